@@ -1,0 +1,2 @@
+add_library(gcnsim_decoder INTERFACE)
+target_link_libraries(gcnsim_decoder INTERFACE gcnsim_isa)

@@ -1,0 +1,21 @@
+// Bytes to one instruction, and that to text in LLVM's syntax. Nothing here allocates.
+#ifndef DECODER_DECODER_H
+#define DECODER_DECODER_H
+
+#include "decoder/instruction.h"
+
+enum { INSTRUCTION_TEXT_SIZE = 256 };
+
+// Returns NULL, or why the bytes are no instruction of this target. Every register range of a decoded
+// instruction lies inside its register file.
+const char *decode_instruction(const struct isa_target *target, const uint8_t *bytes, size_t size,
+                               struct instruction *instruction);
+
+// Where a relative branch or call at `address` leads. False for any other instruction.
+bool instruction_branch_target(const struct instruction *instruction, uint64_t address, uint64_t *target);
+
+// `label`, unless NULL, stands for a branch's offset.
+void print_instruction(const struct isa_target *target, const struct instruction *instruction,
+                       const char *label, char text[INSTRUCTION_TEXT_SIZE]);
+
+#endif

@@ -1,0 +1,4 @@
+add_library(gcnsim_isa STATIC
+  descriptor.c
+)
+target_include_directories(gcnsim_isa PUBLIC ${PROJECT_SOURCE_DIR})

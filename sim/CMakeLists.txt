@@ -1,0 +1,10 @@
+add_library(gcnsim_library STATIC
+  error.c
+)
+add_library(gcnsim::gcnsim ALIAS gcnsim_library)
+set_target_properties(gcnsim_library PROPERTIES OUTPUT_NAME gcnsim)
+target_include_directories(gcnsim_library PUBLIC include)
+target_compile_definitions(gcnsim_library PRIVATE GCNSIM_VERSION="${PROJECT_VERSION}")
+target_link_libraries(gcnsim_library PRIVATE gcnsim_decoder m)
+
+add_subdirectory(loader)

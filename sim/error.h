@@ -1,0 +1,12 @@
+#ifndef SIM_ERROR_H
+#define SIM_ERROR_H
+
+#include <gcnsim/status.h>
+
+// Writes the message, and returns `status` so that a caller can fail in one line.
+__attribute__((format(printf, 3, 4))) gcnsim_status fail(gcnsim_error *error, gcnsim_status status,
+                                                         const char *format, ...);
+
+gcnsim_status fail_no_memory(gcnsim_error *error);
+
+#endif

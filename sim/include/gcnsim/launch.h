@@ -1,0 +1,84 @@
+// Running a kernel, and what came of it.
+#ifndef GCNSIM_LAUNCH_H
+#define GCNSIM_LAUNCH_H
+
+#include <gcnsim/code_object.h>
+#include <gcnsim/simulator.h>
+
+#define GCNSIM_DEFAULT_MAX_STEPS 250000000
+#define GCNSIM_DEFAULT_STACK_SIZE 16384
+
+typedef struct gcnsim_argument {
+    const void *bytes; // the value, or a buffer's 8-byte address; NULL for a local pointer
+    size_t size;       // of the value, or of the LDS that a local pointer gets
+} gcnsim_argument;
+
+typedef enum gcnsim_simd {
+    GCNSIM_SIMD_BEST,
+    GCNSIM_SIMD_BASELINE,
+    GCNSIM_SIMD_AVX2,
+} gcnsim_simd;
+
+// Called on the launching thread, a few times a second, while a launch lasts.
+typedef void gcnsim_progress_callback(void *context, uint64_t groups_done, uint64_t group_count);
+
+// Zero is the default for every field but `dimensions` and `grid`.
+typedef struct gcnsim_launch_options {
+    unsigned dimensions;
+    uint32_t grid[3]; // in work-items, or in workgroups if `grid_counts_groups`
+    bool grid_counts_groups;
+    uint32_t block[3]; // default: the required size, else one that divides the grid
+    uint64_t offset[3];
+    uint32_t dynamic_lds_size;
+    uint32_t stack_size; // per work-item, for a kernel with a dynamic stack
+    const gcnsim_argument *arguments;
+    size_t argument_count;
+    unsigned threads;   // default: one per core
+    uint64_t max_steps; // per wave; UINT64_MAX lifts the limit
+    gcnsim_simd simd;
+    gcnsim_progress_callback *on_progress;
+    void *context;
+} gcnsim_launch_options;
+
+typedef struct gcnsim_geometry {
+    uint32_t grid[3], block[3]; // in work-items; 1 in unused dimensions
+} gcnsim_geometry;
+
+typedef enum gcnsim_severity { GCNSIM_SEVERITY_WARNING, GCNSIM_SEVERITY_ERROR } gcnsim_severity;
+
+typedef struct gcnsim_finding {
+    const char *check; // "bounds", "descriptor", "instruction", "trap", "limit" or "unsupported"
+    gcnsim_severity severity;
+    char message[320];
+    uint64_t pc;           // for gcnsim_locate
+    char instruction[256]; // its text; empty for a finding about the whole kernel
+    bool has_wave;         // whether the fields below apply
+    uint32_t workgroup[3];
+    uint32_t wave;
+    uint64_t lanes;
+    uint64_t step; // the wave's first instruction is step 1
+} gcnsim_finding;
+
+// The simulator owns it until its next launch.
+typedef struct gcnsim_report {
+    uint64_t wave_instructions;
+    double seconds;
+    const char *const *approximate; // executed opcodes whose last bits may differ from hardware
+    size_t approximate_count;
+    const gcnsim_finding *findings;
+    size_t finding_count;
+    const char *printed; // what the kernel wrote with printf
+    size_t printed_size;
+} gcnsim_report;
+
+// Checks the sizes in `options` against the kernel, and fills in the defaults, as a launch does.
+gcnsim_status gcnsim_resolve_geometry(const gcnsim_kernel *kernel, const gcnsim_launch_options *options,
+                                      gcnsim_geometry *geometry, gcnsim_error *error);
+
+// Runs a kernel to its end. Its code object must outlive the simulator, which keeps its global variables
+// from launch to launch. The report is always set; if the kernel was stopped, its last finding says why.
+gcnsim_status gcnsim_launch(gcnsim_simulator *simulator, const gcnsim_kernel *kernel,
+                            const gcnsim_launch_options *options, const gcnsim_report **report,
+                            gcnsim_error *error);
+
+#endif

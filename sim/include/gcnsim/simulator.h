@@ -1,0 +1,32 @@
+// A simulated device and its memory. Separate simulators share nothing.
+#ifndef GCNSIM_SIMULATOR_H
+#define GCNSIM_SIMULATOR_H
+
+#include <gcnsim/status.h>
+#include <stddef.h>
+#include <stdint.h>
+
+typedef struct gcnsim_simulator gcnsim_simulator;
+
+typedef struct gcnsim_buffer {
+    uint64_t address; // as kernels see it
+    void *data;
+    size_t size;
+} gcnsim_buffer;
+
+typedef struct gcnsim_range {
+    size_t begin, end; // in bytes; empty if they are equal
+} gcnsim_range;
+
+gcnsim_status gcnsim_simulator_create(gcnsim_simulator **simulator, gcnsim_error *error);
+void gcnsim_simulator_destroy(gcnsim_simulator *simulator);
+
+// Makes a zeroed buffer that lasts as long as the simulator. Pages that nobody touches take no memory.
+// Findings refer to it by `label`, such as "buffer 'y'".
+gcnsim_status gcnsim_allocate(gcnsim_simulator *simulator, size_t size, const char *label,
+                              gcnsim_buffer *buffer, gcnsim_error *error);
+
+// The span of a buffer that the last launch wrote to.
+gcnsim_range gcnsim_written_range(const gcnsim_simulator *simulator, const gcnsim_buffer *buffer);
+
+#endif

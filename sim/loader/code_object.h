@@ -1,0 +1,84 @@
+// What the loader hands to a launch.
+#ifndef SIM_LOADER_CODE_OBJECT_H
+#define SIM_LOADER_CODE_OBJECT_H
+
+#include "isa/descriptor.h"
+#include "isa/target.h"
+
+#include <gcnsim/code_object.h>
+
+// Hidden arguments that a launch fills in. The loader leaves out any other, which then reads as zero.
+enum hidden_kind {
+    HIDDEN_GLOBAL_OFFSET_X,
+    HIDDEN_GLOBAL_OFFSET_Y,
+    HIDDEN_GLOBAL_OFFSET_Z,
+    HIDDEN_BLOCK_COUNT_X,
+    HIDDEN_BLOCK_COUNT_Y,
+    HIDDEN_BLOCK_COUNT_Z,
+    HIDDEN_GROUP_SIZE_X,
+    HIDDEN_GROUP_SIZE_Y,
+    HIDDEN_GROUP_SIZE_Z,
+    HIDDEN_REMAINDER_X,
+    HIDDEN_REMAINDER_Y,
+    HIDDEN_REMAINDER_Z,
+    HIDDEN_GRID_DIMS,
+    HIDDEN_DYNAMIC_LDS_SIZE,
+    HIDDEN_PRIVATE_BASE,
+    HIDDEN_SHARED_BASE,
+    HIDDEN_QUEUE_PTR,
+    HIDDEN_PRINTF_BUFFER,
+    HIDDEN_HOSTCALL_BUFFER,
+    HIDDEN_HEAP,
+    HIDDEN_DEFAULT_QUEUE,
+    HIDDEN_COMPLETION_ACTION,
+    HIDDEN_MULTIGRID_SYNC,
+};
+
+struct hidden_argument {
+    enum hidden_kind kind;
+    uint32_t offset, size; // inside the kernarg segment; at most 8 bytes
+};
+
+struct gcnsim_kernel {
+    gcnsim_kernel_info info; // every parameter lies inside info.kernarg_size
+    const gcnsim_code_object *object;
+    struct descriptor descriptor; // made from amd_kernel_code_t for version 2
+    uint64_t descriptor_address;
+    const struct hidden_argument *hidden;
+    size_t hidden_count;
+};
+
+// A part of the loaded image. Parts are in address order and do not overlap.
+struct image_part {
+    uint64_t address, size;
+    bool writable, executable;
+    const char *name; // such as ".rodata"
+};
+
+struct image_layout {
+    uint64_t size; // from the file's address 0
+    const struct image_part *parts;
+    size_t part_count;
+};
+
+const struct isa_target *code_object_target(const gcnsim_code_object *object);
+unsigned code_object_version(const gcnsim_code_object *object);
+
+// False where the target has none, or the file was built for it to be off.
+bool code_object_uses_sram_ecc(const gcnsim_code_object *object);
+
+const struct image_layout *code_object_image_layout(const gcnsim_code_object *object);
+
+// Fills zeroed memory of the layout's size with the image, relocated to run at `base`.
+gcnsim_status code_object_place(const gcnsim_code_object *object, uint64_t base, uint8_t *image,
+                                gcnsim_error *error);
+
+// The size of the buffer that OpenCL's printf needs, or 0 if the file has no format strings.
+size_t code_object_printf_buffer_size(const gcnsim_code_object *object);
+void printf_buffer_prepare(uint8_t *buffer, size_t size);
+
+// Formats what kernels left in the buffer. The caller frees `text`. `overflowed` says that calls were lost.
+gcnsim_status printf_buffer_format(const gcnsim_code_object *object, const uint8_t *buffer, size_t size,
+                                   char **text, size_t *text_size, bool *overflowed, gcnsim_error *error);
+
+#endif

@@ -1,0 +1,19 @@
+pkg_check_modules(CMOCKA IMPORTED_TARGET cmocka)
+if(NOT CMOCKA_FOUND)
+  message(STATUS "cmocka was not found, so the tests are left out")
+  return()
+endif()
+
+# Builds a cmocka suite that may use the library's internal headers.
+function(gcnsim_add_suite name)
+  add_executable(test_${name} ${ARGN})
+  target_link_libraries(test_${name} PRIVATE gcnsim::gcnsim gcnsim_decoder PkgConfig::CMOCKA m)
+  add_test(NAME ${name} COMMAND test_${name})
+endfunction()
+
+add_subdirectory(isa)
+add_subdirectory(decoder)
+add_subdirectory(loader)
+add_subdirectory(sim)
+add_subdirectory(cli)
+add_subdirectory(oracles)
