@@ -6,6 +6,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#define ISA_LENGTH(array) (sizeof(array) / sizeof((array)[0]))
+
 enum { WAVE_LANES = 64 };
 
 enum isa_generation { ISA_GFX6 = 6, ISA_GFX7, ISA_GFX8, ISA_GFX9 };
@@ -19,6 +21,25 @@ enum isa_feature {
     FEATURE_UNIFIED_VGPR_FILE, // AGPRs start at the descriptor's ACCUM_OFFSET; VGPRs come in eights
     FEATURE_SRAM_ECC,          // the processor can run with it
     FEATURE_M0_LIMITS_LDS,
+    FEATURE_XNACK,         // the processor can run with it, and has XNACK_MASK
+    FEATURE_ALIGNED_VGPRS, // ranges of VGPRs and AGPRs start at even numbers
+    FEATURE_UNPACKED_D16,  // 16-bit buffer and image components take a register each
+    FEATURE_GDS,
+
+    // Groups of instructions.
+    FEATURE_GRAPHICS, // interpolation, exports and most ways to sample an image
+    FEATURE_IMAGES,
+    FEATURE_DS_SRC2,
+    FEATURE_MAD_F32,
+    FEATURE_MAD_MIX,
+    FEATURE_FMA_MIX,
+    FEATURE_DOT_PRODUCTS, // with v_fmac_f32 and v_xnor_b32
+    FEATURE_CDNA1,        // what each CDNA generation added; later ones have it too
+    FEATURE_CDNA2,
+    FEATURE_CDNA3,
+    FEATURE_CDNA4,
+    FEATURE_FP8,
+    FEATURE_XF32,
     FEATURE_COUNT
 };
 
