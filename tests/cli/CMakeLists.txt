@@ -1,0 +1,15 @@
+# Each test_*.py drives the program as a user would. They need NumPy, which Debian installs for its own Python.
+find_program(GCNSIM_PYTHON python3 HINTS /usr/bin)
+if(NOT GCNSIM_PYTHON)
+  message(STATUS "Python was not found, so the command-line tests are left out")
+  return()
+endif()
+
+file(GLOB scripts CONFIGURE_DEPENDS test_*.py)
+foreach(script IN LISTS scripts)
+  cmake_path(GET script STEM name)
+  string(REPLACE test_ cli_ name ${name})
+  add_test(NAME ${name} COMMAND ${GCNSIM_PYTHON} -B ${script})
+  set_tests_properties(${name} PROPERTIES
+    ENVIRONMENT GCNSIM=$<TARGET_FILE:gcnsim>)
+endforeach()

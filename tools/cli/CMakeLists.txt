@@ -1,0 +1,10 @@
+add_library(gcnsim_commands STATIC
+  help.c
+  input_options.c
+  options.c
+)
+target_link_libraries(gcnsim_commands PUBLIC gcnsim_tools_common)
+
+add_executable(gcnsim main.c)
+set_target_properties(gcnsim PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+target_link_libraries(gcnsim PRIVATE gcnsim_commands)

@@ -1,0 +1,131 @@
+// Chooses the command, and turns its status into output and an exit code.
+#include "cli/command.h"
+#include "common/failure.h"
+#include "common/text.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+// The first is the one that `gcnsim FILE` is short for.
+static const struct command *const commands[] = {
+    NULL,
+};
+
+static int exit_code(gcnsim_status status) {
+    switch (status) {
+    case GCNSIM_OK: return 0;
+    case GCNSIM_ERROR: return 2;
+    case GCNSIM_UNSUPPORTED: return 3;
+    default: return 1;
+    }
+}
+
+static bool has_switch(char **words, const char *name) {
+    for (; *words && strcmp(*words, "--") != 0; words++)
+        if (!strcmp(*words, name))
+            return true;
+    return false;
+}
+
+static const struct command *find_command(const char *name) {
+    for (const struct command *const *command = commands; *command; command++)
+        if (!strcmp((*command)->name, name))
+            return *command;
+    return NULL;
+}
+
+// A first word that is no command is taken for a file, unless there is no such file and it reads as a
+// command.
+static gcnsim_status check_first_word(char **words, gcnsim_error *error) {
+    if (strpbrk(words[0], "./-") || access(words[0], F_OK) == 0)
+        return GCNSIM_OK;
+    struct suggestion suggestion = {.word = words[0]};
+    for (const struct command *const *command = commands; *command; command++)
+        offer_suggestion(&suggestion, (*command)->name);
+    if (suggestion.best)
+        return refuse(error, "'%s' is no command or file; did you mean '%s'?", words[0], suggestion.best);
+    return refuse(error, "'%s' is no command or file; 'gcnsim --help' lists the commands", words[0]);
+}
+
+static gcnsim_status dispatch(char **words, struct invocation *invocation, gcnsim_error *error) {
+    FILE *text_output = invocation->json ? stderr : stdout;
+    if (!words[0]) {
+        print_program_help(stderr, commands);
+        return GCNSIM_ERROR;
+    }
+    bool is_help_command = !strcmp(words[0], "help");
+    const struct command *command = find_command(is_help_command && words[1] ? words[1] : words[0]);
+    if (is_help_command || has_switch(words, "--help") || has_switch(words, "-h")) {
+        if (command)
+            print_command_help(text_output, command);
+        else
+            print_program_help(text_output, commands);
+        return GCNSIM_OK;
+    }
+    if (has_switch(words, "--version")) {
+        fprintf(text_output, "gcnsim %s\n", gcnsim_version());
+        return GCNSIM_OK;
+    }
+    if (command) {
+        words++;
+    } else {
+        TRY(check_first_word(words, error));
+        command = commands[0];
+        if (!command)
+            return refuse(error, "no command given");
+    }
+    TRY(parse_invocation(command, words, invocation, error));
+    return command->execute(invocation, error);
+}
+
+static void print_json(json_t *keys, gcnsim_status status, const gcnsim_error *error) {
+    json_t *object = json_pack("{s:s}", "status", gcnsim_status_name(status));
+    if (status != GCNSIM_OK && error->message[0])
+        json_object_set_new(object, "message", json_text(error->message));
+    json_object_update_missing(object, keys);
+    json_dumpf(object, stdout, JSON_ENSURE_ASCII | JSON_REAL_PRECISION(9));
+    putchar('\n');
+    json_decref(object);
+}
+
+static void prepare_process(void) {
+    // A closed pipe or a size limit then fails the write, which is reported.
+    signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN);
+    // A closed standard stream would lend its number, and so its output, to the next file opened.
+    for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++)
+        if (fcntl(stream, F_GETFD) < 0)
+            open("/dev/null", O_RDONLY);
+    setvbuf(stderr, NULL, _IOLBF, 0);
+}
+
+int main(int argc, char **argv) {
+    prepare_process();
+    char **words = argv + (argc > 0);
+    gcnsim_error error = {""};
+    struct invocation invocation = {
+        .options = calloc((size_t)argc + 1, sizeof *invocation.options),
+        .json = has_switch(words, "--json") ? json_object() : NULL,
+    };
+    gcnsim_status status =
+        invocation.options ? dispatch(words, &invocation, &error) : refuse_no_memory(&error);
+    free(invocation.options);
+
+    if (invocation.json)
+        print_json(invocation.json, status, &error);
+    json_decref(invocation.json);
+    bool output_failed = fflush(stdout) != 0 || ferror(stdout);
+    const char *output_problem = strerror(errno);
+    if (exit_code(status) > 1 && error.message[0])
+        print_safely(stderr, "gcnsim: %s: %s\n", gcnsim_status_name(status), error.message);
+    if (output_failed) {
+        fprintf(stderr, "gcnsim: error: cannot write to standard output: %s\n", output_problem);
+        if (status == GCNSIM_OK)
+            status = GCNSIM_ERROR;
+    }
+    return exit_code(status);
+}

@@ -1,0 +1,87 @@
+#include "cli/command.h"
+#include "common/failure.h"
+#include "common/text.h"
+
+#include <string.h>
+#include <unistd.h>
+
+// Finds the row for a word, and the value attached to it, if there is one.
+static const struct command_option *find_option(const struct command *command, const char *word,
+                                                const char **attached) {
+    for (const struct command_option *option = command->options; option->name; option++) {
+        size_t length = strlen(option->name);
+        if (strncmp(word, option->name, length) != 0)
+            continue;
+        const char *rest = word + length;
+        if (!*rest)
+            *attached = NULL;
+        else if (length == 2)
+            *attached = rest;
+        else if (*rest == '=')
+            *attached = rest + 1;
+        else
+            continue;
+        return option;
+    }
+    return NULL;
+}
+
+static gcnsim_status refuse_option(const struct command *command, const char *word, gcnsim_error *error) {
+    char name[100];
+    snprintf(name, sizeof name, "%.*s", (int)strcspn(word, "="), word);
+    struct suggestion suggestion = {.word = name};
+    for (const struct command_option *option = command->options; option->name; option++)
+        offer_suggestion(&suggestion, option->name);
+    offer_suggestion(&suggestion, "--help");
+    if (suggestion.best)
+        return refuse(error, "unknown option '%s'; did you mean '%s'?", name, suggestion.best);
+    return refuse(error, "unknown option '%s'; 'gcnsim %s --help' lists the options", name, command->name);
+}
+
+// Takes the next word too, if that is the option's value.
+static gcnsim_status add_option(const struct command_option *option, const char *value, char ***word,
+                                struct invocation *invocation, gcnsim_error *error) {
+    if (!option->value_name) {
+        if (value)
+            return refuse(error, "%s takes no value", option->name);
+    } else if (option->value_name[0] != '[' || option->value_name[strlen(option->value_name) - 1] != ']') {
+        const char *next = (*word)[1];
+        if (!value && next && strncmp(next, "--", 2) != 0)
+            value = *++*word;
+        if (!value || !*value)
+            return refuse(error, "%s needs a value: %s %s", option->name, option->name, option->value_name);
+    }
+    invocation->options[invocation->option_count++] = (struct given_option){option->name, value ? value : ""};
+    return GCNSIM_OK;
+}
+
+gcnsim_status parse_invocation(const struct command *command, char **words, struct invocation *invocation,
+                               gcnsim_error *error) {
+    bool options_ended = false;
+    for (char **word = words; *word; word++) {
+        bool may_be_option = !options_ended && (*word)[0] == '-';
+        const char *attached = NULL;
+        const struct command_option *option = may_be_option ? find_option(command, *word, &attached) : NULL;
+        if (option)
+            TRY(add_option(option, attached, &word, invocation, error));
+        else if (may_be_option && !strcmp(*word, "--"))
+            options_ended = true;
+        else if (may_be_option && access(*word, F_OK) != 0)
+            return refuse_option(command, *word, error);
+        else if (invocation->file)
+            return refuse(error, "'%s' takes one file, but was given '%s' and '%s'", command->name,
+                          invocation->file, *word);
+        else
+            invocation->file = *word;
+    }
+    if (!invocation->file && !command->file_is_optional)
+        return refuse(error, "no file given; usage: gcnsim %s %s", command->name, command->usage);
+    return GCNSIM_OK;
+}
+
+const char *option_value(const struct invocation *invocation, const char *name) {
+    for (size_t i = invocation->option_count; i--;)
+        if (!strcmp(invocation->options[i].name, name))
+            return invocation->options[i].value;
+    return NULL;
+}

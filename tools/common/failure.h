@@ -1,0 +1,20 @@
+#ifndef COMMON_FAILURE_H
+#define COMMON_FAILURE_H
+
+#include <gcnsim/status.h>
+
+// Writes the message, and returns GCNSIM_ERROR so that a caller can fail in one line.
+// The arguments may include the message that `error` holds, to put context around it.
+__attribute__((format(printf, 2, 3))) gcnsim_status refuse(gcnsim_error *error, const char *format, ...);
+
+gcnsim_status refuse_no_memory(gcnsim_error *error);
+
+// Returns from the calling function unless the call succeeds.
+#define TRY(call)                          \
+    do {                                   \
+        gcnsim_status try_status = (call); \
+        if (try_status != GCNSIM_OK)       \
+            return try_status;             \
+    } while (0)
+
+#endif

@@ -1,0 +1,132 @@
+#include "common/text.h"
+
+#include <ctype.h>
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdbool.h>
+#include <stdlib.h>
+#include <string.h>
+
+// The length of the UTF-8 character that `text` starts with, or 0 if it starts with none.
+static size_t character_length(const unsigned char *text, size_t size) {
+    static const uint32_t smallest[] = {[2] = 0x80, [3] = 0x800, [4] = 0x10000};
+    if (text[0] < 0x80)
+        return 1;
+    size_t length = text[0] >= 0xf0 ? 4 : text[0] >= 0xe0 ? 3 : 2;
+    if (text[0] < 0xc0 || text[0] >= 0xf8 || length > size)
+        return 0;
+    uint32_t code = text[0] & (0x7fU >> length);
+    for (size_t i = 1; i < length; i++) {
+        if ((text[i] & 0xc0) != 0x80)
+            return 0;
+        code = code << 6 | (text[i] & 0x3f);
+    }
+    bool is_surrogate = code >= 0xd800 && code <= 0xdfff;
+    return code >= smallest[length] && code <= 0x10ffff && !is_surrogate ? length : 0;
+}
+
+static bool is_control(const unsigned char *character) {
+    return character[0] < 0x20 || character[0] == 0x7f || (character[0] == 0xc2 && character[1] < 0xa0);
+}
+
+static void print_escaped(FILE *stream, const char *text, size_t size, bool keep_layout) {
+    const unsigned char *bytes = (const unsigned char *)text;
+    size_t printed = 0;
+    for (size_t at = 0; at < size;) {
+        size_t length = character_length(bytes + at, size - at);
+        bool is_layout = bytes[at] == '\n' || bytes[at] == '\t';
+        if (length && (!is_control(bytes + at) || (keep_layout && is_layout))) {
+            at += length;
+            continue;
+        }
+        fwrite(bytes + printed, 1, at - printed, stream);
+        fprintf(stream, "\\x%02x", bytes[at]);
+        printed = ++at;
+    }
+    fwrite(bytes + printed, 1, size - printed, stream);
+}
+
+void print_safely(FILE *stream, const char *format, ...) {
+    char *text;
+    va_list arguments;
+    va_start(arguments, format);
+    int length = vasprintf(&text, format, arguments);
+    va_end(arguments);
+    if (length < 0) {
+        fputs("(out of memory)\n", stream);
+        return;
+    }
+    bool ends_line = *format && format[strlen(format) - 1] == '\n';
+    print_escaped(stream, text, (size_t)length - ends_line, false);
+    if (ends_line)
+        fputc('\n', stream);
+    free(text);
+}
+
+void print_lines_safely(FILE *stream, const char *text, size_t size) {
+    print_escaped(stream, text, size, true);
+}
+
+json_t *json_sized_text(const char *text, size_t size) {
+    static const char replacement[3] = {'\xef', '\xbf', '\xbd'};
+    char *mended = malloc(size * sizeof replacement + 1);
+    if (!mended)
+        return NULL;
+    char *end = mended;
+    for (size_t at = 0; at < size;) {
+        size_t length = character_length((const unsigned char *)text + at, size - at);
+        end = length ? mempcpy(end, text + at, length) : mempcpy(end, replacement, sizeof replacement);
+        at += length ? length : 1;
+    }
+    json_t *string = json_stringn(mended, (size_t)(end - mended));
+    free(mended);
+    return string;
+}
+
+json_t *json_text(const char *text) {
+    return text ? json_sized_text(text, strlen(text)) : json_null();
+}
+
+json_t *json_hex(uint64_t value) {
+    return json_sprintf("0x%" PRIx64, value);
+}
+
+const char *plural(uint64_t count) {
+    return count == 1 ? "" : "s";
+}
+
+enum { LONGEST_SUGGESTION = 40 };
+
+static size_t smaller(size_t a, size_t b) {
+    return a < b ? a : b;
+}
+
+// Insertions, deletions, changes and swaps of neighbours; letter case counts for nothing.
+static size_t edit_distance(const char *a, size_t a_length, const char *b, size_t b_length) {
+    size_t cost[LONGEST_SUGGESTION + 1][LONGEST_SUGGESTION + 1];
+    for (size_t i = 0; i <= a_length; i++) {
+        for (size_t j = 0; j <= b_length; j++) {
+            if (!i || !j) {
+                cost[i][j] = i + j;
+                continue;
+            }
+            bool differ = tolower((unsigned char)a[i - 1]) != tolower((unsigned char)b[j - 1]);
+            cost[i][j] = smaller(cost[i - 1][j - 1] + differ, smaller(cost[i - 1][j], cost[i][j - 1]) + 1);
+            if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1])
+                cost[i][j] = smaller(cost[i][j], cost[i - 2][j - 2] + 1);
+        }
+    }
+    return cost[a_length][b_length];
+}
+
+void offer_suggestion(struct suggestion *suggestion, const char *candidate) {
+    size_t length = strlen(suggestion->word), candidate_length = strlen(candidate);
+    if (length > LONGEST_SUGGESTION || candidate_length > LONGEST_SUGGESTION)
+        return;
+    size_t distance = edit_distance(suggestion->word, length, candidate, candidate_length);
+    bool is_close = distance <= length / 3 || (length > 3 && !strncmp(suggestion->word, candidate, length));
+    if (is_close && (!suggestion->best || distance < suggestion->distance)) {
+        suggestion->best = candidate;
+        suggestion->distance = distance;
+    }
+}

@@ -1,0 +1,34 @@
+// Showing text that came from a file or a user, which may hold any bytes.
+#ifndef COMMON_TEXT_H
+#define COMMON_TEXT_H
+
+#include <jansson.h>
+#include <stdint.h>
+#include <stdio.h>
+
+// As fprintf, but control characters and bytes that are not UTF-8 come out as \xNN, so that no name can
+// drive the terminal or forge a line. A newline that ends `format` is printed as it is.
+__attribute__((format(printf, 2, 3))) void print_safely(FILE *stream, const char *format, ...);
+
+// The same for text of several lines: newlines and tabs stay.
+void print_lines_safely(FILE *stream, const char *text, size_t size);
+
+// A JSON string in which U+FFFD stands for each byte that is not UTF-8; JSON's null for NULL.
+json_t *json_text(const char *text);
+json_t *json_sized_text(const char *text, size_t size);
+
+// A mask or an address, as the string "0x1f".
+json_t *json_hex(uint64_t value);
+
+// "s" unless there is one.
+const char *plural(uint64_t count);
+
+// Finds the likeliest meaning of a misspelt word: set `word`, offer each candidate, then read `best`.
+struct suggestion {
+    const char *word;
+    const char *best; // NULL if nothing came close
+    size_t distance;
+};
+void offer_suggestion(struct suggestion *suggestion, const char *candidate);
+
+#endif
