@@ -1,0 +1,24 @@
+pkg_check_modules(LOADER_LIBRARIES REQUIRED IMPORTED_TARGET GLOBAL libelf libdw msgpack yaml-0.1 zlib libzstd)
+find_library(IBERTY_LIBRARY iberty REQUIRED)
+find_package(Threads REQUIRED)
+
+target_sources(gcnsim_library PRIVATE
+  bundle.c
+  code_object.c
+  container.c
+  debug_info.c
+  debug_parameters.c
+  document.c
+  identity.c
+  image.c
+  kernels.c
+  metadata.c
+  names.c
+  printf.c
+  printf_conversion.c
+  relocation.c
+  storage.c
+  symbols.c
+  target_id.c
+)
+target_link_libraries(gcnsim_library PRIVATE PkgConfig::LOADER_LIBRARIES ${IBERTY_LIBRARY} Threads::Threads)

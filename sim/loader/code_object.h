@@ -40,7 +40,9 @@ struct hidden_argument {
 };
 
 struct gcnsim_kernel {
-    gcnsim_kernel_info info; // every parameter lies inside info.kernarg_size
+    // Every parameter lies inside info.kernarg_size. Read a parameter's name, type and read_only through
+    // gcnsim_kernel_describe(), which completes them on first use.
+    gcnsim_kernel_info info;
     const gcnsim_code_object *object;
     struct descriptor descriptor; // made from amd_kernel_code_t for version 2
     uint64_t descriptor_address;

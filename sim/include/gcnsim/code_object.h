@@ -58,9 +58,11 @@ typedef struct gcnsim_kernel_info {
     uint32_t lds_size;
     uint32_t scratch_size; // per work-item
     bool uses_dynamic_stack;
-    uint32_t required_block[3]; // zeros if the kernel takes any
-    uint32_t max_block_size;    // in work-items
-    bool uniform_blocks;        // the grid must be a multiple of the block
+    uint32_t required_block[3];                // zeros if the kernel takes any
+    uint32_t max_block_size;                   // in work-items
+    bool uniform_blocks;                       // the grid must be a multiple of the block
+    const gcnsim_parameter *hidden_parameters; // what the launch fills in, named as the metadata does
+    size_t hidden_parameter_count;
 } gcnsim_kernel_info;
 
 typedef struct gcnsim_location {
@@ -68,7 +70,18 @@ typedef struct gcnsim_location {
     uint64_t function_offset;
     const char *file; // or NULL
     uint32_t line;
+    const char *directory; // where the compiler ran, which a relative `file` starts from
 } gcnsim_location;
+
+typedef struct gcnsim_file_info {
+    const char *target_id; // what the code was built for, with any features: "gfx90a:xnack-"
+    unsigned version;      // of the code-object format; 0 if the file is not for HSA
+    bool is_relocatable;
+    const char *const *bundled_targets; // all that a bundle or a host binary offers
+    size_t bundled_target_count;
+    const char *const *undefined_symbols; // code that refers to one can be listed, but not launched
+    size_t undefined_symbol_count;
+} gcnsim_file_info;
 
 // Reads a code object, an offload bundle or a host binary, and keeps its own copy of what it needs.
 // `target` may be NULL; it picks from a bundle, and must otherwise be the file's.
@@ -83,14 +96,16 @@ bool gcnsim_is_binary(const void *bytes, size_t size);
 gcnsim_status gcnsim_check_target(const char *target, gcnsim_error *error);
 
 const char *gcnsim_code_object_target(const gcnsim_code_object *object);
+const gcnsim_file_info *gcnsim_code_object_describe(const gcnsim_code_object *object);
 size_t gcnsim_kernel_count(const gcnsim_code_object *object);
 const gcnsim_kernel *gcnsim_kernel_at(const gcnsim_code_object *object, size_t index);
 
-// By mangled or plain name; NULL asks for the only kernel.
+// By mangled or plain name; NULL asks for the only kernel. GCNSIM_UNSUPPORTED if the file has none.
 gcnsim_status gcnsim_find_kernel(const gcnsim_code_object *object, const char *name,
                                  const gcnsim_kernel **kernel, gcnsim_error *error);
 const gcnsim_kernel_info *gcnsim_kernel_describe(const gcnsim_kernel *kernel);
 
+// In code that was inlined from a library's header, the line is that of the user's own call.
 gcnsim_location gcnsim_locate(const gcnsim_code_object *object, uint64_t address);
 
 #endif

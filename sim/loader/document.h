@@ -1,0 +1,28 @@
+// A metadata note as a tree of MessagePack objects, whichever of the two formats it is stored in.
+#ifndef SIM_LOADER_DOCUMENT_H
+#define SIM_LOADER_DOCUMENT_H
+
+#include "sim/loader/storage.h"
+
+#include <gcnsim/status.h>
+#include <msgpack.h>
+
+struct document {
+    msgpack_unpacked tree;
+    msgpack_sbuffer converted; // what the strings of a YAML note point into
+};
+
+// The document starts as zeros, and is freed whether or not this succeeds.
+gcnsim_status document_read(struct document *document, struct span note, bool is_yaml, gcnsim_error *error);
+void document_free(struct document *document);
+
+// These take NULL, and an object of another type, as a missing one.
+const msgpack_object *document_member(const msgpack_object *map, const char *key);
+msgpack_object_array document_array(const msgpack_object *array);
+bool document_text_is(const msgpack_object *text, const char *wanted);
+char *document_text(const msgpack_object *text, struct pool *pool);
+
+// A boolean counts as 0 or 1, and a number that needs more than 32 bits as the largest that does not.
+uint32_t document_number(const msgpack_object *number, uint32_t missing);
+
+#endif

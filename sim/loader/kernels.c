@@ -1,0 +1,242 @@
+// Finds a module's kernels by their descriptors, and a kernel by its name.
+#include "sim/loader/names.h"
+#include "sim/loader/object.h"
+
+#include <stdio.h>
+
+enum { MAX_BLOCK_SIZE = 1024 };
+
+static const char descriptor_suffix[] = ".kd";
+
+// Where amd_kernel_code_t keeps what became each field of the descriptor, as a first bit and a width.
+static const struct {
+    enum descriptor_field field;
+    uint16_t first_bit, width;
+} version_2_fields[] = {
+    {DESCRIPTOR_CODE_ENTRY_OFFSET, 16 * 8, 64},
+    {DESCRIPTOR_COMPUTE_PGM_RSRC1, 48 * 8, 32},
+    {DESCRIPTOR_COMPUTE_PGM_RSRC2, 52 * 8, 32},
+    {DESCRIPTOR_ENABLE_PRIVATE_SEGMENT_BUFFER, 56 * 8, 1},
+    {DESCRIPTOR_ENABLE_DISPATCH_PTR, 56 * 8 + 1, 1},
+    {DESCRIPTOR_ENABLE_QUEUE_PTR, 56 * 8 + 2, 1},
+    {DESCRIPTOR_ENABLE_KERNARG_SEGMENT_PTR, 56 * 8 + 3, 1},
+    {DESCRIPTOR_ENABLE_DISPATCH_ID, 56 * 8 + 4, 1},
+    {DESCRIPTOR_ENABLE_FLAT_SCRATCH_INIT, 56 * 8 + 5, 1},
+    {DESCRIPTOR_ENABLE_PRIVATE_SEGMENT_SIZE, 56 * 8 + 6, 1},
+    {DESCRIPTOR_USES_DYNAMIC_STACK, 56 * 8 + 20, 1},
+    {DESCRIPTOR_PRIVATE_SEGMENT_FIXED_SIZE, 60 * 8, 32},
+    {DESCRIPTOR_GROUP_SEGMENT_FIXED_SIZE, 64 * 8, 32},
+    {DESCRIPTOR_KERNARG_SIZE, 72 * 8, 32},
+};
+
+static uint64_t header_bits(const uint8_t *header, unsigned first_bit, unsigned width) {
+    return little_endian(header + first_bit / 8, 8) >> first_bit % 8 & UINT64_MAX >> (64 - width);
+}
+
+static gcnsim_status convert_version_2(const uint8_t *header, struct gcnsim_kernel *kernel,
+                                       gcnsim_error *error) {
+    if (header_bits(header, 56 * 8 + 7, 3))
+        return fail(error, GCNSIM_UNSUPPORTED,
+                    "kernel '%s' asks for enable_sgpr_grid_workgroup_count, which is not supported",
+                    kernel->info.name);
+    for (size_t i = 0; i < sizeof version_2_fields / sizeof *version_2_fields; i++)
+        descriptor_set(&kernel->descriptor, version_2_fields[i].field,
+                       header_bits(header, version_2_fields[i].first_bit, version_2_fields[i].width));
+    return GCNSIM_OK;
+}
+
+static gcnsim_status read_descriptor(const gcnsim_code_object *object, bool is_version_2,
+                                     struct gcnsim_kernel *kernel, gcnsim_error *error) {
+    uint8_t bytes[KERNEL_CODE_HEADER_SIZE];
+    size_t size = is_version_2 ? KERNEL_CODE_HEADER_SIZE : DESCRIPTOR_SIZE;
+    struct span stored = bytes_at(object, kernel->descriptor_address);
+    if (stored.size < size)
+        return DAMAGED(error, "the descriptor of kernel '%s' lies outside its section", kernel->info.name);
+    memcpy(bytes, stored.bytes, size);
+    TRY(relocate_range(object, 0, kernel->descriptor_address, bytes, size, error));
+    if (is_version_2)
+        return convert_version_2(bytes, kernel, error);
+    memcpy(kernel->descriptor.bytes, bytes, DESCRIPTOR_SIZE);
+    return GCNSIM_OK;
+}
+
+static gcnsim_status apply_descriptor(struct gcnsim_kernel *kernel, gcnsim_error *error) {
+    const struct descriptor *descriptor = &kernel->descriptor;
+    gcnsim_kernel_info *info = &kernel->info;
+    info->entry = kernel->descriptor_address + descriptor_get(descriptor, DESCRIPTOR_CODE_ENTRY_OFFSET);
+    info->kernarg_size = (uint32_t)descriptor_get(descriptor, DESCRIPTOR_KERNARG_SIZE);
+    info->lds_size = (uint32_t)descriptor_get(descriptor, DESCRIPTOR_GROUP_SEGMENT_FIXED_SIZE);
+    info->scratch_size = (uint32_t)descriptor_get(descriptor, DESCRIPTOR_PRIVATE_SEGMENT_FIXED_SIZE);
+    info->uses_dynamic_stack = descriptor_get(descriptor, DESCRIPTOR_USES_DYNAMIC_STACK);
+    info->max_block_size = MAX_BLOCK_SIZE;
+    const struct image_part *part = part_at(kernel->object, info->entry);
+    if (!part || !part->executable || info->entry % 4 != 0)
+        return DAMAGED(error, "the descriptor of kernel '%s' does not point at code", info->name);
+    return GCNSIM_OK;
+}
+
+static bool is_descriptor_symbol(const struct symbol *symbol) {
+    size_t length = strlen(symbol->name), suffix = strlen(descriptor_suffix);
+    return symbol->type != STT_FUNC && length > suffix &&
+           strcmp(symbol->name + length - suffix, descriptor_suffix) == 0;
+}
+
+static gcnsim_status add_kernel(gcnsim_code_object *object, const struct symbol *symbol,
+                                gcnsim_error *error) {
+    bool is_version_2 = symbol->type == SYMBOL_TYPE_KERNEL_V2;
+    struct loaded_kernel loaded = {.kernel = {.object = object, .descriptor_address = symbol->value}};
+    gcnsim_kernel_info *info = &loaded.kernel.info;
+    size_t length = strlen(symbol->name) - (is_version_2 ? 0 : strlen(descriptor_suffix));
+    if (length > MAX_NAME_LENGTH)
+        return fail(error, GCNSIM_ERROR, "a kernel's name is longer than the limit of %d bytes",
+                    MAX_NAME_LENGTH);
+    info->name = pool_text(&object->pool, symbol->name, length);
+    if (!info->name)
+        return fail_no_memory(error);
+    info->plain_name = plain_name(&object->pool, info->name);
+    TRY(read_descriptor(object, is_version_2, &loaded.kernel, error));
+    TRY(apply_descriptor(&loaded.kernel, error));
+    // The entry's own symbol may be stripped, or lack a type.
+    struct label label = {
+        .address = info->entry, .name = info->name, .plain_name = info->plain_name, .is_function = true};
+    if (!LIST_ADD(object->kernels, loaded) || (!is_version_2 && !LIST_ADD(object->labels, label)))
+        return fail_no_memory(error);
+    return GCNSIM_OK;
+}
+
+static int compare_entries(const void *first, const void *second) {
+    const struct gcnsim_kernel *a = first, *b = second;
+    return a->info.entry != b->info.entry ? compare_numbers(a->info.entry, b->info.entry)
+                                          : compare_numbers(a->descriptor_address, b->descriptor_address);
+}
+
+static int compare_names(const void *first, const void *second) {
+    const struct gcnsim_kernel *a = first, *b = second;
+    int by_name = strcmp(a->info.name, b->info.name);
+    return by_name ? by_name : compare_entries(a, b);
+}
+
+gcnsim_status read_kernels(gcnsim_code_object *object, const struct module *module, gcnsim_error *error) {
+    size_t first = object->kernels.count;
+    for (size_t i = 0; i < module->all_symbols.count; i++) {
+        const struct symbol *symbol = &module->all_symbols.symbols[i];
+        if (symbol->place == SYMBOL_IN_IMAGE &&
+            (symbol->type == SYMBOL_TYPE_KERNEL_V2 || is_descriptor_symbol(symbol)))
+            TRY(add_kernel(object, symbol, error));
+    }
+    size_t count = object->kernels.count - first;
+    if (count == 0)
+        return GCNSIM_OK;
+    struct loaded_kernel *kernels = object->kernels.items + first;
+    qsort(kernels, count, sizeof *kernels, compare_names);
+    TRY(read_metadata(object, module, kernels, count, error));
+    for (size_t i = 0; i < count; i++)
+        if (kernels[i].kernel.info.kernarg_size > MAX_KERNARG_BYTES)
+            return fail(error, GCNSIM_ERROR, "the arguments of kernel '%s' take more than the limit of 1 MiB",
+                        kernels[i].kernel.info.name);
+    return GCNSIM_OK;
+}
+
+static const char *numbered(struct pool *pool, const char *name, size_t number) {
+    size_t size = strlen(name) + sizeof "#18446744073709551615";
+    char *text = pool_allocate(pool, size, 1);
+    if (text)
+        snprintf(text, size, "%s#%zu", name, number);
+    return text;
+}
+
+// Translation units may each have a kernel of one name. The later ones become "name#2" and so on.
+gcnsim_status order_kernels(gcnsim_code_object *object, gcnsim_error *error) {
+    LIST_SORT(object->kernels, compare_names);
+    for (size_t first = 0, i = 1; i < object->kernels.count; i++) {
+        gcnsim_kernel_info *info = &object->kernels.items[i].kernel.info;
+        if (strcmp(info->name, object->kernels.items[first].kernel.info.name) != 0) {
+            first = i;
+            continue;
+        }
+        info->name = numbered(&object->pool, info->name, i - first + 1);
+        info->plain_name = numbered(&object->pool, info->plain_name, i - first + 1);
+        if (!info->name || !info->plain_name)
+            return fail_no_memory(error);
+    }
+    LIST_SORT(object->kernels, compare_entries);
+    return GCNSIM_OK;
+}
+
+size_t gcnsim_kernel_count(const gcnsim_code_object *object) {
+    return object->kernels.count;
+}
+
+const gcnsim_kernel *gcnsim_kernel_at(const gcnsim_code_object *object, size_t index) {
+    return index < object->kernels.count ? &object->kernels.items[index].kernel : NULL;
+}
+
+// From the loosest to the closest.
+enum match { MATCH_NONE, MATCH_SHORTENED, MATCH_PLAIN, MATCH_SYMBOL };
+
+// Whether `name` is the plain name without its template arguments, its leading namespaces, or both.
+static bool is_shortened(const char *plain, const char *name) {
+    size_t length = strlen(name);
+    const char *arguments = plain + strcspn(plain, "<");
+    for (const char *start = plain; start < arguments; start += 2) {
+        if (strncmp(start, name, length) == 0 && (start[length] == '\0' || start[length] == '<'))
+            return true;
+        start = strstr(start, "::");
+        if (!start)
+            break;
+    }
+    return false;
+}
+
+static enum match match_name(const gcnsim_kernel_info *info, const char *name) {
+    if (!name || strcmp(info->name, name) == 0)
+        return MATCH_SYMBOL;
+    if (strcmp(info->plain_name, name) == 0)
+        return MATCH_PLAIN;
+    return is_shortened(info->plain_name, name) ? MATCH_SHORTENED : MATCH_NONE;
+}
+
+// Ends the message with the kernels that match so well. Overloads share a plain name, so they show symbols.
+static gcnsim_status list_kernels(const gcnsim_code_object *object, const char *name, enum match match,
+                                  gcnsim_error *error) {
+    bool is_first = true;
+    for (size_t i = 0; i < object->kernels.count; i++) {
+        const gcnsim_kernel_info *info = &object->kernels.items[i].kernel.info;
+        if (match_name(info, name) != match)
+            continue;
+        if (!append_to_list(error, match == MATCH_PLAIN ? info->name : info->plain_name, is_first))
+            break;
+        is_first = false;
+    }
+    return GCNSIM_ERROR;
+}
+
+gcnsim_status gcnsim_find_kernel(const gcnsim_code_object *object, const char *name,
+                                 const gcnsim_kernel **kernel, gcnsim_error *error) {
+    *kernel = NULL;
+    if (object->kernels.count == 0)
+        return fail(error, GCNSIM_UNSUPPORTED,
+                    "the file has no kernel descriptor (.amdhsa_kernel), so its code cannot be launched");
+    enum match best = MATCH_NONE;
+    size_t matches = 0, found = 0;
+    for (size_t i = 0; i < object->kernels.count; i++) {
+        enum match match = match_name(&object->kernels.items[i].kernel.info, name);
+        if (match > best) {
+            best = match;
+            matches = 0;
+            found = i;
+        }
+        matches += match == best;
+    }
+    if (best != MATCH_NONE && matches == 1) {
+        *kernel = &object->kernels.items[found].kernel;
+        return GCNSIM_OK;
+    }
+    if (!name)
+        fail(error, GCNSIM_ERROR, "the file has %zu kernels; choose one with --kernel: ", matches);
+    else if (best == MATCH_NONE)
+        fail(error, GCNSIM_ERROR, "no kernel is named '%.200s'; the file has: ", name);
+    else
+        fail(error, GCNSIM_ERROR, "'%.200s' fits %zu kernels; choose one of: ", name, matches);
+    return list_kernels(object, name, best, error);
+}

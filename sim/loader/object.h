@@ -1,0 +1,193 @@
+// The loader's own view of a code object, shared by its parts.
+//
+// A module is one ELF file. A host binary holds one per translation unit; they follow one another in a
+// single address space, and the first keeps its own addresses.
+#ifndef SIM_LOADER_OBJECT_H
+#define SIM_LOADER_OBJECT_H
+
+#include "sim/error.h"
+#include "sim/loader/code_object.h"
+#include "sim/loader/storage.h"
+#include "sim/loader/target_id.h"
+
+#include <gelf.h>
+#include <pthread.h>
+#include <stdlib.h>
+
+#define MAX_MODULE_BYTES (UINT64_C(1) << 30)
+#define MAX_IMAGE_BYTES (UINT64_C(1) << 32)
+
+enum { MAX_KERNARG_BYTES = 1 << 20, IMAGE_PAGE = 4096, KERNEL_CODE_HEADER_SIZE = 256 };
+enum { SYMBOL_TYPE_KERNEL_V2 = 10 }; // STT_AMDGPU_HSA_KERNEL
+
+#define DAMAGED(error, ...) fail(error, GCNSIM_ERROR, "damaged code object: " __VA_ARGS__)
+
+// Returns from the caller unless the call succeeds.
+#define TRY(call)                           \
+    do {                                    \
+        gcnsim_status try_status_ = (call); \
+        if (try_status_ != GCNSIM_OK)       \
+            return try_status_;             \
+    } while (0)
+
+struct section {
+    Elf_Scn *handle;
+    GElf_Shdr header;
+    const char *name;
+    bool is_loaded;
+    uint64_t address; // in the image, if it is loaded
+};
+
+enum symbol_place {
+    SYMBOL_IN_IMAGE, // moves with the image
+    SYMBOL_ABSOLUTE, // a number, or an offset into a section that is not loaded
+    SYMBOL_UNDEFINED,
+};
+
+struct symbol {
+    const char *name;
+    uint64_t value, size;
+    enum symbol_place place;
+    uint8_t type, binding;
+    bool in_code;
+    uint64_t got_slot; // its address, or 0
+};
+
+struct symbol_table {
+    struct symbol *symbols;
+    size_t count;
+    size_t section_index;
+};
+
+struct module {
+    uint64_t start; // where the module's address 0 lies in the image
+    uint8_t *bytes;
+    size_t size;
+    Elf *elf;
+    bool is_relocatable;
+    struct section *sections;
+    size_t section_count;
+    struct symbol_table all_symbols, dynamic_symbols;
+    struct debug_info *debug_info; // read on first use
+};
+
+struct relocation {
+    uint64_t address;
+    uint32_t type;
+    const struct symbol *symbol;
+    uint64_t value; // S + A, or the GOT slot + A
+    bool value_moves;
+};
+
+struct label {
+    uint64_t address;
+    const char *name;
+    const char *plain_name; // of a function
+    uint64_t size;
+    bool is_function;
+    bool starts_with_header; // a version 2 kernel
+    size_t function;         // the index of the last function at or before this label, or SIZE_MAX
+};
+
+struct loaded_kernel {
+    struct gcnsim_kernel kernel;
+    gcnsim_parameter *parameters;
+    bool is_described; // DWARF and the signature have been asked about the parameters
+};
+
+struct printf_format {
+    uint64_t id;
+    const char *text; // what follows the id: "N:S[0]:...:S[N-1]:format"
+};
+
+// What is filled in on first use, which may be on any thread.
+struct lazy_state {
+    pthread_mutex_t lock;
+    struct pool pool;
+};
+
+struct gcnsim_code_object {
+    const struct isa_target *target;
+    bool uses_sram_ecc;
+    gcnsim_file_info info;
+    struct image_layout layout;
+    struct pool pool;
+    struct lazy_state *lazy;
+    LIST(struct module) modules;
+    LIST(struct image_part) parts;
+    LIST(const uint8_t *) contents; // of each part; NULL stands for zeros
+    LIST(struct relocation) relocations;
+    LIST(struct label) labels;
+    LIST(struct loaded_kernel) kernels;
+    LIST(struct printf_format) formats;
+    LIST(const char *) undefined_symbols;
+    LIST(const char *) offered_targets;
+};
+
+// container.c: adds a module with a copy of each code object in the file that suits `wanted`.
+// If that names no processor yet, a bundle's default is written there.
+gcnsim_status extract_modules(gcnsim_code_object *object, struct span file, struct target_id *wanted,
+                              gcnsim_error *error);
+
+// identity.c
+struct identity {
+    struct target_id id;
+    unsigned version; // 0 where the file is not for HSA
+};
+
+struct note {
+    struct span owner, content;
+    uint32_t type;
+};
+
+struct note_cursor {
+    Elf *elf;
+    Elf_Scn *section;
+    Elf_Data *data;
+    size_t offset;
+    bool is_damaged;
+};
+
+bool is_amdgpu_elf(struct span file);
+Elf *open_elf(struct span file);
+bool next_note(struct note_cursor *cursor, struct note *note);
+bool note_is(const struct note *note, const char *owner, uint32_t type);
+gcnsim_status identify_elf(Elf *elf, struct identity *identity, gcnsim_error *error);
+
+// image.c
+gcnsim_status read_sections(gcnsim_code_object *object, struct module *module, gcnsim_error *error);
+
+// Adds a part of zeros at the end of the image, and sets its address.
+gcnsim_status append_zeros(gcnsim_code_object *object, struct image_part *part, uint64_t alignment,
+                           gcnsim_error *error);
+const struct image_part *part_at(const gcnsim_code_object *object, uint64_t address);
+
+// The file's bytes from `address` to the end of its part; none if the file holds none there.
+struct span bytes_at(const gcnsim_code_object *object, uint64_t address);
+
+// symbols.c
+gcnsim_status read_symbols(gcnsim_code_object *object, struct module *module, gcnsim_error *error);
+void index_labels(gcnsim_code_object *object);
+const struct label *function_at(const gcnsim_code_object *object, uint64_t address);
+
+// relocation.c
+bool is_relocation_section(const struct section *section);
+gcnsim_status read_relocations(gcnsim_code_object *object, struct module *module, gcnsim_error *error);
+
+// Applies the relocations that lie wholly within a copy of `size` bytes from `address`.
+gcnsim_status relocate_range(const gcnsim_code_object *object, uint64_t base, uint64_t address, uint8_t *copy,
+                             uint64_t size, gcnsim_error *error);
+
+// Applies one section of relocations to a copy of the debug section that it is for.
+bool relocate_debug_section(const struct module *module, const struct section *relocations, uint8_t *copy,
+                            size_t size);
+
+// kernels.c
+gcnsim_status read_kernels(gcnsim_code_object *object, const struct module *module, gcnsim_error *error);
+gcnsim_status order_kernels(gcnsim_code_object *object, gcnsim_error *error);
+
+// metadata.c: completes the module's kernels, which are sorted by name.
+gcnsim_status read_metadata(gcnsim_code_object *object, const struct module *module,
+                            struct loaded_kernel *kernels, size_t count, gcnsim_error *error);
+
+#endif

@@ -1,0 +1,57 @@
+#include "sim/loader/storage.h"
+
+#include <stdlib.h>
+
+struct pool_block {
+    struct pool_block *older;
+    max_align_t content[];
+};
+
+void *list_grow(void *items, size_t count, size_t *capacity, size_t item_size) {
+    if (count < *capacity)
+        return items;
+    size_t wanted = 2 * count + 8;
+    void *grown = reallocarray(items, wanted, item_size);
+    if (!grown)
+        return items;
+    *capacity = wanted;
+    return grown;
+}
+
+size_t count_below(const void *items, size_t count, size_t item_size, uint64_t address) {
+    size_t low = 0, high = count;
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        if (compare_by_address((const char *)items + middle * item_size, &address) < 0)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+int compare_by_address(const void *a, const void *b) {
+    return compare_numbers(*(const uint64_t *)a, *(const uint64_t *)b);
+}
+
+void *pool_allocate(struct pool *pool, size_t count, size_t item_size) {
+    struct pool_block *block = calloc(1, sizeof *block + count * item_size);
+    if (!block)
+        return NULL;
+    block->older = pool->newest;
+    pool->newest = block;
+    return block->content;
+}
+
+char *pool_text(struct pool *pool, const char *text, size_t length) {
+    char *copy = pool_allocate(pool, length + 1, 1);
+    return copy ? memcpy(copy, text, length) : NULL;
+}
+
+void pool_free(struct pool *pool) {
+    while (pool->newest) {
+        struct pool_block *block = pool->newest;
+        pool->newest = block->older;
+        free(block);
+    }
+}
