@@ -12,6 +12,7 @@ target_sources(gcnsim_library PRIVATE
   identity.c
   image.c
   kernels.c
+  listing.c
   metadata.c
   names.c
   printf.c

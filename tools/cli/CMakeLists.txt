@@ -1,4 +1,6 @@
 add_library(gcnsim_commands STATIC
+  command_disasm.c
+  command_info.c
   help.c
   input_options.c
   options.c

@@ -39,6 +39,8 @@ struct command {
     gcnsim_status (*execute)(const struct invocation *invocation, gcnsim_error *error);
 };
 
+extern const struct command disasm_command, info_command;
+
 // clang-format off
 // The rows that open_invocation_file reads.
 #define INPUT_OPTIONS \
