@@ -3,7 +3,11 @@ add_library(gcnsim_commands STATIC
   command_info.c
   help.c
   input_options.c
+  launch_options.c
   options.c
+  progress.c
+  saves.c
+  command_run.c
 )
 target_link_libraries(gcnsim_commands PUBLIC gcnsim_tools_common)
 

@@ -2,9 +2,21 @@
 pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
 
 add_library(gcnsim_tools_common STATIC
+  argument.c
+  argument_list.c
+  buffer_printer.c
+  compile.c
+  defaults.c
   failure.c
+  file.c
+  findings.c
+  generate.c
   input.c
+  npy.c
+  output.c
   text.c
+  toolchain.c
+  values.c
 )
 target_include_directories(gcnsim_tools_common PUBLIC ..)
 target_link_libraries(gcnsim_tools_common PUBLIC gcnsim::gcnsim PkgConfig::JANSSON m)

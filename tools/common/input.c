@@ -1,27 +1,35 @@
 #include "common/input.h"
 
+#include "common/compile.h"
 #include "common/failure.h"
 
-#include <errno.h>
-#include <fcntl.h>
-#include <string.h>
-#include <sys/mman.h>
-#include <sys/stat.h>
-#include <unistd.h>
+static gcnsim_status open_content(const char *path, struct file *file, const struct input_options *options,
+                                  gcnsim_code_object **object, gcnsim_error *error) {
+    TRY(map_file(file, error));
+    if (!file->size)
+        return refuse(error, "the file is empty");
+    if (gcnsim_is_binary(file->bytes, file->size))
+        return gcnsim_code_object_open(file->bytes, file->size, options->target, object, error);
+    if (has_ending(path, ".hip"))
+        return refuse(
+            error, "gcnsim cannot compile HIP source; compile it with 'hipcc --genco' and give the result");
+    if (!is_source(path))
+        return refuse(error,
+                      "this is not a code object, an offload bundle or a host binary, and its name does not "
+                      "end in .cl, .ll or .s as that of source does");
+    struct file code;
+    TRY(compile(path, file, options, &code, error));
+    gcnsim_status status = gcnsim_code_object_open(code.bytes, code.size, NULL, object, error);
+    close_file(&code);
+    return status;
+}
 
 gcnsim_status open_input(const char *path, const struct input_options *options, gcnsim_code_object **object,
                          gcnsim_error *error) {
-    int file = open(path, O_RDONLY | O_CLOEXEC);
-    struct stat facts;
-    if (file < 0 || fstat(file, &facts))
-        return refuse(error, "cannot open '%s': %s", path, strerror(errno));
-    size_t size = (size_t)facts.st_size;
-    void *bytes = mmap(NULL, size, PROT_READ, MAP_PRIVATE, file, 0);
-    close(file);
-    if (bytes == MAP_FAILED)
-        return refuse(error, "cannot read '%s': it is empty, or not a file", path);
-    gcnsim_status status = gcnsim_code_object_open(bytes, size, options->target, object, error);
-    munmap(bytes, size);
+    struct file file;
+    TRY(open_file(path, &file, error));
+    gcnsim_status status = open_content(path, &file, options, object, error);
+    close_file(&file);
     if (status != GCNSIM_OK)
         refuse(error, "%s: %s", path, error->message);
     return status;

@@ -1,0 +1,188 @@
+// gcnsim run: launches one kernel and shows what came of it.
+#include "cli/command.h"
+#include "cli/launch_options.h"
+#include "cli/progress.h"
+#include "cli/saves.h"
+#include "common/buffer_printer.h"
+#include "common/failure.h"
+#include "common/findings.h"
+#include "common/text.h"
+#include "common/values.h"
+
+#include <string.h>
+
+struct run {
+    const struct invocation *invocation;
+    gcnsim_launch_options options;
+    bool size_is_assumed;
+    gcnsim_code_object *object;
+    const gcnsim_kernel *kernel;
+    gcnsim_simulator *simulator;
+    struct argument_list arguments;
+    struct saves saves;
+    struct progress progress;
+};
+
+static gcnsim_status choose_kernel(struct run *run, gcnsim_error *error) {
+    const char *name = option_value(run->invocation, "--kernel");
+    gcnsim_status status = gcnsim_find_kernel(run->object, name, &run->kernel, error);
+    if (status != GCNSIM_OK) {
+        bool must_choose = !name && gcnsim_kernel_count(run->object) > 1;
+        refuse(error, "%s: %s%s", run->invocation->file, error->message,
+               must_choose ? "; pick one with --kernel" : "");
+    } else if (run->invocation->json) {
+        json_object_set_new(run->invocation->json, "kernel",
+                            json_text(gcnsim_kernel_describe(run->kernel)->name));
+        json_object_set_new(run->invocation->json, "target",
+                            json_text(gcnsim_code_object_target(run->object)));
+    }
+    return status;
+}
+
+static gcnsim_status prepare(struct run *run, gcnsim_error *error) {
+    const struct invocation *invocation = run->invocation;
+    TRY(read_launch_options(invocation, &run->options, error));
+    TRY(open_invocation_file(invocation, &run->object, error));
+    TRY(choose_kernel(run, error));
+    run->size_is_assumed = !run->options.dimensions;
+    if (run->size_is_assumed)
+        assume_one_workgroup(gcnsim_kernel_describe(run->kernel), &run->options);
+
+    TRY(gcnsim_simulator_create(&run->simulator, error));
+    TRY(start_arguments(&run->arguments, run->simulator, run->kernel, error));
+    for (size_t i = 0; i < invocation->option_count; i++)
+        if (!strcmp(invocation->options[i].name, "--arg"))
+            TRY(give_argument(&run->arguments, invocation->options[i].value, error));
+    TRY(complete_arguments(&run->arguments, &run->options, error));
+    return prepare_saves(invocation, &run->arguments, &run->saves, error);
+}
+
+static void print_assumptions(const struct run *run) {
+    if (run->size_is_assumed) {
+        fputs("gcnsim: assuming --grid ", stderr);
+        for (unsigned axis = 0; axis < run->options.dimensions; axis++)
+            fprintf(stderr, "%u%c", run->options.grid[axis], axis + 1 < run->options.dimensions ? ',' : '\n');
+    }
+    for (size_t i = 0; i < run->arguments.count; i++) {
+        const struct argument *argument = &run->arguments.items[i];
+        if (argument->assumed[0])
+            print_safely(stderr, "gcnsim: assuming %s = %s\n", argument_name(argument).text,
+                         argument->assumed);
+        if (argument->warning[0])
+            print_safely(stderr, "gcnsim: warning: %s: %s\n", argument_title(argument).text,
+                         argument->warning);
+    }
+}
+
+static void add_report_to_json(const struct run *run, const gcnsim_report *report) {
+    json_t *json = run->invocation->json, *approximate = json_array(), *findings = json_array();
+    for (size_t i = 0; i < report->approximate_count; i++)
+        json_array_append_new(approximate, json_text(report->approximate[i]));
+    for (size_t i = 0; i < report->finding_count; i++)
+        json_array_append_new(findings, finding_as_json(run->object, &report->findings[i]));
+    json_object_set_new(json, "wave_instructions", json_integer((json_int_t)report->wave_instructions));
+    json_object_set_new(json, "seconds", json_real(report->seconds));
+    json_object_set_new(json, "approximate", approximate);
+    json_object_set_new(json, "findings", findings);
+    json_object_set_new(json, "printed", json_sized_text(report->printed, report->printed_size));
+}
+
+static void print_written_buffers(FILE *stream, const struct run *run, const gcnsim_report *report) {
+    bool wrote = false;
+    for (size_t i = 0; i < run->arguments.count; i++) {
+        const struct argument *argument = &run->arguments.items[i];
+        if (argument->kind != ARGUMENT_BUFFER)
+            continue;
+        gcnsim_range range = gcnsim_written_range(run->simulator, &argument->buffer);
+        if (range.begin == range.end)
+            continue;
+        if (!wrote && report->printed_size && report->printed[report->printed_size - 1] != '\n')
+            fputc('\n', stream);
+        print_buffer(stream, argument, range);
+        wrote = true;
+    }
+    if (!wrote && !report->printed_size)
+        fputs("gcnsim: the kernel ended, and wrote to no buffer\n", stderr);
+}
+
+static void print_results(const struct run *run, gcnsim_status status, const gcnsim_report *report) {
+    FILE *stream = run->saves.use_standard_output ? stderr : stdout;
+    if (report->printed_size)
+        print_lines_safely(stream, report->printed, report->printed_size);
+    if (status == GCNSIM_OK)
+        print_written_buffers(stream, run, report);
+    fflush(stream);
+    for (size_t i = 0; status == GCNSIM_OK && i < report->approximate_count; i++)
+        fprintf(stderr, "%s%s%s", i ? ", " : "gcnsim: note: last bits may differ from hardware for ",
+                report->approximate[i], i + 1 == report->approximate_count ? "\n" : "");
+}
+
+static gcnsim_status launch(struct run *run, gcnsim_error *error) {
+    json_t *json = run->invocation->json;
+    const gcnsim_report *report;
+    print_assumptions(run);
+    start_progress(&run->progress, &run->options);
+    gcnsim_status status = gcnsim_launch(run->simulator, run->kernel, &run->options, &report, error);
+    erase_progress(&run->progress);
+
+    // Results are saved first, so that a reader who quits early cannot lose them.
+    gcnsim_status saved = GCNSIM_OK;
+    if (status == GCNSIM_OK)
+        saved = write_outputs(run->saves.outputs, run->saves.count, error);
+    if (json)
+        add_report_to_json(run, report);
+    else
+        print_results(run, status, report);
+    for (size_t i = 0; i < report->finding_count; i++)
+        print_finding(stderr, run->object, run->invocation->file, &report->findings[i]);
+
+    const gcnsim_finding *last = report->finding_count ? &report->findings[report->finding_count - 1] : NULL;
+    if (status == GCNSIM_UNSUPPORTED && last && last->severity == GCNSIM_SEVERITY_ERROR) {
+        if (json)
+            json_object_set_new(json, "message", json_text(error->message));
+        error->message[0] = '\0'; // the finding has said it
+    }
+    return status == GCNSIM_OK ? saved : status;
+}
+
+static gcnsim_status execute(const struct invocation *invocation, gcnsim_error *error) {
+    struct run run = {.invocation = invocation};
+    gcnsim_status status = prepare(&run, error);
+    if (status == GCNSIM_OK)
+        status = launch(&run, error);
+    free_saves(&run.saves);
+    free_arguments(&run.arguments);
+    if (run.simulator)
+        gcnsim_simulator_destroy(run.simulator);
+    if (run.object)
+        gcnsim_code_object_close(run.object);
+    return status;
+}
+
+static const struct command_option options[] = {LAUNCH_OPTIONS, INPUT_OPTIONS, JSON_OPTION, {0}};
+
+const struct command run_command = {
+    .name = "run",
+    .summary = "launch a kernel",
+    .usage = "FILE [options]",
+    .options = options,
+    .details =
+        "SPEC (the types are " TYPE_NAMES "; counts may end in K, M or G):\n"
+        "  u32:7  f32:2.5  7      a scalar; a bare number takes its type from the metadata\n"
+        "  bytes:0a0b0c0d         a struct or a vector by value, in memory order\n"
+        "  @data.npy  @data.bin   a buffer from a file\n"
+        "  zeros:f32:64  iota:u32:64  random:f32:1M  fill:f32:64:1.5  list:i32:3,1,2\n"
+        "                         a generated buffer: type, count, values\n"
+        "  local:1024             a local pointer with this many bytes\n"
+        "  null                   a null pointer\n"
+        "Arguments that are not given get defaults, which the run names on standard error.\n"
+        "\n"
+        "Exit status: 0 the kernel ended; 1 it faulted, trapped or reached the step limit;\n"
+        "2 bad usage or a bad input file; 3 valid code that gcnsim cannot execute.\n"
+        "\n"
+        "Examples:\n"
+        "  gcnsim kernel.hsaco --grid 64\n"
+        "  gcnsim saxpy.cl --grid 1024 --arg x=@x.npy --arg y=fill:f32:1024:1 --arg a=2.5 --save y=y.npy\n"
+        "  gcnsim matmul.cl --target gfx803 -DTILE=8 --grid 64,64 --json\n",
+    .execute = execute,
+};

@@ -1,0 +1,81 @@
+#include "cli/saves.h"
+
+#include "common/failure.h"
+#include "common/values.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+// A buffer of unknown type is saved as dwords, or as bytes if its size does not allow that.
+static struct array_form saved_form(const struct argument *argument) {
+    if (argument->form.type)
+        return argument->form;
+    gcnsim_type type = argument->buffer.size % sizeof(uint32_t) ? GCNSIM_TYPE_U8 : GCNSIM_TYPE_U32;
+    return (struct array_form){.type = type, .rank = 1, .shape = {argument->buffer.size / type_size(type)}};
+}
+
+static gcnsim_status check_destination(const struct invocation *invocation, const struct saves *saves,
+                                       const struct output *output, gcnsim_error *error) {
+    if (output->is_standard_output && invocation->json)
+        return refuse(error, "--json needs standard output for itself");
+    if (!output->destination)
+        return GCNSIM_OK;
+    for (const struct output *other = saves->outputs; other < output; other++)
+        if (other->destination && !strcmp(other->destination, output->destination))
+            return refuse(error, "another --save writes that file too");
+    char *input = realpath(invocation->file, NULL);
+    bool is_input = input && !strcmp(input, output->destination);
+    free(input);
+    return is_input ? refuse(error, "that would overwrite the kernel's own file") : GCNSIM_OK;
+}
+
+static gcnsim_status add_save(const struct invocation *invocation, const struct argument_list *arguments,
+                              const char *text, struct saves *saves, gcnsim_error *error) {
+    const char *equals = strchr(text, '=');
+    if (!equals || equals == text || !equals[1])
+        return refuse(error,
+                      "the form is ARG=FILE, where ARG is a name or an index from 0, such as 0=out.npy");
+    struct argument *argument = NULL;
+    TRY(find_argument(arguments, text, (size_t)(equals - text), &argument, error));
+    if (argument->kind != ARGUMENT_BUFFER)
+        return refuse(error, "%s is not a buffer", argument_title(argument).text);
+
+    char *header = saves->npy_headers[saves->count];
+    struct output *output = &saves->outputs[saves->count++];
+    TRY(prepare_output(equals + 1, output, error));
+    TRY(check_destination(invocation, saves, output, error));
+    saves->use_standard_output |= output->is_standard_output;
+    if (has_ending(output->path, ".npy")) {
+        struct array_form form = saved_form(argument);
+        output->parts[0].data = header;
+        output->parts[0].size = format_npy_header(&form, header);
+    }
+    output->parts[1].data = argument->buffer.data;
+    output->parts[1].size = argument->buffer.size;
+    return GCNSIM_OK;
+}
+
+gcnsim_status prepare_saves(const struct invocation *invocation, const struct argument_list *arguments,
+                            struct saves *saves, gcnsim_error *error) {
+    *saves = (struct saves){0};
+    if (!option_value(invocation, "--save"))
+        return GCNSIM_OK;
+    saves->outputs = calloc(invocation->option_count, sizeof *saves->outputs);
+    saves->npy_headers = calloc(invocation->option_count, sizeof *saves->npy_headers);
+    if (!saves->outputs || !saves->npy_headers)
+        return refuse_no_memory(error);
+    for (size_t i = 0; i < invocation->option_count; i++) {
+        const struct given_option *option = &invocation->options[i];
+        if (!strcmp(option->name, "--save") &&
+            add_save(invocation, arguments, option->value, saves, error) != GCNSIM_OK)
+            return refuse(error, "--save %s: %s", option->value, error->message);
+    }
+    return GCNSIM_OK;
+}
+
+void free_saves(struct saves *saves) {
+    for (size_t i = 0; i < saves->count; i++)
+        free_output(&saves->outputs[i]);
+    free(saves->outputs);
+    free(saves->npy_headers);
+}

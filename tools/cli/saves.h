@@ -1,0 +1,21 @@
+// The --save options of a run.
+#ifndef CLI_SAVES_H
+#define CLI_SAVES_H
+
+#include "cli/command.h"
+#include "common/argument_list.h"
+#include "common/output.h"
+
+struct saves {
+    struct output *outputs; // ready for write_outputs once the kernel has run
+    char (*npy_headers)[NPY_MAX_WRITTEN_HEADER];
+    size_t count;
+    bool use_standard_output;
+};
+
+// Checks every --save before the run. `saves` must be freed even if this fails.
+gcnsim_status prepare_saves(const struct invocation *invocation, const struct argument_list *arguments,
+                            struct saves *saves, gcnsim_error *error);
+void free_saves(struct saves *saves);
+
+#endif

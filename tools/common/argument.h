@@ -1,0 +1,38 @@
+// One kernel argument, made from a SPEC such as u32:7, iota:f32:64 or @data.npy.
+#ifndef COMMON_ARGUMENT_H
+#define COMMON_ARGUMENT_H
+
+#include "common/npy.h"
+
+#include <gcnsim/simulator.h>
+
+enum argument_kind { ARGUMENT_UNSET, ARGUMENT_VALUE, ARGUMENT_BUFFER, ARGUMENT_LOCAL };
+
+struct argument {
+    size_t index;
+    const gcnsim_parameter *parameter; // NULL without metadata
+    enum argument_kind kind;
+    char assumed[64];       // the SPEC that stands in, if the user gave none
+    void *bytes;            // of a value
+    size_t size;            // of a value, or of a local pointer's LDS
+    gcnsim_buffer buffer;   // of a buffer
+    struct array_form form; // of a buffer; its type may be unknown
+    char warning[320];      // why the SPEC, though usable, is probably a mistake; or empty
+};
+
+// Fills in an argument of which `index` and `parameter` are set, and checks it against the parameter.
+gcnsim_status make_argument(gcnsim_simulator *simulator, const char *spec, struct argument *argument,
+                            gcnsim_error *error);
+void free_argument(struct argument *argument);
+
+struct label {
+    char text[160];
+};
+
+// Its name, or "arg2" if it has none.
+struct label argument_name(const struct argument *argument);
+
+// Such as "argument 2 (float a)".
+struct label argument_title(const struct argument *argument);
+
+#endif

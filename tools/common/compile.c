@@ -1,0 +1,224 @@
+#include "common/compile.h"
+
+#include "common/failure.h"
+#include "common/text.h"
+#include "common/toolchain.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define DEFAULT_TARGET "gfx900"
+
+enum language { NOT_SOURCE, OPENCL, LLVM_IR, ASSEMBLY };
+enum { TARGET_SIZE = 64 };
+
+struct job {
+    const char *path;
+    enum language language;
+    const struct input_options *options;
+    char target[TARGET_SIZE];    // such as gfx906:xnack-
+    char processor[TARGET_SIZE]; // such as gfx906
+    struct clang clang;
+    struct words libraries;
+    struct file copy; // the source, when clang reads it from standard input
+};
+
+static enum language language_of(const char *path) {
+    if (has_ending(path, ".cl"))
+        return OPENCL;
+    if (has_ending(path, ".ll"))
+        return LLVM_IR;
+    return has_ending(path, ".s") ? ASSEMBLY : NOT_SOURCE;
+}
+
+bool is_source(const char *path) {
+    return language_of(path) != NOT_SOURCE;
+}
+
+static const char *find_text(const struct file *file, const char *text) {
+    return memmem(file->bytes, file->size, text, strlen(text));
+}
+
+// Assembly and IR may name their target, after a marker and on its line. Leaves "" if this file does not.
+static void find_stated_target(const struct job *job, const struct file *source, char target[TARGET_SIZE]) {
+    const char *marker = job->language == ASSEMBLY ? "\"amdgcn-amd-amdhsa-" : "\"target-cpu\"=";
+    const char *found = job->language == OPENCL ? NULL : find_text(source, marker);
+    char line[2 * TARGET_SIZE] = "";
+    if (found) {
+        size_t left = (size_t)(source->bytes + source->size - found);
+        memcpy(line, found, left < sizeof line ? left : sizeof line - 1);
+        line[strcspn(line, "\n")] = '\0';
+    }
+    const char *name = strstr(line, "gfx");
+    snprintf(target, TARGET_SIZE, "%.*s", name ? (int)strcspn(name, "\"") : 0, name ? name : "");
+}
+
+static gcnsim_status choose_target(struct job *job, const struct file *source, gcnsim_error *error) {
+    char stated[TARGET_SIZE];
+    find_stated_target(job, source, stated);
+    const char *asked = job->options->target;
+    snprintf(job->target, sizeof job->target, "%s", asked ? asked : *stated ? stated : DEFAULT_TARGET);
+    size_t length = strcspn(job->target, ":");
+    snprintf(job->processor, sizeof job->processor, "%.*s", (int)length, job->target);
+    TRY(gcnsim_check_target(job->processor, error));
+    if (*stated && (strcspn(stated, ":") != length || strncmp(stated, job->processor, length) != 0))
+        return refuse(error, "it is written for %s, not %s", stated, job->target);
+    if (*stated && !job->target[length])
+        memcpy(job->target, stated, sizeof stated);
+    return GCNSIM_OK;
+}
+
+// Makes clang attribute the lines that follow to the user's file.
+static bool write_line_marker(int descriptor, const char *path) {
+    bool written = dprintf(descriptor, "# 1 \"") > 0;
+    for (const unsigned char *letter = (const unsigned char *)path; *letter; letter++) {
+        bool is_plain = *letter >= ' ' && *letter != '"' && *letter != '\\';
+        written &= dprintf(descriptor, is_plain ? "%c" : "\\%03o", *letter) > 0;
+    }
+    return written && dprintf(descriptor, "\"\n") > 0;
+}
+
+// clang opens OpenCL C itself where it can, so that #include works as usual. It cannot read a pipe twice, it
+// takes a name that starts with @ for a file of options, and it allows a byte-order mark in no other
+// language.
+static gcnsim_status copy_source_if_needed(struct job *job, const struct file *source, gcnsim_error *error) {
+    if (job->language == OPENCL && !source->is_stream && *file_name(job->path) != '@')
+        return GCNSIM_OK;
+    TRY(create_memory_file(&job->copy, error));
+    size_t skipped = source->size >= 3 && !memcmp(source->bytes, "\xef\xbb\xbf", 3) ? 3 : 0;
+    if ((job->language != LLVM_IR && !write_line_marker(job->copy.descriptor, job->path)) ||
+        !write_fully(job->copy.descriptor, source->bytes + skipped, source->size - skipped))
+        return refuse_no_memory(error);
+    return GCNSIM_OK;
+}
+
+static const char *clang_language(const struct job *job) {
+    if (job->language != ASSEMBLY)
+        return job->language == OPENCL ? "cl" : "ir";
+    return job->path[strlen(job->path) - 1] == 'S' ? "assembler-with-cpp" : "assembler";
+}
+
+// `ir` replaces the source, if it is not NULL. `flags` ends with NULL.
+static gcnsim_status run_clang(const struct job *job, const struct file *ir, const char *const *flags,
+                               struct program_result *result, gcnsim_error *error) {
+    static const char *const always[] = {"--target=amdgcn-amd-amdhsa",
+                                         "-nogpulib",
+                                         "-O2",
+                                         "-g",
+                                         "-cl-std=CL1.2",
+                                         "-cl-kernel-arg-info",
+                                         "-Qunused-arguments",
+                                         "-Wno-override-module",
+                                         "-fno-crash-diagnostics",
+                                         "-o",
+                                         "-"};
+    struct words words = {0};
+    add_word(&words, "%s", job->clang.program);
+    add_word(&words, "-mcpu=%s", job->target);
+    for (size_t i = 0; i < sizeof always / sizeof *always; i++)
+        add_word(&words, "%s", always[i]);
+    for (; flags && *flags; flags++)
+        add_word(&words, "%s", *flags);
+    const struct file *input = ir ? ir : job->copy.descriptor >= 0 ? &job->copy : NULL;
+    if (input) {
+        int folder_length = (int)(file_name(job->path) - job->path);
+        add_word(&words, "-I%s%.*s", *job->path == '/' ? "" : "./", folder_length, job->path);
+    }
+    for (size_t i = 0; i < job->options->compiler_flag_count; i++)
+        add_word(&words, "%s", job->options->compiler_flags[i]);
+    add_word(&words, "-x%s", ir ? "ir" : clang_language(job));
+    if (input)
+        add_word(&words, "-");
+    else
+        add_word(&words, "%s%s", strchr("-@", *job->path) ? "./" : "", job->path);
+    gcnsim_status status = run_program(&words, input, result, error);
+    free_words(&words);
+    return status;
+}
+
+// Shows clang's messages under the user's file name, and puts its first error in ours.
+static gcnsim_status pass_on_messages(const struct job *job, const struct program_result *result,
+                                      gcnsim_error *error) {
+    static const char anonymous[] = "<stdin>";
+    const char *text = result->messages.bytes, *end = text + result->messages.size;
+    refuse(error, "%s failed", job->clang.program);
+    for (bool has_error = false; text < end;) {
+        const char *newline = memchr(text, '\n', (size_t)(end - text));
+        const char *line_end = newline ? newline : end;
+        bool is_anonymous =
+            line_end - text > (int)strlen(anonymous) && !memcmp(text, anonymous, strlen(anonymous));
+        const char *name = is_anonymous ? job->path : "";
+        text += is_anonymous ? strlen(anonymous) : 0;
+        size_t length = (size_t)(line_end - text);
+        length -= length && text[length - 1] == '\r';
+        print_safely(stderr, "%s", name);
+        print_lines_safely(stderr, text, length);
+        fputc('\n', stderr);
+        if (!has_error && memmem(text, length, "error: ", strlen("error: "))) {
+            refuse(error, "it does not compile: %s%.*s", name, (int)length, text);
+            has_error = true;
+        }
+        text = newline ? newline + 1 : end;
+    }
+    if (!result->succeeded && find_text(&result->messages, "unable to execute") &&
+        find_text(&result->messages, "lld"))
+        refuse(error, "%s cannot run its linker; install lld-%d", job->clang.program, job->clang.version);
+    return result->succeeded ? GCNSIM_OK : GCNSIM_ERROR;
+}
+
+// The device libraries define a printf that does nothing, so the compiler must lower the calls before it sees
+// them. A first pass without the libraries does that, and gives the warnings. Source that does not print is
+// then compiled afresh, which yields the same code as the usual single command.
+static gcnsim_status compile_with_libraries(struct job *job, struct program_result *result,
+                                            gcnsim_error *error) {
+    struct program_result lowered;
+    gcnsim_status status = run_clang(job, NULL, (const char *[]){"-S", "-emit-llvm", NULL}, &lowered, error);
+    if (status == GCNSIM_OK)
+        status = pass_on_messages(job, &lowered, error);
+    if (status == GCNSIM_OK) {
+        bool prints = find_text(&lowered.output, "llvm.printf.fmts") != NULL;
+        status = run_clang(job, prints ? &lowered.output : NULL, (const char *const *)job->libraries.items,
+                           result, error);
+    }
+    free_program_result(&lowered);
+    return status;
+}
+
+static gcnsim_status run_job(struct job *job, const struct file *source, struct program_result *result,
+                             gcnsim_error *error) {
+    if (memchr(source->bytes, '\0', source->size))
+        return refuse(error, "it holds NUL bytes, so it is binary or UTF-16; save source as UTF-8");
+    TRY(choose_target(job, source, error));
+    TRY(find_clang(job->options->clang, &job->clang, error));
+    TRY(copy_source_if_needed(job, source, error));
+    bool has_libraries =
+        job->language != ASSEMBLY &&
+        add_device_libraries(&job->libraries, &job->clang, job->processor, error) == GCNSIM_OK;
+    if (has_libraries) {
+        add_word(&job->libraries, "-w");
+        TRY(job->libraries.out_of_memory ? refuse_no_memory(error)
+                                         : compile_with_libraries(job, result, error));
+    } else if (job->language == OPENCL) {
+        return GCNSIM_ERROR;
+    } else {
+        TRY(run_clang(job, NULL, NULL, result,
+                      error)); // IR often calls no library, and else the linker says so
+    }
+    return pass_on_messages(job, result, error);
+}
+
+gcnsim_status compile(const char *path, const struct file *source, const struct input_options *options,
+                      struct file *code, gcnsim_error *error) {
+    struct job job = {.path = path, .language = language_of(path), .options = options, .copy = CLOSED_FILE};
+    struct program_result result = NO_PROGRAM_RESULT;
+    gcnsim_status status = run_job(&job, source, &result, error);
+    if (status == GCNSIM_OK) {
+        *code = result.output;
+        result.output = CLOSED_FILE;
+        *error = (gcnsim_error){""};
+    }
+    free_program_result(&result);
+    free_words(&job.libraries);
+    close_file(&job.copy);
+    return status;
+}

@@ -1,0 +1,15 @@
+// Turning source into a linked code object with clang. What passes between the steps stays in memory.
+#ifndef COMMON_COMPILE_H
+#define COMMON_COMPILE_H
+
+#include "common/file.h"
+#include "common/input.h"
+
+// Whether the name ends as that of a source file does.
+bool is_source(const char *path);
+
+// `source` is the mapped content of `path`. On success `code` is mapped, and the caller closes it.
+gcnsim_status compile(const char *path, const struct file *source, const struct input_options *options,
+                      struct file *code, gcnsim_error *error);
+
+#endif

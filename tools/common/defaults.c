@@ -1,0 +1,137 @@
+#include "common/defaults.h"
+
+#include "common/failure.h"
+#include "common/values.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+enum {
+    LEAST_BUFFER_SIZE = 64 << 10,
+    ROOMY_BUFFER_SIZE = 64 << 20, // beyond this, a buffer has little more than an element per work-item
+    MOST_SPARE_ELEMENTS = 64 << 10,
+    ELEMENTS_PER_ITEM = 16,
+    DWORDS_PER_STRUCT = 64,
+    LEAST_LOCAL_SIZE = 4 << 10,
+    LDS_ON_EVERY_TARGET = 32 << 10,
+    LDS_ON_MOST_TARGETS = 64 << 10,
+    LOCAL_ALIGNMENT = 128, // of the largest vector
+};
+
+struct extent {
+    uint32_t width;
+    double items, longest_side; // with the global offset; their product can pass 64 bits
+    uint32_t block_items;
+};
+
+static gcnsim_status measure(const gcnsim_kernel *kernel, const gcnsim_launch_options *options,
+                             struct extent *extent, gcnsim_error *error) {
+    gcnsim_geometry geometry;
+    TRY(gcnsim_resolve_geometry(kernel, options, &geometry, error));
+    *extent = (struct extent){.width = geometry.grid[0], .items = 1, .block_items = 1};
+    for (int axis = 0; axis < 3; axis++) {
+        double side = geometry.grid[axis] + fmin((double)options->offset[axis], UINT32_MAX);
+        extent->items *= side;
+        extent->longest_side = fmax(extent->longest_side, side);
+        extent->block_items *= geometry.block[axis];
+    }
+    return GCNSIM_OK;
+}
+
+// A vector of three takes the room of four.
+static size_t values_per_element(const gcnsim_parameter *parameter) {
+    if (!parameter || !parameter->type || !parameter->components)
+        return 1;
+    return parameter->components == 3 ? 4 : parameter->components;
+}
+
+// There is room for a square matrix as wide as the grid, and for several elements per work-item.
+static gcnsim_status assume_buffer(gcnsim_simulator *simulator, struct argument *argument,
+                                   const struct extent *extent, gcnsim_error *error) {
+    const gcnsim_parameter *parameter = argument->parameter;
+    bool has_type = parameter && parameter->type;
+    gcnsim_type type = has_type ? parameter->type : GCNSIM_TYPE_U32;
+    double element_size = (double)(type_size(type) * values_per_element(parameter));
+
+    double matrix = (extent->longest_side + 2) * extent->longest_side;
+    double roomy = fmax(matrix, extent->items * (has_type ? ELEMENTS_PER_ITEM : DWORDS_PER_STRUCT));
+    roomy = fmin(fmax(roomy, LEAST_BUFFER_SIZE / element_size), ROOMY_BUFFER_SIZE / element_size);
+    double elements = floor(fmax(roomy, extent->items + fmin(extent->items, MOST_SPARE_ELEMENTS)));
+
+    snprintf(argument->assumed, sizeof argument->assumed, "%s:%s:%.0f",
+             parameter && parameter->read_only ? "iota" : "zeros", type_name(type),
+             elements * (double)values_per_element(parameter));
+    gcnsim_status status = make_argument(simulator, argument->assumed, argument, error);
+    if (status != GCNSIM_OK)
+        return refuse(error, "%s; that is the default for this grid, so give the argument", error->message);
+    if (!has_type)
+        argument->form.type = GCNSIM_TYPE_UNKNOWN;
+    return GCNSIM_OK;
+}
+
+// Every component of a vector gets the scalar's default; a struct is all zeros.
+static gcnsim_status assume_value(struct argument *argument, const struct extent *extent,
+                                  gcnsim_error *error) {
+    const gcnsim_parameter *parameter = argument->parameter;
+    gcnsim_type type = parameter->type ? parameter->type : find_type('u', parameter->size);
+    argument->kind = ARGUMENT_VALUE;
+    argument->size = parameter->size;
+    argument->bytes = calloc((size_t)parameter->size + 1, 1);
+    if (!argument->bytes)
+        return refuse_no_memory(error);
+    if (!type) {
+        snprintf(argument->assumed, sizeof argument->assumed, "%u zero bytes", parameter->size);
+        return GCNSIM_OK;
+    }
+    uint64_t number = 1;
+    if (!type_is_float(type))
+        number = extent->width < largest_integer(type) ? extent->width : largest_integer(type);
+    for (size_t at = 0; at + type_size(type) <= parameter->size; at += type_size(type))
+        store_integer(type, number, (char *)argument->bytes + at);
+    snprintf(argument->assumed, sizeof argument->assumed, "%s:%" PRIu64 "%s", type_name(type), number,
+             parameter->size > type_size(type) ? " in each component" : "");
+    return GCNSIM_OK;
+}
+
+// Local pointers share the LDS that is left.
+static gcnsim_status assume_local(struct argument_list *list, struct argument *argument,
+                                  const struct extent *extent, uint32_t dynamic_lds_size,
+                                  gcnsim_error *error) {
+    double taken = (double)gcnsim_kernel_describe(list->kernel)->lds_size + dynamic_lds_size, sharers = 0;
+    for (const struct argument *other = list->items; other < list->items + list->count; other++) {
+        if (other->parameter->kind != GCNSIM_PARAMETER_LOCAL)
+            continue;
+        taken += (double)other->size + LOCAL_ALIGNMENT;
+        sharers += other->kind == ARGUMENT_UNSET;
+    }
+    const gcnsim_parameter *parameter = argument->parameter;
+    size_t element_size = parameter->type ? type_size(parameter->type) * values_per_element(parameter) : 16;
+    double needed = (double)(extent->block_items * element_size);
+    double share = (LDS_ON_EVERY_TARGET - taken) / sharers;
+    if (share < needed)
+        share = (LDS_ON_MOST_TARGETS - taken) / sharers;
+    double size = fmin(fmax(needed * ELEMENTS_PER_ITEM, LEAST_LOCAL_SIZE), fmax(share, LOCAL_ALIGNMENT));
+    snprintf(argument->assumed, sizeof argument->assumed, "local:%u",
+             (unsigned)size / LOCAL_ALIGNMENT * LOCAL_ALIGNMENT);
+    return make_argument(list->simulator, argument->assumed, argument, error);
+}
+
+gcnsim_status assume_defaults(struct argument_list *list, const gcnsim_launch_options *options,
+                              gcnsim_error *error) {
+    struct extent extent;
+    TRY(measure(list->kernel, options, &extent, error));
+    for (size_t i = 0; i < list->count; i++) {
+        struct argument *argument = &list->items[i];
+        if (argument->kind != ARGUMENT_UNSET)
+            continue;
+        if (!argument->parameter || argument->parameter->kind == GCNSIM_PARAMETER_BUFFER)
+            TRY(assume_buffer(list->simulator, argument, &extent, error));
+        else if (argument->parameter->kind == GCNSIM_PARAMETER_LOCAL)
+            TRY(assume_local(list, argument, &extent, options->dynamic_lds_size, error));
+        else
+            TRY(assume_value(argument, &extent, error));
+    }
+    return GCNSIM_OK;
+}

@@ -1,0 +1,10 @@
+// Stand-ins for arguments that were not given, chosen so that most kernels run and show something.
+#ifndef COMMON_DEFAULTS_H
+#define COMMON_DEFAULTS_H
+
+#include "common/argument_list.h"
+
+gcnsim_status assume_defaults(struct argument_list *list, const gcnsim_launch_options *options,
+                              gcnsim_error *error);
+
+#endif

@@ -1,0 +1,97 @@
+#include "common/findings.h"
+
+#include "common/text.h"
+
+#include <inttypes.h>
+#include <limits.h>
+#include <string.h>
+#include <unistd.h>
+
+static const char *severity_name(gcnsim_severity severity) {
+    return severity == GCNSIM_SEVERITY_ERROR ? "error" : "warning";
+}
+
+// The library knows nothing of options, so the way out is added here.
+static const char *advice(const gcnsim_finding *finding) {
+    if (!strcmp(finding->check, "limit"))
+        return "; raise the limit with --max-steps N, or lift it with --max-steps 0";
+    if (strstr(finding->message, "dynamic stack"))
+        return "; raise its size with --stack BYTES";
+    return "";
+}
+
+// Debug information joins a file's name to the compiler's folder; this undoes that for the current one.
+static const char *as_user_named(const char *path) {
+    char folder[PATH_MAX];
+    size_t length = getcwd(folder, sizeof folder) ? strlen(folder) : 0;
+    if (length > 1 && !strncmp(path, folder, length) && path[length] == '/')
+        path += length + 1;
+    while (!strncmp(path, "./", 2))
+        path += 2;
+    return path;
+}
+
+// Such as "lanes 0, 40-63, ".
+static void print_lanes(FILE *stream, uint64_t lanes) {
+    if (lanes)
+        fputs(lanes & (lanes - 1) ? "lanes " : "lane ", stream);
+    while (lanes) {
+        uint64_t above_run = lanes & (lanes + (lanes & -lanes));
+        int first = __builtin_ctzll(lanes), last = first + __builtin_popcountll(lanes ^ above_run) - 1;
+        fprintf(stream, "%d", first);
+        if (last > first)
+            fprintf(stream, "-%d", last);
+        fputs(above_run ? "," : ", ", stream);
+        lanes = above_run;
+    }
+}
+
+void print_finding(FILE *stream, const gcnsim_code_object *object, const char *input_path,
+                   const gcnsim_finding *finding) {
+    gcnsim_location location = gcnsim_locate(object, finding->pc);
+    if (location.file && location.line)
+        print_safely(stream, "%s:%u: ", as_user_named(location.file), location.line);
+    else
+        print_safely(stream, "%s: ", input_path);
+    print_safely(stream, "%s: %s%s [%s]\n", severity_name(finding->severity), finding->message,
+                 advice(finding), finding->check);
+
+    if (finding->instruction[0] || finding->has_wave) {
+        if (location.function)
+            print_safely(stream, "  %s+0x%" PRIx64, location.function, location.function_offset);
+        else
+            fprintf(stream, "  0x%" PRIx64, finding->pc);
+        print_safely(stream, "%s%s\n", finding->instruction[0] ? "  " : "", finding->instruction);
+    }
+    if (finding->has_wave) {
+        const uint32_t *group = finding->workgroup;
+        fprintf(stream, "  workgroup (%u,%u,%u), wave %u, ", group[0], group[1], group[2], finding->wave);
+        print_lanes(stream, finding->lanes);
+        fprintf(stream, "step %" PRIu64 "\n", finding->step);
+    }
+}
+
+json_t *finding_as_json(const gcnsim_code_object *object, const gcnsim_finding *finding) {
+    char message[sizeof finding->message + 100];
+    snprintf(message, sizeof message, "%s%s", finding->message, advice(finding));
+    json_t *json = json_pack("{s:s, s:s, s:o, s:o}", "check", finding->check, "severity",
+                             severity_name(finding->severity), "pc", json_hex(finding->pc), "message",
+                             json_text(message));
+    if (finding->has_wave) {
+        const uint32_t *group = finding->workgroup;
+        json_object_set_new(
+            json, "workgroup",
+            json_pack("[III]", (json_int_t)group[0], (json_int_t)group[1], (json_int_t)group[2]));
+        json_object_set_new(json, "wave", json_integer(finding->wave));
+        json_object_set_new(json, "lanes", json_hex(finding->lanes));
+        json_object_set_new(json, "step", json_integer((json_int_t)finding->step));
+    }
+    if (finding->instruction[0])
+        json_object_set_new(json, "instruction", json_text(finding->instruction));
+    gcnsim_location location = gcnsim_locate(object, finding->pc);
+    if (location.file && location.line) {
+        json_object_set_new(json, "file", json_text(as_user_named(location.file)));
+        json_object_set_new(json, "line", json_integer(location.line));
+    }
+    return json;
+}

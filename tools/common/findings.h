@@ -1,0 +1,15 @@
+// Findings, for people and for programs.
+#ifndef COMMON_FINDINGS_H
+#define COMMON_FINDINGS_H
+
+#include <gcnsim/launch.h>
+#include <jansson.h>
+#include <stdio.h>
+
+// `input_path` stands in for the source position when the code object has none.
+void print_finding(FILE *stream, const gcnsim_code_object *object, const char *input_path,
+                   const gcnsim_finding *finding);
+
+json_t *finding_as_json(const gcnsim_code_object *object, const gcnsim_finding *finding);
+
+#endif

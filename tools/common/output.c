@@ -1,0 +1,140 @@
+#include "common/output.h"
+
+#include "common/failure.h"
+#include "common/file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static gcnsim_status refuse_output(const struct output *output, int cause, gcnsim_error *error) {
+    return refuse(error, "cannot write '%s': %s", output->path, strerror(cause));
+}
+
+// Returns a descriptor, or -1 with errno set.
+static int create_temporary(struct output *output) {
+    int folder_length = (int)(file_name(output->destination) - output->destination);
+    char *name;
+    if (asprintf(&name, "%.*s.gcnsim-XXXXXX", folder_length, output->destination) < 0)
+        return -1;
+    int descriptor = mkostemp(name, O_CLOEXEC);
+    if (descriptor < 0)
+        free(name);
+    else
+        output->temporary = name;
+    return descriptor;
+}
+
+static void remove_temporary(struct output *output) {
+    if (output->temporary)
+        unlink(output->temporary);
+    free(output->temporary);
+    output->temporary = NULL;
+}
+
+// As realpath, for a file that does not exist yet.
+static char *resolve_new_path(const char *path) {
+    const char *name = file_name(path);
+    char *folder = name > path ? strndup(path, (size_t)(name - path)) : strdup(".");
+    char *real_folder = folder ? realpath(folder, NULL) : NULL;
+    char *resolved = NULL;
+    if (real_folder && asprintf(&resolved, "%s/%s", real_folder, name) < 0)
+        resolved = NULL;
+    free(folder);
+    free(real_folder);
+    return resolved;
+}
+
+static bool is_standard_output(const struct stat *facts) {
+    struct stat standard;
+    return !S_ISCHR(facts->st_mode) && fstat(STDOUT_FILENO, &standard) == 0 &&
+           standard.st_dev == facts->st_dev && standard.st_ino == facts->st_ino;
+}
+
+gcnsim_status prepare_output(const char *path, struct output *output, gcnsim_error *error) {
+    *output = (struct output){.path = path};
+    struct stat facts;
+    if (stat(path, &facts) == 0) {
+        if (S_ISDIR(facts.st_mode))
+            return refuse_output(output, EISDIR, error);
+        output->is_standard_output = is_standard_output(&facts);
+        if (!output->is_standard_output && access(path, W_OK) != 0)
+            return refuse_output(output, errno, error);
+        if (output->is_standard_output || !S_ISREG(facts.st_mode))
+            return GCNSIM_OK;
+        output->mode = facts.st_mode & 0777;
+        output->destination = realpath(path, NULL);
+    } else if (errno != ENOENT) {
+        return refuse_output(output, errno, error);
+    } else if (lstat(path, &facts) == 0) {
+        return refuse(error, "cannot write '%s': it is a link to a file that does not exist", path);
+    } else {
+        mode_t mask = umask(0);
+        umask(mask);
+        output->mode = 0666 & ~mask;
+        output->destination = resolve_new_path(path);
+    }
+    int trial = output->destination ? create_temporary(output) : -1;
+    if (trial < 0)
+        return refuse_output(output, errno, error);
+    close(trial);
+    remove_temporary(output);
+    return GCNSIM_OK;
+}
+
+// Closes the descriptor, which may be -1 from a call that has just failed.
+static gcnsim_status write_content(const struct output *output, int descriptor, gcnsim_error *error) {
+    if (descriptor < 0)
+        return refuse_output(output, errno, error);
+    // Some file systems have no modes, which is no reason to lose the result.
+    if (output->destination)
+        (void)fchmod(descriptor, output->mode);
+    bool written = write_fully(descriptor, output->parts[0].data, output->parts[0].size) &&
+                   write_fully(descriptor, output->parts[1].data, output->parts[1].size);
+    int cause = errno;
+    if (close(descriptor) != 0)
+        return refuse_output(output, errno, error);
+    return written ? GCNSIM_OK : refuse_output(output, cause, error);
+}
+
+static gcnsim_status replace_files(struct output *outputs, size_t count, gcnsim_error *error) {
+    for (size_t i = 0; i < count; i++)
+        if (outputs[i].destination)
+            TRY(write_content(&outputs[i], create_temporary(&outputs[i]), error));
+    for (size_t i = 0; i < count; i++) {
+        if (outputs[i].destination && rename(outputs[i].temporary, outputs[i].destination) != 0)
+            return refuse_output(&outputs[i], errno, error);
+        free(outputs[i].temporary);
+        outputs[i].temporary = NULL;
+    }
+    return GCNSIM_OK;
+}
+
+gcnsim_status write_outputs(struct output *outputs, size_t count, gcnsim_error *error) {
+    // Streams go first, since they may block, and so must stay open to Ctrl-C.
+    for (size_t i = 0; i < count; i++) {
+        if (outputs[i].is_standard_output)
+            TRY(write_content(&outputs[i], dup(STDOUT_FILENO), error));
+        else if (!outputs[i].destination)
+            TRY(write_content(&outputs[i], open(outputs[i].path, O_WRONLY | O_CLOEXEC), error));
+    }
+    // Signals wait until no temporary file is left.
+    sigset_t all, before;
+    sigfillset(&all);
+    sigprocmask(SIG_BLOCK, &all, &before);
+    gcnsim_status status = replace_files(outputs, count, error);
+    for (size_t i = 0; i < count; i++)
+        remove_temporary(&outputs[i]);
+    sigprocmask(SIG_SETMASK, &before, NULL);
+    return status;
+}
+
+void free_output(struct output *output) {
+    free(output->destination);
+    output->destination = NULL;
+}

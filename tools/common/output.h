@@ -1,0 +1,30 @@
+// Files that are written whole or not at all. Each is written under another name, and takes its own only
+// when all of them are complete.
+#ifndef COMMON_OUTPUT_H
+#define COMMON_OUTPUT_H
+
+#include <gcnsim/status.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <sys/types.h>
+
+struct output {
+    const char *path; // as the user gave it
+    struct {
+        const void *data;
+        size_t size;
+    } parts[2]; // the content; set any time before write_outputs
+
+    char *destination; // the absolute path, with links followed; NULL for a stream
+    char *temporary;
+    mode_t mode;
+    bool is_standard_output;
+};
+
+// Finds out, before the work that makes the content, whether the file can be written. It changes nothing.
+gcnsim_status prepare_output(const char *path, struct output *output, gcnsim_error *error);
+
+gcnsim_status write_outputs(struct output *outputs, size_t count, gcnsim_error *error);
+void free_output(struct output *output);
+
+#endif
