@@ -1,0 +1,75 @@
+// The engine's front door: a grid of workgroups, ready to run, and what came of running it.
+#ifndef SIM_EXEC_DISPATCH_H
+#define SIM_EXEC_DISPATCH_H
+
+#include "isa/operation.h"
+#include "isa/registers.h"
+#include "sim/memory/address_space.h"
+
+#include <gcnsim/launch.h>
+
+enum { MAX_BLOCK_SIZE = 1024, MAX_GROUP_WAVES = MAX_BLOCK_SIZE / WAVE_LANES, NO_SGPR = -1 };
+
+struct observer;
+struct wave;
+
+// What every wave starts with, and where the parts that differ between waves go.
+struct wave_template {
+    uint64_t pc;
+    uint32_t mode;
+    uint32_t sgprs[SCALAR_REGISTER_COUNT];
+    int workgroup_id_sgprs[3], workgroup_info_sgpr, scratch_offset_sgpr; // or NO_SGPR
+    unsigned work_item_ids;
+    unsigned vgpr_count, agpr_count;
+};
+
+// Answers s_sendmsg, on the thread that runs the wave. Returns false for a message that it does not know.
+typedef bool message_handler(void *context, const struct wave *wave, uint32_t message);
+
+struct dispatch {
+    const struct isa_target *target;
+    bool sram_ecc;
+    struct address_space *memory;
+    uint64_t code_base; // findings give addresses relative to it
+    gcnsim_geometry geometry;
+    struct wave_template start;
+    uint32_t lds_size;          // per workgroup, as allocated
+    uint32_t wave_scratch_size; // for all lanes of a wave
+    bool has_dynamic_stack;
+
+    unsigned threads;
+    uint64_t max_steps;
+    gcnsim_simd simd; // one that the host has
+    const struct observer *observer;
+    gcnsim_progress_callback *on_progress;
+    message_handler *on_message;
+    void *context;
+};
+
+// What a plain run warns of: the kernel goes on, but hardware would not have behaved the same.
+enum warning { WARNING_UNALLOCATED_REGISTER, WARNING_EXCEPTIONS_ENABLED, WARNING_COUNT };
+
+struct group_finding {
+    gcnsim_finding finding; // its check is NULL while there is none
+    uint64_t group;         // the workgroup's place in launch order
+};
+
+struct outcome {
+    gcnsim_status status; // GCNSIM_ERROR means that memory ran out
+    struct group_finding stop;
+    struct group_finding warnings[WARNING_COUNT];
+    uint64_t wave_instructions;
+    bool approximate[OP_COUNT];
+};
+
+static inline uint32_t groups_along(const gcnsim_geometry *geometry, unsigned axis) {
+    return (geometry->grid[axis] - 1) / geometry->block[axis] + 1;
+}
+
+// Runs every workgroup, and leaves in each region the range that was written.
+void dispatch_run(const struct dispatch *dispatch, struct outcome *outcome);
+
+// Whether this build and this processor have the level.
+bool simd_is_available(gcnsim_simd level);
+
+#endif

@@ -1,0 +1,1 @@
+target_sources(gcnsim_library PRIVATE address_space.c pages.c)

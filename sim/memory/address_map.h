@@ -1,0 +1,36 @@
+// Fixed guest addresses. They lie above 4 GiB and far apart, so that a truncated pointer or an overrun
+// faults, and below 2^48, the reach of a buffer descriptor.
+#ifndef SIM_MEMORY_ADDRESS_MAP_H
+#define SIM_MEMORY_ADDRESS_MAP_H
+
+#include <stdint.h>
+
+#define ADDRESS_SPACING (UINT64_C(1) << 36)
+
+#define ADDRESS_DISPATCH_PACKET (1 * ADDRESS_SPACING)
+#define ADDRESS_QUEUE (2 * ADDRESS_SPACING)
+#define ADDRESS_KERNARG (3 * ADDRESS_SPACING)
+#define ADDRESS_PRINTF_BUFFER (4 * ADDRESS_SPACING)
+
+// Each workgroup sees its own scratch here, wave after wave, whichever thread runs it.
+#define ADDRESS_SCRATCH (5 * ADDRESS_SPACING)
+
+// gfx7 and gfx8 count FLAT_SCRATCH from a hidden base. The gap exposes a prologue that never sets it.
+#define SCRATCH_OFFSET_FROM_HIDDEN_BASE 0x40000000U
+#define ADDRESS_HIDDEN_PRIVATE_BASE (ADDRESS_SCRATCH - SCRATCH_OFFSET_FROM_HIDDEN_BASE)
+
+// Hidden arguments for services of a runtime point here, where nothing is mapped, so that a kernel that
+// uses one can be told so.
+#define ADDRESS_HOSTCALL_BUFFER (6 * ADDRESS_SPACING)
+#define ADDRESS_DEVICE_HEAP (7 * ADDRESS_SPACING)
+#define ADDRESS_DEVICE_QUEUE (8 * ADDRESS_SPACING)
+#define ADDRESS_MULTIGRID (9 * ADDRESS_SPACING)
+
+#define ADDRESS_FIRST_ALLOCATION (16 * ADDRESS_SPACING)
+#define ADDRESS_LIMIT (UINT64_C(1) << 47)
+
+// SH_MEM_BASES holds only the top 16 bits of an aperture. Each spans 4 GiB.
+#define APERTURE_SHARED (UINT64_C(1) << 48)
+#define APERTURE_PRIVATE (UINT64_C(2) << 48)
+
+#endif

@@ -1,0 +1,50 @@
+// Guest memory: a map from ranges of guest addresses to host memory that someone else owns.
+#ifndef SIM_MEMORY_ADDRESS_SPACE_H
+#define SIM_MEMORY_ADDRESS_SPACE_H
+
+#include <gcnsim/simulator.h>
+#include <stdbool.h>
+
+struct region {
+    uint64_t base, size;
+    uint8_t *host;
+    bool writable, executable;
+    gcnsim_range written; // by the last launch
+    char label[96];
+};
+
+// Mapping and unmapping move the regions, so neither happens while a kernel runs.
+struct address_space {
+    struct region *regions; // in address order
+    size_t count, capacity;
+    uint64_t next_free;
+};
+
+void address_space_release(struct address_space *space);
+
+// Sets aside addresses that no earlier call has given out. Returns 0 when none are left.
+uint64_t address_space_reserve(struct address_space *space, uint64_t size);
+
+// Returns false without memory. The region must overlap no other.
+bool address_space_map(struct address_space *space, struct region region, const char *label);
+void address_space_unmap(struct address_space *space, uint64_t base);
+
+// The region that holds the address, or NULL.
+const struct region *address_space_find(const struct address_space *space, uint64_t address);
+
+// The region that a wild address was most likely meant for, or NULL if it is far from all.
+const struct region *address_space_nearest(const struct address_space *space, uint64_t address);
+
+static inline bool region_holds(const struct region *region, uint64_t address, uint64_t size) {
+    uint64_t offset = address - region->base;
+    return offset < region->size && size <= region->size - offset;
+}
+
+static inline void range_include(gcnsim_range *range, size_t begin, size_t end) {
+    if (range->begin == range->end || begin < range->begin)
+        range->begin = begin;
+    if (end > range->end)
+        range->end = end;
+}
+
+#endif
