@@ -58,11 +58,13 @@ static gcnsim_status prepare(struct run *run, gcnsim_error *error) {
 }
 
 static void print_assumptions(const struct run *run) {
-    if (run->size_is_assumed) {
-        fputs("gcnsim: assuming --grid ", stderr);
-        for (unsigned axis = 0; axis < run->options.dimensions; axis++)
-            fprintf(stderr, "%u%c", run->options.grid[axis], axis + 1 < run->options.dimensions ? ',' : '\n');
-    }
+    const uint32_t *grid = run->options.grid;
+    if (run->size_is_assumed && run->options.dimensions == 1)
+        fprintf(stderr, "gcnsim: assuming --grid %u\n", grid[0]);
+    else if (run->size_is_assumed && run->options.dimensions == 2)
+        fprintf(stderr, "gcnsim: assuming --grid %u,%u\n", grid[0], grid[1]);
+    else if (run->size_is_assumed)
+        fprintf(stderr, "gcnsim: assuming --grid %u,%u,%u\n", grid[0], grid[1], grid[2]);
     for (size_t i = 0; i < run->arguments.count; i++) {
         const struct argument *argument = &run->arguments.items[i];
         if (argument->assumed[0])

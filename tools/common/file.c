@@ -59,6 +59,7 @@ gcnsim_status map_file(struct file *file, gcnsim_error *error) {
     if (bytes == MAP_FAILED)
         return refuse(error, "cannot read the file: %s", strerror(errno));
     file->bytes = bytes;
+    file->is_mapped = file->size > 0;
     return GCNSIM_OK;
 }
 
@@ -74,7 +75,7 @@ gcnsim_status read_file_at(const struct file *file, size_t offset, void *data, s
 }
 
 void close_file(struct file *file) {
-    if (file->bytes && file->size)
+    if (file->is_mapped)
         munmap((void *)file->bytes, file->size);
     if (file->descriptor >= 0)
         close(file->descriptor);

@@ -11,9 +11,10 @@ struct file {
     size_t size;
     bool is_stream;    // a pipe or a device, whose content was read ahead
     const char *bytes; // after map_file
+    bool is_mapped;
 };
 
-#define CLOSED_FILE ((struct file){.descriptor = -1})
+#define CLOSED_FILE ((struct file){.descriptor = -1, .bytes = ""})
 
 gcnsim_status open_file(const char *path, struct file *file, gcnsim_error *error);
 

@@ -1,0 +1,84 @@
+"""One kernel launch, run natively on PoCL or simulated through the gcnsim command line."""
+
+import json
+import subprocess
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "python"))
+
+from toolchain import GCNSIM, compile_source
+
+Array = NDArray[Any]
+
+
+@dataclass
+class Launch:
+    name: str  # of the kernel, and of its file in kernels/
+    grid: tuple[int, ...]  # work-items, not workgroups
+    block: tuple[int, ...]
+    args: list[Array | np.generic]  # arrays are buffers, scalars go by value
+    result: int  # index of the argument that holds the answer
+    tolerance: float = 0.0  # relative to the largest value; 0 demands equal bits
+
+    def agree(self, got: Array, want: Array) -> bool:
+        if not self.tolerance:
+            return got.tobytes() == want.tobytes()
+        return bool(np.abs(got.ravel() - want.ravel()).max() <= self.tolerance * np.abs(want).max())
+
+
+def source_of(name: str) -> Path:
+    return Path(__file__).with_name("kernels") / f"{name}.cl"
+
+
+def compile_for(target: str, name: str, folder: Path) -> Path:
+    return compile_source(source_of(name), folder / f"{name}.{target}.hsaco", target)
+
+
+def run_command(code: Path, *flags: str) -> list[str]:
+    return [GCNSIM, "run", str(code), *flags]
+
+
+def run_native(launch: Launch, repeats: int = 1) -> tuple[Array, float]:
+    """The answer and the best kernel time on PoCL; compile time is left out."""
+    import pyopencl as cl  # late, so that the caller can set PoCL's thread count first
+
+    pocl = next(platform for platform in cl.get_platforms() if platform.name == "Portable Computing Language")
+    context = cl.Context(pocl.get_devices()[:1])
+    queue = cl.CommandQueue(context, properties=cl.command_queue_properties.PROFILING_ENABLE)
+    kernel = cl.Kernel(cl.Program(context, source_of(launch.name).read_text()).build(cache_dir=False), launch.name)
+    best = float("inf")
+    for _ in range(repeats):
+        args = [
+            cl.Buffer(context, cl.mem_flags.COPY_HOST_PTR, hostbuf=arg) if isinstance(arg, np.ndarray) else arg
+            for arg in launch.args
+        ]
+        event = kernel(queue, launch.grid, launch.block, *args)
+        event.wait()
+        best = min(best, (event.profile.end - event.profile.start) * 1e-9)
+    answer = np.empty_like(launch.args[launch.result])
+    cl.enqueue_copy(queue, answer, args[launch.result])
+    return answer, best
+
+
+def run_simulated(launch: Launch, code: Path, folder: Path, *flags: str) -> tuple[Array, dict[str, Any]]:
+    """The answer and the --json report."""
+    out = folder / "answer.npy"
+    out.unlink(missing_ok=True)
+    command = run_command(code, "--json", "--save", f"{launch.result}={out}", *flags)
+    command += ["--grid", ",".join(map(str, launch.grid)), "--block", ",".join(map(str, launch.block))]
+    for index, arg in enumerate(launch.args):
+        if isinstance(arg, np.ndarray):
+            np.save(folder / f"arg{index}.npy", arg)
+            command += ["--arg", f"@{folder}/arg{index}.npy"]
+        else:
+            command += ["--arg", f"{arg.dtype.kind}{8 * arg.dtype.itemsize}:{arg.item()!r}"]
+    done = subprocess.run(command, capture_output=True, text=True, check=False)
+    if done.returncode:
+        raise RuntimeError(f"{launch.name}: exit {done.returncode}: {done.stderr.strip()}")
+    return np.load(out), json.loads(done.stdout)
