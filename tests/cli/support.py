@@ -11,9 +11,12 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[2] / "tools" / "python")
 
 from toolchain import GCNSIM, ROOT, TARGETS, compile_source
 
-__all__ = ["GCNSIM", "ROOT", "TARGETS", "CliTest", "compile_source", "main"]
+__all__ = ["DTYPES", "GCNSIM", "ROOT", "TARGETS", "CliTest", "compile_source", "main"]
 
 main = unittest.main
+
+# gcnsim's types, and NumPy's names for them.
+DTYPES = {f"{kind}{8 * size}": f"{kind}{size}" for kind in "uif" for size in (1, 2, 4, 8) if (kind, size) != ("f", 1)}
 
 
 class CliTest(unittest.TestCase):

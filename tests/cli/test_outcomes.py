@@ -1,0 +1,118 @@
+"""How a run ends, for people and in JSON."""
+
+import os
+import pty
+import select
+import subprocess
+
+from support import GCNSIM, ROOT, CliTest, main
+
+KERNELS = """kernel void saxpy(global const float *x, global float *y, float a) {
+    uint i = get_global_id(0);
+    y[i] = a * x[i];
+}
+kernel void scatter(global int *out, ulong wild) { out[wild >> get_global_id(0) & 1 ? 1000 : 0] = get_global_id(0); }
+kernel void spin(global volatile int *flag) { while (!*flag); }
+kernel void give_up() { __builtin_trap(); }
+kernel void root(global float *x) { x[0] = native_rsqrt(x[1]); }
+__attribute__((noinline)) int depth(int n) { volatile int room[64]; room[n & 63] = n; return n ? depth(n - 1) + room[n & 63] : 0; }
+kernel void recurse(global int *out, int n) { *out = depth(n); }
+"""  # noqa: E501
+OVERRUN = ["--kernel=saxpy", "--grid=1024", "--block=256", "--arg=iota:f32:1024", "--arg=zeros:f32:1000", "--arg=2"]
+ASSEMBLY = (ROOT / "kernels/squares.s").read_text()
+
+
+class Outcomes(CliTest):
+    @classmethod
+    def setUpClass(cls):
+        super().setUpClass()
+        cls.code = cls.compile("kernels.cl", KERNELS, "-g", "-cl-kernel-arg-info")
+
+    def test_json_of_a_clean_run(self):
+        report = self.gcnsim_json(self.write("squares.s", ASSEMBLY), "--grid=128")
+        self.assertGreater(report.pop("seconds"), 0)
+        want = {"status": "ok", "kernel": "squares", "target": "gfx900", "wave_instructions": 2 * 7}
+        self.assertEqual(report, want | {"approximate": [], "findings": [], "printed": ""})
+
+    def test_approximate_opcodes_are_named(self):
+        self.assertEqual(self.gcnsim_json(self.code, "--kernel=root")["approximate"], ["v_rsq_f32"])
+        self.assertIn("v_rsq_f32", self.gcnsim(self.code, "--kernel=root").stderr)
+
+    def test_a_finding_for_people(self):
+        done = self.gcnsim("kernels.cl", *OVERRUN, code=1)
+        self.assertEqual(done.stdout, "")
+        self.assertRegex(
+            done.stderr,
+            r"\Akernels\.cl:3: error: store ends \d+ bytes past buffer 'y' \(4000 bytes\) \[bounds\]\n"
+            r"  saxpy\+0x[0-9a-f]+  global_store_dword v.*\n"
+            r"  workgroup \(3,0,0\), wave 3, lanes 40-63, step \d+\n\Z",
+        )
+
+    def test_a_finding_in_json(self):
+        report = self.gcnsim_json(self.code, *OVERRUN, code=1)
+        (finding,) = report["findings"]
+        want = {"check": "bounds", "severity": "error", "workgroup": [3, 0, 0], "wave": 3}
+        want |= {"lanes": "0xffffff0000000000", "file": "kernels.cl", "line": 3}
+        self.assertEqual((report["status"], {key: finding[key] for key in want}), ("fault", want))
+        self.assertRegex(finding["pc"], "^0x[0-9a-f]+$")
+        self.assertIn("global_store_dword", finding["instruction"])
+
+    def test_lane_ranges(self):
+        for mask, text in [(1 << 63, "lane 63"), (2**64 - 1, "lanes 0-63"), (0b1110_1101, "lanes 0,2-3,5-7")]:
+            words = ["--kernel=scatter", "--arg=zeros:i32:1", f"--arg={mask}"]
+            self.assert_refused([self.code, *words], f"wave 0, {text}, step", code=1)
+
+    def test_without_debug_information_the_file_is_named(self):
+        self.compile("plain.cl", KERNELS, out="plain.hsaco")
+        self.assertRegex(self.gcnsim("plain.hsaco", *OVERRUN, code=1).stderr, r"\Aplain\.hsaco: error: .*'arg1'")
+
+    def test_the_step_limit(self):
+        self.assert_refused([self.code, "--kernel=spin", "--max-steps=1000"], "--max-steps", "[limit]", code=1)
+        self.assertEqual(self.gcnsim_json(self.code, "--kernel=spin", "--max-steps=1K", code=1)["status"], "limit")
+        self.gcnsim(self.code, "--kernel=saxpy", "--max-steps=0")
+
+    def test_a_trap(self):
+        self.assertEqual(self.gcnsim_json(self.code, "--kernel=give_up", code=1)["status"], "trap")
+
+    def test_a_stack_that_is_too_small(self):
+        self.assert_refused([self.code, "--kernel=recurse", "--arg=n=100"], "--stack", code=1)
+        self.assertIn("5050", self.gcnsim(self.code, "--kernel=recurse", "--arg=n=100", "--stack=64K").stdout)
+
+    def test_an_illegal_instruction(self):
+        self.write("illegal.s", ASSEMBLY.replace("s_endpgm", ".long 0xffffffff"))
+        self.assertEqual(self.gcnsim_json("illegal.s", code=1)["status"], "fault")
+
+    def test_unsupported_code_is_named(self):
+        self.write("image.s", ASSEMBLY.replace("s_endpgm", "image_load v0, v0, s[0:7] dmask:1\ns_endpgm"))
+        self.assert_refused(["image.s"], "image_load", code=3)
+        report = self.gcnsim_json("image.s", code=3)
+        self.assertEqual(report["status"], "unsupported")
+        self.assertIn("image_load", report["message"])
+        self.assert_refused([self.compile("rdna.cl", "kernel void k() {}", target="gfx1030")], "gfx1030", code=3)
+
+    def test_a_warning_does_not_fail_the_run(self):
+        data = bytearray(self.compile("warn.s", ASSEMBLY).read_bytes())
+        # COMPUTE_PGM_RSRC2 with two user SGPRs and a workgroup id, then the kernarg pointer's enable bit.
+        at = data.index(bytes.fromhex("84000000 0800"))
+        data[at] = 0x80
+        self.write("warn.hsaco", bytes(data).replace(bytes.fromhex("000106c0"), bytes.fromhex("000081bf")))
+        self.assertRegex(self.gcnsim("warn.hsaco").stderr, r"warning: .* \[descriptor\]\n")
+        self.assertEqual(self.gcnsim_json("warn.hsaco")["findings"][0]["severity"], "warning")
+
+    def test_progress_shows_only_on_a_terminal(self):
+        command = [GCNSIM, self.code, "--kernel=spin", "--arg=zeros:i32:1", "--grid=1", "--max-steps=0"]
+        screen, terminal = pty.openpty()
+        with subprocess.Popen(command, stderr=subprocess.PIPE) as piped:
+            self.addCleanup(piped.kill)
+            with subprocess.Popen(command, stderr=terminal) as watched:
+                shown = os.read(screen, 100) if select.select([screen], [], [], 60)[0] else b""
+                watched.kill()
+            piped.kill()
+            self.assertEqual(piped.stderr.read(), b"")
+        self.assertIn(b"0 of 1 workgroups", shown)
+        os.close(screen)
+        os.close(terminal)
+
+
+if __name__ == "__main__":
+    main()
