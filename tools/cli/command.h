@@ -39,7 +39,7 @@ struct command {
     gcnsim_status (*execute)(const struct invocation *invocation, gcnsim_error *error);
 };
 
-extern const struct command disasm_command, info_command;
+extern const struct command disasm_command, info_command, run_command;
 
 // clang-format off
 // The rows that open_invocation_file reads.

@@ -12,6 +12,10 @@
 
 // The first is the one that `gcnsim FILE` is short for.
 static const struct command *const commands[] = {
+#ifdef GCNSIM_HAS_ENGINE
+    &run_command,
+#endif
+    &info_command,
     NULL,
 };
 
@@ -75,8 +79,6 @@ static gcnsim_status dispatch(char **words, struct invocation *invocation, gcnsi
     } else {
         TRY(check_first_word(words, error));
         command = commands[0];
-        if (!command)
-            return refuse(error, "no command given");
     }
     TRY(parse_invocation(command, words, invocation, error));
     return command->execute(invocation, error);
