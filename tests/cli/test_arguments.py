@@ -248,7 +248,7 @@ class Printing(KernelTest):
                 np.testing.assert_array_equal(np.array([parse(word) for word in shown], dtype), values)
 
     def test_floats_are_short(self):
-        numbers = "0.1 100 -0 1e+20 1.5e-07 inf -inf nan 16777216".split()
+        numbers = ["0.1", "100", "-0", "1e+20", "1.5e-07", "inf", "-inf", "nan", "16777216"]
         done = self.run_kernel("touch", "list:f32:" + ",".join(numbers), grid="36")
         self.assertEqual(shown_values(done.stdout), numbers)
 

@@ -10,7 +10,9 @@ from support import DTYPES, GCNSIM, CliTest, main
 
 KERNELS = """
 kernel void keep(global uchar *data) {}
-kernel void twice(global const float *in, global float *out, int n) { out[get_global_id(0)] = 2 * in[get_global_id(0)]; }
+kernel void twice(global const float *in, global float *out, int n) {
+    out[get_global_id(0)] = 2 * in[get_global_id(0)];
+}
 kernel void spin(global volatile int *flag) { while (!*flag); }
 """
 TWICE = ["--kernel=twice", "--grid=4", "--arg=iota:f32:4", "--arg=zeros:f32:4"]

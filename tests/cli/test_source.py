@@ -89,6 +89,8 @@ class Source(CliTest):
         self.write("stated.s", ASSEMBLY.replace("--gfx900", "--gfx906:xnack-"))
         self.assertEqual(self.gcnsim_json("stated.ll")["target"], "gfx803")
         self.assertTrue(self.gcnsim_json("stated.s", "--target=gfx906")["target"].startswith("gfx906"))
+        self.write("comment.s", ASSEMBLY.replace("--gfx900", "--gfx906").replace(".amdgcn_", "// .amdgcn_"))
+        self.assertEqual(self.gcnsim_json("comment.s")["target"], "gfx900")
         self.assert_refused(["stated.ll", "--target=gfx900"], "written for gfx803")
 
     def test_errors_name_the_file_and_leave_nothing_behind(self):

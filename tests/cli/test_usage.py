@@ -13,7 +13,7 @@ class Usage(CliTest):
     @classmethod
     def setUpClass(cls):
         super().setUpClass()
-        cls.code = cls.compile("saxpy.cl", (ROOT / "kernels/saxpy.cl").read_text())
+        cls.code = cls.compile("saxpy.cl", (ROOT / "kernels/saxpy.cl").read_text(), "-cl-kernel-arg-info")
 
     def test_version(self):
         self.assertRegex(self.gcnsim("--version").stdout, r"^gcnsim \d+\.\d+\.\d+\n$")

@@ -4,6 +4,8 @@
 #include "common/text.h"
 #include "common/toolchain.h"
 
+#include <ctype.h>
+#include <regex.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -39,18 +41,21 @@ static const char *find_text(const struct file *file, const char *text) {
     return memmem(file->bytes, file->size, text, strlen(text));
 }
 
-// Assembly and IR may name their target, after a marker and on its line. Leaves "" if this file does not.
+// Assembly and IR may name their target, in a directive or an attribute. Leaves "" if this file does not.
 static void find_stated_target(const struct job *job, const struct file *source, char target[TARGET_SIZE]) {
-    const char *marker = job->language == ASSEMBLY ? "\"amdgcn-amd-amdhsa-" : "\"target-cpu\"=";
-    const char *found = job->language == OPENCL ? NULL : find_text(source, marker);
-    char line[2 * TARGET_SIZE] = "";
-    if (found) {
-        size_t left = (size_t)(source->bytes + source->size - found);
-        memcpy(line, found, left < sizeof line ? left : sizeof line - 1);
-        line[strcspn(line, "\n")] = '\0';
-    }
-    const char *name = strstr(line, "gfx");
-    snprintf(target, TARGET_SIZE, "%.*s", name ? (int)strcspn(name, "\"") : 0, name ? name : "");
+    const char *pattern = job->language == ASSEMBLY
+                              ? "^(\xef\xbb\xbf)?[ \t]*\\.amdgcn_target[^g]*amdgcn-amd-amdhsa-+(gfx[^\"]*)"
+                              : "^(attributes|define) .*\"target-cpu\"=\"(gfx[^\"]*)";
+    *target = '\0';
+    regex_t expression;
+    if (job->language == OPENCL || regcomp(&expression, pattern, REG_EXTENDED | REG_NEWLINE) != 0)
+        return;
+    char *text = strndup(source->bytes, source->size);
+    regmatch_t match[3];
+    if (text && regexec(&expression, text, 3, match, 0) == 0)
+        snprintf(target, TARGET_SIZE, "%.*s", (int)(match[2].rm_eo - match[2].rm_so), text + match[2].rm_so);
+    free(text);
+    regfree(&expression);
 }
 
 static gcnsim_status choose_target(struct job *job, const struct file *source, gcnsim_error *error) {
@@ -58,13 +63,18 @@ static gcnsim_status choose_target(struct job *job, const struct file *source, g
     find_stated_target(job, source, stated);
     const char *asked = job->options->target;
     snprintf(job->target, sizeof job->target, "%s", asked ? asked : *stated ? stated : DEFAULT_TARGET);
+    for (char *letter = job->target; *letter; letter++)
+        *letter = (char)tolower((unsigned char)*letter);
     size_t length = strcspn(job->target, ":");
     snprintf(job->processor, sizeof job->processor, "%.*s", (int)length, job->target);
     TRY(gcnsim_check_target(job->processor, error));
-    if (*stated && (strcspn(stated, ":") != length || strncmp(stated, job->processor, length) != 0))
+
+    bool is_stated = strcspn(stated, ":") == length && !strncmp(stated, job->processor, length);
+    if (is_stated && !job->target[length])
+        memcpy(job->target, stated, sizeof stated); // with its features
+    // The assembler checks its own directive, but for IR clang would mix the two targets in one file.
+    if (*stated && !is_stated && job->language == LLVM_IR)
         return refuse(error, "it is written for %s, not %s", stated, job->target);
-    if (*stated && !job->target[length])
-        memcpy(job->target, stated, sizeof stated);
     return GCNSIM_OK;
 }
 
@@ -101,22 +111,18 @@ static const char *clang_language(const struct job *job) {
 // `ir` replaces the source, if it is not NULL. `flags` ends with NULL.
 static gcnsim_status run_clang(const struct job *job, const struct file *ir, const char *const *flags,
                                struct program_result *result, gcnsim_error *error) {
-    static const char *const always[] = {"--target=amdgcn-amd-amdhsa",
-                                         "-nogpulib",
-                                         "-O2",
-                                         "-g",
-                                         "-cl-std=CL1.2",
-                                         "-cl-kernel-arg-info",
-                                         "-Qunused-arguments",
-                                         "-Wno-override-module",
-                                         "-fno-crash-diagnostics",
-                                         "-o",
-                                         "-"};
+    static const char *const always[] = {
+        "--target=amdgcn-amd-amdhsa", "-nogpulib", "-O2", "-g", "-Qunused-arguments", "-Wno-override-module",
+        "-fno-crash-diagnostics",     "-o-"};
     struct words words = {0};
     add_word(&words, "%s", job->clang.program);
     add_word(&words, "-mcpu=%s", job->target);
     for (size_t i = 0; i < sizeof always / sizeof *always; i++)
         add_word(&words, "%s", always[i]);
+    if (job->language == OPENCL) {
+        add_word(&words, "-cl-std=CL1.2");
+        add_word(&words, "-cl-kernel-arg-info");
+    }
     for (; flags && *flags; flags++)
         add_word(&words, "%s", *flags);
     const struct file *input = ir ? ir : job->copy.descriptor >= 0 ? &job->copy : NULL;
