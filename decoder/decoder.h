@@ -8,6 +8,9 @@ enum { INSTRUCTION_TEXT_SIZE = 256 };
 
 // Returns NULL, or why the bytes are no instruction of this target. Every register range of a decoded
 // instruction lies inside its register file.
+//
+// LLVM disassembles some bit patterns whose effect is undefined, such as neg on an integer source. Those are
+// refused too, but with `is_printable` set, so that a listing can show LLVM's text.
 const char *decode_instruction(const struct isa_target *target, const uint8_t *bytes, size_t size,
                                struct instruction *instruction);
 

@@ -2,10 +2,16 @@
 #ifndef ISA_OPERATION_H
 #define ISA_OPERATION_H
 
-#include "isa/target.h"
+#include "isa/encoding.h"
+#include "isa/operand.h"
 
 // OP_ and the newest mnemonic of that behaviour: gfx8's v_add_u32 is OP_V_ADD_CO_U32.
-enum isa_opcode { OP_COUNT };
+enum isa_opcode {
+#define ROW(id, ...) OP_##id,
+#include "isa/table.def"
+#undef ROW
+    OP_COUNT
+};
 
 enum isa_family {
     FAMILY_SALU, // SOP1, SOP2, SOPC, SOPK and SOPP
@@ -22,29 +28,8 @@ enum isa_family {
     FAMILY_EXPORT,
 };
 
-// What an operand's bits mean. The engine extends, converts and saturates by this, signedness included.
-enum isa_type {
-    TYPE_NONE,
-    TYPE_U16,
-    TYPE_I16,
-    TYPE_F16,
-    TYPE_BF16,
-    TYPE_U32, // also untyped bits
-    TYPE_I32,
-    TYPE_F32,
-    TYPE_U64,
-    TYPE_I64,
-    TYPE_F64,
-    TYPE_V2U16,
-    TYPE_V2I16,
-    TYPE_V2F16,
-    TYPE_V2BF16,
-    TYPE_V2F32,
-    TYPE_LANE_MASK,
-    TYPE_DWORDS, // memory data, descriptors, matrices
-};
-
-// Registers that an operation uses without naming them.
+// Registers that an operation uses without naming them, on every target and beside its operands.
+// That a vector operation obeys EXEC goes without saying.
 enum isa_implicit { IMPLICIT_SCC = 1, IMPLICIT_VCC = 2, IMPLICIT_EXEC = 4, IMPLICIT_M0 = 8 };
 
 // A comparison is the set of outcomes for which it holds.
@@ -104,17 +89,58 @@ struct isa_access {
     uint16_t flags; // enum isa_access_flag
 };
 
+enum isa_operation_flag {
+    NO_VOP3 = 1 << 0, // these three: the short encoding has no such longer form
+    NO_SDWA = 1 << 1,
+    NO_DPP = 1 << 2,
+    NO_SDWA_AFTER_GFX8 = 1 << 3,
+    SDWA_WITHOUT_DST_SEL = 1 << 4,
+    FOUR_OP_SELS = 1 << 5,         // op_sel has a bit for a third source that is not there
+    LLVM_DROPS_SIGN_BITS = 1 << 6, // LLVM decodes abs and neg on sources that take none, and leaves them out
+    IGNORES_UNUSED_FIELDS = 1 << 7,
+    IMAGE_GATHERS = 1 << 8,           // four components, whatever dmask says
+    MATRIX_HAS_FORMATS = 1 << 9,      // cbsz and blgp give the formats of A and B
+    OP_SEL_IS_LANE_CONTROL = 1 << 10, // bit 0 is fi and bit 1 is bound_ctrl
+};
+
+enum { MAX_OPERANDS = 6, MAX_NUMBERS = 3, MNEMONIC_SIZE = 36 };
+
+// An operation's opcode number in one format, on some targets.
+struct isa_number {
+    bool is_present;
+    uint8_t era, group, format; // enum isa_era, isa_group, isa_format
+    uint16_t number;
+};
+
 struct isa_operation {
-    const char *name; // the newest mnemonic
+    char name[MNEMONIC_SIZE]; // the newest mnemonic
     enum isa_family family;
     uint8_t implicit_reads, implicit_writes; // enum isa_implicit
     bool is_comparison;                      // s_cmp, s_cmpk, v_cmp and v_cmpx, but not their class forms
     uint8_t outcomes;                        // enum isa_outcome
     struct isa_access access;
+    uint16_t flags;              // enum isa_operation_flag
+    uint64_t modifiers;          // a bit per enum modifier that it takes, SDWA's and DPP's aside
+    uint64_t required_modifiers; // those that must be set
+    struct isa_operand operands[MAX_OPERANDS + 1]; // in the order of the text
+    struct isa_number numbers[MAX_NUMBERS];
 };
 
 const struct isa_operation *isa_operation(enum isa_opcode opcode);
 bool isa_target_has_opcode(const struct isa_target *target, enum isa_opcode opcode);
 const char *isa_mnemonic(const struct isa_target *target, enum isa_opcode opcode);
+
+// The operation that has this number in this format, or OP_COUNT.
+enum isa_opcode isa_opcode_numbered(const struct isa_set *set, enum isa_format format, unsigned number);
+
+// The reverse, or -1 if the operation does not come in this format.
+int isa_number_of(const struct isa_set *set, enum isa_format format, enum isa_opcode opcode);
+
+// NULL if it has no operand in this role.
+const struct isa_operand *isa_operand_in_role(const struct isa_operation *operation, enum operand_role role);
+
+static inline bool isa_takes(const struct isa_operation *operation, enum modifier modifier) {
+    return operation->modifiers >> modifier & 1;
+}
 
 #endif
