@@ -2,6 +2,7 @@
 #include "cli/command.h"
 #include "common/failure.h"
 #include "common/text.h"
+#include "common/values.h"
 
 #include <gcnsim/layout.h>
 #include <inttypes.h>
@@ -13,13 +14,6 @@ static const char *const kind_names[] = {
     [GCNSIM_PARAMETER_VALUE] = "value",     [GCNSIM_PARAMETER_BUFFER] = "buffer",
     [GCNSIM_PARAMETER_LOCAL] = "local",     [GCNSIM_PARAMETER_IMAGE] = "image",
     [GCNSIM_PARAMETER_SAMPLER] = "sampler", [GCNSIM_PARAMETER_OTHER] = "other",
-};
-
-static const char *const type_names[] = {
-    [GCNSIM_TYPE_U8] = "u8",   [GCNSIM_TYPE_I8] = "i8",   [GCNSIM_TYPE_U16] = "u16",
-    [GCNSIM_TYPE_I16] = "i16", [GCNSIM_TYPE_U32] = "u32", [GCNSIM_TYPE_I32] = "i32",
-    [GCNSIM_TYPE_U64] = "u64", [GCNSIM_TYPE_I64] = "i64", [GCNSIM_TYPE_F16] = "f16",
-    [GCNSIM_TYPE_F32] = "f32", [GCNSIM_TYPE_F64] = "f64",
 };
 
 static const char *name_registers(const gcnsim_register_use *use, char text[REGISTERS_TEXT_SIZE]) {
@@ -34,9 +28,9 @@ static const char *name_registers(const gcnsim_register_use *use, char text[REGI
 static void print_parameter(size_t index, const gcnsim_parameter *parameter) {
     char type[TYPE_TEXT_SIZE] = "";
     if (parameter->type != GCNSIM_TYPE_UNKNOWN && parameter->components > 1)
-        snprintf(type, sizeof type, " %sx%u", type_names[parameter->type], parameter->components);
+        snprintf(type, sizeof type, " %sx%u", type_name(parameter->type), parameter->components);
     else if (parameter->type != GCNSIM_TYPE_UNKNOWN)
-        snprintf(type, sizeof type, " %s", type_names[parameter->type]);
+        snprintf(type, sizeof type, " %s", type_name(parameter->type));
     printf("    %-3zu %6u %5u  ", index, parameter->offset, parameter->size);
     print_safely(stdout, "%-*s %s%s%s", NAME_COLUMNS, parameter->name ? parameter->name : "-",
                  kind_names[parameter->kind], type, parameter->read_only ? ", read-only" : "");
@@ -126,11 +120,12 @@ static json_t *json_parameters(const gcnsim_parameter *parameters, size_t count,
     for (const gcnsim_parameter *parameter = parameters; count > 0; parameter++, count--) {
         json_t *object = json_pack("{s:o, s:i, s:i}", "name", json_text(parameter->name), "offset",
                                    (int)parameter->offset, "size", (int)parameter->size);
+        const char *type = parameter->type == GCNSIM_TYPE_UNKNOWN ? NULL : type_name(parameter->type);
         if (!are_hidden)
             json_object_update_new(
                 object,
                 json_pack("{s:s, s:s?, s:i, s:o, s:b}", "kind", kind_names[parameter->kind], "type",
-                          type_names[parameter->type], "components", (int)parameter->components, "type_name",
+                          type, "components", (int)parameter->components, "type_name",
                           json_text(parameter->type_name), "read_only", parameter->read_only));
         json_array_append_new(array, object);
     }
