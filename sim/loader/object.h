@@ -50,7 +50,8 @@ struct symbol {
     enum symbol_place place;
     uint8_t type, binding;
     bool in_code;
-    uint64_t got_slot; // its address, or 0
+    bool is_referenced; // by code or data; debug sections also name symbols that were never defined
+    uint64_t got_slot;  // its address, or 0
 };
 
 struct symbol_table {

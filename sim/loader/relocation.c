@@ -109,6 +109,10 @@ static gcnsim_status add_entry(gcnsim_code_object *object, const struct module *
     if (field.size < rule->size)
         return DAMAGED(error, "the relocation at 0x%" PRIx64 " lies outside its code and data", address);
     struct symbol *symbol = entry->symbol;
+    if (symbol->place == SYMBOL_UNDEFINED && !symbol->is_referenced &&
+        !LIST_ADD(object->undefined_symbols, symbol->name))
+        return fail_no_memory(error);
+    symbol->is_referenced = true;
     struct relocation relocation = {address, entry->type, symbol, symbol->value,
                                     symbol->place == SYMBOL_IN_IMAGE};
     if (rule->uses_got)

@@ -99,8 +99,6 @@ gcnsim_status read_symbols(gcnsim_code_object *object, struct module *module, gc
         const struct symbol *symbol = &module->all_symbols.symbols[i];
         if (symbol->in_code && symbol->type != STT_SECTION && symbol->name[0])
             TRY(add_label(object, symbol, error));
-        if (symbol->place == SYMBOL_UNDEFINED && !LIST_ADD(object->undefined_symbols, symbol->name))
-            return fail_no_memory(error);
     }
     return GCNSIM_OK;
 }

@@ -94,7 +94,9 @@ class Listing(CliTest):
 
     def test_a_version_2_header_is_not_decoded(self):
         command = "clang-14 -target amdgcn-amd-amdhsa -mcpu=gfx803 -nogpulib -O2 -mcode-object-version=2 -c"
-        subprocess.run([*command.split(), self.write("k.cl", "kernel void k() {}"), "-o", self.folder / "k.o"], check=True)
+        subprocess.run(
+            [*command.split(), self.write("k.cl", "kernel void k() {}"), "-o", self.folder / "k.o"], check=True
+        )
         found = instructions(self.gcnsim("disasm", "k.o", "--kernel", "k").stdout)
         self.assertEqual(found, {0: (".skip 256", ""), 256: ("s_endpgm", " BF810000")})
 
@@ -104,12 +106,25 @@ class Filter(CliTest):
         return self.gcnsim("disasm", "--target", "gfx803", "--bytes", input=text).stdout.splitlines()
 
     def test_spellings_of_one_instruction(self):
-        lines = ["\ufeff0x02,0x05,0x02,0x7e", " [0x02, 0x05, 0x02, 0x7E]\r", "0X2\t0x5 0x2 0x7e # comment", "2,5,2,126,"]
+        lines = [
+            "\ufeff0x02,0x05,0x02,0x7e",
+            " [0x02, 0x05, 0x02, 0x7E]\r",
+            "0X2\t0x5 0x2 0x7e # comment",
+            "2,5,2,126,",
+        ]
         lines += ["0x02,0x05,0x02,0x7e" + ",0xff" * 100_000, "0x02,0x05,0x02,0x7e"]
         self.assertEqual(self.answers("\n".join(lines)), [READFIRSTLANE] * len(lines))
 
     def test_each_bad_line_gets_one_error(self):
-        lines = ["", "0x02,0x05", "0xff,0xff,0xff,0xff", "0x102,0x05,0x02,0x7e", "02 05 02 10", "0x,5,2,126", "-2,5,2,126"]
+        lines = [
+            "",
+            "0x02,0x05",
+            "0xff,0xff,0xff,0xff",
+            "0x102,0x05,0x02,0x7e",
+            "02 05 02 10",
+            "0x,5,2,126",
+            "-2,5,2,126",
+        ]
         lines += ["0xff,0x00,0x80,0xbe", "2\0,5,2,126", "x" * 100_000]
         answers = self.answers("\n".join(lines) + "\n0x02,0x05,0x02,0x7e\n")
         self.assertEqual([answer[:7] for answer in answers[:-1]], ["error: "] * len(lines))

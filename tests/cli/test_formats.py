@@ -80,7 +80,17 @@ class Formats(CliTest):
         return out
 
     def hip(self, out, *flags, name="first", value=1, targets=("gfx900",)):
-        command = ["clang-22", "-x", "hip", "-nogpuinc", "-nogpulib", "-O2", "-fPIC", f"-DNAME={name}", f"-DVALUE={value}"]
+        command = [
+            "clang-22",
+            "-x",
+            "hip",
+            "-nogpuinc",
+            "-nogpulib",
+            "-O2",
+            "-fPIC",
+            f"-DNAME={name}",
+            f"-DVALUE={value}",
+        ]
         command += [f"--offload-arch={target}" for target in targets]
         subprocess.run([*command, *flags, self.write(f"{name}.hip", HIP), "-o", self.folder / out], check=True)
         return self.folder / out
@@ -127,7 +137,9 @@ class Formats(CliTest):
 
     def test_foreign_files_are_named(self):
         self.assert_refused(["info", self.write("rdna", self.empty_object("gfx1030"))], "gfx1030", code=3)
-        self.assert_refused(["info", self.write("rdna", self.bundle_of("gfx1100", "gfx1201"))], "gfx1100, gfx1201", code=3)
+        self.assert_refused(
+            ["info", self.write("rdna", self.bundle_of("gfx1100", "gfx1201"))], "gfx1100, gfx1201", code=3
+        )
         self.assert_refused([self.write("bare", self.empty_object("gfx900")), "--grid", "1"], "descriptor", code=3)
         newer = bytearray(self.empty_object("gfx900"))
         newer[8] = 5
@@ -159,7 +171,9 @@ class Formats(CliTest):
 
     def test_bundles_from_clang(self):
         for flags in ([], ["--offload-compress"]):
-            path = self.hip("k.hipfb", "--offload-device-only", *flags, value=5, targets=("gfx803", "gfx1030", "gfx90a"))
+            path = self.hip(
+                "k.hipfb", "--offload-device-only", *flags, value=5, targets=("gfx803", "gfx1030", "gfx90a")
+            )
             self.assertEqual(self.result(path, "--kernel", "first", "--target", "gfx803"), [5])
 
     def test_every_unit_of_a_host_binary(self):

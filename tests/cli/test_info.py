@@ -101,7 +101,9 @@ class Info(CliTest):
                 self.assertEqual(kernel["required_block"], [8, 4, 2])
                 self.assertEqual(kernel["lds_size"], 400)
                 self.assertTrue(kernel["uniform_blocks"])
-                self.assertEqual(kernel["hidden_arguments"][0], {"name": "hidden_block_count_x", "offset": 72, "size": 4})
+                self.assertEqual(
+                    kernel["hidden_arguments"][0], {"name": "hidden_block_count_x", "offset": 72, "size": 4}
+                )
 
     def test_a_typedef_is_unknown_without_dwarf(self):
         path = self.compile("k.cl", OPENCL)

@@ -123,10 +123,9 @@ static json_t *json_parameters(const gcnsim_parameter *parameters, size_t count,
         const char *type = parameter->type == GCNSIM_TYPE_UNKNOWN ? NULL : type_name(parameter->type);
         if (!are_hidden)
             json_object_update_new(
-                object,
-                json_pack("{s:s, s:s?, s:i, s:o, s:b}", "kind", kind_names[parameter->kind], "type",
-                          type, "components", (int)parameter->components, "type_name",
-                          json_text(parameter->type_name), "read_only", parameter->read_only));
+                object, json_pack("{s:s, s:s?, s:i, s:o, s:b}", "kind", kind_names[parameter->kind], "type",
+                                  type, "components", (int)parameter->components, "type_name",
+                                  json_text(parameter->type_name), "read_only", parameter->read_only));
         json_array_append_new(array, object);
     }
     return array;
