@@ -73,14 +73,15 @@ gcnsim_status stored_code_copy(const struct stored_code *code, uint8_t **copy, g
         return fail(error, GCNSIM_ERROR, "a code object of %" PRIu64 " bytes is over the limit of 1 GiB",
                     code->size);
     if (code->packing == PACKING_NONE) {
-        if (!(*copy = malloc(code->size)))
+        *copy = malloc(code->size);
+        if (!*copy)
             return fail_no_memory(error);
         memcpy(*copy, code->source.bytes + code->offset, code->size);
         return GCNSIM_OK;
     }
-    struct unpacker unpacker = {.input = code->source};
-    if (code->packing == PACKING_ZSTD ? !(unpacker.zstd = ZSTD_createDCtx())
-                                      : inflateInit(&unpacker.zlib) != Z_OK)
+    bool is_zstd = code->packing == PACKING_ZSTD;
+    struct unpacker unpacker = {.zstd = is_zstd ? ZSTD_createDCtx() : NULL, .input = code->source};
+    if (is_zstd ? !unpacker.zstd : inflateInit(&unpacker.zlib) != Z_OK)
         return fail_no_memory(error);
     gcnsim_status status = unpack_range(&unpacker, code->offset, code->size, copy, error);
     if (unpacker.zstd)
@@ -97,10 +98,10 @@ static void read_entry_id(const char *text, struct target_id *id) {
 }
 
 // `whole` tells where the bundle is stored and how large it is. `end` receives the end of its last entry.
-static gcnsim_status read_table(struct span table, struct stored_code whole, struct stored_list *list,
-                                uint64_t *end, gcnsim_error *error) {
+static gcnsim_status read_table(struct span table, struct stored_code whole, stored_list *list, uint64_t *end,
+                                gcnsim_error *error) {
     size_t at = strlen(BUNDLE_MAGIC) + 8;
-    if (!span_starts_with(table, BUNDLE_MAGIC) || table.size < at)
+    if (!table.bytes || table.size < at || !span_starts_with(table, BUNDLE_MAGIC))
         return DAMAGED_BUNDLE(error, "its header is missing or cut short");
     *end = at;
     for (uint64_t left = little_endian(table.bytes + at - 8, 8); left > 0; left--) {
@@ -164,7 +165,7 @@ bool is_bundle(struct span bytes) {
            (span_starts_with(bytes, COMPRESSED_BUNDLE_MAGIC) && (bytes.size < 6 || bytes.bytes[5] == 0));
 }
 
-gcnsim_status bundle_list(struct span bytes, size_t unit, struct stored_list *list, size_t *size,
+gcnsim_status bundle_list(struct span bytes, size_t unit, stored_list *list, size_t *size,
                           gcnsim_error *error) {
     struct stored_code whole = {.unit = unit, .source = bytes, .size = bytes.size};
     bool is_plain = span_starts_with(bytes, BUNDLE_MAGIC);

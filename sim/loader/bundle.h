@@ -19,15 +19,12 @@ struct stored_code {
     uint64_t offset, size; // within the source, once that is unpacked
 };
 
-struct stored_list {
-    struct stored_code *items;
-    size_t count, capacity;
-};
+typedef LIST(struct stored_code) stored_list;
 
 bool is_bundle(struct span bytes);
 
 // Adds the device entries of the bundle that starts `bytes`, and tells how far the bundle reaches.
-gcnsim_status bundle_list(struct span bytes, size_t unit, struct stored_list *list, size_t *size,
+gcnsim_status bundle_list(struct span bytes, size_t unit, stored_list *list, size_t *size,
                           gcnsim_error *error);
 
 // Makes a copy of `code->size` bytes, which the caller frees.

@@ -34,7 +34,7 @@ static uint64_t elf_extent(Elf *elf) {
 }
 
 // Adds a code object that is embedded without a bundle.
-static gcnsim_status list_bare_elf(struct span bytes, size_t unit, struct stored_list *list, size_t *size,
+static gcnsim_status list_bare_elf(struct span bytes, size_t unit, stored_list *list, size_t *size,
                                    gcnsim_error *error) {
     struct identity identity;
     Elf *elf = open_elf(bytes);
@@ -49,8 +49,7 @@ static gcnsim_status list_bare_elf(struct span bytes, size_t unit, struct stored
 }
 
 // Where bundles are expected, a bad one is an error. Elsewhere its magic may be just a string.
-static gcnsim_status search(struct span bytes, bool expects_bundles, struct stored_list *list,
-                            gcnsim_error *error) {
+static gcnsim_status search(struct span bytes, bool expects_bundles, stored_list *list, gcnsim_error *error) {
     enum { MAX_FALSE_STARTS = 1000 };
     for (unsigned false_starts = 0; bytes.size > 0 && false_starts < MAX_FALSE_STARTS;) {
         size_t size = 1, count = list->count;
@@ -91,7 +90,7 @@ static struct span find_fat_binary(struct span file) {
     return found;
 }
 
-static gcnsim_status list_stored_code(struct span file, struct stored_list *list, gcnsim_error *error) {
+static gcnsim_status list_stored_code(struct span file, stored_list *list, gcnsim_error *error) {
     if (is_bundle(file)) {
         TRY(search(file, true, list, error));
         return list->count > 0 ? GCNSIM_OK
@@ -149,7 +148,7 @@ static const struct stored_code *best_fit(const struct stored_code *codes, size_
     return best;
 }
 
-static const char *choose_processor(const struct stored_list *list) {
+static const char *choose_processor(const stored_list *list) {
     const char *chosen = NULL;
     for (size_t i = 0; i < list->count; i++) {
         const struct isa_target *target = isa_target_named(list->items[i].id.processor);
@@ -176,7 +175,7 @@ static gcnsim_status add_module(gcnsim_code_object *object, const struct stored_
     return GCNSIM_OK;
 }
 
-static gcnsim_status add_best_of_each_unit(gcnsim_code_object *object, const struct stored_list *list,
+static gcnsim_status add_best_of_each_unit(gcnsim_code_object *object, const stored_list *list,
                                            const struct target_id *wanted, gcnsim_error *error) {
     uint64_t total_size = 0;
     for (size_t first = 0, end = 0; first < list->count; first = end) {
@@ -193,7 +192,7 @@ static gcnsim_status add_best_of_each_unit(gcnsim_code_object *object, const str
     return GCNSIM_OK;
 }
 
-static gcnsim_status add_chosen_modules(gcnsim_code_object *object, const struct stored_list *list,
+static gcnsim_status add_chosen_modules(gcnsim_code_object *object, const stored_list *list,
                                         struct target_id *wanted, gcnsim_error *error) {
     for (size_t i = 0; i < list->count; i++)
         TRY(note_offered_target(object, &list->items[i].id, error));
@@ -219,7 +218,7 @@ gcnsim_status extract_modules(gcnsim_code_object *object, struct span file, stru
                               gcnsim_error *error) {
     if (is_amdgpu_elf(file))
         return add_module(object, &(struct stored_code){.source = file, .size = file.size}, error);
-    struct stored_list list = {0};
+    stored_list list = {0};
     gcnsim_status status = list_stored_code(file, &list, error);
     if (status == GCNSIM_OK)
         status = add_chosen_modules(object, &list, wanted, error);

@@ -46,10 +46,12 @@ static bool relocate_sections(struct pool *pool, const struct module *module) {
 }
 
 static bool spend(struct debug_info *info) {
-    return info->budget > 0 && info->budget-- > 0;
+    if (info->budget == 0)
+        return false;
+    info->budget--;
+    return true;
 }
 
-// NOLINTNEXTLINE(misc-no-recursion): the depth is limited
 static void add_scopes(struct debug_info *info, Dwarf_Die *die, unsigned depth) {
     int tag = dwarf_tag(die);
     if (depth == 0 || tag == DW_TAG_subprogram || tag == DW_TAG_inlined_subroutine) {

@@ -69,13 +69,16 @@ static bool convert_event(struct conversion *conversion, const yaml_event_t *eve
     case YAML_MAPPING_START_EVENT:
     case YAML_SEQUENCE_START_EVENT:
         conversion->open[conversion->depth].children++;
-        if (++conversion->depth == MAX_DEPTH)
+        if (conversion->depth + 1 >= MAX_DEPTH)
             return false;
+        conversion->depth++;
         conversion->open[conversion->depth].header = conversion->output->size;
         conversion->open[conversion->depth].children = 0;
         return (is_map ? msgpack_pack_map : msgpack_pack_array)(&conversion->packer, UINT32_MAX) == 0;
     case YAML_MAPPING_END_EVENT:
     case YAML_SEQUENCE_END_EVENT: {
+        if (conversion->depth == 0)
+            return false;
         uint32_t count = htonl(conversion->open[conversion->depth].children / (is_map ? 2 : 1));
         memcpy(conversion->output->data + conversion->open[conversion->depth--].header + 1, &count, 4);
         return true;

@@ -94,8 +94,9 @@ static gcnsim_status read_section_headers(struct module *module, size_t names, g
         struct section *section = &module->sections[i];
         GElf_Shdr *header = &section->header;
         section->handle = elf_getscn(module->elf, i);
-        if (!gelf_getshdr(section->handle, header) ||
-            !(section->name = elf_strptr(module->elf, names, header->sh_name)))
+        if (gelf_getshdr(section->handle, header))
+            section->name = elf_strptr(module->elf, names, header->sh_name);
+        if (!section->name)
             return DAMAGED(error, "section %zu has no valid header or name", i);
         section->is_loaded = holds_code_or_variables(header);
         if (header->sh_type == SHT_NOBITS)

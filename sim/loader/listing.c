@@ -163,9 +163,11 @@ static void emit_piece(struct listing *listing, uint64_t address, const struct p
     } else {
         const char *label = NULL;
         uint64_t target;
-        if (find_target(listing, address, piece, &target) &&
-            !(label = branch_symbol(listing->object, target)))
-            label = made_up_label(listing, target, name);
+        if (find_target(listing, address, piece, &target)) {
+            label = branch_symbol(listing->object, target);
+            if (!label)
+                label = made_up_label(listing, target, name);
+        }
         print_instruction(listing->object->target, &piece->instruction, label, text);
         const struct relocation *relocation = relocation_within(listing->object, address, line.size);
         line.kind = GCNSIM_LISTING_INSTRUCTION;

@@ -92,7 +92,7 @@ static void describe_parameter(struct pool *pool, const msgpack_object *argument
                                gcnsim_parameter *parameter) {
     parameter->name = document_text(member(argument, ".name", "Name"), pool);
     parameter->type_name = document_text(member(argument, ".type_name", "TypeName"), pool);
-    parameter->pointee_align = document_number(member(argument, ".pointee_align", "PointeeAlign"), 0);
+
     parameter->read_only = parameter->kind != GCNSIM_PARAMETER_VALUE && is_read_only(argument);
     if (parameter->type_name)
         apply_type_name(parameter, parameter->type_name);
@@ -114,10 +114,12 @@ static bool locate_argument(const msgpack_object *argument, uint32_t *end, gcnsi
     return true;
 }
 
-static bool size_suits_kind(const gcnsim_parameter *parameter) {
+static bool suits_its_kind(const gcnsim_parameter *parameter) {
     switch (parameter->kind) {
     case GCNSIM_PARAMETER_BUFFER: return parameter->size == 8;
-    case GCNSIM_PARAMETER_LOCAL: return parameter->size == 4 || parameter->size == 8;
+    case GCNSIM_PARAMETER_LOCAL:
+        return (parameter->size == 4 || parameter->size == 8) &&
+               (parameter->pointee_align & (parameter->pointee_align - 1)) == 0;
     default: return true;
     }
 }
@@ -145,8 +147,9 @@ static gcnsim_status read_arguments(struct pool *pool, msgpack_object_array argu
         const struct word *word = find_word(is_hidden(kind) ? hidden_kinds : parameter_kinds, kind);
         if (!is_hidden(kind)) {
             parameter.kind = word ? (gcnsim_parameter_kind)word->meaning : GCNSIM_PARAMETER_OTHER;
-            if (!word || !size_suits_kind(&parameter))
-                return DAMAGED(error, "argument %u of kernel '%s' has an unknown kind or the wrong size", i,
+            parameter.pointee_align = document_number(member(argument, ".pointee_align", "PointeeAlign"), 0);
+            if (!word || !suits_its_kind(&parameter))
+                return DAMAGED(error, "argument %u of kernel '%s' has an invalid kind, size or alignment", i,
                                info->name);
             describe_parameter(pool, argument, &parameter);
             loaded->parameters[info->parameter_count++] = parameter;

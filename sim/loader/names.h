@@ -12,7 +12,7 @@ enum { MAX_NAME_LENGTH = 65536 };
 const char *plain_name(struct pool *pool, const char *symbol);
 
 // Takes the type, and whether a pointee is const, from a spelling such as "float4*" or "short const*".
-void apply_type_name(gcnsim_parameter *parameter, const char *spelling);
+void apply_type_name(gcnsim_parameter *parameter, const char *text);
 
 // Sets the type, unless a value of the parameter's size cannot have it.
 void apply_type(gcnsim_parameter *parameter, gcnsim_type type, uint64_t components);

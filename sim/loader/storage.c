@@ -1,21 +1,23 @@
 #include "sim/loader/storage.h"
 
-#include <stdlib.h>
-
 struct pool_block {
     struct pool_block *older;
     max_align_t content[];
 };
 
-void *list_grow(void *items, size_t count, size_t *capacity, size_t item_size) {
-    if (count < *capacity)
-        return items;
-    size_t wanted = 2 * count + 8;
-    void *grown = reallocarray(items, wanted, item_size);
-    if (!grown)
-        return items;
-    *capacity = wanted;
-    return grown;
+bool list_add(void *list, const void *item, size_t item_size) {
+    LIST(char) bytes;
+    memcpy(&bytes, list, sizeof bytes);
+    if (bytes.count == bytes.capacity) {
+        bytes.capacity = 2 * bytes.count + 8;
+        char *grown = reallocarray(bytes.items, bytes.capacity, item_size);
+        if (!grown)
+            return false;
+        bytes.items = grown;
+    }
+    memcpy(bytes.items + bytes.count++ * item_size, item, item_size);
+    memcpy(list, &bytes, sizeof bytes);
+    return true;
 }
 
 size_t count_below(const void *items, size_t count, size_t item_size, uint64_t address) {

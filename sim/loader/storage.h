@@ -5,6 +5,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <stdlib.h>
 #include <string.h>
 
 struct span {
@@ -46,9 +47,7 @@ static inline int compare_numbers(uint64_t a, uint64_t b) {
     }
 
 // False if there is no memory.
-#define LIST_ADD(list, item)                                                                        \
-    ((list).items = list_grow((list).items, (list).count, &(list).capacity, sizeof(*(list).items)), \
-     (list).count < (list).capacity && ((list).items[(list).count++] = (item), true))
+#define LIST_ADD(list, item) list_add(&(list), (__typeof__ (*(list).items)[]){item}, sizeof(*(list).items))
 
 #define LIST_SORT(list, compare) \
     ((list).count > 1 ? qsort((list).items, (list).count, sizeof(*(list).items), compare) : (void)0)
@@ -57,7 +56,7 @@ static inline int compare_numbers(uint64_t a, uint64_t b) {
 #define LIST_COUNT_BELOW(list, address) \
     count_below((list).items, (list).count, sizeof(*(list).items), address)
 
-void *list_grow(void *items, size_t count, size_t *capacity, size_t item_size);
+bool list_add(void *list, const void *item, size_t item_size);
 size_t count_below(const void *items, size_t count, size_t item_size, uint64_t address);
 int compare_by_address(const void *a, const void *b);
 

@@ -24,6 +24,7 @@ start:
     s_mov_b32 s0, 0x12345678
 .Lskip:
     s_cbranch_scc1 -3
+    s_cbranch_vccz -3
     s_branch elsewhere
     .long 0xffffffff
     .long 0xbe8000ff
@@ -60,11 +61,12 @@ class Listing(CliTest):
             ours = instructions(self.gcnsim("disasm", path).stdout)
             theirs = instructions(subprocess.check_output(["llvm-objdump-22", "-d", path], text=True))
             for address, (text, encoding) in theirs.items():
+                expected = text
                 if "branch" in text:
                     offset = (int(text.split()[-1]) ^ 0x8000) - 0x8000
-                    text = f"{text.split()[0]} .L_{address + 4 + 4 * offset:x}"
+                    expected = f"{text.split()[0]} .L_{address + 4 + 4 * offset:x}"
                 if address in ours or text != "s_nop 0":
-                    self.assertEqual(ours.pop(address), (text, encoding))
+                    self.assertEqual(ours.pop(address), (expected, encoding))
             self.assertEqual(ours, {})
             self.assertGreater(len(theirs), 20)
 
@@ -87,8 +89,15 @@ class Listing(CliTest):
     def test_labels_and_data_without_a_descriptor(self):
         listing = self.gcnsim("disasm", self.compile("branches.s", BRANCHES, "-c")).stdout
         lines = [line.split("//")[0].strip() for line in listing.splitlines()]
-        expected = ["start:", "s_cbranch_scc0 .L_c", "s_mov_b32 s0, 0x12345678", ".L_c:", "s_cbranch_scc1 .L_4"]
-        expected[2:2] = [".L_4:"]
+        expected = [
+            "start:",
+            "s_cbranch_scc0 .L_c",
+            ".L_4:",
+            "s_mov_b32 s0, 0x12345678",
+            ".L_c:",
+            "s_cbranch_scc1 .L_4",
+        ]
+        expected += ["s_cbranch_vccz 65533"]  # it leads into the literal, where no label can stand
         expected += ["s_branch elsewhere", ".long 0xffffffff", ".long 0xbe8000ff", "named:", "s_branch named"]
         self.assertEqual([line for line in lines if line], [*expected, ".byte 0x07", "elsewhere:", "s_endpgm"])
 

@@ -10,7 +10,9 @@ OPENCL = """
 constant int table[4] = {10, 20, 30, 40};
 __attribute__((noinline)) int look_up(int i) { return table[i & 3]; }
 __attribute__((reqd_work_group_size(4, 1, 1)))
-kernel void k(char c, global int *out, short s, long l) { out[get_global_id(0)] = look_up(get_global_id(0)) + c + s + l; }
+kernel void k(char c, global int *out, short s, long l) {
+    out[get_global_id(0)] = look_up(get_global_id(0)) + c + s + l;
+}
 """
 
 HIP = """

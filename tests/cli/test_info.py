@@ -76,8 +76,8 @@ class Info(CliTest):
 
     def hip(self, *flags):
         out = self.folder / "hip.hsaco"
-        command = "clang-22 -x hip --offload-arch=gfx900 --offload-device-only -nogpuinc -nogpulib -O2".split()
-        subprocess.run([*command, *flags, self.write("k.hip", HIP), "-o", out], check=True)
+        command = "clang-22 -x hip --offload-arch=gfx900 --offload-device-only -nogpuinc -nogpulib -O2"
+        subprocess.run([*command.split(), *flags, self.write("k.hip", HIP), "-o", out], check=True)
         return out
 
     def test_opencl_arguments(self):

@@ -14,7 +14,9 @@ CALLS = {
     r'"%hhd %hhu %hd %hx %ld %lx\n", (char)i, (uchar)i, (short)i, (short)i, i * 10000000000L, (long)i': (
         "-42 214 -42 ffd6 -420000000000 ffffffffffffffd6\n"
     ),
-    r'"%f %.2e %g %a %8.3F %.17g\n", f, f, f, f, -f, d': "1.500000 1.50e+00 1.5 0x1.8p+0   -1.500 0.10000000000000001\n",
+    r'"%f %.2e %g %a %8.3F %.17g\n", f, f, f, f, -f, d': (
+        "1.500000 1.50e+00 1.5 0x1.8p+0   -1.500 0.10000000000000001\n"
+    ),
     r'"%f %F %E\n", f / 0.0f, -f / 0.0f, 2.5': "inf -INF 2.500000E+00\n",
     r'"%c%3c [%s] [%-6s] [%.2s] [%s] %s\n", 65, -i, "four", "ab", "long string", "", "%d"': (
         "A  * [four] [ab    ] [lo] [] %d\n"

@@ -10,7 +10,7 @@ static unsigned long mutants_per_file = 1500;
 static unsigned short seed[3] = {1};
 
 static size_t random_below(size_t limit) {
-    return (size_t)nrand48(seed) % limit;
+    return (size_t)(erand48(seed) * (double)limit);
 }
 
 static void damage(struct fixture *file) {

@@ -127,7 +127,8 @@ static void read_source(struct source *source) {
     bool is_relative = source->file[0] != '/' && source->directory[0];
     snprintf(path, sizeof path, "%s%s%s", is_relative ? source->directory : "", is_relative ? "/" : "",
              source->file);
-    if (!(source->text = read_source_text(path)))
+    source->text = read_source_text(path);
+    if (!source->text)
         return;
     size_t room = 1;
     for (const char *at = source->text; *at; at++)
@@ -153,13 +154,16 @@ static const char *source_line(struct printer *printer, const gcnsim_location *l
     while (source &&
            (strcmp(source->file, location->file) != 0 || strcmp(source->directory, location->directory) != 0))
         source = source->next;
-    if (!source && (source = malloc(sizeof *source))) {
+    if (!source) {
+        source = malloc(sizeof *source);
+        if (!source)
+            return "";
         *source = (struct source){
             .file = location->file, .directory = location->directory, .next = printer->sources};
         printer->sources = source;
         read_source(source);
     }
-    return source && location->line - 1 < source->line_count ? source->lines[location->line - 1] : "";
+    return location->line - 1 < source->line_count ? source->lines[location->line - 1] : "";
 }
 
 static void print_source_line(struct printer *printer, uint64_t address) {
