@@ -16,6 +16,7 @@ static const struct command *const commands[] = {
     &run_command,
 #endif
     &info_command,
+    &disasm_command,
     NULL,
 };
 
