@@ -72,22 +72,25 @@ static gcnsim_status search(struct span bytes, bool expects_bundles, stored_list
 }
 
 // The section that HIP keeps its bundles in, so that the rest of a large file need not be touched.
-static struct span find_fat_binary(struct span file) {
-    struct span found = {0};
-    Elf *elf = span_starts_with(file, ELFMAG) ? open_elf(file) : NULL;
-    size_t names;
+static gcnsim_status find_fat_binary(Elf *elf, struct span file, struct span *found, gcnsim_error *error) {
+    GElf_Ehdr file_header;
+    if (!gelf_getehdr(elf, &file_header) || file_header.e_shoff == 0)
+        return GCNSIM_OK;
+    size_t count, names;
+    if (elf_getshdrnum(elf, &count) != 0 || count == 0 || elf_getshdrstrndx(elf, &names) != 0)
+        return fail(error, GCNSIM_ERROR,
+                    "damaged host binary: it has lost its section headers, and may be truncated");
     GElf_Shdr header;
-    if (elf && elf_getshdrstrndx(elf, &names) == 0) {
-        for (Elf_Scn *section = NULL;
-             (section = elf_nextscn(elf, section)) && gelf_getshdr(section, &header);) {
-            const char *name = elf_strptr(elf, names, header.sh_name);
-            if (name && strcmp(name, ".hip_fatbin") == 0 && header.sh_type == SHT_PROGBITS &&
-                range_fits(header.sh_offset, header.sh_size, file.size))
-                found = (struct span){file.bytes + header.sh_offset, header.sh_size};
-        }
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section)) && gelf_getshdr(section, &header);) {
+        const char *name = elf_strptr(elf, names, header.sh_name);
+        if (!name || strcmp(name, ".hip_fatbin") != 0 || header.sh_type != SHT_PROGBITS)
+            continue;
+        if (!range_fits(header.sh_offset, header.sh_size, file.size))
+            return fail(error, GCNSIM_ERROR,
+                        "damaged host binary: .hip_fatbin runs past the end of the file");
+        *found = (struct span){file.bytes + header.sh_offset, header.sh_size};
     }
-    elf_end(elf);
-    return found;
+    return GCNSIM_OK;
 }
 
 static gcnsim_status list_stored_code(struct span file, stored_list *list, gcnsim_error *error) {
@@ -102,7 +105,11 @@ static gcnsim_status list_stored_code(struct span file, stored_list *list, gcnsi
                                    : "not a code object, an offload bundle or a host binary");
     if (file.size < sizeof(Elf64_Ehdr))
         return DAMAGED(error, "the file ends within its header");
-    struct span fat_binary = find_fat_binary(file);
+    struct span fat_binary = {0};
+    Elf *elf = open_elf(file);
+    gcnsim_status status = find_fat_binary(elf, file, &fat_binary, error);
+    elf_end(elf);
+    TRY(status);
     TRY(search(fat_binary.bytes ? fat_binary : file, fat_binary.bytes != NULL, list, error));
     if (list->count > 0)
         return GCNSIM_OK;

@@ -6,7 +6,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-enum { STARTS_LINE = 1, IS_TARGET = 2, LABEL_SIZE = 24, MAX_BRANCH_LABEL = 200 };
+enum { STARTS_LINE = 1, IS_TARGET = 2, LABEL_SIZE = 24, MAX_BRANCH_LABEL = 200, MIN_SECTION_PADDING = 256 };
 
 _Static_assert(sizeof((gcnsim_disassembly){0}.text) >= INSTRUCTION_TEXT_SIZE, "room for any instruction");
 
@@ -70,11 +70,14 @@ static void read_piece(const struct listing *listing, uint64_t address, struct p
     piece->bytes = (struct span){bytes_at(object, address).bytes, end - address};
     const struct label *function = function_at(object, address);
     uint64_t offset = function ? address - function->address : 0;
+    // Compilers pad after a function, and pad the section even of a translation unit that has no code.
+    bool may_be_padding = function ? offset > 0 && offset == function->size
+                                   : address == listing->start && piece->bytes.size >= MIN_SECTION_PADDING;
     if (function && function->starts_with_header && offset == 0 &&
         piece->bytes.size >= KERNEL_CODE_HEADER_SIZE) {
         piece->kind = PIECE_HEADER;
         piece->bytes.size = KERNEL_CODE_HEADER_SIZE;
-    } else if (offset > 0 && offset == function->size && is_filler(piece->bytes)) {
+    } else if (may_be_padding && is_filler(piece->bytes)) {
         piece->kind = PIECE_PADDING;
     } else {
         piece->problem =

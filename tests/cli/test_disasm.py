@@ -101,6 +101,11 @@ class Listing(CliTest):
         expected += ["s_branch elsewhere", ".long 0xffffffff", ".long 0xbe8000ff", "named:", "s_branch named"]
         self.assertEqual([line for line in lines if line], [*expected, ".byte 0x07", "elsewhere:", "s_endpgm"])
 
+    def test_a_unit_without_code_lists_nothing(self):
+        path = self.compile("data.cl", "constant int x = 1;", target="gfx90a")
+        self.assertIn("s_nop", subprocess.check_output(["llvm-objdump-22", "-d", path], text=True))
+        self.assertEqual(instructions(self.gcnsim("disasm", path).stdout), {})
+
     def test_a_version_2_header_is_not_decoded(self):
         command = "clang-14 -target amdgcn-amd-amdhsa -mcpu=gfx803 -nogpulib -O2 -mcode-object-version=2 -c"
         subprocess.run(

@@ -203,6 +203,7 @@ class Formats(CliTest):
         cases = {
             "truncated": code[: len(code) // 2],
             "ELF header": code[:30],
+            "damaged host binary": self.hip("host.o", "-c").read_bytes()[:-100],
             "MessagePack": code[:metadata] + b"\xdd\xff\xff\xff\xff" + code[metadata + 5 :],
             "runs past its end": plain[:-1],
             "corrupt or cut short": compressed(huge_entry, 3, 0, unpacked_size=1 << 30),
