@@ -102,9 +102,9 @@ class Listing(CliTest):
         self.assertEqual([line for line in lines if line], [*expected, ".byte 0x07", "elsewhere:", "s_endpgm"])
 
     def test_a_unit_without_code_lists_nothing(self):
-        path = self.compile("data.cl", "constant int x = 1;", target="gfx90a")
-        self.assertIn("s_nop", subprocess.check_output(["llvm-objdump-22", "-d", path], text=True))
-        self.assertEqual(instructions(self.gcnsim("disasm", path).stdout), {})
+        for count, listed in ((256, 0), (3, 3)):
+            path = self.compile("nops.s", f".fill {count}, 4, 0xbf800000\n", "-c")
+            self.assertEqual(len(instructions(self.gcnsim("disasm", path).stdout)), listed)
 
     def test_a_version_2_header_is_not_decoded(self):
         command = "clang-14 -target amdgcn-amd-amdhsa -mcpu=gfx803 -nogpulib -O2 -mcode-object-version=2 -c"
