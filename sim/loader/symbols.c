@@ -73,9 +73,10 @@ static gcnsim_status read_table(gcnsim_code_object *object, const struct module 
         Elf32_Word extended_index = 0;
         struct symbol *symbol = &table->symbols[i];
         bool exists = gelf_getsymshndx(data, indices, (int)i, &raw, &extended_index);
-        symbol->name = exists ? elf_strptr(module->elf, section->header.sh_link, raw.st_name) : NULL;
-        if (!symbol->name)
+        const char *name = exists ? elf_strptr(module->elf, section->header.sh_link, raw.st_name) : NULL;
+        if (!name)
             return DAMAGED(error, "symbol %zu of '%s' cannot be read", i, section->name);
+        symbol->name = name;
         TRY(read_symbol(object, module, &raw, extended_index, symbol, error));
     }
     return GCNSIM_OK;
