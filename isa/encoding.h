@@ -9,6 +9,8 @@ enum { MAX_INSTRUCTION_DWORDS = 4 };
 // Raw field values unless said otherwise, and 0 where the encoding has no such field.
 // Per-source masks have bit N for ROLE_SRC0 + N, but a scaled MFMA's op_sel masks have bit N for ROLE_SRC3 +
 // N.
+#include <time.h>
+#undef MOD_OFFSET
 enum modifier {
     MOD_ABS,
     MOD_NEG, // neg_lo on packed operations

@@ -23,4 +23,11 @@ enum {
     MODE_BRANCH_STACK_SHIFT = 29,
 };
 
+// While MODE_GPR_INDEX is set, M0 holds an index, and which of src0, src1, src2 and the destination get it.
+enum {
+    M0_GPR_INDEX = 0xff,
+    M0_GPR_INDEX_MODE_SHIFT = 12,
+    M0_GPR_INDEX_MODE = 0xf << M0_GPR_INDEX_MODE_SHIFT
+};
+
 #endif

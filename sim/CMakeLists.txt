@@ -8,6 +8,7 @@ target_include_directories(gcnsim_library PUBLIC include)
 target_compile_definitions(gcnsim_library PRIVATE GCNSIM_VERSION="${PROJECT_VERSION}")
 target_link_libraries(gcnsim_library PRIVATE gcnsim_decoder m)
 
+add_subdirectory(exec)
 add_subdirectory(launch)
 add_subdirectory(loader)
 add_subdirectory(memory)

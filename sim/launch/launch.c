@@ -1,24 +1,18 @@
 // From a kernel and options to a dispatch, and from its outcome to a report.
 #include "sim/bits.h"
+#include "sim/clock.h"
 #include "sim/error.h"
 #include "sim/launch/wave_template.h"
 #include "sim/simulator.h"
 
 #include <inttypes.h>
 #include <sched.h>
-#include <time.h>
 
 enum {
     WAVE_SCRATCH_GRANULE = 1024,
     MAX_SCRATCH_SIZE = 8191 * WAVE_SCRATCH_GRANULE / WAVE_LANES, // COMPUTE_TMPRING_SIZE.WAVESIZE has 13 bits
     MAX_THREADS = 1024,
 };
-
-static double now(void) {
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return (double)time.tv_sec + (double)time.tv_nsec * 1e-9;
-}
 
 static unsigned usable_cores(void) {
     cpu_set_t cores;
@@ -117,7 +111,7 @@ static gcnsim_status run(gcnsim_simulator *simulator, const struct launch_plan *
 gcnsim_status gcnsim_launch(gcnsim_simulator *simulator, const gcnsim_kernel *kernel,
                             const gcnsim_launch_options *options, const gcnsim_report **report,
                             gcnsim_error *error) {
-    double start = now();
+    double start = clock_seconds();
     report_clear(&simulator->report);
     *report = &simulator->report.view;
     struct launch_plan plan = {
@@ -129,6 +123,6 @@ gcnsim_status gcnsim_launch(gcnsim_simulator *simulator, const gcnsim_kernel *ke
     if (!status)
         status = run(simulator, &plan, &segments, error);
     segments_release(&segments, &simulator->memory);
-    simulator->report.view.seconds = now() - start;
+    simulator->report.view.seconds = clock_seconds() - start;
     return status;
 }

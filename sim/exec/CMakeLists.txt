@@ -1,0 +1,61 @@
+find_package(Threads REQUIRED)
+target_link_libraries(gcnsim_library PRIVATE Threads::Threads)
+
+target_sources(gcnsim_library PRIVATE
+  code_cache.c
+  control.c
+  cross_lane.c
+  dispatch.c
+  gws.c
+  per_lane.c
+  rare_float.c
+  rare_integer.c
+  run.c
+  scalar.c
+  scalar_float.c
+  schedule.c
+  semantics.c
+  stop.c
+  workgroup.c
+  memory/access.c
+  memory/addressing.c
+  memory/atomic.c
+  memory/fault.c
+  memory/format.c
+  memory/formatted_access.c
+  memory/scalar_access.c
+  translate/block.c
+  translate/emit.c
+  translate/lane_maps.c
+  translate/memory.c
+  translate/support.c
+  translate/vector.c
+  translate/vector_result.c
+  translate/vector_sources.c
+)
+
+# The engine changes the host's rounding mode, and views registers through several types.
+set(engine_options -frounding-math -fno-math-errno -fno-strict-aliasing -Wno-psabi)
+target_compile_options(gcnsim_library PRIVATE ${engine_options})
+
+# Compiles the lane code for one SIMD level. The rest of the arguments are its compiler options.
+function(add_simd_level level)
+  add_library(gcnsim_lanes_${level} OBJECT
+    lanes/compare.c
+    lanes/convert.c
+    lanes/float32.c
+    lanes/float64.c
+    lanes/integer.c
+    lanes/transcendental.c
+    lanes/transfer.c
+  )
+  target_include_directories(gcnsim_lanes_${level} PRIVATE ../include)
+  target_link_libraries(gcnsim_lanes_${level} PRIVATE gcnsim_decoder)
+  target_compile_options(gcnsim_lanes_${level} PRIVATE ${engine_options} ${ARGN})
+  target_sources(gcnsim_library PRIVATE $<TARGET_OBJECTS:gcnsim_lanes_${level}>)
+endfunction()
+
+add_simd_level(baseline)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64)$")
+  add_simd_level(avx2 -DGCNSIM_LEVEL_AVX2 -mavx2 -mfma -mbmi -mbmi2)
+endif()

@@ -1,0 +1,381 @@
+// Integer and bit operations. 16-bit ones use the 32-bit handlers: the translator extends and truncates.
+#include "sim/exec/lanes/lanewise.h"
+
+INLINE vu32 shift_right_signed(vu32 value, vu32 count) {
+    return (vu32)((vi32)value >> (vi32)count);
+}
+
+INLINE vu32 sign_of(vu32 value) {
+    return (vu32)((vi32)value >> 31);
+}
+
+INLINE vu32 unsigned24(vu32 value) {
+    return value & 0xffffff;
+}
+
+INLINE vu32 signed24(vu32 value) {
+    return (vu32)((vi32)(value << 8) >> 8);
+}
+
+INLINE vu32 high_product(vu32 a, vu32 b, vu64 multiply(vu64, vu64)) {
+    return high_dwords(multiply((vu64)a, (vu64)b), multiply((vu64)a >> 32, (vu64)b >> 32));
+}
+
+INLINE vu32 mask_of_width(vu32 width) {
+    return (splat(1) << (width & 31)) - 1;
+}
+
+INLINE vu32 signed_field(vu32 value, vu32 offset, vu32 width) {
+    vu32 field = shift_right_signed(value, offset & 31) & mask_of_width(width);
+    vu32 sign = splat(1) << (width & 31) >> 1;
+    return (field ^ sign) - sign;
+}
+
+// The low dword of high:low shifted right by 0 to 31.
+INLINE vu32 funnel_right(vu32 high, vu32 low, vu32 count) {
+    return low >> count | high << 1 << (31 - count);
+}
+
+INLINE vu32 count_ones(vu32 value) {
+    value -= value >> 1 & 0x55555555;
+    value = (value & 0x33333333) + (value >> 2 & 0x33333333);
+    return ((value + (value >> 4)) & 0x0f0f0f0f) * 0x01010101 >> 24;
+}
+
+INLINE vu32 swap_groups(vu32 value, unsigned size, uint32_t lower_groups) {
+    return (value & lower_groups) << size | (value >> size & lower_groups);
+}
+
+INLINE vu32 reversed(vu32 value) {
+    value = swap_groups(swap_groups(swap_groups(value, 1, 0x55555555), 2, 0x33333333), 4, 0x0f0f0f0f);
+    return swap_groups(swap_groups(value, 8, 0x00ff00ff), 16, 0xffff);
+}
+
+// These two give -1 for 0.
+INLINE vu32 leading_zeros(vu32 value) {
+    UNROLL for (unsigned shift = 1; shift < 32; shift *= 2) value |= value >> shift;
+    return count_ones(~value) | (vu32)(value == 0);
+}
+
+INLINE vu32 trailing_zeros(vu32 value) {
+    return count_ones(~value & (value - 1)) | (vu32)(value == 0);
+}
+
+// The bits for the lanes below each lane, in the half of a mask that starts at `first`.
+INLINE vu32 lanes_below(vu32 lane, int first) {
+    return ((vu32)((vi32)lane >= first) & mask_of_width(lane)) | (vu32)((vi32)lane >= first + 32);
+}
+
+INLINE vu32 median(vu32 a, vu32 b, vu32 c, vu32 lesser(vu32, vu32), vu32 greater(vu32, vu32)) {
+    return greater(lesser(a, b), lesser(greater(a, b), c));
+}
+
+// Bytes 0 to 3 are those of `low`. Selectors 8 to 11 spread the signs of bytes 1, 3, 5 and 7.
+INLINE vu32 permuted_bytes(vu32 high, vu32 low, vu32 selectors) {
+    vu32 result = {0};
+    UNROLL for (unsigned shift = 0; shift < 32; shift += 8) {
+        vi32 selector = (vi32)(selectors >> shift & 0xff);
+        vu32 index = choose(selector > 7, (vu32)selector * 2 + 1, (vu32)selector) & 7;
+        vu32 byte = choose((vi32)index > 3, high, low) >> (index & 3) * 8;
+        byte = choose(selector > 7, sign_of(byte << 24), byte);
+        result |= (choose(selector > 11, (vu32)(selector > 12), byte) & 0xff) << shift;
+    }
+    return result;
+}
+
+// A truth table indexed by the bits of a, b and c, with a's the highest.
+INLINE vu32 by_truth_table(vu32 a, vu32 b, vu32 c, uint32_t table) {
+    vu32 result = {0};
+    UNROLL for (unsigned row = 0; row < 8; row++) result |=
+        (row & 4 ? a : ~a) & (row & 2 ? b : ~b) & (row & 1 ? c : ~c) & -(table >> row & 1);
+    return result;
+}
+
+// The sum of the products of `width`-bit elements.
+INLINE vu32 dot_product(vu32 a, vu32 b, unsigned width, bool is_signed) {
+    vu32 sum = {0};
+    UNROLL for (unsigned above = 0; above < 32; above += width) {
+        vu32 x = a << above;
+        vu32 y = b << above;
+        if (is_signed)
+            sum += (vu32)(((vi32)x >> (32 - width)) * ((vi32)y >> (32 - width)));
+        else
+            sum += (x >> (32 - width)) * (y >> (32 - width));
+    }
+    return sum;
+}
+
+// These have the carry or borrow in the sign bit. `flag` is -1 where there is one coming in.
+INLINE vu32 carry_of(vu32 a, vu32 b, vi32 flag) {
+    return (a & b) | ((a | b) & ~(a + b - (vu32)flag));
+}
+
+INLINE vu32 borrow_of(vu32 a, vu32 b, vi32 flag) {
+    return (~a & b) | ((~a | b) & (a - b + (vu32)flag));
+}
+
+INLINE vu32 saturate_signed(vu32 result, vu32 a, vu32 overflow) {
+    return choose((vi32)overflow < 0, sign_of(a) ^ INT32_MAX, result);
+}
+
+INLINE struct lane_outputs shifted_left(vu32 low, vu32 high, vu32 count) {
+    vi32 is_far = (count & 32) != 0;
+    vu32 moved = low << (count & 31);
+    vu32 joined = high << (count & 31) | low >> 1 >> (~count & 31);
+    return (struct lane_outputs){.low = moved & ~(vu32)is_far, .high = choose(is_far, moved, joined)};
+}
+
+INLINE struct lane_outputs shifted_right(vu32 low, vu32 high, vu32 count, vu32 fill) {
+    vi32 is_far = (count & 32) != 0;
+    vu32 moved = funnel_right(fill, high, count & 31);
+    return (struct lane_outputs){.low = choose(is_far, moved, funnel_right(high, low, count & 31)),
+                                 .high = choose(is_far, fill, moved)};
+}
+
+// Bit 64 of the 65-bit sum of two signed numbers.
+INLINE vi64 signed_sum_is_negative(vu64 a, vu64 b) {
+    return (vi64)((a & b) | ((a ^ b) & (a + b))) < 0;
+}
+
+LANEWISE(move, 1, DWORD, a)
+LANEWISE(select_by_mask, 2, DWORD, choose(flag, b, a))
+LANEWISE(bit_not, 1, DWORD, ~a)
+LANEWISE(bit_and, 2, DWORD, a &b)
+LANEWISE(bit_or, 2, DWORD, a | b)
+LANEWISE(bit_xor, 2, DWORD, a ^ b)
+LANEWISE(bit_xnor, 2, DWORD, ~(a ^ b))
+LANEWISE(and_or, 3, DWORD, (a & b) | c)
+LANEWISE(and_xor, 3, DWORD, (a & b) ^ c)
+LANEWISE(or3, 3, DWORD, a | b | c)
+LANEWISE(bitop3, 3, DWORD | LONG, by_truth_table(a, b, c, in->immediate))
+LANEWISE(bfi, 3, DWORD, (a & b) | (~a & c))
+LANEWISE(bfm, 2, DWORD, mask_of_width(a) << (b & 31))
+LANEWISE(bfe_unsigned, 3, DWORD, a >> (b & 31) & mask_of_width(c))
+LANEWISE(bfe_signed, 3, DWORD, signed_field(a, b, c))
+LANEWISE(insert, 3, DWORD, (a << in->immediate & c) | (b & ~c))
+LANEWISE(pack, 2, DWORD, (a & 0xffff) | b << 16)
+LANEWISE(perm, 3, DWORD | LONG, permuted_bytes(a, b, c))
+LANEWISE(bfrev, 1, DWORD | LONG, reversed(a))
+LANEWISE(bcnt, 2, DWORD | LONG, count_ones(a) + b)
+LANEWISE(mbcnt_low, 2, DWORD | LONG, count_ones(a &lanes_below(in->lane, 0)) + b)
+LANEWISE(mbcnt_high, 2, DWORD | LONG, count_ones(a &lanes_below(in->lane, 32)) + b)
+LANEWISE(ffbh_unsigned, 1, DWORD | LONG, leading_zeros(a))
+LANEWISE(ffbh_signed, 1, DWORD | LONG, leading_zeros(a ^ sign_of(a)))
+LANEWISE(ffbl, 1, DWORD | LONG, trailing_zeros(a))
+
+LANEWISE(lshl, 2, DWORD, a << (b & 31))
+LANEWISE(lshr, 2, DWORD, a >> (b & 31))
+LANEWISE(ashr, 2, DWORD, shift_right_signed(a, b & 31))
+LANEWISE(lshl16, 2, DWORD, a << (b & 15))
+LANEWISE(lshr16, 2, DWORD, shift_right_signed(a, b & 15))
+LANEWISE(alignbit, 3, DWORD, funnel_right(a, b, c & 31))
+LANEWISE(alignbyte, 3, DWORD, funnel_right(a, b, (c & 3) * 8))
+LANEWISE(lshl_add, 3, DWORD, (a << (b & 31)) + c)
+LANEWISE(add_lshl, 3, DWORD, (a + b) << (c & 31))
+LANEWISE(lshl_or, 3, DWORD, a << (b & 31) | c)
+
+LANEWISE(add, 2, DWORD, a + b)
+LANEWISE(sub, 2, DWORD, a - b)
+LANEWISE(add3, 3, DWORD, a + b + c)
+LANEWISE(xad, 3, DWORD, (a ^ b) + c)
+LANEWISE(add_unsigned_saturating, 2, DWORD, min_unsigned(a, ~b) + b)
+LANEWISE(sub_unsigned_saturating, 2, DWORD, max_unsigned(a, b) - b)
+LANEWISE(add_signed_saturating, 2, DWORD, saturate_signed(a + b, a, ~(a ^ b) & (a ^ (a + b))))
+LANEWISE(sub_signed_saturating, 2, DWORD, saturate_signed(a - b, a, (a ^ b) & (a ^ (a - b))))
+LANEWISE_WITH_MASK(add_carry, 2, DWORD | MASK, a + b, a + b < a)
+LANEWISE_WITH_MASK(sub_borrow, 2, DWORD | MASK, a - b, a < b)
+LANEWISE_WITH_MASK(addc, 2, DWORD | MASK, a + b - (vu32)flag, carry_of(a, b, flag))
+LANEWISE_WITH_MASK(subb, 2, DWORD | MASK, a - b + (vu32)flag, borrow_of(a, b, flag))
+// Without a carry-in, the flag is zero.
+LANEWISE_WITH_MASK(addc_saturating, 2, DWORD | MASK | LONG,
+                   (a + b - (vu32)flag) | sign_of(carry_of(a, b, flag)), carry_of(a, b, flag))
+LANEWISE_WITH_MASK(subb_saturating, 2, DWORD | MASK | LONG,
+                   (a - b + (vu32)flag) & ~sign_of(borrow_of(a, b, flag)), borrow_of(a, b, flag))
+
+LANEWISE(mul, 2, DWORD, a *b)
+LANEWISE(mad, 3, DWORD, a *b + c)
+LANEWISE(mul_u24, 2, DWORD, unsigned24(a) * unsigned24(b))
+LANEWISE(mul_i24, 2, DWORD, signed24(a) * signed24(b))
+LANEWISE(mad_u24, 3, DWORD, unsigned24(a) * unsigned24(b) + c)
+LANEWISE(mad_i24, 3, DWORD, signed24(a) * signed24(b) + c)
+LANEWISE(mul_hi_unsigned, 2, DWORD, high_product(a, b, multiply_wide))
+LANEWISE(mul_hi_signed, 2, DWORD, high_product(a, b, multiply_wide_signed))
+LANEWISE(mul_hi_u24, 2, DWORD, high_product(unsigned24(a), unsigned24(b), multiply_wide))
+LANEWISE(mul_hi_i24, 2, DWORD, high_product(signed24(a), signed24(b), multiply_wide_signed))
+LANEWISE(dot2_u16, 3, DWORD | LONG, dot_product(a, b, 16, false) + c)
+LANEWISE(dot2_i16, 3, DWORD | LONG, dot_product(a, b, 16, true) + c)
+LANEWISE(dot4_u8, 3, DWORD | LONG, dot_product(a, b, 8, false) + c)
+LANEWISE(dot4_i8, 3, DWORD | LONG, dot_product(a, b, 8, true) + c)
+LANEWISE(dot8_u4, 3, DWORD | LONG, dot_product(a, b, 4, false) + c)
+LANEWISE(dot8_i4, 3, DWORD | LONG, dot_product(a, b, 4, true) + c)
+
+LANEWISE(min_u, 2, DWORD, min_unsigned(a, b))
+LANEWISE(max_u, 2, DWORD, max_unsigned(a, b))
+LANEWISE(min_i, 2, DWORD, min_signed(a, b))
+LANEWISE(max_i, 2, DWORD, max_signed(a, b))
+LANEWISE(min3_u, 3, DWORD, min_unsigned(min_unsigned(a, b), c))
+LANEWISE(max3_u, 3, DWORD, max_unsigned(max_unsigned(a, b), c))
+LANEWISE(min3_i, 3, DWORD, min_signed(min_signed(a, b), c))
+LANEWISE(max3_i, 3, DWORD, max_signed(max_signed(a, b), c))
+LANEWISE(med3_u, 3, DWORD, median(a, b, c, min_unsigned, max_unsigned))
+LANEWISE(med3_i, 3, DWORD, median(a, b, c, min_signed, max_signed))
+LANEWISE(saturate_u16, 1, DWORD, min_unsigned(a, splat(UINT16_MAX)))
+LANEWISE(saturate_i16, 1, DWORD, min_signed(max_signed(a, splat((uint32_t)INT16_MIN)), splat(INT16_MAX)))
+
+LANEWISE_ROWS(move64, 1, QWORD, ((struct lane_outputs){.low = in->low[0], .high = in->high[0]}))
+LANEWISE_ROWS(lshl64, 2, QWORD, shifted_left(in->low[0], in->high[0], in->low[1]))
+LANEWISE_ROWS(lshr64, 2, QWORD, shifted_right(in->low[0], in->high[0], in->low[1], splat(0)))
+LANEWISE_ROWS(ashr64, 2, QWORD, shifted_right(in->low[0], in->high[0], in->low[1], sign_of(in->high[0])))
+LANEWISE64(and_xor64, 3, QWORD, (a & b) ^ c)
+LANEWISE64(lshl_add64, 3, QWORD, (a << (b & 7)) + c)
+LANEWISE64_WITH_MASK(mad_u64, 3, QWORD | MASK, multiply_wide(a, b) + c, multiply_wide(a, b) + c < c)
+LANEWISE64_WITH_MASK(mad_i64, 3, QWORD | MASK, multiply_wide_signed(a, b) + c,
+                     signed_sum_is_negative(multiply_wide_signed(a, b), c))
+
+static const struct semantics rows[] = {
+    SEMANTICS(MICRO_CHANGE_SIGN, and_xor),
+    SEMANTICS(MICRO_CHANGE_SIGN_64, and_xor64),
+    SEMANTICS(MICRO_INSERT, insert),
+    SEMANTICS(MICRO_SATURATE_U16, saturate_u16),
+    SEMANTICS(MICRO_SATURATE_I16, saturate_i16),
+
+    SEMANTICS(OP_V_MOV_B32, move),
+    SEMANTICS(OP_V_MOV_B64, move64),
+    SEMANTICS(OP_V_PK_MOV_B32, move, .flags = SEM_PACKED | SEM_NEVER_FLUSHES),
+    SEMANTICS(OP_V_ACCVGPR_READ_B32, move),
+    SEMANTICS(OP_V_ACCVGPR_WRITE_B32, move),
+    SEMANTICS(OP_V_ACCVGPR_MOV_B32, move),
+    SEMANTICS(OP_V_MOVRELS_B32, move),
+    SEMANTICS(OP_V_MOVRELD_B32, move),
+    SEMANTICS(OP_V_MOVRELSD_B32, move),
+    SEMANTICS(OP_V_CNDMASK_B32, select_by_mask),
+    SEMANTICS(OP_V_NOT_B32, bit_not),
+    SEMANTICS(OP_V_AND_B32, bit_and),
+    SEMANTICS(OP_V_OR_B32, bit_or),
+    SEMANTICS(OP_V_XOR_B32, bit_xor),
+    SEMANTICS(OP_V_XNOR_B32, bit_xnor),
+    SEMANTICS(OP_V_AND_OR_B32, and_or),
+    SEMANTICS(OP_V_OR3_B32, or3),
+    SEMANTICS(OP_V_BITOP3_B32, bitop3),
+    SEMANTICS(OP_V_BITOP3_B16, bitop3, .flags = SEM_KEEPS_OTHER_HALF),
+    SEMANTICS(OP_V_BFI_B32, bfi),
+    SEMANTICS(OP_V_BFM_B32, bfm),
+    SEMANTICS(OP_V_BFE_U32, bfe_unsigned),
+    SEMANTICS(OP_V_BFE_I32, bfe_signed),
+    SEMANTICS(OP_V_PACK_B32_F16, pack, .flags = SEM_RAW_SOURCES),
+    SEMANTICS(OP_V_PERM_B32, perm),
+    SEMANTICS(OP_V_BFREV_B32, bfrev),
+    SEMANTICS(OP_V_BCNT_U32_B32, bcnt),
+    SEMANTICS(OP_V_MBCNT_LO_U32_B32, mbcnt_low),
+    SEMANTICS(OP_V_MBCNT_HI_U32_B32, mbcnt_high),
+    SEMANTICS(OP_V_FFBH_U32, ffbh_unsigned),
+    SEMANTICS(OP_V_FFBH_I32, ffbh_signed),
+    SEMANTICS(OP_V_FFBL_B32, ffbl),
+
+    SEMANTICS(OP_V_LSHL_B32, lshl),
+    SEMANTICS(OP_V_LSHR_B32, lshr),
+    SEMANTICS(OP_V_ASHR_I32, ashr),
+    SEMANTICS(OP_V_LSHL_B64, lshl64),
+    SEMANTICS(OP_V_LSHR_B64, lshr64),
+    SEMANTICS(OP_V_ASHR_I64, ashr64),
+    SEMANTICS(OP_V_LSHLREV_B32, lshl, .flags = SEM_REVERSED),
+    SEMANTICS(OP_V_LSHRREV_B32, lshr, .flags = SEM_REVERSED),
+    SEMANTICS(OP_V_ASHRREV_I32, ashr, .flags = SEM_REVERSED),
+    SEMANTICS(OP_V_LSHLREV_B64, lshl64, .flags = SEM_REVERSED),
+    SEMANTICS(OP_V_LSHRREV_B64, lshr64, .flags = SEM_REVERSED),
+    SEMANTICS(OP_V_ASHRREV_I64, ashr64, .flags = SEM_REVERSED),
+    SEMANTICS(OP_V_LSHLREV_B16, lshl16, .flags = SEM_REVERSED),
+    SEMANTICS(OP_V_LSHRREV_B16, lshr16, .flags = SEM_REVERSED),
+    SEMANTICS(OP_V_ASHRREV_I16, lshr16, .flags = SEM_REVERSED),
+    SEMANTICS(OP_V_PK_LSHLREV_B16, lshl16, .flags = SEM_REVERSED | SEM_PACKED),
+    SEMANTICS(OP_V_PK_LSHRREV_B16, lshr16, .flags = SEM_REVERSED | SEM_PACKED),
+    SEMANTICS(OP_V_PK_ASHRREV_I16, lshr16, .flags = SEM_REVERSED | SEM_PACKED),
+    SEMANTICS(OP_V_ALIGNBIT_B32, alignbit),
+    SEMANTICS(OP_V_ALIGNBYTE_B32, alignbyte),
+    SEMANTICS(OP_V_LSHL_ADD_U32, lshl_add),
+    SEMANTICS(OP_V_LSHL_ADD_U64, lshl_add64),
+    SEMANTICS(OP_V_ADD_LSHL_U32, add_lshl),
+    SEMANTICS(OP_V_LSHL_OR_B32, lshl_or),
+
+    SEMANTICS(OP_V_ADD_U32, add, .run_saturating = add_unsigned_saturating),
+    SEMANTICS(OP_V_SUB_U32, sub, .run_saturating = sub_unsigned_saturating),
+    SEMANTICS(OP_V_SUBREV_U32, sub, .run_saturating = sub_unsigned_saturating, .flags = SEM_REVERSED),
+    SEMANTICS(OP_V_ADD_I32, add, .run_saturating = add_signed_saturating),
+    SEMANTICS(OP_V_SUB_I32, sub, .run_saturating = sub_signed_saturating),
+    SEMANTICS(OP_V_ADD_CO_U32, add_carry, .run_saturating = addc_saturating),
+    SEMANTICS(OP_V_SUB_CO_U32, sub_borrow, .run_saturating = subb_saturating),
+    SEMANTICS(OP_V_SUBREV_CO_U32, sub_borrow, .run_saturating = subb_saturating, .flags = SEM_REVERSED),
+    SEMANTICS(OP_V_ADDC_CO_U32, addc, .run_saturating = addc_saturating),
+    SEMANTICS(OP_V_SUBB_CO_U32, subb, .run_saturating = subb_saturating),
+    SEMANTICS(OP_V_SUBBREV_CO_U32, subb, .run_saturating = subb_saturating, .flags = SEM_REVERSED),
+    SEMANTICS(OP_V_ADD3_U32, add3),
+    SEMANTICS(OP_V_XAD_U32, xad),
+    SEMANTICS(OP_V_ADD_U16, add, .run_saturating = add),
+    SEMANTICS(OP_V_SUB_U16, sub, .run_saturating = sub_unsigned_saturating),
+    SEMANTICS(OP_V_SUBREV_U16, sub, .run_saturating = sub_unsigned_saturating, .flags = SEM_REVERSED),
+    SEMANTICS(OP_V_ADD_I16, add, .run_saturating = add, .flags = SEM_KEEPS_OTHER_HALF),
+    SEMANTICS(OP_V_SUB_I16, sub, .run_saturating = sub, .flags = SEM_KEEPS_OTHER_HALF),
+    SEMANTICS(OP_V_PK_ADD_U16, add, .run_saturating = add, .flags = SEM_PACKED),
+    SEMANTICS(OP_V_PK_ADD_I16, add, .run_saturating = add, .flags = SEM_PACKED),
+    SEMANTICS(OP_V_PK_SUB_U16, sub, .run_saturating = sub_unsigned_saturating, .flags = SEM_PACKED),
+    SEMANTICS(OP_V_PK_SUB_I16, sub, .run_saturating = sub, .flags = SEM_PACKED),
+
+    SEMANTICS(OP_V_MUL_LO_U32, mul),
+    SEMANTICS(OP_V_MUL_LO_I32, mul),
+    SEMANTICS(OP_V_MUL_HI_U32, mul_hi_unsigned),
+    SEMANTICS(OP_V_MUL_HI_I32, mul_hi_signed),
+    SEMANTICS(OP_V_MUL_U32_U24, mul_u24, .run_saturating = mad_u24_saturating),
+    SEMANTICS(OP_V_MUL_I32_I24, mul_i24, .run_saturating = mad_i24_saturating),
+    SEMANTICS(OP_V_MAD_U32_U24, mad_u24, .run_saturating = mad_u24_saturating),
+    SEMANTICS(OP_V_MAD_I32_I24, mad_i24, .run_saturating = mad_i24_saturating),
+    SEMANTICS(OP_V_MUL_HI_U32_U24, mul_hi_u24),
+    SEMANTICS(OP_V_MUL_HI_I32_I24, mul_hi_i24),
+    SEMANTICS(OP_V_MAD_U32_U16, mad, .run_saturating = mad_u24_saturating),
+    SEMANTICS(OP_V_MAD_I32_I16, mad, .run_saturating = mad_i24_saturating),
+    SEMANTICS(OP_V_MAD_U64_U32, mad_u64, .run_saturating = mad_u64_saturating),
+    SEMANTICS(OP_V_MAD_I64_I32, mad_i64, .run_saturating = mad_i64_saturating),
+    SEMANTICS(OP_V_MUL_LO_U16, mul, .run_saturating = mul),
+    SEMANTICS(OP_V_MAD_LEGACY_U16, mad, .run_saturating = mad),
+    SEMANTICS(OP_V_MAD_LEGACY_I16, mad, .run_saturating = mad),
+    SEMANTICS(OP_V_MAD_U16, mad, .run_saturating = mad, .flags = SEM_KEEPS_OTHER_HALF),
+    SEMANTICS(OP_V_MAD_I16, mad, .run_saturating = mad, .flags = SEM_KEEPS_OTHER_HALF),
+    SEMANTICS(OP_V_PK_MUL_LO_U16, mul, .run_saturating = mul, .flags = SEM_PACKED),
+    SEMANTICS(OP_V_PK_MAD_U16, mad, .run_saturating = mad, .flags = SEM_PACKED),
+    SEMANTICS(OP_V_PK_MAD_I16, mad, .run_saturating = mad, .flags = SEM_PACKED),
+    SEMANTICS(OP_V_DOT2_U32_U16, dot2_u16, .run_saturating = dot2_u16_saturating),
+    SEMANTICS(OP_V_DOT2_I32_I16, dot2_i16, .run_saturating = dot2_i16_saturating),
+    SEMANTICS(OP_V_DOT2C_I32_I16, dot2_i16, .run_saturating = dot2_i16_saturating),
+    SEMANTICS(OP_V_DOT4_U32_U8, dot4_u8, .run_saturating = dot4_u8_saturating),
+    SEMANTICS(OP_V_DOT4_I32_I8, dot4_i8, .run_saturating = dot4_i8_saturating),
+    SEMANTICS(OP_V_DOT4C_I32_I8, dot4_i8, .run_saturating = dot4_i8_saturating),
+    SEMANTICS(OP_V_DOT8_U32_U4, dot8_u4, .run_saturating = dot8_u4_saturating),
+    SEMANTICS(OP_V_DOT8_I32_I4, dot8_i4, .run_saturating = dot8_i4_saturating),
+    SEMANTICS(OP_V_DOT8C_I32_I4, dot8_i4, .run_saturating = dot8_i4_saturating),
+
+    SEMANTICS(OP_V_MIN_U32, min_u),
+    SEMANTICS(OP_V_MAX_U32, max_u),
+    SEMANTICS(OP_V_MIN_I32, min_i),
+    SEMANTICS(OP_V_MAX_I32, max_i),
+    SEMANTICS(OP_V_MIN_U16, min_u),
+    SEMANTICS(OP_V_MAX_U16, max_u),
+    SEMANTICS(OP_V_MIN_I16, min_i),
+    SEMANTICS(OP_V_MAX_I16, max_i),
+    SEMANTICS(OP_V_PK_MIN_U16, min_u, .flags = SEM_PACKED),
+    SEMANTICS(OP_V_PK_MAX_U16, max_u, .flags = SEM_PACKED),
+    SEMANTICS(OP_V_PK_MIN_I16, min_i, .flags = SEM_PACKED),
+    SEMANTICS(OP_V_PK_MAX_I16, max_i, .flags = SEM_PACKED),
+    SEMANTICS(OP_V_MIN3_U32, min3_u),
+    SEMANTICS(OP_V_MAX3_U32, max3_u),
+    SEMANTICS(OP_V_MED3_U32, med3_u),
+    SEMANTICS(OP_V_MIN3_I32, min3_i),
+    SEMANTICS(OP_V_MAX3_I32, max3_i),
+    SEMANTICS(OP_V_MED3_I32, med3_i),
+    SEMANTICS(OP_V_MIN3_U16, min3_u, .flags = SEM_KEEPS_OTHER_HALF),
+    SEMANTICS(OP_V_MAX3_U16, max3_u, .flags = SEM_KEEPS_OTHER_HALF),
+    SEMANTICS(OP_V_MED3_U16, med3_u, .flags = SEM_KEEPS_OTHER_HALF),
+    SEMANTICS(OP_V_MIN3_I16, min3_i, .flags = SEM_KEEPS_OTHER_HALF),
+    SEMANTICS(OP_V_MAX3_I16, max3_i, .flags = SEM_KEEPS_OTHER_HALF),
+    SEMANTICS(OP_V_MED3_I16, med3_i, .flags = SEM_KEEPS_OTHER_HALF),
+};
+
+DEFINE_LANE_TABLE(integer, rows);

@@ -1,0 +1,207 @@
+// Turns an expression on one host vector into a handler for a wave: fetches the sources, applies the NaN
+// rule, and writes the lanes that are on.
+#ifndef SIM_EXEC_LANES_LANEWISE_H
+#define SIM_EXEC_LANES_LANEWISE_H
+
+#include "sim/exec/lanes/vector.h"
+#include "sim/exec/per_lane.h"
+#include "sim/exec/semantics.h"
+
+// What an operation gives. These are constants to each handler, so only the needed code is left.
+enum shape {
+    DWORD = 1 << 0,
+    QWORD = 1 << 1,
+    MASK = 1 << 2,
+    // The result is a float, and the host's NaNs give way to those of `finish_with_nans`. How many sources
+    // count:
+    NAN_1 = 1 << 3,
+    NAN_2 = 2 << 3,
+    NAN_3 = 3 << 3,
+    LONG = 1 << 5, // too long to unroll, and worth skipping for idle lanes
+};
+
+struct lane_inputs {
+    vu32 low[MAX_SOURCES], high[MAX_SOURCES];
+    vi32 flag;
+    vu32 lane;
+    uint32_t mode, immediate;
+};
+
+struct lane_outputs {
+    vu32 low, high;
+    vi32 flag;
+};
+
+typedef struct lane_outputs lane_function(const struct lane_inputs *in);
+
+// Steps through a row. A scalar is one broadcast vector with a stride of 0, so one body serves both.
+struct cursor {
+    const vu32 *first;
+    size_t stride;
+};
+
+INLINE struct cursor open_source(struct wave *wave, const struct op *op, unsigned index, unsigned dword) {
+    const struct source *source = &op->sources[index];
+    if (source->is_row)
+        return (struct cursor){(const vu32 *)&wave->registers[source->slot + dword * WAVE_LANES], 1};
+    vu32 *broadcast = (vu32 *)wave->broadcasts[2 * index + dword];
+    *broadcast = splat(wave->registers[source->slot + dword] | (uint32_t)(source->constant >> 32 * dword));
+    return (struct cursor){broadcast, 0};
+}
+
+INLINE vu32 *row_at(struct wave *wave, unsigned slot) {
+    return (vu32 *)&wave->registers[slot];
+}
+
+INLINE const vi32 *lane_enables(struct wave *wave, uint64_t lanes) {
+    vi32 *enables = (vi32 *)wave->lane_enables;
+    if (wave->expanded_lanes != lanes) {
+        wave->expanded_lanes = lanes;
+    UNROLL for (unsigned i = 0; i < ROW_VECTORS; i++) enables[i] = condition_from_mask(lanes, i);
+    }
+    return enables;
+}
+
+INLINE void write_row(struct wave *wave, unsigned slot, uint64_t lanes, const vu32 values[ROW_VECTORS]) {
+    vu32 *row = row_at(wave, slot);
+    if (lanes == ALL_LANES) {
+        UNROLL for (unsigned i = 0; i < ROW_VECTORS; i++) row[i] = values[i];
+        return;
+    }
+    const vi32 *enables = lane_enables(wave, lanes);
+    UNROLL for (unsigned i = 0; i < ROW_VECTORS; i++) row[i] = choose(enables[i], values[i], row[i]);
+}
+
+// 64-bit work takes the even lanes of two rows as one vector, and the odd lanes as another.
+INLINE vu64 join_lanes(vu32 low, vu32 high, bool odd) {
+    return odd ? merge_dwords((vu64)low >> 32, (vu64)high) : merge_dwords((vu64)low, (vu64)high << 32);
+}
+
+INLINE vu32 low_dwords(vu64 even, vu64 odd) {
+    return (vu32)merge_dwords(even, odd << 32);
+}
+
+INLINE vu32 high_dwords(vu64 even, vu64 odd) {
+    return (vu32)merge_dwords(even >> 32, odd);
+}
+
+struct row_outputs {
+    vu32 low[ROW_VECTORS], high[ROW_VECTORS];
+    vi32 flag[ROW_VECTORS];
+};
+
+INLINE void compute_vector(const struct wave *wave, const struct op *op,
+                           struct cursor cursors[2][MAX_SOURCES], lane_function *function, unsigned i,
+                           struct row_outputs *out) {
+    struct lane_inputs in = {.flag = condition_from_mask(read_scalar64(wave, &op->sources[FLAG_SOURCE]), i),
+                             .lane = lane_numbers() + i * VECTOR_LANES,
+                             .mode = wave->mode,
+                             .immediate = op->immediate};
+    UNROLL for (unsigned source = 0; source < MAX_SOURCES; source++) {
+        in.low[source] = cursors[0][source].first[i * cursors[0][source].stride];
+        in.high[source] = cursors[1][source].first[i * cursors[1][source].stride];
+    }
+    struct lane_outputs result = function(&in);
+    out->low[i] = result.low;
+    out->high[i] = result.high;
+    out->flag[i] = result.flag;
+}
+
+// The high dword of a huge f64 also looks like an f32 NaN; `finish_with_nans` tells them apart.
+INLINE bool may_have_nan(const struct row_outputs *out, enum shape shape) {
+    const vu32 *top = shape & QWORD ? out->high : out->low;
+    vi32 found = {0};
+    UNROLL for (unsigned i = 0; i < ROW_VECTORS; i += 2) found |=
+        unordered_f32((vf32)top[i], (vf32)top[i + 1]);
+    return lane_mask_of(found);
+}
+
+INLINE struct op *run_lanewise(struct wave *wave, struct op *op, lane_function *function, enum shape shape,
+                               unsigned source_count, unsigned source_dwords) {
+    struct cursor cursors[2][MAX_SOURCES];
+    UNROLL for (unsigned dword = 0; dword < 2; dword++) {
+        UNROLL for (unsigned source = 0; source < MAX_SOURCES; source++) {
+            bool is_used = source < source_count && dword < source_dwords;
+            cursors[dword][source] =
+                is_used ? open_source(wave, op, source, dword) : (struct cursor){row_at(wave, 0), 0};
+        }
+    }
+    uint64_t lanes = read_pair(wave, op->lanes);
+    struct row_outputs out;
+    if (shape & LONG) {
+        for (unsigned i = 0; i < ROW_VECTORS; i++) {
+            if (bit_field(lanes, i * VECTOR_LANES, VECTOR_LANES))
+                compute_vector(wave, op, cursors, function, i, &out);
+            else
+                out.low[i] = out.high[i] = (vu32)(out.flag[i] = (vi32){0});
+        }
+    } else {
+        UNROLL for (unsigned i = 0; i < ROW_VECTORS; i++)
+            compute_vector(wave, op, cursors, function, i, &out);
+    }
+    if (shape & NAN_3 && __builtin_expect(may_have_nan(&out, shape), false)) {
+        write_row(wave, SLOT_NAN_RESULT, ALL_LANES, out.low);
+        if (shape & QWORD)
+            write_row(wave, SLOT_NAN_RESULT + WAVE_LANES, ALL_LANES, out.high);
+        return finish_with_nans(wave, op, shape & QWORD, (shape & NAN_3) / NAN_1);
+    }
+    if (shape & (DWORD | QWORD))
+        write_row(wave, op->dst, lanes, out.low);
+    if (shape & QWORD)
+        write_row(wave, op->dst + WAVE_LANES, lanes, out.high);
+    if (shape & MASK) {
+        uint64_t inversion = shape & (DWORD | QWORD) || !op->immediate ? 0 : ALL_LANES;
+        write_pair(wave, op->mask_dst, (wave_mask_of(out.flag) ^ inversion) & lanes);
+    }
+    return run_next(wave, op);
+}
+
+#define UNUSED __attribute__((unused))
+
+// Defines the handler `name` for `count` 32-bit sources. The expressions see them as `a`, `b` and `c`, the
+// lane mask source as `flag`, and the rest as `in`.
+#define LANEWISE_WITH_MASK(name, count, shape, value, condition)                       \
+    INLINE struct lane_outputs name##_lanes(const struct lane_inputs *in) {            \
+        UNUSED vu32 a = in->low[0], b = in->low[1], c = in->low[2];                    \
+        UNUSED vi32 flag = in->flag;                                                   \
+        return (struct lane_outputs){.low = (vu32)(value), .flag = (vi32)(condition)}; \
+    }                                                                                  \
+    static struct op *name(struct wave *wave, struct op *op) {                         \
+        return run_lanewise(wave, op, name##_lanes, shape, count, 1);                  \
+    }
+
+// The same with 64-bit elements. The upper half of a 32-bit source holds anything.
+#define LANEWISE64_WITH_MASK(name, count, shape, value, condition)                             \
+    INLINE vu64 name##_half(const struct lane_inputs *in, bool odd, vu64 *holds) {             \
+        UNUSED vu64 a = join_lanes(in->low[0], in->high[0], odd),                              \
+                    b = join_lanes(in->low[1], in->high[1], odd),                              \
+                    c = join_lanes(in->low[2], in->high[2], odd);                              \
+        UNUSED vi64 flag = (vi64)join_lanes((vu32)in->flag, (vu32)in->flag, odd);              \
+        *holds = (vu64)(condition);                                                            \
+        return (vu64)(value);                                                                  \
+    }                                                                                          \
+    INLINE struct lane_outputs name##_lanes(const struct lane_inputs *in) {                    \
+        vu64 holds[2];                                                                         \
+        vu64 even = name##_half(in, false, &holds[0]), odd = name##_half(in, true, &holds[1]); \
+        return (struct lane_outputs){low_dwords(even, odd), high_dwords(even, odd),            \
+                                     (vi32)merge_dwords(holds[0], holds[1])};                  \
+    }                                                                                          \
+    static struct op *name(struct wave *wave, struct op *op) {                                 \
+        return run_lanewise(wave, op, name##_lanes, shape, count, 2);                          \
+    }
+
+// A 64-bit result of 64-bit sources, worked out on the separate rows. `value` sees them in `in`.
+#define LANEWISE_ROWS(name, count, shape, value)                            \
+    INLINE struct lane_outputs name##_lanes(const struct lane_inputs *in) { \
+        return value;                                                       \
+    }                                                                       \
+    static struct op *name(struct wave *wave, struct op *op) {              \
+        return run_lanewise(wave, op, name##_lanes, shape, count, 2);       \
+    }
+
+#define LANEWISE(name, count, shape, value) LANEWISE_WITH_MASK(name, count, shape, value, splat(0))
+#define LANEWISE64(name, count, shape, value) LANEWISE64_WITH_MASK(name, count, shape, value, splat(0))
+
+#define DEFINE_LANE_TABLE(name, rows) DEFINE_SEMANTICS_TABLE(AT_THIS_LEVEL(name##_semantics), rows)
+
+#endif

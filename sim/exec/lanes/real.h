@@ -1,0 +1,103 @@
+// The rules of a float format, written once. The including file sets REAL_BITS to 32 or 64.
+// Values are passed as their bits.
+#ifndef SIM_EXEC_LANES_REAL_H
+#define SIM_EXEC_LANES_REAL_H
+
+#include "sim/exec/lanes/lanewise.h"
+
+#if REAL_BITS == 32
+typedef vf32 vreal;
+typedef vu32 vbits;
+typedef vi32 vsigned;
+typedef uint32_t real_bits;
+#define REAL_NAME(name) name##_f32
+#define REAL_RESULT DWORD
+#define REALWISE LANEWISE
+#define REALWISE_WITH_MASK LANEWISE_WITH_MASK
+enum { FRACTION_BITS = 23, EXPONENT_BIAS = 127 };
+#else
+typedef vf64 vreal;
+typedef vu64 vbits;
+typedef vi64 vsigned;
+typedef uint64_t real_bits;
+#define REAL_NAME(name) name##_f64
+#define REAL_RESULT QWORD
+#define REALWISE LANEWISE64
+#define REALWISE_WITH_MASK LANEWISE64_WITH_MASK
+enum { FRACTION_BITS = 52, EXPONENT_BIAS = 1023 };
+#endif
+
+#define SIGN_BIT ((real_bits)1 << (REAL_BITS - 1))
+#define SMALLEST_NORMAL ((real_bits)1 << FRACTION_BITS)
+#define QUIET_BIT (SMALLEST_NORMAL >> 1)
+#define INFINITY_BITS (SIGN_BIT - SMALLEST_NORMAL)
+#define DEFAULT_NAN (SIGN_BIT | INFINITY_BITS | QUIET_BIT)
+#define POWER_OF_TWO(exponent) ((real_bits)((exponent) + EXPONENT_BIAS) << FRACTION_BITS)
+
+INLINE vreal real(vbits value) {
+    return (vreal)value;
+}
+
+INLINE vbits all(real_bits value) {
+    return (vbits){0} + value;
+}
+
+INLINE vbits pick(vsigned condition, vbits if_set, vbits if_clear) {
+    return (vbits)choose((vi32)condition, (vu32)if_set, (vu32)if_clear);
+}
+
+INLINE vbits magnitude(vbits value) {
+    return value & ~SIGN_BIT;
+}
+
+INLINE vsigned is_below(vbits value, real_bits limit) {
+    return (vsigned)magnitude(value) < (vsigned)all(limit);
+}
+
+INLINE vsigned is_zero(vbits value) {
+    return magnitude(value) == 0;
+}
+
+INLINE vsigned is_infinite(vbits value) {
+    return magnitude(value) == INFINITY_BITS;
+}
+
+INLINE vsigned is_nan(vbits value) {
+    return REAL_NAME(unordered)(real(value), real(value));
+}
+
+INLINE vsigned is_signalling(vbits value) {
+    return is_nan(value) & ((value & QUIET_BIT) == 0);
+}
+
+INLINE vbits quieted(vbits value) {
+    return value | ((vbits)is_nan(value) & QUIET_BIT);
+}
+
+INLINE vbits flushed(vbits value) {
+    return value & ~((vbits)((value & INFINITY_BITS) == 0) >> 1);
+}
+
+INLINE vbits infinity_to_largest(vbits value) {
+    return value + (vbits)is_infinite(value);
+}
+
+INLINE vsigned biased_exponent(vbits value) {
+    return (vsigned)(magnitude(value) >> FRACTION_BITS);
+}
+
+INLINE vbits fused(vbits a, vbits b, vbits c) {
+    return (vbits)REAL_NAME(fused)(real(a), real(b), real(c));
+}
+
+INLINE vbits times(vbits a, vbits b) {
+    return (vbits)(real(a) * real(b));
+}
+
+// A tiny negative number would give 1, which hardware turns into the number below it.
+INLINE vbits fraction_of(vbits value, real_bits below_one) {
+    vbits fraction = (vbits)(real(value) - REAL_NAME(whole_below)(real(value)));
+    return pick(real(fraction) > real(all(below_one)), all(below_one), fraction);
+}
+
+#endif

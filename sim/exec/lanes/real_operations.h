@@ -1,0 +1,162 @@
+// The handlers that f32 and f64 have in common, for one of the two.
+#ifndef SIM_EXEC_LANES_REAL_OPERATIONS_H
+#define SIM_EXEC_LANES_REAL_OPERATIONS_H
+
+#include "sim/exec/lanes/real.h"
+#include "sim/exec/scalar_float.h"
+
+// Of two numbers that are no NaNs. -0 ranks below +0.
+INLINE vbits ordered_extreme(vbits a, vbits b, bool is_max) {
+    vbits extreme = pick(is_max ? real(a) > real(b) : real(a) < real(b), a, b);
+    return pick(real(a) == real(b), is_max ? a & b : a | b, extreme);
+}
+
+// A quiet NaN loses to the other input. In IEEE mode a signalling one wins, quieted.
+INLINE vbits extreme(vbits a, vbits b, bool is_max, uint32_t mode) {
+    vbits result = ordered_extreme(a, b, is_max);
+    if (!any_bit((vu32)REAL_NAME(unordered)(real(a), real(b))))
+        return result;
+    result = pick(is_nan(a), b, pick(is_nan(b), a, result));
+    if (mode & MODE_IEEE)
+        result = pick(is_signalling(a), a | QUIET_BIT, pick(is_signalling(b), b | QUIET_BIT, result));
+    return result;
+}
+
+INLINE vbits clamped(vbits value, uint32_t mode) {
+    vbits one = all(POWER_OF_TWO(0));
+    vbits inside = pick(real(value) > real(one), one, value & (vbits)(real(value) > 0));
+    return mode & MODE_DX10_CLAMP ? inside : pick(is_nan(value), value, inside);
+}
+
+// An output modifier flushes denormals, and turns -0 into +0.
+INLINE vbits output_modified(vbits value, vbits factor) {
+    vbits product = times(flushed(value), factor);
+    return product & ~(vbits)is_below(product, SMALLEST_NORMAL);
+}
+
+INLINE vsigned int32_source(vbits value) {
+    return (vsigned)(value << (REAL_BITS - 32)) >> (REAL_BITS - 32);
+}
+
+INLINE vsigned limited(vsigned value, int low, int high) {
+    vbits at_most_high = pick(value > high, all((real_bits)high), (vbits)value);
+    return (vsigned)pick(value < low, all((real_bits)low), at_most_high);
+}
+
+INLINE vbits times_power(vbits value, vsigned exponent) {
+    return times(value, ((vbits)exponent + EXPONENT_BIAS) << FRACTION_BITS);
+}
+
+// Steps down stop short of the denormals by a whole significand, so that only the last step can round.
+INLINE vbits scaled(vbits value, vsigned exponent) {
+    enum { LOWEST = 1 - EXPONENT_BIAS, STEP_DOWN = LOWEST + FRACTION_BITS + 1 };
+    if (!any_bit((vu32)((exponent < LOWEST) | (exponent > EXPONENT_BIAS))))
+        return times_power(value, exponent);
+    for (unsigned i = 0; i < 2; i++) {
+        vsigned step = ((exponent > EXPONENT_BIAS) & EXPONENT_BIAS) | ((exponent < LOWEST) & STEP_DOWN);
+        value = times_power(value, step);
+        exponent -= step;
+    }
+    return times_power(value, limited(exponent, LOWEST, EXPONENT_BIAS));
+}
+
+INLINE vsigned has_exponent(vbits value) {
+    return ~is_zero(value) & is_below(value, INFINITY_BITS);
+}
+
+// How far a denormal is scaled up to become normal.
+INLINE vsigned normalising_shift(vbits value) {
+    return is_below(value, SMALLEST_NORMAL) & FRACTION_BITS;
+}
+
+INLINE vbits mantissa_of(vbits value) {
+    vbits normal = times_power(value, normalising_shift(value));
+    return pick(has_exponent(value), (normal & ~INFINITY_BITS) | POWER_OF_TWO(-1), quieted(value));
+}
+
+INLINE vsigned exponent_of(vbits value) {
+    vsigned shift = normalising_shift(value);
+    return has_exponent(value) & (biased_exponent(times_power(value, shift)) - shift - (EXPONENT_BIAS - 1));
+}
+
+// Division scales its inputs by 2^DIVISION_SCALE to keep clear of overflow and denormals. Where it scales
+// only one, the flag tells v_div_fmas to scale the quotient back.
+enum {
+    DIVISION_SCALE = REAL_BITS * 2,
+    EXTREME_QUOTIENT = (EXPONENT_BIAS + 1) / 4 * 3,
+    TINY_NUMERATOR = REAL_BITS == 32 ? 23 : 53,
+};
+
+INLINE vsigned exponent_gap(vbits denominator, vbits numerator) {
+    return biased_exponent(numerator) - biased_exponent(denominator);
+}
+
+INLINE vsigned quotient_is_extreme(vbits denominator, vbits numerator) {
+    vsigned gap = exponent_gap(denominator, numerator);
+    return ~is_zero(denominator) & ~is_zero(numerator) &
+           ((gap >= EXTREME_QUOTIENT) | (gap <= -EXTREME_QUOTIENT));
+}
+
+INLINE vbits division_input(vbits value, vbits denominator, vbits numerator) {
+    vsigned gap = exponent_gap(denominator, numerator);
+    vsigned is_denominator = real(value) == real(denominator);
+    vsigned huge_quotient = gap >= EXTREME_QUOTIENT;
+    vsigned tiny_quotient = gap <= -EXTREME_QUOTIENT;
+    vsigned huge_denominator = biased_exponent(denominator) >= 2 * EXPONENT_BIAS - 1;
+    vsigned tiny_input = (biased_exponent(denominator) == 0) | (biased_exponent(numerator) <= TINY_NUMERATOR);
+    vbits up = pick(tiny_quotient, (vbits)(real(value) == real(numerator)), (vbits)tiny_input);
+    up = pick(huge_quotient, (vbits)is_denominator, up & ~(vbits)huge_denominator);
+    vsigned down = huge_denominator & (is_denominator | ~tiny_quotient);
+    vbits result = times_power(value, ((vsigned)up & DIVISION_SCALE) | (down & -DIVISION_SCALE));
+    return pick(is_zero(denominator) | is_zero(numerator), all(DEFAULT_NAN),
+                pick(is_nan(value), value | QUIET_BIT, result));
+}
+
+// Scaling a rounded sum down into the denormals would round it twice, so those lanes are done apart.
+INLINE vbits fused_and_scaled(vbits a, vbits b, vbits c, vsigned flag) {
+    vbits sum = fused(a, b, c);
+    if (!any_bit((vu32)flag))
+        return sum;
+    vsigned down = flag & is_below(c, POWER_OF_TWO(1));
+    vbits result = times_power(sum, (flag & ~down & DIVISION_SCALE) | (down & -DIVISION_SCALE));
+    vsigned delicate = down & is_below(sum, POWER_OF_TWO(DIVISION_SCALE + 1 - EXPONENT_BIAS));
+    BY_ELEMENT(result, i,
+               delicate[i] ? (real_bits)fma_scaled_down(a[i], b[i], c[i], REAL_BITS, DIVISION_SCALE)
+                           : result[i]);
+    return result;
+}
+
+INLINE vbits division_result(vbits quotient, vbits denominator, vbits numerator) {
+    vsigned underflows = exponent_gap(denominator, numerator) < -(EXPONENT_BIAS + FRACTION_BITS);
+    vbits result = pick(is_nan(quotient), all(INFINITY_BITS), magnitude(quotient));
+    result &= ~(vbits)(underflows | is_infinite(denominator) | is_zero(numerator));
+    result = pick(is_zero(denominator) | is_infinite(numerator), all(INFINITY_BITS), result);
+    result |= (denominator ^ numerator) & SIGN_BIT;
+    vsigned invalid =
+        (is_zero(denominator) & is_zero(numerator)) | (is_infinite(denominator) & is_infinite(numerator));
+    result = pick(is_nan(denominator), denominator | QUIET_BIT, pick(invalid, all(DEFAULT_NAN), result));
+    return pick(is_nan(numerator), numerator | QUIET_BIT, result);
+}
+
+REALWISE(flush, 1, REAL_RESULT, flushed(a))
+REALWISE(clamp, 1, REAL_RESULT | LONG, clamped(a, in->mode))
+REALWISE(omod, 2, REAL_RESULT | NAN_1 | LONG, output_modified(a, b))
+REALWISE(add, 2, REAL_RESULT | NAN_2, real(a) + real(b))
+REALWISE(mul, 2, REAL_RESULT | NAN_2, real(a) * real(b))
+REALWISE(fused_mad, 3, REAL_RESULT | NAN_3, fused(a, b, c))
+REALWISE(min, 2, REAL_RESULT | LONG, extreme(a, b, false, in->mode))
+REALWISE(max, 2, REAL_RESULT | LONG, extreme(a, b, true, in->mode))
+REALWISE(to_floor, 1, REAL_RESULT | NAN_1, REAL_NAME(whole_below)(real(a)))
+REALWISE(to_ceiling, 1, REAL_RESULT | NAN_1, REAL_NAME(whole_above)(real(a)))
+REALWISE(round_to_zero, 1, REAL_RESULT | NAN_1, REAL_NAME(whole_part)(real(a)))
+REALWISE(round_to_even, 1, REAL_RESULT | NAN_1, REAL_NAME(whole_nearby)(real(a)))
+REALWISE(fract, 1, REAL_RESULT | NAN_1 | LONG, fraction_of(a, POWER_OF_TWO(0) - 1))
+REALWISE(load_exponent, 2, REAL_RESULT | NAN_1 | LONG, scaled(a, int32_source(b)))
+REALWISE(frexp_mantissa, 1, REAL_RESULT | LONG, mantissa_of(a))
+REALWISE(frexp_exponent, 1, DWORD | LONG, exponent_of(a))
+REALWISE_WITH_MASK(div_scale, 3, REAL_RESULT | MASK | LONG, division_input(a, b, c),
+                   quotient_is_extreme(b, c))
+REALWISE(div_fmas, 3, REAL_RESULT | NAN_3 | LONG, fused_and_scaled(a, b, c, flag))
+REALWISE(div_fixup, 3, REAL_RESULT | LONG, division_result(a, b, c))
+
+#endif

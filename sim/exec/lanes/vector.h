@@ -1,0 +1,248 @@
+// Host vectors, for the SIMD level that the including file is compiled for. Every intrinsic is here, beside
+// a portable twin that gives the same bits.
+#ifndef SIM_EXEC_LANES_VECTOR_H
+#define SIM_EXEC_LANES_VECTOR_H
+
+#include "isa/target.h"
+
+#include <math.h>
+#include <string.h>
+
+#ifdef __SSE2__
+#include <immintrin.h>
+#endif
+
+#ifdef GCNSIM_LEVEL_AVX2
+#define VECTOR_BYTES 32
+#define AT_THIS_LEVEL(name) name##_avx2
+#else
+#define VECTOR_BYTES 16
+#define AT_THIS_LEVEL(name) name##_baseline
+#endif
+
+#define INLINE static inline __attribute__((always_inline))
+#define UNROLL _Pragma("GCC unroll 16")
+
+enum { VECTOR_LANES = VECTOR_BYTES / 4, ROW_VECTORS = WAVE_LANES / VECTOR_LANES };
+
+#define DEFINE_VECTOR(name, element) \
+    typedef element name __attribute__((vector_size(VECTOR_BYTES), may_alias))
+DEFINE_VECTOR(vu32, uint32_t);
+DEFINE_VECTOR(vi32, int32_t);
+DEFINE_VECTOR(vf32, float);
+DEFINE_VECTOR(vu64, uint64_t);
+DEFINE_VECTOR(vi64, int64_t);
+DEFINE_VECTOR(vf64, double);
+
+// As many doubles as a vector has dwords. Compilers split its arithmetic well, but not its comparisons.
+typedef double vf64x2 __attribute__((vector_size(2 * VECTOR_BYTES)));
+
+// The portable way: sets each element `i` of `result` to an expression.
+#define BY_ELEMENT(result, i, expression)                               \
+    for (size_t i = 0; (i) < sizeof(result) / sizeof(result)[0]; (i)++) \
+    (result)[i] = (expression)
+
+INLINE vu32 splat(uint32_t value) {
+    return (vu32){0} + value;
+}
+
+INLINE vu64 splat64(uint64_t value) {
+    return (vu64){0} + value;
+}
+
+INLINE vu32 lane_numbers(void) {
+    vu32 numbers = {0};
+    BY_ELEMENT(numbers, i, (uint32_t)i);
+    return numbers;
+}
+
+INLINE vu32 load_unaligned(const void *from) {
+    vu32 value;
+    memcpy(&value, from, sizeof value);
+    return value;
+}
+
+// A condition has all or none of each element's bits set.
+INLINE vu32 choose(vi32 condition, vu32 if_set, vu32 if_clear) {
+#ifdef GCNSIM_LEVEL_AVX2
+    return (vu32)_mm256_blendv_ps((__m256)if_clear, (__m256)if_set, (__m256)condition);
+#else
+    return (if_set & (vu32)condition) | (if_clear & ~(vu32)condition);
+#endif
+}
+
+INLINE vu64 choose64(vi64 condition, vu64 if_set, vu64 if_clear) {
+    return (vu64)choose((vi32)condition, (vu32)if_set, (vu32)if_clear);
+}
+
+// The sign bits of the lanes.
+INLINE unsigned lane_mask_of(vi32 condition) {
+#if defined(GCNSIM_LEVEL_AVX2)
+    return (unsigned)_mm256_movemask_ps((__m256)condition);
+#elif defined(__SSE2__)
+    return (unsigned)_mm_movemask_ps((__m128)condition);
+#else
+    unsigned mask = 0;
+    for (unsigned lane = 0; lane < VECTOR_LANES; lane++)
+        mask |= (unsigned)(condition[lane] < 0) << lane;
+    return mask;
+#endif
+}
+
+// The same for a whole row of conditions.
+INLINE uint64_t wave_mask_of(const vi32 conditions[ROW_VECTORS]) {
+    uint64_t mask = 0;
+#ifdef GCNSIM_LEVEL_AVX2
+    UNROLL for (size_t half = 0; half < 2; half++) {
+        const __m256i *four = (const __m256i *)&conditions[4 * half];
+        __m256i bytes =
+            _mm256_packs_epi16(_mm256_packs_epi32(four[0], four[1]), _mm256_packs_epi32(four[2], four[3]));
+        bytes = _mm256_permutevar8x32_epi32(bytes, _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7));
+        mask |= (uint64_t)(uint32_t)_mm256_movemask_epi8(bytes) << 32 * half;
+    }
+#else
+    UNROLL for (unsigned i = 0; i < ROW_VECTORS; i++) mask |= (uint64_t)lane_mask_of(conditions[i])
+                                                              << i * VECTOR_LANES;
+#endif
+    return mask;
+}
+
+// The condition for the lanes of a row's `vector`th vector, from a wave's mask.
+INLINE vi32 condition_from_mask(uint64_t mask, unsigned vector) {
+    unsigned lane = vector * VECTOR_LANES;
+    vu32 bits = splat(1) << lane_numbers() << lane % 32;
+    return (splat((uint32_t)(mask >> (lane & 32))) & bits) == bits;
+}
+
+INLINE bool any_bit(vu32 value) {
+#ifdef GCNSIM_LEVEL_AVX2
+    return !_mm256_testz_si256((__m256i)value, (__m256i)value);
+#else
+    return lane_mask_of(value != 0);
+#endif
+}
+
+#ifdef GCNSIM_LEVEL_AVX2
+#define AVX2_OR(intrinsic, portable) intrinsic
+#else
+#define AVX2_OR(intrinsic, portable) portable
+#endif
+
+INLINE vu32 min_unsigned(vu32 a, vu32 b) {
+    return AVX2_OR((vu32)_mm256_min_epu32((__m256i)a, (__m256i)b), choose(a < b, a, b));
+}
+
+INLINE vu32 max_unsigned(vu32 a, vu32 b) {
+    return AVX2_OR((vu32)_mm256_max_epu32((__m256i)a, (__m256i)b), choose(a > b, a, b));
+}
+
+INLINE vu32 min_signed(vu32 a, vu32 b) {
+    return AVX2_OR((vu32)_mm256_min_epi32((__m256i)a, (__m256i)b), choose((vi32)a < (vi32)b, a, b));
+}
+
+INLINE vu32 max_signed(vu32 a, vu32 b) {
+    return AVX2_OR((vu32)_mm256_max_epi32((__m256i)a, (__m256i)b), choose((vi32)a > (vi32)b, a, b));
+}
+
+INLINE uint32_t largest_element(vu32 value) {
+#ifdef GCNSIM_LEVEL_AVX2
+    value = max_unsigned(value, (vu32)_mm256_permute2x128_si256((__m256i)value, (__m256i)value, 1));
+    value = max_unsigned(value, (vu32)_mm256_shuffle_epi32((__m256i)value, 0x4e));
+    return max_unsigned(value, (vu32)_mm256_shuffle_epi32((__m256i)value, 0xb1))[0];
+#else
+    uint32_t largest = value[0];
+    for (unsigned lane = 1; lane < VECTOR_LANES; lane++)
+        largest = value[lane] > largest ? value[lane] : largest;
+    return largest;
+#endif
+}
+
+// The low dword of each element of `low`, under the high dword of that of `high`.
+INLINE vu64 merge_dwords(vu64 low, vu64 high) {
+    return AVX2_OR((vu64)_mm256_blend_epi32((__m256i)low, (__m256i)high, 0xaa),
+                   (low & UINT32_MAX) | (high & ~(uint64_t)UINT32_MAX));
+}
+
+// These multiply the low dwords of each element.
+INLINE vu64 multiply_wide(vu64 a, vu64 b) {
+#if defined(GCNSIM_LEVEL_AVX2)
+    return (vu64)_mm256_mul_epu32((__m256i)a, (__m256i)b);
+#elif defined(__SSE2__)
+    return (vu64)_mm_mul_epu32((__m128i)a, (__m128i)b);
+#else
+    return (a & UINT32_MAX) * (b & UINT32_MAX);
+#endif
+}
+
+INLINE vu64 multiply_wide_signed(vu64 a, vu64 b) {
+    return AVX2_OR((vu64)_mm256_mul_epi32((__m256i)a, (__m256i)b),
+                   (vu64)((vi64)(a << 32) >> 32) * (vu64)((vi64)(b << 32) >> 32));
+}
+
+// Defines a float function of `a`, `b` and `c` by an intrinsic, or element by element.
+#ifdef GCNSIM_LEVEL_AVX2
+#define FLOAT_PRIMITIVE(type, signature, intrinsic, element) \
+    INLINE type signature {                                  \
+        return (type)(intrinsic);                            \
+    }
+#else
+#define FLOAT_PRIMITIVE(type, signature, intrinsic, element) \
+    INLINE type signature {                                  \
+        type result = a;                                     \
+        BY_ELEMENT(result, i, element);                      \
+        return result;                                       \
+    }
+#endif
+
+FLOAT_PRIMITIVE(vf32, fused_f32(vf32 a, vf32 b, vf32 c), _mm256_fmadd_ps(a, b, c), fmaf(a[i], b[i], c[i]))
+FLOAT_PRIMITIVE(vf64, fused_f64(vf64 a, vf64 b, vf64 c), _mm256_fmadd_pd(a, b, c), fma(a[i], b[i], c[i]))
+FLOAT_PRIMITIVE(vf32, root_f32(vf32 a), _mm256_sqrt_ps(a), sqrtf(a[i]))
+FLOAT_PRIMITIVE(vf64, root_f64(vf64 a), _mm256_sqrt_pd(a), sqrt(a[i]))
+FLOAT_PRIMITIVE(vf32, whole_below_f32(vf32 a), _mm256_floor_ps(a), floorf(a[i]))
+FLOAT_PRIMITIVE(vf64, whole_below_f64(vf64 a), _mm256_floor_pd(a), floor(a[i]))
+FLOAT_PRIMITIVE(vf32, whole_above_f32(vf32 a), _mm256_ceil_ps(a), ceilf(a[i]))
+FLOAT_PRIMITIVE(vf64, whole_above_f64(vf64 a), _mm256_ceil_pd(a), ceil(a[i]))
+FLOAT_PRIMITIVE(vf32, whole_part_f32(vf32 a), _mm256_round_ps(a, _MM_FROUND_TRUNC), truncf(a[i]))
+FLOAT_PRIMITIVE(vf64, whole_part_f64(vf64 a), _mm256_round_pd(a, _MM_FROUND_TRUNC), trunc(a[i]))
+// By the current rounding mode.
+FLOAT_PRIMITIVE(vf32, whole_nearby_f32(vf32 a), _mm256_round_ps(a, _MM_FROUND_RINT), rintf(a[i]))
+FLOAT_PRIMITIVE(vf64, whole_nearby_f64(vf64 a), _mm256_round_pd(a, _MM_FROUND_RINT), rint(a[i]))
+
+// The f32 in the low dword of each element, as an f64, and back.
+INLINE vf64 f64_from_f32(vu64 value) {
+#ifdef GCNSIM_LEVEL_AVX2
+    __m256 packed = _mm256_permutevar8x32_ps((__m256)value, _mm256_setr_epi32(0, 2, 4, 6, 0, 0, 0, 0));
+    return _mm256_cvtps_pd(_mm256_castps256_ps128(packed));
+#else
+    return (vf64){((vf32)value)[0], ((vf32)value)[2]};
+#endif
+}
+
+INLINE vu64 f32_from_f64(vf64 value) {
+    return AVX2_OR((vu64)_mm256_cvtepu32_epi64((__m128i)_mm256_cvtpd_ps(value)),
+                   ((vu64)(vf32){(float)value[0], 0, (float)value[1], 0}));
+}
+
+// One vector's worth of bytes or shorts from memory, zero-extended.
+INLINE vu32 load_narrow(const uint8_t *from, size_t size) {
+#ifdef GCNSIM_LEVEL_AVX2
+    __m128i narrow = {0};
+    memcpy(&narrow, from, size * VECTOR_LANES);
+    return (vu32)(size == 1 ? _mm256_cvtepu8_epi32(narrow) : _mm256_cvtepu16_epi32(narrow));
+#else
+    vu32 value = {0};
+    BY_ELEMENT(value, i, size == 1 ? from[i] : from[2 * i] | (uint32_t)from[2 * i + 1] << 8);
+    return value;
+#endif
+}
+
+// Whether either is a NaN.
+INLINE vi32 unordered_f32(vf32 a, vf32 b) {
+    return AVX2_OR((vi32)_mm256_cmp_ps(a, b, _CMP_UNORD_Q), (a != a) | (b != b));
+}
+
+INLINE vi64 unordered_f64(vf64 a, vf64 b) {
+    return AVX2_OR((vi64)_mm256_cmp_pd(a, b, _CMP_UNORD_Q), (a != a) | (b != b));
+}
+
+#endif

@@ -1,0 +1,129 @@
+// Vector memory ops. `access_by_lane` is the reference for all of them; the handlers in lanes/transfer.c
+// take the common cases faster, and hand it the rest.
+#ifndef SIM_EXEC_MEMORY_ACCESS_H
+#define SIM_EXEC_MEMORY_ACCESS_H
+
+#include "sim/exec/worker.h"
+
+// What a memory op's sources hold. Its immediate is the instruction's offset, as an int32_t.
+enum {
+    ADDRESS_SOURCE, // the VGPR part, or its first row
+    DATA_SOURCE,
+    BASE_SOURCE,    // the scalar part, or a buffer's resource
+    SOFFSET_SOURCE, // of a buffer or a scalar access
+};
+
+struct access {
+    enum isa_family family;
+    enum isa_access_kind kind;
+    enum isa_atomic atomic;
+    uint8_t size;         // bytes for each lane
+    uint8_t ignored_bits; // the low address bits that hardware takes as zero
+    bool is_signed;
+    bool returns; // an atomic's old value
+    bool is_gds;
+    bool m0_limits_lds;
+    bool has_wide_address;      // the VGPR part has 64 bits
+    bool has_index, has_offset; // a buffer's idxen and offen
+    bool is_formatted;
+    bool is_typed;             // the instruction holds the format, so the resource needs none
+    struct source second_data; // what an atomic compares with, or its second operand
+    const struct instruction *instruction;
+};
+
+// Where a lane's byte is.
+struct place {
+    enum memory_space space;
+    uint64_t address; // an offset, in LDS and GDS
+    bool is_dropped;  // a range check refuses it: a load gives zero and a store does nothing
+};
+
+// The first lane that used a wild address, and all that did.
+struct fault {
+    uint64_t lanes;
+    struct place place;
+    unsigned size;
+};
+
+static inline const uint32_t *resource_of(const struct wave *wave, const struct op *op) {
+    return &wave->registers[op->sources[BASE_SOURCE].slot];
+}
+
+static inline uint32_t lds_limit(const struct wave *wave, const struct access *access) {
+    return access->m0_limits_lds ? (uint32_t)min_u64(wave->lds_size, wave->registers[REG_M0])
+                                 : wave->lds_size;
+}
+
+// The region that holds an address, or NULL. The op remembers it, since it will likely want it again.
+static inline const struct region *region_for(const struct wave *wave, struct op *op, uint64_t address) {
+    if (!op->region || !region_holds(op->region, address, 1))
+        op->region = address_space_find(dispatch_of(wave)->memory, address);
+    return op->region;
+}
+
+// addressing.c
+
+// The place of a byte of a lane's access. A range check covers the access up to byte `end`.
+struct place place_of(const struct wave *wave, const struct op *op, unsigned lane, unsigned byte,
+                      unsigned end);
+uint64_t flat_scratch_base(const struct wave *wave);
+// Whether a resource has no format, which makes hardware treat it as empty.
+bool buffer_is_unbound(const uint32_t resource[4]);
+// Whether a resource interleaves lanes as scratch does.
+bool buffer_is_like_scratch(const struct isa_target *target, const uint32_t resource[4]);
+
+// access.c
+
+op_handler access_by_lane;
+
+// The host memory at a place that is not dropped, or NULL if the address is wild. Tells the observer.
+uint8_t *reach(struct wave *wave, struct op *op, unsigned lane, struct place place, unsigned size,
+               bool is_write);
+
+// Copies a lane's `size` bytes to or from memory. Dropped bytes are left as they are.
+// Returns whether all of them got there.
+bool move_lane(struct wave *wave, struct op *op, unsigned lane, uint8_t *bytes, unsigned size,
+               struct fault *fault);
+
+void note_fault(struct fault *fault, unsigned lane, struct place place, unsigned size);
+
+// formatted_access.c
+
+op_handler access_through_format;
+
+// fault.c
+
+__attribute__((cold)) struct op *stop_at_fault(struct wave *wave, struct op *op, const struct fault *fault);
+
+// atomic.c
+
+// Updates an aligned value of the access's size, and returns the old one.
+uint64_t apply_atomic(const struct wave *wave, const struct access *access, uint8_t *host, bool is_shared,
+                      uint64_t data, uint64_t second_data);
+
+// scalar_access.c
+
+// Picks the handler for a scalar load, store or atomic.
+op_handler *scalar_access_handler(const struct access *access, bool is_observed);
+
+// The shapes that have fast paths.
+enum transfer {
+    TRANSFER_LOAD_U8,
+    TRANSFER_LOAD_I8,
+    TRANSFER_LOAD_U16,
+    TRANSFER_LOAD_I16,
+    TRANSFER_LOAD_32,
+    TRANSFER_LOAD_64,
+    TRANSFER_LOAD_96,
+    TRANSFER_LOAD_128,
+    TRANSFER_STORE_8,
+    TRANSFER_STORE_16,
+    TRANSFER_STORE_32,
+    TRANSFER_STORE_64,
+    TRANSFER_STORE_96,
+    TRANSFER_STORE_128,
+    TRANSFER_ATOMIC_32,
+    TRANSFER_ATOMIC_64,
+};
+
+#endif

@@ -1,0 +1,101 @@
+// Says what was wrong with an address, in terms of what it was probably meant to reach.
+#include "sim/exec/memory/access.h"
+#include "sim/memory/address_map.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+enum { NULL_PAGE_SIZE = 1 << 16, SERVICE_SIZE = 1 << 30 };
+
+struct message {
+    char text[sizeof((gcnsim_finding *)0)->message];
+};
+
+#define SAY(message, ...) snprintf((message)->text, sizeof(message)->text, __VA_ARGS__)
+
+static const char *plural(uint64_t count) {
+    return count == 1 ? "" : "s";
+}
+
+static const char *runtime_service_at(uint64_t address) {
+    static const struct {
+        uint64_t address;
+        const char *name;
+    } services[] = {
+        {ADDRESS_HOSTCALL_BUFFER,
+         "a host call (HIP's printf, assert or malloc) without the runtime that answers it"},
+        {ADDRESS_DEVICE_HEAP, "malloc on the device heap"},
+        {ADDRESS_DEVICE_QUEUE, "device-side enqueue"},
+        {ADDRESS_MULTIGRID, "a cooperative launch's grid-wide sync"},
+    };
+    for (size_t i = 0; i < COUNT_OF(services); i++)
+        if (address - services[i].address < SERVICE_SIZE)
+            return services[i].name;
+    return NULL;
+}
+
+static void describe_scratch(const struct wave *wave, const char *verb, uint64_t address,
+                             struct message *message) {
+    uint32_t size = wave->scratch_size / WAVE_LANES;
+    uint64_t offset = address - wave->scratch_address;
+    uint64_t private_address = offset / WAVE_LANES / 4 * 4 + offset % 4;
+    if (offset >= ADDRESS_SPACING * 8)
+        SAY(message,
+            "%s misses the wave's scratch (address 0x%" PRIx64
+            "): is FLAT_SCRATCH or the scratch wave offset "
+            "not set up, or the private address negative?",
+            verb, address);
+    else if (dispatch_of(wave)->has_dynamic_stack)
+        SAY(message, "%s at private address %" PRIu64 " overflows the dynamic stack (%u bytes per work-item)",
+            verb, private_address, size);
+    else
+        SAY(message,
+            "%s at private address %" PRIu64 " is past the scratch allocation (%u bytes per work-item)", verb,
+            private_address, size);
+}
+
+static void describe_near(const struct region *region, const char *verb, uint64_t address, unsigned size,
+                          struct message *message) {
+    if (region_holds(region, address, size)) {
+        SAY(message, "%s writes to %s, which is read-only", verb, region->label);
+        return;
+    }
+    bool is_before = address < region->base;
+    uint64_t distance = is_before ? region->base - address : address + size - region->base - region->size;
+    SAY(message, "%s %s %" PRIu64 " byte%s %s %s (%" PRIu64 " byte%s)", verb, is_before ? "starts" : "ends",
+        distance, plural(distance), is_before ? "before" : "past", region->label, region->size,
+        plural(region->size));
+}
+
+static void describe_wild(const char *verb, uint64_t address, struct message *message) {
+    uint64_t aperture = address & ~low_bits(32);
+    const char *hint = "";
+    if (address < NULL_PAGE_SIZE)
+        hint = ": a null pointer, or one that lost its upper 32 bits";
+    else if (address <= UINT32_MAX)
+        hint = ": did a pointer lose its upper 32 bits?";
+    else if (aperture == APERTURE_SHARED || aperture == APERTURE_PRIVATE)
+        hint = ": only flat instructions can use a pointer to LDS or scratch";
+    SAY(message, "%s at address 0x%" PRIx64 " is in no buffer%s", verb, address, hint);
+}
+
+struct op *stop_at_fault(struct wave *wave, struct op *op, const struct fault *fault) {
+    enum isa_access_kind kind = op->access->kind;
+    const char *verb = kind == ACCESS_LOAD ? "load" : kind == ACCESS_STORE ? "store" : "atomic";
+    uint64_t address = fault->place.address;
+    if (runtime_service_at(address))
+        return stop_unsupported(wave, op, runtime_service_at(address));
+    const struct region *region = address_space_nearest(dispatch_of(wave)->memory, address);
+    struct message message;
+    if (kind == ACCESS_ATOMIC && address % fault->size)
+        SAY(&message, "atomic at address 0x%" PRIx64 " is not aligned to its %u bytes", address, fault->size);
+    else if (fault->place.space == SPACE_SCRATCH)
+        describe_scratch(wave, verb, address, &message);
+    else if (region)
+        describe_near(region, verb, address, fault->size, &message);
+    else
+        describe_wild(verb, address, &message);
+    // A scalar access is the whole wave's.
+    uint64_t lanes = op->access->family == FAMILY_SMEM ? read_pair(wave, REG_EXEC) : fault->lanes;
+    return stop_wave(wave, op, GCNSIM_FAULT, "bounds", lanes, "%s", message.text);
+}

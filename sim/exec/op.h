@@ -1,0 +1,99 @@
+// Translated code. An instruction becomes a few ops: its modifiers and conversions are ops of their own,
+// around one that does the operation on plain 32-bit or 64-bit values.
+#ifndef SIM_EXEC_OP_H
+#define SIM_EXEC_OP_H
+
+#include "decoder/instruction.h"
+#include "sim/exec/wave.h"
+
+#include <gcnsim/launch.h>
+
+struct op;
+
+// Does the op, then the rest of its block by `run_next`. Returns the op at which the wave left the block.
+typedef struct op *op_handler(struct wave *wave, struct op *op);
+
+// A row, or one value for all lanes: a scalar register, or SLOT_ZERO with a constant ORed in.
+struct source {
+    uint64_t constant;
+    uint32_t slot;
+    uint32_t is_row;
+};
+
+enum { FLAG_SOURCE = MAX_SOURCES }; // a lane mask, such as a carry-in
+
+struct op {
+    op_handler *run;
+    uint16_t dst;
+    uint16_t mask_dst; // where a lane mask result goes
+    uint16_t lanes;    // the slot of the mask of lanes to write
+    uint16_t step;     // its instruction's place in the block, from 1
+    uint32_t immediate;
+    uint32_t pc_offset; // of its instruction, in the block
+    union {
+        struct block *target;        // of a branch, once taken
+        const struct region *region; // that a memory op last used
+    };
+    union {
+        const struct instruction *instruction;
+        const struct access *access;
+        const gcnsim_finding *finding;
+        const int8_t *lane_map; // for each lane the one that it reads, or -1
+        uint64_t target_pc;
+    };
+    struct source sources[MAX_SOURCES + 1];
+};
+
+// Instructions up to an unconditional branch. A conditional one leaves from the middle when taken.
+struct block {
+    uint64_t pc;
+    uint64_t variant;                      // see translation_variant
+    const struct instruction *instruction; // if it has only this one, and is for stepping
+    struct block *next_in_bucket;
+    struct op ops[];
+};
+
+// Compilers make this a jump. Where they do not, the length of a block bounds the stack.
+static inline struct op *run_next(struct wave *wave, struct op *op) {
+    return op[1].run(wave, op + 1);
+}
+
+static inline struct op *leave_with(struct wave *wave, struct op *op, enum wave_event event) {
+    wave->event = event;
+    return op;
+}
+
+static inline uint32_t read_scalar32(const struct wave *wave, const struct source *source) {
+    return wave->registers[source->slot] | (uint32_t)source->constant;
+}
+
+static inline uint64_t read_scalar64(const struct wave *wave, const struct source *source) {
+    return read_pair(wave, source->slot) | source->constant;
+}
+
+static inline uint32_t read_lane32(const struct wave *wave, const struct source *source, size_t lane) {
+    return source->is_row ? wave->registers[source->slot + lane] : read_scalar32(wave, source);
+}
+
+static inline uint64_t read_lane64(const struct wave *wave, const struct source *source, size_t lane) {
+    if (!source->is_row)
+        return read_scalar64(wave, source);
+    const uint32_t *low = &wave->registers[source->slot + lane];
+    return (uint64_t)low[WAVE_LANES] << 32 | *low;
+}
+
+// The slot of a register operand's first dword.
+static inline unsigned operand_slot(const struct operand *operand) {
+    if (operand->kind == OPERAND_SCALAR)
+        return operand->index;
+    return (operand->kind == OPERAND_AGPR ? SLOT_FIRST_AGPR : SLOT_FIRST_VGPR) + operand->index * WAVE_LANES;
+}
+
+// Each of these ends the launch with a finding at the op's instruction, and returns what its handler returns.
+__attribute__((cold, format(printf, 6, 7))) struct op *stop_wave(struct wave *wave, struct op *op,
+                                                                 gcnsim_status status, const char *check,
+                                                                 uint64_t lanes, const char *format, ...);
+// `what` completes "gcnsim cannot execute ...".
+__attribute__((cold)) struct op *stop_unsupported(struct wave *wave, struct op *op, const char *what);
+
+#endif

@@ -1,0 +1,107 @@
+// The loops that run one wave: block after block, or instruction by instruction for an observer.
+#include "sim/exec/translate/translate.h"
+#include "sim/exec/worker.h"
+
+#include <inttypes.h>
+
+// Returns NULL if memory runs out, and the wave has then stopped.
+static struct block *block_at_pc(struct wave *wave, bool single_step) {
+    uint64_t variant = translation_variant(wave, single_step);
+    struct block *block = code_cache_find(&wave->worker->code, wave->pc, variant);
+    if (!block)
+        block = translate_block(wave->worker, wave->pc, variant);
+    if (!block) {
+        wave->worker->stop_status = GCNSIM_ERROR;
+        wave->event = EVENT_STOP;
+    }
+    return block;
+}
+
+// Moves the wave to where it goes on after leaving a block at `exit`.
+static void leave_block(struct wave *wave, const struct block *block, const struct op *exit) {
+    wave->steps += exit->step;
+    switch (wave->event) {
+    case EVENT_NONE:
+    case EVENT_BARRIER: wave->pc = exit->target_pc; break;
+    case EVENT_JUMP: wave->event = EVENT_NONE; break;
+    case EVENT_BLOCKED:
+        wave->pc = block->pc + exit->pc_offset;
+        wave->worker->saw_polling = true;
+        break;
+    case EVENT_STOP:
+        wave->pc = block->pc + exit->pc_offset;
+        place_finding(wave, wave->pc, wave->steps, &wave->worker->stop_finding);
+        break;
+    case EVENT_END: break;
+    }
+}
+
+// The block that follows an exit, which remembers it for next time.
+static struct block *follow(struct wave *wave, struct op *exit, bool is_fixed) {
+    struct block *block = exit->target;
+    if (!block ||
+        (!is_fixed && (block->pc != wave->pc || block->variant != translation_variant(wave, false))))
+        block = exit->target = block_at_pc(wave, false);
+    return block;
+}
+
+// Stops at the first block boundary from step `until` on.
+static void run_blocks(struct wave *wave, uint64_t until) {
+    struct block *block = wave->next_block ? wave->next_block : block_at_pc(wave, false);
+    while (block) {
+        struct op *exit = block->ops->run(wave, block->ops);
+        if (wave->event == EVENT_NONE && exit->target && wave->steps < until) {
+            wave->steps += exit->step;
+            block = exit->target;
+            continue;
+        }
+        enum wave_event event = wave->event;
+        leave_block(wave, block, exit);
+        block = event <= EVENT_BARRIER ? follow(wave, exit, event != EVENT_JUMP) : NULL;
+        if (wave->event != EVENT_NONE || wave->steps >= until)
+            break;
+    }
+    wave->next_block = block;
+}
+
+static void run_one_instruction(struct wave *wave, const struct observer *observer) {
+    struct block *block = block_at_pc(wave, true);
+    if (!block)
+        return;
+    struct worker *worker = wave->worker;
+    struct instruction_event event = {.wave = wave,
+                                      .instruction = block->instruction,
+                                      .pc = wave->pc,
+                                      .exec = read_pair(wave, REG_EXEC),
+                                      .accesses = worker->memory_events};
+    bool is_observed = observer && event.instruction;
+    worker->memory_event_count = 0;
+    if (is_observed && observer->before)
+        observer->before(observer->context, &event);
+    leave_block(wave, block, block->ops->run(wave, block->ops));
+    event.access_count = worker->memory_event_count;
+    if (is_observed && observer->after && wave->event != EVENT_STOP && wave->event != EVENT_BLOCKED)
+        observer->after(observer->context, &event);
+}
+
+static void stop_at_limit(struct wave *wave) {
+    stop_wave(wave, NULL, GCNSIM_LIMIT, "limit", read_pair(wave, REG_EXEC),
+              "the wave is still running after %" PRIu64 " instructions: an endless loop?", wave->steps);
+    place_finding(wave, wave->pc, wave->steps, &wave->worker->stop_finding);
+}
+
+void run_wave(struct wave *wave, uint64_t steps) {
+    const struct dispatch *dispatch = dispatch_of(wave);
+    uint64_t until = wave->steps + steps;
+    if (!dispatch->observer && until + 2 * MAX_BLOCK_INSTRUCTIONS < dispatch->max_steps) {
+        run_blocks(wave, until);
+        return;
+    }
+    wave->next_block = NULL;
+    while (wave->event == EVENT_NONE && wave->steps < until) {
+        if (wave->steps >= dispatch->max_steps)
+            stop_at_limit(wave);
+        else
+            run_one_instruction(wave, dispatch->observer);
+    }
+}

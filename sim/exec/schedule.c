@@ -1,0 +1,176 @@
+// Which wave runs next on one thread.
+//
+// Normally a thread holds one workgroup, and runs it to its end. Real kernels wait on each other through
+// memory, though, so waves run in time slices, and a thread whose workgroups are not ending starts more.
+#include "sim/exec/worker.h"
+
+enum {
+    TIME_SLICE = 4096,          // instructions
+    PATIENCE = 1 << 22,         // instructions without a workgroup ending, before waiting is suspected
+    RESIDENT_MEMORY = 32 << 20, // for the workgroups of all threads
+    MIN_RESIDENT_LIMIT = 2,
+    MAX_BATCH = 64,
+    GROUPS_PER_ROUND = 256, // that may start and end between two calls of on_round
+};
+
+static uint64_t cutoff(const struct worker *worker) {
+    return atomic_load_explicit(&worker->team->cutoff, memory_order_relaxed);
+}
+
+static void stop_launch(struct worker *worker, gcnsim_status status, uint64_t group) {
+    merge_stop(&worker->outcome, status, &(struct group_finding){worker->stop_finding, group});
+    uint64_t first_given_up = status == GCNSIM_ERROR ? 0 : group;
+    uint_fast64_t known = cutoff(worker);
+    while (first_given_up < known &&
+           !atomic_compare_exchange_weak(&worker->team->cutoff, &known, first_given_up))
+        continue;
+}
+
+// Threads take workgroups in order, a few at a time while many are left, to keep off each other's cache
+// lines.
+static bool take_group(struct worker *worker, uint64_t *index) {
+    struct team *team = worker->team;
+    if (worker->next_group == worker->end_group) {
+        uint64_t left = team->group_count - min_u64(worker->end_group, team->group_count);
+        uint64_t batch = min_u64(1 + left / (UINT64_C(256) * team->worker_count), MAX_BATCH);
+        worker->next_group = atomic_fetch_add_explicit(&team->next_group, batch, memory_order_relaxed);
+        worker->end_group = worker->next_group + batch;
+    }
+    if (worker->next_group >= cutoff(worker))
+        return false;
+    *index = worker->next_group++;
+    return true;
+}
+
+static struct workgroup **end_of_residents(struct worker *worker) {
+    struct workgroup **link = &worker->resident;
+    while (*link)
+        link = &(*link)->next;
+    return link;
+}
+
+static void admit(struct worker *worker, unsigned count) {
+    struct workgroup **end = end_of_residents(worker);
+    uint64_t index;
+    for (; count && take_group(worker, &index); count--) {
+        struct workgroup *group = worker->spare;
+        if (group)
+            worker->spare = group->next;
+        else
+            group = workgroup_create(worker);
+        if (!group) {
+            worker->next_group--;
+            if (!worker->resident)
+                stop_launch(worker, GCNSIM_ERROR, index);
+            return;
+        }
+        workgroup_start(worker, group, index);
+        group->next = NULL;
+        *end = group;
+        end = &group->next;
+        worker->resident_count++;
+    }
+}
+
+static void admit_as_many_again(struct worker *worker) {
+    size_t share = RESIDENT_MEMORY / worker->team->worker_count / workgroup_footprint(worker->team);
+    uint64_t limit = max_u64(share, MIN_RESIDENT_LIMIT);
+    admit(worker, (unsigned)min_u64(worker->resident_count, limit - worker->resident_count));
+}
+
+// A barrier waits only for the waves that are still alive.
+static bool release_barrier(struct workgroup *group) {
+    if (!group->waves_alive || group->waves_at_barrier < group->waves_alive)
+        return false;
+    for (unsigned i = 0; i < group->wave_count; i++)
+        if (group->waves[i].event == EVENT_BARRIER)
+            group->waves[i].event = EVENT_NONE;
+    group->waves_at_barrier = 0;
+    return true;
+}
+
+// Gives each wave that can run one slice.
+static void run_pass(struct worker *worker, struct workgroup *group) {
+    for (unsigned i = 0; i < group->wave_count && group->waves_alive; i++) {
+        struct wave *wave = &group->waves[i];
+        if (wave->event != EVENT_NONE)
+            continue;
+        uint64_t steps_before = wave->steps;
+        run_wave(wave, TIME_SLICE);
+        worker->outcome.wave_instructions += wave->steps - steps_before;
+        switch (wave->event) {
+        case EVENT_BARRIER: group->waves_at_barrier++; break;
+        case EVENT_END: group->waves_alive--; break;
+        case EVENT_STOP:
+            stop_launch(worker, worker->stop_status, group->index);
+            group->waves_alive = 0;
+            break;
+        default: wave->event = EVENT_NONE; break;
+        }
+    }
+}
+
+static void run_turn(struct worker *worker, struct workgroup *group) {
+    uint64_t until = worker->outcome.wave_instructions + (uint64_t)TIME_SLICE * group->wave_count;
+    if (group->index >= cutoff(worker))
+        group->waves_alive = 0;
+    do
+        run_pass(worker, group);
+    while (release_barrier(group) && worker->outcome.wave_instructions < until);
+}
+
+// Gives each resident workgroup a turn, and returns whether any has ended.
+static bool run_round(struct worker *worker) {
+    unsigned count_before = worker->resident_count;
+    for (struct workgroup **link = &worker->resident; *link;) {
+        struct workgroup *group = *link;
+        run_turn(worker, group);
+        if (group->waves_alive) {
+            link = &group->next;
+            continue;
+        }
+        *link = group->next;
+        group->next = worker->spare;
+        worker->spare = group;
+        worker->resident_count--;
+    }
+    return worker->resident_count < count_before;
+}
+
+// If every wave loops for ever, an equal share of time would put the step limit out of reach of them all.
+static void favour_oldest(struct worker *worker) {
+    for (unsigned turn = 1; turn < worker->resident_count && worker->resident->waves_alive; turn++)
+        run_turn(worker, worker->resident);
+}
+
+// Code that jumps about wildly could fill the memory with translations.
+static void bound_code_cache(struct worker *worker) {
+    if (worker->code.size < MAX_CODE_CACHE_SIZE)
+        return;
+    code_cache_clear(&worker->code);
+    for (struct workgroup *group = worker->resident; group; group = group->next)
+        for (unsigned i = 0; i < group->wave_count; i++)
+            group->waves[i].next_block = NULL;
+}
+
+void run_workgroups(struct worker *worker, void (*on_round)(void *context), void *context) {
+    uint64_t last_progress = 0;
+    for (unsigned round = 1;; round++) {
+        if (!worker->resident)
+            admit(worker, 1);
+        if (!worker->resident)
+            return;
+        worker->saw_polling = false;
+        bool progressed = run_round(worker);
+        if (progressed)
+            last_progress = worker->outcome.wave_instructions;
+        bool is_stalled = worker->outcome.wave_instructions - last_progress > PATIENCE;
+        if (is_stalled)
+            favour_oldest(worker);
+        if (is_stalled || (!progressed && worker->saw_polling))
+            admit_as_many_again(worker);
+        bound_code_cache(worker);
+        if (on_round && (!progressed || round % GROUPS_PER_ROUND == 0))
+            on_round(context);
+    }
+}

@@ -1,0 +1,64 @@
+// Findings: making them, placing them, and choosing among those of several workgroups.
+#include "decoder/decoder.h"
+#include "sim/exec/worker.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+
+struct op *stop_wave(struct wave *wave, struct op *op, gcnsim_status status, const char *check,
+                     uint64_t lanes, const char *format, ...) {
+    gcnsim_finding *finding = &wave->worker->stop_finding;
+    *finding = (gcnsim_finding){.check = check, .severity = GCNSIM_SEVERITY_ERROR, .lanes = lanes};
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(finding->message, sizeof finding->message, format, arguments);
+    va_end(arguments);
+    wave->worker->stop_status = status;
+    return leave_with(wave, op, EVENT_STOP);
+}
+
+struct op *stop_unsupported(struct wave *wave, struct op *op, const char *what) {
+    return stop_wave(wave, op, GCNSIM_UNSUPPORTED, "unsupported", read_pair(wave, REG_EXEC),
+                     "gcnsim cannot execute %s", what);
+}
+
+void place_finding(const struct wave *wave, uint64_t pc, uint64_t step, gcnsim_finding *finding) {
+    const struct dispatch *dispatch = dispatch_of(wave);
+    finding->pc = pc - dispatch->code_base;
+    finding->has_wave = true;
+    memcpy(finding->workgroup, wave->group->id, sizeof finding->workgroup);
+    finding->wave = wave->index;
+    finding->step = step;
+
+    struct instruction instruction;
+    size_t size = 0;
+    const uint8_t *code = code_at(dispatch, pc, &size);
+    if (code && !decode_instruction(dispatch->target, code, size, &instruction))
+        print_instruction(dispatch->target, &instruction, NULL, finding->instruction);
+    else if (size >= 4)
+        snprintf(finding->instruction, sizeof finding->instruction, ".long 0x%08x",
+                 (unsigned)load_bytes(code, 4));
+}
+
+void merge_warning(struct group_finding *kept, const struct group_finding *other) {
+    if (other->finding.check && (!kept->finding.check || other->group < kept->group))
+        *kept = *other;
+}
+
+// A wave at the step limit may only have been waiting for one that faulted, so any other stop outranks it.
+static int rank(gcnsim_status status) {
+    switch (status) {
+    case GCNSIM_OK: return 0;
+    case GCNSIM_LIMIT: return 1;
+    case GCNSIM_ERROR: return 3;
+    default: return 2;
+    }
+}
+
+void merge_stop(struct outcome *kept, gcnsim_status status, const struct group_finding *stop) {
+    if (rank(status) > rank(kept->status) ||
+        (rank(status) == rank(kept->status) && stop->group < kept->stop.group)) {
+        kept->status = status;
+        kept->stop = *stop;
+    }
+}

@@ -1,0 +1,172 @@
+// Decodes a block's instructions, and hands each to the translation of its family.
+#include "decoder/decoder.h"
+#include "sim/exec/translate/support.h"
+#include "sim/exec/translate/translate.h"
+#include "sim/exec/translate/translator.h"
+
+#include <inttypes.h>
+
+void translate_scalar(struct translator *translator, const struct semantics *semantics) {
+    const struct instruction *instruction = translator->instruction;
+    struct source a = source_of(translator, operand_in(translator, ROLE_SRC0));
+    struct source b = source_of(translator, operand_in(translator, ROLE_SRC1));
+    enum isa_type type = operand_in(translator, ROLE_SRC0)->type;
+    unsigned operation = instruction->opcode;
+    if (!semantics)
+        operation = type == TYPE_I32   ? MICRO_SCALAR_COMPARE_I32
+                    : type == TYPE_U32 ? MICRO_SCALAR_COMPARE_U32
+                                       : MICRO_SCALAR_COMPARE_U64;
+    uint64_t next_pc = translator->pc + instruction->size;
+    struct op *op = emit_into(translator, destination_of(operand_in(translator, ROLE_DST)), operation, a, b,
+                              constant(next_pc));
+    op->immediate = translator->operation->outcomes;
+    if (!instruction_branch_target(instruction, translator->pc, &op->target_pc))
+        op->target_pc = next_pc;
+}
+
+static void translate_whole(struct translator *translator) {
+    const struct instruction *kept = keep(translator, translator->instruction, sizeof *kept);
+    emit_operation(translator, translator->instruction->opcode)->instruction = kept;
+}
+
+static bool is_scalar(const struct isa_operation *operation) {
+    return operation->family == FAMILY_SALU || operation->family == FAMILY_SMEM;
+}
+
+static void translate_by_family(struct translator *translator, const struct semantics *semantics) {
+    const struct isa_operation *operation = translator->operation;
+    if (semantics)
+        emit_note_if_approximate(translator, semantics);
+    if (semantics && semantics->flags & SEM_WHOLE_INSTRUCTION)
+        translate_whole(translator);
+    else if (!semantics && !operation->is_comparison)
+        translate_memory(translator);
+    else if (is_scalar(operation))
+        translate_scalar(translator, semantics);
+    else if (operation->family == FAMILY_DS)
+        translate_lane_exchange(translator, semantics);
+    else
+        translate_vector(translator, semantics);
+}
+
+// Adds M0's index to the VGPRs that it applies to. Returns false if one leaves the register file.
+static bool apply_gpr_index(struct instruction *instruction, uint32_t m0) {
+    static const enum operand_role roles[] = {ROLE_SRC0, ROLE_SRC1, ROLE_SRC2, ROLE_DST};
+    for (unsigned i = 0; i < COUNT_OF(roles); i++) {
+        struct operand *operand = &instruction->operands[roles[i]];
+        // An accumulator is the destination, read.
+        const struct isa_operand *form = isa_operand_in_role(isa_operation(instruction->opcode), roles[i]);
+        unsigned enable = form && form->field == FIELD_DST ? 3 : i;
+        if (operand->kind != OPERAND_VGPR || !(m0 >> (M0_GPR_INDEX_MODE_SHIFT + enable) & 1))
+            continue;
+        operand->index += m0 & M0_GPR_INDEX;
+        // As with v_movrels, a source that is out of range is v0.
+        if (operand->index + operand->dwords > VGPR_COUNT && enable == 3)
+            return false;
+        if (operand->index + operand->dwords > VGPR_COUNT)
+            operand->index = 0;
+    }
+    return true;
+}
+
+// The simulator has every register, so the kernel goes on. On hardware it would not get this one.
+static void check_allocation(struct translator *translator, const struct operand *operand, bool is_indexed) {
+    if (operand->kind != OPERAND_VGPR && operand->kind != OPERAND_AGPR)
+        return;
+    bool is_agpr = operand->kind == OPERAND_AGPR;
+    const struct wave_template *start = &translator->dispatch->start;
+    unsigned allocated = is_agpr ? start->agpr_count : start->vgpr_count;
+    unsigned *used = is_agpr ? &translator->worker->agprs_used : &translator->worker->vgprs_used;
+    unsigned end = operand->index + operand->dwords;
+    if (end > *used)
+        *used = end;
+    if (end > allocated && !is_indexed)
+        emit_warning(translator, WARNING_UNALLOCATED_REGISTER,
+                     "%c%u is beyond the %u %cGPRs that the descriptor allocates; hardware would read v0 "
+                     "instead and drop writes",
+                     is_agpr ? 'a' : 'v', end - 1, allocated, is_agpr ? 'A' : 'V');
+}
+
+static void translate_instruction(struct translator *translator, struct instruction *instruction,
+                                  uint32_t index_state) {
+    const struct isa_operation *operation = isa_operation(instruction->opcode);
+    translator->instruction = instruction;
+    translator->operation = operation;
+    translator->temporary_rows = translator->temporary_scalars = 0;
+    if (translator->mode & MODE_VSKIP && !is_scalar(operation))
+        return;
+    bool is_indexed = translator->mode & MODE_GPR_INDEX && operation->family == FAMILY_VALU;
+    if (is_indexed && !apply_gpr_index(instruction, index_state))
+        return;
+    enum opcode_status status = opcode_status(instruction->opcode);
+    if (status == OPCODE_UNSUPPORTED || status == OPCODE_MISSING) {
+        emit_unsupported(translator, status == OPCODE_MISSING ? "it is not implemented"
+                                                              : unsupported_because(instruction->opcode));
+        return;
+    }
+    for (enum operand_role role = 0; role < ROLE_COUNT; role++)
+        check_allocation(translator, &instruction->operands[role], is_indexed);
+    if (status != OPCODE_NO_EFFECT)
+        translate_by_family(translator, semantics_of(translator, instruction->opcode));
+}
+
+// Returns false after emitting the reason why there is no instruction here.
+static bool fetch(struct translator *translator, struct instruction *instruction) {
+    const struct dispatch *dispatch = translator->dispatch;
+    size_t size = 0;
+    const uint8_t *code = code_at(dispatch, translator->pc, &size);
+    const char *problem = code ? decode_instruction(dispatch->target, code, size, instruction) : NULL;
+    if (!code)
+        emit_stop(translator, GCNSIM_FAULT, "bounds",
+                  "the wave ran out of the code: is s_endpgm missing, or a branch wrong?");
+    else if (problem)
+        emit_stop(translator, GCNSIM_FAULT, "instruction", "illegal instruction for %s: %s",
+                  dispatch->target->name, problem);
+    return code && !problem;
+}
+
+static struct block *store_block(const struct translator *translator, uint64_t variant,
+                                 const struct instruction *stepped) {
+    struct code_cache *cache = &translator->worker->code;
+    size_t ops_size = translator->op_count * sizeof(struct op);
+    struct block *block =
+        translator->is_out_of_memory ? NULL : code_cache_allocate(cache, sizeof *block + ops_size);
+    if (!block)
+        return NULL;
+    *block = (struct block){.pc = translator->block_pc, .variant = variant, .instruction = stepped};
+    memcpy(block->ops, translator->ops, ops_size);
+    return code_cache_add(cache, block) ? block : NULL;
+}
+
+struct block *translate_block(struct worker *worker, uint64_t pc, uint64_t variant) {
+    struct translator translator;
+    memset(&translator, 0, offsetof(struct translator, ops));
+    translator.worker = worker;
+    translator.dispatch = worker->dispatch;
+    translator.mode = (uint32_t)variant;
+    translator.block_pc = translator.pc = pc;
+    bool single_step = variant >> VARIANT_SINGLE_STEP_SHIFT;
+    // Any instruction may change M0, and with it the index that the next one gets.
+    bool depends_on_m0 = translator.mode & MODE_GPR_INDEX;
+    unsigned longest = single_step || depends_on_m0 ? 1 : MAX_BLOCK_INSTRUCTIONS;
+    const struct instruction *stepped = NULL;
+    struct instruction instruction;
+    while (!translator.is_finished) {
+        translator.step++;
+        if (translator.step == 1 && translator.mode & MODE_EXCEPTIONS)
+            emit_warning(&translator, WARNING_EXCEPTIONS_ENABLED,
+                         "MODE enables traps on arithmetic exceptions, which gcnsim does not raise");
+        if (!fetch(&translator, &instruction))
+            break;
+        translate_instruction(&translator, &instruction, (uint32_t)(variant >> VARIANT_M0_SHIFT));
+        if (single_step)
+            stepped = keep(&translator, &instruction, sizeof instruction);
+        bool is_full =
+            translator.step == longest || translator.op_count > MAX_BLOCK_OPS - MAX_INSTRUCTION_OPS;
+        if (is_full && !translator.is_finished)
+            emit_operation(&translator, depends_on_m0 ? MICRO_CONTINUE : OP_S_BRANCH)->target_pc =
+                translator.pc + instruction.size;
+        translator.pc += instruction.size;
+    }
+    return store_block(&translator, variant, stepped);
+}

@@ -1,0 +1,20 @@
+// Which operations the engine executes, and how faithfully.
+#ifndef SIM_EXEC_TRANSLATE_SUPPORT_H
+#define SIM_EXEC_TRANSLATE_SUPPORT_H
+
+#include "isa/operation.h"
+
+enum opcode_status {
+    OPCODE_EXACT,
+    OPCODE_APPROXIMATE,
+    OPCODE_NO_EFFECT,
+    OPCODE_UNSUPPORTED, // on purpose: `unsupported_because` gives the reason
+    OPCODE_MISSING,     // by oversight
+};
+
+enum opcode_status opcode_status(enum isa_opcode opcode);
+
+// NULL for an operation that is not on the list.
+const char *unsupported_because(enum isa_opcode opcode);
+
+#endif

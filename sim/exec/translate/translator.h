@@ -1,0 +1,106 @@
+// The state of translating one block, and the means to add ops to it.
+#ifndef SIM_EXEC_TRANSLATE_TRANSLATOR_H
+#define SIM_EXEC_TRANSLATE_TRANSLATOR_H
+
+#include "sim/exec/semantics.h"
+#include "sim/exec/worker.h"
+
+enum { MAX_BLOCK_OPS = 256, MAX_INSTRUCTION_OPS = 64 };
+
+struct translator {
+    struct worker *worker;
+    const struct dispatch *dispatch;
+    uint32_t mode;
+    uint64_t block_pc;
+    bool is_finished; // the last op never goes on to another
+    bool is_out_of_memory;
+
+    // The instruction at hand.
+    const struct instruction *instruction;
+    const struct isa_operation *operation;
+    uint64_t pc;
+    unsigned step;
+    unsigned temporary_rows, temporary_scalars; // in use
+
+    size_t op_count;
+    struct op ops[MAX_BLOCK_OPS];
+};
+
+static inline const struct operand *operand_in(const struct translator *translator, enum operand_role role) {
+    return &translator->instruction->operands[role];
+}
+
+static inline uint32_t modifier(const struct translator *translator, enum modifier which) {
+    return (uint32_t)translator->instruction->modifiers[which];
+}
+
+static inline struct source constant(uint64_t value) {
+    return (struct source){.constant = value, .slot = SLOT_ZERO};
+}
+
+static inline struct source in_slot(unsigned slot) {
+    return (struct source){.slot = slot, .is_row = slot >= SCALAR_SLOT_COUNT};
+}
+
+// The dword at `index` of a source of several.
+static inline struct source dword_of(struct source source, unsigned index) {
+    if (source.slot == SLOT_ZERO)
+        return constant(index < 2 ? bit_field(source.constant, 32 * index, 32) : 0);
+    return in_slot(source.slot + index * (source.is_row ? WAVE_LANES : 1));
+}
+
+// emit.c
+
+// Adds an op that writes the lanes in EXEC, discards its results and has zeros for sources.
+struct op *emit(struct translator *translator, op_handler *run);
+// The same for an opcode or micro-op, which must have a handler.
+struct op *emit_operation(struct translator *translator, unsigned operation);
+const struct semantics *semantics_of(const struct translator *translator, unsigned operation);
+
+// Adds an op that fills all lanes of `dst`. The handler takes the sources in this order, even if the opcode's
+// are reversed.
+struct op *emit_into(struct translator *translator, unsigned dst, unsigned operation, struct source a,
+                     struct source b, struct source c);
+// The same into a new temporary row, or scalar.
+struct source emit_row(struct translator *translator, unsigned operation, struct source a, struct source b);
+struct source emit_scalar(struct translator *translator, unsigned operation, struct source a,
+                          struct source b);
+// Writes the lanes in EXEC: `width` bits of `value` from bit `shift`, and `rest` around them.
+void emit_insert(struct translator *translator, unsigned dst, struct source value, unsigned shift,
+                 unsigned width, struct source rest);
+
+// Temporaries last until the next instruction. A scalar one has room for 64 bits.
+unsigned temporary_rows(struct translator *translator, unsigned count);
+unsigned temporary_scalar(struct translator *translator);
+
+// A copy that lasts as long as the block, or NULL without memory; the block is then given up.
+const void *keep(struct translator *translator, const void *bytes, size_t size);
+
+// An operand as a source. An absent one is zero.
+struct source source_of(struct translator *translator, const struct operand *operand);
+// The slot of an operand that is written.
+unsigned destination_of(const struct operand *operand);
+
+// These end the block with a finding.
+__attribute__((format(printf, 4, 5))) void emit_stop(struct translator *translator, gcnsim_status status,
+                                                     const char *check, const char *format, ...);
+void emit_unsupported(struct translator *translator, const char *why);
+// A warning, given the first time that a wave gets here.
+__attribute__((format(printf, 3, 4))) void emit_warning(struct translator *translator, enum warning warning,
+                                                        const char *format, ...);
+void emit_note_if_approximate(struct translator *translator, const struct semantics *semantics);
+
+// One for each family of instructions. `semantics` is NULL where the table itself says what to do.
+void translate_scalar(struct translator *translator, const struct semantics *semantics);
+void translate_vector(struct translator *translator, const struct semantics *semantics);
+void translate_memory(struct translator *translator);
+void translate_lane_exchange(struct translator *translator, const struct semantics *semantics);
+
+// lane_maps.c
+
+// Returns false for a control word that has no meaning on the target.
+bool dpp_lane_map(const struct isa_target *target, uint32_t control, int8_t map[WAVE_LANES]);
+uint64_t dpp_enabled_lanes(uint32_t row_mask, uint32_t bank_mask);
+void swizzle_lane_map(const struct isa_target *target, uint32_t pattern, int8_t map[WAVE_LANES]);
+
+#endif

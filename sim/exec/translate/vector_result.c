@@ -1,0 +1,104 @@
+// Results: omod, clamp, denormals, 16-bit types, and which part of the destination they go to.
+#include "sim/exec/translate/vector.h"
+
+enum { SDWA_PAD, SDWA_SIGN_EXTEND, SDWA_PRESERVE };
+
+static unsigned denormal_field(const struct translator *translator, enum isa_type type) {
+    return translator->mode >> (type == TYPE_F32 ? MODE_DENORMAL_F32_SHIFT : MODE_DENORMAL_F64_SHIFT) & 3;
+}
+
+bool flushes_denormals(const struct vector_instruction *vector, enum isa_type type, unsigned kept) {
+    enum isa_generation generation = vector->translator->dispatch->target->generation;
+    if (!is_float(type) || vector->flags & SEM_NEVER_FLUSHES)
+        return false;
+    if (vector->flags & SEM_ALWAYS_FLUSHES)
+        return true;
+    if ((vector->flags & SEM_FLUSHES_FROM_GFX9 && generation < ISA_GFX9) ||
+        (type == TYPE_F16 && generation < ISA_GFX8))
+        return false;
+    if (vector->flags & SEM_KEEPS_INPUT_DENORMALS && kept == DENORMAL_INPUTS_KEPT)
+        return false;
+    return !(denormal_field(vector->translator, type) & kept);
+}
+
+static void step(const struct vector_instruction *vector, unsigned slot, unsigned operation, uint64_t b,
+                 uint64_t c) {
+    emit_into(vector->translator, slot, operation, in_slot(slot), constant(b), constant(c));
+}
+
+// omod does nothing in IEEE mode, or while denormal results are kept.
+static void apply_omod(const struct vector_instruction *vector, unsigned slot, enum isa_type type) {
+    static const float factors[] = {1, 2, 4, 0.5F};
+    const struct translator *translator = vector->translator;
+    uint32_t omod = modifier(translator, MOD_OMOD);
+    if (!omod || translator->mode & MODE_IEEE || denormal_field(translator, type) & DENORMAL_OUTPUTS_KEPT)
+        return;
+    if (type == TYPE_F64)
+        step(vector, slot, MICRO_OMOD_F64, bits_from_double(factors[omod]), 0);
+    else
+        step(vector, slot, MICRO_OMOD_F32, bits_from_float(factors[omod]), 0);
+}
+
+void finish_value(struct vector_instruction *vector, unsigned slot, enum isa_type type) {
+    bool clamps = modifier(vector->translator, MOD_CLAMP);
+    if (!is_float(type)) {
+        if (is_16_bit(type) && (clamps || vector->flags & SEM_SATURATES))
+            step(vector, slot, type == TYPE_I16 ? MICRO_SATURATE_I16 : MICRO_SATURATE_U16, 0, 0);
+        return;
+    }
+    apply_omod(vector, slot, type);
+    if (clamps)
+        step(vector, slot, type == TYPE_F64 ? MICRO_CLAMP_F64 : MICRO_CLAMP_F32, 0, 0);
+    if (type == TYPE_F16)
+        step(vector, slot, MICRO_NARROW_F16, 0, 0);
+    if (flushes_denormals(vector, type, DENORMAL_OUTPUTS_KEPT))
+        step(vector, slot, flush_operation(type), 0, 0);
+}
+
+// Where a 16-bit result goes, outside SDWA.
+static struct part half_written(const struct vector_instruction *vector, bool *keeps_rest) {
+    const struct translator *translator = vector->translator;
+    bool by_op_sel =
+        translator->instruction->encoding == ENCODING_VOP3 && modifier(translator, MOD_OP_SEL) >> 3;
+    bool is_high = by_op_sel || vector->flags & SEM_WRITES_HIGH_HALF;
+    *keeps_rest = is_high || (vector->flags & SEM_KEEPS_OTHER_HALF &&
+                              translator->dispatch->target->generation >= ISA_GFX9);
+    return (struct part){16 * is_high, 16};
+}
+
+static void place_in_dword(const struct vector_instruction *vector, unsigned slot, enum isa_type type,
+                           unsigned dst) {
+    struct translator *translator = vector->translator;
+    struct part part = {0, 32};
+    bool keeps_rest = false;
+    if (translator->instruction->extension == EXTENSION_SDWA) {
+        part = sdwa_part(modifier(translator, MOD_DST_SEL));
+        keeps_rest = part.width < 32 && modifier(translator, MOD_DST_UNUSED) == SDWA_PRESERVE;
+        if (part.width < 32 && modifier(translator, MOD_DST_UNUSED) == SDWA_SIGN_EXTEND) {
+            step(vector, slot, OP_V_BFE_I32, 0, part.width);
+            part.width = 32 - part.shift;
+        } else if (part.width == 32 && is_16_bit(type)) {
+            part.width = 16;
+        }
+    } else if (is_16_bit(type)) {
+        part = half_written(vector, &keeps_rest);
+    }
+    bool is_in_place =
+        part.width == 32 || (type == TYPE_F16 && part.width == 16 && !part.shift && !keeps_rest);
+    if (!is_in_place)
+        emit_insert(translator, slot, in_slot(slot), part.shift, part.width,
+                    keeps_rest ? in_slot(dst) : constant(0));
+}
+
+void deliver_result(struct vector_instruction *vector, unsigned slot, enum isa_type type) {
+    struct translator *translator = vector->translator;
+    unsigned dst = destination_of(operand_in(translator, ROLE_DST));
+    place_in_dword(vector, slot, type, dst);
+    enum isa_opcode opcode = translator->instruction->opcode;
+    if (opcode == OP_V_MOVRELD_B32 || opcode == OP_V_MOVRELSD_B32)
+        emit_into(translator, dst, MICRO_WRITE_INDEXED, in_slot(slot), constant(0), constant(0));
+    // The last step writes the destination instead of the temporary.
+    struct op *last = &translator->ops[translator->op_count - 1];
+    last->dst = (uint16_t)dst;
+    last->lanes = (uint16_t)vector->lanes;
+}

@@ -1,0 +1,94 @@
+// The state of one wave.
+#ifndef SIM_EXEC_WAVE_H
+#define SIM_EXEC_WAVE_H
+
+#include "isa/mode.h"
+#include "isa/registers.h"
+#include "sim/bits.h"
+
+#include <stdalign.h>
+
+// All registers share one array of dwords, and a slot is an index into it. Scalar registers come first, at
+// their operand codes. A row holds one VGPR for all lanes. 64-bit values take two slots or two rows.
+enum {
+    SLOT_SCC = SCALAR_REGISTER_COUNT, // followed by a zero
+    SLOT_ZERO = SLOT_SCC + 2,
+    SLOT_ALL_LANES = SLOT_ZERO + 2,
+    SLOT_DISCARD = SLOT_ALL_LANES + 2,
+    SLOT_FIRST_TEMPORARY = SLOT_DISCARD + 2,
+    SCALAR_SLOT_COUNT = 3 * WAVE_LANES,
+
+    TEMPORARY_ROW_COUNT = 20,
+    SLOT_NAN_RESULT = SCALAR_SLOT_COUNT, // two rows
+    SLOT_FIRST_TEMPORARY_ROW = SLOT_NAN_RESULT + 2 * WAVE_LANES,
+    SLOT_FIRST_VGPR = SLOT_FIRST_TEMPORARY_ROW + TEMPORARY_ROW_COUNT * WAVE_LANES,
+    SLOT_FIRST_AGPR = SLOT_FIRST_VGPR + VGPR_COUNT * WAVE_LANES,
+    // One spare row, since a 64-bit operation fetches two rows even of a 32-bit source.
+    SLOT_COUNT = SLOT_FIRST_AGPR + (VGPR_COUNT + 1) * WAVE_LANES,
+};
+
+#define ALL_LANES UINT64_MAX
+
+// Why an operation left its block. A plain branch leaves none.
+enum wave_event {
+    EVENT_NONE,
+    EVENT_JUMP,    // the operation set the PC, or changed how the next instruction is translated
+    EVENT_BARRIER, // the wave waits for its workgroup
+    EVENT_BLOCKED, // it waits for something else, and will try the instruction again
+    EVENT_END,
+    EVENT_STOP, // it ends the launch with a finding
+};
+
+enum { MAX_VECTOR_LANES = 8, MAX_SOURCES = 3 };
+
+struct wave {
+    uint64_t pc;
+    uint64_t steps; // instructions run, not counting those of the block that is running
+    uint32_t mode;
+    enum wave_event event;
+    unsigned index; // in its workgroup
+    struct workgroup *group;
+    struct worker *worker;
+    struct block *next_block; // the translation at the PC, if known
+
+    uint8_t *lds;
+    uint32_t lds_size;
+    uint32_t scratch_size;
+    uint8_t *scratch;
+    uint64_t scratch_address;
+    uint32_t scratch_written; // bytes to clear before the next wave moves in
+    uint64_t gws_ticket;      // not 0 while it waits at a GWS resource
+
+    uint64_t expanded_lanes; // the mask that `lane_enables` stands for
+    alignas(64) uint32_t lane_enables[WAVE_LANES];
+    alignas(64) uint32_t broadcasts[2 * MAX_SOURCES][MAX_VECTOR_LANES];
+    alignas(64) uint32_t registers[SLOT_COUNT];
+};
+
+static inline unsigned vgpr_slot(unsigned vgpr) {
+    return SLOT_FIRST_VGPR + vgpr * WAVE_LANES;
+}
+
+static inline uint64_t read_pair(const struct wave *wave, unsigned slot) {
+    return load_bytes(&wave->registers[slot], 8);
+}
+
+static inline void write_pair(struct wave *wave, unsigned slot, uint64_t value) {
+    store_bytes(&wave->registers[slot], value, 8);
+}
+
+static inline uint64_t lane_bit(unsigned lane) {
+    return UINT64_C(1) << lane;
+}
+
+// The mask must not be empty.
+static inline unsigned first_lane(uint64_t lanes) {
+    return (unsigned)__builtin_ctzll(lanes);
+}
+
+// Declares `lane` and runs the statement that follows for each lane of a mask, lowest first.
+#define FOR_EACH_LANE(lane, lanes)                                                                      \
+    for (uint64_t lane##s_left = (lanes), lane; lane##s_left && ((lane) = first_lane(lane##s_left), 1); \
+         lane##s_left &= lane##s_left - 1)
+
+#endif

@@ -1,0 +1,112 @@
+// One host thread of a dispatch, and the workgroups that it holds.
+#ifndef SIM_EXEC_WORKER_H
+#define SIM_EXEC_WORKER_H
+
+#include "sim/exec/code_cache.h"
+#include "sim/exec/dispatch.h"
+#include "sim/exec/gds.h"
+#include "sim/exec/observer.h"
+
+#include <stdatomic.h>
+
+struct workgroup {
+    struct workgroup *next;
+    uint64_t index; // in launch order
+    uint32_t id[3];
+    unsigned wave_count, waves_alive, waves_at_barrier;
+    struct wave *waves;
+    uint8_t *lds, *scratch;
+};
+
+// What the workers of a dispatch share.
+struct team {
+    const struct dispatch *dispatch;
+    uint64_t group_count;
+    unsigned worker_count;
+    unsigned waves_per_group;
+    uint32_t work_item_ids[MAX_GROUP_WAVES][3][WAVE_LANES]; // in a workgroup of full size
+    struct gds gds;
+
+    // Workgroups from here on are given up, since one before them has stopped the launch.
+    atomic_uint_fast64_t cutoff;
+    alignas(64) atomic_uint_fast64_t next_group;
+};
+
+// Enough for every lane to move 16 bytes one at a time.
+enum { MAX_MEMORY_EVENTS = 16 * WAVE_LANES };
+
+struct worker {
+    alignas(64) const struct dispatch *dispatch;
+    struct team *team;
+    struct code_cache code;
+    struct outcome outcome;
+    gcnsim_range *written; // for each region
+
+    struct workgroup *resident; // oldest first
+    struct workgroup *spare;
+    unsigned resident_count;
+    uint64_t next_group, end_group;  // taken from the team, and not yet started
+    unsigned vgprs_used, agprs_used; // to clear for each wave; more than allocated if the code strays
+    bool saw_polling;                // a wave did what waiting on memory looks like
+
+    gcnsim_status stop_status; // of the wave that has just stopped
+    gcnsim_finding stop_finding;
+
+    struct memory_event memory_events[MAX_MEMORY_EVENTS];
+    size_t memory_event_count;
+};
+
+static inline const struct dispatch *dispatch_of(const struct wave *wave) {
+    return wave->worker->dispatch;
+}
+
+static inline void note_written(struct wave *wave, const struct region *region, size_t begin, size_t end) {
+    struct worker *worker = wave->worker;
+    range_include(&worker->written[region - worker->dispatch->memory->regions], begin, end);
+}
+
+// The code at an address and how much of it follows, or NULL.
+static inline const uint8_t *code_at(const struct dispatch *dispatch, uint64_t pc, size_t *size) {
+    const struct region *region = address_space_find(dispatch->memory, pc);
+    if (!region || !region->executable || pc % 4)
+        return NULL;
+    *size = region->base + region->size - pc;
+    return region->host + (pc - region->base);
+}
+
+static inline bool is_code_address(const struct dispatch *dispatch, uint64_t pc) {
+    size_t size;
+    return code_at(dispatch, pc, &size);
+}
+
+// workgroup.c
+
+void fill_work_item_ids(const struct dispatch *dispatch, const uint32_t size[3],
+                        uint32_t ids[MAX_GROUP_WAVES][3][WAVE_LANES]);
+// Returns NULL without memory.
+struct workgroup *workgroup_create(struct worker *worker);
+void workgroup_destroy(const struct team *team, struct workgroup *group);
+// The host memory that a workgroup is likely to touch.
+size_t workgroup_footprint(const struct team *team);
+void workgroup_start(struct worker *worker, struct workgroup *group, uint64_t index);
+
+// run.c
+
+// Runs a wave for about `steps` instructions, or until an event that concerns its workgroup.
+void run_wave(struct wave *wave, uint64_t steps);
+
+// schedule.c
+
+// Runs workgroups until none are left. `on_round`, unless NULL, is called every so often.
+void run_workgroups(struct worker *worker, void (*on_round)(void *context), void *context);
+
+// stop.c
+
+// Fills in where a finding is: the wave, and its instruction at `pc`.
+void place_finding(const struct wave *wave, uint64_t pc, uint64_t step, gcnsim_finding *finding);
+
+// Keeps whichever of the two comes first in launch order, so that a report does not depend on threads.
+void merge_warning(struct group_finding *kept, const struct group_finding *other);
+void merge_stop(struct outcome *kept, gcnsim_status status, const struct group_finding *stop);
+
+#endif
