@@ -13,21 +13,25 @@ INLINE vi32 is_in_classes(vu32 top, vi32 rest, vu32 classes, unsigned exponent_b
     return (classes >> class & 1) != 0;
 }
 
-#define COMPARISONS(lanewise, name, type)                                                             \
-    lanewise(name##_never, 0, MASK, a, splat(0)) lanewise(name##_less, 2, MASK, a, (type)a < (type)b) \
-        lanewise(name##_equal, 2, MASK, a, (type)a == (type)b)                                        \
-            lanewise(name##_at_most, 2, MASK, a, (type)a <= (type)b)                                  \
-                lanewise(name##_unequal, 2, MASK, a, ((type)a < (type)b) | ((type)a > (type)b))       \
-                    lanewise(name##_ordered, 2, MASK, a, ((type)a <= (type)b) | ((type)a > (type)b))
+// clang-format off
+#define COMPARISONS(lanewise, name, type)                                             \
+    lanewise(name##_never, 0, MASK, a, splat(0))                                      \
+    lanewise(name##_less, 2, MASK, a, (type)a < (type)b)                              \
+    lanewise(name##_equal, 2, MASK, a, (type)a == (type)b)                            \
+    lanewise(name##_at_most, 2, MASK, a, (type)a <= (type)b)                          \
+    lanewise(name##_unequal, 2, MASK, a, ((type)a < (type)b) | ((type)a > (type)b))   \
+    lanewise(name##_ordered, 2, MASK, a, ((type)a <= (type)b) | ((type)a > (type)b))
 
-#define COMPARISON_ROWS(first, name)                                                                 \
-    SEMANTICS(first, name##_never), SEMANTICS((first) + OUTCOME_LESS, name##_less),                  \
-        SEMANTICS((first) + OUTCOME_GREATER, name##_less, .flags = SEM_REVERSED),                    \
-        SEMANTICS((first) + OUTCOME_EQUAL, name##_equal),                                            \
-        SEMANTICS((first) + OUTCOME_LESS + OUTCOME_EQUAL, name##_at_most),                           \
-        SEMANTICS((first) + OUTCOME_GREATER + OUTCOME_EQUAL, name##_at_most, .flags = SEM_REVERSED), \
-        SEMANTICS((first) + OUTCOME_LESS + OUTCOME_GREATER, name##_unequal),                         \
-        SEMANTICS((first) + OUTCOME_LESS + OUTCOME_EQUAL + OUTCOME_GREATER, name##_ordered)
+#define COMPARISON_ROWS(first, name)                                                             \
+    SEMANTICS(first, name##_never),                                                              \
+    SEMANTICS((first) + OUTCOME_LESS, name##_less),                                              \
+    SEMANTICS((first) + OUTCOME_GREATER, name##_less, .flags = SEM_REVERSED),                    \
+    SEMANTICS((first) + OUTCOME_EQUAL, name##_equal),                                            \
+    SEMANTICS((first) + OUTCOME_LESS + OUTCOME_EQUAL, name##_at_most),                           \
+    SEMANTICS((first) + OUTCOME_GREATER + OUTCOME_EQUAL, name##_at_most, .flags = SEM_REVERSED), \
+    SEMANTICS((first) + OUTCOME_LESS + OUTCOME_GREATER, name##_unequal),                         \
+    SEMANTICS((first) + OUTCOME_LESS + OUTCOME_EQUAL + OUTCOME_GREATER, name##_ordered)
+// clang-format on
 
 COMPARISONS(LANEWISE_WITH_MASK, u32, vu32)
 COMPARISONS(LANEWISE_WITH_MASK, i32, vi32)

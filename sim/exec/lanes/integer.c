@@ -53,7 +53,8 @@ INLINE vu32 reversed(vu32 value) {
 
 // These two give -1 for 0.
 INLINE vu32 leading_zeros(vu32 value) {
-    UNROLL for (unsigned shift = 1; shift < 32; shift *= 2) value |= value >> shift;
+    UNROLLED_FOR (unsigned shift = 1; shift < 32; shift *= 2)
+        value |= value >> shift;
     return count_ones(~value) | (vu32)(value == 0);
 }
 
@@ -73,7 +74,7 @@ INLINE vu32 median(vu32 a, vu32 b, vu32 c, vu32 lesser(vu32, vu32), vu32 greater
 // Bytes 0 to 3 are those of `low`. Selectors 8 to 11 spread the signs of bytes 1, 3, 5 and 7.
 INLINE vu32 permuted_bytes(vu32 high, vu32 low, vu32 selectors) {
     vu32 result = {0};
-    UNROLL for (unsigned shift = 0; shift < 32; shift += 8) {
+    UNROLLED_FOR (unsigned shift = 0; shift < 32; shift += 8) {
         vi32 selector = (vi32)(selectors >> shift & 0xff);
         vu32 index = choose(selector > 7, (vu32)selector * 2 + 1, (vu32)selector) & 7;
         vu32 byte = choose((vi32)index > 3, high, low) >> (index & 3) * 8;
@@ -86,15 +87,15 @@ INLINE vu32 permuted_bytes(vu32 high, vu32 low, vu32 selectors) {
 // A truth table indexed by the bits of a, b and c, with a's the highest.
 INLINE vu32 by_truth_table(vu32 a, vu32 b, vu32 c, uint32_t table) {
     vu32 result = {0};
-    UNROLL for (unsigned row = 0; row < 8; row++) result |=
-        (row & 4 ? a : ~a) & (row & 2 ? b : ~b) & (row & 1 ? c : ~c) & -(table >> row & 1);
+    UNROLLED_FOR (unsigned row = 0; row < 8; row++)
+        result |= (row & 4 ? a : ~a) & (row & 2 ? b : ~b) & (row & 1 ? c : ~c) & -(table >> row & 1);
     return result;
 }
 
 // The sum of the products of `width`-bit elements.
 INLINE vu32 dot_product(vu32 a, vu32 b, unsigned width, bool is_signed) {
     vu32 sum = {0};
-    UNROLL for (unsigned above = 0; above < 32; above += width) {
+    UNROLLED_FOR (unsigned above = 0; above < 32; above += width) {
         vu32 x = a << above;
         vu32 y = b << above;
         if (is_signed)

@@ -57,7 +57,8 @@ INLINE const vi32 *lane_enables(struct wave *wave, uint64_t lanes) {
     vi32 *enables = (vi32 *)wave->lane_enables;
     if (wave->expanded_lanes != lanes) {
         wave->expanded_lanes = lanes;
-    UNROLL for (unsigned i = 0; i < ROW_VECTORS; i++) enables[i] = condition_from_mask(lanes, i);
+        UNROLLED_FOR (unsigned i = 0; i < ROW_VECTORS; i++)
+            enables[i] = condition_from_mask(lanes, i);
     }
     return enables;
 }
@@ -65,11 +66,13 @@ INLINE const vi32 *lane_enables(struct wave *wave, uint64_t lanes) {
 INLINE void write_row(struct wave *wave, unsigned slot, uint64_t lanes, const vu32 values[ROW_VECTORS]) {
     vu32 *row = row_at(wave, slot);
     if (lanes == ALL_LANES) {
-        UNROLL for (unsigned i = 0; i < ROW_VECTORS; i++) row[i] = values[i];
+        UNROLLED_FOR (unsigned i = 0; i < ROW_VECTORS; i++)
+            row[i] = values[i];
         return;
     }
     const vi32 *enables = lane_enables(wave, lanes);
-    UNROLL for (unsigned i = 0; i < ROW_VECTORS; i++) row[i] = choose(enables[i], values[i], row[i]);
+    UNROLLED_FOR (unsigned i = 0; i < ROW_VECTORS; i++)
+        row[i] = choose(enables[i], values[i], row[i]);
 }
 
 // 64-bit work takes the even lanes of two rows as one vector, and the odd lanes as another.
@@ -97,7 +100,7 @@ INLINE void compute_vector(const struct wave *wave, const struct op *op,
                              .lane = lane_numbers() + i * VECTOR_LANES,
                              .mode = wave->mode,
                              .immediate = op->immediate};
-    UNROLL for (unsigned source = 0; source < MAX_SOURCES; source++) {
+    UNROLLED_FOR (unsigned source = 0; source < MAX_SOURCES; source++) {
         in.low[source] = cursors[0][source].first[i * cursors[0][source].stride];
         in.high[source] = cursors[1][source].first[i * cursors[1][source].stride];
     }
@@ -111,16 +114,16 @@ INLINE void compute_vector(const struct wave *wave, const struct op *op,
 INLINE bool may_have_nan(const struct row_outputs *out, enum shape shape) {
     const vu32 *top = shape & QWORD ? out->high : out->low;
     vi32 found = {0};
-    UNROLL for (unsigned i = 0; i < ROW_VECTORS; i += 2) found |=
-        unordered_f32((vf32)top[i], (vf32)top[i + 1]);
+    UNROLLED_FOR (unsigned i = 0; i < ROW_VECTORS; i += 2)
+        found |= unordered_f32((vf32)top[i], (vf32)top[i + 1]);
     return lane_mask_of(found);
 }
 
 INLINE struct op *run_lanewise(struct wave *wave, struct op *op, lane_function *function, enum shape shape,
                                unsigned source_count, unsigned source_dwords) {
     struct cursor cursors[2][MAX_SOURCES];
-    UNROLL for (unsigned dword = 0; dword < 2; dword++) {
-        UNROLL for (unsigned source = 0; source < MAX_SOURCES; source++) {
+    UNROLLED_FOR (unsigned dword = 0; dword < 2; dword++) {
+        UNROLLED_FOR (unsigned source = 0; source < MAX_SOURCES; source++) {
             bool is_used = source < source_count && dword < source_dwords;
             cursors[dword][source] =
                 is_used ? open_source(wave, op, source, dword) : (struct cursor){row_at(wave, 0), 0};
@@ -136,7 +139,7 @@ INLINE struct op *run_lanewise(struct wave *wave, struct op *op, lane_function *
                 out.low[i] = out.high[i] = (vu32)(out.flag[i] = (vi32){0});
         }
     } else {
-        UNROLL for (unsigned i = 0; i < ROW_VECTORS; i++)
+        UNROLLED_FOR (unsigned i = 0; i < ROW_VECTORS; i++)
             compute_vector(wave, op, cursors, function, i, &out);
     }
     if (shape & NAN_3 && __builtin_expect(may_have_nan(&out, shape), false)) {

@@ -30,7 +30,8 @@ INLINE vbits power_of_two(vbits value) {
     vreal whole = whole_nearby_f32(x);
     vf64x2 t = WIDEN(x - whole) * LN_2;
     vf64x2 sum = t * (1.0 / 10) + 1;
-    UNROLL for (int term = 9; term > 0; term--) sum = sum * (t * (1.0 / term)) + 1;
+    UNROLLED_FOR (int term = 9; term > 0; term--)
+        sum = sum * (t * (1.0 / term)) + 1;
     // In two halves, each of which is a normal f32.
     vi32 exponent = __builtin_convertvector(whole, vi32);
     vreal first = real((vbits)((exponent >> 1) + EXPONENT_BIAS) << FRACTION_BITS);
@@ -45,7 +46,8 @@ INLINE vbits logarithm(vbits value) {
     vf64x2 s = (significand - 1) / (significand + 1);
     vf64x2 square = s * s;
     vf64x2 sum = square * (1.0 / 15) + 1.0 / 13;
-    UNROLL for (int power = 11; power > 0; power -= 2) sum = sum * square + 1.0 / power;
+    UNROLLED_FOR (int power = 11; power > 0; power -= 2)
+        sum = sum * square + 1.0 / power;
     vbits result = NARROW(sum * s * (2 / LN_2) + WIDEN(exponent));
     result = pick(is_below(value, INFINITY_BITS), result, value) | (vbits)(real(value) < 0);
     return pick(is_zero(value), all(SIGN_BIT | INFINITY_BITS), result);
@@ -56,8 +58,8 @@ INLINE vbits sine_series(vreal turns, vreal more_turns) {
     vf64x2 angle = (WIDEN(turns) + WIDEN(more_turns)) * TWO_PI;
     vf64x2 square = angle * angle;
     vf64x2 sum = 1 - square * (1.0 / (16 * 17));
-    UNROLL for (int power = 15; power > 1; power -= 2) sum =
-        1 - sum * (square * (1.0 / ((power - 1) * power)));
+    UNROLLED_FOR (int power = 15; power > 1; power -= 2)
+        sum = 1 - sum * (square * (1.0 / ((power - 1) * power)));
     return NARROW(sum * angle);
 }
 

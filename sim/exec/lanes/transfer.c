@@ -37,10 +37,12 @@ INLINE unsigned piece_of(struct shape_of_access shape) {
 INLINE vu32 bits_in_any_lane(struct wave *wave, uint64_t lanes, const vu32 values[ROW_VECTORS]) {
     vu32 bits = {0};
     if (lanes == ALL_LANES) {
-    UNROLL for (unsigned i = 0; i < ROW_VECTORS; i++) bits |= values[i];
+        UNROLLED_FOR (unsigned i = 0; i < ROW_VECTORS; i++)
+            bits |= values[i];
     } else {
         const vi32 *enables = lane_enables(wave, lanes);
-        UNROLL for (unsigned i = 0; i < ROW_VECTORS; i++) bits |= values[i] & (vu32)enables[i];
+        UNROLLED_FOR (unsigned i = 0; i < ROW_VECTORS; i++)
+            bits |= values[i] & (vu32)enables[i];
     }
     return bits;
 }
@@ -49,12 +51,12 @@ INLINE vu32 bits_in_any_lane(struct wave *wave, uint64_t lanes, const vu32 value
 INLINE uint32_t largest_offset(struct wave *wave, const struct positions *at, uint32_t flip) {
     vu32 largest = {0};
     if (at->lanes == ALL_LANES) {
-        UNROLL for (unsigned i = 0; i < ROW_VECTORS; i++) largest =
-            max_unsigned(largest, at->vectors[i] ^ flip);
+        UNROLLED_FOR (unsigned i = 0; i < ROW_VECTORS; i++)
+            largest = max_unsigned(largest, at->vectors[i] ^ flip);
     } else {
         const vi32 *enables = lane_enables(wave, at->lanes);
-        UNROLL for (unsigned i = 0; i < ROW_VECTORS; i++) largest =
-            max_unsigned(largest, (at->vectors[i] ^ flip) & (vu32)enables[i]);
+        UNROLLED_FOR (unsigned i = 0; i < ROW_VECTORS; i++)
+            largest = max_unsigned(largest, (at->vectors[i] ^ flip) & (vu32)enables[i]);
     }
     return largest_element(largest) ^ flip;
 }
@@ -64,8 +66,8 @@ INLINE bool vectors_step_by(const struct positions *at, unsigned step) {
     if (at->lanes != ALL_LANES || at->offsets[1] - at->offsets[0] != step)
         return false;
     vu32 differences = {0};
-    UNROLL for (size_t i = 0; i < ROW_VECTORS; i++) differences |=
-        (at->vectors[i] - lane_numbers() * step) ^ at->offsets[i * VECTOR_LANES];
+    UNROLLED_FOR (size_t i = 0; i < ROW_VECTORS; i++)
+        differences |= (at->vectors[i] - lane_numbers() * step) ^ at->offsets[i * VECTOR_LANES];
     return !any_bit(differences);
 }
 
@@ -87,20 +89,22 @@ INLINE void load(uint32_t *row, const struct positions *at, struct shape_of_acce
             vu32 *vectors = (vu32 *)(row + dword * WAVE_LANES);
             const uint8_t *host = at->host + dword * dword_stride;
             if (are_neighbours) {
-                UNROLL for (size_t i = 0; i < ROW_VECTORS; i++) vectors[i] =
-                    load_neighbours(host + at->offsets[i * VECTOR_LANES], shape);
+                UNROLLED_FOR (size_t i = 0; i < ROW_VECTORS; i++)
+                    vectors[i] = load_neighbours(host + at->offsets[i * VECTOR_LANES], shape);
             } else {
-                UNROLL for (size_t i = 0; i < ROW_VECTORS; i++) vectors[i] =
-                    splat(extended((uint32_t)load_bytes(host + at->offsets[i * VECTOR_LANES], piece), shape));
+                UNROLLED_FOR (size_t i = 0; i < ROW_VECTORS; i++)
+                    vectors[i] = splat(
+                        extended((uint32_t)load_bytes(host + at->offsets[i * VECTOR_LANES], piece), shape));
             }
         }
         return;
     }
     const uint8_t *host = at->host;
-    FOR_EACH_LANE(lane, at->lanes) {
+    FOR_EACH_LANE (lane, at->lanes) {
         const uint8_t *from = host + at->offsets[lane];
-        UNROLL for (size_t dword = 0; dword < dwords; dword++) row[dword * WAVE_LANES + lane] =
-            extended((uint32_t)load_bytes(from + dword * dword_stride, piece), shape);
+        UNROLLED_FOR (size_t dword = 0; dword < dwords; dword++)
+            row[dword * WAVE_LANES + lane] =
+                extended((uint32_t)load_bytes(from + dword * dword_stride, piece), shape);
     }
 }
 
@@ -111,14 +115,15 @@ INLINE void store(const uint32_t *row, const struct positions *at, struct shape_
     // Wider accesses that are 4 bytes apart overlap, unless they are interleaved.
     if ((shape.size == 4 || (shape.size > 4 && dword_stride != 4)) && vectors_step_by(at, 4)) {
         for (size_t dword = 0; dword < dwords; dword++) {
-            UNROLL for (size_t i = 0; i < WAVE_LANES; i += VECTOR_LANES) memcpy(
-                host + at->offsets[i] + dword * dword_stride, row + dword * WAVE_LANES + i, VECTOR_BYTES);
+            UNROLLED_FOR (size_t i = 0; i < WAVE_LANES; i += VECTOR_LANES)
+                memcpy(host + at->offsets[i] + dword * dword_stride, row + dword * WAVE_LANES + i,
+                       VECTOR_BYTES);
         }
         return;
     }
-    FOR_EACH_LANE(lane, at->lanes) {
+    FOR_EACH_LANE (lane, at->lanes) {
         uint8_t *to = host + at->offsets[lane];
-        UNROLL for (size_t dword = 0; dword < dwords; dword++)
+        UNROLLED_FOR (size_t dword = 0; dword < dwords; dword++)
             store_bytes(to + dword * dword_stride, row[dword * WAVE_LANES + lane], piece_of(shape));
     }
 }
@@ -130,11 +135,11 @@ INLINE void update(struct wave *wave, const struct op *op, const struct position
     uint8_t *host = at->host;
     if (size == 4 && access->atomic == ATOMIC_ADD && !access->returns && !is_shared && data->is_row) {
         const uint32_t *row = &wave->registers[data->slot];
-        FOR_EACH_LANE(lane, at->lanes)
-        *(uint32_t *)(host + at->offsets[lane]) += row[lane];
+        FOR_EACH_LANE (lane, at->lanes)
+            *(uint32_t *)(host + at->offsets[lane]) += row[lane];
         return;
     }
-    FOR_EACH_LANE(lane, at->lanes) {
+    FOR_EACH_LANE (lane, at->lanes) {
         uint64_t old =
             apply_atomic(wave, access, host + at->offsets[lane], is_shared, read_lane64(wave, data, lane),
                          read_lane64(wave, &access->second_data, lane));
@@ -160,8 +165,8 @@ INLINE bool position_lanes(struct wave *wave, const struct op *op, struct positi
                            uint32_t span, uint32_t odd_bits) {
     struct cursor address = open_source(wave, op, ADDRESS_SOURCE, 0);
     at->lanes = read_pair(wave, op->lanes);
-    UNROLL for (unsigned i = 0; i < ROW_VECTORS; i++) at->vectors[i] =
-        address.first[i * address.stride] + bias;
+    UNROLLED_FOR (unsigned i = 0; i < ROW_VECTORS; i++)
+        at->vectors[i] = address.first[i * address.stride] + bias;
     at->largest = largest_offset(wave, at, 0);
     return at->largest <= span &&
            !(odd_bits && any_bit(bits_in_any_lane(wave, at->lanes, at->vectors) & odd_bits));
@@ -195,8 +200,9 @@ INLINE struct op *in_scratch(struct wave *wave, struct op *op, struct shape_of_a
     if (shape.kind == ACCESS_STORE)
         wave->scratch_written = (uint32_t)max_u64(wave->scratch_written, end);
     at.host = wave->scratch + start;
-    UNROLL for (unsigned i = 0; i < ROW_VECTORS; i++) at.vectors[i] =
-        (at.vectors[i] & ~3U) * WAVE_LANES + (lane_numbers() + i * VECTOR_LANES) * 4 + (at.vectors[i] & 3);
+    UNROLLED_FOR (unsigned i = 0; i < ROW_VECTORS; i++)
+        at.vectors[i] = (at.vectors[i] & ~3U) * WAVE_LANES + (lane_numbers() + i * VECTOR_LANES) * 4 +
+                        (at.vectors[i] & 3);
     return transfer(wave, op, &at, shape, SCRATCH_DWORD_STRIDE, false);
 }
 
@@ -232,7 +238,8 @@ INLINE bool find_common_high(struct wave *wave, const struct op *op, uint64_t *h
     unsigned slot = op->sources[ADDRESS_SOURCE].slot + WAVE_LANES;
     uint32_t first = wave->registers[slot + first_lane(lanes)];
     vu32 differences[ROW_VECTORS];
-    UNROLL for (unsigned i = 0; i < ROW_VECTORS; i++) differences[i] = row_at(wave, slot)[i] ^ first;
+    UNROLLED_FOR (unsigned i = 0; i < ROW_VECTORS; i++)
+        differences[i] = row_at(wave, slot)[i] ^ first;
     *high = (uint64_t)first << 32;
     return !any_bit(bits_in_any_lane(wave, lanes, differences));
 }

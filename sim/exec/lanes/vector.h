@@ -21,7 +21,7 @@
 #endif
 
 #define INLINE static inline __attribute__((always_inline))
-#define UNROLL _Pragma("GCC unroll 16")
+#define UNROLLED_FOR _Pragma("GCC unroll 16") for
 
 enum { VECTOR_LANES = VECTOR_BYTES / 4, ROW_VECTORS = WAVE_LANES / VECTOR_LANES };
 
@@ -93,7 +93,7 @@ INLINE unsigned lane_mask_of(vi32 condition) {
 INLINE uint64_t wave_mask_of(const vi32 conditions[ROW_VECTORS]) {
     uint64_t mask = 0;
 #ifdef GCNSIM_LEVEL_AVX2
-    UNROLL for (size_t half = 0; half < 2; half++) {
+    UNROLLED_FOR (size_t half = 0; half < 2; half++) {
         const __m256i *four = (const __m256i *)&conditions[4 * half];
         __m256i bytes =
             _mm256_packs_epi16(_mm256_packs_epi32(four[0], four[1]), _mm256_packs_epi32(four[2], four[3]));
@@ -101,8 +101,8 @@ INLINE uint64_t wave_mask_of(const vi32 conditions[ROW_VECTORS]) {
         mask |= (uint64_t)(uint32_t)_mm256_movemask_epi8(bytes) << 32 * half;
     }
 #else
-    UNROLL for (unsigned i = 0; i < ROW_VECTORS; i++) mask |= (uint64_t)lane_mask_of(conditions[i])
-                                                              << i * VECTOR_LANES;
+    UNROLLED_FOR (unsigned i = 0; i < ROW_VECTORS; i++)
+        mask |= (uint64_t)lane_mask_of(conditions[i]) << i * VECTOR_LANES;
 #endif
     return mask;
 }

@@ -1,0 +1,54 @@
+#include "tests/sim/assemble.h"
+
+#include <elf.h>
+#include <setjmp.h>
+#include <spawn.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <cmocka.h>
+
+static void run_assembler(const char *target, FILE *source, FILE *object) {
+    char *arguments[] = {"llvm-mc-22", "-triple=amdgcn-amd-amdhsa", "-filetype=obj", "-mcpu", (char *)target,
+                         NULL};
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    posix_spawn_file_actions_adddup2(&actions, fileno(source), STDIN_FILENO);
+    posix_spawn_file_actions_adddup2(&actions, fileno(object), STDOUT_FILENO);
+    pid_t child;
+    int status = posix_spawnp(&child, arguments[0], &actions, NULL, arguments, environ);
+    posix_spawn_file_actions_destroy(&actions);
+    if (status || waitpid(child, &status, 0) != child || status)
+        fail_msg("llvm-mc-22 is missing, or refused the code for %s", target);
+}
+
+uint8_t *assemble_object(const char *target, const char *text, size_t *size) {
+    FILE *source = tmpfile();
+    FILE *object = tmpfile();
+    assert_true(source && object && fputs(text, source) >= 0 && !fseek(source, 0, SEEK_SET));
+    run_assembler(target, source, object);
+    assert_false(fseek(object, 0, SEEK_END));
+    *size = (size_t)ftell(object);
+    uint8_t *bytes = malloc(*size);
+    assert_true(bytes && !fseek(object, 0, SEEK_SET) && fread(bytes, *size, 1, object) == 1);
+    fclose(source);
+    fclose(object);
+    return bytes;
+}
+
+size_t assemble_code(const char *target, const char *text, uint8_t *code, size_t capacity) {
+    size_t size;
+    uint8_t *object = assemble_object(target, text, &size);
+    const Elf64_Shdr *section = (const Elf64_Shdr *)(object + ((const Elf64_Ehdr *)object)->e_shoff);
+    while (!(section->sh_flags & SHF_EXECINSTR))
+        section++;
+    size = section->sh_size;
+    assert_true(size <= capacity);
+    memcpy(code, object + section->sh_offset, size);
+    free(object);
+    return size;
+}

@@ -1,0 +1,215 @@
+#include "tests/sim/machine.h"
+
+#include "sim/exec/observer.h"
+#include "sim/memory/address_map.h"
+#include "tests/sim/assemble.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+#define CODE_ADDRESS (2 * MEMORY_ADDRESS)
+
+// Messages that no kernel sends load and save the state, around the code under test.
+enum { LOAD_STATE = 0x7ff0, SAVE_STATE = 0x7fe0 };
+#define SEND_MESSAGE 0xbf900000U
+#define END_PROGRAM 0xbf810000U
+
+struct machine_state m;
+struct machine_setup machine_setup;
+struct outcome machine_outcome;
+
+static uint8_t program[MAX_CODE_SIZE + 12];
+static size_t program_size;
+
+void machine_reset(const char *target) {
+    memset(&m, 0, sizeof m);
+    machine_setup = (struct machine_setup){.target = isa_target_named(target), .max_steps = 1000000};
+    assert_non_null(machine_setup.target);
+    m.exec = ALL_LANES;
+    m.m0 = UINT32_MAX;
+    m.mode = 0xf << MODE_DENORMAL_F32_SHIFT | MODE_IEEE | MODE_DX10_CLAMP;
+    uint64_t by_offset = (uint64_t)(SCRATCH_OFFSET_FROM_HIDDEN_BASE / 256) << 32 | SCRATCH_PER_LANE;
+    if (machine_setup.target->generation > ISA_GFX6)
+        set_sgpr_pair(isa_flat_scratch_register(machine_setup.target),
+                      machine_setup.target->generation == ISA_GFX9 ? ADDRESS_SCRATCH : by_offset);
+}
+
+static void load_state(struct wave *wave, const struct machine_state *state) {
+    memcpy(wave->registers, state->s, sizeof state->s);
+    write_pair(wave, REG_EXEC, state->exec);
+    write_pair(wave, REG_VCC, state->vcc);
+    wave->registers[REG_M0] = state->m0;
+    wave->registers[SLOT_SCC] = state->scc;
+    memcpy(&wave->registers[SLOT_FIRST_VGPR], state->v, sizeof state->v);
+    memcpy(&wave->registers[SLOT_FIRST_AGPR], state->a, sizeof state->a);
+    memcpy(wave->lds, state->lds, sizeof state->lds);
+}
+
+static void save_state(const struct wave *wave, struct machine_state *state) {
+    memcpy(state->s, wave->registers, sizeof state->s);
+    state->exec = read_pair(wave, REG_EXEC);
+    state->vcc = read_pair(wave, REG_VCC);
+    state->m0 = wave->registers[REG_M0];
+    state->scc = wave->registers[SLOT_SCC];
+    state->mode = wave->mode;
+    memcpy(state->v, &wave->registers[SLOT_FIRST_VGPR], sizeof state->v);
+    memcpy(state->a, &wave->registers[SLOT_FIRST_AGPR], sizeof state->a);
+    memcpy(state->lds, wave->lds, sizeof state->lds);
+}
+
+static bool on_message(void *state, const struct wave *wave, uint32_t message) {
+    if (message == LOAD_STATE)
+        load_state((struct wave *)wave, state);
+    if (message == SAVE_STATE)
+        save_state(wave, state);
+    return message == LOAD_STATE || message == SAVE_STATE;
+}
+
+static void run_once(gcnsim_simd level, const struct observer *observer, struct machine_state *state,
+                     struct outcome *outcome) {
+    struct address_space memory = {0};
+    struct region data = {
+        .base = MEMORY_ADDRESS, .size = MEMORY_SIZE, .host = (uint8_t *)state->memory, .writable = true};
+    struct region code = {.base = CODE_ADDRESS, .size = program_size, .host = program, .executable = true};
+    assert_true(address_space_map(&memory, data, "the memory") &&
+                address_space_map(&memory, code, "the code"));
+    struct dispatch dispatch = {
+        .target = machine_setup.target,
+        .sram_ecc = machine_setup.sram_ecc,
+        .memory = &memory,
+        .code_base = CODE_ADDRESS + 4,
+        .geometry = {{WAVE_LANES, 1, 1}, {WAVE_LANES, 1, 1}},
+        .start = {.pc = CODE_ADDRESS,
+                  .mode = state->mode,
+                  .work_item_ids = 1,
+                  .vgpr_count = VGPR_COUNT,
+                  .agpr_count = VGPR_COUNT},
+        .lds_size = LDS_SIZE,
+        .wave_scratch_size = SCRATCH_PER_LANE * WAVE_LANES,
+        .threads = 1,
+        .max_steps = machine_setup.max_steps,
+        .simd = level,
+        .observer = observer,
+        .on_message = on_message,
+        .context = state,
+    };
+    dispatch_run(&dispatch, outcome);
+    address_space_release(&memory);
+}
+
+static void assert_same_state(const struct machine_state *other, const char *how) {
+    if (!memcmp(&m, other, offsetof(struct machine_state, memory) + MEMORY_SIZE))
+        return;
+    const uint32_t *expected = (const uint32_t *)&m;
+    const uint32_t *actual = (const uint32_t *)other;
+    size_t i = 0;
+    while (expected[i] == actual[i])
+        i++;
+    size_t in_vgprs = i - offsetof(struct machine_state, v) / 4;
+    if (in_vgprs < (size_t)VGPR_COUNT * WAVE_LANES)
+        print_error("in v%zu, lane %zu:\n", in_vgprs / WAVE_LANES, in_vgprs % WAVE_LANES);
+    fail_msg("%s gives 0x%x in dword %zu of the state, but the observed baseline run 0x%x; the code starts "
+             "0x%08x 0x%08x",
+             how, actual[i], i, expected[i], (unsigned)load_bytes(program + 4, 4),
+             (unsigned)load_bytes(program + 8, 4));
+}
+
+static void compare_run(gcnsim_simd level, const struct observer *observer, const struct machine_state *start,
+                        const char *how) {
+    static struct machine_state state;
+    static struct outcome outcome;
+    if (!simd_is_available(level))
+        return;
+    memcpy(&state, start, sizeof state);
+    run_once(level, observer, &state, &outcome);
+    assert_int_equal(outcome.status, machine_outcome.status);
+    assert_int_equal(outcome.wave_instructions, machine_outcome.wave_instructions);
+    assert_string_equal(outcome.stop.finding.message, machine_outcome.stop.finding.message);
+    assert_int_equal(outcome.stop.finding.lanes, machine_outcome.stop.finding.lanes);
+    assert_same_state(&state, how);
+}
+
+gcnsim_status try_run_code(const uint8_t *code, size_t size) {
+    static const struct observer idle;
+    static struct machine_state start;
+    assert_true(size <= MAX_CODE_SIZE);
+    store_bytes(program, SEND_MESSAGE | LOAD_STATE, 4);
+    memcpy(program + 4, code, size);
+    store_bytes(program + 4 + size, (uint64_t)END_PROGRAM << 32 | SEND_MESSAGE | SAVE_STATE, 8);
+    program_size = size + 12;
+    memcpy(&start, &m, sizeof start);
+    run_once(GCNSIM_SIMD_BASELINE, machine_setup.observer ? machine_setup.observer : &idle, &m,
+             &machine_outcome);
+    compare_run(GCNSIM_SIMD_BASELINE, NULL, &start, "the plain baseline run");
+    compare_run(GCNSIM_SIMD_AVX2, NULL, &start, "the plain AVX2 run");
+    return machine_outcome.status;
+}
+
+// A test often runs the same text on many values, so the last one is kept assembled.
+__attribute__((format(printf, 1, 0))) static gcnsim_status run_text(const char *format, va_list arguments) {
+    static char *last_text;
+    static const struct isa_target *last_target;
+    static uint8_t code[MAX_CODE_SIZE];
+    static size_t size;
+    char *text;
+    assert_true(vasprintf(&text, format, arguments) >= 0);
+    if (last_target != machine_setup.target || strcmp(last_text, text) != 0)
+        size = assemble_code(machine_setup.target->name, text, code, sizeof code);
+    free(last_text);
+    last_text = text;
+    last_target = machine_setup.target;
+    return try_run_code(code, size);
+}
+
+gcnsim_status try_run(const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    gcnsim_status status = run_text(format, arguments);
+    va_end(arguments);
+    return status;
+}
+
+void run(const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    gcnsim_status status = run_text(format, arguments);
+    va_end(arguments);
+    if (status != GCNSIM_OK)
+        fail_msg("%s: %s", machine_outcome.stop.finding.instruction, machine_outcome.stop.finding.message);
+}
+
+void fill_steps(uint32_t row[WAVE_LANES], uint32_t first, uint32_t step) {
+    for (unsigned lane = 0; lane < WAVE_LANES; lane++)
+        row[lane] = first + lane * step;
+}
+
+void fill(uint32_t row[WAVE_LANES], uint32_t value) {
+    fill_steps(row, value, 0);
+}
+
+void fill_pair(unsigned vgpr, uint64_t first, uint64_t step) {
+    for (unsigned lane = 0; lane < WAVE_LANES; lane++) {
+        m.v[vgpr][lane] = (uint32_t)(first + lane * step);
+        m.v[vgpr + 1][lane] = (uint32_t)((first + lane * step) >> 32);
+    }
+}
+
+uint64_t lane_pair(unsigned vgpr, unsigned lane) {
+    return (uint64_t)m.v[vgpr + 1][lane] << 32 | m.v[vgpr][lane];
+}
+
+void set_sgpr_pair(unsigned sgpr, uint64_t value) {
+    store_bytes(&m.s[sgpr], value, 8);
+}
+
+uint64_t sgpr_pair(unsigned sgpr) {
+    return load_bytes(&m.s[sgpr], 8);
+}
+
+void assert_lane_at(uint32_t actual, uint32_t expected, unsigned lane, const char *file, int line) {
+    if (actual == expected)
+        return;
+    print_error("lane %u holds 0x%08x (%g), not 0x%08x (%g)\n", lane, actual, float_from_bits(actual),
+                expected, float_from_bits(expected));
+    _fail(file, line);
+}
