@@ -26,6 +26,10 @@ CALLS = {
     ),
     r'"%#v4hhx %v2hhd %v3hd %v3hld %v2lu %d\n", (uchar4)(250, 251, 252, i), (char2)(i, 1), (short3)(1, i, 3), '
     r"(int3)(i, 5, 6), (ulong2)(7, 8), 9": "0xfa,0xfb,0xfc,0xd6 -42,1 1,-42,3 -42,5,6 7,8 9\n",
+    r'"%s %d %s %d\n", "four", 65, "fourA", 0': "four 65 fourA 0\n",
+    r'"%s %s %v3ld\n", "hello", "eight ch", (long3)(1, 2, i)': "hello eight ch 1,2,-42\n",
+    r'"%s %v3hld\n", "hello", (int3)(1, 2, i)': "hello 1,2,-42\n",
+    r'"%d %s\n", i, "last"': "-42 last\n",
     r'"%p\n", (global int *)(0x1200000000 - i)': "0x120000002a\n",
 }
 SOURCE = "#pragma OPENCL EXTENSION cl_khr_fp16 : enable\nkernel void k(int i, float f, double d) {\n"
@@ -36,7 +40,7 @@ ARGUMENTS = ("--grid", "1", "--arg", "-42", "--arg", "1.5", "--arg", "0.1")
 class Printf(CliTest):
     def test_conversions(self):
         path = self.write("conversions.cl", SOURCE)
-        for options in (["--target", "gfx803"], ["--target", "gfx900"], ["-O0"]):
+        for options in (["--target", "gfx600"], ["--target", "gfx803"], ["--target", "gfx900"], ["-O0"]):
             with self.subTest(options):
                 self.assertIn("".join(CALLS.values()), self.gcnsim(path, *ARGUMENTS, *options).stdout)
 

@@ -43,7 +43,9 @@ static void invalid_conversions_stay_text(void **state) {
 
 static void room_that_a_stopped_wave_claimed_is_skipped(void **state) {
     (void)state;
-    assert_string_equal(PRINT(0, 0, 0, 0, 1, 2, 'x').text, "2: x\n");
+    uint32_t fresh[3];
+    printf_buffer_prepare((uint8_t *)fresh, sizeof fresh);
+    assert_string_equal(PRINT(0, fresh[2], fresh[2], 1, 2, 'x').text, "2: x\n");
 }
 
 static void a_full_buffer_is_reported(void **state) {
