@@ -12,9 +12,7 @@
 
 // The first is the one that `gcnsim FILE` is short for.
 static const struct command *const commands[] = {
-#ifdef GCNSIM_HAS_ENGINE
     &run_command,
-#endif
     &info_command,
     &disasm_command,
     NULL,
