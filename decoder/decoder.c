@@ -21,15 +21,22 @@ static const char *read_opcode(struct reader *reader) {
         variant->layout = isa_layout(&variant->set, format);
         if (!variant->layout || !has_prefix(variant->layout, reader->words))
             continue;
+        reader->instruction->encoding = variant->layout->encoding;
         enum isa_opcode opcode = isa_opcode_numbered(&variant->set, format, read_field(reader, FIELD_OPCODE));
         if (opcode == OP_COUNT)
             return "no operation of this target has that opcode";
         variant->operation = isa_operation(opcode);
         reader->instruction->opcode = opcode;
-        reader->instruction->encoding = variant->layout->encoding;
+
         return NULL;
     }
     return "no encoding of this target starts with these bits";
+}
+
+static bool extension_names_a_source(const struct reader *reader) {
+    if (reader->variant.extension == EXTENSION_SDWA)
+        return reader->words[1];
+    return read_field(reader, MOD_NEG) || read_field(reader, MOD_ABS);
 }
 
 static const char *read_extension(struct reader *reader) {
@@ -38,10 +45,17 @@ static const char *read_extension(struct reader *reader) {
     if (encoding != ENCODING_VOP1 && encoding != ENCODING_VOP2 && encoding != ENCODING_VOPC)
         return NULL;
     unsigned code = read_field(reader, FIELD_SRC0);
-    if (code == SRC_SDWA && !isa_extend_variant(variant, EXTENSION_SDWA))
-        return "the operation has no SDWA form on this target";
-    if (code == SRC_DPP && !isa_extend_variant(variant, EXTENSION_DPP))
-        return "the operation has no DPP form on this target";
+    if (code != SRC_SDWA && code != SRC_DPP)
+        return NULL;
+    struct isa_variant plain = *variant;
+    bool is_extended = isa_extend_variant(variant, code == SRC_SDWA ? EXTENSION_SDWA : EXTENSION_DPP);
+    if (!variant->operation->operands[0].dwords && (!is_extended || extension_names_a_source(reader))) {
+        *variant = plain;
+        reader->flaw = "the operation has no source to select from";
+    } else if (!is_extended) {
+        return code == SRC_SDWA ? "the operation has no SDWA form on this target"
+                                : "the operation has no DPP form on this target";
+    }
     reader->instruction->extension = variant->extension;
     return NULL;
 }
@@ -64,8 +78,8 @@ const char *read_literal(struct reader *reader) {
     return NULL;
 }
 
-const char *decode_instruction(const struct isa_target *target, const uint8_t *bytes, size_t size,
-                               struct instruction *instruction) {
+static const char *decode(const struct isa_target *target, const uint8_t *bytes, size_t size,
+                          struct instruction *instruction) {
     *instruction = (struct instruction){0};
     if (size < 4)
         return cut_short;
@@ -82,6 +96,15 @@ const char *decode_instruction(const struct isa_target *target, const uint8_t *b
     error = error ? error : read_operands(&reader);
     instruction->is_printable = !error;
     return error ? error : reader.flaw;
+}
+
+const char *decode_instruction(const struct isa_target *target, const uint8_t *bytes, size_t size,
+                               struct instruction *instruction) {
+    const char *error = decode(target, bytes, size, instruction);
+    // Without a valid MFMA after it, v_mfma_ld_scale_b32 stands alone.
+    if (!instruction->is_printable && instruction->encoding == ENCODING_VOP3P && size > 8)
+        return decode(target, bytes, 8, instruction);
+    return error;
 }
 
 bool instruction_branch_target(const struct instruction *instruction, uint64_t address, uint64_t *target) {

@@ -75,8 +75,9 @@ static void print_vop3(struct printer *printer) {
 static void print_packed(struct printer *printer) {
     unsigned count = isa_source_count(printer->operation);
     bool is_packed = isa_takes(printer->operation, MOD_NEG_HI);
+    bool is_mix = isa_takes(printer->operation, MOD_ABS);
     print_source_bits(printer, MOD_OP_SEL, count, 0);
-    print_source_bits(printer, MOD_OP_SEL_HI, count, is_packed ? (1U << count) - 1 : 0);
+    print_source_bits(printer, MOD_OP_SEL_HI, count, is_mix ? 0 : (1U << count) - 1);
     if (is_packed) {
         print_source_bits(printer, MOD_NEG, count, 0);
         print_source_bits(printer, MOD_NEG_HI, count, 0);

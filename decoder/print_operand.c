@@ -47,9 +47,9 @@ static void print_literal(struct printer *printer, enum isa_type type) {
     uint32_t literal = printer->instruction->literal;
     unsigned code =
         type == TYPE_F64 ? isa_inline_code(printer->set.target, isa_literal_value(literal, type), type) : 0;
-    if (code >= SRC_HALF)
+    if (code)
         print_inline_constant(printer, code, type);
-    else if (type == TYPE_F64 ? code : could_be_inline(printer, literal, type))
+    else if (type != TYPE_F64 && could_be_inline(printer, literal, type))
         put(printer, "lit(0x%x)", literal);
     else
         put(printer, "0x%x", is_16_bit_integer(type) || type == TYPE_F16 ? (uint16_t)literal : literal);

@@ -34,7 +34,7 @@ static void claim_dropped_bits(struct reader *reader) {
         claim(reader, MOD_OP_SEL_HI, UINT32_MAX); // assemblers set the bits of absent sources
     if (encoding == ENCODING_VOP3 && claim(reader, MOD_OP_SEL, UINT32_MAX))
         reader->flaw = "op_sel is set where the operation has none";
-    if (operation->flags & LLVM_DROPS_SIGN_BITS && reader->variant.extension != EXTENSION_SDWA) {
+    if (operation->flags & LLVM_DROPS_SIGN_BITS) {
         bool has_third = isa_operand_in_role(operation, ROLE_SRC2) || operation->flags & FOUR_OP_SELS;
         uint32_t sources = has_third ? 7 : 3;
         if (claim(reader, MOD_ABS, sources) | claim(reader, MOD_NEG, sources))
@@ -109,13 +109,13 @@ static const char *check_sdwa(const struct reader *reader, const int32_t *modifi
     return NULL;
 }
 
-static const char *check_dpp(const struct reader *reader, const int32_t *modifiers) {
+static const char *check_dpp(struct reader *reader, const int32_t *modifiers) {
     const struct isa_dpp_control *control =
         isa_dpp_control_of(&reader->variant.set, (unsigned)modifiers[MOD_DPP_CTRL]);
     if (!control)
         return "the DPP control is reserved";
     if (isa_has_wide_operand(reader->variant.operation) && !control->moves_64_bits)
-        return "64-bit DPP takes only row_newbcast";
+        reader->flaw = "DPP on a 64-bit operation takes only row_newbcast, from gfx90a on";
     return NULL;
 }
 

@@ -28,7 +28,8 @@ static bool has_sdwa(const struct isa_variant *variant) {
 static bool has_dpp(const struct isa_variant *variant) {
     if (variant->operation->flags & NO_DPP)
         return false;
-    return !isa_has_wide_operand(variant->operation) ||
+    const struct isa_operand *source = isa_operand_in_role(variant->operation, ROLE_SRC0);
+    return !source || source->dwords == 1 ||
            (isa_has(variant->set.target, FEATURE_CDNA2) && variant->layout->encoding != ENCODING_VOPC);
 }
 
@@ -65,10 +66,12 @@ static bool has_float_result(const struct isa_operation *operation) {
     return isa_is_float(operation->operands[0].type);
 }
 
-static uint32_t extension_mask(const struct isa_operation *operation, enum modifier modifier) {
+static uint32_t extension_mask(const struct isa_variant *variant, enum modifier modifier) {
+    const struct isa_operation *operation = variant->operation;
+    bool is_packed_sdwa = variant->extension == EXTENSION_SDWA && operation->operands[0].type == TYPE_V2F16;
     switch (modifier) {
     case MOD_ABS:
-    case MOD_NEG: return source_fields(operation, true);
+    case MOD_NEG: return is_packed_sdwa ? 0 : source_fields(operation, true);
     case MOD_SEXT: return source_fields(operation, false) & ~source_fields(operation, true);
     case MOD_OMOD: return all_if(has_float_result(operation));
     case MOD_SRC1_SEL: return all_if(source_fields(operation, false) & 2);
@@ -103,7 +106,7 @@ uint32_t isa_modifier_mask(const struct isa_variant *variant, enum modifier modi
     if (!isa_field_bits(variant, modifier))
         return 0;
     if (variant->extension)
-        return extension_mask(operation, modifier);
+        return extension_mask(variant, modifier);
     if (!isa_takes(operation, modifier))
         return 0;
     switch (modifier) {
