@@ -7,6 +7,7 @@ target_sources(gcnsim_library PRIVATE
   cross_lane.c
   dispatch.c
   gws.c
+  interpolate.c
   per_lane.c
   rare_float.c
   rare_integer.c
@@ -26,6 +27,7 @@ target_sources(gcnsim_library PRIVATE
   memory/scalar_access.c
   translate/block.c
   translate/emit.c
+  translate/interpolation.c
   translate/lane_maps.c
   translate/memory.c
   translate/support.c

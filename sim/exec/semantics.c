@@ -3,7 +3,7 @@
 #include "sim/exec/dispatch.h"
 
 // One for each file of handlers. Those under lanes/ are compiled once for each SIMD level.
-#define PLAIN_TABLES(X) X(scalar) X(control) X(cross_lane) X(rare_integer) X(rare_float)
+#define PLAIN_TABLES(X) X(scalar) X(control) X(cross_lane) X(rare_integer) X(rare_float) X(interpolate)
 #define LANE_TABLES(X) X(integer) X(float32) X(float64) X(convert) X(transcendental) X(compare) X(transfer)
 
 #define X(name) extern const struct semantics_table name##_semantics;

@@ -43,6 +43,8 @@ static void translate_by_family(struct translator *translator, const struct sema
         translate_memory(translator);
     else if (is_scalar(operation))
         translate_scalar(translator, semantics);
+    else if (operation->family == FAMILY_INTERP)
+        translate_interpolation(translator, semantics);
     else if (operation->family == FAMILY_DS)
         translate_lane_exchange(translator, semantics);
     else

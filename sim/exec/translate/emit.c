@@ -56,6 +56,12 @@ void emit_insert(struct translator *translator, unsigned dst, struct source valu
     op->lanes = REG_EXEC;
 }
 
+void emit_rounding(struct translator *translator, enum rounding rounding) {
+    if (rounding != translator->rounding)
+        emit_operation(translator, MICRO_SET_ROUNDING)->immediate = rounding;
+    translator->rounding = rounding;
+}
+
 unsigned temporary_rows(struct translator *translator, unsigned count) {
     translator->temporary_rows += count;
     assert(translator->temporary_rows <= TEMPORARY_ROW_COUNT);

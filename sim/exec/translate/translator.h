@@ -14,6 +14,7 @@ struct translator {
     uint64_t block_pc;
     bool is_finished; // the last op never goes on to another
     bool is_out_of_memory;
+    enum rounding rounding; // the host's, after the last op
 
     // The instruction at hand.
     const struct instruction *instruction;
@@ -69,6 +70,9 @@ struct source emit_scalar(struct translator *translator, unsigned operation, str
 void emit_insert(struct translator *translator, unsigned dst, struct source value, unsigned shift,
                  unsigned width, struct source rest);
 
+// Sets the host's rounding mode. Each instruction leaves it at nearest even.
+void emit_rounding(struct translator *translator, enum rounding rounding);
+
 // Temporaries last until the next instruction. A scalar one has room for 64 bits.
 unsigned temporary_rows(struct translator *translator, unsigned count);
 unsigned temporary_scalar(struct translator *translator);
@@ -93,6 +97,7 @@ void emit_note_if_approximate(struct translator *translator, const struct semant
 // One for each family of instructions. `semantics` is NULL where the table itself says what to do.
 void translate_scalar(struct translator *translator, const struct semantics *semantics);
 void translate_vector(struct translator *translator, const struct semantics *semantics);
+void translate_interpolation(struct translator *translator, const struct semantics *semantics);
 void translate_memory(struct translator *translator);
 void translate_lane_exchange(struct translator *translator, const struct semantics *semantics);
 

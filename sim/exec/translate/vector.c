@@ -100,15 +100,12 @@ void translate_vector(struct translator *translator, const struct semantics *sem
         return;
     bool saturates = modifier(translator, MOD_CLAMP) && semantics->run_saturating;
     op_handler *run = saturates ? semantics->run_saturating : semantics->run;
-    enum rounding rounding = rounding_for(&vector);
-    if (rounding != ROUND_NEAREST_EVEN)
-        emit_operation(translator, MICRO_SET_ROUNDING)->immediate = rounding;
+    emit_rounding(translator, rounding_for(&vector));
     if (vector.flags & SEM_PACKED)
         emit_packed(&vector, run);
     else
         emit_plain(&vector, run);
-    if (rounding != ROUND_NEAREST_EVEN)
-        emit_operation(translator, MICRO_SET_ROUNDING)->immediate = ROUND_NEAREST_EVEN;
+    emit_rounding(translator, ROUND_NEAREST_EVEN);
     if (translator->operation->implicit_writes & IMPLICIT_EXEC)
         emit_into(translator, REG_EXEC, OP_S_MOV_B64,
                   in_slot(destination_of(operand_in(translator, ROLE_MASK_DST))), constant(0), constant(0));

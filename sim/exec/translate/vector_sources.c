@@ -46,7 +46,7 @@ static bool selects_only_halves(const struct vector_instruction *vector) {
     for (unsigned i = 0; i < MAX_SOURCES; i++)
         if (has_bit(vector, MOD_OP_SEL, i) && source_operand(vector, i)->kind &&
             !is_16_bit(source_operand(vector, i)->type))
-            return translator->operation->family == FAMILY_INTERP;
+            return false;
     return true;
 }
 
