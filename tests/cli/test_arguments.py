@@ -2,6 +2,7 @@
 
 import re
 import struct
+import subprocess
 
 import numpy as np
 from support import DTYPES, CliTest, main
@@ -209,9 +210,17 @@ class Defaults(KernelTest):
         self.assertEqual(list(self.result("scalars", grid="300")[:6]), [127, 300, 300, 300, 0x3C00, 0x3F800000])
         self.assertEqual(list(self.result("by_value", grid="5")[:4]), [0, 0, 5, 0])
 
+    def test_without_types_several_buffers_count_in_dwords(self):
+        text = """extern "C" __attribute__((global)) void add(int *in, int *out) { out[0] = in[3] + in[4]; }
+                  extern "C" __attribute__((global)) void bump(int *count) { count[5]++; }"""
+        command = ["clang-22", "--offload-arch=gfx900", "--cuda-device-only", "-nogpulib", "-nogpuinc", "-O2"]
+        subprocess.run([*command, self.write("plain.hip", text), "-o", self.folder / "plain.co"], check=True)
+        self.assertIn("0x00000007", self.gcnsim("plain.co", "--kernel=add", "--grid=1").stdout)
+        self.assertIn("0x00000001", self.gcnsim("plain.co", "--kernel=bump", "--grid=1").stdout)
+
     def test_without_metadata(self):
         code = self.compile("bare.s", NO_METADATA)
-        self.assertEqual(re.findall(r"assuming (arg\d) = zeros", self.gcnsim(code).stderr), ["arg0", "arg1"])
+        self.assertEqual(re.findall(r"assuming (arg\d) = iota:u32", self.gcnsim(code).stderr), ["arg0", "arg1"])
         self.assertIn("(dwords, in hex and as f32)", self.gcnsim(code).stdout)
         done = self.gcnsim(code, *as_options(["zeros:u16:4", "u8:7", "u16:8", "u32:9"]))
         self.assertEqual(shown_values(done.stdout), ["7", "8", "9", "0"])

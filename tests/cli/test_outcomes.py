@@ -15,9 +15,28 @@ kernel void scatter(global int *out, ulong wild) { out[wild >> get_global_id(0) 
 kernel void spin(global volatile int *flag) { while (!*flag); }
 kernel void give_up() { __builtin_trap(); }
 kernel void root(global float *x) { x[0] = native_rsqrt(x[1]); }
-__attribute__((noinline)) int depth(int n) { volatile int room[64]; room[n & 63] = n; return n ? depth(n - 1) + room[n & 63] : 0; }
-kernel void recurse(global int *out, int n) { *out = depth(n); }
-"""  # noqa: E501
+"""
+# OpenCL C forbids recursion, so clang gives it no dynamic stack. This adds up 1 to 100, in 256-byte frames.
+RECURSION = """
+define i32 @sum(i32 %n) noinline optnone {
+  %frame = alloca [64 x i32], addrspace(5)
+  store volatile i32 %n, ptr addrspace(5) %frame
+  %is_last = icmp eq i32 %n, 0
+  br i1 %is_last, label %last, label %more
+last:
+  ret i32 0
+more:
+  %next = sub i32 %n, 1
+  %rest = call i32 @sum(i32 %next)
+  %total = add i32 %rest, %n
+  ret i32 %total
+}
+define amdgpu_kernel void @recurse(ptr addrspace(1) %out) {
+  %total = call i32 @sum(i32 100)
+  store i32 %total, ptr addrspace(1) %out
+  ret void
+}
+"""
 OVERRUN = ["--kernel=saxpy", "--grid=1024", "--block=256", "--arg=iota:f32:1024", "--arg=zeros:f32:1000", "--arg=2"]
 ASSEMBLY = (ROOT / "kernels/squares.s").read_text()
 
@@ -75,8 +94,9 @@ class Outcomes(CliTest):
         self.assertEqual(self.gcnsim_json(self.code, "--kernel=give_up", code=1)["status"], "trap")
 
     def test_a_stack_that_is_too_small(self):
-        self.assert_refused([self.code, "--kernel=recurse", "--arg=n=100"], "--stack", code=1)
-        self.assertIn("5050", self.gcnsim(self.code, "--kernel=recurse", "--arg=n=100", "--stack=64K").stdout)
+        code = self.compile("recursion.ll", RECURSION)
+        self.assert_refused([code], "--stack", code=1)
+        self.assertIn(f"{5050:#010x}", self.gcnsim(code, "--stack=64K").stdout)
 
     def test_an_illegal_instruction(self):
         self.write("illegal.s", ASSEMBLY.replace("s_endpgm", ".long 0xffffffff"))

@@ -27,9 +27,7 @@ static gcnsim_status choose_kernel(struct run *run, gcnsim_error *error) {
     const char *name = option_value(run->invocation, "--kernel");
     gcnsim_status status = gcnsim_find_kernel(run->object, name, &run->kernel, error);
     if (status != GCNSIM_OK) {
-        bool must_choose = !name && gcnsim_kernel_count(run->object) > 1;
-        refuse(error, "%s: %s%s", run->invocation->file, error->message,
-               must_choose ? "; pick one with --kernel" : "");
+        refuse(error, "%s: %s", run->invocation->file, error->message);
     } else if (run->invocation->json) {
         json_object_set_new(run->invocation->json, "kernel",
                             json_text(gcnsim_kernel_describe(run->kernel)->name));

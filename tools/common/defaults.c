@@ -47,8 +47,21 @@ static size_t values_per_element(const gcnsim_parameter *parameter) {
     return parameter->components == 3 ? 4 : parameter->components;
 }
 
+// Without types, as for an extern "C" HIP kernel, nothing tells inputs from outputs. If there are several
+// buffers, all of them count, since zeros in would show nothing.
+static bool all_buffers_may_be_inputs(const struct argument_list *list) {
+    size_t buffers = 0;
+    for (size_t i = 0; i < list->count; i++) {
+        const gcnsim_parameter *parameter = list->items[i].parameter;
+        if (parameter && (parameter->read_only || parameter->type || parameter->type_name))
+            return false;
+        buffers += !parameter || parameter->kind == GCNSIM_PARAMETER_BUFFER;
+    }
+    return buffers > 1;
+}
+
 // There is room for a square matrix as wide as the grid, and for several elements per work-item.
-static gcnsim_status assume_buffer(gcnsim_simulator *simulator, struct argument *argument,
+static gcnsim_status assume_buffer(struct argument_list *list, struct argument *argument,
                                    const struct extent *extent, gcnsim_error *error) {
     const gcnsim_parameter *parameter = argument->parameter;
     bool has_type = parameter && parameter->type;
@@ -60,10 +73,10 @@ static gcnsim_status assume_buffer(gcnsim_simulator *simulator, struct argument 
     roomy = fmin(fmax(roomy, LEAST_BUFFER_SIZE / element_size), ROOMY_BUFFER_SIZE / element_size);
     double elements = floor(fmax(roomy, extent->items + fmin(extent->items, MOST_SPARE_ELEMENTS)));
 
-    snprintf(argument->assumed, sizeof argument->assumed, "%s:%s:%.0f",
-             parameter && parameter->read_only ? "iota" : "zeros", type_name(type),
-             elements * (double)values_per_element(parameter));
-    gcnsim_status status = make_argument(simulator, argument->assumed, argument, error);
+    bool is_input = (parameter && parameter->read_only) || all_buffers_may_be_inputs(list);
+    snprintf(argument->assumed, sizeof argument->assumed, "%s:%s:%.0f", is_input ? "iota" : "zeros",
+             type_name(type), elements * (double)values_per_element(parameter));
+    gcnsim_status status = make_argument(list->simulator, argument->assumed, argument, error);
     if (status != GCNSIM_OK)
         return refuse(error, "%s; that is the default for this grid, so give the argument", error->message);
     if (!has_type)
@@ -127,7 +140,7 @@ gcnsim_status assume_defaults(struct argument_list *list, const gcnsim_launch_op
         if (argument->kind != ARGUMENT_UNSET)
             continue;
         if (!argument->parameter || argument->parameter->kind == GCNSIM_PARAMETER_BUFFER)
-            TRY(assume_buffer(list->simulator, argument, &extent, error));
+            TRY(assume_buffer(list, argument, &extent, error));
         else if (argument->parameter->kind == GCNSIM_PARAMETER_LOCAL)
             TRY(assume_local(list, argument, &extent, options->dynamic_lds_size, error));
         else

@@ -14,9 +14,9 @@ static const char *severity_name(gcnsim_severity severity) {
 // The library knows nothing of options, so the way out is added here.
 static const char *advice(const gcnsim_finding *finding) {
     if (!strcmp(finding->check, "limit"))
-        return "; raise the limit with --max-steps N, or lift it with --max-steps 0";
+        return " (--max-steps N raises the limit, and 0 lifts it)";
     if (strstr(finding->message, "dynamic stack"))
-        return "; raise its size with --stack BYTES";
+        return "; --stack BYTES raises its size";
     return "";
 }
 
