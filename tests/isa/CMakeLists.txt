@@ -1,0 +1,1 @@
+gcnsim_add_suite(isa_table test_table.c)
