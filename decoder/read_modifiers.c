@@ -40,6 +40,8 @@ static void claim_dropped_bits(struct reader *reader) {
         if (claim(reader, MOD_ABS, sources) | claim(reader, MOD_NEG, sources))
             reader->flaw = "abs or neg is set on a source that takes neither";
     }
+    if (operation->family == FAMILY_MATRIX && claim(reader, MOD_CLAMP, 1))
+        reader->flaw = "this target accumulates only in AGPRs, and has no bit to choose them";
     if (encoding == ENCODING_DS && !isa_has(reader->variant.set.target, FEATURE_GDS) &&
         operation->modifiers && claim(reader, MOD_GDS, 1))
         reader->flaw = "this target has no GDS";

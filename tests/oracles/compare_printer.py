@@ -102,7 +102,8 @@ def short_vector_encodings(prefix: int, opcode_bit: int, opcodes: int, fields: l
 def all_encodings() -> list[Encoding]:
     """The formats of gfx8 and gfx9, from AMD's manuals."""
     v0 = [0x100 << 32, 0x100 << 41, 0x100 << 50]
-    sources = (sum(v0), v0[0] | v0[1], v0[0], v0[1] | v0[2], 0)
+    op_sel_hi = 1 << 14 | 3 << 59
+    sources = (sum(v0), sum(v0) | op_sel_hi, v0[0] | v0[1], v0[0], v0[1] | v0[2], 0)
     three = [vector(0), source(32), source(41), source(50), *flags(*range(8, 16), *range(59, 64))]
     scaled_mfma = [(first + 64, width, draw) for first, width, draw in three if first not in range(11, 15)]
     scaled_mfma += [source(32), source(41), *flags(11, 12, 59, 60)]
@@ -154,6 +155,13 @@ OLD_SPELLINGS = [
     # These have a short encoding there, which wants a VGPR last.
     (r"^(v_(bfm|bcnt|mbcnt|ldexp_f32|cvt_pk)\w* \w+, [^,]+), .*", r"\1, v9"),
 ]
+
+
+# gcnsim's reasons for refusing what LLVM accepts: first what the hardware cannot do, then bits that LLVM's text
+# leaves out or rounds away, which its assembler never sets.
+IMPOSSIBLE = "destination cannot be written|DPP on a 64-bit operation"
+NOT_IN_THE_TEXT = "is misaligned|op_sel is set where|takes neither|no source to select|has no GDS|only in AGPRs"
+REFUSALS = {"assembled": IMPOSSIBLE, "patterns": f"{IMPOSSIBLE}|{NOT_IN_THE_TEXT}"}
 
 
 @dataclass(frozen=True)
@@ -250,8 +258,9 @@ def cases_for(program: str, target: str, seed: int, rounds: int) -> dict[str, li
     rng = random.Random(f"{seed} {target}")
     if target.startswith(("gfx6", "gfx7")):
         texts = [pattern.text for pattern, _ in random_patterns(Llvm(program, "gfx803"), rng, rounds)]
-        # The assembler echoes this clamp although the bytes do not hold it, and this lit() although it is not needed.
-        texts = [re.sub(r"^(v_div_scale.*) clamp", r"\1", text) for text in texts if "lit(0x3e22f983)" not in text]
+        # The assembler echoes this clamp although the bytes do not hold it, and mishandles 1/2pi beside lit().
+        texts = [re.sub(r"^(v_div_scale.*) clamp", r"\1", text) for text in texts]
+        texts = [text for text in texts if "lit(" not in text or not re.search(r"0x3e22f983|0\.159", text)]
         texts += [re.sub(old, new, text) for text in texts for old, new in OLD_SPELLINGS if re.search(old, text)]
         return {"assembled": [case for case in llvm.assemble(list(dict.fromkeys(texts))) if case]}
     pairs = list(random_patterns(llvm, rng, rounds))
@@ -267,14 +276,13 @@ def compare(target: str, kind: str, cases: list[Case], shown: int) -> bool:
     lines = "".join(as_list(case.code) + "\n" for case in cases)
     answers = subprocess.run(command, input=lines, stdout=subprocess.PIPE, text=True, check=False).stdout.splitlines()
     wrong = [(case, answer) for case, answer in zip(cases, answers, strict=True) if answer != case.text]
-    # LLVM rounds a misaligned range of SGPRs down without a word. gcnsim refuses it.
-    misaligned = {case for case, answer in wrong if kind == "patterns" and "scalar registers is misaligned" in answer}
-    wrong = [(case, answer) for case, answer in wrong if case not in misaligned]
+    refused = {case for case, answer in wrong if answer.startswith("error") and re.search(REFUSALS[kind], answer)}
+    wrong = [(case, answer) for case, answer in wrong if case not in refused]
     mnemonics = {re.sub("_(e32|e64|sdwa|dpp)$", "", case.text.split()[0]) for case in cases}
-    compared = len(cases) - len(misaligned)
     print(
-        f"{target:15}{kind:10}{len(mnemonics):5} mnemonics {compared:7} cases {len(wrong):5} differ"
-        + (f" ({len(misaligned)} more are refused as misaligned)" if misaligned else ""), flush=True
+        f"{target:15}{kind:10}{len(mnemonics):5} mnemonics {len(cases):7} cases",
+        f"{len(refused):5} refused on purpose {len(wrong):5} differ",
+        flush=True,
     )
     seen: Counter[str] = Counter()
     for case, answer in wrong:
@@ -282,7 +290,7 @@ def compare(target: str, kind: str, cases: list[Case], shown: int) -> bool:
         seen[key] += 1
         if seen[key] <= shown:
             print(f"  {as_list(case.code)}\n    llvm-mc: {case.text}\n    gcnsim:  {answer}")
-    return compared > 0 and not wrong
+    return not wrong and len(refused) < len(cases) * (0.2 if kind == "patterns" else 0.005)
 
 
 def main() -> int:
