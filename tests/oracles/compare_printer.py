@@ -21,11 +21,8 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
-MAIN_TARGETS = "gfx600 gfx700 gfx803 gfx900 gfx906 gfx908 gfx90a gfx942 gfx950".split()
-OTHER_TARGETS = (
-    "gfx601 gfx602 gfx701 gfx702 gfx703 gfx704 gfx705 gfx801 gfx802 gfx805 gfx810 "
-    "gfx902 gfx904 gfx909 gfx90c gfx9-generic gfx9-4-generic"
-).split()
+MAIN_TARGETS = ["gfx600", "gfx700", "gfx803", "gfx900", "gfx906", "gfx908", "gfx90a", "gfx942", "gfx950"]
+OTHER_TARGETS = ["gfx601", "gfx602", "gfx701", "gfx702", "gfx703", "gfx704", "gfx705", "gfx801", "gfx802", "gfx805", "gfx810", "gfx902", "gfx904", "gfx909", "gfx90c", "gfx9-generic", "gfx9-4-generic"]
 
 Draw = Callable[[random.Random], int]
 Field = tuple[int, int, Draw]  # first bit, width, a source of values
@@ -74,7 +71,11 @@ def below(first: int, width: int, limit: int) -> Field:
 # Numbers on either side of what each type can hold inline.
 EDGES = (0, 1, 64, 65, 0xFFF0, 0xFFFFFFF0, 0xFFFFFFEF, 0x3C00, 0x3118, 0x3F80, 0x3F800000, 0x3E22F983, 0x3FF00000)
 LITERAL: Field = (32, 32, lambda rng: rng.choice((rng.getrandbits(32), rng.getrandbits(16), rng.choice(EDGES))))
-DPP_CONTROL: Field = (40, 9, lambda rng: rng.choice((rng.randrange(256), rng.randrange(256, 0x144), 0x150 + rng.randrange(16))))
+DPP_CONTROL: Field = (
+    40,
+    9,
+    lambda rng: rng.choice((rng.randrange(256), rng.randrange(256, 0x144), 0x150 + rng.randrange(16))),
+)
 
 
 @dataclass(frozen=True)
@@ -136,7 +137,7 @@ def all_encodings() -> list[Encoding]:
 
 
 # Mnemonics of gfx6 and gfx7 that gfx8 lacks, as substitutions in a gfx8 instruction with the same operands.
-OLD_SPELLINGS = [
+OLD_SPELLINGS: list[tuple[str, str | Callable[[re.Match[str]], str]]] = [
     (r"^v_cmp(x?_\w+_f(32|64))", r"v_cmps\1"),
     (r"^v_(add|sub|subrev)_u32", r"v_\1_i32"),
     (r"^v_(log|rcp|rsq)_(f32|f64)", r"v_\1_clamp_\2"),
@@ -187,7 +188,13 @@ class Llvm:
     def first_lines(self, option: str, lines: list[str], marker: str) -> list[str]:
         text = "".join(f"{line}\n{marker}\n" for line in lines)
         result = subprocess.run(
-            [*self.command, option], input=text, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, env={**os.environ, "LLVM_DISABLE_SYMBOLIZATION": "1"}, text=True, check=False
+            [*self.command, option],
+            input=text,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+            env={**os.environ, "LLVM_DISABLE_SYMBOLIZATION": "1"},
+            text=True,
+            check=False,
         )
         if result.returncode < 0:  # llvm-mc crashed on some line
             if len(lines) == 1:
@@ -249,7 +256,9 @@ def random_patterns(llvm: Llvm, rng: random.Random, rounds: int) -> Iterator[tup
                 yield Case(codes[index], texts[index]), assembled
             if key and (assembled or key not in parents):
                 parents[key] = encoding, word
-        trials = [(key, encoding, mutate(rng, encoding, word)) for key, (encoding, word) in parents.items() for _ in range(4)]
+        trials = [
+            (key, encoding, mutate(rng, encoding, word)) for key, (encoding, word) in parents.items() for _ in range(4)
+        ]
         trials += [(None, encoding, flip_other_bit(rng, encoding, word)) for encoding, word in parents.values()]
 
 
