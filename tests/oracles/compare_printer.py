@@ -22,8 +22,8 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 MAIN_TARGETS = ["gfx600", "gfx700", "gfx803", "gfx900", "gfx906", "gfx908", "gfx90a", "gfx942", "gfx950"]
-OTHER_TARGETS = ["gfx601", "gfx602", "gfx701", "gfx702", "gfx703", "gfx704", "gfx705", "gfx801", "gfx802", "gfx805", "gfx810", "gfx902", "gfx904", "gfx909", "gfx90c", "gfx9-generic", "gfx9-4-generic"]
-
+OTHER_TARGETS = ["gfx601", "gfx602", "gfx701", "gfx702", "gfx703", "gfx704", "gfx705", "gfx801", "gfx802", "gfx805"]
+OTHER_TARGETS += ["gfx810", "gfx902", "gfx904", "gfx909", "gfx90c", "gfx9-generic", "gfx9-4-generic"]
 Draw = Callable[[random.Random], int]
 Field = tuple[int, int, Draw]  # first bit, width, a source of values
 
