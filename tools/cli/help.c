@@ -36,6 +36,6 @@ void print_program_help(FILE *stream, const struct command *const *commands) {
           stream);
     for (const struct command *const *command = commands; *command; command++)
         fprintf(stream, "  %-8s %s\n", (*command)->name, (*command)->summary);
-    fprintf(stream, "\nOptions of %s:\n", commands[0]->name);
-    print_options_and_details(stream, commands[0]);
+    fprintf(stream, "\nOptions of %s:\n", run_command.name);
+    print_options_and_details(stream, &run_command);
 }

@@ -10,7 +10,6 @@
 #include <string.h>
 #include <unistd.h>
 
-// The first is the one that `gcnsim FILE` is short for.
 static const struct command *const commands[] = {
     &run_command,
     &info_command,
@@ -77,7 +76,7 @@ static gcnsim_status dispatch(char **words, struct invocation *invocation, gcnsi
         words++;
     } else {
         TRY(check_first_word(words, error));
-        command = commands[0];
+        command = &run_command;
     }
     TRY(parse_invocation(command, words, invocation, error));
     return command->execute(invocation, error);
