@@ -20,7 +20,7 @@ gcnsim_status gcnsim_disassemble(const char *target, const void *bytes, size_t s
     }
     struct instruction decoded;
     const char *problem = decode_instruction(processor, bytes, size, &decoded);
-    if (problem)
+    if (!decoded.is_printable)
         return fail(error, GCNSIM_ERROR, "%s", problem);
     instruction->size = decoded.size;
     print_instruction(processor, &decoded, NULL, instruction->text);
@@ -82,8 +82,9 @@ static void read_piece(const struct listing *listing, uint64_t address, struct p
     } else {
         piece->problem =
             decode_instruction(object->target, piece->bytes.bytes, piece->bytes.size, &piece->instruction);
-        piece->kind = piece->problem ? PIECE_INVALID : PIECE_INSTRUCTION;
-        piece->bytes.size = !piece->problem ? piece->instruction.size : piece->bytes.size >= 4 ? 4 : 1;
+        bool is_printable = piece->instruction.is_printable;
+        piece->kind = is_printable ? PIECE_INSTRUCTION : PIECE_INVALID;
+        piece->bytes.size = is_printable ? piece->instruction.size : piece->bytes.size >= 4 ? 4 : 1;
     }
 }
 
@@ -174,7 +175,7 @@ static void emit_piece(struct listing *listing, uint64_t address, const struct p
         print_instruction(listing->object->target, &piece->instruction, label, text);
         const struct relocation *relocation = relocation_within(listing->object, address, line.size);
         line.kind = GCNSIM_LISTING_INSTRUCTION;
-        line.remark = relocation && relocation->symbol->name[0] ? relocation->symbol->name : NULL;
+        line.remark = relocation && relocation->symbol->name[0] ? relocation->symbol->name : piece->problem;
     }
     emit(listing, line);
 }

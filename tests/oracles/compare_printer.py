@@ -158,11 +158,8 @@ OLD_SPELLINGS: list[tuple[str, str | Callable[[re.Match[str]], str]]] = [
 ]
 
 
-# gcnsim's reasons for refusing what LLVM accepts: first what the hardware cannot do, then bits that LLVM's text
-# leaves out or rounds away, which its assembler never sets.
-IMPOSSIBLE = "destination cannot be written|DPP on a 64-bit operation"
-NOT_IN_THE_TEXT = "is misaligned|op_sel is set where|takes neither|no source to select|has no GDS|only in AGPRs"
-REFUSALS = {"assembled": IMPOSSIBLE, "patterns": f"{IMPOSSIBLE}|{NOT_IN_THE_TEXT}"}
+# LLVM rounds a misaligned range of SGPRs down, so its text does not stand for those bytes.
+REFUSAL = "is misaligned"
 
 
 @dataclass(frozen=True)
@@ -285,7 +282,7 @@ def compare(target: str, kind: str, cases: list[Case], shown: int) -> bool:
     lines = "".join(as_list(case.code) + "\n" for case in cases)
     answers = subprocess.run(command, input=lines, stdout=subprocess.PIPE, text=True, check=False).stdout.splitlines()
     wrong = [(case, answer) for case, answer in zip(cases, answers, strict=True) if answer != case.text]
-    refused = {case for case, answer in wrong if answer.startswith("error") and re.search(REFUSALS[kind], answer)}
+    refused = {case for case, answer in wrong if answer.startswith("error") and REFUSAL in answer}
     wrong = [(case, answer) for case, answer in wrong if case not in refused]
     mnemonics = {re.sub("_(e32|e64|sdwa|dpp)$", "", case.text.split()[0]) for case in cases}
     print(

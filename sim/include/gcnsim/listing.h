@@ -26,8 +26,8 @@ typedef struct gcnsim_listing_line {
     const uint8_t *bytes; // as the file has them, before relocation
     uint32_t size;        // 0 for a function or a label
     const char *text;     // the name, the instruction or the directive
-    // A function's demangled name, the symbol that an instruction is relocated against, or why data is no
-    // instruction; or NULL.
+    // A function's demangled name, the symbol that an instruction is relocated against, why an instruction
+    // cannot be run, or why data is no instruction; or NULL.
     const char *remark;
 } gcnsim_listing_line;
 
