@@ -4,6 +4,8 @@
 
 #include <stdint.h>
 
+enum { BUFFER_ADDRESS_BITS = 48 };
+
 // Each value holds the dword, the first bit and the width.
 #define BUFFER_FIELD(dword, first_bit, width) ((dword) << 16 | (first_bit) << 8 | (width))
 enum buffer_field {

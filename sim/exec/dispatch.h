@@ -33,8 +33,9 @@ struct dispatch {
     uint64_t code_base; // findings give addresses relative to it
     gcnsim_geometry geometry;
     struct wave_template start;
-    uint32_t lds_size;          // per workgroup, as allocated
-    uint32_t wave_scratch_size; // for all lanes of a wave
+    uint32_t lds_size;           // per workgroup, as allocated
+    uint32_t wave_scratch_size;  // for all lanes of a wave
+    uint32_t spare_scratch_size; // what a wave may use beyond that, with a warning
     bool has_dynamic_stack;
 
     unsigned threads;
@@ -47,7 +48,13 @@ struct dispatch {
 };
 
 // What a plain run warns of: the kernel goes on, but hardware would not have behaved the same.
-enum warning { WARNING_UNALLOCATED_REGISTER, WARNING_EXCEPTIONS_ENABLED, WARNING_COUNT };
+enum warning {
+    WARNING_UNALLOCATED_REGISTER,
+    WARNING_EXCEPTIONS_ENABLED,
+    WARNING_SCRATCH_OVERRUN,
+    WARNING_WIDENED_LOAD,
+    WARNING_COUNT
+};
 
 struct group_finding {
     gcnsim_finding finding; // its check is NULL while there is none

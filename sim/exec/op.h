@@ -29,7 +29,6 @@ struct op {
     uint16_t lanes;    // the slot of the mask of lanes to write
     uint16_t step;     // its instruction's place in the block, from 1
     uint32_t immediate;
-    uint32_t pc_offset; // of its instruction, in the block
     union {
         struct block *target;        // of a branch, once taken
         const struct region *region; // that a memory op last used
@@ -42,6 +41,7 @@ struct op {
         uint64_t target_pc;
     };
     struct source sources[MAX_SOURCES + 1];
+    uint64_t pc; // of its instruction
 };
 
 // Instructions up to an unconditional branch. A conditional one leaves from the middle when taken.

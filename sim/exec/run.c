@@ -18,18 +18,18 @@ static struct block *block_at_pc(struct wave *wave, bool single_step) {
 }
 
 // Moves the wave to where it goes on after leaving a block at `exit`.
-static void leave_block(struct wave *wave, const struct block *block, const struct op *exit) {
+static void leave_block(struct wave *wave, const struct op *exit) {
     wave->steps += exit->step;
     switch (wave->event) {
     case EVENT_NONE:
     case EVENT_BARRIER: wave->pc = exit->target_pc; break;
     case EVENT_JUMP: wave->event = EVENT_NONE; break;
     case EVENT_BLOCKED:
-        wave->pc = block->pc + exit->pc_offset;
+        wave->pc = exit->pc;
         wave->worker->saw_polling = true;
         break;
     case EVENT_STOP:
-        wave->pc = block->pc + exit->pc_offset;
+        wave->pc = exit->pc;
         place_finding(wave, wave->pc, wave->steps, &wave->worker->stop_finding);
         break;
     case EVENT_END: break;
@@ -56,7 +56,7 @@ static void run_blocks(struct wave *wave, uint64_t until) {
             continue;
         }
         enum wave_event event = wave->event;
-        leave_block(wave, block, exit);
+        leave_block(wave, exit);
         block = event <= EVENT_BARRIER ? follow(wave, exit, event != EVENT_JUMP) : NULL;
         if (wave->event != EVENT_NONE || wave->steps >= until)
             break;
@@ -78,7 +78,7 @@ static void run_one_instruction(struct wave *wave, const struct observer *observ
     worker->memory_event_count = 0;
     if (is_observed && observer->before)
         observer->before(observer->context, &event);
-    leave_block(wave, block, block->ops->run(wave, block->ops));
+    leave_block(wave, block->ops->run(wave, block->ops));
     event.access_count = worker->memory_event_count;
     if (is_observed && observer->after && wave->event != EVENT_STOP && wave->event != EVENT_BLOCKED)
         observer->after(observer->context, &event);

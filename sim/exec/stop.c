@@ -40,6 +40,17 @@ void place_finding(const struct wave *wave, uint64_t pc, uint64_t step, gcnsim_f
                  (unsigned)load_bytes(code, 4));
 }
 
+void warn_of_wave(const struct wave *wave, const struct op *op, enum warning warning, const char *check,
+                  uint64_t lanes, const char *message) {
+    struct group_finding *kept = &wave->worker->outcome.warnings[warning];
+    if (kept->finding.check && kept->group <= wave->group->index)
+        return;
+    *kept = (struct group_finding){{.check = check, .severity = GCNSIM_SEVERITY_WARNING, .lanes = lanes},
+                                   wave->group->index};
+    snprintf(kept->finding.message, sizeof kept->finding.message, "%s", message);
+    place_finding(wave, op->pc, wave->steps + op->step, &kept->finding);
+}
+
 void merge_warning(struct group_finding *kept, const struct group_finding *other) {
     if (other->finding.check && (!kept->finding.check || other->group < kept->group))
         *kept = *other;

@@ -53,7 +53,7 @@ struct wave {
 
     uint8_t *lds;
     uint32_t lds_size;
-    uint32_t scratch_size;
+    uint32_t scratch_size; // its allocation, and the spare part once it has been warned of
     uint8_t *scratch;
     uint64_t scratch_address;
     uint32_t scratch_written; // bytes to clear before the next wave moves in

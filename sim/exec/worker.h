@@ -105,6 +105,10 @@ void run_workgroups(struct worker *worker, void (*on_round)(void *context), void
 // Fills in where a finding is: the wave, and its instruction at `pc`.
 void place_finding(const struct wave *wave, uint64_t pc, uint64_t step, gcnsim_finding *finding);
 
+// Keeps the warning, unless this or an earlier workgroup has given it already.
+void warn_of_wave(const struct wave *wave, const struct op *op, enum warning warning, const char *check,
+                  uint64_t lanes, const char *message);
+
 // Keeps whichever of the two comes first in launch order, so that a report does not depend on threads.
 void merge_warning(struct group_finding *kept, const struct group_finding *other);
 void merge_stop(struct outcome *kept, gcnsim_status status, const struct group_finding *stop);

@@ -18,10 +18,14 @@ void fill_work_item_ids(const struct dispatch *dispatch, const uint32_t size[3],
     }
 }
 
+static size_t scratch_room(const struct dispatch *dispatch) {
+    return (size_t)dispatch->wave_scratch_size + dispatch->spare_scratch_size;
+}
+
 static size_t mapping_size(const struct team *team) {
     const struct dispatch *dispatch = team->dispatch;
     return HEADER_SIZE + dispatch->lds_size +
-           team->waves_per_group * (sizeof(struct wave) + dispatch->wave_scratch_size);
+           team->waves_per_group * (sizeof(struct wave) + scratch_room(dispatch));
 }
 
 size_t workgroup_footprint(const struct team *team) {
@@ -46,15 +50,13 @@ struct workgroup *workgroup_create(struct worker *worker) {
     group->scratch = group->lds + dispatch->lds_size;
     for (unsigned index = 0; index < wave_count; index++) {
         struct wave *wave = &group->waves[index];
-        size_t scratch_offset = (size_t)index * dispatch->wave_scratch_size;
         wave->index = index;
         wave->group = group;
         wave->worker = worker;
         wave->lds = group->lds;
         wave->lds_size = dispatch->lds_size;
-        wave->scratch = group->scratch + scratch_offset;
-        wave->scratch_size = dispatch->wave_scratch_size;
-        wave->scratch_address = ADDRESS_SCRATCH + scratch_offset;
+        wave->scratch = group->scratch + index * scratch_room(dispatch);
+        wave->scratch_address = ADDRESS_SCRATCH + (uint64_t)index * dispatch->wave_scratch_size;
         write_pair(wave, SLOT_ALL_LANES, ALL_LANES);
     }
     return group;
@@ -101,6 +103,7 @@ static void start_wave(struct wave *wave, uint64_t exec, uint32_t ids[3][WAVE_LA
     if (wave->scratch_written)
         memset(wave->scratch, 0, wave->scratch_written);
     wave->scratch_written = 0;
+    wave->scratch_size = worker->dispatch->wave_scratch_size;
 }
 
 // Returns whether the workgroup has the full size.

@@ -42,6 +42,12 @@ static gcnsim_status size_scratch(struct launch_plan *plan, gcnsim_error *error)
     return GCNSIM_OK;
 }
 
+// OpenCL C forbids recursion, so clang gives a kernel that recurses anyway too little scratch. It can still
+// run.
+static uint32_t spare_scratch_size(const struct launch_plan *plan) {
+    return plan->scratch_size && !plan->kernel->info.uses_dynamic_stack ? GCNSIM_DEFAULT_STACK_SIZE : 0;
+}
+
 static gcnsim_status make_plan(gcnsim_simulator *simulator, struct launch_plan *plan, gcnsim_error *error) {
     gcnsim_status status = check_host_options(plan->options, error);
     if (!status)
@@ -68,6 +74,7 @@ static struct dispatch make_dispatch(gcnsim_simulator *simulator, const struct l
         .lds_size = (uint32_t)round_up(segments->lds_size, target->lds_granule),
         .wave_scratch_size =
             (uint32_t)round_up((uint64_t)plan->scratch_size * WAVE_LANES, WAVE_SCRATCH_GRANULE),
+        .spare_scratch_size = spare_scratch_size(plan) * WAVE_LANES,
         .has_dynamic_stack = plan->kernel->info.uses_dynamic_stack,
         .threads = options->threads ? options->threads : usable_cores(),
         .max_steps = options->max_steps ? options->max_steps : GCNSIM_DEFAULT_MAX_STEPS,

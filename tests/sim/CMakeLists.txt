@@ -9,3 +9,8 @@ foreach(suite IN LISTS suites)
   gcnsim_add_suite(${name} ${suite})
   target_link_libraries(test_${name} PRIVATE gcnsim_test_machine)
 endforeach()
+
+add_executable(opcode_page opcode_page.c)
+target_link_libraries(opcode_page PRIVATE gcnsim::gcnsim gcnsim_decoder)
+add_test(NAME opcode_page_is_current
+  COMMAND sh -c "\"$0\" | diff \"$1\" -" $<TARGET_FILE:opcode_page> ${PROJECT_SOURCE_DIR}/docs/opcodes.md)

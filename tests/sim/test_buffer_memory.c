@@ -127,6 +127,9 @@ static void addr64_has_no_range_check_and_gfx6_aligns(void **state) {
     fill_pair(0, MEMORY_ADDRESS + 1, 4);
     run("buffer_load_dword v2, v[0:1], s[0:3], 4 addr64 offset:16");
     assert_lanes(m.v[2], 1007 + lane);
+    set_sgpr_pair(0, (uint64_t)-8);
+    run("buffer_load_dword v2, v[0:1], s[0:3], 4 addr64 offset:16");
+    assert_lanes(m.v[2], 1003 + lane);
 }
 
 static void scalar_buffer_loads_are_range_checked(void **state) {

@@ -164,6 +164,7 @@ static void one_flat_access_reaches_three_spaces(void **state) {
             m.v[1][lane] = (uint32_t)(bases[lane % 3] >> 32);
         }
         fill_steps(m.v[2], 100, 1);
+        m.m0 = 0;
         run("flat_store_dword v[0:1], v2\n flat_load_dword v3, v[0:1]");
         assert_lanes(m.v[3], 100 + lane);
         assert_lanes(m.memory, lane % 3 == 0 ? 100 + lane : 0);

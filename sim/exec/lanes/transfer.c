@@ -270,18 +270,20 @@ INLINE struct op *by_resource(struct wave *wave, struct op *op, struct paths pat
     const uint32_t *resource = resource_of(wave, op);
     uint32_t soffset = read_scalar32(wave, &op->sources[SOFFSET_SOURCE]);
     uint64_t base = buffer_base(resource) + soffset;
-    if (access->has_index || !read_pair(wave, op->lanes))
+    if (access->has_index || buffer_is_unbound(resource) || !read_pair(wave, op->lanes))
         return access_by_lane(wave, op);
-    if (!access->has_wide_address && buffer_is_like_scratch(dispatch_of(wave)->target, resource))
+    if (access->has_wide_address) {
+        uint64_t high;
+        if (!find_common_high(wave, op, &high))
+            return access_by_lane(wave, op);
+        return paths.region(wave, op, (base + high + op->immediate) & low_bits(BUFFER_ADDRESS_BITS), 0,
+                            UINT32_MAX);
+    }
+    if (buffer_is_like_scratch(dispatch_of(wave)->target, resource))
         return paths.scratch(wave, op, base, op->immediate);
-    if (buffer_get(resource, BUFFER_SWIZZLE) || buffer_get(resource, BUFFER_ADD_TID) ||
-        buffer_get(resource, BUFFER_STRIDE) || buffer_is_unbound(resource))
-        return access_by_lane(wave, op);
-    uint64_t high = 0;
-    if (access->has_wide_address && find_common_high(wave, op, &high))
-        return paths.region(wave, op, base + high + op->immediate, 0, UINT32_MAX);
     uint32_t records = buffer_get(resource, BUFFER_RECORDS);
-    if (access->has_wide_address || (uint64_t)soffset + size > records)
+    if (buffer_get(resource, BUFFER_SWIZZLE) || buffer_get(resource, BUFFER_ADD_TID) ||
+        buffer_get(resource, BUFFER_STRIDE) || (uint64_t)soffset + size > records)
         return access_by_lane(wave, op);
     return paths.region(wave, op, base, op->immediate, records - soffset - size);
 }

@@ -11,10 +11,17 @@ static void tell_observer(struct worker *worker, unsigned lane, struct place pla
 }
 
 // A wave can reach only its own scratch.
-static uint8_t *reach_scratch(struct wave *wave, uint64_t address, unsigned size, bool is_write) {
+static uint8_t *reach_scratch(struct wave *wave, struct op *op, uint64_t address, unsigned size,
+                              bool is_write) {
+    const struct dispatch *dispatch = dispatch_of(wave);
+    uint32_t room = dispatch->wave_scratch_size + dispatch->spare_scratch_size;
     uint64_t offset = address - wave->scratch_address;
-    if (offset >= wave->scratch_size || size > wave->scratch_size - offset)
+    if (offset >= room || size > room - offset)
         return NULL;
+    if (offset + size > wave->scratch_size) {
+        warn_of_scratch_overrun(wave, op, address);
+        wave->scratch_size = room;
+    }
     if (is_write)
         wave->scratch_written = (uint32_t)max_u64(wave->scratch_written, offset + size);
     return wave->scratch + offset;
@@ -24,7 +31,7 @@ static uint8_t *reach_global(struct wave *wave, struct op *op, uint64_t address,
                              bool is_write) {
     const struct region *region = region_for(wave, op, address);
     if (!region)
-        return reach_scratch(wave, address, size, is_write);
+        return reach_scratch(wave, op, address, size, is_write);
     if (!region_holds(region, address, size) || (is_write && !region->writable))
         return NULL;
     size_t offset = address - region->base;
@@ -62,6 +69,19 @@ static unsigned piece_size(const struct wave *wave, const struct op *op, unsigne
     return piece;
 }
 
+// Compilers widen a load of three components to four where it is aligned, since that cannot fault on
+// hardware.
+static bool finish_widened_load(struct wave *wave, struct op *op, unsigned lane, uint64_t address,
+                                uint8_t *bytes, unsigned size) {
+    const struct region *region = region_for(wave, op, address);
+    if (!region || address % size || size & (size - 1) ||
+        region->base + region->size - address != size / 4 * 3)
+        return false;
+    memcpy(bytes, region->host + (address - region->base), size / 4 * 3);
+    warn_of_widened_load(wave, op, lane, address);
+    return true;
+}
+
 bool move_lane(struct wave *wave, struct op *op, unsigned lane, uint8_t *bytes, unsigned size,
                struct fault *fault) {
     bool is_write = op->access->kind == ACCESS_STORE;
@@ -78,8 +98,9 @@ bool move_lane(struct wave *wave, struct op *op, unsigned lane, uint8_t *bytes, 
             is_complete = false;
         } else {
             bool is_linear = place.space == SPACE_GLOBAL;
-            note_fault(fault, lane, is_linear ? place_of(wave, op, lane, 0, size) : place,
-                       is_linear ? size : piece);
+            struct place start = is_linear ? place_of(wave, op, lane, 0, size) : place;
+            if (!is_linear || is_write || !finish_widened_load(wave, op, lane, start.address, bytes, size))
+                note_fault(fault, lane, start, is_linear ? size : piece);
             return false;
         }
     }

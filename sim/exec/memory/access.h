@@ -22,7 +22,7 @@ struct access {
     bool is_signed;
     bool returns; // an atomic's old value
     bool is_gds;
-    bool m0_limits_lds;
+    bool m0_limits_lds;         // never for flat: compilers do not set M0 up for it
     bool has_wide_address;      // the VGPR part has 64 bits
     bool has_index, has_offset; // a buffer's idxen and offen
     bool is_formatted;
@@ -94,6 +94,12 @@ op_handler access_through_format;
 // fault.c
 
 __attribute__((cold)) struct op *stop_at_fault(struct wave *wave, struct op *op, const struct fault *fault);
+
+__attribute__((cold)) void warn_of_scratch_overrun(const struct wave *wave, const struct op *op,
+                                                   uint64_t address);
+
+__attribute__((cold)) void warn_of_widened_load(const struct wave *wave, const struct op *op, unsigned lane,
+                                                uint64_t address);
 
 // atomic.c
 

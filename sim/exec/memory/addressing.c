@@ -83,7 +83,7 @@ static uint32_t buffer_offset(const struct isa_target *target, const uint32_t re
 // Whether NUM_RECORDS counts records or bytes differs by generation. `end` counts from the lane's offset.
 static bool is_out_of_range(const struct isa_target *target, const struct access *access,
                             const uint32_t resource[4], const struct buffer_position *at, unsigned end) {
-    if (access->has_wide_address || (buffer_get(resource, BUFFER_ADD_TID) && !access->has_index))
+    if (buffer_get(resource, BUFFER_ADD_TID) && !access->has_index)
         return false;
     bool counts_records = at->stride != 0;
     if (target->generation == ISA_GFX8)
@@ -115,7 +115,7 @@ static struct place buffer_place(const struct wave *wave, const struct op *op, u
         if (target->generation >= ISA_GFX8 && !access->is_formatted)
             at.stride |= buffer_get(resource, BUFFER_DATA_FORMAT) << STRIDE_BITS;
     }
-    uint64_t base = buffer_base(resource) + at.soffset + (access->has_wide_address ? vgprs : 0);
+    uint64_t base = buffer_base(resource) + at.soffset;
     uint64_t misalignment = (base + buffer_offset(target, resource, &at, 0)) & access->ignored_bits;
     uint64_t address = base + buffer_offset(target, resource, &at, byte) - misalignment;
     return (struct place){
@@ -126,6 +126,17 @@ static struct place buffer_place(const struct wave *wave, const struct op *op, u
     };
 }
 
+// Compilers put any uniform addend in the resource's base, a negative one too, which spills into the stride.
+// So the sum has 48 bits, and nothing but the base counts.
+static struct place addr64_place(const struct wave *wave, const struct op *op, unsigned lane, unsigned byte) {
+    uint64_t address = buffer_base(resource_of(wave, op)) +
+                       read_lane64(wave, &op->sources[ADDRESS_SOURCE], lane) +
+                       read_scalar32(wave, &op->sources[SOFFSET_SOURCE]) + op->immediate;
+    return (struct place){
+        SPACE_GLOBAL, (address & low_bits(BUFFER_ADDRESS_BITS) & ~(uint64_t)op->access->ignored_bits) + byte,
+        buffer_is_unbound(resource_of(wave, op)) && !op->access->is_typed};
+}
+
 struct place place_of(const struct wave *wave, const struct op *op, unsigned lane, unsigned byte,
                       unsigned end) {
     uint32_t offset = read_lane32(wave, &op->sources[ADDRESS_SOURCE], lane) + op->immediate;
@@ -133,7 +144,9 @@ struct place place_of(const struct wave *wave, const struct op *op, unsigned lan
     case FAMILY_DS: return lds_place(wave, op->access, offset, byte, end);
     case FAMILY_SCRATCH:
         return private_place(wave, offset + read_scalar32(wave, &op->sources[BASE_SOURCE]) + byte, lane);
-    case FAMILY_BUFFER: return buffer_place(wave, op, lane, byte, end);
+    case FAMILY_BUFFER:
+        return op->access->has_wide_address ? addr64_place(wave, op, lane, byte)
+                                            : buffer_place(wave, op, lane, byte, end);
     default: return flat_place(wave, op, lane, byte, end);
     }
 }

@@ -17,6 +17,10 @@ static const char *plural(uint64_t count) {
     return count == 1 ? "" : "s";
 }
 
+static const char *verb_for(const struct op *op) {
+    return op->access->kind == ACCESS_LOAD ? "load" : op->access->kind == ACCESS_STORE ? "store" : "atomic";
+}
+
 static const char *runtime_service_at(uint64_t address) {
     static const struct {
         uint64_t address;
@@ -36,7 +40,7 @@ static const char *runtime_service_at(uint64_t address) {
 
 static void describe_scratch(const struct wave *wave, const char *verb, uint64_t address,
                              struct message *message) {
-    uint32_t size = wave->scratch_size / WAVE_LANES;
+    uint32_t size = dispatch_of(wave)->wave_scratch_size / WAVE_LANES;
     uint64_t offset = address - wave->scratch_address;
     uint64_t private_address = offset / WAVE_LANES / 4 * 4 + offset % 4;
     if (offset >= ADDRESS_SPACING * 8)
@@ -79,9 +83,38 @@ static void describe_wild(const char *verb, uint64_t address, struct message *me
     SAY(message, "%s at address 0x%" PRIx64 " is in no buffer%s", verb, address, hint);
 }
 
+static void append(struct message *message, const char *more) {
+    size_t length = strlen(message->text);
+    snprintf(message->text + length, sizeof message->text - length, "%s", more);
+}
+
+void warn_of_scratch_overrun(const struct wave *wave, const struct op *op, uint64_t address) {
+    struct message message;
+    describe_scratch(wave, verb_for(op), address, &message);
+    append(&message, ": a wrong index, or recursion that the compiler did not expect? gcnsim makes room, but "
+                     "hardware would not");
+    warn_of_wave(wave, op, WARNING_SCRATCH_OVERRUN, "bounds", read_pair(wave, op->lanes), message.text);
+}
+
+void warn_of_widened_load(const struct wave *wave, const struct op *op, unsigned lane, uint64_t address) {
+    struct message message;
+    describe_near(op->region, "load", address, op->access->size, &message);
+    append(&message,
+           ", as a load of three components does when the compiler widens it; the fourth reads as zero");
+    warn_of_wave(wave, op, WARNING_WIDENED_LOAD, "bounds", lane_bit(lane), message.text);
+}
+
+// Before gfx9, clang 22 looks for the apertures among the hidden arguments, and outside a kernel it takes
+// the pointer to those as null.
+static bool is_lost_hidden_argument(const struct wave *wave, const struct op *op, uint64_t address) {
+    enum { FIRST_APERTURE = 0xc0, QUEUE_POINTER = 0xc8 };
+    return dispatch_of(wave)->target->generation < ISA_GFX9 && op->access->family == FAMILY_SMEM &&
+           address >= FIRST_APERTURE && address <= QUEUE_POINTER;
+}
+
 struct op *stop_at_fault(struct wave *wave, struct op *op, const struct fault *fault) {
     enum isa_access_kind kind = op->access->kind;
-    const char *verb = kind == ACCESS_LOAD ? "load" : kind == ACCESS_STORE ? "store" : "atomic";
+    const char *verb = verb_for(op);
     uint64_t address = fault->place.address;
     if (runtime_service_at(address))
         return stop_unsupported(wave, op, runtime_service_at(address));
@@ -95,6 +128,9 @@ struct op *stop_at_fault(struct wave *wave, struct op *op, const struct fault *f
         describe_near(region, verb, address, fault->size, &message);
     else
         describe_wild(verb, address, &message);
+    if (is_lost_hidden_argument(wave, op, address))
+        append(&message, ". clang emits this by mistake for a generic pointer in a function that is not "
+                         "inlined; -mcode-object-version=4 avoids it");
     // A scalar access is the whole wave's.
     uint64_t lanes = op->access->family == FAMILY_SMEM ? read_pair(wave, REG_EXEC) : fault->lanes;
     return stop_wave(wave, op, GCNSIM_FAULT, "bounds", lanes, "%s", message.text);

@@ -127,7 +127,7 @@ static bool fetch(struct translator *translator, struct instruction *instruction
     return code && !problem;
 }
 
-static struct block *store_block(const struct translator *translator, uint64_t variant,
+static struct block *store_block(const struct translator *translator, uint64_t pc, uint64_t variant,
                                  const struct instruction *stepped) {
     struct code_cache *cache = &translator->worker->code;
     size_t ops_size = translator->op_count * sizeof(struct op);
@@ -135,7 +135,7 @@ static struct block *store_block(const struct translator *translator, uint64_t v
         translator->is_out_of_memory ? NULL : code_cache_allocate(cache, sizeof *block + ops_size);
     if (!block)
         return NULL;
-    *block = (struct block){.pc = translator->block_pc, .variant = variant, .instruction = stepped};
+    *block = (struct block){.pc = pc, .variant = variant, .instruction = stepped};
     memcpy(block->ops, translator->ops, ops_size);
     return code_cache_add(cache, block) ? block : NULL;
 }
@@ -146,7 +146,7 @@ struct block *translate_block(struct worker *worker, uint64_t pc, uint64_t varia
     translator.worker = worker;
     translator.dispatch = worker->dispatch;
     translator.mode = (uint32_t)variant;
-    translator.block_pc = translator.pc = pc;
+    translator.pc = pc;
     bool single_step = variant >> VARIANT_SINGLE_STEP_SHIFT;
     // Any instruction may change M0, and with it the index that the next one gets.
     bool depends_on_m0 = translator.mode & MODE_GPR_INDEX;
@@ -170,5 +170,5 @@ struct block *translate_block(struct worker *worker, uint64_t pc, uint64_t varia
                 translator.pc + instruction.size;
         translator.pc += instruction.size;
     }
-    return store_block(&translator, variant, stepped);
+    return store_block(&translator, pc, variant, stepped);
 }

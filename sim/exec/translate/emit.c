@@ -13,7 +13,7 @@ struct op *emit(struct translator *translator, op_handler *run) {
                       .mask_dst = SLOT_DISCARD,
                       .lanes = REG_EXEC,
                       .step = (uint16_t)translator->step,
-                      .pc_offset = (uint32_t)(translator->pc - translator->block_pc),
+                      .pc = translator->pc,
                       .sources = {constant(0), constant(0), constant(0), constant(0)}};
     return op;
 }
@@ -124,19 +124,15 @@ static struct op *stop(struct wave *wave, struct op *op) {
 }
 
 static struct op *warn(struct wave *wave, struct op *op) {
-    struct group_finding *kept = &wave->worker->outcome.warnings[op->immediate];
-    if (!kept->finding.check || wave->group->index < kept->group) {
-        *kept = (struct group_finding){*op->finding, wave->group->index};
-        kept->finding.lanes = read_pair(wave, REG_EXEC);
-        place_finding(wave, op->finding->pc, wave->steps + op->step, &kept->finding);
-    }
+    warn_of_wave(wave, op, op->immediate, op->finding->check, read_pair(wave, REG_EXEC),
+                 op->finding->message);
     return run_next(wave, op);
 }
 
 __attribute__((format(printf, 5, 0))) static void emit_finding(struct translator *translator, op_handler *run,
                                                                uint32_t kind, const char *check,
                                                                const char *format, va_list arguments) {
-    gcnsim_finding finding = {.check = check, .severity = GCNSIM_SEVERITY_WARNING, .pc = translator->pc};
+    gcnsim_finding finding = {.check = check, .severity = GCNSIM_SEVERITY_WARNING};
     vsnprintf(finding.message, sizeof finding.message, format, arguments);
     struct op *op = emit(translator, run);
     op->immediate = kind;

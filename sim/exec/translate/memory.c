@@ -98,7 +98,8 @@ static struct request plain_request(struct translator *translator) {
                    .is_signed = kind->flags & ACCESS_SIGNED,
                    .returns = operand_in(translator, ROLE_DST)->kind != OPERAND_NONE,
                    .is_gds = modifier(translator, MOD_GDS),
-                   .m0_limits_lds = isa_has(translator->dispatch->target, FEATURE_M0_LIMITS_LDS),
+                   .m0_limits_lds =
+                       family == FAMILY_DS && isa_has(translator->dispatch->target, FEATURE_M0_LIMITS_LDS),
                    .has_wide_address = family == FAMILY_BUFFER ? modifier(translator, MOD_ADDR64)
                                                                : address->kind && address->dwords == 2,
                    .has_index = modifier(translator, MOD_IDXEN),

@@ -11,7 +11,6 @@ struct translator {
     struct worker *worker;
     const struct dispatch *dispatch;
     uint32_t mode;
-    uint64_t block_pc;
     bool is_finished; // the last op never goes on to another
     bool is_out_of_memory;
     enum rounding rounding; // the host's, after the last op
