@@ -147,7 +147,7 @@ class Geometry(LaunchTest):
         np.testing.assert_array_equal(np.load(self.folder / "out.npy"), np.resize([0, 1, 1, 2, 3, 5, 8, 13], 256))
 
     def test_a_widened_load_at_the_end_is_a_warning(self):
-        source = "kernel void k(global float3 *out, global half *in) { *out = vloada_half3(0, in); }"
+        source = "kernel void k(global float3 *out, global half *in) { *out = vloada_half3(get_local_id(0), in); }"
         code = self.compile("widened.cl", source)
         arguments = [code, "--grid=1", "--arg=zeros:f32:4", "--save=0=out.npy"]
         report = self.gcnsim_json(*arguments, "--arg=list:f16:1,2,3")
