@@ -18,6 +18,7 @@ target_sources(gcnsim_library PRIVATE
   semantics.c
   stop.c
   workgroup.c
+  matrix/rearrange.c
   memory/access.c
   memory/addressing.c
   memory/atomic.c
@@ -48,6 +49,10 @@ function(add_simd_level level)
     lanes/float32.c
     lanes/float64.c
     lanes/integer.c
+    lanes/matrix.c
+    lanes/matrix_f64.c
+    lanes/matrix_product.c
+    lanes/small_float.c
     lanes/transcendental.c
     lanes/transfer.c
   )

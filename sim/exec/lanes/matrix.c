@@ -1,0 +1,296 @@
+// MFMA and sparse MFMA: brings the operands from their register layouts and formats to a `struct product`.
+#include "sim/exec/lanes/matrix_product.h"
+#include "sim/exec/worker.h"
+
+enum matrix_kind { MATRIX_DENSE, MATRIX_SPARSE, MATRIX_MIXED };
+
+struct matrix_shape {
+    uint8_t kind, size, depth, blocks, a, b;
+};
+
+static const struct matrix_shape shapes[OP_COUNT] = {
+#define SHAPE(opcode, kind, size, depth, blocks, a, b) \
+    [OP_##opcode] = {MATRIX_##kind, size, depth, blocks, ELEMENT_##a, ELEMENT_##b},
+#include "sim/exec/lanes/matrix_shapes.def"
+#undef SHAPE
+};
+
+// Room for the operands that cannot be used where they are.
+struct staging {
+    vu32 a[MAX_MATRIX_VECTORS], b[MAX_MATRIX_VECTORS], c[MAX_MATRIX_VECTORS];
+    vu32 b_starts[MAX_MATRIX_VECTORS / 2];
+    vu32 moved[2][2 * ROW_VECTORS]; // A and B after cbsz and blgp, which only shapes this small take
+    double scales[2][WAVE_LANES];
+};
+
+// A or B in its registers. Each group of `width` lanes holds `run` steps in a row, and then the next group
+// takes over. Only operands of eight registers come round to the first group again.
+struct factor {
+    const vu32 *rows;
+    enum element element;
+    unsigned width, run;
+    unsigned count; // elements in a lane
+    bool flushes;
+};
+
+INLINE vu32 *rows_of(struct wave *wave, const struct operand *operand) {
+    return row_at(wave, operand_slot(operand));
+}
+
+INLINE bool overlap(const struct operand *one, const struct operand *other) {
+    return one->kind == other->kind && one->index < other->index + other->dwords &&
+           other->index < one->index + one->dwords;
+}
+
+// Where a lane's element goes among the steps, in vectors, is the sum of these two.
+INLINE size_t place_of_lanes(const struct factor *factor, size_t vector) {
+    size_t in_group = vector & (factor->width / VECTOR_LANES - 1);
+    return (vector - in_group) * factor->run + in_group;
+}
+
+INLINE size_t place_of_element(const struct factor *factor, size_t index) {
+    size_t in_run = index & (factor->run - 1);
+    return (index - in_run) * ROW_VECTORS + in_run * (factor->width / VECTOR_LANES);
+}
+
+INLINE void widen_as(struct factor factor, enum element element, bool flushes, vu32 *steps) {
+    unsigned bits = format_of(element).bits;
+    for (unsigned index = 0; index < factor.count; index++) {
+        vu32 *to = steps + place_of_element(&factor, index);
+        UNROLLED_FOR (size_t vector = 0; vector < ROW_VECTORS; vector++) {
+            vu32 code = packed_element(factor.rows + vector, index * bits, bits);
+            vbits value =
+                widened_element(flushes && element == ELEMENT_F16 ? flushed_half(code) : code, element);
+            to[place_of_lanes(&factor, vector)] = flushes && element != ELEMENT_F16 ? flushed(value) : value;
+        }
+    }
+}
+
+// The common formats get loops of their own.
+static void widen_factor(const struct factor *factor, vu32 *steps) {
+    if (factor->element == ELEMENT_F16 && factor->flushes)
+        widen_as(*factor, ELEMENT_F16, true, steps);
+    else if (factor->element == ELEMENT_F16)
+        widen_as(*factor, ELEMENT_F16, false, steps);
+    else if (factor->element == ELEMENT_BF16)
+        widen_as(*factor, ELEMENT_BF16, factor->flushes, steps);
+    else if (factor->element == ELEMENT_I8)
+        widen_as(*factor, ELEMENT_I8, false, steps);
+    else
+        widen_as(*factor, factor->element, factor->flushes, steps);
+}
+
+// cbsz and abid: in each set of 2^cbsz blocks, all take the A of one.
+static unsigned lane_for_a(const struct instruction *instruction, unsigned lane) {
+    unsigned size = shapes[instruction->opcode].size;
+    unsigned block_in_set = ((1U << instruction->modifiers[MOD_CBSZ]) - 1) * size;
+    return (lane & ~block_in_set) + (unsigned)instruction->modifiers[MOD_ABID] * size;
+}
+
+static unsigned lane_for_b(const struct instruction *instruction, unsigned lane) {
+    static const uint8_t quarters[8][4] = {{0, 1, 2, 3}, {0, 1, 0, 1}, {2, 3, 2, 3}, {1, 2, 3, 0},
+                                           {0, 0, 0, 0}, {1, 1, 1, 1}, {2, 2, 2, 2}, {3, 3, 3, 3}};
+    return quarters[instruction->modifiers[MOD_BLGP]][lane / 16] * 16U + lane % 16;
+}
+
+static void move_lanes(const struct instruction *instruction, bool is_b, const vu32 *from, vu32 *to) {
+    enum { TOGETHER = 4 }; // neighbours that no pattern parts
+    for (size_t row = 0; row < instruction->operands[ROLE_SRC0 + is_b].dwords; row++) {
+        for (unsigned lane = 0; lane < WAVE_LANES; lane += TOGETHER) {
+            unsigned source = is_b ? lane_for_b(instruction, lane) : lane_for_a(instruction, lane);
+            memcpy((uint32_t *)to + row * WAVE_LANES + lane,
+                   (const uint32_t *)from + row * WAVE_LANES + source, TOGETHER * sizeof(uint32_t));
+        }
+    }
+}
+
+// CDNA 2 flushes every denormal of its 16-bit products.
+INLINE bool always_flushes(const struct isa_target *target, const struct matrix_shape *shape) {
+    return (shape->a == ELEMENT_F16 || shape->a == ELEMENT_BF16) && isa_has(target, FEATURE_CDNA2) &&
+           !isa_has(target, FEATURE_CDNA3);
+}
+
+// `kept` is DENORMAL_INPUTS_KEPT or DENORMAL_OUTPUTS_KEPT.
+INLINE bool mode_flushes(const struct wave *wave, const struct matrix_shape *shape, unsigned kept) {
+    return shape->a == ELEMENT_F32 && !(wave->mode >> MODE_DENORMAL_F32_SHIFT & kept);
+}
+
+INLINE struct factor describe_factor(struct wave *wave, const struct instruction *instruction, bool is_b) {
+    const struct isa_target *target = dispatch_of(wave)->target;
+    const struct matrix_shape *shape = &shapes[instruction->opcode];
+    const struct operand *operand = &instruction->operands[ROLE_SRC0 + is_b];
+    struct factor factor = {
+        .rows = rows_of(wave, operand),
+        .element = shape->kind == MATRIX_MIXED
+                       ? (enum element)instruction->modifiers[is_b ? MOD_BLGP : MOD_CBSZ]
+                       : element_on(target, is_b ? shape->b : shape->a),
+        .width = (unsigned)shape->size * shape->blocks,
+        .flushes = always_flushes(target, shape) || mode_flushes(wave, shape, DENORMAL_INPUTS_KEPT),
+    };
+    factor.count = shape->depth * factor.width / WAVE_LANES >> (shape->kind == MATRIX_SPARSE && !is_b);
+    factor.run = operand->dwords == 8 ? factor.count / 2 : factor.count;
+    return factor;
+}
+
+INLINE const float *stage_factor(struct wave *wave, const struct instruction *instruction, bool is_b,
+                                 struct staging *staging) {
+    struct factor factor = describe_factor(wave, instruction, is_b);
+    if (shapes[instruction->opcode].kind == MATRIX_DENSE &&
+        instruction->modifiers[is_b ? MOD_BLGP : MOD_CBSZ]) {
+        move_lanes(instruction, is_b, factor.rows, staging->moved[is_b]);
+        factor.rows = staging->moved[is_b];
+    }
+    if (factor.element == ELEMENT_F32 && !factor.flushes &&
+        !overlap(&instruction->operands[ROLE_SRC0 + is_b], &instruction->operands[ROLE_DST]))
+        return (const float *)factor.rows;
+    vu32 *steps = is_b ? staging->b : staging->a;
+    struct factor kept = factor; // so that the path above needs no copy in memory
+    widen_factor(&kept, steps);
+    return (const float *)steps;
+}
+
+// Each two elements of a sparse A stand for four steps, and two bits say which one each is. The index
+// register has room for several sets of those; abid picks one.
+static const uint32_t *stage_indices(struct wave *wave, const struct instruction *instruction, vu32 *starts) {
+    struct factor a = describe_factor(wave, instruction, false);
+    const vu32 *indices = rows_of(wave, &instruction->operands[ROLE_SRC2]);
+    unsigned set = instruction->modifiers[MOD_CBSZ] & 3 ? 0 : (unsigned)instruction->modifiers[MOD_ABID];
+    unsigned first_bit = set * 2 * a.count % 32;
+    for (size_t vector = 0; vector < ROW_VECTORS; vector++) {
+        unsigned first_step = (unsigned)vector * VECTOR_LANES / a.width * a.count;
+        for (unsigned index = 0; index < a.count; index++) {
+            vu32 step = (first_step + index) / 2 * 4 + (indices[vector] >> (first_bit + 2 * index) & 3);
+            starts[place_of_lanes(&a, vector) + place_of_element(&a, index)] = step * a.width;
+        }
+    }
+    return (const uint32_t *)starts;
+}
+
+// op_sel and op_sel_hi pick a byte of a register. Of a constant, the exponent counts.
+static const double *stage_scales(struct wave *wave, const struct instruction *instruction, bool is_b,
+                                  double scales[WAVE_LANES]) {
+    const struct operand *operand = &instruction->operands[ROLE_SRC3 + is_b];
+    unsigned byte = (instruction->modifiers[MOD_OP_SEL] >> is_b & 1) |
+                    (instruction->modifiers[MOD_OP_SEL_HI] >> is_b & 1) << 1;
+    for (size_t lane = 0; lane < WAVE_LANES; lane++) {
+        uint64_t scale = SCALE_OF_ONE;
+        if (operand->kind == OPERAND_VGPR)
+            scale = bit_field(wave->registers[operand_slot(operand) + lane], 8 * byte, 8);
+        else if (operand->kind == OPERAND_CONSTANT)
+            scale = bit_field(operand->value, FRACTION_BITS, 8);
+        scales[lane] = scale == SCALE_NAN ? NAN : double_from_bits((scale - SCALE_OF_ONE + 1023) << 52);
+    }
+    return scales;
+}
+
+static void flush_rows(vu32 *to, const vu32 *from, size_t rows) {
+    for (size_t i = 0; i < rows * ROW_VECTORS; i++)
+        to[i] = flushed(from[i]);
+}
+
+INLINE const vu32 *stage_accumulator(struct wave *wave, const struct instruction *instruction, vu32 *copy) {
+    const struct operand *d = &instruction->operands[ROLE_DST];
+    const struct operand *c =
+        shapes[instruction->opcode].kind == MATRIX_SPARSE ? d : &instruction->operands[ROLE_SRC2];
+    if (c->kind == OPERAND_CONSTANT) {
+        for (size_t i = 0; i < (size_t)d->dwords * ROW_VECTORS; i++)
+            copy[i] = splat((uint32_t)c->value);
+        return copy;
+    }
+    if (c->index == d->index || !overlap(c, d))
+        return rows_of(wave, c);
+    return memcpy(copy, rows_of(wave, c), sizeof(vu32) * ROW_VECTORS * d->dwords);
+}
+
+INLINE enum summation summation_for(const struct isa_target *target, const struct matrix_shape *shape) {
+    if (shape->a == ELEMENT_F32)
+        return SUM_CHAINED;
+    if (shape->a == ELEMENT_I8)
+        return SUM_INTEGERS;
+    if (shape->kind == MATRIX_MIXED)
+        return SUM_SCALED;
+    return always_flushes(target, shape) ? SUM_FLUSHED : SUM_DOT;
+}
+
+// Not inlined, so that the handler can leave by a jump.
+__attribute__((noinline)) static void execute(struct wave *wave, const struct instruction *instruction) {
+    const struct isa_target *target = dispatch_of(wave)->target;
+    const struct matrix_shape *shape = &shapes[instruction->opcode];
+    bool is_cdna3_up = isa_has(target, FEATURE_CDNA3);
+    struct staging staging;
+    struct product product = {
+        .size = shape->size,
+        .blocks = shape->blocks,
+        .depth = shape->kind == MATRIX_SPARSE ? shape->depth / 2U : shape->depth,
+        .summation = summation_for(target, shape),
+        .saturates = is_cdna3_up && wave->mode & MODE_FP16_OVERFLOW,
+        .a = stage_factor(wave, instruction, false, &staging),
+        .b = stage_factor(wave, instruction, true, &staging),
+        .c = stage_accumulator(wave, instruction, staging.c),
+        .d = rows_of(wave, &instruction->operands[ROLE_DST]),
+    };
+    if (shape->kind == MATRIX_SPARSE)
+        product.b_starts = stage_indices(wave, instruction, staging.b_starts);
+    if (shape->kind == MATRIX_MIXED) {
+        product.a_scales = stage_scales(wave, instruction, false, staging.scales[0]);
+        product.b_scales = stage_scales(wave, instruction, true, staging.scales[1]);
+    }
+    // From CDNA 3 on, MODE applies to the factors alone.
+    if (!is_cdna3_up && mode_flushes(wave, shape, DENORMAL_INPUTS_KEPT)) {
+        flush_rows(staging.c, product.c, result_rows(&product));
+        product.c = staging.c;
+    }
+    AT_THIS_LEVEL(multiply_matrices)(&product);
+    if (!is_cdna3_up && mode_flushes(wave, shape, DENORMAL_OUTPUTS_KEPT))
+        flush_rows(product.d, product.d, result_rows(&product));
+}
+
+static bool is_documented_scale(const struct operand *scale) {
+    return scale->kind == OPERAND_NONE || scale->kind == OPERAND_VGPR ||
+           (scale->kind == OPERAND_CONSTANT && scale->index >= SRC_HALF);
+}
+
+// Returns what has no documented meaning, or NULL.
+INLINE const char *find_undefined(const struct wave *wave, const struct instruction *instruction) {
+    const struct matrix_shape *shape = &shapes[instruction->opcode];
+    int32_t cbsz = instruction->modifiers[MOD_CBSZ];
+    int32_t blgp = instruction->modifiers[MOD_BLGP];
+    if (shape->kind == MATRIX_SPARSE)
+        return NULL;
+    if (shape->kind == MATRIX_MIXED) {
+        if (cbsz > ELEMENT_FP4 || blgp > ELEMENT_FP4)
+            return "an f8f6f4 MFMA with cbsz or blgp above 4: that names no format";
+        if (!is_documented_scale(&instruction->operands[ROLE_SRC3]) ||
+            !is_documented_scale(&instruction->operands[ROLE_SRC4]))
+            return "a scaled MFMA with this scale: only VGPRs and float constants are documented";
+        return NULL;
+    }
+    if (1 << cbsz > shape->blocks)
+        return "an MFMA whose cbsz spans more blocks than it has: the result is undefined";
+    if (instruction->modifiers[MOD_ABID] >> cbsz)
+        return "an MFMA whose abid is not among the 2^cbsz blocks: the result is undefined";
+    if (blgp && shape->blocks == 1 && shape->a != ELEMENT_F32 &&
+        isa_has(dispatch_of(wave)->target, FEATURE_CDNA3))
+        return "an MFMA of this shape with blgp: from gfx942 on, only those of f32 or of several blocks take "
+               "it";
+    return NULL;
+}
+
+// EXEC does not matter.
+static struct op *matrix_product(struct wave *wave, struct op *op) {
+    const char *undefined = find_undefined(wave, op->instruction);
+    if (undefined)
+        return stop_unsupported(wave, op, undefined);
+    execute(wave, op->instruction);
+    return run_next(wave, op);
+}
+
+static const struct semantics rows[] = {
+#define SHAPE(opcode, kind, size, depth, blocks, a, b) \
+    SEMANTICS(OP_##opcode, matrix_product,             \
+              .flags = SEM_WHOLE_INSTRUCTION | (ELEMENT_##a == ELEMENT_I8 ? 0 : SEM_APPROXIMATE)),
+#include "sim/exec/lanes/matrix_shapes.def"
+#undef SHAPE
+};
+
+DEFINE_LANE_TABLE(matrix, rows);

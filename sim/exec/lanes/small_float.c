@@ -1,0 +1,256 @@
+// Conversions from and to bf16 and the floats of 8, 6 and 4 bits: plain, scaled and stochastic.
+#include "sim/exec/lanes/small_float.h"
+
+#include "sim/exec/translate/vector.h"
+
+enum conversion_flag {
+    // Each adds a source, in this order.
+    PAIRED = 1 << 0, // the elements come from two sources in turn
+    STOCHASTIC = 1 << 1,
+    SCALED = 1 << 2,
+};
+
+struct conversion {
+    uint8_t from, to, count, flags;
+};
+
+static const struct conversion conversions[OP_COUNT] = {
+#define CONVERSION(opcode, to, from, count, flags) \
+    [OP_##opcode] = {ELEMENT_##from, ELEMENT_##to, count, flags},
+#include "sim/exec/lanes/small_float_conversions.def"
+#undef CONVERSION
+};
+
+enum { MAX_ROWS = 32, OP_SEL_FOR_RESULT = 2 };
+
+INLINE vu32 next_random(vu32 state) {
+    return state << 1 ^ ((vu32)((vi32)state >> 31) & 197);
+}
+
+// A magnitude in a format: the code below it, and how far it is from there to the next, in units of 2^-32.
+// The code goes on past the format's largest.
+struct between_codes {
+    vu32 below, part;
+};
+
+// For a finite value times 2^exponent.
+INLINE struct between_codes locate(vbits value, vi32 exponent, struct element_format format) {
+    enum { SPARE_BITS = 7, DENORMAL_EXPONENT = 1 - EXPONENT_BIAS - FRACTION_BITS };
+    // As an integer, a denormal is a normal number.
+    vsigned is_denormal = is_below(value, SMALLEST_NORMAL);
+    vbits normal = pick(is_denormal, (vbits) __builtin_convertvector((vi32)magnitude(value), vf32), value);
+    vi32 field =
+        biased_exponent(normal) + (is_denormal & DENORMAL_EXPONENT) + exponent + format.bias - EXPONENT_BIAS;
+    vu32 kept_field = max_signed((vu32)field, splat(1));
+    vu32 significand = ((normal & (SMALLEST_NORMAL - 1)) | SMALLEST_NORMAL) << SPARE_BITS;
+    vu32 shift = kept_field - (vu32)field + (FRACTION_BITS + SPARE_BITS - format.fraction_bits);
+    vu32 below = ((kept_field - 1) << format.fraction_bits) + (significand >> min_unsigned(shift, splat(31)));
+    vu32 part = choose((vi32)shift < 32, significand << (-shift & 31),
+                       significand >> min_unsigned(shift - 32, splat(31)));
+    vu32 is_nonzero = ~(vu32)is_zero(value);
+    return (struct between_codes){below & is_nonzero, part & is_nonzero};
+}
+
+// Gives a rounded magnitude the sign of `value`, and deals with what the format cannot hold.
+INLINE vu32 encode(vu32 code, vbits value, enum element element, uint32_t mode) {
+    struct element_format format = format_of(element);
+    uint32_t sign = sign_code(format);
+    uint32_t largest = largest_code(format);
+    bool clamps = mode & MODE_FP16_OVERFLOW && (format.bits == 8 || element == ELEMENT_F16);
+    uint32_t overflow = largest + !(clamps || format.specials == SPECIALS_NONE);
+    uint32_t infinity = element == ELEMENT_F16 ? largest + 1 : overflow;
+    vu32 nan = splat(largest + (format.specials != SPECIALS_NONE));
+    if (format.specials == SPECIALS_IEEE)
+        nan |= (magnitude(value) | QUIET_BIT) >> (FRACTION_BITS - format.fraction_bits) & (sign - 1);
+    code = pick(is_infinite(value), splat(infinity), min_unsigned(code, splat(overflow)));
+    code = pick(is_nan(value), nan, code);
+    vu32 signs = value >> (32 - format.bits) & sign;
+    if (format.specials == SPECIALS_MINUS_ZERO_IS_NAN)
+        signs &= (vu32)(code != 0);
+    return code | signs;
+}
+
+// One instruction's conversion, with its sources laid out as rows.
+struct job {
+    enum element from, to;
+    unsigned count, flags;
+    const vu32 *sources[MAX_SOURCES];
+    unsigned first_source_bit, first_result_bit;
+    uint32_t sign_kept[2], sign_flipped[2]; // abs and neg, for each source of elements
+    uint32_t mode;
+};
+
+INLINE vbits read_element(const struct job *job, size_t vector, unsigned index) {
+    unsigned source = job->flags & PAIRED ? index % 2 : 0;
+    unsigned bits = format_of(job->from).bits;
+    unsigned first_bit = job->first_source_bit + (job->flags & PAIRED ? index / 2 : index) * bits;
+    vbits value = widened_element(packed_element(job->sources[source] + vector, first_bit, bits), job->from);
+    if (job->from == ELEMENT_F32 && !(job->mode >> MODE_DENORMAL_F32_SHIFT & DENORMAL_INPUTS_KEPT))
+        value = flushed(value);
+    return (value & job->sign_kept[source]) ^ job->sign_flipped[source];
+}
+
+// A scale multiplies on the way from a small float, and divides on the way to one. Stochastic rounding adds
+// the random number to the part that is cut off.
+INLINE vu32 converted(const struct job *job, vbits value, vi32 scale, vu32 random) {
+    if (job->to == ELEMENT_F32 && !(job->flags & SCALED))
+        return value;
+    value = pick(scale == SCALE_NAN, all(DEFAULT_NAN), value);
+    bool widens = format_of(job->to).bits > format_of(job->from).bits;
+    struct between_codes place =
+        locate(value, widens ? scale - SCALE_OF_ONE : SCALE_OF_ONE - scale, format_of(job->to));
+    vi32 rounds_up = (place.part | (place.below & 1)) > SIGN_BIT;
+    if (job->flags & STOCHASTIC)
+        rounds_up = place.part > ~random;
+    return encode(place.below - (vu32)rounds_up, value, job->to, job->mode);
+}
+
+// `results` points into the first row, and its bits for the elements are zero.
+INLINE void convert_vector(const struct job *job, size_t vector, vu32 *results) {
+    unsigned next_source = job->flags & PAIRED ? 2 : 1;
+    vu32 random = job->flags & STOCHASTIC ? job->sources[next_source++][vector] : splat(0);
+    vi32 scale =
+        job->flags & SCALED ? biased_exponent(job->sources[next_source][vector]) : (vi32)splat(SCALE_OF_ONE);
+    unsigned bits = format_of(job->to).bits;
+    for (unsigned index = 0; index < job->count; index++) {
+        vu32 code = converted(job, read_element(job, vector, index), scale, random);
+        unsigned first_bit = job->first_result_bit + index * bits;
+        vu32 *row = results + first_bit / 32 * ROW_VECTORS;
+        *row |= code << first_bit % 32;
+        if (first_bit % 32 + bits > 32)
+            row[ROW_VECTORS] |= code >> (32 - first_bit % 32);
+        random = next_random(random);
+    }
+}
+
+// Of a register's worth of bytes or halves, the bits of op_sel that pick one.
+static unsigned selectors_for(unsigned bits, bool is_result) {
+    if (bits >= 32)
+        return 0;
+    return is_result ? (bits == 8 ? 3 : 2) << OP_SEL_FOR_RESULT : bits == 8 ? 3 : 1;
+}
+
+static unsigned source_bits(const struct conversion *conversion) {
+    return format_of(conversion->from).bits * conversion->count >> (conversion->flags & PAIRED);
+}
+
+static unsigned result_bits(const struct conversion *conversion) {
+    return format_of(conversion->to).bits * conversion->count;
+}
+
+static struct job describe_job(const struct wave *wave, const struct instruction *instruction) {
+    const struct conversion *conversion = &conversions[instruction->opcode];
+    const int32_t *modifiers = instruction->modifiers;
+    unsigned op_sel = (unsigned)modifiers[MOD_OP_SEL];
+    struct job job = {
+        .from = element_on(dispatch_of(wave)->target, conversion->from),
+        .to = element_on(dispatch_of(wave)->target, conversion->to),
+        .count = conversion->count,
+        .flags = conversion->flags,
+        .first_source_bit = instruction->extension == EXTENSION_SDWA
+                                ? sdwa_part((uint32_t)modifiers[MOD_SRC0_SEL]).shift
+                                : (op_sel & 3) * source_bits(conversion),
+        .first_result_bit = (op_sel >> OP_SEL_FOR_RESULT) * 8,
+        .mode = wave->mode,
+    };
+    for (unsigned i = 0; i < 2; i++) {
+        job.sign_kept[i] = modifiers[MOD_ABS] >> i & 1 ? ~SIGN_BIT : UINT32_MAX;
+        job.sign_flipped[i] = modifiers[MOD_NEG] >> i & 1 ? SIGN_BIT : 0;
+    }
+    return job;
+}
+
+// Only sources of one dword can be scalars.
+static const vu32 *source_rows(struct wave *wave, const struct operand *operand, vu32 spare[ROW_VECTORS]) {
+    if (operand->kind == OPERAND_VGPR)
+        return row_at(wave, operand_slot(operand));
+    uint32_t value =
+        operand->kind == OPERAND_SCALAR ? wave->registers[operand->index] : (uint32_t)operand->value;
+    for (size_t i = 0; i < ROW_VECTORS; i++)
+        spare[i] = splat(value);
+    return spare;
+}
+
+// Not inlined, so that the handler can leave by a jump.
+__attribute__((noinline)) static void execute(struct wave *wave, const struct instruction *instruction) {
+    vu32 spares[MAX_SOURCES][ROW_VECTORS], results[MAX_ROWS * ROW_VECTORS];
+    struct job job = describe_job(wave, instruction);
+    for (unsigned i = 0; i < MAX_SOURCES; i++)
+        job.sources[i] = source_rows(wave, &instruction->operands[ROLE_SRC0 + i], spares[i]);
+    const struct operand *dst = &instruction->operands[ROLE_DST];
+    const vu32 *old = row_at(wave, operand_slot(dst));
+    uint32_t kept =
+        ~(uint32_t)(low_bits(result_bits(&conversions[instruction->opcode])) << job.first_result_bit);
+    for (size_t i = 0; i < (size_t)dst->dwords * ROW_VECTORS; i++)
+        results[i] = old[i] & kept;
+    for (size_t vector = 0; vector < ROW_VECTORS; vector++)
+        convert_vector(&job, vector, results + vector);
+    for (unsigned row = 0; row < dst->dwords; row++)
+        write_row(wave, operand_slot(dst) + row * WAVE_LANES, read_pair(wave, REG_EXEC),
+                  results + row * ROW_VECTORS);
+}
+
+// Returns what has no documented meaning, or NULL.
+static const char *find_undefined(const struct instruction *instruction) {
+    const struct conversion *conversion = &conversions[instruction->opcode];
+    const int32_t *modifiers = instruction->modifiers;
+    unsigned selectors =
+        selectors_for(source_bits(conversion), false) | selectors_for(result_bits(conversion), true);
+    if (instruction->extension == EXTENSION_DPP)
+        return "a packed conversion with DPP";
+    if (instruction->extension == EXTENSION_SDWA && modifiers[MOD_SRC0_SEL] < SDWA_WORD_0)
+        return "a packed conversion whose src0_sel is a byte: only words are legal";
+    if (modifiers[MOD_CLAMP] || modifiers[MOD_OMOD])
+        return "a packed conversion with clamp or omod: what they do to it is not documented";
+    if (modifiers[MOD_OP_SEL] & ~selectors)
+        return "a conversion with this op_sel: a bit that is set picks nothing";
+    if ((modifiers[MOD_ABS] | modifiers[MOD_NEG]) & 1 &&
+        source_bits(conversion) > format_of(conversion->from).bits)
+        return "a conversion with abs or neg on a packed source: what they do to it is not documented";
+    for (unsigned i = 0; i < MAX_SOURCES; i++)
+        if (instruction->operands[ROLE_SRC0 + i].kind == OPERAND_SPECIAL)
+            return "a conversion of an aperture, vccz, execz, scc or lds_direct to or from a small float";
+    return NULL;
+}
+
+static struct op *convert(struct wave *wave, struct op *op) {
+    const char *undefined = find_undefined(op->instruction);
+    if (undefined)
+        return stop_unsupported(wave, op, undefined);
+    execute(wave, op->instruction);
+    return run_next(wave, op);
+}
+
+// These take every modifier in the common way.
+LANEWISE(random_number, 1, DWORD, next_random(a))
+LANEWISE(from_bf16, 1, DWORD, widened_element(a, ELEMENT_BF16))
+LANEWISE(from_ocp_fp8, 1, DWORD, widened_element(a, ELEMENT_FP8))
+LANEWISE(from_ocp_bf8, 1, DWORD, widened_element(a, ELEMENT_BF8))
+LANEWISE(from_fnuz_fp8, 1, DWORD, widened_element(a, ELEMENT_FP8_FNUZ))
+LANEWISE(from_fnuz_bf8, 1, DWORD, widened_element(a, ELEMENT_BF8_FNUZ))
+
+static bool has_ocp_formats(const struct wave *wave) {
+    return element_on(dispatch_of(wave)->target, ELEMENT_FP8) == ELEMENT_FP8;
+}
+
+static struct op *from_fp8(struct wave *wave, struct op *op) {
+    return (has_ocp_formats(wave) ? from_ocp_fp8 : from_fnuz_fp8)(wave, op);
+}
+
+static struct op *from_bf8(struct wave *wave, struct op *op) {
+    return (has_ocp_formats(wave) ? from_ocp_bf8 : from_fnuz_bf8)(wave, op);
+}
+
+static const struct semantics rows[] = {
+    SEMANTICS(OP_V_PRNG_B32, random_number),
+    SEMANTICS(OP_V_CVT_F32_BF16, from_bf16, .flags = SEM_NEVER_FLUSHES),
+    SEMANTICS(OP_V_CVT_F32_FP8, from_fp8, .flags = SEM_NEVER_FLUSHES),
+    SEMANTICS(OP_V_CVT_F32_BF8, from_bf8, .flags = SEM_NEVER_FLUSHES),
+#define CONVERSION(opcode, to, from, count, how) \
+    SEMANTICS(OP_##opcode, convert,              \
+              .flags = SEM_WHOLE_INSTRUCTION | ((how) & (STOCHASTIC | SCALED) ? SEM_APPROXIMATE : 0)),
+#include "sim/exec/lanes/small_float_conversions.def"
+#undef CONVERSION
+};
+
+DEFINE_LANE_TABLE(small_float, rows);

@@ -1,0 +1,115 @@
+// The number formats of the matrix instructions and their conversions. Values are worked on as f32, which
+// holds each of them exactly.
+#ifndef SIM_EXEC_LANES_SMALL_FLOAT_H
+#define SIM_EXEC_LANES_SMALL_FLOAT_H
+
+#define REAL_BITS 32
+#include "sim/exec/lanes/half.h"
+
+enum element {
+    // In the order of the codes by which an f8f6f4 instruction names them.
+    ELEMENT_FP8,
+    ELEMENT_BF8,
+    ELEMENT_FP6,
+    ELEMENT_BF6,
+    ELEMENT_FP4,
+
+    ELEMENT_FP8_FNUZ,
+    ELEMENT_BF8_FNUZ,
+    ELEMENT_F16,
+    ELEMENT_BF16,
+    ELEMENT_F32,
+    ELEMENT_XF32, // an f32 of which ten fraction bits count
+    ELEMENT_I8,
+};
+
+// The codes that are not numbers.
+enum specials {
+    SPECIALS_NONE,
+    SPECIALS_IEEE,
+    SPECIALS_TOP_IS_NAN,
+    SPECIALS_MINUS_ZERO_IS_NAN,
+};
+
+struct element_format {
+    uint8_t bits, fraction_bits, bias, specials;
+};
+
+INLINE struct element_format format_of(enum element element) {
+    static const struct element_format formats[] = {
+        [ELEMENT_FP8] = {8, 3, 7, SPECIALS_TOP_IS_NAN},
+        [ELEMENT_BF8] = {8, 2, 15, SPECIALS_IEEE},
+        [ELEMENT_FP6] = {6, 3, 1, SPECIALS_NONE},
+        [ELEMENT_BF6] = {6, 2, 3, SPECIALS_NONE},
+        [ELEMENT_FP4] = {4, 1, 1, SPECIALS_NONE},
+        [ELEMENT_FP8_FNUZ] = {8, 3, 8, SPECIALS_MINUS_ZERO_IS_NAN},
+        [ELEMENT_BF8_FNUZ] = {8, 2, 16, SPECIALS_MINUS_ZERO_IS_NAN},
+        [ELEMENT_F16] = {16, 10, 15, SPECIALS_IEEE},
+        [ELEMENT_BF16] = {16, 7, EXPONENT_BIAS, SPECIALS_IEEE},
+        [ELEMENT_F32] = {32, FRACTION_BITS, EXPONENT_BIAS, SPECIALS_IEEE},
+        [ELEMENT_XF32] = {.bits = 32},
+        [ELEMENT_I8] = {.bits = 8},
+    };
+    return formats[element];
+}
+
+// Before CDNA 4, fp8 and bf8 mean the FNUZ formats.
+INLINE enum element element_on(const struct isa_target *target, enum element element) {
+    if (element > ELEMENT_BF8 || isa_has(target, FEATURE_CDNA4))
+        return element;
+    return element == ELEMENT_FP8 ? ELEMENT_FP8_FNUZ : ELEMENT_BF8_FNUZ;
+}
+
+INLINE uint32_t sign_code(struct element_format format) {
+    return 1U << (format.bits - 1);
+}
+
+// The next code up is infinity or NaN, if the format has one.
+INLINE uint32_t largest_code(struct element_format format) {
+    if (format.specials == SPECIALS_IEEE)
+        return sign_code(format) - (1U << format.fraction_bits) - 1;
+    return sign_code(format) - (format.specials == SPECIALS_TOP_IS_NAN ? 2 : 1);
+}
+
+// The element that starts at a bit of each lane's registers, with anything above it. `rows` points into the
+// first register.
+INLINE vu32 packed_element(const vu32 *rows, unsigned first_bit, unsigned bits) {
+    const vu32 *row = rows + first_bit / 32 * ROW_VECTORS;
+    unsigned shift = first_bit % 32;
+    if (bits & (bits - 1) && shift + bits > 32)
+        return *row >> shift | row[ROW_VECTORS] << (32 - shift);
+    return *row >> shift;
+}
+
+INLINE vbits widened_small_float(vu32 code, struct element_format format) {
+    uint32_t sign = sign_code(format);
+    vi32 size = (vi32)(code & (sign - 1));
+    vu32 normal = ((vu32)size << (FRACTION_BITS - format.fraction_bits)) + POWER_OF_TWO(-format.bias);
+    vreal denormal =
+        __builtin_convertvector(size, vf32) * real(all(POWER_OF_TWO(1 - format.bias - format.fraction_bits)));
+    vbits value = pick(size < 1 << format.fraction_bits, (vbits)denormal, normal);
+    int32_t largest = (int32_t)largest_code(format);
+    if (format.specials == SPECIALS_IEEE)
+        value = pick(size == ++largest, all(INFINITY_BITS), value);
+    value |= (code & sign) << (32 - format.bits);
+    if (format.specials == SPECIALS_MINUS_ZERO_IS_NAN)
+        return pick(value == SIGN_BIT, all(DEFAULT_NAN), value);
+    return pick(size > largest, all(DEFAULT_NAN), value);
+}
+
+// Takes the low bits of `code`.
+INLINE vbits widened_element(vu32 code, enum element element) {
+    switch (element) {
+    case ELEMENT_F32: return code;
+    case ELEMENT_XF32: return code >> HALF_MISSING_BITS << HALF_MISSING_BITS;
+    case ELEMENT_F16: return widened_half(code);
+    case ELEMENT_BF16: return code << 16;
+    case ELEMENT_I8: return (vbits) __builtin_convertvector((vi32)(code << 24) >> 24, vf32);
+    default: return widened_small_float(code, format_of(element));
+    }
+}
+
+// A scale is an exponent alone, biased as in an f32.
+enum { SCALE_OF_ONE = EXPONENT_BIAS, SCALE_NAN = 0xff };
+
+#endif
