@@ -41,6 +41,9 @@ target_sources(gcnsim_library PRIVATE
 set(engine_options -frounding-math -fno-math-errno -fno-strict-aliasing -Wno-psabi)
 target_compile_options(gcnsim_library PRIVATE ${engine_options})
 
+# Compilers expand a copy of a wave's SGPRs to a string instruction, which is slower than the library's.
+set_source_files_properties(workgroup.c TARGET_DIRECTORY gcnsim_library PROPERTIES COMPILE_OPTIONS -fno-builtin-memcpy)
+
 # Compiles the lane code for one SIMD level. The rest of the arguments are its compiler options.
 function(add_simd_level level)
   add_library(gcnsim_lanes_${level} OBJECT

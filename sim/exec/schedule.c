@@ -89,34 +89,32 @@ static bool release_barrier(struct workgroup *group) {
     return true;
 }
 
-// Gives each wave that can run one slice.
-static void run_pass(struct worker *worker, struct workgroup *group) {
-    for (unsigned i = 0; i < group->wave_count && group->waves_alive; i++) {
-        struct wave *wave = &group->waves[i];
-        if (wave->event != EVENT_NONE)
-            continue;
-        uint64_t steps_before = wave->steps;
-        run_wave(wave, TIME_SLICE);
-        worker->outcome.wave_instructions += wave->steps - steps_before;
-        switch (wave->event) {
-        case EVENT_BARRIER: group->waves_at_barrier++; break;
-        case EVENT_END: group->waves_alive--; break;
-        case EVENT_STOP:
-            stop_launch(worker, worker->stop_status, group->index);
-            group->waves_alive = 0;
-            break;
-        default: wave->event = EVENT_NONE; break;
-        }
+static void run_slice(struct worker *worker, struct wave *wave) {
+    struct workgroup *group = wave->group;
+    uint64_t steps_before = wave->steps;
+    run_wave(wave, TIME_SLICE);
+    worker->outcome.wave_instructions += wave->steps - steps_before;
+    switch (wave->event) {
+    case EVENT_BARRIER: group->waves_at_barrier++; break;
+    case EVENT_END: group->waves_alive--; break;
+    case EVENT_STOP:
+        stop_launch(worker, worker->stop_status, group->index);
+        group->waves_alive = 0;
+        break;
+    default: wave->event = EVENT_NONE; break;
     }
 }
 
+// Gives each wave a slice, or several where barriers cut them short.
 static void run_turn(struct worker *worker, struct workgroup *group) {
     uint64_t until = worker->outcome.wave_instructions + (uint64_t)TIME_SLICE * group->wave_count;
     if (group->index >= cutoff(worker))
         group->waves_alive = 0;
-    do
-        run_pass(worker, group);
-    while (release_barrier(group) && worker->outcome.wave_instructions < until);
+    do {
+        for (unsigned i = 0; i < group->wave_count && group->waves_alive; i++)
+            if (group->waves[i].event == EVENT_NONE)
+                run_slice(worker, &group->waves[i]);
+    } while (release_barrier(group) && worker->outcome.wave_instructions < until);
 }
 
 // Gives each resident workgroup a turn, and returns whether any has ended.
@@ -138,9 +136,20 @@ static bool run_round(struct worker *worker) {
 }
 
 // If every wave loops for ever, an equal share of time would put the step limit out of reach of them all.
-static void favour_oldest(struct worker *worker) {
-    for (unsigned turn = 1; turn < worker->resident_count && worker->resident->waves_alive; turn++)
-        run_turn(worker, worker->resident);
+// So the oldest gets as many instructions again as a round took, with the rest of its group if it waits for
+// them.
+static void favour_oldest(struct worker *worker, uint64_t steps) {
+    struct workgroup *group = worker->resident;
+    struct wave *oldest = group->waves;
+    uint64_t until = worker->outcome.wave_instructions + steps;
+    while (group->waves_alive && worker->outcome.wave_instructions < until) {
+        if (oldest->event == EVENT_END)
+            oldest++;
+        else if (oldest->event == EVENT_NONE)
+            run_slice(worker, oldest);
+        else
+            run_turn(worker, group);
+    }
 }
 
 // Code that jumps about wildly could fill the memory with translations.
@@ -161,12 +170,13 @@ void run_workgroups(struct worker *worker, void (*on_round)(void *context), void
         if (!worker->resident)
             return;
         worker->saw_polling = false;
+        uint64_t round_start = worker->outcome.wave_instructions;
         bool progressed = run_round(worker);
         if (progressed)
             last_progress = worker->outcome.wave_instructions;
         bool is_stalled = worker->outcome.wave_instructions - last_progress > PATIENCE;
         if (is_stalled)
-            favour_oldest(worker);
+            favour_oldest(worker, worker->outcome.wave_instructions - round_start);
         if (is_stalled || (!progressed && worker->saw_polling))
             admit_as_many_again(worker);
         bound_code_cache(worker);

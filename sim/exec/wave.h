@@ -39,7 +39,7 @@ enum wave_event {
     EVENT_STOP, // it ends the launch with a finding
 };
 
-enum { MAX_VECTOR_LANES = 8, MAX_SOURCES = 3 };
+enum { MAX_SOURCES = 3 };
 
 struct wave {
     uint64_t pc;
@@ -61,7 +61,7 @@ struct wave {
 
     uint64_t expanded_lanes; // the mask that `lane_enables` stands for
     alignas(64) uint32_t lane_enables[WAVE_LANES];
-    alignas(64) uint32_t broadcasts[2 * MAX_SOURCES][MAX_VECTOR_LANES];
+    alignas(64) uint32_t broadcasts[2 * MAX_SOURCES][WAVE_LANES];
     alignas(64) uint32_t registers[SLOT_COUNT];
 };
 

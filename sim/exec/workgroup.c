@@ -96,8 +96,9 @@ static void start_wave(struct wave *wave, uint64_t exec, uint32_t ids[3][WAVE_LA
     wave->event = EVENT_NONE;
     wave->next_block = NULL;
     start_sgprs(wave, exec);
-    memcpy(&wave->registers[SLOT_FIRST_VGPR], ids, 3 * row_size);
-    memset(&wave->registers[vgpr_slot(3)], 0, (max_u64(worker->vgprs_used, 3) - 3) * row_size);
+    unsigned id_rows = worker->dispatch->start.work_item_ids;
+    memcpy(&wave->registers[SLOT_FIRST_VGPR], ids, id_rows * row_size);
+    memset(&wave->registers[vgpr_slot(id_rows)], 0, (worker->vgprs_used - id_rows) * row_size);
     if (worker->agprs_used)
         memset(&wave->registers[SLOT_FIRST_AGPR], 0, worker->agprs_used * row_size);
     if (wave->scratch_written)

@@ -106,7 +106,10 @@ class LaunchTest(CliTest):
 
 class Geometry(LaunchTest):
     def check(self, code, grid, block, offset):
-        sizes = [(f"--{name}", ",".join(map(str, value))) for name, value in dict(grid=grid, block=block, offset=offset).items()]
+        sizes = [
+            (f"--{name}", ",".join(map(str, value)))
+            for name, value in [("grid", grid), ("block", block), ("offset", offset)]
+        ]
         got = self.run_and_load(code, *itertools.chain(*sizes), "--arg", f"zeros:u32:{24 * np.prod(grid)}")
         pad = 3 - len(grid)
         size, side, start = np.array(grid + (1,) * pad), np.array(block + (1,) * pad), np.array(offset + (0,) * pad)
@@ -133,7 +136,14 @@ class Geometry(LaunchTest):
     def test_generic_pointers_calls_and_globals(self):
         t = np.arange(192) % 96
         want = np.stack([2 * t + 10, np.array([1, 2, 2, 4])[t % 4]], axis=-1).ravel()
-        for target, level, version in [("gfx700", 2, 4), ("gfx803", 0, 4), ("gfx803", 3, 5), ("gfx900", 0, 4), ("gfx906", 2, 6), ("gfx942", 0, 5)]:
+        for target, level, version in [
+            ("gfx700", 2, 4),
+            ("gfx803", 0, 4),
+            ("gfx803", 3, 5),
+            ("gfx900", 0, 4),
+            ("gfx906", 2, 6),
+            ("gfx942", 0, 5),
+        ]:
             flags = ["-cl-std=CL2.0", f"-O{level}", f"-mcode-object-version={version}"]
             code = self.compile("spaces.cl", SPACES, *flags, target=target, abi=400 if version == 4 else 500)
             with self.subTest(target=target, level=level):
@@ -202,7 +212,9 @@ class Scheduling(LaunchTest):
     def test_an_endless_grid_stops_at_its_first_wave(self):
         for threads in (1, 2):
             status, finding = self.stop("endless", "--groups=100000", "--max-steps=3000001", f"--threads={threads}")
-            self.assertEqual((status, finding["workgroup"], finding["wave"], finding["step"]), ("limit", [0, 0, 0], 0, 3000001))
+            self.assertEqual(
+                (status, finding["workgroup"], finding["wave"], finding["step"]), ("limit", [0, 0, 0], 0, 3000001)
+            )
 
 
 if __name__ == "__main__":

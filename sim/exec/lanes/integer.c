@@ -17,8 +17,11 @@ INLINE vu32 signed24(vu32 value) {
     return (vu32)((vi32)(value << 8) >> 8);
 }
 
-INLINE vu32 high_product(vu32 a, vu32 b, vu64 multiply(vu64, vu64)) {
-    return high_dwords(multiply((vu64)a, (vu64)b), multiply((vu64)a >> 32, (vu64)b >> 32));
+INLINE vu32 high_product(vu32 a, vu32 b, bool is_signed) {
+    if (is_signed)
+        return high_dwords(multiply_wide_signed((vu64)a, (vu64)b),
+                           multiply_wide_signed((vu64)a >> 32, (vu64)b >> 32));
+    return high_dwords(multiply_wide((vu64)a, (vu64)b), multiply_wide((vu64)a >> 32, (vu64)b >> 32));
 }
 
 INLINE vu32 mask_of_width(vu32 width) {
@@ -65,10 +68,6 @@ INLINE vu32 trailing_zeros(vu32 value) {
 // The bits for the lanes below each lane, in the half of a mask that starts at `first`.
 INLINE vu32 lanes_below(vu32 lane, int first) {
     return ((vu32)((vi32)lane >= first) & mask_of_width(lane)) | (vu32)((vi32)lane >= first + 32);
-}
-
-INLINE vu32 median(vu32 a, vu32 b, vu32 c, vu32 lesser(vu32, vu32), vu32 greater(vu32, vu32)) {
-    return greater(lesser(a, b), lesser(greater(a, b), c));
 }
 
 // Bytes 0 to 3 are those of `low`. Selectors 8 to 11 spread the signs of bytes 1, 3, 5 and 7.
@@ -199,10 +198,10 @@ LANEWISE(mul_u24, 2, DWORD, unsigned24(a) * unsigned24(b))
 LANEWISE(mul_i24, 2, DWORD, signed24(a) * signed24(b))
 LANEWISE(mad_u24, 3, DWORD, unsigned24(a) * unsigned24(b) + c)
 LANEWISE(mad_i24, 3, DWORD, signed24(a) * signed24(b) + c)
-LANEWISE(mul_hi_unsigned, 2, DWORD, high_product(a, b, multiply_wide))
-LANEWISE(mul_hi_signed, 2, DWORD, high_product(a, b, multiply_wide_signed))
-LANEWISE(mul_hi_u24, 2, DWORD, high_product(unsigned24(a), unsigned24(b), multiply_wide))
-LANEWISE(mul_hi_i24, 2, DWORD, high_product(signed24(a), signed24(b), multiply_wide_signed))
+LANEWISE(mul_hi_unsigned, 2, DWORD, high_product(a, b, false))
+LANEWISE(mul_hi_signed, 2, DWORD, high_product(a, b, true))
+LANEWISE(mul_hi_u24, 2, DWORD, high_product(unsigned24(a), unsigned24(b), false))
+LANEWISE(mul_hi_i24, 2, DWORD, high_product(signed24(a), signed24(b), true))
 LANEWISE(dot2_u16, 3, DWORD | LONG, dot_product(a, b, 16, false) + c)
 LANEWISE(dot2_i16, 3, DWORD | LONG, dot_product(a, b, 16, true) + c)
 LANEWISE(dot4_u8, 3, DWORD | LONG, dot_product(a, b, 8, false) + c)
@@ -218,8 +217,8 @@ LANEWISE(min3_u, 3, DWORD, min_unsigned(min_unsigned(a, b), c))
 LANEWISE(max3_u, 3, DWORD, max_unsigned(max_unsigned(a, b), c))
 LANEWISE(min3_i, 3, DWORD, min_signed(min_signed(a, b), c))
 LANEWISE(max3_i, 3, DWORD, max_signed(max_signed(a, b), c))
-LANEWISE(med3_u, 3, DWORD, median(a, b, c, min_unsigned, max_unsigned))
-LANEWISE(med3_i, 3, DWORD, median(a, b, c, min_signed, max_signed))
+LANEWISE(med3_u, 3, DWORD, max_unsigned(min_unsigned(a, b), min_unsigned(max_unsigned(a, b), c)))
+LANEWISE(med3_i, 3, DWORD, max_signed(min_signed(a, b), min_signed(max_signed(a, b), c)))
 LANEWISE(saturate_u16, 1, DWORD, min_unsigned(a, splat(UINT16_MAX)))
 LANEWISE(saturate_i16, 1, DWORD, min_signed(max_signed(a, splat((uint32_t)INT16_MIN)), splat(INT16_MAX)))
 

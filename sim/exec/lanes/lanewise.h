@@ -34,23 +34,20 @@ struct lane_outputs {
 
 typedef struct lane_outputs lane_function(const struct lane_inputs *in);
 
-// Steps through a row. A scalar is one broadcast vector with a stride of 0, so one body serves both.
-struct cursor {
-    const vu32 *first;
-    size_t stride;
-};
-
-INLINE struct cursor open_source(struct wave *wave, const struct op *op, unsigned index, unsigned dword) {
-    const struct source *source = &op->sources[index];
-    if (source->is_row)
-        return (struct cursor){(const vu32 *)&wave->registers[source->slot + dword * WAVE_LANES], 1};
-    vu32 *broadcast = (vu32 *)wave->broadcasts[2 * index + dword];
-    *broadcast = splat(wave->registers[source->slot + dword] | (uint32_t)(source->constant >> 32 * dword));
-    return (struct cursor){broadcast, 0};
-}
-
 INLINE vu32 *row_at(struct wave *wave, unsigned slot) {
     return (vu32 *)&wave->registers[slot];
+}
+
+// A scalar is spread over a row of its own, so that one body serves both.
+INLINE const vu32 *open_source(struct wave *wave, const struct op *op, unsigned index, unsigned dword) {
+    const struct source *source = &op->sources[index];
+    if (__builtin_expect(source->is_row, true))
+        return row_at(wave, source->slot) + dword * ROW_VECTORS;
+    vu32 *row = (vu32 *)wave->broadcasts[2 * index + dword];
+    vu32 value = splat(wave->registers[source->slot + dword] | (uint32_t)(source->constant >> 32 * dword));
+    UNROLLED_FOR (unsigned i = 0; i < ROW_VECTORS; i++)
+        row[i] = value;
+    return row;
 }
 
 INLINE const vi32 *lane_enables(struct wave *wave, uint64_t lanes) {
@@ -93,16 +90,15 @@ struct row_outputs {
     vi32 flag[ROW_VECTORS];
 };
 
-INLINE void compute_vector(const struct wave *wave, const struct op *op,
-                           struct cursor cursors[2][MAX_SOURCES], lane_function *function, unsigned i,
-                           struct row_outputs *out) {
+INLINE void compute_vector(const struct wave *wave, const struct op *op, const vu32 *rows[2][MAX_SOURCES],
+                           lane_function *function, unsigned i, struct row_outputs *out) {
     struct lane_inputs in = {.flag = condition_from_mask(read_scalar64(wave, &op->sources[FLAG_SOURCE]), i),
                              .lane = lane_numbers() + i * VECTOR_LANES,
                              .mode = wave->mode,
                              .immediate = op->immediate};
     UNROLLED_FOR (unsigned source = 0; source < MAX_SOURCES; source++) {
-        in.low[source] = cursors[0][source].first[i * cursors[0][source].stride];
-        in.high[source] = cursors[1][source].first[i * cursors[1][source].stride];
+        in.low[source] = rows[0][source][i];
+        in.high[source] = rows[1][source][i];
     }
     struct lane_outputs result = function(&in);
     out->low[i] = result.low;
@@ -121,12 +117,12 @@ INLINE bool may_have_nan(const struct row_outputs *out, enum shape shape) {
 
 INLINE struct op *run_lanewise(struct wave *wave, struct op *op, lane_function *function, enum shape shape,
                                unsigned source_count, unsigned source_dwords) {
-    struct cursor cursors[2][MAX_SOURCES];
+    const vu32 *rows[2][MAX_SOURCES];
     UNROLLED_FOR (unsigned dword = 0; dword < 2; dword++) {
         UNROLLED_FOR (unsigned source = 0; source < MAX_SOURCES; source++) {
             bool is_used = source < source_count && dword < source_dwords;
-            cursors[dword][source] =
-                is_used ? open_source(wave, op, source, dword) : (struct cursor){row_at(wave, 0), 0};
+            rows[dword][source] =
+                is_used ? open_source(wave, op, source, dword) : row_at(wave, SLOT_NAN_RESULT);
         }
     }
     uint64_t lanes = read_pair(wave, op->lanes);
@@ -134,13 +130,13 @@ INLINE struct op *run_lanewise(struct wave *wave, struct op *op, lane_function *
     if (shape & LONG) {
         for (unsigned i = 0; i < ROW_VECTORS; i++) {
             if (bit_field(lanes, i * VECTOR_LANES, VECTOR_LANES))
-                compute_vector(wave, op, cursors, function, i, &out);
+                compute_vector(wave, op, rows, function, i, &out);
             else
                 out.low[i] = out.high[i] = (vu32)(out.flag[i] = (vi32){0});
         }
     } else {
         UNROLLED_FOR (unsigned i = 0; i < ROW_VECTORS; i++)
-            compute_vector(wave, op, cursors, function, i, &out);
+            compute_vector(wave, op, rows, function, i, &out);
     }
     if (shape & NAN_3 && __builtin_expect(may_have_nan(&out, shape), false)) {
         write_row(wave, SLOT_NAN_RESULT, ALL_LANES, out.low);

@@ -163,10 +163,10 @@ INLINE struct op *transfer(struct wave *wave, struct op *op, const struct positi
 // and have none of the `odd_bits`.
 INLINE bool position_lanes(struct wave *wave, const struct op *op, struct positions *at, uint32_t bias,
                            uint32_t span, uint32_t odd_bits) {
-    struct cursor address = open_source(wave, op, ADDRESS_SOURCE, 0);
+    const vu32 *address = open_source(wave, op, ADDRESS_SOURCE, 0);
     at->lanes = read_pair(wave, op->lanes);
     UNROLLED_FOR (unsigned i = 0; i < ROW_VECTORS; i++)
-        at->vectors[i] = address.first[i * address.stride] + bias;
+        at->vectors[i] = address[i] + bias;
     at->largest = largest_offset(wave, at, 0);
     return at->largest <= span &&
            !(odd_bits && any_bit(bits_in_any_lane(wave, at->lanes, at->vectors) & odd_bits));

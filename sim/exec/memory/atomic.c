@@ -65,7 +65,15 @@ static uint64_t updated(enum isa_atomic atomic, uint64_t old, uint64_t data, uin
     return old;
 }
 
-static bool replace(uint8_t *host, unsigned size, uint64_t *old, uint64_t value) {
+// Fails, and updates `old`, if another thread has changed the value.
+static bool replace(uint8_t *host, unsigned size, bool is_shared, uint64_t *old, uint64_t value) {
+    if (!is_shared) {
+        if (size == 8)
+            store_bytes(host, value, 8);
+        else
+            store_bytes(host, value, 4);
+        return true;
+    }
     if (size == 8)
         return __atomic_compare_exchange_n((uint64_t *)host, old, value, true, __ATOMIC_SEQ_CST,
                                            __ATOMIC_RELAXED);
@@ -82,19 +90,11 @@ uint64_t apply_atomic(const struct wave *wave, const struct access *access, uint
     bool flush = access->atomic == ATOMIC_FADD && flushes(wave, access, is_shared);
     data &= low_bits(bits);
     second_data &= low_bits(bits);
-    uint64_t old = bits == 64 ? __atomic_load_n((uint64_t *)host, __ATOMIC_RELAXED)
-                              : __atomic_load_n((uint32_t *)host, __ATOMIC_RELAXED);
-    for (;;) {
-        uint64_t value = updated(access->atomic, old, data, second_data, bits, flush);
-        if (is_shared) {
-            if (replace(host, access->size, &old, value))
-                return old;
-        } else {
-            if (bits == 64)
-                store_bytes(host, value, 8);
-            else
-                store_bytes(host, value, 4);
-            return old;
-        }
-    }
+    uint64_t old = bits == 64 ? __atomic_load_n((uint64_t *)host, __ATOMIC_SEQ_CST)
+                              : __atomic_load_n((uint32_t *)host, __ATOMIC_SEQ_CST);
+    uint64_t value;
+    do
+        value = updated(access->atomic, old, data, second_data, bits, flush);
+    while (value != old && !replace(host, access->size, is_shared, &old, value));
+    return old;
 }
