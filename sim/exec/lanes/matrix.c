@@ -66,12 +66,44 @@ INLINE void widen_as(struct factor factor, enum element element, bool flushes, v
     }
 }
 
+// Whether all f16 are zero or normal. Adding to a magnitude carries into the sign from some size on.
+INLINE bool has_plain_halves(const struct factor *factor) {
+    enum { BOTH = 0x10001, SMALLEST_NORMAL_HALF = 0x400 };
+    vu32 unusual = {0};
+    UNROLLED_FOR (size_t i = 0; i < (size_t)factor->count / 2 * ROW_VECTORS; i++) {
+        vu32 sizes = factor->rows[i] & (HALF_SIGN - 1) * BOTH;
+        vu32 is_nonzero = sizes + (HALF_SIGN - 1) * BOTH;
+        vu32 is_normal_or_more = sizes + (HALF_SIGN - SMALLEST_NORMAL_HALF) * BOTH;
+        unusual |= (is_nonzero ^ is_normal_or_more) | (sizes + (HALF_SIGN - HALF_INFINITY) * BOTH);
+    }
+    return !any_bit(unusual & (uint32_t)HALF_SIGN * BOTH);
+}
+
+// Those need only their fields moved and the bias changed. `half` is in bits 31:16.
+INLINE vbits widened_plain_half(vu32 half) {
+    enum { EXPONENT_GAP = 16 - HALF_MISSING_BITS };
+    vbits fields = (vu32)((vi32)half >> EXPONENT_GAP) & (SIGN_BIT | (HALF_SIGN - 1) << HALF_MISSING_BITS);
+    return times(fields, all(POWER_OF_TWO(HALF_BIAS_GAP)));
+}
+
+INLINE void widen_plain_halves(struct factor factor, vu32 *steps) {
+    for (size_t row = 0; row < factor.count / 2; row++) {
+        vu32 *low = steps + place_of_element(&factor, 2 * row);
+        vu32 *high = steps + place_of_element(&factor, 2 * row + 1);
+        UNROLLED_FOR (size_t vector = 0; vector < ROW_VECTORS; vector++) {
+            vu32 pair = factor.rows[row * ROW_VECTORS + vector];
+            low[place_of_lanes(&factor, vector)] = widened_plain_half(pair << 16);
+            high[place_of_lanes(&factor, vector)] = widened_plain_half(pair);
+        }
+    }
+}
+
 // The common formats get loops of their own.
 static void widen_factor(const struct factor *factor, vu32 *steps) {
-    if (factor->element == ELEMENT_F16 && factor->flushes)
-        widen_as(*factor, ELEMENT_F16, true, steps);
+    if (factor->element == ELEMENT_F16 && has_plain_halves(factor))
+        widen_plain_halves(*factor, steps);
     else if (factor->element == ELEMENT_F16)
-        widen_as(*factor, ELEMENT_F16, false, steps);
+        widen_as(*factor, ELEMENT_F16, factor->flushes, steps);
     else if (factor->element == ELEMENT_BF16)
         widen_as(*factor, ELEMENT_BF16, factor->flushes, steps);
     else if (factor->element == ELEMENT_I8)

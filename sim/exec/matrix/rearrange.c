@@ -36,10 +36,12 @@ static inline __attribute__((always_inline)) struct op *read_transposed(struct w
     uint8_t data[WAVE_LANES * MAX_LANE_BYTES + 1] = {0};
     for (unsigned lane = 0; lane < WAVE_LANES; lane++) {
         uint32_t address = addresses[lane] + (uint32_t)instruction->modifiers[MOD_OFFSET];
-        struct place place = {SPACE_LDS, address, (uint64_t)address + size > wave->lds_size};
-        const uint8_t *host = reach(wave, op, lane, place, size, false);
-        if (host)
-            memcpy(data + (size_t)lane * size, host, size);
+        for (uint64_t byte = 0; byte < size; byte += 4) {
+            struct place place = {SPACE_LDS, address + byte, address + byte + 4 > wave->lds_size};
+            const uint8_t *host = reach(wave, op, lane, place, 4, false);
+            if (host)
+                memcpy(data + (size_t)lane * size + byte, host, 4);
+        }
         misaligned |= (uint64_t)(address % alignment != 0) << lane;
     }
     if (misaligned)
