@@ -119,7 +119,7 @@ BOTH_WIDTHS(bit_not, ~a, result != 0)
 BOTH_WIDTHS(bit_and, (a & b), result != 0)
 BOTH_WIDTHS(bit_or, a | b, result != 0)
 BOTH_WIDTHS(bit_xor, a ^ b, result != 0)
-BOTH_WIDTHS(andn2, ~b &a, result != 0)
+BOTH_WIDTHS(andn2, (~b & a), result != 0)
 BOTH_WIDTHS(orn2, a | ~b, result != 0)
 BOTH_WIDTHS(nand, ~a | ~b, result != 0)
 BOTH_WIDTHS(nor, ~(a | b), result != 0)
@@ -151,20 +151,21 @@ SCALAR32(compare_signed, 0, HOLDS((int32_t)a, (int32_t)b))
 TO_EXEC(and_saveexec, (a & exec), exec)
 TO_EXEC(or_saveexec, a | exec, exec)
 TO_EXEC(xor_saveexec, a ^ exec, exec)
-TO_EXEC(andn1_saveexec, ~a &exec, exec)
+TO_EXEC(andn1_saveexec, (~a & exec), exec)
 TO_EXEC(andn2_saveexec, ~exec &a, exec)
 TO_EXEC(orn1_saveexec, ~a | exec, exec)
 TO_EXEC(orn2_saveexec, a | ~exec, exec)
 TO_EXEC(nand_saveexec, ~a | ~exec, exec)
 TO_EXEC(nor_saveexec, ~(a | exec), exec)
 TO_EXEC(xnor_saveexec, ~(a ^ exec), exec)
-TO_EXEC(andn1_wrexec, ~a &exec, result)
+TO_EXEC(andn1_wrexec, (~a & exec), result)
 TO_EXEC(andn2_wrexec, ~exec &a, result)
 
-// An index past the SGPRs reads s0, and writes nothing.
+// An index that leaves the SGPRs, or the named registers above them, reads s0 and writes nothing.
 static unsigned indexed_slot(const struct wave *wave, unsigned slot, unsigned dwords, unsigned otherwise) {
     uint64_t indexed = (uint64_t)slot + wave->registers[REG_M0];
-    return indexed + dwords <= REG_VCC ? (unsigned)indexed : otherwise;
+    return indexed + dwords <= (slot < REG_VCC ? REG_VCC : SCALAR_REGISTER_COUNT) ? (unsigned)indexed
+                                                                                  : otherwise;
 }
 
 static struct op *read_indexed(struct wave *wave, struct op *op, unsigned dwords) {

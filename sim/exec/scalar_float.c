@@ -4,6 +4,7 @@
 #include "sim/exec/lanes/half.h"
 
 #include <fenv.h>
+#include <float.h>
 
 static unsigned fraction_bits(unsigned bits) {
     return bits == 64 ? 52 : bits == 32 ? 23 : 10;
@@ -50,24 +51,25 @@ uint16_t bf16_rounded(uint32_t value) {
 
 // The volatiles keep the compiler from moving the arithmetic across the change of mode.
 static long double fma_towards(int direction, uint64_t a, uint64_t b, uint64_t c, unsigned bits) {
-    volatile double x = float_value(a, bits);
-    volatile double sum;
+    volatile long double x = float_value(a, bits);
     int rounding = fegetround();
     fesetround(direction);
-    if (bits == 64)
-        sum = fma(x, float_value(b, bits), float_value(c, bits));
-    else
-        sum = fmaf((float)x, float_from_bits(b), float_from_bits(c));
+    volatile long double sum = fmal(x, float_value(b, bits), float_value(c, bits));
     fesetround(rounding);
     return sum;
 }
 
-// The result has fewer bits than the sum. So any number strictly between the sum rounded down and rounded
-// up, such as their mean, rounds as the exact sum would.
-uint64_t fma_scaled_down(uint64_t a, uint64_t b, uint64_t c, unsigned bits, int scale) {
-    long double below = fma_towards(FE_DOWNWARD, a, b, c, bits);
-    long double above = fma_towards(FE_UPWARD, a, b, c, bits);
-    long double sum = below == above ? fma_towards(fegetround(), a, b, c, bits) : (below + above) / 2;
-    long double result = ldexpl(sum, -scale);
+// A long double has the range for any such sum, and bits to spare. So of the two next to an inexact sum, the
+// odd one rounds as the sum would.
+uint64_t fma_scaled(uint64_t a, uint64_t b, uint64_t c, unsigned bits, int scale) {
+    long double sum = fma_towards(fegetround(), a, b, c, bits);
+    int exponent;
+    if (fmodl(ldexpl(frexpl(sum, &exponent), LDBL_MANT_DIG), 2) == 0) {
+        long double below = fma_towards(FE_DOWNWARD, a, b, c, bits);
+        long double above = fma_towards(FE_UPWARD, a, b, c, bits);
+        if (below != above)
+            sum = sum == below ? above : below;
+    }
+    long double result = ldexpl(sum, scale);
     return bits == 64 ? bits_from_double((double)result) : bits_from_float((float)result);
 }

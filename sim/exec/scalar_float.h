@@ -19,7 +19,7 @@ uint64_t nan_result(const uint64_t *sources, unsigned count, unsigned bits);
 // From an f32, to nearest even.
 uint16_t bf16_rounded(uint32_t value);
 
-// (a * b + c) / 2^scale, rounded once even where that is denormal. For f32 and f64.
-uint64_t fma_scaled_down(uint64_t a, uint64_t b, uint64_t c, unsigned bits, int scale);
+// (a * b + c) * 2^scale, rounded once. For f32 and f64.
+uint64_t fma_scaled(uint64_t a, uint64_t b, uint64_t c, unsigned bits, int scale);
 
 #endif

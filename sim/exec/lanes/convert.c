@@ -26,16 +26,14 @@ INLINE vu32 to_unsigned(vreal value) {
     return (rest & (vu32)(value > 0)) | (top & SIGN_BIT);
 }
 
-INLINE vu32 to_signed_half_up(vreal value) {
-    vreal below = whole_below_f32(value);
-    return to_signed(below) - (vu32)(value - below >= 0.5F);
+// Here a NaN saturates by its sign.
+INLINE vu32 to_signed_below(vreal value) {
+    vu32 saturated = ((vu32)value >> 31) + INT32_MAX;
+    return pick(is_nan((vbits)value), saturated, to_signed(whole_below_f32(value)));
 }
 
-INLINE vu32 packed_halves(vbits low, vbits high, uint32_t mode) {
-    vu32 halves[2] = {narrowed_to_half(low, mode), narrowed_to_half(high, mode)};
-    if (mode >> MODE_DENORMAL_F64_SHIFT & DENORMAL_OUTPUTS_KEPT)
-        return halves[0] | halves[1] << 16;
-    return flushed_half(halves[0]) | flushed_half(halves[1]) << 16;
+INLINE vu32 to_signed_half_up(vreal value) {
+    return to_signed_below(value) - (vu32)(value - whole_below_f32(value) >= 0.5F);
 }
 
 // `bias` makes a signed dword unsigned.
@@ -53,7 +51,7 @@ INLINE vu64 f64_to_dword(vf64 value, double lowest, double highest) {
 LANEWISE(widen_half, 1, DWORD, widened_half(a >> in->immediate))
 LANEWISE(narrow_half, 1, DWORD | LONG, narrowed_to_half(a, in->mode))
 LANEWISE(flush_halves, 1, DWORD, flushed_half(a & 0xffff) | flushed_half(a >> 16) << 16)
-LANEWISE(pack_halves, 2, DWORD | LONG, packed_halves(a, b, in->mode))
+LANEWISE(pack_halves, 2, DWORD | LONG, narrowed_to_half(a, in->mode) | narrowed_to_half(b, in->mode) << 16)
 LANEWISE(quiet, 1, DWORD, quieted(a))
 LANEWISE(f32_i32, 1, DWORD, from_signed(a))
 LANEWISE(f32_u32, 1, DWORD, from_unsigned(a))
@@ -64,7 +62,7 @@ LANEWISE(f32_byte3, 1, DWORD, from_signed(a >> 24))
 LANEWISE(f32_sixteenths, 1, DWORD | LONG, from_signed(a << 28) * 0x1p-32F)
 LANEWISE(i32_f32, 1, DWORD, to_signed(real(a)))
 LANEWISE(u32_f32, 1, DWORD, to_unsigned(real(a)))
-LANEWISE(i32_floor, 1, DWORD | LONG, to_signed(whole_below_f32(real(a))))
+LANEWISE(i32_floor, 1, DWORD | LONG, to_signed_below(real(a)))
 LANEWISE(i32_half_up, 1, DWORD | LONG, to_signed_half_up(real(a)))
 LANEWISE64(f64_f32, 1, QWORD, f64_from_f32(a))
 LANEWISE64(f32_f64, 1, DWORD, f32_from_f64((vf64)a))
@@ -86,7 +84,7 @@ static const struct semantics rows[] = {
     SEMANTICS(OP_V_CVT_I16_F16, i32_f32, .flags = SEM_SATURATES),
     SEMANTICS(OP_V_CVT_U16_F16, u32_f32, .flags = SEM_SATURATES),
     SEMANTICS(OP_V_CVT_PKRTZ_F16_F32, pack_halves, .flags = SEM_ROUNDS_TO_ZERO),
-    SEMANTICS(OP_V_CVT_PK_F16_F32, pack_halves),
+    SEMANTICS(OP_V_CVT_PK_F16_F32, pack_halves, .flags = SEM_ROUNDS_TO_NEAREST),
 
     SEMANTICS(OP_V_CVT_F32_I32, f32_i32),
     SEMANTICS(OP_V_CVT_F32_U32, f32_u32),

@@ -9,8 +9,8 @@ INLINE vbits legacy_product(vbits a, vbits b) {
     return times(a, b) & ~(vbits)(is_zero(a) | is_zero(b));
 }
 
-INLINE vbits unfused(vbits a, vbits b, vbits c, vbits product(vbits, vbits)) {
-    return flushed((vbits)(real(flushed(product(flushed(a), flushed(b)))) + real(flushed(c))));
+INLINE vbits flushed_sum(vbits a, vbits b) {
+    return flushed((vbits)(real(flushed(a)) + real(flushed(b))));
 }
 
 INLINE vreal unfused_half(vbits a, vbits b, vbits c) {
@@ -72,11 +72,13 @@ LANEWISE(dot2_f16, 3, DWORD | LONG,
 LANEWISE(dot2_bf16, 3, DWORD | LONG, plain_nan(dot2(a << 16, b << 16, a >> 16 << 16, b >> 16 << 16, c)))
 LANEWISE(sub, 2, DWORD | NAN_2, real(a) - real(b))
 LANEWISE(mul_legacy, 2, DWORD | NAN_2, legacy_product(a, b))
-LANEWISE(mad, 3, DWORD | NAN_3, unfused(a, b, c, times))
-LANEWISE(mad_legacy, 3, DWORD | NAN_3 | LONG, unfused(a, b, c, legacy_product))
+LANEWISE(mad, 3, DWORD | NAN_3, flushed_sum(times(flushed(a), flushed(b)), c))
+LANEWISE(mad_legacy, 3, DWORD | NAN_3 | LONG, flushed_sum(legacy_product(flushed(a), flushed(b)), c))
 LANEWISE(mad_half, 3, DWORD | NAN_3 | LONG, unfused_half(a, b, c))
 LANEWISE(fma_half, 3, DWORD | NAN_3 | LONG, fused_half(a, b, c, in->mode))
 LANEWISE(fract_half, 1, DWORD | NAN_1 | LONG, fraction_of(a, POWER_OF_TWO(0) - (1U << HALF_MISSING_BITS)))
+LANEWISE(load_exponent_half, 2, DWORD | NAN_1 | LONG,
+         times_power(a, limited((vsigned)b, -HALF_EXCESSIVE_EXPONENT, HALF_EXCESSIVE_EXPONENT)))
 LANEWISE(min3, 3, DWORD | LONG, extreme3(a, b, c, false, in->mode))
 LANEWISE(max3, 3, DWORD | LONG, extreme3(a, b, c, true, in->mode))
 LANEWISE(med3, 3, DWORD | LONG, median(a, b, c, in->mode))
@@ -157,7 +159,7 @@ static const struct semantics rows[] = {
     SEMANTICS(OP_V_TRUNC_F16, round_to_zero),
     SEMANTICS(OP_V_RNDNE_F16, round_to_even, .flags = SEM_ROUNDS_TO_NEAREST),
     SEMANTICS(OP_V_FRACT_F16, fract_half),
-    SEMANTICS(OP_V_LDEXP_F16, load_exponent),
+    SEMANTICS(OP_V_LDEXP_F16, load_exponent_half),
     SEMANTICS(OP_V_FREXP_MANT_F16, frexp_mantissa),
     SEMANTICS(OP_V_FREXP_EXP_I16_F16, frexp_exponent),
     SEMANTICS(OP_V_DIV_FIXUP_LEGACY_F16, div_fixup),

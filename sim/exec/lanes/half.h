@@ -11,6 +11,8 @@ enum {
     HALF_LOWEST_EXPONENT = -14,
     HALF_BIAS_GAP = EXPONENT_BIAS - 15,
     HALF_MISSING_BITS = FRACTION_BITS - 10,
+    // Takes any f16 out of range, but not out of f32's. FP16_OVFL must tell an overflow from an infinity.
+    HALF_EXCESSIVE_EXPONENT = 64,
 };
 
 // Takes bits 15:0. A signalling NaN stays one.

@@ -4,6 +4,7 @@
 #define SIM_EXEC_LANES_REAL_H
 
 #include "sim/exec/lanes/lanewise.h"
+#include "sim/exec/worker.h"
 
 #if REAL_BITS == 32
 typedef vf32 vreal;
@@ -33,6 +34,12 @@ enum { FRACTION_BITS = 52, EXPONENT_BIAS = 1023 };
 #define INFINITY_BITS (SIGN_BIT - SMALLEST_NORMAL)
 #define DEFAULT_NAN (SIGN_BIT | INFINITY_BITS | QUIET_BIT)
 #define POWER_OF_TWO(exponent) ((real_bits)((exponent) + EXPONENT_BIAS) << FRACTION_BITS)
+
+// Defines a handler that runs `older` on the targets before generation `first`, and `newer` from there on.
+#define BY_GENERATION(name, older, first, newer)                                            \
+    static struct op *name(struct wave *wave, struct op *op) {                              \
+        return (dispatch_of(wave)->target->generation < (first) ? older : newer)(wave, op); \
+    }
 
 INLINE vreal real(vbits value) {
     return (vreal)value;

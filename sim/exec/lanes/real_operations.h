@@ -28,10 +28,12 @@ INLINE vbits clamped(vbits value, uint32_t mode) {
     return mode & MODE_DX10_CLAMP ? inside : pick(is_nan(value), value, inside);
 }
 
-// An output modifier flushes denormals, and turns -0 into +0.
-INLINE vbits output_modified(vbits value, vbits factor) {
-    vbits product = times(flushed(value), factor);
-    return product & ~(vbits)is_below(product, SMALLEST_NORMAL);
+// An output modifier flushes the denormals of the result's type, and turns -0 into +0.
+INLINE vbits output_modified(vbits value, vbits factor, vbits smallest_normal) {
+    vbits product = times(value, factor);
+    vsigned is_tiny = ((vsigned)magnitude(value) < (vsigned)smallest_normal) |
+                      ((vsigned)magnitude(product) < (vsigned)smallest_normal);
+    return product & ~(vbits)is_tiny;
 }
 
 INLINE vsigned int32_source(vbits value) {
@@ -112,17 +114,19 @@ INLINE vbits division_input(vbits value, vbits denominator, vbits numerator) {
                 pick(is_nan(value), value | QUIET_BIT, result));
 }
 
-// Scaling a rounded sum down into the denormals would round it twice, so those lanes are done apart.
+// Scaling the rounded sum is wrong where it or the result is denormal or overflows; those lanes are done
+// apart.
 INLINE vbits fused_and_scaled(vbits a, vbits b, vbits c, vsigned flag) {
     vbits sum = fused(a, b, c);
     if (!any_bit((vu32)flag))
         return sum;
     vsigned down = flag & is_below(c, POWER_OF_TWO(1));
-    vbits result = times_power(sum, (flag & ~down & DIVISION_SCALE) | (down & -DIVISION_SCALE));
-    vsigned delicate = down & is_below(sum, POWER_OF_TWO(DIVISION_SCALE + 1 - EXPONENT_BIAS));
+    vsigned scale = (flag & ~down & DIVISION_SCALE) | (down & -DIVISION_SCALE);
+    vbits result = times_power(sum, scale);
+    vsigned delicate = flag & (is_below(sum, POWER_OF_TWO(DIVISION_SCALE + 1 - EXPONENT_BIAS) + 1) |
+                               (down & ~is_below(sum, INFINITY_BITS - 1)));
     BY_ELEMENT(result, i,
-               delicate[i] ? (real_bits)fma_scaled_down(a[i], b[i], c[i], REAL_BITS, DIVISION_SCALE)
-                           : result[i]);
+               delicate[i] ? (real_bits)fma_scaled(a[i], b[i], c[i], REAL_BITS, (int)scale[i]) : result[i]);
     return result;
 }
 
@@ -140,7 +144,7 @@ INLINE vbits division_result(vbits quotient, vbits denominator, vbits numerator)
 
 REALWISE(flush, 1, REAL_RESULT, flushed(a))
 REALWISE(clamp, 1, REAL_RESULT | LONG, clamped(a, in->mode))
-REALWISE(omod, 2, REAL_RESULT | NAN_1 | LONG, output_modified(a, b))
+REALWISE(omod, 3, REAL_RESULT | NAN_1 | LONG, output_modified(a, b, c))
 REALWISE(add, 2, REAL_RESULT | NAN_2, real(a) + real(b))
 REALWISE(mul, 2, REAL_RESULT | NAN_2, real(a) * real(b))
 REALWISE(fused_mad, 3, REAL_RESULT | NAN_3, fused(a, b, c))
@@ -152,8 +156,13 @@ REALWISE(round_to_zero, 1, REAL_RESULT | NAN_1, REAL_NAME(whole_part)(real(a)))
 REALWISE(round_to_even, 1, REAL_RESULT | NAN_1, REAL_NAME(whole_nearby)(real(a)))
 REALWISE(fract, 1, REAL_RESULT | NAN_1 | LONG, fraction_of(a, POWER_OF_TWO(0) - 1))
 REALWISE(load_exponent, 2, REAL_RESULT | NAN_1 | LONG, scaled(a, int32_source(b)))
-REALWISE(frexp_mantissa, 1, REAL_RESULT | LONG, mantissa_of(a))
-REALWISE(frexp_exponent, 1, DWORD | LONG, exponent_of(a))
+REALWISE(mantissa, 1, REAL_RESULT | LONG, mantissa_of(a))
+REALWISE(binary_exponent, 1, DWORD | LONG, exponent_of(a))
+// gfx6 has a NaN for the mantissa of an infinity, and -1 for the exponent of what is not finite.
+REALWISE(mantissa_gfx6, 1, REAL_RESULT | LONG, pick(is_infinite(a), all(DEFAULT_NAN), mantissa_of(a)))
+REALWISE(binary_exponent_gfx6, 1, DWORD | LONG, exponent_of(a) | ~is_below(a, INFINITY_BITS))
+BY_GENERATION(frexp_mantissa, mantissa_gfx6, ISA_GFX7, mantissa)
+BY_GENERATION(frexp_exponent, binary_exponent_gfx6, ISA_GFX7, binary_exponent)
 REALWISE_WITH_MASK(div_scale, 3, REAL_RESULT | MASK | LONG, division_input(a, b, c),
                    quotient_is_extreme(b, c))
 REALWISE(div_fmas, 3, REAL_RESULT | NAN_3 | LONG, fused_and_scaled(a, b, c, flag))

@@ -1,7 +1,7 @@
 // The f32 and f16 functions that hardware only approximates. These are within a hair of correctly rounded,
 // and use no math library, so every host gives the same bits.
 #define REAL_BITS 32
-#include "sim/exec/lanes/real.h"
+#include "sim/exec/lanes/half.h"
 
 #define LN_2 0.6931471805599453
 #define TWO_PI 6.283185307179586
@@ -79,8 +79,18 @@ INLINE vbits cosine(vbits turns) {
     return sine_series(-real(magnitude(within_half_turn(turns))), (vreal){0} + 0.25F);
 }
 
+// Before gfx9, more than 256 turns count as none.
+INLINE vbits within_old_domain(vbits turns) {
+    return turns & (vbits)(is_below(turns, POWER_OF_TWO(8) + 1) | ~is_below(turns, INFINITY_BITS));
+}
+
+INLINE vbits within_half_range(vbits exponent) {
+    vreal limit = (vreal){0} + (float)HALF_EXCESSIVE_EXPONENT;
+    return pick((real(exponent) > limit) & ~is_infinite(exponent), (vbits)limit, exponent);
+}
+
 INLINE vbits infinity_to_zero(vbits value) {
-    return value & ~(vbits)is_infinite(value);
+    return pick(is_infinite(value), value & SIGN_BIT, value);
 }
 
 // The f32 forms flush denormals whatever MODE says. No f16 is denormal as an f32.
@@ -89,8 +99,14 @@ LANEWISE(rsq, 1, DWORD | NAN_1, reciprocal_root(flushed(a)))
 LANEWISE(square_root, 1, DWORD | NAN_1, root_f32(real(flushed(a))))
 LANEWISE(exp_base_2, 1, DWORD | NAN_1 | LONG, flushed(power_of_two(a)))
 LANEWISE(log_base_2, 1, DWORD | NAN_1 | LONG, logarithm(flushed(a)))
-LANEWISE(sin_turns, 1, DWORD | NAN_1 | LONG, sine(a))
-LANEWISE(cos_turns, 1, DWORD | NAN_1 | LONG, cosine(a))
+
+LANEWISE(exp_half, 1, DWORD | NAN_1 | LONG, power_of_two(within_half_range(a)))
+LANEWISE(sin_anywhere, 1, DWORD | NAN_1 | LONG, sine(a))
+LANEWISE(cos_anywhere, 1, DWORD | NAN_1 | LONG, cosine(a))
+LANEWISE(sin_near_zero, 1, DWORD | NAN_1 | LONG, sine(within_old_domain(a)))
+LANEWISE(cos_near_zero, 1, DWORD | NAN_1 | LONG, cosine(within_old_domain(a)))
+BY_GENERATION(sin_turns, sin_near_zero, ISA_GFX9, sin_anywhere)
+BY_GENERATION(cos_turns, cos_near_zero, ISA_GFX9, cos_anywhere)
 
 // gfx6 and gfx7 have forms that never give an infinity.
 LANEWISE(rcp_clamp, 1, DWORD | NAN_1 | LONG, infinity_to_largest(reciprocal(flushed(a))))
@@ -121,7 +137,7 @@ static const struct semantics rows[] = {
     SEMANTICS(OP_V_RCP_F16, rcp, .flags = SEM_APPROXIMATE),
     SEMANTICS(OP_V_RSQ_F16, rsq, .flags = SEM_APPROXIMATE),
     SEMANTICS(OP_V_SQRT_F16, square_root, .flags = SEM_APPROXIMATE),
-    SEMANTICS(OP_V_EXP_F16, exp_base_2, .flags = SEM_APPROXIMATE),
+    SEMANTICS(OP_V_EXP_F16, exp_half, .flags = SEM_APPROXIMATE),
     SEMANTICS(OP_V_LOG_F16, log_base_2, .flags = SEM_APPROXIMATE),
     SEMANTICS(OP_V_SIN_F16, sin_turns, .flags = SEM_APPROXIMATE),
     SEMANTICS(OP_V_COS_F16, cos_turns, .flags = SEM_APPROXIMATE),

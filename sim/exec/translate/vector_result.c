@@ -1,6 +1,10 @@
 // Results: omod, clamp, denormals, 16-bit types, and which part of the destination they go to.
 #include "sim/exec/translate/vector.h"
 
+#include <float.h>
+
+#define SMALLEST_NORMAL_F16 0x1p-14F
+
 enum { SDWA_PAD, SDWA_SIGN_EXTEND, SDWA_PRESERVE };
 
 static unsigned denormal_field(const struct translator *translator, enum isa_type type) {
@@ -27,32 +31,72 @@ static void step(const struct vector_instruction *vector, unsigned slot, unsigne
 }
 
 // omod does nothing in IEEE mode, or while denormal results are kept.
-static void apply_omod(const struct vector_instruction *vector, unsigned slot, enum isa_type type) {
-    static const float factors[] = {1, 2, 4, 0.5F};
-    const struct translator *translator = vector->translator;
-    uint32_t omod = modifier(translator, MOD_OMOD);
-    if (!omod || translator->mode & MODE_IEEE || denormal_field(translator, type) & DENORMAL_OUTPUTS_KEPT)
-        return;
-    if (type == TYPE_F64)
-        step(vector, slot, MICRO_OMOD_F64, bits_from_double(factors[omod]), 0);
-    else
-        step(vector, slot, MICRO_OMOD_F32, bits_from_float(factors[omod]), 0);
+static uint32_t omod_in_effect(const struct translator *translator, enum isa_type type) {
+    bool is_off = translator->mode & MODE_IEEE || denormal_field(translator, type) & DENORMAL_OUTPUTS_KEPT;
+    return is_off ? 0 : modifier(translator, MOD_OMOD);
 }
 
-void finish_value(struct vector_instruction *vector, unsigned slot, enum isa_type type) {
-    bool clamps = modifier(vector->translator, MOD_CLAMP);
-    if (!is_float(type)) {
-        if (is_16_bit(type) && (clamps || vector->flags & SEM_SATURATES))
-            step(vector, slot, type == TYPE_I16 ? MICRO_SATURATE_I16 : MICRO_SATURATE_U16, 0, 0);
+// It scales the rounded result.
+static void apply_omod(const struct vector_instruction *vector, unsigned slot, enum isa_type type) {
+    static const float factors[] = {1, 2, 4, 0.5F};
+    uint32_t omod = omod_in_effect(vector->translator, type);
+    if (!omod)
         return;
+    if (type == TYPE_F16) {
+        step(vector, slot, MICRO_NARROW_F16, 0, 0);
+        step(vector, slot, MICRO_WIDEN_F16, 0, 0);
     }
+    if (type == TYPE_F64)
+        step(vector, slot, MICRO_OMOD_F64, bits_from_double(factors[omod]), bits_from_double(DBL_MIN));
+    else
+        step(vector, slot, MICRO_OMOD_F32, bits_from_float(factors[omod]),
+             bits_from_float(type == TYPE_F16 ? SMALLEST_NORMAL_F16 : FLT_MIN));
+}
+
+static void flush_result(const struct vector_instruction *vector, unsigned slot, enum isa_type type) {
+    if (flushes_denormals(vector, type, DENORMAL_OUTPUTS_KEPT))
+        step(vector, slot, flush_operation(type), 0, 0);
+}
+
+static void finish_float(const struct vector_instruction *vector, unsigned slot, enum isa_type type) {
     apply_omod(vector, slot, type);
-    if (clamps)
+    if (modifier(vector->translator, MOD_CLAMP))
         step(vector, slot, type == TYPE_F64 ? MICRO_CLAMP_F64 : MICRO_CLAMP_F32, 0, 0);
     if (type == TYPE_F16)
         step(vector, slot, MICRO_NARROW_F16, 0, 0);
-    if (flushes_denormals(vector, type, DENORMAL_OUTPUTS_KEPT))
-        step(vector, slot, flush_operation(type), 0, 0);
+    flush_result(vector, slot, type);
+}
+
+// Two f16 that the handler has already packed.
+static void finish_halves(const struct vector_instruction *vector, unsigned slot) {
+    struct translator *translator = vector->translator;
+    if (!modifier(translator, MOD_CLAMP) && !omod_in_effect(translator, TYPE_F16)) {
+        flush_result(vector, slot, TYPE_F16);
+        return;
+    }
+    unsigned high = temporary_rows(translator, 1);
+    emit_into(translator, high, MICRO_WIDEN_F16, in_slot(slot), constant(0), constant(0))->immediate = 16;
+    step(vector, slot, MICRO_WIDEN_F16, 0, 0);
+    finish_float(vector, high, TYPE_F16);
+    finish_float(vector, slot, TYPE_F16);
+    emit_into(translator, slot, OP_V_PACK_B32_F16, in_slot(slot), in_slot(high), constant(0));
+}
+
+// The clamp bit means nothing to an operation that cannot overflow, such as a shift.
+static bool saturates(const struct vector_instruction *vector) {
+    const struct translator *translator = vector->translator;
+    return vector->flags & SEM_SATURATES ||
+           (modifier(translator, MOD_CLAMP) &&
+            semantics_of(translator, translator->instruction->opcode)->run_saturating);
+}
+
+void finish_value(struct vector_instruction *vector, unsigned slot, enum isa_type type) {
+    if (is_float(type))
+        finish_float(vector, slot, type);
+    else if (type == TYPE_V2F16)
+        finish_halves(vector, slot);
+    else if (is_16_bit(type) && saturates(vector))
+        step(vector, slot, type == TYPE_I16 ? MICRO_SATURATE_I16 : MICRO_SATURATE_U16, 0, 0);
 }
 
 // Where a 16-bit result goes, outside SDWA.

@@ -1,6 +1,8 @@
 // Sources: DPP, SDWA, op_sel, abs and neg, denormals, and 16-bit types.
 #include "sim/exec/translate/vector.h"
 
+enum { LONGEST_SHIFT_BEFORE_ADD = 4 };
+
 static bool has_bit(const struct vector_instruction *vector, enum modifier which, unsigned index) {
     return modifier(vector->translator, which) >> index & 1;
 }
@@ -50,6 +52,22 @@ static bool selects_only_halves(const struct vector_instruction *vector) {
     return true;
 }
 
+static struct op *refuse_long_shifts(struct wave *wave, struct op *op) {
+    uint64_t lanes = 0;
+    FOR_EACH_LANE (lane, read_pair(wave, REG_EXEC))
+        lanes |= (uint64_t)(read_lane32(wave, &op->sources[0], lane) > LONGEST_SHIFT_BEFORE_ADD) << lane;
+    if (!lanes)
+        return run_next(wave, op);
+    return stop_wave(wave, op, GCNSIM_FAULT, "instruction", lanes,
+                     "v_lshl_add_u64 shifts by %u, but hardware supports only 0 to %d",
+                     read_lane32(wave, &op->sources[0], first_lane(lanes)), LONGEST_SHIFT_BEFORE_ADD);
+}
+
+static void check_shift_count(struct translator *translator, struct source count) {
+    if (count.slot != SLOT_ZERO || count.constant > LONGEST_SHIFT_BEFORE_ADD)
+        emit(translator, refuse_long_shifts)->sources[0] = count;
+}
+
 bool fetch_sources(struct vector_instruction *vector) {
     struct translator *translator = vector->translator;
     vector->lanes = REG_EXEC;
@@ -69,6 +87,8 @@ bool fetch_sources(struct vector_instruction *vector) {
     enum isa_opcode opcode = translator->instruction->opcode;
     if (opcode == OP_V_MOVRELS_B32 || opcode == OP_V_MOVRELSD_B32)
         vector->sources[0] = emit_row(translator, MICRO_READ_INDEXED, vector->sources[0], constant(0));
+    if (opcode == OP_V_LSHL_ADD_U64)
+        check_shift_count(translator, vector->sources[1]);
     return translator->instruction->extension != EXTENSION_DPP || apply_dpp(vector);
 }
 
@@ -92,6 +112,8 @@ static struct op *step(struct pending *source, unsigned operation, uint64_t b, u
 }
 
 static void select_sdwa(const struct vector_instruction *vector, struct pending *source, unsigned index) {
+    if (vector->translator->instruction->extension != EXTENSION_SDWA || index > 1)
+        return;
     struct part part = sdwa_part(modifier(vector->translator, index ? MOD_SRC1_SEL : MOD_SRC0_SEL));
     if (part.width == 16 && is_16_bit(source->type))
         source->shift = part.shift;
@@ -106,6 +128,11 @@ static void select_element(const struct vector_instruction *vector, struct pendi
     bool is_high = has_selects ? has_bit(vector, element ? MOD_OP_SEL_HI : MOD_OP_SEL, index) : element;
     if (has_selects && element)
         source->neg = has_bit(vector, MOD_NEG_HI, index);
+    // This one has no neg_hi field, and uses abs for it.
+    if (vector->translator->instruction->opcode == OP_V_DOT2C_F32_BF16) {
+        source->neg = element ? source->abs : source->neg;
+        source->abs = false;
+    }
     source->type = element_type(source->type);
     if (source->type != TYPE_F32)
         source->shift = 16 * is_high;
@@ -139,11 +166,14 @@ static void extend(struct pending *source, bool is_raw) {
 }
 
 static struct pending start(const struct vector_instruction *vector, unsigned index) {
-    return (struct pending){.translator = vector->translator,
-                            .value = vector->sources[index],
-                            .type = source_operand(vector, index)->type,
-                            .abs = has_bit(vector, MOD_ABS, index),
-                            .neg = has_bit(vector, MOD_NEG, index)};
+    bool ignores_neg = vector->translator->instruction->opcode == OP_V_DOT2_F32_BF16 && index == 2;
+    struct pending source = {.translator = vector->translator,
+                             .value = vector->sources[index],
+                             .type = source_operand(vector, index)->type,
+                             .abs = has_bit(vector, MOD_ABS, index),
+                             .neg = has_bit(vector, MOD_NEG, index) && !ignores_neg};
+    select_sdwa(vector, &source, index);
+    return source;
 }
 
 // A dot product takes its packed sources whole, with the elements picked and negated as in packed math.
@@ -153,7 +183,7 @@ static struct source repack(struct vector_instruction *vector, unsigned index) {
         !has_selects || (!has_bit(vector, MOD_OP_SEL, index) && has_bit(vector, MOD_OP_SEL_HI, index));
     if (is_in_place && !has_bit(vector, MOD_NEG, index) && !has_bit(vector, MOD_NEG_HI, index) &&
         !has_bit(vector, MOD_ABS, index))
-        return vector->sources[index];
+        return start(vector, index).value;
     struct source halves[2];
     for (unsigned element = 0; element < 2; element++) {
         struct pending half = start(vector, index);
@@ -166,19 +196,18 @@ static struct source repack(struct vector_instruction *vector, unsigned index) {
 }
 
 struct source prepare_source(struct vector_instruction *vector, unsigned index, unsigned element) {
+    const struct operand *operand = source_operand(vector, index);
+    if (operand->kind == OPERAND_NONE || operand->type == TYPE_LANE_MASK)
+        return vector->sources[index];
+    if (!(vector->flags & SEM_PACKED) && element_type(operand->type) != operand->type)
+        return repack(vector, index);
     struct pending source = start(vector, index);
-    if (source_operand(vector, index)->kind == OPERAND_NONE || source.type == TYPE_LANE_MASK)
-        return source.value;
     if (vector->flags & SEM_PACKED)
         select_element(vector, &source, index, element);
-    else if (element_type(source.type) != source.type)
-        return repack(vector, index);
     else if (vector->flags & SEM_MIXED && !has_bit(vector, MOD_OP_SEL_HI, index))
         source.type = TYPE_F32;
-    else if (vector->translator->instruction->extension == EXTENSION_SDWA && index < 2)
-        select_sdwa(vector, &source, index);
-    else if (is_16_bit(source.type))
-        source.shift = 16 * has_bit(vector, MOD_OP_SEL, index);
+    else if (is_16_bit(source.type) && has_bit(vector, MOD_OP_SEL, index))
+        source.shift = 16;
     change_sign(&source);
     if (flushes_denormals(vector, source.type, DENORMAL_INPUTS_KEPT))
         step(&source, flush_operation(source.type), 0, 0);
