@@ -30,7 +30,8 @@ static inline uint64_t bit_field(uint64_t value, unsigned first, unsigned width)
 
 // `width` is 1 to 64.
 static inline int64_t sign_extend(uint64_t value, unsigned width) {
-    return (int64_t)(value << (64 - width)) >> (64 - width);
+    unsigned above = (64 - width) % 64;
+    return (int64_t)(value << above) >> above;
 }
 
 static inline uint64_t reverse_bits(uint64_t value) {

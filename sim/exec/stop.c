@@ -35,7 +35,7 @@ void place_finding(const struct wave *wave, uint64_t pc, uint64_t step, gcnsim_f
     const uint8_t *code = code_at(dispatch, pc, &size);
     if (code && !decode_instruction(dispatch->target, code, size, &instruction))
         print_instruction(dispatch->target, &instruction, NULL, finding->instruction);
-    else if (size >= 4)
+    else if (code && size >= 4)
         snprintf(finding->instruction, sizeof finding->instruction, ".long 0x%08x",
                  (unsigned)load_bytes(code, 4));
 }

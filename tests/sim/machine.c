@@ -153,7 +153,7 @@ __attribute__((format(printf, 1, 0))) static gcnsim_status run_text(const char *
     static size_t size;
     char *text;
     assert_true(vasprintf(&text, format, arguments) >= 0);
-    if (last_target != machine_setup.target || strcmp(last_text, text) != 0)
+    if (!last_text || last_target != machine_setup.target || strcmp(last_text, text) != 0)
         size = assemble_code(machine_setup.target->name, text, code, sizeof code);
     free(last_text);
     last_text = text;

@@ -115,8 +115,7 @@ static void aim_at_memory(const struct instruction *instruction) {
         fill(m.v[address->index + 1], (uint32_t)(first >> 32));
 }
 
-static void run_on_random_state(const struct isa_target *target, const uint32_t *words,
-                                const struct instruction *instruction) {
+static void start_at_random(const struct isa_target *target) {
     machine_reset(target->name);
     machine_setup.max_steps = 1000;
     machine_setup.sram_ecc = below(2);
@@ -126,16 +125,25 @@ static void run_on_random_state(const struct isa_target *target, const uint32_t 
     m.scc = below(2);
     if (below(2))
         m.mode = random_bits() & (0xff | MODE_IEEE | MODE_DX10_CLAMP | MODE_FP16_OVERFLOW);
+}
+
+// Writes a random encoding of the opcode, gives its operands values, and returns its size.
+static size_t add_instruction(enum isa_opcode opcode, uint32_t words[MAX_INSTRUCTION_DWORDS]) {
+    struct isa_set set = isa_set_of(machine_setup.target);
+    struct instruction instruction;
+    for (unsigned attempts = 0; !attempt_encoding(&set, opcode, words, &instruction); attempts++)
+        if (attempts > 10000000)
+            fail_msg("found no encoding of %s for %s", isa_operation(opcode)->name, set.target->name);
     for (enum operand_role role = 0; role < ROLE_COUNT; role++)
-        fill_operand(&instruction->operands[role]);
-    for (size_t i = 0; instruction->operands[ROLE_ADDRESS].kind && i < COUNT_OF(m.memory); i++)
+        fill_operand(&instruction.operands[role]);
+    for (size_t i = 0; instruction.operands[ROLE_ADDRESS].kind && i < COUNT_OF(m.memory); i++)
         m.memory[i] = m.lds[i] = random_bits();
-    aim_at_memory(instruction);
-    try_run_code((const uint8_t *)words, instruction->size);
+    aim_at_memory(&instruction);
+    return instruction.size;
 }
 
 static const struct isa_target *random_target_with(enum isa_opcode opcode) {
-    size_t count = 0;
+    size_t count = 1;
     while (isa_target_at(count))
         count++;
     for (;;) {
@@ -146,13 +154,9 @@ static const struct isa_target *random_target_with(enum isa_opcode opcode) {
 }
 
 static void sample(enum isa_opcode opcode) {
-    struct isa_set set = isa_set_of(random_target_with(opcode));
     uint32_t words[MAX_INSTRUCTION_DWORDS];
-    struct instruction instruction;
-    for (unsigned attempts = 0; !attempt_encoding(&set, opcode, words, &instruction); attempts++)
-        if (attempts > 10000000)
-            fail_msg("found no encoding of %s for %s", isa_operation(opcode)->name, set.target->name);
-    run_on_random_state(set.target, words, &instruction);
+    start_at_random(random_target_with(opcode));
+    try_run_code((const uint8_t *)words, add_instruction(opcode, words));
 }
 
 static void each_opcode_is_implemented_or_listed_as_unsupported(void **state) {
@@ -194,6 +198,32 @@ static void all_paths_give_the_same_bits(void **state) {
     assert_true(finished > total / 4 * 3);
 }
 
+// Instructions here meet each other's results and modes, and some run with a wild register index.
+static void all_paths_agree_on_random_code(void **state) {
+    (void)state;
+    enum { LENGTH = 24, PROGRAMS_PER_SAMPLE = 100 };
+    uint64_t steps = 0;
+    for (unsigned program = 0; program < PROGRAMS_PER_SAMPLE * samples_per_opcode; program++) {
+        uint32_t words[LENGTH * MAX_INSTRUCTION_DWORDS];
+        size_t size = 0;
+        start_at_random(random_target_with(OP_S_NOP));
+        for (unsigned count = 0; count < LENGTH;) {
+            enum isa_opcode opcode = below(OP_COUNT);
+            if (isa_target_has_opcode(machine_setup.target, opcode) && !unsupported_because(opcode)) {
+                size += add_instruction(opcode, &words[size / 4]);
+                count++;
+            }
+        }
+        if (!below(4)) {
+            m.mode |= MODE_GPR_INDEX;
+            m.m0 = random_bits();
+        }
+        try_run_code((const uint8_t *)words, size);
+        steps += machine_outcome.wave_instructions;
+    }
+    assert_true(steps > 5 * PROGRAMS_PER_SAMPLE * samples_per_opcode);
+}
+
 int main(int argc, char **argv) {
     if (argc == 3) {
         samples_per_opcode = (unsigned)strtoul(argv[1], NULL, 0);
@@ -203,6 +233,7 @@ int main(int argc, char **argv) {
         cmocka_unit_test(each_opcode_is_implemented_or_listed_as_unsupported),
         cmocka_unit_test(an_unsupported_opcode_is_named),
         cmocka_unit_test(all_paths_give_the_same_bits),
+        cmocka_unit_test(all_paths_agree_on_random_code),
 
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

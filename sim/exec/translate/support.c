@@ -13,6 +13,7 @@ const char *unsupported_because(enum isa_opcode opcode) {
     case OP_S_RFE_RESTORE_B64: return "it belongs in a trap handler, and those are not modelled";
     case OP_DS_ORDERED_COUNT: return "it depends on the order in which hardware launches waves";
     case OP_DS_CONDXCHG32_RTN_B64: return "AMD's manuals for these targets do not say what it does";
+    case OP_V_MFMA_LD_SCALE_B32: return "it has a meaning only as the first half of a scaled MFMA";
     case OP_V_SCREEN_PARTITION_4SE_B32: return "it describes how the rasteriser divides the screen";
     default: return NULL;
     }
