@@ -4,6 +4,7 @@
 
 #include "tests/sim/machine.h"
 
+#include <assert.h>
 #include <math.h>
 #include <stdio.h>
 
@@ -40,6 +41,7 @@ static inline struct number_format format_named(const char *name) {
 }
 
 static inline double value_of(const struct number_format *format, uint64_t code) {
+    assert(format->bits > 0 && format->bits <= 64);
     if (!format->fraction_bits)
         return (double)sign_extend(code, format->bits);
     bool is_negative = code >> (format->bits - 1) & 1;
@@ -65,6 +67,7 @@ static inline uint64_t get_element(uint32_t (*rows)[WAVE_LANES], unsigned lane, 
 
 static inline void set_element(uint32_t (*rows)[WAVE_LANES], unsigned lane, unsigned index, unsigned bits,
                                uint64_t code) {
+    assert(bits <= 64);
     for (unsigned done = 0, at = index * bits; done < bits; done += 32 - at % 32, at += 32 - at % 32) {
         uint32_t mask = (uint32_t)(low_bits(bits - done) << at % 32);
         rows[at / 32][lane] = (rows[at / 32][lane] & ~mask) | ((uint32_t)(code >> done << at % 32) & mask);

@@ -118,6 +118,7 @@ static void check_lane(const struct conversion *c, unsigned lane) {
 static uint64_t telling_code(const struct conversion *c, int scale) {
     uint64_t code = bit_field(random_bits(), 0, c->to.bits - 1);
     double value = (value_of(&c->to, code) + value_of(&c->to, code + random_bits() % 2)) / 2;
+    assert(c->from.bits == 16 || c->from.bits == 32);
     if (random_bits() % 8 == 0 || c->from.largest == 65504)
         return random_bits();
     if (random_bits() % 16 == 0)

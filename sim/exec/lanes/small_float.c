@@ -4,10 +4,9 @@
 #include "sim/exec/translate/vector.h"
 
 enum conversion_flag {
-    // Each adds a source, in this order.
-    PAIRED = 1 << 0, // the elements come from two sources in turn
-    STOCHASTIC = 1 << 1,
-    SCALED = 1 << 2,
+    PAIRED = 1 << 0,     // the elements come from the first two sources in turn
+    STOCHASTIC = 1 << 1, // the second source is a random number
+    SCALED = 1 << 2,     // the last source is a scale
 };
 
 struct conversion {
@@ -107,10 +106,11 @@ INLINE vu32 converted(const struct job *job, vbits value, vi32 scale, vu32 rando
 
 // `results` points into the first row, and its bits for the elements are zero.
 INLINE void convert_vector(const struct job *job, size_t vector, vu32 *results) {
-    unsigned next_source = job->flags & PAIRED ? 2 : 1;
-    vu32 random = job->flags & STOCHASTIC ? job->sources[next_source++][vector] : splat(0);
-    vi32 scale =
-        job->flags & SCALED ? biased_exponent(job->sources[next_source][vector]) : (vi32)splat(SCALE_OF_ONE);
+    bool has_second = job->flags & (PAIRED | STOCHASTIC);
+    vu32 random = job->sources[1][vector];
+    vi32 scale = (vi32)splat(SCALE_OF_ONE);
+    if (job->flags & SCALED)
+        scale = biased_exponent(job->sources[has_second ? 2 : 1][vector]);
     unsigned bits = format_of(job->to).bits;
     for (unsigned index = 0; index < job->count; index++) {
         vu32 code = converted(job, read_element(job, vector, index), scale, random);
