@@ -16,7 +16,7 @@ enum micro_op {
     MICRO_NARROW_F16,
     MICRO_CLAMP_F32,
     MICRO_CLAMP_F64,
-    MICRO_OMOD_F32, // b is the factor
+    MICRO_OMOD_F32, // b is the factor, and c the type's smallest normal
     MICRO_OMOD_F64,
     MICRO_SATURATE_U16,
     MICRO_SATURATE_I16,

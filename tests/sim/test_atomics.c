@@ -76,7 +76,9 @@ static void integer_atomics(void **state) {
     }
 }
 
-// The value starts in both LDS and memory. v[4:5] is the data, and v[6:7] holds 1.0f and 5.
+#define DENORMALS(fields) "s_setreg_imm32_b32 hwreg(HW_REG_MODE, 4, 4), " #fields "\n"
+
+// The value is in LDS or memory, as the code needs. v[4:5] is the data, and v[6:7] holds 1.0f and 5.
 static const struct {
     const char *target, *code;
     uint64_t old, data, result;
@@ -85,7 +87,15 @@ static const struct {
     {"gfx900", "ds_wrap_rtn_b32 v2, v0, v4, v7", 3, 4, 8},
     {"gfx900", "ds_add_f32 v0, v4", 0x3fc00000, 0x40000000, 0x40600000},
     {"gfx900", "ds_add_f32 v0, v4", 1, 2, 3},
-    {"gfx900", "s_setreg_imm32_b32 hwreg(HW_REG_MODE, 4, 2), 0\n ds_add_f32 v0, v4", 1, 2, 0},
+    {"gfx900", DENORMALS(0) "ds_add_f32 v0, v4", 1, 2, 0},
+    {"gfx900", DENORMALS(1) "ds_add_f32 v0, v4", 0x400000, 0x400000, 0x800000},
+    {"gfx900", DENORMALS(1) "ds_add_f32 v0, v4", 1, 2, 0},
+    {"gfx900", DENORMALS(2) "ds_add_f32 v0, v4", 0x400000, 0x400000, 0},
+    {"gfx90a", DENORMALS(0) "ds_add_f64 v0, v[4:5]", 1, 2, 3},
+    {"gfx942", DENORMALS(3) "ds_pk_add_f16 v0, v4", 1, 2, 0},
+    {"gfx900", DENORMALS(0) "ds_max_f32 v0, v4", 0xbf800000, 2, 2},
+    {"gfx900", DENORMALS(0) "ds_cmpst_f32 v0, v4, v7", 1, 2, 0},
+    {"gfx900", "ds_min_f32 v0, v4", 0x3f800000, 0x7f800001, 0x7fc00001},
     {"gfx900", "ds_min_f32 v0, v4", 0xbf800000, 0xc0000000, 0xc0000000},
     {"gfx900", "ds_max_f32 v0, v4", 0x7fc00000, 0xc0000000, 0xc0000000},
     {"gfx900", "ds_min_f64 v0, v[4:5]", 0, 0x8000000000000000, 0x8000000000000000},
