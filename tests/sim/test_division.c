@@ -51,8 +51,8 @@ static void div_scale_goes_by_exponent_fields_and_else_passes_src0_through(void 
         {0x1p-130F, 0x1p-100F, 0x1p-66F, 0x1p-36F, false}, // a denormal denominator
         {0x1p127F, 0x1p100F, 0x1p63F, 0x1p36F, false},     // its reciprocal is denormal
         {0x1p100F, 0x1p-30F, 0x1p100F, 0x1p34F, true},     // the quotient is
-        {0x1p-60F, 0x1p-104F, 0x1p4F, 0x1p-40F, false},    // a tiny numerator
-        {0x1p-60F, 0x1p-103F, 0x1p-60F, 0x1p-103F, false},
+        {0x1p-60F, 0x1p-103F, 0x1p4F, 0x1p-39F, false},    // a tiny numerator
+        {0x1p-60F, 0x1p-102F, 0x1p-60F, 0x1p-102F, false},
     };
     machine_reset("gfx900");
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
@@ -123,12 +123,23 @@ static void the_whole_sequence_is_ieee_division(void **state) {
     check_division("gfx600", 64, false, DOUBLE_DIVISION(GFX6_FLAG));
 }
 
+// The numerator's exponent field is 24. Unless it is scaled, the last bit of the quotient is wrong.
+static void the_remainder_of_a_tiny_numerator_does_not_underflow(void **state) {
+    (void)state;
+    machine_reset("gfx900");
+    fill(m.v[0], F32(0x1.1b4714p-103F));
+    fill(m.v[2], F32(0x1.baba9ep-39F));
+    run("%s", single_division);
+    assert_lanes(m.v[8], F32(0x1.1b4714p-103F / 0x1.baba9ep-39F));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(div_fmas_scales_up_or_down_by_src2_and_rounds_once),
         cmocka_unit_test(div_fixup_settles_special_cases_and_makes_a_nan_estimate_infinite),
         cmocka_unit_test(div_scale_goes_by_exponent_fields_and_else_passes_src0_through),
         cmocka_unit_test(the_whole_sequence_is_ieee_division),
+        cmocka_unit_test(the_remainder_of_a_tiny_numerator_does_not_underflow),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

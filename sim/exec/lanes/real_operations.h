@@ -86,7 +86,7 @@ INLINE vsigned exponent_of(vbits value) {
 enum {
     DIVISION_SCALE = REAL_BITS * 2,
     EXTREME_QUOTIENT = (EXPONENT_BIAS + 1) / 4 * 3,
-    TINY_NUMERATOR = REAL_BITS == 32 ? 23 : 53,
+    TINY_NUMERATOR = FRACTION_BITS + 1, // with the manuals' 23 for f32, the remainder can underflow
 };
 
 INLINE vsigned exponent_gap(vbits denominator, vbits numerator) {
