@@ -1,4 +1,4 @@
-add_library(gcnsim_test_machine STATIC assemble.c machine.c)
+add_library(gcnsim_test_machine STATIC alu_cases.c assemble.c machine.c)
 target_link_libraries(gcnsim_test_machine PUBLIC gcnsim::gcnsim gcnsim_decoder PkgConfig::CMOCKA)
 
 # Each test_*.c is one suite.
