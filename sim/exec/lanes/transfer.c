@@ -71,6 +71,11 @@ INLINE bool vectors_step_by(const struct positions *at, unsigned step) {
     return !any_bit(differences);
 }
 
+// Whether each lane's dwords can move in one piece, and be sorted into rows a vector at a time.
+INLINE bool moves_by_vector(const struct positions *at, struct shape_of_access shape, size_t dword_stride) {
+    return (shape.size == 8 || shape.size == 16) && dword_stride == 4 && at->lanes == ALL_LANES;
+}
+
 INLINE vu32 load_neighbours(const uint8_t *from, struct shape_of_access shape) {
     if (shape.size >= 4)
         return load_unaligned(from);
@@ -100,6 +105,15 @@ INLINE void load(uint32_t *row, const struct positions *at, struct shape_of_acce
         return;
     }
     const uint8_t *host = at->host;
+    if (moves_by_vector(at, shape, dword_stride)) {
+        for (size_t i = 0; i < WAVE_LANES; i += VECTOR_LANES) {
+            vu32 vectors[4];
+            gather_dwords(host, &at->offsets[i], dwords, vectors);
+            UNROLLED_FOR (size_t dword = 0; dword < dwords; dword++)
+                *(vu32 *)(row + dword * WAVE_LANES + i) = vectors[dword];
+        }
+        return;
+    }
     FOR_EACH_LANE (lane, at->lanes) {
         const uint8_t *from = host + at->offsets[lane];
         UNROLLED_FOR (size_t dword = 0; dword < dwords; dword++)
@@ -118,6 +132,15 @@ INLINE void store(const uint32_t *row, const struct positions *at, struct shape_
             UNROLLED_FOR (size_t i = 0; i < WAVE_LANES; i += VECTOR_LANES)
                 memcpy(host + at->offsets[i] + dword * dword_stride, row + dword * WAVE_LANES + i,
                        VECTOR_BYTES);
+        }
+        return;
+    }
+    if (moves_by_vector(at, shape, dword_stride)) {
+        for (size_t i = 0; i < WAVE_LANES; i += VECTOR_LANES) {
+            vu32 vectors[4] = {{0}};
+            UNROLLED_FOR (size_t dword = 0; dword < dwords; dword++)
+                vectors[dword] = *(const vu32 *)(row + dword * WAVE_LANES + i);
+            scatter_dwords(host, &at->offsets[i], dwords, vectors);
         }
         return;
     }

@@ -236,6 +236,56 @@ INLINE vu32 load_narrow(const uint8_t *from, size_t size) {
 #endif
 }
 
+#ifdef GCNSIM_LEVEL_AVX2
+// Within each half, the four dwords of four vectors trade rows for columns.
+INLINE void transpose_halves(const __m256i in[4], __m256i out[4]) {
+    __m256i low01 = _mm256_unpacklo_epi32(in[0], in[1]), high01 = _mm256_unpackhi_epi32(in[0], in[1]);
+    __m256i low23 = _mm256_unpacklo_epi32(in[2], in[3]), high23 = _mm256_unpackhi_epi32(in[2], in[3]);
+    out[0] = _mm256_unpacklo_epi64(low01, low23);
+    out[1] = _mm256_unpackhi_epi64(low01, low23);
+    out[2] = _mm256_unpacklo_epi64(high01, high23);
+    out[3] = _mm256_unpackhi_epi64(high01, high23);
+}
+
+INLINE __m128i load_dwords(const uint8_t *from, size_t count) {
+    return count == 4 ? _mm_loadu_si128((const __m128i *)from) : _mm_loadl_epi64((const __m128i *)from);
+}
+#endif
+
+// Loads 2 or 4 dwords for each lane from its offset, into a vector for each dword.
+INLINE void gather_dwords(const uint8_t *base, const uint32_t offsets[VECTOR_LANES], size_t count,
+                          vu32 dwords[4]) {
+#ifdef GCNSIM_LEVEL_AVX2
+    __m256i lanes[4];
+    UNROLLED_FOR (size_t i = 0; i < 4; i++)
+        lanes[i] = _mm256_setr_m128i(load_dwords(base + offsets[i], count),
+                                     load_dwords(base + offsets[i + 4], count));
+    transpose_halves(lanes, (__m256i *)dwords);
+#else
+    for (size_t dword = 0; dword < count; dword++)
+        for (size_t lane = 0; lane < VECTOR_LANES; lane++)
+            memcpy((uint32_t *)&dwords[dword] + lane, base + offsets[lane] + 4 * dword, 4);
+#endif
+}
+
+// The reverse, lowest lane first.
+INLINE void scatter_dwords(uint8_t *base, const uint32_t offsets[VECTOR_LANES], size_t count,
+                           const vu32 dwords[4]) {
+#ifdef GCNSIM_LEVEL_AVX2
+    __m256i lanes[4];
+    transpose_halves((const __m256i *)dwords, lanes);
+    UNROLLED_FOR (size_t i = 0; i < VECTOR_LANES; i++) {
+        __m128i lane =
+            i < 4 ? _mm256_castsi256_si128(lanes[i % 4]) : _mm256_extracti128_si256(lanes[i % 4], 1);
+        memcpy(base + offsets[i], &lane, 4 * count);
+    }
+#else
+    for (size_t lane = 0; lane < VECTOR_LANES; lane++)
+        for (size_t dword = 0; dword < count; dword++)
+            memcpy(base + offsets[lane] + 4 * dword, (const uint32_t *)&dwords[dword] + lane, 4);
+#endif
+}
+
 // Whether either is a NaN.
 INLINE vi32 unordered_f32(vf32 a, vf32 b) {
     return AVX2_OR((vi32)_mm256_cmp_ps(a, b, _CMP_UNORD_Q), (a != a) | (b != b));
