@@ -1,0 +1,17 @@
+# A quick slice of each comparison. docs/evidence.md has the full sweeps.
+find_program(GCNSIM_PYTHON python3 HINTS /usr/bin)
+if(NOT GCNSIM_PYTHON)
+  message(STATUS "Python was not found, so the comparisons with outside oracles are left out")
+  return()
+endif()
+
+function(gcnsim_add_oracle name script)
+  add_test(NAME ${name} COMMAND ${GCNSIM_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/${script} ${ARGN})
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT GCNSIM=$<TARGET_FILE:gcnsim> SKIP_RETURN_CODE 77)
+endfunction()
+
+gcnsim_add_oracle(random_programs compare_programs.py --count 12)
+gcnsim_add_oracle(arithmetic compare_arithmetic.py --count 8192
+  --target gfx600 --target gfx803 --target gfx900 --target gfx942)
+# Skipped until `run_piglit.py --download` has fetched the tests.
+gcnsim_add_oracle(piglit run_piglit.py --every 40)

@@ -1,0 +1,1 @@
+"""Reads piglit's OpenCL program tests, which carry their own inputs and answers."""
