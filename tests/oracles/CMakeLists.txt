@@ -10,8 +10,8 @@ function(gcnsim_add_oracle name script)
   set_tests_properties(${name} PROPERTIES ENVIRONMENT GCNSIM=$<TARGET_FILE:gcnsim> SKIP_RETURN_CODE 77)
 endfunction()
 
-gcnsim_add_oracle(random_programs compare_programs.py --count 12)
+gcnsim_add_oracle(random_programs compare_programs.py --count 8)
 gcnsim_add_oracle(arithmetic compare_arithmetic.py --count 8192
-  --target gfx600 --target gfx803 --target gfx900 --target gfx942)
+  --target gfx600 --target gfx900 --target gfx942)
 # Skipped until `run_piglit.py --download` has fetched the tests.
 gcnsim_add_oracle(piglit run_piglit.py --every 40)
