@@ -3,6 +3,7 @@
 #include "isa/constants.h"
 #include "isa/names.h"
 #include "isa/registers.h"
+#include "isa/spelling.h"
 
 static void print_number(struct printer *printer, uint32_t value) {
     unsigned code = isa_inline_code(printer->set.target, value, TYPE_U32);
@@ -34,9 +35,9 @@ static void print_wait_counts(struct printer *printer, uint32_t value) {
 }
 
 static void print_message(struct printer *printer, uint32_t value) {
-    unsigned id = value & 15;
-    unsigned operation = value >> 4 & 7;
-    unsigned stream = value >> 8 & 3;
+    unsigned id = value & MESSAGE_ID_MAX;
+    unsigned operation = value >> MESSAGE_OPERATION_SHIFT & MESSAGE_OPERATION_MAX;
+    unsigned stream = value >> MESSAGE_STREAM_SHIFT & MESSAGE_STREAM_MAX;
     const char *name = isa_message_name(&printer->set, id);
     const char *operation_name = isa_message_operation_name(&printer->set, id, operation);
     bool is_geometry = id == MESSAGE_GS || id == MESSAGE_GS_DONE;
@@ -46,16 +47,16 @@ static void print_message(struct printer *printer, uint32_t value) {
         put(printer, "sendmsg(%s, %s)", name, operation_name);
     else if (name && !is_geometry && id != MESSAGE_SYSTEM && !operation && !stream)
         put(printer, "sendmsg(%s)", name);
-    else if (value == (id | operation << 4 | stream << 8))
+    else if (value == (id | operation << MESSAGE_OPERATION_SHIFT | stream << MESSAGE_STREAM_SHIFT))
         put(printer, "sendmsg(%u, %u, %u)", id, operation, stream);
     else
         put(printer, "%u", value);
 }
 
 static void print_hardware_register(struct printer *printer, uint32_t value) {
-    unsigned id = value & 63;
-    unsigned first_bit = value >> 6 & 31;
-    unsigned width = (value >> 11) + 1;
+    unsigned id = value & HWREG_ID_MAX;
+    unsigned first_bit = value >> HWREG_OFFSET_SHIFT & HWREG_OFFSET_MAX;
+    unsigned width = (value >> HWREG_WIDTH_SHIFT) + 1;
     const char *name = isa_hardware_register_name(&printer->set, id);
     if (name)
         put(printer, "hwreg(%s", name);
@@ -107,12 +108,11 @@ static bool is_power_of_two(unsigned value) {
     return __builtin_popcount(value) == 1;
 }
 
-// A lane reads lane ((lane & keep) | set) ^ flip of its 32.
 static void print_bitmask_swizzle(struct printer *printer, unsigned keep, unsigned set, unsigned flip) {
     unsigned group_size = 32 - keep;
-    if (keep == 31 && !set && is_power_of_two(flip)) {
+    if (keep == SWIZZLE_LANE_MAX && !set && is_power_of_two(flip)) {
         put(printer, "swizzle(SWAP,%u)", flip);
-    } else if (keep == 31 && !set && flip && is_power_of_two(flip + 1)) {
+    } else if (keep == SWIZZLE_LANE_MAX && !set && flip && is_power_of_two(flip + 1)) {
         put(printer, "swizzle(REVERSE,%u)", flip + 1);
     } else if (group_size > 1 && is_power_of_two(group_size) && set < group_size && !flip) {
         put(printer, "swizzle(BROADCAST,%u,%u)", group_size, set);
@@ -121,22 +121,24 @@ static void print_bitmask_swizzle(struct printer *printer, unsigned keep, unsign
         unsigned from_one = (keep | set) ^ flip;
         put(printer, "swizzle(BITMASK_PERM,\"");
         for (int bit = 4; bit >= 0; bit--)
-            put(printer, "%c", "0pi1"[2 * (from_zero >> bit & 1) + (from_one >> bit & 1)]);
+            put(printer, "%c", SWIZZLE_BIT_LETTERS[2 * (from_zero >> bit & 1) + (from_one >> bit & 1)]);
         put(printer, "\")");
     }
 }
 
 void print_swizzle(struct printer *printer, unsigned pattern) {
     bool has_rotations = isa_in(&printer->set, GROUP_GFX9);
-    if (has_rotations && pattern >= 0xe000)
-        put(printer, "swizzle(FFT,%u)", pattern & 31);
-    else if (has_rotations && pattern >= 0xc000)
-        put(printer, "swizzle(ROTATE,%u,%u)", pattern >> 10 & 1, pattern >> 5 & 31);
-    else if (pattern >> 8 == 0x80)
+    if (has_rotations && pattern >= SWIZZLE_FFT)
+        put(printer, "swizzle(FFT,%u)", pattern & SWIZZLE_LANE_MAX);
+    else if (has_rotations && pattern >= SWIZZLE_ROTATE)
+        put(printer, "swizzle(ROTATE,%u,%u)", pattern >> SWIZZLE_FLIP_SHIFT & 1,
+            pattern >> SWIZZLE_SET_SHIFT & SWIZZLE_LANE_MAX);
+    else if ((pattern & ~0xffU) == SWIZZLE_QUAD)
         put(printer, "swizzle(QUAD_PERM,%u,%u,%u,%u)", pattern & 3, pattern >> 2 & 3, pattern >> 4 & 3,
             pattern >> 6 & 3);
-    else if (pattern < 0x8000)
-        print_bitmask_swizzle(printer, pattern & 31, pattern >> 5 & 31, pattern >> 10);
+    else if (pattern < SWIZZLE_QUAD)
+        print_bitmask_swizzle(printer, pattern & SWIZZLE_LANE_MAX,
+                              pattern >> SWIZZLE_SET_SHIFT & SWIZZLE_LANE_MAX, pattern >> SWIZZLE_FLIP_SHIFT);
     else
         put(printer, "%u", pattern);
 }

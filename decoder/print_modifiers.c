@@ -1,6 +1,7 @@
 // The modifiers that follow the operands, in LLVM's order.
 #include "decoder/printer.h"
 #include "isa/names.h"
+#include "isa/spelling.h"
 #include "isa/variant.h"
 
 static unsigned value_of(const struct printer *printer, enum modifier modifier) {
@@ -50,11 +51,11 @@ static void print_op_sel(struct printer *printer) {
     if (!bits)
         return;
     if (operation->flags & OP_SEL_IS_LANE_CONTROL) {
-        put(printer, "%s%s", bits & 2 ? " bound_ctrl:1" : "", bits & 1 ? " fi:1" : "");
+        put(printer, "%s%s", bits & LANE_CONTROL_BOUND_CTRL ? " bound_ctrl:1" : "",
+            bits & LANE_CONTROL_FI ? " fi:1" : "");
         return;
     }
-    bool has_three = operation->flags & FOUR_OP_SELS || operation->family == FAMILY_INTERP;
-    unsigned sources = has_three ? 3 : isa_source_count(operation);
+    unsigned sources = isa_op_sel_destination_place(operation);
     print_bit_list(printer, name_of(printer, MOD_OP_SEL), (bits & 7) | (bits >> 3) << sources, sources + 1);
 }
 
@@ -90,8 +91,7 @@ static void print_matrix(struct printer *printer) {
     print_source_bits(printer, MOD_OP_SEL_HI, 3, UINT32_MAX);
     print_decimal(printer, MOD_CBSZ);
     print_decimal(printer, MOD_ABID);
-    bool is_f64 = isa_operand_in_role(printer->operation, ROLE_SRC2)->spelling_type == TYPE_F64;
-    if (is_f64 && isa_has(printer->set.target, FEATURE_CDNA3) && value_of(printer, MOD_BLGP))
+    if (isa_blgp_is_neg(&printer->set, printer->operation) && value_of(printer, MOD_BLGP))
         print_bit_list(printer, "neg", value_of(printer, MOD_BLGP), 3);
     else
         print_decimal(printer, MOD_BLGP);
@@ -141,7 +141,8 @@ static void print_ds(struct printer *printer) {
         put(printer, " offset:");
         print_swizzle(printer, offset);
     } else if (offset) {
-        put(printer, " %s:%u", isa_takes(printer->operation, MOD_OFFSET1) ? "offset0" : "offset", offset);
+        put(printer, " %s:%u", isa_takes(printer->operation, MOD_OFFSET1) ? FIRST_OFFSET_NAME : "offset",
+            offset);
     }
     print_decimal(printer, MOD_OFFSET1);
     PRINT_FLAGS(printer, MOD_GDS);
@@ -151,14 +152,14 @@ static void print_ds(struct printer *printer) {
 static void print_buffer_format(struct printer *printer) {
     unsigned data = value_of(printer, MOD_DATA_FORMAT);
     unsigned number = value_of(printer, MOD_NUMBER_FORMAT);
-    bool has_data = data != 1;
+    bool has_data = data != DEFAULT_DATA_FORMAT;
     if (!has_data && !number)
         return;
     put(printer, " format:[");
     if (has_data)
-        put(printer, "BUF_DATA_FORMAT_%s%s", isa_data_format_name(data), number ? "," : "");
+        put(printer, DATA_FORMAT_PREFIX "%s%s", isa_data_format_name(data), number ? "," : "");
     if (number)
-        put(printer, "BUF_NUM_FORMAT_%s", isa_number_format_name(&printer->set, number));
+        put(printer, NUMBER_FORMAT_PREFIX "%s", isa_number_format_name(&printer->set, number));
     put(printer, "]");
 }
 

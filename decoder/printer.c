@@ -5,6 +5,7 @@
 #include <stdio.h>
 
 #include "isa/names.h"
+#include "isa/spelling.h"
 
 void put(struct printer *printer, const char *format, ...) {
     size_t room = INSTRUCTION_TEXT_SIZE - printer->length;
@@ -83,7 +84,7 @@ static void print_operands(struct printer *printer) {
         print_operand(printer, spec);
         if (printer->operation->family == FAMILY_INTERP && spec->role == ROLE_SRC0)
             put(printer, ", attr%d.%c", instruction->modifiers[MOD_ATTRIBUTE],
-                "xyzw"[instruction->modifiers[MOD_CHANNEL]]);
+                CHANNEL_LETTERS[instruction->modifiers[MOD_CHANNEL]]);
     }
 }
 

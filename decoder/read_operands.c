@@ -29,21 +29,12 @@ static const char *read_vector_register(const struct reader *reader, const struc
     return NULL;
 }
 
-static enum isa_allowed kind_of_scalar(const struct isa_register_range *range) {
-    switch (range->first) {
-    case REG_M0: return ALLOW_M0;
-    case REG_EXEC: return ALLOW_EXEC;
-    case SRC_LDS_DIRECT: return ALLOW_LDS_DIRECT;
-    default: return range->first < SCALAR_REGISTER_COUNT ? ALLOW_SGPR : ALLOW_SPECIAL;
-    }
-}
-
 static const char *check_scalar_range(struct reader *reader, const struct isa_register_range *range,
                                       unsigned code, unsigned dwords) {
     if (range->first >= SCALAR_REGISTER_COUNT || range->first == REG_NULL)
         return dwords > (range->first == SRC_LDS_DIRECT ? 1U : 2U) ? not_allowed : NULL;
     unsigned number = code - range->first;
-    if (number % (dwords < 4 ? dwords : 4))
+    if (number % isa_scalar_alignment(dwords))
         return "a range of scalar registers is misaligned";
     if (number + dwords <= range->count)
         return NULL;
@@ -59,7 +50,7 @@ static const char *read_scalar_register(struct reader *reader, const struct isa_
     const struct isa_register_range *range = isa_register_range_of(&reader->variant.set, code);
     if (!range)
         return "an operand code is reserved";
-    if (!(spec->allowed & kind_of_scalar(range)))
+    if (!(spec->allowed & isa_register_kind(range)))
         return not_allowed;
     operand->kind = code < SCALAR_REGISTER_COUNT ? OPERAND_SCALAR : OPERAND_SPECIAL;
     if (!isa_in(&reader->variant.set, range->group))

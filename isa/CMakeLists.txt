@@ -6,6 +6,7 @@ add_library(gcnsim_isa STATIC
   names.c
   operation.c
   registers.c
+  spelling.c
   target.c
   variant.c
 )

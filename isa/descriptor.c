@@ -24,3 +24,17 @@ void descriptor_set(struct descriptor *descriptor, enum descriptor_field field, 
         *byte = (uint8_t)((*byte & ~(1U << bit % 8)) | (value >> i & 1) << bit % 8);
     }
 }
+
+unsigned descriptor_user_sgprs(enum descriptor_field field) {
+    switch (field) {
+    case DESCRIPTOR_ENABLE_PRIVATE_SEGMENT_BUFFER: return 4;
+    case DESCRIPTOR_ENABLE_DISPATCH_PTR:
+    case DESCRIPTOR_ENABLE_QUEUE_PTR:
+    case DESCRIPTOR_ENABLE_KERNARG_SEGMENT_PTR:
+    case DESCRIPTOR_ENABLE_DISPATCH_ID:
+    case DESCRIPTOR_ENABLE_FLAT_SCRATCH_INIT: return 2;
+    case DESCRIPTOR_ENABLE_PRIVATE_SEGMENT_SIZE:
+    case DESCRIPTOR_KERNARG_PRELOAD_LENGTH: return 1;
+    default: return 0;
+    }
+}

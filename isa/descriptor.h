@@ -13,6 +13,7 @@ enum { DESCRIPTOR_SIZE = 64 };
     X(KERNARG_SIZE, 64, 32)                  \
     X(CODE_ENTRY_OFFSET, 128, 64)            \
     X(ACCUM_OFFSET, 352, 6)                  \
+    X(TG_SPLIT, 368, 1)                      \
     X(COMPUTE_PGM_RSRC1, 384, 32)            \
     X(VGPR_BLOCKS, 384, 6)                   \
     X(SGPR_BLOCKS, 390, 4)                   \
@@ -53,5 +54,8 @@ struct descriptor {
 
 uint64_t descriptor_get(const struct descriptor *descriptor, enum descriptor_field field);
 void descriptor_set(struct descriptor *descriptor, enum descriptor_field field, uint64_t value);
+
+// How many user SGPRs each unit of this field asks for.
+unsigned descriptor_user_sgprs(enum descriptor_field field);
 
 #endif

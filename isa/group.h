@@ -32,6 +32,7 @@
     X(CDNA4_UP, HAS(CDNA4))                            \
     X(BEFORE_CDNA2, !HAS(CDNA2))                       \
     X(BEFORE_CDNA3, !HAS(CDNA3))                       \
+    X(GFX7_TO_CDNA2, GEN >= ISA_GFX7 && !HAS(CDNA3))   \
     X(CDNA1_2, HAS(CDNA1) && !HAS(CDNA3))              \
     X(CDNA2, HAS(CDNA2) && !HAS(CDNA3))                \
     X(FP8, HAS(FP8))                                   \

@@ -1,5 +1,6 @@
 #include "isa/operation.h"
 
+#include <string.h>
 #include <wchar.h>
 
 #include "isa/signatures.def"
@@ -28,11 +29,18 @@ static const wchar_t keys[OP_COUNT * MAX_NUMBERS] = {
 #undef NUMBER
 };
 
-static const struct {
+struct other_name {
     uint16_t opcode;
     uint8_t group;
     char name[MNEMONIC_SIZE];
-} renames[] = {
+};
+
+static const struct other_name aliases[] = {
+#define ALIAS(id, group, mnemonic) {OP_##id, GROUP_##group, mnemonic},
+#include "isa/aliases.def"
+};
+
+static const struct other_name renames[] = {
 #define RENAME(id, group, mnemonic) {OP_##id, GROUP_##group, mnemonic},
 #include "isa/renames.def"
 };
@@ -76,6 +84,28 @@ const char *isa_mnemonic(const struct isa_target *target, enum isa_opcode opcode
         if (renames[i].opcode == opcode && isa_in(&set, renames[i].group))
             return renames[i].name;
     return operations[opcode].name;
+}
+
+static enum isa_opcode find_other_name(const struct isa_set *set, const struct other_name *names,
+                                       size_t count, const char *mnemonic) {
+    for (size_t i = 0; i < count; i++)
+        if (strcmp(names[i].name, mnemonic) == 0 && own_number(set, names[i].opcode) &&
+            (isa_in(set, names[i].group) ||
+             (names == renames && operations[names[i].opcode].family == FAMILY_MATRIX)))
+            return names[i].opcode;
+    return OP_COUNT;
+}
+
+enum isa_opcode isa_opcode_named(const struct isa_set *set, const char *mnemonic) {
+    // Mnemonics start alike, so the last letter rules most of them out sooner.
+    size_t last = strlen(mnemonic) - 1;
+    for (enum isa_opcode opcode = 0; last < MNEMONIC_SIZE && opcode < OP_COUNT; opcode++)
+        if (operations[opcode].name[last] == mnemonic[last] &&
+            strcmp(operations[opcode].name, mnemonic) == 0 && own_number(set, opcode) &&
+            isa_mnemonic(set->target, opcode) == operations[opcode].name)
+            return opcode;
+    enum isa_opcode renamed = find_other_name(set, renames, ISA_LENGTH(renames), mnemonic);
+    return renamed != OP_COUNT ? renamed : find_other_name(set, aliases, ISA_LENGTH(aliases), mnemonic);
 }
 
 static enum isa_opcode find_row(const struct isa_set *set, enum isa_format format, unsigned number) {

@@ -130,6 +130,9 @@ const struct isa_operation *isa_operation(enum isa_opcode opcode);
 bool isa_target_has_opcode(const struct isa_target *target, enum isa_opcode opcode);
 const char *isa_mnemonic(const struct isa_target *target, enum isa_opcode opcode);
 
+// The operation that the target has under this mnemonic or an alias, in lower case, or OP_COUNT.
+enum isa_opcode isa_opcode_named(const struct isa_set *set, const char *mnemonic);
+
 // The operation that has this number in this format, or OP_COUNT.
 enum isa_opcode isa_opcode_numbered(const struct isa_set *set, enum isa_format format, unsigned number);
 

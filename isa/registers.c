@@ -38,3 +38,12 @@ const struct isa_register_range *isa_register_range_of(const struct isa_set *set
     }
     return NULL;
 }
+
+enum isa_allowed isa_register_kind(const struct isa_register_range *range) {
+    switch (range->first) {
+    case REG_M0: return ALLOW_M0;
+    case REG_EXEC: return ALLOW_EXEC;
+    case SRC_LDS_DIRECT: return ALLOW_LDS_DIRECT;
+    default: return range->first < SCALAR_REGISTER_COUNT ? ALLOW_SGPR : ALLOW_SPECIAL;
+    }
+}

@@ -3,6 +3,7 @@
 #define ISA_REGISTERS_H
 
 #include "isa/group.h"
+#include "isa/operand.h"
 
 enum {
     REG_XNACK_MASK = 104,
@@ -50,5 +51,13 @@ struct isa_register_range {
 // These return NULL past the end, and for a code that is no register or special source on the target.
 const struct isa_register_range *isa_register_range_at(size_t index);
 const struct isa_register_range *isa_register_range_of(const struct isa_set *set, unsigned code);
+
+// The bit by which an operand allows these registers.
+enum isa_allowed isa_register_kind(const struct isa_register_range *range);
+
+// A range of scalar registers starts at a multiple of this.
+static inline unsigned isa_scalar_alignment(unsigned dwords) {
+    return dwords < 4 ? dwords : 4;
+}
 
 #endif

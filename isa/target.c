@@ -1,5 +1,6 @@
 #include "isa/target.h"
 
+#include <string.h>
 #include <strings.h>
 
 #define HAS(feature) (UINT64_C(1) << FEATURE_##feature)
@@ -29,9 +30,9 @@ static const struct isa_target targets[] = {
     {"gfx704", 0x26, ISA_GFX7, CLASSIC, 64 * KIB, 512},
     {"gfx705", 0x3b, ISA_GFX7, CLASSIC, 64 * KIB, 512},
     {"gfx801", 0x28, ISA_GFX8, VOLCANIC_ISLANDS | HAS(XNACK), 64 * KIB, 512},
-    {"gfx802", 0x29, ISA_GFX8, VOLCANIC_ISLANDS, 64 * KIB, 512},
+    {"gfx802", 0x29, ISA_GFX8, VOLCANIC_ISLANDS | HAS(SGPR_INIT_BUG), 64 * KIB, 512},
     {"gfx803", 0x2a, ISA_GFX8, VOLCANIC_ISLANDS, 64 * KIB, 512},
-    {"gfx805", 0x3c, ISA_GFX8, VOLCANIC_ISLANDS, 64 * KIB, 512},
+    {"gfx805", 0x3c, ISA_GFX8, VOLCANIC_ISLANDS | HAS(SGPR_INIT_BUG), 64 * KIB, 512},
     {"gfx810", 0x2b, ISA_GFX8, CLASSIC | HAS(XNACK), 64 * KIB, 512},
     {"gfx900", 0x2c, ISA_GFX9, VEGA | HAS(MAD_MIX), 64 * KIB, 512},
     {"gfx902", 0x2d, ISA_GFX9, VEGA | HAS(MAD_MIX), 64 * KIB, 512},
@@ -114,6 +115,10 @@ const struct isa_target *isa_target_for_machine(unsigned elf_machine) {
         if (targets[i].elf_machine == elf_machine)
             return &targets[i];
     return NULL;
+}
+
+bool isa_is_generic(const struct isa_target *target) {
+    return strstr(target->name, "generic") != NULL;
 }
 
 const char *isa_foreign_machine_name(unsigned elf_machine) {

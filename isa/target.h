@@ -25,6 +25,7 @@ enum isa_feature {
     FEATURE_ALIGNED_VGPRS, // ranges of VGPRs and AGPRs start at even numbers
     FEATURE_UNPACKED_D16,  // 16-bit buffer and image components take a register each
     FEATURE_GDS,
+    FEATURE_SGPR_INIT_BUG, // every kernel must allocate 96 SGPRs
 
     // Groups of instructions.
     FEATURE_GRAPHICS, // interpolation, exports and most ways to sample an image
@@ -60,6 +61,9 @@ static inline bool isa_has(const struct isa_target *target, enum isa_feature fea
 const struct isa_target *isa_target_at(size_t index);
 const struct isa_target *isa_target_named(const char *name);
 const struct isa_target *isa_target_for_machine(unsigned elf_machine);
+
+// Whether it stands for several processors, as gfx9-generic does.
+bool isa_is_generic(const struct isa_target *target);
 
 // Real processors that gcnsim cannot simulate, so that a refusal can name them.
 const char *isa_foreign_machine_name(unsigned elf_machine);

@@ -100,6 +100,14 @@ static bool has_glc(const struct isa_variant *variant) {
     return operation->operands[0].dwords || isa_has(variant->set.target, FEATURE_CDNA3);
 }
 
+// Integers and comparisons got it with gfx8, and v_alignbit_b32 together with its op_sel.
+static bool has_clamp(const struct isa_variant *variant) {
+    const struct isa_operation *operation = variant->operation;
+    if (variant->set.target->generation >= ISA_GFX8)
+        return variant->set.target->generation > ISA_GFX8 || !isa_takes(operation, MOD_OP_SEL);
+    return !operation->is_comparison && (has_float_result(operation) || source_fields(operation, true));
+}
+
 uint32_t isa_modifier_mask(const struct isa_variant *variant, enum modifier modifier) {
     const struct isa_operation *operation = variant->operation;
     const struct isa_target *target = variant->set.target;
@@ -115,9 +123,7 @@ uint32_t isa_modifier_mask(const struct isa_variant *variant, enum modifier modi
     case MOD_NEG_HI: return source_fields(operation, false);
     case MOD_OP_SEL:
     case MOD_OP_SEL_HI: return op_sel_mask(variant);
-    case MOD_CLAMP:
-        return all_if(target->generation >= ISA_GFX8 || has_float_result(operation) ||
-                      source_fields(operation, true));
+    case MOD_CLAMP: return all_if(has_clamp(variant));
     case MOD_GLC: return all_if(has_glc(variant));
     case MOD_SC1: return all_if(operation->operands[0].dwords || isa_has(target, FEATURE_CDNA3));
     case MOD_LDS: return all_if(operation->access.size <= 4 || isa_has(target, FEATURE_CDNA4));

@@ -1,6 +1,7 @@
 add_library(gcnsim_library STATIC
   error.c
   simulator.c
+  suggestion.c
 )
 add_library(gcnsim::gcnsim ALIAS gcnsim_library)
 set_target_properties(gcnsim_library PROPERTIES OUTPUT_NAME gcnsim)
@@ -8,6 +9,7 @@ target_include_directories(gcnsim_library PUBLIC include)
 target_compile_definitions(gcnsim_library PRIVATE GCNSIM_VERSION="${PROJECT_VERSION}")
 target_link_libraries(gcnsim_library PRIVATE gcnsim_decoder m)
 
+add_subdirectory(assembler)
 add_subdirectory(exec)
 add_subdirectory(launch)
 add_subdirectory(loader)

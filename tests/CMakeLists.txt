@@ -13,6 +13,7 @@ endfunction()
 
 add_subdirectory(isa)
 add_subdirectory(decoder)
+add_subdirectory(assembler)
 add_subdirectory(loader)
 add_subdirectory(sim)
 add_subdirectory(cli)

@@ -38,14 +38,19 @@ static bool counts_fit(struct span packed) {
     return at <= packed.size;
 }
 
+// Plain text that reads as an integer or a boolean is one, unless a tag such as !str says otherwise.
 static bool pack_scalar(msgpack_packer *packer, const yaml_event_t *event) {
-    const char *text = (const char *)event->data.scalar.value;
+    const char *text = (const char *)event->data.scalar.value, *tag = (const char *)event->data.scalar.tag;
     size_t length = event->data.scalar.length;
-    if (event->data.scalar.style == YAML_PLAIN_SCALAR_STYLE) {
-        if (length > 0 && strspn(text, "0123456789") == length)
-            return msgpack_pack_uint64(packer, strtoull(text, NULL, 10)) == 0;
-        if (strcmp(text, "true") == 0 || strcmp(text, "false") == 0)
-            return msgpack_pack_uint8(packer, text[0] == 't') == 0;
+    if (event->data.scalar.style == YAML_PLAIN_SCALAR_STYLE && !(tag && strstr(tag, "str"))) {
+        const char *digits = text + (*text == '-');
+        char *end;
+        uint64_t number = strtoull(text, &end, 0);
+        if (*digits >= '0' && *digits <= '9' && !*end)
+            return (digits > text ? msgpack_pack_int64(packer, (int64_t)number)
+                                  : msgpack_pack_uint64(packer, number)) == 0;
+        if (strcasecmp(text, "true") == 0 || strcasecmp(text, "false") == 0)
+            return (length == strlen("true") ? msgpack_pack_true : msgpack_pack_false)(packer) == 0;
     }
     return msgpack_pack_str_with_body(packer, text, length) == 0;
 }
@@ -87,7 +92,7 @@ static bool convert_event(struct conversion *conversion, const yaml_event_t *eve
     }
 }
 
-static bool convert_yaml(struct span note, msgpack_sbuffer *output) {
+static bool convert_yaml(struct span note, msgpack_sbuffer *output, struct yaml_problem *problem) {
     struct conversion conversion = {.output = output};
     msgpack_packer_init(&conversion.packer, output, msgpack_sbuffer_write);
     yaml_parser_t parser;
@@ -97,16 +102,22 @@ static bool convert_yaml(struct span note, msgpack_sbuffer *output) {
     bool is_valid = true, is_done = false;
     for (yaml_event_t event; is_valid && !is_done && yaml_parser_parse(&parser, &event);) {
         is_valid = convert_event(&conversion, &event);
+        if (!is_valid)
+            *problem = (struct yaml_problem){"it has an alias, or is nested more than 15 deep",
+                                             event.start_mark.line, event.start_mark.column};
         is_done = event.type == YAML_DOCUMENT_END_EVENT || event.type == YAML_STREAM_END_EVENT;
         yaml_event_delete(&event);
     }
+    if (parser.problem)
+        *problem =
+            (struct yaml_problem){parser.problem, parser.problem_mark.line, parser.problem_mark.column};
     yaml_parser_delete(&parser);
     return is_done;
 }
 
 gcnsim_status document_read(struct document *document, struct span note, bool is_yaml, gcnsim_error *error) {
     if (is_yaml) {
-        if (!convert_yaml(note, &document->converted))
+        if (!convert_yaml(note, &document->converted, &document->problem))
             return DAMAGED(error, "its metadata is not valid YAML");
         note = (struct span){(const uint8_t *)document->converted.data, document->converted.size};
     }

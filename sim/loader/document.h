@@ -7,7 +7,13 @@
 #include <gcnsim/status.h>
 #include <msgpack.h>
 
+struct yaml_problem {
+    const char *what;    // or NULL
+    size_t line, column; // from 0, in characters
+};
+
 struct document {
+    struct yaml_problem problem;
     msgpack_unpacked tree;
     msgpack_sbuffer converted; // what the strings of a YAML note point into
 };

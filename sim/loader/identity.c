@@ -4,14 +4,11 @@
 #include <stdio.h>
 
 enum {
-    OS_ABI_HSA = 64,
     NEWEST_VERSION = 6,
     MACHINE_MASK = 0xff,
     FIRST_GCN_MACHINE = 0x20,
     XNACK_V3 = 0x100,
     SRAM_ECC_V3 = 0x200,
-    XNACK_V4_SHIFT = 8,
-    SRAM_ECC_V4_SHIFT = 10,
     NOTE_ISA_VERSION = 3,
 };
 
@@ -102,7 +99,7 @@ gcnsim_status identify_elf(Elf *elf, struct identity *identity, gcnsim_error *er
         return DAMAGED(error, "the ELF header is cut short or invalid");
     *identity = (struct identity){0};
     if (header.e_ident[EI_OSABI] == OS_ABI_HSA)
-        identity->version = header.e_ident[EI_ABIVERSION] + 2U;
+        identity->version = header.e_ident[EI_ABIVERSION] + ABI_TO_VERSION;
     if (identity->version > NEWEST_VERSION)
         return fail(error, GCNSIM_UNSUPPORTED,
                     "code-object version %u is not supported; gcnsim reads 2 to %d", identity->version,

@@ -6,7 +6,7 @@
 
 #include <strings.h>
 
-enum { NOTE_METADATA_V2 = 10, NOTE_METADATA = 32 };
+enum { NOTE_METADATA_V2 = 10 };
 
 struct word {
     const char *spelling, *old_spelling;

@@ -7,6 +7,7 @@
 
 #include "sim/error.h"
 #include "sim/loader/code_object.h"
+#include "sim/loader/elf_numbers.h"
 #include "sim/loader/storage.h"
 #include "sim/loader/target_id.h"
 

@@ -3,24 +3,6 @@
 
 #include <inttypes.h>
 
-enum relocation_type {
-    R_NONE,
-    R_ABS32_LO,
-    R_ABS32_HI,
-    R_ABS64,
-    R_REL32,
-    R_REL64,
-    R_ABS32,
-    R_GOTPCREL,
-    R_GOTPCREL32_LO,
-    R_GOTPCREL32_HI,
-    R_REL32_LO,
-    R_REL32_HI,
-    R_RELATIVE64 = 13,
-    R_REL16,
-    RELOCATION_TYPE_COUNT
-};
-
 static const struct rule {
     uint8_t size; // of the field; 0 for a number that is no type
     bool from_place, uses_got, high_half, must_fit;

@@ -5,10 +5,11 @@
 #include <stddef.h>
 #include <stdint.h>
 
-// A relocatable code object, which the caller frees.
+// A relocatable code object, which the caller frees. It is llvm-mc's, so that descriptors are independent of
+// gcnsim.
 uint8_t *assemble_object(const char *target, const char *text, size_t *size);
 
-// Only the code. Returns its size.
+// Only the code, from gcnsim's assembler. Returns its size.
 size_t assemble_code(const char *target, const char *text, uint8_t *code, size_t capacity);
 
 #endif

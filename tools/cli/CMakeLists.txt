@@ -1,10 +1,12 @@
 add_executable(gcnsim
+  command_asm.c
   command_disasm.c
   command_info.c
   command_run.c
   help.c
   input_options.c
   launch_options.c
+  line_filter.c
   main.c
   options.c
   progress.c

@@ -4,6 +4,8 @@
 #ifndef CLI_COMMAND_H
 #define CLI_COMMAND_H
 
+#include "common/input.h"
+
 #include <gcnsim/code_object.h>
 #include <jansson.h>
 
@@ -39,7 +41,7 @@ struct command {
     gcnsim_status (*execute)(const struct invocation *invocation, gcnsim_error *error);
 };
 
-extern const struct command disasm_command, info_command, run_command;
+extern const struct command asm_command, disasm_command, info_command, run_command;
 
 // clang-format off
 // The rows that open_invocation_file reads.
@@ -60,6 +62,16 @@ gcnsim_status parse_invocation(const struct command *command, char **words, stru
 
 // The last value given for an option, "" for a switch, or NULL if it was not given.
 const char *option_value(const struct invocation *invocation, const char *name);
+
+// What INPUT_OPTIONS say. The result starts as zeros, and must be freed in any case.
+gcnsim_status read_input_options(const struct invocation *invocation, struct input_options *options,
+                                 gcnsim_error *error);
+void free_input_options(struct input_options *options);
+
+// Checks --target, and then gives the filter each byte of standard input, and EOF.
+typedef void line_filter(void *context, const char *target, int character);
+gcnsim_status run_line_filter(const struct invocation *invocation, line_filter *filter, void *context,
+                              gcnsim_error *error);
 
 // Opens the invocation's file as INPUT_OPTIONS direct.
 gcnsim_status open_invocation_file(const struct invocation *invocation, gcnsim_code_object **object,

@@ -4,14 +4,12 @@
 #include "common/text.h"
 
 #include <ctype.h>
-#include <errno.h>
 #include <gcnsim/listing.h>
 #include <inttypes.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 enum { MAX_INSTRUCTION_BYTES = 16, MAX_SOURCE_BYTES = 16 << 20, MAX_SOURCE_COLUMNS = 160, TEXT_COLUMNS = 58 };
 
@@ -78,24 +76,12 @@ static void answer_line(struct byte_line *line, const char *target) {
     *line = (struct byte_line){0};
 }
 
-static gcnsim_status filter_lines(const char *target, gcnsim_error *error) {
-    TRY(gcnsim_check_target(target, error));
-    struct byte_line line = {0};
-    char chunk[1 << 16];
-    // Answers go out before each wait for input, so that another program can ask line by line.
-    for (ssize_t size; fflush(stdout) == 0 && (size = read(STDIN_FILENO, chunk, sizeof chunk)) != 0;) {
-        if (size < 0 && errno != EINTR)
-            return refuse(error, "cannot read standard input: %s", strerror(errno));
-        for (ssize_t i = 0; i < size; i++) {
-            if (chunk[i] == '\n')
-                answer_line(&line, target);
-            else
-                add_character(&line, chunk[i]);
-        }
-    }
-    if (line.has_begun)
-        answer_line(&line, target);
-    return GCNSIM_OK;
+static void filter_character(void *context, const char *target, int character) {
+    struct byte_line *line = context;
+    if (character == '\n' || (character == EOF && line->has_begun))
+        answer_line(line, target);
+    else if (character != EOF)
+        add_character(line, (char)character);
 }
 
 // A source file that the listing quotes. One that cannot be read has no lines.
@@ -225,11 +211,11 @@ static gcnsim_status list_object(const gcnsim_code_object *object, const char *n
 }
 
 static gcnsim_status execute(const struct invocation *invocation, gcnsim_error *error) {
-    const char *kernel = option_value(invocation, "--kernel"), *target = option_value(invocation, "--target");
+    const char *kernel = option_value(invocation, "--kernel");
     if (option_value(invocation, "--bytes")) {
         if (invocation->file || kernel)
             return refuse(error, "--bytes reads standard input, and takes no file or --kernel");
-        return target ? filter_lines(target, error) : refuse(error, "--bytes needs --target, such as gfx900");
+        return run_line_filter(invocation, filter_character, &(struct byte_line){0}, error);
     }
     if (!invocation->file)
         return refuse(error, "disasm needs a file, or --bytes to read standard input");

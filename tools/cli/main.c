@@ -11,10 +11,7 @@
 #include <unistd.h>
 
 static const struct command *const commands[] = {
-    &run_command,
-    &info_command,
-    &disasm_command,
-    NULL,
+    &run_command, &info_command, &disasm_command, &asm_command, NULL,
 };
 
 static int exit_code(gcnsim_status status) {
@@ -45,9 +42,9 @@ static const struct command *find_command(const char *name) {
 static gcnsim_status check_first_word(char **words, gcnsim_error *error) {
     if (strpbrk(words[0], "./-") || access(words[0], F_OK) == 0)
         return GCNSIM_OK;
-    struct suggestion suggestion = {.word = words[0]};
+    struct gcnsim_suggestion suggestion = {.word = words[0]};
     for (const struct command *const *command = commands; *command; command++)
-        offer_suggestion(&suggestion, (*command)->name);
+        gcnsim_offer_suggestion(&suggestion, (*command)->name);
     if (suggestion.best)
         return refuse(error, "'%s' is no command or file; did you mean '%s'?", words[0], suggestion.best);
     return refuse(error, "'%s' is no command or file; 'gcnsim --help' lists the commands", words[0]);

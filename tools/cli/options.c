@@ -29,10 +29,10 @@ static const struct command_option *find_option(const struct command *command, c
 static gcnsim_status refuse_option(const struct command *command, const char *word, gcnsim_error *error) {
     char name[100];
     snprintf(name, sizeof name, "%.*s", (int)strcspn(word, "="), word);
-    struct suggestion suggestion = {.word = name};
+    struct gcnsim_suggestion suggestion = {.word = name};
     for (const struct command_option *option = command->options; option->name; option++)
-        offer_suggestion(&suggestion, option->name);
-    offer_suggestion(&suggestion, "--help");
+        gcnsim_offer_suggestion(&suggestion, option->name);
+    gcnsim_offer_suggestion(&suggestion, "--help");
     if (suggestion.best)
         return refuse(error, "unknown option '%s'; did you mean '%s'?", name, suggestion.best);
     return refuse(error, "unknown option '%s'; 'gcnsim %s --help' lists the options", name, command->name);

@@ -4,6 +4,7 @@ pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
 add_library(gcnsim_tools_common STATIC
   argument.c
   argument_list.c
+  assemble.c
   buffer_printer.c
   compile.c
   defaults.c

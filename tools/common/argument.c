@@ -212,9 +212,9 @@ static bool looks_like_number(const char *text) {
 
 static gcnsim_status refuse_unknown_spec(const char *word, gcnsim_error *error) {
     static const char *const words[] = {"zeros", "iota", "random", "fill", "list", "bytes", "local", "null"};
-    struct suggestion suggestion = {.word = word};
+    struct gcnsim_suggestion suggestion = {.word = word};
     for (size_t i = 0; i < sizeof words / sizeof *words; i++)
-        offer_suggestion(&suggestion, words[i]);
+        gcnsim_offer_suggestion(&suggestion, words[i]);
     if (suggestion.best)
         return refuse(error, "unknown SPEC '%s'; did you mean '%s'?", word, suggestion.best);
     if (strpbrk(word, "./"))

@@ -1,5 +1,6 @@
 #include "common/compile.h"
 
+#include "common/assemble.h"
 #include "common/failure.h"
 #include "common/text.h"
 #include "common/toolchain.h"
@@ -18,6 +19,8 @@ struct job {
     const char *path;
     enum language language;
     const struct input_options *options;
+    bool leaves_unlinked;
+    gcnsim_error need;           // why assembly is given to clang
     char target[TARGET_SIZE];    // such as gfx906:xnack-
     char processor[TARGET_SIZE]; // such as gfx906
     struct clang clang;
@@ -41,21 +44,29 @@ static const char *find_text(const struct file *file, const char *text) {
     return memmem(file->bytes, file->size, text, strlen(text));
 }
 
+// If a line matches, `found` gets the pattern's second group.
+static bool find_match(const struct file *source, const char *pattern, char found[TARGET_SIZE]) {
+    regex_t expression;
+    if (regcomp(&expression, pattern, REG_EXTENDED | REG_NEWLINE) != 0)
+        return false;
+    char *text = strndup(source->bytes, source->size);
+    regmatch_t match[3];
+    bool matches = text && regexec(&expression, text, 3, match, 0) == 0;
+    if (matches)
+        snprintf(found, TARGET_SIZE, "%.*s", (int)(match[2].rm_eo - match[2].rm_so), text + match[2].rm_so);
+    free(text);
+    regfree(&expression);
+    return matches;
+}
+
 // Assembly and IR may name their target, in a directive or an attribute. Leaves "" if this file does not.
 static void find_stated_target(const struct job *job, const struct file *source, char target[TARGET_SIZE]) {
     const char *pattern = job->language == ASSEMBLY
                               ? "^(\xef\xbb\xbf)?[ \t]*\\.amdgcn_target[^g]*amdgcn-amd-amdhsa-+(gfx[^\"]*)"
                               : "^(attributes|define) .*\"target-cpu\"=\"(gfx[^\"]*)";
     *target = '\0';
-    regex_t expression;
-    if (job->language == OPENCL || regcomp(&expression, pattern, REG_EXTENDED | REG_NEWLINE) != 0)
-        return;
-    char *text = strndup(source->bytes, source->size);
-    regmatch_t match[3];
-    if (text && regexec(&expression, text, 3, match, 0) == 0)
-        snprintf(target, TARGET_SIZE, "%.*s", (int)(match[2].rm_eo - match[2].rm_so), text + match[2].rm_so);
-    free(text);
-    regfree(&expression);
+    if (job->language != OPENCL)
+        find_match(source, pattern, target);
 }
 
 static gcnsim_status choose_target(struct job *job, const struct file *source, gcnsim_error *error) {
@@ -102,10 +113,14 @@ static gcnsim_status copy_source_if_needed(struct job *job, const struct file *s
     return GCNSIM_OK;
 }
 
+static bool is_preprocessed(const char *path) {
+    return *path && path[strlen(path) - 1] == 'S';
+}
+
 static const char *clang_language(const struct job *job) {
     if (job->language != ASSEMBLY)
         return job->language == OPENCL ? "cl" : "ir";
-    return job->path[strlen(job->path) - 1] == 'S' ? "assembler-with-cpp" : "assembler";
+    return is_preprocessed(job->path) ? "assembler-with-cpp" : "assembler";
 }
 
 // `ir` replaces the source, if it is not NULL. `flags` ends with NULL.
@@ -123,6 +138,8 @@ static gcnsim_status run_clang(const struct job *job, const struct file *ir, con
         add_word(&words, "-cl-std=CL1.2");
         add_word(&words, "-cl-kernel-arg-info");
     }
+    if (job->leaves_unlinked)
+        add_word(&words, "-c");
     for (; flags && *flags; flags++)
         add_word(&words, "%s", *flags);
     const struct file *input = ir ? ir : job->copy.descriptor >= 0 ? &job->copy : NULL;
@@ -195,7 +212,9 @@ static gcnsim_status run_job(struct job *job, const struct file *source, struct 
     if (memchr(source->bytes, '\0', source->size))
         return refuse(error, "it holds NUL bytes, so it is binary or UTF-16; save source as UTF-8");
     TRY(choose_target(job, source, error));
-    TRY(find_clang(job->options->clang, &job->clang, error));
+    if (find_clang(job->options->clang, &job->clang, error) != GCNSIM_OK)
+        return job->language == ASSEMBLY ? refuse(error, "%s, but %s", job->need.message, error->message)
+                                         : GCNSIM_ERROR;
     TRY(copy_source_if_needed(job, source, error));
     bool has_libraries =
         job->language != ASSEMBLY &&
@@ -213,18 +232,48 @@ static gcnsim_status run_job(struct job *job, const struct file *source, struct 
     return pass_on_messages(job, result, error);
 }
 
-gcnsim_status compile(const char *path, const struct file *source, const struct input_options *options,
-                      struct file *code, gcnsim_error *error) {
-    struct job job = {.path = path, .language = language_of(path), .options = options, .copy = CLOSED_FILE};
+// A file that ends in .S but asks nothing of the preprocessor is plain assembly.
+static bool needs_preprocessor(struct job *job, const struct file *source) {
+    if (!is_preprocessed(job->path))
+        return false;
+    char directive[TARGET_SIZE] = "-D";
+    bool is_needed =
+        find_match(source, "^(\xef\xbb\xbf)?[ \t]*(#[ \t]*(include|define|undef|if|error))", directive);
+    for (size_t i = 0; i < job->options->compiler_flag_count; i++)
+        is_needed |= !strncmp(job->options->compiler_flags[i], "-D", 2);
+    refuse(&job->need, "%s needs clang's preprocessor", directive);
+    return is_needed;
+}
+
+static gcnsim_status translate(struct job *job, const struct file *source, struct file *code,
+                               gcnsim_error *error) {
+    if (job->language == ASSEMBLY && !needs_preprocessor(job, source)) {
+        gcnsim_status status = assemble_file(job->path, source, job->options->target, code, error);
+        if (status != GCNSIM_UNSUPPORTED)
+            return status;
+        job->need = *error;
+    }
     struct program_result result = NO_PROGRAM_RESULT;
-    gcnsim_status status = run_job(&job, source, &result, error);
+    gcnsim_status status = run_job(job, source, &result, error);
     if (status == GCNSIM_OK) {
         *code = result.output;
         result.output = CLOSED_FILE;
         *error = (gcnsim_error){""};
     }
     free_program_result(&result);
-    free_words(&job.libraries);
-    close_file(&job.copy);
+    free_words(&job->libraries);
+    close_file(&job->copy);
     return status;
+}
+
+gcnsim_status compile(const char *path, const struct file *source, const struct input_options *options,
+                      struct file *code, gcnsim_error *error) {
+    struct job job = {.path = path, .language = language_of(path), .options = options, .copy = CLOSED_FILE};
+    return translate(&job, source, code, error);
+}
+
+gcnsim_status assemble_source(const char *path, const struct file *source,
+                              const struct input_options *options, struct file *code, gcnsim_error *error) {
+    struct job job = {path, ASSEMBLY, options, .leaves_unlinked = true, .copy = CLOSED_FILE};
+    return translate(&job, source, code, error);
 }

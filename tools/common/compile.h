@@ -1,4 +1,5 @@
-// Turning source into a linked code object with clang. What passes between the steps stays in memory.
+// Turning source into a code object: assembly in this process where it can be, and the rest with clang.
+// What passes between the steps stays in memory.
 #ifndef COMMON_COMPILE_H
 #define COMMON_COMPILE_H
 
@@ -11,5 +12,9 @@ bool is_source(const char *path);
 // `source` is the mapped content of `path`. On success `code` is mapped, and the caller closes it.
 gcnsim_status compile(const char *path, const struct file *source, const struct input_options *options,
                       struct file *code, gcnsim_error *error);
+
+// The same for assembly under any name. The result is relocatable, even where clang makes it.
+gcnsim_status assemble_source(const char *path, const struct file *source,
+                              const struct input_options *options, struct file *code, gcnsim_error *error);
 
 #endif

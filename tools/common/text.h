@@ -2,6 +2,7 @@
 #ifndef COMMON_TEXT_H
 #define COMMON_TEXT_H
 
+#include <gcnsim/suggestion.h>
 #include <jansson.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -22,13 +23,5 @@ json_t *json_hex(uint64_t value);
 
 // "s" unless there is one.
 const char *plural(uint64_t count);
-
-// Finds the likeliest meaning of a misspelt word: set `word`, offer each candidate, then read `best`.
-struct suggestion {
-    const char *word;
-    const char *best; // NULL if nothing came close
-    size_t distance;
-};
-void offer_suggestion(struct suggestion *suggestion, const char *candidate);
 
 #endif

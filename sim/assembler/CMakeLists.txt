@@ -1,0 +1,24 @@
+target_sources(gcnsim_library PRIVATE
+  assembler.c
+  constant.c
+  data_directives.c
+  diagnostics.c
+  directives.c
+  elf_writer.c
+  encode_modifiers.c
+  encode_operands.c
+  expression.c
+  instruction.c
+  kernel_descriptor.c
+  line_table.c
+  metadata.c
+  mnemonic.c
+  parse_immediate.c
+  parse_modifier.c
+  parse_operand.c
+  restrictions.c
+  scanner.c
+  sections.c
+  symbols.c
+  value.c
+)

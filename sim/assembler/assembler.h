@@ -1,0 +1,218 @@
+// The state of assembling one text. It is read once, and what refers forwards is filled in at the end.
+// A function that returns false, or NULL, has reported an error, unless it is said to test or look for
+// something.
+#ifndef SIM_ASSEMBLER_ASSEMBLER_H
+#define SIM_ASSEMBLER_ASSEMBLER_H
+
+#include "isa/descriptor.h"
+#include "isa/group.h"
+#include "sim/loader/storage.h"
+#include "sim/loader/target_id.h"
+
+#include <gcnsim/assembler.h>
+
+enum {
+    MAX_TEXT_SIZE = 256 << 20,
+    MAX_OUTPUT_SIZE = 64 << 20, // of all sections together
+    MAX_ALIGNMENT_LOG2 = 16,
+    MAX_SECTIONS = 1024,
+    MAX_NESTING = 256, // of an expression, and of symbols that are defined by one another
+    MAX_ERRORS = 20,
+    MAX_WARNINGS = 100,
+};
+
+// A stretch of the text. QUOTE gives the arguments for "%.*s".
+struct word {
+    const char *start;
+    size_t length;
+};
+#define QUOTE(word) (int)((word).length < 80 ? (word).length : 80), (word).start
+
+struct buffer {
+    uint8_t *bytes;
+    size_t size, capacity;
+};
+
+// Against `symbol` if there is one, else against the start of `section`.
+struct object_relocation {
+    uint64_t offset;
+    unsigned type;
+    const struct symbol *symbol;
+    const struct section *section;
+    int64_t addend;
+};
+
+struct line_row {
+    uint32_t offset, line;
+};
+
+struct section {
+    const char *name;
+    uint32_t type, flags, alignment;
+    uint32_t index; // in the object
+    struct buffer content;
+    LIST(struct object_relocation) relocations;
+    LIST(struct line_row) lines;
+};
+
+// A number, an offset in a section, or an expression that waits for a symbol.
+struct value {
+    int64_t number;
+    struct section *section;
+    struct pending *pending;
+    bool has_label; // then it is never an inline constant, as in LLVM, so that code has the same size
+};
+
+struct symbol {
+    struct word name; // first, as the key of the table
+    struct value value, size;
+    const char *at; // where it was defined, or else first named
+    bool is_defined, is_label, is_being_resolved;
+    bool is_listed;    // in the object's symbol table
+    bool is_temporary; // never listed
+    uint8_t binding, type, visibility;
+    uint32_t index;
+};
+
+enum fixup_kind { FIXUP_DATA, FIXUP_BRANCH };
+
+// Bytes whose value is not known yet. A branch's are its 16 bits of offset.
+struct fixup {
+    enum fixup_kind kind;
+    unsigned size;
+    struct section *section;
+    size_t offset;
+    struct value value;
+    const char *at;
+};
+
+struct diagnostic {
+    const char *at;
+    bool is_warning;
+    char message[320];
+};
+
+// How far reporting has come, so that what a failed attempt reported can be taken back.
+struct diagnostic_counts {
+    unsigned errors, warnings;
+};
+
+struct assembler {
+    const gcnsim_assembly_options *options;
+    const char *text, *cursor; // the text ends with a NUL, and has no other
+    const char *counted_to;    // how far `line` has been counted
+    uint32_t line;
+
+    struct target_id target_id;
+    struct isa_set set;
+    bool target_is_fixed; // it was asked for, stated or used
+    unsigned version;     // of the code object
+
+    struct diagnostic *diagnostics;
+    struct diagnostic_counts reported;
+    gcnsim_status stop; // once this is not GCNSIM_OK, the last diagnostic is the only one
+
+    struct pool pool;
+    void *symbol_table, *mnemonic_table; // trees of tsearch
+    LIST(struct symbol *) symbols;
+    LIST(struct section *) sections;
+    LIST(struct fixup) fixups;
+    LIST(struct kernel_block *) kernels;
+    struct section *section;
+    size_t output_size;
+    unsigned nesting;
+    struct symbol *next_free_vgpr, *next_free_sgpr;
+};
+
+#define PRINTF_LIKE __attribute__((format(printf, 3, 4)))
+
+// diagnostics.c. Those that return a bool return false.
+PRINTF_LIKE bool error_at(struct assembler *assembler, const char *at, const char *format, ...);
+PRINTF_LIKE void warn_at(struct assembler *assembler, const char *at, const char *format, ...);
+PRINTF_LIKE bool needs_llvm(struct assembler *assembler, const char *at, const char *subject, ...);
+bool stop_at(struct assembler *assembler, const char *at, gcnsim_status status, const char *message);
+bool out_of_memory(struct assembler *assembler);
+bool expected(struct assembler *assembler, const char *what); // at the cursor
+bool unknown_word(struct assembler *assembler, struct word word, const char *kind, const char *suggestion);
+gcnsim_status deliver_diagnostics(struct assembler *assembler, gcnsim_error *error);
+
+// scanner.c. All skip blanks and comments first, and none goes past the end of the line.
+// Letter case counts only in the names of symbols and sections.
+const char *here(struct assembler *assembler);
+bool at_line_end(struct assembler *assembler);
+void skip_to_line_end(struct assembler *assembler);
+void skip_line(struct assembler *assembler);         // this one does
+bool take_hash_comment(struct assembler *assembler); // tests; valid only where a statement could start
+bool is_word_character(char character);
+bool word_is(struct word word, const char *text);
+bool word_starts_with(struct word word, const char *prefix);
+struct word peek_word(struct assembler *assembler); // empty if none comes
+struct word take_word(struct assembler *assembler);
+bool take(struct assembler *assembler, char character);           // tests
+bool take_keyword(struct assembler *assembler, const char *text); // tests
+bool take_call(struct assembler *assembler, const char *name);    // tests for the name and "("
+bool expect(struct assembler *assembler, char character);
+bool expect_line_end(struct assembler *assembler);
+bool parse_name(struct assembler *assembler, struct word *name);     // bare or in quotes
+bool parse_string(struct assembler *assembler, struct word *string); // with escapes replaced, and a NUL after
+bool take_float(struct assembler *assembler, double *number);        // tests
+bool take_any_float(struct assembler *assembler, bool is_single,
+                    double *number); // tests; also 1, inf and nan
+bool parse_integer(struct assembler *assembler, int64_t *number);
+uint32_t current_line(struct assembler *assembler);
+
+// expression.c
+bool parse_expression(struct assembler *assembler, struct value *value);
+bool parse_term(struct assembler *assembler, struct value *value); // with no binary operator at its top
+// An expression whose value is known here, and lies in the range. `what` names it in an error.
+bool parse_number(struct assembler *assembler, const char *what, int64_t least, int64_t most,
+                  int64_t *number);
+bool check_range(struct assembler *assembler, const char *at, const char *what, int64_t least, int64_t most,
+                 int64_t number);
+
+// symbols.c
+int compare_words(const void *a, const void *b);
+struct symbol *find_symbol(struct assembler *assembler, struct word name); // looks
+struct symbol *symbol_named(struct assembler *assembler, struct word name);
+struct symbol *numbered_label(struct assembler *assembler, struct word number, bool is_ahead);
+bool define_label(struct assembler *assembler, struct word name);
+bool assign_symbol(struct assembler *assembler, struct word name, struct value value);
+bool predefine_symbols(struct assembler *assembler);
+bool finish_symbols(struct assembler *assembler);
+
+// sections.c
+void *allocate(struct assembler *assembler, size_t size);
+uint8_t *extend(struct assembler *assembler, struct buffer *buffer, size_t size); // by zeros
+bool append(struct assembler *assembler, struct buffer *buffer, const void *bytes, size_t size);
+// A new section gets the type and flags that are usual for its name.
+struct section *section_named(struct assembler *assembler, const char *name);
+struct value current_address(const struct assembler *assembler);
+uint8_t *emit_zeros(struct assembler *assembler, const char *at, uint64_t size);
+bool check_storable(struct assembler *assembler, const char *at, const struct section *section,
+                    const uint8_t *bytes, size_t size);
+bool emit_bytes(struct assembler *assembler, const char *at, const void *bytes, size_t size);
+bool add_fixup(struct assembler *assembler, struct fixup fixup); // in the current section
+bool add_relocation(struct assembler *assembler, struct section *section,
+                    struct object_relocation relocation);
+void apply_fixups(struct assembler *assembler);
+
+// Each of these reads what follows its first word, as far as the end of the line.
+struct directive {
+    const char *name;
+    bool (*parse)(struct assembler *assembler, int argument);
+    int argument;
+};
+extern const struct directive data_directives[]; // ends with a NULL name
+bool is_left_to_llvm(struct word name);          // tests
+bool parse_directive(struct assembler *assembler, struct word name);
+bool parse_instruction(struct assembler *assembler, struct word mnemonic);
+bool parse_kernel_block(struct assembler *assembler, int unused);
+bool parse_metadata_block(struct assembler *assembler, int unused);
+
+bool choose_target(struct assembler *assembler, const struct target_id *id);
+unsigned extra_sgprs(const struct assembler *assembler, bool vcc, bool flat_scratch, bool xnack_mask);
+void finish_kernels(struct assembler *assembler);
+bool add_line_table(struct assembler *assembler);
+bool write_object(struct assembler *assembler, struct buffer *object);
+
+#endif

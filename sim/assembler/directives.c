@@ -1,0 +1,304 @@
+// Finds a directive by its name, and carries out those about the target, sections and symbols.
+#include "sim/assembler/value.h"
+
+#include <elf.h>
+#include <gcnsim/suggestion.h>
+#include <stdio.h>
+
+static bool contradicts(enum setting asked, enum setting stated) {
+    return asked >= SETTING_OFF && stated >= SETTING_OFF && asked != stated;
+}
+
+static bool parse_target(struct assembler *assembler, int unused) {
+    (void)unused;
+    const char *at = here(assembler);
+    struct word text;
+    struct target_id id;
+    gcnsim_error error;
+    if (!parse_string(assembler, &text))
+        return false;
+    gcnsim_status status = target_id_from_user(text.start, &id, &error);
+    if (status != GCNSIM_OK)
+        return stop_at(assembler, at, status, error.message);
+    if (strcasestr(text.start, "-gfx") && !word_starts_with(text, "amdgcn-amd-amdhsa-"))
+        return needs_llvm(assembler, at, ".amdgcn_target with a triple other than amdgcn-amd-amdhsa");
+    const struct target_id *current = &assembler->target_id;
+    if (assembler->target_is_fixed &&
+        (strcmp(id.processor, current->processor) != 0 || contradicts(current->xnack, id.xnack) ||
+         contradicts(current->sram_ecc, id.sram_ecc))) {
+        char name[TARGET_ID_TEXT_SIZE];
+        target_id_print(current, name);
+        snprintf(error.message, sizeof error.message, "the target id '%.*s' does not match %s, %s",
+                 QUOTE(text), name,
+                 assembler->options->target ? "which was asked for"
+                                            : "for which the lines above were assembled");
+        return stop_at(assembler, at, GCNSIM_ERROR, error.message);
+    }
+    id.xnack = current->xnack >= SETTING_OFF ? current->xnack : id.xnack;
+    id.sram_ecc = current->sram_ecc >= SETTING_OFF ? current->sram_ecc : id.sram_ecc;
+    assembler->target_is_fixed = true;
+    return choose_target(assembler, &id);
+}
+
+static bool parse_version(struct assembler *assembler, int unused) {
+    (void)unused;
+    int64_t version;
+    if (!parse_number(assembler, "the code-object version", 4, 6, &version))
+        return false;
+    assembler->version = (unsigned)version;
+    return true;
+}
+
+static bool enter_section(struct assembler *assembler, const char *name) {
+    struct section *section = section_named(assembler, name);
+    if (section)
+        assembler->section = section;
+    return section != NULL;
+}
+
+static bool parse_usual_section(struct assembler *assembler, int index) {
+    static const char *const names[] = {".text", ".rodata", ".data", ".bss"};
+    if (!at_line_end(assembler))
+        return needs_llvm(assembler, here(assembler), "%s with a subsection", names[index]);
+    return enter_section(assembler, names[index]);
+}
+
+// As in @function. The name may also follow % or stand in quotes.
+static bool parse_type_name(struct assembler *assembler, struct word *name) {
+    (void)(take(assembler, '@') || take(assembler, '%') || take(assembler, '#'));
+    return parse_name(assembler, name);
+}
+
+static bool parse_section_attributes(struct assembler *assembler, struct section *section) {
+    const char *at = here(assembler);
+    struct word flags, type;
+    if (*at == '#')
+        return needs_llvm(assembler, at, ".section with flags such as #alloc");
+    if (!parse_string(assembler, &flags))
+        return false;
+    if (strspn(flags.start, "awx") != flags.length)
+        return needs_llvm(assembler, at, ".section with the flags \"%.*s\"", QUOTE(flags));
+    section->flags |= (strchr(flags.start, 'a') ? SHF_ALLOC : 0) |
+                      (strchr(flags.start, 'w') ? SHF_WRITE : 0) |
+                      (strchr(flags.start, 'x') ? SHF_EXECINSTR : 0);
+    if (!take(assembler, ','))
+        return true;
+    if (!parse_type_name(assembler, &type))
+        return false;
+    uint32_t number = word_is(type, "progbits") ? SHT_PROGBITS
+                      : word_is(type, "nobits") ? SHT_NOBITS
+                      : word_is(type, "note")   ? SHT_NOTE
+                                                : SHT_NULL;
+    if (number == SHT_NULL || !at_line_end(assembler))
+        return needs_llvm(assembler, type.start, ".section with this type");
+    if (section->content.size && section->type != number)
+        return error_at(assembler, type.start, "the section already has another type");
+    section->type = number;
+    return true;
+}
+
+static bool parse_section(struct assembler *assembler, int unused) {
+    (void)unused;
+    struct word name = {here(assembler), strcspn(assembler->cursor, ", \t\r\n;")};
+    if (*name.start == '"' && !parse_name(assembler, &name))
+        return false;
+    if (name.start == assembler->cursor)
+        assembler->cursor += name.length;
+    if (!name.length)
+        return expected(assembler, "a section's name");
+    if (word_starts_with(name, ".debug_"))
+        return needs_llvm(assembler, name.start, "the debug section %.*s", QUOTE(name));
+    char *text = allocate(assembler, name.length + 1);
+    return text && enter_section(assembler, memcpy(text, name.start, name.length)) &&
+           (!take(assembler, ',') || parse_section_attributes(assembler, assembler->section));
+}
+
+static struct symbol *parse_symbol(struct assembler *assembler) {
+    struct word name;
+    return parse_name(assembler, &name) ? symbol_named(assembler, name) : NULL;
+}
+
+enum { IS_VISIBILITY = 0x100 };
+
+static bool parse_attribute(struct assembler *assembler, int attribute) {
+    do {
+        struct symbol *symbol = parse_symbol(assembler);
+        if (!symbol)
+            return false;
+        *(attribute & IS_VISIBILITY ? &symbol->visibility : &symbol->binding) = (uint8_t)attribute;
+    } while (take(assembler, ','));
+    return true;
+}
+
+static bool parse_type(struct assembler *assembler, int unused) {
+    (void)unused;
+    static const char *const names[][2] = {[STT_NOTYPE] = {"notype", "STT_NOTYPE"},
+                                           [STT_OBJECT] = {"object", "STT_OBJECT"},
+                                           [STT_FUNC] = {"function", "STT_FUNC"}};
+    struct symbol *symbol = parse_symbol(assembler);
+    struct word name;
+    take(assembler, ',');
+    if (!symbol || !parse_type_name(assembler, &name))
+        return false;
+    for (size_t type = 0; type < ISA_LENGTH(names); type++) {
+        if (word_is(name, names[type][0]) || word_is(name, names[type][1])) {
+            symbol->type = (uint8_t)type;
+            return true;
+        }
+    }
+    return error_at(assembler, name.start, "expected @function, @object or @notype");
+}
+
+static bool parse_size(struct assembler *assembler, int unused) {
+    (void)unused;
+    struct symbol *symbol = parse_symbol(assembler);
+    return symbol && expect(assembler, ',') && parse_expression(assembler, &symbol->size);
+}
+
+static bool parse_set(struct assembler *assembler, int must_be_new) {
+    struct word name;
+    struct value value;
+    if (!parse_name(assembler, &name) || !expect(assembler, ',') || !parse_expression(assembler, &value))
+        return false;
+    const struct symbol *old = find_symbol(assembler, name);
+    if (must_be_new && old && old->is_defined)
+        return error_at(assembler, name.start, "'%.*s' is already defined", QUOTE(name));
+    return assign_symbol(assembler, name, value);
+}
+
+// For directives that have no bearing on what runs.
+static bool skip_arguments(struct assembler *assembler, int is_file) {
+    if (is_file && *here(assembler) != '"')
+        return needs_llvm(assembler, assembler->cursor, ".file with a number");
+    skip_to_line_end(assembler);
+    return true;
+}
+
+static bool parse_end(struct assembler *assembler, int unused) {
+    (void)unused;
+    assembler->cursor += strlen(assembler->cursor);
+    return true;
+}
+
+static const struct directive directives[] = {
+    {".amdgcn_target", parse_target, 0},
+    {".amdhsa_code_object_version", parse_version, 0},
+    {".amdhsa_kernel", parse_kernel_block, 0},
+    {".amdgpu_metadata", parse_metadata_block, 0},
+    {".text", parse_usual_section, 0},
+    {".rodata", parse_usual_section, 1},
+    {".data", parse_usual_section, 2},
+    {".bss", parse_usual_section, 3},
+    {".section", parse_section, 0},
+    {".globl", parse_attribute, STB_GLOBAL},
+    {".global", parse_attribute, STB_GLOBAL},
+    {".extern", parse_attribute, STB_GLOBAL},
+    {".weak", parse_attribute, STB_WEAK},
+    {".local", parse_attribute, STB_LOCAL},
+    {".hidden", parse_attribute, IS_VISIBILITY | STV_HIDDEN},
+    {".protected", parse_attribute, IS_VISIBILITY | STV_PROTECTED},
+    {".internal", parse_attribute, IS_VISIBILITY | STV_INTERNAL},
+    {".type", parse_type, 0},
+    {".size", parse_size, 0},
+    {".set", parse_set, false},
+    {".equ", parse_set, false},
+    {".equiv", parse_set, true},
+    {".file", skip_arguments, true},
+    {".ident", skip_arguments, false},
+    {".addrsig", skip_arguments, false},
+    {".addrsig_sym", skip_arguments, false},
+    {".end", parse_end, 0},
+    {0},
+};
+
+// The rest of LLVM's directive language. A name that ends in * stands for all that start so.
+bool is_left_to_llvm(struct word name) {
+    static const char names[][24] = {".macro",
+                                     ".endm*",
+                                     ".exitm",
+                                     ".purgem",
+                                     ".altmacro",
+                                     ".noaltmacro",
+                                     ".macros_o*",
+                                     ".rep",
+                                     ".rept",
+                                     ".irp*",
+                                     ".endr",
+                                     ".if*",
+                                     ".else*",
+                                     ".endif",
+                                     ".include",
+                                     ".incbin",
+                                     ".err",
+                                     ".error",
+                                     ".warning",
+                                     ".print",
+                                     ".abort",
+                                     ".reloc",
+                                     ".loc",
+                                     ".loc_label",
+                                     ".line",
+                                     ".cfi_*",
+                                     ".cv_*",
+                                     ".stab*",
+                                     ".uleb128",
+                                     ".sleb128",
+                                     ".octa",
+                                     ".org",
+                                     ".comm*",
+                                     ".lcomm",
+                                     ".pushsection",
+                                     ".popsection",
+                                     ".previous",
+                                     ".subsection",
+                                     ".symver",
+                                     ".weakref",
+                                     ".version",
+                                     ".tdata",
+                                     ".tbss",
+                                     ".eh_frame",
+                                     ".data.rel*",
+                                     ".dc",
+                                     ".dc.*",
+                                     ".dcb*",
+                                     ".ds",
+                                     ".ds.*",
+                                     ".base64",
+                                     ".cg_profile",
+                                     ".lto_*",
+                                     ".amd_kernel_code_t",
+                                     ".amd_amdgpu_*",
+                                     ".amdgpu_lds",
+                                     ".amdgpu_pal_metadata",
+                                     ".amdgpu_hsa_*",
+                                     ".hsa_code_object_*",
+                                     ".hsatext",
+                                     ".hsadata_*",
+                                     ".hsarodata_*"};
+    for (size_t i = 0; i < ISA_LENGTH(names); i++) {
+        char prefix[sizeof names[i]];
+        snprintf(prefix, sizeof prefix, "%.*s", (int)strcspn(names[i], "*"), names[i]);
+        if (strchr(names[i], '*') ? word_starts_with(name, prefix) : word_is(name, prefix))
+            return true;
+    }
+    return false;
+}
+
+bool parse_directive(struct assembler *assembler, struct word name) {
+    const struct directive *const tables[] = {data_directives, directives};
+    for (size_t i = 0; i < ISA_LENGTH(tables); i++)
+        for (const struct directive *directive = tables[i]; directive->name; directive++)
+            if (word_is(name, directive->name))
+                return directive->parse(assembler, directive->argument);
+    if (is_left_to_llvm(name))
+        return needs_llvm(assembler, name.start, "%.*s", QUOTE(name));
+    char word[64];
+    snprintf(word, sizeof word, "%.*s", QUOTE(name));
+    struct gcnsim_suggestion suggestion = {.word = word};
+    for (size_t i = 0; i < ISA_LENGTH(tables); i++)
+        for (const struct directive *directive = tables[i]; directive->name; directive++)
+            gcnsim_offer_suggestion(&suggestion, directive->name);
+    if (word_starts_with(name, ".amdhsa_") && (!suggestion.best || suggestion.distance > 2))
+        return error_at(assembler, name.start, "'%.*s' is no directive outside .amdhsa_kernel", QUOTE(name));
+    return unknown_word(assembler, name, "directive", suggestion.best);
+}

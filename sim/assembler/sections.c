@@ -1,0 +1,148 @@
+// The bytes that are made, and those of them that are filled in at the end.
+#include "sim/assembler/value.h"
+#include "sim/bits.h"
+
+#include <elf.h>
+#include <inttypes.h>
+
+void *allocate(struct assembler *assembler, size_t size) {
+    void *memory = pool_allocate(&assembler->pool, 1, size);
+    if (!memory)
+        out_of_memory(assembler);
+    return memory;
+}
+
+uint8_t *extend(struct assembler *assembler, struct buffer *buffer, size_t size) {
+    if (!buffer->bytes || buffer->size + size > buffer->capacity) {
+        size_t capacity = 2 * buffer->size + size + 64;
+        uint8_t *grown = realloc(buffer->bytes, capacity);
+        if (!grown) {
+            out_of_memory(assembler);
+            return NULL;
+        }
+        buffer->bytes = grown;
+        buffer->capacity = capacity;
+    }
+    buffer->size += size;
+    return memset(buffer->bytes + buffer->size - size, 0, size);
+}
+
+bool append(struct assembler *assembler, struct buffer *buffer, const void *bytes, size_t size) {
+    uint8_t *room = extend(assembler, buffer, size);
+    if (room && size)
+        memcpy(room, bytes, size);
+    return room != NULL;
+}
+
+static void set_usual_attributes(struct section *section) {
+    static const struct {
+        const char *name;
+        uint32_t type, flags;
+    } usual[] = {
+        {".text", SHT_PROGBITS, SHF_ALLOC | SHF_EXECINSTR},
+        {".rodata", SHT_PROGBITS, SHF_ALLOC},
+        {".data", SHT_PROGBITS, SHF_ALLOC | SHF_WRITE},
+        {".bss", SHT_NOBITS, SHF_ALLOC | SHF_WRITE},
+        {".note", SHT_NOTE, 0},
+    };
+    for (size_t i = 0; i < COUNT_OF(usual); i++) {
+        size_t length = strlen(usual[i].name);
+        if (!strncmp(section->name, usual[i].name, length) && strchr(".", section->name[length])) {
+            section->type = usual[i].type;
+            section->flags = usual[i].flags;
+        }
+    }
+}
+
+struct section *section_named(struct assembler *assembler, const char *name) {
+    for (size_t i = 0; i < assembler->sections.count; i++)
+        if (!strcmp(assembler->sections.items[i]->name, name))
+            return assembler->sections.items[i];
+    if (assembler->sections.count == MAX_SECTIONS) {
+        error_at(assembler, assembler->cursor, "there are more than %d sections", MAX_SECTIONS);
+        return NULL;
+    }
+    struct section *section = allocate(assembler, sizeof *section);
+    if (!section || !LIST_ADD(assembler->sections, section)) {
+        out_of_memory(assembler);
+        return NULL;
+    }
+    *section = (struct section){
+        .name = name, .type = SHT_PROGBITS, .alignment = 1, .index = (uint32_t)assembler->sections.count};
+    set_usual_attributes(section);
+    return section;
+}
+
+struct value current_address(const struct assembler *assembler) {
+    return (struct value){.number = (int64_t)assembler->section->content.size,
+                          .section = assembler->section,
+                          .has_label = true};
+}
+
+uint8_t *emit_zeros(struct assembler *assembler, const char *at, uint64_t size) {
+    if (size > MAX_OUTPUT_SIZE - assembler->output_size) {
+        error_at(assembler, at, "the sections would hold more than the limit of %d MiB",
+                 MAX_OUTPUT_SIZE >> 20);
+        return NULL;
+    }
+    assembler->output_size += size;
+    return extend(assembler, &assembler->section->content, size);
+}
+
+bool check_storable(struct assembler *assembler, const char *at, const struct section *section,
+                    const uint8_t *bytes, size_t size) {
+    for (size_t i = 0; section->type == SHT_NOBITS && i < size; i++)
+        if (bytes[i])
+            return error_at(assembler, at, "section %.80s can hold only zeros", section->name);
+    return true;
+}
+
+bool emit_bytes(struct assembler *assembler, const char *at, const void *bytes, size_t size) {
+    uint8_t *room = check_storable(assembler, at, assembler->section, bytes, size)
+                        ? emit_zeros(assembler, at, size)
+                        : NULL;
+    return room && memcpy(room, bytes, size);
+}
+
+static bool branch_offset(struct assembler *assembler, struct fixup *fixup) {
+    struct value *value = &fixup->value;
+    if (value->section != fixup->section)
+        return needs_llvm(assembler, fixup->at, "the relocation for a branch out of its section");
+    int64_t distance = (int64_t)((uint64_t)value->number - (fixup->offset + 4));
+    if (distance % 4)
+        return error_at(assembler, fixup->at, "the branch's target is not a whole number of dwords away");
+    *value = number_value(distance / 4);
+    return check_range(assembler, fixup->at, "a branch's distance in dwords", INT16_MIN, INT16_MAX,
+                       value->number);
+}
+
+static bool apply_fixup(struct assembler *assembler, struct fixup *fixup) {
+    if (!resolve(assembler, &fixup->value) ||
+        (fixup->kind == FIXUP_BRANCH && fixup->value.section && !branch_offset(assembler, fixup)))
+        return false;
+    if (fixup->value.section)
+        return needs_llvm(assembler, fixup->at, "the relocation for a label's address");
+    int64_t number = fixup->value.number, most = (int64_t)low_bits(8 * fixup->size);
+    if (fixup->size < 8 && (number > most || number < -(most / 2) - 1))
+        return error_at(assembler, fixup->at, "%" PRId64 " does not fit in %u bits", number, 8 * fixup->size);
+    uint8_t *bytes = fixup->section->content.bytes + fixup->offset;
+    store_bytes(bytes, (uint64_t)number, fixup->size);
+    return check_storable(assembler, fixup->at, fixup->section, bytes, fixup->size);
+}
+
+bool add_fixup(struct assembler *assembler, struct fixup fixup) {
+    fixup.section = assembler->section;
+    if (!fixup.value.pending)
+        return apply_fixup(assembler, &fixup);
+    return LIST_ADD(assembler->fixups, fixup) || out_of_memory(assembler);
+}
+
+void apply_fixups(struct assembler *assembler) {
+    for (size_t i = 0; i < assembler->fixups.count && assembler->reported.errors < MAX_ERRORS; i++)
+        apply_fixup(assembler, &assembler->fixups.items[i]);
+}
+
+bool add_relocation(struct assembler *assembler, struct section *section,
+                    struct object_relocation relocation) {
+    return LIST_ADD(section->relocations, relocation) || out_of_memory(assembler);
+}

@@ -1,0 +1,134 @@
+// Labels and assigned symbols.
+#include "sim/assembler/value.h"
+
+#include <elf.h>
+#include <search.h>
+
+int compare_words(const void *a, const void *b) {
+    const struct word *first = a, *second = b;
+    return first->length != second->length ? compare_numbers(first->length, second->length)
+                                           : memcmp(first->start, second->start, first->length);
+}
+
+struct symbol *find_symbol(struct assembler *assembler, struct word name) {
+    struct symbol **found = (struct symbol **)tfind(&name, &assembler->symbol_table, compare_words);
+    return found ? *found : NULL;
+}
+
+// It takes the place of any other of that name, which lives on for those who already refer to it.
+static struct symbol *add_symbol(struct assembler *assembler, struct word name) {
+    struct symbol *symbol = allocate(assembler, sizeof *symbol);
+    if (!symbol)
+        return NULL;
+    *symbol = (struct symbol){.name = name, .at = assembler->cursor};
+    symbol->is_temporary = strncmp(name.start, ".L", 2) == 0;
+    struct symbol **slot = (struct symbol **)tsearch(symbol, &assembler->symbol_table, compare_words);
+    if (!slot || !LIST_ADD(assembler->symbols, symbol)) {
+        out_of_memory(assembler);
+        return NULL;
+    }
+    return *slot = symbol;
+}
+
+struct symbol *symbol_named(struct assembler *assembler, struct word name) {
+    struct symbol *symbol = find_symbol(assembler, name);
+    return symbol ? symbol : add_symbol(assembler, name);
+}
+
+// The labels 1: are kept under the names 1f, for the one to come, and 1b, for the last.
+static struct symbol *numbered_symbol(struct assembler *assembler, struct word number, char direction,
+                                      bool is_fresh) {
+    char *name = allocate(assembler, number.length + 2);
+    if (!name)
+        return NULL;
+    memcpy(name, number.start, number.length);
+    name[number.length] = direction;
+    struct symbol *symbol =
+        (is_fresh ? add_symbol : symbol_named)(assembler, (struct word){name, number.length + 1});
+    if (symbol)
+        symbol->is_temporary = true;
+    return symbol;
+}
+
+struct symbol *numbered_label(struct assembler *assembler, struct word number, bool is_ahead) {
+    return numbered_symbol(assembler, number, is_ahead ? 'f' : 'b', false);
+}
+
+static bool define(struct symbol *symbol, const char *at, struct value value) {
+    if (!symbol)
+        return false;
+    symbol->is_defined = true;
+    symbol->value = value;
+    symbol->at = at;
+    return true;
+}
+
+static bool already_defined(struct assembler *assembler, const char *at, struct word name) {
+    return error_at(assembler, at, "'%.*s' is already defined", QUOTE(name));
+}
+
+bool define_label(struct assembler *assembler, struct word name) {
+    struct value address = current_address(assembler);
+    bool is_in_text = name.start >= assembler->text && name.start < assembler->cursor;
+    const char *at = is_in_text ? name.start : assembler->cursor;
+    if (strspn(name.start, "0123456789") == name.length)
+        return define(numbered_symbol(assembler, name, 'f', false), at, address) &&
+               define(numbered_symbol(assembler, name, 'b', true), at, address) &&
+               numbered_symbol(assembler, name, 'f', true);
+    struct symbol *symbol = symbol_named(assembler, name);
+    if (!symbol)
+        return false;
+    if (symbol->is_defined)
+        return already_defined(assembler, at, name);
+    symbol->is_label = true;
+    return define(symbol, at, address);
+}
+
+bool assign_symbol(struct assembler *assembler, struct word name, struct value value) {
+    if (word_is(name, "."))
+        return needs_llvm(assembler, name.start, "an assignment to '.'");
+    struct symbol *symbol = symbol_named(assembler, name);
+    if (symbol && symbol->is_label)
+        return already_defined(assembler, name.start, name);
+    bool is_counter = symbol == assembler->next_free_vgpr || symbol == assembler->next_free_sgpr;
+    if (symbol && is_counter)
+        return resolve_number(assembler, name.start, &value) && define(symbol, name.start, value);
+    if (symbol && symbol->is_defined) {
+        struct symbol *old = symbol;
+        symbol = add_symbol(assembler, name);
+        if (symbol)
+            *symbol = *old;
+        old->is_temporary = true;
+    }
+    return define(symbol, name.start, value);
+}
+
+static struct symbol *predefine(struct assembler *assembler, const char *name, int64_t number) {
+    struct symbol *symbol = symbol_named(assembler, (struct word){name, strlen(name)});
+    if (define(symbol, assembler->text, number_value(number)))
+        symbol->is_temporary = true;
+    return symbol;
+}
+
+bool predefine_symbols(struct assembler *assembler) {
+    // "gfx90a" is version 9.0.10, "gfx9-generic" 9.0.0 and "gfx9-4-generic" 9.4.0.
+    const struct isa_target *target = assembler->set.target;
+    const char *rest = target->name + strlen("gfx9");
+    long version = *rest == '-' ? 16 * strtol(rest + 1, NULL, 10) : strtol(rest, NULL, 16);
+    assembler->next_free_vgpr = predefine(assembler, ".amdgcn.next_free_vgpr", 0);
+    assembler->next_free_sgpr = predefine(assembler, ".amdgcn.next_free_sgpr", 0);
+    predefine(assembler, ".amdgcn.gfx_generation_number", target->generation);
+    predefine(assembler, ".amdgcn.gfx_generation_minor", version / 16);
+    predefine(assembler, ".amdgcn.gfx_generation_stepping", version % 16);
+    return !assembler->stop;
+}
+
+bool finish_symbols(struct assembler *assembler) {
+    for (size_t i = 0; i < assembler->symbols.count; i++) {
+        struct symbol *symbol = assembler->symbols.items[i];
+        if (!resolve(assembler, &symbol->value) || !resolve_number(assembler, symbol->at, &symbol->size))
+            return false;
+        symbol->is_listed = !symbol->is_temporary && (symbol->is_defined || symbol->binding != STB_LOCAL);
+    }
+    return true;
+}

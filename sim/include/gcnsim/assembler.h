@@ -1,0 +1,37 @@
+// Assembly text in LLVM's syntax to machine code, with no other program.
+#ifndef GCNSIM_ASSEMBLER_H
+#define GCNSIM_ASSEMBLER_H
+
+#include <gcnsim/status.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+typedef struct gcnsim_diagnostic {
+    bool is_warning;
+    uint32_t line, column; // from 1; the column counts bytes
+    const char *message;   // it may quote the text as it is
+    const char *line_text; // the whole line, without its ending and without a NUL after it
+    size_t line_size;
+} gcnsim_diagnostic;
+
+// The diagnostic is valid during the call.
+typedef void gcnsim_diagnostic_callback(const gcnsim_diagnostic *diagnostic, void *context);
+
+// Every member may be zero.
+typedef struct gcnsim_assembly_options {
+    const char *target;    // by default what .amdgcn_target says, or gfx900
+    const char *file_name; // gives the object a line table, so that findings name lines of this file
+    const char *directory; // what a relative file name starts from
+    bool code_only;        // the bytes of .text instead of a relocatable object
+    gcnsim_diagnostic_callback *report; // gets errors and warnings, in the order of the text
+    void *context;
+} gcnsim_assembly_options;
+
+// On success `*bytes` is for the caller to free(). After GCNSIM_ERROR, `error` holds the first error.
+// GCNSIM_UNSUPPORTED means text that needs LLVM's assembler, such as a macro, or a processor that is not
+// simulated; that is then the only diagnostic.
+gcnsim_status gcnsim_assemble(const char *text, size_t text_size, const gcnsim_assembly_options *options,
+                              uint8_t **bytes, size_t *size, gcnsim_error *error);
+
+#endif

@@ -1,0 +1,15 @@
+// Finds the likeliest meaning of a misspelt word: set `word`, offer each candidate, then read `best`.
+#ifndef GCNSIM_SUGGESTION_H
+#define GCNSIM_SUGGESTION_H
+
+#include <stddef.h>
+
+struct gcnsim_suggestion {
+    const char *word;
+    const char *best; // NULL if nothing came close
+    size_t distance;
+};
+
+void gcnsim_offer_suggestion(struct gcnsim_suggestion *suggestion, const char *candidate);
+
+#endif

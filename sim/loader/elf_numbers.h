@@ -1,0 +1,32 @@
+// The numbers that AMDGPU adds to ELF, as far as both the loader and the assembler need them.
+#ifndef SIM_LOADER_ELF_NUMBERS_H
+#define SIM_LOADER_ELF_NUMBERS_H
+
+enum {
+    OS_ABI_HSA = 64,
+    ABI_TO_VERSION = 2, // the code-object version less EI_ABIVERSION
+    XNACK_V4_SHIFT = 8,
+    SRAM_ECC_V4_SHIFT = 10,
+    GENERIC_VERSION_1 = 1 << 24,
+    NOTE_METADATA = 32,
+};
+
+enum relocation_type {
+    R_NONE,
+    R_ABS32_LO,
+    R_ABS32_HI,
+    R_ABS64,
+    R_REL32,
+    R_REL64,
+    R_ABS32,
+    R_GOTPCREL,
+    R_GOTPCREL32_LO,
+    R_GOTPCREL32_HI,
+    R_REL32_LO,
+    R_REL32_HI,
+    R_RELATIVE64 = 13,
+    R_REL16,
+    RELOCATION_TYPE_COUNT
+};
+
+#endif

@@ -1,0 +1,17 @@
+gcnsim_add_suite(assembler test_assembler.c)
+
+# The script `fuzz` builds the fuzzer. This only keeps its harness compiling.
+add_library(gcnsim_assembler_fuzz_harness OBJECT fuzz_assembler.c)
+target_link_libraries(gcnsim_assembler_fuzz_harness PRIVATE gcnsim::gcnsim)
+
+find_program(GCNSIM_PYTHON python3 HINTS /usr/bin)
+find_program(GCNSIM_LLVM_MC llvm-mc-22)
+if(NOT GCNSIM_PYTHON OR NOT GCNSIM_LLVM_MC)
+  message(STATUS "Python or llvm-mc-22 was not found, so the assembler is not compared with LLVM")
+  return()
+endif()
+add_test(NAME assembler_against_llvm
+  COMMAND ${GCNSIM_PYTHON} -B ${PROJECT_SOURCE_DIR}/tests/oracles/compare_assembler.py
+          gfx700 gfx803 gfx900 gfx90a gfx950 --rounds 1 --llvm-mc ${GCNSIM_LLVM_MC})
+add_test(NAME assembler_objects COMMAND ${GCNSIM_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/test_objects.py)
+set_tests_properties(assembler_against_llvm assembler_objects PROPERTIES ENVIRONMENT GCNSIM=$<TARGET_FILE:gcnsim>)

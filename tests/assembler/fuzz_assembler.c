@@ -1,0 +1,27 @@
+// A libFuzzer harness. Whatever the text, the assembler must end with an object or with an error in it.
+#include <assert.h>
+#include <gcnsim/assembler.h>
+#include <stdlib.h>
+#include <string.h>
+
+static void check_diagnostic(const gcnsim_diagnostic *diagnostic, void *context) {
+    (void)context;
+    assert(diagnostic->message[0] && diagnostic->line >= 1 &&
+           diagnostic->column - 1 <= diagnostic->line_size);
+    assert(!memchr(diagnostic->line_text, '\n', diagnostic->line_size));
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+    static const char *const targets[] = {NULL,     "gfx600", "gfx700", "gfx803",
+                                          "gfx908", "gfx90a", "gfx942", "gfx950"};
+    gcnsim_assembly_options options = {targets[size % 8], "fuzz.s", .report = check_diagnostic};
+    uint8_t *object;
+    size_t object_size;
+    gcnsim_error error = {""};
+    gcnsim_status status = gcnsim_assemble((const char *)data, size, &options, &object, &object_size, &error);
+    assert(status == GCNSIM_OK ? !memcmp(object, "\177ELF", 4) : !object && error.message[0]);
+    free(object);
+    return 0;
+}

@@ -1,0 +1,141 @@
+// gcnsim asm: a file to an object, and the filter that prints the bytes of each line.
+#include "cli/command.h"
+#include "common/assemble.h"
+#include "common/compile.h"
+#include "common/failure.h"
+#include "common/output.h"
+#include "common/text.h"
+
+#include <stdlib.h>
+#include <sys/stat.h>
+
+enum { MAX_LINE_SIZE = 1 << 16 };
+
+// One input line of the filter.
+struct line {
+    char text[MAX_LINE_SIZE];
+    size_t size; // may be more than the text holds
+    uint64_t number;
+    gcnsim_error first_error;
+};
+
+// Warnings go to standard error, so that each line still has one answer.
+static void note_diagnostic(const gcnsim_diagnostic *diagnostic, void *context) {
+    struct line *line = context;
+    gcnsim_diagnostic numbered = *diagnostic;
+    numbered.line = (uint32_t)line->number;
+    if (diagnostic->is_warning)
+        print_diagnostic(stderr, "<stdin>", &numbered);
+    else if (!line->first_error.message[0])
+        refuse(&line->first_error, "%s", diagnostic->message);
+}
+
+static void answer_line(struct line *line, const char *target) {
+    gcnsim_assembly_options options = {target, .code_only = true, .report = note_diagnostic, .context = line};
+    gcnsim_error error;
+    uint8_t *bytes = NULL;
+    size_t size = 0;
+    line->number++;
+    line->first_error.message[0] = '\0';
+    if (line->size > sizeof line->text)
+        refuse(&error, "the line is longer than %d bytes", MAX_LINE_SIZE);
+    else if (gcnsim_assemble(line->text, line->size, &options, &bytes, &size, &error) == GCNSIM_OK && !size)
+        refuse(&error, "the line has no instruction");
+    if (!size)
+        print_safely(stdout, "error: %s\n",
+                     (line->first_error.message[0] ? &line->first_error : &error)->message);
+    for (size_t i = 0; i < size; i++)
+        printf("0x%02x%c", bytes[i], i + 1 < size ? ',' : '\n');
+    free(bytes);
+    line->size = 0;
+}
+
+static void add_character(void *context, const char *target, int character) {
+    struct line *line = context;
+    if (character == '\n' || (character == EOF && line->size))
+        answer_line(line, target);
+    else if (character != EOF && line->size++ < sizeof line->text)
+        line->text[line->size - 1] = (char)character;
+}
+
+static bool is_same_file(int descriptor, const char *path) {
+    struct stat first, second;
+    return fstat(descriptor, &first) == 0 && stat(path, &second) == 0 && S_ISREG(first.st_mode) &&
+           first.st_dev == second.st_dev && first.st_ino == second.st_ino;
+}
+
+static gcnsim_status assemble_to(const char *path, struct file *source, const struct input_options *options,
+                                 struct output *output, gcnsim_error *error) {
+    if (is_same_file(source->descriptor, output->path))
+        return refuse(error, "%s: the output would replace the source", path);
+    struct file code;
+    gcnsim_status status = map_file(source, error);
+    if (status == GCNSIM_OK)
+        status = assemble_source(path, source, options, &code, error);
+    if (status != GCNSIM_OK) {
+        refuse(error, "%s: %s", path, error->message);
+        return status;
+    }
+    output->parts[0].data = code.bytes;
+    output->parts[0].size = code.size;
+    status = write_outputs(output, 1, error);
+    close_file(&code);
+    return status;
+}
+
+static gcnsim_status assemble_invocation(const struct invocation *invocation, const char *destination,
+                                         gcnsim_error *error) {
+    struct input_options options = {0};
+    struct output output = {0};
+    struct file source = CLOSED_FILE;
+    gcnsim_status status = read_input_options(invocation, &options, error);
+    if (status == GCNSIM_OK)
+        status = open_file(invocation->file, &source, error);
+    if (status == GCNSIM_OK)
+        status = prepare_output(destination, &output, error);
+    if (status == GCNSIM_OK)
+        status = assemble_to(invocation->file, &source, &options, &output, error);
+    close_file(&source);
+    free_output(&output);
+    free_input_options(&options);
+    return status;
+}
+
+static gcnsim_status execute(const struct invocation *invocation, gcnsim_error *error) {
+    const char *destination = option_value(invocation, "-o");
+    if (option_value(invocation, "--bytes")) {
+        if (invocation->file || destination)
+            return refuse(error, "--bytes reads standard input, and takes no file or -o");
+        struct line line = {0};
+        return run_line_filter(invocation, add_character, &line, error);
+    }
+    if (!invocation->file)
+        return refuse(error, "asm needs a file, or --bytes to read standard input");
+    if (!destination)
+        return refuse(error, "asm needs -o and a name for the object");
+    return assemble_invocation(invocation, destination, error);
+}
+
+const struct command asm_command = {
+    .name = "asm",
+    .summary = "assemble to a relocatable code object",
+    .usage = "FILE.s -o OUT [options]",
+    .options =
+        (const struct command_option[]){
+            {"-o", "OUT", "the object to write"},
+            {"--bytes", NULL, "instead of FILE, read one instruction a line from standard input"},
+            {"--target", "gfxNNN", "the processor (default: what .amdgcn_target says, or gfx900)"},
+            {"--clang", "PROGRAM", "for macros, includes and relocations (default: the newest on PATH)"},
+            {"-D", "NAME[=VALUE]", "define a macro for the preprocessor, in a file that ends in .S"},
+            {"-I", "FOLDER", "look for included files here too"},
+            {0},
+        },
+    .details = "With --bytes, each line of input gives one line of output: its bytes, or \"error: \" and the "
+               "reason.\n"
+               "\n"
+               "Examples:\n"
+               "  gcnsim asm kernels/squares.s -o squares.o\n"
+               "  echo 'v_readfirstlane_b32 s1, v2' | gcnsim asm --target gfx803 --bytes\n",
+    .file_is_optional = true,
+    .execute = execute,
+};
