@@ -70,7 +70,12 @@ static enum isa_type constant_type(const struct reader *reader, const struct isa
     bool is_mix = isa_takes(operation, MOD_OP_SEL_HI) && isa_takes(operation, MOD_ABS);
     if (is_mix && !(reader->instruction->modifiers[MOD_OP_SEL_HI] >> (spec->role - ROLE_SRC0) & 1))
         return TYPE_F32;
-    return spec->type;
+    if (spec->type == TYPE_F16 && reader->variant.set.era == ERA_OLD)
+        return TYPE_F32; // constants of 16 bits came with gfx8
+    // The exponent of v_ldexp_f16 and the mask of v_cmp_class_f16 get the constants of the f16 beside them.
+    const struct isa_operand *first = isa_operand_in_role(operation, ROLE_SRC0);
+    bool is_beside_f16 = first && first->type == TYPE_F16 && isa_source_count(operation) == 2;
+    return is_beside_f16 && !isa_is_float(spec->type) ? TYPE_F16 : spec->type;
 }
 
 static const char *read_coded(struct reader *reader, const struct isa_operand *spec, unsigned code,

@@ -14,6 +14,7 @@
 enum {
     MAX_TEXT_SIZE = 256 << 20,
     MAX_OUTPUT_SIZE = 64 << 20, // of all sections together
+    MAX_POOL_SIZE = 256 << 20,
     MAX_ALIGNMENT_LOG2 = 16,
     MAX_SECTIONS = 1024,
     MAX_NESTING = 256, // of an expression, and of symbols that are defined by one another
@@ -113,6 +114,7 @@ struct assembler {
     gcnsim_status stop; // once this is not GCNSIM_OK, the last diagnostic is the only one
 
     struct pool pool;
+    size_t pool_size;
     void *symbol_table, *mnemonic_table; // trees of tsearch
     LIST(struct symbol *) symbols;
     LIST(struct section *) sections;

@@ -10,9 +10,10 @@
 static void blank_comments(char *yaml) {
     char quote = '\0';
     for (char *at = yaml; *at; at++) {
-        if (quote) {
-            at += quote == '"' && at[0] == '\\' && at[1];
-            quote = *at == '\n' || (*at == quote && (quote == '\'' || at[-1] != '\\')) ? '\0' : quote;
+        if (quote == '"' && at[0] == '\\' && at[1]) {
+            at++;
+        } else if (quote) {
+            quote = *at == '\n' || *at == quote ? '\0' : quote;
         } else if ((*at == '"' || *at == '\'') && (at == yaml || !is_word_character(at[-1]))) {
             quote = *at;
         } else if (*at == ';' || (at[0] == '/' && at[1] == '/')) {

@@ -6,6 +6,12 @@
 #include <inttypes.h>
 
 void *allocate(struct assembler *assembler, size_t size) {
+    assembler->pool_size += size;
+    if (assembler->pool_size > MAX_POOL_SIZE) {
+        stop_at(assembler, assembler->cursor, GCNSIM_ERROR,
+                "the symbols, expressions and strings need more than the limit of 256 MiB");
+        return NULL;
+    }
     void *memory = pool_allocate(&assembler->pool, 1, size);
     if (!memory)
         out_of_memory(assembler);

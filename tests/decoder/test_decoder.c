@@ -37,6 +37,8 @@ static void constants_take_the_width_and_format_of_their_operand(void **state) {
         enum operand_role role;
         uint64_t value;
     } cases[] = {
+        {{"gfx900", "v_ldexp_f16_e64 v0, v1, 1.0", {0xd1330000, 0x1e501}}, ROLE_SRC1, 0x3c00},
+        {{"gfx700", "v_cvt_f32_f16_e32 v0, 1.0", {0x7e0016f2}}, ROLE_SRC0, 0x3f800000},
         {{"gfx900", "v_ceil_f64_e32 v[0:1], 0x40490000", {0x7e0030ff, 0x40490000}},
          ROLE_SRC0,
          0x4049000000000000},

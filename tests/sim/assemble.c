@@ -29,12 +29,14 @@ static void run_assembler(const char *target, FILE *source, FILE *object) {
 uint8_t *assemble_object(const char *target, const char *text, size_t *size) {
     FILE *source = tmpfile();
     FILE *object = tmpfile();
-    assert_true(source && object && fputs(text, source) >= 0 && !fseek(source, 0, SEEK_SET));
+    if (!source || !object || fputs(text, source) < 0 || fseek(source, 0, SEEK_SET) != 0)
+        abort();
     run_assembler(target, source, object);
-    assert_false(fseek(object, 0, SEEK_END));
-    *size = (size_t)ftell(object);
-    uint8_t *bytes = malloc(*size);
-    assert_true(bytes && !fseek(object, 0, SEEK_SET) && fread(bytes, *size, 1, object) == 1);
+    long end = fseek(object, 0, SEEK_END) == 0 ? ftell(object) : -1;
+    *size = (size_t)end;
+    uint8_t *bytes = end > 0 ? malloc(*size) : NULL;
+    if (!bytes || fseek(object, 0, SEEK_SET) != 0 || fread(bytes, *size, 1, object) != 1)
+        abort();
     fclose(source);
     fclose(object);
     return bytes;
