@@ -95,6 +95,11 @@ static void readlane_changes_encoding(void **state) {
     check_bytes("gfx803", "v_readlane_b32 s1, v2, s3", "010089d202070000");
 }
 
+static void a_number_set_further_down_is_a_literal(void **state) {
+    (void)state;
+    check_bytes("gfx900", "s_mov_b32 s0, LATE\n.set LATE, max(2, 6)", "ff0080be06000000"); // as for lit(6)
+}
+
 static void other_mnemonics_are_known(void **state) {
     (void)state;
     check_bytes("gfx700", "v_add_co_u32 v0, vcc, v1, v2", "0105004a");
@@ -129,7 +134,7 @@ static void errors_lead_to_the_cause(void **state) {
         {"gfx900", "a:\na:", "2:1: error: 'a' is already defined"},
         {"gfx900", ".byte 256", "256 does not fit in 8 bits"},
         {"gfx900", ".long 1 / 0", "division by zero"},
-        {"gfx900", ".gloabl k", "did you mean '.global'?"},
+        {"gfx900", ".gloabl k", "did you mean '.globl'?"},
         {"gfx900", "/* a\n", "1:1: error: this comment has no */"},
         {"gfx900", ".amdgcn_target \"amdgcn-amd-amdhsa--gfx906\"", "does not match gfx900"},
         {"gfx900", ".amdhsa_kernel k\n.amdhsa_next_free_vpgr 1\n.end_amdhsa_kernel",
@@ -194,6 +199,7 @@ int main(void) {
         cmocka_unit_test(errors_lead_to_the_cause),
         cmocka_unit_test(the_rest_of_the_language_is_named),
         cmocka_unit_test(limits_are_stated),
+        cmocka_unit_test(a_number_set_further_down_is_a_literal),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -18,7 +18,9 @@ FLAGS = """uses_dynamic_stack system_sgpr_private_segment_wavefront_offset enabl
     exception_fp_ieee_invalid_op exception_fp_denorm_src exception_fp_ieee_div_zero exception_fp_ieee_overflow
     exception_fp_ieee_underflow exception_fp_ieee_inexact exception_int_div_zero
     user_sgpr_private_segment_buffer user_sgpr_flat_scratch_init"""
-PAIRS = "system_vgpr_workitem_id float_round_mode_32 float_round_mode_16_64 float_denorm_mode_32 float_denorm_mode_16_64"
+PAIRS = (
+    "system_vgpr_workitem_id float_round_mode_32 float_round_mode_16_64 float_denorm_mode_32 float_denorm_mode_16_64"
+)
 SIZES = "group_segment_fixed_size private_segment_fixed_size kernarg_size"
 SETTINGS = [{name: value} for name in FLAGS.split() for value in (0, 1)]
 SETTINGS += [{name: value} for name in PAIRS.split() for value in (1, 2)]
@@ -52,7 +54,9 @@ def contents(elf):
     for name, kind, flags, _, offset, size, link, _, _, _ in headers:
         if flags & 2 and text(names, name) != b".note":
             found[text(names, name)] = kind, flags, size if kind == 8 else elf[offset : offset + size]
-        for symbol, info, other, index, *place in struct.iter_unpack("<IBBHQQ", elf[offset : offset + size * (kind == 2)]):
+        for symbol, info, other, index, *place in struct.iter_unpack(
+            "<IBBHQQ", elf[offset : offset + size * (kind == 2)]
+        ):
             if info >> 4:
                 found[text(link, symbol)] = info, other, text(names, headers[index][0]), place
     return found
@@ -68,7 +72,9 @@ class ObjectTest(CliTest):
         results = []
         for command in (llvm, [GCNSIM, "asm", "--clang", "none", "--target", target, "-o", "own.o"]):
             done = subprocess.run([*command, "k.s"], cwd=self.folder, capture_output=True, timeout=60, check=False)
-            results.append(None if done.returncode else contents((self.folder / command[command.index("-o") + 1]).read_bytes()))
+            results.append(
+                None if done.returncode else contents((self.folder / command[command.index("-o") + 1]).read_bytes())
+            )
         return results
 
     def assert_same(self, target, text):

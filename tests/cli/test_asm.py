@@ -18,7 +18,7 @@ class AsmTest(CliTest):
         variants = {
             "plain.s": SQUARES,
             "WINDOWS.S": "\ufeff" + SQUARES.replace("\n", "\r\n").replace("    s_", "\tS_").replace("v0", "V0"),
-            "naïve \"name\".s": SQUARES.replace(".vgpr_count: 2", ".vgpr_count: 2 ; a comment"),
+            'naïve "name".s': SQUARES.replace(".vgpr_count: 2", ".vgpr_count: 2 ; a comment"),
         }
         for name, text in variants.items():
             with self.subTest(name):
@@ -27,7 +27,9 @@ class AsmTest(CliTest):
     def test_the_object_runs_as_it_is_and_linked(self):
         self.gcnsim("asm", self.write("k.s", SQUARES), "-o", "k.o", **NO_LLVM)
         self.assert_squares("k.o")
-        subprocess.run(["ld.lld-22", "-shared", "--fatal-warnings", "k.o", "-o", "k.hsaco"], cwd=self.folder, check=True)
+        subprocess.run(
+            ["ld.lld-22", "-shared", "--fatal-warnings", "k.o", "-o", "k.hsaco"], cwd=self.folder, check=True
+        )
         self.assert_squares("k.hsaco")
 
     def test_a_finding_names_the_line(self):
@@ -77,7 +79,14 @@ class AsmTest(CliTest):
         self.assert_refused(["asm", "rdna.s", "-o", "rdna.o"], "gfx1030", code=3, **NO_LLVM)
 
     def test_the_filter_answers_each_line_once(self):
-        lines = ["\ufeffv_readfirstlane_b32 s1, v2\r", "", "nonsense\x1b", "x" * 100_000, "\0", "v_ceil_f64 v[0:1], 1.1"]
+        lines = [
+            "\ufeffv_readfirstlane_b32 s1, v2\r",
+            "",
+            "nonsense\x1b",
+            "x" * 100_000,
+            "\0",
+            "v_ceil_f64 v[0:1], 1.1",
+        ]
         done = self.gcnsim("asm", "--target", "gfx803", "--bytes", input="\n".join(lines))
         answers = done.stdout.splitlines()
         self.assertEqual(answers[0], "0x02,0x05,0x02,0x7e")

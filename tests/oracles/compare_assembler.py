@@ -25,12 +25,12 @@ OPERANDS = """v1 v255 v256 v[2:3] v[3:4] v[4:6] v[4:7] v[254:257] v[5] [v6,v7] a
     ttmp3 ttmp[4:5] ttmp15 scc vccz shared_base lds_direct null off -v1 |v1| -|s1| abs(v1) neg(v1) neg(abs(s2)) sext(v1)
     0 1 64 65 -1 -16 -17 255 256 0xffff 0x10000 -32768 -32769 0xfffff 0x100000 0xffffffff 0xfffffff0 0x100000000 0x3c00
     0x3f80 0x3f800000 0x3ff00000 0x3ff0000000000000 0x3e22f983 0.0 -0.0 0.5 -4.0 1.5 0.1 0.15915494 65504.0 65520.0 1e-7
-    1e40 neg(1.0) neg(2) -|0.5| |-3.0| lit(1) lit(1.0) 2*3+1 (1<<4)|3 0b101 017""".split()
+    1e40 neg(1.0) neg(2) -|0.5| |-3.0| lit(1) lit(1.0) 2*3+1 (1<<4)|3 0b101 017"""
 MODIFIERS = """clamp mul:2 div:2 mul:3 op_sel:[1,0] op_sel:[0,1,1] op_sel:[1,0,0,1] op_sel_hi:[0,1] op_sel_hi:[1,0,1]
     neg_lo:[1,0,1] neg_hi:[0,1] glc slc sc0 sc1 nt scc tfe lds gds offen idxen addr64 offset:1 offset:4095 offset:4096
     offset:-1 offset:-4097 offset:65536 offset0:255 offset1:256 dst_sel:BYTE_1 src0_sel:WORD_1 src1_sel:BYTE_3 row_shl:1
     row_ror:16 row_bcast:31 row_newbcast:2 wave_shr:1 row_mirror bound_ctrl:0 high d16 a16 r128 unorm cbsz:1 abid:16
-    blgp:2 compr""".split()
+    blgp:2 compr"""
 
 Rewrite = Callable[[random.Random, str], str]
 
@@ -40,7 +40,7 @@ def replace_operand(rng: random.Random, text: str) -> str:
     if not places:
         return text
     place = rng.choice(places)
-    return text[: place.start()] + rng.choice(OPERANDS) + text[place.end() :]
+    return text[: place.start()] + rng.choice(OPERANDS.split()) + text[place.end() :]
 
 
 def drop_suffix(_: random.Random, text: str) -> str:
@@ -62,7 +62,7 @@ def set_modifier(rng: random.Random, text: str) -> str:
     """It replaces the others, since LLVM wants them in one order and gcnsim takes any."""
     mnemonic, *words = text.replace(", ", ",").split()
     operands = " ".join(words[: 2 if mnemonic == "exp" else 1]).replace(",", ", ")
-    return f"{mnemonic} {operands} {rng.choice(MODIFIERS)}"
+    return f"{mnemonic} {operands} {rng.choice(MODIFIERS.split())}"
 
 
 def respell(rng: random.Random, text: str) -> str:
@@ -88,6 +88,7 @@ ONLY_LLVM_ACCEPTS = [
 ONLY_GCNSIM_ACCEPTS = [
     r"^v_cmp.*(row_|quad_perm|wave_)",
     r"^image_",
+    r"^v_(add|sub)\w*_[iu]32\w* \S+, (?!vcc)\S+, \S+ =>",  # the carry is left out
     r"^ds_gws.* gds offset|^exp .* (done|vm|compr) ",
     r"^s_cbranch_join shared_base|^v_cvt_(pk_)?f32_[bf][fp]8.* (clamp|mul|div)",
     r"^v_(read|write)lane_b32_e64",

@@ -1,5 +1,6 @@
 #include "tests/sim/assemble.h"
 
+#include <elf.h>
 #include <gcnsim/assembler.h>
 #include <setjmp.h>
 #include <spawn.h>
@@ -42,13 +43,27 @@ uint8_t *assemble_object(const char *target, const char *text, size_t *size) {
     return bytes;
 }
 
+static uint8_t *code_from_llvm(const char *target, const char *text, size_t *size) {
+    uint8_t *object = assemble_object(target, text, size);
+    const Elf64_Shdr *section = (const Elf64_Shdr *)(object + ((const Elf64_Ehdr *)object)->e_shoff);
+    while (!(section->sh_flags & SHF_EXECINSTR))
+        section++;
+    *size = section->sh_size;
+    return memmove(object, object + section->sh_offset, *size);
+}
+
 size_t assemble_code(const char *target, const char *text, uint8_t *code, size_t capacity) {
     gcnsim_assembly_options options = {.target = target, .code_only = true};
     gcnsim_error error;
     uint8_t *bytes;
     size_t size;
-    if (gcnsim_assemble(text, strlen(text), &options, &bytes, &size, &error) != GCNSIM_OK)
+    gcnsim_status status = gcnsim_assemble(text, strlen(text), &options, &bytes, &size, &error);
+    if (status == GCNSIM_UNSUPPORTED) {
+        print_message("using llvm-mc for %s: %s\n", target, error.message);
+        bytes = code_from_llvm(target, text, &size);
+    } else if (status != GCNSIM_OK) {
         fail_msg("%s: %s\n%s", target, error.message, text);
+    }
     assert_true(size <= capacity);
     memcpy(code, bytes, size);
     free(bytes);

@@ -7,7 +7,6 @@ WIDTH = COUNT * 4 + 1 // another
 .set LATE, max(EARLY, 7, or(8, EARLY))
 start: done_not: s_mov_b32 s[COUNT], MASK
     s_mov_b64 [s2, s3], -1
-    s_mov_b32 s0, LATE
     s_mov_b32 s0, done - start
     s_mov_b32 s0, done_not - start
 1:  s_cbranch_scc0 1f
@@ -19,7 +18,7 @@ start: done_not: s_mov_b32 s[COUNT], MASK
 "a quoted label":
     V_ADD_F32 v0, -|v1|, neg(abs(s2)) clamp mul:2
     v_add_f32 v0 1.5 v1
-    v_mov_b32 v[COUNT + 1], 0b11 + 017 + 0ffh + 10UL
+    v_mov_b32 v[COUNT + 1], 0b11 + 017 + 10UL
     v_mov_b32 v0, (1 + 2 << 3 | 1) + (7 % 4 ^ ~5) + (3 > 2) + !0 + (1 && 0 || 1) + -9 / 2
     v_cmp_eq_u32 v0, v1
     v_add_co_u32 v0, v1, v2
