@@ -159,7 +159,8 @@ static bool choose_form(struct assembler *assembler, const struct statement *sta
     const struct diagnostic_counts before = assembler->reported;
     bool was_tried = false;
     for (enum form form = 0; form < FORM_COUNT && !assembler->stop; form++) {
-        struct encoder encoder = {assembler, statement, .variant = {assembler->set, statement->operation}};
+        struct encoder encoder = {assembler, statement,
+                                  .variant = {.set = assembler->set, .operation = statement->operation}};
         bool is_fallback = has_fallback && form == FORM_SDWA;
         if (!(forms >> form & 1 || is_fallback) || !begin_form(&encoder, form))
             continue;

@@ -65,12 +65,14 @@ void print_diagnostic(FILE *stream, const char *path, const gcnsim_diagnostic *d
 struct report {
     const char *path;
     FILE *stream;
-    unsigned errors;
+    gcnsim_error first_error;
 };
 
 static void report_diagnostic(const gcnsim_diagnostic *diagnostic, void *context) {
     struct report *report = context;
-    report->errors += !diagnostic->is_warning;
+    if (!diagnostic->is_warning && !report->first_error.message[0])
+        refuse(&report->first_error, "%s:%" PRIu32 ":%" PRIu32 ": %s", report->path, diagnostic->line,
+               diagnostic->column, diagnostic->message);
     print_diagnostic(report->stream, report->path, diagnostic);
 }
 
@@ -87,7 +89,7 @@ gcnsim_status assemble_file(const char *path, const struct file *source, const c
                             struct file *code, gcnsim_error *error) {
     char *messages = NULL;
     size_t messages_size = 0, size;
-    struct report report = {path, open_memstream(&messages, &messages_size), 0};
+    struct report report = {path, open_memstream(&messages, &messages_size), {""}};
     if (!report.stream)
         return refuse_no_memory(error);
     char *directory = getcwd(NULL, 0);
@@ -100,9 +102,8 @@ gcnsim_status assemble_file(const char *path, const struct file *source, const c
         fwrite(messages, 1, messages_size, stderr);
     if (status == GCNSIM_OK)
         status = store(bytes, size, code, error);
-    else if (status == GCNSIM_ERROR && report.errors)
-        refuse(error, "it does not assemble (%u error%s): %s", report.errors, plural(report.errors),
-               error->message);
+    else if (status == GCNSIM_ERROR && report.first_error.message[0])
+        refuse(error, "it does not assemble: %s", report.first_error.message);
     free(bytes);
     free(directory);
     free(messages);
