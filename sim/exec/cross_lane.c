@@ -109,7 +109,8 @@ static struct op *read_lds_direct(struct wave *wave, struct op *op) {
     uint32_t m0 = wave->registers[REG_M0];
     unsigned size = 1U << min_u64(bit_field(m0, 16, 2), 2);
     uint32_t address = m0 & 0xffff;
-    struct place place = {SPACE_LDS, address, address + size > wave->lds_size};
+    struct place place = {
+        .space = SPACE_LDS, .address = address, .is_dropped = address + size > wave->lds_size};
     const uint8_t *host = reach(wave, op, 0, place, size, false);
     uint64_t value = host ? load_bytes(host, size) : 0;
     wave->registers[op->dst] =

@@ -24,7 +24,10 @@ static struct op *read_parameter(struct wave *wave, struct op *op) {
                                              (uint32_t)op->sources[2].constant,
                                              (enum parameter)op->sources[0].constant, lane);
         const uint8_t *host =
-            reach(wave, op, lane, (struct place){SPACE_LDS, address, address + 4 > wave->lds_size}, 4, false);
+            reach(wave, op, lane,
+                  (struct place){
+                      .space = SPACE_LDS, .address = address, .is_dropped = address + 4 > wave->lds_size},
+                  4, false);
         wave->registers[op->dst + lane] = host ? (uint32_t)load_bytes(host, 4) : 0;
     }
     return run_next(wave, op);

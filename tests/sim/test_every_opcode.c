@@ -103,7 +103,7 @@ static void aim_at_memory(const struct instruction *instruction) {
         m.s[instruction->operands[ROLE_OFFSET].index] = 4 * below(4);
     if (base->kind == OPERAND_SCALAR && base->dwords == 4)
         aim_resource(&m.s[base->index]);
-    else if (base->kind == OPERAND_SCALAR)
+    else if (base->kind == OPERAND_SCALAR && base->dwords <= 2)
         store_bytes(&m.s[base->index], family == FAMILY_SCRATCH ? 0 : spaces[0], base->dwords * sizeof *m.s);
     if (address->kind != OPERAND_VGPR)
         return;

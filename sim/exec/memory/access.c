@@ -45,6 +45,8 @@ uint8_t *reach(struct wave *wave, struct op *op, unsigned lane, struct place pla
     tell_observer(wave->worker, lane, place, size, is_write);
     if (place.is_dropped)
         return NULL;
+    if (place.is_rounded)
+        warn_of_rounded_address(wave, op, lane);
     switch (place.space) {
     case SPACE_LDS: return wave->lds + place.address;
     case SPACE_GDS: return wave->worker->team->gds.bytes + place.address;

@@ -36,6 +36,7 @@ struct place {
     enum memory_space space;
     uint64_t address; // an offset, in LDS and GDS
     bool is_dropped;  // a range check refuses it: a load gives zero and a store does nothing
+    bool is_rounded;  // hardware has ignored low bits that were set
 };
 
 // The first lane that used a wild address, and all that did.
@@ -100,6 +101,9 @@ __attribute__((cold)) void warn_of_scratch_overrun(const struct wave *wave, cons
 
 __attribute__((cold)) void warn_of_widened_load(const struct wave *wave, const struct op *op, unsigned lane,
                                                 uint64_t address);
+
+__attribute__((cold)) void warn_of_rounded_address(const struct wave *wave, const struct op *op,
+                                                   unsigned lane);
 
 // atomic.c
 

@@ -23,11 +23,13 @@ static struct place lds_place(const struct wave *wave, const struct access *acce
                               unsigned byte, unsigned end) {
     uint64_t start = offset & ~(uint32_t)access->ignored_bits;
     if (!access->is_gds)
-        return (struct place){SPACE_LDS, start + byte, start + end > lds_limit(wave, access)};
+        return (struct place){SPACE_LDS, start + byte, start + end > lds_limit(wave, access),
+                              start != offset};
     // M0 holds the base of the wave's part of GDS over its size.
     uint32_t m0 = wave->registers[REG_M0];
     uint64_t in_gds = (m0 >> 16) + start;
-    return (struct place){SPACE_GDS, in_gds + byte, start + end > (m0 & 0xffff) || in_gds + end > GDS_SIZE};
+    return (struct place){SPACE_GDS, in_gds + byte, start + end > (m0 & 0xffff) || in_gds + end > GDS_SIZE,
+                          start != offset};
 }
 
 // Hardware picks the aperture by the VGPRs alone, before it adds the instruction's offset.
@@ -121,6 +123,7 @@ static struct place buffer_place(const struct wave *wave, const struct op *op, u
     return (struct place){
         .space = buffer_base(resource) - ADDRESS_SCRATCH < UINT32_MAX ? SPACE_SCRATCH : SPACE_GLOBAL,
         .address = address,
+        .is_rounded = misalignment != 0,
         .is_dropped = (buffer_is_unbound(resource) && !access->is_typed) ||
                       is_out_of_range(target, access, resource, &at, end),
     };
@@ -134,7 +137,8 @@ static struct place addr64_place(const struct wave *wave, const struct op *op, u
                        read_scalar32(wave, &op->sources[SOFFSET_SOURCE]) + op->immediate;
     return (struct place){
         SPACE_GLOBAL, (address & low_bits(BUFFER_ADDRESS_BITS) & ~(uint64_t)op->access->ignored_bits) + byte,
-        buffer_is_unbound(resource_of(wave, op)) && !op->access->is_typed};
+        buffer_is_unbound(resource_of(wave, op)) && !op->access->is_typed,
+        (address & op->access->ignored_bits) != 0};
 }
 
 struct place place_of(const struct wave *wave, const struct op *op, unsigned lane, unsigned byte,

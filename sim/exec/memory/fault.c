@@ -104,6 +104,13 @@ void warn_of_widened_load(const struct wave *wave, const struct op *op, unsigned
     warn_of_wave(wave, op, WARNING_WIDENED_LOAD, "bounds", lane_bit(lane), message.text);
 }
 
+void warn_of_rounded_address(const struct wave *wave, const struct op *op, unsigned lane) {
+    struct message message;
+    SAY(&message, "%s has an address that is no multiple of %u, which %s rounds down", verb_for(op),
+        op->access->ignored_bits + 1U, dispatch_of(wave)->target->name);
+    warn_of_wave(wave, op, WARNING_ADDRESS_ROUNDED, "bounds", lane_bit(lane), message.text);
+}
+
 // Before gfx9, clang 22 looks for the apertures among the hidden arguments, and outside a kernel it takes
 // the pointer to those as null.
 static bool is_lost_hidden_argument(const struct wave *wave, const struct op *op, uint64_t address) {

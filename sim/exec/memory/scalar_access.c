@@ -25,8 +25,9 @@ static struct place scalar_place(const struct wave *wave, const struct op *op, u
     uint64_t offset =
         ((read_scalar32(wave, &op->sources[SOFFSET_SOURCE]) + op->immediate) & ~3U) + (uint64_t)byte;
     uint64_t limit = buffer_get(resource, BUFFER_RECORDS) * max_u64(buffer_get(resource, BUFFER_STRIDE), 1);
-    return (struct place){SPACE_GLOBAL, (buffer_base(resource) & ~UINT64_C(3)) + offset,
-                          offset + size > limit};
+    return (struct place){.space = SPACE_GLOBAL,
+                          .address = (buffer_base(resource) & ~UINT64_C(3)) + offset,
+                          .is_dropped = offset + size > limit};
 }
 
 // Compilers widen scalar loads, so one that starts inside a buffer may run over its end, and reads zeros
