@@ -75,8 +75,7 @@ static bool choose_64_bit(struct encoder *encoder, const struct written_operand 
                           uint64_t *bits, unsigned *code) {
     const struct isa_target *target = encoder->variant.set.target;
     bool is_folded = folds_signs(encoder) && (operand->abs || operand->neg);
-    bool was_inline = isa_inline_code(target, *bits, type);
-    if (is_folded && operand->kind == WRITTEN_INTEGER && !was_inline)
+    if (is_folded && operand->kind == WRITTEN_INTEGER)
         return error_at(encoder->assembler, operand->text.start,
                         "abs and neg cannot apply to half of an f64");
     *bits = is_folded ? with_signs(operand, *bits, 64) : *bits;

@@ -54,7 +54,8 @@ static void choose_bit_list(struct encoder *encoder, const struct written_modifi
     if (variant->layout->encoding == ENCODING_VOP3) {
         unsigned place = isa_op_sel_destination_place(variant->operation);
         kept = bits & ((mask & (uint32_t)low_bits(place)) | (uint32_t)(low_bits(place) + 1));
-        encoder->modifiers[written->modifier] = (int32_t)((kept & low_bits(place)) | (kept >> place) << 3);
+        encoder->modifiers[written->modifier] =
+            (int32_t)((kept & low_bits(place)) | (kept > low_bits(place)) << 3);
     } else {
         kept &= (uint32_t)low_bits(isa_bits_width(isa_field_bits(variant, written->modifier)));
         encoder->modifiers[written->modifier] = (int32_t)kept;

@@ -100,6 +100,11 @@ static void a_number_set_further_down_is_a_literal(void **state) {
     check_bytes("gfx900", "s_mov_b32 s0, LATE\n.set LATE, max(2, 6)", "ff0080be06000000"); // as for lit(6)
 }
 
+static void signs_on_an_integer_in_an_f64_take_the_long_form(void **state) {
+    (void)state;
+    check_bytes("gfx900", "v_ceil_f64 v[3:4], |32|", "030158d1a0000000");
+}
+
 static void other_mnemonics_are_known(void **state) {
     (void)state;
     check_bytes("gfx700", "v_add_co_u32 v0, vcc, v1, v2", "0105004a");
@@ -199,6 +204,7 @@ int main(void) {
         cmocka_unit_test(errors_lead_to_the_cause),
         cmocka_unit_test(the_rest_of_the_language_is_named),
         cmocka_unit_test(limits_are_stated),
+        cmocka_unit_test(signs_on_an_integer_in_an_f64_take_the_long_form),
         cmocka_unit_test(a_number_set_further_down_is_a_literal),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

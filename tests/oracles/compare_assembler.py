@@ -79,7 +79,7 @@ ONLY_LLVM_ACCEPTS = [
     # It cuts off a number, or makes bytes that mean something else.
     r"=> error: (the immediate|offset[01]?|abid|the offset) must be from",
     r"^s_.*=> error: expected (a number|an integer)",
-    r"=> error: expected .*, not '(scc|vccz|shared_base|-?0.0)'",
+    r"=> error: expected .*, not '(scc|vccz|shared_base|exec|-?0.0)'",
     r"lit\(.*=> error: .*literal",
     r"=> error: '0xffff' needs a literal",
     r"(row_|quad_perm|wave_).*=> error: expected (a VGPR|2 VGPRs)",
@@ -90,12 +90,14 @@ ONLY_GCNSIM_ACCEPTS = [
     r"^image_",
     r"^v_(add|sub)\w*_[iu]32\w* \S+, (?!vcc)\S+, \S+ =>",  # the carry is left out
     r"^ds_gws.* gds offset|^exp .* (done|vm|compr) ",
-    r"^s_cbranch_join shared_base|^v_cvt_(pk_)?f32_[bf][fp]8.* (clamp|mul|div)",
+    r"^s_cbranch_join shared_base|^v_cvt_(pk_)?f32_[bf][fp]8.* (clamp|mul|div|sext)",
+    r"^v_cvt_(rpi|flr)_i32_f32.* clamp|^v_frexp_exp_i32_f32.* clamp|^v_cmp\w+ (neg\(|-?\|)",
     r"^v_(read|write)lane_b32_e64",
     r"^v_(cvt_f32|madak|madmk|ldexp)_f16|_[iu]16.* 0\.15915494",
 ]
-# LLVM treats the first one's sources as packed in only some forms, and drops the second one's scc.
-UNSETTLED = r"^v_pk_fmac_f16|^buffer_atomic_.*_f64.* scc"
+# LLVM treats the first one's sources as packed in only some forms, drops the second one's scc, and gives the third
+# the lower half of a double.
+UNSETTLED = r"^v_pk_fmac_f16|^buffer_atomic_.*_f64.* scc|^s_setreg_imm32_b32.*\), \S*(\.|\de)"
 
 
 def run_filter(command: str, target: str, lines: list[str]) -> list[str]:
