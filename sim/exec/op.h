@@ -17,7 +17,8 @@ typedef struct op *op_handler(struct wave *wave, struct op *op);
 struct source {
     uint64_t constant;
     uint32_t slot;
-    uint32_t is_row;
+    bool is_row;
+    bool is_narrow; // a 64-bit operation need not fetch its upper half
 };
 
 enum { FLAG_SOURCE = MAX_SOURCES }; // a lane mask, such as a carry-in

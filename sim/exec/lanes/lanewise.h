@@ -44,6 +44,8 @@ INLINE const vu32 *open_source(struct wave *wave, const struct op *op, unsigned 
     if (__builtin_expect(source->is_row, true))
         return row_at(wave, source->slot) + dword * ROW_VECTORS;
     vu32 *row = (vu32 *)wave->broadcasts[2 * index + dword];
+    if (dword && source->is_narrow)
+        return row;
     vu32 value = splat(wave->registers[source->slot + dword] | (uint32_t)(source->constant >> 32 * dword));
     UNROLLED_FOR (unsigned i = 0; i < ROW_VECTORS; i++)
         row[i] = value;

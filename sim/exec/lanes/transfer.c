@@ -229,6 +229,17 @@ INLINE struct op *in_scratch(struct wave *wave, struct op *op, struct shape_of_a
     return transfer(wave, op, &at, shape, SCRATCH_DWORD_STRIDE, false);
 }
 
+// Waves that stream through a buffer come to it too seldom for the host's own prefetcher to keep ahead.
+INLINE void prefetch_for_later_waves(const struct positions *at, size_t size) {
+    enum { CACHE_LINE = 64, WAVES_AHEAD = 2 };
+    size_t span = size * WAVE_LANES;
+    if (at->largest - at->offsets[0] != span - size)
+        return;
+    uintptr_t ahead = (uintptr_t)at->host + at->offsets[0] + WAVES_AHEAD * span;
+    UNROLLED_FOR (size_t line = 0; line < span; line += CACHE_LINE)
+        __builtin_prefetch((const void *)(ahead + line));
+}
+
 // Each lane's address is `base` plus a 32-bit offset of at most `highest`: its first address row plus `bias`.
 INLINE struct op *in_region(struct wave *wave, struct op *op, struct shape_of_access shape, uint64_t base,
                             uint32_t bias, uint32_t highest) {
@@ -252,6 +263,7 @@ INLINE struct op *in_region(struct wave *wave, struct op *op, struct shape_of_ac
     if (shape.kind != ACCESS_LOAD)
         note_written(wave, region, start + largest_offset(wave, &at, UINT32_MAX),
                      start + at.largest + shape.size);
+    prefetch_for_later_waves(&at, shape.size);
     return transfer(wave, op, &at, shape, 4, true);
 }
 

@@ -44,6 +44,9 @@ static void emit_handler(struct vector_instruction *vector, op_handler *run, uns
     struct source sources[MAX_SOURCES];
     for (unsigned i = 0; i < MAX_SOURCES; i++)
         sources[i] = prepare_source(vector, i, element);
+    for (unsigned i = 0; i < MAX_SOURCES; i++)
+        sources[i].is_narrow = operand_in(translator, ROLE_SRC0 + i)->dwords < 2 &&
+                               !is_64_bit(operand_in(translator, ROLE_SRC0 + i)->type);
     struct op *op = emit(translator, run);
     for (unsigned i = 0; i < MAX_SOURCES; i++)
         op->sources[vector->flags & SEM_REVERSED && i < 2 ? 1 - i : i] = sources[i];
