@@ -129,14 +129,14 @@ static void print_dpp(struct printer *printer) {
 }
 
 static void print_smem(struct printer *printer) {
-    int32_t offset = printer->instruction->modifiers[MOD_OFFSET];
+    int32_t offset = printer->instruction->modifiers[MOD_OFFSET0];
     if (value_of(printer, MOD_SCALAR_OFFSET) && value_of(printer, MOD_IMMEDIATE_OFFSET))
         put(printer, " offset:%s0x%x", offset < 0 ? "-" : "", (unsigned)(offset < 0 ? -offset : offset));
     PRINT_FLAGS(printer, MOD_GLC);
 }
 
 static void print_ds(struct printer *printer) {
-    unsigned offset = value_of(printer, MOD_OFFSET);
+    unsigned offset = value_of(printer, MOD_OFFSET0);
     if (offset && printer->instruction->opcode == OP_DS_SWIZZLE_B32) {
         put(printer, " offset:");
         print_swizzle(printer, offset);
@@ -167,7 +167,7 @@ static void print_buffer(struct printer *printer) {
     if (isa_takes(printer->operation, MOD_DATA_FORMAT))
         print_buffer_format(printer);
     PRINT_FLAGS(printer, MOD_IDXEN, MOD_OFFEN, MOD_ADDR64);
-    print_decimal(printer, MOD_OFFSET);
+    print_decimal(printer, MOD_OFFSET0);
     if (printer->operation->access.flags & ACCESS_TO_LDS)
         PRINT_FLAGS(printer, MOD_LDS, MOD_GLC, MOD_SLC, MOD_SC1);
     else
@@ -200,7 +200,7 @@ void print_modifiers(struct printer *printer) {
     case ENCODING_MUBUF:
     case ENCODING_MTBUF: print_buffer(printer); break;
     case ENCODING_FLAT:
-        print_decimal(printer, MOD_OFFSET);
+        print_decimal(printer, MOD_OFFSET0);
         PRINT_FLAGS(printer, MOD_GLC, MOD_SLC, MOD_SC1, MOD_LDS);
         break;
     case ENCODING_MIMG: print_image(printer); break;

@@ -61,7 +61,7 @@ static void print_export(struct printer *printer) {
 // SMEM writes its immediate in the place of an absent offset register, in the unit of the encoding.
 static void print_scalar_offset(struct printer *printer) {
     const struct instruction *instruction = printer->instruction;
-    int32_t bytes = instruction->modifiers[MOD_OFFSET];
+    int32_t bytes = instruction->modifiers[MOD_OFFSET0];
     if (printer->set.era == ERA_OLD)
         put(printer, ", 0x%x", instruction->size > 4 ? instruction->literal : (uint32_t)bytes / 4);
     else

@@ -69,20 +69,20 @@ static int32_t sign_extend(int32_t value, unsigned bits) {
 
 static const char *resolve_scalar_offset(struct reader *reader, int32_t *modifiers) {
     enum isa_generation generation = reader->variant.set.target->generation;
-    int32_t field = modifiers[MOD_OFFSET];
-    modifiers[MOD_OFFSET] = 0;
+    int32_t field = modifiers[MOD_OFFSET0];
+    modifiers[MOD_OFFSET0] = 0;
     reader->offset_code = modifiers[MOD_SCALAR_OFFSET] ? (int)read_field(reader, FIELD_OFFSET) : -1;
     if (modifiers[MOD_IMMEDIATE_OFFSET]) {
         if (generation <= ISA_GFX7)
-            modifiers[MOD_OFFSET] = 4 * field;
+            modifiers[MOD_OFFSET0] = 4 * field;
         else
-            modifiers[MOD_OFFSET] = generation == ISA_GFX8 ? field & 0xfffff : sign_extend(field, 21);
+            modifiers[MOD_OFFSET0] = generation == ISA_GFX8 ? field & 0xfffff : sign_extend(field, 21);
     } else if (generation == ISA_GFX7 && field == SRC_LITERAL) {
         const char *error = read_literal(reader);
         uint32_t dwords = reader->instruction->literal;
         if (dwords > INT32_MAX / 4)
             reader->flaw = "an offset of 2 GiB or more is not supported";
-        modifiers[MOD_OFFSET] = (int32_t)(4 * dwords);
+        modifiers[MOD_OFFSET0] = (int32_t)(4 * dwords);
         return error;
     } else if (!modifiers[MOD_SCALAR_OFFSET]) {
         reader->offset_code = generation <= ISA_GFX7 ? field : field & 0x7f;
@@ -130,16 +130,16 @@ static const char *interpret_modifiers(struct reader *reader) {
                                                            : check_dpp(reader, modifiers);
     switch (operation->family) {
     case FAMILY_SMEM: return resolve_scalar_offset(reader, modifiers);
-    case FAMILY_FLAT: check_flat_offset(reader, modifiers[MOD_OFFSET]); break;
+    case FAMILY_FLAT: check_flat_offset(reader, modifiers[MOD_OFFSET0]); break;
     case FAMILY_GLOBAL:
-    case FAMILY_SCRATCH: modifiers[MOD_OFFSET] = sign_extend(modifiers[MOD_OFFSET], 13); break;
+    case FAMILY_SCRATCH: modifiers[MOD_OFFSET0] = sign_extend(modifiers[MOD_OFFSET0], 13); break;
     case FAMILY_BUFFER:
         if (modifiers[MOD_ADDR64] && (modifiers[MOD_OFFEN] || modifiers[MOD_IDXEN]))
             return "addr64 cannot go with offen or idxen";
         return modifiers[MOD_LDS] && modifiers[MOD_TFE] ? "lds cannot go with tfe" : NULL;
     case FAMILY_DS:
         if (isa_takes(operation, MOD_OFFSET1)) {
-            modifiers[MOD_OFFSET] = (int32_t)read_field(reader, FIELD_FIRST_OFFSET);
+            modifiers[MOD_OFFSET0] = (int32_t)read_field(reader, FIELD_FIRST_OFFSET);
             modifiers[MOD_OFFSET1] = (int32_t)read_field(reader, MOD_OFFSET1);
         }
         break;

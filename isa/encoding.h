@@ -9,8 +9,6 @@ enum { MAX_INSTRUCTION_DWORDS = 4 };
 // Raw field values unless said otherwise, and 0 where the encoding has no such field.
 // Per-source masks have bit N for ROLE_SRC0 + N, but a scaled MFMA's op_sel masks have bit N for ROLE_SRC3 +
 // N.
-#include <time.h>
-#undef MOD_OFFSET
 enum modifier {
     MOD_ABS,
     MOD_NEG, // neg_lo on packed operations
@@ -28,8 +26,8 @@ enum modifier {
     MOD_ROW_MASK,
     MOD_BANK_MASK,
     MOD_BOUND_CTRL,
-    MOD_OFFSET,  // the immediate, sign-extended where it is signed; in bytes, for SMEM too
-    MOD_OFFSET1, // two-address DS operations have their raw offsets in MOD_OFFSET and here
+    MOD_OFFSET0, // the immediate, sign-extended where it is signed; in bytes, for SMEM too
+    MOD_OFFSET1, // two-address DS operations have their raw offsets in MOD_OFFSET0 and here
     MOD_GLC,     // also sc0
     MOD_SLC,     // also nt
     MOD_GDS,
@@ -104,7 +102,7 @@ enum isa_field {
     FIELD_OFFSET,
     FIELD_SAMPLER,
     FIELD_IMMEDIATE,
-    FIELD_FIRST_OFFSET, // what MOD_OFFSET comes from in a two-address DS operation
+    FIELD_FIRST_OFFSET, // what MOD_OFFSET0 comes from in a two-address DS operation
 
     // Bits that say how to read another field.
     FIELD_SRC0_IS_SCALAR,

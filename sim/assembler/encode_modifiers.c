@@ -23,7 +23,7 @@ static bool has_right_name(const struct encoder *encoder, const struct written_m
     const struct isa_variant *variant = &encoder->variant;
     const struct isa_operation *operation = variant->operation;
     switch (written->modifier) {
-    case MOD_OFFSET:
+    case MOD_OFFSET0:
         if (variant->layout->encoding == ENCODING_FLAT)
             return variant->set.target->generation >= ISA_GFX9
                        ? !word_is(written->name, FIRST_OFFSET_NAME)
@@ -41,7 +41,7 @@ static bool has_right_name(const struct encoder *encoder, const struct written_m
 
 static bool refuse_modifier(struct encoder *encoder, const struct written_modifier *written) {
     const struct statement *statement = encoder->statement;
-    bool wants_pair = written->modifier == MOD_OFFSET && isa_takes(statement->operation, MOD_OFFSET1);
+    bool wants_pair = written->modifier == MOD_OFFSET0 && isa_takes(statement->operation, MOD_OFFSET1);
     return error_at(encoder->assembler, written->name.start, "%.*s takes no '%.*s' on %s%s",
                     QUOTE(statement->mnemonic), QUOTE(written->name), target_name(encoder->assembler),
                     wants_pair ? "; expected offset0 and offset1" : "");
@@ -69,7 +69,7 @@ static bool check_value(struct encoder *encoder, const struct written_modifier *
     const struct isa_variant *variant = &encoder->variant;
     unsigned width = isa_bits_width(isa_field_bits(variant, written->modifier));
     int64_t least = 0;
-    if (written->modifier == MOD_OFFSET) {
+    if (written->modifier == MOD_OFFSET0) {
         if (variant->operation->family == FAMILY_SMEM)
             return true; // checked beside the operand that it adds to
         if (isa_takes(variant->operation, MOD_OFFSET1))

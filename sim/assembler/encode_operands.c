@@ -236,13 +236,13 @@ static bool encode_scalar_immediate(struct encoder *encoder, const struct isa_op
         return false;
     bool is_literal = generation == ISA_GFX7 && offset > UINT8_MAX;
     encoder->modifiers[MOD_IMMEDIATE_OFFSET] = !is_literal;
-    encoder->modifiers[MOD_OFFSET] = is_literal ? SRC_LITERAL : (int32_t)offset;
+    encoder->modifiers[MOD_OFFSET0] = is_literal ? SRC_LITERAL : (int32_t)offset;
     return !is_literal || use_literal(encoder, spec, encoder->operands[ROLE_OFFSET], number_value(offset));
 }
 
 static bool encode_scalar_offset(struct encoder *encoder, const struct isa_operand *spec,
                                  const struct written_operand *operand) {
-    const struct written_modifier *added = written_modifier(encoder->statement, MOD_OFFSET);
+    const struct written_modifier *added = written_modifier(encoder->statement, MOD_OFFSET0);
     bool is_register = operand && operand->kind != WRITTEN_INTEGER;
     if (added && (!is_register || !isa_field_bits(&encoder->variant, MOD_SCALAR_OFFSET)))
         return error_at(encoder->assembler, added->name.start,
@@ -258,7 +258,7 @@ static bool encode_scalar_offset(struct encoder *encoder, const struct isa_opera
     if (operand->index >= SCALAR_REGISTER_COUNT && encoder->variant.set.era == ERA_NEW)
         return refuse_operand(encoder, operand, ALLOW_SGPR, 1);
     if (!added) {
-        encoder->modifiers[MOD_OFFSET] = (int32_t)operand->index;
+        encoder->modifiers[MOD_OFFSET0] = (int32_t)operand->index;
         return true;
     }
     encoder->modifiers[MOD_SCALAR_OFFSET] = 1;

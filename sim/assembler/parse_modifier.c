@@ -13,8 +13,8 @@ static const struct {
     char name[12];
     enum modifier modifier;
 } other_spellings[] = {
-    {FIRST_OFFSET_NAME, MOD_OFFSET},
-    {"inst_offset", MOD_OFFSET},
+    {FIRST_OFFSET_NAME, MOD_OFFSET0},
+    {"inst_offset", MOD_OFFSET0},
     {"mul", MOD_OMOD},
     {"div", MOD_OMOD},
     {"format", MOD_DATA_FORMAT},
@@ -171,7 +171,7 @@ static bool has_value(enum modifier modifier) {
     static const enum modifier with_value[] = {
         MOD_NEG,        MOD_NEG_HI,   MOD_OMOD,        MOD_OP_SEL,        MOD_OP_SEL_HI, MOD_DST_SEL,
         MOD_DST_UNUSED, MOD_SRC0_SEL, MOD_SRC1_SEL,    MOD_ROW_MASK,      MOD_BANK_MASK, MOD_BOUND_CTRL,
-        MOD_OFFSET,     MOD_OFFSET1,  MOD_DATA_FORMAT, MOD_NUMBER_FORMAT, MOD_CBSZ,      MOD_ABID,
+        MOD_OFFSET0,    MOD_OFFSET1,  MOD_DATA_FORMAT, MOD_NUMBER_FORMAT, MOD_CBSZ,      MOD_ABID,
         MOD_BLGP,       MOD_BITOP3,   MOD_DMASK};
     for (size_t i = 0; i < ISA_LENGTH(with_value); i++)
         if (with_value[i] == modifier)
@@ -205,7 +205,7 @@ static bool parse_value(struct assembler *assembler, const struct statement *sta
         if (word_is(name, "neg"))
             return parse_bit_list(assembler, value);
         break;
-    case MOD_OFFSET:
+    case MOD_OFFSET0:
         if (statement->opcode == OP_DS_SWIZZLE_B32 && take_call(assembler, "swizzle"))
             return parse_swizzle(assembler, value);
         break;

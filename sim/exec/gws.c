@@ -51,7 +51,7 @@ struct op *run_gws(struct wave *wave, struct op *op) {
     uint64_t exec = read_pair(wave, REG_EXEC);
     uint32_t value = data->kind ? wave->registers[operand_slot(data) + (exec ? first_lane(exec) : 0)] : 0;
     unsigned index =
-        ((wave->registers[REG_M0] >> 16) + instruction->modifiers[MOD_OFFSET]) % GWS_RESOURCE_COUNT;
+        ((wave->registers[REG_M0] >> 16) + instruction->modifiers[MOD_OFFSET0]) % GWS_RESOURCE_COUNT;
     struct gds *gds = &wave->worker->team->gds;
     pthread_mutex_lock(&gds->lock);
     bool goes_on = operate(wave, instruction->opcode, &gds->resources[index], value);

@@ -7,25 +7,24 @@
 
 enum { MAX_USER_SGPRS = 16 };
 
-// The field is an enable bit, or for preloaded arguments a count, so the size is the product.
+// The field is an enable bit, or for preloaded arguments a count.
 static const struct {
     enum descriptor_field field;
-    unsigned size;
     const char *name;
 } contents[SGPR_CONTENT_COUNT] = {
-    {DESCRIPTOR_ENABLE_PRIVATE_SEGMENT_BUFFER, 4, "private segment buffer"},
-    {DESCRIPTOR_ENABLE_DISPATCH_PTR, 2, "dispatch pointer"},
-    {DESCRIPTOR_ENABLE_QUEUE_PTR, 2, "queue pointer"},
-    {DESCRIPTOR_ENABLE_KERNARG_SEGMENT_PTR, 2, "kernarg segment pointer"},
-    {DESCRIPTOR_ENABLE_DISPATCH_ID, 2, "dispatch id"},
-    {DESCRIPTOR_ENABLE_FLAT_SCRATCH_INIT, 2, "flat scratch init"},
-    {DESCRIPTOR_ENABLE_PRIVATE_SEGMENT_SIZE, 1, "private segment size"},
-    {DESCRIPTOR_KERNARG_PRELOAD_LENGTH, 1, "preloaded arguments"},
-    {DESCRIPTOR_ENABLE_WORKGROUP_ID_X, 1, "workgroup id x"},
-    {DESCRIPTOR_ENABLE_WORKGROUP_ID_Y, 1, "workgroup id y"},
-    {DESCRIPTOR_ENABLE_WORKGROUP_ID_Z, 1, "workgroup id z"},
-    {DESCRIPTOR_ENABLE_WORKGROUP_INFO, 1, "workgroup info"},
-    {DESCRIPTOR_ENABLE_PRIVATE_SEGMENT, 1, "scratch wave offset"},
+    {DESCRIPTOR_ENABLE_PRIVATE_SEGMENT_BUFFER, "private segment buffer"},
+    {DESCRIPTOR_ENABLE_DISPATCH_PTR, "dispatch pointer"},
+    {DESCRIPTOR_ENABLE_QUEUE_PTR, "queue pointer"},
+    {DESCRIPTOR_ENABLE_KERNARG_SEGMENT_PTR, "kernarg segment pointer"},
+    {DESCRIPTOR_ENABLE_DISPATCH_ID, "dispatch id"},
+    {DESCRIPTOR_ENABLE_FLAT_SCRATCH_INIT, "flat scratch init"},
+    {DESCRIPTOR_ENABLE_PRIVATE_SEGMENT_SIZE, "private segment size"},
+    {DESCRIPTOR_KERNARG_PRELOAD_LENGTH, "preloaded arguments"},
+    {DESCRIPTOR_ENABLE_WORKGROUP_ID_X, "workgroup id x"},
+    {DESCRIPTOR_ENABLE_WORKGROUP_ID_Y, "workgroup id y"},
+    {DESCRIPTOR_ENABLE_WORKGROUP_ID_Z, "workgroup id z"},
+    {DESCRIPTOR_ENABLE_WORKGROUP_INFO, "workgroup info"},
+    {DESCRIPTOR_ENABLE_PRIVATE_SEGMENT, "scratch wave offset"},
 };
 
 static unsigned field(const gcnsim_kernel *kernel, enum descriptor_field name) {
@@ -41,7 +40,8 @@ static unsigned requested_size(const gcnsim_kernel *kernel, enum sgpr_content co
         return 0;
     if (content == SGPR_SCRATCH_WAVE_OFFSET && has(kernel, FEATURE_ARCHITECTED_FLAT_SCRATCH))
         return 0;
-    return field(kernel, contents[content].field) * contents[content].size;
+    enum descriptor_field enable = contents[content].field;
+    return field(kernel, enable) * (content < SGPR_FIRST_SYSTEM_CONTENT ? descriptor_user_sgprs(enable) : 1);
 }
 
 // Hardware loads only the first USER_SGPR registers, so a count that is too low cuts the later fields off.

@@ -143,15 +143,15 @@ static void modifiers_are_in_bytes_and_by_role(void **state) {
         enum modifier modifier;
         int32_t value;
     } cases[] = {
-        {{"gfx600", "s_load_dword s0, s[0:1], 0x3", {0xc0000103}}, MOD_OFFSET, 12},
-        {{"gfx700", "s_load_dword s0, s[0:1], 0x1000", {0xc00000ff, 0x00001000}}, MOD_OFFSET, 0x4000},
-        {{"gfx900", "s_load_dword s0, s[0:1], -0x4", {0xc0020000, 0x001ffffc}}, MOD_OFFSET, -4},
-        {{"gfx900", "s_load_dword s0, s[0:1], s9", {0xc0000000, 0x00000009}}, MOD_OFFSET, 0},
+        {{"gfx600", "s_load_dword s0, s[0:1], 0x3", {0xc0000103}}, MOD_OFFSET0, 12},
+        {{"gfx700", "s_load_dword s0, s[0:1], 0x1000", {0xc00000ff, 0x00001000}}, MOD_OFFSET0, 0x4000},
+        {{"gfx900", "s_load_dword s0, s[0:1], -0x4", {0xc0020000, 0x001ffffc}}, MOD_OFFSET0, -4},
+        {{"gfx900", "s_load_dword s0, s[0:1], s9", {0xc0000000, 0x00000009}}, MOD_OFFSET0, 0},
         {{"gfx900", "global_load_dword v0, v[0:1], off offset:-4096", {0xdc509000, 0x007f0000}},
-         MOD_OFFSET,
+         MOD_OFFSET0,
          -4096},
-        {{"gfx900", "flat_load_dword v0, v[0:1] offset:4095", {0xdc500fff, 0x00000000}}, MOD_OFFSET, 4095},
-        {{"gfx900", "ds_read2_b32 v[0:1], v0 offset0:3 offset1:5", {0xd86e0503, 0x00000000}}, MOD_OFFSET, 3},
+        {{"gfx900", "flat_load_dword v0, v[0:1] offset:4095", {0xdc500fff, 0x00000000}}, MOD_OFFSET0, 4095},
+        {{"gfx900", "ds_read2_b32 v[0:1], v0 offset0:3 offset1:5", {0xd86e0503, 0x00000000}}, MOD_OFFSET0, 3},
         {{"gfx900", "v_mad_mix_f32 v0, v1, |v2|, v3", {0xd3a00200, 0x040e0501}}, MOD_ABS, 2},
         {{"gfx900", "v_interp_p2_f16 v5, -v2, attr0.x, v3", {0xd2770005, 0x440e0400}}, MOD_NEG, 1},
         {{"gfx900", "v_interp_p2_f16 v5, v2, attr0.x, v3 op_sel:[0,0,0,1]", {0xd2774005, 0x040e0400}},

@@ -59,7 +59,6 @@ size_t assemble_code(const char *target, const char *text, uint8_t *code, size_t
     size_t size;
     gcnsim_status status = gcnsim_assemble(text, strlen(text), &options, &bytes, &size, &error);
     if (status == GCNSIM_UNSUPPORTED) {
-        print_message("using llvm-mc for %s: %s\n", target, error.message);
         bytes = code_from_llvm(target, text, &size);
     } else if (status != GCNSIM_OK) {
         fail_msg("%s: %s\n%s", target, error.message, text);

@@ -9,7 +9,7 @@
 // gcnsim.
 uint8_t *assemble_object(const char *target, const char *text, size_t *size);
 
-// Only the code, from gcnsim's assembler. Text with .irp or .rept goes to llvm-mc, and the test says so.
+// Only the code, from gcnsim's assembler. Text with .irp or .rept goes to llvm-mc.
 // Returns its size.
 size_t assemble_code(const char *target, const char *text, uint8_t *code, size_t capacity);
 

@@ -10,8 +10,6 @@
 #define F32_4X4 "v_mfma_f32_4x4x1f32 a[0:3], v0, v8, a[4:7]"
 #define F16_4X4 "v_mfma_f32_4x4x4f16 a[0:3], v[0:1], v[8:9], a[4:7]"
 #define SCALED "v_mfma_scale_f32_16x16x128_f8f6f4 a[0:3], v[0:7], v[8:15], a[4:7], "
-// The same with the scales as operand codes, since llvm-mc takes only VGPRs there.
-#define SCALED_BY_CODES ".long 0xd3ac0000, %u + (%u << 9), 0xd3ad8800, 0x04121100"
 
 // Fills eight registers for each of A and B, and four for C.
 static void start(const char *target, uint32_t a, uint32_t b, uint32_t c) {
@@ -209,7 +207,7 @@ TEST(scales_span_their_whole_range) {
     m.v[21][19] = 0xff;
     run(SCALED "v20, v21 op_sel_hi:[0,0,0]");
     assert_result(lane % 16 == 3 ? DEFAULT_NAN : F32(129));
-    run(SCALED_BY_CODES, 240, 246); // 0.5 and 4.0
+    run(SCALED "0.5, 4.0");
     assert_result(F32(257));
 }
 
@@ -218,8 +216,8 @@ TEST(undefined_modifiers_are_refused) {
     assert_refused("v_mfma_f32_16x16x1_4b_f32 a[0:15], v0, v8, 0 cbsz:3", "cbsz");
     assert_refused(F32_4X4 " cbsz:1 abid:2", "abid");
     assert_refused("v_mfma_f32_16x16x16_f16 a[0:3], v[0:1], v[8:9], 0 blgp:1", "blgp");
-    assert_int_equal(try_run(SCALED_BY_CODES, 256, 128 + 7), GCNSIM_UNSUPPORTED); // v0 and the integer 7
-    assert_refused(".long 0xd3ad8500, 0x02021100", "no format"); // v_mfma_f32_16x16x128_f8f6f4 with cbsz:5
+    assert_int_equal(try_run(SCALED "v0, 7"), GCNSIM_UNSUPPORTED);
+    assert_refused(".long 0xd3ad8500, 0x02021100", "no format"); // cbsz:5, which no assembler takes
     machine_reset("gfx90a");
     assert_refused("v_mfma_f64_4x4x4f64 v[2:3], v[0:1], v[0:1], 0 blgp:1", "gfx90a");
 }

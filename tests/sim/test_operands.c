@@ -56,12 +56,11 @@ static void inline_float_fills_only_the_low_half_of_a_packed_f16_operand(void **
     assert_lanes(m.v[2], 0);
 }
 
-// The first two are v_add_u16 v0, 1.0, v9 and v_pk_add_u16 v1, 1.0, v9, which assemblers encode differently.
 static void inline_float_is_its_f32_pattern_in_a_16_bit_integer_operand(void **state) {
     (void)state;
     machine_reset("gfx900");
     fill(m.v[9], 0x00010002);
-    run(".long 0x4c0012f2, 0xd38a4001, 0x180212f2\n v_pk_add_i16 v2, -3, v9");
+    run("v_add_u16 v0, 1.0, v9\n v_pk_add_u16 v1, 1.0, v9\n v_pk_add_i16 v2, -3, v9");
     assert_lanes(m.v[0], 2);
     assert_lanes(m.v[1], 0x3f810002);
     assert_lanes(m.v[2], 0x0000ffff);

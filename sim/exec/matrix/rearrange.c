@@ -35,7 +35,7 @@ static inline __attribute__((always_inline)) struct op *read_transposed(struct w
     uint64_t misaligned = 0;
     uint8_t data[WAVE_LANES * MAX_LANE_BYTES + 1] = {0};
     for (unsigned lane = 0; lane < WAVE_LANES; lane++) {
-        uint32_t address = addresses[lane] + (uint32_t)instruction->modifiers[MOD_OFFSET];
+        uint32_t address = addresses[lane] + (uint32_t)instruction->modifiers[MOD_OFFSET0];
         for (uint64_t byte = 0; byte < size; byte += 4) {
             struct place place = {.space = SPACE_LDS,
                                   .address = address + byte,

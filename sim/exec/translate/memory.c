@@ -111,7 +111,7 @@ static struct request plain_request(struct translator *translator) {
         .data = source_of(translator, operand_in(translator, ROLE_DATA0)),
         .dst = destination_of(operand_in(translator, ROLE_DST)),
         .lanes = REG_EXEC,
-        .offset = modifier(translator, MOD_OFFSET),
+        .offset = modifier(translator, MOD_OFFSET0),
     };
     if (kind->kind == ACCESS_ATOMIC)
         order_atomic_data(translator, &request);
@@ -266,7 +266,7 @@ void translate_lane_exchange(struct translator *translator, const struct semanti
     op->dst = (uint16_t)destination_of(operand_in(translator, ROLE_DST));
     op->sources[ADDRESS_SOURCE] = source_of(translator, operand_in(translator, ROLE_ADDRESS));
     op->sources[DATA_SOURCE] = source_of(translator, operand_in(translator, ROLE_DATA0));
-    op->immediate = modifier(translator, MOD_OFFSET);
+    op->immediate = modifier(translator, MOD_OFFSET0);
     if (translator->instruction->opcode == OP_DS_SWIZZLE_B32) {
         int8_t map[WAVE_LANES];
         swizzle_lane_map(translator->dispatch->target, op->immediate, map);
