@@ -76,6 +76,8 @@ static void store_implied_hidden(struct segments *segments, const struct launch_
     if (plan->kernel->info.kernarg_size == base + (is_v5 ? HIDDEN_SIZE_V5 : HIDDEN_SIZE_V4))
         store_hidden(segments, plan, base, is_v5 ? hidden_v5 : hidden_v4,
                      is_v5 ? COUNT_OF(hidden_v5) : COUNT_OF(hidden_v4));
+    else if (plan->kernel->info.kernarg_size > base)
+        segments->missing_argument_size = plan->kernel->info.kernarg_size - given_size;
 }
 
 // Makes up the parameter for an argument that follows `end`, at its natural alignment.

@@ -12,6 +12,7 @@ enum {
     WAVE_SCRATCH_GRANULE = 1024,
     MAX_SCRATCH_SIZE = 8191 * WAVE_SCRATCH_GRANULE / WAVE_LANES, // COMPUTE_TMPRING_SIZE.WAVESIZE has 13 bits
     MAX_THREADS = 1024,
+    ENTRY_ALIGNMENT = 256,
 };
 
 static unsigned usable_cores(void) {
@@ -99,12 +100,26 @@ static gcnsim_status collect_printed(struct report *report, const gcnsim_kernel 
     return status;
 }
 
+static void warn_of_descriptor(struct report *report, const gcnsim_kernel *kernel,
+                               const struct launch_layout *layout, const struct segments *segments) {
+    if (layout->summary.warning[0])
+        report_warn_of_kernel(report, kernel, "descriptor", "%s", layout->summary.warning);
+    if (kernel->info.entry % ENTRY_ALIGNMENT)
+        report_warn_of_kernel(
+            report, kernel, "descriptor",
+            "the entry point is no multiple of %d, so hardware would start before it: is .p2align 8 missing?",
+            ENTRY_ALIGNMENT);
+    if (segments->missing_argument_size)
+        report_warn_of_kernel(report, kernel, "descriptor",
+                              "the arguments leave the last %zu of the kernel's %u kernarg bytes at zero",
+                              segments->missing_argument_size, kernel->info.kernarg_size);
+}
+
 static gcnsim_status run(gcnsim_simulator *simulator, const struct launch_plan *plan,
                          const struct segments *segments, gcnsim_error *error) {
     struct report *report = &simulator->report;
     struct launch_layout layout = launch_layout_of(plan->kernel);
-    if (layout.summary.warning[0])
-        report_warn_of_kernel(report, plan->kernel, "descriptor", layout.summary.warning);
+    warn_of_descriptor(report, plan->kernel, &layout, segments);
     struct dispatch dispatch = make_dispatch(simulator, plan, &layout, segments);
     struct outcome outcome;
     dispatch_run(&dispatch, &outcome);

@@ -1,6 +1,7 @@
 #include "sim/launch/report.h"
 
 #include <assert.h>
+#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -18,10 +19,13 @@ void report_add_finding(struct report *report, const gcnsim_finding *finding) {
 }
 
 void report_warn_of_kernel(struct report *report, const gcnsim_kernel *kernel, const char *check,
-                           const char *message) {
+                           const char *format, ...) {
     gcnsim_finding finding = {
         .check = check, .severity = GCNSIM_SEVERITY_WARNING, .pc = gcnsim_kernel_describe(kernel)->entry};
-    snprintf(finding.message, sizeof finding.message, "%s", message);
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(finding.message, sizeof finding.message, format, arguments);
+    va_end(arguments);
     report_add_finding(report, &finding);
 }
 

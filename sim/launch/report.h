@@ -4,8 +4,8 @@
 
 #include "sim/exec/dispatch.h"
 
-// Warnings from the descriptor, from the run and from printf, and the finding that stopped the kernel.
-enum { MAX_FINDINGS = 1 + WARNING_COUNT + 1 + 1 };
+// Warnings of the whole kernel and of its waves, and the finding that stopped it.
+enum { MAX_KERNEL_WARNINGS = 4, MAX_FINDINGS = MAX_KERNEL_WARNINGS + WARNING_COUNT + 1 };
 
 struct report {
     gcnsim_report view;
@@ -16,8 +16,9 @@ struct report {
 
 void report_clear(struct report *report);
 void report_add_finding(struct report *report, const gcnsim_finding *finding);
-void report_warn_of_kernel(struct report *report, const gcnsim_kernel *kernel, const char *check,
-                           const char *message);
+__attribute__((format(printf, 4, 5))) void report_warn_of_kernel(struct report *report,
+                                                                 const gcnsim_kernel *kernel,
+                                                                 const char *check, const char *format, ...);
 void report_add_outcome(struct report *report, const struct isa_target *target,
                         const struct outcome *outcome);
 

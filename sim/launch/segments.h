@@ -23,7 +23,8 @@ struct launch_plan {
 struct segments {
     uint8_t *kernarg;
     size_t kernarg_size;
-    uint32_t lds_size; // static and dynamic
+    size_t missing_argument_size; // how far arguments without metadata fall short of the kernarg size
+    uint32_t lds_size;            // static and dynamic
     uint8_t packet[DISPATCH_PACKET_SIZE];
     uint8_t queue[QUEUE_SIZE];
     uint8_t *printf_buffer;

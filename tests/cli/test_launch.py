@@ -165,6 +165,37 @@ class Geometry(LaunchTest):
         np.testing.assert_array_equal(np.load(self.folder / "out.npy")[:3], [1, 2, 3])
         self.gcnsim(*arguments, "--arg=list:f16:1,2", code=1)
 
+    def test_generic_pointers_in_unoptimised_source_for_gfx8(self):
+        source = self.write("generic.cl", "kernel void k(global int *out) { int x = 7, *p = &x; *out = *p; }")
+        got = self.run_and_load(source, "--target=gfx803", "-cl-std=CL2.0", "-O0", "--grid=1", "--arg=zeros:i32:1")
+        self.assertEqual(got[0], 7)
+
+
+class Warnings(CliTest):
+    def warnings(self, code, *arguments, start="", directives=""):
+        text = f"{start}\nk:\n{code}\ns_endpgm\n.rodata\n.p2align 6\n.amdhsa_kernel k\n{directives}\n"
+        text += ".amdhsa_user_sgpr_kernarg_segment_ptr 1\n.amdhsa_next_free_vgpr 4\n.amdhsa_next_free_sgpr 16\n"
+        report = self.gcnsim_json(self.write("k.s", text + ".end_amdhsa_kernel\n"), "--target=gfx803", *arguments)
+        return " ".join(found["message"] for found in report["findings"])
+
+    def test_lds_that_is_missing_or_shut_out(self):
+        self.assertIn("has no LDS", self.warnings("s_mov_b32 m0, -1\nds_write_b32 v1, v0"))
+        self.assertIn("M0 is 0", self.warnings("ds_write_b32 v1, v0", "--lds=4"))
+        self.assertEqual(self.warnings("s_mov_b32 m0, -1\nds_write_b32 v1, v0", "--lds=4"), "")
+
+    def test_a_scalar_load_that_is_mostly_outside(self):
+        code = "s_load_dwordx2 s[0:1], s[0:1], 0\ns_load_dwordx8 s[8:15], s[0:1], 0"
+        self.assertIn("ends 16 bytes past", self.warnings(code, "--arg=zeros:u32:4"))
+        self.assertEqual(self.warnings(code, "--arg=zeros:u32:5"), "")
+
+    def test_a_misaligned_entry(self):
+        self.assertIn(".p2align 8", self.warnings("", start="s_nop 0"))
+
+    def test_too_few_arguments_without_metadata(self):
+        size = ".amdhsa_kernarg_size 12"
+        self.assertIn("the last 4 of", self.warnings("", "--arg=null", directives=size))
+        self.assertEqual(self.warnings("", "--arg=null", "--arg=u32:1", directives=size), "")
+
 
 class Scheduling(LaunchTest):
     @classmethod

@@ -123,6 +123,16 @@ static const char *clang_language(const struct job *job) {
     return is_preprocessed(job->path) ? "assembler-with-cpp" : "assembler";
 }
 
+// Unoptimised, for gfx7 and gfx8, clang 22 makes a version 5 function read the apertures through a null
+// pointer.
+static bool needs_version_4(const struct job *job) {
+    bool is_unoptimised = false;
+    for (size_t i = 0; i < job->options->compiler_flag_count; i++)
+        if (!strncmp(job->options->compiler_flags[i], "-O", 2))
+            is_unoptimised = !strcmp(job->options->compiler_flags[i], "-O0");
+    return job->language == OPENCL && is_unoptimised && strchr("78", job->processor[strlen("gfx")]);
+}
+
 // `ir` replaces the source, if it is not NULL. `flags` ends with NULL.
 static gcnsim_status run_clang(const struct job *job, const struct file *ir, const char *const *flags,
                                struct program_result *result, gcnsim_error *error) {
@@ -140,6 +150,8 @@ static gcnsim_status run_clang(const struct job *job, const struct file *ir, con
     }
     if (job->leaves_unlinked)
         add_word(&words, "-c");
+    if (needs_version_4(job))
+        add_word(&words, "-mcode-object-version=4");
     for (; flags && *flags; flags++)
         add_word(&words, "%s", *flags);
     const struct file *input = ir ? ir : job->copy.descriptor >= 0 ? &job->copy : NULL;
@@ -217,8 +229,8 @@ static gcnsim_status run_job(struct job *job, const struct file *source, struct 
                                          : GCNSIM_ERROR;
     TRY(copy_source_if_needed(job, source, error));
     bool has_libraries =
-        job->language != ASSEMBLY &&
-        add_device_libraries(&job->libraries, &job->clang, job->processor, error) == GCNSIM_OK;
+        job->language != ASSEMBLY && add_device_libraries(&job->libraries, &job->clang, job->processor,
+                                                          needs_version_4(job), error) == GCNSIM_OK;
     if (has_libraries) {
         add_word(&job->libraries, "-w");
         TRY(job->libraries.out_of_memory ? refuse_no_memory(error)

@@ -7,6 +7,7 @@
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum {
     LEAST_BUFFER_SIZE = 64 << 10,
@@ -99,7 +100,8 @@ static gcnsim_status assume_value(struct argument *argument, const struct extent
         return GCNSIM_OK;
     }
     uint64_t number = 1;
-    if (!type_is_float(type))
+    bool is_bool = parameter->type_name && !strcmp(parameter->type_name, "bool");
+    if (!type_is_float(type) && !is_bool)
         number = extent->width < largest_integer(type) ? extent->width : largest_integer(type);
     for (size_t at = 0; at + type_size(type) <= parameter->size; at += type_size(type))
         store_integer(type, number, (char *)argument->bytes + at);

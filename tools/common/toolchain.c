@@ -190,7 +190,7 @@ static const char *relative_in_libraries(const char *processor) {
 }
 
 gcnsim_status add_device_libraries(struct words *words, const struct clang *clang, const char *processor,
-                                   gcnsim_error *error) {
+                                   bool for_version_4, gcnsim_error *error) {
     if (clang->version < FIRST_CLANG_FOR_LIBRARIES)
         return refuse(
             error,
@@ -205,8 +205,9 @@ gcnsim_status add_device_libraries(struct words *words, const struct clang *clan
     if (!has_library(folder, isa))
         return refuse(error, "the device libraries in '%s' do not cover %s", folder, processor);
 
-    const char *abi =
-        clang->version < FIRST_CLANG_WITH_VERSION_5_OBJECTS ? "oclc_abi_version_400" : "oclc_abi_version_500";
+    const char *abi = for_version_4 || clang->version < FIRST_CLANG_WITH_VERSION_5_OBJECTS
+                          ? "oclc_abi_version_400"
+                          : "oclc_abi_version_500";
     const char *names[] = {"opencl",
                            "ocml",
                            "ockl",

@@ -80,7 +80,7 @@ static bool finish_widened_load(struct wave *wave, struct op *op, unsigned lane,
         region->base + region->size - address != size / 4 * 3)
         return false;
     memcpy(bytes, region->host + (address - region->base), size / 4 * 3);
-    warn_of_widened_load(wave, op, lane, address);
+    warn_of_widened_load(wave, op, lane_bit(lane), address);
     return true;
 }
 
@@ -148,6 +148,10 @@ static void update_lane(struct wave *wave, struct op *op, unsigned lane, struct 
 }
 
 struct op *access_by_lane(struct wave *wave, struct op *op) {
+    const struct access *access = op->access;
+    if (access->family == FAMILY_DS && !access->is_gds && !lds_limit(wave, access) &&
+        read_pair(wave, op->lanes))
+        warn_of_no_lds(wave, op);
     struct fault fault = {0};
     FOR_EACH_LANE (lane, read_pair(wave, op->lanes)) {
         if (op->access->kind == ACCESS_LOAD)

@@ -96,12 +96,19 @@ void warn_of_scratch_overrun(const struct wave *wave, const struct op *op, uint6
     warn_of_wave(wave, op, WARNING_SCRATCH_OVERRUN, "bounds", read_pair(wave, op->lanes), message.text);
 }
 
-void warn_of_widened_load(const struct wave *wave, const struct op *op, unsigned lane, uint64_t address) {
+void warn_of_widened_load(const struct wave *wave, const struct op *op, uint64_t lanes, uint64_t address) {
     struct message message;
     describe_near(op->region, "load", address, op->access->size, &message);
-    append(&message,
-           ", as a load of three components does when the compiler widens it; the fourth reads as zero");
-    warn_of_wave(wave, op, WARNING_WIDENED_LOAD, "bounds", lane_bit(lane), message.text);
+    append(&message, "; that part reads as zero, since the compiler may have widened the load");
+    warn_of_wave(wave, op, WARNING_WIDENED_LOAD, "bounds", lanes, message.text);
+}
+
+void warn_of_no_lds(const struct wave *wave, const struct op *op) {
+    warn_of_wave(wave, op, WARNING_NO_LDS, "bounds", read_pair(wave, op->lanes),
+                 wave->lds_size
+                     ? "M0 is 0, which on this target shuts out all of LDS: loads give zero and stores vanish"
+                     : "the workgroup has no LDS, so loads give zero and stores vanish: is dynamic LDS, or "
+                       "the descriptor's size, missing?");
 }
 
 void warn_of_rounded_address(const struct wave *wave, const struct op *op, unsigned lane) {

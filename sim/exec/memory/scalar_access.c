@@ -36,7 +36,11 @@ static unsigned bytes_in_reach(struct wave *wave, struct op *op, struct place fi
     const struct region *region = region_for(wave, op, first.address);
     if (!region || op->access->kind != ACCESS_LOAD)
         return op->access->size;
-    return (unsigned)min_u64(op->access->size, region->base + region->size - first.address);
+    unsigned size = (unsigned)min_u64(op->access->size, region->base + region->size - first.address);
+    // Widening only rounds the number of dwords up to a power of two.
+    if (round_up(size, 4) <= op->access->size / 2U && !access_flags(op))
+        warn_of_widened_load(wave, op, read_pair(wave, REG_EXEC), first.address);
+    return size;
 }
 
 static struct op *move_scalars(struct wave *wave, struct op *op) {
