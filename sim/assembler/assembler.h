@@ -71,6 +71,7 @@ struct symbol {
     bool is_defined, is_label, is_being_resolved;
     bool is_listed;    // in the object's symbol table
     bool is_temporary; // never listed
+    bool is_register;  // an operand has used the name as one, so it can no longer be defined
     uint8_t binding, type, visibility;
     uint32_t index;
 };

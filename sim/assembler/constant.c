@@ -161,6 +161,10 @@ bool encode_constant(struct encoder *encoder, const struct isa_operand *spec,
     } else if (operand->abs || operand->neg) {
         return resolve(encoder->assembler, &literal) &&
                error_at(encoder->assembler, operand->text.start, "abs and neg cannot apply to labels");
+    } else if (isa_is_64_bit(type) && !is_number(literal)) {
+        // Only an inline constant could hold a negative number, and it is too late to choose one.
+        return error_at(encoder->assembler, operand->text.start,
+                        "'%.*s' must be defined before a 64-bit operand uses it", QUOTE(operand->text));
     }
     *code = SRC_LITERAL;
     return check_literal_allowed(encoder, spec, operand) && use_literal(encoder, spec, operand, literal);

@@ -37,10 +37,15 @@ static bool names_range(struct assembler *assembler, struct word word, const str
     return !rest->length || (range->count == 2 && (word_is(*rest, "_lo") || word_is(*rest, "_hi")));
 }
 
+// LLVM knows registers only in lower case, so a symbol may be called V0.
+static bool may_be_symbol(struct word word) {
+    return word.length && *word.start < 'a';
+}
+
 // Looks for the bank that the word just taken names, on this target or else on any. `rest` follows its name.
 static bool find_bank(struct assembler *assembler, struct word word, struct bank *bank, struct word *rest) {
-    // LLVM knows registers only in lower case, so a symbol may be called V0.
-    if (!word.length || (*word.start < 'a' && find_symbol(assembler, word)))
+    const struct symbol *symbol = may_be_symbol(word) ? find_symbol(assembler, word) : NULL;
+    if (!word.length || (symbol && !symbol->is_register))
         return false;
     *bank = (struct bank){WRITTEN_VGPR, NULL};
     if (is_numbered(assembler, word, "v", rest))
@@ -104,6 +109,9 @@ static bool parse_plain_register(struct assembler *assembler, struct written_ope
                    : bank.kind == WRITTEN_AGPR && !isa_has(assembler->set.target, FEATURE_AGPRS))
         return error_at(assembler, word.start, "%s has no %s", target_name(assembler),
                         bank.range ? bank.range->name : "accumulation registers");
+    struct symbol *reserved = may_be_symbol(word) ? symbol_named(assembler, word) : NULL;
+    if (reserved)
+        reserved->is_register = true;
     operand->kind = bank.kind;
     operand->range = bank.range;
     operand->index = bank.range ? bank.range->first : 0;

@@ -67,6 +67,11 @@ static bool already_defined(struct assembler *assembler, const char *at, struct 
     return error_at(assembler, at, "'%.*s' is already defined", QUOTE(name));
 }
 
+static bool taken_for_register(struct assembler *assembler, const char *at, struct word name) {
+    return error_at(assembler, at, "'%.*s' was read as a register above; define it before its first use",
+                    QUOTE(name));
+}
+
 bool define_label(struct assembler *assembler, struct word name) {
     struct value address = current_address(assembler);
     bool is_in_text = name.start >= assembler->text && name.start < assembler->cursor;
@@ -80,6 +85,8 @@ bool define_label(struct assembler *assembler, struct word name) {
         return false;
     if (symbol->is_defined)
         return already_defined(assembler, at, name);
+    if (symbol->is_register)
+        return taken_for_register(assembler, at, name);
     symbol->is_label = true;
     return define(symbol, at, address);
 }
@@ -90,6 +97,8 @@ bool assign_symbol(struct assembler *assembler, struct word name, struct value v
     struct symbol *symbol = symbol_named(assembler, name);
     if (symbol && symbol->is_label)
         return already_defined(assembler, name.start, name);
+    if (symbol && symbol->is_register)
+        return taken_for_register(assembler, name.start, name);
     bool is_counter = symbol == assembler->next_free_vgpr || symbol == assembler->next_free_sgpr;
     if (symbol && is_counter)
         return resolve_number(assembler, name.start, &value) && define(symbol, name.start, value);

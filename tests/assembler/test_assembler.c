@@ -125,6 +125,8 @@ static void errors_lead_to_the_cause(void **state) {
         {"gfx900", "s_mov_b64 s[1:2], 0", "1:11: error: 's[1:2]' is misaligned"},
         {"gfx90a", "v_add_f64 v[1:2], 0, 0", "'v[1:2]' is misaligned"},
         {"gfx900", "s_mov_b64 s0, 0", "expected 2 SGPRs, not 's0'"},
+        {"gfx900", "s_mov_b64 exec, ALL\nALL = -1", "1:17: error: 'ALL' must be defined before"},
+        {"gfx900", "s_mov_b32 s1, S0\nS0 = 4", "2:1: error: 'S0' was read as a register"},
         {"gfx900", "v_mov_b32 v256, 0", "from 0 to 255, not 256"},
         {"gfx900", "v_add_f32 v0, v1", "1:17: error: expected 3 operands, not 2"},
         {"gfx900", "v_fma_f32 v0, v1, 1.5, v2", "1:19: error: '1.5' needs a literal"},

@@ -185,7 +185,7 @@ static gcnsim_status make_file_buffer(gcnsim_simulator *simulator, struct argume
     gcnsim_status status;
     if (is_npy(&file))
         status = read_array(simulator, argument, &file, error);
-    else if (has_ending(path, ".npy"))
+    else if (has_ending(path, ".npy") || has_ending(path, ".npz"))
         status = refuse(error, "it is not a .npy file; write it with numpy.save(), or name raw bytes .bin");
     else
         status = read_raw(simulator, argument, path, &file, error);

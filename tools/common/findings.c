@@ -13,7 +13,7 @@ static const char *severity_name(gcnsim_severity severity) {
 
 // The library knows nothing of options, so the way out is added here.
 static const char *advice(const gcnsim_finding *finding) {
-    if (!strcmp(finding->check, "limit"))
+    if (!strcmp(finding->check, "limit") && finding->has_wave)
         return " (--max-steps N raises the limit, and 0 lifts it)";
     if (strstr(finding->message, "dynamic stack"))
         return "; --stack BYTES raises its size";
