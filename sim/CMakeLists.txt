@@ -1,5 +1,6 @@
 add_library(gcnsim_library STATIC
   error.c
+  register.c
   simulator.c
   suggestion.c
 )
@@ -10,7 +11,9 @@ target_compile_definitions(gcnsim_library PRIVATE GCNSIM_VERSION="${PROJECT_VERS
 target_link_libraries(gcnsim_library PRIVATE gcnsim_decoder m)
 
 add_subdirectory(assembler)
+add_subdirectory(check)
 add_subdirectory(exec)
 add_subdirectory(launch)
 add_subdirectory(loader)
 add_subdirectory(memory)
+add_subdirectory(wave)

@@ -22,6 +22,7 @@ const char *gcnsim_status_name(gcnsim_status status) {
     case GCNSIM_TRAP: return "trap";
     case GCNSIM_LIMIT: return "limit";
     case GCNSIM_UNSUPPORTED: return "unsupported";
+    case GCNSIM_FINDINGS: return "findings";
     case GCNSIM_ERROR: break;
     }
     return "error";

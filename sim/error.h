@@ -9,4 +9,12 @@ __attribute__((format(printf, 3, 4))) gcnsim_status fail(gcnsim_error *error, gc
 
 gcnsim_status fail_no_memory(gcnsim_error *error);
 
+// Returns from the caller unless the call succeeds.
+#define TRY(call)                           \
+    do {                                    \
+        gcnsim_status try_status_ = (call); \
+        if (try_status_ != GCNSIM_OK)       \
+            return try_status_;             \
+    } while (0)
+
 #endif

@@ -145,3 +145,15 @@ gcnsim_status gcnsim_assemble(const char *text, size_t text_size, const gcnsim_a
     *size = output.size;
     return GCNSIM_OK;
 }
+
+gcnsim_status gcnsim_code_object_assemble(const char *text, const char *target, gcnsim_code_object **object,
+                                          gcnsim_error *error) {
+    gcnsim_assembly_options options = {.target = target, .file_name = "<string>"};
+    uint8_t *bytes;
+    size_t size;
+    *object = NULL;
+    TRY(gcnsim_assemble(text, strlen(text), &options, &bytes, &size, error));
+    gcnsim_status status = gcnsim_code_object_open(bytes, size, NULL, object, error);
+    free(bytes);
+    return status;
+}

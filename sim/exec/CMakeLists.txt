@@ -2,15 +2,19 @@ find_package(Threads REQUIRED)
 target_link_libraries(gcnsim_library PRIVATE Threads::Threads)
 
 target_sources(gcnsim_library PRIVATE
+  audience.c
   code_cache.c
   control.c
   cross_lane.c
   dispatch.c
+  finding_list.c
   gws.c
   interpolate.c
+  lone_wave.c
   per_lane.c
   rare_float.c
   rare_integer.c
+  register_uses.c
   run.c
   scalar.c
   scalar_float.c

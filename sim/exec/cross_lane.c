@@ -83,11 +83,10 @@ static struct op *swap_rows(struct wave *wave, struct op *op) {
     return run_next(wave, op);
 }
 
-// Past the allocation, an indexed source is v0 and an indexed destination is not written.
 static bool index_vgpr(const struct wave *wave, unsigned *slot) {
-    uint64_t vgpr = (*slot - SLOT_FIRST_VGPR) / WAVE_LANES + (uint64_t)wave->registers[REG_M0];
-    bool is_allocated = vgpr < dispatch_of(wave)->start.vgpr_count;
-    *slot = vgpr_slot(is_allocated ? (unsigned)vgpr : 0);
+    gcnsim_register reg = {GCNSIM_FILE_VECTOR, (uint16_t)((*slot - SLOT_FIRST_VGPR) / WAVE_LANES), 1};
+    bool is_allocated = move_register(wave, &reg);
+    *slot = vgpr_slot(reg.first);
     return is_allocated;
 }
 
@@ -110,7 +109,7 @@ static struct op *read_lds_direct(struct wave *wave, struct op *op) {
     unsigned size = 1U << min_u64(bit_field(m0, 16, 2), 2);
     uint32_t address = m0 & 0xffff;
     struct place place = {
-        .space = SPACE_LDS, .address = address, .is_dropped = address + size > wave->lds_size};
+        .space = GCNSIM_SPACE_LDS, .address = address, .is_dropped = address + size > wave->lds_size};
     const uint8_t *host = reach(wave, op, 0, place, size, false);
     uint64_t value = host ? load_bytes(host, size) : 0;
     wave->registers[op->dst] =

@@ -55,17 +55,35 @@ static void *thread_main(void *worker) {
     return NULL;
 }
 
-static bool prepare_worker(struct worker *worker, struct team *team) {
+void worker_prepare(struct worker *worker, struct team *team) {
     worker->dispatch = team->dispatch;
     worker->team = team;
     worker->vgprs_used = team->dispatch->start.vgpr_count;
     worker->agprs_used = team->dispatch->start.agpr_count;
+}
+
+bool worker_track_writes(struct worker *worker) {
     // The padding keeps the threads' ranges in separate cache lines.
-    worker->written = calloc(team->dispatch->memory->count + 8, sizeof *worker->written);
+    worker->written = calloc(worker->dispatch->memory->count + 8, sizeof *worker->written);
     return worker->written;
 }
 
-static void merge_worker(struct outcome *outcome, const struct worker *worker) {
+void worker_publish_writes(struct worker *worker) {
+    struct address_space *memory = worker->dispatch->memory;
+    for (size_t i = 0; i < memory->count; i++)
+        if (worker->written[i].end)
+            range_include(&memory->regions[i].written, worker->written[i].begin, worker->written[i].end);
+    free(worker->written);
+    worker->written = NULL;
+}
+
+static bool hire(struct thread *threads, unsigned index, struct team *team) {
+    worker_prepare(&threads[index].worker, team);
+    threads[index].worker.index = index;
+    return worker_track_writes(&threads[index].worker);
+}
+
+static void merge_worker(struct outcome *outcome, struct worker *worker) {
     const struct outcome *own = &worker->outcome;
     outcome->wave_instructions += own->wave_instructions;
     merge_stop(outcome, own->status, &own->stop);
@@ -73,13 +91,10 @@ static void merge_worker(struct outcome *outcome, const struct worker *worker) {
         merge_warning(&outcome->warnings[warning], &own->warnings[warning]);
     for (enum isa_opcode opcode = 0; opcode < OP_COUNT; opcode++)
         outcome->approximate[opcode] |= own->approximate[opcode];
-    struct address_space *memory = worker->dispatch->memory;
-    for (size_t i = 0; i < memory->count; i++)
-        if (worker->written[i].end)
-            range_include(&memory->regions[i].written, worker->written[i].begin, worker->written[i].end);
+    worker_publish_writes(worker);
 }
 
-static void prepare_team(struct team *team, const struct dispatch *dispatch) {
+void team_prepare(struct team *team, const struct dispatch *dispatch) {
     const gcnsim_geometry *geometry = &dispatch->geometry;
     team->dispatch = dispatch;
     team->group_count =
@@ -90,12 +105,17 @@ static void prepare_team(struct team *team, const struct dispatch *dispatch) {
     fill_work_item_ids(dispatch, geometry->block, team->work_item_ids);
     atomic_init(&team->cutoff, team->group_count);
     atomic_init(&team->next_group, 0);
+    pthread_mutex_init(&team->gds.lock, NULL);
+}
+
+void team_release(struct team *team) {
+    pthread_mutex_destroy(&team->gds.lock);
 }
 
 // The calling thread is the first worker. If the host refuses more threads, fewer do the work.
 static void run_threads(struct team *team, struct thread *threads, struct outcome *outcome) {
     unsigned started = 1;
-    while (started < team->worker_count && prepare_worker(&threads[started].worker, team) &&
+    while (started < team->worker_count && hire(threads, started, team) &&
            !pthread_create(&threads[started].handle, NULL, thread_main, &threads[started].worker))
         started++;
     struct progress progress = {&threads[0].worker, clock_seconds()};
@@ -114,14 +134,13 @@ void dispatch_run(const struct dispatch *dispatch, struct outcome *outcome) {
     struct team *team = pages_allocate(sizeof *team, PAGES_SPARSE);
     if (!team)
         return;
-    prepare_team(team, dispatch);
-    pthread_mutex_init(&team->gds.lock, NULL);
+    team_prepare(team, dispatch);
     struct thread *threads = pages_allocate(team->worker_count * sizeof *threads, PAGES_SPARSE);
-    if (threads && prepare_worker(&threads[0].worker, team))
+    if (threads && hire(threads, 0, team))
         run_threads(team, threads, outcome);
     for (unsigned i = 0; threads && i < team->worker_count; i++)
         free(threads[i].worker.written);
     pages_free(threads, team->worker_count * sizeof *threads);
-    pthread_mutex_destroy(&team->gds.lock);
+    team_release(team);
     pages_free(team, sizeof *team);
 }

@@ -4,14 +4,12 @@
 
 #include "isa/operation.h"
 #include "isa/registers.h"
+#include "sim/exec/observer.h"
 #include "sim/memory/address_space.h"
 
 #include <gcnsim/launch.h>
 
 enum { MAX_BLOCK_SIZE = 1024, MAX_GROUP_WAVES = MAX_BLOCK_SIZE / WAVE_LANES, NO_SGPR = -1 };
-
-struct observer;
-struct wave;
 
 // What every wave starts with, and where the parts that differ between waves go.
 struct wave_template {
@@ -27,10 +25,17 @@ struct wave_template {
 typedef bool message_handler(void *context, const struct wave *wave, uint32_t message);
 
 struct dispatch {
+    // What runs, for observers.
+    const gcnsim_code_object *object;
+    const gcnsim_kernel *kernel; // NULL for a shader or a bare wave
+    const char *name;            // of the kernel or function; may be empty
+    uint64_t entry;
+
     const struct isa_target *target;
     bool sram_ecc;
     struct address_space *memory;
-    uint64_t code_base; // findings give addresses relative to it
+    uint64_t code_base;   // findings give addresses relative to it
+    uint64_t end_address; // a wave that gets here ends, without s_endpgm; or 0
     gcnsim_geometry geometry;
     struct wave_template start;
     uint32_t lds_size;           // per workgroup, as allocated
@@ -41,7 +46,8 @@ struct dispatch {
     unsigned threads;
     uint64_t max_steps;
     gcnsim_simd simd; // one that the host has
-    const struct observer *observer;
+    struct audience audience;
+    struct finding_list *findings;
     gcnsim_progress_callback *on_progress;
     message_handler *on_message;
     void *context;

@@ -23,11 +23,11 @@ static struct op *read_parameter(struct wave *wave, struct op *op) {
         uint32_t address = parameter_address(wave->registers[REG_M0], (uint32_t)op->sources[1].constant,
                                              (uint32_t)op->sources[2].constant,
                                              (enum parameter)op->sources[0].constant, lane);
-        const uint8_t *host =
-            reach(wave, op, lane,
-                  (struct place){
-                      .space = SPACE_LDS, .address = address, .is_dropped = address + 4 > wave->lds_size},
-                  4, false);
+        const uint8_t *host = reach(wave, op, lane,
+                                    (struct place){.space = GCNSIM_SPACE_LDS,
+                                                   .address = address,
+                                                   .is_dropped = address + 4 > wave->lds_size},
+                                    4, false);
         wave->registers[op->dst + lane] = host ? (uint32_t)load_bytes(host, 4) : 0;
     }
     return run_next(wave, op);

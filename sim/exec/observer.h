@@ -1,37 +1,83 @@
-// The one interface through which checks, traces, profiles and debuggers watch a run. An observed run goes
-// instruction by instruction, and a plain run pays nothing for it.
+// The one interface through which checks, traces, profiles and callers watch a run. An observed workgroup
+// goes instruction by instruction, and any other pays nothing for it.
 #ifndef SIM_EXEC_OBSERVER_H
 #define SIM_EXEC_OBSERVER_H
 
-#include "decoder/instruction.h"
+#include "sim/exec/register_uses.h"
 #include "sim/exec/wave.h"
 
-enum memory_space { SPACE_GLOBAL, SPACE_LDS, SPACE_GDS, SPACE_SCRATCH };
+#include <gcnsim/observer.h>
 
-// At most one dword, or one atomic. A scalar instruction counts as lane 0.
-struct memory_event {
-    uint64_t address; // an offset, in LDS and GDS
-    enum memory_space space;
-    uint8_t lane, size;
-    bool is_write;
-    bool is_dropped; // a range check refused it
-};
+enum { MAX_OBSERVERS = 16 };
+
+struct dispatch;
 
 struct instruction_event {
     const struct wave *wave;
-    const struct instruction *instruction;
-    uint64_t pc;
+    const struct instruction *instruction; // with M0's index applied, under s_set_gpr_idx_on
+    const struct register_uses *uses;
+    const char *text;
+    uint64_t pc; // in guest memory
+    uint64_t step;
     uint64_t exec; // as the instruction found it
-    const struct memory_event *accesses;
+    const gcnsim_access *accesses;
     size_t access_count;
 };
 
-// Called on the thread that runs the wave. `after` is left out for an instruction that stops the launch, or
-// that blocks and will be tried again. Either may be NULL.
+// A run is a launch, a draw or the life of a bare wave. Any hook may be NULL. Those of a workgroup are called
+// on the thread that runs it, which may interleave it with others.
 struct observer {
-    void (*before)(void *context, const struct instruction_event *event);
-    void (*after)(void *context, const struct instruction_event *event);
+    // `*run` starts as `context`. Setting it to NULL sits the run out. The dispatch lasts until end_run.
+    gcnsim_status (*start_run)(void *context, const struct dispatch *dispatch, void **run,
+                               gcnsim_error *error);
+    // Called once the waves have their registers. `*state` starts as `run`, and setting it to NULL sits the
+    // workgroup out. Returns false without memory.
+    bool (*start_group)(void *run, const struct workgroup *group, void **state);
+    void (*before)(void *state, const struct instruction_event *event);
+    // Left out for an instruction that stops the run, or that blocks and will be tried again.
+    void (*after)(void *state, const struct instruction_event *event);
+    // Every wave that is alive has reached a barrier, and they are about to go on.
+    void (*pass_barrier)(void *state, const struct workgroup *group);
+    // The caller has written to a bare wave's registers or LDS between two steps.
+    void (*wave_changed)(void *state, const struct wave *wave);
+    // Also for a workgroup that is given up.
+    void (*end_group)(void *state, const struct workgroup *group);
+    // The report is complete. Called for every run that was started and not sat out, however it ended.
+    void (*end_run)(void *run, gcnsim_status status, const gcnsim_report *report);
+    // Frees the context, when the observer leaves its simulator.
+    void (*release)(void *context);
+    bool needs_one_thread;
     void *context;
 };
+
+// The observers that take part in a run.
+struct audience {
+    size_t count;
+    struct {
+        const struct observer *observer;
+        void *run;
+    } members[MAX_OBSERVERS];
+};
+
+// Findings of one check, severity and instruction are merged: the first of the lowest workgroup is kept, and
+// the rest are counted. An error lets the run go on, and makes its status GCNSIM_FINDINGS.
+struct finding_site {
+    const char *check;
+    gcnsim_severity severity;
+    const struct wave *wave;
+    uint64_t pc, step, lanes;
+};
+
+__attribute__((format(printf, 2, 3))) void note_finding(struct finding_site site, const char *format, ...);
+
+// A finding about the whole run, placed at its first instruction. These are not merged.
+__attribute__((format(printf, 4, 5))) void note_run_finding(const struct dispatch *dispatch,
+                                                            const char *check, gcnsim_severity severity,
+                                                            const char *format, ...);
+
+static inline struct finding_site site_of(const struct instruction_event *event, const char *check,
+                                          gcnsim_severity severity, uint64_t lanes) {
+    return (struct finding_site){check, severity, event->wave, event->pc, event->step, lanes};
+}
 
 #endif

@@ -4,6 +4,7 @@
 #define SIM_EXEC_OP_H
 
 #include "decoder/instruction.h"
+#include "sim/exec/register_uses.h"
 #include "sim/exec/wave.h"
 
 #include <gcnsim/launch.h>
@@ -45,11 +46,19 @@ struct op {
     uint64_t pc; // of its instruction
 };
 
+// What observers are told of an instruction.
+struct stepped_instruction {
+    struct instruction instruction;
+    struct register_uses uses;
+    bool has_moving_registers;
+    char text[];
+};
+
 // Instructions up to an unconditional branch. A conditional one leaves from the middle when taken.
 struct block {
     uint64_t pc;
-    uint64_t variant;                      // see translation_variant
-    const struct instruction *instruction; // if it has only this one, and is for stepping
+    uint64_t variant;                          // see translation_variant
+    const struct stepped_instruction *stepped; // if it has only this one, and is for stepping
     struct block *next_in_bucket;
     struct op ops[];
 };

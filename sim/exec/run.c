@@ -1,6 +1,6 @@
 // The loops that run one wave: block after block, or instruction by instruction for an observer.
+#include "sim/exec/audience.h"
 #include "sim/exec/translate/translate.h"
-#include "sim/exec/worker.h"
 
 #include <inttypes.h>
 
@@ -64,24 +64,48 @@ static void run_blocks(struct wave *wave, uint64_t until) {
     wave->next_block = block;
 }
 
-static void run_one_instruction(struct wave *wave, const struct observer *observer) {
-    struct block *block = block_at_pc(wave, true);
-    if (!block)
-        return;
+static void note_values_left(struct worker *worker) {
+    for (size_t i = 0; i < worker->memory_event_count; i++) {
+        gcnsim_access *access = &worker->memory_events[i];
+        if (access->is_write && worker->memory_event_hosts[i])
+            access->value_after = load_bytes(worker->memory_event_hosts[i], access->size);
+    }
+}
+
+static void run_observed(struct wave *wave, struct block *block) {
     struct worker *worker = wave->worker;
+    const struct audience *audience = &worker->dispatch->audience;
+    const struct stepped_instruction *stepped = block->stepped;
     struct instruction_event event = {.wave = wave,
-                                      .instruction = block->instruction,
+                                      .instruction = &stepped->instruction,
+                                      .uses = &stepped->uses,
+                                      .text = stepped->text,
                                       .pc = wave->pc,
+                                      .step = wave->steps + 1,
                                       .exec = read_pair(wave, REG_EXEC),
                                       .accesses = worker->memory_events};
-    bool is_observed = observer && event.instruction;
+    struct register_uses moved;
+    if (stepped->has_moving_registers) {
+        moved = stepped->uses;
+        resolve_moving_registers(wave, stepped->instruction.opcode, &moved);
+        event.uses = &moved;
+    }
     worker->memory_event_count = 0;
-    if (is_observed && observer->before)
-        observer->before(observer->context, &event);
+    TELL_AUDIENCE(audience, wave->group, before, &event);
     leave_block(wave, block->ops->run(wave, block->ops));
+    if (wave->event == EVENT_STOP || wave->event == EVENT_BLOCKED)
+        return;
     event.access_count = worker->memory_event_count;
-    if (is_observed && observer->after && wave->event != EVENT_STOP && wave->event != EVENT_BLOCKED)
-        observer->after(observer->context, &event);
+    note_values_left(worker);
+    TELL_AUDIENCE(audience, wave->group, after, &event);
+}
+
+static void run_one_instruction(struct wave *wave) {
+    struct block *block = block_at_pc(wave, true);
+    if (block && block->stepped && wave->group->is_observed)
+        run_observed(wave, block);
+    else if (block)
+        leave_block(wave, block->ops->run(wave, block->ops));
 }
 
 static void stop_at_limit(struct wave *wave) {
@@ -93,15 +117,15 @@ static void stop_at_limit(struct wave *wave) {
 void run_wave(struct wave *wave, uint64_t steps) {
     const struct dispatch *dispatch = dispatch_of(wave);
     uint64_t until = wave->steps + steps;
-    if (!dispatch->observer && until + 2 * MAX_BLOCK_INSTRUCTIONS < dispatch->max_steps) {
+    if (!wave->group->is_observed && until + 2 * MAX_BLOCK_INSTRUCTIONS < dispatch->max_steps) {
         run_blocks(wave, until);
         return;
     }
     wave->next_block = NULL;
     while (wave->event == EVENT_NONE && wave->steps < until) {
-        if (wave->steps >= dispatch->max_steps)
+        if (wave->steps >= dispatch->max_steps && wave->pc != dispatch->end_address)
             stop_at_limit(wave);
         else
-            run_one_instruction(wave, dispatch->observer);
+            run_one_instruction(wave);
     }
 }

@@ -161,11 +161,9 @@ TO_EXEC(xnor_saveexec, ~(a ^ exec), exec)
 TO_EXEC(andn1_wrexec, (~a & exec), result)
 TO_EXEC(andn2_wrexec, ~exec &a, result)
 
-// An index that leaves the SGPRs, or the named registers above them, reads s0 and writes nothing.
 static unsigned indexed_slot(const struct wave *wave, unsigned slot, unsigned dwords, unsigned otherwise) {
-    uint64_t indexed = (uint64_t)slot + wave->registers[REG_M0];
-    return indexed + dwords <= (slot < REG_VCC ? REG_VCC : SCALAR_REGISTER_COUNT) ? (unsigned)indexed
-                                                                                  : otherwise;
+    gcnsim_register reg = {GCNSIM_FILE_SCALAR, (uint16_t)slot, (uint16_t)dwords};
+    return move_register(wave, &reg) ? reg.first : otherwise;
 }
 
 static struct op *read_indexed(struct wave *wave, struct op *op, unsigned dwords) {

@@ -2,7 +2,7 @@
 //
 // Normally a thread holds one workgroup, and runs it to its end. Real kernels wait on each other through
 // memory, though, so waves run in time slices, and a thread whose workgroups are not ending starts more.
-#include "sim/exec/worker.h"
+#include "sim/exec/audience.h"
 
 enum {
     TIME_SLICE = 4096,          // instructions
@@ -65,6 +65,8 @@ static void admit(struct worker *worker, unsigned count) {
             return;
         }
         workgroup_start(worker, group, index);
+        if (!audience_start_group(&worker->dispatch->audience, group))
+            stop_launch(worker, GCNSIM_ERROR, index);
         group->next = NULL;
         *end = group;
         end = &group->next;
@@ -79,9 +81,10 @@ static void admit_as_many_again(struct worker *worker) {
 }
 
 // A barrier waits only for the waves that are still alive.
-static bool release_barrier(struct workgroup *group) {
+static bool release_barrier(const struct worker *worker, struct workgroup *group) {
     if (!group->waves_alive || group->waves_at_barrier < group->waves_alive)
         return false;
+    TELL_AUDIENCE(&worker->dispatch->audience, group, pass_barrier, group);
     for (unsigned i = 0; i < group->wave_count; i++)
         if (group->waves[i].event == EVENT_BARRIER)
             group->waves[i].event = EVENT_NONE;
@@ -114,7 +117,7 @@ static void run_turn(struct worker *worker, struct workgroup *group) {
         for (unsigned i = 0; i < group->wave_count && group->waves_alive; i++)
             if (group->waves[i].event == EVENT_NONE)
                 run_slice(worker, &group->waves[i]);
-    } while (release_barrier(group) && worker->outcome.wave_instructions < until);
+    } while (release_barrier(worker, group) && worker->outcome.wave_instructions < until);
 }
 
 // Gives each resident workgroup a turn, and returns whether any has ended.
@@ -127,6 +130,7 @@ static bool run_round(struct worker *worker) {
             link = &group->next;
             continue;
         }
+        audience_end_group(&worker->dispatch->audience, group);
         *link = group->next;
         group->next = worker->spare;
         worker->spare = group;

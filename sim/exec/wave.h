@@ -6,6 +6,7 @@
 #include "isa/registers.h"
 #include "sim/bits.h"
 
+#include <gcnsim/register.h>
 #include <stdalign.h>
 
 // All registers share one array of dwords, and a slot is an index into it. Scalar registers come first, at
@@ -67,6 +68,22 @@ struct wave {
 
 static inline unsigned vgpr_slot(unsigned vgpr) {
     return SLOT_FIRST_VGPR + vgpr * WAVE_LANES;
+}
+
+static inline bool has_lanes(gcnsim_register reg) {
+    return reg.file == GCNSIM_FILE_VECTOR || reg.file == GCNSIM_FILE_ACCUMULATOR;
+}
+
+// The register at `index` of a range: one dword, or a row.
+static inline const uint32_t *register_dwords(const struct wave *wave, gcnsim_register reg, unsigned index) {
+    unsigned number = reg.first + index;
+    switch (reg.file) {
+    case GCNSIM_FILE_VECTOR: return &wave->registers[vgpr_slot(number)];
+    case GCNSIM_FILE_ACCUMULATOR: return &wave->registers[SLOT_FIRST_AGPR + number * WAVE_LANES];
+    case GCNSIM_FILE_SCC: return &wave->registers[SLOT_SCC];
+    case GCNSIM_FILE_MODE: return &wave->mode;
+    default: return &wave->registers[number];
+    }
 }
 
 static inline uint64_t read_pair(const struct wave *wave, unsigned slot) {

@@ -16,6 +16,8 @@ struct workgroup {
     unsigned wave_count, waves_alive, waves_at_barrier;
     struct wave *waves;
     uint8_t *lds, *scratch;
+    bool is_observed;
+    void *observer_states[MAX_OBSERVERS]; // in the order of the audience; NULL for one that sits it out
 };
 
 // What the workers of a dispatch share.
@@ -32,12 +34,13 @@ struct team {
     alignas(64) atomic_uint_fast64_t next_group;
 };
 
-// Enough for every lane to move 16 bytes one at a time.
-enum { MAX_MEMORY_EVENTS = 16 * WAVE_LANES };
+// Enough for every lane to filter 16 texels of 4 dwords.
+enum { MAX_MEMORY_EVENTS = 64 * WAVE_LANES };
 
 struct worker {
     alignas(64) const struct dispatch *dispatch;
     struct team *team;
+    unsigned index; // below the dispatch's number of threads
     struct code_cache code;
     struct outcome outcome;
     gcnsim_range *written; // for each region
@@ -52,8 +55,9 @@ struct worker {
     gcnsim_status stop_status; // of the wave that has just stopped
     gcnsim_finding stop_finding;
 
-    struct memory_event memory_events[MAX_MEMORY_EVENTS];
     size_t memory_event_count;
+    gcnsim_access memory_events[MAX_MEMORY_EVENTS];
+    const uint8_t *memory_event_hosts[MAX_MEMORY_EVENTS]; // NULL where nothing was reached
 };
 
 static inline const struct dispatch *dispatch_of(const struct wave *wave) {
@@ -76,8 +80,19 @@ static inline const uint8_t *code_at(const struct dispatch *dispatch, uint64_t p
 
 static inline bool is_code_address(const struct dispatch *dispatch, uint64_t pc) {
     size_t size;
-    return code_at(dispatch, pc, &size);
+    return code_at(dispatch, pc, &size) || (pc && pc == dispatch->end_address);
 }
+
+// dispatch.c
+
+// Both start as zeros.
+void team_prepare(struct team *team, const struct dispatch *dispatch);
+void worker_prepare(struct worker *worker, struct team *team);
+void team_release(struct team *team);
+// Before a worker runs. Returns false without memory.
+bool worker_track_writes(struct worker *worker);
+// After it has run: adds what it wrote to the regions' ranges.
+void worker_publish_writes(struct worker *worker);
 
 // workgroup.c
 

@@ -2,24 +2,33 @@
 #ifndef SIM_LAUNCH_REPORT_H
 #define SIM_LAUNCH_REPORT_H
 
-#include "sim/exec/dispatch.h"
+#include "sim/exec/finding_list.h"
 
-// Warnings of the whole kernel and of its waves, and the finding that stopped it.
-enum { MAX_KERNEL_WARNINGS = 4, MAX_FINDINGS = MAX_KERNEL_WARNINGS + WARNING_COUNT + 1 };
+// Those listed and a note of any left out, the engine's warnings, and the finding that stopped the run.
+enum { MAX_FINDINGS = MAX_LISTED_FINDINGS + 1 + WARNING_COUNT + 1 };
 
 struct report {
     gcnsim_report view;
+    char *printed;
+    struct finding_list found;
     gcnsim_finding findings[MAX_FINDINGS];
     const char *approximate[OP_COUNT];
-    char *printed;
 };
 
+// The report starts as zeros.
+void report_init(struct report *report);
+void report_release(struct report *report);
+
+// Forgets the last run.
 void report_clear(struct report *report);
-void report_add_finding(struct report *report, const gcnsim_finding *finding);
-__attribute__((format(printf, 4, 5))) void report_warn_of_kernel(struct report *report,
-                                                                 const gcnsim_kernel *kernel,
-                                                                 const char *check, const char *format, ...);
-void report_add_outcome(struct report *report, const struct isa_target *target,
-                        const struct outcome *outcome);
+// Empties the view alone, for a run that goes on.
+void report_restart(struct report *report);
+
+// Fills the view from what was found and from the outcome, and returns the status of the run.
+gcnsim_status report_add_outcome(struct report *report, const struct isa_target *target,
+                                 const struct outcome *outcome);
+
+// Gives a status other than GCNSIM_OK its message, and returns it.
+gcnsim_status report_explain(const struct report *report, gcnsim_status status, gcnsim_error *error);
 
 #endif

@@ -8,7 +8,7 @@
 enum { PRELOAD_STUB_SIZE = 256 };
 
 // Scratch interleaves the lanes of a wave dword by dword.
-static void describe_scratch(const struct isa_target *target, uint32_t resource[4]) {
+void describe_scratch(const struct isa_target *target, uint32_t resource[4]) {
     buffer_set(resource, BUFFER_BASE_LOW, (uint32_t)ADDRESS_SCRATCH);
     buffer_set(resource, BUFFER_BASE_HIGH, ADDRESS_SCRATCH >> 32);
     buffer_set(resource, BUFFER_SWIZZLE, 1);
@@ -22,6 +22,26 @@ static uint64_t flat_scratch_init(const struct isa_target *target, uint32_t scra
     if (isa_has(target, FEATURE_ABSOLUTE_FLAT_SCRATCH))
         return ADDRESS_SCRATCH;
     return (uint64_t)scratch_size << 32 | SCRATCH_OFFSET_FROM_HIDDEN_BASE;
+}
+
+// What a kernel's prologue makes of the above, for its first wave.
+static uint64_t flat_scratch_register(const struct isa_target *target, uint32_t scratch_size) {
+    if (isa_has(target, FEATURE_ABSOLUTE_FLAT_SCRATCH))
+        return ADDRESS_SCRATCH;
+    return (uint64_t)(SCRATCH_OFFSET_FROM_HIDDEN_BASE / FLAT_SCRATCH_OFFSET_UNIT) << 32 | scratch_size;
+}
+
+struct wave_template bare_wave_template(const struct isa_target *target, uint32_t scratch_size) {
+    struct wave_template start = {.workgroup_id_sgprs = {NO_SGPR, NO_SGPR, NO_SGPR},
+                                  .workgroup_info_sgpr = NO_SGPR,
+                                  .scratch_offset_sgpr = NO_SGPR,
+                                  .vgpr_count = VGPR_COUNT,
+                                  .agpr_count = isa_has(target, FEATURE_AGPRS) ? VGPR_COUNT : 0};
+    start.sgprs[REG_M0] = UINT32_MAX;
+    if (target->generation > ISA_GFX6)
+        store_bytes(&start.sgprs[isa_flat_scratch_register(target)],
+                    flat_scratch_register(target, scratch_size), 8);
+    return start;
 }
 
 static void load(struct wave_template *start, struct sgpr_range range, const void *value) {

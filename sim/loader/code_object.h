@@ -71,6 +71,10 @@ bool code_object_uses_sram_ecc(const gcnsim_code_object *object);
 
 const struct image_layout *code_object_image_layout(const gcnsim_code_object *object);
 
+// By the names that gcnsim_find_kernel takes.
+gcnsim_status code_object_find_function(const gcnsim_code_object *object, const char *name, uint64_t *address,
+                                        const char **plain, gcnsim_error *error);
+
 // Fills zeroed memory of the layout's size with the image, relocated to run at `base`.
 gcnsim_status code_object_place(const gcnsim_code_object *object, uint64_t base, uint8_t *image,
                                 gcnsim_error *error);

@@ -188,12 +188,16 @@ static bool is_shortened(const char *plain, const char *name) {
     return false;
 }
 
-static enum match match_name(const gcnsim_kernel_info *info, const char *name) {
-    if (!name || strcmp(info->name, name) == 0)
+static enum match match_symbol(const char *symbol, const char *plain, const char *name) {
+    if (!name || strcmp(symbol, name) == 0)
         return MATCH_SYMBOL;
-    if (strcmp(info->plain_name, name) == 0)
+    if (strcmp(plain, name) == 0)
         return MATCH_PLAIN;
-    return is_shortened(info->plain_name, name) ? MATCH_SHORTENED : MATCH_NONE;
+    return is_shortened(plain, name) ? MATCH_SHORTENED : MATCH_NONE;
+}
+
+static enum match match_name(const gcnsim_kernel_info *info, const char *name) {
+    return match_symbol(info->name, info->plain_name, name);
 }
 
 // Ends the message with the kernels that match so well. Overloads share a plain name, so they show symbols.
@@ -239,4 +243,47 @@ gcnsim_status gcnsim_find_kernel(const gcnsim_code_object *object, const char *n
     else
         fail(error, GCNSIM_ERROR, "'%.200s' fits %zu kernels; choose one of: ", name, matches);
     return list_kernels(object, name, best, error);
+}
+
+static const char *plain_label(const struct label *label) {
+    return label->plain_name ? label->plain_name : label->name;
+}
+
+static enum match match_label(const struct label *label, const char *name) {
+    return match_symbol(label->name, plain_label(label), name);
+}
+
+// Any label will do, since assembly need not say which are functions.
+gcnsim_status code_object_find_function(const gcnsim_code_object *object, const char *name, uint64_t *address,
+                                        const char **plain, gcnsim_error *error) {
+    enum match best = MATCH_NONE;
+    size_t matches = 0;
+    for (size_t i = 0; i < object->labels.count; i++) {
+        const struct label *label = &object->labels.items[i];
+        enum match match = match_label(label, name);
+        if (match > best) {
+            best = match;
+            matches = 0;
+            *address = label->address;
+            *plain = plain_label(label);
+        }
+        matches += match == best;
+    }
+    if (best != MATCH_NONE && matches == 1)
+        return GCNSIM_OK;
+    if (best == MATCH_NONE)
+        fail(error, GCNSIM_ERROR, "no function is named '%.200s' (was it inlined?); the file has: %s", name,
+             matches ? "" : "none");
+    else
+        fail(error, GCNSIM_ERROR, "'%.200s' fits %zu functions; choose one of: ", name, matches);
+    bool is_first = true;
+    for (size_t i = 0; i < object->labels.count; i++) {
+        const struct label *label = &object->labels.items[i];
+        if (match_label(label, name) != best)
+            continue;
+        if (!append_to_list(error, best == MATCH_PLAIN ? label->name : plain_label(label), is_first))
+            break;
+        is_first = false;
+    }
+    return GCNSIM_ERROR;
 }

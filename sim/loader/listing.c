@@ -12,12 +12,8 @@ _Static_assert(sizeof((gcnsim_disassembly){0}.text) >= INSTRUCTION_TEXT_SIZE, "r
 
 gcnsim_status gcnsim_disassemble(const char *target, const void *bytes, size_t size,
                                  gcnsim_disassembly *instruction, gcnsim_error *error) {
-    const struct isa_target *processor = isa_target_named(target);
-    if (!processor) {
-        struct target_id id;
-        TRY(target_id_from_user(target, &id, error));
-        processor = isa_target_named(id.processor);
-    }
+    const struct isa_target *processor;
+    TRY(processor_from_user(target, &processor, error));
     struct instruction decoded;
     const char *problem = decode_instruction(processor, bytes, size, &decoded);
     if (!decoded.is_printable)

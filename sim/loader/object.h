@@ -23,14 +23,6 @@ enum { SYMBOL_TYPE_KERNEL_V2 = 10 }; // STT_AMDGPU_HSA_KERNEL
 
 #define DAMAGED(error, ...) fail(error, GCNSIM_ERROR, "damaged code object: " __VA_ARGS__)
 
-// Returns from the caller unless the call succeeds.
-#define TRY(call)                           \
-    do {                                    \
-        gcnsim_status try_status_ = (call); \
-        if (try_status_ != GCNSIM_OK)       \
-            return try_status_;             \
-    } while (0)
-
 struct section {
     Elf_Scn *handle;
     GElf_Shdr header;

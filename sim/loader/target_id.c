@@ -69,6 +69,17 @@ gcnsim_status target_id_from_user(const char *text, struct target_id *id, gcnsim
     return GCNSIM_OK;
 }
 
+gcnsim_status processor_from_user(const char *text, const struct isa_target **processor,
+                                  gcnsim_error *error) {
+    *processor = isa_target_named(text);
+    if (*processor)
+        return GCNSIM_OK;
+    struct target_id id;
+    TRY(target_id_from_user(text, &id, error));
+    *processor = isa_target_named(id.processor);
+    return GCNSIM_OK;
+}
+
 gcnsim_status gcnsim_check_target(const char *target, gcnsim_error *error) {
     struct target_id id;
     return target_id_from_user(target, &id, error);

@@ -25,4 +25,9 @@ gcnsim_status target_id_from_user(const char *text, struct target_id *id, gcnsim
 // 0 if code built for `built` cannot run on `wanted`; otherwise more for a better fit.
 unsigned target_id_fit(const struct target_id *built, const struct target_id *wanted);
 
+struct isa_target;
+
+// The same, for a caller that has no use for the features.
+gcnsim_status processor_from_user(const char *text, const struct isa_target **processor, gcnsim_error *error);
+
 #endif

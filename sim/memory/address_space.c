@@ -13,12 +13,19 @@ void address_space_release(struct address_space *space) {
     free(space->regions);
 }
 
-uint64_t address_space_reserve(struct address_space *space, uint64_t size) {
+static uint64_t take_addresses(struct address_space *space, uint64_t size) {
     uint64_t base = space->next_free ? space->next_free : ADDRESS_FIRST_ALLOCATION;
     if (base >= ADDRESS_LIMIT || size > ADDRESS_LIMIT - base)
         return 0;
     uint64_t spacing = base < ADDRESS_LIMIT / 2 ? ADDRESS_SPACING : CROWDED_SPACING;
     space->next_free = (base + size + spacing / 2 + spacing - 1) & ~(spacing - 1);
+    return base;
+}
+
+uint64_t address_space_reserve(struct address_space *space, uint64_t size) {
+    uint64_t base = take_addresses(space, size);
+    while (base && address_space_overlap(space, base, space->next_free - base))
+        base = take_addresses(space, size);
     return base;
 }
 
@@ -35,6 +42,12 @@ static size_t count_starting_by(const struct address_space *space, uint64_t addr
     return low;
 }
 
+const struct region *address_space_overlap(const struct address_space *space, uint64_t base, uint64_t size) {
+    size_t count = count_starting_by(space, base + (size ? size - 1 : 0));
+    const struct region *last = count ? &space->regions[count - 1] : NULL;
+    return last && (last->base >= base || region_holds(last, base, 1)) ? last : NULL;
+}
+
 bool address_space_map(struct address_space *space, struct region region, const char *label) {
     if (space->count == space->capacity) {
         size_t capacity = space->capacity ? 2 * space->capacity : 16;
@@ -49,6 +62,7 @@ bool address_space_map(struct address_space *space, struct region region, const 
     memmove(&space->regions[index + 1], &space->regions[index], (space->count - index) * sizeof region);
     space->regions[index] = region;
     space->count++;
+    space->version++;
     return true;
 }
 
@@ -58,6 +72,7 @@ void address_space_unmap(struct address_space *space, uint64_t base) {
         return;
     memmove(&space->regions[next - 1], &space->regions[next], (space->count - next) * sizeof *space->regions);
     space->count--;
+    space->version++;
 }
 
 const struct region *address_space_find(const struct address_space *space, uint64_t address) {

@@ -18,12 +18,17 @@ struct address_space {
     struct region *regions; // in address order
     size_t count, capacity;
     uint64_t next_free;
+    uint64_t version; // changes whenever the regions do
 };
 
 void address_space_release(struct address_space *space);
 
-// Sets aside addresses that no earlier call has given out. Returns 0 when none are left.
+// Sets aside addresses that no earlier call has given out, and that are not mapped. Returns 0 when none are
+// left.
 uint64_t address_space_reserve(struct address_space *space, uint64_t size);
+
+// A region that shares an address with the range, or NULL.
+const struct region *address_space_overlap(const struct address_space *space, uint64_t base, uint64_t size);
 
 // Returns false without memory. The region must overlap no other.
 bool address_space_map(struct address_space *space, struct region region, const char *label);

@@ -89,7 +89,8 @@ static void run_once(gcnsim_simd level, const struct observer *observer, struct 
         .threads = 1,
         .max_steps = machine_setup.max_steps,
         .simd = level,
-        .observer = observer,
+        .audience = {observer != NULL,
+                     {{observer, observer && observer->context ? observer->context : state}}},
         .on_message = on_message,
         .context = state,
     };

@@ -258,7 +258,7 @@ struct log {
     unsigned before, after;
     uint64_t store_exec;
     size_t access_count;
-    struct memory_event last_access;
+    gcnsim_access last_access;
 };
 
 static void count_before(void *log, const struct instruction_event *event) {
@@ -280,7 +280,7 @@ static void an_observer_sees_each_instruction_and_access(void **state) {
     (void)state;
     struct log log = {0};
     prepare("gfx900", 0);
-    machine_setup.observer = &(struct observer){count_before, log_after, &log};
+    machine_setup.observer = &(struct observer){.before = count_before, .after = log_after, .context = &log};
     run("s_mov_b64 exec, 6\n s_waitcnt 0\n global_store_dwordx2 v[0:1], v[2:3], off");
     assert_int_equal(log.before, machine_outcome.wave_instructions);
     assert_int_equal(log.after, 3 + 3); // the machine adds three
@@ -288,7 +288,7 @@ static void an_observer_sees_each_instruction_and_access(void **state) {
     assert_int_equal(log.access_count, 4);
     assert_int_equal(log.last_access.address, MEMORY_ADDRESS + 2 * 4 + 4);
     assert_true(log.last_access.lane == 2 && log.last_access.is_write &&
-                log.last_access.space == SPACE_GLOBAL);
+                log.last_access.space == GCNSIM_SPACE_GLOBAL);
 }
 
 int main(void) {

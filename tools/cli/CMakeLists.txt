@@ -5,6 +5,7 @@ add_executable(gcnsim
   command_run.c
   help.c
   input_options.c
+  instrument_options.c
   launch_options.c
   line_filter.c
   main.c

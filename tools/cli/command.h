@@ -22,6 +22,8 @@ struct given_option {
 
 struct invocation {
     const char *file; // NULL only if the command's file is optional
+    char **files;     // all words that are no options, from `file` on; NULL follows the last
+    size_t file_count;
     struct given_option *options;
     size_t option_count;
     // NULL without --json. With it, the command adds its keys here and prints nothing on standard output;
@@ -35,7 +37,7 @@ struct command {
     const char *usage;                    // what follows the command's name
     const struct command_option *options; // ends with a NULL name; --help needs no row
     const char *details;                  // the end of --help, with examples
-    bool file_is_optional;
+    bool file_is_optional, takes_many_files;
     // The status decides the exit code. After GCNSIM_ERROR or GCNSIM_UNSUPPORTED main prints the message,
     // unless it is empty because the command has already said what went wrong.
     gcnsim_status (*execute)(const struct invocation *invocation, gcnsim_error *error);
@@ -56,7 +58,7 @@ extern const struct command asm_command, disasm_command, info_command, run_comma
 #define JSON_OPTION {"--json", NULL, "print one JSON object on standard output, and nothing else there"}
 // clang-format on
 
-// `invocation->options` needs room for `count` entries. `words` ends with NULL, as argv does.
+// The invocation's options and files need room for all the words. `words` ends with NULL, as argv does.
 gcnsim_status parse_invocation(const struct command *command, char **words, struct invocation *invocation,
                                gcnsim_error *error);
 

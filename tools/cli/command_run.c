@@ -1,5 +1,6 @@
 // gcnsim run: launches one kernel and shows what came of it.
 #include "cli/command.h"
+#include "cli/instrument_options.h"
 #include "cli/launch_options.h"
 #include "cli/progress.h"
 #include "cli/saves.h"
@@ -19,6 +20,7 @@ struct run {
     const gcnsim_kernel *kernel;
     gcnsim_simulator *simulator;
     struct argument_list arguments;
+    struct instruments instruments;
     struct saves saves;
     struct progress progress;
 };
@@ -40,6 +42,7 @@ static gcnsim_status choose_kernel(struct run *run, gcnsim_error *error) {
 static gcnsim_status prepare(struct run *run, gcnsim_error *error) {
     const struct invocation *invocation = run->invocation;
     TRY(read_launch_options(invocation, &run->options, error));
+    TRY(read_instrument_options(invocation, &run->instruments.options, error));
     TRY(open_invocation_file(invocation, &run->object, error));
     TRY(choose_kernel(run, error));
     run->size_is_assumed = !run->options.dimensions;
@@ -47,6 +50,7 @@ static gcnsim_status prepare(struct run *run, gcnsim_error *error) {
         assume_one_workgroup(gcnsim_kernel_describe(run->kernel), &run->options);
 
     TRY(gcnsim_simulator_create(&run->simulator, error));
+    TRY(start_instruments(&run->instruments, run->simulator, error));
     TRY(start_arguments(&run->arguments, run->simulator, run->kernel, error));
     for (size_t i = 0; i < invocation->option_count; i++)
         if (!strcmp(invocation->options[i].name, "--arg"))
@@ -105,14 +109,18 @@ static void print_written_buffers(FILE *stream, const struct run *run, const gcn
         fputs("gcnsim: the kernel ended, and wrote to no buffer\n", stderr);
 }
 
+static bool has_ended(gcnsim_status status) {
+    return status == GCNSIM_OK || status == GCNSIM_FINDINGS;
+}
+
 static void print_results(const struct run *run, gcnsim_status status, const gcnsim_report *report) {
     FILE *stream = run->saves.use_standard_output ? stderr : stdout;
     if (report->printed_size)
         print_lines_safely(stream, report->printed, report->printed_size);
-    if (status == GCNSIM_OK)
+    if (has_ended(status))
         print_written_buffers(stream, run, report);
     fflush(stream);
-    for (size_t i = 0; status == GCNSIM_OK && i < report->approximate_count; i++)
+    for (size_t i = 0; has_ended(status) && i < report->approximate_count; i++)
         fprintf(stderr, "%s%s%s", i ? ", " : "gcnsim: note: last bits may differ from hardware for ",
                 report->approximate[i], i + 1 == report->approximate_count ? "\n" : "");
 }
@@ -127,7 +135,7 @@ static gcnsim_status launch(struct run *run, gcnsim_error *error) {
 
     // Results are saved first, so that a reader who quits early cannot lose them.
     gcnsim_status saved = GCNSIM_OK;
-    if (status == GCNSIM_OK)
+    if (has_ended(status))
         saved = write_outputs(run->saves.outputs, run->saves.count, error);
     if (json)
         add_report_to_json(run, report);
@@ -142,7 +150,7 @@ static gcnsim_status launch(struct run *run, gcnsim_error *error) {
             json_object_set_new(json, "message", json_text(error->message));
         error->message[0] = '\0'; // the finding has said it
     }
-    return status == GCNSIM_OK ? saved : status;
+    return saved == GCNSIM_OK ? status : saved;
 }
 
 static gcnsim_status execute(const struct invocation *invocation, gcnsim_error *error) {
@@ -159,7 +167,8 @@ static gcnsim_status execute(const struct invocation *invocation, gcnsim_error *
     return status;
 }
 
-static const struct command_option options[] = {LAUNCH_OPTIONS, INPUT_OPTIONS, JSON_OPTION, {0}};
+static const struct command_option options[] = {
+    LAUNCH_OPTIONS, INSTRUMENT_OPTIONS, INPUT_OPTIONS, JSON_OPTION, {0}};
 
 const struct command run_command = {
     .name = "run",
@@ -177,7 +186,7 @@ const struct command run_command = {
         "  null                   a null pointer\n"
         "Arguments that are not given get defaults, which the run names on standard error.\n"
         "\n"
-        "Exit status: 0 the kernel ended; 1 it faulted, trapped or reached the step limit;\n"
+        "Exit status: 0 the kernel ended; 1 it faulted, trapped, reached the step limit or failed a check;\n"
         "2 bad usage or a bad input file; 3 valid code that gcnsim cannot execute.\n"
         "\n"
         "Examples:\n"

@@ -6,6 +6,8 @@ static void print_option(FILE *stream, const struct command_option *option) {
     const char *value = option->value_name ? option->value_name : "";
     bool is_compiler_flag = option->name[1] != '-';
     const char *joint = !is_compiler_flag ? " " : strlen(option->name) > 2 ? "=" : "";
+    if (!is_compiler_flag && value[0] == '[' && value[1] == '=')
+        joint = "";
     char form[64];
     snprintf(form, sizeof form, "%s%s%s", option->name, joint, value);
     fprintf(stream, "  %-22s %s\n", form, option->help);

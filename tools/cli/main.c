@@ -106,11 +106,13 @@ int main(int argc, char **argv) {
     gcnsim_error error = {""};
     struct invocation invocation = {
         .options = calloc((size_t)argc + 1, sizeof *invocation.options),
+        .files = (char **)calloc((size_t)argc + 1, sizeof *invocation.files),
         .json = has_switch(words, "--json") ? json_object() : NULL,
     };
-    gcnsim_status status =
-        invocation.options ? dispatch(words, &invocation, &error) : refuse_no_memory(&error);
+    gcnsim_status status = invocation.options && invocation.files ? dispatch(words, &invocation, &error)
+                                                                  : refuse_no_memory(&error);
     free(invocation.options);
+    free((void *)invocation.files);
 
     if (invocation.json)
         print_json(invocation.json, status, &error);

@@ -68,11 +68,12 @@ gcnsim_status parse_invocation(const struct command *command, char **words, stru
             options_ended = true;
         else if (may_be_option && access(*word, F_OK) != 0)
             return refuse_option(command, *word, error);
-        else if (invocation->file)
+        else if (invocation->file && !command->takes_many_files)
             return refuse(error, "'%s' takes one file, but was given '%s' and '%s'", command->name,
                           invocation->file, *word);
         else
-            invocation->file = *word;
+            invocation->files[invocation->file_count++] = *word;
+        invocation->file = invocation->files[0];
     }
     if (!invocation->file && !command->file_is_optional)
         return refuse(error, "no file given; usage: gcnsim %s %s", command->name, command->usage);

@@ -13,6 +13,7 @@ add_library(gcnsim_tools_common STATIC
   findings.c
   generate.c
   input.c
+  instruments.c
   npy.c
   output.c
   text.c

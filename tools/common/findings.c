@@ -67,7 +67,10 @@ void print_finding(FILE *stream, const gcnsim_code_object *object, const char *i
         const uint32_t *group = finding->workgroup;
         fprintf(stream, "  workgroup (%u,%u,%u), wave %u, ", group[0], group[1], group[2], finding->wave);
         print_lanes(stream, finding->lanes);
-        fprintf(stream, "step %" PRIu64 "\n", finding->step);
+        fprintf(stream, "step %" PRIu64, finding->step);
+        if (finding->count > 1)
+            fprintf(stream, "; %" PRIu64 " times in all", finding->count);
+        fputc('\n', stream);
     }
 }
 
@@ -86,6 +89,7 @@ json_t *finding_as_json(const gcnsim_code_object *object, const gcnsim_finding *
         json_object_set_new(json, "lanes", json_hex(finding->lanes));
         json_object_set_new(json, "step", json_integer((json_int_t)finding->step));
     }
+    json_object_set_new(json, "count", json_integer((json_int_t)finding->count));
     if (finding->instruction[0])
         json_object_set_new(json, "instruction", json_text(finding->instruction));
     gcnsim_location location = gcnsim_locate(object, finding->pc);

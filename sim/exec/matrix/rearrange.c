@@ -37,7 +37,7 @@ static inline __attribute__((always_inline)) struct op *read_transposed(struct w
     for (unsigned lane = 0; lane < WAVE_LANES; lane++) {
         uint32_t address = addresses[lane] + (uint32_t)instruction->modifiers[MOD_OFFSET0];
         for (uint64_t byte = 0; byte < size; byte += 4) {
-            struct place place = {.space = SPACE_LDS,
+            struct place place = {.space = GCNSIM_SPACE_LDS,
                                   .address = address + byte,
                                   .is_dropped = address + byte + 4 > wave->lds_size};
             const uint8_t *host = reach(wave, op, lane, place, 4, false);

@@ -3,11 +3,15 @@
 
 #include "sim/memory/address_map.h"
 
-static void tell_observer(struct worker *worker, unsigned lane, struct place place, unsigned size,
-                          bool is_write) {
-    if (worker->dispatch->observer && worker->memory_event_count < MAX_MEMORY_EVENTS)
-        worker->memory_events[worker->memory_event_count++] = (struct memory_event){
-            place.address, place.space, (uint8_t)lane, (uint8_t)size, is_write, place.is_dropped};
+#include <assert.h>
+
+static void tell_observers(struct worker *worker, unsigned lane, struct place place, unsigned size,
+                           bool is_write, const uint8_t *host) {
+    assert(worker->memory_event_count < MAX_MEMORY_EVENTS && size <= sizeof(uint64_t));
+    uint64_t value = host ? load_bytes(host, size) : 0;
+    worker->memory_event_hosts[worker->memory_event_count] = host;
+    worker->memory_events[worker->memory_event_count++] = (gcnsim_access){
+        place.address, place.space, (uint8_t)lane, (uint8_t)size, is_write, place.is_dropped, value, value};
 }
 
 // A wave can reach only its own scratch.
@@ -40,18 +44,25 @@ static uint8_t *reach_global(struct wave *wave, struct op *op, uint64_t address,
     return region->host + offset;
 }
 
-uint8_t *reach(struct wave *wave, struct op *op, unsigned lane, struct place place, unsigned size,
-               bool is_write) {
-    tell_observer(wave->worker, lane, place, size, is_write);
+static uint8_t *find_host(struct wave *wave, struct op *op, unsigned lane, struct place place, unsigned size,
+                          bool is_write) {
     if (place.is_dropped)
         return NULL;
     if (place.is_rounded)
         warn_of_rounded_address(wave, op, lane);
     switch (place.space) {
-    case SPACE_LDS: return wave->lds + place.address;
-    case SPACE_GDS: return wave->worker->team->gds.bytes + place.address;
+    case GCNSIM_SPACE_LDS: return wave->lds + place.address;
+    case GCNSIM_SPACE_GDS: return wave->worker->team->gds.bytes + place.address;
     default: return reach_global(wave, op, place.address, size, is_write);
     }
+}
+
+uint8_t *reach(struct wave *wave, struct op *op, unsigned lane, struct place place, unsigned size,
+               bool is_write) {
+    uint8_t *host = find_host(wave, op, lane, place, size, is_write);
+    if (wave->group->is_observed)
+        tell_observers(wave->worker, lane, place, size, is_write, host);
+    return host;
 }
 
 void note_fault(struct fault *fault, unsigned lane, struct place place, unsigned size) {
@@ -64,7 +75,7 @@ void note_fault(struct fault *fault, unsigned lane, struct place place, unsigned
 static unsigned piece_size(const struct wave *wave, const struct op *op, unsigned lane, unsigned byte,
                            unsigned size, struct place place) {
     unsigned piece = (unsigned)min_u64(4 - byte % 4, size - byte);
-    bool may_interleave = place.space == SPACE_SCRATCH || op->access->family == FAMILY_BUFFER;
+    bool may_interleave = place.space == GCNSIM_SPACE_SCRATCH || op->access->family == FAMILY_BUFFER;
     if (piece > 1 && may_interleave &&
         place_of(wave, op, lane, byte + piece - 1, size).address != place.address + piece - 1)
         return 1;
@@ -99,7 +110,7 @@ bool move_lane(struct wave *wave, struct op *op, unsigned lane, uint8_t *bytes, 
         } else if (place.is_dropped) {
             is_complete = false;
         } else {
-            bool is_linear = place.space == SPACE_GLOBAL;
+            bool is_linear = place.space == GCNSIM_SPACE_GLOBAL;
             struct place start = is_linear ? place_of(wave, op, lane, 0, size) : place;
             if (!is_linear || is_write || !finish_widened_load(wave, op, lane, start.address, bytes, size))
                 note_fault(fault, lane, start, is_linear ? size : piece);
@@ -138,7 +149,8 @@ static void update_lane(struct wave *wave, struct op *op, unsigned lane, struct 
     uint8_t *host = is_aligned || place.is_dropped ? reach(wave, op, lane, place, access->size, true) : NULL;
     uint64_t old = 0;
     if (host)
-        old = apply_atomic(wave, access, host, place.space == SPACE_GLOBAL || place.space == SPACE_GDS,
+        old = apply_atomic(wave, access, host,
+                           place.space == GCNSIM_SPACE_GLOBAL || place.space == GCNSIM_SPACE_GDS,
                            read_lane64(wave, &op->sources[DATA_SOURCE], lane),
                            read_lane64(wave, &access->second_data, lane));
     else if (!place.is_dropped)

@@ -33,7 +33,7 @@ struct access {
 
 // Where a lane's byte is.
 struct place {
-    enum memory_space space;
+    gcnsim_space space;
     uint64_t address; // an offset, in LDS and GDS
     bool is_dropped;  // a range check refuses it: a load gives zero and a store does nothing
     bool is_rounded;  // hardware has ignored low bits that were set

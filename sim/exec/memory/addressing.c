@@ -3,7 +3,7 @@
 #include "sim/exec/memory/access.h"
 #include "sim/memory/address_map.h"
 
-enum { FLAT_SCRATCH_OFFSET_UNIT = 256, STRIDE_BITS = 14 };
+enum { STRIDE_BITS = 14 };
 
 // With gfx7's and gfx8's FLAT_SCRATCH, the high word is an offset and the low word the size.
 uint64_t flat_scratch_base(const struct wave *wave) {
@@ -16,20 +16,20 @@ uint64_t flat_scratch_base(const struct wave *wave) {
 
 static struct place private_place(const struct wave *wave, uint32_t offset, unsigned lane) {
     uint64_t interleaved = ((uint64_t)(offset / 4) * WAVE_LANES + lane) * 4 + offset % 4;
-    return (struct place){.space = SPACE_SCRATCH, .address = flat_scratch_base(wave) + interleaved};
+    return (struct place){.space = GCNSIM_SPACE_SCRATCH, .address = flat_scratch_base(wave) + interleaved};
 }
 
 static struct place lds_place(const struct wave *wave, const struct access *access, uint32_t offset,
                               unsigned byte, unsigned end) {
     uint64_t start = offset & ~(uint32_t)access->ignored_bits;
     if (!access->is_gds)
-        return (struct place){SPACE_LDS, start + byte, start + end > lds_limit(wave, access),
+        return (struct place){GCNSIM_SPACE_LDS, start + byte, start + end > lds_limit(wave, access),
                               start != offset};
     // M0 holds the base of the wave's part of GDS over its size.
     uint32_t m0 = wave->registers[REG_M0];
     uint64_t in_gds = (m0 >> 16) + start;
-    return (struct place){SPACE_GDS, in_gds + byte, start + end > (m0 & 0xffff) || in_gds + end > GDS_SIZE,
-                          start != offset};
+    return (struct place){GCNSIM_SPACE_GDS, in_gds + byte,
+                          start + end > (m0 & 0xffff) || in_gds + end > GDS_SIZE, start != offset};
 }
 
 // Hardware picks the aperture by the VGPRs alone, before it adds the instruction's offset.
@@ -45,7 +45,7 @@ static struct place flat_place(const struct wave *wave, const struct op *op, uns
         return lds_place(wave, access, (uint32_t)address, byte, end);
     if (aperture == APERTURE_PRIVATE)
         return private_place(wave, (uint32_t)address + byte, lane);
-    return (struct place){.space = SPACE_GLOBAL, .address = address + byte};
+    return (struct place){.space = GCNSIM_SPACE_GLOBAL, .address = address + byte};
 }
 
 // With ADD_TID the data format's bits extend the stride instead.
@@ -121,7 +121,8 @@ static struct place buffer_place(const struct wave *wave, const struct op *op, u
     uint64_t misalignment = (base + buffer_offset(target, resource, &at, 0)) & access->ignored_bits;
     uint64_t address = base + buffer_offset(target, resource, &at, byte) - misalignment;
     return (struct place){
-        .space = buffer_base(resource) - ADDRESS_SCRATCH < UINT32_MAX ? SPACE_SCRATCH : SPACE_GLOBAL,
+        .space =
+            buffer_base(resource) - ADDRESS_SCRATCH < UINT32_MAX ? GCNSIM_SPACE_SCRATCH : GCNSIM_SPACE_GLOBAL,
         .address = address,
         .is_rounded = misalignment != 0,
         .is_dropped = (buffer_is_unbound(resource) && !access->is_typed) ||
@@ -135,10 +136,11 @@ static struct place addr64_place(const struct wave *wave, const struct op *op, u
     uint64_t address = buffer_base(resource_of(wave, op)) +
                        read_lane64(wave, &op->sources[ADDRESS_SOURCE], lane) +
                        read_scalar32(wave, &op->sources[SOFFSET_SOURCE]) + op->immediate;
-    return (struct place){
-        SPACE_GLOBAL, (address & low_bits(BUFFER_ADDRESS_BITS) & ~(uint64_t)op->access->ignored_bits) + byte,
-        buffer_is_unbound(resource_of(wave, op)) && !op->access->is_typed,
-        (address & op->access->ignored_bits) != 0};
+    return (struct place){GCNSIM_SPACE_GLOBAL,
+                          (address & low_bits(BUFFER_ADDRESS_BITS) & ~(uint64_t)op->access->ignored_bits) +
+                              byte,
+                          buffer_is_unbound(resource_of(wave, op)) && !op->access->is_typed,
+                          (address & op->access->ignored_bits) != 0};
 }
 
 struct place place_of(const struct wave *wave, const struct op *op, unsigned lane, unsigned byte,

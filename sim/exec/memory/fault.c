@@ -136,7 +136,7 @@ struct op *stop_at_fault(struct wave *wave, struct op *op, const struct fault *f
     struct message message;
     if (kind == ACCESS_ATOMIC && address % fault->size)
         SAY(&message, "atomic at address 0x%" PRIx64 " is not aligned to its %u bytes", address, fault->size);
-    else if (fault->place.space == SPACE_SCRATCH)
+    else if (fault->place.space == GCNSIM_SPACE_SCRATCH)
         describe_scratch(wave, verb, address, &message);
     else if (region)
         describe_near(region, verb, address, fault->size, &message);

@@ -17,15 +17,15 @@ static uint64_t plain_address(const struct wave *wave, const struct op *op, unsi
 // A resource's stride counts only for its size.
 static struct place scalar_place(const struct wave *wave, const struct op *op, unsigned byte, unsigned size) {
     if (access_flags(op) & ACCESS_SCALAR_SCRATCH)
-        return (struct place){.space = SPACE_SCRATCH,
+        return (struct place){.space = GCNSIM_SPACE_SCRATCH,
                               .address = plain_address(wave, op, SCRATCH_OFFSET_SCALE) + byte};
     if (!(access_flags(op) & ACCESS_SCALAR_BUFFER))
-        return (struct place){.space = SPACE_GLOBAL, .address = plain_address(wave, op, 1) + byte};
+        return (struct place){.space = GCNSIM_SPACE_GLOBAL, .address = plain_address(wave, op, 1) + byte};
     const uint32_t *resource = resource_of(wave, op);
     uint64_t offset =
         ((read_scalar32(wave, &op->sources[SOFFSET_SOURCE]) + op->immediate) & ~3U) + (uint64_t)byte;
     uint64_t limit = buffer_get(resource, BUFFER_RECORDS) * max_u64(buffer_get(resource, BUFFER_STRIDE), 1);
-    return (struct place){.space = SPACE_GLOBAL,
+    return (struct place){.space = GCNSIM_SPACE_GLOBAL,
                           .address = (buffer_base(resource) & ~UINT64_C(3)) + offset,
                           .is_dropped = offset + size > limit};
 }

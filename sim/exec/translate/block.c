@@ -127,15 +127,34 @@ static bool fetch(struct translator *translator, struct instruction *instruction
     return code && !problem;
 }
 
+static const struct stepped_instruction *describe_for_observers(struct translator *translator,
+                                                                const struct instruction *instruction) {
+    const struct isa_target *target = translator->dispatch->target;
+    char text[sizeof((gcnsim_finding *)NULL)->instruction];
+    print_instruction(target, instruction, NULL, text);
+    size_t text_size = strlen(text) + 1;
+    struct stepped_instruction *stepped =
+        code_cache_allocate(&translator->worker->code, sizeof *stepped + text_size);
+    if (!stepped) {
+        translator->is_out_of_memory = true;
+        return NULL;
+    }
+    stepped->instruction = *instruction;
+    list_register_uses(target, instruction, &stepped->uses);
+    stepped->has_moving_registers = has_moving_registers(instruction->opcode);
+    memcpy(stepped->text, text, text_size);
+    return stepped;
+}
+
 static struct block *store_block(const struct translator *translator, uint64_t pc, uint64_t variant,
-                                 const struct instruction *stepped) {
+                                 const struct stepped_instruction *stepped) {
     struct code_cache *cache = &translator->worker->code;
     size_t ops_size = translator->op_count * sizeof(struct op);
     struct block *block =
         translator->is_out_of_memory ? NULL : code_cache_allocate(cache, sizeof *block + ops_size);
     if (!block)
         return NULL;
-    *block = (struct block){.pc = pc, .variant = variant, .instruction = stepped};
+    *block = (struct block){.pc = pc, .variant = variant, .stepped = stepped};
     memcpy(block->ops, translator->ops, ops_size);
     return code_cache_add(cache, block) ? block : NULL;
 }
@@ -147,13 +166,17 @@ struct block *translate_block(struct worker *worker, uint64_t pc, uint64_t varia
     translator.dispatch = worker->dispatch;
     translator.mode = (uint32_t)variant;
     translator.pc = pc;
-    bool single_step = variant >> VARIANT_SINGLE_STEP_SHIFT;
+    translator.is_stepping = variant >> VARIANT_SINGLE_STEP_SHIFT;
     // Any instruction may change M0, and with it the index that the next one gets.
     bool depends_on_m0 = translator.mode & MODE_GPR_INDEX;
-    unsigned longest = single_step || depends_on_m0 ? 1 : MAX_BLOCK_INSTRUCTIONS;
-    const struct instruction *stepped = NULL;
+    unsigned longest = translator.is_stepping || depends_on_m0 ? 1 : MAX_BLOCK_INSTRUCTIONS;
+    const struct stepped_instruction *stepped = NULL;
     struct instruction instruction;
     while (!translator.is_finished) {
+        if (translator.pc == translator.dispatch->end_address) {
+            emit_operation(&translator, OP_S_ENDPGM); // before the step is counted, since it is none
+            break;
+        }
         translator.step++;
         if (translator.step == 1 && translator.mode & MODE_EXCEPTIONS)
             emit_warning(&translator, WARNING_EXCEPTIONS_ENABLED,
@@ -161,8 +184,8 @@ struct block *translate_block(struct worker *worker, uint64_t pc, uint64_t varia
         if (!fetch(&translator, &instruction))
             break;
         translate_instruction(&translator, &instruction, (uint32_t)(variant >> VARIANT_M0_SHIFT));
-        if (single_step)
-            stepped = keep(&translator, &instruction, sizeof instruction);
+        if (translator.is_stepping)
+            stepped = describe_for_observers(&translator, &instruction);
         bool is_full =
             translator.step == longest || translator.op_count > MAX_BLOCK_OPS - MAX_INSTRUCTION_OPS;
         if (is_full && !translator.is_finished)

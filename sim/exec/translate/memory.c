@@ -28,7 +28,7 @@ static enum transfer transfer_for(const struct access *access) {
 }
 
 static op_handler *handler_for(const struct translator *translator, const struct access *access) {
-    bool is_observed = translator->dispatch->observer;
+    bool is_observed = translator->is_stepping;
     if (access->family == FAMILY_SMEM)
         return scalar_access_handler(access, is_observed);
     if (access->is_formatted)

@@ -11,6 +11,7 @@ struct translator {
     struct worker *worker;
     const struct dispatch *dispatch;
     uint32_t mode;
+    bool is_stepping; // one instruction, whose accesses an observer may want
     bool is_finished; // the last op never goes on to another
     bool is_out_of_memory;
     enum rounding rounding; // the host's, after the last op

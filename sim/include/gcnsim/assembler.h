@@ -2,7 +2,7 @@
 #ifndef GCNSIM_ASSEMBLER_H
 #define GCNSIM_ASSEMBLER_H
 
-#include <gcnsim/status.h>
+#include <gcnsim/code_object.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -33,5 +33,9 @@ typedef struct gcnsim_assembly_options {
 // simulated; that is then the only diagnostic.
 gcnsim_status gcnsim_assemble(const char *text, size_t text_size, const gcnsim_assembly_options *options,
                               uint8_t **bytes, size_t *size, gcnsim_error *error);
+
+// Assembles a string, for a bare wave or a launch. A NULL target stands for what the text says, or gfx900.
+gcnsim_status gcnsim_code_object_assemble(const char *text, const char *target, gcnsim_code_object **object,
+                                          gcnsim_error *error);
 
 #endif

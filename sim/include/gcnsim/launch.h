@@ -47,7 +47,7 @@ typedef struct gcnsim_geometry {
 typedef enum gcnsim_severity { GCNSIM_SEVERITY_WARNING, GCNSIM_SEVERITY_ERROR } gcnsim_severity;
 
 typedef struct gcnsim_finding {
-    const char *check; // "bounds", "descriptor", "instruction", "trap", "limit" or "unsupported"
+    const char *check; // the name of a check, or "instruction", "trap", "limit" or "unsupported"
     gcnsim_severity severity;
     char message[320];
     uint64_t pc;           // for gcnsim_locate
@@ -57,6 +57,8 @@ typedef struct gcnsim_finding {
     uint32_t wave;
     uint64_t lanes;
     uint64_t step; // the wave's first instruction is step 1
+    uint64_t
+        count; // how often a check met it; the fields above tell of the first time in the lowest workgroup
 } gcnsim_finding;
 
 // The simulator owns it until its next launch.

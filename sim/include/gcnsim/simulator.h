@@ -21,10 +21,19 @@ typedef struct gcnsim_range {
 gcnsim_status gcnsim_simulator_create(gcnsim_simulator **simulator, gcnsim_error *error);
 void gcnsim_simulator_destroy(gcnsim_simulator *simulator);
 
-// Makes a zeroed buffer that lasts as long as the simulator. Pages that nobody touches take no memory.
+// Makes a zeroed buffer, which the simulator owns. Pages that nobody touches take no memory.
 // Findings refer to it by `label`, such as "buffer 'y'".
 gcnsim_status gcnsim_allocate(gcnsim_simulator *simulator, size_t size, const char *label,
                               gcnsim_buffer *buffer, gcnsim_error *error);
+
+// Lets kernels use the caller's own memory, which must last until it is freed here or the simulator goes.
+// The caller sets `data` and `size`, and `address` too unless it leaves that at 0 for the simulator to
+// choose.
+gcnsim_status gcnsim_map(gcnsim_simulator *simulator, gcnsim_buffer *buffer, const char *label,
+                         gcnsim_error *error);
+
+// Takes away a buffer that was allocated or mapped. A kernel that still uses it faults.
+gcnsim_status gcnsim_free(gcnsim_simulator *simulator, uint64_t address, gcnsim_error *error);
 
 // The span of a buffer that the last launch wrote to.
 gcnsim_range gcnsim_written_range(const gcnsim_simulator *simulator, const gcnsim_buffer *buffer);

@@ -9,6 +9,7 @@ typedef enum gcnsim_status {
     GCNSIM_LIMIT,       // a wave reached the step limit
     GCNSIM_ERROR,       // bad input from the caller, or no memory
     GCNSIM_UNSUPPORTED, // valid code that gcnsim cannot execute
+    GCNSIM_FINDINGS,    // the kernel ended, but a check found an error
 } gcnsim_status;
 
 // Receives the cause whenever a call does not return GCNSIM_OK. It may quote names from a file as they are.
@@ -16,7 +17,7 @@ typedef struct gcnsim_error {
     char message[512];
 } gcnsim_error;
 
-// "ok", "fault", "trap", "limit", "error" or "unsupported".
+// "ok", "fault", "trap", "limit", "error", "unsupported" or "findings".
 const char *gcnsim_status_name(gcnsim_status status);
 
 const char *gcnsim_version(void);

@@ -1,0 +1,3 @@
+target_sources(gcnsim_library PRIVATE
+  checks.c
+)

@@ -1,0 +1,66 @@
+// The list of checks, and turning them on by name.
+#include "sim/error.h"
+#include "sim/simulator.h"
+
+#include <gcnsim/check.h>
+#include <gcnsim/suggestion.h>
+#include <stdio.h>
+#include <strings.h>
+
+// Each check is an observer. Its context is the simulator's mask of checks, which it may ignore.
+static const struct check {
+    const char *name;
+    const struct observer *observer;
+    bool only_by_name; // "all" leaves it out
+} checks[] = {
+    {NULL},
+};
+
+static gcnsim_status add_named(const char *name, unsigned *chosen, gcnsim_error *error) {
+    bool is_all = !strcasecmp(name, "all"), is_known = is_all;
+    struct gcnsim_suggestion suggestion = {.word = name};
+    for (unsigned i = 0; checks[i].name; i++) {
+        bool is_named = !strcasecmp(name, checks[i].name);
+        if (is_named || (is_all && !checks[i].only_by_name))
+            *chosen |= 1U << i;
+        is_known |= is_named;
+        gcnsim_offer_suggestion(&suggestion, checks[i].name);
+    }
+    if (is_known)
+        return GCNSIM_OK;
+    if (suggestion.best)
+        return fail(error, GCNSIM_ERROR, "there is no check '%s'; did you mean '%s'?", name, suggestion.best);
+    fail(error, GCNSIM_ERROR, "there is no check '%s'; the checks are all", name);
+    for (unsigned i = 0; checks[i].name; i++) {
+        size_t length = strlen(error->message);
+        snprintf(error->message + length, sizeof error->message - length, ", %s", checks[i].name);
+    }
+    return GCNSIM_ERROR;
+}
+
+static gcnsim_status read_list(const char *list, unsigned *chosen, gcnsim_error *error) {
+    static const char separators[] = ", \t";
+    while (*(list += strspn(list, separators))) {
+        char name[64];
+        size_t length = strcspn(list, separators);
+        snprintf(name, sizeof name, "%.*s", (int)min_u64(length, sizeof name - 1), list);
+        TRY(add_named(name, chosen, error));
+        list += length;
+    }
+    return GCNSIM_OK;
+}
+
+gcnsim_status gcnsim_set_checks(gcnsim_simulator *simulator, const char *list, gcnsim_error *error) {
+    unsigned chosen = 0;
+    TRY(read_list(list, &chosen, error));
+    simulator_remove_observers(simulator, &simulator->checks);
+    simulator->checks = chosen;
+    for (unsigned i = 0; checks[i].name; i++) {
+        if (!(chosen >> i & 1))
+            continue;
+        struct observer observer = *checks[i].observer;
+        observer.context = &simulator->checks;
+        TRY(simulator_add_observer(simulator, &observer, error));
+    }
+    return GCNSIM_OK;
+}

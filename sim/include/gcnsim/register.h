@@ -1,0 +1,36 @@
+// Registers, by number and by name.
+#ifndef GCNSIM_REGISTER_H
+#define GCNSIM_REGISTER_H
+
+#include <gcnsim/status.h>
+#include <stdint.h>
+
+#define GCNSIM_LANES 64
+
+typedef enum gcnsim_register_file {
+    GCNSIM_FILE_SCALAR, // numbered as instructions encode them: the SGPRs, then VCC, M0, EXEC and the like
+    GCNSIM_FILE_VECTOR,
+    GCNSIM_FILE_ACCUMULATOR,
+    GCNSIM_FILE_SCC,
+    GCNSIM_FILE_MODE,
+} gcnsim_register_file;
+
+// One register or a range. Each holds a dword, or in the vector and accumulator files a dword for each lane.
+typedef struct gcnsim_register {
+    gcnsim_register_file file;
+    uint16_t first, count;
+} gcnsim_register;
+
+typedef struct gcnsim_register_name {
+    char text[32];
+} gcnsim_register_name;
+
+// Reads a name as assembly spells it, in any letter case: v3, s[4:7], a0, vcc, exec_lo, m0; also scc and
+// mode.
+gcnsim_status gcnsim_find_register(const char *target, const char *name, gcnsim_register *found,
+                                   gcnsim_error *error);
+
+// The reverse. The text is empty if the target has no such register.
+gcnsim_register_name gcnsim_name_register(const char *target, gcnsim_register reg);
+
+#endif

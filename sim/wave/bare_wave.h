@@ -1,0 +1,30 @@
+// What is behind the public handle of a wave.
+#ifndef SIM_WAVE_BARE_WAVE_H
+#define SIM_WAVE_BARE_WAVE_H
+
+#include "sim/exec/lone_wave.h"
+#include "sim/launch/report.h"
+
+struct gcnsim_wave {
+    struct wave *state;
+    struct bare_wave *bare; // NULL in the view that an observer gets
+};
+
+struct bare_wave {
+    gcnsim_wave handle;
+    gcnsim_simulator *simulator;
+    struct bare_wave *next; // of the same simulator
+    struct dispatch dispatch;
+    struct lone_wave *lone;
+    bool is_attached; // observers have been told of its run, and not yet of its end
+    bool is_changed;  // by the caller, since it last ran
+    bool is_finished;
+    gcnsim_status status;
+    double seconds;
+    struct report report;
+};
+
+// Ends the run for its observers. If the wave goes on, the observers of that time see a new run.
+void bare_wave_detach(struct bare_wave *bare);
+
+#endif
