@@ -67,7 +67,7 @@ def run_native(launch: Launch, repeats: int = 1) -> tuple[Array, float]:
 
 
 def run_simulated(launch: Launch, code: Path, folder: Path, *flags: str) -> tuple[Array, dict[str, Any]]:
-    """The answer and the --json report."""
+    """The answer and the --json report. The errors of checks, which let the kernel end, are left to the caller."""
     out = folder / "answer.npy"
     out.unlink(missing_ok=True)
     command = run_command(code, "--json", "--save", f"{launch.result}={out}", *flags)
@@ -79,6 +79,7 @@ def run_simulated(launch: Launch, code: Path, folder: Path, *flags: str) -> tupl
         else:
             command += ["--arg", f"{arg.dtype.kind}{8 * arg.dtype.itemsize}:{arg.item()!r}"]
     done = subprocess.run(command, capture_output=True, text=True, check=False)
-    if done.returncode:
+    report = json.loads(done.stdout or "{}")
+    if done.returncode and report.get("status") != "findings":
         raise RuntimeError(f"{launch.name}: exit {done.returncode}: {done.stderr.strip()}")
-    return np.load(out), json.loads(done.stdout)
+    return np.load(out), report
