@@ -1,0 +1,216 @@
+// Recording runs in a trace file, and reading one. docs/trace-format.md describes the file.
+#ifndef GCNSIM_TRACE_H
+#define GCNSIM_TRACE_H
+
+#include <gcnsim/listing.h>
+#include <gcnsim/observer.h>
+
+#define GCNSIM_DEFAULT_TRACE_SIZE (UINT64_C(4) << 30)
+#define GCNSIM_MIN_TRACE_SIZE (UINT64_C(16) << 10)
+#define GCNSIM_TRACE_SCALARS 128
+#define GCNSIM_TRACE_VECTORS 256
+
+// Recording
+
+typedef struct gcnsim_recorder gcnsim_recorder;
+
+// The workgroups from `first` to `last` on every axis.
+typedef struct gcnsim_group_range {
+    uint32_t first[3], last[3];
+} gcnsim_group_range;
+
+// Every member may be zero. What is left out still runs.
+typedef struct gcnsim_recorder_options {
+    const gcnsim_group_range *groups; // only these workgroups
+    size_t group_count;
+    const char *kernel;  // only runs of this kernel or function, by mangled or plain name
+    uint64_t run_number; // only this run, counting from 1 those that `kernel` lets through
+    uint64_t first_step; // a workgroup only from when one of its waves gets to this step
+    uint64_t max_size;   // of the file, in bytes; UINT64_MAX lifts the limit
+} gcnsim_recorder_options;
+
+typedef enum gcnsim_trace_extent {
+    GCNSIM_TRACE_WHOLE,
+    GCNSIM_TRACE_SIZE_LIMIT, // the steps end where the file reached its limit
+    GCNSIM_TRACE_CUT_SHORT,  // the recording was interrupted, or the file is truncated or damaged
+} gcnsim_trace_extent;
+
+typedef struct gcnsim_trace_summary {
+    gcnsim_trace_extent extent;
+    uint64_t run_count, wave_count, step_count;
+    uint64_t size; // of the file
+} gcnsim_trace_summary;
+
+// The file is created or replaced when the first run to be recorded starts, and that run fails if it cannot
+// be. `options` may be NULL.
+gcnsim_status gcnsim_recorder_create(const char *path, const gcnsim_recorder_options *options,
+                                     gcnsim_recorder **recorder, gcnsim_error *error);
+
+// Records the simulator's later runs, which then use only the calling thread. A recorder can serve several
+// simulators if no two run at once. `title` may be NULL; it names the runs, as a test case's name would.
+gcnsim_status gcnsim_record(gcnsim_recorder *recorder, gcnsim_simulator *simulator, const char *title,
+                            gcnsim_error *error);
+
+// Leaves any simulator that still exists, completes the file and frees the recorder. A failed write does not
+// stop a run, and is reported here. `summary` may be NULL.
+gcnsim_status gcnsim_recorder_close(gcnsim_recorder *recorder, gcnsim_trace_summary *summary,
+                                    gcnsim_error *error);
+
+// Reading
+//
+// A trace is for one thread at a time. Runs and waves are numbered from 0 over the whole trace, in the order
+// in which they started. Any call that gives a status may find a damaged part of the file, and the other
+// parts can still be read. What a call points to lasts as long as the trace, unless it says otherwise.
+
+typedef struct gcnsim_trace gcnsim_trace;
+
+typedef struct gcnsim_trace_buffer {
+    uint64_t address, size;
+    const char *label; // as findings have it, such as "buffer 'y'"
+} gcnsim_trace_buffer;
+
+// A launch, one stage of a draw, or the life of a bare wave.
+typedef struct gcnsim_trace_run {
+    const char *title, *name; // of the recording, and of the kernel or function; either may be empty
+    const char *target;
+    uint64_t number;    // from 1, as `run_number` counts
+    uint64_t simulator; // runs with the same value share their memory
+    uint64_t entry;
+    gcnsim_geometry geometry;
+    uint32_t lds_size;
+    uint32_t sgpr_count, vgpr_count, agpr_count; // as far as the recorded waves used them
+    uint64_t first_wave, wave_count;
+    const gcnsim_trace_buffer *buffers; // by address; of very many, those that were touched
+    size_t buffer_count;
+    bool has_ended; // whether the trace has the status and the findings
+    gcnsim_status status;
+    const gcnsim_finding *findings; // also of workgroups that were not recorded
+    size_t finding_count;
+} gcnsim_trace_run;
+
+typedef struct gcnsim_trace_wave {
+    uint64_t run;
+    uint32_t workgroup[3];
+    uint32_t index, group_size; // its workgroup has `group_size` waves, from this wave's number less `index`
+    // The trace has its steps from `first_step` up to, but without, `end_step`. A wave's first is step 1.
+    uint64_t first_step, end_step;
+    bool has_ended; // it got to its end, and was not stopped or cut off
+} gcnsim_trace_wave;
+
+// The moment just before a wave runs a step. At the wave's `end_step`, the moment just after its last.
+typedef struct gcnsim_trace_position {
+    uint64_t wave, step;
+} gcnsim_trace_position;
+
+// One register that a step wrote, even if to the value it had. Vectors have GCNSIM_LANES dwords, others one.
+typedef struct gcnsim_trace_change {
+    gcnsim_register reg;
+    const uint32_t *before, *after;
+} gcnsim_trace_change;
+
+// What it points to is valid until the next call that is given the trace and returns a status.
+typedef struct gcnsim_trace_step {
+    gcnsim_trace_position position;
+    uint64_t order; // from 0, among all steps of the trace, as the waves took turns
+    uint64_t pc, next_pc;
+    uint64_t exec; // as the instruction found it
+    const char *text;
+    bool is_barrier;
+    bool is_unfinished;                    // it stopped the run, and has no changes or accesses
+    const gcnsim_register *reads, *writes; // named or implied
+    size_t read_count, write_count;
+    const gcnsim_trace_change *changes;
+    size_t change_count;
+    const gcnsim_access *accesses;
+    size_t access_count;
+} gcnsim_trace_step;
+
+typedef struct gcnsim_trace_state {
+    uint64_t pc;
+    uint32_t scalars[GCNSIM_TRACE_SCALARS], scc, mode;
+    uint32_t vgprs[GCNSIM_TRACE_VECTORS][GCNSIM_LANES], agprs[GCNSIM_TRACE_VECTORS][GCNSIM_LANES];
+} gcnsim_trace_state;
+
+typedef struct gcnsim_trace_source {
+    const char *path;
+    const char *const *lines; // the first is line 1; none if the recorder could not read the file
+    size_t line_count;
+} gcnsim_trace_source;
+
+typedef struct gcnsim_trace_line {
+    gcnsim_listing_line listing;
+    const char *function; // or NULL
+    uint64_t function_offset;
+    const gcnsim_trace_source *source; // or NULL
+    uint32_t source_line;
+} gcnsim_trace_line;
+
+typedef struct gcnsim_trace_count {
+    uint64_t pc;
+    uint64_t executions, lanes; // `lanes` adds up the bits of EXEC
+} gcnsim_trace_count;
+
+typedef enum gcnsim_trace_direction { GCNSIM_TRACE_FORWARD, GCNSIM_TRACE_BACKWARD } gcnsim_trace_direction;
+
+// Memory as a wave sees it: LDS and scratch are those of its workgroup.
+typedef struct gcnsim_trace_span {
+    gcnsim_space space;
+    uint64_t address;
+    size_t size;
+} gcnsim_trace_span;
+
+// Whether the bytes begin as a trace does.
+bool gcnsim_is_trace(const void *bytes, size_t size);
+
+gcnsim_status gcnsim_trace_open(const char *path, gcnsim_trace **trace, gcnsim_error *error);
+void gcnsim_trace_close(gcnsim_trace *trace);
+
+const gcnsim_trace_summary *gcnsim_trace_describe(const gcnsim_trace *trace);
+
+// NULL past the last.
+const gcnsim_trace_run *gcnsim_trace_run_at(const gcnsim_trace *trace, uint64_t run);
+
+gcnsim_status gcnsim_trace_read_wave(gcnsim_trace *trace, uint64_t wave, gcnsim_trace_wave *info,
+                                     gcnsim_error *error);
+
+// The number of a workgroup's first wave. GCNSIM_ERROR if the workgroup was not recorded.
+gcnsim_status gcnsim_trace_find_workgroup(gcnsim_trace *trace, uint64_t run, const uint32_t workgroup[3],
+                                          uint64_t *wave, gcnsim_error *error);
+
+// A step near the one before costs next to nothing, in either direction.
+gcnsim_status gcnsim_trace_read_step(gcnsim_trace *trace, gcnsim_trace_position position,
+                                     gcnsim_trace_step *step, gcnsim_error *error);
+gcnsim_status gcnsim_trace_read_step_in_order(gcnsim_trace *trace, uint64_t order, gcnsim_trace_step *step,
+                                              gcnsim_error *error);
+
+gcnsim_status gcnsim_trace_read_state(gcnsim_trace *trace, gcnsim_trace_position position,
+                                      gcnsim_trace_state *state, gcnsim_error *error);
+
+// The dword or the lanes of a register. Those of a range follow each other.
+const uint32_t *gcnsim_trace_register(const gcnsim_trace_state *state, gcnsim_register reg);
+
+// LDS is known throughout. Any other byte is known if a recorded step of the run touched it: it is what the
+// last such step left, or else what the next one found. `known` gets one flag for each byte.
+gcnsim_status gcnsim_trace_read_memory(gcnsim_trace *trace, gcnsim_trace_position position,
+                                       gcnsim_trace_span span, uint8_t *bytes, bool *known,
+                                       gcnsim_error *error);
+
+// The nearest step of any wave that writes to the span, before the position or from it on. For global memory
+// that includes the simulator's other runs, between which the host may have written too.
+gcnsim_status gcnsim_trace_find_write(gcnsim_trace *trace, gcnsim_trace_position position,
+                                      gcnsim_trace_direction direction, gcnsim_trace_span span, bool *found,
+                                      gcnsim_trace_position *writer, gcnsim_error *error);
+
+// The steps from the position on at which its wave arrives at a barrier, as many as there is room for.
+gcnsim_status gcnsim_trace_read_barriers(gcnsim_trace *trace, gcnsim_trace_position position, uint64_t *steps,
+                                         size_t capacity, size_t *count, gcnsim_error *error);
+
+// The run's code, by address. Of a large code object, the functions that were entered.
+gcnsim_status gcnsim_trace_read_listing(gcnsim_trace *trace, uint64_t run, const gcnsim_trace_line **lines,
+                                        size_t *count, gcnsim_error *error);
+
+// How often the run's recorded waves ran each instruction, by address.
+gcnsim_status gcnsim_trace_read_counts(gcnsim_trace *trace, uint64_t run, const gcnsim_trace_count **counts,
+                                       size_t *count, gcnsim_error *error);
+
+#endif
