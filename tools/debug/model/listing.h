@@ -1,0 +1,52 @@
+// A run's code with its source and its profile.
+#ifndef DEBUG_MODEL_LISTING_H
+#define DEBUG_MODEL_LISTING_H
+
+#include "debug/model/debugger.h"
+
+#include <gcnsim/dataflow.h>
+
+enum row_kind { ROW_FUNCTION, ROW_LABEL, ROW_SOURCE, ROW_INSTRUCTION, ROW_DATA };
+
+// A source row comes before each instruction whose line is not that of the one before.
+struct listing_row {
+    enum row_kind kind;
+    uint64_t address; // of the instruction that follows, for a row that is none
+    const char *text; // a name, an instruction, or a line of source, which is empty if the trace lacks it
+    const gcnsim_trace_line *line; // the function and the source position
+    // Of an instruction, over the run's recorded waves. `lanes` adds up the bits of EXEC.
+    uint64_t executions, lanes;
+};
+
+struct listing {
+    const char *target;
+    const struct listing_row *rows; // by address
+    size_t row_count;
+    uint64_t most_executions;
+};
+
+// That of the cursor's run. It lasts until the cursor leaves the run.
+const struct listing *debugger_listing(const struct debugger *debugger);
+
+// The instruction or the data that starts at the address, or NULL.
+const struct listing_row *find_row(const struct listing *listing, uint64_t address);
+
+// The registers, the branch target and the like. False for a row that is no valid instruction.
+bool describe_row(const struct listing *listing, const struct listing_row *row, gcnsim_instruction_info *info);
+
+enum { MAX_CODE_ADDRESSES = 64, CODE_NAME_SIZE = 160 };
+
+struct code_addresses {
+    size_t count;
+    uint64_t items[MAX_CODE_ADDRESSES];
+};
+
+// Reads 0x1a04 or *0x1a04, a label or a function with or without +OFFSET, LINE, or FILE:LINE. A line stands
+// for the start of each stretch of its code; one without code, for the next line that has some.
+gcnsim_status parse_code_location(const struct debugger *debugger, const char *text,
+                                  struct code_addresses *addresses, gcnsim_error *error);
+
+// "saxpy+0x90", or the plain address outside any function.
+void name_address(const struct listing *listing, uint64_t address, char text[CODE_NAME_SIZE]);
+
+#endif

@@ -1,0 +1,47 @@
+// What a user can print, watch and ask about: registers and memory, by name and by value.
+#ifndef DEBUG_MODEL_PLACE_H
+#define DEBUG_MODEL_PLACE_H
+
+#include "debug/model/debugger.h"
+
+enum { MAX_PLACE_SIZE = 4096, PLACE_TEXT_SIZE = 96 };
+
+struct place {
+    bool is_memory;
+    gcnsim_register reg;
+    uint32_t lane; // or GCNSIM_EVERY_LANE; of a scalar register, the lane whose bit is meant
+    gcnsim_trace_span span;
+};
+
+static inline bool has_lanes(gcnsim_register reg) {
+    return reg.file == GCNSIM_FILE_VECTOR || reg.file == GCNSIM_FILE_ACCUMULATOR;
+}
+
+static inline bool registers_overlap(gcnsim_register a, gcnsim_register b) {
+    return a.file == b.file && a.first < b.first + b.count && b.first < a.first + a.count;
+}
+
+// Reads, in any letter case and with or without gdb's $:
+//   v3  v3[37]  v[2:3][37]  s[4:5]  vcc  vcc[37]      registers, and lanes of them
+//   lds[0x40]  lds[0x40,16]  lds:0x40                 4 bytes, or as many as given; also gds, scratch and mem
+//   *0x1000000000  0x1000000000  *v[2:3]  lds[v1+8]   an address is a sum of numbers, registers and buffers
+//   y[5]  y+20                                        dword 5 of the buffer named y
+// A register in an address is read in the cursor's lane, unless it names one.
+gcnsim_status parse_place(const struct debugger *debugger, const char *text, struct place *place,
+                          gcnsim_error *error);
+
+// What parse_place reads: "v3[37]", "lds[0x40]", or "y[5]" within a named buffer.
+void name_place(const gcnsim_trace_run *run, const struct place *place, char text[PLACE_TEXT_SIZE]);
+
+// The buffer that holds the address, or NULL.
+const gcnsim_trace_buffer *buffer_at(const gcnsim_trace_run *run, uint64_t address);
+
+// In bytes, for one lane.
+size_t place_size(const struct place *place);
+
+// The place's bytes at the cursor; GCNSIM_EVERY_LANE stands for the cursor's lane. `is_known` is false for
+// memory of which a byte was never touched. The size is at most MAX_PLACE_SIZE.
+gcnsim_status read_place(struct debugger *debugger, const struct place *place, void *bytes, bool *is_known,
+                         gcnsim_error *error);
+
+#endif

@@ -1,0 +1,63 @@
+// Following a value back through the instructions, lanes, waves and memory that made it.
+#ifndef DEBUG_MODEL_WHY_H
+#define DEBUG_MODEL_WHY_H
+
+#include "debug/model/listing.h"
+#include "debug/model/place.h"
+
+enum origin {
+    ORIGIN_UNEXPLORED,  // not followed yet
+    ORIGIN_INSTRUCTION, // `writer` made it from the node's inputs, or from constants if it has none
+    ORIGIN_REPEAT,      // `writer` made it, and another node has the inputs
+    ORIGIN_LAUNCH,      // the register had it when the wave started
+    ORIGIN_INPUT,       // global memory had it when the run started
+    ORIGIN_UNWRITTEN,   // LDS, GDS or scratch that nothing has written
+    ORIGIN_UNRECORDED,  // older than the first recorded step, or from a workgroup that was left out
+};
+
+// A value at some moment, and where it came from.
+struct why_node {
+    struct place place;     // one dword of one lane, or at most 8 bytes of memory
+    gcnsim_input_role role; // for the instruction that used it
+    gcnsim_trace_position seen_at;
+    uint64_t value;
+    bool is_known;
+    enum origin origin;
+    gcnsim_trace_position writer;
+    uint64_t pc;
+    char instruction[256];
+    gcnsim_type type; // that the writer gave it, or GCNSIM_TYPE_UNKNOWN
+    unsigned depth;
+    size_t parent;                   // SIZE_MAX for a root
+    size_t first_input, input_count; // nodes, data first
+};
+
+// The roots come first: one for each dword of the place. Start with zeros.
+struct why {
+    struct why_node *nodes;
+    size_t node_count, root_count, capacity;
+    bool was_interrupted;
+};
+
+// Replaces what `why` holds by the story of a place at the cursor, in the cursor's lane unless it names one.
+// Data is followed, nearest first, through at most `limit` instructions. Conditions are followed for one
+// instruction, and addresses are left unexplored.
+gcnsim_status ask_why(struct debugger *debugger, const struct place *place, size_t limit, struct why *why,
+                      gcnsim_error *error);
+
+// Follows an unexplored node in the same way. It may move the nodes in memory, but not their numbers.
+gcnsim_status explore_why(struct debugger *debugger, struct why *why, size_t node, size_t limit,
+                          gcnsim_error *error);
+
+void free_why(struct why *why);
+
+// The node after this one, depth first, from node 0 on; SIZE_MAX after the last.
+size_t next_why_node(const struct why *why, size_t node, bool skip_inputs);
+
+// "", "kept", "across lanes", "condition" or "address".
+const char *role_name(gcnsim_input_role role);
+
+// For a node that no instruction explains: "from the launch", "input memory" and the like. Otherwise "".
+const char *origin_text(enum origin origin);
+
+#endif
