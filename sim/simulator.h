@@ -3,19 +3,13 @@
 
 #include "sim/launch/report.h"
 #include "sim/memory/address_space.h"
-
-// Host memory behind a buffer or a loaded code object.
-struct allocation {
-    struct allocation *next;
-    uint8_t *host; // NULL if the caller owns it
-    size_t size;
-    uint64_t base;
-    const gcnsim_code_object *object; // NULL for a buffer
-};
+#include "sim/services/hostcall.h"
 
 struct gcnsim_simulator {
     struct address_space memory;
-    struct allocation *allocations;
+    struct loaded_code *code;
+    struct crew *crew;
+    struct hostcall hostcall;
     struct bare_wave *waves;
     uint64_t launch_count;
     struct observer observers[MAX_OBSERVERS];
@@ -28,6 +22,11 @@ struct gcnsim_simulator {
 // Where the code object lies in guest memory. The first call loads it.
 gcnsim_status simulator_load(gcnsim_simulator *simulator, const gcnsim_code_object *object, uint64_t *base,
                              gcnsim_error *error);
+
+void simulator_unload_all(gcnsim_simulator *simulator);
+
+// Destroys the bare waves that run this code object, or all if it is NULL.
+void simulator_destroy_waves(gcnsim_simulator *simulator, const gcnsim_code_object *object);
 
 // A copy of the observer watches all later runs. Its context must not be NULL.
 gcnsim_status simulator_add_observer(gcnsim_simulator *simulator, const struct observer *observer,

@@ -5,6 +5,7 @@ target_sources(gcnsim_library PRIVATE
   audience.c
   code_cache.c
   control.c
+  crew.c
   cross_lane.c
   dispatch.c
   finding_list.c
@@ -20,6 +21,7 @@ target_sources(gcnsim_library PRIVATE
   scalar_float.c
   schedule.c
   semantics.c
+  shelf.c
   stop.c
   workgroup.c
   matrix/rearrange.c

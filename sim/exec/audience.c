@@ -9,7 +9,7 @@ gcnsim_status audience_start_run(struct dispatch *dispatch, const struct observe
         gcnsim_status status =
             observer->start_run ? observer->start_run(observer->context, dispatch, &run, error) : GCNSIM_OK;
         if (status) {
-            audience_end_run(dispatch, status, &(gcnsim_report){.printed = ""});
+            audience_end_run(dispatch, status, &(gcnsim_report)EMPTY_REPORT);
             return status;
         }
         if (!run)

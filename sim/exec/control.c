@@ -18,7 +18,6 @@ enum {
 };
 enum { STATUS_EXECZ = 1 << 9, STATUS_VCCZ = 1 << 10, STATUS_IN_WORKGROUP = 1 << 11, STATUS_VALID = 1 << 16 };
 enum { TRAP_ASSERT = 2, TRAP_DEBUG = 3 };
-enum { MESSAGE_INTERRUPT = 1 };
 
 static uint64_t next_pc(const struct op *op) {
     return op->sources[2].constant;
@@ -134,10 +133,10 @@ static struct op *set_kill(struct wave *wave, struct op *op) {
 static struct op *send_message(struct wave *wave, struct op *op) {
     const struct dispatch *dispatch = dispatch_of(wave);
     uint32_t message = (uint32_t)op->sources[0].constant & 0xffff;
-    bool is_handled = dispatch->on_message && dispatch->on_message(dispatch->context, wave, message);
-    if (is_handled || (message & 0xf) == MESSAGE_INTERRUPT)
-        return run_next(wave, op);
-    return stop_unsupported(wave, op, "s_sendmsg with any message but an interrupt");
+    const char *refused = is_interrupt(message) ? NULL : UNKNOWN_MESSAGE;
+    if (dispatch->on_message)
+        refused = dispatch->on_message(dispatch->message_context, wave, message);
+    return refused ? stop_unsupported(wave, op, refused) : run_next(wave, op);
 }
 
 // Time is the wave's own count of instructions, so that a run repeats and a wait for the clock ends.

@@ -1,5 +1,6 @@
-// Starts the threads of a dispatch, and merges what they found.
+// Gives the threads of a dispatch their workers, and merges what they found.
 #include "sim/clock.h"
+#include "sim/exec/crew.h"
 #include "sim/exec/worker.h"
 #include "sim/memory/pages.h"
 
@@ -8,11 +9,6 @@
 #include <stdlib.h>
 
 #define PROGRESS_INTERVAL 0.2 // seconds
-
-struct thread {
-    struct worker worker;
-    pthread_t handle;
-};
 
 struct progress {
     const struct worker *worker;
@@ -39,22 +35,6 @@ static void destroy_groups(const struct team *team, struct workgroup *group) {
     }
 }
 
-// Lane code needs the default floating-point environment, whatever the caller has set.
-static void work(struct worker *worker, struct progress *progress) {
-    fenv_t environment;
-    fegetenv(&environment);
-    fesetenv(FE_DFL_ENV);
-    run_workgroups(worker, progress ? report_progress : NULL, progress);
-    fesetenv(&environment);
-    destroy_groups(worker->team, worker->spare);
-    code_cache_clear(&worker->code);
-}
-
-static void *thread_main(void *worker) {
-    work(worker, NULL);
-    return NULL;
-}
-
 void worker_prepare(struct worker *worker, struct team *team) {
     worker->dispatch = team->dispatch;
     worker->team = team;
@@ -70,17 +50,47 @@ bool worker_track_writes(struct worker *worker) {
 
 void worker_publish_writes(struct worker *worker) {
     struct address_space *memory = worker->dispatch->memory;
-    for (size_t i = 0; i < memory->count; i++)
+    for (size_t i = 0; worker->written && i < memory->count; i++)
         if (worker->written[i].end)
             range_include(&memory->regions[i].written, worker->written[i].begin, worker->written[i].end);
     free(worker->written);
     worker->written = NULL;
 }
 
-static bool hire(struct thread *threads, unsigned index, struct team *team) {
-    worker_prepare(&threads[index].worker, team);
-    threads[index].worker.index = index;
-    return worker_track_writes(&threads[index].worker);
+// Lane code needs the default floating-point environment, whatever the caller has set.
+static void work(struct worker *worker) {
+    struct progress progress = {worker, clock_seconds()};
+    bool reports = worker->index == 0 && worker->dispatch->on_progress;
+    fenv_t environment;
+    fegetenv(&environment);
+    fesetenv(FE_DFL_ENV);
+    run_workgroups(worker, reports ? report_progress : NULL, &progress);
+    fesetenv(&environment);
+    destroy_groups(worker->team, worker->spare);
+}
+
+struct staff {
+    struct team team;
+    struct worker workers[];
+};
+
+static void work_on_thread(void *context, unsigned index, struct shelf *shelf) {
+    struct staff *staff = context;
+    struct worker *worker = &staff->workers[index];
+    worker_prepare(worker, &staff->team);
+    worker->index = index;
+    struct translations *kept = shelf_take(shelf, worker->dispatch);
+    if (!kept || !worker_track_writes(worker)) {
+        worker->outcome.status = GCNSIM_ERROR;
+        return;
+    }
+    worker->code = kept->code;
+    worker->vgprs_used = kept->vgprs_used;
+    worker->agprs_used = kept->agprs_used;
+    work(worker);
+    kept->code = worker->code;
+    kept->vgprs_used = worker->vgprs_used;
+    kept->agprs_used = worker->agprs_used;
 }
 
 static void merge_worker(struct outcome *outcome, struct worker *worker) {
@@ -97,50 +107,35 @@ static void merge_worker(struct outcome *outcome, struct worker *worker) {
 void team_prepare(struct team *team, const struct dispatch *dispatch) {
     const gcnsim_geometry *geometry = &dispatch->geometry;
     team->dispatch = dispatch;
-    team->group_count =
-        (uint64_t)groups_along(geometry, 0) * groups_along(geometry, 1) * groups_along(geometry, 2);
+    team->group_count = count_groups(geometry);
     team->worker_count = (unsigned)min_u64(dispatch->threads, team->group_count);
-    uint32_t block_size = geometry->block[0] * geometry->block[1] * geometry->block[2];
-    team->waves_per_group = (block_size + WAVE_LANES - 1) / WAVE_LANES;
+    team->waves_per_group = count_group_waves(geometry);
     fill_work_item_ids(dispatch, geometry->block, team->work_item_ids);
     atomic_init(&team->cutoff, team->group_count);
     atomic_init(&team->next_group, 0);
     pthread_mutex_init(&team->gds.lock, NULL);
+    if (dispatch->is_cooperative)
+        team->gds.resources[0] =
+            (struct gws_resource){.counter = (uint32_t)team->group_count - 1, .is_initialised = true};
 }
 
 void team_release(struct team *team) {
     pthread_mutex_destroy(&team->gds.lock);
 }
 
-// The calling thread is the first worker. If the host refuses more threads, fewer do the work.
-static void run_threads(struct team *team, struct thread *threads, struct outcome *outcome) {
-    unsigned started = 1;
-    while (started < team->worker_count && hire(threads, started, team) &&
-           !pthread_create(&threads[started].handle, NULL, thread_main, &threads[started].worker))
-        started++;
-    struct progress progress = {&threads[0].worker, clock_seconds()};
-    work(&threads[0].worker, team->dispatch->on_progress ? &progress : NULL);
-    for (unsigned i = 1; i < started; i++)
-        pthread_join(threads[i].handle, NULL);
-    outcome->status = GCNSIM_OK;
-    for (unsigned i = 0; i < started; i++)
-        merge_worker(outcome, &threads[i].worker);
-}
-
 void dispatch_run(const struct dispatch *dispatch, struct outcome *outcome) {
     *outcome = (struct outcome){.status = GCNSIM_ERROR};
     for (size_t i = 0; i < dispatch->memory->count; i++)
         dispatch->memory->regions[i].written = (gcnsim_range){0, 0};
-    struct team *team = pages_allocate(sizeof *team, PAGES_SPARSE);
-    if (!team)
+    size_t size = sizeof(struct staff) + dispatch->threads * sizeof(struct worker);
+    struct staff *staff = pages_allocate(size, PAGES_SPARSE);
+    if (!staff)
         return;
-    team_prepare(team, dispatch);
-    struct thread *threads = pages_allocate(team->worker_count * sizeof *threads, PAGES_SPARSE);
-    if (threads && hire(threads, 0, team))
-        run_threads(team, threads, outcome);
-    for (unsigned i = 0; threads && i < team->worker_count; i++)
-        free(threads[i].worker.written);
-    pages_free(threads, team->worker_count * sizeof *threads);
-    team_release(team);
-    pages_free(team, sizeof *team);
+    team_prepare(&staff->team, dispatch);
+    unsigned count = crew_run(dispatch->crew, staff->team.worker_count, work_on_thread, staff);
+    outcome->status = GCNSIM_OK;
+    for (unsigned i = 0; i < count; i++)
+        merge_worker(outcome, &staff->workers[i]);
+    team_release(&staff->team);
+    pages_free(staff, size);
 }

@@ -21,8 +21,14 @@ struct wave_template {
     unsigned vgpr_count, agpr_count;
 };
 
-// Answers s_sendmsg, on the thread that runs the wave. Returns false for a message that it does not know.
-typedef bool message_handler(void *context, const struct wave *wave, uint32_t message);
+// Answers s_sendmsg, on the thread that runs the wave. Returns what gcnsim cannot execute, or NULL.
+typedef const char *message_handler(void *context, const struct wave *wave, uint32_t message);
+
+#define UNKNOWN_MESSAGE "s_sendmsg with any message but an interrupt"
+
+static inline bool is_interrupt(uint32_t message) {
+    return (message & 0xf) == 1;
+}
 
 struct dispatch {
     // What runs, for observers.
@@ -42,15 +48,18 @@ struct dispatch {
     uint32_t wave_scratch_size;  // for all lanes of a wave
     uint32_t spare_scratch_size; // what a wave may use beyond that, with a warning
     bool has_dynamic_stack;
+    bool is_cooperative; // every workgroup gets to be resident, and GWS resource 0 is a barrier for them all
 
     unsigned threads;
     uint64_t max_steps;
     gcnsim_simd simd; // one that the host has
     struct audience audience;
     struct finding_list *findings;
+    struct crew *crew;
     gcnsim_progress_callback *on_progress;
-    message_handler *on_message;
     void *context;
+    message_handler *on_message;
+    void *message_context;
 };
 
 // What a plain run warns of: the kernel goes on, but hardware would not have behaved the same.
@@ -69,6 +78,8 @@ struct group_finding {
     uint64_t group;         // the workgroup's place in launch order
 };
 
+#define EMPTY_REPORT {.printed = "", .printed_errors = ""}
+
 struct outcome {
     gcnsim_status status; // GCNSIM_ERROR means that memory ran out
     struct group_finding stop;
@@ -79,6 +90,14 @@ struct outcome {
 
 static inline uint32_t groups_along(const gcnsim_geometry *geometry, unsigned axis) {
     return (geometry->grid[axis] - 1) / geometry->block[axis] + 1;
+}
+
+static inline uint64_t count_groups(const gcnsim_geometry *geometry) {
+    return (uint64_t)groups_along(geometry, 0) * groups_along(geometry, 1) * groups_along(geometry, 2);
+}
+
+static inline unsigned count_group_waves(const gcnsim_geometry *geometry) {
+    return (geometry->block[0] * geometry->block[1] * geometry->block[2] + WAVE_LANES - 1) / WAVE_LANES;
 }
 
 // Runs every workgroup, and leaves in each region the range that was written.

@@ -34,7 +34,10 @@ static bool operate(struct wave *wave, enum isa_opcode opcode, struct gws_resour
     switch (opcode) {
     case OP_DS_GWS_BARRIER: return meet_at_barrier(wave, resource, value);
     case OP_DS_GWS_SEMA_P: return take_semaphore(wave, resource);
-    case OP_DS_GWS_INIT: resource->counter = value; break;
+    case OP_DS_GWS_INIT:
+        resource->counter = value;
+        resource->is_initialised = true;
+        break;
     case OP_DS_GWS_SEMA_V: resource->counter++; break;
     case OP_DS_GWS_SEMA_BR: resource->counter += value; break;
     default: resource->counter = resource->waiting; break;
@@ -54,10 +57,47 @@ struct op *run_gws(struct wave *wave, struct op *op) {
         ((wave->registers[REG_M0] >> 16) + instruction->modifiers[MOD_OFFSET0]) % GWS_RESOURCE_COUNT;
     struct gds *gds = &wave->worker->team->gds;
     pthread_mutex_lock(&gds->lock);
-    bool goes_on = operate(wave, instruction->opcode, &gds->resources[index], value);
+    struct gws_resource *resource = &gds->resources[index];
+    bool is_unprepared = instruction->opcode == OP_DS_GWS_BARRIER && !resource->is_initialised;
+    bool is_first_try = !wave->gws_ticket;
+    bool goes_on = !is_unprepared && operate(wave, instruction->opcode, resource, value);
+    if (is_first_try || goes_on)
+        gds->changes++;
     pthread_mutex_unlock(&gds->lock);
+    if (is_unprepared)
+        return stop_wave(
+            wave, op, GCNSIM_FAULT, "barrier", exec,
+            "nothing has initialised GWS resource %u: a grid-wide sync needs a cooperative launch", index);
     if (!goes_on)
         return leave_with(wave, op, EVENT_BLOCKED);
     wave->gws_ticket = 0;
     return run_next(wave, op);
+}
+
+void gws_count_thread(struct gds *gds, int change) {
+    pthread_mutex_lock(&gds->lock);
+    gds->threads += (unsigned)change;
+    gds->changes++;
+    pthread_mutex_unlock(&gds->lock);
+}
+
+bool gws_is_deadlocked(struct gds *gds, uint64_t changes, uint64_t *last_stuck) {
+    pthread_mutex_lock(&gds->lock);
+    bool is_current = changes == gds->changes;
+    if (is_current && *last_stuck != changes) {
+        gds->stuck_threads = gds->stuck_at == changes ? gds->stuck_threads + 1 : 1;
+        gds->stuck_at = *last_stuck = changes;
+    }
+    bool is_deadlocked = is_current && gds->stuck_threads == gds->threads;
+    pthread_mutex_unlock(&gds->lock);
+    return is_deadlocked;
+}
+
+// The status is that of the step limit, which any other stop outranks: the wave may wait for one that
+// faulted.
+void stop_in_deadlock(struct wave *wave) {
+    stop_wave(
+        wave, NULL, GCNSIM_LIMIT, "barrier", read_pair(wave, REG_EXEC),
+        "the wave would wait here for ever, since no other can go on: do all workgroups reach the sync?");
+    place_finding(wave, wave->pc, wave->steps + 1, &wave->worker->stop_finding);
 }

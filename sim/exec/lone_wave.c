@@ -51,6 +51,8 @@ static void run_to_event(struct lone_wave *lone) {
         wave->event = EVENT_NONE;
         forget_stale_translations(lone);
         run_wave(wave, SLICE);
+        if (wave->event == EVENT_BLOCKED)
+            stop_in_deadlock(wave);
         if (wave->event == EVENT_BARRIER) {
             TELL_AUDIENCE(&lone->worker.dispatch->audience, wave->group, pass_barrier, wave->group);
         }

@@ -25,6 +25,7 @@ static void leave_block(struct wave *wave, const struct op *exit) {
     case EVENT_BARRIER: wave->pc = exit->target_pc; break;
     case EVENT_JUMP: wave->event = EVENT_NONE; break;
     case EVENT_BLOCKED:
+        wave->steps--; // it counts when it succeeds
         wave->pc = exit->pc;
         wave->worker->saw_polling = true;
         break;

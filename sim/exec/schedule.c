@@ -4,6 +4,9 @@
 // memory, though, so waves run in time slices, and a thread whose workgroups are not ending starts more.
 #include "sim/exec/audience.h"
 
+#include <limits.h>
+#include <sched.h>
+
 enum {
     TIME_SLICE = 4096,          // instructions
     PATIENCE = 1 << 22,         // instructions without a workgroup ending, before waiting is suspected
@@ -76,7 +79,7 @@ static void admit(struct worker *worker, unsigned count) {
 
 static void admit_as_many_again(struct worker *worker) {
     size_t share = RESIDENT_MEMORY / worker->team->worker_count / workgroup_footprint(worker->team);
-    uint64_t limit = max_u64(share, MIN_RESIDENT_LIMIT);
+    uint64_t limit = worker->dispatch->is_cooperative ? UINT_MAX : max_u64(share, MIN_RESIDENT_LIMIT);
     admit(worker, (unsigned)min_u64(worker->resident_count, limit - worker->resident_count));
 }
 
@@ -147,12 +150,15 @@ static void favour_oldest(struct worker *worker, uint64_t steps) {
     struct wave *oldest = group->waves;
     uint64_t until = worker->outcome.wave_instructions + steps;
     while (group->waves_alive && worker->outcome.wave_instructions < until) {
-        if (oldest->event == EVENT_END)
+        while (oldest->event == EVENT_END)
             oldest++;
-        else if (oldest->event == EVENT_NONE)
+        uint64_t before = worker->outcome.wave_instructions;
+        if (oldest->event == EVENT_NONE)
             run_slice(worker, oldest);
         else
             run_turn(worker, group);
+        if (worker->outcome.wave_instructions == before)
+            return;
     }
 }
 
@@ -166,25 +172,55 @@ static void bound_code_cache(struct worker *worker) {
             group->waves[i].next_block = NULL;
 }
 
+// Every wave that this thread can hold is blocked, or at a barrier behind one that is.
+static void wait_for_other_threads(struct worker *worker, uint64_t gws_changes) {
+    struct workgroup *group = worker->resident;
+    if (!gws_is_deadlocked(&worker->team->gds, gws_changes, &worker->last_stuck)) {
+        sched_yield();
+        return;
+    }
+    for (struct wave *wave = group->waves; wave < group->waves + group->wave_count; wave++) {
+        if (wave->gws_ticket) {
+            stop_in_deadlock(wave);
+            stop_launch(worker, worker->stop_status, group->index);
+            return;
+        }
+    }
+}
+
+// Sees to it that waves which wait for other workgroups get them.
+static void help_waiting_waves(struct worker *worker, uint64_t round_steps, bool is_stalled,
+                               uint64_t gws_changes) {
+    unsigned count_before = worker->resident_count;
+    if (is_stalled)
+        favour_oldest(worker, round_steps);
+    if (is_stalled || worker->saw_polling)
+        admit_as_many_again(worker);
+    if (!round_steps && worker->resident_count == count_before)
+        wait_for_other_threads(worker, gws_changes);
+}
+
 void run_workgroups(struct worker *worker, void (*on_round)(void *context), void *context) {
+    struct gds *gds = &worker->team->gds;
     uint64_t last_progress = 0;
+    gws_count_thread(gds, 1);
     for (unsigned round = 1;; round++) {
         if (!worker->resident)
             admit(worker, 1);
         if (!worker->resident)
-            return;
+            break;
         worker->saw_polling = false;
         uint64_t round_start = worker->outcome.wave_instructions;
+        uint64_t gws_changes = gds->changes;
         bool progressed = run_round(worker);
+        uint64_t now = worker->outcome.wave_instructions;
         if (progressed)
-            last_progress = worker->outcome.wave_instructions;
-        bool is_stalled = worker->outcome.wave_instructions - last_progress > PATIENCE;
-        if (is_stalled)
-            favour_oldest(worker, worker->outcome.wave_instructions - round_start);
-        if (is_stalled || (!progressed && worker->saw_polling))
-            admit_as_many_again(worker);
+            last_progress = now;
+        else
+            help_waiting_waves(worker, now - round_start, now - last_progress > PATIENCE, gws_changes);
         bound_code_cache(worker);
         if (on_round && (!progressed || round % GROUPS_PER_ROUND == 0))
             on_round(context);
     }
+    gws_count_thread(gds, -1);
 }

@@ -52,6 +52,8 @@ struct worker {
     unsigned vgprs_used, agprs_used; // to clear for each wave; more than allocated if the code strays
     bool saw_polling;                // a wave did what waiting on memory looks like
 
+    uint64_t last_stuck; // see gws_is_deadlocked
+
     gcnsim_status stop_status; // of the wave that has just stopped
     gcnsim_finding stop_finding;
 

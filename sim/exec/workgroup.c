@@ -95,6 +95,7 @@ static void start_wave(struct wave *wave, uint64_t exec, uint32_t ids[3][WAVE_LA
     wave->steps = 0;
     wave->event = EVENT_NONE;
     wave->next_block = NULL;
+    wave->gws_ticket = 0;
     start_sgprs(wave, exec);
     unsigned id_rows = worker->dispatch->start.work_item_ids;
     memcpy(&wave->registers[SLOT_FIRST_VGPR], ids, id_rows * row_size);

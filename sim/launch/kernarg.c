@@ -56,7 +56,7 @@ static uint64_t hidden_value(const struct segments *segments, const struct launc
     case HIDDEN_HEAP: return ADDRESS_DEVICE_HEAP;
     case HIDDEN_DEFAULT_QUEUE:
     case HIDDEN_COMPLETION_ACTION: return ADDRESS_DEVICE_QUEUE;
-    case HIDDEN_MULTIGRID_SYNC: return ADDRESS_MULTIGRID;
+    case HIDDEN_MULTIGRID_SYNC: return plan->options->cooperative ? ADDRESS_MULTIGRID : 0;
     }
     return 0;
 }

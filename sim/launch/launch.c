@@ -6,10 +6,13 @@
 #include "sim/launch/wave_template.h"
 #include "sim/simulator.h"
 
+#include <inttypes.h>
+
 enum { ENTRY_ALIGNMENT = 256 };
 
 struct launch {
     struct report *report;
+    struct hostcall *hostcall; // NULL if the kernel makes no host calls
     struct launch_plan plan;
     struct segments segments;
     struct dispatch dispatch;
@@ -32,11 +35,41 @@ static gcnsim_status size_scratch(struct launch *launch, gcnsim_error *error) {
     return GCNSIM_OK;
 }
 
+static bool has_hidden(const gcnsim_kernel *kernel, enum hidden_kind kind) {
+    for (size_t i = 0; i < kernel->hidden_count; i++)
+        if (kernel->hidden[i].kind == kind)
+            return true;
+    return false;
+}
+
+static void collect_host_calls(const struct launch *launch) {
+    struct report *report = launch->report;
+    struct messages *messages = &launch->hostcall->messages;
+    messages_finish(messages);
+    const struct printed_text *output = &messages->streams[STREAM_OUTPUT];
+    const struct printed_text *errors = &messages->streams[STREAM_ERROR];
+    if (output->text) {
+        report->view.printed = report->printed = output->text;
+        report->view.printed_size = output->size;
+    }
+    if (errors->text) {
+        report->view.printed_errors = report->printed_errors = errors->text;
+        report->view.printed_errors_size = errors->size;
+    }
+    if (messages->has_lost_text)
+        note_run_finding(&launch->dispatch, "limit", GCNSIM_SEVERITY_WARNING,
+                         "the kernel printed more than %d MiB, or than memory holds, so output was lost",
+                         MAX_PRINTED_SIZE >> 20);
+    *messages = (struct messages){0};
+}
+
 static gcnsim_status collect_printed(void *context, gcnsim_error *error) {
     const struct launch *launch = context;
     const struct segments *segments = &launch->segments;
     struct report *report = launch->report;
-    if (!segments->printf_buffer)
+    if (launch->hostcall)
+        collect_host_calls(launch);
+    if (!segments->printf_buffer || report->printed)
         return GCNSIM_OK;
     bool overflowed = false;
     gcnsim_status status =
@@ -67,6 +100,23 @@ static void warn_of_descriptor(const struct launch *launch, const struct launch_
                          launch->segments.missing_argument_size, info->kernarg_size);
 }
 
+static gcnsim_status prepare_services(gcnsim_simulator *simulator, struct launch *launch,
+                                      gcnsim_error *error) {
+    struct dispatch *dispatch = &launch->dispatch;
+    uint64_t groups = count_groups(&dispatch->geometry);
+    dispatch->is_cooperative = launch->plan.options->cooperative;
+    if (dispatch->is_cooperative &&
+        groups > GCNSIM_MAX_COOPERATIVE_WAVES / count_group_waves(&dispatch->geometry))
+        return fail(error, GCNSIM_ERROR,
+                    "%" PRIu64 " workgroups are too many for a cooperative launch, which may have %d waves",
+                    groups, GCNSIM_MAX_COOPERATIVE_WAVES);
+    if (!has_hidden(dispatch->kernel, HIDDEN_HOSTCALL_BUFFER) && !has_hidden(dispatch->kernel, HIDDEN_HEAP))
+        return GCNSIM_OK;
+    TRY(hostcall_begin(&simulator->hostcall, dispatch, error));
+    launch->hostcall = &simulator->hostcall;
+    return GCNSIM_OK;
+}
+
 static gcnsim_status prepare(gcnsim_simulator *simulator, struct launch *launch, gcnsim_error *error) {
     struct launch_plan *plan = &launch->plan;
     struct dispatch *dispatch = &launch->dispatch;
@@ -84,7 +134,7 @@ static gcnsim_status prepare(gcnsim_simulator *simulator, struct launch *launch,
     dispatch->start = wave_template_for(plan, &layout, &launch->segments);
     dispatch->lds_size = (uint32_t)round_up(launch->segments.lds_size, dispatch->target->lds_granule);
     warn_of_descriptor(launch, &layout);
-    return GCNSIM_OK;
+    return prepare_services(simulator, launch, error);
 }
 
 gcnsim_status gcnsim_launch(gcnsim_simulator *simulator, const gcnsim_kernel *kernel,
@@ -99,6 +149,8 @@ gcnsim_status gcnsim_launch(gcnsim_simulator *simulator, const gcnsim_kernel *ke
     gcnsim_status status = prepare(simulator, &launch, error);
     if (!status)
         status = run_dispatch(simulator, &launch.dispatch, collect_printed, &launch, error);
+    if (launch.hostcall)
+        launch.hostcall->is_clean = status == GCNSIM_OK || status == GCNSIM_FINDINGS;
     segments_release(&launch.segments, &simulator->memory);
     simulator->report.view.seconds = clock_seconds() - start;
     return status;

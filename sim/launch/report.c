@@ -15,17 +15,20 @@ void report_init(struct report *report) {
 
 void report_release(struct report *report) {
     free(report->printed);
+    free(report->printed_errors);
     pthread_mutex_destroy(&report->found.lock);
 }
 
 void report_restart(struct report *report) {
-    report->view =
-        (gcnsim_report){.findings = report->findings, .approximate = report->approximate, .printed = ""};
+    report->view = (gcnsim_report)EMPTY_REPORT;
+    report->view.findings = report->findings;
+    report->view.approximate = report->approximate;
 }
 
 void report_clear(struct report *report) {
     free(report->printed);
-    report->printed = NULL;
+    free(report->printed_errors);
+    report->printed = report->printed_errors = NULL;
     struct finding_list *found = &report->found;
     found->count = found->warning_count = found->left_out = 0;
     found->has_errors = false;

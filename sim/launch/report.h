@@ -9,7 +9,7 @@ enum { MAX_FINDINGS = MAX_LISTED_FINDINGS + 1 + WARNING_COUNT + 1 };
 
 struct report {
     gcnsim_report view;
-    char *printed;
+    char *printed, *printed_errors;
     struct finding_list found;
     gcnsim_finding findings[MAX_FINDINGS];
     const char *approximate[OP_COUNT];

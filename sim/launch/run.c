@@ -37,6 +37,7 @@ gcnsim_status start_dispatch(gcnsim_simulator *simulator, const gcnsim_code_obje
         .threads = options->threads ? options->threads : usable_cores(),
         .max_steps = options->max_steps ? options->max_steps : GCNSIM_DEFAULT_MAX_STEPS,
         .simd = options->simd == GCNSIM_SIMD_BEST ? best : options->simd,
+        .crew = simulator->crew,
         .findings = &simulator->report.found,
         .on_progress = options->on_progress,
         .context = options->context,

@@ -2,6 +2,7 @@
 
 #include "sim/bits.h"
 #include "sim/error.h"
+#include "sim/exec/dispatch.h"
 #include "sim/memory/address_map.h"
 #include "sim/memory/pages.h"
 
@@ -24,6 +25,15 @@ enum { DISPATCH_HEADER = 2 | 2 << 9 | 2 << 11 };
 
 // Offsets in amd_queue_t.
 enum { QUEUE_SHARED_APERTURE_HIGH = 0x40, QUEUE_PRIVATE_APERTURE_HIGH = 0x44 };
+
+// Offsets in the device library's mg_info, and then the counters that it points at.
+enum {
+    SYNC_COUNTERS_ADDRESS = 0,
+    SYNC_GRID_COUNT = 12,
+    SYNC_ITEM_COUNT = 24,
+    SYNC_GROUP_COUNT = 40,
+    SYNC_COUNTERS = 48
+};
 
 static void fill_packet(struct segments *segments, const struct launch_plan *plan) {
     uint8_t *packet = segments->packet;
@@ -59,6 +69,20 @@ static bool prepare_printf_buffer(struct segments *segments, const gcnsim_code_o
     return address_space_map(memory, region, "the printf buffer");
 }
 
+// The launch is described as the only grid of a multi-grid launch, so that either kind of sync works.
+static bool prepare_grid_sync(struct segments *segments, const struct launch_plan *plan,
+                              struct address_space *memory) {
+    const uint32_t *grid = plan->geometry.grid;
+    uint8_t *sync = segments->grid_sync;
+    store_bytes(sync + SYNC_COUNTERS_ADDRESS, ADDRESS_MULTIGRID + SYNC_COUNTERS, 8);
+    store_bytes(sync + SYNC_GRID_COUNT, 1, 4);
+    store_bytes(sync + SYNC_ITEM_COUNT, (uint64_t)grid[0] * grid[1] * grid[2], 8);
+    store_bytes(sync + SYNC_GROUP_COUNT, count_groups(&plan->geometry), 4);
+    struct region region = {
+        .base = ADDRESS_MULTIGRID, .size = GRID_SYNC_SIZE, .host = sync, .writable = true};
+    return address_space_map(memory, region, "the state of the grid-wide sync");
+}
+
 gcnsim_status segments_prepare(struct segments *segments, const struct launch_plan *plan,
                                struct address_space *memory, gcnsim_error *error) {
     gcnsim_status status = kernarg_build(segments, plan, error);
@@ -72,7 +96,8 @@ gcnsim_status segments_prepare(struct segments *segments, const struct launch_pl
                   map_read_only(memory, ADDRESS_DISPATCH_PACKET, segments->packet, DISPATCH_PACKET_SIZE,
                                 "the dispatch packet") &&
                   map_read_only(memory, ADDRESS_QUEUE, segments->queue, QUEUE_SIZE, "the queue") &&
-                  prepare_printf_buffer(segments, plan->kernel->object, memory);
+                  prepare_printf_buffer(segments, plan->kernel->object, memory) &&
+                  (!plan->options->cooperative || prepare_grid_sync(segments, plan, memory));
     return mapped ? GCNSIM_OK : fail_no_memory(error);
 }
 
@@ -81,6 +106,7 @@ void segments_release(struct segments *segments, struct address_space *memory) {
     address_space_unmap(memory, ADDRESS_DISPATCH_PACKET);
     address_space_unmap(memory, ADDRESS_QUEUE);
     address_space_unmap(memory, ADDRESS_PRINTF_BUFFER);
+    address_space_unmap(memory, ADDRESS_MULTIGRID);
     free(segments->kernarg);
     pages_free(segments->printf_buffer, segments->printf_buffer_size);
 }

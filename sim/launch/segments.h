@@ -1,5 +1,5 @@
-// The memory that a runtime prepares for one launch: kernarg segment, dispatch packet, queue and printf
-// buffer.
+// The memory that a runtime prepares for one launch: kernarg segment, dispatch packet, queue, printf
+// buffer and the state of a grid-wide sync.
 #ifndef SIM_LAUNCH_SEGMENTS_H
 #define SIM_LAUNCH_SEGMENTS_H
 
@@ -7,8 +7,9 @@
 #include "sim/memory/address_space.h"
 
 #include <gcnsim/launch.h>
+#include <stdalign.h>
 
-enum { DISPATCH_PACKET_SIZE = 64, QUEUE_SIZE = 256 };
+enum { DISPATCH_PACKET_SIZE = 64, QUEUE_SIZE = 256, GRID_SYNC_SIZE = 64 };
 
 // Everything that is settled about a launch before memory is prepared.
 struct launch_plan {
@@ -27,6 +28,7 @@ struct segments {
     uint32_t lds_size;            // static and dynamic
     uint8_t packet[DISPATCH_PACKET_SIZE];
     uint8_t queue[QUEUE_SIZE];
+    alignas(8) uint8_t grid_sync[GRID_SYNC_SIZE];
     uint8_t *printf_buffer;
     size_t printf_buffer_size;
 };

@@ -75,6 +75,9 @@ const struct image_layout *code_object_image_layout(const gcnsim_code_object *ob
 gcnsim_status code_object_find_function(const gcnsim_code_object *object, const char *name, uint64_t *address,
                                         const char **plain, gcnsim_error *error);
 
+gcnsim_status code_object_find_variable(const gcnsim_code_object *object, const char *name, uint64_t *address,
+                                        uint64_t *size, gcnsim_error *error);
+
 // Fills zeroed memory of the layout's size with the image, relocated to run at `base`.
 gcnsim_status code_object_place(const gcnsim_code_object *object, uint64_t base, uint8_t *image,
                                 gcnsim_error *error);

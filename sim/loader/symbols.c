@@ -151,3 +151,21 @@ const struct label *function_at(const gcnsim_code_object *object, uint64_t addre
         label = &object->labels.items[label->function];
     return label->address >= part->address ? label : NULL;
 }
+
+gcnsim_status code_object_find_variable(const gcnsim_code_object *object, const char *name, uint64_t *address,
+                                        uint64_t *size, gcnsim_error *error) {
+    for (size_t i = 0; i < object->modules.count; i++) {
+        const struct symbol_table *table = &object->modules.items[i].all_symbols;
+        for (size_t j = 0; j < table->count; j++) {
+            const struct symbol *symbol = &table->symbols[j];
+            if (symbol->place != SYMBOL_IN_IMAGE || symbol->in_code || strcmp(symbol->name, name) != 0)
+                continue;
+            if (!range_fits(symbol->value, symbol->size, object->layout.size))
+                return DAMAGED(error, "variable '%.200s' lies outside the file's memory", name);
+            *address = symbol->value;
+            *size = symbol->size;
+            return GCNSIM_OK;
+        }
+    }
+    return fail(error, GCNSIM_ERROR, "the code object has no variable '%.200s'", name);
+}

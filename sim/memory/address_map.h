@@ -20,8 +20,8 @@
 #define SCRATCH_OFFSET_FROM_HIDDEN_BASE 0x40000000U
 #define ADDRESS_HIDDEN_PRIVATE_BASE (ADDRESS_SCRATCH - SCRATCH_OFFSET_FROM_HIDDEN_BASE)
 
-// Hidden arguments for services of a runtime point here, where nothing is mapped, so that a kernel that
-// uses one can be told so.
+// Hidden arguments for services of a runtime point here. Where nothing is mapped, a kernel that uses one can
+// be told so.
 #define ADDRESS_HOSTCALL_BUFFER (6 * ADDRESS_SPACING)
 #define ADDRESS_DEVICE_HEAP (7 * ADDRESS_SPACING)
 #define ADDRESS_DEVICE_QUEUE (8 * ADDRESS_SPACING)
@@ -31,7 +31,8 @@
 #define ADDRESS_RETURN (10 * ADDRESS_SPACING)
 
 #define ADDRESS_FIRST_ALLOCATION (16 * ADDRESS_SPACING)
-#define ADDRESS_LIMIT (UINT64_C(1) << 47)
+// Linux puts a program and its heap above this, and callers may map those at their own addresses.
+#define ADDRESS_LIMIT (UINT64_C(5) << 44)
 
 // SH_MEM_BASES holds only the top 16 bits of an aperture. Each spans 4 GiB.
 #define APERTURE_SHARED (UINT64_C(1) << 48)

@@ -1,32 +1,49 @@
 #include "sim/memory/address_space.h"
 
 #include "sim/memory/address_map.h"
+#include "sim/memory/pages.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-// Half of the addresses are given out with wide gaps, and the rest serve programs with thousands of buffers.
+// The first addresses are given out with wide gaps. The rest serve programs with thousands of buffers, and
+// are used over again.
+#define FIRST_CROWDED (UINT64_C(1) << 46)
 #define CROWDED_SPACING (UINT64_C(1) << 24)
 
+enum { FREED_REMEMBERED = 4096 };
+
 void address_space_release(struct address_space *space) {
+    for (size_t i = 0; i < space->count; i++)
+        if (space->regions[i].owner == OWNER_SIMULATOR)
+            pages_free(space->regions[i].host, space->regions[i].size);
     free(space->regions);
+    free(space->freed);
 }
 
 static uint64_t take_addresses(struct address_space *space, uint64_t size) {
     uint64_t base = space->next_free ? space->next_free : ADDRESS_FIRST_ALLOCATION;
     if (base >= ADDRESS_LIMIT || size > ADDRESS_LIMIT - base)
         return 0;
-    uint64_t spacing = base < ADDRESS_LIMIT / 2 ? ADDRESS_SPACING : CROWDED_SPACING;
+    uint64_t spacing = base < FIRST_CROWDED ? ADDRESS_SPACING : CROWDED_SPACING;
     space->next_free = (base + size + spacing / 2 + spacing - 1) & ~(spacing - 1);
     return base;
 }
 
-uint64_t address_space_reserve(struct address_space *space, uint64_t size) {
+static uint64_t take_unmapped_addresses(struct address_space *space, uint64_t size) {
     uint64_t base = take_addresses(space, size);
     while (base && address_space_overlap(space, base, space->next_free - base))
         base = take_addresses(space, size);
     return base;
+}
+
+uint64_t address_space_reserve(struct address_space *space, uint64_t size) {
+    uint64_t base = take_unmapped_addresses(space, size);
+    if (base || space->next_free < FIRST_CROWDED)
+        return base;
+    space->next_free = FIRST_CROWDED;
+    return take_unmapped_addresses(space, size);
 }
 
 static size_t count_starting_by(const struct address_space *space, uint64_t address) {
@@ -56,13 +73,13 @@ bool address_space_map(struct address_space *space, struct region region, const 
             return false;
         space->regions = regions;
         space->capacity = capacity;
+        space->version++;
     }
     snprintf(region.label, sizeof region.label, "%s", label);
     size_t index = count_starting_by(space, region.base);
     memmove(&space->regions[index + 1], &space->regions[index], (space->count - index) * sizeof region);
     space->regions[index] = region;
     space->count++;
-    space->version++;
     return true;
 }
 
@@ -71,8 +88,26 @@ void address_space_unmap(struct address_space *space, uint64_t base) {
     if (!next || space->regions[next - 1].base != base)
         return;
     memmove(&space->regions[next - 1], &space->regions[next], (space->count - next) * sizeof *space->regions);
-    space->count--;
-    space->version++;
+    space->regions[--space->count] = (struct region){0};
+}
+
+void address_space_free(struct address_space *space, const struct region *region) {
+    if (!space->freed)
+        space->freed = calloc(FREED_REMEMBERED, sizeof *space->freed);
+    if (space->freed)
+        space->freed[space->freed_count++ % FREED_REMEMBERED] = *region;
+    if (region->owner == OWNER_SIMULATOR)
+        pages_free(region->host, region->size);
+    address_space_unmap(space, region->base);
+}
+
+const struct region *address_space_find_freed(const struct address_space *space, uint64_t address) {
+    for (size_t age = 1; age <= space->freed_count && age <= FREED_REMEMBERED; age++) {
+        const struct region *freed = &space->freed[(space->freed_count - age) % FREED_REMEMBERED];
+        if (address == freed->base || region_holds(freed, address, 1))
+            return freed;
+    }
+    return NULL;
 }
 
 const struct region *address_space_find(const struct address_space *space, uint64_t address) {

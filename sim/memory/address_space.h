@@ -1,29 +1,36 @@
-// Guest memory: a map from ranges of guest addresses to host memory that someone else owns.
+// Guest memory: a map from ranges of guest addresses to host memory.
 #ifndef SIM_MEMORY_ADDRESS_SPACE_H
 #define SIM_MEMORY_ADDRESS_SPACE_H
 
 #include <gcnsim/simulator.h>
 #include <stdbool.h>
 
+// Who owns a region's host memory. The first is for all that is no buffer.
+enum region_owner { OWNER_OTHER, OWNER_CALLER, OWNER_SIMULATOR };
+
 struct region {
     uint64_t base, size;
     uint8_t *host;
     bool writable, executable;
+    enum region_owner owner;
     gcnsim_range written; // by the last launch
     char label[96];
 };
 
-// Mapping and unmapping move the regions, so neither happens while a kernel runs.
+// Mapping and unmapping move the regions, so neither happens while a kernel runs. While `version` stays, a
+// pointer to a region still points at some region or at an empty one, and no code has gone.
 struct address_space {
     struct region *regions; // in address order
     size_t count, capacity;
     uint64_t next_free;
-    uint64_t version; // changes whenever the regions do
+    uint64_t version;
+    struct region *freed; // the last few, in a ring
+    size_t freed_count;
 };
 
 void address_space_release(struct address_space *space);
 
-// Sets aside addresses that no earlier call has given out, and that are not mapped. Returns 0 when none are
+// Sets aside addresses that are not mapped, and that were not given out lately. Returns 0 when none are
 // left.
 uint64_t address_space_reserve(struct address_space *space, uint64_t size);
 
@@ -33,6 +40,11 @@ const struct region *address_space_overlap(const struct address_space *space, ui
 // Returns false without memory. The region must overlap no other.
 bool address_space_map(struct address_space *space, struct region region, const char *label);
 void address_space_unmap(struct address_space *space, uint64_t base);
+
+// Unmaps a buffer, frees its memory if that is the simulator's, and remembers what it was.
+void address_space_free(struct address_space *space, const struct region *region);
+// The buffer that held the address until it was freed, or NULL.
+const struct region *address_space_find_freed(const struct address_space *space, uint64_t address);
 
 // The region that holds the address, or NULL.
 const struct region *address_space_find(const struct address_space *space, uint64_t address);

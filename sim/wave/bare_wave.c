@@ -152,7 +152,7 @@ static gcnsim_status advance(struct bare_wave *bare, uint64_t budget, gcnsim_err
     bare->dispatch.max_steps = wave->steps + min_u64(budget, UINT64_MAX - wave->steps);
     lone_wave_run(bare->lone);
     bare->seconds += clock_seconds() - start;
-    bare->is_finished = bare->lone->worker.outcome.status != GCNSIM_LIMIT;
+    bare->is_finished = bare->lone->worker.outcome.status != GCNSIM_LIMIT || wave->gws_ticket;
     if (bare->is_finished)
         bare_wave_detach(bare);
     else
@@ -170,7 +170,7 @@ gcnsim_status gcnsim_wave_run(gcnsim_wave *wave, uint64_t budget, gcnsim_error *
 gcnsim_status gcnsim_wave_step(gcnsim_wave *wave, gcnsim_error *error) {
     struct bare_wave *bare = wave->bare;
     gcnsim_status status = gcnsim_wave_run(wave, 1, error);
-    if (status != GCNSIM_LIMIT)
+    if (status != GCNSIM_LIMIT || bare->is_finished)
         return status;
     // The end of a step is no finding.
     bare->lone->worker.outcome.status = GCNSIM_OK;
@@ -183,6 +183,6 @@ bool gcnsim_wave_is_finished(const gcnsim_wave *wave) {
 }
 
 const gcnsim_report *gcnsim_wave_report(const gcnsim_wave *wave) {
-    static const gcnsim_report none = {.printed = ""};
+    static const gcnsim_report none = EMPTY_REPORT;
     return wave->bare ? &wave->bare->report.view : &none;
 }

@@ -51,7 +51,7 @@ class Outcomes(CliTest):
         report = self.gcnsim_json(self.write("squares.s", ASSEMBLY), "--grid=128")
         self.assertGreater(report.pop("seconds"), 0)
         want = {"status": "ok", "kernel": "squares", "target": "gfx900", "wave_instructions": 2 * 7}
-        self.assertEqual(report, want | {"approximate": [], "findings": [], "printed": ""})
+        self.assertEqual(report, want | {"approximate": [], "findings": [], "printed": "", "printed_errors": ""})
 
     def test_approximate_opcodes_are_named(self):
         self.assertEqual(self.gcnsim_json(self.code, "--kernel=root")["approximate"], ["v_rsq_f32"])

@@ -1,6 +1,6 @@
 #include "tests/sim/machine.h"
 
-#include "sim/exec/observer.h"
+#include "sim/exec/crew.h"
 #include "sim/memory/address_map.h"
 #include "tests/sim/assemble.h"
 
@@ -57,12 +57,12 @@ static void save_state(const struct wave *wave, struct machine_state *state) {
     memcpy(state->lds, wave->lds, sizeof state->lds);
 }
 
-static bool on_message(void *state, const struct wave *wave, uint32_t message) {
+static const char *on_message(void *state, const struct wave *wave, uint32_t message) {
     if (message == LOAD_STATE)
         load_state((struct wave *)wave, state);
     if (message == SAVE_STATE)
         save_state(wave, state);
-    return message == LOAD_STATE || message == SAVE_STATE;
+    return message == LOAD_STATE || message == SAVE_STATE || is_interrupt(message) ? NULL : UNKNOWN_MESSAGE;
 }
 
 static void run_once(gcnsim_simd level, const struct observer *observer, struct machine_state *state,
@@ -92,9 +92,11 @@ static void run_once(gcnsim_simd level, const struct observer *observer, struct 
         .audience = {observer != NULL,
                      {{observer, observer && observer->context ? observer->context : state}}},
         .on_message = on_message,
-        .context = state,
+        .message_context = state,
+        .crew = crew_create(),
     };
     dispatch_run(&dispatch, outcome);
+    crew_destroy(dispatch.crew);
     address_space_release(&memory);
 }
 

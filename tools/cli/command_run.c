@@ -89,6 +89,8 @@ static void add_report_to_json(const struct run *run, const gcnsim_report *repor
     json_object_set_new(json, "approximate", approximate);
     json_object_set_new(json, "findings", findings);
     json_object_set_new(json, "printed", json_sized_text(report->printed, report->printed_size));
+    json_object_set_new(json, "printed_errors",
+                        json_sized_text(report->printed_errors, report->printed_errors_size));
 }
 
 static void print_written_buffers(FILE *stream, const struct run *run, const gcnsim_report *report) {
@@ -120,6 +122,7 @@ static void print_results(const struct run *run, gcnsim_status status, const gcn
     if (has_ended(status))
         print_written_buffers(stream, run, report);
     fflush(stream);
+    print_lines_safely(stderr, report->printed_errors, report->printed_errors_size);
     for (size_t i = 0; has_ended(status) && i < report->approximate_count; i++)
         fprintf(stderr, "%s%s%s", i ? ", " : "gcnsim: note: last bits may differ from hardware for ",
                 report->approximate[i], i + 1 == report->approximate_count ? "\n" : "");

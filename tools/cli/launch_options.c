@@ -97,6 +97,7 @@ gcnsim_status read_launch_options(const struct invocation *invocation, gcnsim_la
         .dynamic_lds_size = (uint32_t)lds,
         .stack_size = (uint32_t)stack,
         .threads = (unsigned)threads,
+        .cooperative = option_value(invocation, "--cooperative") != NULL,
         .max_steps = !steps && option_value(invocation, "--max-steps") ? UINT64_MAX : steps,
     };
     TRY(read_simd(invocation, &options->simd, error));

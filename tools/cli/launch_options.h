@@ -18,6 +18,7 @@
     {"--offset", "X[,Y[,Z]]", "OpenCL's global offset"}, \
     {"--arg", "[NAME=]SPEC", "the next argument, or the named one"}, \
     {"--save", "ARG=FILE", "write a buffer, by name or index from 0, afterwards: .npy, or else raw"}, \
+    {"--cooperative", NULL, "keep all workgroups resident, and prepare a grid-wide sync"}, \
     {"--lds", "BYTES", "dynamic LDS"}, \
     {"--stack", "BYTES", "dynamic stack per work-item (default " NUMBER_TEXT(GCNSIM_DEFAULT_STACK_SIZE) ")"}, \
     {"--max-steps", "N", "instructions that a wave may run (default " NUMBER_TEXT(GCNSIM_DEFAULT_MAX_STEPS) \

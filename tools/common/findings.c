@@ -15,6 +15,8 @@ static const char *severity_name(gcnsim_severity severity) {
 static const char *advice(const gcnsim_finding *finding) {
     if (!strcmp(finding->check, "limit") && finding->has_wave)
         return " (--max-steps N raises the limit, and 0 lifts it)";
+    if (strstr(finding->message, "needs a cooperative launch"))
+        return " (--cooperative, or hipLaunchCooperativeKernel)";
     if (strstr(finding->message, "dynamic stack"))
         return "; --stack BYTES raises its size";
     return "";

@@ -26,11 +26,9 @@ static const char *runtime_service_at(uint64_t address) {
         uint64_t address;
         const char *name;
     } services[] = {
-        {ADDRESS_HOSTCALL_BUFFER,
-         "a host call (HIP's printf, assert or malloc) without the runtime that answers it"},
-        {ADDRESS_DEVICE_HEAP, "malloc on the device heap"},
+        {ADDRESS_HOSTCALL_BUFFER, "a host call (HIP's printf, assert or malloc) that no metadata announces"},
+        {ADDRESS_DEVICE_HEAP, "malloc on a device heap that no metadata announces"},
         {ADDRESS_DEVICE_QUEUE, "device-side enqueue"},
-        {ADDRESS_MULTIGRID, "a cooperative launch's grid-wide sync"},
     };
     for (size_t i = 0; i < COUNT_OF(services); i++)
         if (address - services[i].address < SERVICE_SIZE)
@@ -130,14 +128,20 @@ struct op *stop_at_fault(struct wave *wave, struct op *op, const struct fault *f
     enum isa_access_kind kind = op->access->kind;
     const char *verb = verb_for(op);
     uint64_t address = fault->place.address;
-    if (runtime_service_at(address))
+    const struct address_space *memory = dispatch_of(wave)->memory;
+    if (runtime_service_at(address) && !address_space_find(memory, address & -ADDRESS_SPACING))
         return stop_unsupported(wave, op, runtime_service_at(address));
-    const struct region *region = address_space_nearest(dispatch_of(wave)->memory, address);
+    const struct region *region = address_space_nearest(memory, address);
+    const struct region *freed =
+        address_space_find(memory, address) ? NULL : address_space_find_freed(memory, address);
     struct message message;
     if (kind == ACCESS_ATOMIC && address % fault->size)
         SAY(&message, "atomic at address 0x%" PRIx64 " is not aligned to its %u bytes", address, fault->size);
     else if (fault->place.space == GCNSIM_SPACE_SCRATCH)
         describe_scratch(wave, verb, address, &message);
+    else if (freed)
+        SAY(&message, "%s uses byte %" PRIu64 " of %s (%" PRIu64 " byte%s), which has been freed", verb,
+            address - freed->base, freed->label, freed->size, plural(freed->size));
     else if (region)
         describe_near(region, verb, address, fault->size, &message);
     else

@@ -162,6 +162,6 @@ void emit_warning(struct translator *translator, enum warning warning, const cha
 
 void emit_note_if_approximate(struct translator *translator, const struct semantics *semantics) {
     enum isa_opcode opcode = translator->instruction->opcode;
-    if (semantics->flags & SEM_APPROXIMATE && !translator->worker->outcome.approximate[opcode])
+    if (semantics->flags & SEM_APPROXIMATE)
         emit_operation(translator, MICRO_NOTE_APPROXIMATE)->immediate = opcode;
 }

@@ -7,6 +7,7 @@
 
 #define GCNSIM_DEFAULT_MAX_STEPS 250000000
 #define GCNSIM_DEFAULT_STACK_SIZE 16384
+#define GCNSIM_MAX_COOPERATIVE_WAVES 8192
 
 typedef struct gcnsim_argument {
     const void *bytes; // the value, or a buffer's 8-byte address; NULL for a local pointer
@@ -36,6 +37,7 @@ typedef struct gcnsim_launch_options {
     unsigned threads;   // default: one per core
     uint64_t max_steps; // per wave; UINT64_MAX lifts the limit
     gcnsim_simd simd;
+    bool cooperative; // all workgroups run at once, and can wait for each other in a grid-wide sync
     gcnsim_progress_callback *on_progress;
     void *context;
 } gcnsim_launch_options;
@@ -71,6 +73,8 @@ typedef struct gcnsim_report {
     size_t finding_count;
     const char *printed; // what the kernel wrote with printf
     size_t printed_size;
+    const char *printed_errors; // what it wrote to standard error, as a failed assert does
+    size_t printed_errors_size;
 } gcnsim_report;
 
 // Checks the sizes in `options` against the kernel, and fills in the defaults, as a launch does.

@@ -2,9 +2,7 @@
 #ifndef GCNSIM_SIMULATOR_H
 #define GCNSIM_SIMULATOR_H
 
-#include <gcnsim/status.h>
-#include <stddef.h>
-#include <stdint.h>
+#include <gcnsim/code_object.h>
 
 typedef struct gcnsim_simulator gcnsim_simulator;
 
@@ -34,6 +32,14 @@ gcnsim_status gcnsim_map(gcnsim_simulator *simulator, gcnsim_buffer *buffer, con
 
 // Takes away a buffer that was allocated or mapped. A kernel that still uses it faults.
 gcnsim_status gcnsim_free(gcnsim_simulator *simulator, uint64_t address, gcnsim_error *error);
+
+// A global variable of a code object, by its symbol. The simulator keeps it from launch to launch.
+gcnsim_status gcnsim_find_variable(gcnsim_simulator *simulator, const gcnsim_code_object *object,
+                                   const char *name, gcnsim_buffer *variable, gcnsim_error *error);
+
+// Forgets a code object, with its variables and its bare waves, so that it can be closed before the
+// simulator.
+void gcnsim_unload(gcnsim_simulator *simulator, const gcnsim_code_object *object);
 
 // The span of a buffer that the last launch wrote to.
 gcnsim_range gcnsim_written_range(const gcnsim_simulator *simulator, const gcnsim_buffer *buffer);

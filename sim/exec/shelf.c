@@ -1,0 +1,64 @@
+// The translations that a thread keeps between launches.
+#include "sim/exec/crew.h"
+
+#include <stdlib.h>
+
+enum { MAX_SHELVED_SIZE = 64 << 20 };
+
+static void drop_from(struct translations **link) {
+    while (*link) {
+        struct translations *dropped = *link;
+        *link = dropped->next;
+        code_cache_clear(&dropped->code);
+        free(dropped);
+    }
+}
+
+void shelf_clear(struct shelf *shelf) {
+    drop_from(&shelf->first);
+}
+
+static bool suits(const struct translations *kept, const struct translations *wanted) {
+    return kept->entry == wanted->entry && kept->end_address == wanted->end_address &&
+           kept->vgpr_count == wanted->vgpr_count && kept->agpr_count == wanted->agpr_count &&
+           kept->simd == wanted->simd;
+}
+
+// Looks no further than the shelf may reach, and drops the rest.
+static struct translations *unlink_suitable(struct shelf *shelf, const struct translations *wanted) {
+    size_t size = 0;
+    struct translations **link = &shelf->first;
+    for (; *link && !suits(*link, wanted); link = &(*link)->next) {
+        size += (*link)->code.size + sizeof **link;
+        if (size > MAX_SHELVED_SIZE) {
+            drop_from(link);
+            break;
+        }
+    }
+    struct translations *found = *link;
+    if (found)
+        *link = found->next;
+    return found;
+}
+
+struct translations *shelf_take(struct shelf *shelf, const struct dispatch *dispatch) {
+    const struct wave_template *start = &dispatch->start;
+    const struct translations wanted = {.entry = start->pc,
+                                        .end_address = dispatch->end_address,
+                                        .memory_version = dispatch->memory->version,
+                                        .vgpr_count = start->vgpr_count,
+                                        .agpr_count = start->agpr_count,
+                                        .simd = dispatch->simd,
+                                        .vgprs_used = start->vgpr_count,
+                                        .agprs_used = start->agpr_count};
+    if (shelf->first && shelf->first->memory_version != wanted.memory_version)
+        shelf_clear(shelf);
+    struct translations *taken = unlink_suitable(shelf, &wanted);
+    if (!taken && (taken = malloc(sizeof *taken)))
+        *taken = wanted;
+    if (taken) {
+        taken->next = shelf->first;
+        shelf->first = taken;
+    }
+    return taken;
+}

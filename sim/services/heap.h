@@ -1,0 +1,23 @@
+// The memory that a kernel's malloc asks the host for. The device library cuts it into smaller pieces.
+#ifndef SIM_SERVICES_HEAP_H
+#define SIM_SERVICES_HEAP_H
+
+#include "sim/loader/storage.h"
+
+// The first part is the device library's own record, which starts as zeros.
+enum { HEAP_RECORD_SIZE = 2 << 20, HEAP_SIZE = HEAP_RECORD_SIZE + (256 << 20) };
+
+struct heap_block {
+    uint64_t offset, size;
+};
+
+struct heap {
+    LIST(struct heap_block) blocks; // those in use, in order
+};
+
+// Returns the guest address, or 0 if there is no room.
+uint64_t heap_take(struct heap *heap, uint64_t size);
+// Returns false if no block starts there.
+bool heap_give_back(struct heap *heap, uint64_t address);
+
+#endif
