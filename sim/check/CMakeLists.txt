@@ -1,3 +1,7 @@
 target_sources(gcnsim_library PRIVATE
+  barrier.c
+  bounds.c
   checks.c
+  group_pool.c
+  mention.c
 )

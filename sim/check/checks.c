@@ -1,4 +1,5 @@
 // The list of checks, and turning them on by name.
+#include "sim/check/memory_checks.h"
 #include "sim/error.h"
 #include "sim/simulator.h"
 
@@ -13,6 +14,9 @@ static const struct check {
     const struct observer *observer;
     bool only_by_name; // "all" leaves it out
 } checks[] = {
+    {"barrier", &barrier_check, false},
+    {"bounds", &bounds_check, false},
+    {"buffer-range", &buffer_range_check, true},
     {NULL},
 };
 

@@ -19,7 +19,7 @@ static struct group_finding *add_item(struct finding_list *list, gcnsim_severity
     return item;
 }
 
-static struct group_finding *item_for(struct finding_list *list, const struct finding_site *site) {
+static struct group_finding *find_item(struct finding_list *list, const struct finding_site *site) {
     uint64_t pc = site->pc - dispatch_of(site->wave)->code_base;
     for (size_t i = 0; i < list->count; i++) {
         const gcnsim_finding *finding = &list->items[i].finding;
@@ -27,13 +27,26 @@ static struct group_finding *item_for(struct finding_list *list, const struct fi
             !strcmp(finding->check, site->check))
             return &list->items[i];
     }
-    return add_item(list, site->severity);
+    return NULL;
+}
+
+bool count_known_finding(struct finding_site site) {
+    struct finding_list *list = dispatch_of(site.wave)->findings;
+    pthread_mutex_lock(&list->lock);
+    struct group_finding *item = find_item(list, &site);
+    bool is_known = item && item->group <= site.wave->group->index;
+    if (is_known)
+        item->finding.count++;
+    pthread_mutex_unlock(&list->lock);
+    return is_known;
 }
 
 void note_finding(struct finding_site site, const char *format, ...) {
     struct finding_list *list = dispatch_of(site.wave)->findings;
     pthread_mutex_lock(&list->lock);
-    struct group_finding *item = item_for(list, &site);
+    struct group_finding *item = find_item(list, &site);
+    if (!item)
+        item = add_item(list, site.severity);
     if (item && site.wave->group->index < item->group) {
         item->group = site.wave->group->index;
         item->finding = (gcnsim_finding){.check = site.check,

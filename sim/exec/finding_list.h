@@ -17,4 +17,8 @@ struct finding_list {
     struct group_finding items[MAX_LISTED_FINDINGS]; // in the order found
 };
 
+// Counts a finding that note_finding would only count, and returns whether it is one. That saves the making
+// of a costly message.
+bool count_known_finding(struct finding_site site);
+
 #endif

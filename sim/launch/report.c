@@ -69,6 +69,17 @@ static void add_listed_findings(struct report *report) {
              found->left_out, MAX_LISTED_FINDINGS, MAX_LISTED_WARNINGS);
 }
 
+// A check that is on reports as an error what a plain run warns of.
+static bool is_listed_as_error(const struct finding_list *found, const gcnsim_finding *warning) {
+    for (size_t i = 0; i < found->count; i++) {
+        const gcnsim_finding *listed = &found->items[i].finding;
+        if (listed->severity == GCNSIM_SEVERITY_ERROR && listed->has_wave && listed->pc == warning->pc &&
+            !strcmp(listed->check, warning->check))
+            return true;
+    }
+    return false;
+}
+
 static int compare_names(const void *left, const void *right) {
     return strcmp(*(const char *const *)left, *(const char *const *)right);
 }
@@ -83,7 +94,8 @@ gcnsim_status report_add_outcome(struct report *report, const struct isa_target 
     qsort((void *)report->approximate, view->approximate_count, sizeof *report->approximate, compare_names);
     add_listed_findings(report);
     for (enum warning warning = 0; warning < WARNING_COUNT; warning++)
-        if (outcome->warnings[warning].finding.check)
+        if (outcome->warnings[warning].finding.check &&
+            !is_listed_as_error(&report->found, &outcome->warnings[warning].finding))
             add_finding(report, &outcome->warnings[warning].finding);
     if (outcome->status != GCNSIM_OK && outcome->status != GCNSIM_ERROR)
         add_finding(report, &outcome->stop.finding);

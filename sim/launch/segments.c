@@ -8,18 +8,6 @@
 
 #include <stdlib.h>
 
-// Offsets in hsa_kernel_dispatch_packet_t.
-enum {
-    PACKET_HEADER = 0,
-    PACKET_DIMENSIONS = 2,
-    PACKET_BLOCK = 4,
-    PACKET_GRID = 12,
-    PACKET_SCRATCH_SIZE = 24,
-    PACKET_LDS_SIZE = 28,
-    PACKET_KERNEL_OBJECT = 32,
-    PACKET_KERNARG_ADDRESS = 40,
-};
-
 // A kernel dispatch, with acquire and release fences at system scope.
 enum { DISPATCH_HEADER = 2 | 2 << 9 | 2 << 11 };
 

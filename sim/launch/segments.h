@@ -11,6 +11,18 @@
 
 enum { DISPATCH_PACKET_SIZE = 64, QUEUE_SIZE = 256, GRID_SYNC_SIZE = 64 };
 
+// Offsets in hsa_kernel_dispatch_packet_t.
+enum {
+    PACKET_HEADER = 0,
+    PACKET_DIMENSIONS = 2,
+    PACKET_BLOCK = 4,
+    PACKET_GRID = 12,
+    PACKET_SCRATCH_SIZE = 24,
+    PACKET_LDS_SIZE = 28,
+    PACKET_KERNEL_OBJECT = 32,
+    PACKET_KERNARG_ADDRESS = 40,
+};
+
 // Everything that is settled about a launch before memory is prepared.
 struct launch_plan {
     const gcnsim_kernel *kernel;

@@ -1,0 +1,100 @@
+// The barrier check. Hardware only counts the waves that wait, and does not care where they do.
+#include "sim/check/memory_checks.h"
+#include "sim/check/mention.h"
+#include "sim/exec/finding_list.h"
+
+#include <stdlib.h>
+
+enum { MAX_CALL_DEPTH = 32, BARRIER_SIZE = 4 };
+
+struct visit {
+    uint64_t pc, step;
+};
+
+// Unoptimised code has its one s_barrier in a function, so the calls that led there count too.
+struct call_stack {
+    unsigned depth; // may exceed the room
+    struct {
+        struct visit site;
+        uint64_t return_address;
+    } calls[MAX_CALL_DEPTH];
+};
+
+static gcnsim_status start_run(void *context, const struct dispatch *dispatch, void **run,
+                               gcnsim_error *error) {
+    (void)error;
+    *run = waves_per_group_of(dispatch) > 1 ? context : NULL;
+    return GCNSIM_OK;
+}
+
+static bool start_group(void *run, const struct workgroup *group, void **state) {
+    (void)run;
+    struct call_stack *stacks = *state = malloc(group->wave_count * sizeof *stacks);
+    for (unsigned i = 0; stacks && i < group->wave_count; i++)
+        stacks[i].depth = 0;
+    return stacks;
+}
+
+static void end_group(void *state, const struct workgroup *group) {
+    (void)group;
+    free(state);
+}
+
+// s_setpc_b64 also makes tail calls and long branches, which return nowhere.
+static void follow_calls(void *state, const struct instruction_event *event) {
+    enum isa_opcode opcode = event->instruction->opcode;
+    struct call_stack *stack = (struct call_stack *)state + event->wave->index;
+    if (opcode == OP_S_SWAPPC_B64 || opcode == OP_S_CALL_B64) {
+        if (stack->depth < MAX_CALL_DEPTH) {
+            stack->calls[stack->depth].site = (struct visit){event->pc, event->step};
+            stack->calls[stack->depth].return_address = event->pc + event->instruction->size;
+        }
+        stack->depth++;
+    } else if (opcode == OP_S_SETPC_B64 && stack->depth) {
+        if (stack->depth > MAX_CALL_DEPTH || stack->calls[stack->depth - 1].return_address == event->wave->pc)
+            stack->depth--;
+    }
+}
+
+// The calls from the outermost on, and then the barrier.
+static struct visit place_at_level(const struct call_stack *stack, const struct wave *wave, unsigned level) {
+    return level < min_u64(stack->depth, MAX_CALL_DEPTH)
+               ? stack->calls[level].site
+               : (struct visit){wave->pc - BARRIER_SIZE, wave->steps};
+}
+
+// The finding is where the ways of the two waves part.
+static void compare_waves(const struct call_stack *stacks, const struct wave *first,
+                          const struct wave *wave) {
+    uint64_t levels = min_u64(max_u64(stacks[first->index].depth, stacks[wave->index].depth), MAX_CALL_DEPTH);
+    for (unsigned level = 0; level <= levels; level++) {
+        uint64_t expected = place_at_level(&stacks[first->index], first, level).pc;
+        struct visit here = place_at_level(&stacks[wave->index], wave, level);
+        if (here.pc == expected)
+            continue;
+        struct finding_site site = {"barrier", GCNSIM_SEVERITY_WARNING,  wave, here.pc,
+                                    here.step, read_pair(wave, REG_EXEC)};
+        if (!count_known_finding(site))
+            note_finding(site, "wave %u waits at this barrier while wave %u waits at another: %s",
+                         wave->index, first->index, mention_instruction(dispatch_of(wave), expected).text);
+        return;
+    }
+}
+
+static void pass_barrier(void *state, const struct workgroup *group) {
+    const struct wave *first = NULL;
+    for (const struct wave *wave = group->waves; wave < group->waves + group->wave_count; wave++) {
+        if (wave->event != EVENT_BARRIER)
+            continue;
+        if (first)
+            compare_waves(state, first, wave);
+        else
+            first = wave;
+    }
+}
+
+const struct observer barrier_check = {.start_run = start_run,
+                                       .start_group = start_group,
+                                       .after = follow_calls,
+                                       .pass_barrier = pass_barrier,
+                                       .end_group = end_group};

@@ -1,0 +1,135 @@
+// The bounds check: accesses that miss their allocation, and that hardware would let pass without a fault.
+#include "sim/check/memory_checks.h"
+#include "sim/error.h"
+#include "sim/launch/segments.h"
+#include "sim/memory/address_map.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+// What was asked for. Hardware rounds both up, but not alike on all processors.
+struct allocations {
+    uint32_t lds_size, private_size;
+};
+
+static gcnsim_status start_run(void *context, const struct dispatch *dispatch, void **run,
+                               gcnsim_error *error) {
+    (void)context;
+    struct allocations *sizes = *run = malloc(sizeof *sizes);
+    if (!sizes)
+        return fail_no_memory(error);
+    *sizes = (struct allocations){dispatch->lds_size, dispatch->wave_scratch_size / WAVE_LANES};
+    if (dispatch->kernel) {
+        const uint8_t *packet = address_space_find(dispatch->memory, ADDRESS_DISPATCH_PACKET)->host;
+        sizes->lds_size = (uint32_t)load_bytes(packet + PACKET_LDS_SIZE, 4);
+        sizes->private_size = (uint32_t)load_bytes(packet + PACKET_SCRATCH_SIZE, 4);
+    }
+    return GCNSIM_OK;
+}
+
+static void end_run(void *run, gcnsim_status status, const gcnsim_report *report) {
+    (void)status;
+    (void)report;
+    free(run);
+}
+
+static const struct isa_access *kind_of(const struct instruction_event *event) {
+    return &isa_operation(event->instruction->opcode)->access;
+}
+
+static const char *verb_for(const struct instruction_event *event, const gcnsim_access *access) {
+    return !access->is_write ? "load" : kind_of(event)->kind == ACCESS_ATOMIC ? "atomic" : "store";
+}
+
+// Compilers widen an aligned load of three components to four.
+static bool may_be_widened(const struct instruction_event *event, uint64_t address, uint32_t limit) {
+    unsigned size = kind_of(event)->size;
+    return kind_of(event)->kind == ACCESS_LOAD && size && size % 4 == 0 && size != 12 &&
+           address / size * size + size / 4 * 3 == limit;
+}
+
+static bool misses(const struct allocations *sizes, const struct instruction_event *event,
+                   const gcnsim_access *access) {
+    if (access->space == GCNSIM_SPACE_GDS)
+        return access->is_dropped;
+    if (access->space == GCNSIM_SPACE_LDS)
+        return access->is_dropped || (access->address + access->size > sizes->lds_size &&
+                                      !may_be_widened(event, access->address, sizes->lds_size));
+    if (access->is_dropped || !is_in_scratch(event->wave, access))
+        return false;
+    uint64_t address = private_address_at(access->address - event->wave->scratch_address);
+    return address >= sizes->private_size && !may_be_widened(event, address, sizes->private_size);
+}
+
+static void report_lds(const struct allocations *sizes, const struct instruction_event *event,
+                       const gcnsim_access *access, struct finding_site site) {
+    const char *verb = verb_for(event, access);
+    if (!sizes->lds_size)
+        note_finding(site,
+                     "%s at LDS address %" PRIu64
+                     ", but the workgroup has no LDS: is dynamic LDS, or the descriptor's size, missing?",
+                     verb, access->address);
+    else if (access->address + access->size <= sizes->lds_size)
+        note_finding(site, "%s at LDS address %" PRIu64 " is past the limit in M0 (%u bytes), so %s drops it",
+                     verb, access->address, event->wave->registers[REG_M0],
+                     dispatch_of(event->wave)->target->name);
+    else if (access->address > INT32_MAX)
+        note_finding(site, "%s at LDS address %d is before the workgroup's LDS (%u bytes)", verb,
+                     (int32_t)access->address, sizes->lds_size);
+    else
+        note_finding(site, "%s at LDS address %" PRIu64 " ends past the workgroup's LDS (%u bytes)", verb,
+                     access->address, sizes->lds_size);
+}
+
+static void check_allocations(void *state, const struct instruction_event *event) {
+    const struct allocations *sizes = state;
+    const gcnsim_access *first = NULL;
+    uint64_t lanes = 0;
+    for (size_t i = 0; i < event->access_count; i++) {
+        if (misses(sizes, event, &event->accesses[i])) {
+            first = first ? first : &event->accesses[i];
+            lanes |= lane_bit(event->accesses[i].lane);
+        }
+    }
+    if (!first)
+        return;
+    struct finding_site site = site_of(event, "bounds", GCNSIM_SEVERITY_ERROR, lanes);
+    if (first->space == GCNSIM_SPACE_LDS)
+        report_lds(sizes, event, first, site);
+    else if (first->space == GCNSIM_SPACE_GDS)
+        note_finding(site, "%s at GDS address %" PRIu64 " is outside the part that M0 (0x%x) gives the wave",
+                     verb_for(event, first), first->address, event->wave->registers[REG_M0]);
+    else
+        note_finding(site,
+                     "%s at private address %" PRIu64 " is past the scratch allocation (%u bytes per "
+                     "work-item): a wrong index, or recursion that the compiler did not expect?",
+                     verb_for(event, first),
+                     private_address_at(first->address - event->wave->scratch_address), sizes->private_size);
+}
+
+static void check_buffer_range(void *state, const struct instruction_event *event) {
+    (void)state;
+    enum isa_family family = isa_operation(event->instruction->opcode)->family;
+    if (family != FAMILY_BUFFER && family != FAMILY_SMEM)
+        return;
+    const gcnsim_access *first = NULL;
+    uint64_t lanes = 0;
+    size_t count = 0;
+    for (size_t i = 0; i < event->access_count; i++) {
+        const gcnsim_access *access = &event->accesses[i];
+        if (access->is_dropped && access->space != GCNSIM_SPACE_LDS) {
+            first = first ? first : access;
+            lanes |= lane_bit(access->lane);
+            count++;
+        }
+    }
+    // Compilers round the dwords of a scalar load up to a power of two.
+    if (!first || (family == FAMILY_SMEM && !first->is_write && 2 * count < event->access_count))
+        return;
+    note_finding(site_of(event, "bounds", GCNSIM_SEVERITY_ERROR, family == FAMILY_SMEM ? event->exec : lanes),
+                 "%s at address 0x%" PRIx64 " is outside the range of its buffer resource, so it %s",
+                 verb_for(event, first), first->address, first->is_write ? "is dropped" : "gives zero");
+}
+
+const struct observer bounds_check = {.start_run = start_run, .after = check_allocations, .end_run = end_run};
+const struct observer buffer_range_check = {.after = check_buffer_range};

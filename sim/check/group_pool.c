@@ -1,0 +1,47 @@
+#include "sim/check/group_pool.h"
+
+#include "sim/memory/pages.h"
+
+#include <stdlib.h>
+
+struct pooled_state {
+    struct pooled_state *next;
+    alignas(64) uint8_t state[];
+};
+
+static struct pooled_state **spares_for(struct group_pool *pool, const struct workgroup *group) {
+    return &pool->spares[group->waves->worker->index];
+}
+
+bool group_pool_init(struct group_pool *pool, const struct dispatch *dispatch, size_t state_size) {
+    *pool = (struct group_pool){state_size, dispatch->threads,
+                                (struct pooled_state **)calloc(dispatch->threads, sizeof(void *))};
+    return pool->spares;
+}
+
+void group_pool_release(struct group_pool *pool) {
+    for (unsigned thread = 0; pool->spares && thread < pool->thread_count; thread++) {
+        for (struct pooled_state *spare = pool->spares[thread], *next; spare; spare = next) {
+            next = spare->next;
+            pages_free(spare, sizeof *spare + pool->state_size);
+        }
+    }
+    free((void *)pool->spares);
+}
+
+void *group_pool_take(struct group_pool *pool, const struct workgroup *group) {
+    struct pooled_state **spares = spares_for(pool, group), *taken = *spares;
+    if (taken)
+        *spares = taken->next;
+    else
+        taken = pages_allocate(sizeof *taken + pool->state_size, PAGES_SPARSE);
+    return taken ? taken->state : NULL;
+}
+
+void group_pool_give_back(struct group_pool *pool, const struct workgroup *group, void *state) {
+    struct pooled_state **spares = spares_for(pool, group);
+    struct pooled_state *spare =
+        (struct pooled_state *)((uint8_t *)state - offsetof(struct pooled_state, state));
+    spare->next = *spares;
+    *spares = spare;
+}

@@ -1,0 +1,37 @@
+#include "sim/check/mention.h"
+
+#include "decoder/decoder.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+bool decode_at(const struct dispatch *dispatch, uint64_t pc, struct instruction *instruction) {
+    size_t size = 0;
+    const uint8_t *code = code_at(dispatch, pc, &size);
+    return code && !decode_instruction(dispatch->target, code, size, instruction);
+}
+
+struct mention mention_place(const struct dispatch *dispatch, uint64_t pc) {
+    struct mention mention;
+    uint64_t address = pc - dispatch->code_base;
+    gcnsim_location location = gcnsim_locate(dispatch->object, address);
+    int length = location.function ? snprintf(mention.text, sizeof mention.text, "%.40s+0x%" PRIx64,
+                                              location.function, location.function_offset)
+                                   : snprintf(mention.text, sizeof mention.text, "0x%" PRIx64, address);
+    if (location.file && location.line) {
+        const char *slash = strrchr(location.file, '/');
+        snprintf(mention.text + length, sizeof mention.text - (size_t)length, " (%.40s:%u)",
+                 slash ? slash + 1 : location.file, location.line);
+    }
+    return mention;
+}
+
+struct mention mention_instruction(const struct dispatch *dispatch, uint64_t pc) {
+    struct mention mention;
+    struct instruction instruction;
+    snprintf(mention.text, sizeof mention.text, "%s at %.115s",
+             decode_at(dispatch, pc, &instruction) ? isa_mnemonic(dispatch->target, instruction.opcode)
+                                                   : "the instruction",
+             mention_place(dispatch, pc).text);
+    return mention;
+}

@@ -1,0 +1,19 @@
+// How a finding speaks of a second instruction.
+#ifndef SIM_CHECK_MENTION_H
+#define SIM_CHECK_MENTION_H
+
+#include "sim/exec/worker.h"
+
+struct mention {
+    char text[160];
+};
+
+// Returns false if there is no instruction at the guest address.
+bool decode_at(const struct dispatch *dispatch, uint64_t pc, struct instruction *instruction);
+
+// As in "saxpy+0x90 (saxpy.cl:4)". Long names are cut.
+struct mention mention_place(const struct dispatch *dispatch, uint64_t pc);
+// As in "global_store_dword at saxpy+0x90 (saxpy.cl:4)".
+struct mention mention_instruction(const struct dispatch *dispatch, uint64_t pc);
+
+#endif
