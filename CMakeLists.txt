@@ -20,6 +20,8 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 add_compile_definitions(_GNU_SOURCE)
 add_compile_options(-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -ffp-contract=off
   -fno-semantic-interposition)
+# A project that includes this one may have no build type, and the engine is useless unoptimised.
+add_compile_options($<$<CONFIG:>:-O2>)
 if(GCNSIM_WERROR)
   add_compile_options(-Werror)
 endif()
@@ -28,12 +30,14 @@ if(GCNSIM_SANITIZE)
   add_link_options(-fsanitize=${GCNSIM_SANITIZE})
 endif()
 
+include(GNUInstallDirs)
 find_package(PkgConfig REQUIRED)
 
 add_subdirectory(isa)
 add_subdirectory(decoder)
 add_subdirectory(sim)
 add_subdirectory(tools)
+add_subdirectory(tools/package)
 
 if(GCNSIM_TESTS)
   enable_testing()

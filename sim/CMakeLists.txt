@@ -1,3 +1,4 @@
+# The library with its internal names, for the project's own programs. tools/package makes the public ones from it.
 add_library(gcnsim_library STATIC
   error.c
   register.c
@@ -5,7 +6,6 @@ add_library(gcnsim_library STATIC
   suggestion.c
 )
 add_library(gcnsim::gcnsim ALIAS gcnsim_library)
-set_target_properties(gcnsim_library PROPERTIES OUTPUT_NAME gcnsim)
 target_include_directories(gcnsim_library PUBLIC include)
 target_compile_definitions(gcnsim_library PRIVATE GCNSIM_VERSION="${PROJECT_VERSION}")
 target_link_libraries(gcnsim_library PRIVATE gcnsim_decoder m)

@@ -4,6 +4,9 @@ if(NOT CMOCKA_FOUND)
   return()
 endif()
 
+# The scripts need NumPy, which Debian installs for its own Python.
+find_program(GCNSIM_PYTHON python3 HINTS /usr/bin)
+
 # Builds a cmocka suite that may use the library's internal headers.
 function(gcnsim_add_suite name)
   add_executable(test_${name} ${ARGN})
@@ -16,5 +19,8 @@ add_subdirectory(decoder)
 add_subdirectory(assembler)
 add_subdirectory(loader)
 add_subdirectory(sim)
+add_subdirectory(library)
 add_subdirectory(cli)
+add_subdirectory(docs)
+add_subdirectory(package)
 add_subdirectory(oracles)

@@ -15,6 +15,7 @@ target_sources(gcnsim_library PRIVATE
   listing.c
   metadata.c
   names.c
+  open_file.c
   printf.c
   printf_conversion.c
   relocation.c

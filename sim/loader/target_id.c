@@ -106,3 +106,8 @@ unsigned target_id_fit(const struct target_id *built, const struct target_id *wa
     // Where the choice is left open, take the usual settings of a device: XNACK off and SRAM ECC on.
     return 1U + 4U * exact + 2U * (built->xnack != SETTING_ON) + (built->sram_ecc != SETTING_OFF);
 }
+
+const char *gcnsim_target_at(size_t index) {
+    const struct isa_target *target = isa_target_at(index);
+    return target ? target->name : NULL;
+}

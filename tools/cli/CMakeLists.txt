@@ -9,6 +9,7 @@ add_executable(gcnsim
   launch_options.c
   line_filter.c
   main.c
+  manual.c
   options.c
   progress.c
   saves.c

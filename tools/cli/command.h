@@ -79,6 +79,16 @@ gcnsim_status run_line_filter(const struct invocation *invocation, line_filter *
 gcnsim_status open_invocation_file(const struct invocation *invocation, gcnsim_code_object **object,
                                    gcnsim_error *error);
 
+// An option as help shows it, such as "--grid X[,Y[,Z]]".
+struct option_form {
+    char text[64];
+};
+
+struct option_form option_form(const struct command_option *option);
+
+extern const char program_usage[], program_description[];
+
+void print_manual(FILE *stream, const struct command *const *commands);
 void print_command_help(FILE *stream, const struct command *command);
 void print_program_help(FILE *stream, const struct command *const *commands);
 

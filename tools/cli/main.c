@@ -69,6 +69,15 @@ static gcnsim_status dispatch(char **words, struct invocation *invocation, gcnsi
         fprintf(text_output, "gcnsim %s\n", gcnsim_version());
         return GCNSIM_OK;
     }
+    if (!strcmp(words[0], "--targets")) {
+        for (size_t i = 0; gcnsim_target_at(i); i++)
+            fprintf(text_output, "%s\n", gcnsim_target_at(i));
+        return GCNSIM_OK;
+    }
+    if (!strcmp(words[0], "--manual")) {
+        print_manual(text_output, commands);
+        return GCNSIM_OK;
+    }
     if (command) {
         words++;
     } else {

@@ -14,9 +14,14 @@ CLANG = "clang-22"
 TARGETS = ("gfx600", "gfx700", "gfx803", "gfx900", "gfx906", "gfx908", "gfx90a", "gfx942", "gfx950")
 
 
+def device_library_folder() -> Path:
+    """Where Debian's rocm-device-libs are."""
+    return next(Path("/usr/lib").glob("*/amdgcn/bitcode"))
+
+
 def device_library_flags(target: str, abi: int = 500) -> list[str]:
     """Flags that link Debian's rocm-device-libs. Code-object versions below 5 need `abi` 400."""
-    folder = next(Path("/usr/lib").glob("*/amdgcn/bitcode"))
+    folder = device_library_folder()
     isa = target.removeprefix("gfx").split(":")[0]
     isa = {"942": "940", "950": "940"}.get(isa, isa)
     names = ["opencl", "ocml", "ockl", "oclc_correctly_rounded_sqrt_off", "oclc_daz_opt_off"]

@@ -87,10 +87,15 @@ typedef struct gcnsim_file_info {
 // `target` may be NULL; it picks from a bundle, and must otherwise be the file's.
 gcnsim_status gcnsim_code_object_open(const void *bytes, size_t size, const char *target,
                                       gcnsim_code_object **object, gcnsim_error *error);
+gcnsim_status gcnsim_code_object_open_file(const char *path, const char *target, gcnsim_code_object **object,
+                                           gcnsim_error *error);
 void gcnsim_code_object_close(gcnsim_code_object *object);
 
 // Whether the bytes begin as a file of those kinds does.
 bool gcnsim_is_binary(const void *bytes, size_t size);
+
+// The processors that gcnsim simulates, from index 0; NULL after the last.
+const char *gcnsim_target_at(size_t index);
 
 // GCNSIM_UNSUPPORTED for a real processor that gcnsim does not simulate, GCNSIM_ERROR for an unknown name.
 gcnsim_status gcnsim_check_target(const char *target, gcnsim_error *error);

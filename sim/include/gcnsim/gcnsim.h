@@ -1,0 +1,20 @@
+// All of libgcnsim, but for the optional gcnsim/cmocka.h.
+#ifndef GCNSIM_GCNSIM_H
+#define GCNSIM_GCNSIM_H
+
+#include <gcnsim/assembler.h>
+#include <gcnsim/check.h>
+#include <gcnsim/code_object.h>
+#include <gcnsim/launch.h>
+#include <gcnsim/layout.h>
+#include <gcnsim/listing.h>
+#include <gcnsim/observer.h>
+#include <gcnsim/occupancy.h>
+#include <gcnsim/register.h>
+#include <gcnsim/resource.h>
+#include <gcnsim/simulator.h>
+#include <gcnsim/status.h>
+#include <gcnsim/trace.h>
+#include <gcnsim/wave.h>
+
+#endif

@@ -1,0 +1,10 @@
+# These see only what users do: the public headers and the shared library.
+find_package(Threads REQUIRED)
+file(GLOB suites CONFIGURE_DEPENDS test_*.c)
+foreach(suite IN LISTS suites)
+  cmake_path(GET suite STEM name)
+  string(REGEX REPLACE ^test_ library_ name ${name})
+  add_executable(test_${name} ${suite})
+  target_link_libraries(test_${name} PRIVATE gcnsim_shared PkgConfig::CMOCKA Threads::Threads m)
+  add_test(NAME ${name} COMMAND test_${name})
+endforeach()
