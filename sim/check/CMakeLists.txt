@@ -4,4 +4,9 @@ target_sources(gcnsim_library PRIVATE
   checks.c
   group_pool.c
   mention.c
+  race.c
+  race_access.c
+  race_history.c
+  race_order.c
+  race_polling.c
 )

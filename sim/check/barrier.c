@@ -23,7 +23,7 @@ struct call_stack {
 static gcnsim_status start_run(void *context, const struct dispatch *dispatch, void **run,
                                gcnsim_error *error) {
     (void)error;
-    *run = waves_per_group_of(dispatch) > 1 ? context : NULL;
+    *run = count_group_waves(&dispatch->geometry) > 1 ? context : NULL;
     return GCNSIM_OK;
 }
 

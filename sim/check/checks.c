@@ -14,6 +14,7 @@ static const struct check {
     const struct observer *observer;
     bool only_by_name; // "all" leaves it out
 } checks[] = {
+    {"race", &race_check, false},
     {"barrier", &barrier_check, false},
     {"bounds", &bounds_check, false},
     {"buffer-range", &buffer_range_check, true},

@@ -3,6 +3,8 @@
 #define SIM_CHECK_MEMORY_CHECKS_H
 
 #include "sim/exec/worker.h"
+#include "sim/memory/address_map.h"
+#include "sim/services/heap.h"
 
 extern const struct observer uninit_check, race_check, barrier_check, bounds_check, buffer_range_check;
 
@@ -22,14 +24,10 @@ static inline uint64_t private_address_at(uint64_t scratch_offset) {
     return scratch_offset / WAVE_LANES / 4 * 4 + scratch_offset % 4;
 }
 
-static inline uint64_t group_count_of(const struct dispatch *dispatch) {
-    const gcnsim_geometry *geometry = &dispatch->geometry;
-    return (uint64_t)groups_along(geometry, 0) * groups_along(geometry, 1) * groups_along(geometry, 2);
-}
-
-static inline unsigned waves_per_group_of(const struct dispatch *dispatch) {
-    const uint32_t *block = dispatch->geometry.block;
-    return (block[0] * block[1] * block[2] + WAVE_LANES - 1) / WAVE_LANES;
+// The runtime's own memory, whose use is the device library's business.
+static inline bool belongs_to_runtime(uint64_t address) {
+    return address - ADDRESS_HOSTCALL_BUFFER < ADDRESS_SPACING ||
+           address - ADDRESS_PRINTF_BUFFER < ADDRESS_SPACING || address - ADDRESS_DEVICE_HEAP < HEAP_RECORD_SIZE;
 }
 
 #endif

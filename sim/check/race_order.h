@@ -1,0 +1,83 @@
+// Which accesses are ordered before which: by program order, by barriers, and by atomics.
+//
+// Every atomic that changes a word releases what its wave has done, and every one that returns a value
+// acquires. Words are hashed to 64 channels. Between workgroups there is no room for vector clocks, so each
+// keeps only how far it has released. Both shortcuts can only add order, so they raise no false alarm.
+#ifndef SIM_CHECK_RACE_ORDER_H
+#define SIM_CHECK_RACE_ORDER_H
+
+#include "sim/exec/dispatch.h"
+
+#include <stdatomic.h>
+
+enum { CHANNEL_COUNT = 64 };
+
+// When an access was made, and by whom.
+struct moment {
+    uint32_t group;
+    uint32_t group_time;  // counts the workgroup's memory instructions
+    uint32_t launch_time; // counts the launch's releases
+    uint8_t wave;
+};
+
+// What a workgroup has released to the others.
+struct releases {
+    _Atomic uint32_t until[MAX_GROUP_WAVES]; // a group time
+    _Atomic uint32_t first;                  // the launch time just after the first
+    _Atomic uint64_t channels;
+};
+
+struct launch_order {
+    struct releases *releases; // by workgroup; in a huge grid several share one
+    size_t release_count;
+    _Atomic uint64_t carried[CHANNEL_COUNT]; // the channels that those who released on each had acquired
+    alignas(64) _Atomic uint64_t time;
+};
+
+struct wave_order {
+    uint32_t known[MAX_GROUP_WAVES]; // each wave's accesses up to this group time come before its next
+    uint32_t released_until;
+    uint64_t released_channels; // since the last barrier
+    bool has_acquired;          // from its workgroup, since then
+    // What other workgroups released on these channels before this launch time comes before its next access.
+    uint64_t far_channels, far_time;
+};
+
+struct group_order {
+    struct launch_order *launch;
+    uint32_t index, time, barrier_time;
+    unsigned wave_count;
+    struct wave_order waves[MAX_GROUP_WAVES];
+};
+
+// Returns false without memory.
+bool launch_order_init(struct launch_order *launch, uint64_t group_count);
+void launch_order_release(struct launch_order *launch);
+void group_order_start(struct group_order *group, struct launch_order *launch, uint64_t index,
+                       unsigned wave_count);
+
+// The moment of the wave's next memory instruction.
+struct moment next_moment(struct group_order *group, unsigned wave);
+
+void order_at_barrier(struct group_order *group);
+// `channels` has the bit of each word. `is_global` says that other workgroups can see them.
+void release_on(struct group_order *group, unsigned wave, uint64_t channels, bool is_global);
+void acquire_on(struct group_order *group, unsigned wave, uint64_t channels, bool is_global);
+// Before gfx942 an atomic store is a plain store, so it shows as a release only when a wave polls for it.
+void acquire_store(struct group_order *group, unsigned wave, struct moment store);
+
+bool was_released_to(const struct group_order *group, unsigned wave, struct moment foreign);
+
+// Whether an access comes before the wave's next.
+static inline bool is_ordered(const struct group_order *group, unsigned wave, struct moment earlier) {
+    if (earlier.group != group->index)
+        return group->waves[wave].far_channels && was_released_to(group, wave, earlier);
+    return earlier.wave == wave || earlier.group_time <= group->barrier_time ||
+           earlier.group_time <= group->waves[wave].known[earlier.wave];
+}
+
+static inline uint64_t channel_of(uint64_t address) {
+    return UINT64_C(1) << (address / 4 * UINT64_C(0x9e3779b97f4a7c15) >> 58);
+}
+
+#endif

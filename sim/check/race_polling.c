@@ -1,0 +1,83 @@
+#include "sim/check/race_polling.h"
+
+#include "decoder/decoder.h"
+#include "sim/check/mention.h"
+
+enum { MAX_LOOP_LENGTH = 24 };
+
+// The instructions from the load round to the one before it.
+struct loop {
+    unsigned length;
+    struct instruction instructions[MAX_LOOP_LENGTH];
+};
+
+// The scalar registers and VGPRs that may differ from one round to the next.
+struct variation {
+    bool registers[2][VGPR_COUNT];
+};
+
+// Cache invalidations have no operands, and do not count as accesses.
+static bool may_be_in_loop(const struct instruction *instruction) {
+    enum isa_opcode opcode = instruction->opcode;
+    const struct isa_operation *operation = isa_operation(opcode);
+    return operation->access.kind == ACCESS_NONE && operation->family != FAMILY_IMAGE &&
+           opcode != OP_S_BARRIER && opcode != OP_S_ENDPGM && opcode != OP_S_SWAPPC_B64 &&
+           opcode != OP_S_SETPC_B64 && opcode != OP_S_CALL_B64;
+}
+
+// Takes each branch that leads back to the load or before it, and the unconditional ones.
+static bool find_loop(const struct dispatch *dispatch, uint64_t load, struct loop *loop) {
+    uint64_t pc = load;
+    for (loop->length = 0; loop->length < MAX_LOOP_LENGTH;) {
+        struct instruction *instruction = &loop->instructions[loop->length++];
+        if (!decode_at(dispatch, pc, instruction) || (pc != load && !may_be_in_loop(instruction)))
+            return false;
+        uint64_t target;
+        bool is_taken = instruction_branch_target(instruction, pc, &target) &&
+                        (instruction->opcode == OP_S_BRANCH || (pc > load && target <= load));
+        pc = is_taken ? target : pc + instruction->size;
+        if (pc == load)
+            return true;
+    }
+    return false;
+}
+
+static bool any_varies(const struct variation *variation, const struct register_list *list) {
+    for (unsigned i = 0; i < list->count; i++) {
+        gcnsim_register reg = list->registers[i];
+        if (reg.file > GCNSIM_FILE_VECTOR || (reg.file == GCNSIM_FILE_SCALAR && reg.first == REG_EXEC))
+            continue;
+        for (unsigned number = reg.first; number < reg.first + reg.count; number++)
+            if (variation->registers[reg.file][number])
+                return true;
+    }
+    return false;
+}
+
+static void follow(const struct isa_target *target, const struct instruction *instruction,
+                   struct variation *variation) {
+    struct register_uses uses;
+    list_register_uses(target, instruction, &uses);
+    enum isa_opcode opcode = instruction->opcode;
+    bool is_move = opcode == OP_V_MOV_B32 || opcode == OP_V_MOV_B64 || opcode == OP_S_MOV_B32 ||
+                   opcode == OP_S_MOV_B64 || opcode == OP_V_PK_MOV_B32;
+    bool varies = !is_move || any_varies(variation, &uses.reads);
+    for (unsigned i = 0; i < uses.writes.count; i++) {
+        gcnsim_register reg = uses.writes.registers[i];
+        if (reg.file <= GCNSIM_FILE_VECTOR)
+            memset(&variation->registers[reg.file][reg.first], varies, reg.count);
+    }
+}
+
+bool is_polling_load(const struct dispatch *dispatch, uint64_t pc) {
+    struct loop loop;
+    if (!find_loop(dispatch, pc, &loop))
+        return false;
+    // The second round finds the copies of what the first changed later on.
+    struct variation variation = {0};
+    for (unsigned i = 0; i < 2 * loop.length; i++)
+        follow(dispatch->target, &loop.instructions[i % loop.length], &variation);
+    struct register_uses load;
+    list_register_uses(dispatch->target, loop.instructions, &load);
+    return !any_varies(&variation, &load.reads);
+}

@@ -1,0 +1,10 @@
+// Within a workgroup an atomic load is a plain load. The loop around it gives it away.
+#ifndef SIM_CHECK_RACE_POLLING_H
+#define SIM_CHECK_RACE_POLLING_H
+
+#include "sim/exec/dispatch.h"
+
+// Whether the load is the one memory access of a short loop that keeps its address.
+bool is_polling_load(const struct dispatch *dispatch, uint64_t pc);
+
+#endif
