@@ -29,6 +29,16 @@ def blocks(text: str) -> Iterator[tuple[str, str]]:
         yield info, re.sub(rf"(?m)^{indent}", "", content)
 
 
+def save_if_titled(info: str, content: str, folder: Path) -> None:
+    if title := re.search(r'title="([^"]+)"', info):
+        (folder / title[1]).write_text(content, encoding="utf-8")
+
+
+def save_titled_blocks(text: str, folder: Path) -> None:
+    for info, content in blocks(text):
+        save_if_titled(info, content, folder)
+
+
 def fits(expected: str, printed: str) -> bool:
     def tidy(text: str) -> str:
         return "".join(f"{line.rstrip()}\n" for line in text.rstrip().splitlines())
@@ -67,9 +77,8 @@ def run_page(page: Path) -> Iterator[str]:
         folder = Path(name)
         shutil.copytree(ROOT / "kernels", folder / "kernels")
         for info, content in blocks(page.read_text(encoding="utf-8")):
-            if title := re.search(r'title="([^"]+)"', info):
-                (folder / title[1]).write_text(content, encoding="utf-8")
-            elif info == "console":
+            save_if_titled(info, content, folder)
+            if info == "console":
                 yield from run_session(content, folder)
             elif info != "sh" and re.search(r"(?m)^\$ ", content):
                 yield f"a block shows commands, but is marked neither console nor sh:\n{content}"
