@@ -12,6 +12,7 @@ target_link_libraries(gcnsim_library PRIVATE gcnsim_decoder m)
 
 add_subdirectory(assembler)
 add_subdirectory(check)
+add_subdirectory(dataflow)
 add_subdirectory(exec)
 add_subdirectory(launch)
 add_subdirectory(loader)

@@ -1,2 +1,3 @@
 add_subdirectory(common)
+add_subdirectory(debug/model)
 add_subdirectory(cli)

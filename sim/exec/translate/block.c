@@ -51,8 +51,7 @@ static void translate_by_family(struct translator *translator, const struct sema
         translate_vector(translator, semantics);
 }
 
-// Adds M0's index to the VGPRs that it applies to. Returns false if one leaves the register file.
-static bool apply_gpr_index(struct instruction *instruction, uint32_t m0) {
+bool apply_gpr_index(struct instruction *instruction, uint32_t m0) {
     static const enum operand_role roles[] = {ROLE_SRC0, ROLE_SRC1, ROLE_SRC2, ROLE_DST};
     for (unsigned i = 0; i < COUNT_OF(roles); i++) {
         struct operand *operand = &instruction->operands[roles[i]];

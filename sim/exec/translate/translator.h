@@ -101,6 +101,11 @@ void translate_interpolation(struct translator *translator, const struct semanti
 void translate_memory(struct translator *translator);
 void translate_lane_exchange(struct translator *translator, const struct semantics *semantics);
 
+// block.c
+
+// Adds M0's index to the VGPRs that it applies to. Returns false if one leaves the register file.
+bool apply_gpr_index(struct instruction *instruction, uint32_t m0);
+
 // lane_maps.c
 
 // Returns false for a control word that has no meaning on the target.

@@ -6,6 +6,7 @@
 #include "sim/exec/translate/translator.h"
 
 enum { SDWA_WORD_0 = 4, SDWA_DWORD = 6 };
+enum { SDWA_PAD, SDWA_SIGN_EXTEND, SDWA_PRESERVE };
 
 struct vector_instruction {
     struct translator *translator;
@@ -66,6 +67,9 @@ struct source prepare_source(struct vector_instruction *vector, unsigned index, 
 
 // vector_result.c
 
+// Where a 16-bit result goes, outside SDWA. `flags` are those of the operation's semantics.
+struct part half_written(const struct isa_target *target, const struct instruction *instruction,
+                         unsigned flags, bool *keeps_rest);
 // Applies the output modifiers to a temporary in place, and leaves a 16-bit result in its low half.
 void finish_value(struct vector_instruction *vector, unsigned slot, enum isa_type type);
 // Makes the ops so far deliver the temporary to the destination.

@@ -5,8 +5,6 @@
 
 #define SMALLEST_NORMAL_F16 0x1p-14F
 
-enum { SDWA_PAD, SDWA_SIGN_EXTEND, SDWA_PRESERVE };
-
 static unsigned denormal_field(const struct translator *translator, enum isa_type type) {
     return translator->mode >> (type == TYPE_F32 ? MODE_DENORMAL_F32_SHIFT : MODE_DENORMAL_F64_SHIFT) & 3;
 }
@@ -99,14 +97,11 @@ void finish_value(struct vector_instruction *vector, unsigned slot, enum isa_typ
         step(vector, slot, type == TYPE_I16 ? MICRO_SATURATE_I16 : MICRO_SATURATE_U16, 0, 0);
 }
 
-// Where a 16-bit result goes, outside SDWA.
-static struct part half_written(const struct vector_instruction *vector, bool *keeps_rest) {
-    const struct translator *translator = vector->translator;
-    bool by_op_sel =
-        translator->instruction->encoding == ENCODING_VOP3 && modifier(translator, MOD_OP_SEL) >> 3;
-    bool is_high = by_op_sel || vector->flags & SEM_WRITES_HIGH_HALF;
-    *keeps_rest = is_high || (vector->flags & SEM_KEEPS_OTHER_HALF &&
-                              translator->dispatch->target->generation >= ISA_GFX9);
+struct part half_written(const struct isa_target *target, const struct instruction *instruction,
+                         unsigned flags, bool *keeps_rest) {
+    bool by_op_sel = instruction->encoding == ENCODING_VOP3 && instruction->modifiers[MOD_OP_SEL] >> 3;
+    bool is_high = by_op_sel || flags & SEM_WRITES_HIGH_HALF;
+    *keeps_rest = is_high || (flags & SEM_KEEPS_OTHER_HALF && target->generation >= ISA_GFX9);
     return (struct part){16 * is_high, 16};
 }
 
@@ -125,7 +120,7 @@ static void place_in_dword(const struct vector_instruction *vector, unsigned slo
             part.width = 16;
         }
     } else if (is_16_bit(type)) {
-        part = half_written(vector, &keeps_rest);
+        part = half_written(translator->dispatch->target, translator->instruction, vector->flags, &keeps_rest);
     }
     bool is_in_place =
         part.width == 32 || (type == TYPE_F16 && part.width == 16 && !part.shift && !keeps_rest);

@@ -25,6 +25,14 @@ struct listing {
     uint64_t most_executions;
 };
 
+static inline bool has_source(const gcnsim_trace_line *line) {
+    return line && line->source && line->source_line;
+}
+
+static inline bool is_same_source_line(const gcnsim_trace_line *a, const gcnsim_trace_line *b) {
+    return has_source(a) && has_source(b) && a->source == b->source && a->source_line == b->source_line;
+}
+
 // That of the cursor's run. It lasts until the cursor leaves the run.
 const struct listing *debugger_listing(const struct debugger *debugger);
 
@@ -47,6 +55,7 @@ gcnsim_status parse_code_location(const struct debugger *debugger, const char *t
                                   struct code_addresses *addresses, gcnsim_error *error);
 
 // "saxpy+0x90", or the plain address outside any function.
+void name_line(const gcnsim_trace_line *line, uint64_t address, char text[CODE_NAME_SIZE]); // may be NULL
 void name_address(const struct listing *listing, uint64_t address, char text[CODE_NAME_SIZE]);
 
 #endif

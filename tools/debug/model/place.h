@@ -36,7 +36,7 @@ void name_place(const gcnsim_trace_run *run, const struct place *place, char tex
 // The buffer that holds the address, or NULL.
 const gcnsim_trace_buffer *buffer_at(const gcnsim_trace_run *run, uint64_t address);
 
-// In bytes, for one lane.
+// In bytes, for one lane. A lane of a mask reads as a dword that is 0 or 1.
 size_t place_size(const struct place *place);
 
 // The place's bytes at the cursor; GCNSIM_EVERY_LANE stands for the cursor's lane. `is_known` is false for

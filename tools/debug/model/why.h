@@ -13,6 +13,7 @@ enum origin {
     ORIGIN_INPUT,       // global memory had it when the run started
     ORIGIN_UNWRITTEN,   // LDS, GDS or scratch that nothing has written
     ORIGIN_UNRECORDED,  // older than the first recorded step, or from a workgroup that was left out
+    ORIGIN_OUTSIDE,     // input or unrecorded; the trace cannot tell
 };
 
 // A value at some moment, and where it came from.
@@ -25,6 +26,7 @@ struct why_node {
     enum origin origin;
     gcnsim_trace_position writer;
     uint64_t pc;
+    const gcnsim_trace_line *line; // of the writer, which may be in another run; or NULL
     char instruction[256];
     gcnsim_type type; // that the writer gave it, or GCNSIM_TYPE_UNKNOWN
     unsigned depth;

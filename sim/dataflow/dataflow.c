@@ -1,0 +1,209 @@
+#include "decoder/decoder.h"
+#include "isa/mode.h"
+#include "isa/registers.h"
+#include "sim/dataflow/query.h"
+#include "sim/error.h"
+#include "sim/exec/translate/translator.h"
+#include "sim/loader/target_id.h"
+
+_Static_assert(MAX_REGISTER_USES <= GCNSIM_MAX_REGISTER_USES, "room for any instruction");
+
+static const gcnsim_register exec_register = {GCNSIM_FILE_SCALAR, REG_EXEC, 2};
+
+static gcnsim_status decode(const char *name, const void *bytes, size_t size,
+                            const struct isa_target **target, struct instruction *instruction,
+                            gcnsim_error *error) {
+    TRY(processor_from_user(name, target, error));
+    const char *problem = decode_instruction(*target, bytes, size, instruction);
+    return problem ? fail(error, GCNSIM_ERROR, "%s", problem) : GCNSIM_OK;
+}
+
+static gcnsim_type result_type(const struct instruction *instruction) {
+    switch (instruction->operands[ROLE_DST].type) {
+    case TYPE_U16:
+    case TYPE_V2U16: return GCNSIM_TYPE_U16;
+    case TYPE_I16:
+    case TYPE_V2I16: return GCNSIM_TYPE_I16;
+    case TYPE_F16:
+    case TYPE_V2F16: return GCNSIM_TYPE_F16;
+    case TYPE_U32: return GCNSIM_TYPE_U32;
+    case TYPE_I32: return GCNSIM_TYPE_I32;
+    case TYPE_F32:
+    case TYPE_V2F32: return GCNSIM_TYPE_F32;
+    case TYPE_U64: return GCNSIM_TYPE_U64;
+    case TYPE_I64: return GCNSIM_TYPE_I64;
+    case TYPE_F64: return GCNSIM_TYPE_F64;
+    default: break;
+    }
+    // The table has a matrix as plain dwords, and its mnemonic names the result first.
+    const struct isa_operation *operation = isa_operation(instruction->opcode);
+    if (operation->family != FAMILY_MATRIX || strstr(operation->name, "_i32_"))
+        return GCNSIM_TYPE_UNKNOWN;
+    return strstr(operation->name, "_f64_") ? GCNSIM_TYPE_F64 : GCNSIM_TYPE_F32;
+}
+
+static gcnsim_register register_in_role(const struct register_list *list, unsigned role) {
+    for (unsigned i = 0; i < list->count; i++)
+        if (list->roles[i] == role)
+            return list->registers[i];
+    return (gcnsim_register){0};
+}
+
+gcnsim_status gcnsim_describe_instruction(const char *target, const void *bytes, size_t size,
+                                          uint64_t address, gcnsim_instruction_info *info,
+                                          gcnsim_error *error) {
+    const struct isa_target *processor;
+    struct instruction instruction;
+    TRY(decode(target, bytes, size, &processor, &instruction, error));
+    struct register_uses uses;
+    list_register_uses(processor, &instruction, &uses);
+    enum isa_family family = isa_operation(instruction.opcode)->family;
+    *info = (gcnsim_instruction_info){
+        .read_count = uses.reads.count,
+        .write_count = uses.writes.count,
+        .result = register_in_role(&uses.writes, ROLE_DST),
+        .result_type = result_type(&instruction),
+        .is_vector = family != FAMILY_SALU && family != FAMILY_SMEM,
+        .is_barrier = instruction.opcode == OP_S_BARRIER,
+    };
+    memcpy(info->reads, uses.reads.registers, uses.reads.count * sizeof *info->reads);
+    memcpy(info->writes, uses.writes.registers, uses.writes.count * sizeof *info->writes);
+    info->is_branch = instruction_branch_target(&instruction, address, &info->branch_target);
+    return GCNSIM_OK;
+}
+
+gcnsim_register source_register(const struct query *query, unsigned role) {
+    return register_in_role(&query->uses.reads, role);
+}
+
+uint32_t register_value(const struct query *query, gcnsim_register reg, unsigned dword, unsigned lane) {
+    gcnsim_register one = {reg.file, (uint16_t)(reg.first + dword), 1};
+    return query->execution->read(one, lane, query->execution->context);
+}
+
+uint32_t source_value(const struct query *query, enum operand_role role, unsigned lane) {
+    gcnsim_register reg = source_register(query, role);
+    return reg.count ? register_value(query, reg, 0, lane) : (uint32_t)query->instruction.operands[role].value;
+}
+
+static bool is_same_place(const gcnsim_place *a, const gcnsim_place *b) {
+    if (a->is_memory || b->is_memory)
+        return a->is_memory == b->is_memory && a->space == b->space && a->address == b->address;
+    bool has_lanes = a->reg.file == GCNSIM_FILE_VECTOR || a->reg.file == GCNSIM_FILE_ACCUMULATOR;
+    return a->reg.file == b->reg.file && a->reg.first == b->reg.first && (!has_lanes || a->lane == b->lane);
+}
+
+// Keeps the inputs in the order of their roles.
+static void add(struct query *query, gcnsim_place place, gcnsim_input_role role) {
+    gcnsim_inputs *inputs = query->inputs;
+    for (size_t i = 0; i < inputs->count; i++)
+        if (is_same_place(&inputs->items[i].place, &place))
+            return;
+    if (inputs->count == GCNSIM_MAX_INPUTS)
+        return;
+    size_t at = inputs->count++;
+    for (; at > 0 && inputs->items[at - 1].role > role; at--)
+        inputs->items[at] = inputs->items[at - 1];
+    inputs->items[at] = (gcnsim_input){place, role};
+}
+
+void add_dword(struct query *query, gcnsim_register reg, unsigned dword, unsigned lane,
+               gcnsim_input_role role) {
+    if (dword < reg.count)
+        add(query, (gcnsim_place){.reg = {reg.file, (uint16_t)(reg.first + dword), 1}, .lane = lane}, role);
+}
+
+void add_operand(struct query *query, unsigned operand_role, unsigned lane, gcnsim_input_role role) {
+    gcnsim_register reg = source_register(query, operand_role);
+    for (unsigned dword = 0; dword < reg.count; dword++)
+        add_dword(query, reg, dword, lane, role);
+}
+
+void add_access(struct query *query, const gcnsim_access *access, gcnsim_input_role role) {
+    gcnsim_place place = {.is_memory = true,
+                          .lane = access->lane,
+                          .space = access->space,
+                          .address = access->address,
+                          .size = access->size};
+    if (!access->is_dropped)
+        add(query, place, role);
+}
+
+void add_lane_reads(struct query *query, unsigned lane, gcnsim_input_role role) {
+    for (size_t i = 0; i < query->execution->access_count; i++) {
+        const gcnsim_access *access = &query->execution->accesses[i];
+        if (access->lane == lane && !access->is_write)
+            add_access(query, access, role);
+    }
+}
+
+void add_exec(struct query *query, unsigned lane) {
+    add_dword(query, exec_register, lane / 32, lane, GCNSIM_INPUT_CONDITION);
+}
+
+// Returns false if that leaves the register file.
+static bool move_operand(struct operand *operand, uint32_t m0) {
+    unsigned end = operand->kind == OPERAND_SCALAR ? SCALAR_REGISTER_COUNT : VGPR_COUNT;
+    bool is_inside = (uint64_t)operand->index + m0 + operand->dwords <= end;
+    operand->index = is_inside ? (uint16_t)(operand->index + m0) : 0;
+    return is_inside;
+}
+
+// Returns false if the instruction's write is dropped.
+static bool apply_m0(struct query *query) {
+    struct instruction *instruction = &query->instruction;
+    uint32_t m0 = register_value(query, (gcnsim_register){GCNSIM_FILE_SCALAR, REG_M0, 1}, 0, 0);
+    uint32_t mode = register_value(query, (gcnsim_register){GCNSIM_FILE_MODE, 0, 1}, 0, 0);
+    if (mode & MODE_GPR_INDEX && query->operation->family == FAMILY_VALU)
+        return apply_gpr_index(instruction, m0);
+    const char *kind = strstr(query->operation->name, "_movrel");
+    if (kind && strchr(kind, 's'))
+        move_operand(&instruction->operands[ROLE_SRC0], m0);
+    return !kind || !strchr(kind, 'd') || move_operand(&instruction->operands[ROLE_DST], m0);
+}
+
+static bool find_written_operand(struct query *query) {
+    const struct register_list *writes = &query->uses.writes;
+    gcnsim_register wanted = query->output.reg;
+    // An implied EXEC comes last, and wins over a destination that is EXEC too.
+    for (unsigned i = writes->count; i-- > 0;) {
+        gcnsim_register reg = writes->registers[i];
+        if (reg.file == wanted.file && wanted.first >= reg.first && wanted.first < reg.first + reg.count) {
+            query->role = writes->roles[i];
+            query->dword = wanted.first - reg.first;
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool answer(struct query *query) {
+    if (query->output.is_memory)
+        return find_stored_inputs(query);
+    if (!find_written_operand(query))
+        return false;
+    bool reaches_memory = query->operation->access.kind != ACCESS_NONE ||
+                          query->operation->family == FAMILY_IMAGE ||
+                          (query->operation->family == FAMILY_DS && query->execution->access_count);
+    return reaches_memory ? find_loaded_inputs(query) : find_alu_inputs(query);
+}
+
+gcnsim_status gcnsim_find_inputs(const gcnsim_execution *execution, gcnsim_place output,
+                                 gcnsim_inputs *inputs, gcnsim_error *error) {
+    struct query query = {.execution = execution, .output = output, .inputs = inputs};
+    inputs->is_written = false;
+    inputs->count = 0;
+    if (output.lane >= GCNSIM_LANES)
+        return fail(error, GCNSIM_ERROR, "there is no lane %u", output.lane);
+    TRY(decode(execution->target, execution->bytes, execution->size, &query.target, &query.instruction, error));
+    query.operation = isa_operation(query.instruction.opcode);
+    query.exec =
+        register_value(&query, exec_register, 0, 0) | (uint64_t)register_value(&query, exec_register, 1, 0) << 32;
+    if (!apply_m0(&query))
+        return GCNSIM_OK;
+    list_register_uses(query.target, &query.instruction, &query.uses);
+    inputs->is_written = answer(&query);
+    if (!inputs->is_written)
+        inputs->count = 0;
+    return GCNSIM_OK;
+}

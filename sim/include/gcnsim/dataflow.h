@@ -1,0 +1,74 @@
+// Which values an instruction turns into which, lane by lane. A debugger follows a value back with it.
+#ifndef GCNSIM_DATAFLOW_H
+#define GCNSIM_DATAFLOW_H
+
+#include <gcnsim/observer.h>
+
+#define GCNSIM_MAX_REGISTER_USES 12
+#define GCNSIM_MAX_INPUTS 96
+
+// What the bytes of an instruction alone say.
+typedef struct gcnsim_instruction_info {
+    gcnsim_register reads[GCNSIM_MAX_REGISTER_USES], writes[GCNSIM_MAX_REGISTER_USES]; // named or implied
+    size_t read_count, write_count;
+    gcnsim_register result;  // the destination operand; its count is 0 if there is none
+    gcnsim_type result_type; // of each element of the result; unknown for data from memory
+    bool is_vector;          // it works on lanes
+    bool is_barrier;
+    bool is_branch; // relative, to `branch_target`
+    uint64_t branch_target;
+} gcnsim_instruction_info;
+
+gcnsim_status gcnsim_describe_instruction(const char *target, const void *bytes, size_t size,
+                                          uint64_t address, gcnsim_instruction_info *info,
+                                          gcnsim_error *error);
+
+// One register in one lane, or some bytes of memory.
+typedef struct gcnsim_place {
+    bool is_memory;
+    gcnsim_register reg;
+    uint32_t lane; // of a scalar register: the lane whose bit matters, should it hold a lane mask
+    gcnsim_space space;
+    uint64_t address;
+    uint32_t size;
+} gcnsim_place;
+
+typedef enum gcnsim_input_role {
+    GCNSIM_INPUT_DATA,
+    GCNSIM_INPUT_KEPT,      // the instruction wrote only a part of the register, and kept the rest of this
+    GCNSIM_INPUT_SPREAD,    // data, of which other lanes count too, as in a matrix product
+    GCNSIM_INPUT_CONDITION, // it chose between values, or turned a lane off
+    GCNSIM_INPUT_ADDRESS,   // it chose the memory or the lane that the data came from or went to
+} gcnsim_input_role;
+
+typedef struct gcnsim_input {
+    gcnsim_place place; // as the instruction found it
+    gcnsim_input_role role;
+} gcnsim_input;
+
+// Data comes first. Constants are no inputs.
+typedef struct gcnsim_inputs {
+    bool is_written; // false if the instruction left the place alone, as it does a lane that is off
+    size_t count;
+    gcnsim_input items[GCNSIM_MAX_INPUTS];
+} gcnsim_inputs;
+
+// Gives one register as the instruction found it.
+typedef uint32_t gcnsim_register_callback(gcnsim_register reg, uint32_t lane, void *context);
+
+// One instruction as one wave ran it.
+typedef struct gcnsim_execution {
+    const char *target;
+    const void *bytes;
+    size_t size;
+    const gcnsim_access *accesses;
+    size_t access_count;
+    gcnsim_register_callback *read;
+    void *context;
+} gcnsim_execution;
+
+// What the instruction made `output` from. Of a selection such as v_cndmask, only the side taken counts.
+gcnsim_status gcnsim_find_inputs(const gcnsim_execution *execution, gcnsim_place output,
+                                 gcnsim_inputs *inputs, gcnsim_error *error);
+
+#endif

@@ -1,0 +1,13 @@
+# What the terminal debugger and the viewer share. It has no user interface.
+add_library(gcnsim_debug_model STATIC
+  breakpoints.c
+  debugger.c
+  format.c
+  listing.c
+  motion.c
+  place.c
+  stop_text.c
+  triggers.c
+  why.c
+)
+target_link_libraries(gcnsim_debug_model PUBLIC gcnsim_tools_common)

@@ -1,0 +1,384 @@
+// Every move is one search through steps, which differs only in what ends it.
+#include "common/values.h"
+#include "debug/model/model.h"
+
+#include <stdlib.h>
+
+enum { RESULT_CACHE_SIZE = 512 };
+
+struct search {
+    struct debugger *debugger;
+    gcnsim_trace_direction direction;
+    bool heeds_breakpoints, heeds_findings;
+    uint64_t count; // of steps, or UINT64_MAX
+    const struct goal *goal;
+    bool ends_at_new_line;
+    const gcnsim_trace_line *starting_line;
+
+    // The wave being searched.
+    uint64_t number;
+    gcnsim_trace_wave wave;
+    bool is_own;  // the cursor is in it
+    bool *applies; // for each breakpoint
+    struct {
+        uint64_t pc_after; // pc + 1, so that zeros mean empty
+        gcnsim_register reg;
+        gcnsim_type type;
+    } results[RESULT_CACHE_SIZE];
+
+    // What it came to. A write by another wave is found first, and holds unless something comes before it.
+    bool is_over, has_write_elsewhere;
+    uint64_t order_of_write;
+    gcnsim_trace_position target;
+    struct stop stop;
+};
+
+static bool is_forward(const struct search *search) {
+    return search->direction == GCNSIM_TRACE_FORWARD;
+}
+
+static bool seeks(const struct search *search, int kind) {
+    return search->goal && (int)search->goal->kind == kind;
+}
+
+static void finish(struct search *search, struct stop stop, gcnsim_trace_position target) {
+    search->is_over = true;
+    search->stop = stop;
+    search->target = target;
+}
+
+static gcnsim_trace_position past(const struct search *search, gcnsim_trace_position position) {
+    return (gcnsim_trace_position){position.wave, position.step + is_forward(search)};
+}
+
+// Whether a wave has the registers or the memory that a watchpoint was set on.
+static bool sees_watched_place(const struct breakpoint *watchpoint, uint64_t number,
+                               const gcnsim_trace_wave *wave) {
+    if (!watchpoint->place.is_memory)
+        return watchpoint->wave == number;
+    return is_global(watchpoint->place.span.space) ||
+           watchpoint->wave - (number - wave->index) < wave->group_size;
+}
+
+// Sets `must_read` if any step may end the search, so that they cannot be skipped.
+static gcnsim_status enter_wave(struct search *search, uint64_t number, bool *must_read, gcnsim_error *error) {
+    struct debugger *debugger = search->debugger;
+    uint64_t last_run = search->wave.run;
+    TRY(gcnsim_trace_read_wave(debugger->trace, number, &search->wave, error));
+    for (size_t i = 0; search->wave.run != last_run && i < RESULT_CACHE_SIZE; i++)
+        search->results[i].pc_after = 0;
+    search->number = number;
+    search->is_own = number == debugger->cursor.position.wave;
+    *must_read = search->ends_at_new_line || (search->goal && !seeks(search, GOAL_FINDING));
+    for (size_t i = 0; search->heeds_breakpoints && i < debugger->breakpoint_count; i++) {
+        const struct breakpoint *point = &debugger->breakpoints[i];
+        const gcnsim_trace_line *line;
+        if (point->is_watchpoint) {
+            // Other waves' writes to memory are found by their order instead.
+            search->applies[i] = sees_watched_place(point, number, &search->wave) &&
+                                 (search->is_own || !point->place.is_memory);
+        } else {
+            TRY(find_line(debugger->trace, search->wave.run, point->addresses.items[0], &line, error));
+            search->applies[i] = breakpoint_holds_at(point, line);
+        }
+        search->applies[i] = search->applies[i] && point->is_enabled;
+        *must_read = *must_read || search->applies[i];
+    }
+    return GCNSIM_OK;
+}
+
+static bool is_on_new_line(const struct search *search, uint64_t pc) {
+    const struct listing_row *row = find_row(&search->debugger->listing, pc);
+    return !has_source(search->starting_line) ||
+           (row && has_source(row->line) && !is_same_source_line(row->line, search->starting_line));
+}
+
+static void check_arrival(struct search *search, const gcnsim_trace_step *step) {
+    const struct debugger *debugger = search->debugger;
+    for (size_t i = 0; search->heeds_breakpoints && i < debugger->breakpoint_count; i++) {
+        const struct breakpoint *point = &debugger->breakpoints[i];
+        if (search->applies[i] && has_address(&point->addresses, step->pc)) {
+            finish(search, (struct stop){.reason = STOP_BREAKPOINT, .number = point->number}, step->position);
+            return;
+        }
+    }
+    if (seeks(search, GOAL_BARRIER) && step->is_barrier)
+        finish(search, (struct stop){.reason = STOP_BARRIER}, step->position);
+    if ((seeks(search, GOAL_ADDRESS) && has_address(&search->goal->addresses, step->pc)) ||
+        (search->ends_at_new_line && is_on_new_line(search, step->pc)))
+        finish(search, (struct stop){.reason = STOP_ARRIVED}, step->position);
+}
+
+static gcnsim_status check_for_nan(struct search *search, const gcnsim_trace_step *step, bool *found,
+                                   struct stop *stop, gcnsim_error *error) {
+    size_t slot = step->pc / 4 % RESULT_CACHE_SIZE;
+    if (search->results[slot].pc_after != step->pc + 1) {
+        gcnsim_trace *trace = search->debugger->trace;
+        gcnsim_trace_position position = step->position;
+        gcnsim_instruction_info info = {0};
+        const gcnsim_trace_line *line;
+        search->results[slot].pc_after = step->pc + 1;
+        TRY(find_line(trace, search->wave.run, step->pc, &line, error));
+        describe_line(gcnsim_trace_run_at(trace, search->wave.run)->target, line, &info);
+        search->results[slot].reg = info.result;
+        search->results[slot].type = info.result_type;
+        TRY(keep_step(trace, position, &search->debugger->examined, error));
+        step = &search->debugger->examined.step;
+    }
+    gcnsim_type type = search->results[slot].type;
+    *found = type_is_float(type) && makes_nan(step, search->results[slot].reg, type, stop);
+    return GCNSIM_OK;
+}
+
+// May end the life of `step`.
+static gcnsim_status check_changes(struct search *search, const gcnsim_trace_step *step, gcnsim_error *error) {
+    struct debugger *debugger = search->debugger;
+    gcnsim_trace_position target = past(search, step->position);
+    struct stop stop = {.reason = STOP_WATCHPOINT};
+    bool found = false;
+    for (size_t i = 0; search->heeds_breakpoints && !found && i < debugger->breakpoint_count; i++) {
+        const struct breakpoint *point = &debugger->breakpoints[i];
+        stop.number = point->number;
+        found = search->applies[i] && point->is_watchpoint && changes_place(step, &point->place, &stop);
+    }
+    if (seeks(search, GOAL_EXEC)) {
+        stop.reason = STOP_EXEC;
+        found = changes_place(step, &(struct place){.reg = exec_register(), .lane = GCNSIM_EVERY_LANE}, &stop);
+    } else if (seeks(search, GOAL_NAN)) {
+        stop.reason = STOP_NAN;
+        TRY(check_for_nan(search, step, &found, &stop, error));
+    } else if (seeks(search, GOAL_WRITE)) {
+        stop.reason = STOP_WRITE;
+        TRY(writes_place(debugger, step, &search->goal->place, &found, &stop, error));
+    }
+    if (found)
+        finish(search, stop, target);
+    return GCNSIM_OK;
+}
+
+static bool has_passed_write(const struct search *search, const gcnsim_trace_step *step) {
+    return search->has_write_elsewhere &&
+           (is_forward(search) ? step->order > search->order_of_write : step->order < search->order_of_write);
+}
+
+static gcnsim_status read_steps(struct search *search, uint64_t from, uint64_t to, gcnsim_error *error) {
+    for (uint64_t at = from; at != to && !search->is_over; at += is_forward(search) ? 1 : -1) {
+        gcnsim_trace_step step;
+        gcnsim_trace_position position = {search->number, is_forward(search) ? at : at - 1};
+        if (should_give_up(search->debugger)) {
+            finish(search, (struct stop){.reason = STOP_INTERRUPTED}, position);
+            break;
+        }
+        TRY(gcnsim_trace_read_step(search->debugger->trace, position, &step, error));
+        if (has_passed_write(search, &step)) {
+            search->is_over = true;
+            break;
+        }
+        if (is_forward(search) && (at != from || !search->is_own))
+            check_arrival(search, &step);
+        if (!search->is_over)
+            TRY(check_changes(search, &step, error));
+        if (!is_forward(search) && !search->is_over)
+            check_arrival(search, &step);
+    }
+    return GCNSIM_OK;
+}
+
+// The nearest in the wave that lies past `from`, and not past `to`.
+static const gcnsim_finding *next_finding(const struct search *search, uint64_t from, uint64_t to) {
+    const gcnsim_trace_run *run = gcnsim_trace_run_at(search->debugger->trace, search->wave.run);
+    const gcnsim_finding *nearest = NULL;
+    uint64_t least = is_forward(search) ? to - from : from - to;
+    for (size_t i = 0; search->heeds_findings && i < run->finding_count; i++) {
+        const gcnsim_finding *finding = &run->findings[i];
+        uint64_t distance = is_forward(search) ? finding->step - from : from - finding->step;
+        if (is_finding_of(finding, &search->wave) && (distance || !search->is_own) &&
+            (nearest ? distance < least : distance <= least)) {
+            nearest = finding;
+            least = distance;
+        }
+    }
+    return nearest;
+}
+
+// Leaves `reached` where the wave or the count ends, unless the search is over before.
+static gcnsim_status search_wave(struct search *search, uint64_t number, uint64_t *reached, gcnsim_error *error) {
+    bool must_read;
+    TRY(enter_wave(search, number, &must_read, error));
+    uint64_t near = is_forward(search) ? search->wave.first_step : search->wave.end_step;
+    uint64_t far = is_forward(search) ? search->wave.end_step : search->wave.first_step;
+    uint64_t from = search->is_own ? search->debugger->cursor.position.step : near;
+    if (search->count < (is_forward(search) ? far - from : from - far))
+        far = is_forward(search) ? from + search->count : from - search->count;
+    const gcnsim_finding *finding = next_finding(search, from, far);
+    *reached = finding ? finding->step : far;
+    if (must_read)
+        TRY(read_steps(search, from, *reached, error));
+    gcnsim_trace_position position = {number, *reached};
+    if (finding && (!search->is_over || is_same_position(search->target, position))) {
+        if (!search->is_over || search->stop.reason == STOP_ARRIVED)
+            finish(search, (struct stop){.reason = STOP_FINDING, .finding = finding}, position);
+    } else if (!search->is_over && must_read && *reached != from && *reached < search->wave.end_step) {
+        gcnsim_trace_step step;
+        TRY(gcnsim_trace_read_step(search->debugger->trace, position, &step, error));
+        check_arrival(search, &step);
+    }
+    return GCNSIM_OK;
+}
+
+// Notes the nearest write of any wave to the memory, or the nearest change if it is for a watchpoint.
+static gcnsim_status look_for_write(struct search *search, const struct place *place, struct stop stop,
+                                    gcnsim_error *error) {
+    struct debugger *debugger = search->debugger;
+    gcnsim_trace_position position = debugger->cursor.position;
+    gcnsim_trace_step step;
+    for (bool found = false; !found; position = past(search, position)) {
+        if (should_give_up(debugger)) {
+            finish(search, (struct stop){.reason = STOP_INTERRUPTED}, position);
+            return GCNSIM_OK;
+        }
+        TRY(gcnsim_trace_find_write(debugger->trace, position, search->direction, place->span, &found, &position,
+                                    error));
+        if (!found)
+            return GCNSIM_OK;
+        TRY(gcnsim_trace_read_step(debugger->trace, position, &step, error));
+        if (stop.reason == STOP_WRITE)
+            TRY(writes_place(debugger, &step, place, &found, &stop, error));
+        else
+            found = changes_place(&step, place, &stop);
+    }
+    if (!has_passed_write(search, &step)) {
+        search->has_write_elsewhere = true;
+        search->order_of_write = step.order;
+        search->stop = stop;
+        search->target = position;
+    }
+    return GCNSIM_OK;
+}
+
+static gcnsim_status look_for_watched_writes(struct search *search, gcnsim_error *error) {
+    const struct debugger *debugger = search->debugger;
+    for (size_t i = 0; i < debugger->breakpoint_count && !search->is_over; i++) {
+        const struct breakpoint *point = &debugger->breakpoints[i];
+        if (point->is_enabled && point->is_watchpoint && point->place.is_memory &&
+            sees_watched_place(point, debugger->cursor.position.wave, &debugger->cursor.wave))
+            TRY(look_for_write(search, &point->place,
+                               (struct stop){.reason = STOP_WATCHPOINT, .number = point->number}, error));
+    }
+    return GCNSIM_OK;
+}
+
+static gcnsim_status search_other_waves(struct search *search, gcnsim_error *error) {
+    const struct cursor *cursor = &search->debugger->cursor;
+    uint64_t first = 0, count = gcnsim_trace_describe(search->debugger->trace)->wave_count, reached;
+    // An address means nothing in another run's code.
+    if (seeks(search, GOAL_ADDRESS)) {
+        first = cursor->run->first_wave;
+        count = cursor->run->wave_count;
+    }
+    uint64_t stride = is_forward(search) ? 1 : -1;
+    for (uint64_t wave = cursor->position.wave + stride; wave - first < count && !search->is_over; wave += stride) {
+        if (should_give_up(search->debugger))
+            finish(search, (struct stop){.reason = STOP_INTERRUPTED}, cursor->position);
+        else
+            TRY(search_wave(search, wave, &reached, error));
+    }
+    return GCNSIM_OK;
+}
+
+static gcnsim_status find_stop(struct search *search, bool leaves_wave, gcnsim_error *error) {
+    const struct cursor *cursor = &search->debugger->cursor;
+    gcnsim_trace_position reached = cursor->position;
+    bool seeks_memory = seeks(search, GOAL_WRITE) && search->goal->place.is_memory;
+    if (seeks_memory)
+        TRY(look_for_write(search, &search->goal->place, (struct stop){.reason = STOP_WRITE}, error));
+    else if (leaves_wave && search->heeds_breakpoints)
+        TRY(look_for_watched_writes(search, error));
+    if (!search->is_over && !seeks_memory)
+        TRY(search_wave(search, reached.wave, &reached.step, error));
+    search->is_over = search->is_over || search->has_write_elsewhere;
+    if (!search->is_over && leaves_wave)
+        TRY(search_other_waves(search, error));
+    if (search->is_over)
+        return GCNSIM_OK;
+    uint64_t distance = is_forward(search) ? reached.step - cursor->position.step : cursor->position.step - reached.step;
+    enum stop_reason edge = is_forward(search) ? STOP_END : STOP_START;
+    bool has_arrived = distance == search->count && reached.step != cursor->wave.end_step;
+    finish(search, (struct stop){.reason = search->goal ? STOP_NOT_FOUND : has_arrived ? STOP_ARRIVED : edge}, reached);
+    return GCNSIM_OK;
+}
+
+static gcnsim_status run_search(struct search *search, bool leaves_wave, struct stop *stop, gcnsim_error *error) {
+    struct debugger *debugger = search->debugger;
+    search->applies = calloc(debugger->breakpoint_count + 1, sizeof *search->applies);
+    gcnsim_status status = search->applies ? find_stop(search, leaves_wave, error) : refuse_no_memory(error);
+    free(search->applies);
+    *stop = search->stop;
+    if (status != GCNSIM_OK || stop->reason == STOP_INTERRUPTED || stop->reason == STOP_NOT_FOUND)
+        return status;
+    stop->changed_wave = search->target.wave != debugger->cursor.position.wave;
+    TRY(debugger_go_to(debugger, search->target, error));
+    if (stop->reason == STOP_BREAKPOINT || stop->reason == STOP_WATCHPOINT)
+        find_breakpoint(debugger, stop->number)->hits++;
+    if (stop->finding)
+        take_one_of_lanes(debugger, stop->finding->lanes);
+    if (stop->reason == STOP_NAN || stop->place.is_memory)
+        take_one_of_lanes(debugger, stop->lanes);
+    return GCNSIM_OK;
+}
+
+static struct search plain_search(struct debugger *debugger, gcnsim_trace_direction direction, uint64_t count) {
+    return (struct search){.debugger = debugger,
+                           .direction = direction,
+                           .heeds_breakpoints = true,
+                           .heeds_findings = true,
+                           .count = count};
+}
+
+gcnsim_status debugger_step(struct debugger *debugger, gcnsim_trace_direction direction, uint64_t count,
+                            struct stop *stop, gcnsim_error *error) {
+    struct search search = plain_search(debugger, direction, count);
+    return run_search(&search, false, stop, error);
+}
+
+// Going backward meets a line at its last instruction.
+static gcnsim_status back_to_start_of_line(struct debugger *debugger, gcnsim_error *error) {
+    const struct listing_row *row = find_row(&debugger->listing, debugger->cursor.state->pc);
+    gcnsim_trace_position start = debugger->cursor.position;
+    for (gcnsim_trace_position at = start; row && at.step-- > debugger->cursor.wave.first_step;) {
+        gcnsim_trace_step step;
+        TRY(gcnsim_trace_read_step(debugger->trace, at, &step, error));
+        const struct listing_row *earlier = find_row(&debugger->listing, step.pc);
+        if (!earlier || !is_same_source_line(earlier->line, row->line) || should_give_up(debugger))
+            break;
+        start = at;
+    }
+    return debugger_go_to(debugger, start, error);
+}
+
+gcnsim_status debugger_step_line(struct debugger *debugger, gcnsim_trace_direction direction,
+                                 struct stop *stop, gcnsim_error *error) {
+    const struct listing_row *row = find_row(&debugger->listing, debugger->cursor.state->pc);
+    struct search search = plain_search(debugger, direction, UINT64_MAX);
+    search.ends_at_new_line = true;
+    search.starting_line = row && debugger->cursor.next ? row->line : NULL;
+    TRY(run_search(&search, false, stop, error));
+    return is_forward(&search) || stop->reason != STOP_ARRIVED ? GCNSIM_OK : back_to_start_of_line(debugger, error);
+}
+
+gcnsim_status debugger_continue(struct debugger *debugger, gcnsim_trace_direction direction, struct stop *stop,
+                                gcnsim_error *error) {
+    struct search search = plain_search(debugger, direction, UINT64_MAX);
+    return run_search(&search, true, stop, error);
+}
+
+gcnsim_status debugger_run_to(struct debugger *debugger, gcnsim_trace_direction direction,
+                              const struct goal *goal, struct stop *stop, gcnsim_error *error) {
+    struct search search = {.debugger = debugger,
+                            .direction = direction,
+                            .heeds_findings = goal->kind == GOAL_FINDING,
+                            .count = UINT64_MAX,
+                            .goal = goal};
+    bool leaves_wave = goal->kind == GOAL_FINDING || goal->kind == GOAL_NAN || goal->kind == GOAL_ADDRESS;
+    return run_search(&search, leaves_wave, stop, error);
+}

@@ -1,0 +1,67 @@
+// Why the cursor stopped, in words.
+#include "debug/model/format.h"
+#include "debug/model/model.h"
+
+#include <stdio.h>
+#include <string.h>
+
+static void describe_change(const struct debugger *debugger, const char *title, const struct stop *stop,
+                            char text[STOP_TEXT_SIZE]) {
+    char name[PLACE_TEXT_SIZE], before[FORMATTED_SIZE], after[FORMATTED_SIZE], lanes[LANES_TEXT_SIZE];
+    bool is_wide = place_size(&stop->place) > sizeof(uint32_t);
+    name_place(debugger->cursor.run, &stop->place, name);
+    format_bits(is_wide ? FORMAT_HEX64 : FORMAT_HEX, stop->before, before);
+    format_bits(is_wide ? FORMAT_HEX64 : FORMAT_HEX, stop->after, after);
+    int length = snprintf(text, STOP_TEXT_SIZE, "%.30s: %s %s -> %s", title, name, before, after);
+    enum value_format format = guess_format((uint32_t)(stop->after ? stop->after : stop->before));
+    if (!is_wide && format != FORMAT_HEX) {
+        format_bits(format, stop->before, before);
+        format_bits(format, stop->after, after);
+        length += snprintf(text + length, STOP_TEXT_SIZE - (size_t)length, " (%s -> %s)", before, after);
+    }
+    format_lanes(stop->lanes, lanes);
+    if (stop->place.is_memory)
+        snprintf(text + length, STOP_TEXT_SIZE - (size_t)length, ", by lane %s", lanes);
+    else if (stop->lanes & (stop->lanes - 1))
+        snprintf(text + length, STOP_TEXT_SIZE - (size_t)length, ", in lanes %s", lanes);
+}
+
+static const char *edge_text(const struct cursor *cursor, enum stop_reason reason) {
+    if (reason == STOP_START)
+        return cursor->wave.first_step > 1 ? "The recording of this wave starts here" : "The wave starts here";
+    if (cursor->wave.has_ended)
+        return "The wave has ended";
+    if (cursor->previous && cursor->previous->is_unfinished)
+        return "The wave was stopped here";
+    return "The recording of this wave ends here";
+}
+
+void describe_stop(const struct debugger *debugger, const struct stop *stop, char text[STOP_TEXT_SIZE]) {
+    char title[32], lanes[LANES_TEXT_SIZE];
+    const char *plain = "";
+    switch (stop->reason) {
+    case STOP_ARRIVED: break;
+    case STOP_START:
+    case STOP_END: plain = edge_text(&debugger->cursor, stop->reason); break;
+    case STOP_INTERRUPTED: plain = "Interrupted; the cursor has not moved"; break;
+    case STOP_NOT_FOUND: plain = "There is none in that direction"; break;
+    case STOP_BARRIER: plain = "Barrier"; break;
+    case STOP_BREAKPOINT: snprintf(text, STOP_TEXT_SIZE, "Breakpoint %u", stop->number); return;
+    case STOP_FINDING:
+        snprintf(text, STOP_TEXT_SIZE, "%s: %s [%.40s]",
+                 stop->finding->severity == GCNSIM_SEVERITY_ERROR ? "error" : "warning", stop->finding->message,
+                 stop->finding->check);
+        return;
+    case STOP_EXEC:
+        format_lanes(debugger->cursor.exec, lanes);
+        snprintf(text, STOP_TEXT_SIZE, "EXEC changes; lanes on here: %s", lanes);
+        return;
+    case STOP_WATCHPOINT:
+        snprintf(title, sizeof title, "Watchpoint %u", stop->number);
+        describe_change(debugger, title, stop, text);
+        return;
+    case STOP_NAN: describe_change(debugger, "NaN", stop, text); return;
+    case STOP_WRITE: describe_change(debugger, "Write", stop, text); return;
+    }
+    snprintf(text, STOP_TEXT_SIZE, "%s", plain);
+}

@@ -1,0 +1,299 @@
+#include "debug/model/why.h"
+
+#include "debug/model/model.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { MAX_ROOTS = 32, DWORD = sizeof(uint32_t) };
+
+static gcnsim_status add_node(struct why *why, struct why_node node, gcnsim_error *error) {
+    if (why->node_count == why->capacity) {
+        size_t capacity = 2 * why->capacity + MAX_ROOTS;
+        struct why_node *larger = reallocarray(why->nodes, capacity, sizeof *larger);
+        if (!larger)
+            return refuse_no_memory(error);
+        why->nodes = larger;
+        why->capacity = capacity;
+    }
+    why->nodes[why->node_count++] = node;
+    return GCNSIM_OK;
+}
+
+static bool is_same_place(const struct place *a, const struct place *b) {
+    if (a->is_memory || b->is_memory)
+        return a->is_memory == b->is_memory && a->span.space == b->span.space &&
+               a->span.address == b->span.address && a->span.size == b->span.size;
+    return registers_overlap(a->reg, b->reg) && a->lane == b->lane;
+}
+
+static bool has_writer(const struct why_node *node) {
+    return node->origin == ORIGIN_INSTRUCTION || node->origin == ORIGIN_REPEAT;
+}
+
+// A value that a loop uses each time round would be searched for anew each time. Gives the step from which to
+// look back: just after the writer of a node that spans this one's moment.
+static uint64_t skip_known_steps(const struct why *why, const struct why_node *node, uint64_t first_step) {
+    for (const struct why_node *other = why->nodes; other < why->nodes + why->node_count; other++) {
+        uint64_t since = has_writer(other) ? other->writer.step + 1 : first_step;
+        if (other->origin != ORIGIN_UNEXPLORED && other->seen_at.wave == node->seen_at.wave &&
+            is_same_place(&other->place, &node->place) && since <= node->seen_at.step &&
+            node->seen_at.step <= other->seen_at.step)
+            return since;
+    }
+    return node->seen_at.step;
+}
+
+static gcnsim_status find_register_writer(struct debugger *debugger, struct why *why, struct why_node *node,
+                                          gcnsim_inputs *inputs, gcnsim_error *error) {
+    gcnsim_trace_wave wave;
+    TRY(gcnsim_trace_read_wave(debugger->trace, node->seen_at.wave, &wave, error));
+    gcnsim_trace_position at = {node->seen_at.wave, skip_known_steps(why, node, wave.first_step)};
+    while (at.step-- > wave.first_step) {
+        gcnsim_trace_step step;
+        why->was_interrupted = should_give_up(debugger);
+        if (why->was_interrupted)
+            return GCNSIM_OK;
+        TRY(gcnsim_trace_read_step(debugger->trace, at, &step, error));
+        if (!may_write_lane(&step, node->place.reg, node->place.lane))
+            continue;
+        TRY(find_step_inputs(debugger, at, &node->place, inputs, error));
+        if (inputs->is_written) {
+            node->origin = ORIGIN_INSTRUCTION;
+            return GCNSIM_OK;
+        }
+    }
+    node->origin = wave.first_step > 1 ? ORIGIN_UNRECORDED : ORIGIN_LAUNCH;
+    return GCNSIM_OK;
+}
+
+// Workgroups at the grid's far edges may be smaller, so there are up to eight sizes.
+static uint64_t launched_waves(const gcnsim_geometry *geometry) {
+    uint64_t waves = 0;
+    for (unsigned edges = 0; edges < 8; edges++) {
+        uint64_t groups = 1, items = 1;
+        for (unsigned axis = 0; axis < 3; axis++) {
+            uint32_t block = geometry->block[axis] ? geometry->block[axis] : 1;
+            groups *= edges >> axis & 1 ? 1 : geometry->grid[axis] / block;
+            items *= edges >> axis & 1 ? geometry->grid[axis] % block : block;
+        }
+        waves += groups * ((items + GCNSIM_LANES - 1) / GCNSIM_LANES);
+    }
+    return waves;
+}
+
+static enum origin origin_without_writer(const gcnsim_trace_run *run, const gcnsim_trace_wave *wave,
+                                         const struct why_node *node) {
+    bool is_whole = wave->first_step == 1;
+    if (node->place.span.space == GCNSIM_SPACE_GLOBAL)
+        return is_whole && run->wave_count >= launched_waves(&run->geometry) ? ORIGIN_INPUT : ORIGIN_OUTSIDE;
+    // A test or a draw can put values in LDS before the first step.
+    return !is_whole ? ORIGIN_UNRECORDED : node->value ? ORIGIN_LAUNCH : ORIGIN_UNWRITTEN;
+}
+
+static const gcnsim_access *last_store(const gcnsim_trace_step *step, gcnsim_trace_span span) {
+    for (size_t i = step->access_count; i-- > 0;)
+        if (step->accesses[i].is_write && touches(&step->accesses[i], span))
+            return &step->accesses[i];
+    return NULL;
+}
+
+static bool left_the_value(const gcnsim_access *store, const struct why_node *node) {
+    for (size_t i = 0; node->is_known && i < node->place.span.size; i++) {
+        uint64_t offset = node->place.span.address + i - store->address;
+        if (offset < store->size && (uint8_t)(store->value_after >> 8 * offset) != (uint8_t)(node->value >> 8 * i))
+            return false;
+    }
+    return true;
+}
+
+static gcnsim_status find_memory_writer(struct debugger *debugger, struct why_node *node, gcnsim_inputs *inputs,
+                                        gcnsim_error *error) {
+    gcnsim_trace_wave wave;
+    gcnsim_trace_position writer;
+    bool found;
+    TRY(gcnsim_trace_read_wave(debugger->trace, node->seen_at.wave, &wave, error));
+    const gcnsim_trace_run *run = gcnsim_trace_run_at(debugger->trace, wave.run);
+    TRY(gcnsim_trace_find_write(debugger->trace, node->seen_at, GCNSIM_TRACE_BACKWARD, node->place.span, &found,
+                                &writer, error));
+    if (found)
+        TRY(find_step_inputs(debugger, writer, &node->place, inputs, error));
+    const gcnsim_access *store = found ? last_store(&debugger->examined.step, node->place.span) : NULL;
+    // If the value is another, the host or an unrecorded workgroup wrote after that step.
+    if (store && left_the_value(store, node))
+        node->origin = ORIGIN_INSTRUCTION;
+    else if (store && writer.wave >= run->first_wave)
+        node->origin = ORIGIN_UNRECORDED;
+    else
+        node->origin = origin_without_writer(run, &wave, node);
+    return GCNSIM_OK;
+}
+
+static struct why_node input_node(const struct debugger *debugger, const gcnsim_input *input) {
+    const gcnsim_trace_step *step = &debugger->examined.step;
+    const gcnsim_place *from = &input->place;
+    struct why_node node = {
+        .place = {from->is_memory, from->reg, from->lane, {from->space, from->address, from->size}},
+        .role = input->role,
+        .seen_at = step->position,
+        .is_known = true,
+    };
+    if (!from->is_memory)
+        node.value = gcnsim_trace_register(&debugger->examined_state, from->reg)[has_lanes(from->reg) ? from->lane : 0];
+    for (size_t i = step->access_count; from->is_memory && i-- > 0;)
+        if (step->accesses[i].space == from->space && step->accesses[i].address == from->address)
+            node.value = step->accesses[i].value_before;
+    return node;
+}
+
+// The bytes from `begin` to `end` of a value in memory, which a narrower store did not write.
+static gcnsim_status add_other_bytes(struct why *why, const struct why_node *whole, uint64_t begin, uint64_t end,
+                                     gcnsim_error *error) {
+    if (begin >= end)
+        return GCNSIM_OK;
+    struct why_node part = {.place = whole->place,
+                            .role = GCNSIM_INPUT_KEPT,
+                            .seen_at = whole->seen_at,
+                            .is_known = whole->is_known};
+    part.place.span.address = begin;
+    part.place.span.size = end - begin;
+    memcpy(&part.value, (const char *)&whole->value + (begin - whole->place.span.address), end - begin);
+    return add_node(why, part, error);
+}
+
+static gcnsim_status add_inputs(struct debugger *debugger, struct why *why, size_t index,
+                                const gcnsim_inputs *inputs, gcnsim_error *error) {
+    const struct why_node node = why->nodes[index];
+    size_t first = why->node_count;
+    for (size_t i = 0; i < inputs->count; i++)
+        TRY(add_node(why, input_node(debugger, &inputs->items[i]), error));
+    if (node.place.is_memory) {
+        gcnsim_trace_span span = node.place.span;
+        const gcnsim_access *store = last_store(&debugger->examined.step, span);
+        TRY(add_other_bytes(why, &node, span.address, store->address, error));
+        TRY(add_other_bytes(why, &node, store->address + store->size, span.address + span.size, error));
+    }
+    for (size_t i = first; i < why->node_count; i++) {
+        why->nodes[i].parent = index;
+        why->nodes[i].depth = node.depth + 1;
+    }
+    why->nodes[index].first_input = first;
+    why->nodes[index].input_count = why->node_count - first;
+    return GCNSIM_OK;
+}
+
+static gcnsim_status explain(struct debugger *debugger, struct why *why, size_t index, gcnsim_error *error) {
+    struct why_node *node = &why->nodes[index];
+    gcnsim_inputs inputs = {0};
+    if (node->place.is_memory)
+        TRY(find_memory_writer(debugger, node, &inputs, error));
+    else
+        TRY(find_register_writer(debugger, why, node, &inputs, error));
+    if (node->origin != ORIGIN_INSTRUCTION)
+        return GCNSIM_OK;
+    gcnsim_instruction_info info;
+    node->writer = debugger->examined.step.position;
+    node->pc = debugger->examined.step.pc;
+    node->line = debugger->examined_line;
+    snprintf(node->instruction, sizeof node->instruction, "%s", debugger->examined.step.text);
+    if (!node->place.is_memory && describe_line(debugger->examined_target, node->line, &info) &&
+        registers_overlap(info.result, node->place.reg))
+        node->type = info.result_type;
+    for (const struct why_node *other = why->nodes; other < why->nodes + why->node_count; other++)
+        if (other != node && other->origin == ORIGIN_INSTRUCTION && other->input_count &&
+            is_same_position(other->writer, node->writer) && is_same_place(&other->place, &node->place))
+            node->origin = ORIGIN_REPEAT;
+    return node->origin == ORIGIN_REPEAT ? GCNSIM_OK : add_inputs(debugger, why, index, &inputs, error);
+}
+
+// Explains the nodes from `first` on, to which each adds its inputs. `start` is what the user asked about.
+static gcnsim_status follow(struct debugger *debugger, struct why *why, size_t first, size_t start, size_t limit,
+                            gcnsim_error *error) {
+    for (size_t i = first; i < why->node_count && limit && !why->was_interrupted; i++) {
+        const struct why_node *node = &why->nodes[i];
+        bool is_in_condition = node->parent != start && why->nodes[node->parent].role == GCNSIM_INPUT_CONDITION;
+        if (node->role == GCNSIM_INPUT_ADDRESS || is_in_condition)
+            continue;
+        TRY(explain(debugger, why, i, error));
+        limit -= why->nodes[i].origin == ORIGIN_INSTRUCTION;
+    }
+    return GCNSIM_OK;
+}
+
+gcnsim_status explore_why(struct debugger *debugger, struct why *why, size_t node, size_t limit,
+                          gcnsim_error *error) {
+    size_t first = why->node_count;
+    why->was_interrupted = false;
+    if (why->nodes[node].origin != ORIGIN_UNEXPLORED || !limit)
+        return GCNSIM_OK;
+    TRY(explain(debugger, why, node, error));
+    return follow(debugger, why, first, node, limit - 1, error);
+}
+
+static gcnsim_status add_roots(struct debugger *debugger, const struct place *place, struct why *why,
+                               gcnsim_error *error) {
+    size_t size = place_size(place);
+    for (size_t offset = 0; offset < size && why->node_count < MAX_ROOTS; offset += DWORD) {
+        struct why_node root = {.place = *place, .seen_at = debugger->cursor.position, .parent = SIZE_MAX};
+        if (place->lane == GCNSIM_EVERY_LANE)
+            root.place.lane = debugger->cursor.lane;
+        if (place->is_memory) {
+            root.place.span.address += offset;
+            root.place.span.size = size - offset < DWORD ? size - offset : DWORD;
+        } else {
+            bool is_mask_lane = size < DWORD * (size_t)place->reg.count;
+            root.place.reg.first += is_mask_lane ? place->lane / 32 : offset / DWORD;
+            root.place.reg.count = 1;
+        }
+        TRY(read_place(debugger, &root.place, &root.value, &root.is_known, error));
+        TRY(add_node(why, root, error));
+        why->root_count++;
+    }
+    return GCNSIM_OK;
+}
+
+gcnsim_status ask_why(struct debugger *debugger, const struct place *place, size_t limit, struct why *why,
+                      gcnsim_error *error) {
+    why->node_count = why->root_count = 0;
+    why->was_interrupted = false;
+    TRY(add_roots(debugger, place, why, error));
+    return follow(debugger, why, 0, SIZE_MAX, limit, error);
+}
+
+void free_why(struct why *why) {
+    free(why->nodes);
+    *why = (struct why){0};
+}
+
+size_t next_why_node(const struct why *why, size_t node, bool skip_inputs) {
+    if (!skip_inputs && why->nodes[node].input_count)
+        return why->nodes[node].first_input;
+    for (; why->nodes[node].parent != SIZE_MAX; node = why->nodes[node].parent) {
+        const struct why_node *parent = &why->nodes[why->nodes[node].parent];
+        if (node + 1 < parent->first_input + parent->input_count)
+            return node + 1;
+    }
+    return node + 1 < why->root_count ? node + 1 : SIZE_MAX;
+}
+
+const char *role_name(gcnsim_input_role role) {
+    switch (role) {
+    case GCNSIM_INPUT_KEPT: return "kept";
+    case GCNSIM_INPUT_SPREAD: return "across lanes";
+    case GCNSIM_INPUT_CONDITION: return "condition";
+    case GCNSIM_INPUT_ADDRESS: return "address";
+    default: return "";
+    }
+}
+
+const char *origin_text(enum origin origin) {
+    switch (origin) {
+    case ORIGIN_LAUNCH: return "from the launch";
+    case ORIGIN_INPUT: return "input memory";
+    case ORIGIN_UNWRITTEN: return "never written";
+    case ORIGIN_UNRECORDED: return "from a step that was not recorded";
+    case ORIGIN_OUTSIDE: return "input memory, or from a step that was not recorded";
+    default: return "";
+    }
+}
