@@ -124,7 +124,7 @@ gcnsim_status gcnsim_assemble(const char *text, size_t text_size, const gcnsim_a
                     "it holds NUL bytes, so it is binary or UTF-16; save source as UTF-8");
     struct assembler assembler = {
         .options = options,
-        .line = 1,
+        .line = options->lines_before + 1,
         .target_is_fixed = options->target != NULL,
         .version = DEFAULT_VERSION,
         .diagnostics = malloc((MAX_ERRORS + MAX_WARNINGS) * sizeof(struct diagnostic)),

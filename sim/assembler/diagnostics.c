@@ -84,7 +84,7 @@ static int compare_places(const void *a, const void *b) {
 
 gcnsim_status deliver_diagnostics(struct assembler *assembler, gcnsim_error *error) {
     qsort(assembler->diagnostics, count_of(assembler), sizeof *assembler->diagnostics, compare_places);
-    gcnsim_diagnostic shown = {.line = 1, .line_text = assembler->text};
+    gcnsim_diagnostic shown = {.line = assembler->options->lines_before + 1, .line_text = assembler->text};
     gcnsim_status status = GCNSIM_OK;
     for (unsigned i = 0; i < count_of(assembler); i++) {
         const struct diagnostic *diagnostic = &assembler->diagnostics[i];

@@ -3,6 +3,7 @@ add_executable(gcnsim
   command_disasm.c
   command_info.c
   command_run.c
+  command_test.c
   help.c
   input_options.c
   instrument_options.c
@@ -15,4 +16,4 @@ add_executable(gcnsim
   saves.c
 )
 set_target_properties(gcnsim PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
-target_link_libraries(gcnsim PRIVATE gcnsim_tools_common)
+target_link_libraries(gcnsim PRIVATE gcnsim_tools_test gcnsim_tools_common)

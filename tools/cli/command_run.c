@@ -5,6 +5,7 @@
 #include "cli/progress.h"
 #include "cli/saves.h"
 #include "common/buffer_printer.h"
+#include "common/defaults.h"
 #include "common/failure.h"
 #include "common/findings.h"
 #include "common/text.h"

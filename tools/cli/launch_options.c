@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-enum { MOST_THREADS = 1024, WAVE_SIZE = 64 };
+enum { MOST_THREADS = 1024 };
 
 struct sizes {
     unsigned count; // 0 if the option was not given
@@ -102,16 +102,4 @@ gcnsim_status read_launch_options(const struct invocation *invocation, gcnsim_la
     };
     TRY(read_simd(invocation, &options->simd, error));
     return read_geometry(invocation, options, error);
-}
-
-void assume_one_workgroup(const gcnsim_kernel_info *kernel, gcnsim_launch_options *options) {
-    static const uint32_t one_wave[3] = {WAVE_SIZE, 1, 1};
-    const uint32_t *size = options->block[0]           ? options->block
-                           : kernel->required_block[0] ? kernel->required_block
-                                                       : one_wave;
-    for (unsigned axis = 0; axis < 3; axis++) {
-        options->grid[axis] = size[axis];
-        if (!axis || size[axis] > 1 || options->offset[axis])
-            options->dimensions = axis + 1;
-    }
 }

@@ -31,7 +31,4 @@
 gcnsim_status read_launch_options(const struct invocation *invocation, gcnsim_launch_options *options,
                                   gcnsim_error *error);
 
-// Sets the size to one workgroup, for a user who gave none.
-void assume_one_workgroup(const gcnsim_kernel_info *kernel, gcnsim_launch_options *options);
-
 #endif

@@ -3,6 +3,7 @@
 #include "common/failure.h"
 #include "common/values.h"
 
+#include <gcnsim/register.h>
 #include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
@@ -149,4 +150,16 @@ gcnsim_status assume_defaults(struct argument_list *list, const gcnsim_launch_op
             TRY(assume_value(argument, &extent, error));
     }
     return GCNSIM_OK;
+}
+
+void assume_one_workgroup(const gcnsim_kernel_info *kernel, gcnsim_launch_options *options) {
+    static const uint32_t one_wave[3] = {GCNSIM_LANES, 1, 1};
+    const uint32_t *size = options->block[0]           ? options->block
+                           : kernel->required_block[0] ? kernel->required_block
+                                                       : one_wave;
+    for (unsigned axis = 0; axis < 3; axis++) {
+        options->grid[axis] = size[axis];
+        if (!axis || size[axis] > 1 || options->offset[axis])
+            options->dimensions = axis + 1;
+    }
 }

@@ -7,4 +7,7 @@
 gcnsim_status assume_defaults(struct argument_list *list, const gcnsim_launch_options *options,
                               gcnsim_error *error);
 
+// Sets the size to one workgroup, for a user who gave none.
+void assume_one_workgroup(const gcnsim_kernel_info *kernel, gcnsim_launch_options *options);
+
 #endif

@@ -22,8 +22,7 @@ static const char *advice(const gcnsim_finding *finding) {
     return "";
 }
 
-// Debug information joins a file's name to the compiler's folder; this undoes that for the current one.
-static const char *as_user_named(const char *path) {
+const char *as_user_named(const char *path) {
     char folder[PATH_MAX];
     size_t length = getcwd(folder, sizeof folder) ? strlen(folder) : 0;
     if (length > 1 && !strncmp(path, folder, length) && path[length] == '/')
@@ -33,19 +32,17 @@ static const char *as_user_named(const char *path) {
     return path;
 }
 
-// Such as "lanes 0, 40-63, ".
-static void print_lanes(FILE *stream, uint64_t lanes) {
-    if (lanes)
-        fputs(lanes & (lanes - 1) ? "lanes " : "lane ", stream);
-    while (lanes) {
+struct lane_ranges lane_ranges(uint64_t lanes) {
+    struct lane_ranges ranges = {""};
+    for (char *end = ranges.text; lanes;) {
         uint64_t above_run = lanes & (lanes + (lanes & -lanes));
         int first = __builtin_ctzll(lanes), last = first + __builtin_popcountll(lanes ^ above_run) - 1;
-        fprintf(stream, "%d", first);
+        end += snprintf(end, sizeof ",63", "%s%d", end > ranges.text ? "," : "", first);
         if (last > first)
-            fprintf(stream, "-%d", last);
-        fputs(above_run ? "," : ", ", stream);
+            end += snprintf(end, sizeof "-63", "-%d", last);
         lanes = above_run;
     }
+    return ranges;
 }
 
 void print_finding(FILE *stream, const gcnsim_code_object *object, const char *input_path,
@@ -68,7 +65,9 @@ void print_finding(FILE *stream, const gcnsim_code_object *object, const char *i
     if (finding->has_wave) {
         const uint32_t *group = finding->workgroup;
         fprintf(stream, "  workgroup (%u,%u,%u), wave %u, ", group[0], group[1], group[2], finding->wave);
-        print_lanes(stream, finding->lanes);
+        if (finding->lanes)
+            fprintf(stream, "lane%s %s, ", plural((uint64_t)__builtin_popcountll(finding->lanes)),
+                    lane_ranges(finding->lanes).text);
         fprintf(stream, "step %" PRIu64, finding->step);
         if (finding->count > 1)
             fprintf(stream, "; %" PRIu64 " times in all", finding->count);

@@ -12,4 +12,14 @@ void print_finding(FILE *stream, const gcnsim_code_object *object, const char *i
 
 json_t *finding_as_json(const gcnsim_code_object *object, const gcnsim_finding *finding);
 
+// Debug information joins a file's name to the compiler's folder; this undoes that for the current one.
+const char *as_user_named(const char *path);
+
+struct lane_ranges {
+    char text[160];
+};
+
+// Such as "0,40-63".
+struct lane_ranges lane_ranges(uint64_t lanes);
+
 #endif

@@ -94,3 +94,33 @@ json_t *json_hex(uint64_t value) {
 const char *plural(uint64_t count) {
     return count == 1 ? "" : "s";
 }
+
+static bool is_printable(const char *text) {
+    const unsigned char *bytes = (const unsigned char *)text;
+    for (size_t size = strlen(text), length; size; bytes += length, size -= length) {
+        length = character_length(bytes, size);
+        if (!length || is_control(bytes))
+            return false;
+    }
+    return true;
+}
+
+void print_shell_word(FILE *stream, const char *word) {
+    static const char plain[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=/.,:@%";
+    if (*word && !word[strspn(word, plain)]) {
+        fputs(word, stream);
+        return;
+    }
+    // Only the $'...' of bash and zsh can spell any byte.
+    bool needs_escapes = !is_printable(word);
+    fputs(needs_escapes ? "$'" : "'", stream);
+    for (const unsigned char *byte = (const unsigned char *)word; *byte; byte++) {
+        if (needs_escapes && (*byte < ' ' || *byte > '~' || strchr("'\\", *byte)))
+            fprintf(stream, "\\x%02x", *byte);
+        else if (*byte == '\'')
+            fputs("'\\''", stream);
+        else
+            fputc(*byte, stream);
+    }
+    fputc('\'', stream);
+}

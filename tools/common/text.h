@@ -14,6 +14,9 @@ __attribute__((format(printf, 2, 3))) void print_safely(FILE *stream, const char
 // The same for text of several lines: newlines and tabs stay.
 void print_lines_safely(FILE *stream, const char *text, size_t size);
 
+// One word of a command, quoted so that a shell reads it back as it is, and safe to show.
+void print_shell_word(FILE *stream, const char *word);
+
 // A JSON string in which U+FFFD stands for each byte that is not UTF-8; JSON's null for NULL.
 json_t *json_text(const char *text);
 json_t *json_sized_text(const char *text, size_t size);

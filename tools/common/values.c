@@ -92,7 +92,7 @@ void store_real(gcnsim_type float_type, double number, void *value) {
         memcpy(value, &number, sizeof number);
 }
 
-static double load_real(gcnsim_type float_type, const void *value) {
+double load_real(gcnsim_type float_type, const void *value) {
     union {
         uint16_t f16;
         float f32;

@@ -29,6 +29,7 @@ void format_value(gcnsim_type type, const void *value, char text[VALUE_TEXT_SIZE
 // An integer type keeps the low bits; a float type takes the nearest value.
 void store_integer(gcnsim_type type, uint64_t number, void *value);
 void store_real(gcnsim_type float_type, double number, void *value);
+double load_real(gcnsim_type float_type, const void *value);
 
 uint64_t largest_integer(gcnsim_type integer_type);
 

@@ -26,6 +26,7 @@ typedef struct gcnsim_assembly_options {
     bool code_only;        // the bytes of .text instead of a relocatable object
     gcnsim_diagnostic_callback *report; // gets errors and warnings, in the order of the text
     void *context;
+    uint32_t lines_before; // added to line numbers, for text that is part of a larger file
 } gcnsim_assembly_options;
 
 // On success `*bytes` is for the caller to free(). After GCNSIM_ERROR, `error` holds the first error.

@@ -1,0 +1,244 @@
+#include "test/code_store.h"
+
+#include "common/compile.h"
+#include "common/failure.h"
+#include "common/toolchain.h"
+
+#include <gcnsim/assembler.h>
+#include <stdlib.h>
+#include <string.h>
+
+struct stored_code {
+    pthread_mutex_t lock; // held while it is made
+    bool is_made;
+    gcnsim_status status;
+    gcnsim_error error;
+    gcnsim_code_object *object;
+};
+
+struct request {
+    const struct node *node;
+    char *path; // NULL for assembly in the test file
+    struct words flags;
+    struct input_options options;
+};
+
+const struct node *code_node(const struct test_case *test, bool *is_inline) {
+    bool is_own = lookup(test->node, "asm") || lookup(test->node, "file");
+    const struct node *level = is_own ? test->node : test->defaults;
+    *is_inline = lookup(level, "asm") != NULL;
+    return lookup(level, *is_inline ? "asm" : "file");
+}
+
+// A test file may come from anyone, and some of clang's options load plug-ins or write files.
+static bool is_harmless(const char *flag) {
+    static const char *const allowed[] = {"-D", "-U", "-I", "-O",   "-W",   "-w",
+                                          "-g", "-m", "-f", "-cl-", "-std="};
+    static const char *const barred[] = {"-Wl,",  "-Wa,",  "-Wp,",     "-mllvm",  "-mmlir",  "-module",
+                                         "-gen-", "-gcc-", "-fuse-ld", "-fsave-", "-ftime-", "-working"};
+    bool is_allowed = false;
+    for (size_t i = 0; i < sizeof allowed / sizeof *allowed; i++)
+        is_allowed |= !strncmp(flag, allowed[i], strlen(allowed[i]));
+    for (size_t i = 0; i < sizeof barred / sizeof *barred; i++)
+        is_allowed &= strncmp(flag, barred[i], strlen(barred[i])) != 0;
+    // Those -f options that name a file do so after an equals sign.
+    if (flag[1] == 'f' && strchr(flag, '='))
+        return !strncmp(flag, "-ffp-", strlen("-ffp-")) ||
+               !strncmp(flag, "-fdenormal-", strlen("-fdenormal-"));
+    return is_allowed && !(flag[1] == 'f' && strstr(flag, "plugin"));
+}
+
+static gcnsim_status add_flag(struct words *flags, const struct node *node, const char *flag,
+                              gcnsim_error *error) {
+    if (*flag != '-' || !is_harmless(flag))
+        return refuse_at(
+            node, error,
+            "a test file cannot give the compiler '%s'; 'flags' takes -D, -U, -I, -O, -W, -g, -m, "
+            "-f and -cl- options that load and write no file",
+            flag);
+    char *folder = strncmp(flag, "-I", 2) ? NULL : path_beside(node, flag + 2);
+    add_word(flags, "%s%s", folder ? "-I" : flag, folder ? folder : "");
+    free(folder);
+    return GCNSIM_OK;
+}
+
+// -D, -U and -I may stand apart from their value. `waiting` holds such an option until that comes.
+static gcnsim_status add_flag_word(struct words *flags, const struct node *node, const char *word, int length,
+                                   char waiting[3], gcnsim_error *error) {
+    if (!*waiting && length == 2 && *word == '-' && strchr("DUI", word[1])) {
+        memcpy(waiting, word, 2);
+        return GCNSIM_OK;
+    }
+    char *flag;
+    if (asprintf(&flag, "%s%.*s", waiting, length, word) < 0)
+        return refuse_no_memory(error);
+    *waiting = '\0';
+    gcnsim_status status = add_flag(flags, node, flag, error);
+    free(flag);
+    return status;
+}
+
+// Text is split at blanks. An item of a list is one word, unless it starts as "-D NAME" does.
+static gcnsim_status read_flags(const struct node *node, struct words *flags, gcnsim_error *error) {
+    char waiting[3] = "";
+    for (size_t i = 0; i < item_count(node); i++) {
+        const struct node *item = item_at(node, i);
+        TRY(need_text(item, "a flag", error));
+        for (const char *word = item->text; *(word += strspn(word, " \t\n"));) {
+            size_t length = strcspn(word, " \t\n");
+            if (node->kind == NODE_LIST && (length != 2 || *waiting))
+                length = strlen(word);
+            TRY(add_flag_word(flags, item, word, (int)length, waiting, error));
+            word += length;
+        }
+    }
+    return *waiting ? refuse_at(node, error, "%s needs a value", waiting) : GCNSIM_OK;
+}
+
+static void keep_first_error(const gcnsim_diagnostic *diagnostic, void *context) {
+    gcnsim_error *first = context;
+    if (!diagnostic->is_warning && !first->message[0])
+        refuse(first, "%u: %s, in '%.*s'", diagnostic->line, diagnostic->message, (int)diagnostic->line_size,
+               diagnostic->line_text);
+}
+
+// For what only clang assembles. Empty lines put each instruction on the line that it has in the test file.
+static gcnsim_status assemble_with_clang(const struct request *request, gcnsim_code_object **object,
+                                         gcnsim_error *error) {
+    const struct node *node = request->node;
+    char *text;
+    int size = asprintf(&text, "%*s%s\n", (int)node->line - 1, "", node->text);
+    if (size < 0)
+        return refuse_no_memory(error);
+    memset(text, '\n', node->line - 1);
+    struct file source = {.descriptor = -1, .bytes = text, .size = (size_t)size}, code = CLOSED_FILE;
+    gcnsim_status status = assemble_source(node->path, &source, &request->options, &code, error);
+    if (status == GCNSIM_OK)
+        status = gcnsim_code_object_open(code.bytes, code.size, NULL, object, error);
+    close_file(&code);
+    free(text);
+    return blame(node, status, error);
+}
+
+static gcnsim_status assemble_inline(const struct request *request, gcnsim_code_object **object,
+                                     gcnsim_error *error) {
+    const struct node *node = request->node;
+    gcnsim_error first = {""};
+    gcnsim_assembly_options options = {.target = request->options.target,
+                                       .file_name = node->path,
+                                       .report = keep_first_error,
+                                       .context = &first,
+                                       .lines_before = node->line - 1};
+    uint8_t *bytes = NULL;
+    size_t size;
+    gcnsim_status status = gcnsim_assemble(node->text, strlen(node->text), &options, &bytes, &size, error);
+    if (status == GCNSIM_UNSUPPORTED)
+        status = assemble_with_clang(request, object, error);
+    else if (status == GCNSIM_OK)
+        status = blame(node, gcnsim_code_object_open(bytes, size, NULL, object, error), error);
+    else if (first.message[0])
+        refuse(error, "%s:%s", node->path, first.message);
+    else
+        blame(node, status, error);
+    free(bytes);
+    return status;
+}
+
+static char *describe_request(const struct request *request) {
+    char *text = NULL, *real_path = request->path ? realpath(request->path, NULL) : NULL;
+    size_t size;
+    FILE *stream = open_memstream(&text, &size);
+    if (stream) {
+        if (request->path)
+            fprintf(stream, "file %s", real_path ? real_path : request->path);
+        else
+            fprintf(stream, "asm %p", (const void *)request->node);
+        fprintf(stream, "\n%s", request->options.target ? request->options.target : "");
+        for (size_t i = 0; i < request->flags.count; i++)
+            fprintf(stream, "\n%s", request->flags.items[i]);
+        fclose(stream);
+    }
+    free(real_path);
+    return text;
+}
+
+// Returns NULL without memory.
+static struct stored_code *find_entry(struct code_store *store, const char *key) {
+    const json_t *index = json_object_get(store->indices, key);
+    if (index)
+        return store->entries[json_integer_value(index)];
+    if (!store->indices)
+        store->indices = json_object();
+    void *entries = reallocarray((void *)store->entries, store->count + 1, sizeof(struct stored_code *));
+    if (!entries)
+        return NULL;
+    store->entries = (struct stored_code **)entries;
+    struct stored_code *entry = malloc(sizeof *entry);
+    if (!entry)
+        return NULL;
+    *entry = (struct stored_code){.lock = PTHREAD_MUTEX_INITIALIZER};
+    json_object_set_new_nocheck(store->indices, key, json_integer((json_int_t)store->count));
+    store->entries[store->count++] = entry;
+    return entry;
+}
+
+static gcnsim_status serve(struct code_store *store, const struct request *request,
+                           const gcnsim_code_object **object, gcnsim_error *error) {
+    char *key = describe_request(request);
+    pthread_mutex_lock(&store->lock);
+    struct stored_code *entry = key ? find_entry(store, key) : NULL;
+    pthread_mutex_unlock(&store->lock);
+    free(key);
+    if (!entry)
+        return refuse_no_memory(error);
+
+    pthread_mutex_lock(&entry->lock);
+    if (!entry->is_made)
+        entry->status = request->path
+                            ? open_input(request->path, &request->options, &entry->object, &entry->error)
+                            : assemble_inline(request, &entry->object, &entry->error);
+    entry->is_made = true;
+    pthread_mutex_unlock(&entry->lock);
+    *object = entry->object;
+    *error = entry->error;
+    return request->path ? blame(request->node, entry->status, error) : entry->status;
+}
+
+static gcnsim_status prepare_request(const struct code_store *store, const struct test_case *test,
+                                     struct request *request, gcnsim_error *error) {
+    bool is_inline;
+    request->node = code_node(test, &is_inline);
+    TRY(need_text(request->node, is_inline ? "'asm'" : "'file'", error));
+    if (request->options.target)
+        TRY(blame(request->node, gcnsim_check_target(request->options.target, error), error));
+    TRY(read_flags(setting(test, "flags"), &request->flags, error));
+    for (size_t i = 0; i < store->options.compiler_flag_count; i++)
+        add_word(&request->flags, "%s", store->options.compiler_flags[i]);
+    request->path = is_inline ? NULL : path_beside(request->node, request->node->text);
+    request->options.compiler_flags = (const char *const *)request->flags.items;
+    request->options.compiler_flag_count = request->flags.count;
+    return request->flags.out_of_memory || (!is_inline && !request->path) ? refuse_no_memory(error)
+                                                                          : GCNSIM_OK;
+}
+
+gcnsim_status find_code(struct code_store *store, const struct test_case *test, const char *target,
+                        const gcnsim_code_object **object, gcnsim_error *error) {
+    struct request request = {.options = {.target = target, .clang = store->options.clang}};
+    gcnsim_status status = prepare_request(store, test, &request, error);
+    if (status == GCNSIM_OK)
+        status = serve(store, &request, object, error);
+    free_words(&request.flags);
+    free(request.path);
+    return status;
+}
+
+void free_code_store(struct code_store *store) {
+    for (size_t i = 0; i < store->count; i++) {
+        if (store->entries[i]->object)
+            gcnsim_code_object_close(store->entries[i]->object);
+        free(store->entries[i]);
+    }
+    free((void *)store->entries);
+    json_decref(store->indices);
+    *store = EMPTY_CODE_STORE;
+}

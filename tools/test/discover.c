@@ -1,0 +1,87 @@
+// Finding the test files below folders.
+#include "common/failure.h"
+#include "test/suite.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+struct search {
+    struct words *found;
+    json_t *seen; // files and folders, by device and inode, so that links can neither loop nor repeat
+    gcnsim_error *error;
+};
+
+static bool is_new(struct search *search, const struct stat *facts) {
+    char key[48];
+    snprintf(key, sizeof key, "%jx:%jx", (uintmax_t)facts->st_dev, (uintmax_t)facts->st_ino);
+    return !json_object_get(search->seen, key) && json_object_set_new(search->seen, key, json_true()) == 0;
+}
+
+// By bytes, so that every machine of a fleet has the same order.
+static int by_name(const struct dirent **one, const struct dirent **other) {
+    return strcmp((*one)->d_name, (*other)->d_name);
+}
+
+static int is_visible(const struct dirent *entry) {
+    return entry->d_name[0] != '.';
+}
+
+static gcnsim_status search_folder(struct search *search, const char *folder);
+
+// A test file that cannot be read is listed, so that loading it says why.
+static gcnsim_status search_entry(struct search *search, const char *folder, const char *name) {
+    char *path;
+    const char *prefix = strcmp(folder, ".") ? folder : "";
+    if (asprintf(&path, "%s%s%s", prefix, *prefix && prefix[strlen(prefix) - 1] != '/' ? "/" : "", name) < 0)
+        return refuse_no_memory(search->error);
+    struct stat facts;
+    bool exists = stat(path, &facts) == 0;
+    gcnsim_status status = GCNSIM_OK;
+    if (exists && S_ISDIR(facts.st_mode))
+        status = is_new(search, &facts) ? search_folder(search, path) : GCNSIM_OK;
+    else if (is_test_file_name(name) && (!exists || (S_ISREG(facts.st_mode) && is_new(search, &facts))))
+        add_word(search->found, "%s", path);
+    else if (!exists && errno != ENOENT && errno != ELOOP)
+        status = refuse(search->error, "cannot look at '%s': %s", path, strerror(errno));
+    free(path);
+    return status;
+}
+
+static gcnsim_status search_folder(struct search *search, const char *folder) {
+    struct dirent **entries;
+    int count = scandir(folder, &entries, is_visible, by_name);
+    if (count < 0)
+        return refuse(search->error, "cannot list '%s': %s", folder, strerror(errno));
+    gcnsim_status status = GCNSIM_OK;
+    for (int i = 0; i < count; i++) {
+        if (status == GCNSIM_OK)
+            status = search_entry(search, folder, entries[i]->d_name);
+        free(entries[i]);
+    }
+    free((void *)entries);
+    return status;
+}
+
+static gcnsim_status search_path(struct search *search, const char *path) {
+    struct stat facts;
+    if (stat(path, &facts) != 0)
+        return refuse(search->error, "cannot open '%s': %s", path, strerror(errno));
+    if (!is_new(search, &facts))
+        return GCNSIM_OK;
+    if (S_ISDIR(facts.st_mode))
+        return search_folder(search, path);
+    add_word(search->found, "%s", path);
+    return GCNSIM_OK;
+}
+
+gcnsim_status find_test_files(char *const *paths, struct words *found, gcnsim_error *error) {
+    struct search search = {found, json_object(), error};
+    gcnsim_status status = search.seen ? GCNSIM_OK : refuse_no_memory(error);
+    for (; *paths && status == GCNSIM_OK; paths++)
+        status = search_path(&search, *paths);
+    json_decref(search.seen);
+    return found->out_of_memory ? refuse_no_memory(error) : status;
+}

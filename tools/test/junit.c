@@ -1,0 +1,106 @@
+// Results as JUnit XML: a suite for each file, and a test for each case and target.
+#include "common/failure.h"
+#include "common/text.h"
+#include "test/report.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+// The text is valid UTF-8 with no control characters but newlines and tabs. XML also bars U+FFFE and U+FFFF.
+static void print_escaped(FILE *stream, const char *text, bool is_attribute) {
+    for (; text && *text; text++) {
+        if (!strncmp(text, "\xef\xbf\xbe", 3) || !strncmp(text, "\xef\xbf\xbf", 3)) {
+            fputs("\xef\xbf\xbd", stream);
+            text += 2;
+        } else if (strchr(is_attribute ? "<>&\"\n\t" : "<>&", *text)) {
+            fprintf(stream, "&#%d;", *text);
+        } else {
+            fputc(*text, stream);
+        }
+    }
+}
+
+// The value is followed by any target, in brackets.
+static gcnsim_status print_attribute(FILE *stream, const char *name, const char *value, const char *target,
+                                     gcnsim_error *error) {
+    struct text_stream text;
+    char *safe = NULL;
+    TRY(open_text(&text, error));
+    print_lines_safely(text.stream, value, strlen(value));
+    if (*target)
+        print_safely(text.stream, " [%s]", target);
+    close_text(&text, &safe);
+    fprintf(stream, " %s=\"", name);
+    print_escaped(stream, safe, true);
+    fputc('"', stream);
+    free(safe);
+    return GCNSIM_OK;
+}
+
+// What cannot be run is an error and not a skip, since the exit status does not let it pass either.
+static void print_counts(FILE *stream, const struct suite_entry *entries, size_t count) {
+    struct tally tally = count_verdicts(entries, count);
+    fprintf(stream, " tests=\"%zu\" failures=\"%zu\" errors=\"%zu\" time=\"%.3f\">\n", count,
+            tally.counts[VERDICT_FAILED], tally.counts[VERDICT_ERROR] + tally.counts[VERDICT_UNSUPPORTED],
+            tally.seconds);
+}
+
+static gcnsim_status print_body(FILE *stream, const struct suite_entry *entry, const char *const *options,
+                                gcnsim_error *error) {
+    const struct test_result *result = &entry->run.result;
+    enum verdict verdict = verdict_of(result);
+    const char *element = verdict == VERDICT_PASSED ? "system-out" : verdict == VERDICT_FAILED ? "failure" : "error";
+    fprintf(stream, "      <%s", element);
+    if (verdict != VERDICT_PASSED) {
+        const char *message = result->message ? result->message : result->failure_count ? result->failures->message : "";
+        TRY(print_attribute(stream, "message", message, "", error));
+        fprintf(stream, " type=\"%s\"", gcnsim_status_name(result->status));
+    }
+    struct text_stream text;
+    char *explanation = NULL;
+    TRY(open_text(&text, error));
+    print_explanation(text.stream, entry, options);
+    close_text(&text, &explanation);
+    fputc('>', stream);
+    print_escaped(stream, explanation, false);
+    fprintf(stream, "</%s>\n", element);
+    free(explanation);
+    return GCNSIM_OK;
+}
+
+static gcnsim_status print_test(FILE *stream, const struct suite_entry *entry, const char *const *options,
+                                gcnsim_error *error) {
+    const struct test_run *run = &entry->run;
+    fputs("    <testcase", stream);
+    TRY(print_attribute(stream, "classname", entry->path, "", error));
+    TRY(print_attribute(stream, "name", run->test ? run->test->name : entry->path, run->result.target, error));
+    TRY(print_attribute(stream, "file", entry->path, "", error));
+    if (run->test)
+        fprintf(stream, " line=\"%u\"", run->test->node->line);
+    bool has_body = run->result.status != GCNSIM_OK || run->result.warnings;
+    fprintf(stream, " time=\"%.3f\"%s>\n", run->result.seconds, has_body ? "" : "/");
+    if (has_body) {
+        TRY(print_body(stream, entry, options, error));
+        fputs("    </testcase>\n", stream);
+    }
+    return GCNSIM_OK;
+}
+
+gcnsim_status print_junit(FILE *stream, const struct suite *suite, const char *const *options,
+                          gcnsim_error *error) {
+    const struct suite_entry *entries = suite->entries;
+    fputs("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites name=\"gcnsim\"", stream);
+    print_counts(stream, entries, suite->entry_count);
+    for (size_t first = 0, end = 0; first < suite->entry_count; first = end) {
+        while (end < suite->entry_count && entries[end].path == entries[first].path)
+            end++;
+        fputs("  <testsuite", stream);
+        TRY(print_attribute(stream, "name", entries[first].path, "", error));
+        print_counts(stream, entries + first, end - first);
+        for (size_t i = first; i < end; i++)
+            TRY(print_test(stream, &entries[i], options, error));
+        fputs("  </testsuite>\n", stream);
+    }
+    fputs("</testsuites>\n", stream);
+    return GCNSIM_OK;
+}

@@ -1,0 +1,261 @@
+// A case that launches one kernel, or several in turn.
+#include "common/argument_list.h"
+#include "common/defaults.h"
+#include "common/failure.h"
+#include "common/text.h"
+#include "test/compare.h"
+#include "test/memory.h"
+
+#include <ctype.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define LAUNCH_KEYS "kernel", "grid", "groups", "block", "offset", "lds", "args"
+
+struct launch {
+    struct test_run *run;
+    const struct node *node; // its item of 'launches', or the case
+    const gcnsim_kernel *kernel;
+    gcnsim_launch_options options;
+    struct argument_list arguments;
+};
+
+static const struct node *launch_setting(const struct launch *launch, const char *key) {
+    const struct node *own = lookup(launch->node, key);
+    return own ? own : setting(launch->run->test, key);
+}
+
+// Takes 64, [8, 8] or "8,8". Axes that are left out get `least`.
+static gcnsim_status read_sizes(const struct node *node, uint64_t least, uint64_t most, uint64_t sizes[3],
+                                unsigned *count, gcnsim_error *error) {
+    sizes[0] = sizes[1] = sizes[2] = least;
+    *count = 0;
+    if (node)
+        TRY(need_items(node, "this size", error));
+    for (size_t i = 0; i < item_count(node); i++) {
+        TRY(need_text(item_at(node, i), "a size", error));
+        for (const char *rest = item_at(node, i)->text; rest; ++*count) {
+            char text[64];
+            struct node field = *item_at(node, i);
+            rest += strspn(rest, " ");
+            snprintf(text, sizeof text, "%.*s", (int)strcspn(rest, ","), rest);
+            field.text = text;
+            if (*count == 3)
+                return refuse_at(node, error, "give one to three numbers, such as [8, 8]");
+            TRY(read_count(&field, least, most, &sizes[*count], error));
+            rest = strchr(rest, ',') ? strchr(rest, ',') + 1 : NULL;
+        }
+    }
+    return GCNSIM_OK;
+}
+
+// The nearest level that has 'grid' or 'groups' decides.
+static gcnsim_status find_grid(struct launch *launch, const struct node **grid, gcnsim_error *error) {
+    const struct node *levels[] = {launch->node, launch->run->test->node, launch->run->test->defaults};
+    *grid = NULL;
+    for (int i = 0; i < 3 && !*grid; i++) {
+        const struct node *groups = lookup(levels[i], "groups");
+        *grid = groups ? groups : lookup(levels[i], "grid");
+        launch->options.grid_counts_groups = groups != NULL;
+        if (groups && lookup(levels[i], "grid"))
+            return refuse_at(groups, error, "give 'grid', in work-items, or 'groups', but not both");
+    }
+    return GCNSIM_OK;
+}
+
+static gcnsim_status read_geometry(struct launch *launch, gcnsim_error *error) {
+    gcnsim_launch_options *options = &launch->options;
+    const struct node *grid_node;
+    uint64_t grid[3], block[3];
+    unsigned block_count, offset_count;
+    TRY(find_grid(launch, &grid_node, error));
+    TRY(read_sizes(grid_node, 1, UINT32_MAX, grid, &options->dimensions, error));
+    TRY(read_sizes(launch_setting(launch, "block"), 1, UINT32_MAX, block, &block_count, error));
+    TRY(read_sizes(launch_setting(launch, "offset"), 0, UINT64_MAX, options->offset, &offset_count, error));
+    for (unsigned axis = 0; axis < 3; axis++) {
+        options->grid[axis] = (uint32_t)grid[axis];
+        options->block[axis] = block_count ? (uint32_t)block[axis] : 0;
+        if (grid_node && axis >= options->dimensions && (block[axis] != 1 || options->offset[axis]))
+            return refuse_at(grid_node, error, "'%s' has more dimensions than the grid",
+                             block[axis] != 1 ? "block" : "offset");
+    }
+    if (!grid_node)
+        assume_one_workgroup(gcnsim_kernel_describe(launch->kernel), options);
+    gcnsim_geometry geometry;
+    return blame(grid_node ? grid_node : launch->node,
+                 gcnsim_resolve_geometry(launch->kernel, options, &geometry, error), error);
+}
+
+static gcnsim_status read_options(struct launch *launch, gcnsim_error *error) {
+    const struct test_run *run = launch->run;
+    uint64_t lds = 0, stack = 0;
+    TRY(read_count(launch_setting(launch, "lds"), 0, UINT32_MAX, &lds, error));
+    TRY(read_count(launch_setting(launch, "stack"), 1, UINT32_MAX, &stack, error));
+    launch->options = (gcnsim_launch_options){.dynamic_lds_size = (uint32_t)lds,
+                                              .stack_size = (uint32_t)stack,
+                                              .threads = run->options->threads ? run->options->threads : 1,
+                                              .max_steps = run->max_steps};
+    return read_geometry(launch, error);
+}
+
+// `name` is the argument's, or NULL. Named memory goes to the kernel as its address.
+static gcnsim_status give(struct launch *launch, const char *name, const struct node *node, gcnsim_error *error) {
+    if (node->kind == NODE_LIST)
+        return refuse_at(node, error, "an argument is a SPEC, such as \"list:f32:1,2,3\", or the name of memory");
+    char *spec, *text, pointer[32];
+    TRY(resolve_spec(node, &spec, error));
+    size_t prefix = name || spec[strcspn(spec, "=:@")] != '=' ? 0 : strcspn(spec, "=") + 1;
+    uint64_t address = 0;
+    bool is_memory = find_address(launch->run, spec + prefix, &address);
+    snprintf(pointer, sizeof pointer, "u64:0x%" PRIx64, address);
+    int length = asprintf(&text, "%s%s%.*s%s", name ? name : "", name ? "=" : "", (int)prefix, spec,
+                          is_memory ? pointer : spec + prefix);
+    free(spec);
+    if (length < 0)
+        return refuse_no_memory(error);
+    gcnsim_status status = give_argument(&launch->arguments, text, error);
+    free(text);
+    return blame(node, status, error);
+}
+
+static gcnsim_status give_arguments(struct launch *launch, gcnsim_error *error) {
+    const struct node *args = launch_setting(launch, "args");
+    if (args && args->kind == NODE_MAPPING) {
+        for (size_t i = 0; i < args->count; i++)
+            TRY(give(launch, args->keys[i]->text, args->items[i], error));
+        return GCNSIM_OK;
+    }
+    for (size_t i = 0; i < item_count(args); i++) {
+        const struct node *item = item_at(args, i);
+        if (item->kind == NODE_MAPPING && item->count == 1)
+            TRY(give(launch, item->keys[0]->text, item->items[0], error));
+        else
+            TRY(give(launch, NULL, item, error));
+    }
+    return GCNSIM_OK;
+}
+
+static gcnsim_status note_assumptions(const struct launch *launch, gcnsim_error *error) {
+    struct text_stream text;
+    TRY(open_text(&text, error));
+    for (size_t i = 0; i < launch->arguments.count; i++) {
+        const struct argument *argument = &launch->arguments.items[i];
+        if (argument->assumed[0])
+            print_safely(text.stream, "note: %s was not given, so it is %s\n", argument_title(argument).text,
+                         argument->assumed);
+        if (argument->warning[0])
+            print_safely(text.stream, "note: %s: %s\n", argument_title(argument).text, argument->warning);
+    }
+    close_text(&text, &launch->run->result.notes);
+    return GCNSIM_OK;
+}
+
+// What the argument points to: its own buffer, or named memory from there on.
+static bool find_pointee(const struct test_run *run, const struct argument *argument, struct memory_block *found) {
+    *found = (struct memory_block){.buffer = argument->buffer, .type = argument->form.type, .seed = argument->index};
+    if (argument->buffer.data)
+        return true;
+    uint64_t address;
+    if (argument->kind != ARGUMENT_VALUE || argument->size != sizeof address)
+        return false;
+    memcpy(&address, argument->bytes, sizeof address);
+    for (const struct memory_block *block = run->blocks; block < run->blocks + run->block_count; block++) {
+        uint64_t offset = address - block->buffer.address;
+        if (offset >= block->buffer.size)
+            continue;
+        *found = *block;
+        found->buffer = (gcnsim_buffer){address, (char *)block->buffer.data + offset, block->buffer.size - offset};
+        if (!found->type && argument->parameter)
+            found->type = argument->parameter->type;
+        return true;
+    }
+    return false;
+}
+
+static gcnsim_status expect_argument(void *context, const struct node *key, const struct node *value,
+                                     gcnsim_error *error) {
+    const struct launch *launch = context;
+    struct argument *argument;
+    TRY(blame(key, find_argument(&launch->arguments, key->text, strlen(key->text), &argument, error), error));
+    struct label title = argument_title(argument);
+    struct memory_block pointee;
+    if (!find_pointee(launch->run, argument, &pointee))
+        return refuse_at(key, error, "%s is no buffer, so the kernel cannot change it", title.text);
+    pointee.name = isdigit((unsigned char)*key->text) ? title.text : key->text;
+    struct shape shape = shape_of_block(&pointee);
+    return expect_values(launch->run, value, &shape, pointee.buffer.data, error);
+}
+
+// 'expect' could not tell memory from an argument of the same name, unless they are one.
+static gcnsim_status check_names(const struct launch *launch, const struct node *expect, gcnsim_error *error) {
+    for (size_t i = 0; expect && expect->kind == NODE_MAPPING && i < expect->count; i++) {
+        const struct node *key = expect->keys[i];
+        struct argument *argument;
+        if (find_block(launch->run, key->text) &&
+            find_argument(&launch->arguments, key->text, strlen(key->text), &argument, error) == GCNSIM_OK &&
+            argument->kind == ARGUMENT_BUFFER)
+            return refuse_at(key, error, "'%s' names both memory and another buffer that %s gets%s", key->text,
+                             argument_title(argument).text, argument->assumed[0] ? "; pass it in 'args'" : "");
+    }
+    return GCNSIM_OK;
+}
+
+static gcnsim_status run_launch(struct launch *launch, const struct node *expect, gcnsim_error *error) {
+    struct test_run *run = launch->run;
+    const struct node *name = launch_setting(launch, "kernel");
+    if (name)
+        TRY(need_text(name, "'kernel'", error));
+    TRY(blame(name ? name : launch->node,
+              gcnsim_find_kernel(run->object, name ? name->text : NULL, &launch->kernel, error), error));
+    TRY(read_options(launch, error));
+    TRY(blame(launch->node, start_arguments(&launch->arguments, run->simulator, launch->kernel, error), error));
+    TRY(give_arguments(launch, error));
+    TRY(blame(launch->node, complete_arguments(&launch->arguments, &launch->options, error), error));
+    TRY(note_assumptions(launch, error));
+    TRY(check_names(launch, expect, error));
+    const gcnsim_report *report;
+    gcnsim_status status = gcnsim_launch(run->simulator, launch->kernel, &launch->options, &report, error);
+    return judge(run, expect, status, report, expect_argument, launch, error);
+}
+
+static gcnsim_status check_launches(const struct test_case *test, const struct node *launches,
+                                    gcnsim_error *error) {
+    static const char *const keys[] = {LAUNCH_KEYS, "stack", "expect", NULL};
+    TRY(need_items(launches, "'launches'", error));
+    if (launches->kind != NODE_LIST)
+        return refuse_at(launches, error, "'launches' must be a list: start each launch with '- '");
+    for (size_t i = 0; i < launches->count; i++)
+        if (launches->items[i]->kind != NODE_MAPPING || launches->items[i]->count)
+            TRY(CHECK_KEYS(launches->items[i], "a launch", error, keys));
+    const struct node *last = lookup(launches->items[launches->count - 1], "expect");
+    if (last && lookup(test->node, "expect"))
+        return refuse_at(last, error, "the case's 'expect' is about the last launch too; join the two");
+    return GCNSIM_OK;
+}
+
+static gcnsim_status run_kernel_case(struct test_run *run, gcnsim_error *error) {
+    const struct node *launches = setting(run->test, "launches");
+    if (launches)
+        TRY(check_launches(run->test, launches, error));
+    else
+        launches = run->test->node;
+    TRY(open_code(run, error));
+    for (size_t i = 0, count = item_count(launches); i < count && run->result.status == GCNSIM_OK; i++) {
+        struct launch launch = {.run = run, .node = item_at(launches, i)};
+        const struct node *expect = lookup(launch.node, "expect");
+        if (!expect && i + 1 == count)
+            expect = lookup(run->test->node, "expect");
+        gcnsim_status status = run_launch(&launch, expect, error);
+        free_arguments(&launch.arguments);
+        TRY(status);
+    }
+    return GCNSIM_OK;
+}
+
+const struct case_kind kernel_case = {
+    .title = "a kernel's case",
+    .keys = (const char *const[]){LAUNCH_KEYS, "stack", "launches", NULL},
+    .telltale = (const char *const[]){"kernel", "grid", "groups", "block", "args", "launches", NULL},
+    .run = run_kernel_case,
+};

@@ -1,0 +1,182 @@
+#include "test/memory.h"
+
+#include "common/argument.h"
+#include "common/failure.h"
+#include "common/generate.h"
+#include "common/values.h"
+#include "test/pattern.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+static size_t name_length(const char *text) {
+    size_t length = 0;
+    while (isalpha((unsigned char)text[length]) || text[length] == '_' || (text[length] & 0x80) ||
+           (length && isdigit((unsigned char)text[length])))
+        length++;
+    return length;
+}
+
+static const struct memory_block *find_sized(const struct test_run *run, const char *name, size_t length) {
+    for (size_t i = 0; i < run->block_count; i++)
+        if (!strncmp(run->blocks[i].name, name, length) && !run->blocks[i].name[length])
+            return &run->blocks[i];
+    return NULL;
+}
+
+const struct memory_block *find_block(const struct test_run *run, const char *name) {
+    return find_sized(run, name, strlen(name));
+}
+
+bool find_address(const struct test_run *run, const char *text, uint64_t *address) {
+    const struct memory_block *block = find_sized(run, text, name_length(text));
+    if (!block)
+        return false;
+    text += strlen(block->name);
+    text += strspn(text, " ");
+    uint64_t offset = 0;
+    gcnsim_error ignored;
+    if (*text && (*text != '+' ||
+                  parse_count(text + 1 + strspn(text + 1, " "), 0, UINT64_MAX, &offset, &ignored) != GCNSIM_OK))
+        return false;
+    *address = block->buffer.address + offset;
+    return true;
+}
+
+// FNV-1a.
+uint64_t seed_of(const char *name) {
+    uint32_t hash = 0x811c9dc5;
+    for (; *name; name++)
+        hash = (hash ^ (uint32_t)tolower((unsigned char)*name)) * 0x01000193;
+    return hash;
+}
+
+bool is_data_spec(const struct node *node) {
+    char word[16];
+    snprintf(word, sizeof word, "%.*s", (int)strcspn(node->text, ":"), node->text);
+    return *node->text == '@' ||
+           (strchr(node->text, ':') && (find_generator(word) || !strcasecmp(word, "bytes")));
+}
+
+gcnsim_status resolve_spec(const struct node *node, char **spec, gcnsim_error *error) {
+    TRY(need_text(node, "a SPEC", error));
+    const char *at = strchr(node->text, '@');
+    if (node->ends_at_comma && !at && (strcasestr(node->text, "list:") || strcasestr(node->text, "sampler:")))
+        return refuse_at(node, error, "put '%.60s...' in quotes, or YAML cuts it at a comma", node->text);
+    char *path = at ? path_beside(node, at + 1) : strdup("");
+    int kept = at ? (int)(at + 1 - node->text) : (int)strlen(node->text);
+    int length = path ? asprintf(spec, "%.*s%s", kept, node->text, path) : -1;
+    free(path);
+    return length < 0 ? refuse_no_memory(error) : GCNSIM_OK;
+}
+
+gcnsim_status allocate_for_run(const struct test_run *run, size_t size, void **data, gcnsim_error *error) {
+    gcnsim_buffer buffer = {0};
+    gcnsim_status status = gcnsim_allocate(run->storage, size, "the test's data", &buffer, error);
+    *data = buffer.data;
+    return status;
+}
+
+gcnsim_status load_spec(const struct test_run *run, const struct node *node, uint64_t seed,
+                        struct memory_block *data, gcnsim_error *error) {
+    char *spec;
+    TRY(resolve_spec(node, &spec, error));
+    struct argument argument = {.index = seed};
+    gcnsim_status status = make_argument(run->storage, spec, &argument, error);
+    free(spec);
+    *data = (struct memory_block){.buffer = {0, argument.buffer.data, argument.buffer.size},
+                                  .type = argument.form.type,
+                                  .seed = seed};
+    if (status != GCNSIM_OK) {
+        // This is no kernel's argument, so that part of the message goes.
+        refuse(error, "%s", error->message + strlen(argument_title(&argument).text) + strlen(": "));
+    } else if (argument.kind == ARGUMENT_VALUE) {
+        data->buffer.size = argument.size;
+        status = allocate_for_run(run, argument.size, &data->buffer.data, error);
+        if (status == GCNSIM_OK)
+            memcpy(data->buffer.data, argument.bytes, argument.size);
+    }
+    free_argument(&argument);
+    return blame(node, status, error);
+}
+
+static gcnsim_status check_name(const struct node *name, gcnsim_error *error) {
+    static const char *const reserved[] = {"lds", "status", "finding", "null", "nan", "inf", "infinity", NULL};
+    if (name->text[name_length(name->text)])
+        return refuse_at(name, error,
+                         "'%.80s' cannot name memory: use letters, digits and _, and give any 'address' under "
+                         "the name",
+                         name->text);
+    if (is_among(name, reserved))
+        return refuse_at(name, error, "'%s' has a meaning of its own, so it cannot name memory", name->text);
+    return GCNSIM_OK;
+}
+
+// The block has a type if all of its values have the same, and none is mere bits.
+static gcnsim_status fill_from_values(struct test_run *run, const struct node *node, struct memory_block *block,
+                                      gcnsim_error *error) {
+    struct shape shape = {.name = block->name, .layout = LAYOUT_BYTES, .count = UINT32_MAX, .width = 1,
+                          .type = block->type, .seed = block->seed};
+    struct pattern pattern;
+    gcnsim_status status = read_given_pattern(run, node, &shape, &pattern, error);
+    if (status == GCNSIM_OK) {
+        block->type = pattern.pieces->type;
+        for (const struct piece *piece = pattern.pieces; piece < pattern.pieces + pattern.count; piece++) {
+            size_t end = piece->offset + piece->count * piece->stride;
+            block->buffer.size = end > block->buffer.size ? end : block->buffer.size;
+            if (piece->type != block->type || piece->is_bits)
+                block->type = shape.type;
+        }
+        status = allocate_for_run(run, block->buffer.size, &block->buffer.data, error);
+    }
+    if (status == GCNSIM_OK)
+        apply_pattern(&pattern, block->buffer.data);
+    free_pattern(&pattern);
+    return status;
+}
+
+static gcnsim_status fill_block(struct test_run *run, const struct node *node, struct memory_block *block,
+                                gcnsim_error *error) {
+    static const char *const keys[] = {"value", "type", "address", NULL};
+    if (node->kind == NODE_MAPPING) {
+        TRY(CHECK_KEYS(node, "a block of memory", error, keys));
+        TRY(read_count(lookup(node, "address"), 1, UINT64_MAX, &block->buffer.address, error));
+        TRY(read_type(lookup(node, "type"), &block->type, error));
+        if (!lookup(node, "value"))
+            return refuse_at(node, error, "'%s' needs a 'value', such as zeros:u32:64", block->name);
+        node = lookup(node, "value");
+    }
+    if (!is_data_spec(node))
+        return fill_from_values(run, node, block, error);
+    struct memory_block data;
+    TRY(load_spec(run, node, block->seed, &data, error));
+    if (block->type && data.type && block->type != data.type)
+        return refuse_at(node, error, "this holds %s, but 'type' says %s", type_name(data.type),
+                         type_name(block->type));
+    block->buffer.data = data.buffer.data;
+    block->buffer.size = data.buffer.size;
+    block->type = block->type ? block->type : data.type;
+    return GCNSIM_OK;
+}
+
+static gcnsim_status map_block(void *context, const struct node *name, const struct node *value,
+                               gcnsim_error *error) {
+    struct test_run *run = context;
+    struct memory_block block = {.name = name->text, .seed = seed_of(name->text)};
+    TRY(check_name(name, error));
+    TRY(fill_block(run, value, &block, error));
+    char label[128];
+    snprintf(label, sizeof label, "buffer '%.100s'", block.name);
+    TRY(blame(name, gcnsim_map(run->simulator, &block.buffer, label, error), error));
+    struct memory_block *blocks = reallocarray(run->blocks, run->block_count + 1, sizeof *blocks);
+    if (!blocks)
+        return refuse_no_memory(error);
+    run->blocks = blocks;
+    blocks[run->block_count++] = block;
+    return GCNSIM_OK;
+}
+
+gcnsim_status map_blocks(struct test_run *run, gcnsim_error *error) {
+    return visit_setting(run->test, "memory", map_block, run, error);
+}

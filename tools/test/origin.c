@@ -1,0 +1,126 @@
+// Which instruction last wrote a wrong value. Watching is slow, so a case is watched only once it has failed.
+#include "common/findings.h"
+#include "common/text.h"
+#include "test/run.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+enum { MOST_INSTRUCTIONS = 2000000, MOST_SITES = 16 };
+
+struct writer {
+    struct position position;
+    uint64_t pc;
+    bool was_masked; // it names the register, but the lane was off
+    char text[256];
+};
+
+struct watch {
+    const struct test_run *rerun;
+    const struct failure *failures;
+    size_t count;
+    struct writer writers[MOST_SITES];
+};
+
+static bool names_register(const gcnsim_step *step, gcnsim_register reg) {
+    for (const gcnsim_register *write = step->writes; write < step->writes + step->write_count; write++)
+        if (write->file == reg.file && reg.first >= write->first && reg.first < write->first + write->count)
+            return true;
+    return false;
+}
+
+static const gcnsim_access *find_store(const gcnsim_step *step, const struct site *site) {
+    gcnsim_space space = site->kind == SITE_LDS ? GCNSIM_SPACE_LDS : GCNSIM_SPACE_GLOBAL;
+    for (size_t i = step->access_count; i--;) {
+        const gcnsim_access *access = &step->accesses[i];
+        if (access->is_write && !access->is_dropped && access->space == space &&
+            site->address - access->address < access->size)
+            return access;
+    }
+    return NULL;
+}
+
+static bool is_masked(const gcnsim_step *step, const struct site *site) {
+    bool has_lanes = site->reg.file == GCNSIM_FILE_VECTOR || site->reg.file == GCNSIM_FILE_ACCUMULATOR;
+    bool ignores_exec = strstr(step->mnemonic, "writelane") || strstr(step->mnemonic, "mfma");
+    return has_lanes && !ignores_exec && !(step->exec >> site->lane & 1);
+}
+
+static void watch_step(const gcnsim_step *step, void *context) {
+    struct watch *watch = context;
+    for (size_t i = 0; i < watch->count; i++) {
+        const struct site *site = &watch->failures[i].site;
+        struct writer *writer = &watch->writers[i];
+        bool is_register = site->kind == SITE_REGISTER;
+        const gcnsim_access *store = is_register || site->kind == SITE_NONE ? NULL : find_store(step, site);
+        if (!store && !(is_register && names_register(step, site->reg)))
+            continue;
+        bool was_masked = is_register && is_masked(step, site);
+        if (was_masked && writer->position.step && !writer->was_masked)
+            continue;
+        const uint32_t *group = step->workgroup;
+        writer->position = (struct position){watch->rerun->launch, {group[0], group[1], group[2]},
+                                             step->wave_index, step->number, store ? store->lane : site->lane};
+        writer->pc = step->pc;
+        writer->was_masked = was_masked;
+        snprintf(writer->text, sizeof writer->text, "%s", step->text);
+    }
+}
+
+static void describe(FILE *stream, const struct test_run *run, const struct failure *failure,
+                     const struct writer *writer) {
+    const struct position *at = &writer->position;
+    print_safely(stream, "%s", json_string_value(json_object_get(json_array_get(failure->values, 0), "at")));
+    if (!at->step) {
+        fputs(" was never written\n", stream);
+        return;
+    }
+    fputs(writer->was_masked ? " was never written; EXEC left it out" : " was last written", stream);
+    gcnsim_location location = gcnsim_locate(run->object, writer->pc);
+    if (location.file && location.line)
+        print_safely(stream, " at %s:%u", as_user_named(location.file), location.line);
+    print_safely(stream, "\n  %s\n", writer->text);
+    fputs("  ", stream);
+    if (run->launch > 1)
+        fprintf(stream, "launch %u, ", at->launch + 1);
+    if (run->test->kind != &wave_case)
+        fprintf(stream, "workgroup (%u,%u,%u), wave %u, ", at->workgroup[0], at->workgroup[1], at->workgroup[2],
+                at->wave);
+    if (failure->site.kind != SITE_REGISTER)
+        fprintf(stream, "lane %u, ", at->lane);
+    fprintf(stream, "step %" PRIu64 "\n", at->step);
+}
+
+// With several threads, the second run may go another way.
+static bool fails_alike(const struct test_result *one, const struct test_result *other, size_t index) {
+    return index < other->failure_count && one->failures[index].values &&
+           json_equal(one->failures[index].values, other->failures[index].values);
+}
+
+void find_origins(struct test_run *run) {
+    struct test_result *result = &run->result;
+    struct test_run rerun = {.test = run->test, .target = run->target, .options = run->options, .code = run->code};
+    struct watch watch = {.rerun = &rerun, .failures = result->failures};
+    for (size_t i = 0; i < result->failure_count && i < MOST_SITES; i++)
+        if (result->failures[i].site.kind != SITE_NONE)
+            watch.count = i + 1;
+    gcnsim_simulator *simulator;
+    gcnsim_error error;
+    if (!watch.count || result->wave_instructions > MOST_INSTRUCTIONS ||
+        gcnsim_simulator_create(&simulator, &error) != GCNSIM_OK)
+        return;
+    if (gcnsim_observe(simulator, &(gcnsim_observer){.after = watch_step, .context = &watch}, &error) == GCNSIM_OK)
+        run_case(&rerun, simulator);
+    for (size_t i = 0; i < watch.count; i++) {
+        struct failure *failure = &result->failures[i];
+        struct text_stream text;
+        if (failure->site.kind == SITE_NONE || !fails_alike(result, &rerun.result, i) ||
+            open_text(&text, &error) != GCNSIM_OK)
+            continue;
+        failure->position = watch.writers[i].position;
+        describe(text.stream, run, failure, &watch.writers[i]);
+        close_text(&text, &failure->origin);
+    }
+    gcnsim_simulator_destroy(simulator);
+    free_test_run(&rerun);
+}

@@ -1,0 +1,60 @@
+// The values that a test gives to, or expects in, one register, buffer or stretch of LDS.
+#ifndef TEST_PATTERN_H
+#define TEST_PATTERN_H
+
+#include "test/value.h"
+
+enum layout {
+    LAYOUT_SCALAR,   // one cell; a list gives its parts, from the lowest
+    LAYOUT_LANES,    // a list gives cells from 0, and a list inside that the parts of one
+    LAYOUT_ELEMENTS, // a list gives cells from 0, and so does one under an index
+    LAYOUT_BYTES,    // values of any size follow each other, from a byte offset
+};
+
+// What holds the values: `count` cells of `width` bytes, one after another.
+struct shape {
+    const char *name; // for messages, such as "v[2:3]"
+    enum layout layout;
+    const char *unit; // what a cell is called; by default "lane", "element" or "offset"
+    size_t count, width;
+    gcnsim_type type; // that plain numbers are read in; if unknown, an integer is bits and the rest floats
+    uint64_t seed;    // for random:
+    struct site site; // of the first byte
+};
+
+// Values of one type at even distances.
+struct piece {
+    size_t offset, stride, count;
+    gcnsim_type type;
+    bool is_bits;
+    const void *data; // packed values, or NULL if `bits` stands for all of them
+    uint64_t bits;
+    const struct node *node;
+};
+
+struct pattern {
+    struct shape shape;         // as a 'type' in the node leaves it
+    const struct node *details; // the mapping that holds 'value', if there is one
+    struct piece *pieces;       // at least one, and all inside the shape
+    size_t count;
+};
+
+// The pattern must be freed even if this fails.
+gcnsim_status read_pattern(const struct test_run *run, const struct node *node, const struct shape *shape,
+                           struct pattern *pattern, gcnsim_error *error);
+// The same for values that are given, where a tolerance is an error.
+gcnsim_status read_given_pattern(const struct test_run *run, const struct node *node, const struct shape *shape,
+                                 struct pattern *pattern, gcnsim_error *error);
+void free_pattern(struct pattern *pattern);
+
+const char *unit_of(const struct shape *shape);
+uint64_t piece_value(const struct piece *piece, size_t index);
+
+// Bytes that the pattern does not name stay as they are.
+void apply_pattern(const struct pattern *pattern, void *bytes);
+
+// The shape of a buffer in the simulator's memory.
+struct memory_block;
+struct shape shape_of_block(const struct memory_block *block);
+
+#endif

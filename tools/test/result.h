@@ -1,0 +1,68 @@
+// What came of one case on one target.
+#ifndef TEST_RESULT_H
+#define TEST_RESULT_H
+
+#include "test/yaml.h"
+
+#include <gcnsim/observer.h>
+#include <jansson.h>
+#include <stdio.h>
+
+// Where a wrong value lies.
+struct site {
+    enum { SITE_NONE, SITE_REGISTER, SITE_LDS, SITE_MEMORY } kind;
+    gcnsim_register reg;
+    uint32_t lane;
+    uint64_t address;
+};
+
+struct position {
+    unsigned launch; // from 0, among those of the case
+    uint32_t workgroup[3], wave;
+    uint64_t step; // 0 if there is no position
+    uint32_t lane;
+};
+
+struct failure {
+    unsigned line;
+    char *message;     // one line, which may hold any bytes
+    char *detail;      // whole lines that are safe to print; or NULL
+    json_t *values;    // the first wrong ones; or NULL
+    struct site site;  // of the first of them
+    struct position position; // of a finding, or of the last write to the site
+    char *origin;             // the same in words; or NULL
+};
+
+struct test_result {
+    // GCNSIM_OK if it passed. GCNSIM_ERROR if the case is written wrongly, GCNSIM_UNSUPPORTED if it cannot
+    // be run, and otherwise it failed: with GCNSIM_FINDINGS, unless the code was stopped.
+    gcnsim_status status;
+    char *message;   // the cause of an error
+    char target[32]; // empty if neither the case nor any code said
+    struct failure *failures;
+    size_t failure_count;
+    char *warnings; // lines that are safe to print, as are `notes`; or NULL
+    char *notes;    // what may explain a failure: assumed arguments, printf
+    json_t *findings;
+    uint64_t wave_instructions;
+    double seconds;
+};
+
+// Returns NULL without memory; the result is a failure all the same.
+__attribute__((format(printf, 3, 4))) struct failure *add_failure(struct test_result *result,
+                                                                  const struct node *node, const char *format,
+                                                                  ...);
+
+// Collects what is printed, and close_text appends it to a string that may be NULL.
+struct text_stream {
+    FILE *stream;
+    char *bytes;
+    size_t size;
+};
+
+gcnsim_status open_text(struct text_stream *text, gcnsim_error *error);
+void close_text(struct text_stream *text, char **destination);
+
+void free_test_result(struct test_result *result);
+
+#endif

@@ -1,0 +1,194 @@
+// A case that runs a few instructions, or a device function, on a bare wave.
+#include "test/wave_case.h"
+
+#include "common/failure.h"
+#include "test/compare.h"
+#include "test/memory.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+// A copy of a range of registers, lane after lane, or of LDS.
+struct state {
+    struct shape shape;
+    char *bytes;
+};
+
+// The library tells only whether an access fits.
+static size_t lds_size(const gcnsim_wave *wave) {
+    enum { GRANULE = 1024 };
+    gcnsim_error ignored;
+    size_t size = 0;
+    while (gcnsim_wave_read_lds(wave, size + GRANULE, NULL, 0, &ignored) == GCNSIM_OK)
+        size += GRANULE;
+    return size;
+}
+
+static gcnsim_status find_shape(const struct wave_under_test *subject, const struct node *key,
+                                struct shape *shape, gcnsim_error *error) {
+    *shape = (struct shape){.name = key->text, .seed = seed_of(key->text)};
+    if (is_word(key, "lds")) {
+        shape->layout = LAYOUT_BYTES;
+        shape->count = lds_size(subject->wave);
+        shape->width = 1;
+        shape->site.kind = SITE_LDS;
+        return GCNSIM_OK;
+    }
+    gcnsim_register reg;
+    if (gcnsim_find_register(gcnsim_wave_target(subject->wave), key->text, &reg, error) != GCNSIM_OK) {
+        const char *advice = "";
+        if (gcnsim_kernel_count(subject->run->object) && !setting(subject->run->test, "function"))
+            advice = "; to launch a kernel, give 'grid'";
+        else if (strchr(key->text, ':') && !strchr(key->text, '['))
+            advice = "; a space must follow the colon";
+        return refuse_at(key, error, "%s%s", error->message, advice);
+    }
+    bool has_lanes = reg.file == GCNSIM_FILE_VECTOR || reg.file == GCNSIM_FILE_ACCUMULATOR;
+    shape->layout = has_lanes ? LAYOUT_LANES : LAYOUT_SCALAR;
+    shape->count = has_lanes ? GCNSIM_LANES : 1;
+    shape->width = reg.count * sizeof(uint32_t);
+    shape->site = (struct site){.kind = SITE_REGISTER, .reg = reg};
+    return GCNSIM_OK;
+}
+
+// The caller frees the bytes in any case.
+static gcnsim_status read_state(const struct wave_under_test *subject, const struct node *key,
+                                struct state *state, gcnsim_error *error) {
+    const struct shape *shape = &state->shape;
+    TRY(find_shape(subject, key, &state->shape, error));
+    state->bytes = calloc(shape->count, shape->width);
+    if (!state->bytes)
+        return refuse_no_memory(error);
+    if (shape->site.kind == SITE_LDS)
+        return gcnsim_wave_read_lds(subject->wave, 0, state->bytes, shape->count, error);
+    for (uint32_t lane = 0; lane < shape->count; lane++)
+        TRY(gcnsim_wave_read(subject->wave, shape->site.reg, lane, state->bytes + lane * shape->width, error));
+    return GCNSIM_OK;
+}
+
+// Only what the pattern names is written, so that checks can tell it from what was never set.
+static gcnsim_status write_state(gcnsim_wave *wave, const struct state *state, const struct pattern *pattern,
+                                 gcnsim_error *error) {
+    const struct shape *shape = &state->shape;
+    for (const struct piece *piece = pattern->pieces; piece < pattern->pieces + pattern->count; piece++) {
+        size_t size = piece->count * piece->stride;
+        if (shape->site.kind == SITE_LDS) {
+            TRY(gcnsim_wave_write_lds(wave, piece->offset, state->bytes + piece->offset, size, error));
+            continue;
+        }
+        size_t last = (piece->offset + size - piece->stride) / shape->width;
+        for (size_t lane = piece->offset / shape->width; lane <= last; lane++)
+            TRY(gcnsim_wave_write(wave, shape->site.reg, (uint32_t)lane, state->bytes + lane * shape->width, error));
+    }
+    return GCNSIM_OK;
+}
+
+gcnsim_status give_wave_state(void *context, const struct node *key, const struct node *value,
+                              gcnsim_error *error) {
+    const struct wave_under_test *subject = context;
+    struct state state = {0};
+    struct pattern pattern = {0};
+    if (find_block(subject->run, key->text))
+        return refuse_at(key, error, "'%s' is memory, so its values belong under 'memory'", key->text);
+    gcnsim_status status = read_state(subject, key, &state, error);
+    if (status == GCNSIM_OK)
+        status = read_given_pattern(subject->run, value, &state.shape, &pattern, error);
+    if (status == GCNSIM_OK) {
+        apply_pattern(&pattern, state.bytes);
+        status = blame(value, write_state(subject->wave, &state, &pattern, error), error);
+    }
+    free_pattern(&pattern);
+    free(state.bytes);
+    return status;
+}
+
+gcnsim_status expect_wave_state(void *context, const struct node *key, const struct node *value,
+                                gcnsim_error *error) {
+    const struct wave_under_test *subject = context;
+    struct state state = {0};
+    gcnsim_status status = read_state(subject, key, &state, error);
+    if (status == GCNSIM_OK)
+        status = expect_values(subject->run, value, &state.shape, state.bytes, error);
+    free(state.bytes);
+    return status;
+}
+
+// A key without a type sets both, and one with a type wins over it.
+static gcnsim_status read_for_type(const struct node *mode, const char *key, const char *type,
+                                   const char *const *words, unsigned *choice, gcnsim_error *error) {
+    char typed_key[32];
+    snprintf(typed_key, sizeof typed_key, "%s_%s", key, type);
+    TRY(read_choice(lookup(mode, key), words, choice, error));
+    return read_choice(lookup(mode, typed_key), words, choice, error);
+}
+
+static gcnsim_status change_mode(const struct node *node, gcnsim_float_mode *mode, gcnsim_error *error) {
+    static const char *const keys[] = {"rounding",      "rounding_f32",  "rounding_f64",
+                                       "denormals",     "denormals_f32", "denormals_f64",
+                                       "ieee",          "dx10_clamp",    "fp16_overflow", NULL};
+    static const char *const roundings[] = {"nearest_even", "up", "down", "toward_zero", NULL};
+    static const char *const denormals[] = {"keep", "flush_inputs", "flush_outputs", "flush", NULL};
+    if (!node)
+        return GCNSIM_OK;
+    TRY(CHECK_KEYS(node, "'mode'", error, keys));
+    unsigned choices[] = {mode->rounding_f32, mode->rounding_f64, mode->denormals_f32, mode->denormals_f64};
+    for (int i = 0; i < 4; i++)
+        TRY(read_for_type(node, i < 2 ? "rounding" : "denormals", i % 2 ? "f64" : "f32",
+                          i < 2 ? roundings : denormals, &choices[i], error));
+    bool ieee = !mode->no_ieee, dx10_clamp = !mode->no_dx10_clamp, fp16_overflow = mode->fp16_overflow;
+    TRY(read_switch(lookup(node, "ieee"), &ieee, error));
+    TRY(read_switch(lookup(node, "dx10_clamp"), &dx10_clamp, error));
+    TRY(read_switch(lookup(node, "fp16_overflow"), &fp16_overflow, error));
+    *mode = (gcnsim_float_mode){choices[0], choices[1], choices[2], choices[3], !ieee, !dx10_clamp, fp16_overflow};
+    return GCNSIM_OK;
+}
+
+gcnsim_status read_mode(const struct test_case *test, gcnsim_float_mode *mode, gcnsim_error *error) {
+    TRY(change_mode(lookup(test->defaults, "mode"), mode, error));
+    return change_mode(lookup(test->node, "mode"), mode, error);
+}
+
+static gcnsim_status create_wave(struct test_run *run, gcnsim_wave **wave, gcnsim_error *error) {
+    const struct node *function = setting(run->test, "function");
+    uint64_t stack_size = 0;
+    if (function)
+        TRY(need_text(function, "'function'", error));
+    TRY(read_count(setting(run->test, "stack"), 1, UINT32_MAX, &stack_size, error));
+    gcnsim_wave_options options = {.function = function ? function->text : NULL,
+                                   .stack_size = (uint32_t)stack_size};
+    TRY(read_mode(run->test, &options.mode, error));
+    TRY(open_code(run, error));
+    return blame(function ? function : run->test->node,
+                 gcnsim_wave_create(run->simulator, run->object, &options, wave, error), error);
+}
+
+// A register would hide behind memory of the same name.
+static gcnsim_status check_block_names(const struct wave_under_test *subject, gcnsim_error *error) {
+    const struct test_run *run = subject->run;
+    gcnsim_register reg;
+    for (size_t i = 0; i < run->block_count; i++)
+        if (gcnsim_find_register(gcnsim_wave_target(subject->wave), run->blocks[i].name, &reg, error) == GCNSIM_OK)
+            return refuse_at(setting(run->test, "memory"), error, "'%s' is a register, so it cannot name memory",
+                             run->blocks[i].name);
+    return GCNSIM_OK;
+}
+
+static gcnsim_status run_wave_case(struct test_run *run, gcnsim_error *error) {
+    struct wave_under_test subject = {.run = run};
+    TRY(create_wave(run, &subject.wave, error));
+    TRY(check_block_names(&subject, error));
+    TRY(visit_setting(run->test, "given", give_wave_state, &subject, error));
+    gcnsim_status status = gcnsim_wave_run(subject.wave, run->max_steps, error);
+    status = judge(run, lookup(run->test->node, "expect"), status, gcnsim_wave_report(subject.wave),
+                   expect_wave_state, &subject, error);
+    // Observers hear of the end of a wave that reached its limit only now.
+    gcnsim_wave_destroy(subject.wave);
+    return status;
+}
+
+const struct case_kind wave_case = {
+    .title = "a case for a bare wave",
+    .keys = (const char *const[]){"given", "function", "mode", "stack", NULL},
+    .telltale = (const char *const[]){"given", "function", "mode", NULL},
+    .run = run_wave_case,
+};
