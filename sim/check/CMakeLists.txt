@@ -2,11 +2,23 @@ target_sources(gcnsim_library PRIVATE
   barrier.c
   bounds.c
   checks.c
+  citation.c
+  descriptor.c
+  descriptor_fields.c
   group_pool.c
+  hazard.c
+  hazard_clause.c
+  hazard_facts.c
+  hazard_rules.c
+  memo.c
   mention.c
   race.c
   race_access.c
   race_history.c
   race_order.c
   race_polling.c
+  waitcnt.c
+  waitcnt_counters.c
+  waitcnt_lds.c
+  waitcnt_operands.c
 )

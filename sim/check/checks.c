@@ -1,9 +1,13 @@
 // The list of checks, and turning them on by name.
+#include "sim/check/checks.h"
+
+#include "sim/check/descriptor.h"
+#include "sim/check/hazard.h"
 #include "sim/check/memory_checks.h"
+#include "sim/check/waitcnt.h"
 #include "sim/error.h"
 #include "sim/simulator.h"
 
-#include <gcnsim/check.h>
 #include <gcnsim/suggestion.h>
 #include <stdio.h>
 #include <strings.h>
@@ -14,9 +18,12 @@ static const struct check {
     const struct observer *observer;
     bool only_by_name; // "all" leaves it out
 } checks[] = {
+    {"waitcnt", &waitcnt_check, false},
+    {"hazard", &hazard_check, false},
     {"race", &race_check, false},
     {"barrier", &barrier_check, false},
     {"bounds", &bounds_check, false},
+    {"descriptor", &descriptor_check, false},
     {"buffer-range", &buffer_range_check, true},
     {NULL},
 };
@@ -68,4 +75,11 @@ gcnsim_status gcnsim_set_checks(gcnsim_simulator *simulator, const char *list, g
         TRY(simulator_add_observer(simulator, &observer, error));
     }
     return GCNSIM_OK;
+}
+
+bool check_is_on(const gcnsim_simulator *simulator, const char *name) {
+    for (unsigned i = 0; checks[i].name; i++)
+        if (!strcmp(name, checks[i].name))
+            return simulator->checks >> i & 1;
+    return false;
 }

@@ -1,5 +1,6 @@
 // From a kernel and options to a dispatch.
 #include "sim/bits.h"
+#include "sim/check/checks.h"
 #include "sim/clock.h"
 #include "sim/error.h"
 #include "sim/launch/run.h"
@@ -83,10 +84,11 @@ static gcnsim_status collect_printed(void *context, gcnsim_error *error) {
     return status;
 }
 
-static void warn_of_descriptor(const struct launch *launch, const struct launch_layout *layout) {
+static void warn_of_descriptor(const struct launch *launch, const struct launch_layout *layout,
+                               bool is_checked) {
     const struct dispatch *dispatch = &launch->dispatch;
     const gcnsim_kernel_info *info = &dispatch->kernel->info;
-    const gcnsim_severity severity = GCNSIM_SEVERITY_WARNING;
+    const gcnsim_severity severity = is_checked ? GCNSIM_SEVERITY_ERROR : GCNSIM_SEVERITY_WARNING;
     if (layout->summary.warning[0])
         note_run_finding(dispatch, "descriptor", severity, "%s", layout->summary.warning);
     if (info->entry % ENTRY_ALIGNMENT)
@@ -95,7 +97,7 @@ static void warn_of_descriptor(const struct launch *launch, const struct launch_
             "the entry point is no multiple of %d, so hardware would start before it: is .p2align 8 missing?",
             ENTRY_ALIGNMENT);
     if (launch->segments.missing_argument_size)
-        note_run_finding(dispatch, "descriptor", severity,
+        note_run_finding(dispatch, "descriptor", GCNSIM_SEVERITY_WARNING,
                          "the arguments leave the last %zu of the kernel's %u kernarg bytes at zero",
                          launch->segments.missing_argument_size, info->kernarg_size);
 }
@@ -133,7 +135,7 @@ static gcnsim_status prepare(gcnsim_simulator *simulator, struct launch *launch,
     dispatch->geometry = plan->geometry;
     dispatch->start = wave_template_for(plan, &layout, &launch->segments);
     dispatch->lds_size = (uint32_t)round_up(launch->segments.lds_size, dispatch->target->lds_granule);
-    warn_of_descriptor(launch, &layout);
+    warn_of_descriptor(launch, &layout, check_is_on(simulator, "descriptor"));
     return prepare_services(simulator, launch, error);
 }
 

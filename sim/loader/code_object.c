@@ -35,6 +35,7 @@ static gcnsim_status adopt_identity(gcnsim_code_object *object, const struct ide
     object->info.target_id = target_id;
     object->info.version = identity->version;
     object->target = isa_target_named(wanted->processor);
+    object->needs_xnack = identity->id.xnack == SETTING_ON;
     enum setting sram_ecc = identity->id.sram_ecc;
     object->uses_sram_ecc = isa_has(object->target, FEATURE_SRAM_ECC) && wanted->sram_ecc != SETTING_OFF &&
                             (sram_ecc == SETTING_ANY || sram_ecc == SETTING_ON);
@@ -133,6 +134,10 @@ const struct isa_target *code_object_target(const gcnsim_code_object *object) {
 
 unsigned code_object_version(const gcnsim_code_object *object) {
     return object->info.version;
+}
+
+bool code_object_needs_xnack(const gcnsim_code_object *object) {
+    return object->needs_xnack;
 }
 
 bool code_object_uses_sram_ecc(const gcnsim_code_object *object) {

@@ -39,6 +39,11 @@ struct hidden_argument {
     uint32_t offset, size; // inside the kernarg segment; at most 8 bytes
 };
 
+// What the metadata says that a kernel needs, or zeros. A launch goes by the descriptor.
+struct stated_resources {
+    uint32_t lds_size, scratch_size, sgpr_count, vgpr_count;
+};
+
 struct gcnsim_kernel {
     // Every parameter lies inside info.kernarg_size. Read a parameter's name, type and read_only through
     // gcnsim_kernel_describe(), which completes them on first use.
@@ -46,6 +51,7 @@ struct gcnsim_kernel {
     const gcnsim_code_object *object;
     struct descriptor descriptor; // made from amd_kernel_code_t for version 2
     uint64_t descriptor_address;
+    struct stated_resources stated;
     const struct hidden_argument *hidden;
     size_t hidden_count;
 };
@@ -68,6 +74,8 @@ unsigned code_object_version(const gcnsim_code_object *object);
 
 // False where the target has none, or the file was built for it to be off.
 bool code_object_uses_sram_ecc(const gcnsim_code_object *object);
+// Whether it was built for xnack+, and so runs only where page faults repeat instructions.
+bool code_object_needs_xnack(const gcnsim_code_object *object);
 
 const struct image_layout *code_object_image_layout(const gcnsim_code_object *object);
 

@@ -193,6 +193,16 @@ static void read_properties(const msgpack_object *entry, gcnsim_kernel_info *inf
         memcpy(info->required_block, required, sizeof required);
 }
 
+static struct stated_resources read_resources(const msgpack_object *entry) {
+    return (struct stated_resources){
+        .lds_size = document_number(property(entry, ".group_segment_fixed_size", "GroupSegmentFixedSize"), 0),
+        .scratch_size =
+            document_number(property(entry, ".private_segment_fixed_size", "PrivateSegmentFixedSize"), 0),
+        .sgpr_count = document_number(property(entry, ".sgpr_count", "NumSGPRs"), 0),
+        .vgpr_count = document_number(property(entry, ".vgpr_count", "NumVGPRs"), 0),
+    };
+}
+
 struct kernel_list {
     struct loaded_kernel *kernels;
     size_t count;
@@ -221,6 +231,7 @@ static gcnsim_status read_kernel(struct pool *pool, const msgpack_object *entry,
         return GCNSIM_OK;
     gcnsim_kernel_info *info = &loaded->kernel.info;
     read_properties(entry, info);
+    loaded->kernel.stated = read_resources(entry);
     msgpack_object_array arguments = document_array(member(entry, ".args", "Args"));
     // Assembly often states the size of its arguments without listing them.
     info->has_metadata = arguments.size > 0 || info->kernarg_size == 0;

@@ -102,7 +102,7 @@ struct lazy_state {
 
 struct gcnsim_code_object {
     const struct isa_target *target;
-    bool uses_sram_ecc;
+    bool uses_sram_ecc, needs_xnack;
     gcnsim_file_info info;
     struct image_layout layout;
     struct pool pool;

@@ -1,0 +1,157 @@
+// The descriptor check: registers that a kernel uses beyond those that its descriptor allocates.
+#include "sim/check/descriptor.h"
+
+#include "sim/check/memo.h"
+#include "sim/error.h"
+#include "sim/loader/code_object.h"
+
+#include <stdlib.h>
+
+// What an instruction, or a workgroup so far, needs of the SGPRs.
+struct sgpr_demand {
+    uint8_t numbered;
+    uint8_t reserved; // at the top of the allocation
+};
+
+struct entry {
+    struct memo_key key;
+    struct sgpr_demand sgprs;
+    gcnsim_register stray; // a vector register beyond the allocation, if its count is not 0
+};
+
+struct run {
+    struct memos memos;
+    unsigned sgprs;
+    bool has_xnack;
+};
+
+struct group {
+    const struct run *run;
+    struct entry *memo;
+    struct sgpr_demand sgprs;
+};
+
+enum { FOR_VCC = 2, FOR_XNACK_MASK = 4 };
+
+// VCC is the last two SGPRs. Below it lie XNACK_MASK, from gfx8, and then FLAT_SCRATCH.
+static unsigned for_flat_scratch(const struct isa_target *target) {
+    return target->generation >= ISA_GFX8 ? 6 : 4;
+}
+
+static void add_scalar(const struct isa_target *target, gcnsim_register reg, struct sgpr_demand *demand) {
+    unsigned flat_scratch = isa_flat_scratch_register(target);
+    unsigned numbered_end = target->generation >= ISA_GFX8 ? flat_scratch : REG_XNACK_MASK;
+    unsigned last = reg.first + reg.count - 1U, pair = last & ~1U;
+    unsigned reserved = pair == REG_VCC          ? FOR_VCC
+                        : pair == flat_scratch   ? for_flat_scratch(target)
+                        : pair == REG_XNACK_MASK ? FOR_XNACK_MASK
+                                                 : 0;
+    if (last < numbered_end)
+        demand->numbered = (uint8_t)max_u64(demand->numbered, last + 1);
+    else
+        demand->reserved = (uint8_t)max_u64(demand->reserved, reserved);
+}
+
+static void add_registers(const struct dispatch *dispatch, const struct register_list *list, struct entry *entry) {
+    for (const gcnsim_register *reg = list->registers; reg < list->registers + list->count; reg++) {
+        unsigned end = reg->first + reg->count;
+        unsigned allocated = reg->file == GCNSIM_FILE_VECTOR ? dispatch->start.vgpr_count : dispatch->start.agpr_count;
+        if (reg->file == GCNSIM_FILE_SCALAR)
+            add_scalar(dispatch->target, *reg, &entry->sgprs);
+        else if (has_lanes(*reg) && end > allocated)
+            entry->stray = (gcnsim_register){reg->file, (uint16_t)(end - 1), 1};
+    }
+}
+
+// An index that is out of range is no fault: compilers index with whatever an idle lane holds.
+static void describe(const struct instruction_event *event, struct entry *entry) {
+    const struct dispatch *dispatch = dispatch_of(event->wave);
+    enum isa_opcode opcode = event->instruction->opcode;
+    enum isa_family family = isa_operation(opcode)->family;
+    *entry = (struct entry){.key = memo_key_of(event)};
+    if (has_moving_registers(opcode) || (event->wave->mode & MODE_GPR_INDEX && family == FAMILY_VALU))
+        return;
+    add_registers(dispatch, &event->uses->reads, entry);
+    add_registers(dispatch, &event->uses->writes, entry);
+    if (family == FAMILY_SCRATCH)
+        entry->sgprs.reserved = (uint8_t)for_flat_scratch(dispatch->target);
+}
+
+static void report_stray(const struct instruction_event *event, gcnsim_register reg) {
+    const struct dispatch *dispatch = dispatch_of(event->wave);
+    bool is_agpr = reg.file == GCNSIM_FILE_ACCUMULATOR;
+    const char *mend = ".amdhsa_next_free_vgpr";
+    if (isa_has(dispatch->target, FEATURE_UNIFIED_VGPR_FILE))
+        mend = is_agpr ? ".amdhsa_next_free_vgpr, which counts AGPRs from .amdhsa_accum_offset on"
+                       : ".amdhsa_accum_offset, where the AGPRs start, and .amdhsa_next_free_vgpr";
+    note_finding(site_of(event, "descriptor", GCNSIM_SEVERITY_ERROR, event->exec),
+                 "%c%u is beyond the %u %cGPRs that the descriptor allocates; raise %s", is_agpr ? 'a' : 'v',
+                 reg.first, is_agpr ? dispatch->start.agpr_count : dispatch->start.vgpr_count, is_agpr ? 'A' : 'V',
+                 mend);
+}
+
+static void report_sgprs(const struct instruction_event *event, struct sgpr_demand demand, unsigned allocated) {
+    struct finding_site site = site_of(event, "descriptor", GCNSIM_SEVERITY_ERROR, 0);
+    bool is_flat_scratch = demand.reserved == for_flat_scratch(dispatch_of(event->wave)->target);
+    const char *name = is_flat_scratch ? "FLAT_SCRATCH" : demand.reserved == FOR_VCC ? "VCC" : "XNACK_MASK";
+    if (demand.numbered > allocated)
+        note_finding(site, "s%u is beyond the %u SGPRs that the descriptor allocates; raise .amdhsa_next_free_sgpr",
+                     demand.numbered - 1U, allocated);
+    else
+        note_finding(site,
+                     "the kernel uses s%u and %s, which needs the last %u of the %u SGPRs that the descriptor "
+                     "allocates; raise .amdhsa_next_free_sgpr, or reserve it",
+                     demand.numbered - 1U, name, demand.reserved, allocated);
+}
+
+static void before(void *state, const struct instruction_event *event) {
+    struct group *group = state;
+    struct entry *entry = &group->memo[memo_index(event)];
+    if (!memo_holds(&entry->key, event))
+        describe(event, entry);
+    if (entry->stray.count)
+        report_stray(event, entry->stray);
+    if (entry->sgprs.numbered <= group->sgprs.numbered && entry->sgprs.reserved <= group->sgprs.reserved)
+        return;
+    struct sgpr_demand demand = {(uint8_t)max_u64(entry->sgprs.numbered, group->sgprs.numbered),
+                                 (uint8_t)max_u64(entry->sgprs.reserved, group->sgprs.reserved)};
+    if (demand.numbered + demand.reserved > group->run->sgprs)
+        report_sgprs(event, demand, group->run->sgprs);
+    // An SGPR that is not there at all gives no cause to blame VCC later.
+    if (demand.numbered <= group->run->sgprs)
+        group->sgprs = demand;
+}
+
+static bool start_group(void *context, const struct workgroup *workgroup, void **state) {
+    struct run *run = context;
+    struct entry *memo = memo_table(&run->memos, workgroup, sizeof *memo);
+    struct group *group = memo ? malloc(sizeof *group) : NULL;
+    if (!group)
+        return false;
+    *group = (struct group){run, memo, {.reserved = run->has_xnack ? FOR_XNACK_MASK : 0}};
+    *state = group;
+    return true;
+}
+
+// Only a kernel has a descriptor.
+static gcnsim_status start_run(void *context, const struct dispatch *dispatch, void **state, gcnsim_error *error) {
+    (void)context;
+    *state = NULL;
+    if (!dispatch->kernel)
+        return GCNSIM_OK;
+    struct run *run = memo_create_run(dispatch, sizeof *run);
+    if (!run)
+        return fail_no_memory(error);
+    gcnsim_layout layout = gcnsim_kernel_layout(dispatch->kernel);
+    check_descriptor_fields(dispatch, &layout);
+    run->sgprs = allocated_sgprs(dispatch->target, &layout);
+    run->has_xnack = code_object_needs_xnack(dispatch->object);
+    *state = run;
+    return GCNSIM_OK;
+}
+
+const struct observer descriptor_check = {.start_run = start_run,
+                                          .start_group = start_group,
+                                          .before = before,
+                                          .end_group = free_group_state,
+                                          .end_run = memo_end_run};

@@ -1,0 +1,16 @@
+#ifndef SIM_CHECK_DESCRIPTOR_H
+#define SIM_CHECK_DESCRIPTOR_H
+
+#include "sim/exec/dispatch.h"
+
+#include <gcnsim/layout.h>
+
+extern const struct observer descriptor_check;
+
+// The SGPRs that hardware gives each wave, with those that VCC and its like take.
+unsigned allocated_sgprs(const struct isa_target *target, const gcnsim_layout *layout);
+
+// Notes where the kernel's descriptor contradicts itself, its metadata or the launch.
+void check_descriptor_fields(const struct dispatch *dispatch, const gcnsim_layout *layout);
+
+#endif
