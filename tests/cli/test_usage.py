@@ -116,11 +116,13 @@ class Examples(CliTest):
             "block_sum.cl": [f"{sum(range(256))} {sum(range(256, 512))}"],
             "transpose.cl": ["1 9 17 25 33 41 49 57"],
             "overrun.cl": ["kernels/overrun.cl:7: error:"],
+            "matmul.cl": ["2 3 6 11"],
             "squares.s": [squares, "kernarg"],
         }
-        for source in (ROOT / "kernels").iterdir():
-            commands = re.findall(r"^//   gcnsim (.*)", source.read_text(), re.M)
-            for command, want in zip(commands, expected[source.name], strict=True):
+        for source in (path for path in (ROOT / "kernels").iterdir() if path.suffix in (".cl", ".s")):
+            self.assertTrue(source.with_suffix(".test.yaml").exists(), source)
+            commands = re.findall(r"^//   gcnsim (?!test )(.*)", source.read_text(), re.M)
+            for command, want in zip(commands, expected.get(source.name, []), strict=True):
                 with self.subTest(command):
                     done = self.gcnsim(*shlex.split(command), cwd=ROOT, code=int(source.stem == "overrun"))
                     self.assertIn(want, " ".join((done.stdout + done.stderr).split()))

@@ -17,13 +17,13 @@ struct ending {
     struct test_run *run;
     gcnsim_status status;
     const gcnsim_report *report;
-    bool *is_expected;                          // for each finding
+    bool *is_expected;                                  // for each finding
     const struct node *wanted_status, *wanted_findings; // either may be NULL
 };
 
 struct wanted_finding {
     const struct node *check, *message;
-    unsigned severity; // or ANY_SEVERITY
+    unsigned severity;    // or ANY_SEVERITY
     uint64_t line, lanes; // 0 for any
 };
 
@@ -52,7 +52,8 @@ static gcnsim_status find_wanted(struct ending *ending, const struct node *expec
         const struct node *key = expect->keys[i];
         if ((!is_word(key, "status") && !is_word(key, "finding")) || !starts_with_word(expect->items[i]))
             continue;
-        const struct node **wanted = is_word(key, "status") ? &ending->wanted_status : &ending->wanted_findings;
+        const struct node **wanted =
+            is_word(key, "status") ? &ending->wanted_status : &ending->wanted_findings;
         if (*wanted)
             return refuse_at(key, error, "the key '%s' is already on line %u", key->text, (*wanted)->line);
         *wanted = expect->items[i];
@@ -144,24 +145,29 @@ static gcnsim_status match_status(struct ending *ending, gcnsim_error *error) {
     return GCNSIM_OK;
 }
 
-static gcnsim_status report_finding(struct ending *ending, const gcnsim_finding *finding, gcnsim_error *error) {
+static gcnsim_status report_finding(struct ending *ending, const gcnsim_finding *finding,
+                                    gcnsim_error *error) {
     struct test_run *run = ending->run;
     char **destination = &run->result.warnings;
     if (finding->severity == GCNSIM_SEVERITY_ERROR) {
         bool is_stop = was_stopped(ending->status) &&
                        finding == &ending->report->findings[ending->report->finding_count - 1];
         struct failure *failure =
-            is_stop ? add_failure(&run->result, run->test->node, "the run stopped with the status '%s'",
-                                  gcnsim_status_name(ending->status))
-                    : add_failure(&run->result, run->test->node, "the check '%s' found an error", finding->check);
+            is_stop
+                ? add_failure(&run->result, run->test->node, "the run stopped with the status '%s'",
+                              gcnsim_status_name(ending->status))
+                : add_failure(&run->result, run->test->node, "the check '%s' found an error", finding->check);
         if (!failure)
             return refuse_no_memory(error);
         if (is_stop)
             run->result.status = ending->status;
         if (finding->has_wave) {
             const uint32_t *group = finding->workgroup;
-            failure->position = (struct position){run->launch, {group[0], group[1], group[2]}, finding->wave,
-                                                  finding->step, finding->lanes ? __builtin_ctzll(finding->lanes) : 0};
+            failure->position = (struct position){run->launch,
+                                                  {group[0], group[1], group[2]},
+                                                  finding->wave,
+                                                  finding->step,
+                                                  finding->lanes ? __builtin_ctzll(finding->lanes) : 0};
         }
         destination = &failure->detail;
     }
@@ -197,8 +203,16 @@ static gcnsim_status record_report(struct test_run *run, const gcnsim_report *re
         size_t size = report->printed_size < MOST_PRINTED ? report->printed_size : MOST_PRINTED;
         fputs("the kernel printed:\n", text.stream);
         print_lines_safely(text.stream, report->printed, size);
-        fputs(size < report->printed_size ? "...\n" : report->printed[size - 1] == '\n' ? "" : "\n", text.stream);
+        fputs(size < report->printed_size         ? "...\n"
+              : report->printed[size - 1] == '\n' ? ""
+                                                  : "\n",
+              text.stream);
     }
+    if (report->printed_errors_size)
+        print_safely(
+            text.stream, "on standard error: %.*s\n",
+            (int)(report->printed_errors_size < MOST_PRINTED ? report->printed_errors_size : MOST_PRINTED),
+            report->printed_errors);
     for (size_t i = 0; i < report->approximate_count; i++)
         fprintf(text.stream, "%s%s%s", i ? ", " : "note: last bits may differ from hardware for ",
                 report->approximate[i], i + 1 == report->approximate_count ? "\n" : "");
@@ -242,5 +256,6 @@ gcnsim_status judge(struct test_run *run, const struct node *expect, gcnsim_stat
     bool is_cut_short = was_stopped(status) && !ending.is_expected[report->finding_count - 1];
     free(ending.is_expected);
     run->launch++;
-    return judged != GCNSIM_OK || is_cut_short ? judged : compare_entries(&ending, expect, compare, context, error);
+    return judged != GCNSIM_OK || is_cut_short ? judged
+                                               : compare_entries(&ending, expect, compare, context, error);
 }

@@ -11,7 +11,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define LAUNCH_KEYS "kernel", "grid", "groups", "block", "offset", "lds", "args"
+#define LAUNCH_KEYS "kernel", "grid", "groups", "block", "offset", "lds", "stack", "cooperative", "args"
 
 struct launch {
     struct test_run *run;
@@ -19,6 +19,7 @@ struct launch {
     const gcnsim_kernel *kernel;
     gcnsim_launch_options options;
     struct argument_list arguments;
+    const gcnsim_report *report;
 };
 
 static const struct node *launch_setting(const struct launch *launch, const char *key) {
@@ -96,13 +97,16 @@ static gcnsim_status read_options(struct launch *launch, gcnsim_error *error) {
                                               .stack_size = (uint32_t)stack,
                                               .threads = run->options->threads ? run->options->threads : 1,
                                               .max_steps = run->max_steps};
+    TRY(read_switch(launch_setting(launch, "cooperative"), &launch->options.cooperative, error));
     return read_geometry(launch, error);
 }
 
 // `name` is the argument's, or NULL. Named memory goes to the kernel as its address.
-static gcnsim_status give(struct launch *launch, const char *name, const struct node *node, gcnsim_error *error) {
+static gcnsim_status give(struct launch *launch, const char *name, const struct node *node,
+                          gcnsim_error *error) {
     if (node->kind == NODE_LIST)
-        return refuse_at(node, error, "an argument is a SPEC, such as \"list:f32:1,2,3\", or the name of memory");
+        return refuse_at(node, error,
+                         "an argument is a SPEC, such as \"list:f32:1,2,3\", or the name of memory");
     char *spec, *text, pointer[32];
     TRY(resolve_spec(node, &spec, error));
     size_t prefix = name || spec[strcspn(spec, "=:@")] != '=' ? 0 : strcspn(spec, "=") + 1;
@@ -152,8 +156,10 @@ static gcnsim_status note_assumptions(const struct launch *launch, gcnsim_error 
 }
 
 // What the argument points to: its own buffer, or named memory from there on.
-static bool find_pointee(const struct test_run *run, const struct argument *argument, struct memory_block *found) {
-    *found = (struct memory_block){.buffer = argument->buffer, .type = argument->form.type, .seed = argument->index};
+static bool find_pointee(const struct test_run *run, const struct argument *argument,
+                         struct memory_block *found) {
+    *found = (struct memory_block){
+        .buffer = argument->buffer, .type = argument->form.type, .seed = argument->index};
     if (argument->buffer.data)
         return true;
     uint64_t address;
@@ -165,7 +171,8 @@ static bool find_pointee(const struct test_run *run, const struct argument *argu
         if (offset >= block->buffer.size)
             continue;
         *found = *block;
-        found->buffer = (gcnsim_buffer){address, (char *)block->buffer.data + offset, block->buffer.size - offset};
+        found->buffer =
+            (gcnsim_buffer){address, (char *)block->buffer.data + offset, block->buffer.size - offset};
         if (!found->type && argument->parameter)
             found->type = argument->parameter->type;
         return true;
@@ -173,11 +180,35 @@ static bool find_pointee(const struct test_run *run, const struct argument *argu
     return false;
 }
 
+// Shows the first line that differs.
+static gcnsim_status expect_printed(const struct launch *launch, const struct node *node,
+                                    gcnsim_error *error) {
+    enum { MOST_SHOWN = 200 };
+    if (node->kind != NODE_SCALAR)
+        return need_text(node, "'printed'", error);
+    const char *want = node->text, *got = launch->report->printed;
+    size_t size = launch->report->printed_size, same = 0, start = 0, line = 1;
+    for (; same < size && want[same] && want[same] == got[same]; same++) {
+        line += got[same] == '\n';
+        start = got[same] == '\n' ? same + 1 : start;
+    }
+    if (same == size && !want[same])
+        return GCNSIM_OK;
+    const char *newline = memchr(got + start, '\n', size - start);
+    size_t got_size = newline ? (size_t)(newline + 1 - got) - start : size - start;
+    add_failure(&launch->run->result, node, "line %zu of what the kernel printed is '%.*s', not '%.*s'", line,
+                (int)(got_size < MOST_SHOWN ? got_size : MOST_SHOWN), got + start,
+                (int)strcspn(want + start, "\n") + 1, want + start);
+    return GCNSIM_OK;
+}
+
 static gcnsim_status expect_argument(void *context, const struct node *key, const struct node *value,
                                      gcnsim_error *error) {
     const struct launch *launch = context;
     struct argument *argument;
-    TRY(blame(key, find_argument(&launch->arguments, key->text, strlen(key->text), &argument, error), error));
+    gcnsim_status status = find_argument(&launch->arguments, key->text, strlen(key->text), &argument, error);
+    if (status != GCNSIM_OK)
+        return is_word(key, "printed") ? expect_printed(launch, value, error) : blame(key, status, error);
     struct label title = argument_title(argument);
     struct memory_block pointee;
     if (!find_pointee(launch->run, argument, &pointee))
@@ -188,15 +219,17 @@ static gcnsim_status expect_argument(void *context, const struct node *key, cons
 }
 
 // 'expect' could not tell memory from an argument of the same name, unless they are one.
-static gcnsim_status check_names(const struct launch *launch, const struct node *expect, gcnsim_error *error) {
+static gcnsim_status check_names(const struct launch *launch, const struct node *expect,
+                                 gcnsim_error *error) {
     for (size_t i = 0; expect && expect->kind == NODE_MAPPING && i < expect->count; i++) {
         const struct node *key = expect->keys[i];
         struct argument *argument;
         if (find_block(launch->run, key->text) &&
             find_argument(&launch->arguments, key->text, strlen(key->text), &argument, error) == GCNSIM_OK &&
             argument->kind == ARGUMENT_BUFFER)
-            return refuse_at(key, error, "'%s' names both memory and another buffer that %s gets%s", key->text,
-                             argument_title(argument).text, argument->assumed[0] ? "; pass it in 'args'" : "");
+            return refuse_at(key, error, "'%s' names both memory and another buffer that %s gets%s",
+                             key->text, argument_title(argument).text,
+                             argument->assumed[0] ? "; pass it in 'args'" : "");
     }
     return GCNSIM_OK;
 }
@@ -209,19 +242,20 @@ static gcnsim_status run_launch(struct launch *launch, const struct node *expect
     TRY(blame(name ? name : launch->node,
               gcnsim_find_kernel(run->object, name ? name->text : NULL, &launch->kernel, error), error));
     TRY(read_options(launch, error));
-    TRY(blame(launch->node, start_arguments(&launch->arguments, run->simulator, launch->kernel, error), error));
+    TRY(blame(launch->node, start_arguments(&launch->arguments, run->simulator, launch->kernel, error),
+              error));
     TRY(give_arguments(launch, error));
     TRY(blame(launch->node, complete_arguments(&launch->arguments, &launch->options, error), error));
     TRY(note_assumptions(launch, error));
     TRY(check_names(launch, expect, error));
-    const gcnsim_report *report;
-    gcnsim_status status = gcnsim_launch(run->simulator, launch->kernel, &launch->options, &report, error);
-    return judge(run, expect, status, report, expect_argument, launch, error);
+    gcnsim_status status =
+        gcnsim_launch(run->simulator, launch->kernel, &launch->options, &launch->report, error);
+    return judge(run, expect, status, launch->report, expect_argument, launch, error);
 }
 
 static gcnsim_status check_launches(const struct test_case *test, const struct node *launches,
                                     gcnsim_error *error) {
-    static const char *const keys[] = {LAUNCH_KEYS, "stack", "expect", NULL};
+    static const char *const keys[] = {LAUNCH_KEYS, "expect", NULL};
     TRY(need_items(launches, "'launches'", error));
     if (launches->kind != NODE_LIST)
         return refuse_at(launches, error, "'launches' must be a list: start each launch with '- '");
@@ -255,7 +289,7 @@ static gcnsim_status run_kernel_case(struct test_run *run, gcnsim_error *error) 
 
 const struct case_kind kernel_case = {
     .title = "a kernel's case",
-    .keys = (const char *const[]){LAUNCH_KEYS, "stack", "launches", NULL},
+    .keys = (const char *const[]){LAUNCH_KEYS, "launches", NULL},
     .telltale = (const char *const[]){"kernel", "grid", "groups", "block", "args", "launches", NULL},
     .run = run_kernel_case,
 };

@@ -37,8 +37,8 @@ bool find_address(const struct test_run *run, const char *text, uint64_t *addres
     text += strspn(text, " ");
     uint64_t offset = 0;
     gcnsim_error ignored;
-    if (*text && (*text != '+' ||
-                  parse_count(text + 1 + strspn(text + 1, " "), 0, UINT64_MAX, &offset, &ignored) != GCNSIM_OK))
+    if (*text && (*text != '+' || parse_count(text + 1 + strspn(text + 1, " "), 0, UINT64_MAX, &offset,
+                                              &ignored) != GCNSIM_OK))
         return false;
     *address = block->buffer.address + offset;
     return true;
@@ -85,9 +85,8 @@ gcnsim_status load_spec(const struct test_run *run, const struct node *node, uin
     struct argument argument = {.index = seed};
     gcnsim_status status = make_argument(run->storage, spec, &argument, error);
     free(spec);
-    *data = (struct memory_block){.buffer = {0, argument.buffer.data, argument.buffer.size},
-                                  .type = argument.form.type,
-                                  .seed = seed};
+    *data = (struct memory_block){
+        .buffer = {0, argument.buffer.data, argument.buffer.size}, .type = argument.form.type, .seed = seed};
     if (status != GCNSIM_OK) {
         // This is no kernel's argument, so that part of the message goes.
         refuse(error, "%s", error->message + strlen(argument_title(&argument).text) + strlen(": "));
@@ -102,22 +101,28 @@ gcnsim_status load_spec(const struct test_run *run, const struct node *node, uin
 }
 
 static gcnsim_status check_name(const struct node *name, gcnsim_error *error) {
-    static const char *const reserved[] = {"lds", "status", "finding", "null", "nan", "inf", "infinity", NULL};
+    static const char *const reserved[] = {"lds", "status", "finding",  "null",
+                                           "nan", "inf",    "infinity", NULL};
     if (name->text[name_length(name->text)])
-        return refuse_at(name, error,
-                         "'%.80s' cannot name memory: use letters, digits and _, and give any 'address' under "
-                         "the name",
-                         name->text);
+        return refuse_at(
+            name, error,
+            "'%.80s' cannot name memory: use letters, digits and _, and give any 'address' under "
+            "the name",
+            name->text);
     if (is_among(name, reserved))
         return refuse_at(name, error, "'%s' has a meaning of its own, so it cannot name memory", name->text);
     return GCNSIM_OK;
 }
 
 // The block has a type if all of its values have the same, and none is mere bits.
-static gcnsim_status fill_from_values(struct test_run *run, const struct node *node, struct memory_block *block,
-                                      gcnsim_error *error) {
-    struct shape shape = {.name = block->name, .layout = LAYOUT_BYTES, .count = UINT32_MAX, .width = 1,
-                          .type = block->type, .seed = block->seed};
+static gcnsim_status fill_from_values(struct test_run *run, const struct node *node,
+                                      struct memory_block *block, gcnsim_error *error) {
+    struct shape shape = {.name = block->name,
+                          .layout = LAYOUT_BYTES,
+                          .count = UINT32_MAX,
+                          .width = 1,
+                          .type = block->type,
+                          .seed = block->seed};
     struct pattern pattern;
     gcnsim_status status = read_given_pattern(run, node, &shape, &pattern, error);
     if (status == GCNSIM_OK) {
@@ -138,15 +143,6 @@ static gcnsim_status fill_from_values(struct test_run *run, const struct node *n
 
 static gcnsim_status fill_block(struct test_run *run, const struct node *node, struct memory_block *block,
                                 gcnsim_error *error) {
-    static const char *const keys[] = {"value", "type", "address", NULL};
-    if (node->kind == NODE_MAPPING) {
-        TRY(CHECK_KEYS(node, "a block of memory", error, keys));
-        TRY(read_count(lookup(node, "address"), 1, UINT64_MAX, &block->buffer.address, error));
-        TRY(read_type(lookup(node, "type"), &block->type, error));
-        if (!lookup(node, "value"))
-            return refuse_at(node, error, "'%s' needs a 'value', such as zeros:u32:64", block->name);
-        node = lookup(node, "value");
-    }
     if (!is_data_spec(node))
         return fill_from_values(run, node, block, error);
     struct memory_block data;
@@ -160,15 +156,51 @@ static gcnsim_status fill_block(struct test_run *run, const struct node *node, s
     return GCNSIM_OK;
 }
 
+// The code object gives a variable its size, and its values where the test gives none.
+static gcnsim_status adopt_variable(struct test_run *run, const struct node *node, struct memory_block *block,
+                                    gcnsim_error *error) {
+    const struct node *symbol = lookup(node, "symbol"), *value = lookup(node, "value");
+    TRY(need_text(symbol, "'symbol'", error));
+    if (lookup(node, "address"))
+        return refuse_at(lookup(node, "address"), error, "a variable's address cannot be chosen");
+    TRY(open_code(run, error));
+    TRY(blame(symbol, gcnsim_find_variable(run->simulator, run->object, symbol->text, &block->buffer, error),
+              error));
+    if (!value)
+        return GCNSIM_OK;
+    struct shape shape = shape_of_block(block);
+    struct pattern pattern;
+    gcnsim_status status = read_given_pattern(run, value, &shape, &pattern, error);
+    if (status == GCNSIM_OK)
+        apply_pattern(&pattern, block->buffer.data);
+    free_pattern(&pattern);
+    return status;
+}
+
+static gcnsim_status make_block(struct test_run *run, const struct node *node, struct memory_block *block,
+                                gcnsim_error *error) {
+    static const char *const keys[] = {"value", "type", "address", "symbol", NULL};
+    if (node->kind == NODE_MAPPING) {
+        TRY(CHECK_KEYS(node, "a block of memory", error, keys));
+        TRY(read_count(lookup(node, "address"), 1, UINT64_MAX, &block->buffer.address, error));
+        TRY(read_type(lookup(node, "type"), &block->type, error));
+        if (lookup(node, "symbol"))
+            return adopt_variable(run, node, block, error);
+        if (!lookup(node, "value"))
+            return refuse_at(node, error, "'%s' needs a 'value', such as zeros:u32:64", block->name);
+    }
+    TRY(fill_block(run, node->kind == NODE_MAPPING ? lookup(node, "value") : node, block, error));
+    char label[128];
+    snprintf(label, sizeof label, "buffer '%.100s'", block->name);
+    return blame(node, gcnsim_map(run->simulator, &block->buffer, label, error), error);
+}
+
 static gcnsim_status map_block(void *context, const struct node *name, const struct node *value,
                                gcnsim_error *error) {
     struct test_run *run = context;
     struct memory_block block = {.name = name->text, .seed = seed_of(name->text)};
     TRY(check_name(name, error));
-    TRY(fill_block(run, value, &block, error));
-    char label[128];
-    snprintf(label, sizeof label, "buffer '%.100s'", block.name);
-    TRY(blame(name, gcnsim_map(run->simulator, &block.buffer, label, error), error));
+    TRY(make_block(run, value, &block, error));
     struct memory_block *blocks = reallocarray(run->blocks, run->block_count + 1, sizeof *blocks);
     if (!blocks)
         return refuse_no_memory(error);
