@@ -1,9 +1,12 @@
 // How many waves of a kernel fit on one compute unit.
 #include "sim/bits.h"
+#include "sim/error.h"
 #include "sim/loader/code_object.h"
+#include "sim/loader/target_id.h"
 
 #include <gcnsim/layout.h>
 #include <gcnsim/occupancy.h>
+#include <gcnsim/runtime.h>
 
 enum {
     SIMDS = 4,
@@ -21,6 +24,18 @@ static void limit_by(gcnsim_occupancy *occupancy, const char *resource, uint64_t
     occupancy->limited_by = resource;
 }
 
+static uint32_t wave_slots_per_simd(const struct isa_target *target) {
+    return isa_has(target, FEATURE_UNIFIED_VGPR_FILE) ? 8 : 10;
+}
+
+gcnsim_status gcnsim_describe_target(const char *target, gcnsim_target_info *info, gcnsim_error *error) {
+    const struct isa_target *processor;
+    TRY(processor_from_user(target, &processor, error));
+    *info = (gcnsim_target_info){first_member(processor->name), processor->lds_bytes,
+                                 wave_slots_per_simd(processor) * SIMDS};
+    return GCNSIM_OK;
+}
+
 gcnsim_occupancy gcnsim_kernel_occupancy(const gcnsim_kernel *kernel, uint32_t block_size,
                                          uint32_t dynamic_lds_size) {
     const struct isa_target *target = code_object_target(kernel->object);
@@ -32,7 +47,8 @@ gcnsim_occupancy gcnsim_kernel_occupancy(const gcnsim_kernel *kernel, uint32_t b
         is_unified ? 2 * VGPR_FILE / (layout.vgpr_count + layout.agpr_count) : VGPR_FILE / layout.vgpr_count;
     uint64_t waves_by_sgprs = (target->generation < ISA_GFX8 ? OLD_SGPR_FILE : SGPR_FILE) / layout.sgpr_count;
 
-    gcnsim_occupancy occupancy = {.max_waves_per_simd = is_unified ? 8 : 10, .groups_per_unit = UINT32_MAX};
+    gcnsim_occupancy occupancy = {.max_waves_per_simd = wave_slots_per_simd(target),
+                                  .groups_per_unit = UINT32_MAX};
     limit_by(&occupancy, "wave slots", (uint64_t)occupancy.max_waves_per_simd * SIMDS / waves);
     limit_by(&occupancy, "VGPRs", waves_by_vgprs * SIMDS / waves);
     limit_by(&occupancy, "SGPRs", waves_by_sgprs * SIMDS / waves);

@@ -20,6 +20,7 @@ target_sources(gcnsim_library PRIVATE
   printf_conversion.c
   relocation.c
   storage.c
+  survey.c
   symbols.c
   target_id.c
 )

@@ -27,6 +27,10 @@ bool is_bundle(struct span bytes);
 gcnsim_status bundle_list(struct span bytes, size_t unit, stored_list *list, size_t *size,
                           gcnsim_error *error);
 
+// The same for a code object that is embedded without a bundle.
+gcnsim_status list_bare_elf(struct span bytes, size_t unit, stored_list *list, size_t *size,
+                            gcnsim_error *error);
+
 // Makes a copy of `code->size` bytes, which the caller frees.
 gcnsim_status stored_code_copy(const struct stored_code *code, uint8_t **copy, gcnsim_error *error);
 

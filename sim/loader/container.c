@@ -33,9 +33,8 @@ static uint64_t elf_extent(Elf *elf) {
     return end;
 }
 
-// Adds a code object that is embedded without a bundle.
-static gcnsim_status list_bare_elf(struct span bytes, size_t unit, stored_list *list, size_t *size,
-                                   gcnsim_error *error) {
+gcnsim_status list_bare_elf(struct span bytes, size_t unit, stored_list *list, size_t *size,
+                            gcnsim_error *error) {
     struct identity identity;
     Elf *elf = open_elf(bytes);
     gcnsim_status status = identify_elf(elf, &identity, error);

@@ -2,6 +2,7 @@
 #include "sim/loader/names.h"
 #include "sim/loader/object.h"
 
+#include <gcnsim/runtime.h>
 #include <stdio.h>
 
 enum { MAX_BLOCK_SIZE = 1024 };
@@ -79,6 +80,19 @@ static bool is_descriptor_symbol(const struct symbol *symbol) {
     size_t length = strlen(symbol->name), suffix = strlen(descriptor_suffix);
     return symbol->type != STT_FUNC && length > suffix &&
            strcmp(symbol->name + length - suffix, descriptor_suffix) == 0;
+}
+
+void gcnsim_list_variables(const gcnsim_code_object *object, void (*visit)(const char *name, void *context),
+                           void *context) {
+    for (size_t i = 0; i < object->modules.count; i++) {
+        const struct symbol_table *table = &object->modules.items[i].all_symbols;
+        for (size_t j = 0; j < table->count; j++) {
+            const struct symbol *symbol = &table->symbols[j];
+            if (symbol->place == SYMBOL_IN_IMAGE && symbol->type == STT_OBJECT && symbol->size &&
+                !symbol->in_code && !is_descriptor_symbol(symbol))
+                visit(symbol->name, context);
+        }
+    }
 }
 
 static gcnsim_status add_kernel(gcnsim_code_object *object, const struct symbol *symbol,
@@ -198,6 +212,10 @@ static enum match match_symbol(const char *symbol, const char *plain, const char
 
 static enum match match_name(const gcnsim_kernel_info *info, const char *name) {
     return match_symbol(info->name, info->plain_name, name);
+}
+
+bool gcnsim_kernel_has_name(const gcnsim_kernel *kernel, const char *name) {
+    return match_name(&kernel->info, name) != MATCH_NONE;
 }
 
 // Ends the message with the kernels that match so well. Overloads share a plain name, so they show symbols.

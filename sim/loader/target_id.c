@@ -85,6 +85,13 @@ gcnsim_status gcnsim_check_target(const char *target, gcnsim_error *error) {
     return target_id_from_user(target, &id, error);
 }
 
+const char *first_member(const char *processor) {
+    for (size_t i = 0; i < sizeof generic_members / sizeof *generic_members; i++)
+        if (strcmp(generic_members[i].generic, processor) == 0)
+            return generic_members[i].member;
+    return processor;
+}
+
 static bool generic_covers(const char *generic, const char *processor) {
     for (size_t i = 0; i < sizeof generic_members / sizeof *generic_members; i++)
         if (strcmp(generic_members[i].generic, generic) == 0 &&

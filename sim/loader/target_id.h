@@ -25,6 +25,9 @@ gcnsim_status target_id_from_user(const char *text, struct target_id *id, gcnsim
 // 0 if code built for `built` cannot run on `wanted`; otherwise more for a better fit.
 unsigned target_id_fit(const struct target_id *built, const struct target_id *wanted);
 
+// The first processor that a generic one covers. Any other stands for itself.
+const char *first_member(const char *processor);
+
 struct isa_target;
 
 // The same, for a caller that has no use for the features.

@@ -1,6 +1,7 @@
 add_executable(gcnsim
   command_asm.c
   command_disasm.c
+  command_exec.c
   command_info.c
   command_run.c
   command_test.c

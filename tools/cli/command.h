@@ -43,7 +43,8 @@ struct command {
     gcnsim_status (*execute)(const struct invocation *invocation, gcnsim_error *error);
 };
 
-extern const struct command asm_command, disasm_command, info_command, run_command, test_command;
+extern const struct command asm_command, disasm_command, exec_command, info_command, run_command,
+    test_command;
 
 // clang-format off
 // The rows that open_invocation_file reads.

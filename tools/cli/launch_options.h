@@ -20,6 +20,10 @@
     {"--save", "ARG=FILE", "write a buffer, by name or index from 0, afterwards: .npy, or else raw"}, \
     {"--cooperative", NULL, "keep all workgroups resident, and prepare a grid-wide sync"}, \
     {"--lds", "BYTES", "dynamic LDS"}, \
+    SIMULATION_OPTIONS
+
+// Those that can hold for every launch of a program.
+#define SIMULATION_OPTIONS \
     {"--stack", "BYTES", "dynamic stack per work-item (default " NUMBER_TEXT(GCNSIM_DEFAULT_STACK_SIZE) ")"}, \
     {"--max-steps", "N", "instructions that a wave may run (default " NUMBER_TEXT(GCNSIM_DEFAULT_MAX_STEPS) \
                          "); 0 lifts the limit"}, \

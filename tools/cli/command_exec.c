@@ -1,0 +1,230 @@
+// gcnsim exec: runs a program against the stand-in for libamdhip64, and judges the kernels that it launched.
+#include "cli/command.h"
+#include "cli/instrument_options.h"
+#include "cli/launch_options.h"
+#include "common/failure.h"
+#include "common/file.h"
+#include "common/text.h"
+#include "common/values.h"
+#include "hip/ledger.h"
+
+#include <errno.h>
+#include <gcnsim/check.h>
+#include <limits.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+static const struct command_option options[] = {
+    {"--target", "gfxNNN", "the device's processor (default: one that the program has code for)"},
+    INSTRUMENT_OPTIONS,
+    {"--save-test", "FILE", "save one launch, with its memory, as a file for 'gcnsim test'"},
+    {"--save-kernel", "NAME", "save a launch of this kernel, by mangled or plain name"},
+    {"--save-launch", "N", "save this launch, counting from 1 those that --save-kernel lets through"},
+    SIMULATION_OPTIONS,
+    {0},
+};
+
+// The runtime reads the options again, but a mistake should not wait for the program's first launch.
+static gcnsim_status check_options(const struct invocation *invocation, gcnsim_error *error) {
+    const char *target = option_value(invocation, "--target");
+    const char *launch = option_value(invocation, "--save-launch");
+    gcnsim_launch_options launch_options;
+    struct instrument_options instruments = {0};
+    uint64_t number;
+    if (target)
+        TRY(gcnsim_check_target(target, error));
+    if (launch && parse_count(launch, 1, UINT64_MAX, &number, error))
+        return refuse(error, "--save-launch: %s", error->message);
+    if ((launch || option_value(invocation, "--save-kernel")) && !option_value(invocation, "--save-test"))
+        return refuse(error, "--save-kernel and --save-launch need --save-test FILE");
+    TRY(read_launch_options(invocation, &launch_options, error));
+    TRY(read_instrument_options(invocation, &instruments, error));
+    if (!instruments.checks)
+        return GCNSIM_OK;
+    gcnsim_simulator *simulator;
+    TRY(gcnsim_simulator_create(&simulator, error));
+    gcnsim_status status = gcnsim_set_checks(simulator, instruments.checks, error);
+    gcnsim_simulator_destroy(simulator);
+    return status;
+}
+
+static bool names_file(const struct given_option *given) {
+    const struct command_option *row = options;
+    while (strcmp(row->name, given->name) != 0)
+        row++;
+    return row->value_name && strstr(row->value_name, "FILE") && *given->value;
+}
+
+// The program may change its folder, and close what it inherits.
+static gcnsim_status copy_option(const struct given_option *given, struct ledger_option *copy,
+                                 gcnsim_error *error) {
+    static const char descriptors[] = "/dev/fd/";
+    char prefix[PATH_MAX] = "";
+    const char *value = given->value;
+    copy->names_file = names_file(given);
+    if (copy->names_file && !strncmp(value, descriptors, strlen(descriptors))) {
+        snprintf(prefix, sizeof prefix, "/proc/%d/fd", getpid());
+        value += strlen(descriptors);
+    } else if (copy->names_file && *value != '/' && !getcwd(prefix, sizeof prefix)) {
+        return refuse(error, "%s: cannot find the current folder: %s", given->name, strerror(errno));
+    }
+    snprintf(copy->name, sizeof copy->name, "%s", given->name);
+    int length = snprintf(copy->value, sizeof copy->value, "%s%s%s", prefix, *prefix ? "/" : "", value);
+    return length < (int)sizeof copy->value ? GCNSIM_OK : refuse(error, "%s: the value is too long", given->name);
+}
+
+// It has no name, so that nothing can be left behind. Other processes open it through this one's descriptor.
+static gcnsim_status create_ledger(const struct invocation *invocation, struct ledger **ledger,
+                                   gcnsim_error *error) {
+    if (invocation->option_count > LEDGER_OPTION_COUNT)
+        return refuse(error, "exec takes at most %d options", LEDGER_OPTION_COUNT);
+    struct file file;
+    TRY(create_memory_file(&file, error));
+    char path[64];
+    snprintf(path, sizeof path, "/proc/%d/fd/%d", getpid(), file.descriptor);
+    *ledger = ftruncate(file.descriptor, sizeof **ledger)
+                  ? MAP_FAILED
+                  : mmap(NULL, sizeof **ledger, PROT_READ | PROT_WRITE, MAP_SHARED, file.descriptor, 0);
+    if (*ledger == MAP_FAILED || setenv(LEDGER_VARIABLE, path, true))
+        return refuse(error, "cannot share memory with the program: %s", strerror(errno));
+    for (size_t i = 0; i < invocation->option_count; i++)
+        TRY(copy_option(&invocation->options[i], &(*ledger)->options[(*ledger)->option_count++], error));
+    return GCNSIM_OK;
+}
+
+static gcnsim_status prepend_to_variable(const char *name, const char *item, gcnsim_error *error) {
+    const char *rest = getenv(name);
+    char *value;
+    if (rest && strstr(rest, item))
+        return GCNSIM_OK;
+    if (asprintf(&value, "%s%s%s", item, rest && *rest ? ":" : "", rest ? rest : "") < 0)
+        return refuse_no_memory(error);
+    int failed = setenv(name, value, true);
+    free(value);
+    return failed ? refuse_no_memory(error) : GCNSIM_OK;
+}
+
+static gcnsim_status redirect_hip(gcnsim_error *error) {
+    static const char *const folders[] = {"hip", INSTALLED_HIP_FOLDER};
+    char program[PATH_MAX], path[2 * PATH_MAX];
+    if (!realpath("/proc/self/exe", program))
+        return refuse(error, "cannot find gcnsim's own folder: %s", strerror(errno));
+    for (size_t i = 0; i < sizeof folders / sizeof *folders; i++) {
+        snprintf(path, sizeof path, "%.*s%s/redirect.so", (int)(file_name(program) - program), program,
+                 folders[i]);
+        if (access(path, R_OK) != 0)
+            continue;
+        if (strchr(path, ':'))
+            return refuse(error, "the dynamic linker cannot take '%s', since the path has a colon", path);
+        TRY(prepend_to_variable("LD_AUDIT", path, error));
+        // With LD_AUDIT, glibc sets thread-local storage aside before it knows what libraries need.
+        return prepend_to_variable("GLIBC_TUNABLES", "glibc.rtld.optional_static_tls=8192", error);
+    }
+    return refuse(error, "gcnsim's HIP runtime is not installed: '%s' is missing", path);
+}
+
+static _Noreturn void become_program(char **words, const sigset_t *mask, struct ledger *ledger) {
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    signal(SIGPIPE, SIG_DFL);
+    signal(SIGXFSZ, SIG_DFL);
+    sigprocmask(SIG_SETMASK, mask, NULL);
+    execvp(words[0], words);
+    ledger->start_failure = errno;
+    _exit(EXIT_FAILURE);
+}
+
+// A signal that a process sends here is meant for the program. One from the terminal has reached it already.
+static gcnsim_status run_to_end(char **words, struct ledger *ledger, int *outcome, gcnsim_error *error) {
+    static const int awaited[] = {SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, SIGALRM};
+    sigset_t signals, mask;
+    sigemptyset(&signals);
+    for (size_t i = 0; i < sizeof awaited / sizeof *awaited; i++)
+        sigaddset(&signals, awaited[i]);
+    signal(SIGCHLD, SIG_DFL);
+    sigprocmask(SIG_BLOCK, &signals, &mask);
+    pid_t child = fork();
+    if (child == 0)
+        become_program(words, &mask, ledger);
+    if (child < 0)
+        ledger->start_failure = errno;
+    for (siginfo_t received; child > 0 && waitpid(child, outcome, WNOHANG) == 0;)
+        if (sigwaitinfo(&signals, &received) > 0 && received.si_signo != SIGCHLD && received.si_code <= 0)
+            kill(child, received.si_signo);
+    if (ledger->start_failure)
+        return refuse(error, "cannot run '%s': %s", words[0], strerror(ledger->start_failure));
+    return GCNSIM_OK;
+}
+
+static _Noreturn void end_as_program_did(int outcome) {
+    if (WIFSIGNALED(outcome)) {
+        sigset_t only;
+        sigemptyset(&only);
+        sigaddset(&only, WTERMSIG(outcome));
+        setrlimit(RLIMIT_CORE, &(struct rlimit){0}); // the program's core dump is the one to keep
+        signal(WTERMSIG(outcome), SIG_DFL);
+        sigprocmask(SIG_UNBLOCK, &only, NULL);
+        raise(WTERMSIG(outcome));
+    }
+    exit(WIFSIGNALED(outcome) ? 128 + WTERMSIG(outcome) : WEXITSTATUS(outcome));
+}
+
+static gcnsim_status judge(const struct invocation *invocation, const struct ledger *ledger, int outcome,
+                           gcnsim_error *error) {
+    unsigned long long launches = ledger->launches, failed = ledger->failed_launches;
+    bool lacks_test = option_value(invocation, "--save-test") && !ledger->saved_test && !ledger->met_error;
+    if (!ledger->processes)
+        print_safely(stderr, "gcnsim: warning: '%s' never loaded libamdhip64, so nothing was simulated\n",
+                     invocation->file);
+    if (lacks_test)
+        fprintf(stderr, "gcnsim: error: no test was saved, since none of the %llu launches was the one asked for\n",
+                launches);
+    *error = (gcnsim_error){""};
+    if (failed) {
+        fprintf(stderr, "gcnsim: %llu of %llu launch%s failed\n", failed, launches, launches == 1 ? "" : "es");
+        return GCNSIM_FAULT;
+    }
+    if (ledger->met_unsupported_code)
+        return GCNSIM_UNSUPPORTED;
+    if (ledger->met_error || lacks_test)
+        return GCNSIM_ERROR;
+    if (outcome)
+        end_as_program_did(outcome);
+    return GCNSIM_OK;
+}
+
+static gcnsim_status execute(const struct invocation *invocation, gcnsim_error *error) {
+    if (!invocation->file)
+        return refuse(error, "no program given; usage: gcnsim exec %s", exec_command.usage);
+    struct ledger *ledger = NULL;
+    int outcome = 0;
+    TRY(check_options(invocation, error));
+    TRY(create_ledger(invocation, &ledger, error));
+    TRY(redirect_hip(error));
+    TRY(run_to_end(invocation->files, ledger, &outcome, error));
+    return judge(invocation, ledger, outcome, error);
+}
+
+const struct command exec_command = {
+    .name = "exec",
+    .summary = "run a HIP program on the simulator",
+    .usage = "[options] -- PROGRAM [ARGS...]",
+    .options = options,
+    .details = "The program, and any that it starts, gets gcnsim's libamdhip64 in place of ROCm's.\n"
+               "\n"
+               "Exit status: 1 if a kernel faulted, trapped, reached the step limit or failed a check; else 3 if\n"
+               "there was code that gcnsim cannot execute; else 2 if gcnsim itself failed; else the program's.\n"
+               "\n"
+               "Examples:\n"
+               "  gcnsim exec -- ./my_tests\n"
+               "  gcnsim exec --target gfx90a --check -- ctest --output-on-failure\n"
+               "  gcnsim exec --save-test sort.test.yaml --save-launch 12 -- ./my_tests\n",
+    .file_is_optional = true,
+    .takes_many_files = true,
+    .execute = execute,
+};

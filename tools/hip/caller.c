@@ -1,0 +1,103 @@
+#include "hip/caller.h"
+
+#include "common/file.h"
+#include "hip/runtime.h"
+
+#include <dwarf.h>
+#include <elfutils/libdwfl.h>
+#include <execinfo.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+struct caller current_caller(void) {
+    struct caller caller = {.call = runtime.call};
+    backtrace(caller.frames, CALLER_FRAMES);
+    return caller;
+}
+
+// HIP's headers wrap its functions in templates, which are of no interest.
+static bool is_in_hip_header(const char *path) {
+    return strstr(path, "include/hip/") != NULL;
+}
+
+// clang writes no table of addresses, so each unit is asked.
+static Dwarf_Die *find_unit(Dwfl_Module *module, Dwarf_Addr *address) {
+    Dwarf_Addr bias;
+    for (Dwarf_Die *unit = NULL; (unit = dwfl_module_nextcu(module, unit, &bias));) {
+        if (dwarf_haspc(unit, *address - bias) > 0) {
+            *address -= bias;
+            return unit;
+        }
+    }
+    return NULL;
+}
+
+// Moves a position out of the inlined functions of HIP's headers, to where the outermost was called.
+static void leave_inlined_wrappers(Dwarf_Die *unit, Dwarf_Die *scope, Dwarf_Addr address, const char **file,
+                                   int *line) {
+    Dwarf_Die child;
+    for (int end = dwarf_child(scope, &child); !end; end = dwarf_siblingof(&child, &child))
+        if (dwarf_haspc(&child, address) > 0 || dwarf_tag(&child) == DW_TAG_namespace)
+            leave_inlined_wrappers(unit, &child, address, file, line);
+    Dwarf_Attribute attribute;
+    Dwarf_Files *files;
+    Dwarf_Word index, number;
+    if (*file && is_in_hip_header(*file) && !dwarf_getsrcfiles(unit, &files, NULL) &&
+        !dwarf_formudata(dwarf_attr(scope, DW_AT_call_file, &attribute), &index) &&
+        !dwarf_formudata(dwarf_attr(scope, DW_AT_call_line, &attribute), &number)) {
+        *file = dwarf_filesrc(files, index, NULL, NULL);
+        *line = (int)number;
+    }
+}
+
+// False for a frame that is not the program's own.
+static bool describe_frame(Dwfl_Module *module, Dwarf_Addr address, const char *call, char *text) {
+    Dwarf_Addr in_unit = address;
+    Dwarf_Die *unit = find_unit(module, &in_unit);
+    Dwarf_Line *row = unit ? dwarf_getsrc_die(unit, in_unit) : NULL;
+    const char *file = row ? dwarf_linesrc(row, NULL, NULL) : NULL;
+    int line = 0;
+    if (file && !dwarf_lineno(row, &line))
+        leave_inlined_wrappers(unit, unit, in_unit, &file, &line);
+    if (file && line) {
+        snprintf(text, CALLER_TEXT_SIZE, "%s at %s:%d", call, file_name(file), line);
+        return !is_in_hip_header(file);
+    }
+    GElf_Off offset;
+    GElf_Sym symbol;
+    Dwarf_Addr start;
+    const char *path = dwfl_module_info(module, NULL, &start, NULL, NULL, NULL, NULL, NULL);
+    const char *function = dwfl_module_addrinfo(module, address, &offset, &symbol, NULL, NULL, NULL);
+    snprintf(text, CALLER_TEXT_SIZE, "%s in %s+0x%" PRIx64, call, function ? function : file_name(path),
+             function ? offset : address - start);
+    return !function || !strstr(function, call);
+}
+
+// libdw's own search would ask servers on the network.
+static int find_no_debug_file(Dwfl_Module *module, void **data, const char *name, Dwarf_Addr base,
+                              const char *file, const char *link, GElf_Word checksum, char **found) {
+    (void)module, (void)data, (void)name, (void)base, (void)file, (void)link, (void)checksum, (void)found;
+    return -1;
+}
+
+void describe_caller(const struct caller *caller, char text[CALLER_TEXT_SIZE]) {
+    static const Dwfl_Callbacks callbacks = {.find_elf = dwfl_linux_proc_find_elf,
+                                             .find_debuginfo = find_no_debug_file};
+    snprintf(text, CALLER_TEXT_SIZE, "%s", caller->call);
+    Dwfl *process = dwfl_begin(&callbacks);
+    if (process && !dwfl_linux_proc_report(process, getpid()) && !dwfl_report_end(process, NULL, NULL)) {
+        const Dwfl_Module *own = dwfl_addrmodule(process, (uintptr_t)describe_caller);
+        bool has_met_runtime = false; // a sanitizer's frame may come before ours
+        for (int i = 0; i < CALLER_FRAMES && caller->frames[i]; i++) {
+            Dwarf_Addr address = (uintptr_t)caller->frames[i] - 1;
+            Dwfl_Module *module = dwfl_addrmodule(process, address);
+            if (module == own)
+                has_met_runtime = true;
+            else if (module && has_met_runtime && describe_frame(module, address, caller->call, text))
+                break;
+        }
+    }
+    dwfl_end(process);
+}

@@ -1,0 +1,32 @@
+// Memory that `gcnsim exec` shares with every process below it. The options go down through it, and what
+// happened comes up at once, so that nothing is lost if a process crashes or ignores an error.
+#ifndef HIP_LEDGER_H
+#define HIP_LEDGER_H
+
+#include <stdatomic.h>
+#include <stdbool.h>
+
+// Holds the path through which a process opens the ledger.
+#define LEDGER_VARIABLE "GCNSIM_EXEC"
+
+enum { LEDGER_OPTION_COUNT = 256 };
+
+struct ledger_option {
+    char name[32], value[4096];
+    bool names_file; // then the path is absolute
+};
+
+struct ledger {
+    atomic_uint processes;           // that loaded the runtime
+    atomic_uint launching_processes; // that launched a kernel
+    atomic_ullong launches;
+    atomic_ullong failed_launches; // that faulted, or in which a check found an error
+    atomic_bool met_unsupported_code;
+    atomic_bool met_error;  // of gcnsim's own, such as a file that could not be written
+    atomic_bool saved_test; // or tried to
+    int start_failure;      // errno, if the program could not be started
+    unsigned option_count;
+    struct ledger_option options[LEDGER_OPTION_COUNT];
+};
+
+#endif

@@ -1,0 +1,189 @@
+#include "hip/module.h"
+
+#include "common/text.h"
+#include "hip/allocation.h"
+#include "hip/launch.h"
+#include "hip/watch.h"
+
+#include <errno.h>
+#include <link.h>
+#include <stdlib.h>
+#include <string.h>
+
+static struct module modules = {.next = &modules, .previous = &modules};
+
+struct module *next_module(const struct module *module) {
+    struct module *next = (module ? module : &modules)->next;
+    return next == &modules ? NULL : next;
+}
+
+struct module *add_module(const void *bytes, bool is_embedded) {
+    struct module *module = calloc(1, sizeof *module);
+    if (!module || !add_handle(HANDLE_MODULE, module, module)) {
+        free(module);
+        return NULL;
+    }
+    *module = (struct module){.next = &modules,
+                              .previous = modules.previous,
+                              .bytes = bytes,
+                              .size = SIZE_MAX,
+                              .is_embedded = is_embedded};
+    modules.previous = module->previous->next = module;
+    return module;
+}
+
+struct symbol *add_symbol(struct module *module, enum handle_kind kind, const void *handle,
+                          const char *name) {
+    struct symbol *symbol = malloc(sizeof *symbol);
+    if (!symbol)
+        return NULL;
+    *symbol = (struct symbol){module->symbols, module, name, kind, handle ? handle : symbol, NULL, NULL};
+    module->symbols = symbol;
+    return add_handle(kind, symbol->handle, symbol) ? symbol : NULL;
+}
+
+static int find_segment(struct dl_phdr_info *file, size_t size, void *context) {
+    (void)size;
+    struct module *module = context;
+    for (unsigned i = 0; i < file->dlpi_phnum; i++) {
+        const ElfW(Phdr) *segment = &file->dlpi_phdr[i];
+        size_t offset = (uintptr_t)module->bytes - file->dlpi_addr - segment->p_vaddr;
+        if (segment->p_type == PT_LOAD && offset < segment->p_memsz) {
+            module->file = *file->dlpi_name ? file->dlpi_name : program_invocation_name;
+            module->size = segment->p_memsz - offset;
+            return 1;
+        }
+    }
+    return 0;
+}
+
+void locate_module(struct module *module) {
+    if (!module->file && !dl_iterate_phdr(find_segment, module))
+        module->file = program_invocation_name;
+}
+
+// By its symbol alone. The library would also take a plain name, which HIP does not.
+hipError_t find_module_kernel(struct module *module, const char *name, const gcnsim_kernel **kernel) {
+    gcnsim_error error;
+    const gcnsim_kernel *found;
+    REQUIRE(!gcnsim_find_kernel(module->object, name, &found, &error), hipErrorNotFound);
+    const char *symbol = gcnsim_kernel_describe(found)->name;
+    if (strcmp(symbol, name) != 0)
+        return explain(hipErrorNotFound, "kernel '%s' has the symbol '%s'; is extern \"C\" missing?", name,
+                       symbol);
+    *kernel = found;
+    return hipSuccess;
+}
+
+// The compiler gathers the constructors of device code into one kernel, and the destructors into another.
+static void run_special_kernel(struct module *module, const char *name) {
+    gcnsim_error error;
+    struct symbol symbol = {.module = module, .name = name};
+    if (!gcnsim_find_kernel(module->object, name, &symbol.kernel, &error))
+        launch_symbol(&symbol, &(struct launch){.grid = {1, 1, 1}, .block = {1, 1, 1}});
+}
+
+// Device code reaches a managed variable through a pointer that has the variable's name.
+static void point_at_managed_variables(const struct module *module) {
+    gcnsim_error error;
+    gcnsim_buffer pointer;
+    for (const struct symbol *symbol = module->symbols; symbol; symbol = symbol->next)
+        if (symbol->managed &&
+            !gcnsim_find_variable(runtime.simulator, module->object, symbol->name, &pointer, &error) &&
+            pointer.size == sizeof symbol->managed)
+            memcpy(pointer.data, (const void *)&symbol->managed, pointer.size);
+}
+
+static hipError_t read_module(struct module *module) {
+    gcnsim_error error;
+    locate_module(module);
+    if (gcnsim_survey_binary(module->bytes, module->size, &module->size, NULL, NULL, &error))
+        return explain(hipErrorInvalidImage, "%s: %s", module->file, error.message);
+    offer_target(module);
+    gcnsim_status status =
+        gcnsim_code_object_open(module->bytes, module->size, device_target(), &module->object, &error);
+    if (status == GCNSIM_OK)
+        return hipSuccess;
+    // A program may try modules until one loads, but its own kernels are meant to run.
+    if (!module->is_embedded && status != GCNSIM_UNSUPPORTED)
+        return explain(hipErrorNoBinaryForGpu, "%s: %s", module->file, error.message);
+    // The program may have no code for any processor that is simulated.
+    gcnsim_error cause;
+    gcnsim_code_object *any = NULL;
+    if (gcnsim_code_object_open(module->bytes, module->size, NULL, &any, &cause) == GCNSIM_UNSUPPORTED) {
+        status = GCNSIM_UNSUPPORTED;
+        error = cause;
+    }
+    gcnsim_code_object_close(any);
+    print_safely(stderr, "gcnsim: %s: %s: %s\n", gcnsim_status_name(status), module->file, error.message);
+    *(status == GCNSIM_UNSUPPORTED ? &runtime.ledger->met_unsupported_code : &runtime.ledger->met_error) =
+        true;
+    return hipErrorNoBinaryForGpu;
+}
+
+hipError_t open_module(struct module *module) {
+    if (!module->object && !module->failure) {
+        module->failure = read_module(module);
+        if (!module->failure) {
+            point_at_managed_variables(module);
+            run_special_kernel(module, "amdgcn.device.init");
+        }
+    }
+    return module->failure ? failure(module->failure) : hipSuccess;
+}
+
+void remove_module(struct module *module) {
+    if (module->object && !runtime.is_unusable) {
+        run_special_kernel(module, "amdgcn.device.fini");
+        retire_code_object(module->object);
+    }
+    for (struct symbol *symbol = module->symbols, *next; symbol; symbol = next) {
+        next = symbol->next;
+        // The stub of a template's kernel is registered by each file that uses it.
+        if (find_handle(symbol->kind, symbol->handle) == symbol)
+            remove_handle(symbol->kind, symbol->handle);
+        free(symbol);
+    }
+    module->previous->next = module->next;
+    module->next->previous = module->previous;
+    remove_handle(HANDLE_MODULE, module);
+    free(module->copy);
+    free(module->path);
+    free(module);
+}
+
+hipError_t find_kernel(enum handle_kind kind, const void *handle, struct symbol **symbol) {
+    struct symbol *found = *symbol = find_handle(kind, handle);
+    if (!found && kind == HANDLE_FUNCTION)
+        return explain(hipErrorInvalidHandle, "%p is no function of a loaded module", handle);
+    if (!found)
+        return explain(hipErrorInvalidDeviceFunction,
+                       "%p is no kernel, or is used before its file's kernels are registered at the start or "
+                       "after they are removed at the end",
+                       handle);
+    if (found->kernel)
+        return hipSuccess;
+    HIP_TRY(open_module(found->module));
+    if (find_module_kernel(found->module, found->name, &found->kernel))
+        return explain(hipErrorInvalidDeviceFunction, "the code for %s lacks kernel '%s'", device_target(),
+                       found->name);
+    return hipSuccess;
+}
+
+hipError_t find_host_variable(const void *shadow, gcnsim_buffer *variable) {
+    const struct allocation *managed = find_allocation(shadow, 1);
+    if (managed && managed->is_variable && managed->buffer.data == shadow) {
+        *variable = managed->buffer;
+        return hipSuccess;
+    }
+    const struct symbol *symbol = find_handle(HANDLE_HOST_VARIABLE, shadow);
+    if (!symbol)
+        return explain(hipErrorInvalidSymbol, "%p is no __device__ or __constant__ variable", shadow);
+    if (symbol->managed)
+        return find_host_variable(symbol->managed, variable);
+    HIP_TRY(open_module(symbol->module));
+    gcnsim_error error;
+    if (gcnsim_find_variable(runtime.simulator, symbol->module->object, symbol->name, variable, &error))
+        return explain(hipErrorInvalidSymbol, "%s", error.message);
+    return hipSuccess;
+}

@@ -1,0 +1,57 @@
+// A program's GPU code: the fat binaries that it embeds, one for each source file, and the modules that it
+// loads itself. A fat binary is only noted until something in it is used.
+#ifndef HIP_MODULE_H
+#define HIP_MODULE_H
+
+#include "hip/handles.h"
+#include "hip/runtime.h"
+
+// A kernel or a variable.
+struct symbol {
+    struct symbol *next;
+    struct module *module;
+    const char *name;
+    enum handle_kind kind; // how the program names it
+    const void *handle;
+    const gcnsim_kernel *kernel; // once it has been used
+    void *managed;               // the memory of a __managed__ variable
+};
+
+struct module {
+    struct module *next, *previous;
+    const void *bytes;
+    size_t size;
+    const char *file; // that holds it
+    bool is_embedded;
+    char *copy, *path; // of a loaded module's bytes and file, if they are kept
+    gcnsim_code_object *object; // once it is open
+    hipError_t failure;         // why it cannot be
+    struct symbol *symbols;
+};
+
+// From the oldest to the newest. NULL comes before the first and after the last.
+struct module *next_module(const struct module *module);
+
+// NULL without memory. A symbol without a handle is its own.
+struct module *add_module(const void *bytes, bool is_embedded);
+struct symbol *add_symbol(struct module *module, enum handle_kind kind, const void *handle, const char *name);
+
+// Sets `file`, and `size` to the most that it can be, for a fat binary.
+void locate_module(struct module *module);
+
+hipError_t open_module(struct module *module);
+void remove_module(struct module *module);
+
+// Finds a kernel by its stub in host code, or by a hipFunction_t, and opens its module.
+hipError_t find_kernel(enum handle_kind kind, const void *handle, struct symbol **symbol);
+
+hipError_t find_module_kernel(struct module *module, const char *name, const gcnsim_kernel **kernel);
+hipError_t find_host_variable(const void *shadow, gcnsim_buffer *variable);
+
+// The processor that the device is, with any features.
+const char *device_target(void);
+
+// Lets a program that embeds no code choose the device with its first module.
+void offer_target(const struct module *module);
+
+#endif

@@ -1,0 +1,128 @@
+#include "hip/outcome.h"
+
+#include "common/failure.h"
+#include "common/findings.h"
+#include "common/text.h"
+#include "hip/allocation.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+// A program may repeat a launch thousands of times. What stops a kernel is told more often than what a check
+// finds, since the program sees each of those as an error.
+enum { TIMES_TOLD = 1, TIMES_STOP_TOLD = 5 };
+
+static struct told {
+    struct told *next;
+    const gcnsim_code_object *object;
+    const char *check;
+    uint64_t pc;
+    gcnsim_severity severity;
+    uint64_t times;
+} *all_told;
+
+// This time included.
+static uint64_t count_finding(const gcnsim_code_object *object, const gcnsim_finding *finding) {
+    for (struct told *told = all_told; told; told = told->next)
+        if (told->pc == finding->pc && told->object == object && told->severity == finding->severity &&
+            !strcmp(told->check, finding->check))
+            return ++told->times;
+    struct told *told = malloc(sizeof *told);
+    if (told) {
+        *told = (struct told){all_told, object, finding->check, finding->pc, finding->severity, 1};
+        all_told = told;
+    }
+    return 1;
+}
+
+void forget_findings(const gcnsim_code_object *object) {
+    for (struct told **link = &all_told; *link;) {
+        struct told *told = *link;
+        if (told->object == object) {
+            *link = told->next;
+            free(told);
+        } else {
+            link = &told->next;
+        }
+    }
+}
+
+static bool is_plain_host_memory(uint64_t address) {
+    gcnsim_buffer buffer;
+    unsigned char is_resident;
+    return !gcnsim_find_memory(runtime.simulator, address, &buffer) &&
+           !mincore((void *)(address & -(uint64_t)sysconf(_SC_PAGESIZE)), 1, &is_resident);
+}
+
+static void point_out_host_pointers(const gcnsim_kernel_info *info, const gcnsim_launch_options *options) {
+    for (size_t i = 0; i < info->parameter_count; i++) {
+        uint64_t address = 0;
+        if (info->parameters[i].kind == GCNSIM_PARAMETER_BUFFER && info->parameters[i].size == sizeof address)
+            memcpy(&address, options->arguments[i].bytes, sizeof address);
+        if (address && is_plain_host_memory(address))
+            fprintf(stderr,
+                    "  argument %zu, counting from 0, points to host memory (0x%" PRIx64
+                    "), which a kernel reaches only after hipHostRegister\n",
+                    i, address);
+    }
+}
+
+static void print_findings(const struct symbol *symbol, const gcnsim_launch_options *options,
+                           gcnsim_status status, const gcnsim_report *report) {
+    const gcnsim_kernel_info *info = gcnsim_kernel_describe(symbol->kernel);
+    const struct module *module = symbol->module;
+    for (size_t i = 0; i < report->finding_count; i++) {
+        const gcnsim_finding *finding = &report->findings[i];
+        bool is_stop = status != GCNSIM_OK && status != GCNSIM_FINDINGS && i + 1 == report->finding_count;
+        if (count_finding(module->object, finding) > (is_stop ? TIMES_STOP_TOLD : TIMES_TOLD))
+            continue;
+        print_finding(stderr, module->object, module->file, finding);
+        print_safely(stderr, "  in launch %llu, of %s\n", runtime.launches, info->plain_name);
+        print_allocation_history(finding->message);
+        if (is_stop && status == GCNSIM_FAULT)
+            point_out_host_pointers(info, options);
+    }
+}
+
+static void print_kernel_text(FILE *stream, const char *text, size_t size) {
+    if (!size)
+        return;
+    fwrite(text, 1, size, stream);
+    fflush(stream);
+}
+
+static hipError_t error_for(gcnsim_status status, const gcnsim_report *report) {
+    switch (status) {
+    case GCNSIM_FAULT: return hipErrorIllegalAddress;
+    case GCNSIM_TRAP: return report->printed_errors_size ? hipErrorAssert : hipErrorLaunchFailure;
+    case GCNSIM_LIMIT: return hipErrorLaunchTimeOut;
+    case GCNSIM_UNSUPPORTED: return hipErrorNotSupported;
+    default: return hipSuccess;
+    }
+}
+
+hipError_t tell_outcome(const struct symbol *symbol, const gcnsim_launch_options *options, gcnsim_status status,
+                        const gcnsim_report *report, const gcnsim_error *error) {
+    // First, since printing may end the process.
+    if (status == GCNSIM_UNSUPPORTED)
+        runtime.ledger->met_unsupported_code = true;
+    else if (status != GCNSIM_OK && status != GCNSIM_ERROR)
+        runtime.ledger->failed_launches++;
+    print_kernel_text(stdout, report->printed, report->printed_size);
+    print_kernel_text(stderr, report->printed_errors, report->printed_errors_size);
+    print_findings(symbol, options, status, report);
+    if (!runtime.kernel_error)
+        runtime.kernel_error = error_for(status, report);
+    const char *name = gcnsim_kernel_describe(symbol->kernel)->plain_name;
+    if (status == GCNSIM_UNSUPPORTED && !report->finding_count)
+        return explain(hipErrorNotSupported, "%s: %s", name, error->message);
+    if (status != GCNSIM_ERROR)
+        return hipSuccess;
+    gcnsim_error cause;
+    refuse(&cause, "cannot launch %s: %s", name, error->message);
+    report_own_error(&cause);
+    return failure(hipErrorLaunchFailure);
+}

@@ -1,0 +1,142 @@
+#include "hip/runtime.h"
+
+#include "cli/launch_options.h"
+#include "common/failure.h"
+#include "common/text.h"
+#include "hip/handles.h"
+#include "hip/watch.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <pthread.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+enum { MOST_WARNINGS_OF_A_KIND = 10 };
+
+struct runtime runtime;
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static _Thread_local unsigned lock_depth;
+static bool is_forked;
+
+bool lock_runtime(const char *call) {
+    if (lock_depth++ == 0) {
+        pthread_mutex_lock(&lock);
+        runtime.call = call;
+    }
+    return true;
+}
+
+void unlock_runtime(const bool *is_locked) {
+    (void)is_locked;
+    if (--lock_depth == 0)
+        pthread_mutex_unlock(&lock);
+}
+
+hipError_t explain(hipError_t error, const char *format, ...) {
+    uintptr_t count = count_occurrence(format);
+    if (count <= MOST_WARNINGS_OF_A_KIND) {
+        char text[1024];
+        va_list arguments;
+        va_start(arguments, format);
+        vsnprintf(text, sizeof text, format, arguments);
+        va_end(arguments);
+        print_safely(stderr, "gcnsim: warning: %s: %s%s\n", runtime.call, text,
+                     count == MOST_WARNINGS_OF_A_KIND ? " (further warnings like this are left out)" : "");
+    }
+    return failure(error);
+}
+
+hipError_t refuse_call(const char *name) {
+    LOCK;
+    if (count_occurrence(name) == 1)
+        fprintf(stderr, "gcnsim: warning: %s is not implemented (hipErrorNotSupported)\n", name);
+    return failure(hipErrorNotSupported);
+}
+
+hipError_t refuse_unusable(void) {
+    return is_forked ? explain(hipErrorNotInitialized,
+                               "a child cannot use the device while its parent writes a trace or a profile")
+                     : hipErrorNotInitialized;
+}
+
+hipError_t report_own_error(const gcnsim_error *error) {
+    print_safely(stderr, "gcnsim: error: %s\n", error->message);
+    runtime.ledger->met_error = true;
+    return failure(hipErrorUnknown);
+}
+
+hipError_t synchronise(void) {
+    hipError_t error = runtime.kernel_error;
+    runtime.kernel_error = hipSuccess;
+    return error ? failure(error) : hipSuccess;
+}
+
+static gcnsim_status open_ledger(gcnsim_error *error) {
+    static struct ledger private_ledger;
+    static struct given_option options[LEDGER_OPTION_COUNT];
+    runtime.ledger = &private_ledger;
+    const char *path = getenv(LEDGER_VARIABLE);
+    if (!path)
+        return GCNSIM_OK;
+    int file = open(path, O_RDWR | O_CLOEXEC);
+    if (file < 0)
+        return refuse(error, "cannot report to 'gcnsim exec' through %s: %s", path, strerror(errno));
+    bool has_size = lseek(file, 0, SEEK_END) == sizeof(struct ledger);
+    struct ledger *ledger =
+        has_size ? mmap(NULL, sizeof *ledger, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0) : MAP_FAILED;
+    close(file);
+    if (ledger == MAP_FAILED)
+        return refuse(error, "%s does not lead to a running 'gcnsim exec' of this version", LEDGER_VARIABLE);
+    runtime.ledger = ledger;
+    ledger->processes++;
+    for (unsigned i = 0; i < ledger->option_count; i++)
+        options[i] = (struct given_option){ledger->options[i].name, ledger->options[i].value};
+    runtime.invocation = (struct invocation){.options = options, .option_count = ledger->option_count};
+    return GCNSIM_OK;
+}
+
+// One file serves all releases, under names that end in .5, .6 and .7.
+static int release_asked_for(void) {
+    Dl_info self;
+    const char *ending = dladdr(&runtime, &self) ? strrchr(self.dli_fname, '.') : NULL;
+    return ending && (ending[1] == '6' || ending[1] == '7') ? ending[1] - '0' : 5;
+}
+
+static void before_fork(void) {
+    lock_runtime("fork");
+}
+
+static void after_fork_in_parent(void) {
+    unlock_runtime(NULL);
+}
+
+// Files that are being written stay with the parent.
+static void after_fork_in_child(void) {
+    if (is_writing_files())
+        runtime.is_unusable = is_forked = true;
+    unlock_runtime(NULL);
+}
+
+__attribute__((constructor)) static void start_runtime(void) {
+    gcnsim_error error;
+    runtime.release = release_asked_for();
+    pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child);
+    if (open_ledger(&error) || read_launch_options(&runtime.invocation, &runtime.launch_defaults, &error) ||
+        gcnsim_simulator_create(&runtime.simulator, &error)) {
+        report_own_error(&error);
+        runtime.is_unusable = true;
+    }
+}
+
+// It runs after the program's own destructors. Other threads may still call, so the device stays.
+__attribute__((destructor)) static void end_runtime(void) {
+    LOCK;
+    if (!runtime.is_unusable)
+        finish_watching();
+}

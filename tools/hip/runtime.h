@@ -1,0 +1,81 @@
+// The state of the stand-in for libamdhip64, and how its functions begin and fail.
+// There is one device. A call does its work before it returns, and holds one lock while it does.
+#ifndef HIP_RUNTIME_H
+#define HIP_RUNTIME_H
+
+#include "cli/command.h"
+#include "hip/abi.h"
+#include "hip/ledger.h"
+
+#include <gcnsim/launch.h>
+#include <gcnsim/runtime.h>
+
+typedef enum {
+    hipSuccess,
+#define ERROR(name, number) hipError##name = (number),
+#include "hip/errors.def"
+#undef ERROR
+} hipError_t;
+
+struct runtime {
+    int release;           // 5, 6 or 7
+    struct ledger *ledger; // a private one without `gcnsim exec`
+    struct invocation invocation;
+    gcnsim_launch_options launch_defaults;
+    gcnsim_simulator *simulator;
+    const char *call;        // the function that the program called
+    hipError_t kernel_error; // waits for the next call that synchronises
+    unsigned long long launches;
+    bool is_unusable; // it could not start, or this is the child of a process that is writing a trace
+};
+
+extern struct runtime runtime;
+
+// Takes the lock until the end of the block. HIP's functions may call each other.
+#define LOCK __attribute__((cleanup(unlock_runtime), unused)) const bool is_locked = lock_runtime(__func__)
+bool lock_runtime(const char *call);
+void unlock_runtime(const bool *is_locked);
+
+// Begins a function that returns hipError_t.
+#define BEGIN_CALL \
+    LOCK;          \
+    REQUIRE(!runtime.is_unusable, refuse_unusable())
+hipError_t refuse_unusable(void);
+
+// Notes the error for hipGetLastError, and returns it. Every failure starts here.
+hipError_t failure(hipError_t error);
+void forget_last_error(void);
+
+// The same, with a warning that names the call. Each kind of warning is given only a few times.
+__attribute__((format(printf, 2, 3))) hipError_t explain(hipError_t error, const char *format, ...);
+
+// For a function that is not implemented at all.
+hipError_t refuse_call(const char *name);
+
+// Says what gcnsim itself failed to do, which makes `gcnsim exec` exit with 2.
+hipError_t report_own_error(const gcnsim_error *error);
+
+// Returns the error of a kernel that has failed since the last such call.
+hipError_t synchronise(void);
+
+#define REQUIRE(condition, error)  \
+    do {                           \
+        if (!(condition))          \
+            return failure(error); \
+    } while (0)
+
+#define REQUIRE_VALID(condition) REQUIRE(condition, hipErrorInvalidValue)
+#define REQUIRE_DEVICE(device) REQUIRE((device) == 0, hipErrorInvalidDevice)
+
+// Returns from the calling function unless the call succeeds.
+#define HIP_TRY(call)                   \
+    do {                                \
+        hipError_t try_result = (call); \
+        if (try_result != hipSuccess)   \
+            return try_result;          \
+    } while (0)
+
+// Stores a result through a pointer that the program gave.
+#define GIVE(pointer, value) ((pointer) ? (*(pointer) = (value), hipSuccess) : failure(hipErrorInvalidValue))
+
+#endif

@@ -1,0 +1,307 @@
+#include "hip/save_test.h"
+
+#include "common/failure.h"
+#include "common/file.h"
+#include "common/findings.h"
+#include "common/output.h"
+#include "common/text.h"
+#include "common/values.h"
+#include "hip/allocation.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+// The test has each allocation at the address that it has here. The code lies elsewhere there, so a simulator
+// that holds nothing else tells where, and what its variables start as.
+struct saved_test {
+    const char *path;
+    const struct symbol *symbol;
+    gcnsim_simulator *fresh;
+    uint64_t code_shift;
+    const struct allocation **reached;
+    size_t reached_count, block_count;
+    bool points_elsewhere; // into another module or the device heap
+    FILE *text;
+    char *characters;
+    size_t length;
+    gcnsim_status status; // of the variable that was saved last
+    gcnsim_error error;
+};
+
+bool may_save_test(void) {
+    return option_value(&runtime.invocation, "--save-test") != NULL;
+}
+
+static bool is_launch_to_save(const struct symbol *symbol) {
+    static uint64_t count;
+    const char *name = option_value(&runtime.invocation, "--save-kernel");
+    const char *number = option_value(&runtime.invocation, "--save-launch");
+    gcnsim_error error;
+    if (!may_save_test() || (name && !gcnsim_kernel_has_name(symbol->kernel, name)))
+        return false;
+    uint64_t wanted = 1;
+    if (number)
+        parse_count(number, 1, UINT64_MAX, &wanted, &error);
+    return ++count == wanted;
+}
+
+static gcnsim_status reach(struct saved_test *test, const struct allocation *allocation) {
+    if (find_handle(HANDLE_SAVED_ALLOCATION, allocation))
+        return GCNSIM_OK;
+    const struct allocation **reached = (const struct allocation **)reallocarray(
+        (void *)test->reached, test->reached_count + 1, sizeof *reached);
+    if (reached)
+        test->reached = reached;
+    if (!reached || !add_handle(HANDLE_SAVED_ALLOCATION, allocation, test))
+        return refuse_no_memory(&test->error);
+    reached[test->reached_count++] = allocation;
+    return GCNSIM_OK;
+}
+
+// Takes any aligned word that could be a pointer for one. It may be just past the end of its allocation.
+static gcnsim_status follow_pointers(struct saved_test *test, uint8_t *bytes, size_t size) {
+    for (size_t at = 0; at + sizeof(uint64_t) <= size; at += sizeof(uint64_t)) {
+        uint64_t word;
+        gcnsim_buffer buffer;
+        memcpy(&word, bytes + at, sizeof word);
+        if (!word || word >> 48)
+            continue;
+        const struct allocation *allocation = find_allocation((void *)word, 1);
+        if (allocation || (allocation = find_allocation((void *)(word - 1), 1))) {
+            TRY(reach(test, allocation));
+        } else if (gcnsim_find_memory(test->fresh, word + test->code_shift, &buffer)) {
+            word += test->code_shift;
+            memcpy(bytes + at, &word, sizeof word);
+        } else {
+            test->points_elsewhere |= gcnsim_find_memory(runtime.simulator, word, &buffer);
+        }
+    }
+    return GCNSIM_OK;
+}
+
+// The bytes as the test is to have them. The caller frees them in any case.
+static gcnsim_status copy_for_test(struct saved_test *test, const void *bytes, size_t size, uint8_t **copy) {
+    *copy = malloc(size + 1);
+    return *copy ? follow_pointers(test, memcpy(*copy, bytes, size), size) : refuse_no_memory(&test->error);
+}
+
+static gcnsim_status write_file(const char *path, const void *bytes, size_t size, gcnsim_error *error) {
+    struct output output;
+    gcnsim_status status = prepare_output(path, &output, error);
+    output.parts[0].data = bytes;
+    output.parts[0].size = size;
+    if (status == GCNSIM_OK)
+        status = write_outputs(&output, 1, error);
+    free_output(&output);
+    return status;
+}
+
+// JSON's strings are YAML's too.
+static void put_string(struct saved_test *test, const char *text) {
+    json_t *string = json_text(text);
+    json_dumpf(string, test->text, JSON_ENCODE_ANY);
+    json_decref(string);
+}
+
+// Writes a file in the test's folder of data, and its name in the test.
+static gcnsim_status put_file(struct saved_test *test, const char *prefix, const char *name,
+                              const void *bytes, size_t size) {
+    char path[PATH_MAX + 100];
+    snprintf(path, sizeof path, "%s%s.data/%s.bin", prefix, file_name(test->path), name);
+    put_string(test, path);
+    snprintf(path, sizeof path, "%s.data/%s.bin", test->path, name);
+    return write_file(path, bytes, size, &test->error);
+}
+
+static gcnsim_status put_allocation(struct saved_test *test, const struct allocation *allocation,
+                                    const char *moment) {
+    char name[64];
+    uint8_t *copy;
+    snprintf(name, sizeof name, "allocation%llu-%s", allocation->number, moment);
+    gcnsim_status status = copy_for_test(test, allocation->buffer.data, allocation->buffer.size, &copy);
+    if (status == GCNSIM_OK)
+        status = put_file(test, "@", name, copy, allocation->buffer.size);
+    free(copy);
+    return status;
+}
+
+static void start_block(struct saved_test *test) {
+    fputs(test->block_count++ ? "\n      " : "\n    memory:\n      ", test->text);
+}
+
+static gcnsim_status put_variable_if_changed(struct saved_test *test, const char *name, uint8_t **copy) {
+    const gcnsim_code_object *object = test->symbol->module->object;
+    gcnsim_buffer now, at_start;
+    TRY(gcnsim_find_variable(runtime.simulator, object, name, &now, &test->error));
+    TRY(gcnsim_find_variable(test->fresh, object, name, &at_start, &test->error));
+    TRY(copy_for_test(test, now.data, now.size, copy));
+    if (!memcmp(*copy, at_start.data, now.size))
+        return GCNSIM_OK;
+    char block[64];
+    snprintf(block, sizeof block, "variable%zu", test->block_count + 1);
+    start_block(test);
+    fprintf(test->text, "%s: {symbol: ", block);
+    put_string(test, name);
+    fputs(", value: ", test->text);
+    TRY(put_file(test, "@", block, *copy, now.size));
+    fputc('}', test->text);
+    return GCNSIM_OK;
+}
+
+static void visit_variable(const char *name, void *context) {
+    struct saved_test *test = context;
+    uint8_t *copy = NULL;
+    if (test->status == GCNSIM_OK)
+        test->status = put_variable_if_changed(test, name, &copy);
+    free(copy);
+}
+
+static gcnsim_status put_argument(struct saved_test *test, const gcnsim_argument *argument, bool is_pointer) {
+    uint8_t *copy;
+    gcnsim_status status = copy_for_test(test, argument->bytes, argument->size, &copy);
+    if (status == GCNSIM_OK && is_pointer && argument->size == sizeof(uint64_t)) {
+        uint64_t address;
+        memcpy(&address, copy, sizeof address);
+        fprintf(test->text, "\n      - u64:0x%" PRIx64, address);
+    } else if (status == GCNSIM_OK) {
+        fputs("\n      - bytes:", test->text);
+        for (size_t i = 0; i < argument->size; i++)
+            fprintf(test->text, "%02x", copy[i]);
+    }
+    free(copy);
+    return status;
+}
+
+static gcnsim_status put_launch(struct saved_test *test, const gcnsim_launch_options *options) {
+    const gcnsim_kernel_info *info = gcnsim_kernel_describe(test->symbol->kernel);
+    const uint32_t *grid = options->grid, *block = options->block;
+    fprintf(test->text, "\ncases:\n  - name: launch %llu\n    kernel: ", runtime.launches);
+    put_string(test, info->name);
+    fprintf(test->text, "\n    %s: [%u, %u, %u]\n    block: [%u, %u, %u]",
+            options->grid_counts_groups ? "groups" : "grid", grid[0], grid[1], grid[2], block[0], block[1],
+            block[2]);
+    if (options->dynamic_lds_size)
+        fprintf(test->text, "\n    lds: %u", options->dynamic_lds_size);
+    if (options->stack_size)
+        fprintf(test->text, "\n    stack: %u", options->stack_size);
+    if (options->max_steps)
+        fprintf(test->text, "\n    max_steps: %" PRIu64, options->max_steps);
+    if (options->cooperative)
+        fputs("\n    cooperative: true", test->text);
+    if (options->argument_count)
+        fputs("\n    args:", test->text);
+    for (size_t i = 0; i < options->argument_count; i++)
+        TRY(put_argument(test, &options->arguments[i],
+                         info->has_metadata && info->parameters[i].kind == GCNSIM_PARAMETER_BUFFER));
+    return GCNSIM_OK;
+}
+
+static gcnsim_status put_memory(struct saved_test *test) {
+    gcnsim_list_variables(test->symbol->module->object, visit_variable, test);
+    TRY(test->status);
+    // The list grows as pointers are found in what is on it.
+    for (size_t i = 0; i < test->reached_count; i++) {
+        const struct allocation *allocation = test->reached[i];
+        start_block(test);
+        fprintf(test->text, "allocation%llu: {address: 0x%" PRIx64 ", value: ", allocation->number,
+                allocation->buffer.address);
+        TRY(put_allocation(test, allocation, "before"));
+        fputc('}', test->text);
+    }
+    return GCNSIM_OK;
+}
+
+static gcnsim_status write_text(struct saved_test *test) {
+    if (fflush(test->text) || ferror(test->text))
+        return refuse_no_memory(&test->error);
+    return write_file(test->path, test->characters, test->length, &test->error);
+}
+
+// The file is complete before the launch, which may never end.
+static gcnsim_status save_start(struct saved_test *test, const gcnsim_launch_options *options) {
+    const struct module *module = test->symbol->module;
+    const char *checks = option_value(&runtime.invocation, "--check");
+    gcnsim_error *error = &test->error;
+    uint64_t here, there;
+    TRY(gcnsim_simulator_create(&test->fresh, error));
+    TRY(gcnsim_code_address(runtime.simulator, module->object, &here, error));
+    TRY(gcnsim_code_address(test->fresh, module->object, &there, error));
+    test->code_shift = there - here;
+    char folder[PATH_MAX + 100];
+    snprintf(folder, sizeof folder, "%s.data", test->path);
+    if (mkdir(folder, 0777) != 0 && errno != EEXIST)
+        return refuse(error, "cannot make '%s': %s", folder, strerror(errno));
+    test->text = open_memstream(&test->characters, &test->length);
+    if (!test->text)
+        return refuse_no_memory(error);
+    fputs("# Saved by gcnsim exec. Expected memory is what the launch left there.\nfile: ", test->text);
+    TRY(put_file(test, "", "code", module->bytes, module->size));
+    fputs("\ntarget: ", test->text);
+    put_string(test, device_target());
+    if (checks) {
+        fputs("\ncheck: ", test->text);
+        put_string(test, *checks ? checks : "all");
+    }
+    TRY(put_launch(test, options));
+    TRY(put_memory(test));
+    fputs("\n    expect:\n      status: ok\n", test->text);
+    return write_text(test);
+}
+
+static gcnsim_status save_results(struct saved_test *test) {
+    for (size_t i = 0, count = test->reached_count; i < count; i++) {
+        const struct allocation *allocation = test->reached[i];
+        gcnsim_range written = gcnsim_written_range(runtime.simulator, &allocation->buffer);
+        if (written.begin == written.end)
+            continue;
+        fprintf(test->text, "      allocation%llu: ", allocation->number);
+        TRY(put_allocation(test, allocation, "after"));
+        fputc('\n', test->text);
+    }
+    return write_text(test);
+}
+
+static void close_test(struct saved_test *test, gcnsim_status status) {
+    if (status == GCNSIM_OK) {
+        print_safely(stderr, "gcnsim: saved launch %llu, of %s, as %s\n", runtime.launches,
+                     gcnsim_kernel_describe(test->symbol->kernel)->plain_name, as_user_named(test->path));
+        if (test->points_elsewhere)
+            fputs(
+                "gcnsim: warning: its memory points into the device heap or another file's variables, which "
+                "the test lacks\n",
+                stderr);
+    } else {
+        refuse(&test->error, "--save-test: %s", test->error.message);
+        report_own_error(&test->error);
+        forget_last_error();
+    }
+    for (size_t i = 0; i < test->reached_count; i++)
+        remove_handle(HANDLE_SAVED_ALLOCATION, test->reached[i]);
+    if (test->text)
+        fclose(test->text);
+    gcnsim_simulator_destroy(test->fresh);
+    free(test->characters);
+    free((void *)test->reached);
+}
+
+struct saved_test *begin_saved_test(const struct symbol *symbol, const gcnsim_launch_options *options) {
+    static struct saved_test test; // a process saves one
+    if (!is_launch_to_save(symbol))
+        return NULL;
+    test = (struct saved_test){.path = option_value(&runtime.invocation, "--save-test"), .symbol = symbol};
+    gcnsim_status status = save_start(&test, options);
+    runtime.ledger->saved_test = true;
+    if (status == GCNSIM_OK)
+        return &test;
+    close_test(&test, status);
+    return NULL;
+}
+
+void end_saved_test(struct saved_test *test, gcnsim_status status) {
+    if (test)
+        close_test(test, status == GCNSIM_OK ? save_results(test) : GCNSIM_OK);
+}

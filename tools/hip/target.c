@@ -1,0 +1,93 @@
+// Chooses the processor that the device is.
+#include "hip/module.h"
+
+#include <errno.h>
+#include <string.h>
+
+enum { MOST_CANDIDATES = 64 };
+
+static const char preferred[] = "gfx900";
+
+// The program's own code counts for more than that of all its libraries.
+enum { LIBRARY_VOTES = 2, PROGRAM_VOTES = 1 << 20 };
+
+struct election {
+    struct candidate {
+        const char *processor;
+        unsigned votes, last_voter;
+    } candidates[MOST_CANDIDATES];
+    unsigned count, voter, votes;
+};
+
+static const char *chosen;
+
+static void vote(const char *target, void *context) {
+    struct election *election = context;
+    gcnsim_target_info info;
+    gcnsim_error error;
+    if (gcnsim_describe_target(target, &info, &error))
+        return;
+    unsigned i = 0;
+    while (i < election->count && strcmp(election->candidates[i].processor, info.processor) != 0)
+        i++;
+    if (i == MOST_CANDIDATES)
+        return;
+    struct candidate *candidate = &election->candidates[i];
+    if (i == election->count) {
+        *candidate = (struct candidate){info.processor, !strcmp(info.processor, preferred), 0};
+        election->count++;
+    }
+    if (candidate->last_voter != election->voter)
+        candidate->votes += election->votes;
+    candidate->last_voter = election->voter;
+}
+
+static void count_votes(struct election *election, const struct module *module) {
+    size_t size;
+    gcnsim_error error;
+    election->voter++;
+    election->votes = module->file == program_invocation_name ? PROGRAM_VOTES : LIBRARY_VOTES;
+    gcnsim_survey_binary(module->bytes, module->size, &size, vote, election, &error);
+}
+
+// NULL if there was no candidate.
+static const char *winner(const struct election *election) {
+    const struct candidate *best = NULL;
+    for (unsigned i = 0; i < election->count; i++)
+        if (!best || election->candidates[i].votes > best->votes)
+            best = &election->candidates[i];
+    return best ? best->processor : NULL;
+}
+
+// One fat binary speaks for each file, so that a large library stays on the disk.
+static const char *elect_embedded_target(void) {
+    struct election election = {0};
+    const char *last_file = NULL;
+    for (struct module *module = NULL; (module = next_module(module));) {
+        locate_module(module);
+        if (module->is_embedded && module->file != last_file)
+            count_votes(&election, module);
+        last_file = module->file;
+    }
+    return winner(&election);
+}
+
+static const char *find_target(void) {
+    if (!chosen)
+        chosen = option_value(&runtime.invocation, "--target");
+    if (!chosen)
+        chosen = elect_embedded_target();
+    return chosen;
+}
+
+const char *device_target(void) {
+    return find_target() ? chosen : preferred;
+}
+
+void offer_target(const struct module *module) {
+    if (find_target())
+        return;
+    struct election election = {0};
+    count_votes(&election, module);
+    chosen = winner(&election);
+}

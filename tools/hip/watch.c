@@ -1,0 +1,68 @@
+#include "hip/watch.h"
+
+#include "cli/instrument_options.h"
+#include "common/failure.h"
+#include "hip/outcome.h"
+#include "hip/save_test.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static struct instruments instruments;
+static bool has_started, has_files;
+
+// Each process that launches kernels writes files of its own: the second adds ".2" to their names.
+static gcnsim_status name_files(gcnsim_error *error) {
+    unsigned number = ++runtime.ledger->launching_processes;
+    for (unsigned i = 0; i < runtime.invocation.option_count; i++) {
+        const struct ledger_option *option = &runtime.ledger->options[i];
+        has_files |= option->names_file;
+        if (!option->names_file || number == 1)
+            continue;
+        char *path; // lasts as long as the process
+        if (asprintf(&path, "%s.%u", option->value, number) < 0)
+            return refuse_no_memory(error);
+        runtime.invocation.options[i].value = path;
+    }
+    return GCNSIM_OK;
+}
+
+static gcnsim_status start_watching(gcnsim_error *error) {
+    has_started = true;
+    TRY(name_files(error));
+    TRY(read_instrument_options(&runtime.invocation, &instruments.options, error));
+    return start_instruments(&instruments, runtime.simulator, error);
+}
+
+hipError_t run_watched(const struct symbol *symbol, const gcnsim_launch_options *options) {
+    gcnsim_error error;
+    if (!has_started && start_watching(&error)) {
+        runtime.is_unusable = true;
+        return report_own_error(&error);
+    }
+    runtime.launches++;
+    runtime.ledger->launches++;
+    struct saved_test *test = begin_saved_test(symbol, options);
+    const gcnsim_report *report;
+    gcnsim_status status = gcnsim_launch(runtime.simulator, symbol->kernel, options, &report, &error);
+    hipError_t result = tell_outcome(symbol, options, status, report, &error);
+    end_saved_test(test, status);
+    return result;
+}
+
+void retire_code_object(gcnsim_code_object *object) {
+    forget_findings(object);
+    if (has_files) {
+        add_handle(HANDLE_RETIRED_CODE, object, object);
+        return;
+    }
+    gcnsim_unload(runtime.simulator, object);
+    gcnsim_code_object_close(object);
+}
+
+bool is_writing_files(void) {
+    return has_files;
+}
+
+void finish_watching(void) {
+}
