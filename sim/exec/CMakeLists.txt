@@ -28,6 +28,7 @@ target_sources(gcnsim_library PRIVATE
   memory/access.c
   memory/addressing.c
   memory/atomic.c
+  memory/components.c
   memory/fault.c
   memory/format.c
   memory/formatted_access.c

@@ -1,5 +1,6 @@
 # What the programs under tools/ share. Like them, it reaches the simulator through its public headers only.
 pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
+pkg_check_modules(PNG REQUIRED IMPORTED_TARGET libpng)
 
 add_library(gcnsim_tools_common STATIC
   argument.c
@@ -16,9 +17,15 @@ add_library(gcnsim_tools_common STATIC
   instruments.c
   npy.c
   output.c
+  picture.c
+  sampler.c
+  texel_files.c
+  texels.c
   text.c
+  texture.c
+  texture_spec.c
   toolchain.c
   values.c
 )
 target_include_directories(gcnsim_tools_common PUBLIC ..)
-target_link_libraries(gcnsim_tools_common PUBLIC gcnsim::gcnsim PkgConfig::JANSSON m)
+target_link_libraries(gcnsim_tools_common PUBLIC gcnsim::gcnsim PkgConfig::JANSSON PkgConfig::PNG m)

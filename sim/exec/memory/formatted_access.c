@@ -1,72 +1,36 @@
 // Buffer loads and stores that convert through a format.
 #include "isa/buffer_resource.h"
 #include "sim/exec/memory/access.h"
-#include "sim/exec/memory/format.h"
-#include "sim/exec/scalar_float.h"
-
-enum { SELECT_ONE = 1, SELECT_FIRST_COMPONENT = 4, IDENTITY_SELECTS = 07654 };
+#include "sim/exec/memory/components.h"
 
 struct conversion {
     struct format format;
-    uint32_t selects; // three bits for each of the instruction's components
-    unsigned count;   // of those
-    bool is_d16, is_packed, is_high;
+    uint32_t selects;
+    struct component_rows rows;
 };
-
-static unsigned select_of(const struct conversion *conversion, unsigned component) {
-    return conversion->selects >> 3 * component & 7;
-}
-
-static uint32_t *register_of(struct wave *wave, const struct conversion *conversion, unsigned slot,
-                             unsigned lane, unsigned component, unsigned *shift) {
-    *shift = conversion->is_packed ? 16 * (component % 2 + conversion->is_high) : 0;
-    return &wave->registers[slot + (conversion->is_packed ? component / 2 : component) * WAVE_LANES + lane];
-}
-
-static uint32_t to_16_bits(const struct format *format, uint32_t value) {
-    return format_is_integer(format) ? value & 0xffff : (uint32_t)float_rounded(float_value(value, 32), 16);
-}
-
-static uint32_t from_16_bits(const struct format *format, uint32_t value) {
-    if (format->number == NUMBER_SINT)
-        return (uint32_t)sign_extend(value, 16);
-    return format->number == NUMBER_UINT ? value & 0xffff
-                                         : bits_from_float((float)float_value(value & 0xffff, 16));
-}
 
 // A component that the format lacks is 0, or 1 for the fourth. An element out of range has only zeros.
 static void load_element(struct wave *wave, struct op *op, const struct conversion *conversion, unsigned lane,
                          struct fault *fault) {
     const struct format *format = &conversion->format;
-    uint32_t one = format_is_integer(format) ? 1 : bits_from_float(1);
-    uint32_t choices[8] = {[SELECT_ONE] = format->size ? one : 0};
+    uint32_t one = format->size ? format_one(format) : 0;
+    uint32_t stored[MAX_COMPONENTS] = {0}, seen[MAX_COMPONENTS];
     uint8_t element[MAX_ELEMENT_SIZE];
     if (format->size && move_lane(wave, op, lane, element, format->size, fault)) {
-        choices[SELECT_FIRST_COMPONENT + 3] = one;
-        format_unpack(format, element, &choices[SELECT_FIRST_COMPONENT]);
+        stored[3] = one;
+        format_unpack(format, element, stored);
     }
-    for (unsigned i = 0; i < conversion->count; i++) {
-        unsigned shift;
-        uint32_t *result = register_of(wave, conversion, op->dst, lane, i, &shift);
-        uint32_t value = choices[select_of(conversion, i)];
-        bool keeps_other_half = conversion->is_packed && (i % 2 || !dispatch_of(wave)->sram_ecc);
-        *result = (keeps_other_half ? *result & ~(0xffffU << shift) : 0) |
-                  (conversion->is_d16 ? to_16_bits(format, value) : value) << shift;
-    }
+    select_components(conversion->selects, one, stored, seen);
+    write_components(wave, &conversion->rows, format, lane, seen);
 }
 
-// The selects say which component of the element each register goes to. Those that get none are zero.
 static void store_element(struct wave *wave, struct op *op, const struct conversion *conversion,
                           unsigned lane, struct fault *fault) {
-    uint32_t choices[8] = {0};
-    for (unsigned i = conversion->count; i--;) {
-        unsigned shift;
-        uint32_t value = *register_of(wave, conversion, op->sources[DATA_SOURCE].slot, lane, i, &shift);
-        choices[select_of(conversion, i)] =
-            conversion->is_d16 ? from_16_bits(&conversion->format, value >> shift) : value;
-    }
+    uint32_t given[MAX_COMPONENTS], stored[MAX_COMPONENTS];
+    read_components(wave, &conversion->rows, &conversion->format, lane, given);
+    place_components(conversion->selects, given, conversion->rows.count, stored);
     uint8_t element[MAX_ELEMENT_SIZE];
-    format_pack(&conversion->format, &choices[SELECT_FIRST_COMPONENT], element);
+    format_pack(&conversion->format, stored, element);
     move_lane(wave, op, lane, element, conversion->format.size, fault);
 }
 
@@ -77,10 +41,12 @@ struct op *access_through_format(struct wave *wave, struct op *op) {
     bool is_typed = op->access->is_typed;
     struct conversion conversion = {
         .selects = is_typed ? IDENTITY_SELECTS : buffer_get(resource, BUFFER_SELECTS),
-        .count = kind->size,
-        .is_d16 = kind->flags & ACCESS_D16,
-        .is_packed = kind->flags & ACCESS_D16 && !isa_has(dispatch_of(wave)->target, FEATURE_UNPACKED_D16),
-        .is_high = kind->flags & ACCESS_D16_HI,
+        .rows = {.slot = kind->kind == ACCESS_LOAD ? op->dst : op->sources[DATA_SOURCE].slot,
+                 .count = kind->size,
+                 .is_d16 = kind->flags & ACCESS_D16,
+                 .is_packed =
+                     kind->flags & ACCESS_D16 && !isa_has(dispatch_of(wave)->target, FEATURE_UNPACKED_D16),
+                 .is_high = kind->flags & ACCESS_D16_HI},
     };
     unsigned data_format = is_typed ? (unsigned)instruction->modifiers[MOD_DATA_FORMAT]
                                     : buffer_get(resource, BUFFER_DATA_FORMAT);

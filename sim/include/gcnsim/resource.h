@@ -131,6 +131,8 @@ typedef struct gcnsim_sampler {
     gcnsim_compare compare;
     bool is_unnormalized; // coordinates count texels
     bool has_cube_seams;  // a filter stays within one face of a cube
+    // ROCm's device library moves a coordinate onto its texel's corner, and needs hardware to round it there.
+    bool is_for_opencl;
     bool has_max_lod;
     float min_lod, max_lod, lod_bias;
 } gcnsim_sampler;
