@@ -54,7 +54,7 @@ const struct allocation *find_freed_allocation(const void *pointer) {
 }
 
 bool is_device_address(const void *pointer) {
-    return (uintptr_t)pointer >= FIRST_ADDRESS - WIDE_GAP / 2 && (uintptr_t)pointer < END_ADDRESS;
+    return (uintptr_t)pointer >= FIRST_ADDRESS && (uintptr_t)pointer < END_ADDRESS;
 }
 
 size_t total_device_memory(void) {
