@@ -17,6 +17,12 @@ target_sources(gcnsim_library PRIVATE
   race_history.c
   race_order.c
   race_polling.c
+  uninit.c
+  uninit_bits.c
+  uninit_lanes.c
+  uninit_memory.c
+  uninit_scalar.c
+  uninit_vector.c
   waitcnt.c
   waitcnt_counters.c
   waitcnt_lds.c

@@ -1,6 +1,6 @@
 // The barrier check. Hardware only counts the waves that wait, and does not care where they do.
+#include "sim/check/citation.h"
 #include "sim/check/memory_checks.h"
-#include "sim/check/mention.h"
 #include "sim/exec/finding_list.h"
 
 #include <stdlib.h>
@@ -76,7 +76,7 @@ static void compare_waves(const struct call_stack *stacks, const struct wave *fi
                                     here.step, read_pair(wave, REG_EXEC)};
         if (!count_known_finding(site))
             note_finding(site, "wave %u waits at this barrier while wave %u waits at another: %s",
-                         wave->index, first->index, mention_instruction(dispatch_of(wave), expected).text);
+                         wave->index, first->index, cite_instruction(dispatch_of(wave), expected).text);
         return;
     }
 }

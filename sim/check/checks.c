@@ -20,6 +20,7 @@ static const struct check {
 } checks[] = {
     {"waitcnt", &waitcnt_check, false},
     {"hazard", &hazard_check, false},
+    {"uninit", &uninit_check, false},
     {"race", &race_check, false},
     {"barrier", &barrier_check, false},
     {"bounds", &bounds_check, false},

@@ -25,13 +25,3 @@ struct mention mention_place(const struct dispatch *dispatch, uint64_t pc) {
     }
     return mention;
 }
-
-struct mention mention_instruction(const struct dispatch *dispatch, uint64_t pc) {
-    struct mention mention;
-    struct instruction instruction;
-    snprintf(mention.text, sizeof mention.text, "%s at %.115s",
-             decode_at(dispatch, pc, &instruction) ? isa_mnemonic(dispatch->target, instruction.opcode)
-                                                   : "the instruction",
-             mention_place(dispatch, pc).text);
-    return mention;
-}

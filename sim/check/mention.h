@@ -13,7 +13,5 @@ bool decode_at(const struct dispatch *dispatch, uint64_t pc, struct instruction 
 
 // As in "saxpy+0x90 (saxpy.cl:4)". Long names are cut.
 struct mention mention_place(const struct dispatch *dispatch, uint64_t pc);
-// As in "global_store_dword at saxpy+0x90 (saxpy.cl:4)".
-struct mention mention_instruction(const struct dispatch *dispatch, uint64_t pc);
 
 #endif

@@ -1,4 +1,6 @@
-// The race check's view of one instruction: what kind each access is, which lines it touches, and the finding.
+// The race check's view of one instruction: what kind each access is, which lines it touches, and the
+// finding.
+#include "sim/check/citation.h"
 #include "sim/check/memory_checks.h"
 #include "sim/check/mention.h"
 #include "sim/check/race.h"
@@ -119,7 +121,8 @@ static void note_synchronisation(struct visit *visit, const struct run *run) {
 static void note_race(struct visit *visit, const struct run *run, const struct conflict *conflict) {
     struct race *race = &visit->races[run->is_far];
     if (!race->lanes)
-        *race = (struct race){0, run->base + first_lane(conflict->other.bytes), visit->touch, conflict->other};
+        *race =
+            (struct race){0, run->base + first_lane(conflict->other.bytes), visit->touch, conflict->other};
     for (const gcnsim_access *access = run->first; access < run->end; access++)
         if (bytes_in_line(access, run->base) & conflict->bytes)
             race->lanes |= lane_bit(access->lane);
@@ -136,14 +139,16 @@ static void check_run(struct visit *visit, const struct run *run) {
     if (!line)
         return;
     struct recorder recorder = {run->is_far ? &group->run->history : &group->lds,
-                                run->is_far ? &group->thread->allotment : &group->lds_allotment, &group->order};
+                                run->is_far ? &group->thread->allotment : &group->lds_allotment,
+                                &group->order};
     // What a lock in global memory is taken from may be an atomic store.
     if (touch->kind == TOUCH_POLL || (visit->may_take_lock && run->is_far))
         acquire_stores(&recorder, line, touch);
     if (touch->kind == TOUCH_POLL)
         return;
     struct conflict conflict;
-    record_touch(&recorder, line, touch, touch->kind == TOUCH_WRITE ? describe_write(touch, run) : 0, &conflict);
+    record_touch(&recorder, line, touch, touch->kind == TOUCH_WRITE ? describe_write(touch, run) : 0,
+                 &conflict);
     if (conflict.bytes)
         note_race(visit, run, &conflict);
 }
@@ -174,7 +179,8 @@ static void extend_run(struct visit *visit, struct run *run, const gcnsim_access
 static const gcnsim_access *check_next_run(struct visit *visit, const gcnsim_access *first,
                                            const gcnsim_access *end) {
     struct touch *touch = &visit->touch;
-    struct run run = {first, first + 1, first->address / LINE_SIZE * LINE_SIZE, first->space != GCNSIM_SPACE_LDS};
+    struct run run = {first, first + 1, first->address / LINE_SIZE * LINE_SIZE,
+                      first->space != GCNSIM_SPACE_LDS};
     touch->kind = kind_of(visit, first, run.is_far);
     touch->first_byte = first->address % LINE_SIZE;
     touch->first_lane = first->lane;
@@ -195,9 +201,9 @@ static const char *noun_for(const struct dispatch *dispatch, const struct touch 
     struct instruction instruction;
     if (touch->kind == TOUCH_READ)
         return "load";
-    bool is_store = touch->kind == TOUCH_WRITE ||
-                    (decode_at(dispatch, dispatch->code_base + touch->pc, &instruction) &&
-                     isa_operation(instruction.opcode)->access.kind == ACCESS_STORE);
+    bool is_store =
+        touch->kind == TOUCH_WRITE || (decode_at(dispatch, dispatch->code_base + touch->pc, &instruction) &&
+                                       isa_operation(instruction.opcode)->access.kind == ACCESS_STORE);
     return is_store ? "store" : "atomic";
 }
 
@@ -211,7 +217,8 @@ static void report(const struct instruction_event *event, const struct race *rac
     char place[96], group[64] = "";
     if (is_far) {
         const struct region *region = address_space_find(dispatch->memory, race->address);
-        snprintf(place, sizeof place, "byte %" PRIu64 " of %.48s", race->address - region->base, region->label);
+        snprintf(place, sizeof place, "byte %" PRIu64 " of %.48s", race->address - region->base,
+                 region->label);
     } else {
         snprintf(place, sizeof place, "LDS address %" PRIu64, race->address);
     }
@@ -221,18 +228,18 @@ static void report(const struct instruction_event *event, const struct race *rac
         snprintf(group, sizeof group, "workgroup (%u,%u,%u), ", index % width, index / width % height,
                  index / width / height);
     }
-    note_finding(site, "%s at %s races with the %s of %swave %u, lane %u: %s; %s", noun_for(dispatch, &race->own),
-                 place, noun_for(dispatch, other), group, other->moment.wave,
-                 lane_at(other, first_lane(other->bytes)),
-                 mention_instruction(dispatch, dispatch->code_base + other->pc).text,
-                 group[0] ? "no atomic orders them" : "no barrier is between them");
+    note_finding(site, "%s at %s races with the %s of %swave %u, lane %u, with no %s between them: %s",
+                 noun_for(dispatch, &race->own), place, noun_for(dispatch, other), group, other->moment.wave,
+                 lane_at(other, first_lane(other->bytes)), group[0] ? "atomic hand-over" : "barrier",
+                 cite_instruction(dispatch, dispatch->code_base + other->pc).text);
 }
 
 void check_accesses(struct race_group *group, const struct instruction_event *event) {
     unsigned wave = event->wave->index;
     const gcnsim_access *access = event->accesses, *end = access + event->access_count;
     enum isa_family family = isa_operation(event->instruction->opcode)->family;
-    if (family == FAMILY_SCRATCH && !event->instruction->modifiers[MOD_LDS] && end[-1].space != GCNSIM_SPACE_LDS)
+    if (family == FAMILY_SCRATCH && !event->instruction->modifiers[MOD_LDS] &&
+        end[-1].space != GCNSIM_SPACE_LDS)
         return;
     struct visit visit = {.group = group, .event = event};
     visit.touch.moment = next_moment(&group->order, wave);

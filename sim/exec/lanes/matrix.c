@@ -1,5 +1,6 @@
 // MFMA and sparse MFMA: brings the operands from their register layouts and formats to a `struct product`.
 #include "sim/exec/lanes/matrix_product.h"
+#include "sim/exec/matrix/broadcast.h"
 #include "sim/exec/worker.h"
 
 enum matrix_kind { MATRIX_DENSE, MATRIX_SPARSE, MATRIX_MIXED };
@@ -112,24 +113,12 @@ static void widen_factor(const struct factor *factor, vu32 *steps) {
         widen_as(*factor, factor->element, factor->flushes, steps);
 }
 
-// cbsz and abid: in each set of 2^cbsz blocks, all take the A of one.
-static unsigned lane_for_a(const struct instruction *instruction, unsigned lane) {
-    unsigned size = shapes[instruction->opcode].size;
-    unsigned block_in_set = ((1U << instruction->modifiers[MOD_CBSZ]) - 1) * size;
-    return (lane & ~block_in_set) + (unsigned)instruction->modifiers[MOD_ABID] * size;
-}
-
-static unsigned lane_for_b(const struct instruction *instruction, unsigned lane) {
-    static const uint8_t quarters[8][4] = {{0, 1, 2, 3}, {0, 1, 0, 1}, {2, 3, 2, 3}, {1, 2, 3, 0},
-                                           {0, 0, 0, 0}, {1, 1, 1, 1}, {2, 2, 2, 2}, {3, 3, 3, 3}};
-    return quarters[instruction->modifiers[MOD_BLGP]][lane / 16] * 16U + lane % 16;
-}
-
 static void move_lanes(const struct instruction *instruction, bool is_b, const vu32 *from, vu32 *to) {
     enum { TOGETHER = 4 }; // neighbours that no pattern parts
     for (size_t row = 0; row < instruction->operands[ROLE_SRC0 + is_b].dwords; row++) {
         for (unsigned lane = 0; lane < WAVE_LANES; lane += TOGETHER) {
-            unsigned source = is_b ? lane_for_b(instruction, lane) : lane_for_a(instruction, lane);
+            unsigned source = is_b ? lane_for_b(instruction, lane)
+                                   : lane_for_a(instruction, shapes[instruction->opcode].size, lane);
             memcpy((uint32_t *)to + row * WAVE_LANES + lane,
                    (const uint32_t *)from + row * WAVE_LANES + source, TOGETHER * sizeof(uint32_t));
         }

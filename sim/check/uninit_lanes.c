@@ -1,0 +1,214 @@
+// Undefined bits on their way from lane to lane, and through matrix products.
+#include "sim/check/uninit.h"
+#include "sim/exec/matrix/broadcast.h"
+#include "sim/exec/translate/translator.h"
+
+static struct shadow shadow_of(struct tracked read) {
+    return (struct shadow){(uint32_t)read.bits.undefined, read.origin};
+}
+
+static struct shadow read_role(const struct tracker *tracker, enum operand_role role, unsigned lane) {
+    return shadow_of(read_tracked(tracker, &tracker->instruction->operands[role], lane));
+}
+
+static void write_row(const struct tracker *tracker, enum operand_role role, uint64_t lanes,
+                      const struct shadow shadows[WAVE_LANES]) {
+    FOR_EACH_LANE (lane, lanes)
+        set_lane_shadow(tracker->wave, operand_row(&tracker->instruction->operands[role]), lane,
+                        shadows[lane]);
+}
+
+static void read_into_scalar(const struct tracker *tracker, struct tracked lane) {
+    const struct operand *dst = &tracker->instruction->operands[ROLE_DST];
+    struct shadow shadow = lane.bits.undefined % WAVE_LANES
+                               ? (struct shadow){UINT32_MAX, lane.origin}
+                               : read_role(tracker, ROLE_SRC0, lane.bits.value % WAVE_LANES);
+    if (dst->kind == OPERAND_SCALAR)
+        write_scalars(tracker->wave, dst->index, 1, shadow.undefined, shadow.origin);
+}
+
+static void write_lane(const struct tracker *tracker) {
+    const struct operand *operands = tracker->instruction->operands;
+    struct tracked lane = read_tracked(tracker, &operands[ROLE_SRC1], 0);
+    if (lane.bits.undefined % WAVE_LANES)
+        report_use(tracker, USE_INDEX, tracker->event->exec, lane.origin);
+    set_lane_shadow(tracker->wave, operand_row(&operands[ROLE_DST]), lane.bits.value % WAVE_LANES,
+                    read_role(tracker, ROLE_SRC0, 0));
+}
+
+static void swap_rows(const struct tracker *tracker) {
+    struct shadow first[WAVE_LANES], second[WAVE_LANES];
+    FOR_EACH_LANE (lane, tracker->event->exec) {
+        first[lane] = read_role(tracker, ROLE_DST, lane);
+        second[lane] = read_role(tracker, ROLE_SRC0, lane);
+    }
+    write_row(tracker, ROLE_DST, tracker->event->exec, second);
+    write_row(tracker, ROLE_SRC0, tracker->event->exec, first);
+}
+
+// The destination's upper lanes trade with the source's lower ones.
+static void swap_lanes(const struct tracker *tracker, unsigned distance) {
+    enum { FETCH_INACTIVE = 1, BOUND_CONTROL = 2 };
+    int32_t controls = tracker->instruction->modifiers[MOD_OP_SEL];
+    uint64_t exec = tracker->event->exec, written[2] = {0, 0};
+    struct shadow received[WAVE_LANES];
+    FOR_EACH_LANE (lane, exec) {
+        unsigned other = lane ^ distance;
+        bool is_found = exec >> other & 1 || controls & FETCH_INACTIVE;
+        received[lane] = is_found ? read_role(tracker, other & distance ? ROLE_DST : ROLE_SRC0, other)
+                                  : (struct shadow){0};
+        if (is_found || controls & BOUND_CONTROL)
+            written[(lane & distance) != 0] |= lane_bit(lane);
+    }
+    write_row(tracker, ROLE_SRC0, written[0], received);
+    write_row(tracker, ROLE_DST, written[1], received);
+}
+
+// The lane that a permute's address names, or -1 with the shadow of what that leaves undefined.
+static int addressed_lane(const struct tracker *tracker, unsigned lane, struct shadow *unknown) {
+    const struct instruction *instruction = tracker->instruction;
+    struct tracked address = read_tracked(tracker, &instruction->operands[ROLE_ADDRESS], lane);
+    if (address.bits.undefined / 4 % WAVE_LANES) {
+        *unknown = (struct shadow){UINT32_MAX, address.origin};
+        return -1;
+    }
+    return (int)((address.bits.value + (uint32_t)instruction->modifiers[MOD_OFFSET0]) / 4 % WAVE_LANES);
+}
+
+// A lane whose source is off, or that nobody sends to, gets zero.
+static void exchange(const struct tracker *tracker) {
+    const struct instruction *instruction = tracker->instruction;
+    uint64_t exec = tracker->event->exec;
+    if (!(undefined_lanes_in(tracker->wave, &tracker->event->uses->reads) & exec)) {
+        define_writes(tracker, exec);
+        return;
+    }
+    int8_t map[WAVE_LANES];
+    swizzle_lane_map(dispatch_of(tracker->event->wave)->target, (uint32_t)instruction->modifiers[MOD_OFFSET0],
+                     map);
+    struct shadow received[WAVE_LANES] = {0};
+    FOR_EACH_LANE (lane, exec) {
+        struct shadow unknown = {0};
+        int other =
+            instruction->opcode == OP_DS_SWIZZLE_B32 ? map[lane] : addressed_lane(tracker, lane, &unknown);
+        if (other < 0 && instruction->opcode == OP_DS_PERMUTE_B32) {
+            report_use(tracker, USE_ADDRESS, lane_bit(lane), unknown.origin);
+            break;
+        }
+        if (other < 0)
+            received[lane] = unknown;
+        else if (instruction->opcode == OP_DS_PERMUTE_B32)
+            received[other] = read_role(tracker, ROLE_DATA0, lane);
+        else if (exec >> other & 1)
+            received[lane] = read_role(tracker, ROLE_DATA0, (unsigned)other);
+    }
+    write_row(tracker, ROLE_DST, exec, received);
+}
+
+bool track_across_lanes(const struct tracker *tracker) {
+    uint64_t exec = tracker->event->exec;
+    switch (tracker->instruction->opcode) {
+    case OP_V_READLANE_B32:
+        read_into_scalar(tracker, read_tracked(tracker, &tracker->instruction->operands[ROLE_SRC1], 0));
+        return true;
+    case OP_V_READFIRSTLANE_B32:
+        read_into_scalar(tracker, (struct tracked){.bits.value = exec ? first_lane(exec) : 0});
+        return true;
+    case OP_V_WRITELANE_B32: write_lane(tracker); return true;
+    case OP_V_SWAP_B32: swap_rows(tracker); return true;
+    case OP_V_PERMLANE16_SWAP_B32: swap_lanes(tracker, 16); return true;
+    case OP_V_PERMLANE32_SWAP_B32: swap_lanes(tracker, 32); return true;
+    case OP_DS_SWIZZLE_B32:
+    case OP_DS_PERMUTE_B32:
+    case OP_DS_BPERMUTE_B32: exchange(tracker); return true;
+    default: return false;
+    }
+}
+
+// Lane L of A holds a part of row L % size in block L / size % blocks, and B's lanes hold columns likewise.
+static const struct matrix_shape {
+    uint8_t size, blocks;
+    bool is_dense, is_f64;
+} shapes[OP_COUNT] = {
+#define IS_DENSE true
+#define IS_SPARSE false
+#define IS_MIXED false
+#define SHAPE(opcode, kind, size, depth, blocks, a, b) [OP_##opcode] = {size, blocks, IS_##kind, false},
+#include "sim/exec/lanes/matrix_shapes.def"
+#undef SHAPE
+    [OP_V_MFMA_F64_16X16X4_F64] = {16, 1, false, true},
+    [OP_V_MFMA_F64_4X4X4_4B_F64] = {4, 4, false, true},
+};
+
+// A sparse A's indices, and the scales, fill only a part of their register.
+static struct shadow read_companion(const struct tracker *tracker, bool is_b, unsigned lane) {
+    const struct operand *operands = tracker->instruction->operands;
+    bool is_sparse = operands[ROLE_SRC3].type == TYPE_DWORDS;
+    struct shadow shadow = {0};
+    if (!is_sparse || !is_b)
+        shadow = read_role(tracker, is_sparse ? ROLE_SRC2 : ROLE_SRC3 + is_b, lane);
+    return shadow.undefined == UINT32_MAX ? shadow : (struct shadow){0};
+}
+
+// For each block's rows of A or columns of B, whether any element is undefined.
+static void read_factor(const struct tracker *tracker, bool is_b, struct shadow lines[WAVE_LANES]) {
+    const struct instruction *instruction = tracker->instruction;
+    const struct matrix_shape *shape = &shapes[instruction->opcode];
+    for (unsigned lane = 0; lane < WAVE_LANES; lane++) {
+        unsigned source = !shape->is_dense ? lane
+                          : is_b           ? lane_for_b(instruction, lane)
+                                           : lane_for_a(instruction, shape->size, lane) % WAVE_LANES;
+        struct tracked read = read_tracked(tracker, &instruction->operands[ROLE_SRC0 + is_b], source);
+        struct shadow shadow = read.bits.undefined ? (struct shadow){UINT32_MAX, read.origin}
+                                                   : read_companion(tracker, is_b, lane);
+        if (shadow.undefined)
+            lines[lane % (shape->size * shape->blocks)] = shadow;
+    }
+}
+
+struct element {
+    unsigned block, row;
+};
+
+// The element of the result in a lane's register. Its column is the lane modulo the size.
+static struct element element_at(const struct matrix_shape *shape, unsigned lane, unsigned dword) {
+    if (shape->is_f64)
+        return (struct element){lane / shape->size % shape->blocks, lane / 16 + dword / 2 * 4};
+    switch (shape->size) {
+    case 4: return (struct element){lane / 4, dword};
+    case 16: return (struct element){dword / 4, lane / 16 * 4 + dword % 4};
+    default: return (struct element){dword / 16, dword % 16 / 4 * 8 + lane / 32 * 4 + dword % 4};
+    }
+}
+
+// EXEC does not matter.
+void track_matrix(const struct tracker *tracker) {
+    const struct operand *operands = tracker->instruction->operands;
+    const struct matrix_shape *shape = &shapes[tracker->instruction->opcode];
+    if (!shape->size || !undefined_lanes_in(tracker->wave, &tracker->event->uses->reads)) {
+        define_writes(tracker, ALL_LANES);
+        return;
+    }
+    struct shadow rows[WAVE_LANES] = {0}, columns[WAVE_LANES] = {0};
+    read_factor(tracker, false, rows);
+    read_factor(tracker, true, columns);
+    const struct operand *dst = &operands[ROLE_DST];
+    const struct operand *addend = operands[ROLE_SRC3].type == TYPE_DWORDS ? dst : &operands[ROLE_SRC2];
+    for (unsigned lane = 0; lane < WAVE_LANES; lane++) {
+        struct shadow results[32] = {0};
+        for (unsigned dword = 0; dword < dst->dwords; dword++) {
+            struct element element = element_at(shape, lane, dword);
+            unsigned first = element.block * shape->size;
+            results[dword] = rows[first + element.row];
+            if (!results[dword].undefined)
+                results[dword] = columns[first + lane % shape->size];
+            for (unsigned half = 0; half <= shape->is_f64 && is_in_rows(addend); half++)
+                if (!results[dword].undefined)
+                    results[dword] = lane_shadow(tracker, operand_row(addend) + (dword ^ half), lane);
+        }
+        for (unsigned dword = 0; dword < dst->dwords; dword++)
+            set_lane_shadow(
+                tracker->wave, operand_row(dst) + dword, lane,
+                (struct shadow){results[dword].undefined ? UINT32_MAX : 0, results[dword].origin});
+    }
+}
