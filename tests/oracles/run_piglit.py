@@ -7,6 +7,7 @@ It skips tests with images or over 256 work-items to a group, and files that cla
 """
 
 import argparse
+import json
 import math
 import shlex
 import subprocess
@@ -17,6 +18,7 @@ from collections import Counter
 from pathlib import Path
 
 import numpy as np
+from findings import FindingTally, errors_in
 from opencl import compile_source, run_command
 from piglit.cases import MAX_GROUP, Case, read_cases
 from piglit.known_failures import KNOWN_FAILURES
@@ -40,6 +42,7 @@ class Runner:
     def __init__(self, target: str, flags: list[str], folder: Path):
         self.target, self.flags, self.folder = target, flags, folder
         self.uncompilable: set[Path] = set()
+        self.findings = FindingTally()
 
     def code_for(self, case: Case) -> Path | None:
         code = CACHE / self.target / f"{case.path.name}.hsaco"
@@ -57,7 +60,7 @@ class Runner:
         return code if code.exists() else None
 
     def problems(self, case: Case, code: Path, block: list[int], padding: int = 0) -> list[str]:
-        command = run_command(code, "--kernel", case.text("kernel_name"), *self.flags)
+        command = run_command(code, "--kernel", case.text("kernel_name"), "--json", *self.flags)
         for flag, sizes in (
             ("--grid", case.grid),
             ("--block", block),
@@ -74,8 +77,13 @@ class Runner:
             else:
                 command += ["--arg", f"bytes:{argument.data.tobytes().hex()}"]
         done = subprocess.run(command, capture_output=True, text=True, check=False)
-        if done.returncode:
+        report = json.loads(done.stdout or '{"status": "crash"}')
+        if report["status"] in ("error", "crash"):
             return [f"exit {done.returncode}: {' '.join(done.stderr.split())}"]
+        if "--check" in self.flags and block == case.block and not padding:
+            self.findings.add(case.title, report)
+        if done.returncode:
+            return [f"exit {done.returncode}: {error}" for error in errors_in(report)]
         outputs = [output for output in case.outputs() if not output.is_local]
         return [text for out in outputs for text in out.mismatches((self.folder / f"{out.index}.bin").read_bytes())]
 
@@ -102,6 +110,7 @@ def main() -> int:
     parser.add_argument("--target", default="gfx900")
     parser.add_argument("--every", type=int, default=1, metavar="N", help="take every Nth file")
     parser.add_argument("--flag", action="append", default=[], help="passed on to gcnsim, as in --flag=--threads=1")
+    parser.add_argument("--check", action="store_true", help="run with all checks; their errors count as failures")
     options = parser.parse_args()
     np.seterr(all="ignore")
     with tempfile.TemporaryDirectory() as scratch:
@@ -111,11 +120,13 @@ def main() -> int:
         if not files:
             print(f"piglit's tests are not in {CACHE}; --download fetches them", file=sys.stderr)
             return NO_TESTS
-        runner = Runner(options.target, options.flag, Path(scratch))
+        runner = Runner(options.target, options.flag + ["--check"] * options.check, Path(scratch))
         chosen = [file for file in files if options.pattern in file.name][:: options.every]
         tally = Counter(runner.outcome(case) for file in chosen for case in read_cases(file))
     for outcome, count in sorted(tally.items()):
         print(f"{count:5} {outcome}")
+    if options.check:
+        print(runner.findings)
     return int(bool(tally["failed"] or not tally["passed"]))
 
 
