@@ -52,7 +52,7 @@ struct run {
 struct group {
     struct entry *memo;
     struct wait limits;
-    struct lds_writes lds;
+    struct lds_history lds;
     struct wave_claims waves[];
 };
 
@@ -294,14 +294,14 @@ static void after(void *state, const struct instruction_event *event) {
 }
 
 static void pass_barrier(void *state, const struct workgroup *workgroup) {
-    lds_writes_pass_barrier(&((struct group *)state)->lds, workgroup);
+    lds_history_pass_barrier(&((struct group *)state)->lds, workgroup);
 }
 
 static bool start_group(void *context, const struct workgroup *workgroup, void **state) {
     struct run *run = context;
     struct entry *memo = memo_table(&run->memos, workgroup, sizeof *memo);
     struct group *group = memo ? malloc(sizeof *group + workgroup->wave_count * sizeof *group->waves) : NULL;
-    if (!group || !lds_writes_create(&group->lds, workgroup)) {
+    if (!group || !lds_history_create(&group->lds, workgroup)) {
         free(group);
         return false;
     }
@@ -315,7 +315,7 @@ static bool start_group(void *context, const struct workgroup *workgroup, void *
 
 static void end_group(void *state, const struct workgroup *workgroup) {
     (void)workgroup;
-    lds_writes_destroy(&((struct group *)state)->lds);
+    lds_history_destroy(&((struct group *)state)->lds);
     free(state);
 }
 

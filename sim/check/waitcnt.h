@@ -26,7 +26,9 @@ enum queue {
 };
 
 static inline enum isa_counter counter_of(enum queue queue) {
-    return queue == QUEUE_VECTOR_MEMORY ? COUNTER_VM : queue < QUEUE_COLOUR_EXPORT ? COUNTER_LGKM : COUNTER_EXPORT;
+    return queue == QUEUE_VECTOR_MEMORY  ? COUNTER_VM
+           : queue < QUEUE_COLOUR_EXPORT ? COUNTER_LGKM
+                                         : COUNTER_EXPORT;
 }
 
 static inline bool keeps_order(enum queue queue) {
@@ -99,9 +101,9 @@ struct wave_progress {
     uint64_t last_load_into_lds; // its number in QUEUE_VECTOR_MEMORY
 };
 
-// The last write to each dword of a workgroup's LDS.
-struct lds_writes {
-    struct lds_write *dwords; // NULL if there is no LDS
+// The last write and read of each dword of a workgroup's LDS.
+struct lds_history {
+    struct lds_dword *dwords; // NULL if there is no LDS
     size_t count;
     bool is_cleared;
     bool crossed_barrier; // some were still on their way at the last barrier
@@ -109,11 +111,12 @@ struct lds_writes {
 };
 
 // Returns false without memory.
-bool lds_writes_create(struct lds_writes *writes, const struct workgroup *group);
-void lds_writes_destroy(struct lds_writes *writes);
-void lds_writes_pass_barrier(struct lds_writes *writes, const struct workgroup *group);
+bool lds_history_create(struct lds_history *history, const struct workgroup *group);
+void lds_history_destroy(struct lds_history *history);
+void lds_history_pass_barrier(struct lds_history *history, const struct workgroup *group);
 
-// Checks the instruction's LDS accesses, and records its writes, which the ticket stands for.
-void follow_lds_accesses(struct lds_writes *writes, const struct instruction_event *event, struct ticket ticket);
+// Checks the instruction's LDS accesses, and records them under its ticket.
+void follow_lds_accesses(struct lds_history *history, const struct instruction_event *event,
+                         struct ticket ticket);
 
 #endif

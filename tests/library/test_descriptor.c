@@ -6,12 +6,14 @@
 #define AGPRS_FROM(first) ".amdhsa_accum_offset " #first ";"
 #define BLOCK(directives) ".amdhsa_kernel k;" directives ".end_amdhsa_kernel;"
 // What the assembler would refuse to write.
-#define RAW(kernarg_size, rsrc3, rsrc1, rsrc2, flags) \
-    "k.kd: .long 0, 0, " #kernarg_size ", 0; .quad k - k.kd; .long 0, 0, 0, 0, 0, " #rsrc3 ", " #rsrc1 ", " #rsrc2 ", " #flags ", 0;"
-#define METADATA(lds, scratch, sgprs, vgprs, kernarg)                                                            \
-    ".amdgpu_metadata;amdhsa.version: [1, 2];amdhsa.kernels:;- {.name: k, .symbol: k.kd, .wavefront_size: 64,"   \
-    " .max_flat_workgroup_size: 64, .kernarg_segment_align: 8, .group_segment_fixed_size: " #lds                 \
-    ", .private_segment_fixed_size: " #scratch ", .sgpr_count: " #sgprs ", .vgpr_count: " #vgprs                 \
+#define RAW(rsrc3, rsrc1, rsrc2, flags)                                                                   \
+    ".text; .p2align 6; k.kd: .long 0, 0, 0, 0; .quad k - k.kd; .long 0, 0, 0, 0, 0, " #rsrc3 ", " #rsrc1 \
+    ", " #rsrc2 ", " #flags ", 0;"
+#define METADATA(lds, scratch, sgprs, vgprs, kernarg)                                                       \
+    ".amdgpu_metadata;amdhsa.version: [1, 2];amdhsa.kernels:;- {.name: k, .symbol: k.kd, .wavefront_size: " \
+    "64,"                                                                                                   \
+    " .max_flat_workgroup_size: 64, .kernarg_segment_align: 8, .group_segment_fixed_size: " #lds            \
+    ", .private_segment_fixed_size: " #scratch ", .sgpr_count: " #sgprs ", .vgpr_count: " #vgprs            \
     ", .kernarg_segment_size: " #kernarg "};.end_amdgpu_metadata"
 
 struct descriptor_case {
@@ -24,11 +26,13 @@ static const struct descriptor_case errors[] = {
     {"gfx900", "v_mov_b32 v8, 0", BLOCK(REGISTERS(8, 5)), "v8 is beyond the 8 VGPRs"},
     {"gfx900", "v_rcp_f64 v[0:1], v[7:8]", BLOCK(REGISTERS(8, 5)), "v8 is beyond the 8 VGPRs"},
     {"gfx900", "s_branch end; v_mov_b32 v8, 0; end:", BLOCK(REGISTERS(8, 5)), NULL},
-    {"gfx900", "s_set_gpr_idx_on 40, gpr_idx(SRC0); v_mov_b32 v0, v1; s_set_gpr_idx_off", BLOCK(REGISTERS(8, 5)), NULL},
+    {"gfx900", "s_set_gpr_idx_on 40, gpr_idx(SRC0); v_mov_b32 v0, v1; s_set_gpr_idx_off",
+     BLOCK(REGISTERS(8, 5)), NULL},
     {"gfx908", "v_accvgpr_write_b32 a7, 0", BLOCK(REGISTERS(8, 8)), NULL},
     {"gfx908", "v_accvgpr_write_b32 a8, 0", BLOCK(REGISTERS(8, 8)), "a8 is beyond the 8 AGPRs"},
     {"gfx942", "v_accvgpr_write_b32 a11, v3", BLOCK(REGISTERS(8, 16) AGPRS_FROM(4)), NULL},
-    {"gfx942", "v_accvgpr_write_b32 a12, v3", BLOCK(REGISTERS(8, 16) AGPRS_FROM(4)), "a12 is beyond the 12 AGPRs"},
+    {"gfx942", "v_accvgpr_write_b32 a12, v3", BLOCK(REGISTERS(8, 16) AGPRS_FROM(4)),
+     "a12 is beyond the 12 AGPRs"},
     {"gfx942", "v_mov_b32 v4, 0", BLOCK(REGISTERS(8, 16) AGPRS_FROM(4)), "raise .amdhsa_accum_offset"},
 
     {"gfx700", "s_mov_b32 s7, 0", BLOCK(REGISTERS(8, 4) UNRESERVED), NULL},
@@ -36,7 +40,8 @@ static const struct descriptor_case errors[] = {
     {"gfx900:xnack-", "s_mov_b32 s15, 0", BLOCK(REGISTERS(8, 4) UNRESERVED), NULL}, // they come in sixteens
     {"gfx900", "s_mov_b32 s16, 0; s_mov_b64 vcc, 0", BLOCK(REGISTERS(8, 4)), "s16 is beyond the 16 SGPRs"},
     {"gfx803", "s_mov_b32 s13, 0; s_mov_b64 vcc, 0", BLOCK(REGISTERS(16, 4) UNRESERVED), NULL},
-    {"gfx803", "s_mov_b32 s14, 0; v_cmp_eq_u32 vcc, 0, v0", BLOCK(REGISTERS(16, 4) UNRESERVED), "s14 and VCC"},
+    {"gfx803", "s_mov_b32 s14, 0; v_cmp_eq_u32 vcc, 0, v0", BLOCK(REGISTERS(16, 4) UNRESERVED),
+     "s14 and VCC"},
     {"gfx803", "s_mov_b64 vcc, 0; s_mov_b32 s14, 0", BLOCK(REGISTERS(16, 4) UNRESERVED), "s14 and VCC"},
     {"gfx803", "s_mov_b32 s15, 0; s_mov_b64 vcc, 0", BLOCK(REGISTERS(16, 4)), NULL},
     {"gfx803", "s_mov_b32 flat_scratch_lo, s9", BLOCK(REGISTERS(16, 4) UNRESERVED), NULL},
@@ -47,14 +52,14 @@ static const struct descriptor_case errors[] = {
     {"gfx900:xnack+", "s_mov_b32 s12, 0", BLOCK(REGISTERS(8, 4)), "s12 and XNACK_MASK"},
     {"gfx600", "s_mov_b32 s103, 0", BLOCK(REGISTERS(90, 4)), "s103 is beyond the 96"},
 
-    {"gfx900", "", RAW(0, 0, 0, 0x4, 0x8), NULL},
-    {"gfx900", "", RAW(0, 0, 0, 0x2, 0x8), "USER_SGPR is 1"},
-    {"gfx803", "", RAW(0, 0, 0, 0x90, 0), "9 SGPRs loaded but allocates 8"},
-    {"gfx900", "", RAW(0, 0, 0, 0x1800, 0), "workitem_id is 3"},
-    {"gfx900", "", RAW(0, 0, 0, 0, 0x400), "32 lanes"},
-    {"gfx90a", "", RAW(0, 1, 0, 0, 0), NULL},
-    {"gfx90a", "", RAW(0, 2, 0, 0, 0), "accum_offset is 12"},
-    {"gfx900", "", RAW(0, 0, 0, 0x2, 0x10000), "preloads arguments, which gfx900 cannot"},
+    {"gfx900", "", RAW(0, 0, 0x4, 0x8), NULL},
+    {"gfx900", "", RAW(0, 0, 0x2, 0x8), "USER_SGPR is 1"},
+    {"gfx803", "", RAW(0, 0, 0x90, 0), "9 SGPRs loaded but allocates 8"},
+    {"gfx900", "", RAW(0, 0, 0x1800, 0), "workitem_id is 3"},
+    {"gfx900", "", RAW(0, 0, 0, 0x400), "32 lanes"},
+    {"gfx90a", "", RAW(1, 0, 0, 0), NULL},
+    {"gfx90a", "", RAW(2, 0, 0, 0), "accum_offset is 12"},
+    {"gfx900", "", RAW(0, 0, 0x2, 0x10000), "preloads arguments, which gfx900 cannot"},
 };
 
 #define SMALL BLOCK(REGISTERS(8, 4) ".amdhsa_group_segment_fixed_size 256;")
@@ -68,11 +73,11 @@ static const struct descriptor_case warnings[] = {
     {"gfx900", "", BLOCK(REGISTERS(8, 4) ".amdhsa_private_segment_fixed_size 4;"), "does not enable it"},
 };
 
-static struct checked_run run_case(const char *checks, const struct descriptor_case *test, const char *before_entry,
-                                   uint32_t block) {
+static struct checked_run run_case(const char *checks, const struct descriptor_case *test,
+                                   const char *before_entry, uint32_t block) {
     char text[MAX_CODE];
-    snprintf(text, sizeof text, ".text; .p2align 8; %s; k: %s; s_endpgm; .rodata; .p2align 6; %s", before_entry,
-             test->code, test->descriptor);
+    snprintf(text, sizeof text, ".text; .p2align 8; %s; k: %s; s_endpgm; .rodata; .p2align 6; %s",
+             before_entry, test->code, test->descriptor);
     return run_kernel(checks, test->target, text, block, 3);
 }
 

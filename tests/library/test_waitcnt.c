@@ -98,13 +98,14 @@ static const struct wait_case cases[] = {
     {CDNA3_UP, "s_mov_b32 m0, 0; s_nop 0; global_load_lds_dword v[0:1], off;", LDS_READ("v8"), "vmcnt(0)"},
 
     // Across a call.
-    {GFX9, "s_branch main; callee:;" LOAD("v8") "s_setpc_b64 s[30:31]; main: s_call_b64 s[30:31], callee;", USE_V8,
-     "vmcnt(0)"},
+    {GFX9, "s_branch main; callee:;" LOAD("v8") "s_setpc_b64 s[30:31]; main: s_call_b64 s[30:31], callee;",
+     USE_V8, "vmcnt(0)"},
 };
 
 static struct checked_run run_with_wait(const char *target, const struct wait_case *test, const char *wait) {
     char code[MAX_CODE];
-    snprintf(code, sizeof code, "%s %s %s; %s", test->before, wait ? "s_waitcnt" : "", wait ? wait : "", test->use);
+    snprintf(code, sizeof code, "%s %s %s; %s", test->before, wait ? "s_waitcnt" : "", wait ? wait : "",
+             test->use);
     return run_wave("waitcnt", target, code);
 }
 
@@ -128,11 +129,12 @@ static void check_case(const char *target, const struct wait_case *test) {
 static void each_case_needs_exactly_its_wait(void **state) {
     (void)state;
     for (size_t i = 0; i < LENGTH(cases); i++)
-        FOR_EACH_TARGET(target, cases[i].targets)
+        FOR_EACH_TARGET (target, cases[i].targets)
             check_case(target, &cases[i]);
 }
 
-static void check_later_loads(const char *target, const char *load, const char *later, int count, const char *wait) {
+static void check_later_loads(const char *target, const char *load, const char *later, int count,
+                              const char *wait) {
     char before[MAX_CODE];
     int length = snprintf(before, sizeof before, "%s", load);
     while (count--)
@@ -159,7 +161,8 @@ static void the_finding_names_the_load_and_the_lanes(void **state) {
         run_wave("waitcnt", "gfx900", "f:;" HIGH_LANES LOAD("v8") "s_mov_b64 exec, -1;" USE_V8 ";" USE_V8);
     assert_int_equal(run.count, 1);
     assert_string_equal(run.findings[0].check, "waitcnt");
-    assert_non_null(strstr(run.findings[0].message, "v8 is read while 'buffer_load_dword v8, off, s[0:3], 0' at "));
+    assert_non_null(
+        strstr(run.findings[0].message, "v8 is read while 'buffer_load_dword v8, off, s[0:3], 0' at "));
     assert_non_null(strstr(run.findings[0].message, "0x4"));
     assert_int_equal(run.findings[0].lanes, 0xffffffff00000000);
     assert_int_equal(run.findings[0].step, 4);
@@ -179,7 +182,8 @@ static struct checked_run run_exchange(const char *target, const char *code, uin
 static void a_barrier_publishes_only_finished_writes(void **state) {
     (void)state;
     // The resource is empty, so this loads zeros.
-#define OWN_TO_LDS "v_readfirstlane_b32 s4, v0; s_mov_b32 m0, s4; buffer_load_dword off, s[0:3], 0 lds; s_mov_b32 m0, -1;"
+#define OWN_TO_LDS \
+    "v_readfirstlane_b32 s4, v0; s_mov_b32 m0, s4; buffer_load_dword off, s[0:3], 0 lds; s_mov_b32 m0, -1;"
     static const struct {
         const char *code, *wait;
     } exchanges[] = {
@@ -191,13 +195,15 @@ static void a_barrier_publishes_only_finished_writes(void **state) {
         {"ds_write_b8 v0, v0; s_barrier; ds_read_u8 v2, v1 offset:1", NULL},
         {"ds_write_b32 v0, v0; s_barrier; s_waitcnt lgkmcnt(0); s_barrier; ds_read_b32 v2, v1", NULL},
         {"ds_add_u32 v0, v0; s_barrier; ds_add_u32 v1, v0", NULL},
+        {"ds_read_b32 v2, v1; s_barrier; ds_write_b32 v0, v0", "lgkmcnt(0)"},
+        {"ds_read_b32 v2, v1; s_barrier; ds_read_b32 v3, v0", NULL},
         {"ds_add_u32 v0, v0; s_barrier; ds_read_b32 v2, v1", "lgkmcnt(0)"},
         {OWN_TO_LDS "s_waitcnt lgkmcnt(0); s_barrier; ds_read_b32 v2, v1", "vmcnt(0)"},
         {OWN_TO_LDS "s_waitcnt vmcnt(0); s_barrier; ds_read_b32 v2, v1", NULL},
         {OWN_TO_LDS "s_barrier; ds_read_b32 v2, v1 offset:512", NULL},
     };
     for (size_t i = 0; i < LENGTH(exchanges); i++) {
-        FOR_EACH_TARGET(target, "600 803 900 942") {
+        FOR_EACH_TARGET (target, "600 803 900 942") {
             struct checked_run run = run_exchange(target, exchanges[i].code, 1);
             if (!exchanges[i].wait) {
                 assert_clean(&run, target, exchanges[i].code);
