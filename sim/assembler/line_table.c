@@ -87,7 +87,7 @@ static void put_unit(struct writer out, const struct section *abbreviations, con
     put_reference(out, code, 0, 8);
     put_number(out, code->content.size, 4);
     put_text(out, options->file_name);
-    put_text(out, options->directory ? options->directory : "");
+    put_text(out, options->directory ? options->directory : ".");
     put_number(out, DW_LANG_Mips_Assembler, 2);
     end_length(out, unit);
 }

@@ -189,25 +189,26 @@ const struct command test_command = {
     .summary = "run test files",
     .usage = "PATH... [options]",
     .options = options,
-    .details = "A PATH is a test file, or a folder with *.test.yaml files anywhere below it. Each case is one test\n"
-               "for each of its targets. --target keeps the tests for one, and sets it for cases that name none.\n"
-               "\n"
-               "A test file:\n"
-               "  target: [gfx803, gfx900]\n"
-               "  asm: |\n"
-               "    v_add_f32 v2, v0, v1\n"
-               "  cases:\n"
-               "    - name: adds in each lane\n"
-               "      given: {v0: [1.0, 2.0], v1: 0.5}\n"
-               "      expect: {v2: [1.5, 2.5]}\n"
-               "\n"
-               "Exit status: 0 all passed; 1 a test failed; 2 bad usage, a bad test file or no tests;\n"
-               "3 a test needs what gcnsim cannot execute.\n"
-               "\n"
-               "Examples:\n"
-               "  gcnsim test kernels\n"
-               "  gcnsim test add.test.yaml --filter lane --target gfx900 --check\n"
-               "  gcnsim test tests --shard 2/4 --junit results.xml\n",
+    .details =
+        "A PATH is a test file, or a folder with *.test.yaml files anywhere below it. Each case is one test\n"
+        "for each of its targets. --target keeps the tests for one, and sets it for cases that name none.\n"
+        "\n"
+        "A test file:\n"
+        "  target: [gfx803, gfx900]\n"
+        "  asm: |\n"
+        "    v_add_f32 v2, v0, v1\n"
+        "  cases:\n"
+        "    - name: adds in each lane\n"
+        "      given: {v0: [1.0, 2.0], v1: 0.5}\n"
+        "      expect: {v2: [1.5, 2.5]}\n"
+        "\n"
+        "Exit status: 0 all passed; 1 a test failed; 2 bad usage, a bad test file or no tests;\n"
+        "3 a test needs what gcnsim cannot execute.\n"
+        "\n"
+        "Examples:\n"
+        "  gcnsim test kernels\n"
+        "  gcnsim test add.test.yaml --filter lane --target gfx900 --check\n"
+        "  gcnsim test tests --shard 2/4 --junit results.xml\n",
     .takes_many_files = true,
     .execute = execute,
 };

@@ -6,10 +6,12 @@ add_library(gcnsim_tools_test STATIC
   code_store.c
   compare.c
   discover.c
+  flags.c
   judge.c
   junit.c
   kernel_case.c
   memory.c
+  mismatch.c
   origin.c
   pattern.c
   report.c

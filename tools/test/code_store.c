@@ -2,11 +2,12 @@
 
 #include "common/compile.h"
 #include "common/failure.h"
-#include "common/toolchain.h"
+#include "test/flags.h"
 
 #include <gcnsim/assembler.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 struct stored_code {
     pthread_mutex_t lock; // held while it is made
@@ -28,71 +29,6 @@ const struct node *code_node(const struct test_case *test, bool *is_inline) {
     const struct node *level = is_own ? test->node : test->defaults;
     *is_inline = lookup(level, "asm") != NULL;
     return lookup(level, *is_inline ? "asm" : "file");
-}
-
-// A test file may come from anyone, and some of clang's options load plug-ins or write files.
-static bool is_harmless(const char *flag) {
-    static const char *const allowed[] = {"-D", "-U", "-I", "-O",   "-W",   "-w",
-                                          "-g", "-m", "-f", "-cl-", "-std="};
-    static const char *const barred[] = {"-Wl,",  "-Wa,",  "-Wp,",     "-mllvm",  "-mmlir",  "-module",
-                                         "-gen-", "-gcc-", "-fuse-ld", "-fsave-", "-ftime-", "-working"};
-    bool is_allowed = false;
-    for (size_t i = 0; i < sizeof allowed / sizeof *allowed; i++)
-        is_allowed |= !strncmp(flag, allowed[i], strlen(allowed[i]));
-    for (size_t i = 0; i < sizeof barred / sizeof *barred; i++)
-        is_allowed &= strncmp(flag, barred[i], strlen(barred[i])) != 0;
-    // Those -f options that name a file do so after an equals sign.
-    if (flag[1] == 'f' && strchr(flag, '='))
-        return !strncmp(flag, "-ffp-", strlen("-ffp-")) ||
-               !strncmp(flag, "-fdenormal-", strlen("-fdenormal-"));
-    return is_allowed && !(flag[1] == 'f' && strstr(flag, "plugin"));
-}
-
-static gcnsim_status add_flag(struct words *flags, const struct node *node, const char *flag,
-                              gcnsim_error *error) {
-    if (*flag != '-' || !is_harmless(flag))
-        return refuse_at(
-            node, error,
-            "a test file cannot give the compiler '%s'; 'flags' takes -D, -U, -I, -O, -W, -g, -m, "
-            "-f and -cl- options that load and write no file",
-            flag);
-    char *folder = strncmp(flag, "-I", 2) ? NULL : path_beside(node, flag + 2);
-    add_word(flags, "%s%s", folder ? "-I" : flag, folder ? folder : "");
-    free(folder);
-    return GCNSIM_OK;
-}
-
-// -D, -U and -I may stand apart from their value. `waiting` holds such an option until that comes.
-static gcnsim_status add_flag_word(struct words *flags, const struct node *node, const char *word, int length,
-                                   char waiting[3], gcnsim_error *error) {
-    if (!*waiting && length == 2 && *word == '-' && strchr("DUI", word[1])) {
-        memcpy(waiting, word, 2);
-        return GCNSIM_OK;
-    }
-    char *flag;
-    if (asprintf(&flag, "%s%.*s", waiting, length, word) < 0)
-        return refuse_no_memory(error);
-    *waiting = '\0';
-    gcnsim_status status = add_flag(flags, node, flag, error);
-    free(flag);
-    return status;
-}
-
-// Text is split at blanks. An item of a list is one word, unless it starts as "-D NAME" does.
-static gcnsim_status read_flags(const struct node *node, struct words *flags, gcnsim_error *error) {
-    char waiting[3] = "";
-    for (size_t i = 0; i < item_count(node); i++) {
-        const struct node *item = item_at(node, i);
-        TRY(need_text(item, "a flag", error));
-        for (const char *word = item->text; *(word += strspn(word, " \t\n"));) {
-            size_t length = strcspn(word, " \t\n");
-            if (node->kind == NODE_LIST && (length != 2 || *waiting))
-                length = strlen(word);
-            TRY(add_flag_word(flags, item, word, (int)length, waiting, error));
-            word += length;
-        }
-    }
-    return *waiting ? refuse_at(node, error, "%s needs a value", waiting) : GCNSIM_OK;
 }
 
 static void keep_first_error(const gcnsim_diagnostic *diagnostic, void *context) {
@@ -124,8 +60,10 @@ static gcnsim_status assemble_inline(const struct request *request, gcnsim_code_
                                      gcnsim_error *error) {
     const struct node *node = request->node;
     gcnsim_error first = {""};
+    char folder[PATH_MAX];
     gcnsim_assembly_options options = {.target = request->options.target,
                                        .file_name = node->path,
+                                       .directory = getcwd(folder, sizeof folder),
                                        .report = keep_first_error,
                                        .context = &first,
                                        .lines_before = node->line - 1};

@@ -21,7 +21,8 @@ struct code_store {
 // The node that gives the case its code. `is_inline` tells 'asm' from 'file'.
 const struct node *code_node(const struct test_case *test, bool *is_inline);
 
-// `target` may be NULL. The object lasts as long as the store, which must not outlast the test file's use.
+// `target` may be NULL. The object lasts as long as the store. No test file may be freed while the store
+// is in use.
 gcnsim_status find_code(struct code_store *store, const struct test_case *test, const char *target,
                         const gcnsim_code_object **object, gcnsim_error *error);
 void free_code_store(struct code_store *store);

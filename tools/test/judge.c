@@ -148,15 +148,15 @@ static gcnsim_status match_status(struct ending *ending, gcnsim_error *error) {
 static gcnsim_status report_finding(struct ending *ending, const gcnsim_finding *finding,
                                     gcnsim_error *error) {
     struct test_run *run = ending->run;
+    const struct node *node = run->launch_node ? run->launch_node : run->test->node;
     char **destination = &run->result.warnings;
     if (finding->severity == GCNSIM_SEVERITY_ERROR) {
         bool is_stop = was_stopped(ending->status) &&
                        finding == &ending->report->findings[ending->report->finding_count - 1];
         struct failure *failure =
-            is_stop
-                ? add_failure(&run->result, run->test->node, "the run stopped with the status '%s'",
-                              gcnsim_status_name(ending->status))
-                : add_failure(&run->result, run->test->node, "the check '%s' found an error", finding->check);
+            is_stop ? add_failure(&run->result, node, "the run stopped with the status '%s'",
+                                  gcnsim_status_name(ending->status))
+                    : add_failure(&run->result, node, "the check '%s' found an error", finding->check);
         if (!failure)
             return refuse_no_memory(error);
         if (is_stop)

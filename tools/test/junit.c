@@ -49,10 +49,14 @@ static gcnsim_status print_body(FILE *stream, const struct suite_entry *entry, c
                                 gcnsim_error *error) {
     const struct test_result *result = &entry->run.result;
     enum verdict verdict = verdict_of(result);
-    const char *element = verdict == VERDICT_PASSED ? "system-out" : verdict == VERDICT_FAILED ? "failure" : "error";
+    const char *element = verdict == VERDICT_PASSED   ? "system-out"
+                          : verdict == VERDICT_FAILED ? "failure"
+                                                      : "error";
     fprintf(stream, "      <%s", element);
     if (verdict != VERDICT_PASSED) {
-        const char *message = result->message ? result->message : result->failure_count ? result->failures->message : "";
+        const char *message = result->message         ? result->message
+                              : result->failure_count ? result->failures->message
+                                                      : "";
         TRY(print_attribute(stream, "message", message, "", error));
         fprintf(stream, " type=\"%s\"", gcnsim_status_name(result->status));
     }
@@ -73,7 +77,8 @@ static gcnsim_status print_test(FILE *stream, const struct suite_entry *entry, c
     const struct test_run *run = &entry->run;
     fputs("    <testcase", stream);
     TRY(print_attribute(stream, "classname", entry->path, "", error));
-    TRY(print_attribute(stream, "name", run->test ? run->test->name : entry->path, run->result.target, error));
+    TRY(print_attribute(stream, "name", run->test ? run->test->name : entry->path, run->result.target,
+                        error));
     TRY(print_attribute(stream, "file", entry->path, "", error));
     if (run->test)
         fprintf(stream, " line=\"%u\"", run->test->node->line);

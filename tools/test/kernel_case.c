@@ -119,6 +119,10 @@ static gcnsim_status give(struct launch *launch, const char *name, const struct 
     if (length < 0)
         return refuse_no_memory(error);
     gcnsim_status status = give_argument(&launch->arguments, text, error);
+    const char *value = strchr(text, '=') ? strchr(text, '=') + 1 : text;
+    if (status == GCNSIM_ERROR && launch->run->block_count && !strchr(value, ':') &&
+        strstr(error->message, "unknown SPEC"))
+        refuse_unknown_name(launch->run, value, error);
     free(text);
     return blame(node, status, error);
 }
@@ -277,6 +281,7 @@ static gcnsim_status run_kernel_case(struct test_run *run, gcnsim_error *error) 
     TRY(open_code(run, error));
     for (size_t i = 0, count = item_count(launches); i < count && run->result.status == GCNSIM_OK; i++) {
         struct launch launch = {.run = run, .node = item_at(launches, i)};
+        run->launch_node = launch.node;
         const struct node *expect = lookup(launch.node, "expect");
         if (!expect && i + 1 == count)
             expect = lookup(run->test->node, "expect");

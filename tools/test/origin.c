@@ -59,8 +59,11 @@ static void watch_step(const gcnsim_step *step, void *context) {
         if (was_masked && writer->position.step && !writer->was_masked)
             continue;
         const uint32_t *group = step->workgroup;
-        writer->position = (struct position){watch->rerun->launch, {group[0], group[1], group[2]},
-                                             step->wave_index, step->number, store ? store->lane : site->lane};
+        writer->position = (struct position){watch->rerun->launch,
+                                             {group[0], group[1], group[2]},
+                                             step->wave_index,
+                                             step->number,
+                                             store ? store->lane : site->lane};
         writer->pc = step->pc;
         writer->was_masked = was_masked;
         snprintf(writer->text, sizeof writer->text, "%s", step->text);
@@ -70,22 +73,23 @@ static void watch_step(const gcnsim_step *step, void *context) {
 static void describe(FILE *stream, const struct test_run *run, const struct failure *failure,
                      const struct writer *writer) {
     const struct position *at = &writer->position;
-    print_safely(stream, "%s", json_string_value(json_object_get(json_array_get(failure->values, 0), "at")));
+    print_safely(stream, "%s", failure->site_name);
     if (!at->step) {
-        fputs(" was never written\n", stream);
+        fputs(" was not written by any instruction\n", stream);
         return;
     }
-    fputs(writer->was_masked ? " was never written; EXEC left it out" : " was last written", stream);
+    fputs(writer->was_masked ? " was not written; EXEC left it out" : " was last written", stream);
     gcnsim_location location = gcnsim_locate(run->object, writer->pc);
     if (location.file && location.line)
         print_safely(stream, " at %s:%u", as_user_named(location.file), location.line);
-    print_safely(stream, "\n  %s\n", writer->text);
+    fputc('\n', stream);
+    print_safely(stream, "  %s\n", writer->text);
     fputs("  ", stream);
     if (run->launch > 1)
         fprintf(stream, "launch %u, ", at->launch + 1);
     if (run->test->kind != &wave_case)
-        fprintf(stream, "workgroup (%u,%u,%u), wave %u, ", at->workgroup[0], at->workgroup[1], at->workgroup[2],
-                at->wave);
+        fprintf(stream, "workgroup (%u,%u,%u), wave %u, ", at->workgroup[0], at->workgroup[1],
+                at->workgroup[2], at->wave);
     if (failure->site.kind != SITE_REGISTER)
         fprintf(stream, "lane %u, ", at->lane);
     fprintf(stream, "step %" PRIu64 "\n", at->step);
@@ -99,7 +103,8 @@ static bool fails_alike(const struct test_result *one, const struct test_result 
 
 void find_origins(struct test_run *run) {
     struct test_result *result = &run->result;
-    struct test_run rerun = {.test = run->test, .target = run->target, .options = run->options, .code = run->code};
+    struct test_run rerun = {
+        .test = run->test, .target = run->target, .options = run->options, .code = run->code};
     struct watch watch = {.rerun = &rerun, .failures = result->failures};
     for (size_t i = 0; i < result->failure_count && i < MOST_SITES; i++)
         if (result->failures[i].site.kind != SITE_NONE)
@@ -109,13 +114,14 @@ void find_origins(struct test_run *run) {
     if (!watch.count || result->wave_instructions > MOST_INSTRUCTIONS ||
         gcnsim_simulator_create(&simulator, &error) != GCNSIM_OK)
         return;
-    if (gcnsim_observe(simulator, &(gcnsim_observer){.after = watch_step, .context = &watch}, &error) == GCNSIM_OK)
+    if (gcnsim_observe(simulator, &(gcnsim_observer){.after = watch_step, .context = &watch}, &error) ==
+        GCNSIM_OK)
         run_case(&rerun, simulator);
     for (size_t i = 0; i < watch.count; i++) {
         struct failure *failure = &result->failures[i];
         struct text_stream text;
-        if (failure->site.kind == SITE_NONE || !fails_alike(result, &rerun.result, i) ||
-            open_text(&text, &error) != GCNSIM_OK)
+        if (failure->site.kind == SITE_NONE || !failure->site_name ||
+            !fails_alike(result, &rerun.result, i) || open_text(&text, &error) != GCNSIM_OK)
             continue;
         failure->position = watch.writers[i].position;
         describe(text.stream, run, failure, &watch.writers[i]);

@@ -16,7 +16,12 @@ struct builder {
     struct pattern *pattern;
     const struct shape *shape;
     gcnsim_error *error;
+    size_t key; // which entry of a mapping is being read
 };
+
+bool holds_floats(const struct piece *piece) {
+    return type_is_float(piece->type) && !piece->is_bits;
+}
 
 const char *unit_of(const struct shape *shape) {
     static const char *const units[] = {"value", "lane", "element", "offset"};
@@ -39,6 +44,7 @@ static gcnsim_status add_piece(struct builder *builder, struct piece piece) {
             return refuse_no_memory(builder->error);
         pattern->pieces = pieces;
     }
+    piece.key = builder->key;
     pattern->pieces[pattern->count++] = piece;
     return GCNSIM_OK;
 }
@@ -46,15 +52,16 @@ static gcnsim_status add_piece(struct builder *builder, struct piece piece) {
 static gcnsim_status add_value(struct builder *builder, const struct node *node, struct value value,
                                size_t offset, size_t count) {
     size_t stride = builder->shape->layout == LAYOUT_BYTES ? type_size(value.type) : builder->shape->width;
-    return add_piece(builder,
-                     (struct piece){offset, stride, count, value.type, value.is_bits, NULL, value.bits, node});
+    return add_piece(
+        builder, (struct piece){offset, stride, count, value.type, value.is_bits, NULL, value.bits, node, 0});
 }
 
 static gcnsim_status refuse_size(const struct builder *builder, const struct node *node, size_t size) {
     const struct shape *shape = builder->shape;
     return refuse_at(node, builder->error, "each %s of %s has %zu bits, but this has %zu%s", unit_of(shape),
                      shape->name, 8 * shape->width, 8 * size,
-                     shape->layout == LAYOUT_ELEMENTS ? "; give 'type' to read the buffer in another way" : "");
+                     shape->layout == LAYOUT_ELEMENTS ? "; give 'type' to read the buffer in another way"
+                                                      : "");
 }
 
 static gcnsim_status add_parts(struct builder *builder, const struct node *list, size_t first, size_t count) {
@@ -70,8 +77,8 @@ static gcnsim_status add_parts(struct builder *builder, const struct node *list,
     return size == shape->width ? GCNSIM_OK : refuse_size(builder, list, size);
 }
 
-// A pair of registers is one 64-bit value. In a longer range one value stands for each register, or each pair.
-// In a single register, a narrow value is its low bits.
+// A pair of registers is one 64-bit value. In a longer range one value stands for each register, or each
+// pair. In a single register, a narrow value is its low bits.
 static gcnsim_status add_cells(struct builder *builder, const struct node *node, size_t first, size_t count) {
     const struct shape *shape = builder->shape;
     if (node->kind == NODE_LIST)
@@ -147,7 +154,8 @@ static gcnsim_status add_spec(struct builder *builder, const struct node *node, 
 }
 
 // Lists in lists, such as the rows of a matrix, follow each other. Moves `offset` past what it adds.
-static gcnsim_status add_run(struct builder *builder, const struct node *node, size_t *offset, unsigned depth) {
+static gcnsim_status add_run(struct builder *builder, const struct node *node, size_t *offset,
+                             unsigned depth) {
     enum { MOST_DEPTH = 8 };
     const struct shape *shape = builder->shape;
     if (node->kind == NODE_LIST && depth < MOST_DEPTH) {
@@ -158,7 +166,8 @@ static gcnsim_status add_run(struct builder *builder, const struct node *node, s
     }
     struct value value;
     bool is_packed = shape->layout == LAYOUT_BYTES;
-    TRY(read_value(builder->run, node, shape->type, is_packed ? DWORD : shape->width, &value, builder->error));
+    TRY(read_value(builder->run, node, shape->type, is_packed ? DWORD : shape->width, &value,
+                   builder->error));
     if (!is_packed && type_size(value.type) != shape->width)
         return refuse_size(builder, node, type_size(value.type));
     TRY(add_value(builder, node, value, *offset, 1));
@@ -173,9 +182,8 @@ static gcnsim_status add_from(struct builder *builder, const struct node *node, 
 
 static gcnsim_status add_entry(struct builder *builder, const struct node *key, const struct node *value) {
     const struct shape *shape = builder->shape;
-    size_t first = 0, count = shape->count;
-    if (!is_word(key, "all"))
-        TRY(read_span(key, unit_of(shape), shape->count, &first, &count, builder->error));
+    size_t first, count;
+    TRY(read_span(key, unit_of(shape), shape->count, &first, &count, builder->error));
     bool is_many = value->kind == NODE_LIST || is_data_spec(value);
     if (shape->layout == LAYOUT_LANES || (shape->layout == LAYOUT_ELEMENTS && !is_many))
         return add_cells(builder, value, first, count);
@@ -192,15 +200,74 @@ static gcnsim_status add_entry(struct builder *builder, const struct node *key, 
     return GCNSIM_OK;
 }
 
+static int by_offset(const void *one, const void *other) {
+    size_t first = ((const struct piece *)one)->offset, second = ((const struct piece *)other)->offset;
+    return (first > second) - (first < second);
+}
+
+static size_t end_cell(const struct piece *piece, size_t width) {
+    return (piece->offset + (piece->count - 1) * piece->stride + type_size(piece->type) - 1) / width + 1;
+}
+
+static void sort_pieces(struct pattern *pattern) {
+    if (pattern->count)
+        qsort(pattern->pieces, pattern->count, sizeof *pattern->pieces, by_offset);
+}
+
+// Gives a value to the cells that no piece has yet. The pieces are in order, before and after.
+static gcnsim_status add_rest(struct builder *builder, const struct node *value) {
+    const struct shape *shape = builder->shape;
+    struct pattern *pattern = builder->pattern;
+    if (shape->layout == LAYOUT_BYTES)
+        return refuse_at(value, builder->error, "%s goes by offsets, and has no 'all'", shape->name);
+    size_t next = 0;
+    for (size_t i = 0, count = pattern->count; i <= count; i++) {
+        size_t first = i < count ? pattern->pieces[i].offset / shape->width : shape->count;
+        if (first > next)
+            TRY(add_cells(builder, value, next, first - next));
+        if (i < count && end_cell(&pattern->pieces[i], shape->width) > next)
+            next = end_cell(&pattern->pieces[i], shape->width);
+    }
+    sort_pieces(pattern);
+    return pattern->count ? GCNSIM_OK : refuse_at(value, builder->error, "%s is empty", shape->name);
+}
+
+// Pieces of one cell may share it, but two keys may not: nobody could tell which was meant.
+static gcnsim_status check_overlaps(const struct builder *builder) {
+    const struct pattern *pattern = builder->pattern;
+    size_t width = builder->shape->width, end = 0, key = 0;
+    for (const struct piece *piece = pattern->pieces; piece < pattern->pieces + pattern->count; piece++) {
+        if (piece->offset / width < end && piece->key != key)
+            return refuse_at(piece->node, builder->error, "%s %zu of %s has two values",
+                             unit_of(builder->shape), piece->offset / width, builder->shape->name);
+        if (end_cell(piece, width) > end) {
+            end = end_cell(piece, width);
+            key = piece->key;
+        }
+    }
+    return GCNSIM_OK;
+}
+
+static gcnsim_status add_entries(struct builder *builder, const struct node *mapping) {
+    const struct node *rest = NULL;
+    for (builder->key = 0; builder->key < mapping->count; builder->key++) {
+        const struct node *key = mapping->keys[builder->key], *value = mapping->items[builder->key];
+        if (is_word(key, "all") && !rest)
+            rest = value;
+        else
+            TRY(add_entry(builder, key, value));
+    }
+    sort_pieces(builder->pattern);
+    TRY(check_overlaps(builder));
+    return rest ? add_rest(builder, rest) : GCNSIM_OK;
+}
+
 static gcnsim_status add_node(struct builder *builder, const struct node *node) {
     const struct shape *shape = builder->shape;
     if (!node->count && !*node->text)
         return refuse_at(node, builder->error, "this gives %s no values", shape->name);
-    if (node->kind == NODE_MAPPING && shape->layout != LAYOUT_SCALAR) {
-        for (size_t i = 0; i < node->count; i++)
-            TRY(add_entry(builder, node->keys[i], node->items[i]));
-        return GCNSIM_OK;
-    }
+    if (node->kind == NODE_MAPPING && shape->layout != LAYOUT_SCALAR)
+        return add_entries(builder, node);
     if (node->kind == NODE_LIST && shape->layout == LAYOUT_LANES) {
         for (size_t i = 0; i < node->count; i++)
             TRY(add_cells(builder, node->items[i], i, 1));
@@ -216,11 +283,13 @@ static gcnsim_status add_node(struct builder *builder, const struct node *node) 
 static gcnsim_status add_steps(struct builder *builder, const struct node *node) {
     struct piece *piece = builder->pattern->pieces;
     if (builder->pattern->count != 1 || piece->data || piece->count < 2)
-        return refuse_at(node, builder->error, "'step' needs one 'value' that stands for many lanes or elements");
+        return refuse_at(node, builder->error,
+                         "'step' needs one 'value' that stands for many lanes or elements");
     size_t size = type_size(piece->type);
-    bool is_float = type_is_float(piece->type) && !piece->is_bits;
+    bool is_float = holds_floats(piece);
     struct value step;
-    TRY(read_value(builder->run, node, is_float ? GCNSIM_TYPE_F64 : GCNSIM_TYPE_I64, 8, &step, builder->error));
+    TRY(read_value(builder->run, node, is_float ? GCNSIM_TYPE_F64 : GCNSIM_TYPE_I64, 8, &step,
+                   builder->error));
     if (type_size(step.type) != 8 || type_is_float(step.type) != is_float || step.is_bits)
         return refuse_at(node, builder->error, "'step' takes a plain number");
     void *data;
@@ -229,7 +298,8 @@ static gcnsim_status add_steps(struct builder *builder, const struct node *node)
         char *value = (char *)data + i * size;
         if (is_float)
             store_real(piece->type,
-                       load_real(piece->type, &piece->bits) + (double)i * load_real(step.type, &step.bits), value);
+                       load_real(piece->type, &piece->bits) + (double)i * load_real(step.type, &step.bits),
+                       value);
         else
             memcpy(value, &(uint64_t){piece->bits + i * step.bits}, size);
     }
@@ -250,7 +320,7 @@ static bool has_details(const struct node *node) {
 gcnsim_status read_pattern(const struct test_run *run, const struct node *node, const struct shape *shape,
                            struct pattern *pattern, gcnsim_error *error) {
     *pattern = (struct pattern){.shape = *shape};
-    struct builder builder = {run, pattern, &pattern->shape, error};
+    struct builder builder = {run, pattern, &pattern->shape, error, 0};
     if (!has_details(node))
         return add_node(&builder, node);
     pattern->details = node;
@@ -285,8 +355,8 @@ void apply_pattern(const struct pattern *pattern, void *bytes) {
                    type_size(piece->type));
 }
 
-gcnsim_status read_given_pattern(const struct test_run *run, const struct node *node, const struct shape *shape,
-                                 struct pattern *pattern, gcnsim_error *error) {
+gcnsim_status read_given_pattern(const struct test_run *run, const struct node *node,
+                                 const struct shape *shape, struct pattern *pattern, gcnsim_error *error) {
     TRY(read_pattern(run, node, shape, pattern, error));
     for (const char *const *key = tolerance_keys; *key; key++)
         if (lookup(pattern->details, *key))

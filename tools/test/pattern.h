@@ -30,6 +30,7 @@ struct piece {
     const void *data; // packed values, or NULL if `bits` stands for all of them
     uint64_t bits;
     const struct node *node;
+    size_t key; // which entry of a mapping it comes from
 };
 
 struct pattern {
@@ -43,10 +44,11 @@ struct pattern {
 gcnsim_status read_pattern(const struct test_run *run, const struct node *node, const struct shape *shape,
                            struct pattern *pattern, gcnsim_error *error);
 // The same for values that are given, where a tolerance is an error.
-gcnsim_status read_given_pattern(const struct test_run *run, const struct node *node, const struct shape *shape,
-                                 struct pattern *pattern, gcnsim_error *error);
+gcnsim_status read_given_pattern(const struct test_run *run, const struct node *node,
+                                 const struct shape *shape, struct pattern *pattern, gcnsim_error *error);
 void free_pattern(struct pattern *pattern);
 
+bool holds_floats(const struct piece *piece);
 const char *unit_of(const struct shape *shape);
 uint64_t piece_value(const struct piece *piece, size_t index);
 

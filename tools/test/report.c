@@ -106,14 +106,16 @@ void print_summary(FILE *stream, const struct suite *suite) {
 
 static json_t *failure_as_json(const struct failure *failure) {
     const struct position *at = &failure->position;
-    json_t *json = json_pack("{s:I, s:o}", "line", (json_int_t)failure->line, "message", json_text(failure->message));
+    json_t *json =
+        json_pack("{s:I, s:o}", "line", (json_int_t)failure->line, "message", json_text(failure->message));
     if (failure->values)
         json_object_set(json, "values", failure->values);
     if (at->step)
-        json_object_update_new(json, json_pack("{s:I, s:[III], s:I, s:I}", "launch", (json_int_t)at->launch + 1,
-                                               "workgroup", (json_int_t)at->workgroup[0],
-                                               (json_int_t)at->workgroup[1], (json_int_t)at->workgroup[2], "wave",
-                                               (json_int_t)at->wave, "step", (json_int_t)at->step));
+        json_object_update_new(json,
+                               json_pack("{s:I, s:[III], s:I, s:I}", "launch", (json_int_t)at->launch + 1,
+                                         "workgroup", (json_int_t)at->workgroup[0],
+                                         (json_int_t)at->workgroup[1], (json_int_t)at->workgroup[2], "wave",
+                                         (json_int_t)at->wave, "step", (json_int_t)at->step));
     return json;
 }
 
@@ -136,12 +138,13 @@ static json_t *entry_as_json(const struct suite_entry *entry, const char *const 
     json_t *failures = json_array();
     for (size_t i = 0; i < result->failure_count; i++)
         json_array_append_new(failures, failure_as_json(&result->failures[i]));
-    json_t *json = json_pack(
-        "{s:o, s:o, s:o, s:o, s:s, s:f, s:I, s:o, s:o}", "file", json_text(entry->path), "line",
-        test ? json_integer(test->node->line) : json_null(), "name", json_text(test ? test->name : NULL), "target",
-        json_text(result->target[0] ? result->target : NULL), "result", verdict_names[verdict_of(result)],
-        "seconds", result->seconds, "wave_instructions", (json_int_t)result->wave_instructions, "failures",
-        failures, "findings", result->findings ? json_incref(result->findings) : json_array());
+    json_t *json = json_pack("{s:o, s:o, s:o, s:o, s:s, s:f, s:I, s:o, s:o}", "file", json_text(entry->path),
+                             "line", test ? json_integer(test->node->line) : json_null(), "name",
+                             json_text(test ? test->name : NULL), "target",
+                             json_text(result->target[0] ? result->target : NULL), "result",
+                             verdict_names[verdict_of(result)], "seconds", result->seconds,
+                             "wave_instructions", (json_int_t)result->wave_instructions, "failures", failures,
+                             "findings", result->findings ? json_incref(result->findings) : json_array());
     if (result->message)
         json_object_set_new(json, "message", json_text(result->message));
     if (result->failure_count)

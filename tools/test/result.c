@@ -46,6 +46,7 @@ void free_test_result(struct test_result *result) {
     for (size_t i = 0; i < result->failure_count; i++) {
         free(result->failures[i].message);
         free(result->failures[i].detail);
+        free(result->failures[i].site_name);
         free(result->failures[i].origin);
         json_decref(result->failures[i].values);
     }

@@ -25,10 +25,11 @@ struct position {
 
 struct failure {
     unsigned line;
-    char *message;     // one line, which may hold any bytes
-    char *detail;      // whole lines that are safe to print; or NULL
-    json_t *values;    // the first wrong ones; or NULL
-    struct site site;  // of the first of them
+    char *message;            // one line, which may hold any bytes
+    char *detail;             // whole lines that are safe to print; or NULL
+    json_t *values;           // the first wrong ones; or NULL
+    struct site site;         // of the first of them
+    char *site_name;          // such as "lane 3"; or NULL
     struct position position; // of a finding, or of the last write to the site
     char *origin;             // the same in words; or NULL
 };
@@ -49,9 +50,8 @@ struct test_result {
 };
 
 // Returns NULL without memory; the result is a failure all the same.
-__attribute__((format(printf, 3, 4))) struct failure *add_failure(struct test_result *result,
-                                                                  const struct node *node, const char *format,
-                                                                  ...);
+__attribute__((format(printf, 3, 4))) struct failure *
+add_failure(struct test_result *result, const struct node *node, const char *format, ...);
 
 // Collects what is printed, and close_text appends it to a string that may be NULL.
 struct text_stream {

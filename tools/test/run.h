@@ -29,6 +29,7 @@ struct test_run {
     gcnsim_simulator *simulator;
     const gcnsim_code_object *object; // after open_code
     uint64_t max_steps;               // as gcnsim_launch_options takes it
+    const struct node *launch_node;   // where findings are reported, if not at the case
     unsigned launch;                  // how many launches or waves have been judged
     bool has_checks, has_compared_floats;
     gcnsim_simulator *storage; // runs nothing, but owns the host memory that the case needs

@@ -65,8 +65,9 @@ static gcnsim_status refuse_selection(const struct suite *suite, const struct se
         TRY(find_case(suite->files, selection->case_name, &test, error));
     refuse(error, "no tests: in %zu file%s, no case", suite->paths.count, plural(suite->paths.count));
     const char *joint = "";
-    const char *conditions[][2] = {
-        {"is called", selection->case_name}, {"has in its name", selection->filter}, {"lists the target", selection->target}};
+    const char *conditions[][2] = {{"is called", selection->case_name},
+                                   {"has in its name", selection->filter},
+                                   {"lists the target", selection->target}};
     for (size_t i = 0; i < sizeof conditions / sizeof *conditions; i++) {
         if (conditions[i][1]) {
             refuse(error, "%s%s %s '%s'", error->message, joint, conditions[i][0], conditions[i][1]);
@@ -87,7 +88,8 @@ gcnsim_status load_suite(struct suite *suite, char *const *paths, const struct s
         return refuse_no_memory(error);
     for (size_t i = 0; i < suite->paths.count; i++)
         TRY(load_file(suite, i, selection, error));
-    return suite->selected_count || suite->entry_count ? GCNSIM_OK : refuse_selection(suite, selection, error);
+    return suite->selected_count || suite->entry_count ? GCNSIM_OK
+                                                       : refuse_selection(suite, selection, error);
 }
 
 static void run_entry(const struct suite *suite, struct test_run *run) {

@@ -7,9 +7,9 @@
 
 // Every member may be zero.
 struct selection {
-    const char *filter;    // part of a case's name, in any letter case
-    const char *case_name; // all of it
-    const char *target;    // of those that a case lists; or the one for a case that lists none
+    const char *filter;          // part of a case's name, in any letter case
+    const char *case_name;       // all of it
+    const char *target;          // of those that a case lists; or the one for a case that lists none
     uint64_t shard, shard_count; // the shard counts from 1
 };
 

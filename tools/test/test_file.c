@@ -33,8 +33,8 @@ static bool has_key(const struct node *mapping, const char *key) {
     return false;
 }
 
-gcnsim_status visit_setting(const struct test_case *test, const char *key, entry_visitor *visit, void *context,
-                            gcnsim_error *error) {
+gcnsim_status visit_setting(const struct test_case *test, const char *key, entry_visitor *visit,
+                            void *context, gcnsim_error *error) {
     enum { MOST_ENTRIES = 4096 };
     const struct node *layers[] = {lookup(test->defaults, key), lookup(test->node, key)};
     char what[64];
@@ -121,7 +121,8 @@ static gcnsim_status choose_kind(struct test_case *test, gcnsim_error *error) {
     else if (own)
         test->kind = own;
     else
-        test->kind = !file || lookup(test->node, "asm") || has_ending(file->text, ".s") ? &wave_case : &kernel_case;
+        test->kind =
+            !file || lookup(test->node, "asm") || has_ending(file->text, ".s") ? &wave_case : &kernel_case;
     if (!takes_all_keys(test->kind, test->node, &stray))
         return refuse_at(stray, error, "'%s' has no meaning in %s", stray->text, test->kind->title);
     return GCNSIM_OK;

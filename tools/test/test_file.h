@@ -48,8 +48,8 @@ const struct node *setting(const struct test_case *test, const char *key);
 // For a setting that is a mapping: visits the file's entries that the case does not replace, then the case's.
 typedef gcnsim_status entry_visitor(void *context, const struct node *key, const struct node *value,
                                     gcnsim_error *error);
-gcnsim_status visit_setting(const struct test_case *test, const char *key, entry_visitor *visit, void *context,
-                            gcnsim_error *error);
+gcnsim_status visit_setting(const struct test_case *test, const char *key, entry_visitor *visit,
+                            void *context, gcnsim_error *error);
 
 // A case that names no target has one, NULL, which leaves the choice to its code.
 size_t target_count(const struct test_case *test);

@@ -59,7 +59,7 @@ static gcnsim_status parse_number(const char *text, gcnsim_type type, size_t siz
     return parse_value(value->type, number, &value->bits, error);
 }
 
-static gcnsim_status refuse_word(const struct test_run *run, const char *word, gcnsim_error *error) {
+gcnsim_status refuse_unknown_name(const struct test_run *run, const char *word, gcnsim_error *error) {
     struct gcnsim_suggestion suggestion = {.word = word};
     for (size_t i = 0; i < run->block_count; i++)
         gcnsim_offer_suggestion(&suggestion, run->blocks[i].name);
@@ -84,7 +84,7 @@ static gcnsim_status parse_text(const struct test_run *run, const char *text, gc
     }
     gcnsim_status status = parse_number(text, type, size, value, error);
     bool is_a_name = isalpha((unsigned char)*text) && strcasecmp(text, "nan") && strcasecmp(text, "inf");
-    return status != GCNSIM_OK && is_a_name ? refuse_word(run, text, error) : status;
+    return status != GCNSIM_OK && is_a_name ? refuse_unknown_name(run, text, error) : status;
 }
 
 gcnsim_status read_value(const struct test_run *run, const struct node *node, gcnsim_type type, size_t size,

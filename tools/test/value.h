@@ -16,6 +16,9 @@ struct value {
 gcnsim_status read_value(const struct test_run *run, const struct node *node, gcnsim_type type, size_t size,
                          struct value *value, gcnsim_error *error);
 
+// For a word that is neither a number nor the name of memory.
+gcnsim_status refuse_unknown_name(const struct test_run *run, const char *word, gcnsim_error *error);
+
 // These leave the result as it is if `node` is NULL.
 gcnsim_status read_type(const struct node *node, gcnsim_type *type, gcnsim_error *error);
 gcnsim_status read_real(const struct node *node, double *number, gcnsim_error *error);

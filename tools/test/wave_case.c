@@ -62,7 +62,8 @@ static gcnsim_status read_state(const struct wave_under_test *subject, const str
     if (shape->site.kind == SITE_LDS)
         return gcnsim_wave_read_lds(subject->wave, 0, state->bytes, shape->count, error);
     for (uint32_t lane = 0; lane < shape->count; lane++)
-        TRY(gcnsim_wave_read(subject->wave, shape->site.reg, lane, state->bytes + lane * shape->width, error));
+        TRY(gcnsim_wave_read(subject->wave, shape->site.reg, lane, state->bytes + lane * shape->width,
+                             error));
     return GCNSIM_OK;
 }
 
@@ -78,7 +79,8 @@ static gcnsim_status write_state(gcnsim_wave *wave, const struct state *state, c
         }
         size_t last = (piece->offset + size - piece->stride) / shape->width;
         for (size_t lane = piece->offset / shape->width; lane <= last; lane++)
-            TRY(gcnsim_wave_write(wave, shape->site.reg, (uint32_t)lane, state->bytes + lane * shape->width, error));
+            TRY(gcnsim_wave_write(wave, shape->site.reg, (uint32_t)lane, state->bytes + lane * shape->width,
+                                  error));
     }
     return GCNSIM_OK;
 }
@@ -123,9 +125,9 @@ static gcnsim_status read_for_type(const struct node *mode, const char *key, con
 }
 
 static gcnsim_status change_mode(const struct node *node, gcnsim_float_mode *mode, gcnsim_error *error) {
-    static const char *const keys[] = {"rounding",      "rounding_f32",  "rounding_f64",
-                                       "denormals",     "denormals_f32", "denormals_f64",
-                                       "ieee",          "dx10_clamp",    "fp16_overflow", NULL};
+    static const char *const keys[] = {
+        "rounding",      "rounding_f32", "rounding_f64", "denormals",     "denormals_f32",
+        "denormals_f64", "ieee",         "dx10_clamp",   "fp16_overflow", NULL};
     static const char *const roundings[] = {"nearest_even", "up", "down", "toward_zero", NULL};
     static const char *const denormals[] = {"keep", "flush_inputs", "flush_outputs", "flush", NULL};
     if (!node)
@@ -139,7 +141,8 @@ static gcnsim_status change_mode(const struct node *node, gcnsim_float_mode *mod
     TRY(read_switch(lookup(node, "ieee"), &ieee, error));
     TRY(read_switch(lookup(node, "dx10_clamp"), &dx10_clamp, error));
     TRY(read_switch(lookup(node, "fp16_overflow"), &fp16_overflow, error));
-    *mode = (gcnsim_float_mode){choices[0], choices[1], choices[2], choices[3], !ieee, !dx10_clamp, fp16_overflow};
+    *mode = (gcnsim_float_mode){choices[0], choices[1],  choices[2],   choices[3],
+                                !ieee,      !dx10_clamp, fp16_overflow};
     return GCNSIM_OK;
 }
 
@@ -167,9 +170,10 @@ static gcnsim_status check_block_names(const struct wave_under_test *subject, gc
     const struct test_run *run = subject->run;
     gcnsim_register reg;
     for (size_t i = 0; i < run->block_count; i++)
-        if (gcnsim_find_register(gcnsim_wave_target(subject->wave), run->blocks[i].name, &reg, error) == GCNSIM_OK)
-            return refuse_at(setting(run->test, "memory"), error, "'%s' is a register, so it cannot name memory",
-                             run->blocks[i].name);
+        if (gcnsim_find_register(gcnsim_wave_target(subject->wave), run->blocks[i].name, &reg, error) ==
+            GCNSIM_OK)
+            return refuse_at(setting(run->test, "memory"), error,
+                             "'%s' is a register, so it cannot name memory", run->blocks[i].name);
     return GCNSIM_OK;
 }
 

@@ -153,9 +153,11 @@ gcnsim_status read_span(const struct node *node, const char *unit, size_t limit,
     bool is_well_formed = fields == 2 || (fields == 1 && !strcmp(from, node->text));
     if (!is_well_formed || parse_count(from, 0, UINT64_MAX, &begin, error) != GCNSIM_OK ||
         parse_count(*to ? to : from, begin, UINT64_MAX, &end, error) != GCNSIM_OK)
-        return refuse_at(node, error, "'%.80s' is no %s or range of them, such as 3 or 8-15", node->text, unit);
+        return refuse_at(node, error, "'%.80s' is no %s or range of them, such as 3 or 8-15", node->text,
+                         unit);
     if (end >= limit)
-        return refuse_at(node, error, "there is no %s %s; there are %zu, from 0", unit, *to ? to : from, limit);
+        return refuse_at(node, error, "there is no %s %s; there are %zu, from 0", unit, *to ? to : from,
+                         limit);
     *first = begin;
     *count = end - begin + 1;
     return GCNSIM_OK;

@@ -11,9 +11,9 @@ enum node_kind { NODE_SCALAR, NODE_LIST, NODE_MAPPING };
 
 struct node {
     enum node_kind kind;
-    unsigned line;     // from 1; for a scalar written with | or >, that of its first line of text
-    const char *path;  // of the file
-    const char *text;  // "" unless it is a scalar
+    unsigned line;      // from 1; for a scalar written with | or >, that of its first line of text
+    const char *path;   // of the file
+    const char *text;   // "" unless it is a scalar
     bool ends_at_comma; // a scalar without quotes inside [] or {}
     size_t count;
     const struct node **keys;  // of a mapping; all are scalars, and no two are the same

@@ -85,8 +85,8 @@ static gcnsim_status add_weight(struct reader *reader, size_t weight) {
     reader->weight += weight;
     if (reader->weight <= MOST_NODES)
         return GCNSIM_OK;
-    refuse(reader->error, "the file has more than %d values, aliases counted in full; keep data in .npy files",
-           MOST_NODES);
+    refuse(reader->error,
+           "the file has more than %d values, aliases counted in full; keep data in .npy files", MOST_NODES);
     return refuse_here(reader, reader->error->message);
 }
 
@@ -193,13 +193,13 @@ static gcnsim_status read_alias(struct reader *reader, const struct node **resul
     *result = index ? reader->anchored[json_integer_value(index)] : NULL;
     if (*result && (*result)->weight)
         return add_weight(reader, (*result)->weight);
-    refuse(reader->error, *result ? "the alias *%s is inside its own anchor" : "no anchor &%s comes before this",
-           name);
+    refuse(reader->error,
+           *result ? "the alias *%s is inside its own anchor" : "no anchor &%s comes before this", name);
     return refuse_here(reader, reader->error->message);
 }
 
-static gcnsim_status note_properties(struct reader *reader, const struct node *node, const yaml_char_t *anchor,
-                                     const yaml_char_t *tag) {
+static gcnsim_status note_properties(struct reader *reader, const struct node *node,
+                                     const yaml_char_t *anchor, const yaml_char_t *tag) {
     static const char standard[] = "tag:yaml.org,2002:";
     if (tag && strncmp((const char *)tag, standard, strlen(standard)) != 0)
         return refuse_here(reader, "test files have no tags; put text that starts with ! in quotes");
@@ -230,9 +230,10 @@ static gcnsim_status read_node(struct reader *reader, const struct node **result
     yaml_event_type_t type = reader->event.type;
     if (type == YAML_ALIAS_EVENT)
         return read_alias(reader, result);
-    struct node *node = type == YAML_SCALAR_EVENT
-                            ? make_node(reader, NODE_SCALAR, (const char *)reader->event.data.scalar.value)
-                            : make_node(reader, type == YAML_SEQUENCE_START_EVENT ? NODE_LIST : NODE_MAPPING, "");
+    struct node *node =
+        type == YAML_SCALAR_EVENT
+            ? make_node(reader, NODE_SCALAR, (const char *)reader->event.data.scalar.value)
+            : make_node(reader, type == YAML_SEQUENCE_START_EVENT ? NODE_LIST : NODE_MAPPING, "");
     *result = node;
     if (!node)
         return refuse_no_memory(reader->error);
