@@ -115,7 +115,6 @@ class Source(CliTest):
         self.assert_refused(["fill.cl", "--clang", "no-such-clang"], "cannot run 'no-such-clang'")
         self.assert_refused(["fill.cl", "--clang", "clang-14"], "too old")
         self.assert_refused(["fill.cl"], "device libraries", env=os.environ | {"HIP_DEVICE_LIB_PATH": "/"})
-        self.assert_refused([self.write("kernel.hip", "__global__ void k() {}")], "HIP source")
 
     def test_the_newest_clang_is_chosen(self):
         programs = self.folder / "bin"

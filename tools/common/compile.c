@@ -12,14 +12,14 @@
 
 #define DEFAULT_TARGET "gfx900"
 
-enum language { NOT_SOURCE, OPENCL, LLVM_IR, ASSEMBLY };
+enum language { NOT_SOURCE, OPENCL, HIP, LLVM_IR, ASSEMBLY };
 enum { TARGET_SIZE = 64 };
 
 struct job {
     const char *path;
     enum language language;
     const struct input_options *options;
-    bool leaves_unlinked;
+    bool leaves_unlinked, needs_hip_header;
     gcnsim_error need;           // why assembly is given to clang
     char target[TARGET_SIZE];    // such as gfx906:xnack-
     char processor[TARGET_SIZE]; // such as gfx906
@@ -31,9 +31,15 @@ struct job {
 static enum language language_of(const char *path) {
     if (has_ending(path, ".cl"))
         return OPENCL;
+    if (has_ending(path, ".hip"))
+        return HIP;
     if (has_ending(path, ".ll"))
         return LLVM_IR;
     return has_ending(path, ".s") ? ASSEMBLY : NOT_SOURCE;
+}
+
+static bool is_c(const struct job *job) {
+    return job->language == OPENCL || job->language == HIP;
 }
 
 bool is_source(const char *path) {
@@ -65,7 +71,7 @@ static void find_stated_target(const struct job *job, const struct file *source,
                               ? "^(\xef\xbb\xbf)?[ \t]*\\.amdgcn_target[^g]*amdgcn-amd-amdhsa-+(gfx[^\"]*)"
                               : "^(attributes|define) .*\"target-cpu\"=\"(gfx[^\"]*)";
     *target = '\0';
-    if (job->language != OPENCL)
+    if (!is_c(job))
         find_match(source, pattern, target);
 }
 
@@ -99,11 +105,11 @@ static bool write_line_marker(int descriptor, const char *path) {
     return written && dprintf(descriptor, "\"\n") > 0;
 }
 
-// clang opens OpenCL C itself where it can, so that #include works as usual. It cannot read a pipe twice, it
-// takes a name that starts with @ for a file of options, and it allows a byte-order mark in no other
-// language.
+// clang opens OpenCL C and HIP itself where it can, so that #include works as usual. It cannot read a pipe
+// twice, it takes a name that starts with @ for a file of options, and it allows a byte-order mark in no
+// other language.
 static gcnsim_status copy_source_if_needed(struct job *job, const struct file *source, gcnsim_error *error) {
-    if (job->language == OPENCL && !source->is_stream && *file_name(job->path) != '@')
+    if (is_c(job) && !source->is_stream && *file_name(job->path) != '@')
         return GCNSIM_OK;
     TRY(create_memory_file(&job->copy, error));
     size_t skipped = source->size >= 3 && !memcmp(source->bytes, "\xef\xbb\xbf", 3) ? 3 : 0;
@@ -119,29 +125,48 @@ static bool is_preprocessed(const char *path) {
 
 static const char *clang_language(const struct job *job) {
     if (job->language != ASSEMBLY)
-        return job->language == OPENCL ? "cl" : "ir";
+        return job->language == OPENCL ? "cl" : job->language == HIP ? "hip" : "ir";
     return is_preprocessed(job->path) ? "assembler-with-cpp" : "assembler";
 }
 
 // Unoptimised, for gfx7 and gfx8, clang 22 makes a version 5 function read the apertures through a null
-// pointer.
+// pointer. In HIP, where all pointers are generic, it does so at any level.
 static bool needs_version_4(const struct job *job) {
     bool is_unoptimised = false;
     for (size_t i = 0; i < job->options->compiler_flag_count; i++)
         if (!strncmp(job->options->compiler_flags[i], "-O", 2))
             is_unoptimised = !strcmp(job->options->compiler_flags[i], "-O0");
-    return job->language == OPENCL && is_unoptimised && strchr("78", job->processor[strlen("gfx")]);
+    return (job->language == HIP || (job->language == OPENCL && is_unoptimised)) &&
+           strchr("78", job->processor[strlen("gfx")]);
+}
+
+static void add_target_flags(const struct job *job, struct words *words) {
+    // The macros stand in for what the headers of HIP 5.2 expect of an older clang.
+    static const char *const for_hip[] = {"--offload-device-only", "--no-gpu-bundle-output",
+                                          "-D__AMDGCN_WAVEFRONT_SIZE=64",
+                                          "-D__llvm_amdgcn_rcp_f16=__builtin_amdgcn_rcph",
+                                          "-D__llvm_amdgcn_rcp_2f16(x)=(_Float16_2{1,1}/(_Float16_2)(x))"};
+    if (job->language != HIP) {
+        add_word(words, "--target=amdgcn-amd-amdhsa");
+        add_word(words, "-mcpu=%s", job->target);
+        return;
+    }
+    add_word(words, "--offload-arch=%s", job->target);
+    for (size_t i = 0; i < sizeof for_hip / sizeof *for_hip; i++)
+        add_word(words, "%s", for_hip[i]);
+    if (job->needs_hip_header)
+        add_word(words, "--include=hip/hip_runtime.h");
 }
 
 // `ir` replaces the source, if it is not NULL. `flags` ends with NULL.
 static gcnsim_status run_clang(const struct job *job, const struct file *ir, const char *const *flags,
                                struct program_result *result, gcnsim_error *error) {
     static const char *const always[] = {
-        "--target=amdgcn-amd-amdhsa", "-nogpulib", "-O2", "-g", "-Qunused-arguments", "-Wno-override-module",
-        "-fno-crash-diagnostics",     "-o-"};
+        "-nogpulib", "-O2", "-g", "-Qunused-arguments", "-Wno-override-module", "-fno-crash-diagnostics",
+        "-o-"};
     struct words words = {0};
     add_word(&words, "%s", job->clang.program);
-    add_word(&words, "-mcpu=%s", job->target);
+    add_target_flags(job, &words);
     for (size_t i = 0; i < sizeof always / sizeof *always; i++)
         add_word(&words, "%s", always[i]);
     if (job->language == OPENCL) {
@@ -198,6 +223,9 @@ static gcnsim_status pass_on_messages(const struct job *job, const struct progra
     if (!result->succeeded && find_text(&result->messages, "unable to execute") &&
         find_text(&result->messages, "lld"))
         refuse(error, "%s cannot run its linker; install lld-%d", job->clang.program, job->clang.version);
+    if (!result->succeeded && (find_text(&result->messages, "hip_runtime.h' file not found") ||
+                               find_text(&result->messages, "cannot find HIP runtime")))
+        refuse(error, "HIP source needs HIP's headers; install libamdhip64-dev, or set ROCM_PATH");
     return result->succeeded ? GCNSIM_OK : GCNSIM_ERROR;
 }
 
@@ -228,14 +256,20 @@ static gcnsim_status run_job(struct job *job, const struct file *source, struct 
         return job->language == ASSEMBLY ? refuse(error, "%s, but %s", job->need.message, error->message)
                                          : GCNSIM_ERROR;
     TRY(copy_source_if_needed(job, source, error));
-    bool has_libraries =
-        job->language != ASSEMBLY && add_device_libraries(&job->libraries, &job->clang, job->processor,
-                                                          needs_version_4(job), error) == GCNSIM_OK;
-    if (has_libraries) {
+    bool has_libraries = job->language != ASSEMBLY &&
+                         add_device_libraries(&job->libraries, &job->clang, job->processor,
+                                              job->language == HIP, needs_version_4(job), error) == GCNSIM_OK;
+    if (has_libraries && job->language == HIP) {
+        // As a CUDA compiler does, for source that neither includes the header nor does without it.
+        job->needs_hip_header = !find_text(source, "hip_runtime.h") && !find_text(source, "((global))");
+        TRY(job->libraries.out_of_memory
+                ? refuse_no_memory(error)
+                : run_clang(job, NULL, (const char *const *)job->libraries.items, result, error));
+    } else if (has_libraries) {
         add_word(&job->libraries, "-w");
         TRY(job->libraries.out_of_memory ? refuse_no_memory(error)
                                          : compile_with_libraries(job, result, error));
-    } else if (job->language == OPENCL) {
+    } else if (is_c(job)) {
         return GCNSIM_ERROR;
     } else {
         TRY(run_clang(job, NULL, NULL, result,

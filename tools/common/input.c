@@ -10,13 +10,10 @@ static gcnsim_status open_content(const char *path, struct file *file, const str
         return refuse(error, "the file is empty");
     if (gcnsim_is_binary(file->bytes, file->size))
         return gcnsim_code_object_open(file->bytes, file->size, options->target, object, error);
-    if (has_ending(path, ".hip"))
-        return refuse(
-            error, "gcnsim cannot compile HIP source; compile it with 'hipcc --genco' and give the result");
     if (!is_source(path))
         return refuse(error,
                       "this is not a code object, an offload bundle or a host binary, and its name does not "
-                      "end in .cl, .ll or .s as that of source does");
+                      "end in .cl, .hip, .ll or .s as that of source does");
     struct file code;
     TRY(compile(path, file, options, &code, error));
     gcnsim_status status = gcnsim_code_object_open(code.bytes, code.size, NULL, object, error);

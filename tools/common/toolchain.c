@@ -172,9 +172,9 @@ static gcnsim_status find_library_folder(char folder[PATH_MAX], gcnsim_error *er
     if (library)
         snprintf(folder, PATH_MAX, "%.*s", (int)(file_name(library) - library - 1), library);
     else
-        status = refuse(
-            error, "OpenCL C needs the device libraries, which were not found; install rocm-device-libs, "
-                   "or set HIP_DEVICE_LIB_PATH to the folder of opencl.bc");
+        status = refuse(error,
+                        "source needs the device libraries, which were not found; install rocm-device-libs, "
+                        "or set HIP_DEVICE_LIB_PATH to the folder of opencl.bc");
     globfree(&found);
     return status;
 }
@@ -190,7 +190,7 @@ static const char *relative_in_libraries(const char *processor) {
 }
 
 gcnsim_status add_device_libraries(struct words *words, const struct clang *clang, const char *processor,
-                                   bool for_version_4, gcnsim_error *error) {
+                                   bool for_hip, bool for_version_4, gcnsim_error *error) {
     if (clang->version < FIRST_CLANG_FOR_LIBRARIES)
         return refuse(
             error,
@@ -208,10 +208,10 @@ gcnsim_status add_device_libraries(struct words *words, const struct clang *clan
     const char *abi = for_version_4 || clang->version < FIRST_CLANG_WITH_VERSION_5_OBJECTS
                           ? "oclc_abi_version_400"
                           : "oclc_abi_version_500";
-    const char *names[] = {"opencl",
+    const char *names[] = {for_hip ? "hip" : "opencl",
                            "ocml",
                            "ockl",
-                           "oclc_correctly_rounded_sqrt_off",
+                           for_hip ? "oclc_correctly_rounded_sqrt_on" : "oclc_correctly_rounded_sqrt_off",
                            "oclc_daz_opt_off",
                            "oclc_finite_only_off",
                            "oclc_unsafe_math_off",

@@ -1,4 +1,4 @@
-// Finding and running clang, and finding the device libraries that OpenCL C needs.
+// Finding and running clang, and finding the device libraries that OpenCL C and HIP need.
 #ifndef COMMON_TOOLCHAIN_H
 #define COMMON_TOOLCHAIN_H
 
@@ -27,7 +27,7 @@ gcnsim_status find_clang(const char *chosen, struct clang *clang, gcnsim_error *
 // Adds the flags that link the device libraries for a processor such as gfx900. After a failure it has added
 // none.
 gcnsim_status add_device_libraries(struct words *words, const struct clang *clang, const char *processor,
-                                   bool for_version_4, gcnsim_error *error);
+                                   bool for_hip, bool for_version_4, gcnsim_error *error);
 
 struct program_result {
     bool succeeded;
