@@ -1,8 +1,9 @@
 // Walks code twice: once to find where branches lead, and once to list it with labels there.
+#include "sim/loader/listing.h"
+
 #include "decoder/decoder.h"
 #include "sim/loader/object.h"
 
-#include <gcnsim/listing.h>
 #include <inttypes.h>
 #include <stdio.h>
 
@@ -208,6 +209,13 @@ static gcnsim_status list_kernel(struct listing *listing, uint64_t entry, gcnsim
         if (object->labels.items[i].is_function && object->labels.items[i].address < end)
             end = object->labels.items[i].address;
     return list_range(listing, start, end, error);
+}
+
+gcnsim_status list_function_at(const gcnsim_code_object *object, uint64_t address,
+                               gcnsim_listing_callback *callback, void *context, gcnsim_error *error) {
+    struct listing listing = {.object = object, .callback = callback, .context = context};
+    const struct image_part *part = part_at(object, address);
+    return part && part->executable ? list_kernel(&listing, address, error) : GCNSIM_OK;
 }
 
 gcnsim_status gcnsim_list_code(const gcnsim_code_object *object, const gcnsim_kernel *kernel,

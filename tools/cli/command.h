@@ -21,6 +21,8 @@ struct given_option {
 };
 
 struct invocation {
+    const struct command *command;
+    char **words;     // all that follow the command's name, and then NULL
     const char *file; // NULL only if the command's file is optional
     char **files;     // all words that are no options, from `file` on; NULL follows the last
     size_t file_count;
@@ -38,6 +40,7 @@ struct command {
     const struct command_option *options; // ends with a NULL name; --help needs no row
     const char *details;                  // the end of --help, with examples
     bool file_is_optional, takes_many_files;
+    bool parses_own_words; // it gets only `words`, --help among them
     // The status decides the exit code. After GCNSIM_ERROR or GCNSIM_UNSUPPORTED main prints the message,
     // unless it is empty because the command has already said what went wrong.
     gcnsim_status (*execute)(const struct invocation *invocation, gcnsim_error *error);
@@ -62,6 +65,10 @@ extern const struct command asm_command, disasm_command, exec_command, info_comm
 // The invocation's options and files need room for all the words. `words` ends with NULL, as argv does.
 gcnsim_status parse_invocation(const struct command *command, char **words, struct invocation *invocation,
                                gcnsim_error *error);
+
+// The row for a word, or NULL; and the value that is attached to the word, or NULL.
+const struct command_option *find_option(const struct command *command, const char *word, const char **attached);
+bool takes_only_attached_value(const struct command_option *option);
 
 // The last value given for an option, "" for a switch, or NULL if it was not given.
 const char *option_value(const struct invocation *invocation, const char *name);

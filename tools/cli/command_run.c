@@ -10,7 +10,9 @@
 #include "common/findings.h"
 #include "common/text.h"
 #include "common/values.h"
+#include "common/view_command.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 struct run {
@@ -129,6 +131,15 @@ static void print_results(const struct run *run, gcnsim_status status, const gcn
                 report->approximate[i], i + 1 == report->approximate_count ? "\n" : "");
 }
 
+static void print_findings(const struct run *run, const gcnsim_report *report) {
+    char *view_command = quote_view_invocation(run->invocation);
+    for (size_t i = 0; i < report->finding_count; i++) {
+        print_finding(stderr, run->object, run->invocation->file, &report->findings[i]);
+        print_view_command(stderr, view_command, (struct view_place){.finding = &report->findings[i]});
+    }
+    free(view_command);
+}
+
 static gcnsim_status launch(struct run *run, gcnsim_error *error) {
     json_t *json = run->invocation->json;
     const gcnsim_report *report;
@@ -145,8 +156,7 @@ static gcnsim_status launch(struct run *run, gcnsim_error *error) {
         add_report_to_json(run, report);
     else
         print_results(run, status, report);
-    for (size_t i = 0; i < report->finding_count; i++)
-        print_finding(stderr, run->object, run->invocation->file, &report->findings[i]);
+    print_findings(run, report);
 
     const gcnsim_finding *last = report->finding_count ? &report->findings[report->finding_count - 1] : NULL;
     if (status == GCNSIM_UNSUPPORTED && last && last->severity == GCNSIM_SEVERITY_ERROR) {
@@ -162,6 +172,7 @@ static gcnsim_status execute(const struct invocation *invocation, gcnsim_error *
     gcnsim_status status = prepare(&run, error);
     if (status == GCNSIM_OK)
         status = launch(&run, error);
+    status = finish_instruments(&run.instruments, status, error);
     free_saves(&run.saves);
     free_arguments(&run.arguments);
     if (run.simulator)

@@ -7,10 +7,20 @@
 
 // clang-format off
 #define INSTRUMENT_OPTIONS \
-    {"--check", "[=LIST]", "turn on all checks, or the listed ones"}
+    {"--check", "[=LIST]", "turn on all checks, or the listed ones"}, \
+    {"--trace", "FILE", "record each step, for 'gcnsim debug', 'view' and 'trace'; uses one thread"}, \
+    {"--trace-group", "X[,Y[,Z]]", "record only this workgroup; each may be A-B or *; repeat it for more"}, \
+    {"--trace-kernel", "NAME", "record only the launches of this kernel"}, \
+    {"--trace-launch", "N", "record only the Nth launch, of that kernel if one is named"}, \
+    {"--trace-from", "STEP", "record a workgroup only from when one of its waves gets to this step"}, \
+    {"--trace-limit", "BYTES", "stop recording at this size (default 4G); 0 lifts the limit"}
 // clang-format on
 
 gcnsim_status read_instrument_options(const struct invocation *invocation, struct instrument_options *options,
                                       gcnsim_error *error);
+
+// For print_view_command: what opens this invocation's trace, or else runs it again without writing its
+// files. The caller frees it.
+char *quote_view_invocation(const struct invocation *invocation);
 
 #endif

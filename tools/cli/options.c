@@ -5,8 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
-// Finds the row for a word, and the value attached to it, if there is one.
-static const struct command_option *find_option(const struct command *command, const char *word,
+const struct command_option *find_option(const struct command *command, const char *word,
                                                 const char **attached) {
     for (const struct command_option *option = command->options; option->name; option++) {
         size_t length = strlen(option->name);
@@ -38,13 +37,18 @@ static gcnsim_status refuse_option(const struct command *command, const char *wo
     return refuse(error, "unknown option '%s'; 'gcnsim %s --help' lists the options", name, command->name);
 }
 
+bool takes_only_attached_value(const struct command_option *option) {
+    const char *name = option->value_name;
+    return name && name[0] == '[' && name[strlen(name) - 1] == ']';
+}
+
 // Takes the next word too, if that is the option's value.
 static gcnsim_status add_option(const struct command_option *option, const char *value, char ***word,
                                 struct invocation *invocation, gcnsim_error *error) {
     if (!option->value_name) {
         if (value)
             return refuse(error, "%s takes no value", option->name);
-    } else if (option->value_name[0] != '[' || option->value_name[strlen(option->value_name) - 1] != ']') {
+    } else if (!takes_only_attached_value(option)) {
         const char *next = (*word)[1];
         if (!value && next && strncmp(next, "--", 2) != 0)
             value = *++*word;
@@ -58,6 +62,10 @@ static gcnsim_status add_option(const struct command_option *option, const char 
 gcnsim_status parse_invocation(const struct command *command, char **words, struct invocation *invocation,
                                gcnsim_error *error) {
     bool options_ended = false;
+    invocation->command = command;
+    invocation->words = words;
+    if (command->parses_own_words)
+        return GCNSIM_OK;
     for (char **word = words; *word; word++) {
         bool may_be_option = !options_ended && (*word)[0] == '-';
         const char *attached = NULL;

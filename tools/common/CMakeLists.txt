@@ -25,7 +25,9 @@ add_library(gcnsim_tools_common STATIC
   texture.c
   texture_spec.c
   toolchain.c
+  tracing.c
   values.c
+  view_command.c
 )
 target_include_directories(gcnsim_tools_common PUBLIC ..)
 target_link_libraries(gcnsim_tools_common PUBLIC gcnsim::gcnsim PkgConfig::JANSSON PkgConfig::PNG m)

@@ -2,6 +2,7 @@
 #ifndef GCNSIM_TRACE_H
 #define GCNSIM_TRACE_H
 
+#include <gcnsim/layout.h>
 #include <gcnsim/listing.h>
 #include <gcnsim/observer.h>
 
@@ -79,6 +80,8 @@ typedef struct gcnsim_trace_run {
     gcnsim_geometry geometry;
     uint32_t lds_size;
     uint32_t sgpr_count, vgpr_count, agpr_count; // as far as the recorded waves used them
+    const gcnsim_register_use *inputs; // what a kernel's waves start with
+    size_t input_count;
     uint64_t first_wave, wave_count;
     const gcnsim_trace_buffer *buffers; // by address; of very many, those that were touched
     size_t buffer_count;

@@ -1,0 +1,97 @@
+// Gathers steps into blocks. Each block starts from keyframes, so it can be read without any other.
+#ifndef SIM_TRACE_BLOCK_WRITER_H
+#define SIM_TRACE_BLOCK_WRITER_H
+
+#include "sim/exec/worker.h"
+#include "sim/trace/chunk_writer.h"
+
+struct recorded_run {
+    uint64_t id;
+    const struct dispatch *dispatch;
+    uint32_t register_counts[3]; // SGPRs, VGPRs and AGPRs, by gcnsim_register_file
+    uint64_t first_wave, wave_count;
+    uint64_t block; // the serial number of the last block that it had a part in
+};
+
+struct recorded_wave {
+    uint64_t block; // the serial number of the last block that has its keyframe
+    size_t piece;   // in that block
+    bool has_ended;
+    // The registers as a reader will know them.
+    uint32_t scalars[NUMBER_FIRST_VGPR];
+};
+
+struct recorded_group {
+    struct recorded_run *run;
+    const struct workgroup *live;
+    uint64_t first_wave;
+    uint64_t block;
+    struct recorded_wave waves[MAX_GROUP_WAVES];
+};
+
+// What one wave did within the block.
+struct written_piece {
+    uint64_t wave, first_step, step_count;
+    bool has_ended;
+    struct encoder barriers;
+};
+
+struct written_instruction {
+    uint64_t run, pc;
+    struct register_uses uses;
+    size_t text; // an offset into `texts`
+    bool is_barrier;
+    uint64_t executions, lanes;
+};
+
+// The instruction that a wave is running.
+struct open_step {
+    struct recorded_group *group; // NULL if there is none
+    const struct wave *wave;
+    size_t instruction;
+    uint64_t number, pc, exec;
+    size_t row_count;
+    struct {
+        unsigned number;
+        uint32_t lanes[WAVE_LANES];
+    } rows[2 * VGPR_COUNT]; // those that it writes, as it found them
+};
+
+enum { INSTRUCTION_SLOTS = 1 << 13, MAX_TOUCHED_RANGES = 24 };
+
+struct block_writer {
+    struct chunk_writer *file;
+    uint64_t serial; // from 1
+    uint64_t wave_count;
+    uint64_t waves_written, steps_written; // in the blocks that are in the file
+    size_t budget;                         // the memory that a block's steps should take in a reader
+
+    size_t weight, keyframe_weight; // what they and its keyframes take so far
+    uint64_t step_count;
+    uint64_t lowest_group, highest_group; // of those that start here, in launch order
+    size_t turn;                          // the piece of the last step, plus 1
+    struct encoder steps, directory, record, texts;
+    LIST(const struct recorded_run *) runs;
+    LIST(struct written_piece) pieces;
+    LIST(struct written_instruction) instructions;
+    uint32_t slots[INSTRUCTION_SLOTS]; // by pc: an instruction's index, plus 1
+    struct touched_range touched[MAX_TOUCHED_RANGES];
+    size_t touched_count, last_touched;
+    struct open_step open;
+};
+
+void block_writer_start(struct block_writer *writer, struct chunk_writer *file);
+void block_writer_release(struct block_writer *writer);
+
+void record_group_start(struct block_writer *writer, struct recorded_group *group);
+// Returns whether the block has not met the instruction before.
+bool record_before(struct block_writer *writer, struct recorded_group *group,
+                   const struct instruction_event *event);
+void record_after(struct block_writer *writer, const struct instruction_event *event);
+
+void record_group_end(struct block_writer *writer, struct recorded_group *group);
+
+// Writes what has been gathered, and the catalog. Until then the block refers to its runs.
+void finish_block(struct block_writer *writer);
+
+#endif

@@ -1,0 +1,148 @@
+#include "sim/trace/chunk_writer.h"
+
+#include "sim/bits.h"
+#include "sim/error.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <unistd.h>
+#include <zlib.h>
+
+enum { COMPRESSION_LEVEL = 1, MOST_RESERVED = 256 << 10 };
+
+// Nothing is buffered, so a process that is killed loses only the block that it was filling.
+static void append(struct chunk_writer *writer, const uint8_t *bytes, size_t size) {
+    while (size && !writer->failure) {
+        ssize_t written = write(writer->descriptor, bytes, size);
+        if (written < 0 && errno == EINTR)
+            continue;
+        if (written <= 0) {
+            writer->failure = written ? errno : ENOSPC;
+            return;
+        }
+        bytes += written;
+        size -= (size_t)written;
+        writer->size += (uint64_t)written;
+    }
+}
+
+static gcnsim_status refuse_file(const struct chunk_writer *writer, gcnsim_error *error) {
+    return fail(error, GCNSIM_ERROR, "cannot write the trace %s: %s", writer->path,
+                strerror(writer->failure));
+}
+
+gcnsim_status chunk_writer_open(struct chunk_writer *writer, gcnsim_error *error) {
+    if (writer->is_open)
+        return GCNSIM_OK;
+    if (!writer->compressor)
+        writer->compressor = ZSTD_createCCtx();
+    if (!writer->compressor)
+        return fail_no_memory(error);
+    ZSTD_CCtx_setParameter(writer->compressor, ZSTD_c_compressionLevel, COMPRESSION_LEVEL);
+    ZSTD_CCtx_setParameter(writer->compressor, ZSTD_c_checksumFlag, 1);
+    writer->descriptor = open(writer->path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
+    writer->is_open = writer->descriptor >= 0;
+    writer->failure = writer->is_open ? 0 : errno;
+    if (!writer->is_open)
+        return refuse_file(writer, error);
+    uint8_t header[TRACE_HEADER_SIZE] = TRACE_MAGIC;
+    store_bytes(header + TRACE_MAGIC_SIZE, TRACE_VERSION, 4);
+    append(writer, header, sizeof header);
+    return GCNSIM_OK;
+}
+
+static void fill_header(uint8_t *header, enum chunk_kind kind, size_t packed_size, size_t size) {
+    store_bytes(header, kind, 4);
+    store_bytes(header + 4, packed_size, 4);
+    store_bytes(header + 8, size, 4);
+    store_bytes(header + 12, crc32(0, header, 12), 4);
+}
+
+// Returns 0 if that would leave less than `reserved` below the limit.
+static uint64_t write_packed(struct chunk_writer *writer, enum chunk_kind kind, struct span content,
+                             uint64_t reserved) {
+    struct encoder *packed = &writer->packed;
+    size_t room = ZSTD_compressBound(content.size);
+    if (writer->failure || room > MAX_CHUNK_SIZE)
+        return 0;
+    if (packed->capacity < CHUNK_HEADER_SIZE + room) {
+        free(packed->bytes);
+        packed->bytes = malloc(CHUNK_HEADER_SIZE + room);
+        packed->capacity = packed->bytes ? CHUNK_HEADER_SIZE + room : 0;
+    }
+    size_t size = packed->bytes ? ZSTD_compress2(writer->compressor, packed->bytes + CHUNK_HEADER_SIZE, room,
+                                                 content.bytes, content.size)
+                                : 0;
+    if (!size || ZSTD_isError(size)) {
+        writer->failure = ENOMEM;
+        return 0;
+    }
+    uint64_t offset = writer->size;
+    if (CHUNK_HEADER_SIZE + size + reserved > writer->max_size - offset)
+        return 0;
+    fill_header(packed->bytes, kind, size, content.size);
+    append(writer, packed->bytes, CHUNK_HEADER_SIZE + size);
+    return writer->failure ? 0 : offset;
+}
+
+static bool is_complete(struct chunk_writer *writer, const struct encoder *content) {
+    if (content->is_out_of_memory && !writer->failure)
+        writer->failure = ENOMEM;
+    return !content->is_out_of_memory;
+}
+
+uint64_t write_chunk(struct chunk_writer *writer, enum chunk_kind kind, const struct encoder *content) {
+    if (!is_complete(writer, content) || !takes_chunks(writer))
+        return 0;
+    // Room stays for the findings, which come last, and for the index.
+    uint64_t reserved = min_u64(writer->max_size / 4, MOST_RESERVED) + writer->catalog.size;
+    uint64_t offset = write_packed(writer, kind, (struct span){content->bytes, content->size}, reserved);
+    writer->is_full = !offset && !writer->failure;
+    return offset;
+}
+
+void add_to_catalog(struct chunk_writer *writer, enum catalog_record kind) {
+    put_record(&writer->catalog, kind, &writer->record);
+}
+
+void write_catalog(struct chunk_writer *writer) {
+    const struct encoder *catalog = &writer->catalog;
+    if (!is_complete(writer, catalog) || catalog->size == writer->catalog_written)
+        return;
+    struct span fresh = span_after((struct span){catalog->bytes, catalog->size}, writer->catalog_written);
+    if (write_packed(writer, CHUNK_CATALOG, fresh, 0))
+        writer->catalog_written = catalog->size;
+    else
+        writer->is_full = true;
+}
+
+static void write_ending(struct chunk_writer *writer) {
+    put_number(&writer->record, writer->is_full ? GCNSIM_TRACE_SIZE_LIMIT : GCNSIM_TRACE_WHOLE);
+    add_to_catalog(writer, RECORD_TRACE_END);
+    write_catalog(writer);
+    struct span catalog = {writer->catalog.bytes, writer->catalog.size};
+    uint64_t index = write_packed(writer, CHUNK_INDEX, catalog, TAIL_SIZE);
+    if (!index)
+        return;
+    uint8_t tail[TAIL_SIZE];
+    fill_header(tail, CHUNK_TAIL, sizeof index, sizeof index);
+    store_bytes(tail + CHUNK_HEADER_SIZE, index, sizeof index);
+    append(writer, tail, sizeof tail);
+}
+
+gcnsim_status chunk_writer_close(struct chunk_writer *writer, gcnsim_error *error) {
+    gcnsim_status status = GCNSIM_OK;
+    if (writer->is_open) {
+        write_ending(writer);
+        if (close(writer->descriptor) != 0 && !writer->failure)
+            writer->failure = errno;
+        if (writer->failure)
+            status = refuse_file(writer, error);
+    }
+    ZSTD_freeCCtx(writer->compressor);
+    free(writer->packed.bytes);
+    free(writer->record.bytes);
+    free(writer->catalog.bytes);
+    free(writer->path);
+    return status;
+}

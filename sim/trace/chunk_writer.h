@@ -1,0 +1,43 @@
+// Appends chunks to a trace file, keeps its catalog, and ends it with the index.
+#ifndef SIM_TRACE_CHUNK_WRITER_H
+#define SIM_TRACE_CHUNK_WRITER_H
+
+#include "sim/trace/coding.h"
+#include "sim/trace/format.h"
+
+#include <zstd.h>
+
+struct chunk_writer {
+    char *path;
+    uint64_t max_size;
+    bool is_open;
+    int descriptor;
+    uint64_t size; // of the file
+    bool is_full;  // a chunk would have passed the limit, so only the catalog goes on
+    int failure;   // the errno of a write that failed, after which nothing is written
+    ZSTD_CCtx *compressor;
+    struct encoder packed;
+    struct encoder record;  // the body of the catalog's next record
+    struct encoder catalog; // all records so far
+    size_t catalog_written;
+};
+
+gcnsim_status chunk_writer_open(struct chunk_writer *writer, gcnsim_error *error);
+
+static inline bool takes_chunks(const struct chunk_writer *writer) {
+    return !writer->is_full && !writer->failure;
+}
+
+// Returns the chunk's offset, or 0 if it was not written.
+uint64_t write_chunk(struct chunk_writer *writer, enum chunk_kind kind, const struct encoder *content);
+
+// Adds `record` to the catalog.
+void add_to_catalog(struct chunk_writer *writer, enum catalog_record kind);
+
+// Writes the records that are new. A reader knows of no chunk until they name it.
+void write_catalog(struct chunk_writer *writer);
+
+// Ends the file if it was opened, and frees everything.
+gcnsim_status chunk_writer_close(struct chunk_writer *writer, gcnsim_error *error);
+
+#endif

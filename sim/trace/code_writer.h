@@ -1,0 +1,32 @@
+// Puts listings and source files in a trace, so that it can be read without them.
+#ifndef SIM_TRACE_CODE_WRITER_H
+#define SIM_TRACE_CODE_WRITER_H
+
+#include "sim/trace/chunk_writer.h"
+
+struct recorded_code {
+    struct recorded_code *next;
+    const gcnsim_code_object *object;
+    uint64_t base; // another object can come to have the same pointer, but not this too
+    uint64_t id;
+    bool is_whole;
+    LIST(const void *) functions; // those that are listed, unless all is
+};
+
+struct code_writer {
+    struct chunk_writer *file;
+    uint64_t code_count;
+    LIST(char *) source_paths;
+};
+
+// Finds the object in the list, or adds it. NULL without memory.
+struct recorded_code *find_recorded_code(struct code_writer *writer, struct recorded_code **list,
+                                         const gcnsim_code_object *object, uint64_t base);
+void free_codes(struct recorded_code *list);
+
+// Sees to it that the trace lists the code at this address.
+void record_code_at(struct code_writer *writer, struct recorded_code *code, uint64_t address);
+
+void code_writer_release(struct code_writer *writer);
+
+#endif

@@ -1,0 +1,59 @@
+// Numbers, text and columns of dwords, to and from a trace's bytes. Neither direction stops at a failure:
+// it is remembered, and the caller asks once at the end.
+#ifndef SIM_TRACE_CODING_H
+#define SIM_TRACE_CODING_H
+
+#include "sim/loader/storage.h"
+
+struct encoder {
+    uint8_t *bytes;
+    size_t size, capacity;
+    bool is_out_of_memory;
+};
+
+void put_bytes(struct encoder *out, const void *bytes, size_t size);
+void put_number(struct encoder *out, uint64_t number);
+void put_signed(struct encoder *out, uint64_t difference);
+// NULL is written as the empty text.
+void put_text(struct encoder *out, const char *text);
+// At most 64 dwords, coded against as many that the reader has already.
+void put_column(struct encoder *out, const uint32_t *values, const uint32_t *known, unsigned count);
+// Appends `body` with its kind and size, so that a reader can skip it, and empties it.
+void put_record(struct encoder *out, unsigned kind, struct encoder *body);
+void put_encoded(struct encoder *out, const struct encoder *other);
+
+struct decoder {
+    const uint8_t *at, *end;
+    bool is_bad; // from then on there is nothing left, and all reads give zeros
+};
+
+static inline struct decoder decoder_of(struct span span) {
+    return (struct decoder){span.bytes, span.bytes + span.size, false};
+}
+
+static inline size_t bytes_left(const struct decoder *in) {
+    return (size_t)(in->end - in->at);
+}
+
+// Marks the input as bad unless the condition holds, and returns whether it is still good.
+static inline bool require(struct decoder *in, bool condition) {
+    if (!condition) {
+        in->is_bad = true;
+        in->at = in->end;
+    }
+    return !in->is_bad;
+}
+
+struct span get_bytes(struct decoder *in, uint64_t size);
+uint64_t get_number(struct decoder *in);
+uint64_t get_at_most(struct decoder *in, uint64_t most);
+uint64_t get_below(struct decoder *in, uint64_t limit);
+uint64_t get_signed(struct decoder *in);
+// It points into the input.
+const char *get_text(struct decoder *in);
+void get_column(struct decoder *in, uint32_t *values, const uint32_t *known, unsigned count);
+struct decoder get_record(struct decoder *in, uint64_t *kind);
+
+extern const uint32_t zero_column[64];
+
+#endif
