@@ -44,6 +44,9 @@ gcnsim_status debugger_set_lane(struct debugger *debugger, uint64_t lane, gcnsim
 gcnsim_status debugger_go_to_finding(struct debugger *debugger, uint64_t run, const gcnsim_finding *finding,
                                      gcnsim_error *error);
 
+// Whether it is about a step that the trace has of this wave.
+bool is_finding_of(const gcnsim_finding *finding, const gcnsim_trace_wave *wave);
+
 // False where debugger_go_to_finding would fail.
 bool debugger_locate_finding(struct debugger *debugger, uint64_t run, const gcnsim_finding *finding,
                              gcnsim_trace_position *position);

@@ -58,11 +58,6 @@ static inline bool is_same_position(gcnsim_trace_position a, gcnsim_trace_positi
     return a.wave == b.wave && a.step == b.step;
 }
 
-static inline bool touches(const gcnsim_access *access, gcnsim_trace_span span) {
-    return !access->is_dropped && access->space == span.space &&
-           (access->address - span.address < span.size || span.address - access->address < access->size);
-}
-
 static inline bool has_address(const struct code_addresses *addresses, uint64_t address) {
     for (size_t i = 0; i < addresses->count; i++)
         if (addresses->items[i] == address)
@@ -76,7 +71,6 @@ gcnsim_status keep_step(gcnsim_trace *trace, gcnsim_trace_position position, str
                         gcnsim_error *error);
 // Keeps the cursor's lane if it is one of them.
 void take_one_of_lanes(struct debugger *debugger, uint64_t lanes);
-bool is_finding_of(const gcnsim_finding *finding, const gcnsim_trace_wave *wave);
 
 // listing.c
 

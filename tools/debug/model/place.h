@@ -21,6 +21,11 @@ static inline bool registers_overlap(gcnsim_register a, gcnsim_register b) {
     return a.file == b.file && a.first < b.first + b.count && b.first < a.first + a.count;
 }
 
+static inline bool touches(const gcnsim_access *access, gcnsim_trace_span span) {
+    return !access->is_dropped && access->space == span.space &&
+           (access->address - span.address < span.size || span.address - access->address < access->size);
+}
+
 // Reads, in any letter case and with or without gdb's $:
 //   v3  v3[37]  v[2:3][37]  s[4:5]  vcc  vcc[37]      registers, and lanes of them
 //   lds[0x40]  lds[0x40,16]  lds:0x40                 4 bytes, or as many as given; also gds, scratch and mem

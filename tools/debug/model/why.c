@@ -28,10 +28,6 @@ static bool is_same_place(const struct place *a, const struct place *b) {
     return registers_overlap(a->reg, b->reg) && a->lane == b->lane;
 }
 
-static bool has_writer(const struct why_node *node) {
-    return node->origin == ORIGIN_INSTRUCTION || node->origin == ORIGIN_REPEAT;
-}
-
 // A value that a loop uses each time round would be searched for anew each time. Gives the step from which to
 // look back: just after the writer of a node that spans this one's moment.
 static uint64_t skip_known_steps(const struct why *why, const struct why_node *node, uint64_t first_step) {
@@ -275,6 +271,17 @@ size_t next_why_node(const struct why *why, size_t node, bool skip_inputs) {
             return node + 1;
     }
     return node + 1 < why->root_count ? node + 1 : SIZE_MAX;
+}
+
+enum value_format format_of_why_node(const struct why_node *node) {
+    if (place_size(&node->place) > DWORD)
+        return FORMAT_HEX64;
+    switch (node->type) {
+    case GCNSIM_TYPE_F16: return FORMAT_F16_PAIR;
+    case GCNSIM_TYPE_F32: return FORMAT_F32;
+    case GCNSIM_TYPE_F64: return FORMAT_HEX;
+    default: return guess_format((uint32_t)node->value);
+    }
 }
 
 const char *role_name(gcnsim_input_role role) {

@@ -2,6 +2,7 @@
 #ifndef DEBUG_MODEL_WHY_H
 #define DEBUG_MODEL_WHY_H
 
+#include "debug/model/format.h"
 #include "debug/model/listing.h"
 #include "debug/model/place.h"
 
@@ -34,6 +35,10 @@ struct why_node {
     size_t first_input, input_count; // nodes, data first
 };
 
+static inline bool has_writer(const struct why_node *node) {
+    return node->origin == ORIGIN_INSTRUCTION || node->origin == ORIGIN_REPEAT;
+}
+
 // The roots come first: one for each dword of the place. Start with zeros.
 struct why {
     struct why_node *nodes;
@@ -55,6 +60,9 @@ void free_why(struct why *why);
 
 // The node after this one, depth first, from node 0 on; SIZE_MAX after the last.
 size_t next_why_node(const struct why *why, size_t node, bool skip_inputs);
+
+// How the value most likely reads, by the instruction that wrote it or else by its bits.
+enum value_format format_of_why_node(const struct why_node *node);
 
 // "", "kept", "across lanes", "condition" or "address".
 const char *role_name(gcnsim_input_role role);
