@@ -213,6 +213,15 @@ class Kernels(Cases):
             (where + "block: '2,1', groups: [1, 2], offset: @@", "[3, 0]", "[3, 1]"),
         )
 
+    def test_a_case_changes_some_of_the_files_arguments(self):
+        head = "file: k.hsaco\nkernel: scale\ngrid: 2\nargs: {x: 'list:f32:3,4', a: 2}"
+        self.check(
+            ("args: {@@}, expect: {y: [30, 40]}", "2: 10", ""),
+            ("launches: [{args: {@@}}], args: {a: 3}, expect: {y: [3, 3]}", "x: 'fill:f32:2:1'", "a: 1"),
+            ("kernel: where, args: {status: 'zeros:u32:2'}, expect: {0: @@}", "[20000]", "[0]"),
+            head=head,
+        )
+
     def test_launches_share_memory(self):
         twice = "kernel: scale, grid: 2, memory: {m: [1.0, 2.0, 0.0, 0.0], n: 'zeros:f32:2'}, launches: "
         twice += "[{args: [m, m+8, 3], expect: {y: [3, @1]}}, {args: {a: 2, y: n, x: m + 8}}], expect: {n: [6, @2]}"

@@ -138,8 +138,12 @@ static gcnsim_status conclude(const struct suite *suite, gcnsim_error *error) {
     *error = (gcnsim_error){""};
     for (size_t i = 0; i < suite->entry_count && !error->message[0]; i++) {
         const struct test_result *result = &suite->entries[i].run.result;
+        const json_t *stop = json_array_get(result->findings, json_array_size(result->findings) - 1);
         if (result->status == status && result->message)
             refuse(error, "%s", result->message);
+        else if (result->status == status && status == GCNSIM_UNSUPPORTED && stop)
+            refuse(error, "%s: %s", suite->entries[i].path,
+                   json_string_value(json_object_get(stop, "message")));
     }
     return status;
 }

@@ -10,6 +10,8 @@ static gcnsim_status open_content(const char *path, struct file *file, const str
         return refuse(error, "the file is empty");
     if (gcnsim_is_binary(file->bytes, file->size))
         return gcnsim_code_object_open(file->bytes, file->size, options->target, object, error);
+    if (has_ending(path, ".yaml") || has_ending(path, ".yml"))
+        return refuse(error, "this is no code; 'gcnsim test' runs test files");
     if (!is_source(path))
         return refuse(error,
                       "this is not a code object, an offload bundle or a host binary, and its name does not "

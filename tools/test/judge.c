@@ -43,7 +43,11 @@ static bool starts_with_word(const struct node *node) {
 static gcnsim_status find_wanted(struct ending *ending, const struct node *expect, gcnsim_error *error) {
     if (!expect)
         return GCNSIM_OK;
-    if (is_among(expect, status_words)) {
+    if (*expect->text) {
+        if (!is_among(expect, status_words))
+            return refuse_at(expect, error,
+                             "'expect' takes keys with values, as in {v0: 1}, or one of ok, fault, trap, "
+                             "limit, unsupported and findings");
         ending->wanted_status = expect;
         return GCNSIM_OK;
     }

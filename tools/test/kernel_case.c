@@ -127,19 +127,56 @@ static gcnsim_status give(struct launch *launch, const char *name, const struct 
     return blame(node, status, error);
 }
 
-static gcnsim_status give_arguments(struct launch *launch, gcnsim_error *error) {
-    const struct node *args = launch_setting(launch, "args");
-    if (args && args->kind == NODE_MAPPING) {
-        for (size_t i = 0; i < args->count; i++)
-            TRY(give(launch, args->keys[i]->text, args->items[i], error));
-        return GCNSIM_OK;
-    }
+static gcnsim_status give_in_order(struct launch *launch, const struct node *args, gcnsim_error *error) {
     for (size_t i = 0; i < item_count(args); i++) {
         const struct node *item = item_at(args, i);
         if (item->kind == NODE_MAPPING && item->count == 1)
             TRY(give(launch, item->keys[0]->text, item->items[0], error));
         else
             TRY(give(launch, NULL, item, error));
+    }
+    return GCNSIM_OK;
+}
+
+static gcnsim_status give_by_name(struct launch *launch, const struct node *args, bool is_inherited,
+                                  gcnsim_error *error) {
+    for (size_t i = 0; i < args->count; i++) {
+        const char *name = args->keys[i]->text;
+        struct argument *argument;
+        if (!is_inherited ||
+            find_argument(&launch->arguments, name, strlen(name), &argument, error) != GCNSIM_OK ||
+            argument->kind == ARGUMENT_UNSET)
+            TRY(give(launch, name, args->items[i], error));
+    }
+    return GCNSIM_OK;
+}
+
+static bool lacks_arguments(const struct argument_list *list) {
+    for (size_t i = 0; i < list->count; i++)
+        if (list->items[i].kind == ARGUMENT_UNSET)
+            return true;
+    return false;
+}
+
+// A mapping takes what it lacks from the levels above, unless those are about another kernel.
+static gcnsim_status give_arguments(struct launch *launch, gcnsim_error *error) {
+    const struct test_case *test = launch->run->test;
+    const struct node *levels[] = {launch->node == test->node ? NULL : launch->node, test->node,
+                                   test->defaults};
+    const struct node *nearest = NULL;
+    for (int i = 0; i < 3 && (!nearest || lacks_arguments(&launch->arguments)); i++) {
+        const struct node *args = lookup(levels[i], "args");
+        if (args && args->kind != NODE_MAPPING && nearest)
+            return refuse_at(nearest, error,
+                             "these arguments cannot add to the list on line %u; give that by name too",
+                             args->line);
+        if (args && args->kind != NODE_MAPPING)
+            return give_in_order(launch, args, error);
+        if (args)
+            TRY(give_by_name(launch, args, nearest != NULL, error));
+        nearest = nearest ? nearest : args;
+        if (nearest && lookup(levels[i], "kernel"))
+            break;
     }
     return GCNSIM_OK;
 }

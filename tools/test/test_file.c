@@ -123,6 +123,9 @@ static gcnsim_status choose_kind(struct test_case *test, gcnsim_error *error) {
     else
         test->kind =
             !file || lookup(test->node, "asm") || has_ending(file->text, ".s") ? &wave_case : &kernel_case;
+    if (lookup(test->node, "function") && lookup(test->node, "args"))
+        return refuse_at(lookup(test->node, "args"), error,
+                         "a function's arguments are in v0, v1 and on, so set them under 'given'");
     if (!takes_all_keys(test->kind, test->node, &stray))
         return refuse_at(stray, error, "'%s' has no meaning in %s", stray->text, test->kind->title);
     return GCNSIM_OK;
