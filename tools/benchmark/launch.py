@@ -66,18 +66,23 @@ def run_native(launch: Launch, repeats: int = 1) -> tuple[Array, float]:
     return answer, best
 
 
+def launch_flags(launch: Launch, folder: Path) -> list[str]:
+    """The sizes and arguments as options, with buffers saved in the folder."""
+    flags = ["--grid", ",".join(map(str, launch.grid)), "--block", ",".join(map(str, launch.block))]
+    for index, arg in enumerate(launch.args):
+        if isinstance(arg, np.ndarray):
+            np.save(folder / f"arg{index}.npy", arg)
+            flags += ["--arg", f"@{folder}/arg{index}.npy"]
+        else:
+            flags += ["--arg", f"{arg.dtype.kind}{8 * arg.dtype.itemsize}:{arg.item()!r}"]
+    return flags
+
+
 def run_simulated(launch: Launch, code: Path, folder: Path, *flags: str) -> tuple[Array, dict[str, Any]]:
     """The answer and the --json report. The errors of checks, which let the kernel end, are left to the caller."""
     out = folder / "answer.npy"
     out.unlink(missing_ok=True)
-    command = run_command(code, "--json", "--save", f"{launch.result}={out}", *flags)
-    command += ["--grid", ",".join(map(str, launch.grid)), "--block", ",".join(map(str, launch.block))]
-    for index, arg in enumerate(launch.args):
-        if isinstance(arg, np.ndarray):
-            np.save(folder / f"arg{index}.npy", arg)
-            command += ["--arg", f"@{folder}/arg{index}.npy"]
-        else:
-            command += ["--arg", f"{arg.dtype.kind}{8 * arg.dtype.itemsize}:{arg.item()!r}"]
+    command = run_command(code, "--json", "--save", f"{launch.result}={out}", *flags, *launch_flags(launch, folder))
     done = subprocess.run(command, capture_output=True, text=True, check=False)
     report = json.loads(done.stdout or "{}")
     if done.returncode and report.get("status") != "findings":
