@@ -8,6 +8,7 @@ target_sources(gcnsim_library PRIVATE
   crew.c
   cross_lane.c
   dispatch.c
+  export.c
   finding_list.c
   gws.c
   interpolate.c

@@ -1,6 +1,7 @@
 // Program flow, hardware registers, and the instructions that have no meaning in a simulator.
 // The translator gives each scalar op the address of the next instruction as its third source.
 #include "sim/exec/semantics.h"
+#include "sim/exec/stage.h"
 #include "sim/exec/worker.h"
 #include "sim/memory/address_map.h"
 
@@ -100,6 +101,8 @@ static struct op *join(struct wave *wave, struct op *op) {
 }
 
 static struct op *end_program(struct wave *wave, struct op *op) {
+    if (dispatch_of(wave)->stage)
+        check_exports_at_end(wave, op);
     return leave_with(wave, op, EVENT_END);
 }
 

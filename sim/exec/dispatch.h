@@ -48,6 +48,7 @@ struct dispatch {
     uint32_t wave_scratch_size;  // for all lanes of a wave
     uint32_t spare_scratch_size; // what a wave may use beyond that, with a warning
     bool has_dynamic_stack;
+    const struct stage *stage; // NULL for a kernel
     bool is_cooperative; // every workgroup gets to be resident, and GWS resource 0 is a barrier for them all
 
     unsigned threads;

@@ -3,22 +3,24 @@
 
 #include "sim/exec/memory/access.h"
 #include "sim/exec/semantics.h"
-
-// Each attribute of each primitive has a record: P0 and P10 for each channel in turn, then the four P20.
-enum { RECORD_SIZE = 48, QUAD_LANES = 4 };
+#include "sim/exec/stage.h"
 
 // Bit N of M0[30:16] says that quad N + 1 starts a new primitive.
-static uint32_t parameter_address(uint32_t m0, uint32_t attribute, uint32_t channel, enum parameter parameter,
+uint32_t parameter_address(uint32_t m0, uint32_t attribute, uint32_t channel, enum parameter parameter,
                                   unsigned lane) {
     uint32_t starts = (uint32_t)bit_field(m0, 16, 15);
     uint32_t primitive = (uint32_t)__builtin_popcountll(starts & low_bits(lane / QUAD_LANES));
     uint32_t primitive_count = (uint32_t)__builtin_popcount(starts) + 1;
     uint32_t dword = parameter == PARAMETER_P20 ? 8 + channel : 2 * channel + (parameter == PARAMETER_P10);
-    return (m0 & 0xffff) + RECORD_SIZE * (attribute * primitive_count + primitive) + 4 * dword;
+    return (m0 & 0xffff) + PARAMETER_RECORD_SIZE * (attribute * primitive_count + primitive) + 4 * dword;
 }
 
 // The sources are the parameter, the attribute and the channel.
 static struct op *read_parameter(struct wave *wave, struct op *op) {
+    const struct stage *stage = dispatch_of(wave)->stage;
+    if (stage && stage->check_parameter)
+        stage->check_parameter(stage, wave, op, (unsigned)op->sources[1].constant,
+                               (unsigned)op->sources[2].constant);
     FOR_EACH_LANE (lane, read_pair(wave, op->lanes)) {
         uint32_t address = parameter_address(wave->registers[REG_M0], (uint32_t)op->sources[1].constant,
                                              (uint32_t)op->sources[2].constant,

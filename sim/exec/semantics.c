@@ -4,7 +4,7 @@
 
 // One for each file of handlers. Those under lanes/ are compiled once for each SIMD level.
 #define PLAIN_TABLES(X) \
-    X(scalar) X(control) X(cross_lane) X(rare_integer) X(rare_float) X(rearrange) X(interpolate)
+    X(scalar) X(control) X(cross_lane) X(rare_integer) X(rare_float) X(rearrange) X(interpolate) X(export)
 #define VECTOR_TABLES(X) X(integer) X(float32) X(float64) X(convert) X(transcendental) X(compare) X(transfer)
 #define LANE_TABLES(X) VECTOR_TABLES(X) X(matrix) X(matrix_f64) X(small_float)
 

@@ -1,5 +1,6 @@
 // Findings: making them, placing them, and choosing among those of several workgroups.
 #include "decoder/decoder.h"
+#include "sim/exec/stage.h"
 #include "sim/exec/worker.h"
 
 #include <stdarg.h>
@@ -22,6 +23,21 @@ struct op *stop_unsupported(struct wave *wave, struct op *op, const char *what) 
                      "gcnsim cannot execute %s", what);
 }
 
+// Ends the message with the pixel or vertex of the first lane.
+static void name_lanes(const struct wave *wave, gcnsim_finding *finding) {
+    const struct stage *stage = dispatch_of(wave)->stage;
+    if (!stage || !stage->name_lane || !finding->lanes)
+        return;
+    char name[64];
+    stage->name_lane(stage, wave, first_lane(finding->lanes), name, sizeof name);
+    int others = __builtin_popcountll(finding->lanes) - 1;
+    size_t length = strlen(finding->message), room = sizeof finding->message - length;
+    if (others)
+        snprintf(finding->message + length, room, " (%s and %d more)", name, others);
+    else
+        snprintf(finding->message + length, room, " (%s)", name);
+}
+
 void place_finding(const struct wave *wave, uint64_t pc, uint64_t step, gcnsim_finding *finding) {
     const struct dispatch *dispatch = dispatch_of(wave);
     finding->pc = pc - dispatch->code_base;
@@ -29,6 +45,7 @@ void place_finding(const struct wave *wave, uint64_t pc, uint64_t step, gcnsim_f
     memcpy(finding->workgroup, wave->group->id, sizeof finding->workgroup);
     finding->wave = wave->index;
     finding->step = step;
+    name_lanes(wave, finding);
 
     struct instruction instruction;
     size_t size = 0;

@@ -1,4 +1,5 @@
 // Memory for a workgroup's waves, and their starting state.
+#include "sim/exec/stage.h"
 #include "sim/exec/worker.h"
 #include "sim/memory/address_map.h"
 #include "sim/memory/pages.h"
@@ -106,6 +107,9 @@ static void start_wave(struct wave *wave, uint64_t exec, uint32_t ids[3][WAVE_LA
         memset(wave->scratch, 0, wave->scratch_written);
     wave->scratch_written = 0;
     wave->scratch_size = worker->dispatch->wave_scratch_size;
+    const struct stage *stage = worker->dispatch->stage;
+    if (stage && stage->fill_wave)
+        stage->fill_wave(stage, wave);
 }
 
 // Returns whether the workgroup has the full size.

@@ -1,8 +1,9 @@
 // The sizes of a launch: checked against the kernel, with a default for the block.
+#include "sim/launch/geometry.h"
+
 #include "sim/error.h"
 #include "sim/exec/dispatch.h"
 
-#include <gcnsim/launch.h>
 #include <inttypes.h>
 
 enum { PREFERRED_BLOCK_SIZE = 256 };
@@ -74,9 +75,8 @@ static gcnsim_status size_grid(const gcnsim_kernel_info *info, bool counts_group
     return GCNSIM_OK;
 }
 
-gcnsim_status gcnsim_resolve_geometry(const gcnsim_kernel *kernel, const gcnsim_launch_options *options,
-                                      gcnsim_geometry *geometry, gcnsim_error *error) {
-    const gcnsim_kernel_info *info = gcnsim_kernel_describe(kernel);
+gcnsim_status resolve_geometry(const gcnsim_kernel_info *info, const gcnsim_launch_options *options,
+                               gcnsim_geometry *geometry, gcnsim_error *error) {
     if (options->dimensions < 1 || options->dimensions > 3)
         return fail(error, GCNSIM_ERROR, "a grid has 1 to 3 dimensions, not %u", options->dimensions);
     const uint32_t *block = options->block[0] ? options->block : info->required_block;
@@ -90,4 +90,9 @@ gcnsim_status gcnsim_resolve_geometry(const gcnsim_kernel *kernel, const gcnsim_
         choose_block(info, options, geometry);
     gcnsim_status status = check_block(info, geometry->block, error);
     return status ? status : size_grid(info, options->grid_counts_groups, geometry, error);
+}
+
+gcnsim_status gcnsim_resolve_geometry(const gcnsim_kernel *kernel, const gcnsim_launch_options *options,
+                                      gcnsim_geometry *geometry, gcnsim_error *error) {
+    return resolve_geometry(gcnsim_kernel_describe(kernel), options, geometry, error);
 }

@@ -19,6 +19,11 @@ target_sources(gcnsim_library PRIVATE
   printf.c
   printf_conversion.c
   relocation.c
+  shader.c
+  shader_code.c
+  shader_metadata.c
+  shader_raw.c
+  shader_registers.c
   storage.c
   survey.c
   symbols.c

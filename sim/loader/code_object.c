@@ -55,6 +55,7 @@ static gcnsim_status read_module(gcnsim_code_object *object, struct module *modu
     if (!object->target)
         TRY(adopt_identity(object, &identity, wanted, error));
     TRY(read_symbols(object, module, error));
+    link_shader_symbols(object, module);
     TRY(read_relocations(object, module, error));
     return read_kernels(object, module, error);
 }

@@ -4,6 +4,7 @@
 
 enum {
     OS_ABI_HSA = 64,
+    OS_ABI_MESA = 66,
     ABI_TO_VERSION = 2, // the code-object version less EI_ABIVERSION
     XNACK_V4_SHIFT = 8,
     SRAM_ECC_V4_SHIFT = 10,

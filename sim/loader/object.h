@@ -62,6 +62,7 @@ struct module {
     struct section *sections;
     size_t section_count;
     struct symbol_table all_symbols, dynamic_symbols;
+    uint32_t linked_lds_end;       // of the LDS variables that a shader leaves to a linker
     struct debug_info *debug_info; // read on first use
 };
 
@@ -163,6 +164,9 @@ struct span bytes_at(const gcnsim_code_object *object, uint64_t address);
 gcnsim_status read_symbols(gcnsim_code_object *object, struct module *module, gcnsim_error *error);
 void index_labels(gcnsim_code_object *object);
 const struct label *function_at(const gcnsim_code_object *object, uint64_t address);
+
+// shader_metadata.c: gives values to the symbols that a graphics driver would define.
+void link_shader_symbols(const gcnsim_code_object *object, struct module *module);
 
 // relocation.c
 bool is_relocation_section(const struct section *section);

@@ -4,6 +4,8 @@
 #include "sim/clock.h"
 #include "sim/error.h"
 #include "sim/exec/audience.h"
+#include "sim/graphics/exports.h"
+#include "sim/launch/float_mode.h"
 #include "sim/launch/run.h"
 #include "sim/launch/wave_template.h"
 #include "sim/memory/address_map.h"
@@ -14,18 +16,6 @@
 
 // LLVM's calling convention. The stack pointer, s32, starts at zero.
 enum { SCRATCH_RESOURCE_SGPR = 0, RETURN_ADDRESS_SGPR = 30, WORK_ITEM_IDS_VGPR = 31 };
-
-static gcnsim_status mode_bits(const gcnsim_float_mode *mode, uint32_t *bits, gcnsim_error *error) {
-    const uint32_t all_kept = DENORMAL_INPUTS_KEPT | DENORMAL_OUTPUTS_KEPT;
-    if (((unsigned)mode->rounding_f32 | mode->rounding_f64 | mode->denormals_f32 | mode->denormals_f64) > 3)
-        return fail(error, GCNSIM_ERROR, "the float mode has an unknown rounding or denormal setting");
-    *bits = (uint32_t)mode->rounding_f32 << MODE_ROUND_F32_SHIFT |
-            (uint32_t)mode->rounding_f64 << MODE_ROUND_F64_SHIFT |
-            (all_kept ^ mode->denormals_f32) << MODE_DENORMAL_F32_SHIFT |
-            (all_kept ^ mode->denormals_f64) << MODE_DENORMAL_F64_SHIFT | (mode->no_ieee ? 0 : MODE_IEEE) |
-            (mode->no_dx10_clamp ? 0 : MODE_DX10_CLAMP) | (mode->fp16_overflow ? MODE_FP16_OVERFLOW : 0);
-    return GCNSIM_OK;
-}
 
 static gcnsim_status enter_function(struct dispatch *dispatch, const char *name, gcnsim_error *error) {
     uint64_t address;
@@ -70,6 +60,11 @@ static gcnsim_status describe_run(struct bare_wave *bare, const gcnsim_code_obje
 static gcnsim_status prepare(struct bare_wave *bare, const gcnsim_code_object *object,
                              const gcnsim_wave_options *options, gcnsim_error *error) {
     TRY(describe_run(bare, object, options, error));
+    bare->stage.exports = exports_create(1);
+    if (!bare->stage.exports)
+        return fail_no_memory(error);
+    bare->stage.exports->waves[0].covered = ALL_LANES;
+    bare->dispatch.stage = &bare->stage;
     bare->lone = lone_wave_create(&bare->dispatch);
     if (!bare->lone)
         return fail_no_memory(error);
@@ -109,6 +104,7 @@ void gcnsim_wave_destroy(gcnsim_wave *wave) {
         link = &(*link)->next;
     *link = bare->next;
     lone_wave_destroy(bare->lone);
+    gcnsim_exports_destroy(bare->stage.exports);
     report_release(&bare->report);
     free(bare);
 }
@@ -185,4 +181,8 @@ bool gcnsim_wave_is_finished(const gcnsim_wave *wave) {
 const gcnsim_report *gcnsim_wave_report(const gcnsim_wave *wave) {
     static const gcnsim_report none = EMPTY_REPORT;
     return wave->bare ? &wave->bare->report.view : &none;
+}
+
+const gcnsim_exports *gcnsim_wave_exports(const gcnsim_wave *wave) {
+    return wave->bare ? wave->bare->stage.exports : NULL;
 }

@@ -3,6 +3,7 @@
 #define SIM_WAVE_BARE_WAVE_H
 
 #include "sim/exec/lone_wave.h"
+#include "sim/exec/stage.h"
 #include "sim/launch/report.h"
 
 struct gcnsim_wave {
@@ -15,6 +16,7 @@ struct bare_wave {
     gcnsim_simulator *simulator;
     struct bare_wave *next; // of the same simulator
     struct dispatch dispatch;
+    struct stage stage;
     struct lone_wave *lone;
     bool is_attached; // observers have been told of its run, and not yet of its end
     bool is_changed;  // by the caller, since it last ran

@@ -5,7 +5,6 @@
 const char *unsupported_because(enum isa_opcode opcode) {
     switch (isa_operation(opcode)->family) {
     case FAMILY_IMAGE: return "images are not modelled";
-    case FAMILY_EXPORT: return "exports are not modelled";
     default: break;
     }
     switch (opcode) {

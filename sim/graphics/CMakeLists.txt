@@ -1,0 +1,11 @@
+target_sources(gcnsim_library PRIVATE
+  compute.c
+  exports.c
+  inputs.c
+  pixel.c
+  primitive.c
+  rasterizer.c
+  shader_run.c
+  user_data.c
+  vertex.c
+)

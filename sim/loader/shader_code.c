@@ -1,0 +1,66 @@
+// Reads from a shader's instructions what compilers leave to the driver to know.
+#include "decoder/decoder.h"
+#include "isa/registers.h"
+#include "sim/bits.h"
+#include "sim/loader/shader.h"
+
+struct scan {
+    struct shader_traits traits;
+    // For each scalar register, 1 more than the SGPR whose starting value it holds; or 0.
+    uint8_t origins[SCALAR_REGISTER_COUNT];
+};
+
+static void follow_scalars(struct scan *scan, const struct instruction *instruction) {
+    const struct operand *source = &instruction->operands[ROLE_SRC0];
+    bool is_copy = instruction->opcode == OP_S_MOV_B32 && source->kind == OPERAND_SCALAR;
+    uint8_t origin = is_copy ? scan->origins[source->index] : 0;
+    for (enum operand_role role = 0; role < ROLE_COUNT; role++) {
+        const struct operand *operand = &instruction->operands[role];
+        if (operand->kind == OPERAND_SCALAR && operand->is_written)
+            memset(&scan->origins[operand->index], origin, operand->dwords);
+    }
+}
+
+static void note_interpolation(struct scan *scan, const struct instruction *instruction) {
+    struct shader_traits *traits = &scan->traits;
+    uint32_t attribute = (uint32_t)instruction->modifiers[MOD_ATTRIBUTE];
+    traits->stage = GCNSIM_STAGE_PIXEL;
+    if (!traits->attribute_count && scan->origins[REG_M0])
+        traits->primitive_mask_sgpr = scan->origins[REG_M0] - 1U;
+    if (attribute >= GCNSIM_MAX_ATTRIBUTES)
+        return;
+    traits->attribute_count = (uint32_t)max_u64(traits->attribute_count, attribute + 1);
+    if (isa_takes(isa_operation(instruction->opcode), MOD_HIGH))
+        traits->f16_attributes |= 1U << attribute;
+}
+
+static struct span code_of(const gcnsim_code_object *object, uint64_t entry) {
+    struct span code = bytes_at(object, entry);
+    for (size_t i = LIST_COUNT_BELOW(object->labels, entry + 1); i < object->labels.count; i++) {
+        if (object->labels.items[i].is_function) {
+            code.size = min_u64(code.size, object->labels.items[i].address - entry);
+            break;
+        }
+    }
+    return code;
+}
+
+struct shader_traits scan_shader(const gcnsim_code_object *object, uint64_t entry) {
+    struct scan scan = {0};
+    for (unsigned sgpr = 0; sgpr <= GCNSIM_MAX_USER_SGPRS; sgpr++)
+        scan.origins[sgpr] = (uint8_t)(sgpr + 1);
+    struct instruction instruction;
+    for (struct span code = code_of(object, entry);
+         code.size && !decode_instruction(object->target, code.bytes, code.size, &instruction);
+         code = span_after(code, instruction.size)) {
+        enum isa_family family = isa_operation(instruction.opcode)->family;
+        if (family == FAMILY_INTERP)
+            note_interpolation(&scan, &instruction);
+        if (family == FAMILY_EXPORT && !scan.traits.stage)
+            scan.traits.stage = instruction.modifiers[MOD_EXPORT_TARGET] < GCNSIM_TARGET_POS0
+                                    ? GCNSIM_STAGE_PIXEL
+                                    : GCNSIM_STAGE_VERTEX;
+        follow_scalars(&scan, &instruction);
+    }
+    return scan.traits;
+}
