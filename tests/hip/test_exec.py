@@ -1,0 +1,166 @@
+"""gcnsim exec and its HIP runtime. tests/oracles/run_hip.py runs the larger programs."""
+
+import os
+import re
+import shlex
+import signal
+import subprocess
+import sys
+import zlib
+from pathlib import Path
+
+sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "cli"))
+
+from hip_programs import GCNSIM, ROOT, build, line_of, sanitized
+from support import CliTest, main
+
+DEBIAN_LIBRARY = next(Path("/usr/lib").glob("*/libamdhip64.so.5"))
+STAND_IN = Path(GCNSIM).parent / "hip" / "libamdhip64.so.5"
+OVERRUN = line_of("runtime", "// the overrun")
+
+
+class Programs(CliTest):
+    @classmethod
+    def setUpClass(cls):
+        super().setUpClass()
+        # The old kind of search path comes before LD_LIBRARY_PATH, and leads to Debian's library.
+        rpath = f"-Wl,--disable-new-dtags,-rpath,{DEBIAN_LIBRARY.parent}"
+        cls.program = build("runtime", "hipcc", ("gfx803", "gfx90a"), rpath)
+
+    def run_program(self, *options, mistake=None, code=0):
+        return self.gcnsim("exec", *options, "--", *sanitized(self.program, *filter(None, [mistake])), code=code)
+
+    def test_answers_match_the_host(self):
+        self.assertIn(b"(RPATH)", subprocess.check_output(["readelf", "-d", self.program]))
+        for target, options in (("gfx803", ["--threads", "1"]), ("gfx90a", ["--target", "gfx90a", "--check"])):
+            done = self.run_program(*options)
+            self.assertEqual(done.stdout, f"on {target}\nkernel says 42 and 2.5\npassed\n")
+            self.assertIn("hipGraphCreate is not implemented", done.stderr)
+            self.assertRegex(done.stderr, r"hipMemset: 1537 bytes .* past the end of device allocation #\d+ \(1536")
+
+    def test_findings_name_the_line_and_the_allocation(self):
+        made = "was made by hipMalloc at " + line_of("runtime", "// the allocation")
+        done = self.run_program(mistake="overrun", code=1)
+        self.assertRegex(done.stderr, OVERRUN + r": error: load ends \d+ bytes past device allocation #3 \(1000 bytes")
+        self.assertIn(f"in launch 1, of add\n  #3 {made}\n", done.stderr)
+        self.assertEqual(done.stdout, "hipErrorIllegalAddress\n")
+        freed = f"{made}, and freed by hipFree at {line_of('runtime', '// the release')}"
+        self.assertIn(freed, self.run_program(mistake="freed", code=1).stderr)
+        self.assertIn("points to host memory", self.run_program(mistake="host", code=1).stderr)
+
+    def test_exit_status(self):
+        done = self.run_program(mistake="assert", code=1)
+        self.assertIn("assertion `number > 0' failed", done.stderr)
+        self.assertEqual(done.stdout, "hipErrorAssert\n")
+        self.assertIn("s_rfe_b64", self.run_program(mistake="unsupported", code=3).stderr)
+        self.run_program(mistake="lds")
+        self.assertIn("[bounds]", self.run_program("--check", mistake="lds", code=1).stderr)
+        self.assertIn("only for gfx803, gfx90a", self.run_program("--target=gfx906", mistake="lds", code=2).stderr)
+
+    def test_no_ending_hides_a_fault(self):
+        self.run_program(mistake="crash", code=1)
+        self.run_program(mistake="_exit", code=1)
+        child = shlex.join(map(str, sanitized(self.program, "overrun")))
+        done = self.gcnsim("exec", "--", "sh", "-c", f"cd / && {child}; {child}; true", code=1)
+        self.assertIn("2 of 2 launches failed", done.stderr)
+
+    def test_saved_launches_run_alone(self):
+        for kernel in ("use_variables", "rotate_blocks", "reverse"):
+            self.run_program("--save-test", f"{kernel}.test.yaml", "--save-kernel", kernel)
+            self.assertIn("1 passed", self.gcnsim("test", f"{kernel}.test.yaml").stdout)
+        # The kernel copies the weights that the host gave it, through a pointer in memory.
+        results = [path.read_bytes() for path in self.folder.glob("use_variables.test.yaml.data/*-after.bin")]
+        self.assertIn(b"".join(weight.to_bytes(4, "little") for weight in (1, 20, 300, 4000)), results)
+
+        self.run_program("--save-test", "fault: é.test.yaml", mistake="crash", code=1)
+        self.assertIn(OVERRUN, self.gcnsim("test", "fault: é.test.yaml", code=1).stdout)
+        done = self.run_program("--save-test", "none.test.yaml", "--save-launch", "2", mistake="lds", code=2)
+        self.assertIn("no test was saved", done.stderr)
+        self.assertIn("cannot make", self.run_program("--save-test", "no/folder", mistake="lds", code=2).stderr)
+
+
+class Command(CliTest):
+    def test_arguments_and_status_pass_through(self):
+        words = ["--help", "--json", "--check", "", "a b", "--"]
+        done = self.gcnsim("exec", "--", "sh", "-c", 'printf "<%s>" "$@"; cat; exit 77', "sh", *words, input="in", code=77)
+        self.assertEqual(done.stdout, "".join(f"<{word}>" for word in words) + "in")
+        self.assertIn("'sh' never loaded libamdhip64", done.stderr)
+
+    def test_signals_pass_through(self):
+        self.gcnsim("exec", "--", "sh", "-c", "kill -PIPE $$", code=-signal.SIGPIPE)
+        script = "trap 'exit 9' TERM; echo ready; while :; do sleep 0.01; done"
+        with subprocess.Popen([GCNSIM, "exec", "--", "sh", "-c", script], stdout=-1, stderr=-1) as running:
+            running.stdout.readline()
+            running.terminate()
+            self.assertEqual(running.wait(60), 9)
+
+    def test_bad_usage_runs_nothing(self):
+        self.assert_refused(["exec"], "no program")
+        self.assert_refused(["exec", "--", "./missing"], "cannot run './missing'")
+        for option in ("--check=racy", "--target=gfx9000", "--threads=0", "--save-launch=1"):
+            self.assert_refused(["exec", option, "--", "echo"])
+        self.assert_refused(["exec", "--target=gfx1030", "--", "echo"], "gfx1030", code=3)
+
+
+class Library(CliTest):
+    def python(self, script, release=5, code=0):
+        """Runs a script in which `hip` is the library, as a program that opens it by name gets it."""
+        start = f"from ctypes import *\nhip = CDLL('libamdhip64.so.{release}')\n"
+        command = sanitized(sys.executable, "-S", "-c", start + script)
+        environment = os.environ | {"ASAN_OPTIONS": "detect_leaks=0"}  # Python's own
+        return self.gcnsim("exec", "--", *command, code=code, env=environment)
+
+    def test_has_all_of_debians_symbols(self):
+        def symbols(path):
+            return set(re.findall(r"\S+@@\S+", subprocess.check_output(["nm", "-D", path], text=True)))
+
+        self.assertGreater(len(symbols(DEBIAN_LIBRARY)), 300)
+        self.assertEqual(symbols(DEBIAN_LIBRARY) - symbols(STAND_IN), set())
+
+    def test_the_rest_refuse_by_name(self):
+        listing = subprocess.check_output(["nm", "-D", "--without-symbol-versions", STAND_IN], text=True)
+        names = [name for name in re.findall(r" W (\S+)", listing) if not name.endswith("_spt")]
+        self.assertIn("hipMallocArray", names)
+        done = self.python(f"assert all(hip[name]() == hip.hipGetLastError() == 801 for name in {names})")
+        self.assertEqual(re.findall(r"(\S+) is not implemented", done.stderr), names)
+
+    def test_error_names_are_debians(self):
+        script = "hip.hipGetErrorName.restype = c_char_p\nprint([hip.hipGetErrorName(i) for i in range(1054)])"
+        real = f"from ctypes import *\nhip = CDLL('{DEBIAN_LIBRARY}')\n{script}"
+        self.assertEqual(self.python(script).stdout, subprocess.check_output([sys.executable, "-c", real], text=True))
+
+    def test_the_name_chooses_the_release(self):
+        script = """
+version, pointer, attributes = c_int(), c_void_p(), (c_int * 8)()
+assert not hip.hipRuntimeGetVersion(byref(version)) and not hip.hipMalloc(byref(pointer), c_size_t(4))
+assert not hip.hipPointerGetAttributes(attributes, pointer)
+print(version.value // 10**7, attributes[0], hip.hipPointerGetAttributes(attributes, attributes))
+"""
+        for release, expected in ((5, "5 1 1\n"), (6, "6 2 0\n"), (7, "7 2 0\n")):
+            self.assertEqual(self.python(script, release).stdout, expected)
+
+    def test_modules_of_unstated_size(self):
+        """Each image ends where memory does, so a read past it would crash."""
+        self.gcnsim("asm", ROOT / "kernels" / "squares.s", "-o", "bare")
+        code, name = (self.folder / "bare").read_bytes(), b"hipv4-amdgcn-amd-amdhsa--gfx900"
+        numbers = b"".join(number.to_bytes(8, "little") for number in (1, 128, len(code), len(name)))
+        bundle = (b"__CLANG_OFFLOAD_BUNDLE__" + numbers + name).ljust(128, b"\0") + code
+        self.write("bundle", bundle)
+        self.write("packed", b"CCOB\1\0\0\0" + len(bundle).to_bytes(4, "little") + bytes(8) + zlib.compress(bundle))
+        script = """
+import mmap
+memory, module, function = mmap.mmap(-1, 1 << 17), c_void_p(), c_void_p()
+end = addressof(c_char.from_buffer(memory, 1 << 16))
+assert not CDLL(None).mprotect(c_void_p(end), c_size_t(1 << 16), 0)
+for name in "bare", "bundle", "packed":
+    image = open(name, "rb").read()
+    memmove(end - len(image), image, len(image))
+    assert not hip.hipModuleLoadData(byref(module), c_void_p(end - len(image))), name
+    assert not hip.hipModuleGetFunction(byref(function), module, b"squares") and not hip.hipModuleUnload(module)
+print(hip.hipModuleLoadData(byref(module), b"no code" * 20), hip.hipModuleLoad(byref(module), b"missing"))
+"""
+        self.assertEqual(self.python(script).stdout, "200 301\n")
+
+
+if __name__ == "__main__":
+    main()
