@@ -10,6 +10,7 @@
 enum {
     HW_MODE = 1,
     HW_STATUS = 2,
+    HW_TRAPSTS = 3,
     HW_ID = 4,
     HW_GPR_ALLOC = 5,
     HW_LDS_ALLOC = 6,
@@ -174,11 +175,19 @@ static bool read_placement(const struct wave *wave, unsigned id, uint32_t *value
     }
 }
 
+// Before gfx9, compilers clear this bit before a GWS instruction, and repeat that while hardware sets it.
+static bool is_memory_violation(struct hardware_field field) {
+    enum { MEM_VIOL = 8 };
+    return field.id == HW_TRAPSTS && field.offset == MEM_VIOL && field.width == 1;
+}
+
 static struct op *get_register(struct wave *wave, struct op *op) {
     struct hardware_field field = hardware_field(op->sources[0].constant);
     uint32_t value = wave->mode;
     if (field.id == HW_SH_MEM_BASES && dispatch_of(wave)->target->generation >= ISA_GFX9)
         value = APERTURE_SHARED >> 48 << 16 | APERTURE_PRIVATE >> 48;
+    else if (is_memory_violation(field))
+        value = 0;
     else if (read_placement(wave, field.id, &value))
         wave->worker->outcome.approximate[OP_S_GETREG_B32] = true;
     else if (field.id != HW_MODE)
@@ -194,6 +203,8 @@ static void replace_bits(uint32_t *word, uint32_t mask, uint32_t bits) {
 
 static struct op *set_register(struct wave *wave, struct op *op) {
     struct hardware_field field = hardware_field(op->sources[1].constant);
+    if (is_memory_violation(field) && !(read_scalar32(wave, &op->sources[0]) & 1))
+        return jump(wave, op, next_pc(op));
     if (field.id != HW_MODE)
         return stop_unsupported(wave, op, "s_setreg on any register but MODE");
     replace_bits(&wave->mode, (uint32_t)(low_bits(field.width) << field.offset),

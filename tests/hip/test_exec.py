@@ -82,7 +82,9 @@ class Programs(CliTest):
 class Command(CliTest):
     def test_arguments_and_status_pass_through(self):
         words = ["--help", "--json", "--check", "", "a b", "--"]
-        done = self.gcnsim("exec", "--", "sh", "-c", 'printf "<%s>" "$@"; cat; exit 77', "sh", *words, input="in", code=77)
+        done = self.gcnsim(
+            "exec", "--", "sh", "-c", 'printf "<%s>" "$@"; cat; exit 77', "sh", *words, input="in", code=77
+        )
         self.assertEqual(done.stdout, "".join(f"<{word}>" for word in words) + "in")
         self.assertIn("'sh' never loaded libamdhip64", done.stderr)
 
