@@ -35,8 +35,8 @@ class Project(unittest.TestCase):
 
     @classmethod
     def shell(cls, script, code=0):
-        options = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "encoding": "utf-8", "check": False}
-        done = subprocess.run(["bash", "-ec", script], cwd=cls.folder, env=cls.environment, **options)
+        options = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "encoding": "utf-8"}
+        done = subprocess.run(["bash", "-ec", script], cwd=cls.folder, env=cls.environment, check=False, **options)
         assert done.returncode == code, f"{script}\nexited {done.returncode}:\n{done.stdout}"
         return done.stdout
 

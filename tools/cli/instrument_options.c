@@ -41,20 +41,22 @@ static bool is_same_file(const char *path, const struct stat *file) {
     return path && stat(path, &other) == 0 && other.st_dev == file->st_dev && other.st_ino == file->st_ino;
 }
 
-// A trace replaces its file as the run starts, so a slip of the hand would cost the user an input.
-static gcnsim_status check_trace_path(const struct invocation *invocation, const char *path,
-                                      gcnsim_error *error) {
-    struct stat trace;
+// A slip of the hand must not cost the user an input.
+static gcnsim_status check_output_path(const struct invocation *invocation, const char *option,
+                                       gcnsim_error *error) {
+    const char *path = option_value(invocation, option);
+    struct stat output;
     bool is_input = false;
-    if (stat(path, &trace) != 0 || !S_ISREG(trace.st_mode))
+    if (!path || stat(path, &output) != 0 || !S_ISREG(output.st_mode))
         return GCNSIM_OK;
     for (size_t i = 0; i < invocation->file_count; i++)
-        is_input |= is_same_file(invocation->files[i], &trace);
+        is_input |= is_same_file(invocation->files[i], &output);
     for (size_t i = 0; i < invocation->option_count; i++) {
         const char *at = strchr(invocation->options[i].value, '@');
-        is_input |= at && is_same_file(at + 1, &trace);
+        is_input |= at && is_same_file(at + 1, &output);
     }
-    return is_input ? refuse(error, "--trace %s would replace a file that the run reads", path) : GCNSIM_OK;
+    return is_input ? refuse(error, "%s %s would replace a file that the run reads", option, path)
+                    : GCNSIM_OK;
 }
 
 static gcnsim_status read_trace_options(const struct invocation *invocation, struct trace_options *options,
@@ -66,8 +68,6 @@ static gcnsim_status read_trace_options(const struct invocation *invocation, str
                                       .limit = option_value(invocation, "--trace-limit")};
     if (!options->path && trace_limiting_option(invocation))
         return refuse(error, "%s needs --trace FILE", trace_limiting_option(invocation));
-    if (options->path)
-        TRY(check_trace_path(invocation, options->path, error));
     return gather_groups(invocation, options->groups, error);
 }
 
@@ -75,6 +75,13 @@ gcnsim_status read_instrument_options(const struct invocation *invocation, struc
                                       gcnsim_error *error) {
     const char *checks = option_value(invocation, "--check");
     options->checks = checks && !*checks ? "all" : checks;
+    options->profile = (struct profile_options){.rows = option_value(invocation, "--profile"),
+                                                .callgrind_path = option_value(invocation, "--callgrind"),
+                                                .lcov_path = option_value(invocation, "--lcov"),
+                                                .json = invocation->json};
+    TRY(check_output_path(invocation, "--callgrind", error));
+    TRY(check_output_path(invocation, "--lcov", error));
+    TRY(check_output_path(invocation, "--trace", error));
     return read_trace_options(invocation, &options->trace, error);
 }
 

@@ -8,6 +8,9 @@
 // clang-format off
 #define INSTRUMENT_OPTIONS \
     {"--check", "[=LIST]", "turn on all checks, or the listed ones"}, \
+    {"--profile", "[=ROWS]", "count what ran, and print the top rows of each table (default 10), or 'all'"}, \
+    {"--callgrind", "FILE", "write those counts for KCachegrind"}, \
+    {"--lcov", "FILE", "write the coverage of source lines, for genhtml"}, \
     {"--trace", "FILE", "record each step, for 'gcnsim debug', 'view' and 'trace'; uses one thread"}, \
     {"--trace-group", "X[,Y[,Z]]", "record only this workgroup; each may be A-B or *; repeat it for more"}, \
     {"--trace-kernel", "NAME", "record only the launches of this kernel"}, \

@@ -21,6 +21,10 @@ add_library(gcnsim_tools_common STATIC
   sampler.c
   texel_files.c
   texels.c
+  profile_files.c
+  profile_report.c
+  profile_tables.c
+  profiling.c
   text.c
   texture.c
   texture_spec.c

@@ -3,12 +3,16 @@
 #include "common/failure.h"
 
 #include <gcnsim/check.h>
+#include <pthread.h>
 
-gcnsim_status start_instruments(struct instruments *instruments, gcnsim_simulator *simulator,
-                                gcnsim_error *error) {
+static gcnsim_status attach(struct instruments *instruments, gcnsim_simulator *simulator,
+                            gcnsim_error *error) {
     const struct instrument_options *options = &instruments->options;
     if (options->checks)
         TRY(gcnsim_set_checks(simulator, options->checks, error));
+    TRY(start_profiling(&instruments->profiling, &options->profile, error));
+    if (instruments->profiling.profile)
+        TRY(gcnsim_profile_attach(instruments->profiling.profile, simulator, error));
     if (options->trace.path && !instruments->recorder)
         TRY(start_tracing(&options->trace, &instruments->recorder, error));
     if (instruments->recorder)
@@ -16,14 +20,24 @@ gcnsim_status start_instruments(struct instruments *instruments, gcnsim_simulato
     return GCNSIM_OK;
 }
 
-gcnsim_status finish_instruments(struct instruments *instruments, gcnsim_status status, gcnsim_error *error) {
-    gcnsim_recorder *recorder = instruments->recorder;
-    gcnsim_error failure;
-    instruments->recorder = NULL;
-    if (recorder && finish_tracing(&instruments->options.trace, recorder, &failure) &&
-        status != GCNSIM_ERROR) {
-        *error = failure;
-        return GCNSIM_ERROR;
-    }
+gcnsim_status start_instruments(struct instruments *instruments, gcnsim_simulator *simulator,
+                                gcnsim_error *error) {
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    pthread_mutex_lock(&lock);
+    gcnsim_status status = attach(instruments, simulator, error);
+    pthread_mutex_unlock(&lock);
     return status;
+}
+
+gcnsim_status finish_instruments(struct instruments *instruments, gcnsim_status status, gcnsim_error *error) {
+    const struct instrument_options *options = &instruments->options;
+    gcnsim_error failure;
+    bool has_failed = finish_profiling(&instruments->profiling, options->profile.json, &failure);
+    if (instruments->recorder)
+        has_failed |= finish_tracing(&options->trace, instruments->recorder, &failure) != GCNSIM_OK;
+    instruments->recorder = NULL;
+    if (!has_failed || status == GCNSIM_ERROR)
+        return status;
+    *error = failure;
+    return GCNSIM_ERROR;
 }

@@ -2,26 +2,29 @@
 #ifndef COMMON_INSTRUMENTS_H
 #define COMMON_INSTRUMENTS_H
 
+#include "common/profiling.h"
 #include "common/tracing.h"
 
 struct instrument_options {
     const char *checks; // as gcnsim_set_checks takes them, or NULL
     struct trace_options trace;
+    struct profile_options profile;
 };
 
 struct instruments {
     struct instrument_options options;
     const char *title; // what a trace calls the runs of the next simulator, or NULL
     gcnsim_recorder *recorder;
+    struct profiling profiling;
 };
 
-// The caller has set the options, and the rest starts as zero. It is called for each simulator, and with a
-// trace no two of those may run at once.
+// The caller has set the options, and the rest starts as zero. It is called for each simulator, from any
+// thread; but with a trace no two of those may run at once.
 gcnsim_status start_instruments(struct instruments *instruments, gcnsim_simulator *simulator,
                                 gcnsim_error *error);
 
-// Completes the files, whether or not the simulators still exist. `status` is how the work has gone; the
-// result is that, or GCNSIM_ERROR for a file that could not be written.
+// Completes the files and the profile, whether or not the simulators still exist. `status` is how the work
+// has gone; the result is that, or GCNSIM_ERROR for a file that could not be written.
 gcnsim_status finish_instruments(struct instruments *instruments, gcnsim_status status, gcnsim_error *error);
 
 #endif

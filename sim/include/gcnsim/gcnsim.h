@@ -10,6 +10,7 @@
 #include <gcnsim/listing.h>
 #include <gcnsim/observer.h>
 #include <gcnsim/occupancy.h>
+#include <gcnsim/profile.h>
 #include <gcnsim/register.h>
 #include <gcnsim/resource.h>
 #include <gcnsim/simulator.h>

@@ -1,0 +1,41 @@
+// A profile's tables, which runs add to.
+#ifndef SIM_PROFILE_PROFILE_H
+#define SIM_PROFILE_PROFILE_H
+
+#include "sim/exec/dispatch.h"
+#include "sim/loader/storage.h"
+
+#include <gcnsim/profile.h>
+#include <pthread.h>
+
+struct profiled_code {
+    gcnsim_profile_code view;
+    uint64_t fingerprint;
+    LIST(gcnsim_profile_row) rows;
+    size_t sorted_count; // rows after these have yet to be put in their place
+};
+
+struct gcnsim_profile {
+    pthread_mutex_t lock; // for all below, and for the functions below
+    LIST(struct profiled_code *) codes;
+    LIST(gcnsim_profile_kernel) kernels;
+    struct pool texts;
+    bool is_incomplete;
+};
+
+// Code that is opened or compiled again has the same fingerprint, and adds to the same rows. It needs no
+// lock.
+uint64_t fingerprint_code(const gcnsim_code_object *object);
+
+// Lists the code that the dispatch will run, and counts its launch. Returns NULL without memory.
+struct profiled_code *profile_start_run(gcnsim_profile *profile, const struct dispatch *dispatch,
+                                        uint64_t fingerprint);
+
+void profile_add(gcnsim_profile *profile, struct profiled_code *code, const struct dispatch *dispatch,
+                 uint64_t pc, const gcnsim_counts *counts);
+// After the last profile_add of a thread.
+void profile_settle(struct profiled_code *code);
+
+bool is_conditional_branch(const struct instruction *instruction);
+
+#endif
