@@ -211,18 +211,24 @@ static struct tracked next_sent(struct transfer_state *state, const gcnsim_acces
     return sent;
 }
 
-// The data of a returning atomic may be gone by now. So a bit that and or or has left at the value that they
-// force counts as forced.
+// The bits that an atomic sets or clears whatever they were. None are known if its result has replaced its data.
+static uint64_t forced_bits(const struct tracker *tracker, enum isa_atomic atomic, unsigned lane) {
+    const struct operand *data = &tracker->instruction->operands[ROLE_DATA0];
+    const struct operand *dst = &tracker->instruction->operands[ROLE_DST];
+    if (!data->kind || (dst->kind && dst->index < data->index + data->dwords && data->index < dst->index + dst->dwords))
+        return 0;
+    uint64_t value = read_tracked(tracker, data, lane).bits.value;
+    return atomic == ATOMIC_AND ? ~value : value;
+}
+
 static struct tracked updated(struct transfer_state *state, const gcnsim_access *access, struct tracked old) {
     enum isa_atomic atomic = state->kind->kind == ACCESS_ATOMIC ? state->kind->atomic : ATOMIC_ADD;
     if (atomic == ATOMIC_SWAP)
         return next_sent(state, access);
     bool is_bitwise = atomic == ATOMIC_AND || atomic == ATOMIC_OR || atomic == ATOMIC_XOR;
     struct tracked sent = is_bitwise ? next_sent(state, access) : all_sent(state, access->lane);
-    const struct operand *data = &state->tracker->instruction->operands[ROLE_DATA0];
-    uint64_t value = read_tracked(state->tracker, data, access->lane).bits.value;
-    if (data->kind && (atomic == ATOMIC_AND || atomic == ATOMIC_OR || atomic == ATOMIC_MSKOR))
-        old.bits.undefined &= atomic == ATOMIC_AND ? value : ~value;
+    if (atomic == ATOMIC_AND || atomic == ATOMIC_OR || atomic == ATOMIC_MSKOR)
+        old.bits.undefined &= ~forced_bits(state->tracker, atomic, access->lane);
     else if (!is_bitwise && old.bits.undefined && atomic != ATOMIC_CMPSWAP)
         old.bits.undefined = UINT64_MAX;
     add_dword(&old, sent, 0);

@@ -1,0 +1,204 @@
+"""The race check: kernels with the bug, and their mended twins."""
+
+from checked import TARGETS, CheckTest, assembly
+from support import main
+
+# Lane 0 of each wave, with the wave's number in s8, the buffer's address in v[2:3] and a value of its own in v5.
+START = """s_mov_b32 m0, -1; s_load_dwordx2 s[4:5], s[0:1], 0; v_lshrrev_b32 v5, 6, v0; v_readfirstlane_b32 s8, v5
+    s_mov_b64 exec, 1; s_lshl_b32 s9, s2, 4; s_add_u32 s9, s9, s8; s_add_u32 s9, s9, 1; s_waitcnt lgkmcnt(0)
+    v_mov_b32 v5, s9; v_mov_b32 v2, s4; v_mov_b32 v3, s5; v_mov_b32 v4, 0; v_mov_b32 v6, 1;"""
+
+LDS_KERNELS = """
+#define SYNC if (MENDED) barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
+#define ME int me = get_local_id(0), id = get_global_id(0)
+kernel void NAME(reverse)(global int *out) {
+    local int t[256]; ME;
+    t[me] = me;
+    SYNC;
+    out[id] = t[255 - me];
+}
+kernel void NAME(reuse)(global int *out, int n) {
+    local int t[256]; ME;
+    for (int i = 0; i < 3; i++) {
+        t[me] = out[id] + i;
+        barrier(CLK_LOCAL_MEM_FENCE);
+        out[id] = t[(me + 64) % 256];
+        SYNC;
+    }
+}
+kernel void NAME(cleared_counter)(global int *out) {
+    local int count; ME;
+    if (me == 0) count = 0;
+    SYNC;
+    out[id] = atomic_add(&count, me + 1);
+}
+kernel void NAME(histogram)(global int *out) {
+    local int bins[256]; ME;
+    bins[me] = 0;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    atomic_inc(&bins[me * 7 % 50]);
+    SYNC;
+    out[id] = bins[me];
+}
+kernel void NAME(within_a_wave)(global int *out) {
+    volatile local char t[256]; ME;
+    t[me % 64 * 4 + me / 64] = me;
+    out[id] = t[(me + 1) % 64 * 4 + me / 64];
+}
+kernel void NAME(flag)(global int *out) {
+    local int data[64]; local atomic_int ready; ME;
+    if (me == 0) __opencl_atomic_init(&ready, 0);
+    barrier(CLK_LOCAL_MEM_FENCE);
+    if (me / 64 == 1 + get_group_id(0) % 3) {
+        data[me % 64] = id;
+        __opencl_atomic_store(&ready, 1, memory_order_release, memory_scope_work_group);
+    } else {
+        while (MENDED && !__opencl_atomic_load(&ready, memory_order_acquire, memory_scope_work_group)) {}
+        out[id] = data[me % 64];
+    }
+}
+kernel void NAME(compare_and_swap)(global int *out) {
+    local int product; ME;
+    if (me == 0) product = 1;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    for (int old = product, seen; (seen = atomic_cmpxchg(&product, old, old * 3)) != old;) old = seen;
+}
+"""
+
+GLOBAL_KERNELS = """
+#define ME int me = get_local_id(0), id = get_global_id(0), group = get_group_id(0)
+#define AT(p) ((global atomic_int *)(p))
+#define DEVICE(order) memory_order_##order, memory_scope_device
+kernel void NAME(sum)(global int *out) { ME; if (me == 0) { if (MENDED) atomic_add(out, id + 1); else *out += id + 1; } }
+kernel void NAME(neighbour)(global int *out) {
+    ME;
+    out[id] = id + 1;
+    if (MENDED) barrier(CLK_GLOBAL_MEM_FENCE);
+    out[20000 + id] = out[id ^ 64];
+}
+kernel void NAME(last_group)(global int *out, global int *done) {
+    ME;
+    if (me) return;
+    out[group + 1] = group + 1;
+    if (MENDED ? __opencl_atomic_fetch_add(AT(done), 1, DEVICE(acq_rel)) == get_num_groups(0) - 1 : group == 3)
+        for (int i = 0; i < get_num_groups(0); i++) { out[0] += out[i + 1]; *done = 0; }
+}
+kernel void NAME(look_back)(global int *out, global int *ready) {
+    ME;
+    if (group && me == 0)
+        while (!__opencl_atomic_load(AT(ready + group - 1), DEVICE(acquire))) {}
+    barrier(CLK_GLOBAL_MEM_FENCE);
+    int sum = 1 + (group ? out[id - 256] : 0) + (group > 1 ? out[id - 512] : 0);
+    if (MENDED) out[id] = sum;
+    barrier(CLK_GLOBAL_MEM_FENCE);
+    if (me == 0) __opencl_atomic_store(AT(ready + group), 1, DEVICE(release));
+    if (!MENDED) out[id] = sum;
+}
+kernel void NAME(lock)(global int *out, global int *locks) {
+    ME;
+    if (me % 64) return;
+    global atomic_int *lock = AT(locks + (MENDED ? 0 : group % 2));
+    for (int free = 0; !__opencl_atomic_compare_exchange_strong(lock, &free, 1, memory_order_acquire, DEVICE(relaxed));)
+        free = 0;
+    *out += 1;
+    __opencl_atomic_store(lock, 0, DEVICE(release));
+}
+kernel void NAME(found)(global int *out) { ME; if (id % 5 == 0) *out = MENDED ? 1 : id; }
+"""
+
+
+def in_waves(*parts):
+    """Wave i runs parts[i]."""
+    return START + "".join(f"s_cmp_lg_u32 s8, {i}; s_cbranch_scc1 skip{i}; {part}; skip{i}:;" for i, part in enumerate(parts))
+
+
+class Race(CheckTest):
+    check = "race"
+
+    def test_lds_kernels(self):
+        cases = {
+            "reverse": ("error", "races with .* no barrier"),
+            "reuse": ("error", "store at LDS address .* the load of wave"),
+            "cleared_counter": ("error", "atomic at LDS address 0 races with the store of wave 0, lane 0"),
+            "histogram": ("error", "atomic at .* the load of wave 0"),
+            "flag": ("error", "races with"),
+            "within_a_wave": None,
+            "compare_and_swap": None,
+        }
+        self.assert_caught_and_mended(LDS_KERNELS, cases, "--groups", "3", "--block", "256")
+
+    def test_global_kernels(self):
+        between_groups = ("warning", r"buffer 'out' races with the \w+ of workgroup \(\d+,0,0\)")
+        cases = dict.fromkeys(["sum", "last_group", "look_back", "lock", "found"], between_groups)
+        cases["neighbour"] = ("warning", "of wave ., lane .*no barrier")
+        self.assert_caught_and_mended(GLOBAL_KERNELS, cases, "--groups", "40", "--block", "256", "--threads", "4")
+
+    def test_pairs_in_either_order(self):
+        read, write, add = "ds_read_b32 v1, v4", "ds_write_b32 v4, v5", "ds_add_u32 v4, v5"
+        pairs = [
+            (read, write, True), (write, write, True), (add, write, True), (add, read, True),
+            (read, read, False), (add, add, False), ("ds_write_b32 v4, v6", "ds_write_b32 v4, v6", False),
+            (f"ds_write_b32 v4, v6; {read}", f"ds_write_b32 v4, v6; {read}", False),
+            (read, "ds_write_b32 v4, v4", True),
+            ("ds_write_b8 v4, v5 offset:1", "ds_write_b16 v4, v5 offset:2", False),
+            ("ds_write_b8 v4, v5 offset:3", "ds_read_u16 v1, v4 offset:2", True),
+            ("ds_read2_b32 v[8:9], v4 offset1:33", "ds_write_b32 v4, v5 offset:132", True),
+        ]  # fmt: skip
+        for target in TARGETS:
+            for *pair, races in pairs:
+                for first, second in (pair, pair[::-1]):
+                    with self.subTest(target=target, first=first, second=second):
+                        found = self.run_assembly(in_waves(first, second), target=target, items=128, lds=256)
+                        if not races:
+                            self.assertEqual(found, [])
+                            continue
+                        self.assert_one(found, "error", "wave 0, lane 0", first.split()[0], wave=1, lanes=1)
+                        mended = in_waves(f"{first}; s_barrier", f"s_barrier; {second}")
+                        self.assertEqual(self.run_assembly(mended, target=target, items=128, lds=256), [])
+
+    def test_names_the_lanes_of_both_sides(self):
+        body = in_waves(
+            "s_mov_b64 exec, -1; v_lshlrev_b32 v4, 3, v0; ds_read_b64 v[8:9], v4",
+            "s_mov_b64 exec, 12; v_mul_u32_u24 v4, 3, v0; ds_write_b8 v4, v0",
+        )
+        found = self.run_assembly(body, items=128, lds=512)
+        self.assert_one(found, "error", "LDS address 198", "wave 0, lane 24", "'ds_read_b64 v[8:9], v4' at k+0x", lanes=12)
+
+    def test_a_dword_across_two_lines(self):
+        for offset, races in ((61, False), (62, True), (65, True), (66, False)):
+            body = in_waves("ds_read_b32 v1, v4 offset:62", f"ds_write_b8 v4, v5 offset:{offset}")
+            self.assertEqual(len(self.run_assembly(body, items=128, lds=128)), races, offset)
+
+    def test_a_writer_among_many_readers(self):
+        read = "ds_read_b32 v1, v4"
+        for writer in range(5):
+            parts = [read + "; ds_write_b32 v4, v5" * (wave == writer) for wave in range(5)]
+            self.assertTrue(self.run_assembly(in_waves(*parts), items=320, lds=4), writer)
+
+    def test_a_writer_among_many_reading_workgroups(self):
+        for writer in (0, 3, 63):
+            for threads in ("1", "3"):
+                body = f"""{START} flat_load_dword v1, v[2:3]; s_waitcnt 0; s_barrier; s_cmp_lg_u32 s9, {16 * writer + 1}
+                    s_cbranch_scc1 end; flat_store_dword v[2:3], v5; end:"""
+                found = self.run_assembly(body, "--groups", "64", "--threads", threads, items=256)
+                self.assertEqual({finding["severity"] for finding in found}, {"warning"})
+
+    def test_an_atomic_orders_only_those_that_share_its_word(self):
+        for offset, races in ((8, False), (12, True)):
+            body = in_waves(
+                "ds_write_b32 v4, v5; ds_add_u32 v4, v6 offset:8",
+                f"ds_add_rtn_u32 v1, v4, v6 offset:{offset}; ds_read_b32 v1, v4",
+            )
+            self.assertEqual(len(self.run_assembly(body, items=128, lds=16)), races)
+
+    def test_a_grid_wide_barrier(self):
+        for barrier, races in (("v_mov_b32 v1, 3; s_mov_b32 m0, 0; ds_gws_barrier v1 gds", False), ("s_barrier", True)):
+            body = f"""{START} s_lshl_b32 s10, s2, 2; v_mov_b32 v4, s10; global_store_dword v4, v5, s[4:5]; {barrier}
+                v_xor_b32 v4, 4, v4; global_load_dword v1, v4, s[4:5]"""
+            source = self.write("k.s", assembly("gfx900", body))
+            found = self.findings(source, "--groups", "4", "--block", "64", "--cooperative", "--threads", "2")
+            self.assertEqual(bool(found), races)
+
+
+if __name__ == "__main__":
+    main()
