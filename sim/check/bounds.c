@@ -41,11 +41,12 @@ static const char *verb_for(const struct instruction_event *event, const gcnsim_
     return !access->is_write ? "load" : kind_of(event)->kind == ACCESS_ATOMIC ? "atomic" : "store";
 }
 
-// Compilers widen an aligned load of three components to four.
+// Compilers widen an aligned load of three components to four, and may then join it to the load before.
 static bool may_be_widened(const struct instruction_event *event, uint64_t address, uint32_t limit) {
-    unsigned size = kind_of(event)->size;
-    return kind_of(event)->kind == ACCESS_LOAD && size && size % 4 == 0 && size != 12 &&
-           address / size * size + size / 4 * 3 == limit;
+    const struct isa_access *kind = kind_of(event);
+    unsigned size = kind->size;
+    return kind->kind == ACCESS_LOAD && !(kind->flags & ACCESS_FORMAT) && size >= 4 && size != 12 &&
+           address / size * size + size - size / 4 <= limit;
 }
 
 static bool misses(const struct allocations *sizes, const struct instruction_event *event,

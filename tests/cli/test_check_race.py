@@ -128,8 +128,9 @@ class Race(CheckTest):
         self.assert_caught_and_mended(LDS_KERNELS, cases, "--groups", "3", "--block", "256")
 
     def test_global_kernels(self):
-        between_groups = ("warning", r"buffer 'out' races with the \w+ of workgroup \(\d+,0,0\)")
-        cases = dict.fromkeys(["sum", "last_group", "look_back", "lock", "found"], between_groups)
+        between_groups = ("warning", r"buffer 'arg0' races with the \w+ of workgroup \(\d+,0,0\)")
+        cases = dict.fromkeys(["sum", "last_group", "look_back", "lock"], between_groups)
+        cases["found"] = ("warning", "store at byte 0 of .* races with the store of")
         cases["neighbour"] = ("warning", "of wave ., lane .*no barrier")
         self.assert_caught_and_mended(GLOBAL_KERNELS, cases, "--groups", "40", "--block", "256", "--threads", "4")
 

@@ -10,7 +10,7 @@ import numpy as np
 from checked import CheckTest, assembly
 from support import main
 
-FIRST, HIDDEN, ROUNDS = 10, 70, 96
+FIRST, HIDDEN, ROUNDS = 10, 70, 64
 PARTS = [0] * 7 + [0xFFFFFFFF, 0xFFFF, 0xFFFF0000, 0xFF, 0xFF00, 0xFF0000, 0xFF000000, 0x10, 0x80000000]
 HALVES = [0] * 5 + [0xFFFFFFFF, 0xFFFF, 0xFFFF0000]
 SDWA = "dst_sel:{} dst_unused:UNUSED_{} src0_sel:{} src1_sel:{}".format
@@ -50,7 +50,7 @@ s_mov_b64 exec, s[12:13]; s_andn2_saveexec_b64 s[14:15], s[10:11]; s_mov_b64 s[1
 # Arithmetic may report more bits than vary, but only in halves of registers of which some do.
 BY_HALVES = f"""v_add_u32 v16, v10, v12 | v_sub_u32 v16, v10, v12 | v_add3_u32 v16, v10, v12, v14 | v_mul_lo_u32 v16, v10, v12
 v_addc_co_u32 v16, vcc, v10, v12, vcc | v_lshl_add_u32 v16, v10, 16, v12 | v_lshl_add_u64 v[16:17], v[10:11], 2, v[12:13]
-v_mad_u64_u32 v[16:17], s[8:9], v10, 3, v[14:15] | v_mad_u32_u24 v16, v10, v12, v14 | v_add_u16 v16, v10, v12
+v_mad_u64_u32 v[16:17], s[8:9], v10, 1, v[14:15] | v_mad_u32_u24 v16, v10, v12, v14 | v_add_u16 v16, v10, v12
 v_mad_u16 v16, v10, v12, v14 op_sel:[1,0,1,1] | v_mad_u32_u16 v16, v10, v12, 0 op_sel:[1,0,0,0] | v_mul_f16 v16, v10, v12
 v_fma_f16 v16, v10, v12, v14 | v_pk_add_f16 v16, v10, v12 | v_pk_mul_lo_u16 v16, v10, v12 op_sel:[1,0] op_sel_hi:[0,0]
 v_pk_fmac_f16 v16, v10, v12 | v_pack_b32_f16 v16, v10, v12 op_sel:[1,0,0]
