@@ -1,10 +1,12 @@
 add_executable(gcnsim
   command_asm.c
   command_disasm.c
+  command_draw.c
   command_exec.c
   command_info.c
   command_run.c
   command_test.c
+  draw_options.c
   help.c
   input_options.c
   instrument_options.c
@@ -15,6 +17,7 @@ add_executable(gcnsim
   options.c
   progress.c
   saves.c
+  shader_info.c
 )
 set_target_properties(gcnsim PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 target_link_libraries(gcnsim PRIVATE gcnsim_tools_test gcnsim_tools_common)

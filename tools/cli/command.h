@@ -46,7 +46,7 @@ struct command {
     gcnsim_status (*execute)(const struct invocation *invocation, gcnsim_error *error);
 };
 
-extern const struct command asm_command, disasm_command, exec_command, info_command, run_command,
+extern const struct command asm_command, disasm_command, draw_command, exec_command, info_command, run_command,
     test_command;
 
 // clang-format off

@@ -1,5 +1,6 @@
 // gcnsim info: a file's kernels, with their arguments, resources and launch layout.
 #include "cli/command.h"
+#include "cli/shader_info.h"
 #include "common/failure.h"
 #include "common/text.h"
 #include "common/values.h"
@@ -104,13 +105,14 @@ static void print_names(const char *heading, const char *const *names, size_t co
         putchar('\n');
 }
 
-static void print_file(const gcnsim_code_object *object) {
+static void print_file(const gcnsim_code_object *object, size_t shader_count) {
     const gcnsim_file_info *file = gcnsim_code_object_describe(object);
     size_t count = gcnsim_kernel_count(object);
     printf("%s, ", file->target_id);
     if (file->version > 0)
         printf("code-object version %u, ", file->version);
-    printf("%s, %zu kernel%s\n", file->is_relocatable ? "relocatable" : "linked", count, plural(count));
+    printf("%s, %zu %s%s\n", file->is_relocatable ? "relocatable" : "linked", count + shader_count,
+           shader_count ? "shader" : "kernel", plural(count + shader_count));
     print_names("targets in the file: ", file->bundled_targets, file->bundled_target_count);
     print_names("undefined symbols: ", file->undefined_symbols, file->undefined_symbol_count);
 }
@@ -202,10 +204,19 @@ static gcnsim_status describe(const struct invocation *invocation, const gcnsim_
     const gcnsim_kernel *chosen = NULL;
     if (name)
         TRY(gcnsim_find_kernel(object, name, &chosen, error));
-    if (invocation->json)
+    json_t *shaders = json_array();
+    gcnsim_status status = gcnsim_list_shaders(object, add_shader_to_json, shaders, error);
+    size_t shader_count = json_array_size(shaders);
+    if (invocation->json && status == GCNSIM_OK) {
         add_file(invocation->json, object);
-    else
-        print_file(object);
+        json_object_set(invocation->json, "shaders", shaders);
+    }
+    json_decref(shaders);
+    TRY(status);
+    if (!invocation->json) {
+        print_file(object, shader_count);
+        TRY(gcnsim_list_shaders(object, print_shader, NULL, error));
+    }
     for (size_t i = 0; i < gcnsim_kernel_count(object); i++) {
         const gcnsim_kernel *kernel = gcnsim_kernel_at(object, i);
         if (chosen && kernel != chosen)

@@ -11,7 +11,7 @@
 #include <unistd.h>
 
 static const struct command *const commands[] = {
-    &run_command, &test_command, &exec_command, &info_command, &disasm_command, &asm_command, NULL,
+    &run_command, &test_command, &draw_command, &exec_command, &info_command, &disasm_command, &asm_command, NULL,
 };
 
 static int exit_code(gcnsim_status status) {

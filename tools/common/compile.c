@@ -21,6 +21,7 @@ struct job {
     const struct input_options *options;
     bool leaves_unlinked, needs_hip_header;
     gcnsim_error need;           // why assembly is given to clang
+    char triple[TARGET_SIZE];    // of a graphics driver; empty for HSA
     char target[TARGET_SIZE];    // such as gfx906:xnack-
     char processor[TARGET_SIZE]; // such as gfx906
     struct clang clang;
@@ -68,11 +69,29 @@ static bool find_match(const struct file *source, const char *pattern, char foun
 // Assembly and IR may name their target, in a directive or an attribute. Leaves "" if this file does not.
 static void find_stated_target(const struct job *job, const struct file *source, char target[TARGET_SIZE]) {
     const char *pattern = job->language == ASSEMBLY
-                              ? "^(\xef\xbb\xbf)?[ \t]*\\.amdgcn_target[^g]*amdgcn-amd-amdhsa-+(gfx[^\"]*)"
+                              ? "^(\xef\xbb\xbf)?[ \t]*\\.amd[_a-z]*[ \t]*\"amdgcn-[^\"]*-(gfx[^\"]*)"
                               : "^(attributes|define) .*\"target-cpu\"=\"(gfx[^\"]*)";
     *target = '\0';
     if (!is_c(job))
         find_match(source, pattern, target);
+}
+
+// HSA has no shaders. They get the triple that their file names, or else PAL's.
+static void choose_triple(struct job *job, const struct file *source) {
+    static const char pal[] = "amdgcn--amdpal";
+    char found[TARGET_SIZE];
+    if (job->language == LLVM_IR && find_match(source, "^(\xef\xbb\xbf)?[ \t]*define[^@]* (amdgpu_[pvcgehl]s)[ \t]", found)) {
+        if (!find_match(source, "^(\xef\xbb\xbf)?[ \t]*target triple *= *\"(amdgcn[-a-z0-9]*)\"", job->triple) ||
+            strstr(job->triple, "amdhsa"))
+            memcpy(job->triple, pal, sizeof pal);
+    } else if (job->language == ASSEMBLY) {
+        if (find_match(source, "^(\xef\xbb\xbf)?[ \t]*\\.amd[_a-z]*[ \t]*\"(amdgcn-[a-z]*-[a-z0-9]*)-+gfx", found) &&
+            !strstr(found, "amdhsa"))
+            memcpy(job->triple, found, sizeof found);
+        else if (find_text(source, "amdgpu_pal_metadata"))
+            memcpy(job->triple, pal, sizeof pal);
+    }
+    job->leaves_unlinked |= *job->triple != '\0';
 }
 
 static gcnsim_status choose_target(struct job *job, const struct file *source, gcnsim_error *error) {
@@ -147,7 +166,7 @@ static void add_target_flags(const struct job *job, struct words *words) {
                                           "-D__llvm_amdgcn_rcp_f16=__builtin_amdgcn_rcph",
                                           "-D__llvm_amdgcn_rcp_2f16(x)=(_Float16_2{1,1}/(_Float16_2)(x))"};
     if (job->language != HIP) {
-        add_word(words, "--target=amdgcn-amd-amdhsa");
+        add_word(words, "--target=%s", *job->triple ? job->triple : "amdgcn-amd-amdhsa");
         add_word(words, "-mcpu=%s", job->target);
         return;
     }
@@ -252,11 +271,12 @@ static gcnsim_status run_job(struct job *job, const struct file *source, struct 
     if (memchr(source->bytes, '\0', source->size))
         return refuse(error, "it holds NUL bytes, so it is binary or UTF-16; save source as UTF-8");
     TRY(choose_target(job, source, error));
+    choose_triple(job, source);
     if (find_clang(job->options->clang, &job->clang, error) != GCNSIM_OK)
         return job->language == ASSEMBLY ? refuse(error, "%s, but %s", job->need.message, error->message)
                                          : GCNSIM_ERROR;
     TRY(copy_source_if_needed(job, source, error));
-    bool has_libraries = job->language != ASSEMBLY &&
+    bool has_libraries = job->language != ASSEMBLY && !*job->triple &&
                          add_device_libraries(&job->libraries, &job->clang, job->processor,
                                               job->language == HIP, needs_version_4(job), error) == GCNSIM_OK;
     if (has_libraries && job->language == HIP) {

@@ -3,6 +3,9 @@
 #include "common/compile.h"
 #include "common/failure.h"
 
+#include <gcnsim/shader.h>
+#include <string.h>
+
 static gcnsim_status open_content(const char *path, struct file *file, const struct input_options *options,
                                   gcnsim_code_object **object, gcnsim_error *error) {
     TRY(map_file(file, error));
@@ -12,10 +15,15 @@ static gcnsim_status open_content(const char *path, struct file *file, const str
         return gcnsim_code_object_open(file->bytes, file->size, options->target, object, error);
     if (has_ending(path, ".yaml") || has_ending(path, ".yml"))
         return refuse(error, "this is no code; 'gcnsim test' runs test files");
+    // Every program has a zero byte, in its s_endpgm if nowhere else, and no text has.
+    bool may_be_code = !is_source(path) && memchr(file->bytes, 0, file->size);
+    if (may_be_code && options->target)
+        return gcnsim_code_object_from_code(file->bytes, file->size, options->target, object, error);
     if (!is_source(path))
         return refuse(error,
                       "this is not a code object, an offload bundle or a host binary, and its name does not "
-                      "end in .cl, .hip, .ll or .s as that of source does");
+                      "end in .cl, .hip, .ll or .s as that of source does%s",
+                      may_be_code ? "; raw code needs a target" : "");
     struct file code;
     TRY(compile(path, file, options, &code, error));
     gcnsim_status status = gcnsim_code_object_open(code.bytes, code.size, NULL, object, error);

@@ -17,6 +17,13 @@ add_library(gcnsim_tools_test STATIC
   report.c
   result.c
   run.c
+  shader_attributes.c
+  shader_bindings.c
+  shader_expect.c
+  shader_picture.c
+  shader_scene.c
+  shader_setup.c
+  stage_case.c
   suite.c
   test_file.c
   value.c

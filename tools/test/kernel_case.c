@@ -27,30 +27,6 @@ static const struct node *launch_setting(const struct launch *launch, const char
     return own ? own : setting(launch->run->test, key);
 }
 
-// Takes 64, [8, 8] or "8,8". Axes that are left out get `least`.
-static gcnsim_status read_sizes(const struct node *node, uint64_t least, uint64_t most, uint64_t sizes[3],
-                                unsigned *count, gcnsim_error *error) {
-    sizes[0] = sizes[1] = sizes[2] = least;
-    *count = 0;
-    if (node)
-        TRY(need_items(node, "this size", error));
-    for (size_t i = 0; i < item_count(node); i++) {
-        TRY(need_text(item_at(node, i), "a size", error));
-        for (const char *rest = item_at(node, i)->text; rest; ++*count) {
-            char text[64];
-            struct node field = *item_at(node, i);
-            rest += strspn(rest, " ");
-            snprintf(text, sizeof text, "%.*s", (int)strcspn(rest, ","), rest);
-            field.text = text;
-            if (*count == 3)
-                return refuse_at(node, error, "give one to three numbers, such as [8, 8]");
-            TRY(read_count(&field, least, most, &sizes[*count], error));
-            rest = strchr(rest, ',') ? strchr(rest, ',') + 1 : NULL;
-        }
-    }
-    return GCNSIM_OK;
-}
-
 // The nearest level that has 'grid' or 'groups' decides.
 static gcnsim_status find_grid(struct launch *launch, const struct node **grid, gcnsim_error *error) {
     const struct node *levels[] = {launch->node, launch->run->test->node, launch->run->test->defaults};

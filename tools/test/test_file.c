@@ -9,7 +9,7 @@
 #include <string.h>
 
 // Of several kinds whose telltale keys a case has, the first wins.
-static const struct case_kind *const kinds[] = {&kernel_case, &wave_case};
+static const struct case_kind *const kinds[] = {&stage_case, &kernel_case, &wave_case};
 enum { KIND_COUNT = sizeof kinds / sizeof(struct case_kind *) };
 
 static const char *const file_keys[] = {"cases", NULL};

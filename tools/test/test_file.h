@@ -18,7 +18,7 @@ struct case_kind {
     gcnsim_status (*run)(struct test_run *run, gcnsim_error *error);
 };
 
-extern const struct case_kind kernel_case, wave_case;
+extern const struct case_kind kernel_case, stage_case, wave_case;
 
 struct test_case {
     const struct node *node, *defaults; // its own mapping, and the file's

@@ -3,7 +3,7 @@
 
 #include "common/failure.h"
 #include "test/compare.h"
-#include "test/memory.h"
+#include "test/shading.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -107,6 +107,9 @@ gcnsim_status give_wave_state(void *context, const struct node *key, const struc
 gcnsim_status expect_wave_state(void *context, const struct node *key, const struct node *value,
                                 gcnsim_error *error) {
     const struct wave_under_test *subject = context;
+    struct export_name name;
+    if (parse_export_name(key->text, &name) || is_word(key, "valid"))
+        return expect_wave_exports(subject->run, subject->wave, key, value, error);
     struct state state = {0};
     gcnsim_status status = read_state(subject, key, &state, error);
     if (status == GCNSIM_OK)

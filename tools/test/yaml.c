@@ -19,7 +19,10 @@ gcnsim_status refuse_at(const struct node *node, gcnsim_error *error, const char
     va_end(arguments);
     if (length < 0)
         return refuse_no_memory(error);
-    refuse(error, "%s:%u: %s", node->path, node->line, text);
+    if (node->line)
+        refuse(error, "%s:%u: %s", node->path, node->line, text);
+    else
+        refuse(error, "%s%s%s", node->path, *node->path ? ": " : "", text);
     free(text);
     return GCNSIM_ERROR;
 }
@@ -167,4 +170,27 @@ char *path_beside(const struct node *node, const char *path) {
     int folder_length = *path == '/' ? 0 : (int)(file_name(node->path) - node->path);
     char *joined;
     return asprintf(&joined, "%.*s%s", folder_length, node->path, path) < 0 ? NULL : joined;
+}
+
+gcnsim_status read_sizes(const struct node *node, uint64_t least, uint64_t most, uint64_t sizes[3],
+                                unsigned *count, gcnsim_error *error) {
+    sizes[0] = sizes[1] = sizes[2] = least;
+    *count = 0;
+    if (node)
+        TRY(need_items(node, "this size", error));
+    for (size_t i = 0; i < item_count(node); i++) {
+        TRY(need_text(item_at(node, i), "a size", error));
+        for (const char *rest = item_at(node, i)->text; rest; ++*count) {
+            char text[64];
+            struct node field = *item_at(node, i);
+            rest += strspn(rest, " ");
+            snprintf(text, sizeof text, "%.*s", (int)strcspn(rest, ","), rest);
+            field.text = text;
+            if (*count == 3)
+                return refuse_at(node, error, "give one to three numbers, such as [8, 8]");
+            TRY(read_count(&field, least, most, &sizes[*count], error));
+            rest = strchr(rest, ',') ? strchr(rest, ',') + 1 : NULL;
+        }
+    }
+    return GCNSIM_OK;
 }

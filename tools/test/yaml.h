@@ -33,7 +33,7 @@ struct document {
 gcnsim_status read_document(const char *path, struct document *document, gcnsim_error *error);
 void free_document(struct document *document);
 
-// As refuse(), after "FILE:LINE: ".
+// As refuse(), after "FILE:LINE: ". A node with no line comes from an option, which its path names.
 __attribute__((format(printf, 3, 4))) gcnsim_status refuse_at(const struct node *node, gcnsim_error *error,
                                                               const char *format, ...);
 
@@ -68,6 +68,10 @@ gcnsim_status read_count(const struct node *node, uint64_t least, uint64_t most,
 gcnsim_status read_switch(const struct node *node, bool *is_on, gcnsim_error *error);
 gcnsim_status read_choice(const struct node *node, const char *const *words, unsigned *index,
                           gcnsim_error *error);
+
+// Takes 64, [8, 8] or "8,8". Axes that are left out get `least`.
+gcnsim_status read_sizes(const struct node *node, uint64_t least, uint64_t most, uint64_t sizes[3],
+                         unsigned *count, gcnsim_error *error);
 
 // "3" or "8-15", with both ends below `limit`. `unit` is what is counted, such as "lane".
 gcnsim_status read_span(const struct node *node, const char *unit, size_t limit, size_t *first, size_t *count,

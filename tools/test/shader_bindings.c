@@ -1,0 +1,238 @@
+// A shader's 'given': values and descriptors, for its user SGPRs or for tables behind them.
+#include "common/failure.h"
+#include "common/values.h"
+#include "test/pattern.h"
+#include "test/shading.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { DWORD = 4 };
+
+struct entry {
+    struct shading *shading;
+    const char *target;
+    const struct node *key, *value;
+    uint32_t stated_dwords; // if the key is a range of SGPRs
+    gcnsim_binding binding;
+    struct resource resource;
+};
+
+// "s4" and "s[4:7]" are SGPRs. "s4+16" and "s[4:5]+16" are places in the table that those point to.
+static gcnsim_status read_key(struct entry *entry, gcnsim_error *error) {
+    const char *text = entry->key->text, *plus = strchr(text, '+');
+    char name[32];
+    snprintf(name, sizeof name, "%.*s", (int)strcspn(text, " +"), text);
+    gcnsim_register reg;
+    TRY(blame(entry->key, gcnsim_find_register(entry->target, name, &reg, error), error));
+    if (reg.file != GCNSIM_FILE_SCALAR || reg.first + reg.count > GCNSIM_MAX_USER_SGPRS)
+        return refuse_at(entry->key, error,
+                         "a shader is given user SGPRs, up to s%d; its other registers are the stage's to set",
+                         GCNSIM_MAX_USER_SGPRS - 1);
+    entry->binding.sgpr = reg.first;
+    if (!plus) {
+        entry->stated_dwords = reg.count > 1 ? reg.count : 0;
+        return GCNSIM_OK;
+    }
+    if (reg.count > 2)
+        return refuse_at(entry->key, error, "the address of a table is one SGPR or a pair");
+    uint64_t offset;
+    TRY(blame(entry->key, parse_count(plus + 1 + strspn(plus + 1, " "), 0, GCNSIM_MAX_TABLE_SIZE, &offset, error),
+              error));
+    entry->binding.placement = reg.count == 1 ? GCNSIM_IN_TABLE_32 : GCNSIM_IN_TABLE_64;
+    entry->binding.offset = (uint32_t)offset;
+    return GCNSIM_OK;
+}
+
+static gcnsim_status take_dwords(struct entry *entry, size_t count, uint32_t **dwords, gcnsim_error *error) {
+    if (entry->stated_dwords && entry->stated_dwords != count)
+        return refuse_at(entry->key, error, "%s is %u registers, but its value needs %zu", entry->key->text,
+                         entry->stated_dwords, count);
+    void *memory;
+    TRY(allocate_for_run(entry->shading->run, count * DWORD, &memory, error));
+    entry->binding.dwords = *dwords = memory;
+    entry->binding.dword_count = (uint32_t)count;
+    return GCNSIM_OK;
+}
+
+static gcnsim_status give_values(struct entry *entry, gcnsim_error *error) {
+    struct shape shape = {.name = entry->key->text, .layout = LAYOUT_BYTES, .count = GCNSIM_MAX_TABLE_SIZE,
+                          .width = 1, .seed = seed_of(entry->key->text)};
+    if (entry->stated_dwords) {
+        shape.layout = LAYOUT_SCALAR;
+        shape.count = 1;
+        shape.width = (size_t)entry->stated_dwords * DWORD;
+    }
+    struct pattern pattern;
+    gcnsim_status status = read_given_pattern(entry->shading->run, entry->value, &shape, &pattern, error);
+    size_t size = shape.width;
+    for (size_t i = 0; !entry->stated_dwords && i < pattern.count; i++) {
+        size_t end = pattern.pieces[i].offset + pattern.pieces[i].count * pattern.pieces[i].stride;
+        size = end > size ? end : size;
+    }
+    uint32_t *dwords;
+    if (status == GCNSIM_OK)
+        status = take_dwords(entry, (size + DWORD - 1) / DWORD, &dwords, error);
+    if (status == GCNSIM_OK)
+        apply_pattern(&pattern, dwords);
+    free_pattern(&pattern);
+    return status;
+}
+
+// Named memory from some offset on, or a new buffer from a SPEC.
+static gcnsim_status find_data(struct entry *entry, const struct node *data, gcnsim_error *error) {
+    struct test_run *run = entry->shading->run;
+    struct memory_block *found = &entry->resource.block;
+    uint64_t address;
+    if (find_address(run, data->text, &address)) {
+        for (const struct memory_block *block = run->blocks; block < run->blocks + run->block_count; block++) {
+            uint64_t offset = address - block->buffer.address;
+            if (offset >= block->buffer.size)
+                continue;
+            *found = *block;
+            found->buffer = (gcnsim_buffer){address, (char *)block->buffer.data + offset, block->buffer.size - offset};
+            return GCNSIM_OK;
+        }
+        return refuse_at(data, error, "'%.80s' lies beyond the end of that memory", data->text);
+    }
+    if (!is_data_spec(data))
+        return refuse_at(data, error,
+                         "'%.80s' is neither the name of 'memory' nor a SPEC such as list:f32:1,2 or @data.npy",
+                         data->text);
+    TRY(load_spec(run, data, seed_of(entry->key->text), found, error));
+    char label[64];
+    snprintf(label, sizeof label, "the buffer of %.40s", entry->key->text);
+    return blame(data, gcnsim_map(run->simulator, &found->buffer, label, error), error);
+}
+
+static struct node after_first_field(const struct node *node) {
+    struct node rest = *node;
+    rest.text = strchr(node->text, ':') + 1;
+    return rest;
+}
+
+static gcnsim_status read_view_field(const char *field, gcnsim_buffer_view *view, uint64_t *offset,
+                                     gcnsim_error *error) {
+    if (!strncasecmp(field, "offset=", strlen("offset=")))
+        return parse_count(strchr(field, '=') + 1, 0, UINT32_MAX, offset, error);
+    if (!strncasecmp(field, "stride=", strlen("stride="))) {
+        uint64_t stride = 0;
+        TRY(parse_count(strchr(field, '=') + 1, 0, UINT32_MAX - 1, &stride, error));
+        view->stride = (uint32_t)stride;
+        return GCNSIM_OK;
+    }
+    return gcnsim_find_format(field, &view->format, error);
+}
+
+// buffer:[FORMAT:][stride=N:][offset=N:]DATA
+static gcnsim_status give_buffer(struct entry *entry, gcnsim_error *error) {
+    gcnsim_buffer_view view = {.stride = UINT32_MAX};
+    uint64_t offset = 0;
+    struct node data = after_first_field(entry->value);
+    for (; strchr(data.text, ':') && !is_data_spec(&data); data = after_first_field(&data)) {
+        char field[64];
+        snprintf(field, sizeof field, "%.*s", (int)strcspn(data.text, ":"), data.text);
+        TRY(blame(&data, read_view_field(field, &view, &offset, error), error));
+    }
+    TRY(find_data(entry, &data, error));
+    const gcnsim_buffer *buffer = &entry->resource.block.buffer;
+    if (offset > buffer->size)
+        return refuse_at(&data, error, "the offset lies beyond the buffer's %zu bytes", buffer->size);
+    view.address = buffer->address + offset;
+    view.size = buffer->size - offset;
+    if (view.stride == UINT32_MAX)
+        view.stride = view.format ? view.format->size : 0;
+    uint32_t *dwords;
+    TRY(take_dwords(entry, GCNSIM_BUFFER_DESCRIPTOR_DWORDS, &dwords, error));
+    return blame(&data, gcnsim_buffer_descriptor(entry->target, &view, dwords, error), error);
+}
+
+static gcnsim_status give_address(struct entry *entry, gcnsim_error *error) {
+    struct node data = after_first_field(entry->value);
+    uint32_t *dwords;
+    TRY(find_data(entry, &data, error));
+    TRY(take_dwords(entry, 2, &dwords, error));
+    memcpy(dwords, &entry->resource.block.buffer.address, sizeof(uint64_t));
+    return GCNSIM_OK;
+}
+
+static gcnsim_status give_image(struct entry *entry, gcnsim_error *error) {
+    uint32_t *dwords;
+    TRY(take_dwords(entry, GCNSIM_IMAGE_DESCRIPTOR_DWORDS, &dwords, error));
+    char label[64], *spec;
+    snprintf(label, sizeof label, "the image of %.40s", entry->key->text);
+    struct texture_request request = {.simulator = entry->shading->run->simulator,
+                                      .target = entry->target,
+                                      .label = label,
+                                      .seed = seed_of(entry->key->text)};
+    struct texture *texture = &entry->resource.texture;
+    TRY(resolve_spec(entry->value, &spec, error));
+    gcnsim_status status = make_texture(&request, spec, texture, error);
+    free(spec);
+    memcpy(dwords, texture->descriptor, sizeof texture->descriptor);
+    return blame(entry->value, status, error);
+}
+
+static gcnsim_status give_sampler(struct entry *entry, gcnsim_error *error) {
+    uint32_t *dwords;
+    char *spec;
+    TRY(take_dwords(entry, GCNSIM_SAMPLER_DESCRIPTOR_DWORDS, &dwords, error));
+    TRY(resolve_spec(entry->value, &spec, error));
+    gcnsim_status status = make_sampler(entry->target, spec, dwords, error);
+    free(spec);
+    return blame(entry->value, status, error);
+}
+
+static gcnsim_status read_content(struct entry *entry, gcnsim_error *error) {
+    static const struct {
+        const char *prefix;
+        gcnsim_status (*give)(struct entry *entry, gcnsim_error *error);
+    } kinds[] = {{"buffer:", give_buffer}, {"address:", give_address}, {"image:", give_image}, {"sampler:", give_sampler}};
+    for (size_t i = 0; i < sizeof kinds / sizeof *kinds; i++)
+        if (!strncasecmp(entry->value->text, kinds[i].prefix, strlen(kinds[i].prefix)))
+            return kinds[i].give(entry, error);
+    return give_values(entry, error);
+}
+
+// More user SGPRs than were stated would silently move the system SGPRs.
+static gcnsim_status check_count(const struct entry *entry, gcnsim_error *error) {
+    const gcnsim_binding *binding = &entry->binding;
+    uint32_t stated = entry->shading->shader.user_sgpr_count;
+    uint32_t sgprs = binding->placement == GCNSIM_IN_SGPRS      ? binding->dword_count
+                     : binding->placement == GCNSIM_IN_TABLE_32 ? 1
+                                                                : 2;
+    if (setting(&entry->shading->test, "user_sgprs") && binding->sgpr + sgprs > stated)
+        return refuse_at(entry->key, error, "this reaches s%u, but 'user_sgprs' is %u", binding->sgpr + sgprs - 1,
+                         stated);
+    return GCNSIM_OK;
+}
+
+static gcnsim_status add_binding(void *context, const struct node *key, const struct node *value,
+                                 gcnsim_error *error) {
+    struct shading *shading = context;
+    gcnsim_shader *shader = &shading->shader;
+    struct entry entry = {shading, gcnsim_code_object_target(shader->object), key, value, .resource.key = key->text};
+    TRY(read_key(&entry, error));
+    TRY(read_content(&entry, error));
+    TRY(check_count(&entry, error));
+    shading->resources[shader->binding_count] = entry.resource;
+    shading->bindings[shader->binding_count++] = entry.binding;
+    return GCNSIM_OK;
+}
+
+static gcnsim_status count_entry(void *context, const struct node *key, const struct node *value,
+                                 gcnsim_error *error) {
+    (void)key, (void)value, (void)error;
+    ++*(size_t *)context;
+    return GCNSIM_OK;
+}
+
+gcnsim_status read_bindings(struct shading *shading, gcnsim_error *error) {
+    size_t room = 1;
+    TRY(visit_setting(&shading->test, "given", count_entry, &room, error));
+    shading->shader.bindings = shading->bindings = calloc(room, sizeof *shading->bindings);
+    shading->resources = calloc(room, sizeof *shading->resources);
+    if (!shading->bindings || !shading->resources)
+        return refuse_no_memory(error);
+    return visit_setting(&shading->test, "given", add_binding, shading, error);
+}

@@ -1,0 +1,306 @@
+// What a case expects of a shader: exports, valid pixels, and the content of its buffers and images.
+#include "common/failure.h"
+#include "common/findings.h"
+#include "common/text.h"
+#include "common/values.h"
+#include "test/compare.h"
+#include "test/shading.h"
+
+#include <ctype.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+// All items of a run, or the one that a key such as "pixel 3,4" picks.
+struct view {
+    const struct shading *shading;
+    const struct node *key; // NULL for all
+    size_t first, count;    // `first` is SIZE_MAX for a pixel that nothing covers
+};
+
+struct text {
+    char text[128];
+};
+
+static const char channel_names[] = "xyzw";
+
+bool parse_export_name(const char *text, struct export_name *name) {
+    static const struct {
+        const char *prefix;
+        unsigned first, count;
+    } kinds[] = {{"mrtz", GCNSIM_TARGET_MRTZ, 0},
+                 {"mrt", GCNSIM_TARGET_MRT0, GCNSIM_TARGET_MRTZ},
+                 {"pos", GCNSIM_TARGET_POS0, 4},
+                 {"param", GCNSIM_TARGET_PARAM0, GCNSIM_MAX_ATTRIBUTES}};
+    for (size_t i = 0; i < sizeof kinds / sizeof *kinds; i++) {
+        if (strncasecmp(text, kinds[i].prefix, strlen(kinds[i].prefix)) != 0)
+            continue;
+        char *rest = (char *)text + strlen(kinds[i].prefix);
+        unsigned long number = 0;
+        if (kinds[i].count && (!isdigit((unsigned char)*rest) || (number = strtoul(rest, &rest, 10)) >= kinds[i].count))
+            return false;
+        const char *channel = *rest == '.' && rest[1] ? strchr(channel_names, tolower((unsigned char)rest[1])) : NULL;
+        *name = (struct export_name){kinds[i].first + (unsigned)number, channel ? (int)(channel - channel_names) : -1};
+        return !rest[channel ? 2 : 0];
+    }
+    return false;
+}
+
+void place_at_export(const struct shading *shading, size_t item, unsigned target, struct failure *failure) {
+    if (item != SIZE_MAX)
+        failure->position = (struct position){.launch = shading->launch,
+                                              .workgroup = {(uint32_t)(item / GCNSIM_LANES)},
+                                              .step = gcnsim_read_export(shading->exports, item, target).step,
+                                              .lane = item % GCNSIM_LANES};
+}
+
+static bool is_covered(const struct shading *shading, size_t item) {
+    return item != SIZE_MAX && (!shading->quads || shading->quads[item / QUAD_PIXELS].coverage >> item % QUAD_PIXELS & 1);
+}
+
+static struct text name_item(const struct shading *shading, size_t item) {
+    struct text name;
+    if (shading->has_picture)
+        snprintf(name.text, sizeof name.text, "pixel %zu,%zu", shading->quads[item / QUAD_PIXELS].x + item % 2,
+                 shading->quads[item / QUAD_PIXELS].y + item % QUAD_PIXELS / 2);
+    else
+        snprintf(name.text, sizeof name.text, "%s %zu", shading->shader.stage == GCNSIM_STAGE_VERTEX ? "vertex" : "lane",
+                 item);
+    return name;
+}
+
+// Among all items, helpers are passed over, and so are discarded pixels once the case says which are valid.
+static bool is_passed_over(const struct view *view, size_t item) {
+    const struct shading *shading = view->shading;
+    if (view->key)
+        return false;
+    return lookup(lookup(shading->test.node, "expect"), "valid") ? !gcnsim_is_valid(shading->exports, item)
+                                                                 : !is_covered(shading, item);
+}
+
+// A compressed channel is held against a float as its format reads it, and against anything else as its bits.
+static uint32_t bits_to_compare(const struct shading *shading, struct export_name name, const gcnsim_export *export,
+                                const struct piece *piece) {
+    float value = export->values[name.channel];
+    uint32_t bits = export->bits[name.channel];
+    if (!(export->compressed >> name.channel & 1))
+        return bits;
+    if (piece->type == GCNSIM_TYPE_F32 && !piece->is_bits)
+        memcpy(&bits, &value, sizeof bits);
+    else if (name.target < GCNSIM_TARGET_MRTZ && shading->shader.color_formats[name.target] == GCNSIM_COLOR_SINT16)
+        bits = (uint32_t)(int32_t)value;
+    return bits;
+}
+
+struct gathered {
+    uint32_t *actual; // what was expected, where nothing is to be compared
+    size_t compared, missing, first_missing;
+};
+
+static void gather(const struct view *view, struct export_name name, const struct pattern *pattern,
+                   struct gathered *gathered) {
+    apply_pattern(pattern, gathered->actual);
+    for (const struct piece *piece = pattern->pieces; piece < pattern->pieces + pattern->count; piece++) {
+        for (size_t i = 0; i < piece->count; i++) {
+            size_t index = (piece->offset + i * piece->stride) / sizeof(uint32_t), item = view->first + index;
+            if (is_passed_over(view, item))
+                continue;
+            gcnsim_export export = gcnsim_read_export(view->shading->exports, item, name.target);
+            if (export.channels >> name.channel & 1 && gcnsim_is_valid(view->shading->exports, item)) {
+                gathered->actual[index] = bits_to_compare(view->shading, name, &export, piece);
+                gathered->compared++;
+            } else if (!gathered->missing++) {
+                gathered->first_missing = item;
+            }
+        }
+    }
+}
+
+static void report_missing(const struct view *view, const char *title, const struct gathered *gathered,
+                           const struct node *node) {
+    const struct shading *shading = view->shading;
+    struct test_result *result = &shading->run->result;
+    size_t item = gathered->first_missing;
+    const char *cause = gcnsim_is_valid(shading->exports, item) ? "the shader exported none"
+                        : is_covered(shading, item)             ? "it was discarded"
+                                                                : "no primitive covers it";
+    if (!gathered->missing)
+        add_failure(result, node, "%s is expected only where there is no valid pixel", title);
+    else if (view->key)
+        add_failure(result, node, "%s has no value: %s", title, cause);
+    else
+        add_failure(result, node, "%s has no value in %zu place%s, first in %s: %s", title, gathered->missing,
+                    plural(gathered->missing), name_item(shading, item).text, cause);
+}
+
+static gcnsim_status compare_gathered(const struct view *view, unsigned target, const struct shape *shape,
+                                      const struct gathered *gathered, const struct node *node, gcnsim_error *error) {
+    const struct shading *shading = view->shading;
+    struct test_result *result = &shading->run->result;
+    if (gathered->missing || !gathered->compared)
+        report_missing(view, shape->name, gathered, node);
+    size_t earlier = result->failure_count;
+    TRY(expect_values(shading->run, node, shape, gathered->actual, error));
+    if (result->failure_count == earlier)
+        return GCNSIM_OK;
+    struct failure *failure = &result->failures[earlier];
+    size_t item = view->first + failure->site.lane;
+    place_at_export(shading, item, target, failure);
+    if (shading->has_picture && !view->key) {
+        struct text_stream text;
+        TRY(open_text(&text, error));
+        fprintf(text.stream, "lane %zu of the draw is %s\n", item, name_item(shading, item).text);
+        close_text(&text, &failure->detail);
+    }
+    return GCNSIM_OK;
+}
+
+static gcnsim_status expect_channel(const struct view *view, const struct node *key, struct export_name name,
+                                    const struct node *node, gcnsim_error *error) {
+    const struct shading *shading = view->shading;
+    struct text title;
+    snprintf(title.text, sizeof title.text, "%.*s.%c%s%.60s", (int)strcspn(key->text, "."), key->text,
+             channel_names[name.channel], view->key ? " of " : "", view->key ? view->key->text : "");
+    if (!view->count) {
+        add_failure(&shading->run->result, node, "%s has no value: the primitives cover no pixel", title.text);
+        return GCNSIM_OK;
+    }
+    const struct shape shape = {title.text, view->key ? LAYOUT_SCALAR : LAYOUT_LANES, .count = view->count,
+                                .width = sizeof(uint32_t)};
+    struct gathered gathered = {.actual = calloc(view->count, sizeof *gathered.actual)};
+    if (!gathered.actual)
+        return refuse_no_memory(error);
+    struct pattern pattern;
+    gcnsim_status status = read_pattern(shading->run, node, &shape, &pattern, error);
+    if (status == GCNSIM_OK) {
+        gather(view, name, &pattern, &gathered);
+        status = compare_gathered(view, name.target, &shape, &gathered, node, error);
+    }
+    free_pattern(&pattern);
+    free(gathered.actual);
+    return status;
+}
+
+static gcnsim_status expect_export(const struct view *view, const struct node *key, struct export_name name,
+                                   const struct node *node, gcnsim_error *error) {
+    if (name.channel >= 0)
+        return expect_channel(view, key, name, node, error);
+    if (node->kind != NODE_LIST || !node->count || node->count > CHANNELS)
+        return refuse_at(node, error, "%s takes a list of its channels, from x; or expect %s.x", key->text, key->text);
+    for (name.channel = 0; name.channel < (int)node->count; name.channel++)
+        TRY(expect_channel(view, key, name, node->items[name.channel], error));
+    return GCNSIM_OK;
+}
+
+static gcnsim_status expect_valid_mask(const struct view *view, const struct node *node, gcnsim_error *error) {
+    uint64_t expected = 0, actual = 0;
+    if (view->key || view->shading->has_picture || view->count > GCNSIM_LANES)
+        return refuse_at(node, error, "a mask is for one wave; here 'valid' is true or false");
+    TRY(read_count(node, 0, UINT64_MAX, &expected, error));
+    for (size_t lane = 0; lane < view->count; lane++)
+        actual |= (uint64_t)gcnsim_is_valid(view->shading->exports, lane) << lane;
+    if (actual != expected)
+        add_failure(&view->shading->run->result, node, "the valid mask is 0x%" PRIx64 ", not 0x%" PRIx64 ": lanes %s differ",
+                    actual, expected, lane_ranges(actual ^ expected).text);
+    return GCNSIM_OK;
+}
+
+static gcnsim_status expect_valid(const struct view *view, const struct node *node, gcnsim_error *error) {
+    const struct shading *shading = view->shading;
+    if (isdigit((unsigned char)*node->text))
+        return expect_valid_mask(view, node, error);
+    bool expected = true;
+    TRY(read_switch(node, &expected, error));
+    for (size_t i = 0; i < view->count; i++) {
+        size_t item = view->first + i;
+        if ((!view->key && !is_covered(shading, item)) || gcnsim_is_valid(shading->exports, item) == expected)
+            continue;
+        add_failure(&shading->run->result, node, "%s %s", view->key ? view->key->text : name_item(shading, item).text,
+                    !expected ? "is valid" : is_covered(shading, item) ? "was discarded" : "is not covered");
+        return GCNSIM_OK;
+    }
+    if (!view->count && expected)
+        add_failure(&shading->run->result, node, "the primitives cover no pixel");
+    return GCNSIM_OK;
+}
+
+static gcnsim_status expect_in_view(const struct view *view, const struct node *key, const struct node *value,
+                                    gcnsim_error *error) {
+    struct export_name name;
+    bool has_exports = view->shading->exports;
+    if (has_exports && parse_export_name(key->text, &name))
+        return expect_export(view, key, name, value, error);
+    if (has_exports && is_word(key, "valid"))
+        return expect_valid(view, value, error);
+    return refuse_at(key, error, "'%.80s' cannot be expected here; expect %s", key->text,
+                     view->key     ? "an export such as mrt0 or mrt0.x, or 'valid'"
+                     : has_exports ? "an export such as mrt0.x or pos0, 'valid', 'picture', \"pixel X,Y\", \"vertex N\", "
+                                     "memory, or a buffer or an image by its key in 'given'"
+                                   : "memory, or a buffer or an image by its key in 'given'");
+}
+
+// "pixel X,Y", "vertex N" or "lane N". Leaves the view as it is for any other key.
+static gcnsim_status narrow_view(struct view *view, const struct node *key, gcnsim_error *error) {
+    const struct shading *shading = view->shading;
+    bool is_pixel = shading->shader.stage == GCNSIM_STAGE_PIXEL && !strncasecmp(key->text, "pixel ", strlen("pixel "));
+    if (!is_pixel && strncasecmp(key->text, "vertex ", strlen("vertex ")) != 0 &&
+        strncasecmp(key->text, "lane ", strlen("lane ")) != 0)
+        return GCNSIM_OK;
+    struct node numbers = *key;
+    numbers.text = strchr(key->text, ' ');
+    uint64_t at[3];
+    unsigned count;
+    TRY(read_sizes(&numbers, 0, UINT32_MAX, at, &count, error));
+    if (count != (is_pixel ? 2 : 1))
+        return refuse_at(key, error, "write \"pixel X,Y\", in quotes inside { }, or \"vertex N\" or \"lane N\"");
+    if (is_pixel ? at[0] >= shading->draw.width || at[1] >= shading->draw.height : at[0] >= shading->item_count)
+        return refuse_at(key, error, "there is no %s", key->text);
+    *view = (struct view){shading, key, is_pixel ? item_at_pixel(shading, at[0], at[1]) : at[0], 1};
+    return GCNSIM_OK;
+}
+
+// An image is compared as its first level, without gaps.
+static gcnsim_status expect_resource(const struct shading *shading, const struct resource *resource,
+                                     const struct node *node, gcnsim_error *error) {
+    struct memory_block block = resource->block;
+    block.name = resource->key;
+    if (resource->texture.buffer.data) {
+        block.type = texture_form(&resource->texture).type;
+        block.buffer.size = packed_texture_size(&resource->texture);
+        TRY(allocate_for_run(shading->run, block.buffer.size, &block.buffer.data, error));
+        pack_texture(&resource->texture, block.buffer.data);
+    }
+    struct shape shape = shape_of_block(&block);
+    if (!block.buffer.address)
+        shape.site.kind = SITE_NONE;
+    return expect_values(shading->run, node, &shape, block.buffer.data, error);
+}
+
+gcnsim_status expect_shaded(void *context, const struct node *key, const struct node *value,
+                            gcnsim_error *error) {
+    const struct shading *shading = context;
+    if (is_word(key, "picture") && shading->has_picture)
+        return expect_picture(shading, value, error);
+    for (size_t i = 0; i < shading->shader.binding_count; i++) {
+        const struct resource *resource = &shading->resources[i];
+        if (is_word(key, resource->key) && (resource->block.buffer.data || resource->texture.buffer.data))
+            return expect_resource(shading, resource, value, error);
+    }
+    struct view view = {shading, NULL, 0, shading->item_count};
+    TRY(narrow_view(&view, key, error));
+    if (!view.key)
+        return expect_in_view(&view, key, value, error);
+    TRY(need_mapping(value, "what is expected of one pixel or vertex", error));
+    for (size_t i = 0; i < value->count; i++)
+        TRY(expect_in_view(&view, value->keys[i], value->items[i], error));
+    return GCNSIM_OK;
+}
+
+gcnsim_status expect_wave_exports(struct test_run *run, const gcnsim_wave *wave, const struct node *key,
+                                  const struct node *value, gcnsim_error *error) {
+    struct shading shading = {.run = run,
+                              .test = *run->test,
+                              .exports = (gcnsim_exports *)gcnsim_wave_exports(wave),
+                              .item_count = GCNSIM_LANES};
+    return expect_shaded(&shading, key, value, error);
+}
