@@ -258,7 +258,7 @@ static struct bits product_of(const struct inputs *in) {
                       (b.undefined & -b.undefined) * (most(a) & -most(a));
     uint64_t largest, undefined = lowest | -lowest;
     if (lowest && !__builtin_mul_overflow(most(a), most(b), &largest))
-        undefined &= low_bits(64 - (unsigned)__builtin_clzll(largest));
+        undefined &= low_bits(64 - (unsigned)__builtin_clzll(largest ^ least(a) * least(b)));
     return (struct bits){a.value * b.value, undefined};
 }
 

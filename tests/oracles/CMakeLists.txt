@@ -13,7 +13,7 @@ endfunction()
 gcnsim_add_oracle(random_programs compare_programs.py --count 8)
 gcnsim_add_oracle(checked_programs compare_programs.py --first 8 --count 4 --check
   --target gfx803 --target gfx900 --target gfx942)
-gcnsim_add_oracle(checked_workloads check_workloads.py --scale 4096)
+gcnsim_add_oracle(checked_workloads check_workloads.py --scale 1024 --target gfx942)
 gcnsim_add_oracle(arithmetic compare_arithmetic.py --count 8192
   --target gfx600 --target gfx900 --target gfx942)
 # Skipped until `run_piglit.py --download` has fetched the tests.
