@@ -13,7 +13,7 @@ import tempfile
 from pathlib import Path
 
 from launch import Launch, compile_for, run_native, run_simulated
-from suite import launches
+from suite import further_launches, launches
 
 
 def measure(launch: Launch, options: argparse.Namespace, folder: Path) -> float:
@@ -35,6 +35,7 @@ def measure(launch: Launch, options: argparse.Namespace, folder: Path) -> float:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("names", nargs="*", help="kernels to run (default: all)")
+    parser.add_argument("--further", action="store_true", help="run six kernels of other kinds instead")
     parser.add_argument("--target", default="gfx900")
     parser.add_argument("--threads", default="1", help="host threads, for both sides")
     parser.add_argument("--scale", type=int, default=1, help="divide the work by this power of two, up to 1024")
@@ -43,7 +44,7 @@ def main() -> None:
     options = parser.parse_args()
     os.environ["POCL_MAX_PTHREAD_COUNT"] = options.threads
 
-    suite = {launch.name: launch for launch in launches(options.scale)}
+    suite = {launch.name: launch for launch in (further_launches if options.further else launches)(options.scale)}
     if unknown := set(options.names) - set(suite):
         parser.error(f"no kernel is named {', '.join(sorted(unknown))}; there are {', '.join(suite)}")
     print(f"{'kernel':<12}{'PoCL s':>9}{'gcnsim s':>10}{'ratio':>8}{'M wave-instr/s':>16}")

@@ -1,4 +1,4 @@
-"""The eight benchmark launches. `scale` divides the work, for tests."""
+"""The benchmark launches. `scale` divides the work, for tests."""
 
 import numpy as np
 from launch import Array, Launch
@@ -7,6 +7,7 @@ u32, f32 = np.uint32, np.float32
 
 
 def launches(scale: int = 1) -> list[Launch]:
+    """The eight kernels of the headline figure."""
     rng = np.random.default_rng(1)
 
     def floats(count: int, dtype: type = f32) -> Array:
@@ -35,4 +36,23 @@ def launches(scale: int = 1) -> list[Launch]:
         Launch("histogram", (16384,), (256,), [words(n, 256).astype(np.uint8), np.zeros(256, u32), u32(n)], 1),
         Launch("spmv", (rows,), (64,),
                [row_start, words(cells, rows), floats(cells, np.float64), floats(rows, np.float64), np.zeros(rows)], 4),
+    ]  # fmt: skip
+
+
+def further_launches(scale: int = 1) -> list[Launch]:
+    """Kernels of other kinds."""
+    rng = np.random.default_rng(2)
+    n = (1 << 22) // scale
+    side = max(16, round(n**0.5) // 16 * 16)
+    f16, u64 = np.float16, np.uint64
+    return [
+        Launch("stencil", (side, side), (16, 16),
+               [rng.random(side**2, f32), np.zeros(side**2, f32), np.int32(side)], 1),
+        Launch("bitonic", (n // 8,), (256,), [rng.integers(0, 2**32, n // 4, u32)], 0),
+        Launch("options", (n // 8,), (256,), [rng.random(n // 8, f32), np.zeros(n // 8, f32)], 1, tolerance=1e-4),
+        Launch("modular", (n // 16,), (256,), [rng.integers(0, 2**64, n // 16, u64), u64(10**12 + 39)], 0),
+        Launch("halves", (n // 4,), (256,),
+               [rng.random(n // 4 + 16).astype(f16), np.zeros(n // 4, f16), rng.random(16).astype(f16)], 1,
+               tolerance=1e-3),
+        Launch("collatz", (n // 16,), (256,), [rng.integers(1, 10**5, n // 16, u32)], 0),
     ]  # fmt: skip
