@@ -1,5 +1,7 @@
 add_subdirectory(common)
 add_subdirectory(test)
 add_subdirectory(debug/model)
+add_subdirectory(debug/open)
 add_subdirectory(cli)
+add_subdirectory(debug/terminal)
 add_subdirectory(hip)

@@ -1,5 +1,6 @@
 add_executable(gcnsim
   command_asm.c
+  command_debug.c
   command_disasm.c
   command_draw.c
   command_exec.c
@@ -7,6 +8,9 @@ add_executable(gcnsim
   command_run.c
   command_test.c
   draw_options.c
+  command_trace.c
+  command_view.c
+  front_end.c
   help.c
   input_options.c
   instrument_options.c
@@ -17,6 +21,7 @@ add_executable(gcnsim
   options.c
   progress.c
   saves.c
+  trace_text.c
   shader_info.c
 )
 set_target_properties(gcnsim PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

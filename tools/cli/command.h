@@ -46,8 +46,8 @@ struct command {
     gcnsim_status (*execute)(const struct invocation *invocation, gcnsim_error *error);
 };
 
-extern const struct command asm_command, disasm_command, draw_command, exec_command, info_command, run_command,
-    test_command;
+extern const struct command asm_command, debug_command, disasm_command, draw_command, exec_command,
+    info_command, run_command, test_command, trace_command, viewer_command;
 
 // clang-format off
 // The rows that open_invocation_file reads.
@@ -67,11 +67,16 @@ gcnsim_status parse_invocation(const struct command *command, char **words, stru
                                gcnsim_error *error);
 
 // The row for a word, or NULL; and the value that is attached to the word, or NULL.
-const struct command_option *find_option(const struct command *command, const char *word, const char **attached);
+const struct command_option *find_option(const struct command *command, const char *word,
+                                         const char **attached);
 bool takes_only_attached_value(const struct command_option *option);
 
 // The last value given for an option, "" for a switch, or NULL if it was not given.
 const char *option_value(const struct invocation *invocation, const char *name);
+
+// Leaves `number` alone if the option was not given.
+gcnsim_status read_number_option(const struct invocation *invocation, const char *name, uint64_t least,
+                                 uint64_t most, uint64_t *number, gcnsim_error *error);
 
 // What INPUT_OPTIONS say. The result starts as zeros, and must be freed in any case.
 gcnsim_status read_input_options(const struct invocation *invocation, struct input_options *options,

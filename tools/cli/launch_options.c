@@ -12,15 +12,6 @@ struct sizes {
     uint64_t values[3];
 };
 
-static gcnsim_status read_number(const struct invocation *invocation, const char *name, uint64_t least,
-                                 uint64_t most, uint64_t *number, gcnsim_error *error) {
-    const char *text = option_value(invocation, name);
-    *number = 0;
-    if (text && parse_count(text, least, most, number, error) != GCNSIM_OK)
-        return refuse(error, "%s: %s", name, error->message);
-    return GCNSIM_OK;
-}
-
 static gcnsim_status read_sizes(const struct invocation *invocation, const char *name, uint64_t least,
                                 uint64_t most, struct sizes *sizes, gcnsim_error *error) {
     *sizes = (struct sizes){.values = {least, least, least}};
@@ -88,11 +79,11 @@ static gcnsim_status read_simd(const struct invocation *invocation, gcnsim_simd 
 
 gcnsim_status read_launch_options(const struct invocation *invocation, gcnsim_launch_options *options,
                                   gcnsim_error *error) {
-    uint64_t lds, stack, threads, steps;
-    TRY(read_number(invocation, "--lds", 0, UINT32_MAX, &lds, error));
-    TRY(read_number(invocation, "--stack", 1, UINT32_MAX, &stack, error));
-    TRY(read_number(invocation, "--threads", 1, MOST_THREADS, &threads, error));
-    TRY(read_number(invocation, "--max-steps", 0, UINT64_MAX, &steps, error));
+    uint64_t lds = 0, stack = 0, threads = 0, steps = 0;
+    TRY(read_number_option(invocation, "--lds", 0, UINT32_MAX, &lds, error));
+    TRY(read_number_option(invocation, "--stack", 1, UINT32_MAX, &stack, error));
+    TRY(read_number_option(invocation, "--threads", 1, MOST_THREADS, &threads, error));
+    TRY(read_number_option(invocation, "--max-steps", 0, UINT64_MAX, &steps, error));
     *options = (gcnsim_launch_options){
         .dynamic_lds_size = (uint32_t)lds,
         .stack_size = (uint32_t)stack,

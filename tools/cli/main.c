@@ -3,7 +3,6 @@
 #include "common/failure.h"
 #include "common/text.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -11,17 +10,9 @@
 #include <unistd.h>
 
 static const struct command *const commands[] = {
-    &run_command, &test_command, &draw_command, &exec_command, &info_command, &disasm_command, &asm_command, NULL,
+    &run_command,   &test_command, &draw_command,   &exec_command, &debug_command, &viewer_command,
+    &trace_command, &info_command, &disasm_command, &asm_command,  NULL,
 };
-
-static int exit_code(gcnsim_status status) {
-    switch (status) {
-    case GCNSIM_OK: return 0;
-    case GCNSIM_ERROR: return 2;
-    case GCNSIM_UNSUPPORTED: return 3;
-    default: return 1;
-    }
-}
 
 static bool has_switch(char **words, const char *name) {
     for (; *words && strcmp(*words, "--") != 0; words++)
@@ -126,14 +117,5 @@ int main(int argc, char **argv) {
     if (invocation.json)
         print_json(invocation.json, status, &error);
     json_decref(invocation.json);
-    bool output_failed = fflush(stdout) != 0 || ferror(stdout);
-    const char *output_problem = strerror(errno);
-    if (exit_code(status) > 1 && error.message[0])
-        print_safely(stderr, "gcnsim: %s: %s\n", gcnsim_status_name(status), error.message);
-    if (output_failed) {
-        fprintf(stderr, "gcnsim: error: cannot write to standard output: %s\n", output_problem);
-        if (status == GCNSIM_OK)
-            status = GCNSIM_ERROR;
-    }
-    return exit_code(status);
+    return conclude_program(status, &error);
 }

@@ -1,12 +1,13 @@
 #include "cli/command.h"
 #include "common/failure.h"
 #include "common/text.h"
+#include "common/values.h"
 
 #include <string.h>
 #include <unistd.h>
 
 const struct command_option *find_option(const struct command *command, const char *word,
-                                                const char **attached) {
+                                         const char **attached) {
     for (const struct command_option *option = command->options; option->name; option++) {
         size_t length = strlen(option->name);
         if (strncmp(word, option->name, length) != 0)
@@ -93,4 +94,12 @@ const char *option_value(const struct invocation *invocation, const char *name) 
         if (!strcmp(invocation->options[i].name, name))
             return invocation->options[i].value;
     return NULL;
+}
+
+gcnsim_status read_number_option(const struct invocation *invocation, const char *name, uint64_t least,
+                                 uint64_t most, uint64_t *number, gcnsim_error *error) {
+    const char *text = option_value(invocation, name);
+    if (text && parse_count(text, least, most, number, error) != GCNSIM_OK)
+        return refuse(error, "%s: %s", name, error->message);
+    return GCNSIM_OK;
 }

@@ -1,6 +1,10 @@
 #include "common/failure.h"
 
+#include "common/text.h"
+
+#include <errno.h>
 #include <stdarg.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -28,4 +32,26 @@ gcnsim_status refuse(gcnsim_error *error, const char *format, ...) {
 gcnsim_status refuse_no_memory(gcnsim_error *error) {
     *error = (gcnsim_error){"out of memory"};
     return GCNSIM_ERROR;
+}
+
+static int exit_code(gcnsim_status status) {
+    switch (status) {
+    case GCNSIM_OK: return 0;
+    case GCNSIM_ERROR: return 2;
+    case GCNSIM_UNSUPPORTED: return 3;
+    default: return 1;
+    }
+}
+
+int conclude_program(gcnsim_status status, const gcnsim_error *error) {
+    bool output_failed = fflush(stdout) != 0 || ferror(stdout);
+    const char *output_problem = strerror(errno);
+    if (exit_code(status) > 1 && error->message[0])
+        print_safely(stderr, "gcnsim: %s: %s\n", gcnsim_status_name(status), error->message);
+    if (output_failed) {
+        fprintf(stderr, "gcnsim: error: cannot write to standard output: %s\n", output_problem);
+        if (status == GCNSIM_OK)
+            status = GCNSIM_ERROR;
+    }
+    return exit_code(status);
 }

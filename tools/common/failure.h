@@ -9,6 +9,9 @@ __attribute__((format(printf, 2, 3))) gcnsim_status refuse(gcnsim_error *error, 
 
 gcnsim_status refuse_no_memory(gcnsim_error *error);
 
+// The end of main(): flushes standard output, prints the message of an error, and gives the exit code.
+int conclude_program(gcnsim_status status, const gcnsim_error *error);
+
 // Returns from the calling function unless the call succeeds.
 #define TRY(call)                          \
     do {                                   \

@@ -7,7 +7,7 @@
 #include <string.h>
 #include <unistd.h>
 
-static const char *severity_name(gcnsim_severity severity) {
+const char *severity_name(gcnsim_severity severity) {
     return severity == GCNSIM_SEVERITY_ERROR ? "error" : "warning";
 }
 
@@ -45,6 +45,17 @@ struct lane_ranges lane_ranges(uint64_t lanes) {
     return ranges;
 }
 
+void print_finding_place(FILE *stream, const gcnsim_finding *finding) {
+    const uint32_t *group = finding->workgroup;
+    fprintf(stream, "workgroup (%u,%u,%u), wave %u, ", group[0], group[1], group[2], finding->wave);
+    if (finding->lanes)
+        fprintf(stream, "lane%s %s, ", plural((uint64_t)__builtin_popcountll(finding->lanes)),
+                lane_ranges(finding->lanes).text);
+    fprintf(stream, "step %" PRIu64, finding->step);
+    if (finding->count > 1)
+        fprintf(stream, "; %" PRIu64 " times in all", finding->count);
+}
+
 void print_finding(FILE *stream, const gcnsim_code_object *object, const char *input_path,
                    const gcnsim_finding *finding) {
     gcnsim_location location = gcnsim_locate(object, finding->pc);
@@ -63,14 +74,8 @@ void print_finding(FILE *stream, const gcnsim_code_object *object, const char *i
         print_safely(stream, "%s%s\n", finding->instruction[0] ? "  " : "", finding->instruction);
     }
     if (finding->has_wave) {
-        const uint32_t *group = finding->workgroup;
-        fprintf(stream, "  workgroup (%u,%u,%u), wave %u, ", group[0], group[1], group[2], finding->wave);
-        if (finding->lanes)
-            fprintf(stream, "lane%s %s, ", plural((uint64_t)__builtin_popcountll(finding->lanes)),
-                    lane_ranges(finding->lanes).text);
-        fprintf(stream, "step %" PRIu64, finding->step);
-        if (finding->count > 1)
-            fprintf(stream, "; %" PRIu64 " times in all", finding->count);
+        fputs("  ", stream);
+        print_finding_place(stream, finding);
         fputc('\n', stream);
     }
 }
@@ -93,7 +98,7 @@ json_t *finding_as_json(const gcnsim_code_object *object, const gcnsim_finding *
     json_object_set_new(json, "count", json_integer((json_int_t)finding->count));
     if (finding->instruction[0])
         json_object_set_new(json, "instruction", json_text(finding->instruction));
-    gcnsim_location location = gcnsim_locate(object, finding->pc);
+    gcnsim_location location = object ? gcnsim_locate(object, finding->pc) : (gcnsim_location){0};
     if (location.file && location.line) {
         json_object_set_new(json, "file", json_text(as_user_named(location.file)));
         json_object_set_new(json, "line", json_integer(location.line));

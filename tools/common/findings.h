@@ -10,6 +10,12 @@
 void print_finding(FILE *stream, const gcnsim_code_object *object, const char *input_path,
                    const gcnsim_finding *finding);
 
+// Such as "workgroup (3,0,0), wave 3, lane 40, step 19".
+void print_finding_place(FILE *stream, const gcnsim_finding *finding);
+
+const char *severity_name(gcnsim_severity severity);
+
+// Without an object it has no source position.
 json_t *finding_as_json(const gcnsim_code_object *object, const gcnsim_finding *finding);
 
 // Debug information joins a file's name to the compiler's folder; this undoes that for the current one.

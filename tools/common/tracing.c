@@ -94,3 +94,12 @@ gcnsim_status finish_tracing(const struct trace_options *options, gcnsim_recorde
         warn_of_nothing(options, &summary);
     return GCNSIM_OK;
 }
+
+void warn_of_extent(const char *path, const gcnsim_trace_summary *summary) {
+    if (summary->extent != GCNSIM_TRACE_WHOLE)
+        print_safely(stderr, "gcnsim: warning: %s ends after %" PRIu64 " steps: %s\n", path,
+                     summary->step_count,
+                     summary->extent == GCNSIM_TRACE_SIZE_LIMIT
+                         ? "it reached its size limit"
+                         : "the recording was interrupted, or the file is truncated or damaged");
+}

@@ -23,4 +23,7 @@ gcnsim_status start_tracing(const struct trace_options *options, gcnsim_recorder
 gcnsim_status finish_tracing(const struct trace_options *options, gcnsim_recorder *recorder,
                              gcnsim_error *error);
 
+// Says on standard error if a trace that was opened lacks its end.
+void warn_of_extent(const char *path, const gcnsim_trace_summary *summary);
+
 #endif

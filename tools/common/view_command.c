@@ -40,9 +40,6 @@ static void print_cursor(FILE *stream, struct view_place place) {
         fprintf(stream, " --wave %u --step %" PRIu64, finding->wave, finding->step);
         if (finding->lanes && !(finding->lanes & 1))
             fprintf(stream, " --lane %d", __builtin_ctzll(finding->lanes));
-    } else if (place.written) {
-        fputs(" --written ", stream);
-        print_shell_word(stream, place.written);
     } else {
         fputs(" --step end", stream);
     }

@@ -8,11 +8,9 @@
 // Set for a command that records on a debugger's behalf, which then names no trace and no viewer.
 #define DEBUGGER_VARIABLE "GCNSIM_RECORDING_FOR_DEBUGGER"
 
-// With neither a finding nor `written`, it is the end of the last run's first wave.
 struct view_place {
-    uint64_t launch; // counting all runs of the command from 1; 0 leaves it to the viewer
-    const gcnsim_finding *finding;
-    const char *written; // the last step that wrote this: "v2[5]", "vcc", "0x1000000010" or "lds:16"
+    uint64_t launch;               // counting all runs of the command from 1; 0 leaves it to the viewer
+    const gcnsim_finding *finding; // only its wave, step and lanes count; NULL for the first wave's end
 };
 
 // "gcnsim view" and the words, which end with NULL, as text for print_view_command. The caller frees it.

@@ -1,0 +1,9 @@
+# What a front end needs to get from its command line to a debugger. It adds its own cli/command_NAME.c.
+add_library(gcnsim_debug_open STATIC
+  opening.c
+  recording.c
+  spot.c
+  ../../cli/front_end.c
+  ../../cli/options.c
+)
+target_link_libraries(gcnsim_debug_open PUBLIC gcnsim_debug_model)
