@@ -148,7 +148,7 @@ void report_use(const struct tracker *tracker, enum use use, uint64_t lanes, str
         return;
     char source[48];
     if (origin.kind == ORIGIN_LDS || origin.kind == ORIGIN_SCRATCH)
-        snprintf(source, sizeof source, "%s address %u", origin.kind == ORIGIN_LDS ? "LDS" : "private",
+        snprintf(source, sizeof source, "%s byte %u", origin.kind == ORIGIN_LDS ? "LDS" : "scratch",
                  origin.number);
     else
         snprintf(source, sizeof source, "%s",

@@ -52,10 +52,10 @@ class Uninit(CheckTest):
 
     def test_compiled(self):
         cases = {
-            "half_filled": ("warning", "stored to global memory depends on LDS address 508, .*ds_read_b32"),
-            "lds_index": ("error", "address depends on LDS address 77"),
-            "counter": ("error", "depends on LDS address 0"),
-            "private_branch": ("error", "branch.* depends on private address \\d+"),
+            "half_filled": ("warning", "stored to global memory depends on LDS byte 508, .*ds_read_b32"),
+            "lds_index": ("error", "address depends on LDS byte 77"),
+            "counter": ("error", "depends on LDS byte 0"),
+            "private_branch": ("error", "branch.* depends on scratch byte \\d+"),
             "guarded": None,
         }
         flags = ["--grid", "128", "--block", "128"]
@@ -130,13 +130,13 @@ class Uninit(CheckTest):
     def test_bytes_of_memory(self):
         cases = [
             ("ds_write_b16 v4, v0; ds_read_u16 v1, v4;", None),
-            ("ds_write_b16 v4, v0; ds_read_b32 v1, v4;", "LDS address 2,"),
+            ("ds_write_b16 v4, v0; ds_read_b32 v1, v4;", "LDS byte 2,"),
             ("ds_write_b32 v4, v9; ds_read_b32 v1, v4;", "v9"),
             ("ds_write_b32 v4, v0; ds_write_b8 v4, v9 offset:1; ds_read_u8 v1, v4;", None),
             ("v_mov_b32 v1, 0; ds_write_b32 v4, v0; ds_add_u32 v4, v9; ds_read_b32 v1, v4;", "v9"),
             ("v_mov_b32 v5, 0; ds_and_b32 v4, v5; ds_read_b32 v1, v4;", None),
             ("ds_wrxchg_rtn_b32 v5, v4, v0; ds_read_b32 v1, v4;", None),
-            ("ds_wrxchg_rtn_b32 v1, v4, v0;", "LDS address 0,"),
+            ("ds_wrxchg_rtn_b32 v1, v4, v0;", "LDS byte 0,"),
             ("ds_write2_b32 v4, v9, v0 offset1:64; ds_read_b32 v1, v4 offset:256;", None),
             ("global_load_ushort v1, v[2:3], off;", None),
             ("global_load_short_d16 v1, v[2:3], off;", "v1"),
@@ -172,7 +172,7 @@ cases:
     expect: {v1: 0}
   - name: scratch
     asm: "scratch_load_dword v1, off, off\\ns_waitcnt 0\\nds_read_b32 v1, v1"
-    expect: {finding: {check: uninit, message: private address 0}}
+    expect: {finding: {check: uninit, message: scratch byte 0}}
 """
         self.gcnsim("test", "--check", self.write("bare.test.yaml", test))
 
