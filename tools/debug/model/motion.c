@@ -372,13 +372,26 @@ gcnsim_status debugger_continue(struct debugger *debugger, gcnsim_trace_directio
     return run_search(&search, true, stop, error);
 }
 
-gcnsim_status debugger_run_to(struct debugger *debugger, gcnsim_trace_direction direction,
-                              const struct goal *goal, struct stop *stop, gcnsim_error *error) {
+static gcnsim_status seek_goal(struct debugger *debugger, gcnsim_trace_direction direction, const struct goal *goal,
+                               bool may_leave_wave, struct stop *stop, gcnsim_error *error) {
     struct search search = {.debugger = debugger,
                             .direction = direction,
                             .heeds_findings = goal->kind == GOAL_FINDING,
                             .count = UINT64_MAX,
                             .goal = goal};
-    bool leaves_wave = goal->kind == GOAL_FINDING || goal->kind == GOAL_NAN || goal->kind == GOAL_ADDRESS;
-    return run_search(&search, leaves_wave, stop, error);
+    bool is_for_any_wave = goal->kind == GOAL_FINDING || goal->kind == GOAL_NAN || goal->kind == GOAL_ADDRESS;
+    return run_search(&search, may_leave_wave && is_for_any_wave, stop, error);
+}
+
+gcnsim_status debugger_run_to(struct debugger *debugger, gcnsim_trace_direction direction,
+                              const struct goal *goal, struct stop *stop, gcnsim_error *error) {
+    return seek_goal(debugger, direction, goal, true, stop, error);
+}
+
+gcnsim_status debugger_run_to_nearest(struct debugger *debugger, const struct goal *goal, struct stop *stop,
+                                      gcnsim_error *error) {
+    stop->reason = STOP_NOT_FOUND;
+    for (int attempt = 0; attempt < 4 && stop->reason == STOP_NOT_FOUND; attempt++)
+        TRY(seek_goal(debugger, attempt % 2 ? GCNSIM_TRACE_BACKWARD : GCNSIM_TRACE_FORWARD, goal, attempt >= 2, stop, error));
+    return GCNSIM_OK;
 }

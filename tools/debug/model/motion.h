@@ -80,6 +80,10 @@ struct goal {
 gcnsim_status debugger_run_to(struct debugger *debugger, gcnsim_trace_direction direction,
                               const struct goal *goal, struct stop *stop, gcnsim_error *error);
 
+// Looks in the cursor's own wave first, forward and then backward, and only then in the others.
+gcnsim_status debugger_run_to_nearest(struct debugger *debugger, const struct goal *goal, struct stop *stop,
+                                      gcnsim_error *error);
+
 enum { STOP_TEXT_SIZE = 480 };
 
 // One line, such as "Watchpoint 2: v3[37] 0x00000001 -> 0x00000002 (1 -> 2)". Empty for STOP_ARRIVED.
