@@ -41,10 +41,11 @@ static void add_sources(struct query *query, unsigned lane, unsigned first_lane)
         if ((is_exec && query->operation->family != FAMILY_SALU) ||
             (role == ROLE_SRC0 && first_lane >= WAVE_LANES))
             continue;
+        bool is_index = role == ROLE_IMPLIED && reg.file == GCNSIM_FILE_SCALAR && reg.first == REG_M0;
         int only = is_lane_mask(query, role, reg) ? (int)lane / 32 : dword_that_counts(query, role);
         for (unsigned dword = 0; dword < reg.count; dword++)
             if (only == EVERY_DWORD || only == (int)dword || reg.count == 1)
-                add_dword(query, reg, dword, role == ROLE_SRC0 ? first_lane : lane, GCNSIM_INPUT_DATA);
+                add_dword(query, reg, dword, role == ROLE_SRC0 ? first_lane : lane, is_index ? GCNSIM_INPUT_ADDRESS : GCNSIM_INPUT_DATA);
     }
     add_lane_reads(query, lane, GCNSIM_INPUT_DATA);
 }

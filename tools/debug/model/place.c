@@ -123,7 +123,8 @@ static char *cut_last_brackets(char *text) {
     char *open = strrchr(text, '[');
     if (!open || open == text || text[strlen(text) - 1] != ']')
         return NULL;
-    text[strlen(text) - 1] = *open = '\0';
+    text[strlen(text) - 1] = '\0';
+    *open = '\0';
     return open + 1;
 }
 

@@ -41,6 +41,20 @@ static uint64_t skip_known_steps(const struct why *why, const struct why_node *n
     return node->seen_at.step;
 }
 
+// A kernel's descriptor says which registers the launch sets. EXEC and the other named ones go without saying.
+static void explain_launch_value(const gcnsim_trace_run *run, struct why_node *node) {
+    for (const gcnsim_register_use *use = run->inputs; use < run->inputs + run->input_count; use++) {
+        gcnsim_register reg = {use->is_vgpr ? GCNSIM_FILE_VECTOR : GCNSIM_FILE_SCALAR, (uint16_t)use->first,
+                               (uint16_t)use->count};
+        if (registers_overlap(reg, node->place.reg))
+            node->content = use->content;
+    }
+    char kind = gcnsim_name_register(run->target, node->place.reg).text[0];
+    bool is_numbered = has_lanes(node->place.reg) || (node->place.reg.file == GCNSIM_FILE_SCALAR && kind == 's');
+    if (run->input_count && is_numbered && !node->content && !node->value)
+        node->origin = ORIGIN_UNWRITTEN;
+}
+
 static gcnsim_status find_register_writer(struct debugger *debugger, struct why *why, struct why_node *node,
                                           gcnsim_inputs *inputs, gcnsim_error *error) {
     gcnsim_trace_wave wave;
@@ -61,6 +75,8 @@ static gcnsim_status find_register_writer(struct debugger *debugger, struct why 
         }
     }
     node->origin = wave.first_step > 1 ? ORIGIN_UNRECORDED : ORIGIN_LAUNCH;
+    if (node->origin == ORIGIN_LAUNCH)
+        explain_launch_value(gcnsim_trace_run_at(debugger->trace, wave.run), node);
     return GCNSIM_OK;
 }
 

@@ -12,7 +12,7 @@ enum origin {
     ORIGIN_REPEAT,      // `writer` made it, and another node has the inputs
     ORIGIN_LAUNCH,      // the register had it when the wave started
     ORIGIN_INPUT,       // global memory had it when the run started
-    ORIGIN_UNWRITTEN,   // LDS, GDS or scratch that nothing has written
+    ORIGIN_UNWRITTEN,   // LDS, GDS, scratch or a register that nothing has written
     ORIGIN_UNRECORDED,  // older than the first recorded step, or from a workgroup that was left out
     ORIGIN_OUTSIDE,     // input or unrecorded; the trace cannot tell
 };
@@ -25,6 +25,7 @@ struct why_node {
     uint64_t value;
     bool is_known;
     enum origin origin;
+    const char *content; // of a register from the launch, such as "work-item id x"; or NULL
     gcnsim_trace_position writer;
     uint64_t pc;
     const gcnsim_trace_line *line; // of the writer, which may be in another run; or NULL

@@ -1,0 +1,5 @@
+gcnsim_add_suite(dataflow test_dataflow.c)
+foreach(name motion names why)
+  gcnsim_add_suite(model_${name} test_${name}.c recording.c)
+  target_link_libraries(test_model_${name} PRIVATE gcnsim_debug_model)
+endforeach()
