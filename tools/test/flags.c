@@ -15,7 +15,7 @@ static const struct split_option {
 } split_options[] = {
     {"-D", "-D", false},          {"-U", "-U", false},
     {"-I", "-I", true},           {"-include", "-include", true},
-    {"-mllvm", "-mllvm=", false}, {NULL},
+    {"-mllvm", "-mllvm=", false}, {0},
 };
 
 static bool starts_with_any(const char *flag, const char *const *prefixes) {
@@ -91,8 +91,10 @@ gcnsim_status read_flags(const struct node *node, struct words *flags, gcnsim_er
         size_t length;
         for (const char *word = item->text; *(word += strspn(word, BLANKS)); word += length) {
             length = strcspn(word, BLANKS);
-            if (!waiting && (waiting = find_split_option(word, length)))
+            if (!waiting && find_split_option(word, length)) {
+                waiting = find_split_option(word, length);
                 continue;
+            }
             length = word_length(word, node->kind == NODE_LIST);
             char *flag;
             if (asprintf(&flag, "%s%.*s", waiting ? waiting->joined : "", (int)length, word) < 0)

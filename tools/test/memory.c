@@ -80,7 +80,7 @@ gcnsim_status allocate_for_run(const struct test_run *run, size_t size, void **d
 
 gcnsim_status load_spec(const struct test_run *run, const struct node *node, uint64_t seed,
                         struct memory_block *data, gcnsim_error *error) {
-    char *spec;
+    char *spec = NULL;
     TRY(resolve_spec(node, &spec, error));
     struct argument argument = {.index = seed};
     gcnsim_status status = make_argument(run->storage, spec, &argument, error);

@@ -193,7 +193,7 @@ gcnsim_status load_test_file(const char *path, struct test_file *file, gcnsim_er
         if (lookup(root, *key))
             return refuse_at(lookup(root, *key), error, "'%s' belongs in a case, under 'cases'", *key);
     TRY(check_level(root, "a test file", file_keys, error));
-    if (!cases || (!cases->count && !*cases->text))
+    if (!cases || !cases->count)
         return refuse_at(cases ? cases : root, error, "the file has no cases; list them under 'cases'");
     if (cases->kind != NODE_LIST)
         return refuse_at(cases, error, "'cases' must be a list: start each case with '- '");

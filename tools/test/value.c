@@ -83,7 +83,8 @@ static gcnsim_status parse_text(const struct test_run *run, const char *text, gc
         return parse_number(colon + 1, type, size, value, error);
     }
     gcnsim_status status = parse_number(text, type, size, value, error);
-    bool is_a_name = isalpha((unsigned char)*text) && strcasecmp(text, "nan") && strcasecmp(text, "inf");
+    bool is_a_name =
+        isalpha((unsigned char)*text) && strcasecmp(text, "nan") != 0 && strcasecmp(text, "inf") != 0;
     return status != GCNSIM_OK && is_a_name ? refuse_unknown_name(run, text, error) : status;
 }
 
