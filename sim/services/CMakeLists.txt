@@ -1,2 +1,1 @@
 target_sources(gcnsim_library PRIVATE heap.c hostcall.c messages.c)
-add_subdirectory(../trace trace)

@@ -76,8 +76,9 @@ static gcnsim_status read_options(struct testing *testing, gcnsim_error *error) 
     gcnsim_launch_options launch;
     TRY(read_launch_options(invocation, &launch, error));
     TRY(read_input_options(invocation, &testing->input, error));
-    TRY(read_instrument_options(invocation, &suite->instruments, error));
-    suite->options = (struct test_options){suite->instruments.checks, launch.threads, launch.max_steps};
+    TRY(read_instrument_options(invocation, &suite->instruments.options, error));
+    suite->options =
+        (struct test_options){suite->instruments.options.checks, launch.threads, launch.max_steps};
     suite->code.options = testing->input;
     testing->selection = (struct selection){.filter = option_value(invocation, "--filter"),
                                             .case_name = option_value(invocation, "--case"),
@@ -166,6 +167,7 @@ static gcnsim_status execute(const struct invocation *invocation, gcnsim_error *
     struct testing testing = {
         .invocation = invocation, .suite.code = EMPTY_CODE_STORE, .stream = invocation->json ? NULL : stdout};
     gcnsim_status status = run_tests(&testing, error);
+    status = finish_instruments(&testing.suite.instruments, status, error);
     free_suite(&testing.suite);
     free_output(&testing.junit);
     free_words(&testing.rerun_options);

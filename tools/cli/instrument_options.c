@@ -1,5 +1,6 @@
 #include "cli/instrument_options.h"
 
+#include "common/compile.h"
 #include "common/failure.h"
 #include "common/view_command.h"
 
@@ -55,8 +56,11 @@ static gcnsim_status check_output_path(const struct invocation *invocation, cons
         const char *at = strchr(invocation->options[i].value, '@');
         is_input |= at && is_same_file(at + 1, &output);
     }
-    return is_input ? refuse(error, "%s %s would replace a file that the run reads", option, path)
-                    : GCNSIM_OK;
+    if (is_input)
+        return refuse(error, "%s %s would replace a file that the run reads", option, path);
+    if (is_source(path) || has_ending(path, ".yaml"))
+        return refuse(error, "%s would replace '%s'; the option needs a file of its own", option, path);
+    return GCNSIM_OK;
 }
 
 static gcnsim_status read_trace_options(const struct invocation *invocation, struct trace_options *options,

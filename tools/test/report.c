@@ -1,6 +1,7 @@
 #include "test/report.h"
 
 #include "common/text.h"
+#include "common/view_command.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -72,6 +73,37 @@ static void print_command(FILE *stream, const char *command, const struct suite_
     }
 }
 
+// The caller frees it; NULL without memory.
+static char *command_text(const char *name, const struct suite_entry *entry, const char *const *options) {
+    struct text_stream text;
+    gcnsim_error error;
+    char *command = NULL;
+    if (open_text(&text, &error) == GCNSIM_OK) {
+        print_command(text.stream, name, entry, options);
+        close_text(&text, &command);
+    }
+    return command;
+}
+
+// It opens at the first failure that has a step.
+static void print_view_of_failure(FILE *stream, const struct suite_entry *entry, const char *const *options) {
+    const struct test_result *result = &entry->run.result;
+    const struct position *at = &result->failures[0].position;
+    for (size_t i = 1; i < result->failure_count && !at->step; i++)
+        at = &result->failures[i].position;
+    gcnsim_finding step = {.has_wave = true,
+                           .workgroup = {at->workgroup[0], at->workgroup[1], at->workgroup[2]},
+                           .wave = at->wave,
+                           .lanes = UINT64_C(1) << at->lane % GCNSIM_LANES,
+                           .step = at->step};
+    struct view_place place = {.finding = at->step ? &step : NULL};
+    if (entry->run.launch > 1)
+        place.launch = at->step ? at->launch + 1 : entry->run.launch;
+    char *command = command_text("view", entry, options);
+    print_view_command(stream, command, place);
+    free(command);
+}
+
 void print_explanation(FILE *stream, const struct suite_entry *entry, const char *const *options) {
     const struct test_result *result = &entry->run.result;
     for (const struct failure *failure = result->failures; failure < result->failures + result->failure_count;
@@ -89,6 +121,7 @@ void print_explanation(FILE *stream, const struct suite_entry *entry, const char
     fputs("  rerun: ", stream);
     print_command(stream, "test", entry, options);
     fputc('\n', stream);
+    print_view_of_failure(stream, entry, options);
 }
 
 void print_summary(FILE *stream, const struct suite *suite) {
@@ -120,13 +153,7 @@ static json_t *failure_as_json(const struct failure *failure) {
 }
 
 static json_t *command_as_json(const struct suite_entry *entry, const char *const *options) {
-    struct text_stream text;
-    gcnsim_error error;
-    char *command = NULL;
-    if (open_text(&text, &error) == GCNSIM_OK) {
-        print_command(text.stream, "test", entry, options);
-        close_text(&text, &command);
-    }
+    char *command = command_text("test", entry, options);
     json_t *json = json_text(command);
     free(command);
     return json;

@@ -92,13 +92,20 @@ gcnsim_status load_suite(struct suite *suite, char *const *paths, const struct s
                                                        : refuse_selection(suite, selection, error);
 }
 
-static void run_entry(const struct suite *suite, struct test_run *run) {
+// Only a trace needs the title, and then the cases run one at a time.
+static gcnsim_status watch_case(struct instruments *instruments, const struct test_run *run,
+                                gcnsim_simulator *simulator, gcnsim_error *error) {
+    if (instruments->options.trace.path)
+        instruments->title = run->test->name;
+    return start_instruments(instruments, simulator, error);
+}
+
+static void run_entry(struct suite *suite, struct test_run *run) {
     gcnsim_simulator *simulator = NULL;
-    struct instruments instruments = {.options = suite->instruments};
     gcnsim_error error;
     gcnsim_status status = gcnsim_simulator_create(&simulator, &error);
     if (status == GCNSIM_OK)
-        status = start_instruments(&instruments, simulator, &error);
+        status = watch_case(&suite->instruments, run, simulator, &error);
     if (status == GCNSIM_OK)
         run_case(run, simulator);
     else
@@ -136,6 +143,8 @@ static void *work(void *context) {
 
 void run_suite(struct suite *suite, unsigned jobs, entry_callback *finished, void *context) {
     struct crew crew = {suite, PTHREAD_MUTEX_INITIALIZER, .finished = finished, .context = context};
+    if (suite->instruments.options.trace.path)
+        jobs = 1;
     pthread_t *threads = calloc(jobs, sizeof *threads);
     size_t count = 0;
     // If the host refuses a thread, the others do its share.

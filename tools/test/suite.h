@@ -23,7 +23,7 @@ struct suite_entry {
 struct suite {
     // The caller sets these, and `code` starts as EMPTY_CODE_STORE.
     struct test_options options;
-    struct instrument_options instruments;
+    struct instruments instruments; // the caller finishes them too
     struct code_store code;
 
     struct words paths;
