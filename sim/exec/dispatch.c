@@ -44,17 +44,27 @@ void worker_prepare(struct worker *worker, struct team *team) {
 
 bool worker_track_writes(struct worker *worker) {
     // The padding keeps the threads' ranges in separate cache lines.
-    worker->written = calloc(worker->dispatch->memory->count + 8, sizeof *worker->written);
+    size_t count = worker->dispatch->memory->count + 8;
+    worker->written = calloc(count, sizeof *worker->written);
+    worker->written_regions = reallocarray(NULL, count, sizeof *worker->written_regions);
+    if (!worker->written || !worker->written_regions)
+        worker_publish_writes(worker);
     return worker->written;
 }
 
 void worker_publish_writes(struct worker *worker) {
     struct address_space *memory = worker->dispatch->memory;
-    for (size_t i = 0; worker->written && i < memory->count; i++)
-        if (worker->written[i].end)
-            range_include(&memory->regions[i].written, worker->written[i].begin, worker->written[i].end);
+    for (; worker->written_count; worker->written_count--) {
+        size_t index = worker->written_regions[worker->written_count - 1];
+        struct region *region = &memory->regions[index];
+        region->written = region_written(memory, region);
+        region->written_in = memory->launch;
+        range_include(&region->written, worker->written[index].begin, worker->written[index].end);
+    }
     free(worker->written);
+    free(worker->written_regions);
     worker->written = NULL;
+    worker->written_regions = NULL;
 }
 
 // Lane code needs the default floating-point environment, whatever the caller has set.
@@ -125,8 +135,7 @@ void team_release(struct team *team) {
 
 void dispatch_run(const struct dispatch *dispatch, struct outcome *outcome) {
     *outcome = (struct outcome){.status = GCNSIM_ERROR};
-    for (size_t i = 0; i < dispatch->memory->count; i++)
-        dispatch->memory->regions[i].written = (gcnsim_range){0, 0};
+    dispatch->memory->launch++;
     size_t size = sizeof(struct staff) + dispatch->threads * sizeof(struct worker);
     struct staff *staff = pages_allocate(size, PAGES_SPARSE);
     if (!staff)

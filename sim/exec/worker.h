@@ -43,7 +43,8 @@ struct worker {
     unsigned index; // below the dispatch's number of threads
     struct code_cache code;
     struct outcome outcome;
-    gcnsim_range *written; // for each region
+    gcnsim_range *written;                  // for each region
+    size_t *written_regions, written_count; // those whose range is not empty
 
     struct workgroup *resident; // oldest first
     struct workgroup *spare;
@@ -68,7 +69,10 @@ static inline const struct dispatch *dispatch_of(const struct wave *wave) {
 
 static inline void note_written(struct wave *wave, const struct region *region, size_t begin, size_t end) {
     struct worker *worker = wave->worker;
-    range_include(&worker->written[region - worker->dispatch->memory->regions], begin, end);
+    size_t index = (size_t)(region - worker->dispatch->memory->regions);
+    if (!worker->written[index].end && end)
+        worker->written_regions[worker->written_count++] = index;
+    range_include(&worker->written[index], begin, end);
 }
 
 // The code at an address and how much of it follows, or NULL.

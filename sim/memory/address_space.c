@@ -18,7 +18,7 @@ void address_space_release(struct address_space *space) {
     for (size_t i = 0; i < space->count; i++)
         if (space->regions[i].owner == OWNER_SIMULATOR)
             pages_free(space->regions[i].host, space->regions[i].size);
-    free(space->regions);
+    free(space->storage);
     free(space->freed);
 }
 
@@ -65,19 +65,45 @@ const struct region *address_space_overlap(const struct address_space *space, ui
     return last && (last->base >= base || region_holds(last, base, 1)) ? last : NULL;
 }
 
-bool address_space_map(struct address_space *space, struct region region, const char *label) {
-    if (space->count == space->capacity) {
-        size_t capacity = space->capacity ? 2 * space->capacity : 16;
-        struct region *regions = reallocarray(space->regions, capacity, sizeof *regions);
-        if (!regions)
+// The storage is kept if it will do, since translations go with it.
+static bool make_room_at_both_ends(struct address_space *space) {
+    size_t count = space->count, capacity = space->capacity;
+    struct region *storage = space->storage;
+    if (space->regions != storage && space->regions + count != storage + capacity)
+        return true;
+    if (capacity < count + count / 2 + 16) {
+        capacity = 2 * count + 32;
+        storage = reallocarray(NULL, capacity, sizeof *storage);
+        if (!storage)
             return false;
-        space->regions = regions;
-        space->capacity = capacity;
+    }
+    size_t first = (capacity - count) / 2;
+    if (count)
+        memmove(storage + first, space->regions, count * sizeof *storage);
+    memset(storage, 0, first * sizeof *storage);
+    memset(storage + first + count, 0, (capacity - first - count) * sizeof *storage);
+    if (storage != space->storage) {
+        free(space->storage);
         space->version++;
     }
+    space->storage = storage;
+    space->regions = storage + first;
+    space->capacity = capacity;
+    return true;
+}
+
+// The shorter side moves. Launches map their segments at the front, and new buffers come at the back.
+bool address_space_map(struct address_space *space, struct region region, const char *label) {
+    if (!make_room_at_both_ends(space))
+        return false;
     snprintf(region.label, sizeof region.label, "%s", label);
     size_t index = count_starting_by(space, region.base);
-    memmove(&space->regions[index + 1], &space->regions[index], (space->count - index) * sizeof region);
+    if (index < space->count / 2) {
+        space->regions--;
+        memmove(space->regions, space->regions + 1, index * sizeof region);
+    } else {
+        memmove(&space->regions[index + 1], &space->regions[index], (space->count - index) * sizeof region);
+    }
     space->regions[index] = region;
     space->count++;
     return true;
@@ -87,8 +113,15 @@ void address_space_unmap(struct address_space *space, uint64_t base) {
     size_t next = count_starting_by(space, base);
     if (!next || space->regions[next - 1].base != base)
         return;
-    memmove(&space->regions[next - 1], &space->regions[next], (space->count - next) * sizeof *space->regions);
-    space->regions[--space->count] = (struct region){0};
+    struct region *regions = space->regions;
+    if (next <= space->count / 2) {
+        memmove(regions + 1, regions, (next - 1) * sizeof *regions);
+        *space->regions++ = (struct region){0};
+    } else {
+        memmove(&regions[next - 1], &regions[next], (space->count - next) * sizeof *regions);
+        regions[space->count - 1] = (struct region){0};
+    }
+    space->count--;
 }
 
 void address_space_free(struct address_space *space, const struct region *region) {

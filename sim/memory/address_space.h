@@ -13,7 +13,8 @@ struct region {
     uint8_t *host;
     bool writable, executable;
     enum region_owner owner;
-    gcnsim_range written; // by the last launch
+    gcnsim_range written;
+    uint64_t written_in; // the launch that `written` tells of
     char label[96];
 };
 
@@ -21,7 +22,10 @@ struct region {
 // pointer to a region still points at some region or at an empty one, and no code has gone.
 struct address_space {
     struct region *regions; // in address order
-    size_t count, capacity;
+    size_t count;
+    struct region *storage; // has empty regions at both ends, so that either side can make way
+    size_t capacity;
+    uint64_t launch; // counts those that have started
     uint64_t next_free;
     uint64_t version;
     struct region *freed; // the last few, in a ring
@@ -55,6 +59,11 @@ const struct region *address_space_nearest(const struct address_space *space, ui
 static inline bool region_holds(const struct region *region, uint64_t address, uint64_t size) {
     uint64_t offset = address - region->base;
     return offset < region->size && size <= region->size - offset;
+}
+
+// What the last launch wrote.
+static inline gcnsim_range region_written(const struct address_space *space, const struct region *region) {
+    return region->written_in == space->launch ? region->written : (gcnsim_range){0, 0};
 }
 
 static inline void range_include(gcnsim_range *range, size_t begin, size_t end) {

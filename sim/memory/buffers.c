@@ -68,5 +68,5 @@ gcnsim_status gcnsim_free(gcnsim_simulator *simulator, uint64_t address, gcnsim_
 
 gcnsim_range gcnsim_written_range(const gcnsim_simulator *simulator, const gcnsim_buffer *buffer) {
     const struct region *region = address_space_find(&simulator->memory, buffer->address);
-    return region ? region->written : (gcnsim_range){0, 0};
+    return region ? region_written(&simulator->memory, region) : (gcnsim_range){0, 0};
 }

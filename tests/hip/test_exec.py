@@ -64,6 +64,17 @@ class Programs(CliTest):
         done = self.gcnsim("exec", "--", "sh", "-c", f"cd / && {child}; {child}; true", code=1)
         self.assertIn("2 of 2 launches failed", done.stderr)
 
+    def test_traces_and_profiles(self):
+        options = ["--trace", "one.trace", "--trace-kernel", "add", "--trace-launch", "2", "--lcov", "lines.info"]
+        script = "cd / && " + shlex.join(map(str, sanitized(self.program)))
+        done = self.gcnsim("exec", *options, "--profile", "--", "sh", "-c", f"{script} && {script}")
+        self.assertIn("rotate_blocks", done.stderr)
+        for suffix in ("", ".2"):
+            self.assertRegex((self.folder / f"lines.info{suffix}").read_text(), f"DA:{OVERRUN.split(':')[1]},[1-9]")
+            self.assertTrue((self.folder / f"one.trace{suffix}").exists())
+        done = self.run_program(mistake="overrun", code=1)
+        self.assertRegex(done.stderr, r"gcnsim view exec --launch 1 --workgroup 3 --wave 0 .* -- .*overrun\n")
+
     def test_saved_launches_run_alone(self):
         for kernel in ("use_variables", "rotate_blocks", "reverse"):
             self.run_program("--save-test", f"{kernel}.test.yaml", "--save-kernel", kernel)
@@ -76,7 +87,7 @@ class Programs(CliTest):
         self.assertIn(OVERRUN, self.gcnsim("test", "fault: é.test.yaml", code=1).stdout)
         done = self.run_program("--save-test", "none.test.yaml", "--save-launch", "2", mistake="lds", code=2)
         self.assertIn("no test was saved", done.stderr)
-        self.assertIn("cannot make", self.run_program("--save-test", "no/folder", mistake="lds", code=2).stderr)
+        self.assertIn("cannot write", self.run_program("--save-test", "no/folder", mistake="lds", code=2).stderr)
 
 
 class Command(CliTest):
@@ -140,6 +151,25 @@ print(version.value // 10**7, attributes[0], hip.hipPointerGetAttributes(attribu
 """
         for release, expected in ((5, "5 1 1\n"), (6, "6 2 0\n"), (7, "7 2 0\n")):
             self.assertEqual(self.python(script, release).stdout, expected)
+
+    def test_many_allocations_keep_their_content(self):
+        script = """
+import random
+random.seed(1)
+live, four = {}, c_size_t(4)
+for number in range(20000):
+    pointer, value = c_void_p(), c_int()
+    if random.random() < 0.6 or not live:
+        assert not random.choice([hip.hipMalloc, hip.hipMallocHost])(byref(pointer), four)
+        assert pointer.value not in live and not hip.hipMemsetD32(pointer, number, c_size_t(1))
+        live[pointer.value] = number
+    else:
+        pointer.value = next(random.choice([iter, reversed])(live))
+        assert not hip.hipMemcpyDtoH(byref(value), pointer, four) and not hip.hipFree(pointer)
+        assert value.value == live.pop(pointer.value)
+assert not hip.hipDeviceReset() and hip.hipFree(c_void_p(max(live))) == 1
+"""
+        self.python(script)
 
     def test_modules_of_unstated_size(self):
         """Each image ends where memory does, so a read past it would crash."""

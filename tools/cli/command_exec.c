@@ -4,12 +4,12 @@
 #include "cli/launch_options.h"
 #include "common/failure.h"
 #include "common/file.h"
+#include "common/output.h"
 #include "common/text.h"
 #include "common/values.h"
 #include "hip/ledger.h"
 
 #include <errno.h>
-#include <gcnsim/check.h>
 #include <limits.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -35,7 +35,7 @@ static gcnsim_status check_options(const struct invocation *invocation, gcnsim_e
     const char *target = option_value(invocation, "--target");
     const char *launch = option_value(invocation, "--save-launch");
     gcnsim_launch_options launch_options;
-    struct instrument_options instruments = {0};
+    struct instruments instruments = {0};
     uint64_t number;
     if (target)
         TRY(gcnsim_check_target(target, error));
@@ -44,13 +44,19 @@ static gcnsim_status check_options(const struct invocation *invocation, gcnsim_e
     if ((launch || option_value(invocation, "--save-kernel")) && !option_value(invocation, "--save-test"))
         return refuse(error, "--save-kernel and --save-launch need --save-test FILE");
     TRY(read_launch_options(invocation, &launch_options, error));
-    TRY(read_instrument_options(invocation, &instruments, error));
-    if (!instruments.checks)
-        return GCNSIM_OK;
+    TRY(read_instrument_options(invocation, &instruments.options, error));
     gcnsim_simulator *simulator;
     TRY(gcnsim_simulator_create(&simulator, error));
-    gcnsim_status status = gcnsim_set_checks(simulator, instruments.checks, error);
+    gcnsim_status status = start_instruments(&instruments, simulator, error);
     gcnsim_simulator_destroy(simulator);
+    instruments.options = (struct instrument_options){0}; // or it would say that no launch fits them
+    return finish_instruments(&instruments, status, error);
+}
+
+static gcnsim_status check_writable(const char *path, gcnsim_error *error) {
+    struct output output;
+    gcnsim_status status = prepare_output(path, &output, error);
+    free_output(&output);
     return status;
 }
 
@@ -68,6 +74,8 @@ static gcnsim_status copy_option(const struct given_option *given, struct ledger
     char prefix[PATH_MAX] = "";
     const char *value = given->value;
     copy->names_file = names_file(given);
+    if (copy->names_file)
+        TRY(check_writable(value, error));
     if (copy->names_file && !strncmp(value, descriptors, strlen(descriptors))) {
         snprintf(prefix, sizeof prefix, "/proc/%d/fd", getpid());
         value += strlen(descriptors);
@@ -76,7 +84,8 @@ static gcnsim_status copy_option(const struct given_option *given, struct ledger
     }
     snprintf(copy->name, sizeof copy->name, "%s", given->name);
     int length = snprintf(copy->value, sizeof copy->value, "%s%s%s", prefix, *prefix ? "/" : "", value);
-    return length < (int)sizeof copy->value ? GCNSIM_OK : refuse(error, "%s: the value is too long", given->name);
+    return length < (int)sizeof copy->value ? GCNSIM_OK
+                                            : refuse(error, "%s: the value is too long", given->name);
 }
 
 // It has no name, so that nothing can be left behind. Other processes open it through this one's descriptor.
@@ -95,6 +104,10 @@ static gcnsim_status create_ledger(const struct invocation *invocation, struct l
         return refuse(error, "cannot share memory with the program: %s", strerror(errno));
     for (size_t i = 0; i < invocation->option_count; i++)
         TRY(copy_option(&invocation->options[i], &(*ledger)->options[(*ledger)->option_count++], error));
+    char *view_command = quote_view_invocation(invocation);
+    if (view_command && strlen(view_command) < sizeof(*ledger)->view_command)
+        memcpy((*ledger)->view_command, view_command, strlen(view_command));
+    free(view_command);
     return GCNSIM_OK;
 }
 
@@ -174,19 +187,35 @@ static _Noreturn void end_as_program_did(int outcome) {
     exit(WIFSIGNALED(outcome) ? 128 + WTERMSIG(outcome) : WEXITSTATUS(outcome));
 }
 
+static void remark_on_run(const struct invocation *invocation, const struct ledger *ledger, int outcome) {
+    bool has_files = false;
+    for (unsigned i = 0; i < ledger->option_count; i++)
+        has_files |= ledger->options[i].names_file;
+    if (!ledger->processes)
+        print_safely(stderr, "gcnsim: warning: '%s' never loaded libamdhip64, so nothing was simulated\n",
+                     invocation->file);
+    else if (has_files && !ledger->launches)
+        fputs("gcnsim: warning: no kernel was launched, so no file was written\n", stderr);
+    if (ledger->processes && WIFSIGNALED(outcome) && WTERMSIG(outcome) == SIGSEGV)
+        fputs("gcnsim: note: the program crashed in host code. Unlike some devices, gcnsim does not let that "
+              "follow "
+              "a pointer from hipMalloc\n",
+              stderr);
+}
+
 static gcnsim_status judge(const struct invocation *invocation, const struct ledger *ledger, int outcome,
                            gcnsim_error *error) {
     unsigned long long launches = ledger->launches, failed = ledger->failed_launches;
     bool lacks_test = option_value(invocation, "--save-test") && !ledger->saved_test && !ledger->met_error;
-    if (!ledger->processes)
-        print_safely(stderr, "gcnsim: warning: '%s' never loaded libamdhip64, so nothing was simulated\n",
-                     invocation->file);
+    remark_on_run(invocation, ledger, outcome);
     if (lacks_test)
-        fprintf(stderr, "gcnsim: error: no test was saved, since none of the %llu launches was the one asked for\n",
+        fprintf(stderr,
+                "gcnsim: error: no test was saved, since none of the %llu launches was the one asked for\n",
                 launches);
     *error = (gcnsim_error){""};
     if (failed) {
-        fprintf(stderr, "gcnsim: %llu of %llu launch%s failed\n", failed, launches, launches == 1 ? "" : "es");
+        fprintf(stderr, "gcnsim: %llu of %llu launch%s failed\n", failed, launches,
+                launches == 1 ? "" : "es");
         return GCNSIM_FAULT;
     }
     if (ledger->met_unsupported_code)
@@ -215,15 +244,16 @@ const struct command exec_command = {
     .summary = "run a HIP program on the simulator",
     .usage = "[options] -- PROGRAM [ARGS...]",
     .options = options,
-    .details = "The program, and any that it starts, gets gcnsim's libamdhip64 in place of ROCm's.\n"
-               "\n"
-               "Exit status: 1 if a kernel faulted, trapped, reached the step limit or failed a check; else 3 if\n"
-               "there was code that gcnsim cannot execute; else 2 if gcnsim itself failed; else the program's.\n"
-               "\n"
-               "Examples:\n"
-               "  gcnsim exec -- ./my_tests\n"
-               "  gcnsim exec --target gfx90a --check -- ctest --output-on-failure\n"
-               "  gcnsim exec --save-test sort.test.yaml --save-launch 12 -- ./my_tests\n",
+    .details =
+        "The program, and any that it starts, gets gcnsim's libamdhip64 in place of ROCm's.\n"
+        "\n"
+        "Exit status: 1 if a kernel faulted, trapped, reached the step limit or failed a check; else 3 if\n"
+        "there was code that gcnsim cannot execute; else 2 if gcnsim itself failed; else the program's.\n"
+        "\n"
+        "Examples:\n"
+        "  gcnsim exec -- ./my_tests\n"
+        "  gcnsim exec --target gfx90a --check -- ctest --output-on-failure\n"
+        "  gcnsim exec --save-test sort.test.yaml --save-launch 12 -- ./my_tests\n",
     .file_is_optional = true,
     .takes_many_files = true,
     .execute = execute,

@@ -22,9 +22,10 @@ struct ledger {
     atomic_ullong launches;
     atomic_ullong failed_launches; // that faulted, or in which a check found an error
     atomic_bool met_unsupported_code;
-    atomic_bool met_error;  // of gcnsim's own, such as a file that could not be written
-    atomic_bool saved_test; // or tried to
-    int start_failure;      // errno, if the program could not be started
+    atomic_bool met_error;   // of gcnsim's own, such as a file that could not be written
+    atomic_bool saved_test;  // or tried to
+    int start_failure;       // errno, if the program could not be started
+    char view_command[8192]; // for print_view_command, or empty
     unsigned option_count;
     struct ledger_option options[LEDGER_OPTION_COUNT];
 };

@@ -3,6 +3,7 @@
 #include "common/failure.h"
 #include "common/findings.h"
 #include "common/text.h"
+#include "common/view_command.h"
 #include "hip/allocation.h"
 
 #include <inttypes.h>
@@ -84,6 +85,10 @@ static void print_findings(const struct symbol *symbol, const gcnsim_launch_opti
         print_allocation_history(finding->message);
         if (is_stop && status == GCNSIM_FAULT)
             point_out_host_pointers(info, options);
+        // The viewer follows the first process.
+        if (runtime.process_number == 1 && runtime.ledger->view_command[0])
+            print_view_command(stderr, runtime.ledger->view_command,
+                               (struct view_place){.launch = runtime.launches, .finding = finding});
     }
 }
 
@@ -104,8 +109,8 @@ static hipError_t error_for(gcnsim_status status, const gcnsim_report *report) {
     }
 }
 
-hipError_t tell_outcome(const struct symbol *symbol, const gcnsim_launch_options *options, gcnsim_status status,
-                        const gcnsim_report *report, const gcnsim_error *error) {
+hipError_t tell_outcome(const struct symbol *symbol, const gcnsim_launch_options *options,
+                        gcnsim_status status, const gcnsim_report *report, const gcnsim_error *error) {
     // First, since printing may end the process.
     if (status == GCNSIM_UNSUPPORTED)
         runtime.ledger->met_unsupported_code = true;

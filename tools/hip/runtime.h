@@ -26,7 +26,8 @@ struct runtime {
     const char *call;        // the function that the program called
     hipError_t kernel_error; // waits for the next call that synchronises
     unsigned long long launches;
-    bool is_unusable; // it could not start, or this is the child of a process that is writing a trace
+    unsigned process_number; // among those that launch kernels, from 1
+    bool is_unusable;        // it could not start, or this is the child of a process that is writing a trace
 };
 
 extern struct runtime runtime;

@@ -6,14 +6,15 @@
 #include "hip/save_test.h"
 
 #include <stdlib.h>
-#include <string.h>
+#include <unistd.h>
 
 static struct instruments instruments;
 static bool has_started, has_files;
+static pid_t last_launcher;
 
 // Each process that launches kernels writes files of its own: the second adds ".2" to their names.
 static gcnsim_status name_files(gcnsim_error *error) {
-    unsigned number = ++runtime.ledger->launching_processes;
+    unsigned number = runtime.process_number = ++runtime.ledger->launching_processes;
     for (unsigned i = 0; i < runtime.invocation.option_count; i++) {
         const struct ledger_option *option = &runtime.ledger->options[i];
         has_files |= option->names_file;
@@ -40,6 +41,7 @@ hipError_t run_watched(const struct symbol *symbol, const gcnsim_launch_options 
         runtime.is_unusable = true;
         return report_own_error(&error);
     }
+    last_launcher = getpid();
     runtime.launches++;
     runtime.ledger->launches++;
     struct saved_test *test = begin_saved_test(symbol, options);
@@ -64,5 +66,9 @@ bool is_writing_files(void) {
     return has_files;
 }
 
+// A forked child that has launched nothing must not repeat its parent's profile.
 void finish_watching(void) {
+    gcnsim_error error;
+    if (last_launcher == getpid() && finish_instruments(&instruments, GCNSIM_OK, &error))
+        report_own_error(&error);
 }
