@@ -25,6 +25,13 @@ target_sources(gcnsim_library PRIVATE
   shelf.c
   stop.c
   workgroup.c
+  image/cube.c
+  image/filter.c
+  image/form.c
+  image/job.c
+  image/sample.c
+  image/texel_access.c
+  image/view.c
   matrix/rearrange.c
   memory/access.c
   memory/addressing.c
@@ -36,6 +43,7 @@ target_sources(gcnsim_library PRIVATE
   memory/scalar_access.c
   translate/block.c
   translate/emit.c
+  translate/image.c
   translate/interpolation.c
   translate/lane_maps.c
   translate/memory.c

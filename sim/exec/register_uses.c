@@ -1,5 +1,6 @@
 #include "sim/exec/register_uses.h"
 
+#include "sim/exec/image/form.h"
 #include "sim/exec/worker.h"
 
 #include <assert.h>
@@ -123,11 +124,29 @@ static bool is_fork(enum isa_opcode opcode) {
 
 bool has_moving_registers(enum isa_opcode opcode) {
     return moves_source(opcode) || moves_destination(opcode) || is_fork(opcode) ||
-           opcode == OP_S_CBRANCH_JOIN;
+           opcode == OP_S_CBRANCH_JOIN || isa_operation(opcode)->family == FAMILY_IMAGE;
+}
+
+static void resolve_image_registers(const struct wave *wave, const struct instruction *instruction,
+                                    struct register_list *reads) {
+    const uint32_t *resource = &wave->registers[instruction->operands[ROLE_BASE].index];
+    struct address_plan plan =
+        plan_address(instruction, image_traits(instruction->opcode), image_get(resource, IMAGE_TYPE));
+    for (unsigned i = 0; i < reads->count; i++) {
+        gcnsim_register *reg = &reads->registers[i];
+        if (reads->roles[i] == ROLE_ADDRESS)
+            reg->count = (uint16_t)min_u64(plan.dwords, VGPR_COUNT - reg->first);
+        if (reads->roles[i] == ROLE_BASE && instruction->modifiers[MOD_R128])
+            reg->count = SHORT_IMAGE_RESOURCE_DWORDS;
+    }
 }
 
 // The operand that moves is the first of its list, and a movrel writes nothing else.
-void resolve_moving_registers(const struct wave *wave, enum isa_opcode opcode, struct register_uses *uses) {
+void resolve_moving_registers(const struct wave *wave, const struct instruction *instruction,
+                              struct register_uses *uses) {
+    enum isa_opcode opcode = instruction->opcode;
+    if (isa_operation(opcode)->family == FAMILY_IMAGE)
+        resolve_image_registers(wave, instruction, &uses->reads);
     unsigned depth = wave->mode >> MODE_BRANCH_STACK_SHIFT;
     if (moves_source(opcode))
         move_register(wave, &uses->reads.registers[0]);

@@ -24,10 +24,11 @@ struct wave;
 void list_register_uses(const struct isa_target *target, const struct instruction *instruction,
                         struct register_uses *uses);
 
-// Whether the registers depend on the wave's state, as those of s_movrels do.
+// Whether the registers depend on the wave's state, as those of s_movrels and of an image's address do.
 bool has_moving_registers(enum isa_opcode opcode);
 // Turns the list into what such an instruction is about to use.
-void resolve_moving_registers(const struct wave *wave, enum isa_opcode opcode, struct register_uses *uses);
+void resolve_moving_registers(const struct wave *wave, const struct instruction *instruction,
+                              struct register_uses *uses);
 
 // s_movrel and v_movrel add M0 to a register's number. Returns false if that leaves the allocated VGPRs, the
 // SGPRs or the named registers above them, whereupon a read takes v0 or s0 and a write is dropped.

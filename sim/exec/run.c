@@ -88,7 +88,7 @@ static void run_observed(struct wave *wave, struct block *block) {
     struct register_uses moved;
     if (stepped->has_moving_registers) {
         moved = stepped->uses;
-        resolve_moving_registers(wave, stepped->instruction.opcode, &moved);
+        resolve_moving_registers(wave, &stepped->instruction, &moved);
         event.uses = &moved;
     }
     worker->memory_event_count = 0;

@@ -2,6 +2,7 @@
 #include "isa/image_resource.h"
 #include "sim/bits.h"
 #include "sim/error.h"
+#include "sim/loader/code_object.h"
 #include "sim/loader/target_id.h"
 #include "sim/resource/named_format.h"
 #include "sim/resource/surface.h"
@@ -11,6 +12,10 @@
 
 enum { MAX_STRIDE = (1 << 14) - 1, MAX_LOD = 15, MAX_LOD_BIAS = 16, LOD_BIAS_BITS = 14 };
 enum { OPENCL_CHANNEL_TYPE = IMAGE_RESOURCE_DWORDS, OPENCL_CHANNEL_ORDER, OPENCL_WIDTH };
+
+const char *gcnsim_kernel_target(const gcnsim_kernel *kernel) {
+    return gcnsim_code_object_target(kernel->object);
+}
 
 static gcnsim_status check_address(uint64_t address, gcnsim_error *error) {
     if (address >> BUFFER_ADDRESS_BITS)

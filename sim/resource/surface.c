@@ -18,13 +18,18 @@ static uint32_t texels_in(const struct surface *surface, uint32_t bytes) {
     return bytes / (surface->texel_size % 3 ? surface->texel_size : surface->texel_size / 3);
 }
 
+uint32_t row_alignment(const struct surface *surface) {
+    if (surface->generation >= ISA_GFX9)
+        return texels_in(surface, IMAGE_ALIGNMENT);
+    return (uint32_t)max_u64(GFX6_ROW_TEXELS, texels_in(surface, GFX6_ROW_BYTES));
+}
+
 // Rows grow until slices are aligned too.
 static uint32_t gfx6_pitch(const struct surface *surface, uint32_t width, uint32_t rows) {
-    uint64_t row_alignment = max_u64(GFX6_ROW_TEXELS, texels_in(surface, GFX6_ROW_BYTES));
     uint64_t slice_alignment = max_u64(GFX6_SLICE_TEXELS, texels_in(surface, IMAGE_ALIGNMENT));
-    uint64_t pitch = round_up(width, row_alignment);
+    uint64_t pitch = round_up(width, row_alignment(surface));
     while (pitch * rows % slice_alignment)
-        pitch += row_alignment;
+        pitch += row_alignment(surface);
     return (uint32_t)pitch;
 }
 
@@ -52,7 +57,7 @@ static void place_gfx6_levels(const struct surface *surface, gcnsim_image_layout
 // Each slice holds all of its levels, one below the other and with one pitch. Heights are halved upwards.
 static void place_gfx9_levels(const struct surface *surface, gcnsim_image_layout *layout) {
     uint64_t pitch =
-        surface->pitch ? surface->pitch : round_up(surface->width, texels_in(surface, IMAGE_ALIGNMENT));
+        surface->pitch ? surface->pitch : round_up(surface->width, row_alignment(surface));
     uint64_t row_pitch = pitch * surface->texel_size, slice_pitch = 0;
     for (unsigned i = 0, rows = surface->height; i < layout->level_count; i++, rows = (rows + 1) / 2) {
         layout->levels[i].offset = slice_pitch;

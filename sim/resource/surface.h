@@ -15,6 +15,9 @@ struct surface {
     bool pads_to_power_of_two; // before gfx9: the first level too
 };
 
+// In texels.
+uint32_t row_alignment(const struct surface *surface);
+
 void lay_out_surface(const struct surface *surface, gcnsim_image_layout *layout);
 
 #endif

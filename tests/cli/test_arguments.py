@@ -41,7 +41,6 @@ kernel void sizes(global uint *out) {
     }
     out[9] = get_work_dim();
 }
-kernel void picture(read_only image2d_t image) {}
 """
 
 # Stores the kernarg segment's third and fourth dwords through its first pointer.
@@ -179,7 +178,6 @@ class Specs(KernelTest):
     def test_choice_of_kernel(self):
         self.assert_refused([self.code], "--kernel")
         self.assert_refused([self.code, "--kernel", "absent"], "absent")
-        self.assert_refused([self.code, "--kernel", "picture"], "images", code=3)
 
 
 class Defaults(KernelTest):

@@ -103,11 +103,11 @@ class Outcomes(CliTest):
         self.assertEqual(self.gcnsim_json("illegal.s", code=1)["status"], "fault")
 
     def test_unsupported_code_is_named(self):
-        self.write("image.s", ASSEMBLY.replace("s_endpgm", "image_load v0, v0, s[0:7] dmask:1\ns_endpgm"))
-        self.assert_refused(["image.s"], "image_load", code=3)
-        report = self.gcnsim_json("image.s", code=3)
+        self.write("handler.s", ASSEMBLY.replace("s_endpgm", "s_rfe_b64 s[0:1]\ns_endpgm"))
+        self.assert_refused(["handler.s"], "s_rfe_b64", code=3)
+        report = self.gcnsim_json("handler.s", code=3)
         self.assertEqual(report["status"], "unsupported")
-        self.assertIn("image_load", report["message"])
+        self.assertIn("s_rfe_b64", report["message"])
         self.assert_refused([self.compile("rdna.cl", "kernel void k() {}", target="gfx1030")], "gfx1030", code=3)
 
     def test_a_warning_does_not_fail_the_run(self):

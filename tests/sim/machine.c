@@ -17,6 +17,7 @@ enum { LOAD_STATE = 0x7ff0, SAVE_STATE = 0x7fe0 };
 struct machine_state m;
 struct machine_setup machine_setup;
 struct outcome machine_outcome;
+struct finding_list machine_findings = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
 static uint8_t program[MAX_CODE_SIZE + 12];
 static size_t program_size;
@@ -94,7 +95,9 @@ static void run_once(gcnsim_simd level, const struct observer *observer, struct 
         .on_message = on_message,
         .message_context = state,
         .crew = crew_create(),
+        .findings = &machine_findings,
     };
+    machine_findings.count = machine_findings.warning_count = 0;
     dispatch_run(&dispatch, outcome);
     crew_destroy(dispatch.crew);
     address_space_release(&memory);

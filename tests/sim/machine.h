@@ -3,7 +3,7 @@
 #ifndef TESTS_SIM_MACHINE_H
 #define TESTS_SIM_MACHINE_H
 
-#include "sim/exec/dispatch.h"
+#include "sim/exec/finding_list.h"
 #include "sim/exec/wave.h"
 
 #include <setjmp.h>
@@ -34,6 +34,7 @@ extern struct machine_setup {
     const struct observer *observer; // for the observed run at the baseline level
 } machine_setup;
 extern struct outcome machine_outcome;
+extern struct finding_list machine_findings; // what note_finding was told
 
 // Everything is zero but EXEC and M0, which are all ones, and FLAT_SCRATCH, which is set up. MODE rounds to
 // nearest, keeps denormals, and has IEEE and DX10 clamp on.

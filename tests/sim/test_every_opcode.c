@@ -1,7 +1,7 @@
 // Every opcode has an implementation or a reason, and gives the same bits on every path: at each SIMD level,
 // and by the fast memory paths as lane by lane. `test_sim_every_opcode SAMPLES SEED` runs a longer sweep.
 #include "decoder/decoder.h"
-#include "isa/buffer_resource.h"
+#include "isa/image_resource.h"
 #include "sim/exec/translate/support.h"
 #include "sim/memory/address_map.h"
 #include "tests/sim/machine.h"
@@ -92,6 +92,32 @@ static void aim_resource(uint32_t resource[4]) {
     buffer_set(resource, BUFFER_ADD_TID, is_scratch);
 }
 
+// A small linear image of any type and format, and a sampler that is modelled.
+static void aim_at_image(const struct instruction *instruction) {
+    uint32_t *resource = &m.s[instruction->operands[ROLE_BASE].index];
+    bool is_gfx9 = machine_setup.target->generation >= ISA_GFX9;
+    uint32_t side = below(4), levels = below(3), slices = below(2) * 5;
+    memset(resource, 0, IMAGE_RESOURCE_DWORDS * sizeof *resource);
+    image_set(resource, IMAGE_BASE_HIGH, MEMORY_ADDRESS >> 40);
+    image_set(resource, IMAGE_DATA_FORMAT, 1 + below(22));
+    image_set(resource, IMAGE_NUMBER_FORMAT, below(2) * below(10));
+    image_set(resource, IMAGE_WIDTH, side);
+    image_set(resource, IMAGE_HEIGHT, side);
+    image_set(resource, IMAGE_SELECTS, below(1 << 12));
+    image_set(resource, IMAGE_LAST_LEVEL, levels);
+    image_set(resource, IMAGE_TILING, is_gfx9 ? TILING_GFX9_LINEAR : TILING_GFX6_LINEAR);
+    image_set(resource, IMAGE_TYPE, IMAGE_TYPE_1D + below(6));
+    image_set(resource, IMAGE_DEPTH, slices);
+    image_set(resource, is_gfx9 ? IMAGE_GFX9_MAX_MIP : IMAGE_GFX6_LAST_ARRAY, is_gfx9 ? levels : slices);
+    if (instruction->operands[ROLE_SAMPLER].kind == OPERAND_SCALAR) {
+        uint32_t *sampler = &m.s[instruction->operands[ROLE_SAMPLER].index];
+        sampler[0] = random_bits() & 0x3810f1ff;
+        sampler[2] = random_bits() & 0x09503fff;
+    } else {
+        fill_steps(m.v[instruction->operands[ROLE_ADDRESS].index], 0, below(2));
+    }
+}
+
 // Random addresses would only ever fault.
 static void aim_at_memory(const struct instruction *instruction) {
     static const uint32_t strides[] = {0, 0, 1, 2, 4, 4, 8, 16, 40};
@@ -99,6 +125,10 @@ static void aim_at_memory(const struct instruction *instruction) {
     enum isa_family family = isa_operation(instruction->opcode)->family;
     const struct operand *address = &instruction->operands[ROLE_ADDRESS];
     const struct operand *base = &instruction->operands[ROLE_BASE];
+    if (family == FAMILY_IMAGE) {
+        aim_at_image(instruction);
+        return;
+    }
     if (instruction->operands[ROLE_OFFSET].kind == OPERAND_SCALAR)
         m.s[instruction->operands[ROLE_OFFSET].index] = 4 * below(4);
     if (base->kind == OPERAND_SCALAR && base->dwords == 4)

@@ -8,6 +8,7 @@
 #include "common/defaults.h"
 #include "common/failure.h"
 #include "common/findings.h"
+#include "common/image_argument.h"
 #include "common/text.h"
 #include "common/values.h"
 #include "common/view_command.h"
@@ -100,14 +101,16 @@ static void print_written_buffers(FILE *stream, const struct run *run, const gcn
     bool wrote = false;
     for (size_t i = 0; i < run->arguments.count; i++) {
         const struct argument *argument = &run->arguments.items[i];
-        if (argument->kind != ARGUMENT_BUFFER)
+        bool is_image = argument->kind == ARGUMENT_IMAGE;
+        if (argument->kind != ARGUMENT_BUFFER && !is_image)
             continue;
-        gcnsim_range range = gcnsim_written_range(run->simulator, &argument->buffer);
+        gcnsim_range range =
+            gcnsim_written_range(run->simulator, is_image ? &argument->texture.buffer : &argument->buffer);
         if (range.begin == range.end)
             continue;
         if (!wrote && report->printed_size && report->printed[report->printed_size - 1] != '\n')
             fputc('\n', stream);
-        print_buffer(stream, argument, range);
+        (is_image ? print_image : print_buffer)(stream, argument, range);
         wrote = true;
     }
     if (!wrote && !report->printed_size)
@@ -151,7 +154,7 @@ static gcnsim_status launch(struct run *run, gcnsim_error *error) {
     // Results are saved first, so that a reader who quits early cannot lose them.
     gcnsim_status saved = GCNSIM_OK;
     if (has_ended(status))
-        saved = write_outputs(run->saves.outputs, run->saves.count, error);
+        saved = write_saves(&run->saves, error);
     if (json)
         add_report_to_json(run, report);
     else
@@ -199,6 +202,10 @@ const struct command run_command = {
         "                         a generated buffer: type, count, values\n"
         "  local:1024             a local pointer with this many bytes\n"
         "  null                   a null pointer\n"
+        "  image:@wall.png  image:rgba32f:4,4:@texels.bin  image:srgba8:64,64:mips:random\n"
+        "                         an image: a picture, or format, size and texels\n"
+        "  sampler:linear,clamp,normalized\n"
+        "                         a sampler; also nearest, repeat, mirror, border, unnormalized\n"
         "Arguments that are not given get defaults, which the run names on standard error.\n"
         "\n"
         "Exit status: 0 the kernel ended; 1 it faulted, trapped, reached the step limit or failed a check;\n"

@@ -37,10 +37,16 @@ static gcnsim_status add_save(const struct invocation *invocation, const struct 
                       "the form is ARG=FILE, where ARG is a name or an index from 0, such as 0=out.npy");
     struct argument *argument = NULL;
     TRY(find_argument(arguments, text, (size_t)(equals - text), &argument, error));
-    if (argument->kind != ARGUMENT_BUFFER)
-        return refuse(error, "%s is not a buffer", argument_title(argument).text);
+    if (argument->kind != ARGUMENT_BUFFER && argument->kind != ARGUMENT_IMAGE)
+        return refuse(error, "%s is not a buffer or an image", argument_title(argument).text);
+    const gcnsim_image *image = &argument->texture.image;
+    if (argument->kind == ARGUMENT_IMAGE && has_ending(equals, ".png") &&
+        image->height * image->slices > MAX_PICTURE_SIDE)
+        return refuse(error, "the image's slices make a picture of over %d rows; save it as .npy",
+                      MAX_PICTURE_SIDE);
 
-    char *header = saves->npy_headers[saves->count];
+    saves->items[saves->count].argument = argument;
+    char *header = saves->items[saves->count].npy_header;
     struct output *output = &saves->outputs[saves->count++];
     TRY(prepare_output(equals + 1, output, error));
     TRY(check_destination(invocation, saves, output, error));
@@ -61,8 +67,8 @@ gcnsim_status prepare_saves(const struct invocation *invocation, const struct ar
     if (!option_value(invocation, "--save"))
         return GCNSIM_OK;
     saves->outputs = calloc(invocation->option_count, sizeof *saves->outputs);
-    saves->npy_headers = calloc(invocation->option_count, sizeof *saves->npy_headers);
-    if (!saves->outputs || !saves->npy_headers)
+    saves->items = calloc(invocation->option_count, sizeof *saves->items);
+    if (!saves->outputs || !saves->items)
         return refuse_no_memory(error);
     for (size_t i = 0; i < invocation->option_count; i++) {
         const struct given_option *option = &invocation->options[i];
@@ -73,9 +79,37 @@ gcnsim_status prepare_saves(const struct invocation *invocation, const struct ar
     return GCNSIM_OK;
 }
 
-void free_saves(struct saves *saves) {
+static gcnsim_status encode_image(struct save *save, struct output *output, gcnsim_error *error) {
+    const struct texture *texture = &save->argument->texture;
+    if (has_ending(output->path, ".png")) {
+        struct picture picture;
+        TRY(picture_of_texture(texture, &picture, error));
+        gcnsim_status status = encode_picture(&picture, &save->image_bytes, &output->parts[1].size, error);
+        free_picture(&picture);
+        TRY(status);
+    } else {
+        output->parts[1].size = packed_texture_size(texture);
+        save->image_bytes = malloc(output->parts[1].size);
+        if (!save->image_bytes)
+            return refuse_no_memory(error);
+        pack_texture(texture, save->image_bytes);
+    }
+    output->parts[1].data = save->image_bytes;
+    return GCNSIM_OK;
+}
+
+gcnsim_status write_saves(struct saves *saves, gcnsim_error *error) {
     for (size_t i = 0; i < saves->count; i++)
+        if (saves->items[i].argument->kind == ARGUMENT_IMAGE)
+            TRY(encode_image(&saves->items[i], &saves->outputs[i], error));
+    return write_outputs(saves->outputs, saves->count, error);
+}
+
+void free_saves(struct saves *saves) {
+    for (size_t i = 0; i < saves->count; i++) {
         free_output(&saves->outputs[i]);
+        free(saves->items[i].image_bytes);
+    }
     free(saves->outputs);
-    free(saves->npy_headers);
+    free(saves->items);
 }

@@ -6,9 +6,15 @@
 #include "common/argument_list.h"
 #include "common/output.h"
 
+struct save {
+    const struct argument *argument;
+    char npy_header[NPY_MAX_WRITTEN_HEADER];
+    char *image_bytes; // made after the run
+};
+
 struct saves {
-    struct output *outputs; // ready for write_outputs once the kernel has run
-    char (*npy_headers)[NPY_MAX_WRITTEN_HEADER];
+    struct output *outputs;
+    struct save *items; // one for each output
     size_t count;
     bool use_standard_output;
 };
@@ -16,6 +22,8 @@ struct saves {
 // Checks every --save before the run. `saves` must be freed even if this fails.
 gcnsim_status prepare_saves(const struct invocation *invocation, const struct argument_list *arguments,
                             struct saves *saves, gcnsim_error *error);
+// Once the kernel has run.
+gcnsim_status write_saves(struct saves *saves, gcnsim_error *error);
 void free_saves(struct saves *saves);
 
 #endif

@@ -13,6 +13,8 @@ add_library(gcnsim_tools_common STATIC
   file.c
   findings.c
   generate.c
+  image_argument.c
+  image_printer.c
   input.c
   instruments.c
   npy.c

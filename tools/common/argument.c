@@ -2,6 +2,7 @@
 
 #include "common/failure.h"
 #include "common/generate.h"
+#include "common/image_argument.h"
 #include "common/text.h"
 #include "common/values.h"
 
@@ -54,6 +55,12 @@ static gcnsim_status refuse_kind(const struct argument *argument, const char *gi
                       given, type);
     case GCNSIM_PARAMETER_LOCAL:
         return refuse(error, "%s, but the kernel takes a local pointer; give its size, such as local:1024",
+                      given);
+    case GCNSIM_PARAMETER_IMAGE:
+        return refuse(
+            error, "%s, but the kernel takes an image, such as image:@wall.png or image:rgba32f:4,4", given);
+    case GCNSIM_PARAMETER_SAMPLER:
+        return refuse(error, "%s, but the kernel takes a sampler, such as sampler:linear,clamp,normalized",
                       given);
     default:
         if (parameter->type && parameter->size == type_size(parameter->type))
@@ -132,8 +139,7 @@ static gcnsim_status make_local(struct argument *argument, const char *text, gcn
 }
 
 // Metadata written by hand may call a pointer an 8-byte value of no type.
-static gcnsim_status check_takes_pointer(const struct argument *argument, const char *given,
-                                         gcnsim_error *error) {
+gcnsim_status check_takes_pointer(const struct argument *argument, const char *given, gcnsim_error *error) {
     const gcnsim_parameter *parameter = argument->parameter;
     if (!parameter || parameter->kind == GCNSIM_PARAMETER_BUFFER ||
         (parameter->kind == GCNSIM_PARAMETER_VALUE && !parameter->type &&
@@ -211,7 +217,8 @@ static bool looks_like_number(const char *text) {
 }
 
 static gcnsim_status refuse_unknown_spec(const char *word, gcnsim_error *error) {
-    static const char *const words[] = {"zeros", "iota", "random", "fill", "list", "bytes", "local", "null"};
+    static const char *const words[] = {"zeros", "iota",  "random", "fill",  "list",
+                                        "bytes", "local", "null",   "image", "sampler"};
     struct gcnsim_suggestion suggestion = {.word = word};
     for (size_t i = 0; i < sizeof words / sizeof *words; i++)
         gcnsim_offer_suggestion(&suggestion, words[i]);
@@ -238,10 +245,6 @@ static gcnsim_status make_from_words(gcnsim_simulator *simulator, struct argumen
         return make_bytes(argument, rest ? rest : "", error);
     if (!strcasecmp(word, "local"))
         return make_local(argument, rest ? rest : "", error);
-    if (!strcasecmp(word, "image") || !strcasecmp(word, "sampler")) {
-        refuse(error, "images and samplers are not supported");
-        return GCNSIM_UNSUPPORTED;
-    }
     if (!rest)
         return looks_like_number(word) && !has_ending(word, ".npy") && !has_ending(word, ".bin")
                    ? make_bare_scalar(argument, word, error)
@@ -258,8 +261,11 @@ gcnsim_status make_argument(gcnsim_simulator *simulator, const char *spec, struc
     char *copy = strdup(spec);
     if (!copy)
         return refuse_no_memory(error);
-    gcnsim_status status = *spec == '@' ? make_file_buffer(simulator, argument, spec + 1, error)
-                                        : make_from_words(simulator, argument, copy, error);
+    gcnsim_status status = is_image_spec(argument, spec)
+                               ? make_image_argument(simulator, spec, argument, error)
+                           : is_sampler_spec(spec) ? make_sampler_argument(simulator, spec, argument, error)
+                           : *spec == '@'          ? make_file_buffer(simulator, argument, spec + 1, error)
+                                                   : make_from_words(simulator, argument, copy, error);
     free(copy);
     if (status != GCNSIM_OK)
         refuse(error, "%s: '%.100s%s': %s", argument_title(argument).text, spec,

@@ -2,28 +2,41 @@
 #ifndef COMMON_ARGUMENT_H
 #define COMMON_ARGUMENT_H
 
-#include "common/npy.h"
+#include "common/texture.h"
 
 #include <gcnsim/simulator.h>
 
-enum argument_kind { ARGUMENT_UNSET, ARGUMENT_VALUE, ARGUMENT_BUFFER, ARGUMENT_LOCAL };
+enum argument_kind {
+    ARGUMENT_UNSET,
+    ARGUMENT_VALUE,
+    ARGUMENT_BUFFER,
+    ARGUMENT_LOCAL,
+    ARGUMENT_IMAGE,
+    ARGUMENT_SAMPLER
+};
 
 struct argument {
     size_t index;
     const gcnsim_parameter *parameter; // NULL without metadata
+    const char *target;                // NULL if it is no kernel's argument
     enum argument_kind kind;
     char assumed[64];       // the SPEC that stands in, if the user gave none
-    void *bytes;            // of a value
+    void *bytes;            // of a value, or what the kernel gets for an image or a sampler
     size_t size;            // of a value, or of a local pointer's LDS
     gcnsim_buffer buffer;   // of a buffer
-    struct array_form form; // of a buffer; its type may be unknown
+    struct texture texture; // of an image
+    struct array_form form; // of a buffer or an image; its type may be unknown
     char warning[320];      // why the SPEC, though usable, is probably a mistake; or empty
 };
 
-// Fills in an argument of which `index` and `parameter` are set, and checks it against the parameter.
+// Fills in an argument of which `index`, `parameter` and `target` are set, and checks it against the
+// parameter.
 gcnsim_status make_argument(gcnsim_simulator *simulator, const char *spec, struct argument *argument,
                             gcnsim_error *error);
 void free_argument(struct argument *argument);
+
+// `given` says what the SPEC is, such as "this is a buffer".
+gcnsim_status check_takes_pointer(const struct argument *argument, const char *given, gcnsim_error *error);
 
 struct label {
     char text[160];

@@ -19,7 +19,8 @@ static gcnsim_status append_arguments(struct argument_list *list, size_t count, 
         return refuse_no_memory(error);
     list->items = items;
     for (; count; count--, list->count++)
-        items[list->count] = (struct argument){.index = list->count};
+        items[list->count] =
+            (struct argument){.index = list->count, .target = gcnsim_kernel_target(list->kernel)};
     return GCNSIM_OK;
 }
 
@@ -30,10 +31,8 @@ gcnsim_status start_arguments(struct argument_list *list, gcnsim_simulator *simu
     TRY(append_arguments(list, info->parameter_count, error));
     for (size_t i = 0; i < list->count; i++) {
         const gcnsim_parameter *parameter = list->items[i].parameter = &info->parameters[i];
-        if (parameter->kind != GCNSIM_PARAMETER_VALUE && parameter->kind != GCNSIM_PARAMETER_BUFFER &&
-            parameter->kind != GCNSIM_PARAMETER_LOCAL) {
-            refuse(error, "%s: images, samplers, pipes and queues are not supported",
-                   argument_title(&list->items[i]).text);
+        if (parameter->kind == GCNSIM_PARAMETER_OTHER) {
+            refuse(error, "%s: pipes and queues are not supported", argument_title(&list->items[i]).text);
             return GCNSIM_UNSUPPORTED;
         }
     }

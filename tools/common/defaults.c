@@ -1,6 +1,7 @@
 #include "common/defaults.h"
 
 #include "common/failure.h"
+#include "common/image_argument.h"
 #include "common/values.h"
 
 #include <gcnsim/register.h>
@@ -23,7 +24,7 @@ enum {
 };
 
 struct extent {
-    uint32_t width;
+    uint32_t grid[3];
     double items, longest_side; // with the global offset; their product can pass 64 bits
     uint32_t block_items;
 };
@@ -32,9 +33,10 @@ static gcnsim_status measure(const gcnsim_kernel *kernel, const gcnsim_launch_op
                              struct extent *extent, gcnsim_error *error) {
     gcnsim_geometry geometry;
     TRY(gcnsim_resolve_geometry(kernel, options, &geometry, error));
-    *extent = (struct extent){.width = geometry.grid[0], .items = 1, .block_items = 1};
+    *extent = (struct extent){.items = 1, .block_items = 1};
     for (int axis = 0; axis < 3; axis++) {
         double side = geometry.grid[axis] + fmin((double)options->offset[axis], UINT32_MAX);
+        extent->grid[axis] = geometry.grid[axis];
         extent->items *= side;
         extent->longest_side = fmax(extent->longest_side, side);
         extent->block_items *= geometry.block[axis];
@@ -103,7 +105,7 @@ static gcnsim_status assume_value(struct argument *argument, const struct extent
     uint64_t number = 1;
     bool is_bool = parameter->type_name && !strcmp(parameter->type_name, "bool");
     if (!type_is_float(type) && !is_bool)
-        number = extent->width < largest_integer(type) ? extent->width : largest_integer(type);
+        number = extent->grid[0] < largest_integer(type) ? extent->grid[0] : largest_integer(type);
     for (size_t at = 0; at + type_size(type) <= parameter->size; at += type_size(type))
         store_integer(type, number, (char *)argument->bytes + at);
     snprintf(argument->assumed, sizeof argument->assumed, "%s:%" PRIu64 "%s", type_name(type), number,
@@ -146,8 +148,10 @@ gcnsim_status assume_defaults(struct argument_list *list, const gcnsim_launch_op
             TRY(assume_buffer(list, argument, &extent, error));
         else if (argument->parameter->kind == GCNSIM_PARAMETER_LOCAL)
             TRY(assume_local(list, argument, &extent, options->dynamic_lds_size, error));
-        else
+        else if (argument->parameter->kind == GCNSIM_PARAMETER_VALUE)
             TRY(assume_value(argument, &extent, error));
+        else
+            TRY(assume_image_or_sampler(list->simulator, argument, extent.grid, error));
     }
     return GCNSIM_OK;
 }

@@ -87,9 +87,9 @@ void generate_level(const struct texture *texture, unsigned level) {
 struct array_form texture_form(const struct texture *texture) {
     const gcnsim_image *image = &texture->image;
     struct array_form form = {.type = image->format->type};
-    if (image->kind != GCNSIM_IMAGE_1D && image->kind != GCNSIM_IMAGE_2D)
+    if (has_slices(image->kind))
         form.shape[form.rank++] = image->slices;
-    if (image->kind != GCNSIM_IMAGE_1D && image->kind != GCNSIM_IMAGE_1D_ARRAY)
+    if (has_rows(image->kind))
         form.shape[form.rank++] = image->height;
     form.shape[form.rank++] = image->width;
     form.shape[form.rank++] = image->format->size / type_size(form.type);

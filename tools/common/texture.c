@@ -11,14 +11,6 @@
 
 enum { CUBE_FACES = 6 };
 
-static bool has_rows(gcnsim_image_kind kind) {
-    return kind != GCNSIM_IMAGE_1D && kind != GCNSIM_IMAGE_1D_ARRAY;
-}
-
-static bool has_slices(gcnsim_image_kind kind) {
-    return kind != GCNSIM_IMAGE_1D && kind != GCNSIM_IMAGE_2D;
-}
-
 // Pictures of the first one's size are slices, and a cube may be one picture with its faces in a column.
 static void take_size_from_pictures(const struct texel_files *files, struct texture_spec *spec) {
     const struct picture *first = &files->items[0].picture;

@@ -38,6 +38,21 @@ gcnsim_status parse_sampler(const char *spec, gcnsim_sampler *sampler, gcnsim_er
 gcnsim_status make_sampler(const char *target, const char *spec,
                            uint32_t descriptor[GCNSIM_SAMPLER_DESCRIPTOR_DWORDS], gcnsim_error *error);
 
+static inline bool has_rows(gcnsim_image_kind kind) {
+    return kind != GCNSIM_IMAGE_1D && kind != GCNSIM_IMAGE_1D_ARRAY;
+}
+
+static inline bool has_slices(gcnsim_image_kind kind) {
+    return kind != GCNSIM_IMAGE_1D && kind != GCNSIM_IMAGE_2D;
+}
+
+static inline uint8_t *texel_at(const struct texture *texture, unsigned level, uint32_t x, uint32_t y,
+                                uint32_t z) {
+    const gcnsim_image_level *place = &texture->layout.levels[level];
+    return (uint8_t *)texture->buffer.data + place->offset + z * place->slice_pitch + y * place->row_pitch +
+           (size_t)x * texture->image.format->size;
+}
+
 // The first level as an array with no gaps: slices, rows, texels, values. Sizes that the image's kind lacks
 // are left out of the shape.
 struct array_form texture_form(const struct texture *texture);

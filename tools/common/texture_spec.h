@@ -51,11 +51,4 @@ void convert_texels(const gcnsim_format *from, const void *source, const gcnsim_
 // Fills a level from the one before it.
 void generate_level(const struct texture *texture, unsigned level);
 
-static inline uint8_t *texel_at(const struct texture *texture, unsigned level, uint32_t x, uint32_t y,
-                                uint32_t z) {
-    const gcnsim_image_level *place = &texture->layout.levels[level];
-    return (uint8_t *)texture->buffer.data + place->offset + z * place->slice_pitch + y * place->row_pitch +
-           (size_t)x * texture->image.format->size;
-}
-
 #endif

@@ -39,6 +39,8 @@ static void translate_by_family(struct translator *translator, const struct sema
         emit_note_if_approximate(translator, semantics);
     if (semantics && semantics->flags & SEM_WHOLE_INSTRUCTION)
         translate_whole(translator);
+    else if (operation->family == FAMILY_IMAGE)
+        translate_image(translator);
     else if (!semantics && !operation->is_comparison)
         translate_memory(translator);
     else if (is_scalar(operation))

@@ -1,17 +1,15 @@
 #include "sim/exec/translate/support.h"
 
+#include "sim/exec/image/form.h"
 #include "sim/exec/semantics.h"
 
 const char *unsupported_because(enum isa_opcode opcode) {
-    switch (isa_operation(opcode)->family) {
-    case FAMILY_IMAGE: return "images are not modelled";
-    default: break;
-    }
     switch (opcode) {
     case OP_S_RFE_B64:
     case OP_S_RFE_RESTORE_B64: return "it belongs in a trap handler, and those are not modelled";
     case OP_DS_ORDERED_COUNT: return "it depends on the order in which hardware launches waves";
     case OP_DS_CONDXCHG32_RTN_B64: return "AMD's manuals for these targets do not say what it does";
+    case OP_IMAGE_GATHER4H: return "AMD's manuals do not say which four texels it takes";
     case OP_V_MFMA_LD_SCALE_B32: return "it has a meaning only as the first half of a scaled MFMA";
     case OP_V_SCREEN_PARTITION_4SE_B32: return "it describes how the rasteriser divides the screen";
     default: return NULL;
@@ -22,6 +20,8 @@ enum opcode_status opcode_status(enum isa_opcode opcode) {
     const struct isa_operation *operation = isa_operation(opcode);
     if (unsupported_because(opcode))
         return OPCODE_UNSUPPORTED;
+    if (operation->family == FAMILY_IMAGE)
+        return takes_sampler(opcode) ? OPCODE_APPROXIMATE : OPCODE_EXACT;
     // The table itself says what these do.
     if (operation->is_comparison || operation->access.kind != ACCESS_NONE || opcode == OP_DS_APPEND ||
         opcode == OP_DS_CONSUME)

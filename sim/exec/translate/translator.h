@@ -99,6 +99,7 @@ void translate_scalar(struct translator *translator, const struct semantics *sem
 void translate_vector(struct translator *translator, const struct semantics *semantics);
 void translate_interpolation(struct translator *translator, const struct semantics *semantics);
 void translate_memory(struct translator *translator);
+void translate_image(struct translator *translator);
 void translate_lane_exchange(struct translator *translator, const struct semantics *semantics);
 
 // block.c

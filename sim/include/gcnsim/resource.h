@@ -13,6 +13,9 @@ enum {
     GCNSIM_MAX_TEXEL_SIZE = 16,
 };
 
+// The target to name in the calls below, for a kernel's arguments.
+const char *gcnsim_kernel_target(const gcnsim_kernel *kernel);
+
 // The format of a texel, or of a buffer's element. Only the library makes these.
 typedef struct gcnsim_format {
     const char *name; // such as rgba8, srgba8, rg16snorm, r32ui or rgba32f
