@@ -90,7 +90,7 @@ static gcnsim_status parse_text(const struct test_run *run, const char *text, gc
 
 gcnsim_status read_value(const struct test_run *run, const struct node *node, gcnsim_type type, size_t size,
                          struct value *value, gcnsim_error *error) {
-    TRY(need_text(node, "this value", error));
+    TRY(need_text(node, "this", error));
     if (is_data_spec(node))
         return refuse_at(node, error, "'%.80s' stands for many values, but one belongs here", node->text);
     return blame(node, parse_text(run, node->text, type, size, value, error), error);

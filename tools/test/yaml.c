@@ -77,16 +77,23 @@ gcnsim_status need_text(const struct node *node, const char *what, gcnsim_error 
                      node->kind == NODE_LIST ? "list" : "mapping");
 }
 
+static bool is_in_lists(const char *word, const char *const *const *first, const char *const *const *end) {
+    while (first < end && !is_among(&(struct node){.text = word}, *first))
+        first++;
+    return first < end;
+}
+
 // Ends the message with the nearest of the words, or else with all of them.
 static gcnsim_status refuse_with_words(const struct node *node, const char *const *const *word_lists,
                                        gcnsim_error *error) {
     struct gcnsim_suggestion suggestion = {.word = node->text};
-    char all[400] = "";
-    for (; *word_lists; word_lists++) {
-        for (const char *const *word = *word_lists; *word; word++) {
+    char all[sizeof error->message] = "";
+    for (const char *const *const *list = word_lists; *list; list++) {
+        for (const char *const *word = *list; *word; word++) {
             gcnsim_offer_suggestion(&suggestion, *word);
             size_t length = strlen(all);
-            snprintf(all + length, sizeof all - length, "%s%s", length ? ", " : "", *word);
+            if (!is_in_lists(*word, word_lists, list))
+                snprintf(all + length, sizeof all - length, "%s%s", length ? ", " : "", *word);
         }
     }
     if (suggestion.best)
@@ -173,7 +180,7 @@ char *path_beside(const struct node *node, const char *path) {
 }
 
 gcnsim_status read_sizes(const struct node *node, uint64_t least, uint64_t most, uint64_t sizes[3],
-                                unsigned *count, gcnsim_error *error) {
+                         unsigned *count, gcnsim_error *error) {
     sizes[0] = sizes[1] = sizes[2] = least;
     *count = 0;
     if (node)
