@@ -21,7 +21,8 @@ struct spot {
 struct opening {
     struct invocation invocation; // the front end's own options
     const char *title;            // the file that the user named
-    struct debugger *debugger;    // its trace changes when it is recorded again
+    struct debugger *debugger;
+    uint64_t recording_count; // it grows when the debugger gets a new trace
 
     // What follows "gcnsim" in the command that records; none for a trace file.
     struct words command;
@@ -43,6 +44,9 @@ struct spot spot_of_finding(const gcnsim_trace_run *run, const gcnsim_finding *f
 // Reads X[,Y[,Z]], or a step as N or "end".
 gcnsim_status parse_workgroup(const char *text, struct spot *spot, gcnsim_error *error);
 gcnsim_status parse_step(const char *text, struct spot *spot, gcnsim_error *error);
+
+// Refuses an index past the last wave of the workgroup that `member` is in.
+gcnsim_status check_wave_index(uint64_t index, const gcnsim_trace_wave *member, gcnsim_error *error);
 
 // Recording again takes as long as the run. Then all that points into the old trace is void, and of the
 // watchpoints only those on global memory stay. A failure leaves the trace and the cursor as they were.

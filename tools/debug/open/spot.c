@@ -38,6 +38,13 @@ gcnsim_status parse_step(const char *text, struct spot *spot, gcnsim_error *erro
     return strcasecmp(text, "end") != 0 ? parse_count(text, 1, INT64_MAX, &spot->step, error) : GCNSIM_OK;
 }
 
+gcnsim_status check_wave_index(uint64_t index, const gcnsim_trace_wave *member, gcnsim_error *error) {
+    if (index >= member->group_size)
+        return refuse(error, "there is no wave %" PRIu64 "; the workgroup has %u wave%s, from 0", index,
+                      member->group_size, plural(member->group_size));
+    return GCNSIM_OK;
+}
+
 static bool has_finding_at(const gcnsim_trace_run *run, const struct spot *spot) {
     for (size_t i = 0; i < run->finding_count; i++) {
         const gcnsim_finding *finding = &run->findings[i];
@@ -125,9 +132,7 @@ static gcnsim_status look_up(gcnsim_trace *trace, struct lookup *lookup, gcnsim_
     TRY(gcnsim_trace_read_wave(trace, lookup->position.wave, &first, error));
     spot->has_workgroup = true;
     memcpy(spot->workgroup, first.workgroup, sizeof spot->workgroup);
-    if (spot->wave >= first.group_size)
-        return refuse(error, "there is no wave %u; that workgroup has %u wave%s, from 0", spot->wave,
-                      first.group_size, plural(first.group_size));
+    TRY(check_wave_index(spot->wave, &first, error));
     lookup->position.wave += spot->wave;
     return look_up_step(trace, lookup, error);
 }
@@ -164,9 +169,10 @@ static gcnsim_status adopt_trace(struct opening *opening, gcnsim_trace *trace, g
                                              : debugger_create(trace, &opening->debugger, error);
     if (trace != opening->trace)
         gcnsim_trace_close(status ? trace : opening->trace);
-    if (!status)
-        opening->trace = trace;
-    return status;
+    TRY(status);
+    opening->trace = trace;
+    opening->recording_count++;
+    return GCNSIM_OK;
 }
 
 gcnsim_status go_to_spot(struct opening *opening, struct spot spot, gcnsim_error *error) {

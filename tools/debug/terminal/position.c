@@ -1,0 +1,111 @@
+// Shows where the cursor is, and how it got there.
+#include "cli/trace_text.h"
+#include "common/values.h"
+#include "debug/terminal/terminal.h"
+
+#include <string.h>
+
+enum { DEFAULT_HISTORY = 10 };
+
+void print_wave_name(const gcnsim_trace_wave *wave) {
+    printf("workgroup (%u,%u,%u), wave %u", wave->workgroup[0], wave->workgroup[1], wave->workgroup[2],
+           wave->index);
+}
+
+void print_source_position(const gcnsim_trace_line *line) {
+    if (has_source(line))
+        print_safely(stdout, " (%s:%u)", line->source->path, line->source_line);
+}
+
+bool is_partly_recorded(const struct terminal *terminal) {
+    const gcnsim_trace_run *run = terminal->cursor->run;
+    gcnsim_trace *trace = debugger_trace(terminal->debugger);
+    uint32_t first[3] = {0}, last[3];
+    uint64_t wave;
+    gcnsim_error error;
+    for (unsigned axis = 0; axis < 3; axis++)
+        last[axis] = (run->geometry.grid[axis] - 1) / run->geometry.block[axis];
+    bool ran_all = run->status == GCNSIM_OK || run->status == GCNSIM_FINDINGS;
+    return gcnsim_trace_describe(trace)->extent != GCNSIM_TRACE_WHOLE ||
+           gcnsim_trace_find_workgroup(trace, terminal->cursor->wave.run, first, &wave, &error) ||
+           (ran_all && gcnsim_trace_find_workgroup(trace, terminal->cursor->wave.run, last, &wave, &error));
+}
+
+static void show_source(struct terminal *terminal, const struct listing_row *row) {
+    const gcnsim_trace_line *line = row ? row->line : NULL;
+    if (!has_source(line) ||
+        (line->source == terminal->shown_source && line->source_line == terminal->shown_line))
+        return;
+    terminal->shown_source = line->source;
+    terminal->shown_line = line->source_line;
+    print_safely(stdout, "%s:%u", line->source->path, line->source_line);
+    if (line->source_line <= line->source->line_count) {
+        const char *text = line->source->lines[line->source_line - 1];
+        text += strspn(text, " \t");
+        fputs(": ", stdout);
+        print_lines_safely(stdout, text, strlen(text));
+    }
+    putchar('\n');
+}
+
+static void show_instruction(struct terminal *terminal) {
+    const struct cursor *cursor = terminal->cursor;
+    const struct listing *listing = debugger_listing(terminal->debugger);
+    const struct listing_row *row = find_row(listing, cursor->state->pc);
+    char name[CODE_NAME_SIZE];
+    if (!cursor->next && (cursor->wave.has_ended || !row)) {
+        puts(cursor->wave.has_ended ? "=> the wave's end" : "=> the end of what ran");
+        return;
+    }
+    show_source(terminal, row);
+    name_address(listing, cursor->state->pc, name);
+    print_safely(stdout, "=> %s  %s\n", name, row ? row->text : cursor->next->text);
+}
+
+void show_position(struct terminal *terminal) {
+    const struct cursor *cursor = terminal->cursor;
+    char lanes[LANES_TEXT_SIZE];
+    if (terminal->shown_launch != cursor->run->number) {
+        print_run_title(stdout, cursor->run);
+        putchar('\n');
+    }
+    terminal->shown_launch = cursor->run->number;
+    terminal->next_row = 0;
+    print_wave_name(&cursor->wave);
+    printf(", lane %u, step %" PRIu64, cursor->lane, cursor->position.step);
+    format_lanes(cursor->exec, lanes);
+    if (cursor->exec != UINT64_MAX)
+        printf("; lanes on: %s", lanes);
+    putchar('\n');
+    show_instruction(terminal);
+    show_displays(terminal);
+}
+
+gcnsim_status where_command(struct terminal *terminal, struct request request, gcnsim_error *error) {
+    (void)request, (void)error;
+    terminal->shown_launch = 0;
+    terminal->shown_source = NULL;
+    show_position(terminal);
+    return GCNSIM_OK;
+}
+
+gcnsim_status history_command(struct terminal *terminal, struct request request, gcnsim_error *error) {
+    const struct cursor *cursor = terminal->cursor;
+    uint64_t count = DEFAULT_HISTORY, recorded = cursor->position.step - cursor->wave.first_step;
+    if (*request.text)
+        TRY(parse_count(request.text, 1, UINT64_MAX, &count, error));
+    if (!recorded)
+        puts("No step of this wave comes before this one.");
+    gcnsim_trace_position position = cursor->position;
+    for (position.step -= count < recorded ? count : recorded;
+         position.step < cursor->position.step && !is_interrupted; position.step++) {
+        gcnsim_trace_step step;
+        char name[CODE_NAME_SIZE];
+        TRY(gcnsim_trace_read_step(debugger_trace(terminal->debugger), position, &step, error));
+        name_address(debugger_listing(terminal->debugger), step.pc, name);
+        print_safely(stdout, "step %" PRIu64 " %s: %s", position.step, name, step.text);
+        print_effects(stdout, cursor->run->target, &step, cursor->lane);
+        putchar('\n');
+    }
+    return GCNSIM_OK;
+}

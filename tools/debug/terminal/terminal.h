@@ -1,0 +1,105 @@
+// The terminal debugger. To add a command: write a handler, declare it here, and give it a row in commands.c.
+#ifndef DEBUG_TERMINAL_TERMINAL_H
+#define DEBUG_TERMINAL_TERMINAL_H
+
+#include "common/failure.h"
+#include "common/text.h"
+#include "debug/model/format.h"
+#include "debug/model/motion.h"
+#include "debug/model/why.h"
+#include "debug/open/opening.h"
+
+#include <inttypes.h>
+#include <signal.h>
+
+enum { MAX_LINE_SIZE = 1024 };
+
+struct terminal {
+    struct opening *opening;
+    struct debugger *debugger;
+    const struct cursor *cursor;
+    bool has_quit, has_failed;
+
+    const gcnsim_trace_source *shown_source; // with `shown_line`, what was last printed before an instruction
+    uint32_t shown_line;
+    uint64_t shown_launch;
+    size_t next_row;       // where a bare `list` goes on; 0 stands for the cursor
+    struct words displays; // as "/FORMAT PLACE"; a deleted one is empty
+    struct why why;
+    size_t *why_rows; // its nodes, in the order in which they were first shown
+    size_t why_row_count;
+};
+
+// A line, taken apart as "NAME/FORMAT TEXT".
+struct request {
+    const char *format; // empty if there is none
+    char *text;
+    gcnsim_trace_direction direction;
+};
+
+typedef gcnsim_status command_handler(struct terminal *terminal, struct request request, gcnsim_error *error);
+
+// Set by Ctrl-C, and cleared before each command.
+extern volatile sig_atomic_t is_interrupted;
+
+// commands.c
+// Prints any error. Returns whether an empty line should repeat the command.
+bool run_line(struct terminal *terminal, const char *line);
+// The names of the commands, and then NULL.
+const char *command_name_at(size_t index);
+// Cuts the first word off the text; it is empty if there is none.
+char *take_word(char **text);
+// Of the names, which end with NULL, finds the one that starts with the word. `kind` is for the message.
+gcnsim_status choose_name(const char *word, const char *(*name_at)(size_t index), const char *kind,
+                          size_t *index, gcnsim_error *error);
+
+// prompt.c
+gcnsim_status read_from_user(struct terminal *terminal, gcnsim_error *error);
+
+// position.c
+// Where the cursor is, with the source line if that has changed, and the displays.
+void show_position(struct terminal *terminal);
+void print_wave_name(const gcnsim_trace_wave *wave);
+// " (FILE:LINE)", if the line has one.
+void print_source_position(const gcnsim_trace_line *line);
+// Whether another recording could have more of the cursor's launch.
+bool is_partly_recorded(const struct terminal *terminal);
+command_handler where_command, history_command;
+
+// moves.c
+// As go_to_spot, and shows the position.
+gcnsim_status move_to_spot(struct terminal *terminal, struct spot spot, uint64_t lanes, gcnsim_error *error);
+command_handler step_command, next_command, continue_command, until_command, restart_command, goto_command,
+    wave_command, lane_command, workgroup_command, launch_command, finding_command;
+
+// breakpoints.c
+command_handler break_command, watch_command, delete_command, enable_command, disable_command,
+    info_breakpoints;
+
+// values.c
+void print_in_format(enum value_format format, uint64_t bits);
+// In hex, and in the format too unless that says no more.
+void print_hex_and(enum value_format format, uint64_t bits);
+void show_displays(struct terminal *terminal);
+command_handler print_command, examine_command, display_command, undisplay_command, info_registers;
+
+// list.c
+// The row of a location, or of the cursor for an empty text.
+gcnsim_status find_listed_row(const struct terminal *terminal, const char *text, size_t *index,
+                              gcnsim_error *error);
+void print_rows(const struct terminal *terminal, size_t first, size_t end);
+command_handler list_command, disassemble_command;
+
+// why.c
+// For "#N": the node of the last `why`.
+gcnsim_status find_why_node(const struct terminal *terminal, const char *text, size_t *node,
+                            gcnsim_error *error);
+command_handler why_command;
+
+// info.c
+// Findings are numbered from 1 over the whole trace. Returns NULL past the last.
+const gcnsim_finding *finding_numbered(const gcnsim_trace *trace, uint64_t number,
+                                       const gcnsim_trace_run **run);
+command_handler info_command_group;
+
+#endif
