@@ -85,6 +85,8 @@ static void print_findings(const struct symbol *symbol, const gcnsim_launch_opti
         print_allocation_history(finding->message);
         if (is_stop && status == GCNSIM_FAULT)
             point_out_host_pointers(info, options);
+        if (is_stop && status == GCNSIM_LIMIT)
+            fputs("  a launch here runs to its end at once, so a kernel cannot wait for what the program does next\n", stderr);
         // The viewer follows the first process.
         if (runtime.process_number == 1 && runtime.ledger->view_command[0])
             print_view_command(stderr, runtime.ledger->view_command,
