@@ -25,6 +25,7 @@ struct visit {
     bool is_returning_atomic;
     bool may_take_lock; // a swap or compare-and-swap that returns
     bool has_waited;
+    uint8_t lane_size;
     struct touch touch; // the fields that all its touches share, and then each in turn
     uint64_t acquired[2], released[2];
     struct race races[2];
@@ -60,7 +61,7 @@ static void classify_instruction(struct visit *visit) {
         visit->may_take_lock =
             visit->is_returning_atomic && (compares || (is_atomic && access->atomic == ATOMIC_SWAP));
     }
-    visit->touch.lane_size = access->flags & ACCESS_FORMAT || !access->size ? 4 : access->size;
+    visit->lane_size = access->flags & ACCESS_FORMAT || !access->size ? 4 : access->size;
 }
 
 static enum touch_kind kind_of(const struct visit *visit, const gcnsim_access *access, bool is_far) {
@@ -153,26 +154,30 @@ static void check_run(struct visit *visit, const struct run *run) {
         note_race(visit, run, &conflict);
 }
 
-// A run takes in the accesses that repeat its last, and those that follow on, lane after lane.
+// A run takes in the accesses that repeat its bytes, and those that follow on, lane after lane.
 static void extend_run(struct visit *visit, struct run *run, const gcnsim_access *end) {
     struct touch *touch = &visit->touch;
-    const gcnsim_access *last = run->first;
-    const uint64_t start = last->address, limit = run->base + LINE_SIZE;
-    uint64_t reached = start + last->size;
-    for (run->end = last + 1; run->end < end; run->end++) {
+    const gcnsim_access *first = run->first;
+    const uint64_t start = first->address, limit = run->base + LINE_SIZE;
+    uint64_t reached = start + first->size;
+    for (run->end = first + 1; run->end < end; run->end++) {
         const gcnsim_access *next = run->end;
         if (next->address - start > reached - start || next->address + next->size > limit ||
-            next->space != last->space || next->is_dropped || next->is_write != last->is_write ||
+            next->space != first->space || next->is_dropped || next->is_write != first->is_write ||
             (next->is_write && kind_of(visit, next, run->is_far) != touch->kind))
             break;
         if (next->address + next->size <= reached)
             continue;
-        if (next->address - start - (uint64_t)(next->lane - touch->first_lane) * touch->lane_size >=
-            touch->lane_size)
+        if (next->address - start - (uint64_t)(next->lane - first->lane) * visit->lane_size >=
+            visit->lane_size)
             break;
         reached = next->address + next->size;
     }
-    touch->bytes = low_bits((unsigned)(reached - start)) << touch->first_byte;
+    touch->bytes = low_bits((unsigned)(reached - start)) << start % LINE_SIZE;
+    if (reached - start > visit->lane_size) {
+        touch->first_byte = start % LINE_SIZE;
+        touch->lane_size = visit->lane_size;
+    }
 }
 
 // Returns the first access that is left.
@@ -182,13 +187,13 @@ static const gcnsim_access *check_next_run(struct visit *visit, const gcnsim_acc
     struct run run = {first, first + 1, first->address / LINE_SIZE * LINE_SIZE,
                       first->space != GCNSIM_SPACE_LDS};
     touch->kind = kind_of(visit, first, run.is_far);
-    touch->first_byte = first->address % LINE_SIZE;
+    touch->first_byte = 0;
+    touch->lane_size = LINE_SIZE;
     touch->first_lane = first->lane;
-    if (touch->first_byte + first->size > LINE_SIZE) {
+    if (first->address % LINE_SIZE + first->size > LINE_SIZE) {
         touch->bytes = bytes_in_line(first, run.base);
         check_run(visit, &run);
         run.base += LINE_SIZE;
-        touch->first_byte = 0;
         touch->bytes = bytes_in_line(first, run.base);
     } else {
         extend_run(visit, &run, end);

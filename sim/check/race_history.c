@@ -2,7 +2,7 @@
 
 #include <sched.h>
 
-enum { ALLOTMENT_SIZE = 64 };
+enum { ALLOTMENT_SIZE = 64, EXTENSIBLE_ENTRIES = 4 };
 
 static const unsigned races_with[] = {
     [TOUCH_READ] = 1 << TOUCH_WRITE | 1 << TOUCH_ATOMIC,
@@ -30,7 +30,8 @@ static uint32_t take_entry(const struct recorder *recorder) {
         return entry;
     }
     if (allotment->next == allotment->end) {
-        uint32_t first = history->is_full ? history->capacity : atomic_fetch_add(&history->used, ALLOTMENT_SIZE);
+        uint32_t first =
+            history->is_full ? history->capacity : atomic_fetch_add(&history->used, ALLOTMENT_SIZE);
         if (first + ALLOTMENT_SIZE > history->capacity) {
             history->is_full = true;
             return 0;
@@ -40,14 +41,17 @@ static uint32_t take_entry(const struct recorder *recorder) {
     return allotment->next++;
 }
 
-// The bytes that the wave has written itself since it last let others go on. Whatever races with a read of
-// them races with that write too, unless it writes the same value, and then the read is safe.
+// Whether the wave made the access itself, since it last let others go on.
+static bool is_fresh(const struct group_order *order, const struct touch *past, unsigned wave) {
+    return past->moment.wave == wave && past->moment.group == order->index &&
+           past->moment.group_time > order->barrier_time &&
+           past->moment.group_time > order->waves[wave].released_until;
+}
+
+// Whatever races with a read of such bytes races with their write too, unless it writes the same value, and
+// then the read is safe.
 static uint64_t freshly_written(const struct group_order *order, const struct touch *past, unsigned wave) {
-    bool is_own = past->kind == TOUCH_WRITE && past->moment.wave == wave && past->moment.group == order->index;
-    return is_own && past->moment.group_time > order->barrier_time &&
-                   past->moment.group_time > order->waves[wave].released_until
-               ? past->bytes
-               : 0;
+    return past->kind == TOUCH_WRITE && is_fresh(order, past, wave) ? past->bytes : 0;
 }
 
 static uint64_t all_freshly_written(const struct recorder *recorder, const struct line *line, unsigned wave) {
@@ -81,9 +85,28 @@ static uint32_t *supersede(const struct recorder *recorder, uint32_t *link, uint
     return link;
 }
 
+// A lane that walks through memory in a loop extends its own entry. The newest few are worth a look.
+static bool extend_entry(const struct recorder *recorder, struct line *line, const struct touch *touch,
+                         uint64_t bytes) {
+    uint32_t entry = line->first;
+    for (unsigned tries = 0; entry && tries < EXTENSIBLE_ENTRIES; tries++) {
+        struct touch *past = &recorder->history->touches[entry];
+        if (past->pc == touch->pc && past->kind == touch->kind && past->first_lane == touch->first_lane &&
+            past->lane_size == LINE_SIZE && !past->is_shared &&
+            is_fresh(recorder->order, past, touch->moment.wave)) {
+            past->bytes |= bytes;
+            return true;
+        }
+        entry = past->next;
+    }
+    return false;
+}
+
 static void add_entry(const struct recorder *recorder, struct line *line, const struct touch *touch,
                       uint64_t bytes, bool is_shared) {
-    uint32_t entry = bytes ? take_entry(recorder) : 0;
+    if (!bytes || (touch->lane_size == LINE_SIZE && !is_shared && extend_entry(recorder, line, touch, bytes)))
+        return;
+    uint32_t entry = take_entry(recorder);
     if (!entry)
         return;
     struct touch *added = &recorder->history->touches[entry];

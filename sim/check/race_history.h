@@ -1,5 +1,5 @@
-// The accesses that a later one could still race with. Each line of 64 bytes has a list, and an entry stands for
-// all the bytes that one instruction touched side by side, so a wave's usual access takes few.
+// The accesses that a later one could still race with. Each line of 64 bytes has a list, and an entry stands
+// for all the bytes that one instruction touched side by side, so a wave's usual access takes few.
 #ifndef SIM_CHECK_RACE_HISTORY_H
 #define SIM_CHECK_RACE_HISTORY_H
 
@@ -24,8 +24,8 @@ struct touch {
     uint32_t next;       // in its list; 0 ends it
     uint8_t kind;
     uint8_t first_byte, first_lane;
-    uint8_t lane_size : 7;
-    bool is_shared : 1; // several workgroups have written this value
+    uint8_t lane_size : 7; // LINE_SIZE if all the bytes are one lane's
+    bool is_shared : 1;    // several workgroups have written this value
 };
 
 struct line {

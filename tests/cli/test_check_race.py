@@ -165,6 +165,13 @@ class Race(CheckTest):
         found = self.run_assembly(body, items=128, lds=512)
         self.assert_one(found, "error", "LDS address 198", "wave 0, lane 24", "'ds_read_b64 v[8:9], v4' at k+0x", lanes=12)
 
+    def test_a_lane_that_walks_through_memory(self):
+        walk = """s_mov_b64 exec, 6; v_mul_u32_u24 v4, 20, v0; s_mov_b32 s10, 0
+            next: ds_read_b32 v1, v4; v_add_u32 v4, 4, v4; s_add_u32 s10, s10, 1; s_cmp_lt_u32 s10, 4; s_cbranch_scc1 next"""
+        for offset, lane in ((20, 1), (32, 1), (36, None), (52, 2)):
+            found = self.run_assembly(in_waves(walk, f"ds_write_b32 v4, v5 offset:{offset}"), items=128, lds=64)
+            self.assertEqual([f"wave 0, lane {lane}," in finding["message"] for finding in found], [True] * bool(lane))
+
     def test_a_dword_across_two_lines(self):
         for offset, races in ((61, False), (62, True), (65, True), (66, False)):
             body = in_waves("ds_read_b32 v1, v4 offset:62", f"ds_write_b8 v4, v5 offset:{offset}")
