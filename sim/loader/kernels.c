@@ -239,7 +239,7 @@ gcnsim_status gcnsim_find_kernel(const gcnsim_code_object *object, const char *n
     if (object->kernels.count == 0)
         return fail(error, GCNSIM_UNSUPPORTED,
                     "the file has no kernel descriptor (.amdhsa_kernel), so its code cannot be launched; "
-                    "'gcnsim test' and 'gcnsim draw' run shaders");
+                    "a shader needs a stage, such as --stage compute");
     enum match best = MATCH_NONE;
     size_t matches = 0, found = 0;
     for (size_t i = 0; i < object->kernels.count; i++) {

@@ -7,7 +7,6 @@ add_executable(gcnsim
   command_info.c
   command_run.c
   command_test.c
-  draw_options.c
   command_trace.c
   command_view.c
   front_end.c
@@ -20,9 +19,12 @@ add_executable(gcnsim
   manual.c
   options.c
   progress.c
+  run_stage.c
   saves.c
-  trace_text.c
   shader_info.c
+  shader_options.c
+  shader_session.c
+  trace_text.c
 )
 set_target_properties(gcnsim PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 target_link_libraries(gcnsim PRIVATE gcnsim_tools_test gcnsim_tools_common)

@@ -1,56 +1,19 @@
 // gcnsim draw: shades a rectangle or triangles, and writes the picture.
-#include "cli/draw_options.h"
 #include "cli/instrument_options.h"
-#include "cli/launch_options.h"
+#include "cli/shader_options.h"
+#include "cli/shader_session.h"
 #include "common/compile.h"
 #include "common/failure.h"
-#include "common/findings.h"
 #include "common/output.h"
 #include "common/text.h"
-#include "common/view_command.h"
-#include "test/shading.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 struct drawing {
-    struct test_run run; // first, so that callbacks find the rest
     const struct invocation *invocation;
-    struct input_options input;
-    struct test_options options;
-    struct instruments instruments;
-    struct code_store code;
-    struct test_file file;
-    struct document document; // holds the case that is drawn
-    struct test_case test;
     struct output output;
-    gcnsim_simulator *simulator;
-
-    gcnsim_status status; // the worst of its runs
-    gcnsim_error cause;
-    uint64_t wave_instructions;
-    double seconds;
-    json_t *approximate, *findings;
 };
-
-static void record_report(struct drawing *drawing, const struct shading *shading) {
-    const gcnsim_report *report = shading->report;
-    const gcnsim_code_object *object = shading->shader.object;
-    bool is_inline;
-    const struct node *code = code_node(&shading->test, &is_inline);
-    char *view_command = quote_view_invocation(drawing->invocation);
-    for (const gcnsim_finding *finding = report->findings; finding < report->findings + report->finding_count; finding++) {
-        json_array_append_new(drawing->findings, finding_as_json(object, finding));
-        print_finding(stderr, object, code && !is_inline ? code->text : drawing->invocation->file, finding);
-        print_view_command(stderr, view_command,
-                           (struct view_place){.launch = shading->launch ? shading->launch + 1 : 0, .finding = finding});
-    }
-    free(view_command);
-    for (size_t i = 0; i < report->approximate_count; i++)
-        json_object_set_new(drawing->approximate, report->approximate[i], json_null());
-    drawing->wave_instructions += report->wave_instructions;
-    drawing->seconds += report->seconds;
-}
 
 static gcnsim_status save_picture(struct drawing *drawing, const struct shading *shading, gcnsim_error *error) {
     struct picture picture = {0};
@@ -84,53 +47,6 @@ static void summarize(const struct drawing *drawing, const struct shading *shadi
     }
 }
 
-static gcnsim_status take_result(struct shading *shading, gcnsim_status status, gcnsim_error *error) {
-    struct drawing *drawing = (struct drawing *)shading->run;
-    if (status == GCNSIM_ERROR)
-        return status;
-    char **warnings = &drawing->run.result.warnings;
-    fputs(*warnings ? *warnings : "", stderr);
-    free(*warnings);
-    *warnings = NULL;
-    record_report(drawing, shading);
-    if (status != GCNSIM_OK) {
-        drawing->status = status;
-        drawing->cause = *error;
-    }
-    if (!has_ended(status) || shading->shader.stage != GCNSIM_STAGE_PIXEL)
-        return GCNSIM_OK;
-    if (drawing->output.path)
-        TRY(save_picture(drawing, shading, error));
-    summarize(drawing, shading);
-    return GCNSIM_OK;
-}
-
-static gcnsim_status draw_case(struct test_run *run, gcnsim_error *error) {
-    run->has_compared_floats = true; // a tolerance is not idle merely because nothing is compared here
-    return shade(run, true, take_result, error);
-}
-
-static gcnsim_status choose_case(struct drawing *drawing, gcnsim_error *error) {
-    static const struct case_kind drawn_case = {.run = draw_case};
-    const struct invocation *invocation = drawing->invocation;
-    const char *name = option_value(invocation, "--case");
-    const struct test_case *test = NULL;
-    if (is_test_file_name(invocation->file)) {
-        TRY(load_test_file(invocation->file, &drawing->file, error));
-        TRY(find_case(&drawing->file, name, &test, error));
-        if (test->kind != &stage_case)
-            return refuse_at(test->node, error, "case '%s' has no 'stage: pixel', so it cannot be drawn", test->name);
-        drawing->test = *test;
-        drawing->instruments.title = test->name;
-    } else if (name) {
-        return refuse(error, "--case picks from a *.test.yaml file, but %s is none", invocation->file);
-    }
-    TRY(make_draw_case(invocation, test, &drawing->document, error));
-    drawing->test.node = drawing->document.root;
-    drawing->test.kind = &drawn_case;
-    return GCNSIM_OK;
-}
-
 static gcnsim_status prepare_picture(struct drawing *drawing, gcnsim_error *error) {
     const struct invocation *invocation = drawing->invocation;
     const char *path = option_value(invocation, "-o");
@@ -146,70 +62,20 @@ static gcnsim_status prepare_picture(struct drawing *drawing, gcnsim_error *erro
     return GCNSIM_OK;
 }
 
-static gcnsim_status prepare(struct drawing *drawing, gcnsim_error *error) {
-    const struct invocation *invocation = drawing->invocation;
-    gcnsim_launch_options launch;
-    TRY(read_launch_options(invocation, &launch, error));
-    TRY(read_input_options(invocation, &drawing->input, error));
-    TRY(read_instrument_options(invocation, &drawing->instruments.options, error));
-    TRY(choose_case(drawing, error));
-    TRY(prepare_picture(drawing, error));
-    drawing->code.options = drawing->input;
-    drawing->options = (struct test_options){.checks = drawing->instruments.options.checks,
-                                             .threads = launch.threads,
-                                             .max_steps = launch.max_steps};
-    drawing->run = (struct test_run){.test = &drawing->test,
-                                     .target = drawing->input.target,
-                                     .options = &drawing->options,
-                                     .code = &drawing->code};
-    TRY(gcnsim_simulator_create(&drawing->simulator, error));
-    return start_instruments(&drawing->instruments, drawing->simulator, error);
-}
-
-static void add_to_json(const struct drawing *drawing) {
-    json_t *approximate = json_array(), *unused;
-    const char *mnemonic;
-    json_object_foreach(drawing->approximate, mnemonic, unused) json_array_append_new(approximate, json_text(mnemonic));
-    json_object_update_new(drawing->invocation->json,
-                           json_pack("{s:s, s:I, s:f, s:o, s:O}", "target", drawing->run.result.target, "wave_instructions",
-                                     (json_int_t)drawing->wave_instructions, "seconds", drawing->seconds, "approximate",
-                                     approximate, "findings", drawing->findings));
-}
-
-static gcnsim_status draw(struct drawing *drawing, gcnsim_error *error) {
-    gcnsim_status status = run_case(&drawing->run, drawing->simulator);
-    if (status != GCNSIM_OK) {
-        refuse(error, "%s", drawing->run.result.message ? drawing->run.result.message : "out of memory");
-        return status;
-    }
-    json_t *json = drawing->invocation->json;
-    if (json)
-        add_to_json(drawing);
-    *error = drawing->cause;
-    if (drawing->status == GCNSIM_UNSUPPORTED && json_array_size(drawing->findings)) {
-        if (json)
-            json_object_set_new(json, "message", json_text(error->message));
-        error->message[0] = '\0'; // the finding has said it
-    }
-    return drawing->status;
+static gcnsim_status show(void *context, const struct shading *shading, gcnsim_error *error) {
+    struct drawing *drawing = context;
+    if (drawing->output.path)
+        TRY(save_picture(drawing, shading, error));
+    summarize(drawing, shading);
+    return GCNSIM_OK;
 }
 
 static gcnsim_status execute(const struct invocation *invocation, gcnsim_error *error) {
-    struct drawing drawing = {
-        .invocation = invocation, .code = EMPTY_CODE_STORE, .approximate = json_object(), .findings = json_array()};
-    gcnsim_status status = prepare(&drawing, error);
+    struct drawing drawing = {.invocation = invocation};
+    gcnsim_status status = prepare_picture(&drawing, error);
     if (status == GCNSIM_OK)
-        status = draw(&drawing, error);
-    status = finish_instruments(&drawing.instruments, status, error);
-    gcnsim_simulator_destroy(drawing.simulator);
-    free_test_run(&drawing.run);
-    free_code_store(&drawing.code);
-    free_document(&drawing.document);
-    free_test_file(&drawing.file);
-    free_input_options(&drawing.input);
+        status = run_shader_session(invocation, &(struct shader_viewer){true, show, &drawing}, error);
     free_output(&drawing.output);
-    json_decref(drawing.approximate);
-    json_decref(drawing.findings);
     return status;
 }
 

@@ -4,6 +4,8 @@
 #include "cli/launch_options.h"
 #include "cli/progress.h"
 #include "cli/saves.h"
+#include "cli/shader_options.h"
+#include "cli/shader_session.h"
 #include "common/buffer_printer.h"
 #include "common/defaults.h"
 #include "common/failure.h"
@@ -117,10 +119,6 @@ static void print_written_buffers(FILE *stream, const struct run *run, const gcn
         fputs("gcnsim: the kernel ended, and wrote to no buffer\n", stderr);
 }
 
-static bool has_ended(gcnsim_status status) {
-    return status == GCNSIM_OK || status == GCNSIM_FINDINGS;
-}
-
 static void print_results(const struct run *run, gcnsim_status status, const gcnsim_report *report) {
     FILE *stream = run->saves.use_standard_output ? stderr : stdout;
     if (report->printed_size)
@@ -171,6 +169,9 @@ static gcnsim_status launch(struct run *run, gcnsim_error *error) {
 }
 
 static gcnsim_status execute(const struct invocation *invocation, gcnsim_error *error) {
+    for (size_t i = 0; i < invocation->option_count; i++)
+        if (is_stage_option(invocation->options[i].name))
+            return run_stage(invocation, error);
     struct run run = {.invocation = invocation};
     gcnsim_status status = prepare(&run, error);
     if (status == GCNSIM_OK)
@@ -186,7 +187,7 @@ static gcnsim_status execute(const struct invocation *invocation, gcnsim_error *
 }
 
 static const struct command_option options[] = {
-    LAUNCH_OPTIONS, INSTRUMENT_OPTIONS, INPUT_OPTIONS, JSON_OPTION, {0}};
+    LAUNCH_OPTIONS, INSTRUMENT_OPTIONS, INPUT_OPTIONS, JSON_OPTION, STAGE_OPTIONS, {0}};
 
 const struct command run_command = {
     .name = "run",
@@ -214,6 +215,7 @@ const struct command run_command = {
         "Examples:\n"
         "  gcnsim kernel.hsaco --grid 64\n"
         "  gcnsim saxpy.cl --grid 1024 --arg x=@x.npy --arg y=fill:f32:1024:1 --arg a=2.5 --save y=y.npy\n"
-        "  gcnsim matmul.cl --target gfx803 -DTILE=8 --grid 64,64 --json\n",
+        "  gcnsim matmul.cl --target gfx803 -DTILE=8 --grid 64,64 --json\n"
+        "  gcnsim blur.ll --stage compute --grid 64 --given s0=buffer:zeros:f32:64 --save s0=out.npy\n",
     .execute = execute,
 };

@@ -2,6 +2,7 @@
 #define COMMON_FAILURE_H
 
 #include <gcnsim/status.h>
+#include <stdbool.h>
 
 // Writes the message, and returns GCNSIM_ERROR so that a caller can fail in one line.
 // The arguments may include the message that `error` holds, to put context around it.
@@ -11,6 +12,11 @@ gcnsim_status refuse_no_memory(gcnsim_error *error);
 
 // The end of main(): flushes standard output, prints the message of an error, and gives the exit code.
 int conclude_program(gcnsim_status status, const gcnsim_error *error);
+
+// Whether a run got to its end, and so has results.
+static inline bool has_ended(gcnsim_status status) {
+    return status == GCNSIM_OK || status == GCNSIM_FINDINGS;
+}
 
 // Returns from the calling function unless the call succeeds.
 #define TRY(call)                          \

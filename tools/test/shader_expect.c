@@ -18,20 +18,33 @@ struct view {
     size_t first, count;    // `first` is SIZE_MAX for a pixel that nothing covers
 };
 
-struct text {
-    char text[128];
-};
-
 static const char channel_names[] = "xyzw";
 
-bool parse_export_name(const char *text, struct export_name *name) {
-    static const struct {
+// A count of 0 stands for one target that has no number.
+static const struct {
         const char *prefix;
         unsigned first, count;
     } kinds[] = {{"mrtz", GCNSIM_TARGET_MRTZ, 0},
                  {"mrt", GCNSIM_TARGET_MRT0, GCNSIM_TARGET_MRTZ},
                  {"pos", GCNSIM_TARGET_POS0, 4},
                  {"param", GCNSIM_TARGET_PARAM0, GCNSIM_MAX_ATTRIBUTES}};
+
+struct label name_export_target(unsigned target) {
+    struct label name = {"mrtz"};
+    for (size_t i = 0; i < sizeof kinds / sizeof *kinds; i++)
+        if (target - kinds[i].first < kinds[i].count)
+            snprintf(name.text, sizeof name.text, "%s%u", kinds[i].prefix, target - kinds[i].first);
+    return name;
+}
+
+unsigned exported_channels(const struct shading *shading, unsigned target) {
+    unsigned channels = 0;
+    for (size_t item = 0; item < shading->item_count && channels != 0xf; item++)
+        channels |= gcnsim_read_export(shading->exports, item, target).channels;
+    return channels;
+}
+
+bool parse_export_name(const char *text, struct export_name *name) {
     for (size_t i = 0; i < sizeof kinds / sizeof *kinds; i++) {
         if (strncasecmp(text, kinds[i].prefix, strlen(kinds[i].prefix)) != 0)
             continue;
@@ -58,8 +71,8 @@ static bool is_covered(const struct shading *shading, size_t item) {
     return item != SIZE_MAX && (!shading->quads || shading->quads[item / QUAD_PIXELS].coverage >> item % QUAD_PIXELS & 1);
 }
 
-static struct text name_item(const struct shading *shading, size_t item) {
-    struct text name;
+static struct label name_item(const struct shading *shading, size_t item) {
+    struct label name;
     if (shading->has_picture)
         snprintf(name.text, sizeof name.text, "pixel %zu,%zu", shading->quads[item / QUAD_PIXELS].x + item % 2,
                  shading->quads[item / QUAD_PIXELS].y + item % QUAD_PIXELS / 2);
@@ -158,7 +171,7 @@ static gcnsim_status compare_gathered(const struct view *view, unsigned target, 
 static gcnsim_status expect_channel(const struct view *view, const struct node *key, struct export_name name,
                                     const struct node *node, gcnsim_error *error) {
     const struct shading *shading = view->shading;
-    struct text title;
+    struct label title;
     snprintf(title.text, sizeof title.text, "%.*s.%c%s%.60s", (int)strcspn(key->text, "."), key->text,
              channel_names[name.channel], view->key ? " of " : "", view->key ? view->key->text : "");
     if (!view->count) {

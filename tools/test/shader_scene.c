@@ -84,9 +84,7 @@ static gcnsim_status place_triangles(struct shading *shading, const struct node 
 
 static void find_parameters(gcnsim_draw *draw, const struct shading *vertices) {
     for (unsigned parameter = 0; parameter < GCNSIM_MAX_ATTRIBUTES; parameter++) {
-        unsigned channels = 0;
-        for (size_t item = 0; item < vertices->item_count && channels != 0xf; item++)
-            channels |= gcnsim_read_export(vertices->exports, item, GCNSIM_TARGET_PARAM0 + parameter).channels;
+        unsigned channels = exported_channels(vertices, GCNSIM_TARGET_PARAM0 + parameter);
         draw->missing_channels[parameter] = (uint8_t)(0xf & ~channels);
         draw->parameter_count = channels ? parameter + 1 : draw->parameter_count;
     }

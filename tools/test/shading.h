@@ -3,7 +3,7 @@
 #ifndef TEST_SHADING_H
 #define TEST_SHADING_H
 
-#include "common/texture.h"
+#include "common/argument.h"
 #include "test/memory.h"
 
 #include <gcnsim/shader.h>
@@ -68,10 +68,6 @@ gcnsim_status read_scene(struct shading *shading, const struct shading *vertices
 typedef gcnsim_status shading_callback(struct shading *shading, gcnsim_status status, gcnsim_error *error);
 gcnsim_status shade(struct test_run *run, bool is_for_picture, shading_callback *ended, gcnsim_error *error);
 
-static inline bool has_ended(gcnsim_status status) {
-    return status == GCNSIM_OK || status == GCNSIM_FINDINGS;
-}
-
 // shader_picture.c
 
 // Paints the valid pixels in their order. The picture must be freed even if this fails.
@@ -91,6 +87,11 @@ struct export_name {
 
 // Reads such as "mrt0" or "param3.y".
 bool parse_export_name(const char *text, struct export_name *name);
+
+struct label name_export_target(unsigned target);
+
+// A bit for each channel that any item has written.
+unsigned exported_channels(const struct shading *shading, unsigned target);
 
 // Points the failure at the instruction that exported the item.
 void place_at_export(const struct shading *shading, size_t item, unsigned target, struct failure *failure);

@@ -1,4 +1,4 @@
-#include "cli/draw_options.h"
+#include "cli/shader_options.h"
 
 #include "common/failure.h"
 #include "test/test_file.h"
@@ -16,8 +16,14 @@ enum form {
 static const struct {
     const char *option, *key;
     enum form form;
-    bool is_for_vertices;
+    bool is_for_vertices; // in a draw, it belongs to the vertex shader
 } meanings[] = {
+    {"--stage", "stage", FORM_TEXT, false},
+    {"--kernel", "function", FORM_TEXT, false},
+    {"--grid", "grid", FORM_VALUES, false},
+    {"--groups", "groups", FORM_VALUES, false},
+    {"--block", "block", FORM_VALUES, false},
+    {"--barycentrics", "barycentrics", FORM_VALUES, false},
     {"--size", "size", FORM_VALUES, false},
     {"--rectangle", "rectangle", FORM_VALUES, false},
     {"--triangle", "triangles", FORM_ITEMS, false},
@@ -44,6 +50,14 @@ static const struct {
     {"--vertices", "vertices", FORM_VALUES, true},
     {"--instances", "instances", FORM_TEXT, true},
 };
+
+bool is_stage_option(const char *name) {
+    static const struct command_option options[] = {STAGE_OPTIONS};
+    for (size_t i = 0; i < sizeof options / sizeof *options; i++)
+        if (!strcmp(options[i].name, name))
+            return true;
+    return false;
+}
 
 // After a failure to allocate, every node is `spare`, and nothing is added to it.
 struct builder {
@@ -169,7 +183,7 @@ static struct node *vertex_level(struct builder *builder, const struct invocatio
     return level;
 }
 
-gcnsim_status make_draw_case(const struct invocation *invocation, const struct test_case *test,
+gcnsim_status make_shader_case(const struct invocation *invocation, const struct test_case *test,
                              struct document *document, gcnsim_error *error) {
     struct builder builder = {document, "", {.text = ""}, false};
     struct node *root = copy_of_mapping(&builder, test ? test->node : NULL);
@@ -183,9 +197,10 @@ gcnsim_status make_draw_case(const struct invocation *invocation, const struct t
             if (strcmp(option->name, meanings[j].option) != 0)
                 continue;
             builder.option = option->name;
-            if (meanings[j].is_for_vertices)
+            bool is_nested = meanings[j].is_for_vertices && !option_value(invocation, "--stage");
+            if (is_nested)
                 add(&builder, root, new_text(&builder, "vertex_shader"), vertices);
-            TRY(apply(&builder, meanings[j].is_for_vertices ? vertices : root, meanings[j].key, meanings[j].form,
+            TRY(apply(&builder, is_nested ? vertices : root, meanings[j].key, meanings[j].form,
                       option->value, error));
         }
     }
