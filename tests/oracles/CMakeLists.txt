@@ -16,5 +16,6 @@ gcnsim_add_oracle(checked_programs compare_programs.py --first 8 --count 4 --che
 gcnsim_add_oracle(checked_workloads check_workloads.py --scale 1024 --target gfx942)
 gcnsim_add_oracle(arithmetic compare_arithmetic.py --count 8192
   --target gfx600 --target gfx900 --target gfx942)
+gcnsim_add_oracle(radv_shaders compare_radv.py)
 # Skipped until `run_piglit.py --download` has fetched the tests.
 gcnsim_add_oracle(piglit run_piglit.py --every 40 --check)
