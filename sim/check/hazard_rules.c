@@ -1,5 +1,6 @@
-// The wait states that each processor needs. The numbers are those of AMD's tables, "Required Software-inserted
-// Wait States" and "Required NOPs", but where LLVM makes do with fewer. gfx6 to gfx8 follow LLVM alone.
+// The wait states that each processor needs. The numbers are those of AMD's tables, "Required
+// Software-inserted Wait States" and "Required NOPs", but where LLVM makes do with fewer. gfx6 to gfx8 follow
+// LLVM alone.
 #include "sim/check/hazard.h"
 
 #include <assert.h>
@@ -72,11 +73,9 @@ static const struct hazard_rule all_rules[] = {
     {CDNA3_UP, VALU_SETS_SGPR, {IS_CNDMASK, LANE_MASK}, {2},
      .reason = "v_cndmask reads a mask that VALU wrote", WARNING},
 
-    // Across lanes
+    // Across lanes. Only DPP's first source is moved, and Mesa's compiler protects no other.
     {GFX8_UP, VALU_SETS_VGPR, {IS_DPP, FIRST_SOURCE}, ANY_PASSES(2), .reason = "DPP reads a VGPR that VALU wrote"},
     {GFX8_UP, VALU_SETS_SGPR, {IS_DPP, IMPLIED_EXEC}, {5}, .reason = "DPP follows a VALU write of EXEC"},
-    {GFX8_UP, VALU_SETS_VGPR, {IS_DPP, VGPR_SOURCE}, ANY_PASSES(2),
-     .reason = "a DPP instruction's other source is a VGPR that VALU wrote", WARNING},
     {CDNA3_UP, VALU_SETS_SGPR, {IS_LANE_READ | IS_LANE_WRITE | IS_PERMLANE, IMPLIED_EXEC}, {4},
      .reason = "a lane instruction follows a VALU write of EXEC"},
     {CDNA3_UP, VALU_SETS_VGPR, {IS_LANE_READ, FIRST_SOURCE}, ANY_PASSES(1),

@@ -251,8 +251,12 @@ static void issue_operation(struct group *group, const struct entry *entry,
         ticket = issue(progress, QUEUE_FLAT_LDS, group->limits);
         claim_results(wave, event, ticket, flat_lds_lanes);
         follow_lds_accesses(&group->lds, event, ticket);
-        if (flat_lds_lanes == event->exec)
+        if (flat_lds_lanes == event->exec) {
+            pass_through(progress, COUNTER_VM, group->limits);
             return;
+        }
+    } else if (entry->is_flat) {
+        pass_through(progress, COUNTER_LGKM, group->limits);
     }
     if (entry->queue != QUEUE_NONE) {
         ticket = issue(progress, entry->queue, group->limits);

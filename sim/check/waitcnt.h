@@ -43,7 +43,8 @@ struct ticket {
 
 struct progress {
     uint64_t issued[QUEUE_COUNT];
-    uint64_t done[QUEUE_COUNT]; // for certain
+    uint64_t done[QUEUE_COUNT];   // for certain
+    uint64_t recent[QUEUE_COUNT]; // a bit for each of the last to enter its pipeline: whether it was its own
 };
 
 static inline bool is_done(const struct progress *progress, struct ticket ticket) {
@@ -73,6 +74,8 @@ void apply_wait(struct progress *progress, struct wait wait);
 
 // A full counter holds up the next instruction, so it never exceeds its count in `limits`.
 struct ticket issue(struct progress *progress, enum queue queue, struct wait limits);
+// A flat instruction also takes up the counter of the memory that it does not go to.
+void pass_through(struct progress *progress, enum isa_counter counter, struct wait limits);
 
 // Makes the wait just strict enough for the operation. Returns whether it had to change.
 bool extend_wait(struct wait *wait, const struct progress *progress, struct ticket ticket);

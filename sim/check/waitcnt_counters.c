@@ -24,21 +24,40 @@ struct wait_text print_wait(struct wait wait) {
     return out;
 }
 
-static void limit_queue(struct progress *progress, enum queue queue, struct wait wait) {
-    unsigned count = wait.counts[counter_of(queue)];
-    if (progress->issued[queue] - progress->done[queue] > count && (keeps_order(queue) || !count))
+static void leave_pending(struct progress *progress, enum queue queue, unsigned count) {
+    if (progress->issued[queue] - progress->done[queue] > count)
         progress->done[queue] = progress->issued[queue] - count;
 }
 
 void apply_wait(struct progress *progress, struct wait wait) {
-    for (enum queue queue = 0; queue < QUEUE_COUNT; queue++)
-        limit_queue(progress, queue, wait);
+    for (enum queue queue = 0; queue < QUEUE_COUNT; queue++) {
+        unsigned count = wait.counts[counter_of(queue)];
+        if (keeps_order(queue) || !count)
+            leave_pending(progress, queue, count);
+    }
 }
 
+static void advance(struct progress *progress, enum queue queue, bool is_own, struct wait limits) {
+    uint64_t recent = progress->recent[queue] = progress->recent[queue] << 1 | is_own;
+    unsigned limit = limits.counts[counter_of(queue)];
+    if (progress->issued[queue] != progress->done[queue])
+        leave_pending(progress, queue, (unsigned)__builtin_popcountll(recent & low_bits(limit)));
+}
+
+// As compilers do, this takes LDS and flat instructions for one pipeline when it comes to a full counter.
 struct ticket issue(struct progress *progress, enum queue queue, struct wait limits) {
     struct ticket ticket = {++progress->issued[queue], queue};
-    limit_queue(progress, queue, limits);
+    if (queue != QUEUE_SCALAR_MEMORY)
+        advance(progress, queue, true, limits);
+    if (queue == QUEUE_LDS || queue == QUEUE_FLAT_LDS)
+        advance(progress, queue == QUEUE_LDS ? QUEUE_FLAT_LDS : QUEUE_LDS, false, limits);
     return ticket;
+}
+
+void pass_through(struct progress *progress, enum isa_counter counter, struct wait limits) {
+    advance(progress, counter == COUNTER_VM ? QUEUE_VECTOR_MEMORY : QUEUE_LDS, false, limits);
+    if (counter == COUNTER_LGKM)
+        advance(progress, QUEUE_FLAT_LDS, false, limits);
 }
 
 bool extend_wait(struct wait *wait, const struct progress *progress, struct ticket ticket) {

@@ -36,8 +36,8 @@ static inline gcnsim_simulator *checking_simulator(const char *checks) {
     return simulator;
 }
 
-static inline struct checked_run keep_findings(gcnsim_status status, const gcnsim_report *report, const char *code,
-                                               const gcnsim_error *error) {
+static inline struct checked_run keep_findings(gcnsim_status status, const gcnsim_report *report,
+                                               const char *code, const gcnsim_error *error) {
     if (status != GCNSIM_OK && status != GCNSIM_FINDINGS)
         fail_msg("%s: %s", code, error->message);
     struct checked_run run = {.status = status, .count = report->finding_count};
@@ -47,7 +47,7 @@ static inline struct checked_run keep_findings(gcnsim_status status, const gcnsi
 }
 
 // The wave has a buffer's address in s[0:1] and v[0:1], a resource for it in s[0:3], and 4 * lane in v2.
-// v[4:5] is the flat address of that place in LDS.
+// v[4:5] is the flat address of that place in LDS, and s[24:31] is the buffer as an image of one texel.
 static inline struct checked_run run_wave(const char *checks, const char *target, const char *code) {
     gcnsim_code_object *object = assemble_lines(target, code);
     gcnsim_simulator *simulator = checking_simulator(checks);
@@ -58,7 +58,9 @@ static inline struct checked_run run_wave(const char *checks, const char *target
     gcnsim_assert_ok(gcnsim_wave_create(simulator, object, NULL, &wave, &error), &error);
     gcnsim_set_bits(wave, "s[0:1]", 0, buffer.address);
     gcnsim_set_bits(wave, "s2", 0, buffer.size);
-    gcnsim_set_bits(wave, "s3", 0, 0x27000); // 32-bit floats
+    gcnsim_set_bits(wave, "s3", 0, 0x27000);                                                // 32-bit floats
+    gcnsim_set_bits(wave, "s[24:25]", 0, buffer.address >> 8 | UINT64_C(0x1c400000) << 32); // 32-bit floats
+    gcnsim_set_bits(wave, "s27", 0, strcmp(target, "gfx9") < 0 ? 0x80800000 : 0x80000000);  // 1D and linear
     gcnsim_set_bits(wave, "v[0:1]", GCNSIM_EVERY_LANE, buffer.address);
     gcnsim_set_bits(wave, "v5", GCNSIM_EVERY_LANE, 0x10000);
     for (uint32_t lane = 0; lane < GCNSIM_LANES; lane++) {
@@ -73,11 +75,12 @@ static inline struct checked_run run_wave(const char *checks, const char *target
 }
 
 // The text has one kernel, without arguments.
-static inline struct checked_run run_kernel(const char *checks, const char *target, const char *text, uint32_t block,
-                                            uint32_t groups) {
+static inline struct checked_run run_kernel(const char *checks, const char *target, const char *text,
+                                            uint32_t block, uint32_t groups) {
     gcnsim_code_object *object = assemble_lines(target, text);
     gcnsim_simulator *simulator = checking_simulator(checks);
-    gcnsim_launch_options options = {.dimensions = 1, .grid = {block * groups}, .block = {block}, .threads = 2};
+    gcnsim_launch_options options = {
+        .dimensions = 1, .grid = {block * groups}, .block = {block}, .threads = 2};
     const gcnsim_report *report;
     gcnsim_error error;
     gcnsim_status status = gcnsim_launch(simulator, gcnsim_kernel_at(object, 0), &options, &report, &error);
@@ -92,18 +95,20 @@ static inline void assert_clean(const struct checked_run *run, const char *targe
         fail_msg("%s: %s: %s", target, code, run->findings[0].message);
 }
 
-static inline void assert_one_finding(const struct checked_run *run, gcnsim_severity severity, const char *phrase,
-                                      const char *target, const char *code) {
+static inline void assert_one_finding(const struct checked_run *run, gcnsim_severity severity,
+                                      const char *phrase, const char *target, const char *code) {
     const gcnsim_finding *finding = run->findings;
     if (run->count != 1 || finding->severity != severity || !strstr(finding->message, phrase))
-        fail_msg("%s: %s: wanted '%s', got %zu findings: %s", target, code, phrase, run->count, finding->message);
+        fail_msg("%s: %s: wanted '%s', got %zu findings: %s", target, code, phrase, run->count,
+                 finding->message);
     assert_int_equal(run->status, severity == GCNSIM_SEVERITY_ERROR ? GCNSIM_FINDINGS : GCNSIM_OK);
 }
 
 // Declares `target` and runs the statement that follows for each of a list such as "803 90a".
-#define FOR_EACH_TARGET(target, list)                                                                      \
-    for (char target[8], *target##s = (char *)(list);                                                      \
-         *target##s && snprintf(target, sizeof(target), "gfx%.3s", target##s); target##s += 3 + !!target##s[3])
+#define FOR_EACH_TARGET(target, list)                                          \
+    for (char target[8], *target##s = (char *)(list);                          \
+         *target##s && snprintf(target, sizeof(target), "gfx%.3s", target##s); \
+         target##s += 3 + !!target##s[3])
 
 #define CDNA3_UP "942 950"
 #define CDNA2_UP "90a " CDNA3_UP

@@ -86,6 +86,7 @@ static const struct pair errors[] = {
 
     {GFX8_UP, SET_V8, DPP, 2},
     {GFX8_UP, "v_mov_b32 v20, 0", DPP, 0},
+    {GFX8_UP, SET_V8, "v_add_f32_dpp v20, v2, v8 row_shr:1", 0},
     {GFX8_UP, SET_EXEC, DPP, 5},
     {GFX8_UP, "s_mov_b64 exec, -1", DPP, 0},
     {"600", WIDE_STORE, SET_V8, 0},
@@ -93,6 +94,8 @@ static const struct pair errors[] = {
     {CDNA3_UP, WIDE_STORE, SET_V8, 2},
     {"900", "global_atomic_cmpswap_x2 v[0:1], v[8:11], off", SET_V8, 1},
     {ALL, "buffer_store_dwordx4 v[8:11], off, s[0:3], s8", SET_V8, 0},
+    {"803", "image_store v[8:11], v[12:13], s[24:31] dmask:0xf unorm r128", SET_V8, 1},
+    {"803 900", "image_store v[8:11], v[12:13], s[24:31] dmask:0xf unorm", SET_V8, 0},
     {ALL, "buffer_store_dwordx2 v[8:9], off, s[0:3], 0", SET_V8, 0},
 
     // New in CDNA 3 and 4.
@@ -206,7 +209,6 @@ static const struct pair errors[] = {
 
 static const struct pair warnings[] = {
     {"600", "s_mov_b32 s2, 64", "s_buffer_load_dword s8, s[0:3], 0", 4},
-    {GFX8_UP, SET_V8, "v_add_f32_dpp v20, v2, v8 row_shr:1", 2},
     {CDNA3_UP, SET_VCC, "v_cndmask_b32 v8, v2, v3, vcc", 2},
     {BEFORE_CDNA3, SET_VCC, "v_cndmask_b32 v8, v2, v3, vcc", 0},
     {"908", "v_accvgpr_read_b32 v8, a0", STORE_V8, 2},
@@ -220,7 +222,8 @@ static struct checked_run run_padded(const char *target, const struct pair *pair
     char code[MAX_CODE];
     int length = snprintf(code, sizeof code, "%s;", pair->first);
     for (; wait_states > 0; wait_states -= 8)
-        length += snprintf(code + length, sizeof code - (size_t)length, "s_nop %d;", wait_states > 8 ? 7 : wait_states - 1);
+        length += snprintf(code + length, sizeof code - (size_t)length, "s_nop %d;",
+                           wait_states > 8 ? 7 : wait_states - 1);
     snprintf(code + length, sizeof code - (size_t)length, "%s", pair->second);
     return run_wave("hazard", target, code);
 }
@@ -230,7 +233,7 @@ static void check_pairs(const struct pair *pairs, size_t count, gcnsim_severity 
         char code[256], phrase[32];
         snprintf(code, sizeof code, "%s; %s", pair->first, pair->second);
         snprintf(phrase, sizeof phrase, "%d wait state", pair->wait_states);
-        FOR_EACH_TARGET(target, pair->targets) {
+        FOR_EACH_TARGET (target, pair->targets) {
             struct checked_run run = run_padded(target, pair, pair->wait_states);
             assert_clean(&run, target, code);
             if (!pair->wait_states)
@@ -264,9 +267,11 @@ static void expect(const char *target, const char *code, const char *phrase) {
 static void wait_states_count_along_the_executed_path(void **state) {
     (void)state;
     expect("gfx900", SET_V8 "; s_mov_b32 s8, 0; v_nop;" DPP, NULL);
-    expect("gfx900", SET_V8 "; s_cbranch_scc0 on; s_nop 7; on:" DPP, "1 wait state is missing after 'v_mov_b32_e32 v8, 0'");
+    expect("gfx900", SET_V8 "; s_cbranch_scc0 on; s_nop 7; on:" DPP,
+           "1 wait state is missing after 'v_mov_b32_e32 v8, 0'");
     expect("gfx900", SET_V8 "; s_cbranch_scc1 on; s_nop 7; on:" DPP, NULL);
-    expect("gfx900", "again:" DPP "; s_xor_b32 s8, s8, 1;" SET_V8 "; s_cbranch_scc1 again", "put s_nop 0 first");
+    expect("gfx900", "again:" DPP "; s_xor_b32 s8, s8, 1;" SET_V8 "; s_cbranch_scc1 again",
+           "put s_nop 0 first");
     expect("gfx900", SET_V8 "; s_call_b64 s[30:31], f; f:" DPP, NULL);
 }
 
@@ -279,7 +284,8 @@ static void the_message_gives_the_nops(void **state) {
 
 static void only_the_last_mfma_of_a_chain_counts(void **state) {
     (void)state;
-    expect("gfx942", SGEMM_16 "; v_mfma_f32_32x32x8f16 a[0:15], v[2:3], v[2:3], a[0:15]; s_nop 10;" READ_A0, NULL);
+    expect("gfx942", SGEMM_16 "; v_mfma_f32_32x32x8f16 a[0:15], v[2:3], v[2:3], a[0:15]; s_nop 10;" READ_A0,
+           NULL);
 }
 
 static void with_xnack_a_clause_keeps_its_sources(void **state) {

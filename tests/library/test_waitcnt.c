@@ -13,6 +13,8 @@
 #define HIGH_LANES "s_lshl_b64 exec, -1, 32;"
 #define GDS_WRITE "s_mov_b32 m0, 0x100; s_nop 0; ds_write_b32 v2, v8 gds;"
 #define TO_LDS "s_mov_b32 m0, 0; s_nop 0; buffer_load_dword off, s[0:3], 0 lds;"
+#define EXPORT(target, v) "exp " target " " v ", off, off, off;"
+#define SAMPLE "image_sample_lz v8, v12, s[24:31], s[16:19] dmask:1;"
 #define WITH_GDS "600 700 803 900 908"
 
 struct wait_case {
@@ -91,6 +93,17 @@ static const struct wait_case cases[] = {
     {WITH_GDS, GDS_WRITE, "s_mov_b64 exec, 1", "expcnt(0)"},
     {WITH_GDS, LDS_READ("v10") GDS_WRITE, "v_mov_b32 v20, v10", "lgkmcnt(0)"},
 
+    {WITH_GDS, EXPORT("mrt0", "v8"), SET_V8, "expcnt(0)"},
+    {WITH_GDS, EXPORT("mrt0", "v8"), "s_mov_b64 exec, 1", "expcnt(0)"},
+    {WITH_GDS, EXPORT("mrt0", "v8"), USE_V8, NULL},
+    {WITH_GDS, EXPORT("param0", "v8") EXPORT("param1", "v9"), SET_V8, "expcnt(1)"},
+    {WITH_GDS, EXPORT("param0", "v8") EXPORT("pos0", "v9"), SET_V8, "expcnt(0)"},
+
+    // Images are in order with the rest of vector memory.
+    {WITH_GDS, SAMPLE LOAD("v9"), USE_V8, "vmcnt(1)"},
+    {WITH_GDS, SAMPLE, LOAD("v8"), NULL},
+    {WITH_GDS, LOAD("v12"), SAMPLE, "vmcnt(0)"},
+
     // Loads into LDS.
     {ALL, TO_LDS "s_mov_b32 m0, -1;" LOAD("v9"), LDS_READ("v8"), "vmcnt(1)"},
     {ALL, TO_LDS "s_mov_b32 m0, -1;", "ds_write_b32 v2, v8", "vmcnt(0)"},
@@ -151,8 +164,11 @@ static void a_full_counter_holds_up_the_next_load(void **state) {
     check_later_loads("gfx900", LOAD("v8"), LOAD("v9"), 63, NULL);
     check_later_loads("gfx900", LDS_READ("v8"), LDS_READ("v9"), 14, "lgkmcnt(14)");
     check_later_loads("gfx900", LDS_READ("v8"), LDS_READ("v9"), 15, NULL);
-    // What keeps no order stays unsafe, however much follows it.
-    check_later_loads("gfx900", FLAT_LDS("v8"), LDS_READ("v9"), 250, "lgkmcnt(0)");
+    // LLVM's code relies on these.
+    check_later_loads("gfx900", FLAT_LDS("v8"), LDS_READ("v9"), 14, "lgkmcnt(0)");
+    check_later_loads("gfx900", FLAT_LDS("v8"), LDS_READ("v9"), 15, NULL);
+    check_later_loads("gfx900", LDS_READ("v8"), FLAT_GLOBAL("v9"), 15, NULL);
+    check_later_loads("gfx803", LOAD("v8"), FLAT_LDS("v9") "s_waitcnt lgkmcnt(0);", 15, NULL);
 }
 
 static void the_finding_names_the_load_and_the_lanes(void **state) {

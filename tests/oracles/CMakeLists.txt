@@ -19,3 +19,5 @@ gcnsim_add_oracle(arithmetic compare_arithmetic.py --count 8192
 gcnsim_add_oracle(radv_shaders compare_radv.py)
 # Skipped until `run_piglit.py --download` has fetched the tests.
 gcnsim_add_oracle(piglit run_piglit.py --every 40 --check)
+gcnsim_add_oracle(mutation mutate.py --target gfx942 --source kernels --kernel "stencil|uniform|wave_sum" --every 2)
+gcnsim_add_oracle(shortened_nops mutate.py --shorten --target gfx950 --source matrix --kernel 16x16x32_f16 --every 2)

@@ -43,7 +43,9 @@ def compiled_launches(target: str, sources: list[str], folder: Path) -> Iterator
                 yield compile_source(source_of(launch.name), code, target, "-S"), launch
         elif name == "kernels" or target >= "gfx908":
             language = "-cl-std=CL1.2" if target < "gfx700" else "-cl-std=CL2.0"
-            compile_source(SOURCES / f"{name}.cl", code, target, "-S", language, "-cl-fp32-correctly-rounded-divide-sqrt")
+            compile_source(
+                SOURCES / f"{name}.cl", code, target, "-S", language, "-cl-fp32-correctly-rounded-divide-sqrt"
+            )
             size = (64 if name == "matrix" else 256,)
             data = np.random.default_rng(1).integers(0, 2**32, 8192, dtype=np.uint32)
             for kernel in re.findall(r"\.amdhsa_kernel (\w+)", code.read_text()):
@@ -72,7 +74,7 @@ def purpose_of_nop(before: Instruction, after: Instruction) -> str:
     if after.matches(r"v_(addc|subb)"):
         return "delays a carry-in, for which the manual gives 0"
     if after.matches(r"\w+_dpp"):
-        return "follows a write of DPP's destination, which is not read"
+        return "follows a write of a register that DPP does not move"
     if before.matches(r"v_pk_|v_fma_mix"):
         return "follows packed math that moves no result"
     return "separates no pair that the manual lists"
@@ -161,7 +163,9 @@ class Campaign:
             counts = (str(self.outcomes[kind, outcome, target]) for target in targets)
             print(f"| `{kind}` | {outcome} |", " | ".join(counts), "|")
         totals = Counter(outcome.split(":")[0] for _, outcome, _ in self.outcomes.elements())
-        print(f"{totals.total()} mutants:", ", ".join(f"{count} {outcome}" for outcome, count in sorted(totals.items())))
+        print(
+            f"{totals.total()} mutants:", ", ".join(f"{count} {outcome}" for outcome, count in sorted(totals.items()))
+        )
 
 
 def main() -> bool:

@@ -143,7 +143,9 @@ def matrix_distance(first: Instruction, second: Instruction, target: str) -> int
     matrix = r"v_s?mfma|v_accvgpr" if target == "gfx908" else r"v_s?mfma"
     if first.matches(r"v_s?mfma"):
         return LONGEST_HAZARD * bool(first.named(0, 1) & second.named() or first.named(3, 4) & second.named(0, 1))
-    return 3 * bool(first.matches("v_") and (first.matches(matrix) or second.matches(matrix)) and first.named(0, 1) & second.named())
+    return 3 * bool(
+        first.matches("v_") and (first.matches(matrix) or second.matches(matrix)) and first.named(0, 1) & second.named()
+    )
 
 
 @cache
@@ -166,6 +168,7 @@ def distance_needed(first: Instruction, second: Instruction, target: str) -> int
     sources = second.named(1 + has_carry_out(second), -1 if has_mask else None)
     inputs = sources | (second.named(0, 1) if second.matches(r"v_(f?mac|dot\dc)|.*PRESERVE") else set())
     transcendental = r"v_(exp|log|rcp|rsq|sqrt|sin|cos)_"
+    leaves_transcendental = first.matches(transcendental) and not second.matches(transcendental)
     moves_result = first.matches(r".*dst_sel:(BYTE|WORD)|v_(?!pk_).* op_sel:\[[01,]*1\]")
     accumulates = first.name == second.name and not vector & second.named(1, 3)
     rows = [
@@ -174,10 +177,10 @@ def distance_needed(first: Instruction, second: Instruction, target: str) -> int
         (4, second.matches(r"v_(read|write)lane") and scalar & second.named(2)),
         (4, second.matches("v_div_fmas") and "vcc" in scalar),
         (5, second.matches(r"\w+_dpp|v_\w*lane|v_s?mfma") and "exec" in scalar),
-        (2, second.matches(r"\w+_dpp") and vector & second.named(1, 2)),
+        (2, second.matches(r"\w+_dpp") and vector & second.operands[1 + has_carry_out(second)]),
         (2, is_cdna3 and is_valu and scalar & sources),
         (1, is_cdna3 and second.matches(r"v_read\w*lane") and vector & sources),
-        (1, is_cdna3 and is_valu and first.matches(transcendental) > second.matches(transcendental) and vector & inputs),
+        (1, is_cdna3 and is_valu and leaves_transcendental and vector & inputs),
         (1, is_cdna3 and is_valu and moves_result and vector & inputs),
         (3, target >= "gfx90a" and first.matches("v_dot") and not accumulates and vector & second.named()),
         (matrix_distance(first, second, target), True),
