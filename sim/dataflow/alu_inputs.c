@@ -20,7 +20,8 @@ static bool keeps_dwords_apart(const struct isa_operation *operation) {
 static int dword_that_counts(const struct query *query, unsigned role) {
     if (isa_is_source(role) && query->instruction.operands[role].type == TYPE_V2F32 &&
         query->instruction.encoding == ENCODING_VOP3P)
-        return query->instruction.modifiers[query->dword ? MOD_OP_SEL_HI : MOD_OP_SEL] >> (role - ROLE_SRC0) & 1;
+        return query->instruction.modifiers[query->dword ? MOD_OP_SEL_HI : MOD_OP_SEL] >> (role - ROLE_SRC0) &
+               1;
     bool is_apart = query->output.reg.file != GCNSIM_FILE_SCC && keeps_dwords_apart(query->operation);
     return is_apart ? (int)query->dword : EVERY_DWORD;
 }
@@ -45,7 +46,8 @@ static void add_sources(struct query *query, unsigned lane, unsigned first_lane)
         int only = is_lane_mask(query, role, reg) ? (int)lane / 32 : dword_that_counts(query, role);
         for (unsigned dword = 0; dword < reg.count; dword++)
             if (only == EVERY_DWORD || only == (int)dword || reg.count == 1)
-                add_dword(query, reg, dword, role == ROLE_SRC0 ? first_lane : lane, is_index ? GCNSIM_INPUT_ADDRESS : GCNSIM_INPUT_DATA);
+                add_dword(query, reg, dword, role == ROLE_SRC0 ? first_lane : lane,
+                          is_index ? GCNSIM_INPUT_ADDRESS : GCNSIM_INPUT_DATA);
     }
     add_lane_reads(query, lane, GCNSIM_INPUT_DATA);
 }
@@ -119,7 +121,8 @@ static bool follow_dpp(const struct query *query, unsigned lane, unsigned *sourc
     *source = lane;
     if (query->instruction.extension != EXTENSION_DPP)
         return true;
-    uint64_t enabled = dpp_enabled_lanes((uint32_t)modifiers[MOD_ROW_MASK], (uint32_t)modifiers[MOD_BANK_MASK]);
+    uint64_t enabled =
+        dpp_enabled_lanes((uint32_t)modifiers[MOD_ROW_MASK], (uint32_t)modifiers[MOD_BANK_MASK]);
     if (!dpp_lane_map(query->target, (uint32_t)modifiers[MOD_DPP_CTRL], map) || !(enabled >> lane & 1))
         return false;
     bool is_found = map[lane] >= 0 && is_lane_on(query, (unsigned)map[lane]);

@@ -83,7 +83,8 @@ uint32_t register_value(const struct query *query, gcnsim_register reg, unsigned
 
 uint32_t source_value(const struct query *query, enum operand_role role, unsigned lane) {
     gcnsim_register reg = source_register(query, role);
-    return reg.count ? register_value(query, reg, 0, lane) : (uint32_t)query->instruction.operands[role].value;
+    return reg.count ? register_value(query, reg, 0, lane)
+                     : (uint32_t)query->instruction.operands[role].value;
 }
 
 static bool is_same_place(const gcnsim_place *a, const gcnsim_place *b) {
@@ -195,10 +196,11 @@ gcnsim_status gcnsim_find_inputs(const gcnsim_execution *execution, gcnsim_place
     inputs->count = 0;
     if (output.lane >= GCNSIM_LANES)
         return fail(error, GCNSIM_ERROR, "there is no lane %u", output.lane);
-    TRY(decode(execution->target, execution->bytes, execution->size, &query.target, &query.instruction, error));
+    TRY(decode(execution->target, execution->bytes, execution->size, &query.target, &query.instruction,
+               error));
     query.operation = isa_operation(query.instruction.opcode);
-    query.exec =
-        register_value(&query, exec_register, 0, 0) | (uint64_t)register_value(&query, exec_register, 1, 0) << 32;
+    query.exec = register_value(&query, exec_register, 0, 0) |
+                 (uint64_t)register_value(&query, exec_register, 1, 0) << 32;
     if (!apply_m0(&query))
         return GCNSIM_OK;
     list_register_uses(query.target, &query.instruction, &query.uses);

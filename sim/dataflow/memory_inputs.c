@@ -17,8 +17,8 @@ static void add_all_data(struct query *query, unsigned lane) {
 // Whether bytes in memory are bytes of a register, with no conversion between them.
 static bool is_plain_transfer(const struct query *query) {
     const struct isa_access *access = &query->operation->access;
-    return (access->kind == ACCESS_LOAD || access->kind == ACCESS_STORE) && !(access->flags & ACCESS_FORMAT) &&
-           query->operation->family != FAMILY_IMAGE;
+    return (access->kind == ACCESS_LOAD || access->kind == ACCESS_STORE) &&
+           !(access->flags & ACCESS_FORMAT) && query->operation->family != FAMILY_IMAGE;
 }
 
 static bool overlaps(const gcnsim_access *access, gcnsim_space space, uint64_t address, uint64_t size) {

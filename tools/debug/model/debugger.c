@@ -72,7 +72,8 @@ static gcnsim_status read_moment(gcnsim_trace *trace, gcnsim_trace_position posi
     cursor->run = gcnsim_trace_run_at(trace, cursor->wave.run);
     cursor->next = cursor->previous = NULL;
     if (position.step > cursor->wave.first_step) {
-        TRY(keep_step(trace, (gcnsim_trace_position){position.wave, position.step - 1}, &moment->previous, error));
+        TRY(keep_step(trace, (gcnsim_trace_position){position.wave, position.step - 1}, &moment->previous,
+                      error));
         cursor->previous = &moment->previous.step;
     }
     if (position.step < cursor->wave.end_step) {
@@ -165,7 +166,8 @@ const struct cursor *debugger_cursor(const struct debugger *debugger) {
 
 gcnsim_status debugger_set_lane(struct debugger *debugger, uint64_t lane, gcnsim_error *error) {
     if (lane >= GCNSIM_LANES)
-        return refuse(error, "there is no lane %" PRIu64 "; a wave has lanes 0 to %d", lane, GCNSIM_LANES - 1);
+        return refuse(error, "there is no lane %" PRIu64 "; a wave has lanes 0 to %d", lane,
+                      GCNSIM_LANES - 1);
     debugger->cursor.lane = (uint32_t)lane;
     return GCNSIM_OK;
 }

@@ -40,10 +40,11 @@ gcnsim_status parse_format(const char *text, enum value_format *format, gcnsim_e
                 return GCNSIM_OK;
     }
     *format = FORMAT_HEX;
-    return refuse(error,
-                  "'%.100s' is no format; there are hex, u32, i32, f32, f16, bin, hex64, u64, i64 and f64, or "
-                  "x, u, d, f and t",
-                  text);
+    return refuse(
+        error,
+        "'%.100s' is no format; there are hex, u32, i32, f32, f16, bin, hex64, u64, i64 and f64, or "
+        "x, u, d, f and t",
+        text);
 }
 
 size_t format_size(enum value_format format) {
@@ -61,7 +62,8 @@ enum value_format guess_format(uint32_t bits) {
         return FORMAT_I32;
     // An infinity, or the NaN that arithmetic makes.
     bool is_special = (bits & 0x7fbfffff) == INFINITE;
-    return is_special || (exponent >= LOWEST_EXPONENT && exponent <= HIGHEST_EXPONENT) ? FORMAT_F32 : FORMAT_HEX;
+    return is_special || (exponent >= LOWEST_EXPONENT && exponent <= HIGHEST_EXPONENT) ? FORMAT_F32
+                                                                                       : FORMAT_HEX;
 }
 
 // Drops digits until the number fits, and shortens 1e+07 to 1e7.

@@ -36,11 +36,13 @@ gcnsim_status build_listing(gcnsim_trace *trace, uint64_t run, struct listing *l
         return refuse_no_memory(error);
     *listing = (struct listing){.target = gcnsim_trace_run_at(trace, run)->target, .rows = rows};
     for (const gcnsim_trace_line *line = lines; line < lines + line_count; line++) {
-        struct listing_row row = {kind_of(line->listing.kind), line->listing.address, line->listing.text, line, 0, 0};
+        struct listing_row row = {
+            kind_of(line->listing.kind), line->listing.address, line->listing.text, line, 0, 0};
         if (row.kind == ROW_FUNCTION)
             sourced = NULL;
         if (row.kind == ROW_INSTRUCTION && has_source(line) && !is_same_source_line(line, sourced)) {
-            rows[listing->row_count++] = (struct listing_row){ROW_SOURCE, row.address, source_text(line), line, 0, 0};
+            rows[listing->row_count++] =
+                (struct listing_row){ROW_SOURCE, row.address, source_text(line), line, 0, 0};
             sourced = line;
         }
         while (counted < count_count && counts[counted].pc < row.address)
@@ -97,7 +99,8 @@ bool describe_line(const char *target, const gcnsim_trace_line *line, gcnsim_ins
                                                 line->listing.address, info, &error);
 }
 
-bool describe_row(const struct listing *listing, const struct listing_row *row, gcnsim_instruction_info *info) {
+bool describe_row(const struct listing *listing, const struct listing_row *row,
+                  gcnsim_instruction_info *info) {
     return row && row->kind == ROW_INSTRUCTION && describe_line(listing->target, row->line, info);
 }
 

@@ -40,7 +40,8 @@ const struct listing *debugger_listing(const struct debugger *debugger);
 const struct listing_row *find_row(const struct listing *listing, uint64_t address);
 
 // The registers, the branch target and the like. False for a row that is no valid instruction.
-bool describe_row(const struct listing *listing, const struct listing_row *row, gcnsim_instruction_info *info);
+bool describe_row(const struct listing *listing, const struct listing_row *row,
+                  gcnsim_instruction_info *info);
 
 enum { MAX_CODE_ADDRESSES = 64, CODE_NAME_SIZE = 160 };
 

@@ -92,8 +92,8 @@ bool changes_place(const gcnsim_trace_step *step, const struct place *place, str
 bool makes_nan(const gcnsim_trace_step *step, gcnsim_register result, gcnsim_type type, struct stop *stop);
 
 // May read from the trace, and so end the life of `step`.
-gcnsim_status writes_place(struct debugger *debugger, const gcnsim_trace_step *step, const struct place *place,
-                           bool *writes, struct stop *stop, gcnsim_error *error);
+gcnsim_status writes_place(struct debugger *debugger, const gcnsim_trace_step *step,
+                           const struct place *place, bool *writes, struct stop *stop, gcnsim_error *error);
 
 // A quick test that lets through each step that writes the lane of a single register, and a few more.
 bool may_write_lane(const gcnsim_trace_step *step, gcnsim_register reg, uint32_t lane);

@@ -18,7 +18,7 @@ struct search {
     // The wave being searched.
     uint64_t number;
     gcnsim_trace_wave wave;
-    bool is_own;  // the cursor is in it
+    bool is_own;   // the cursor is in it
     bool *applies; // for each breakpoint
     struct {
         uint64_t pc_after; // pc + 1, so that zeros mean empty
@@ -61,7 +61,8 @@ static bool sees_watched_place(const struct breakpoint *watchpoint, uint64_t num
 }
 
 // Sets `must_read` if any step may end the search, so that they cannot be skipped.
-static gcnsim_status enter_wave(struct search *search, uint64_t number, bool *must_read, gcnsim_error *error) {
+static gcnsim_status enter_wave(struct search *search, uint64_t number, bool *must_read,
+                                gcnsim_error *error) {
     struct debugger *debugger = search->debugger;
     uint64_t last_run = search->wave.run;
     TRY(gcnsim_trace_read_wave(debugger->trace, number, &search->wave, error));
@@ -131,7 +132,8 @@ static gcnsim_status check_for_nan(struct search *search, const gcnsim_trace_ste
 }
 
 // May end the life of `step`.
-static gcnsim_status check_changes(struct search *search, const gcnsim_trace_step *step, gcnsim_error *error) {
+static gcnsim_status check_changes(struct search *search, const gcnsim_trace_step *step,
+                                   gcnsim_error *error) {
     struct debugger *debugger = search->debugger;
     gcnsim_trace_position target = past(search, step->position);
     struct stop stop = {.reason = STOP_WATCHPOINT};
@@ -143,7 +145,8 @@ static gcnsim_status check_changes(struct search *search, const gcnsim_trace_ste
     }
     if (seeks(search, GOAL_EXEC)) {
         stop.reason = STOP_EXEC;
-        found = changes_place(step, &(struct place){.reg = exec_register(), .lane = GCNSIM_EVERY_LANE}, &stop);
+        found =
+            changes_place(step, &(struct place){.reg = exec_register(), .lane = GCNSIM_EVERY_LANE}, &stop);
     } else if (seeks(search, GOAL_NAN)) {
         stop.reason = STOP_NAN;
         TRY(check_for_nan(search, step, &found, &stop, error));
@@ -202,7 +205,8 @@ static const gcnsim_finding *next_finding(const struct search *search, uint64_t 
 }
 
 // Leaves `reached` where the wave or the count ends, unless the search is over before.
-static gcnsim_status search_wave(struct search *search, uint64_t number, uint64_t *reached, gcnsim_error *error) {
+static gcnsim_status search_wave(struct search *search, uint64_t number, uint64_t *reached,
+                                 gcnsim_error *error) {
     bool must_read;
     TRY(enter_wave(search, number, &must_read, error));
     uint64_t near = is_forward(search) ? search->wave.first_step : search->wave.end_step;
@@ -237,8 +241,8 @@ static gcnsim_status look_for_write(struct search *search, const struct place *p
             finish(search, (struct stop){.reason = STOP_INTERRUPTED}, position);
             return GCNSIM_OK;
         }
-        TRY(gcnsim_trace_find_write(debugger->trace, position, search->direction, place->span, &found, &position,
-                                    error));
+        TRY(gcnsim_trace_find_write(debugger->trace, position, search->direction, place->span, &found,
+                                    &position, error));
         if (!found)
             return GCNSIM_OK;
         TRY(gcnsim_trace_read_step(debugger->trace, position, &step, error));
@@ -277,7 +281,8 @@ static gcnsim_status search_other_waves(struct search *search, gcnsim_error *err
         count = cursor->run->wave_count;
     }
     uint64_t stride = is_forward(search) ? 1 : -1;
-    for (uint64_t wave = cursor->position.wave + stride; wave - first < count && !search->is_over; wave += stride) {
+    for (uint64_t wave = cursor->position.wave + stride; wave - first < count && !search->is_over;
+         wave += stride) {
         if (should_give_up(search->debugger))
             finish(search, (struct stop){.reason = STOP_INTERRUPTED}, cursor->position);
         else
@@ -301,14 +306,20 @@ static gcnsim_status find_stop(struct search *search, bool leaves_wave, gcnsim_e
         TRY(search_other_waves(search, error));
     if (search->is_over)
         return GCNSIM_OK;
-    uint64_t distance = is_forward(search) ? reached.step - cursor->position.step : cursor->position.step - reached.step;
+    uint64_t distance =
+        is_forward(search) ? reached.step - cursor->position.step : cursor->position.step - reached.step;
     enum stop_reason edge = is_forward(search) ? STOP_END : STOP_START;
     bool has_arrived = distance == search->count && reached.step != cursor->wave.end_step;
-    finish(search, (struct stop){.reason = search->goal ? STOP_NOT_FOUND : has_arrived ? STOP_ARRIVED : edge}, reached);
+    finish(search,
+           (struct stop){.reason = search->goal  ? STOP_NOT_FOUND
+                                   : has_arrived ? STOP_ARRIVED
+                                                 : edge},
+           reached);
     return GCNSIM_OK;
 }
 
-static gcnsim_status run_search(struct search *search, bool leaves_wave, struct stop *stop, gcnsim_error *error) {
+static gcnsim_status run_search(struct search *search, bool leaves_wave, struct stop *stop,
+                                gcnsim_error *error) {
     struct debugger *debugger = search->debugger;
     search->applies = calloc(debugger->breakpoint_count + 1, sizeof *search->applies);
     gcnsim_status status = search->applies ? find_stop(search, leaves_wave, error) : refuse_no_memory(error);
@@ -327,7 +338,8 @@ static gcnsim_status run_search(struct search *search, bool leaves_wave, struct 
     return GCNSIM_OK;
 }
 
-static struct search plain_search(struct debugger *debugger, gcnsim_trace_direction direction, uint64_t count) {
+static struct search plain_search(struct debugger *debugger, gcnsim_trace_direction direction,
+                                  uint64_t count) {
     return (struct search){.debugger = debugger,
                            .direction = direction,
                            .heeds_breakpoints = true,
@@ -363,17 +375,19 @@ gcnsim_status debugger_step_line(struct debugger *debugger, gcnsim_trace_directi
     search.ends_at_new_line = true;
     search.starting_line = row && debugger->cursor.next ? row->line : NULL;
     TRY(run_search(&search, false, stop, error));
-    return is_forward(&search) || stop->reason != STOP_ARRIVED ? GCNSIM_OK : back_to_start_of_line(debugger, error);
+    return is_forward(&search) || stop->reason != STOP_ARRIVED ? GCNSIM_OK
+                                                               : back_to_start_of_line(debugger, error);
 }
 
-gcnsim_status debugger_continue(struct debugger *debugger, gcnsim_trace_direction direction, struct stop *stop,
-                                gcnsim_error *error) {
+gcnsim_status debugger_continue(struct debugger *debugger, gcnsim_trace_direction direction,
+                                struct stop *stop, gcnsim_error *error) {
     struct search search = plain_search(debugger, direction, UINT64_MAX);
     return run_search(&search, true, stop, error);
 }
 
-static gcnsim_status seek_goal(struct debugger *debugger, gcnsim_trace_direction direction, const struct goal *goal,
-                               bool may_leave_wave, struct stop *stop, gcnsim_error *error) {
+static gcnsim_status seek_goal(struct debugger *debugger, gcnsim_trace_direction direction,
+                               const struct goal *goal, bool may_leave_wave, struct stop *stop,
+                               gcnsim_error *error) {
     struct search search = {.debugger = debugger,
                             .direction = direction,
                             .heeds_findings = goal->kind == GOAL_FINDING,
@@ -392,6 +406,7 @@ gcnsim_status debugger_run_to_nearest(struct debugger *debugger, const struct go
                                       gcnsim_error *error) {
     stop->reason = STOP_NOT_FOUND;
     for (int attempt = 0; attempt < 4 && stop->reason == STOP_NOT_FOUND; attempt++)
-        TRY(seek_goal(debugger, attempt % 2 ? GCNSIM_TRACE_BACKWARD : GCNSIM_TRACE_FORWARD, goal, attempt >= 2, stop, error));
+        TRY(seek_goal(debugger, attempt % 2 ? GCNSIM_TRACE_BACKWARD : GCNSIM_TRACE_FORWARD, goal,
+                      attempt >= 2, stop, error));
     return GCNSIM_OK;
 }

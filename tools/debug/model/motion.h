@@ -27,8 +27,8 @@ struct breakpoint *find_breakpoint(const struct debugger *debugger, unsigned num
 struct breakpoint *breakpoint_on(const struct debugger *debugger, uint64_t address); // in the cursor's run
 bool delete_breakpoint(struct debugger *debugger, unsigned number);
 
-// Going forward, a change stops the cursor just after its instruction; going backward, just before, as in gdb.
-// All else stops it just before its instruction.
+// Going forward, a change stops the cursor just after its instruction; going backward, just before, as in
+// gdb. All else stops it just before its instruction.
 enum stop_reason {
     STOP_ARRIVED, // it took the steps asked for, or got to the line or the address
     STOP_START,   // of the wave, or of what was recorded of it
@@ -66,8 +66,8 @@ gcnsim_status debugger_step_line(struct debugger *debugger, gcnsim_trace_directi
 // To a breakpoint, a watchpoint or a finding. If the cursor's wave has none left, the search goes on through
 // the later or the earlier waves, and if those have none, the cursor goes to the end or the start of its own.
 // A watchpoint on memory sees the writes of every wave.
-gcnsim_status debugger_continue(struct debugger *debugger, gcnsim_trace_direction direction, struct stop *stop,
-                                gcnsim_error *error);
+gcnsim_status debugger_continue(struct debugger *debugger, gcnsim_trace_direction direction,
+                                struct stop *stop, gcnsim_error *error);
 
 // What debugger_run_to looks for. Findings, NaNs and addresses are looked for in other waves too.
 struct goal {

@@ -13,7 +13,7 @@ static const struct {
     const char *name;
     gcnsim_space space;
 } spaces[] = {
-    {"mem", GCNSIM_SPACE_GLOBAL},     {"lds", GCNSIM_SPACE_LDS},       {"gds", GCNSIM_SPACE_GDS},
+    {"mem", GCNSIM_SPACE_GLOBAL},      {"lds", GCNSIM_SPACE_LDS},       {"gds", GCNSIM_SPACE_GDS},
     {"scratch", GCNSIM_SPACE_SCRATCH}, {"global", GCNSIM_SPACE_GLOBAL},
 };
 
@@ -23,7 +23,9 @@ static bool is_mask_lane(const struct place *place) {
 }
 
 size_t place_size(const struct place *place) {
-    return place->is_memory ? place->span.size : is_mask_lane(place) ? DWORD : DWORD * (size_t)place->reg.count;
+    return place->is_memory      ? place->span.size
+           : is_mask_lane(place) ? DWORD
+                                 : DWORD * (size_t)place->reg.count;
 }
 
 static void read_register(const struct cursor *cursor, const struct place *place, void *bytes) {
@@ -45,7 +47,8 @@ gcnsim_status read_place(struct debugger *debugger, const struct place *place, v
         read_register(&debugger->cursor, place, bytes);
         return GCNSIM_OK;
     }
-    TRY(gcnsim_trace_read_memory(debugger->trace, debugger->cursor.position, place->span, bytes, known, error));
+    TRY(gcnsim_trace_read_memory(debugger->trace, debugger->cursor.position, place->span, bytes, known,
+                                 error));
     for (size_t i = 0; i < place->span.size; i++)
         *is_known = *is_known && known[i];
     return GCNSIM_OK;
@@ -72,7 +75,8 @@ static size_t buffer_name(const gcnsim_trace_buffer *buffer, const char **name) 
     return (*name)[length] == '\'' && !isdigit((unsigned char)**name) ? length : 0;
 }
 
-static const gcnsim_trace_buffer *buffer_named(const gcnsim_trace_run *run, const char *wanted, size_t length) {
+static const gcnsim_trace_buffer *buffer_named(const gcnsim_trace_run *run, const char *wanted,
+                                               size_t length) {
     const char *name;
     for (size_t i = 0; length && i < run->buffer_count; i++)
         if (buffer_name(&run->buffers[i], &name) == length && !strncmp(name, wanted, length))
@@ -82,7 +86,8 @@ static const gcnsim_trace_buffer *buffer_named(const gcnsim_trace_run *run, cons
 
 // Returns false unless the text reads back as the same place.
 static bool name_in_buffer(const gcnsim_trace_run *run, gcnsim_trace_span span, char text[PLACE_TEXT_SIZE]) {
-    const gcnsim_trace_buffer *buffer = span.space == GCNSIM_SPACE_GLOBAL ? buffer_at(run, span.address) : NULL;
+    const gcnsim_trace_buffer *buffer =
+        span.space == GCNSIM_SPACE_GLOBAL ? buffer_at(run, span.address) : NULL;
     const char *name;
     int length = buffer ? (int)buffer_name(buffer, &name) : 0;
     if (!length || length > PLACE_TEXT_SIZE / 2 || buffer_named(run, name, (size_t)length) != buffer)
@@ -103,7 +108,8 @@ static bool name_in_buffer(const gcnsim_trace_run *run, gcnsim_trace_span span, 
 
 void name_place(const gcnsim_trace_run *run, const struct place *place, char text[PLACE_TEXT_SIZE]) {
     if (!place->is_memory) {
-        int length = snprintf(text, PLACE_TEXT_SIZE, "%s", gcnsim_name_register(run->target, place->reg).text);
+        int length =
+            snprintf(text, PLACE_TEXT_SIZE, "%s", gcnsim_name_register(run->target, place->reg).text);
         if (is_mask_lane(place) || (has_lanes(place->reg) && place->lane != GCNSIM_EVERY_LANE))
             snprintf(text + length, PLACE_TEXT_SIZE - (size_t)length, "[%u]", place->lane);
         return;
@@ -113,7 +119,8 @@ void name_place(const gcnsim_trace_run *run, const struct place *place, char tex
     size_t space = 0;
     while (spaces[space].space != place->span.space)
         space++;
-    int length = snprintf(text, PLACE_TEXT_SIZE, "%s[0x%" PRIx64 "]", spaces[space].name, place->span.address);
+    int length =
+        snprintf(text, PLACE_TEXT_SIZE, "%s[0x%" PRIx64 "]", spaces[space].name, place->span.address);
     if (place->span.size != DWORD)
         snprintf(text + length - 1, PLACE_TEXT_SIZE - (size_t)length, ",%zu]", place->span.size);
 }
@@ -144,13 +151,14 @@ static gcnsim_status parse_register(const struct debugger *debugger, const char 
     if (parse_count(index, 0, GCNSIM_LANES - 1, &lane, error) != GCNSIM_OK)
         return refuse(error, "there is no lane %s; a wave has lanes 0 to %d", index, GCNSIM_LANES - 1);
     if (!has_lanes(place->reg) && place->reg.count != 2)
-        return refuse(error, "%s has no lanes; of the scalar registers, only a pair can be a lane mask", name);
+        return refuse(error, "%s has no lanes; of the scalar registers, only a pair can be a lane mask",
+                      name);
     place->lane = (uint32_t)lane;
     return GCNSIM_OK;
 }
 
-static gcnsim_status add_term(const struct debugger *debugger, const char *term, bool is_negative, uint64_t *sum,
-                              gcnsim_error *error) {
+static gcnsim_status add_term(const struct debugger *debugger, const char *term, bool is_negative,
+                              uint64_t *sum, gcnsim_error *error) {
     const gcnsim_trace_buffer *buffer = buffer_named(debugger->cursor.run, term, strlen(term));
     uint64_t value = buffer ? buffer->address : 0;
     struct place place;

@@ -28,7 +28,8 @@ static void describe_change(const struct debugger *debugger, const char *title, 
 
 static const char *edge_text(const struct cursor *cursor, enum stop_reason reason) {
     if (reason == STOP_START)
-        return cursor->wave.first_step > 1 ? "The recording of this wave starts here" : "The wave starts here";
+        return cursor->wave.first_step > 1 ? "The recording of this wave starts here"
+                                           : "The wave starts here";
     if (cursor->wave.has_ended)
         return "The wave has ended";
     if (cursor->previous && cursor->previous->is_unfinished)
@@ -49,8 +50,8 @@ void describe_stop(const struct debugger *debugger, const struct stop *stop, cha
     case STOP_BREAKPOINT: snprintf(text, STOP_TEXT_SIZE, "Breakpoint %u", stop->number); return;
     case STOP_FINDING:
         snprintf(text, STOP_TEXT_SIZE, "%s: %s [%.40s]",
-                 stop->finding->severity == GCNSIM_SEVERITY_ERROR ? "error" : "warning", stop->finding->message,
-                 stop->finding->check);
+                 stop->finding->severity == GCNSIM_SEVERITY_ERROR ? "error" : "warning",
+                 stop->finding->message, stop->finding->check);
         return;
     case STOP_EXEC:
         format_lanes(debugger->cursor.exec, lanes);

@@ -3,7 +3,8 @@
 
 #include <string.h>
 
-static const gcnsim_trace_change *change_of(const gcnsim_trace_step *step, gcnsim_register reg, unsigned dword) {
+static const gcnsim_trace_change *change_of(const gcnsim_trace_step *step, gcnsim_register reg,
+                                            unsigned dword) {
     for (size_t i = 0; i < step->change_count; i++)
         if (step->changes[i].reg.file == reg.file && step->changes[i].reg.first == reg.first + dword)
             return &step->changes[i];
@@ -18,7 +19,8 @@ static bool tell_of_change(const gcnsim_trace_step *step, const gcnsim_trace_cha
                            struct stop *stop) {
     uint32_t lane = has_lanes(change->reg) ? (uint32_t)__builtin_ctzll(lanes) : 0;
     stop->pc = step->pc;
-    stop->place = (struct place){.reg = change->reg, .lane = has_lanes(change->reg) ? lane : GCNSIM_EVERY_LANE};
+    stop->place =
+        (struct place){.reg = change->reg, .lane = has_lanes(change->reg) ? lane : GCNSIM_EVERY_LANE};
     stop->before = change->before[lane];
     stop->after = change->after[lane];
     stop->lanes = has_lanes(change->reg) ? lanes : 0;
@@ -47,8 +49,10 @@ static uint64_t changed_lanes(const gcnsim_trace_change *change, const struct pl
     return (bits << (change->reg.first - place->reg.first) % 2 * 32) & wanted_lanes(place);
 }
 
-static bool stores_to(const gcnsim_trace_step *step, gcnsim_trace_span span, bool must_change, struct stop *stop) {
-    for (const gcnsim_access *access = step->accesses; access < step->accesses + step->access_count; access++) {
+static bool stores_to(const gcnsim_trace_step *step, gcnsim_trace_span span, bool must_change,
+                      struct stop *stop) {
+    for (const gcnsim_access *access = step->accesses; access < step->accesses + step->access_count;
+         access++) {
         if (!access->is_write || !touches(access, span))
             continue;
         uint64_t skipped = span.address > access->address ? span.address - access->address : 0;
@@ -73,7 +77,8 @@ static bool stores_to(const gcnsim_trace_step *step, gcnsim_trace_span span, boo
 bool changes_place(const gcnsim_trace_step *step, const struct place *place, struct stop *stop) {
     if (place->is_memory)
         return stores_to(step, place->span, true, stop);
-    for (const gcnsim_trace_change *change = step->changes; change < step->changes + step->change_count; change++) {
+    for (const gcnsim_trace_change *change = step->changes; change < step->changes + step->change_count;
+         change++) {
         uint64_t lanes = registers_overlap(change->reg, place->reg) ? changed_lanes(change, place) : 0;
         if (!lanes)
             continue;
@@ -149,12 +154,13 @@ gcnsim_status find_step_inputs(struct debugger *debugger, gcnsim_trace_position 
     return gcnsim_find_inputs(&execution, place, inputs, error);
 }
 
-gcnsim_status writes_place(struct debugger *debugger, const gcnsim_trace_step *step, const struct place *place,
-                           bool *writes, struct stop *stop, gcnsim_error *error) {
+gcnsim_status writes_place(struct debugger *debugger, const gcnsim_trace_step *step,
+                           const struct place *place, bool *writes, struct stop *stop, gcnsim_error *error) {
     *writes = place->is_memory ? stores_to(step, place->span, false, stop) : changes_place(step, place, stop);
     // What is left is a write of the value that was there, which only the instruction can tell from none.
     for (unsigned dword = 0; !*writes && !place->is_memory && dword < place->reg.count; dword++) {
-        struct place one = {.reg = {place->reg.file, (uint16_t)(place->reg.first + dword), 1}, .lane = place->lane};
+        struct place one = {.reg = {place->reg.file, (uint16_t)(place->reg.first + dword), 1},
+                            .lane = place->lane};
         if (one.lane == GCNSIM_EVERY_LANE)
             one.lane = step->exec ? (uint32_t)__builtin_ctzll(step->exec) : 0;
         if (!may_write_lane(step, one.reg, one.lane))

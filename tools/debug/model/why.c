@@ -1,5 +1,6 @@
 #include "debug/model/why.h"
 
+#include "common/values.h"
 #include "debug/model/model.h"
 
 #include <stdio.h>
@@ -41,7 +42,8 @@ static uint64_t skip_known_steps(const struct why *why, const struct why_node *n
     return node->seen_at.step;
 }
 
-// A kernel's descriptor says which registers the launch sets. EXEC and the other named ones go without saying.
+// A kernel's descriptor says which registers the launch sets. EXEC and the other named ones go without
+// saying.
 static void explain_launch_value(const gcnsim_trace_run *run, struct why_node *node) {
     for (const gcnsim_register_use *use = run->inputs; use < run->inputs + run->input_count; use++) {
         gcnsim_register reg = {use->is_vgpr ? GCNSIM_FILE_VECTOR : GCNSIM_FILE_SCALAR, (uint16_t)use->first,
@@ -50,7 +52,8 @@ static void explain_launch_value(const gcnsim_trace_run *run, struct why_node *n
             node->content = use->content;
     }
     char kind = gcnsim_name_register(run->target, node->place.reg).text[0];
-    bool is_numbered = has_lanes(node->place.reg) || (node->place.reg.file == GCNSIM_FILE_SCALAR && kind == 's');
+    bool is_numbered =
+        has_lanes(node->place.reg) || (node->place.reg.file == GCNSIM_FILE_SCALAR && kind == 's');
     if (run->input_count && is_numbered && !node->content && !node->value)
         node->origin = ORIGIN_UNWRITTEN;
 }
@@ -114,21 +117,22 @@ static const gcnsim_access *last_store(const gcnsim_trace_step *step, gcnsim_tra
 static bool left_the_value(const gcnsim_access *store, const struct why_node *node) {
     for (size_t i = 0; node->is_known && i < node->place.span.size; i++) {
         uint64_t offset = node->place.span.address + i - store->address;
-        if (offset < store->size && (uint8_t)(store->value_after >> 8 * offset) != (uint8_t)(node->value >> 8 * i))
+        if (offset < store->size &&
+            (uint8_t)(store->value_after >> 8 * offset) != (uint8_t)(node->value >> 8 * i))
             return false;
     }
     return true;
 }
 
-static gcnsim_status find_memory_writer(struct debugger *debugger, struct why_node *node, gcnsim_inputs *inputs,
-                                        gcnsim_error *error) {
+static gcnsim_status find_memory_writer(struct debugger *debugger, struct why_node *node,
+                                        gcnsim_inputs *inputs, gcnsim_error *error) {
     gcnsim_trace_wave wave;
     gcnsim_trace_position writer;
     bool found;
     TRY(gcnsim_trace_read_wave(debugger->trace, node->seen_at.wave, &wave, error));
     const gcnsim_trace_run *run = gcnsim_trace_run_at(debugger->trace, wave.run);
-    TRY(gcnsim_trace_find_write(debugger->trace, node->seen_at, GCNSIM_TRACE_BACKWARD, node->place.span, &found,
-                                &writer, error));
+    TRY(gcnsim_trace_find_write(debugger->trace, node->seen_at, GCNSIM_TRACE_BACKWARD, node->place.span,
+                                &found, &writer, error));
     if (found)
         TRY(find_step_inputs(debugger, writer, &node->place, inputs, error));
     const gcnsim_access *store = found ? last_store(&debugger->examined.step, node->place.span) : NULL;
@@ -152,7 +156,8 @@ static struct why_node input_node(const struct debugger *debugger, const gcnsim_
         .is_known = true,
     };
     if (!from->is_memory)
-        node.value = gcnsim_trace_register(&debugger->examined_state, from->reg)[has_lanes(from->reg) ? from->lane : 0];
+        node.value = gcnsim_trace_register(&debugger->examined_state,
+                                           from->reg)[has_lanes(from->reg) ? from->lane : 0];
     for (size_t i = step->access_count; from->is_memory && i-- > 0;)
         if (step->accesses[i].space == from->space && step->accesses[i].address == from->address)
             node.value = step->accesses[i].value_before;
@@ -160,8 +165,8 @@ static struct why_node input_node(const struct debugger *debugger, const gcnsim_
 }
 
 // The bytes from `begin` to `end` of a value in memory, which a narrower store did not write.
-static gcnsim_status add_other_bytes(struct why *why, const struct why_node *whole, uint64_t begin, uint64_t end,
-                                     gcnsim_error *error) {
+static gcnsim_status add_other_bytes(struct why *why, const struct why_node *whole, uint64_t begin,
+                                     uint64_t end, gcnsim_error *error) {
     if (begin >= end)
         return GCNSIM_OK;
     struct why_node part = {.place = whole->place,
@@ -219,17 +224,31 @@ static gcnsim_status explain(struct debugger *debugger, struct why *why, size_t 
     return node->origin == ORIGIN_REPEAT ? GCNSIM_OK : add_inputs(debugger, why, index, &inputs, error);
 }
 
+// Moves, selections and memory have no type. A float keeps its own through them, in both directions.
+static void share_float_types(struct why *why) {
+    for (size_t i = 0; i < 2 * why->node_count; i++) {
+        struct why_node *node =
+            &why->nodes[i < why->node_count ? why->node_count - 1 - i : i - why->node_count];
+        struct why_node *user = node->parent == SIZE_MAX ? node : &why->nodes[node->parent];
+        if (node->role == GCNSIM_INPUT_DATA && node->value == user->value &&
+            type_is_float(node->type) != type_is_float(user->type))
+            node->type = user->type = type_is_float(node->type) ? node->type : user->type;
+    }
+}
+
 // Explains the nodes from `first` on, to which each adds its inputs. `start` is what the user asked about.
-static gcnsim_status follow(struct debugger *debugger, struct why *why, size_t first, size_t start, size_t limit,
-                            gcnsim_error *error) {
+static gcnsim_status follow(struct debugger *debugger, struct why *why, size_t first, size_t start,
+                            size_t limit, gcnsim_error *error) {
     for (size_t i = first; i < why->node_count && limit && !why->was_interrupted; i++) {
         const struct why_node *node = &why->nodes[i];
-        bool is_in_condition = node->parent != start && why->nodes[node->parent].role == GCNSIM_INPUT_CONDITION;
+        bool is_in_condition =
+            node->parent != start && why->nodes[node->parent].role == GCNSIM_INPUT_CONDITION;
         if (node->role == GCNSIM_INPUT_ADDRESS || is_in_condition)
             continue;
         TRY(explain(debugger, why, i, error));
         limit -= why->nodes[i].origin == ORIGIN_INSTRUCTION;
     }
+    share_float_types(why);
     return GCNSIM_OK;
 }
 

@@ -1,0 +1,152 @@
+// Where the panels go.
+#include "view/widgets.h"
+
+const struct panel *const panels[PANEL_COUNT] = {
+    [PANEL_LISTING] = &listing_panel,   [PANEL_WHY] = &why_panel,           [PANEL_VECTORS] = &vectors_panel,
+    [PANEL_LANES] = &lanes_panel,       [PANEL_SCALARS] = &scalars_panel,   [PANEL_MEMORY] = &memory_panel,
+    [PANEL_FINDINGS] = &findings_panel, [PANEL_TIMELINE] = &timeline_panel,
+};
+
+// In points.
+enum { GAP = 5, PADDING = 10, TITLE_HEIGHT = 22, FOOT = 4, BAR_HEIGHT = 22, HEADER_HEIGHT = 30 };
+// In characters and rows: what it takes to show every panel at once.
+enum { FULL_COLUMNS = 165, FULL_ROWS = 41, REGISTER_COLUMNS = 91, LANE_ROWS = 8 };
+
+static int panel_height(const struct canvas *canvas, int rows) {
+    return scaled(canvas, TITLE_HEIGHT) + scaled(canvas, FOOT) + scaled(canvas, GAP) + rows * canvas->line;
+}
+
+// The area includes the gap below the panel.
+static void draw_panel(struct view *view, enum panel_id id, struct rect area) {
+    struct canvas *canvas = &view->canvas;
+    cut_bottom(&area, scaled(canvas, GAP));
+    if (area.height < scaled(canvas, TITLE_HEIGHT))
+        return;
+    bool has_focus = view->focus == id;
+    int radius = scaled(canvas, 6), edge = scaled(canvas, 1);
+    view->scrolls[id].area = area;
+    add_target(view, area, (struct action){.kind = ACTION_FOCUS, .number = id});
+    fill_rounded(canvas, area, radius, has_focus ? mix(COLOR_PANEL, COLOR_CURSOR, 0.38) : COLOR_RAISED);
+    fill_rounded(canvas, inset(area, edge, edge), radius - edge, COLOR_PANEL);
+
+    struct rect body = inset(area, scaled(canvas, PADDING), 0);
+    struct pen title = pen_in(canvas, cut_top(&body, scaled(canvas, TITLE_HEIGHT)));
+    cut_bottom(&body, scaled(canvas, FOOT));
+    print_left(&title, COLOR_FAINT, "%d ", id + 1);
+    print_left(&title, (has_focus ? COLOR_CURSOR : COLOR_TEXT) | BOLD, "%s", panels[id]->name);
+    skip_cells(&title, 2);
+    panels[id]->draw(view, &title, body);
+}
+
+static int count_within(uint64_t count, int most) {
+    return count < (uint64_t)most ? (int)count : most;
+}
+
+static void lay_out_all(struct view *view, struct rect area) {
+    const struct canvas *canvas = &view->canvas;
+    const gcnsim_trace_run *run = view->cursor->run;
+    int rows = area.height / canvas->line;
+    draw_panel(view, PANEL_TIMELINE,
+               cut_bottom(&area, panel_height(canvas, count_within(run->wave_count, rows / 9))));
+
+    struct rect right = cut_right(&area, max_int(REGISTER_COLUMNS * canvas->cell, area.width / 2));
+    cut_right(&area, scaled(canvas, GAP));
+    rows = area.height / canvas->line;
+    if (run->finding_count)
+        draw_panel(view, PANEL_FINDINGS,
+                   cut_bottom(&area, panel_height(canvas, count_within(run->finding_count, rows / 12))));
+    draw_panel(view, PANEL_WHY, cut_bottom(&area, panel_height(canvas, rows * 2 / 7)));
+    draw_panel(view, PANEL_LISTING, area);
+
+    // The vectors and the scalars take what they need, up to a share, and memory gets the rest.
+    int spare = (right.height - panel_height(canvas, LANE_ROWS) - 3 * panel_height(canvas, 0)) / canvas->line;
+    int scalar_rows = clamp_int(((int)run->sgpr_count + 3) / 4, 1, spare / 4);
+    int vector_rows =
+        clamp_int((int)(run->vgpr_count + run->agpr_count) + 1, 2, spare - scalar_rows - spare / 4);
+    draw_panel(view, PANEL_VECTORS, cut_top(&right, panel_height(canvas, vector_rows)));
+    draw_panel(view, PANEL_LANES, cut_top(&right, panel_height(canvas, LANE_ROWS)));
+    draw_panel(view, PANEL_SCALARS, cut_top(&right, panel_height(canvas, scalar_rows)));
+    draw_panel(view, PANEL_MEMORY, right);
+}
+
+// Keeps EXEC in sight while the panels that have it are not.
+static void draw_small_exec(struct view *view, struct pen *pen) {
+    struct canvas *canvas = &view->canvas;
+    int pitch = min_int((pen->right - pen->x - 6 * canvas->cell) / GCNSIM_LANES, scaled(canvas, 4));
+    if (pitch < 1)
+        return;
+    pen->right -= pitch * GCNSIM_LANES;
+    for (int lane = 0; lane < GCNSIM_LANES; lane++) {
+        struct rect cell = {pen->right + lane * pitch, pen->y, pitch - (pitch > 2), canvas->line};
+        fill(canvas, inset(cell, 0, scaled(canvas, lane == (int)view->cursor->lane ? 1 : 4)),
+             view->cursor->exec >> lane & 1 ? COLOR_ACTIVE : COLOR_BORDER);
+    }
+    print_right(pen, COLOR_ACTIVE, "exec ");
+}
+
+static void draw_tabs(struct view *view, struct rect *area, enum panel_id first, enum panel_id shown) {
+    struct rect strip = cut_top(area, view->canvas.line);
+    struct pen pen = pen_in(&view->canvas, strip);
+    cut_top(area, scaled(&view->canvas, GAP));
+    for (enum panel_id id = first; id < PANEL_COUNT; id++)
+        put_chip(view, &pen, panels[id]->name, id == shown,
+                 (struct action){.kind = ACTION_FOCUS, .number = id});
+    draw_small_exec(view, &pen);
+}
+
+static void lay_out(struct view *view, struct rect area) {
+    const struct canvas *canvas = &view->canvas;
+    bool is_small = canvas->width < FULL_COLUMNS * canvas->cell || canvas->height < FULL_ROWS * canvas->line;
+    if (view->is_enlarged ||
+        (!is_small && view->focus == PANEL_FINDINGS && !view->cursor->run->finding_count)) {
+        draw_tabs(view, &area, PANEL_LISTING, view->focus);
+        draw_panel(view, view->focus, area);
+    } else if (is_small) {
+        int lower = max_int(area.height * 2 / 5, panel_height(canvas, LANE_ROWS + 1) + scaled(canvas, GAP));
+        draw_panel(view, PANEL_LISTING, cut_top(&area, area.height - lower));
+        draw_tabs(view, &area, PANEL_WHY, view->lower_panel);
+        draw_panel(view, view->lower_panel, area);
+    } else {
+        lay_out_all(view, area);
+    }
+}
+
+void draw_frame(struct view *view) {
+    struct canvas *canvas = &view->canvas;
+    struct rect whole = {0, 0, canvas->width, canvas->height},
+                area = inset(whole, scaled(canvas, GAP + 1), 0);
+    view->target_count = 0;
+    view->hint[0] = '\0';
+    view->timeline.row_count = 0;
+    view->memory.wanted.size = 0;
+    for (size_t i = 0; i <= PANEL_COUNT; i++)
+        view->scrolls[i].area = (struct rect){0};
+    json_array_clear(canvas->texts);
+    fill(canvas, whole, COLOR_BACKDROP);
+
+    int margin = scaled(canvas, GAP);
+    draw_header(view, inset(cut_top(&area, scaled(canvas, HEADER_HEIGHT)), margin, 0));
+    cut_bottom(&area, scaled(canvas, 2));
+    struct rect last_row = inset(cut_bottom(&area, scaled(canvas, BAR_HEIGHT)), margin, 0);
+    view->status_area = inset(cut_bottom(&area, canvas->line), margin, 0);
+    lay_out(view, area);
+    // A message that is too long for its line, as a finding's may be, takes the place of the keys too.
+    struct pen pen = pen_in(canvas, last_row);
+    const char *rest = draw_status(view, view->status_area);
+    if (*rest)
+        print_left(&pen, view->message_color, "%s", rest);
+    else
+        draw_key_bar(view, last_row);
+    if (view->shows_help)
+        draw_help(view, whole);
+}
+
+bool catch_up(struct view *view) {
+    bool has_read = false;
+    debugger_on_interrupt(view->debugger, view->should_pause, view->interrupt_context);
+    // The chain can take longest, so it comes last.
+    for (size_t id = PANEL_COUNT; id-- > 0;)
+        if (panels[id]->catch_up && view->scrolls[id].area.width)
+            has_read = panels[id]->catch_up(view) || has_read;
+    return has_read;
+}

@@ -1,0 +1,93 @@
+// From keys and the mouse to actions. It knows nothing of SDL, so --keys takes the same path as a window.
+#include "view/view.h"
+
+#include <ctype.h>
+#include <math.h>
+#include <string.h>
+
+enum { ROWS_PER_NOTCH = 3 };
+
+static void edit_prompt(struct view *view, int key) {
+    size_t length = strlen(view->prompt);
+    if (key == '\n' || key == KEY_ESCAPE)
+        view->shows_prompt = false;
+    if (key == '\n') {
+        obey_prompt(view);
+    } else if (key == '\b') {
+        while (length && (view->prompt[--length] & 0xc0) == 0x80)
+            continue;
+        view->prompt[length] = '\0';
+    } else if (key >= ' ' && key < KEY_LEFT && length + 1 < sizeof view->prompt) {
+        view->prompt[length] = (char)key;
+        view->prompt[length + 1] = '\0';
+    }
+}
+
+void press_key(struct view *view, int key, bool has_shift) {
+    struct action action = action_of_key(key, has_shift);
+    bool scrolls = action.kind == ACTION_MOVE || action.kind == ACTION_PAGE;
+    if (view->shows_prompt)
+        edit_prompt(view, key);
+    else if (view->shows_help && scrolls)
+        view->scrolls[PANEL_HELP].top += action.is_reversed ? -ROWS_PER_NOTCH : ROWS_PER_NOTCH;
+    else if (view->shows_help)
+        view->shows_help = false;
+    else if (key == ' ' && view->focus == PANEL_WHY)
+        perform(view, (struct action){.kind = ACTION_FOLD, .number = view->why.current});
+    else
+        perform(view, action);
+}
+
+void type_text(struct view *view, const char *text) {
+    for (const unsigned char *at = (const unsigned char *)text; *at; at++)
+        press_key(view, view->shows_prompt ? *at : tolower(*at), isupper(*at));
+}
+
+static void perform_at_mouse(struct view *view, struct target target) {
+    target.action.across = fmin(fmax((view->mouse_x - target.area.x + 0.5) / target.area.width, 0), 1);
+    target.action.down = fmin(fmax((view->mouse_y - target.area.y + 0.5) / target.area.height, 0), 1);
+    perform(view, target.action);
+}
+
+static enum panel_id panel_at_mouse(const struct view *view) {
+    enum panel_id id = PANEL_HELP;
+    while (id > PANEL_LISTING && !contains(view->scrolls[id].area, view->mouse_x, view->mouse_y))
+        id--;
+    return id;
+}
+
+// What was drawn last lies on top.
+void press_button(struct view *view, bool has_shift, bool is_double_click) {
+    size_t index = view->target_count;
+    while (index && !contains(view->targets[index - 1].area, view->mouse_x, view->mouse_y))
+        index--;
+    view->shows_prompt = false;
+    view->dragged = index ? view->targets[index - 1] : (struct target){0};
+    view->dragged.action.is_reversed ^= has_shift;
+    view->dragged.action.is_double_click = is_double_click;
+    enum panel_id panel = panel_at_mouse(view);
+    if (panel != PANEL_HELP && contains(view->scrolls[panel].area, view->mouse_x, view->mouse_y))
+        view->focus = panel;
+    if (index)
+        perform_at_mouse(view, view->dragged);
+}
+
+void drag_mouse(struct view *view) {
+    enum action_kind kind = view->dragged.action.kind;
+    view->dragged.action.is_drag = true;
+    if (kind == ACTION_SCROLL || kind == ACTION_SCRUB)
+        perform_at_mouse(view, view->dragged);
+}
+
+void turn_wheel(struct view *view, int down, int across) {
+    struct timeline_state *timeline = &view->timeline;
+    enum panel_id panel = panel_at_mouse(view);
+    if (panel == PANEL_TIMELINE && view->mouse_x >= timeline->track.x && timeline->track.width > 0) {
+        zoom_timeline(view, pow(1.5, -down),
+                      (double)(view->mouse_x - timeline->track.x) / timeline->track.width);
+        timeline->first += across * timeline->span / 10;
+    } else {
+        view->scrolls[panel].top +=
+            down * min_int(ROWS_PER_NOTCH, max_int(view->scrolls[panel].visible / 2, 1));
+    }
+}

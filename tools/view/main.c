@@ -1,0 +1,78 @@
+// gcnsim-view, which `gcnsim view` starts.
+#include "common/values.h"
+#include "view/window.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { MAX_SIDE = 8192 };
+
+static gcnsim_status parse_size(const char *text, struct screen_options *options, gcnsim_error *error) {
+    char *end;
+    long width = strtol(text, &end, 10), height = *end && strchr("xX,", *end) ? strtol(end + 1, &end, 10) : 0;
+    if (*end || width < MIN_WIDTH || height < MIN_HEIGHT || width > MAX_SIDE || height > MAX_SIDE)
+        return refuse(error, "--window %s: expected WIDTHxHEIGHT, from %dx%d to %dx%d", text, MIN_WIDTH,
+                      MIN_HEIGHT, MAX_SIDE, MAX_SIDE);
+    options->width = (int)width;
+    options->height = (int)height;
+    return GCNSIM_OK;
+}
+
+static gcnsim_status read_screen_options(const struct invocation *invocation, struct screen_options *options,
+                                         gcnsim_error *error) {
+    const char *size = option_value(invocation, "--window"), *scale = option_value(invocation, "--scale");
+    options->keys = option_value(invocation, "--keys");
+    if (scale && (parse_value(GCNSIM_TYPE_F64, scale, &options->scale, error) ||
+                  !(options->scale >= 0.5 && options->scale <= 4)))
+        return refuse(error, "--scale %s: expected a number from 0.5 to 4", scale);
+    return size ? parse_size(size, options, error) : GCNSIM_OK;
+}
+
+static gcnsim_status start_view(struct view *view, struct opening *opening, gcnsim_error *error) {
+    const char *selection = option_value(&opening->invocation, "--select");
+    view->opening = opening;
+    view->debugger = opening->debugger;
+    view->cursor = debugger_cursor(view->debugger);
+    view->is_following = true;
+    view->shown_vector = (gcnsim_register){GCNSIM_FILE_VECTOR, 0, 1};
+    view->format = FORMAT_COUNT;
+    view->lower_panel = PANEL_LANES;
+    view->mouse_x = view->mouse_y = -1;
+    start_frame_log(view);
+    follow_cursor(view);
+    const gcnsim_finding *finding = finding_at_cursor(view->cursor);
+    if (finding)
+        say(view, severity_color(finding), "%s [%s]", finding->message, finding->check);
+    struct place place;
+    if (selection && parse_place(view->debugger, selection, &place, error) != GCNSIM_OK)
+        return refuse(error, "--select: %s", error->message);
+    if (selection)
+        select_place(view, place);
+    return GCNSIM_OK;
+}
+
+static gcnsim_status show(struct view *view, struct opening *opening, gcnsim_error *error) {
+    const char *path = option_value(&opening->invocation, "--screenshot");
+    struct screen_options options = {0};
+    TRY(read_screen_options(&opening->invocation, &options, error));
+    TRY(start_view(view, opening, error));
+    return path ? take_screenshot(view, &options, path, error) : show_window(view, &options, error);
+}
+
+static gcnsim_status use(struct opening *opening, gcnsim_error *error) {
+    struct view *view = calloc(1, sizeof *view);
+    if (!view)
+        return refuse_no_memory(error);
+    gcnsim_status status = show(view, opening, error);
+    json_decref(view->canvas.texts);
+    free_canvas(&view->canvas);
+    free_why(&view->why.chain);
+    free(view->why.flags);
+    free(view);
+    return status;
+}
+
+int main(int argc, char **argv) {
+    (void)argc;
+    return run_front_end(&viewer_command, argv, use);
+}

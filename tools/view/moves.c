@@ -1,0 +1,271 @@
+// The actions that move the cursor.
+#include "view/widgets.h"
+
+#include <string.h>
+
+// Takes the first of the registers that has lanes, or the last. Gives false if none has.
+static bool pick_vector(const gcnsim_register *list, size_t count, bool takes_last, gcnsim_register *picked) {
+    for (size_t i = 0; i < count; i++) {
+        gcnsim_register reg = list[takes_last ? count - 1 - i : i];
+        if (has_lanes(reg)) {
+            *picked = (gcnsim_register){reg.file, reg.first, 1};
+            return true;
+        }
+    }
+    return false;
+}
+
+const gcnsim_finding *finding_at_cursor(const struct cursor *cursor) {
+    const gcnsim_finding *gravest = NULL;
+    for (size_t i = 0; i < cursor->run->finding_count; i++) {
+        const gcnsim_finding *finding = &cursor->run->findings[i];
+        if (is_finding_of(finding, &cursor->wave) && finding->step == cursor->position.step &&
+            (!gravest || finding->severity > gravest->severity))
+            gravest = finding;
+    }
+    return gravest;
+}
+
+// What the last instruction wrote. At a finding it is what the next one reads: its data, which comes last,
+// unless the trouble is with the address.
+static void follow_writes(struct view *view, const gcnsim_finding *finding) {
+    const gcnsim_trace_step *next = view->cursor->next, *previous = view->cursor->previous;
+    bool takes_input = finding && next &&
+                       pick_vector(next->reads, next->read_count, strcmp(finding->check, "bounds") != 0,
+                                   &view->shown_vector);
+    if (!takes_input && previous)
+        pick_vector(previous->writes, previous->write_count, false, &view->shown_vector);
+    view->selection = (struct place){.reg = view->shown_vector, .lane = GCNSIM_EVERY_LANE};
+}
+
+static void forget_run(struct view *view) {
+    view->followed_run = view->cursor->run;
+    view->picked_finding = view->picked_row = 0;
+    view->memory.size = view->memory.loaded.size = 0;
+    view->timeline.is_zoomed = false;
+    if (view->shown_vector.file == GCNSIM_FILE_ACCUMULATOR && !view->cursor->run->agpr_count) {
+        view->shown_vector = (gcnsim_register){GCNSIM_FILE_VECTOR, 0, 1};
+        view->is_following = true;
+    }
+}
+
+static void forget_trace(struct view *view) {
+    view->followed_trace = debugger_trace(view->debugger);
+    view->history_count = view->history_at = view->why.chain.node_count = 0;
+    for (size_t i = 0; i < MAX_TIMELINE_ROWS; i++)
+        view->timeline.rows[i].bar_count = 0;
+    forget_run(view);
+}
+
+void follow_cursor(struct view *view) {
+    const struct cursor *cursor = view->cursor;
+    const struct listing *listing = debugger_listing(view->debugger);
+    const struct listing_row *row =
+        find_row(listing, cursor->next || !cursor->previous ? cursor->state->pc : cursor->previous->pc);
+    if (debugger_trace(view->debugger) != view->followed_trace)
+        forget_trace(view);
+    else if (cursor->run != view->followed_run)
+        forget_run(view);
+    if (row)
+        view->picked_row = (size_t)(row - listing->rows);
+    const gcnsim_finding *finding = finding_at_cursor(cursor);
+    if (finding)
+        view->picked_finding = (size_t)(finding - cursor->run->findings);
+    if (view->is_following)
+        follow_writes(view, finding);
+    view->why.is_stale = view->memory.is_stale = view->memory.must_follow = true;
+    for (size_t id = 0; id < PANEL_COUNT; id++)
+        view->scrolls[id].must_reveal = id != PANEL_MEMORY || view->scrolls[id].must_reveal;
+}
+
+struct bookmark bookmark_here(const struct view *view) {
+    return (struct bookmark){debugger_trace(view->debugger), view->cursor->position, view->cursor->lane,
+                             view->selection};
+}
+
+static bool is_at(const struct view *view, struct bookmark bookmark) {
+    return bookmark.trace == debugger_trace(view->debugger) &&
+           bookmark.position.wave == view->cursor->position.wave &&
+           bookmark.position.step == view->cursor->position.step;
+}
+
+void keep_bookmark(struct view *view, struct bookmark bookmark) {
+    if (bookmark.trace != debugger_trace(view->debugger) || is_at(view, bookmark))
+        return;
+    // One entry stays free for where an undo starts from.
+    if (view->history_at == MAX_HISTORY - 1)
+        memmove(view->history, view->history + 1, --view->history_at * sizeof *view->history);
+    view->history[view->history_at++] = bookmark;
+    view->history_count = view->history_at;
+}
+
+static gcnsim_status walk_history(struct view *view, bool is_back, gcnsim_error *error) {
+    if (is_back ? !view->history_at : view->history_at + 1 >= view->history_count) {
+        say(view, COLOR_TEXT, is_back ? "There is no jump to undo" : "There is no jump to do again");
+        return GCNSIM_OK;
+    }
+    view->history[view->history_at] = bookmark_here(view);
+    view->history_count += view->history_at == view->history_count;
+    view->history_at += is_back ? -1 : 1;
+    const struct bookmark *bookmark = &view->history[view->history_at];
+    TRY(debugger_go_to(view->debugger, bookmark->position, error));
+    if (!view->is_following)
+        select_place(view, bookmark->selection);
+    return debugger_set_lane(view->debugger, bookmark->lane, error);
+}
+
+static gcnsim_status run_to(struct view *view, struct action action, struct stop *stop, gcnsim_error *error) {
+    const struct listing *listing = debugger_listing(view->debugger);
+    gcnsim_trace_direction direction = action.is_reversed ? GCNSIM_TRACE_BACKWARD : GCNSIM_TRACE_FORWARD;
+    struct goal goal = {.kind = (int)action.number, .place = selected_value(view)};
+    if (view->picked_row < listing->row_count)
+        goal.addresses = (struct code_addresses){1, {listing->rows[view->picked_row].address}};
+    view->is_following = view->is_following && goal.kind != GOAL_WRITE;
+    if (action.is_double_click) {
+        TRY(debugger_run_to_nearest(view->debugger, &goal, stop, error));
+    } else {
+        TRY(debugger_run_to(view->debugger, direction, &goal, stop, error));
+    }
+    if (stop->reason == STOP_NAN)
+        select_place(view, (struct place){.reg = stop->place.reg, .lane = GCNSIM_EVERY_LANE});
+    return GCNSIM_OK;
+}
+
+// Says what was looked for, where the model only says that it found none.
+static void tell_of_failure(struct view *view, struct action action) {
+    static const char *const goals[] = {
+        [GOAL_FINDING] = "finding",
+        [GOAL_EXEC] = "change of EXEC in this wave",
+        [GOAL_BARRIER] = "barrier in this wave",
+        [GOAL_NAN] = "NaN",
+        [GOAL_WRITE] = "write to ",
+        [GOAL_ADDRESS] = "step at the picked row",
+    };
+    char name[PLACE_TEXT_SIZE] = "";
+    struct place place = selected_value(view);
+    if (action.number == GOAL_WRITE)
+        name_place(view->cursor->run, &place, name);
+    say(view, COLOR_WARNING, "There is no %s %s%s",
+        action.is_double_click ? "other"
+        : action.is_reversed   ? "earlier"
+                               : "later",
+        goals[action.number], name);
+}
+
+static gcnsim_status search(struct view *view, struct action action, gcnsim_error *error) {
+    gcnsim_trace_direction direction = action.is_reversed ? GCNSIM_TRACE_BACKWARD : GCNSIM_TRACE_FORWARD;
+    struct stop stop;
+    char text[STOP_TEXT_SIZE];
+    debugger_on_interrupt(view->debugger, view->should_cancel, view->interrupt_context);
+    TRY(action.kind == ACTION_STEP       ? debugger_step(view->debugger, direction, 1, &stop, error)
+        : action.kind == ACTION_LINE     ? debugger_step_line(view->debugger, direction, &stop, error)
+        : action.kind == ACTION_CONTINUE ? debugger_continue(view->debugger, direction, &stop, error)
+                                         : run_to(view, action, &stop, error));
+    describe_stop(view->debugger, &stop, text);
+    if (stop.reason == STOP_NOT_FOUND)
+        tell_of_failure(view, action);
+    else
+        say(view, stop.finding ? severity_color(stop.finding) : COLOR_TEXT, "%s", text);
+    return GCNSIM_OK;
+}
+
+// The cursor keeps its step, so that waves can be compared.
+static gcnsim_status go_to_wave(struct view *view, uint64_t wave, const char *what, gcnsim_error *error) {
+    if (wave < gcnsim_trace_describe(debugger_trace(view->debugger))->wave_count)
+        return debugger_go_to(view->debugger, (gcnsim_trace_position){wave, view->cursor->position.step},
+                              error);
+    say(view, COLOR_WARNING, "The trace has no further %s in that direction", what);
+    return GCNSIM_OK;
+}
+
+static gcnsim_status go_to_launch(struct view *view, int direction, gcnsim_error *error) {
+    const gcnsim_trace_run *run;
+    uint64_t index = view->cursor->wave.run;
+    do
+        run = gcnsim_trace_run_at(debugger_trace(view->debugger), index += (uint64_t)direction);
+    while (run && !run->wave_count);
+    return go_to_wave(view, run ? run->first_wave : UINT64_MAX, "launch", error);
+}
+
+// The cursor keeps its wave and its step as far as the workgroup has them.
+gcnsim_status go_to_workgroup(struct view *view, const uint32_t workgroup[3], gcnsim_error *error) {
+    const struct cursor *cursor = view->cursor;
+    struct spot from = spot_of_cursor(cursor);
+    TRY(go_to_spot(view->opening,
+                   (struct spot){from.launch, true, {workgroup[0], workgroup[1], workgroup[2]}, 0, 0},
+                   error));
+    uint64_t wave = cursor->position.wave + (from.wave < cursor->wave.group_size ? from.wave : 0);
+    return debugger_go_to(view->debugger, (gcnsim_trace_position){wave, from.step}, error);
+}
+
+// The next of the grid if it can be had, or else the next that the trace has.
+static gcnsim_status go_to_next_workgroup(struct view *view, int direction, gcnsim_error *error) {
+    const struct cursor *cursor = view->cursor;
+    const gcnsim_geometry *geometry = &cursor->run->geometry;
+    uint32_t group[3];
+    memcpy(group, cursor->wave.workgroup, sizeof group);
+    for (unsigned axis = 0; can_record_again(view->opening) && axis < 3 && geometry->block[axis]; axis++) {
+        uint32_t count = (geometry->grid[axis] - 1) / geometry->block[axis] + 1;
+        group[axis] += (uint32_t)direction;
+        if (group[axis] < count)
+            return go_to_workgroup(view, group, error);
+        group[axis] = direction < 0 ? count - 1 : 0;
+    }
+    uint64_t first = cursor->position.wave - cursor->wave.index,
+             other = direction < 0 ? first - 1 : first + cursor->wave.group_size;
+    gcnsim_trace_wave wave;
+    if (other - cursor->run->first_wave >= cursor->run->wave_count)
+        return go_to_wave(view, UINT64_MAX, "workgroup", error);
+    TRY(gcnsim_trace_read_wave(debugger_trace(view->debugger), other, &wave, error));
+    return go_to_wave(view, other - wave.index, "workgroup", error);
+}
+
+static gcnsim_status go_to_finding(struct view *view, size_t index, gcnsim_error *error) {
+    const struct cursor *cursor = view->cursor;
+    if (index >= cursor->run->finding_count)
+        return GCNSIM_OK;
+    // A copy, since going there may replace the trace.
+    gcnsim_finding finding = cursor->run->findings[index];
+    view->picked_finding = index;
+    say(view, severity_color(&finding), "%s [%s]", finding.message, finding.check);
+    if (!finding.has_wave)
+        return GCNSIM_OK;
+    view->is_following = true;
+    TRY(go_to_spot(view->opening, spot_of_finding(cursor->run, &finding), error));
+    return debugger_go_to_finding(view->debugger, cursor->wave.run, &finding, error);
+}
+
+static gcnsim_status scrub(struct view *view, struct action action, gcnsim_error *error) {
+    double step = view->timeline.first + action.across * view->timeline.span;
+    return debugger_go_to(view->debugger, (gcnsim_trace_position){action.number, (uint64_t)step}, error);
+}
+
+static gcnsim_status make_move(struct view *view, struct action action, gcnsim_error *error) {
+    const struct cursor *cursor = view->cursor;
+    int direction = action.is_reversed ? -1 : 1;
+    gcnsim_trace_position edge = {cursor->position.wave, action.is_reversed ? 0 : UINT64_MAX};
+    switch (action.kind) {
+    case ACTION_EDGE: return debugger_go_to(view->debugger, edge, error);
+    case ACTION_WAVE: return go_to_wave(view, cursor->position.wave + (uint64_t)direction, "wave", error);
+    case ACTION_WORKGROUP: return go_to_next_workgroup(view, direction, error);
+    case ACTION_LAUNCH: return go_to_launch(view, direction, error);
+    case ACTION_HISTORY: return walk_history(view, action.is_reversed, error);
+    case ACTION_LANE:
+        return debugger_set_lane(view->debugger, (cursor->lane + (uint32_t)direction) % GCNSIM_LANES, error);
+    case ACTION_SET_LANE: return debugger_set_lane(view->debugger, action.number, error);
+    case ACTION_FINDING: return go_to_finding(view, action.number, error);
+    case ACTION_SCRUB: return scrub(view, action, error);
+    default: return search(view, action, error);
+    }
+}
+
+void move_cursor(struct view *view, struct action action) {
+    struct bookmark before = bookmark_here(view);
+    gcnsim_error error;
+    succeeds(view, make_move(view, action, &error), &error);
+    if (action.kind != ACTION_STEP && action.kind != ACTION_LINE && action.kind != ACTION_HISTORY &&
+        !action.is_drag)
+        keep_bookmark(view, before);
+    if (!is_at(view, before) || before.lane != view->cursor->lane || action.kind == ACTION_FINDING)
+        follow_cursor(view);
+}

@@ -1,0 +1,105 @@
+// The SGPRs. The named registers are in the title.
+#include "view/widgets.h"
+
+#include <string.h>
+
+enum { NAME_CELLS = 4, MAX_SCALARS = GCNSIM_TRACE_SCALARS };
+
+// The SGPRs that the run used.
+static int list_scalars(const struct view *view, gcnsim_register *list) {
+    const gcnsim_trace_run *run = view->cursor->run;
+    int count = 0;
+    for (uint16_t i = 0; i < GCNSIM_TRACE_SCALARS; i++) {
+        gcnsim_register reg = {GCNSIM_FILE_SCALAR, i, 1};
+        gcnsim_register_name name = gcnsim_name_register(run->target, reg);
+        if (name.text[0] == 's' && (i < run->sgpr_count || is_selected_register(view, reg)))
+            list[count++] = reg;
+    }
+    return count;
+}
+
+static void put_named(struct view *view, struct pen *title, const char *name, int value_cells) {
+    struct canvas *canvas = &view->canvas;
+    const gcnsim_trace_step *previous = view->cursor->previous;
+    struct place place = {.lane = GCNSIM_EVERY_LANE};
+    gcnsim_error error;
+    int name_cells = (int)strlen(name);
+    if (cells_left(title) < name_cells + value_cells + 1 ||
+        gcnsim_find_register(view->cursor->run->target, name, &place.reg, &error) != GCNSIM_OK)
+        return;
+    uint64_t bits = 0;
+    memcpy(&bits, gcnsim_trace_register(view->cursor->state, place.reg), place_size(&place));
+    struct marks marks = {.is_selected = is_selected_register(view, place.reg)};
+    for (size_t i = 0; previous && i < previous->change_count; i++)
+        marks.is_changed |= registers_overlap(previous->changes[i].reg, place.reg) &&
+                            *previous->changes[i].before != *previous->changes[i].after;
+    struct rect area = {title->x, title->y, (name_cells + value_cells + 1) * canvas->cell, canvas->line};
+    title->x += area.width + canvas->cell + scaled(canvas, 2);
+    put_register_name(view, cut_left(&area, name_cells * canvas->cell), place.reg);
+    put_value(view, area, place,
+              value_cells == 1      ? FORMAT_U32
+              : place.reg.count > 1 ? FORMAT_HEX64
+                                    : FORMAT_HEX,
+              bits, marks);
+}
+
+static int index_of_selection(const struct view *view, const gcnsim_register *list, int count) {
+    for (int i = 0; i < count; i++)
+        if (is_selected_register(view, list[i]))
+            return i;
+    return -1;
+}
+
+// What is to be in sight: the selection, or else what the last instruction wrote.
+static int index_of_interest(const struct view *view, const gcnsim_register *list, int count) {
+    const gcnsim_trace_step *previous = view->cursor->previous;
+    int index = index_of_selection(view, list, count);
+    for (int i = 0; index < 0 && previous && i < count; i++)
+        if (is_among(list[i], previous->writes, previous->write_count))
+            index = i;
+    return index;
+}
+
+static void draw(struct view *view, struct pen *title, struct rect body) {
+    struct canvas *canvas = &view->canvas;
+    put_named(view, title, "exec", 16);
+    put_named(view, title, "vcc", 16);
+    put_named(view, title, "scc", 1);
+    put_named(view, title, "m0", 8);
+    put_named(view, title, "mode", 8);
+
+    gcnsim_register list[MAX_SCALARS];
+    int count = list_scalars(view, list), interest = index_of_interest(view, list, count);
+    int value_cells = view->format == FORMAT_BINARY                                    ? 33
+                      : view->format == FORMAT_COUNT || view->format < FORMAT_F16_PAIR ? 12
+                                                                                       : 21;
+    int columns = 8;
+    while (columns > 1 && body.width / columns < (NAME_CELLS + value_cells + 2) * canvas->cell)
+        columns /= 2;
+    if (!count)
+        put_notice(view, body, "The run uses no SGPRs.");
+    const struct scroll *scroll = scroll_rows(view, PANEL_SCALARS, body, (count + columns - 1) / columns,
+                                              interest < 0 ? -1 : interest / columns);
+    for (int i = (int)scroll->top * columns;
+         i < min_int(count, ((int)scroll->top + scroll->visible) * columns); i++) {
+        struct rect cell = row_area(view, body, i / columns - (int)scroll->top);
+        struct register_values values;
+        cell.x += i % columns * (body.width / columns);
+        cell.width = body.width / columns - (i % columns < columns - 1) * canvas->cell * 3 / 2;
+        read_register_values(view, list[i], &values);
+        highlight_row(view, inset(cell, 0, scaled(canvas, 1)), COLOR_DIM, 0.06);
+        put_register_name(view, cut_left(&cell, NAME_CELLS * canvas->cell), list[i]);
+        put_value(view, cell, values.place, values.format, values.bits[0],
+                  (struct marks){false, values.changed, is_selected_register(view, list[i])});
+    }
+}
+
+static void move(struct view *view, int rows) {
+    gcnsim_register list[MAX_SCALARS];
+    int count = list_scalars(view, list), index = index_of_selection(view, list, count);
+    if (count)
+        select_place(view, (struct place){.reg = list[index < 0 ? 0 : clamp_int(index + rows, 0, count - 1)],
+                                          .lane = GCNSIM_EVERY_LANE});
+}
+
+const struct panel scalars_panel = {"Scalars", draw, move, NULL, NULL};

@@ -1,0 +1,111 @@
+// What the user types after "Go to".
+#include "common/values.h"
+#include "view/view.h"
+
+#include <ctype.h>
+#include <string.h>
+#include <strings.h>
+
+// Gives what follows the word and its blanks, or NULL if the text does not start with it.
+static const char *after_word(const char *text, const char *word) {
+    size_t length = strlen(word);
+    if (strncasecmp(text, word, length) != 0 ||
+        (text[length] != ' ' && !isdigit((unsigned char)text[length])))
+        return NULL;
+    return text + length + strspn(text + length, " ");
+}
+
+// The header writes steps with commas, so those may be typed too.
+static gcnsim_status go_to_step(struct view *view, const char *text, gcnsim_error *error) {
+    char digits[MAX_PROMPT], *end = digits;
+    struct spot spot = spot_of_cursor(view->cursor);
+    for (; *text; text++)
+        if (*text != ',')
+            *end++ = *text;
+    *end = '\0';
+    TRY(parse_step(digits, &spot, error));
+    return go_to_spot(view->opening, spot, error);
+}
+
+static gcnsim_status go_to_wave(struct view *view, const char *text, gcnsim_error *error) {
+    const struct cursor *cursor = view->cursor;
+    gcnsim_trace_position position = cursor->position;
+    uint64_t index;
+    TRY(parse_count(text, 0, cursor->wave.group_size - 1, &index, error));
+    position.wave += index - cursor->wave.index;
+    return debugger_go_to(view->debugger, position, error);
+}
+
+static gcnsim_status go_to_lane(struct view *view, const char *text, gcnsim_error *error) {
+    uint64_t lane;
+    TRY(parse_count(text, 0, UINT64_MAX, &lane, error));
+    return debugger_set_lane(view->debugger, lane, error);
+}
+
+static gcnsim_status go_to_named_workgroup(struct view *view, const char *text, gcnsim_error *error) {
+    struct spot spot;
+    TRY(parse_workgroup(text, &spot, error));
+    return go_to_workgroup(view, spot.workgroup, error);
+}
+
+static gcnsim_status go_to_code(struct view *view, const char *text, gcnsim_error *error) {
+    struct goal goal = {.kind = GOAL_ADDRESS};
+    struct stop stop;
+    TRY(parse_code_location(view->debugger, text, &goal.addresses, error));
+    debugger_on_interrupt(view->debugger, view->should_cancel, view->interrupt_context);
+    TRY(debugger_run_to_nearest(view->debugger, &goal, &stop, error));
+    if (stop.reason != STOP_NOT_FOUND)
+        return GCNSIM_OK;
+    const struct listing *listing = debugger_listing(view->debugger);
+    view->picked_row = (size_t)(find_row(listing, goal.addresses.items[0]) - listing->rows);
+    view->scrolls[PANEL_LISTING].must_reveal = true;
+    return refuse(error, "no other recorded step is there");
+}
+
+static gcnsim_status go_to_value_or_code(struct view *view, const char *text, gcnsim_error *error) {
+    struct code_addresses addresses;
+    struct place place;
+    if (text[strspn(text, "0123456789,")] == '\0')
+        return go_to_step(view, text, error);
+    if (parse_code_location(view->debugger, text, &addresses, error) == GCNSIM_OK)
+        return go_to_code(view, text, error);
+    gcnsim_error about_place;
+    if (parse_place(view->debugger, text, &place, &about_place) == GCNSIM_OK) {
+        select_place(view, place);
+        return GCNSIM_OK;
+    }
+    if (strchr(text, '[') || (strlen(text) > 1 && isdigit((unsigned char)text[1])))
+        *error = about_place;
+    return GCNSIM_ERROR;
+}
+
+static gcnsim_status obey(struct view *view, const char *text, gcnsim_error *error) {
+    static const struct {
+        const char *word;
+        gcnsim_status (*go)(struct view *view, const char *text, gcnsim_error *error);
+    } words[] = {
+        {"step", go_to_step},
+        {"wave", go_to_wave},
+        {"lane", go_to_lane},
+        {"line", go_to_code},
+        {"workgroup", go_to_named_workgroup},
+    };
+    for (size_t i = 0; i < sizeof words / sizeof *words; i++)
+        if (after_word(text, words[i].word))
+            return words[i].go(view, after_word(text, words[i].word), error);
+    return go_to_value_or_code(view, text, error);
+}
+
+void obey_prompt(struct view *view) {
+    char *text = view->prompt + strspn(view->prompt, " ");
+    gcnsim_error error;
+    for (size_t length = strlen(text); length && text[length - 1] == ' ';)
+        text[--length] = '\0';
+    if (!*text)
+        return;
+    struct bookmark before = bookmark_here(view);
+    if (!succeeds(view, obey(view, text, &error), &error) && before.trace == debugger_trace(view->debugger))
+        return;
+    keep_bookmark(view, before);
+    follow_cursor(view);
+}
