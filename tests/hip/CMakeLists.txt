@@ -11,10 +11,5 @@ target_include_directories(test_hip_layout PRIVATE ${PROJECT_SOURCE_DIR}/tools)
 target_include_directories(test_hip_layout SYSTEM PRIVATE ${GCNSIM_HIP_HEADERS})
 target_compile_definitions(test_hip_layout PRIVATE __HIP_PLATFORM_AMD__)
 
-if(GCNSIM_SANITIZE MATCHES address)
-  execute_process(COMMAND ${CMAKE_C_COMPILER} -print-file-name=libasan.so
-    OUTPUT_VARIABLE asan_library OUTPUT_STRIP_TRAILING_WHITESPACE)
-endif()
 add_test(NAME hip_exec COMMAND ${GCNSIM_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/test_exec.py)
-set_tests_properties(hip_exec PROPERTIES
-  ENVIRONMENT "GCNSIM=$<TARGET_FILE:gcnsim>;GCNSIM_ASAN_LIBRARY=${asan_library}")
+set_tests_properties(hip_exec PROPERTIES ENVIRONMENT GCNSIM=$<TARGET_FILE:gcnsim>)

@@ -1,7 +1,6 @@
 """Compiles the programs in programs/, and keeps them in ~/.cache/gcnsim-hip, since HIP compiles slowly."""
 
 import hashlib
-import os
 import subprocess
 import sys
 import tempfile
@@ -11,7 +10,7 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[2] / "tools" / "python")
 
 from toolchain import CLANG, GCNSIM, ROOT, device_library_flags
 
-__all__ = ["GCNSIM", "ROOT", "SOURCES", "build", "line_of", "sanitized"]
+__all__ = ["GCNSIM", "ROOT", "SOURCES", "build", "line_of"]
 
 SOURCES = Path(__file__).resolve().parent / "programs"
 CACHE = Path.home() / ".cache" / "gcnsim-hip"
@@ -51,9 +50,3 @@ def line_of(name, text):
     """Such as "runtime.hip:21", for the line that has the text."""
     lines = (SOURCES / f"{name}.hip").read_text().splitlines()
     return f"{name}.hip:{next(number for number, line in enumerate(lines, 1) if text in line)}"
-
-
-def sanitized(*command):
-    """A runtime that was built with AddressSanitizer needs that library to come first in the program."""
-    library = os.environ.get("GCNSIM_ASAN_LIBRARY")
-    return ["env", f"LD_PRELOAD={library}", *command] if library else list(command)

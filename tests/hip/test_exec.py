@@ -11,7 +11,7 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "cli"))
 
-from hip_programs import GCNSIM, ROOT, build, line_of, sanitized
+from hip_programs import GCNSIM, ROOT, build, line_of
 from support import CliTest, main
 
 DEBIAN_LIBRARY = next(Path("/usr/lib").glob("*/libamdhip64.so.5"))
@@ -28,7 +28,7 @@ class Programs(CliTest):
         cls.program = build("runtime", "hipcc", ("gfx803", "gfx90a"), rpath)
 
     def run_program(self, *options, mistake=None, code=0):
-        return self.gcnsim("exec", *options, "--", *sanitized(self.program, *filter(None, [mistake])), code=code)
+        return self.gcnsim("exec", *options, "--", self.program, *filter(None, [mistake]), code=code)
 
     def test_answers_match_the_host(self):
         self.assertIn(b"(RPATH)", subprocess.check_output(["readelf", "-d", self.program]))
@@ -60,20 +60,24 @@ class Programs(CliTest):
     def test_no_ending_hides_a_fault(self):
         self.run_program(mistake="crash", code=1)
         self.run_program(mistake="_exit", code=1)
-        child = shlex.join(map(str, sanitized(self.program, "overrun")))
+        child = shlex.join([str(self.program), "overrun"])
         done = self.gcnsim("exec", "--", "sh", "-c", f"cd / && {child}; {child}; true", code=1)
         self.assertIn("2 of 2 launches failed", done.stderr)
 
     def test_traces_and_profiles(self):
         options = ["--trace", "one.trace", "--trace-kernel", "add", "--trace-launch", "2", "--lcov", "lines.info"]
-        script = "cd / && " + shlex.join(map(str, sanitized(self.program)))
+        script = "cd / && " + shlex.quote(str(self.program))
         done = self.gcnsim("exec", *options, "--profile", "--", "sh", "-c", f"{script} && {script}")
         self.assertIn("rotate_blocks", done.stderr)
         for suffix in ("", ".2"):
             self.assertRegex((self.folder / f"lines.info{suffix}").read_text(), f"DA:{OVERRUN.split(':')[1]},[1-9]")
-            self.assertTrue((self.folder / f"one.trace{suffix}").exists())
+            self.assertEqual(
+                re.findall(r"^launch \d+: (\w+) \[", self.gcnsim("trace", f"one.trace{suffix}").stdout, re.M), ["add"]
+            )
         done = self.run_program(mistake="overrun", code=1)
         self.assertRegex(done.stderr, r"gcnsim view exec --launch 1 --workgroup 3 --wave 0 .* -- .*overrun\n")
+        cursor = shlex.split(re.search("view (exec .*)", done.stderr)[1])
+        self.assertIn("flat_load_dword", self.gcnsim("debug", *cursor).stdout)
 
     def test_saved_launches_run_alone(self):
         for kernel in ("use_variables", "rotate_blocks", "reverse"):
@@ -119,7 +123,7 @@ class Library(CliTest):
     def python(self, script, release=5, code=0):
         """Runs a script in which `hip` is the library, as a program that opens it by name gets it."""
         start = f"from ctypes import *\nhip = CDLL('libamdhip64.so.{release}')\n"
-        command = sanitized(sys.executable, "-S", "-c", start + script)
+        command = [sys.executable, "-S", "-c", start + script]
         environment = os.environ | {"ASAN_OPTIONS": "detect_leaks=0"}  # Python's own
         return self.gcnsim("exec", "--", *command, code=code, env=environment)
 

@@ -78,7 +78,9 @@ def use_library(path: Path, modules: int) -> None:
     register_binary.restype = ctypes.c_void_p
     memory_before, start = peak_memory(), time.process_time()
     for index in range(modules):
-        module = ctypes.c_void_p(register_binary(struct.pack("<IIQQ", 0x48495046, 1, base + index * size // modules, 0)))
+        module = ctypes.c_void_p(
+            register_binary(struct.pack("<IIQQ", 0x48495046, 1, base + index * size // modules, 0))
+        )
         for number, name in enumerate(names):
             register_function(module, ctypes.c_void_p(1 + index * len(names) + number), name, name)
     registered = time.process_time()

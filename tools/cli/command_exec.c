@@ -9,6 +9,7 @@
 #include "common/values.h"
 #include "hip/ledger.h"
 
+#include <dlfcn.h>
 #include <errno.h>
 #include <limits.h>
 #include <signal.h>
@@ -74,7 +75,7 @@ static gcnsim_status copy_option(const struct given_option *given, struct ledger
     char prefix[PATH_MAX] = "";
     const char *value = given->value;
     copy->names_file = names_file(given);
-    if (copy->names_file)
+    if (copy->names_file && access(value, W_OK) != 0)
         TRY(check_writable(value, error));
     if (copy->names_file && !strncmp(value, descriptors, strlen(descriptors))) {
         snprintf(prefix, sizeof prefix, "/proc/%d/fd", getpid());
@@ -121,6 +122,14 @@ static gcnsim_status prepend_to_variable(const char *name, const char *item, gcn
     int failed = setenv(name, value, true);
     free(value);
     return failed ? refuse_no_memory(error) : GCNSIM_OK;
+}
+
+// A runtime that was built with AddressSanitizer needs its library to come first in the program.
+static gcnsim_status preload_sanitizer(gcnsim_error *error) {
+    Dl_info library;
+    void *function = dlsym(RTLD_DEFAULT, "__asan_init");
+    bool is_in_library = function && dladdr(function, &library) && strstr(library.dli_fname, ".so");
+    return is_in_library ? prepend_to_variable("LD_PRELOAD", library.dli_fname, error) : GCNSIM_OK;
 }
 
 static gcnsim_status redirect_hip(gcnsim_error *error) {
@@ -235,6 +244,7 @@ static gcnsim_status execute(const struct invocation *invocation, gcnsim_error *
     TRY(check_options(invocation, error));
     TRY(create_ledger(invocation, &ledger, error));
     TRY(redirect_hip(error));
+    TRY(preload_sanitizer(error));
     TRY(run_to_end(invocation->files, ledger, &outcome, error));
     return judge(invocation, ledger, outcome, error);
 }

@@ -80,3 +80,4 @@ file(RELATIVE_PATH installed_from_program ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_I
 set_property(SOURCE ../cli/command_exec.c TARGET_DIRECTORY gcnsim
   PROPERTY COMPILE_DEFINITIONS INSTALLED_HIP_FOLDER="${installed_from_program}")
 add_dependencies(gcnsim gcnsim_hip gcnsim_hip_redirect)
+target_link_libraries(gcnsim PRIVATE ${CMAKE_DL_LIBS})

@@ -6,6 +6,7 @@
 #include "hip/save_test.h"
 
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 static struct instruments instruments;
@@ -13,6 +14,7 @@ static bool has_started, has_files;
 static pid_t last_launcher;
 
 // Each process that launches kernels writes files of its own: the second adds ".2" to their names.
+// A descriptor, such as the debugger gives, is for the first alone.
 static gcnsim_status name_files(gcnsim_error *error) {
     unsigned number = runtime.process_number = ++runtime.ledger->launching_processes;
     for (unsigned i = 0; i < runtime.invocation.option_count; i++) {
@@ -21,7 +23,8 @@ static gcnsim_status name_files(gcnsim_error *error) {
         if (!option->names_file || number == 1)
             continue;
         char *path; // lasts as long as the process
-        if (asprintf(&path, "%s.%u", option->value, number) < 0)
+        bool is_stream = !strncmp(option->value, "/proc/", 6) || !strcmp(option->value, "/dev/null");
+        if ((is_stream ? asprintf(&path, "/dev/null") : asprintf(&path, "%s.%u", option->value, number)) < 0)
             return refuse_no_memory(error);
         runtime.invocation.options[i].value = path;
     }
