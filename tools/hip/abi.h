@@ -1,5 +1,5 @@
 // The structures and numbers that HIP programs were compiled with. Fields keep HIP's names, so that
-// tests/hip/layout.c can compare them with HIP's headers. ROCm 7 has the layouts of ROCm 6.
+// tests/hip/test_layout.c can compare them with HIP's headers. ROCm 7 has the layouts of ROCm 6.
 #ifndef HIP_ABI_H
 #define HIP_ABI_H
 
@@ -135,12 +135,19 @@ struct hip_fat_binary {
 };
 enum { HIP_FAT_BINARY_MAGIC = 0x48495046 };
 
-enum { COPY_HOST_TO_HOST, COPY_TO_DEVICE, COPY_TO_HOST, COPY_ON_DEVICE, COPY_DEFAULT, COPY_WITHOUT_CU = 1024 };
+enum {
+    COPY_HOST_TO_HOST,
+    COPY_TO_DEVICE,
+    COPY_TO_HOST,
+    COPY_ON_DEVICE,
+    COPY_DEFAULT,
+    COPY_WITHOUT_CU = 1024
+};
 enum { MEMORY_5_HOST, MEMORY_5_DEVICE, MEMORY_5_ARRAY };
 enum { MEMORY_6_UNREGISTERED, MEMORY_6_HOST, MEMORY_6_DEVICE, MEMORY_6_MANAGED, MEMORY_6_ARRAY = 10 };
-enum { LIMIT_STACK_SIZE, LIMIT_PRINTF_SIZE, LIMIT_HEAP_SIZE };
+enum { LIMIT_STACK_SIZE, LIMIT_HEAP_SIZE = 2 };
 enum { EXTRA_BUFFER = 1, EXTRA_BUFFER_SIZE, EXTRA_END };
-enum { STREAM_LEGACY = 1, STREAM_PER_THREAD, STREAM_NON_BLOCKING = 1, EVENT_WITHOUT_TIMING = 2 };
+enum { STREAM_PER_THREAD = 2, STREAM_NON_BLOCKING = 1, EVENT_WITHOUT_TIMING = 2 };
 
 enum { SET_DYNAMIC_LDS = 8, SET_CARVEOUT };
 enum { NO_SUCH_DEVICE = -2, CPU_DEVICE };

@@ -62,10 +62,8 @@ size_t total_device_memory(void) {
 }
 
 size_t free_device_memory(void) {
-    static size_t total;
-    if (!total)
-        total = total_device_memory();
-    return total - used_size;
+    size_t total = total_device_memory();
+    return total > used_size ? total - used_size : 0;
 }
 
 // 0 if none is left.
@@ -129,9 +127,11 @@ static bool map_allocation(struct allocation *allocation) {
     return false;
 }
 
-hipError_t add_allocation(enum allocation_kind kind, size_t size, void *registered, struct allocation **added) {
+hipError_t add_allocation(enum allocation_kind kind, size_t size, void *registered,
+                          struct allocation **added) {
     static const char *const kind_names[] = {"device", "pinned", "managed", "registered"};
-    REQUIRE(size <= (kind == DEVICE_MEMORY ? free_device_memory() : total_device_memory()), hipErrorOutOfMemory);
+    REQUIRE(size <= (kind == DEVICE_MEMORY ? free_device_memory() : total_device_memory()),
+            hipErrorOutOfMemory);
     struct allocation *allocation = malloc(sizeof *allocation);
     REQUIRE(allocation, hipErrorOutOfMemory);
     *allocation = (struct allocation){

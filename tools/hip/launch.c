@@ -11,10 +11,6 @@
 
 enum { MOST_NESTED_LAUNCHES = 16, MOST_ARGUMENT_BYTES = 4096 };
 
-static const char *name_of(const struct symbol *symbol) {
-    return gcnsim_kernel_describe(symbol->kernel)->plain_name;
-}
-
 static hipError_t check_sizes(const struct symbol *symbol, const struct launch *launch,
                               const gcnsim_launch_options *options) {
     const gcnsim_kernel_info *info = gcnsim_kernel_describe(symbol->kernel);
@@ -78,7 +74,7 @@ static hipError_t gather_arguments(const struct symbol *symbol, const struct lau
                             : launch->arguments ? launch->arguments[i]
                                                 : NULL;
         if (!bytes)
-            return explain(hipErrorInvalidValue, "%s: argument %zu is missing", name_of(symbol), i);
+            return explain(hipErrorInvalidValue, "%s: argument %zu is missing", info->plain_name, i);
         arguments[i] = (gcnsim_argument){bytes, parameter->size};
     }
     return hipSuccess;

@@ -133,7 +133,7 @@ hipError_t open_module(struct module *module) {
 }
 
 void remove_module(struct module *module) {
-    if (module->object && !runtime.is_unusable) {
+    if (module->object && !runtime.is_unusable && !runtime.is_launching) {
         run_special_kernel(module, "amdgcn.device.fini");
         retire_code_object(module->object);
     }

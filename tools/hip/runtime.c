@@ -3,6 +3,7 @@
 #include "cli/launch_options.h"
 #include "common/failure.h"
 #include "common/text.h"
+#include "hip/caller.h"
 #include "hip/handles.h"
 #include "hip/watch.h"
 
@@ -126,6 +127,8 @@ static void after_fork_in_child(void) {
 __attribute__((constructor)) static void start_runtime(void) {
     gcnsim_error error;
     runtime.release = release_asked_for();
+    // The first one loads a library. Under the lock, that could deadlock with another thread's dlopen.
+    current_caller();
     pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child);
     if (open_ledger(&error) || read_launch_options(&runtime.invocation, &runtime.launch_defaults, &error) ||
         gcnsim_simulator_create(&runtime.simulator, &error)) {
@@ -137,6 +140,6 @@ __attribute__((constructor)) static void start_runtime(void) {
 // It runs after the program's own destructors. Other threads may still call, so the device stays.
 __attribute__((destructor)) static void end_runtime(void) {
     LOCK;
-    if (!runtime.is_unusable)
+    if (!runtime.is_unusable && !runtime.is_launching)
         finish_watching();
 }

@@ -27,6 +27,7 @@ struct runtime {
     hipError_t kernel_error; // waits for the next call that synchronises
     unsigned long long launches;
     unsigned process_number; // among those that launch kernels, from 1
+    bool is_launching;       // seen only by a signal handler that calls exit
     bool is_unusable;        // it could not start, or this is the child of a process that is writing a trace
 };
 
@@ -40,7 +41,7 @@ void unlock_runtime(const bool *is_locked);
 // Begins a function that returns hipError_t.
 #define BEGIN_CALL \
     LOCK;          \
-    REQUIRE(!runtime.is_unusable, refuse_unusable())
+    REQUIRE(!runtime.is_unusable && !runtime.is_launching, refuse_unusable())
 hipError_t refuse_unusable(void);
 
 // Notes the error for hipGetLastError, and returns it. Every failure starts here.

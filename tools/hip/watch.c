@@ -49,7 +49,9 @@ hipError_t run_watched(const struct symbol *symbol, const gcnsim_launch_options 
     runtime.ledger->launches++;
     struct saved_test *test = begin_saved_test(symbol, options);
     const gcnsim_report *report;
+    runtime.is_launching = true;
     gcnsim_status status = gcnsim_launch(runtime.simulator, symbol->kernel, options, &report, &error);
+    runtime.is_launching = false;
     hipError_t result = tell_outcome(symbol, options, status, report, &error);
     end_saved_test(test, status);
     return result;
