@@ -13,6 +13,7 @@
 #include <gcnsim/profile.h>
 #include <gcnsim/register.h>
 #include <gcnsim/resource.h>
+#include <gcnsim/shader.h>
 #include <gcnsim/simulator.h>
 #include <gcnsim/status.h>
 #include <gcnsim/trace.h>
