@@ -19,9 +19,19 @@ static void add_traits(gcnsim_shader *shader, const struct shader_traits *traits
             shader->attributes[i] |= GCNSIM_ATTRIBUTE_F16;
 }
 
+static int compare_entry(const void *entry, const void *item) {
+    return compare_numbers(*(const uint64_t *)entry, ((const struct stated_shader *)item)->shader.entry);
+}
+
 // Settings that name no function go to the one whose code fits their stage. Compute code shows none.
 static const gcnsim_shader *settings_for(const struct stated_shaders *stated, uint64_t entry,
                                          gcnsim_stage stage) {
+    // Only Mesa's list grows longer than this, and it is in the order of the code.
+    if (stated->list.count > STAGE_COUNT) {
+        const struct stated_shader *item =
+            bsearch(&entry, stated->list.items, stated->list.count, sizeof *item, compare_entry);
+        return item ? &item->shader : NULL;
+    }
     const gcnsim_shader *fitting = NULL;
     for (size_t i = 0; i < stated->list.count; i++) {
         const struct stated_shader *item = &stated->list.items[i];

@@ -73,7 +73,7 @@ def render(
 
 
 def to_bytes(picture: Floats) -> Bytes:
-    return np.floor(np.clip(picture, 0, 1) * 255 + 0.5).astype(np.uint8)
+    return np.array(np.floor(np.clip(picture, 0, 1) * 255 + 0.5), np.uint8)
 
 
 def from_pixels(points: ArrayLike, size: tuple[int, int]) -> Floats:
@@ -121,7 +121,8 @@ def trilinear(levels: Sequence[Floats], uv: Floats) -> Floats:
     down = np.repeat(fine_dy(uv)[:, 0::2], 2, 1)
     footprint = np.maximum(np.linalg.norm(across, axis=-1), np.linalg.norm(down, axis=-1)) * len(levels[0])
     lod = np.clip(np.log2(footprint), 0, len(levels) - 1)[..., None]
-    return np.sum([np.maximum(1 - np.abs(lod - i), 0) * bilinear(level, uv) for i, level in enumerate(levels)], 0)
+    parts = [np.maximum(1 - np.abs(lod - i), 0) * bilinear(level, uv) for i, level in enumerate(levels)]
+    return np.array(np.sum(parts, 0))
 
 
 def write_png(path: Path, picture: Bytes) -> None:

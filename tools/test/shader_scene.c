@@ -190,7 +190,10 @@ static gcnsim_status read_wave(struct shading *shading, gcnsim_error *error) {
         return refuse_no_memory(error);
     for (size_t i = 0; i < draw->quad_count; i++) {
         uint64_t owner = i * draw->primitive_count / WAVE_QUADS;
-        TRY(read_count(owners ? item_at(owners, i) : NULL, 0, draw->primitive_count - 1, &owner, error));
+        TRY(read_count(owners ? item_at(owners, i) : NULL, 0, UINT32_MAX, &owner, error));
+        if (owner >= draw->primitive_count)
+            return refuse_at(owners, error, "the attributes have no values for primitive %u; each needs three more",
+                             (unsigned)owner);
         shading->quads[i] = (gcnsim_quad){(uint32_t)owner, (uint16_t)(2 * i % WAVE_SIDE), (uint16_t)(2 * i / WAVE_SIDE * 2),
                                           coverage >> QUAD_PIXELS * i & 0xf};
     }

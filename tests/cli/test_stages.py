@@ -1,0 +1,237 @@
+"""Stage cases in test files, gcnsim draw, and gcnsim run --stage."""
+
+import json
+import shutil
+import struct
+import subprocess
+import sys
+import zlib
+
+import numpy as np
+from rendering import from_pixels, render, write_png
+from support import ROOT, CliTest, main
+
+KERNELS = ROOT / "kernels"
+RED = """s_mov_b32 m0, s0
+s_nop 0
+v_interp_p1_f32 v2, v0, attr0.x
+v_interp_p2_f32 v2, v1, attr0.x
+exp mrt0 v2, off, off, off done vm
+"""
+STORE = """v_lshlrev_b32 v1, 2, v0
+v_add_u32 v2, s4, v0
+buffer_store_dword v2, v1, s[0:3], 0 offen
+"""
+
+
+def read_png(path):
+    """For the 8-bit RGBA files that gcnsim and rendering.py write."""
+    data, packed, at = path.read_bytes(), b"", 8
+    width, height = struct.unpack(">II", data[16:24])
+    while at < len(data):
+        (size,) = struct.unpack(">I", data[at : at + 4])
+        packed += data[at + 8 : at + 8 + size] if data[at + 4 : at + 8] == b"IDAT" else b""
+        at += size + 12
+    rows, above = [], [0] * (4 * width + 4)
+    for kind, *filtered in np.frombuffer(zlib.decompress(packed), np.uint8).reshape(height, -1).tolist():
+        row = [0] * 4
+        for i, value in enumerate(filtered):
+            a, b, c = row[i], above[i + 4], above[i]
+            nearest = min((a, b, c), key=(lambda guess: lambda x: abs(guess - x))(a + b - c)) if kind == 4 else 0
+            row.append((value + (0, a, b, (a + b) // 2, nearest)[kind]) % 256)
+        rows.append(row[4:])
+        above = row
+    return np.array(rows).reshape(height, width, 4)
+
+
+class Cases(CliTest):
+    def case(self, code=0, **keys):
+        """Returns all that the runner prints."""
+        case = {"stage": "pixel", "asm": RED, "attributes": {"attr0.x": [1.0, 3.0, 5.0]}} | keys
+        self.write("a.test.yaml", json.dumps({"cases": [{k: v for k, v in case.items() if v is not None}]}))
+        done = self.gcnsim("test", "a.test.yaml", code=code)
+        return done.stdout + done.stderr
+
+    def test_exports_by_lane_and_by_pixel(self):
+        self.assertNotIn("warning", self.case(barycentrics=[0.5, 0.25], expect={"mrt0.x": 3.0}, check=True))
+        self.case(barycentrics=[[0, 1], 0], expect={"mrt0.x": [1.0, 3.0, 1.0], "lane 1": {"mrt0": [3.0]}})
+        self.case(expect={"pixel 7,1": {"mrt0.x": 1 + 2 * 7.5 / 8 + 4 * 1.5 / 8, "valid": True}})
+        self.case(size=[4, 2], expect={"pixel 3,1": {"mrt0.x": 1 + 2 * 3.5 / 4 + 4 * 1.5 / 2}, "valid": True})
+        self.case(flat="attr0", expect={"mrt0.x": 1.0})
+        self.case(
+            stage=None, attributes=None, asm="exp param3 off, v1, off, off", given={"v1": 5}, expect={"param3.y": 5}
+        )
+
+    def test_failures_say_what_is_wrong(self):
+        discard = "s_mov_b64 exec, 1\n" + RED
+        for keys, phrase in (
+            ({"barycentrics": [0.5, 0.25], "expect": {"mrt0.x": 2.0}}, "mrt0.x is wrong in lanes 0-63"),
+            ({"barycentrics": [0.5, 0.25], "expect": {"mrt0.x": {9: 2.0}}}, "--step 5 --lane 9"),
+            ({"expect": {"mrt0.y": 0.0}}, "the shader exported none"),
+            ({"asm": discard, "flat": "attr0", "expect": {"mrt0.x": 1.0}}, "first in lane 1: it was discarded"),
+            ({"asm": discard, "expect": {"valid": 3}}, "the valid mask is 0x1, not 0x3"),
+            ({"asm": discard, "expect": {"valid": True}}, "lane 1 was discarded"),
+            ({"coverage": 1, "expect": {"mrt0.x": {1: 0.0}}}, "only where there is no valid pixel"),
+            ({"size": [4, 4], "rectangle": [9, 9, 1, 1], "expect": {"mrt0.x": 0.0}}, "cover no pixel"),
+            ({"size": [4, 4], "rectangle": [0, 0, 1, 1], "expect": {"pixel 1,1": {"mrt0.x": 0.0}}}, "no primitive"),
+            ({"asm": "exp null off, off, off, off\nexp pos0 v0, v0, v0, v0", "expect": "ok"}, "only to mrt"),
+        ):
+            with self.subTest(phrase):
+                self.assertIn(phrase, self.case(code=1, **keys))
+
+    def test_warnings_of_what_hardware_would_not_do(self):
+        for keys, phrase in (
+            ({"asm": RED.replace(" done", "")}, "hardware would hang"),
+            ({"asm": RED.replace(" vm", "")}, "no export had vm"),
+            ({"asm": RED + "exp mrt1 v0, off, off, off"}, "after one with done"),
+            ({"asm": RED.replace("m0, s0", "m0, 4")}, "not the primitive mask, 0x0, which came in s0"),
+            (
+                {"asm": RED.replace("attr0.x", "attr0.y")},
+                "attr0.y was given no value, and reads as 0 (pixel 0,0 and 63",
+            ),
+            ({"color_formats": "fp16"}, "lacks compr"),
+            ({"input_ena": "pos_x"}, "hardware hangs"),
+            ({"user_sgprs": 17, "target": "gfx803"}, "loads only 16"),
+            ({"attributes": {"attr0.x": [0, 1, 0]}}, "write 1.0"),
+        ):
+            with self.subTest(phrase):
+                self.assertIn(phrase, self.case(expect="ok", **keys))
+
+    def test_mistakes_are_refused(self):
+        for keys, phrase in (
+            ({"attributes": {"attr0.x": [1.0, 2.0]}}, "has 2 values"),
+            ({"attributes": {"attr32.x": 1.0}}, "is no attribute"),
+            ({"attributes": {"attr0": [1.0, 2.0, 3.0]}}, "list of channels for each vertex"),
+            ({"attributes": {"attr0": [[1.0], [2.0, 3.0], [1.0]]}}, "the same 1 to 4 channels"),
+            ({"barycentrics": [0.5, 0.5], "size": [8, 8]}, "draws a picture"),
+            ({"primitives": [0, 1]}, "no values for primitive 1"),
+            ({"vertices": 3}, "no meaning for a pixel shader"),
+            ({"given": {"v0": 1}}, "is given user SGPRs"),
+            ({"given": {"s[0:3]": "image:rgba8:1,1:zeros"}}, "needs 8"),
+            ({"given": {"s0+0": [1, 2], "s0+4": 3}}, "overlaps"),
+            ({"given": {"s2": 1}, "user_sgprs": 2}, "'user_sgprs' is 2"),
+            ({"given": {"s0": "buffer:nothing"}}, "neither the name"),
+            ({"size": [16384, 16384]}, "limit of 67108864 pixels"),
+            ({"triangles": [[0, 0], [1, 1]]}, "three vertices"),
+            ({"target": "gfx942", "asm": "s_nop 0"}, "no graphics stages"),
+            ({"expect": {"mrt8.x": 0}}, "cannot be expected"),
+            ({"expect": {"pixel 8,0": {"valid": False}}}, "there is no pixel 8,0"),
+        ):
+            with self.subTest(phrase):
+                self.assertIn(phrase, self.case(code=2, **({"expect": "ok"} | keys)))
+
+    def test_a_wrong_picture_leaves_a_difference(self):
+        want = np.full((2, 4, 4), [128, 0, 0, 255], np.uint8)
+        want[1, 2, 0], want[0, 0, 0] = 131, 126
+        write_png(self.folder / "want.png", want)
+        half = {"attr0.x": 0.5}
+        self.case(attributes=half, expect={"picture": {"file": "want.png", "within": 3}})
+        self.case(attributes=half, tolerance={"abs": 0.012}, expect={"picture": "want.png"})
+        text = self.case(code=1, attributes=half, expect={"picture": {"file": "want.png", "within": 2}})
+        self.assertIn("more than 2/255 off in 1 pixel", text)
+        self.assertIn("pixel 2,1: expected 131,0,0,255, actual 128,0,0,255", text)
+        difference = read_png(self.folder / "a.1.gfx900.difference.png")
+        self.assertEqual(np.argwhere(difference[..., 0] > 127).tolist(), [[1, 2]])
+        self.assertTrue((read_png(self.folder / "a.1.gfx900.actual.png") == [128, 0, 0, 255]).all())
+
+    def test_compute_writes_an_image(self):
+        code = "v_cvt_f32_u32 v3, v0\nimage_store v3, v[0:1], s[0:7] dmask:1 unorm"
+        keys = {"stage": "compute", "attributes": None, "asm": code, "given": {"s0": "image:r32f:3,2:zeros"}}
+        self.case(block=[3, 2], expect={"s0": [[0, 1, 2], [0, 1, 2]]}, **keys)
+        self.case(code=1, block=[3, 1], expect={"s0": [[0, 1, 2], [0, 1, 2]]}, **keys)
+
+
+class Commands(CliTest):
+    def draw(self, *arguments):
+        self.gcnsim("draw", *arguments, "-o", "out.png")
+        return read_png(self.folder / "out.png")
+
+    def test_options_give_triangles_in_perspective(self):
+        points, w = [[1, 2], [30, 5], [9, 23], [31, 22], [3, 12], [20, 1]], np.array([1, 4, 2, 1, 1, 3])
+        colors = np.random.default_rng(1).random((6, 3)).round(2)
+        want = render(
+            from_pixels(points, (32, 24)) * w[:, None], (32, 24), lambda at: at.smooth(np.insert(colors, 3, 1, 1)), 1
+        )
+        vertices = [f"{x},{y},0,{depth}" for (x, y), depth in zip(points, w, strict=True)]
+        triangles = ["--triangle", " ".join(vertices[:3]), "--triangle", " ".join(vertices[3:])]
+        attribute = "attr0=" + " ".join(",".join(map(str, color)) for color in colors)
+        got = self.draw(
+            KERNELS / "triangle.s", "--size=32,24", *triangles, "--attribute", attribute, "--background=1,1,1"
+        )
+        self.assertLessEqual(np.abs(got - want).max(), 1)
+
+    def test_attributes_are_assumed(self):
+        got = self.draw(KERNELS / "triangle.s", "--size=3,2", "--rectangle=1,0,2,2")
+        self.assertEqual(got[1].tolist(), [[0, 0, 0, 0], [64, 191, 0, 255], [191, 191, 0, 255]])
+
+    def test_a_case_and_options_draw_the_same(self):
+        want = read_png(KERNELS / "textured.png")
+        self.assertLessEqual(np.abs(self.draw(KERNELS / "textured.test.yaml", "--threads=2") - want).max(), 2)
+        from_case = (self.folder / "out.png").read_bytes()
+        corners = "list:f32:-3,1,1,0,0,3,1,1,4,0,-3,-7,8,0,12,3,-7,8,4,12"
+        shutil.copy(KERNELS / "tiles.png", self.folder / "tïles, 2.png")
+        options = ["--given=s0+0=image:mips:@tïles, 2.png", "--given=s0+32=sampler:linear,repeat", "--size=240,120"]
+        options += [f"--memory=corners={corners}", "--vertex-given=s0=buffer:rgb32f:stride=20:corners", "--threads=1"]
+        options += ["--vertices=0,1,2,2,1,3", "--background=0.6,0.8,1", "--target=gfx700", "-o", "out.png"]
+        self.gcnsim("draw", KERNELS / "textured.ll", *options)
+        self.assertEqual((self.folder / "out.png").read_bytes(), from_case)
+
+    def test_options_change_a_case(self):
+        words = [
+            "draw",
+            KERNELS / "discard.test.yaml",
+            "--case=a disc",
+            "--size=4,4",
+            "--given=s0=0.2",
+            "-o",
+            "out.png",
+        ]
+        result = self.gcnsim_json(*words, "--profile")
+        self.assertEqual((result["pixels"], result["discarded"], result["target"]), (16, 12, "gfx700"))
+
+    def test_a_fault_names_its_pixel_and_keeps_the_old_picture(self):
+        code = "v_cmpx_eq_u32 vcc, 0x30021, v2\nglobal_load_dword v0, v[4:5], off\nexp null off, off, off, off done vm"
+        self.write("fault.s", code)
+        self.write("out.png", "old")
+        words = ["draw", "fault.s", "-o", "out.png", "--size=64,4", "--input-ena=persp_center,pos_fixed"]
+        finding = self.gcnsim_json(*words, "--trace=t", code=1)["findings"][-1]
+        self.assertIn("(pixel 33,3)", finding["message"])
+        self.assertEqual((finding["workgroup"], finding["lanes"]), ([3, 0, 0], "0x8"))
+        self.assertEqual((self.folder / "out.png").read_text(), "old")
+        self.assertIn("global_load_dword", self.gcnsim("trace", "t").stdout)
+
+    def test_bad_usage(self):
+        shader = KERNELS / "triangle.s"
+        self.assert_refused(["draw", shader], "-o OUT.png")
+        self.assert_refused(["draw", shader, "-o", "a.s"], "would overwrite")
+        self.assert_refused(["draw", shader, "-o", "a.png", "--size=0,4"], "--size: ")
+        self.assert_refused(["draw", shader, "-o", "a.png", "--given=s0"], "--given s0")
+        self.assert_refused(["draw", shader, "-o", "a.png", "--show=pos0"], "mrt0 to mrt7")
+        self.assert_refused(["draw", KERNELS / "triangle.test.yaml", "-o", "a.png"], "--case")
+        self.assert_refused(["draw", KERNELS / "squares.test.yaml", "-o", "a.png", "--case=x"], "no case 'x'")
+        self.assert_refused([shader, "--given=s0=1"], "--stage")
+        self.assertFalse((self.folder / "a.png").exists())
+
+    def test_run_shows_exports_and_buffers(self):
+        words = [
+            self.write("red.s", RED),
+            "--stage=pixel",
+            "--attribute=attr0.x=1.0,3.0,5.0",
+            "--barycentrics=0.5,0.25",
+        ]
+        self.assertEqual(self.gcnsim_json(*words)["exports"], {"mrt0.x": ["0x40400000"] * 64})
+        self.assertRegex(self.gcnsim(*words).stdout, r"mrt0:\n  \[ 0\] +3 +- +- +-\n")
+        words = ["--stage=compute", "--grid=3", "--given=s0=buffer:zeros:u32:4", "--given=s4=10", "--save=s0=out.npy"]
+        self.assertIn("s0[0..2] (u32):\n  [0]  10  11  12\n", self.gcnsim(self.write("store.s", STORE), *words).stdout)
+        self.assertEqual(np.load(self.folder / "out.npy").tolist(), [10, 11, 12, 0])
+
+    def test_the_bundled_pictures_are_the_scripts(self):
+        subprocess.run(
+            [sys.executable, "-B", ROOT / "tests" / "graphics" / "make_pictures.py", self.folder], check=True
+        )
+        for name in ("tiles.png", "triangle.png", "discard.png", "textured.png"):
+            self.assertLessEqual(np.abs(read_png(self.folder / name) - read_png(KERNELS / name)).max(), 1)
+
+
+if __name__ == "__main__":
+    main()
