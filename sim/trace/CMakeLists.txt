@@ -6,6 +6,7 @@ target_sources(gcnsim_library PRIVATE
   code_reader.c
   code_writer.c
   coding.c
+  counts.c
   decoded_block.c
   directory.c
   memory.c

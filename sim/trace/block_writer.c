@@ -155,7 +155,7 @@ static bool is_same_list(const struct register_list *a, const struct register_li
 }
 
 // An instruction's registers can differ from time to time, by M0. Returns false if it is not found.
-static bool find_instruction(struct block_writer *writer, uint64_t run,
+static bool find_instruction(struct block_writer *writer, const struct recorded_run *run,
                              const struct instruction_event *event) {
     struct open_step *open = &writer->open;
     open->instruction = writer->slots[open->pc / 4 % INSTRUCTION_SLOTS];
@@ -170,7 +170,7 @@ static bool find_instruction(struct block_writer *writer, uint64_t run,
 static bool add_instruction(struct block_writer *writer, struct recorded_run *run,
                             const struct instruction_event *event) {
     struct open_step *open = &writer->open;
-    struct written_instruction instruction = {.run = run->id,
+    struct written_instruction instruction = {.run = run,
                                               .pc = open->pc,
                                               .uses = *event->uses,
                                               .text = writer->texts.size,
@@ -230,7 +230,7 @@ bool record_before(struct block_writer *writer, struct recorded_group *group,
     open->number = event->step;
     open->pc = event->pc - group->run->dispatch->code_base;
     open->exec = event->exec;
-    bool is_new = !find_instruction(writer, group->run->id, event);
+    bool is_new = !find_instruction(writer, group->run, event);
     if (is_new && !add_instruction(writer, group->run, event))
         return false;
     keep_written_rows(open, &event->uses->writes);
@@ -391,7 +391,7 @@ static void complete_directory(struct block_writer *writer) {
     struct encoder *record = &writer->record;
     for (size_t i = 0; i < writer->instructions.count; i++) {
         const struct written_instruction *instruction = &writer->instructions.items[i];
-        put_number(record, instruction->run);
+        put_number(record, instruction->run->id);
         put_number(record, instruction->pc);
         put_text(record, (const char *)writer->texts.bytes + instruction->text);
         put_number(record, instruction->is_barrier);
@@ -400,6 +400,9 @@ static void complete_directory(struct block_writer *writer) {
         put_register_list(record, &instruction->uses.reads);
         put_register_list(record, &instruction->uses.writes);
         put_record(&writer->directory, RECORD_INSTRUCTION, record);
+        if (!add_count(&instruction->run->counts,
+                       (gcnsim_trace_count){instruction->pc, instruction->executions, instruction->lanes}))
+            writer->file->failure = ENOMEM;
     }
     for (size_t i = 0; i < writer->pieces.count; i++) {
         const struct written_piece *piece = &writer->pieces.items[i];
@@ -442,7 +445,8 @@ static void catalog_block(struct block_writer *writer, uint64_t directory, uint6
     add_to_catalog(writer->file, RECORD_BLOCK);
 }
 
-static void catalog_progress(struct chunk_writer *file, const struct recorded_run *run) {
+static void catalog_progress(struct chunk_writer *file, struct recorded_run *run) {
+    run->block_count++;
     put_number(&file->record, run->id);
     put_number(&file->record, run->first_wave);
     put_number(&file->record, run->wave_count);

@@ -4,12 +4,14 @@
 
 #include "sim/exec/worker.h"
 #include "sim/trace/chunk_writer.h"
+#include "sim/trace/counts.h"
 
 struct recorded_run {
     uint64_t id;
     const struct dispatch *dispatch;
     uint32_t register_counts[3]; // SGPRs, VGPRs and AGPRs, by gcnsim_register_file
-    uint64_t first_wave, wave_count;
+    uint64_t first_wave, wave_count, block_count;
+    struct count_table counts;
     uint64_t block; // the serial number of the last block that it had a part in
 };
 
@@ -37,7 +39,8 @@ struct written_piece {
 };
 
 struct written_instruction {
-    uint64_t run, pc;
+    struct recorded_run *run;
+    uint64_t pc;
     struct register_uses uses;
     size_t text; // an offset into `texts`
     bool is_barrier;
@@ -71,7 +74,7 @@ struct block_writer {
     uint64_t lowest_group, highest_group; // of those that start here, in launch order
     size_t turn;                          // the piece of the last step, plus 1
     struct encoder steps, directory, record, texts;
-    LIST(const struct recorded_run *) runs;
+    LIST(struct recorded_run *) runs;
     LIST(struct written_piece) pieces;
     LIST(struct written_instruction) instructions;
     uint32_t slots[INSTRUCTION_SLOTS]; // by pc: an instruction's index, plus 1

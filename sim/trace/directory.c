@@ -257,39 +257,30 @@ gcnsim_status gcnsim_trace_read_barriers(gcnsim_trace *trace, gcnsim_trace_posit
     }
 }
 
-static void merge_counts(struct trace_run *run) {
-    size_t kept = 0;
-    LIST_SORT(run->counts, compare_by_address);
-    for (size_t i = 0; i < run->counts.count; i++) {
-        gcnsim_trace_count count = run->counts.items[i];
-        if (kept && run->counts.items[kept - 1].pc == count.pc) {
-            run->counts.items[kept - 1].executions += count.executions;
-            run->counts.items[kept - 1].lanes += count.lanes;
-        } else {
-            run->counts.items[kept++] = count;
-        }
-    }
-    run->counts.count = kept;
-}
-
 static gcnsim_status add_up_counts(gcnsim_trace *trace, struct trace_run *run, gcnsim_error *error) {
-    run->counts.count = 0;
-    for (size_t block = run->first_block, merged = 0; block < run->end_block; block++) {
+    for (size_t block = run->first_block; block < run->end_block; block++) {
         const struct directory *directory;
         TRY(read_block_directory(trace, block, &directory, error));
         for (size_t i = 0; i < directory->instructions.count; i++) {
             const struct instruction_entry *entry = &directory->instructions.items[i];
-            gcnsim_trace_count count = {entry->pc, entry->executions, entry->lanes};
-            if (&trace->runs.items[entry->run] == run && count.executions && !LIST_ADD(run->counts, count))
+            if (&trace->runs.items[entry->run] == run &&
+                !add_count(&run->counts, (gcnsim_trace_count){entry->pc, entry->executions, entry->lanes}))
                 return fail_no_memory(error);
         }
-        if (run->counts.count > 2 * merged || block + 1 == run->end_block) {
-            merge_counts(run);
-            merged = run->counts.count;
-        }
     }
-    run->has_counts = true;
     return GCNSIM_OK;
+}
+
+static gcnsim_status read_counts_chunk(gcnsim_trace *trace, struct trace_run *run, gcnsim_error *error) {
+    uint8_t *bytes;
+    size_t size;
+    TRY(read_chunk(trace, run->counts_offset, CHUNK_COUNTS, &bytes, &size, error));
+    struct decoder in = decoder_of((struct span){bytes, size});
+    bool has_memory = get_counts(&in, &run->counts);
+    free(bytes);
+    if (!has_memory)
+        return fail_no_memory(error);
+    return in.is_bad ? fail_damaged(trace, run->counts_offset, error) : GCNSIM_OK;
 }
 
 gcnsim_status gcnsim_trace_read_counts(gcnsim_trace *trace, uint64_t run_index,
@@ -298,9 +289,13 @@ gcnsim_status gcnsim_trace_read_counts(gcnsim_trace *trace, uint64_t run_index,
     struct trace_run *run = find_trace_run(trace, run_index, error);
     if (!run)
         return GCNSIM_ERROR;
-    if (!run->has_counts)
-        TRY(add_up_counts(trace, run, error));
-    *counts = run->counts.items;
-    *count = run->counts.count;
+    if (!run->has_counts) {
+        run->counts.list.count = run->counts.merged = 0;
+        TRY(run->counts_offset ? read_counts_chunk(trace, run, error) : add_up_counts(trace, run, error));
+        merge_counts(&run->counts);
+        run->has_counts = true;
+    }
+    *counts = run->counts.list.items;
+    *count = run->counts.list.count;
     return GCNSIM_OK;
 }

@@ -27,6 +27,7 @@ enum chunk_kind {
     CHUNK_SOURCE = FOUR_LETTERS('S', 'R', 'C', 'E'),
     CHUNK_DIRECTORY = FOUR_LETTERS('D', 'I', 'R', 'E'),
     CHUNK_STEPS = FOUR_LETTERS('S', 'T', 'E', 'P'),
+    CHUNK_COUNTS = FOUR_LETTERS('C', 'N', 'T', 'S'),
     CHUNK_INDEX = FOUR_LETTERS('I', 'N', 'D', 'X'),
     CHUNK_TAIL = FOUR_LETTERS('T', 'A', 'I', 'L'),
 };

@@ -105,7 +105,7 @@ void gcnsim_trace_close(gcnsim_trace *trace) {
     for (size_t i = 0; i < trace->runs.count; i++) {
         free(trace->runs.items[i].buffers.items);
         free(trace->runs.items[i].findings.items);
-        free(trace->runs.items[i].counts.items);
+        free(trace->runs.items[i].counts.list.items);
     }
     for (size_t i = 0; i < trace->listings.count; i++)
         free(trace->listings.items[i].lines.items);

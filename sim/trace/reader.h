@@ -4,7 +4,7 @@
 #define SIM_TRACE_READER_H
 
 #include "sim/error.h"
-#include "sim/trace/coding.h"
+#include "sim/trace/counts.h"
 #include "sim/trace/format.h"
 
 #include <zstd.h>
@@ -15,8 +15,9 @@ struct trace_run {
     size_t first_block, end_block;
     LIST(gcnsim_trace_buffer) buffers;
     LIST(gcnsim_finding) findings;
+    uint64_t counts_offset; // or 0
     bool has_counts;
-    LIST(gcnsim_trace_count) counts;
+    struct count_table counts;
 };
 
 struct trace_source {

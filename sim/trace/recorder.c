@@ -222,6 +222,17 @@ static void catalog_finding(struct chunk_writer *file, uint64_t run, const gcnsi
     add_to_catalog(file, RECORD_FINDING);
 }
 
+// They spare a reader the directories, which hold the same. Returns their offset, or 0.
+static uint64_t write_counts(struct chunk_writer *file, struct recorded_run *run) {
+    struct encoder counts = {0};
+    if (run->block_count <= 1)
+        return 0;
+    put_counts(&counts, &run->counts);
+    uint64_t offset = write_chunk(file, CHUNK_COUNTS, &counts);
+    free(counts.bytes);
+    return offset;
+}
+
 static void end_run(void *state, gcnsim_status status, const gcnsim_report *report) {
     struct watched_run *run = state;
     struct chunk_writer *file = &run->recorder->file;
@@ -230,8 +241,10 @@ static void end_run(void *state, gcnsim_status status, const gcnsim_report *repo
         catalog_finding(file, run->recorded.id, &report->findings[i]);
     put_number(&file->record, run->recorded.id);
     put_number(&file->record, status);
+    put_number(&file->record, write_counts(file, &run->recorded));
     add_to_catalog(file, RECORD_RUN_END);
     write_catalog(file);
+    free(run->recorded.counts.list.items);
     free(run->buffers.items);
     free(run);
 }

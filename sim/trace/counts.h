@@ -1,0 +1,21 @@
+// How often instructions ran, added up by address.
+#ifndef SIM_TRACE_COUNTS_H
+#define SIM_TRACE_COUNTS_H
+
+#include "sim/trace/coding.h"
+
+#include <gcnsim/trace.h>
+
+struct count_table {
+    LIST(gcnsim_trace_count) list;
+    size_t merged; // so many are sorted, with no address twice
+};
+
+// These return false without memory.
+bool add_count(struct count_table *table, gcnsim_trace_count count);
+bool get_counts(struct decoder *in, struct count_table *table);
+
+void merge_counts(struct count_table *table);
+void put_counts(struct encoder *out, struct count_table *table);
+
+#endif
