@@ -8,11 +8,31 @@ import numpy as np
 from opencl import Type
 
 ARGUMENT = re.compile(r"(\d+)\s+(buffer\s+)?([a-z]+)(\d*)(?:\[(\d+)\])?\s+(.*?)(?:\s+tolerance\s+(\S+)(\s+ulp)?)?")
+IMAGE = re.compile(r"(\d+)\s+image\s+(\w+)\s+(.*?)\s+(image_type\s.*)")
+SAMPLER = re.compile(r"(\d+)\s+sampler\s+(.*)")
+CHANNEL_TYPES = {"FLOAT": "32f", "SIGNED_INT8": "8i", "UNSIGNED_INT8": "8ui"}
 MAX_GROUP = 256  # clang's limit for OpenCL kernels
+
+
+def pairs(text: str) -> dict[str, str]:
+    return dict(re.findall(r"(\S+)\s+(\S+)", text))
 
 
 class Argument:
     def __init__(self, text: str):
+        self.spec = ""  # of a sampler, or of an image but for its texels
+        if image := IMAGE.fullmatch(text):
+            keys = pairs(image[4])
+            width, height = int(keys["image_width"]), int(keys["image_height"])
+            name = keys["image_channel_order"].lower() + CHANNEL_TYPES[keys["image_channel_data_type"]]
+            self.spec = f"image:{name}:{width},{height}"
+            text = f"{image[1]} buffer {image[2]}[{width * height}] {image[3]}"
+        elif sampler := SAMPLER.fullmatch(text):
+            keys = pairs(sampler[2].lower())
+            mode = "border" if keys["addressing_mode"] == "clamp" else keys["addressing_mode"]
+            coordinates = "normalized" if keys["normalized_coords"] == "1" else "unnormalized"
+            self.spec = f"sampler:{keys['filter_mode']},{mode},{coordinates}"
+            text = f"{sampler[1]} int 0"
         match = ARGUMENT.fullmatch(text)
         if not match:
             raise ValueError(f"not an argument: {text}")
