@@ -111,7 +111,9 @@ class Case:
 
     def sample(self, sampler: Sampler, at: Array) -> Array:
         axes = [sampler.taps(float(at[axis]), self.sizes[axis]) for axis in range(self.dimensions)]
-        axes += [[(int(np.clip(np.rint(at[self.dimensions]), 0, size - 1)), 1)] for size in self.sizes[self.dimensions :]]
+        axes += [
+            [(int(np.clip(np.rint(at[self.dimensions]), 0, size - 1)), 1)] for size in self.sizes[self.dimensions :]
+        ]
         taps = itertools.product(*axes)
         return np.sum([self.color([i for i, _ in tap]) * np.prod([weight for _, weight in tap]) for tap in taps], 0)
 
@@ -129,7 +131,9 @@ class Case:
         values = colors[:, ["rgba".index(name) for name in self.order]].astype("f8") * self.scale
         if image.dtype.kind != "f":
             limits = np.iinfo(image.dtype)
-            values = np.clip(np.rint(values), max(limits.min, -self.scale) if self.scale > 1 else limits.min, limits.max)
+            values = np.clip(
+                np.rint(values), max(limits.min, -self.scale) if self.scale > 1 else limits.min, limits.max
+            )
         for texel, value in zip(texels, values, strict=True):
             image[tuple(texel[: len(self.sizes)][::-1])] = value
         return image
@@ -180,7 +184,9 @@ def main() -> int:
                 case = Case(seed)
                 if problems := case.problems(code, folder):
                     failures += 1
-                    print(f"FAIL seed {seed}, {target}, {case.kind} {case.format} {case.sizes} {case.sampler}: {problems}")
+                    print(
+                        f"FAIL seed {seed}, {target}, {case.kind} {case.format} {case.sizes} {case.sampler}: {problems}"
+                    )
     print(f"{options.count * len(targets) - failures} of {options.count * len(targets)} runs agree")
     return int(failures > 0)
 

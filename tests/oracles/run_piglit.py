@@ -3,7 +3,8 @@
 
 The tests come from Debian's piglit package. They and their code objects are kept in ~/.cache/gcnsim-piglit, and the
 first run for a target compiles for about five minutes. Without the tests, the exit status is 77.
-It skips tests with images or over 256 work-items to a group, and files that clang cannot compile for the target.
+It skips tests with over 256 work-items to a group, tests with images on a target that has none,
+and files that clang cannot compile for the target.
 """
 
 import argparse
@@ -73,9 +74,10 @@ class Runner:
                 command += ["--arg", f"local:{argument.data.nbytes}"]
             elif argument.is_buffer:
                 file.write_bytes(argument.data.tobytes() + bytes(padding))
-                command += ["--arg", f"@{file}", "--save", f"{argument.index}={file}"]
+                spec = f"{argument.spec}:@{file}" if argument.spec else f"@{file}"
+                command += ["--arg", spec, "--save", f"{argument.index}={file}"]
             else:
-                command += ["--arg", f"bytes:{argument.data.tobytes().hex()}"]
+                command += ["--arg", argument.spec or f"bytes:{argument.data.tobytes().hex()}"]
         done = subprocess.run(command, capture_output=True, text=True, check=False)
         report = json.loads(done.stdout or '{"status": "crash"}')
         if report["status"] in ("error", "crash"):
@@ -88,7 +90,8 @@ class Runner:
         return [text for out in outputs for text in out.mismatches((self.folder / f"{out.index}.bin").read_bytes())]
 
     def outcome(self, case: Case) -> str:
-        if "need_image_support" in case.keys or math.prod(case.block) > MAX_GROUP or not (code := self.code_for(case)):
+        lacks_images = "need_image_support" in case.keys and self.target.startswith(("gfx94", "gfx95"))
+        if lacks_images or math.prod(case.block) > MAX_GROUP or not (code := self.code_for(case)):
             return "skipped"
         problems = self.problems(case, code, case.block)
         if not problems:

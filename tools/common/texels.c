@@ -112,6 +112,13 @@ void pack_texture(const struct texture *texture, void *packed) {
     convert_first_level(texture, texture->image.format, packed);
 }
 
+uint64_t address_of_packed_byte(const struct texture *texture, size_t offset) {
+    const gcnsim_image_level *level = &texture->layout.levels[0];
+    size_t row_size = (size_t)level->width * texture->image.format->size, row = offset / row_size;
+    return texture->buffer.address + row / level->height * level->slice_pitch +
+           row % level->height * level->row_pitch + offset % row_size;
+}
+
 // An integer format without alpha reads as 1 there, which a picture would show as all but transparent.
 static void make_opaque_if_without_alpha(const gcnsim_format *format, struct picture *picture) {
     double color[4];

@@ -58,6 +58,7 @@ static inline uint8_t *texel_at(const struct texture *texture, unsigned level, u
 struct array_form texture_form(const struct texture *texture);
 size_t packed_texture_size(const struct texture *texture);
 void pack_texture(const struct texture *texture, void *packed);
+uint64_t address_of_packed_byte(const struct texture *texture, size_t offset);
 
 // The first level, with its slices one below the other.
 gcnsim_status picture_of_texture(const struct texture *texture, struct picture *picture, gcnsim_error *error);

@@ -2,6 +2,7 @@
 #include "common/argument_list.h"
 #include "common/defaults.h"
 #include "common/failure.h"
+#include "common/image_argument.h"
 #include "common/text.h"
 #include "test/compare.h"
 #include "test/memory.h"
@@ -219,6 +220,22 @@ static gcnsim_status expect_printed(const struct launch *launch, const struct no
     return GCNSIM_OK;
 }
 
+// Values are counted with no gaps between rows, so the place of a wrong one is put right afterwards.
+static gcnsim_status expect_image(struct test_run *run, const struct argument *argument, const char *name,
+                                  const struct node *value, gcnsim_error *error) {
+    struct memory_block texels = {.name = name, .type = argument->form.type, .seed = argument->index};
+    TRY(copy_image_texels(run->storage, argument, &texels.buffer, error));
+    struct shape shape = shape_of_block(&texels);
+    shape.site.address = 0;
+    size_t known = run->result.failure_count;
+    TRY(expect_values(run, value, &shape, texels.buffer.data, error));
+    for (size_t i = known; i < run->result.failure_count; i++) {
+        struct site *site = &run->result.failures[i].site;
+        site->address = address_of_packed_byte(&argument->texture, site->address);
+    }
+    return GCNSIM_OK;
+}
+
 static gcnsim_status expect_argument(void *context, const struct node *key, const struct node *value,
                                      gcnsim_error *error) {
     const struct launch *launch = context;
@@ -227,10 +244,13 @@ static gcnsim_status expect_argument(void *context, const struct node *key, cons
     if (status != GCNSIM_OK)
         return is_word(key, "printed") ? expect_printed(launch, value, error) : blame(key, status, error);
     struct label title = argument_title(argument);
+    const char *name = isdigit((unsigned char)*key->text) ? title.text : key->text;
+    if (argument->kind == ARGUMENT_IMAGE)
+        return expect_image(launch->run, argument, name, value, error);
     struct memory_block pointee;
     if (!find_pointee(launch->run, argument, &pointee))
         return refuse_at(key, error, "%s is no buffer, so the kernel cannot change it", title.text);
-    pointee.name = isdigit((unsigned char)*key->text) ? title.text : key->text;
+    pointee.name = name;
     struct shape shape = shape_of_block(&pointee);
     return expect_values(launch->run, value, &shape, pointee.buffer.data, error);
 }

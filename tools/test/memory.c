@@ -56,19 +56,38 @@ bool is_data_spec(const struct node *node) {
     char word[16];
     snprintf(word, sizeof word, "%.*s", (int)strcspn(node->text, ":"), node->text);
     return *node->text == '@' ||
-           (strchr(node->text, ':') && (find_generator(word) || !strcasecmp(word, "bytes")));
+           (strchr(node->text, ':') &&
+            (find_generator(word) || !strcasecmp(word, "bytes") || !strcasecmp(word, "image")));
+}
+
+// Only an image lists several files. Returns NULL without memory.
+static char *resolve_files(const struct node *node, bool is_list) {
+    char *done = strdup("");
+    for (const char *text = node->text; done && text;) {
+        const char *at = strchr(text, '@'), *next = at && is_list ? strstr(at, ",@") : NULL;
+        char *name = at ? strndup(at + 1, next ? (size_t)(next - at - 1) : strlen(at)) : NULL;
+        char *path = name ? path_beside(node, name) : NULL, *longer;
+        int kept = at ? (int)(at + 1 - text) : (int)strlen(text);
+        if ((at && !path) || asprintf(&longer, "%s%.*s%s", done, kept, text, at ? path : "") < 0)
+            longer = NULL;
+        free(name);
+        free(path);
+        free(done);
+        done = longer;
+        text = next;
+    }
+    return done;
 }
 
 gcnsim_status resolve_spec(const struct node *node, char **spec, gcnsim_error *error) {
     TRY(need_text(node, "a SPEC", error));
-    const char *at = strchr(node->text, '@');
-    if (node->ends_at_comma && !at && (strcasestr(node->text, "list:") || strcasestr(node->text, "sampler:")))
+    const char *at = strchr(node->text, '@'), *image = strcasestr(node->text, "image:");
+    bool is_image = image && (!at || image < at);
+    if (node->ends_at_comma && !at &&
+        (is_image || strcasestr(node->text, "list:") || strcasestr(node->text, "sampler:")))
         return refuse_at(node, error, "put '%.60s...' in quotes, or YAML cuts it at a comma", node->text);
-    char *path = at ? path_beside(node, at + 1) : strdup("");
-    int kept = at ? (int)(at + 1 - node->text) : (int)strlen(node->text);
-    int length = path ? asprintf(spec, "%.*s%s", kept, node->text, path) : -1;
-    free(path);
-    return length < 0 ? refuse_no_memory(error) : GCNSIM_OK;
+    *spec = resolve_files(node, is_image);
+    return *spec ? GCNSIM_OK : refuse_no_memory(error);
 }
 
 gcnsim_status allocate_for_run(const struct test_run *run, size_t size, void **data, gcnsim_error *error) {
