@@ -8,8 +8,11 @@ import sys
 import zlib
 
 import numpy as np
-from rendering import from_pixels, render, write_png
 from support import ROOT, CliTest, main
+
+# isort: split
+# Importing support has put this on the path.
+from rendering import from_pixels, render, write_png
 
 KERNELS = ROOT / "kernels"
 RED = """s_mov_b32 m0, s0
