@@ -46,7 +46,9 @@ target_sources(gcnsim_library PRIVATE
   translate/image.c
   translate/interpolation.c
   translate/lane_maps.c
+  translate/liveness.c
   translate/memory.c
+  translate/simplify.c
   translate/support.c
   translate/vector.c
   translate/vector_result.c
@@ -83,5 +85,5 @@ endfunction()
 
 add_simd_level(baseline)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64)$")
-  add_simd_level(avx2 -DGCNSIM_LEVEL_AVX2 -mavx2 -mfma -mbmi -mbmi2)
+  add_simd_level(avx2 -DGCNSIM_LEVEL_AVX2 -mavx2 -mfma -mf16c -mbmi -mbmi2)
 endif()

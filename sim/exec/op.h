@@ -43,7 +43,8 @@ struct op {
         uint64_t target_pc;
     };
     struct source sources[MAX_SOURCES + 1];
-    uint64_t pc; // of its instruction
+    uint64_t pc;          // of its instruction
+    uintptr_t prefetched; // how far a memory op has fetched ahead
 };
 
 // What observers are told of an instruction.

@@ -34,7 +34,8 @@ bool simd_is_available(gcnsim_simd level) {
 #ifdef __x86_64__
     if (level == GCNSIM_SIMD_AVX2)
         return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") &&
-               __builtin_cpu_supports("bmi") && __builtin_cpu_supports("bmi2");
+               __builtin_cpu_supports("f16c") && __builtin_cpu_supports("bmi") &&
+               __builtin_cpu_supports("bmi2");
 #endif
     return level == GCNSIM_SIMD_BASELINE;
 }

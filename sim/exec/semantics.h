@@ -25,6 +25,14 @@ enum micro_op {
     MICRO_MAP_LANES, // through the op's lane map; the mask result has the lanes that found an active source
     MICRO_READ_LDS_DIRECT,
 
+    MICRO_ADD_FLAG, // these five give no carry
+    MICRO_SUBTRACT_FLAG,
+    MICRO_MAD_U64,
+    MICRO_ADD_HALVES, // the low half, and then with its carry the high half, which the next op describes
+    MICRO_SUBTRACT_HALVES,
+    MICRO_LSHL_64_NEAR, // by the immediate, from 1 to 31
+    MICRO_LSHR_64_NEAR,
+
     MICRO_SCALAR_AND, // these three leave SCC alone
     MICRO_SCALAR_COUNT,
     MICRO_SCALAR_IS_ZERO,

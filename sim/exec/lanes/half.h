@@ -17,12 +17,17 @@ enum {
 
 // Takes bits 15:0. A signalling NaN stays one.
 INLINE vbits widened_half(vu32 half) {
+#ifdef GCNSIM_LEVEL_AVX2
+    vbits wide = host_widened_half(half);
+    return wide ^ ((vbits)is_nan(wide) & ~half << HALF_MISSING_BITS & QUIET_BIT);
+#else
     vu32 exponent = half & HALF_INFINITY;
     vbits normal = ((half & ~HALF_SIGN & 0xffff) << HALF_MISSING_BITS) + (HALF_BIAS_GAP << FRACTION_BITS);
     vbits denormal = (vbits)(real(normal + SMALLEST_NORMAL) - real(all(POWER_OF_TWO(HALF_LOWEST_EXPONENT))));
     vbits value = pick(exponent == 0, magnitude(denormal),
                        normal | ((vu32)(exponent == HALF_INFINITY) & INFINITY_BITS));
     return value | (half & HALF_SIGN) << 16;
+#endif
 }
 
 // Adding a number whose last bit is worth f16's makes the host round there. Scaling up and down again then
@@ -37,6 +42,10 @@ INLINE vbits rounded_to_half(vbits value) {
 }
 
 INLINE vu32 narrowed_to_half(vbits value, uint32_t mode) {
+#ifdef GCNSIM_LEVEL_AVX2
+    if (!(mode & MODE_FP16_OVERFLOW))
+        return host_narrowed_to_half(value);
+#endif
     vbits rounded = magnitude(rounded_to_half(value));
     vu32 normal = (rounded - (HALF_BIAS_GAP << FRACTION_BITS)) >> HALF_MISSING_BITS;
     vu32 denormal = (vbits)(real(rounded) + 0.5F) - POWER_OF_TWO(-1);

@@ -132,6 +132,52 @@ INLINE struct lane_outputs shifted_right(vu32 low, vu32 high, vu32 count, vu32 f
                                  .high = choose(is_far, fill, moved)};
 }
 
+INLINE struct lane_outputs added(vu32 low, vu32 high, vu32 other_low, vu32 other_high) {
+    vu32 sum = low + other_low;
+    vu32 top = high + other_high - (vu32)(sum < low);
+    return (struct lane_outputs){sum, top, (vi32)((high & other_high) | ((high | other_high) & ~top))};
+}
+
+INLINE struct lane_outputs multiplied_and_added(const struct lane_inputs *in) {
+    vu64 a = (vu64)in->low[0], b = (vu64)in->low[1];
+    vu64 even = multiply_wide(a, b), odd = multiply_wide(a >> 32, b >> 32);
+    return added(low_dwords(even, odd), high_dwords(even, odd), in->low[2], in->high[2]);
+}
+
+INLINE struct lane_outputs shifted_and_added(const struct lane_inputs *in) {
+    vu32 count = in->low[1] & 7;
+    return added(in->low[0] << count, in->high[0] << count | in->low[0] >> 1 >> (count ^ 31), in->low[2],
+                 in->high[2]);
+}
+
+// The low half is written before the high half is read, as with the two instructions.
+INLINE struct op *on_halves(struct wave *wave, struct op *op, bool subtracts) {
+    vu32 values[ROW_VECTORS], carries[ROW_VECTORS];
+    uint64_t lanes = read_pair(wave, op->lanes);
+    const vu32 *other = open_source(wave, op, 1, 0);
+    fetch_row(wave, &op->sources[0], values);
+    UNROLLED_FOR (unsigned i = 0; i < ROW_VECTORS; i++) {
+        carries[i] = (vu32)(subtracts ? values[i] < other[i] : values[i] + other[i] < other[i]);
+        values[i] = subtracts ? values[i] - other[i] : values[i] + other[i];
+    }
+    write_row(wave, op->dst, lanes, values);
+    op++;
+    other = open_source(wave, op, 1, 0);
+    fetch_row(wave, &op->sources[0], values);
+    UNROLLED_FOR (unsigned i = 0; i < ROW_VECTORS; i++)
+        values[i] = subtracts ? values[i] - other[i] + carries[i] : values[i] + other[i] - carries[i];
+    write_row(wave, op->dst, lanes, values);
+    return run_next(wave, op);
+}
+
+static struct op *add_halves(struct wave *wave, struct op *op) {
+    return on_halves(wave, op, false);
+}
+
+static struct op *subtract_halves(struct wave *wave, struct op *op) {
+    return on_halves(wave, op, true);
+}
+
 // Bit 64 of the 65-bit sum of two signed numbers.
 INLINE vi64 signed_sum_is_negative(vu64 a, vu64 b) {
     return (vi64)((a & b) | ((a ^ b) & (a + b))) < 0;
@@ -186,6 +232,8 @@ LANEWISE_WITH_MASK(add_carry, 2, DWORD | MASK, a + b, a + b < a)
 LANEWISE_WITH_MASK(sub_borrow, 2, DWORD | MASK, a - b, a < b)
 LANEWISE_WITH_MASK(addc, 2, DWORD | MASK, a + b - (vu32)flag, carry_of(a, b, flag))
 LANEWISE_WITH_MASK(subb, 2, DWORD | MASK, a - b + (vu32)flag, borrow_of(a, b, flag))
+LANEWISE(add_flag, 2, DWORD, a + b - (vu32)flag)
+LANEWISE(subtract_flag, 2, DWORD, a - b + (vu32)flag)
 // Without a carry-in, the flag is zero.
 LANEWISE_WITH_MASK(addc_saturating, 2, DWORD | MASK | LONG,
                    (a + b - (vu32)flag) | sign_of(carry_of(a, b, flag)), carry_of(a, b, flag))
@@ -227,8 +275,16 @@ LANEWISE_ROWS(lshl64, 2, QWORD, shifted_left(in->low[0], in->high[0], in->low[1]
 LANEWISE_ROWS(lshr64, 2, QWORD, shifted_right(in->low[0], in->high[0], in->low[1], splat(0)))
 LANEWISE_ROWS(ashr64, 2, QWORD, shifted_right(in->low[0], in->high[0], in->low[1], sign_of(in->high[0])))
 LANEWISE64(and_xor64, 3, QWORD, (a & b) ^ c)
-LANEWISE64(lshl_add64, 3, QWORD, (a << (b & 7)) + c)
-LANEWISE64_WITH_MASK(mad_u64, 3, QWORD | MASK, multiply_wide(a, b) + c, multiply_wide(a, b) + c < c)
+LANEWISE_ROWS(lshl64_near, 1, QWORD,
+              ((struct lane_outputs){.low = in->low[0] << in->immediate,
+                                     .high = in->high[0] << in->immediate |
+                                             in->low[0] >> (32 - in->immediate)}))
+LANEWISE_ROWS(lshr64_near, 1, QWORD,
+              ((struct lane_outputs){.low = in->low[0] >> in->immediate | in->high[0] << (32 - in->immediate),
+                                     .high = in->high[0] >> in->immediate}))
+LANEWISE_ROWS(lshl_add64, 3, QWORD, shifted_and_added(in))
+LANEWISE_ROWS(mad_u64, 3, QWORD | MASK, multiplied_and_added(in))
+LANEWISE_ROWS(mad_u64_alone, 3, QWORD, multiplied_and_added(in))
 LANEWISE64_WITH_MASK(mad_i64, 3, QWORD | MASK, multiply_wide_signed(a, b) + c,
                      signed_sum_is_negative(multiply_wide_signed(a, b), c))
 
@@ -238,6 +294,13 @@ static const struct semantics rows[] = {
     SEMANTICS(MICRO_INSERT, insert),
     SEMANTICS(MICRO_SATURATE_U16, saturate_u16),
     SEMANTICS(MICRO_SATURATE_I16, saturate_i16),
+    SEMANTICS(MICRO_ADD_FLAG, add_flag),
+    SEMANTICS(MICRO_SUBTRACT_FLAG, subtract_flag),
+    SEMANTICS(MICRO_MAD_U64, mad_u64_alone),
+    SEMANTICS(MICRO_ADD_HALVES, add_halves),
+    SEMANTICS(MICRO_SUBTRACT_HALVES, subtract_halves),
+    SEMANTICS(MICRO_LSHL_64_NEAR, lshl64_near),
+    SEMANTICS(MICRO_LSHR_64_NEAR, lshr64_near),
 
     SEMANTICS(OP_V_MOV_B32, move),
     SEMANTICS(OP_V_MOV_B64, move64),

@@ -20,6 +20,9 @@ enum shape {
     LONG = 1 << 5, // too long to unroll, and worth skipping for idle lanes
 };
 
+// How many rows of sources the host's registers hold at once.
+enum { FETCHED_SOURCES = 2 };
+
 struct lane_inputs {
     vu32 low[MAX_SOURCES], high[MAX_SOURCES];
     vi32 flag;
@@ -50,6 +53,17 @@ INLINE const vu32 *open_source(struct wave *wave, const struct op *op, unsigned 
     UNROLLED_FOR (unsigned i = 0; i < ROW_VECTORS; i++)
         row[i] = value;
     return row;
+}
+
+// The same into host registers, where a scalar costs next to nothing.
+INLINE void fetch_row(struct wave *wave, const struct source *source, vu32 row[ROW_VECTORS]) {
+    if (source->is_row) {
+        UNROLLED_FOR (unsigned i = 0; i < ROW_VECTORS; i++)
+            row[i] = row_at(wave, source->slot)[i];
+    } else {
+        UNROLLED_FOR (unsigned i = 0; i < ROW_VECTORS; i++)
+            row[i] = splat(read_scalar32(wave, source));
+    }
 }
 
 INLINE const vi32 *lane_enables(struct wave *wave, uint64_t lanes) {
@@ -120,11 +134,17 @@ INLINE bool may_have_nan(const struct row_outputs *out, enum shape shape) {
 INLINE struct op *run_lanewise(struct wave *wave, struct op *op, lane_function *function, enum shape shape,
                                unsigned source_count, unsigned source_dwords) {
     const vu32 *rows[2][MAX_SOURCES];
+    vu32 fetched[FETCHED_SOURCES][ROW_VECTORS];
     UNROLLED_FOR (unsigned dword = 0; dword < 2; dword++) {
         UNROLLED_FOR (unsigned source = 0; source < MAX_SOURCES; source++) {
             bool is_used = source < source_count && dword < source_dwords;
-            rows[dword][source] =
-                is_used ? open_source(wave, op, source, dword) : row_at(wave, SLOT_NAN_RESULT);
+            bool is_fetched =
+                is_used && source < FETCHED_SOURCES && !(shape & (LONG | QWORD)) && source_dwords == 1;
+            if (is_fetched)
+                fetch_row(wave, &op->sources[source], fetched[source]);
+            rows[dword][source] = is_fetched ? fetched[source]
+                                  : is_used  ? open_source(wave, op, source, dword)
+                                             : row_at(wave, SLOT_NAN_RESULT);
         }
     }
     uint64_t lanes = read_pair(wave, op->lanes);

@@ -72,8 +72,8 @@ INLINE bool vectors_step_by(const struct positions *at, unsigned step) {
 }
 
 // Whether each lane's dwords can move in one piece, and be sorted into rows a vector at a time.
-INLINE bool moves_by_vector(const struct positions *at, struct shape_of_access shape, size_t dword_stride) {
-    return (shape.size == 8 || shape.size == 16) && dword_stride == 4 && at->lanes == ALL_LANES;
+INLINE bool moves_by_vector(struct shape_of_access shape, size_t dword_stride) {
+    return (shape.size == 8 || shape.size == 16) && dword_stride == 4;
 }
 
 INLINE vu32 load_neighbours(const uint8_t *from, struct shape_of_access shape) {
@@ -84,7 +84,29 @@ INLINE vu32 load_neighbours(const uint8_t *from, struct shape_of_access shape) {
     return shape.is_signed ? (vu32)((vi32)(value << spare) >> spare) : value;
 }
 
-INLINE void load(uint32_t *row, const struct positions *at, struct shape_of_access shape,
+// With most lanes on, a straight loop over all beats one that looks for them.
+INLINE bool is_crowded(uint64_t lanes) {
+    return __builtin_popcountll(lanes) > WAVE_LANES / 2;
+}
+
+// Lanes that are off read what the first active one does, and drop it.
+INLINE void gather(struct wave *wave, uint32_t *row, struct positions *at, struct shape_of_access shape) {
+    size_t dwords = (shape.size + 3) / 4;
+    const vi32 *enables = lane_enables(wave, at->lanes);
+    vu32 harmless = splat(at->offsets[first_lane(at->lanes)]);
+    UNROLLED_FOR (unsigned i = 0; i < ROW_VECTORS; i++)
+        at->vectors[i] = choose(enables[i], at->vectors[i], harmless);
+    for (size_t i = 0; i < ROW_VECTORS; i++) {
+        vu32 vectors[4];
+        gather_dwords(at->host, &at->offsets[i * VECTOR_LANES], dwords, vectors);
+        UNROLLED_FOR (size_t dword = 0; dword < dwords; dword++) {
+            vu32 *to = (vu32 *)(row + dword * WAVE_LANES) + i;
+            *to = choose(enables[i], vectors[dword], *to);
+        }
+    }
+}
+
+INLINE void load(struct wave *wave, uint32_t *row, struct positions *at, struct shape_of_access shape,
                  size_t dword_stride) {
     unsigned piece = piece_of(shape);
     size_t dwords = (shape.size + 3) / 4;
@@ -105,13 +127,13 @@ INLINE void load(uint32_t *row, const struct positions *at, struct shape_of_acce
         return;
     }
     const uint8_t *host = at->host;
-    if (moves_by_vector(at, shape, dword_stride)) {
-        for (size_t i = 0; i < WAVE_LANES; i += VECTOR_LANES) {
-            vu32 vectors[4];
-            gather_dwords(host, &at->offsets[i], dwords, vectors);
-            UNROLLED_FOR (size_t dword = 0; dword < dwords; dword++)
-                *(vu32 *)(row + dword * WAVE_LANES + i) = vectors[dword];
-        }
+    if (moves_by_vector(shape, dword_stride) && is_crowded(at->lanes)) {
+        gather(wave, row, at, shape);
+        return;
+    }
+    if (shape.size <= 4 && at->lanes == ALL_LANES) {
+        UNROLLED_FOR (size_t lane = 0; lane < WAVE_LANES; lane++)
+            row[lane] = extended((uint32_t)load_bytes(host + at->offsets[lane], piece), shape);
         return;
     }
     FOR_EACH_LANE (lane, at->lanes) {
@@ -135,13 +157,18 @@ INLINE void store(const uint32_t *row, const struct positions *at, struct shape_
         }
         return;
     }
-    if (moves_by_vector(at, shape, dword_stride)) {
+    if (moves_by_vector(shape, dword_stride) && at->lanes == ALL_LANES) {
         for (size_t i = 0; i < WAVE_LANES; i += VECTOR_LANES) {
             vu32 vectors[4] = {{0}};
             UNROLLED_FOR (size_t dword = 0; dword < dwords; dword++)
                 vectors[dword] = *(const vu32 *)(row + dword * WAVE_LANES + i);
             scatter_dwords(host, &at->offsets[i], dwords, vectors);
         }
+        return;
+    }
+    if (shape.size <= 4 && at->lanes == ALL_LANES) {
+        UNROLLED_FOR (size_t lane = 0; lane < WAVE_LANES; lane++)
+            store_bytes(host + at->offsets[lane], row[lane], shape.size);
         return;
     }
     FOR_EACH_LANE (lane, at->lanes) {
@@ -171,10 +198,10 @@ INLINE void update(struct wave *wave, const struct op *op, const struct position
     }
 }
 
-INLINE struct op *transfer(struct wave *wave, struct op *op, const struct positions *at,
+INLINE struct op *transfer(struct wave *wave, struct op *op, struct positions *at,
                            struct shape_of_access shape, size_t dword_stride, bool is_shared) {
     if (shape.kind == ACCESS_LOAD)
-        load(&wave->registers[op->dst], at, shape, dword_stride);
+        load(wave, &wave->registers[op->dst], at, shape, dword_stride);
     else if (shape.kind == ACCESS_STORE)
         store(&wave->registers[op->sources[DATA_SOURCE].slot], at, shape, dword_stride);
     else
@@ -230,14 +257,27 @@ INLINE struct op *in_scratch(struct wave *wave, struct op *op, struct shape_of_a
 }
 
 // Waves that stream through a buffer come to it too seldom for the host's own prefetcher to keep ahead.
-INLINE void prefetch_for_later_waves(const struct positions *at, size_t size) {
-    enum { CACHE_LINE = 64, WAVES_AHEAD = 2 };
+INLINE void prefetch_for_later_waves(struct op *op, const struct positions *at, size_t size) {
+    enum { CACHE_LINE = 64, WAVES_AHEAD = 2, WIDEST_STREAM = 64 << 10, LINES_AT_ONCE = 12 };
     size_t span = size * WAVE_LANES;
-    if (at->largest - at->offsets[0] != span - size)
+    uint32_t lowest = at->offsets[first_lane(at->lanes)];
+    uintptr_t last = (uintptr_t)at->host + at->largest;
+    if (at->largest - lowest == span - size) {
+        UNROLLED_FOR (size_t line = 0; line < span; line += CACHE_LINE)
+            __builtin_prefetch((const void *)(last + size + (WAVES_AHEAD - 1) * span + line));
         return;
-    uintptr_t ahead = (uintptr_t)at->host + at->offsets[0] + WAVES_AHEAD * span;
-    UNROLLED_FOR (size_t line = 0; line < span; line += CACHE_LINE)
-        __builtin_prefetch((const void *)(ahead + line));
+    }
+    // Lanes that each walk their own stretch leave the next wave as wide a one after it. Each access fetches
+    // a little.
+    uint32_t width = at->largest - lowest;
+    if (width <= span || width > WIDEST_STREAM || !is_crowded(at->lanes))
+        return;
+    uintptr_t next = op->prefetched - last <= 2 * (uintptr_t)width ? op->prefetched : last;
+    if (next - last > width)
+        return;
+    UNROLLED_FOR (size_t line = 0; line < LINES_AT_ONCE; line++)
+        __builtin_prefetch((const void *)(next + line * CACHE_LINE), 0, 2);
+    op->prefetched = next + (size_t)LINES_AT_ONCE * CACHE_LINE;
 }
 
 // Each lane's address is `base` plus a 32-bit offset of at most `highest`: its first address row plus `bias`.
@@ -263,7 +303,7 @@ INLINE struct op *in_region(struct wave *wave, struct op *op, struct shape_of_ac
     if (shape.kind != ACCESS_LOAD)
         note_written(wave, region, start + largest_offset(wave, &at, UINT32_MAX),
                      start + at.largest + shape.size);
-    prefetch_for_later_waves(&at, shape.size);
+    prefetch_for_later_waves(op, &at, shape.size);
     return transfer(wave, op, &at, shape, 4, true);
 }
 

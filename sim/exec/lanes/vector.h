@@ -223,6 +223,20 @@ INLINE vu64 f32_from_f64(vf64 value) {
                    ((vu64)(vf32){(float)value[0], 0, (float)value[1], 0}));
 }
 
+#ifdef GCNSIM_LEVEL_AVX2
+// Between f32 and the f16 in bits 15:0, by the current rounding mode. Both quiet a NaN. half.h has the twins.
+INLINE vu32 host_widened_half(vu32 half) {
+    __m256i low_bits = (__m256i)(half & 0xffff);
+    __m128i packed =
+        _mm_packus_epi32(_mm256_castsi256_si128(low_bits), _mm256_extracti128_si256(low_bits, 1));
+    return (vu32)_mm256_cvtph_ps(packed);
+}
+
+INLINE vu32 host_narrowed_to_half(vu32 value) {
+    return (vu32)_mm256_cvtepu16_epi32(_mm256_cvtps_ph((__m256)value, _MM_FROUND_CUR_DIRECTION));
+}
+#endif
+
 // One vector's worth of bytes or shorts from memory, zero-extended.
 INLINE vu32 load_narrow(const uint8_t *from, size_t size) {
 #ifdef GCNSIM_LEVEL_AVX2

@@ -50,6 +50,15 @@ static inline struct source dword_of(struct source source, unsigned index) {
     return in_slot(source.slot + index * (source.is_row ? WAVE_LANES : 1));
 }
 
+// liveness.c
+
+// Whether nothing can read the lane mask that the instruction at hand writes to this slot.
+bool mask_is_unused(const struct translator *translator, unsigned slot);
+
+// simplify.c
+
+void simplify_last_op(struct translator *translator);
+
 // emit.c
 
 // Adds an op that writes the lanes in EXEC, discards its results and has zeros for sources.

@@ -108,6 +108,7 @@ void translate_vector(struct translator *translator, const struct semantics *sem
         emit_packed(&vector, run);
     else
         emit_plain(&vector, run);
+    simplify_last_op(translator);
     emit_rounding(translator, ROUND_NEAREST_EVEN);
     if (translator->operation->implicit_writes & IMPLICIT_EXEC)
         emit_into(translator, REG_EXEC, OP_S_MOV_B64,

@@ -1,0 +1,98 @@
+// Looks ahead for whether a lane mask is ever read. Compilers must name a register for each carry, though few
+// are used.
+#include "decoder/decoder.h"
+#include "sim/exec/translate/translator.h"
+
+// Fewer than a run takes one at a time before its step limit, so a paused wave has every register right.
+enum { LOOKAHEAD = 40 };
+
+struct search {
+    const struct dispatch *dispatch;
+    unsigned first; // of the mask's two registers
+    unsigned instructions_left;
+};
+
+// Which halves of the mask, as two bits, lie in the range.
+static unsigned halves_in(const struct search *search, gcnsim_register reg) {
+    unsigned halves = 0;
+    for (unsigned half = 0; half < 2 && reg.file == GCNSIM_FILE_SCALAR; half++)
+        halves |= (unsigned)(search->first + half - reg.first < reg.count) << half;
+    return halves;
+}
+
+static unsigned halves_in_list(const struct search *search, const struct register_list *list) {
+    unsigned halves = 0;
+    for (unsigned i = 0; i < list->count; i++)
+        halves |= halves_in(search, list->registers[i]);
+    return halves;
+}
+
+static bool may_keep_destination(enum isa_opcode opcode) {
+    return opcode == OP_S_CMOV_B32 || opcode == OP_S_CMOV_B64 || opcode == OP_S_CMOVK_I32 ||
+           opcode == OP_S_BITSET0_B32 || opcode == OP_S_BITSET0_B64 || opcode == OP_S_BITSET1_B32 ||
+           opcode == OP_S_BITSET1_B64;
+}
+
+static bool cannot_stop(const struct instruction *instruction) {
+    const struct isa_operation *operation = isa_operation(instruction->opcode);
+    bool is_arithmetic = operation->family == FAMILY_VALU && instruction->encoding != ENCODING_VOP3P &&
+                         instruction->extension == EXTENSION_NONE && !instruction->modifiers[MOD_OP_SEL];
+    for (enum operand_role role = 0; role < ROLE_COUNT; role++)
+        is_arithmetic &= instruction->operands[role].kind != OPERAND_SPECIAL;
+    return is_arithmetic && instruction->operands[ROLE_MASK_DST].kind != OPERAND_NONE;
+}
+
+// Whether all that it does is in its list of registers. The caller of a bare wave can read any register after
+// a stop, so there only a plain carry or comparison will do.
+static bool is_transparent(const struct search *search, const struct instruction *instruction) {
+    switch (instruction->opcode) {
+    case OP_S_SETPC_B64:
+    case OP_S_SWAPPC_B64:
+    case OP_S_CALL_B64:
+    case OP_S_GETREG_B32:
+    case OP_S_SETREG_B32:
+    case OP_S_SETREG_IMM32_B32:
+    case OP_S_SETVSKIP:
+    case OP_S_SET_GPR_IDX_ON: return false;
+    default:
+        return !has_moving_registers(instruction->opcode) &&
+               (search->dispatch->kernel || cannot_stop(instruction));
+    }
+}
+
+// NOLINTNEXTLINE(misc-no-recursion): the lookahead bounds the depth.
+static bool may_be_read(struct search *search, uint64_t pc, unsigned halves) {
+    const struct isa_target *target = search->dispatch->target;
+    for (; halves; search->instructions_left--) {
+        struct instruction instruction;
+        struct register_uses uses;
+        size_t size = 0;
+        const uint8_t *code = code_at(search->dispatch, pc, &size);
+        if (!search->instructions_left || !code || decode_instruction(target, code, size, &instruction) ||
+            !is_transparent(search, &instruction))
+            return true;
+        if (instruction.opcode == OP_S_ENDPGM)
+            return false;
+        list_register_uses(target, &instruction, &uses);
+        if (halves_in_list(search, &uses.reads) & halves)
+            return true;
+        if (!may_keep_destination(instruction.opcode))
+            halves &= ~halves_in_list(search, &uses.writes);
+        uint64_t branch_target;
+        bool branches = instruction_branch_target(&instruction, pc, &branch_target);
+        pc = instruction.opcode == OP_S_BRANCH ? branch_target : pc + instruction.size;
+        if (branches && instruction.opcode != OP_S_BRANCH) {
+            search->instructions_left--;
+            return may_be_read(search, branch_target, halves) || may_be_read(search, pc, halves);
+        }
+    }
+    return false;
+}
+
+bool mask_is_unused(const struct translator *translator, unsigned slot) {
+    // Hardware itself reads the named registers, but for VCC.
+    bool is_ordinary = slot + 1 < isa_flat_scratch_register(translator->dispatch->target) || slot == REG_VCC;
+    struct search search = {translator->dispatch, slot, LOOKAHEAD};
+    return is_ordinary && !translator->is_stepping && !(translator->mode & MODE_GPR_INDEX) &&
+           !may_be_read(&search, translator->pc + translator->instruction->size, 3);
+}

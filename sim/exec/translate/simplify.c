@@ -1,0 +1,67 @@
+// Replaces the ops of a vector instruction by cheaper ones that give the same bits. Most of it serves the
+// 64-bit arithmetic that compilers emit for addresses.
+#include "sim/exec/translate/translator.h"
+
+static void replace(struct translator *translator, struct op *op, unsigned operation) {
+    op->run = semantics_of(translator, operation)->run;
+}
+
+static bool runs(const struct translator *translator, const struct op *op, unsigned operation) {
+    return op->run == semantics_of(translator, operation)->run;
+}
+
+static void fix_shift_count(struct translator *translator, struct op *op, unsigned near_form) {
+    const struct source *count = &op->sources[1];
+    if (count->slot != SLOT_ZERO || count->constant % 64 - 1 >= 31)
+        return;
+    op->immediate = count->constant % 64;
+    replace(translator, op, near_form);
+}
+
+static bool reads_pair(const struct op *op, unsigned slot) {
+    return op->sources[0].slot - slot < 2 || op->sources[1].slot - slot < 2;
+}
+
+// A pair that passes its carry on, and drops the last, becomes one op that takes the operands of both.
+static bool join_halves(struct translator *translator, struct op *high, unsigned low_half, unsigned joined) {
+    struct op *low = high - 1;
+    unsigned carry = high->mask_dst;
+    if (high == translator->ops || !runs(translator, low, low_half) || low->mask_dst != carry ||
+        high->sources[FLAG_SOURCE].slot != carry || low->lanes != high->lanes || reads_pair(high, carry))
+        return false;
+    replace(translator, low, joined);
+    return true;
+}
+
+static void drop_unused_carry(struct translator *translator, struct op *op) {
+    static const struct {
+        unsigned with_carry, without;
+        unsigned low_half, joined; // 0 unless it is the high half of a pair
+    } forms[] = {
+        {OP_V_ADD_CO_U32, OP_V_ADD_U32, 0, 0},
+        {OP_V_SUB_CO_U32, OP_V_SUB_U32, 0, 0},
+        {OP_V_ADDC_CO_U32, MICRO_ADD_FLAG, OP_V_ADD_CO_U32, MICRO_ADD_HALVES},
+        {OP_V_SUBB_CO_U32, MICRO_SUBTRACT_FLAG, OP_V_SUB_CO_U32, MICRO_SUBTRACT_HALVES},
+        {OP_V_MAD_U64_U32, MICRO_MAD_U64, 0, 0},
+    };
+    for (size_t i = 0; i < COUNT_OF(forms); i++) {
+        if (!runs(translator, op, forms[i].with_carry))
+            continue;
+        if (mask_is_unused(translator, op->mask_dst) &&
+            !(forms[i].joined && join_halves(translator, op, forms[i].low_half, forms[i].joined)))
+            replace(translator, op, forms[i].without);
+        return;
+    }
+}
+
+void simplify_last_op(struct translator *translator) {
+    struct op *op = &translator->ops[translator->op_count - 1];
+    if (op->mask_dst != SLOT_DISCARD && op->dst != SLOT_DISCARD)
+        drop_unused_carry(translator, op);
+    else if (operand_in(translator, ROLE_DST)->dwords != 2)
+        return;
+    else if (runs(translator, op, OP_V_LSHL_B64))
+        fix_shift_count(translator, op, MICRO_LSHL_64_NEAR);
+    else if (runs(translator, op, OP_V_LSHR_B64))
+        fix_shift_count(translator, op, MICRO_LSHR_64_NEAR);
+}
