@@ -53,7 +53,8 @@ struct dispatch {
 
     unsigned threads;
     uint64_t max_steps;
-    gcnsim_simd simd; // one that the host has
+    gcnsim_simd simd;       // one that the host has
+    bool avoids_fast_paths; // of memory, so that tests can compare them with the reference
     struct audience audience;
     struct finding_list *findings;
     struct crew *crew;

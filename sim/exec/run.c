@@ -1,6 +1,6 @@
 // The loops that run one wave: block after block, or instruction by instruction for an observer.
-#include "sim/exec/audience.h"
 #include "sim/exec/translate/translate.h"
+#include "sim/exec/worker.h"
 
 #include <inttypes.h>
 
@@ -38,11 +38,11 @@ static void leave_block(struct wave *wave, const struct op *exit) {
 }
 
 // The block that follows an exit, which remembers it for next time.
-static struct block *follow(struct wave *wave, struct op *exit, bool is_fixed) {
+static struct block *follow(struct wave *wave, struct op *exit, bool is_fixed, bool single_step) {
     struct block *block = exit->target;
     if (!block ||
-        (!is_fixed && (block->pc != wave->pc || block->variant != translation_variant(wave, false))))
-        block = exit->target = block_at_pc(wave, false);
+        (!is_fixed && (block->pc != wave->pc || block->variant != translation_variant(wave, single_step))))
+        block = exit->target = block_at_pc(wave, single_step);
     return block;
 }
 
@@ -58,24 +58,67 @@ static void run_blocks(struct wave *wave, uint64_t until) {
         }
         enum wave_event event = wave->event;
         leave_block(wave, exit);
-        block = event <= EVENT_BARRIER ? follow(wave, exit, event != EVENT_JUMP) : NULL;
+        block = event <= EVENT_BARRIER ? follow(wave, exit, event != EVENT_JUMP, false) : NULL;
         if (wave->event != EVENT_NONE || wave->steps >= until)
             break;
     }
     wave->next_block = block;
 }
 
+static struct op *run_block(struct wave *wave, struct block *block) {
+    struct op *exit = block->ops->run(wave, block->ops);
+    leave_block(wave, exit);
+    return exit;
+}
+
 static void note_values_left(struct worker *worker) {
     for (size_t i = 0; i < worker->memory_event_count; i++) {
         gcnsim_access *access = &worker->memory_events[i];
         if (access->is_write && worker->memory_event_hosts[i])
-            access->value_after = load_bytes(worker->memory_event_hosts[i], access->size);
+            access->value_after = load_element(worker->memory_event_hosts[i], access->size);
     }
 }
 
-static void run_observed(struct wave *wave, struct block *block) {
+// The hooks that a workgroup's observers have for one moment of an instruction. The last is NULL.
+struct hook {
+    void (*call)(void *state, const struct instruction_event *event);
+    void *state;
+};
+
+struct hooks {
+    struct hook before[MAX_OBSERVERS + 1], after[MAX_OBSERVERS + 1];
+};
+
+static void gather_hooks(const struct wave *wave, struct hooks *hooks) {
+    const struct audience *audience = &dispatch_of(wave)->audience;
+    struct hook *before = hooks->before, *after = hooks->after;
+    for (size_t i = 0; wave->group->is_observed && i < audience->count; i++) {
+        const struct observer *observer = audience->members[i].observer;
+        void *state = wave->group->observer_states[i];
+        if (state && observer->before)
+            *before++ = (struct hook){observer->before, state};
+        if (state && observer->after)
+            *after++ = (struct hook){observer->after, state};
+    }
+    before->call = after->call = NULL;
+}
+
+// Unrolled, each call has a place of its own, where the host learns whom it calls.
+static inline __attribute__((always_inline)) void call_hooks(const struct hook *hooks,
+                                                             const struct instruction_event *event) {
+    enum { UNROLLED = 8 };
+#pragma GCC unroll 8
+    for (size_t i = 0; i < UNROLLED; i++) {
+        if (!hooks[i].call)
+            return;
+        hooks[i].call(hooks[i].state, event);
+    }
+    for (hooks += UNROLLED; hooks->call; hooks++)
+        hooks->call(hooks->state, event);
+}
+
+static struct op *run_observed(struct wave *wave, struct block *block, const struct hooks *hooks) {
     struct worker *worker = wave->worker;
-    const struct audience *audience = &worker->dispatch->audience;
     const struct stepped_instruction *stepped = block->stepped;
     struct instruction_event event = {.wave = wave,
                                       .instruction = &stepped->instruction,
@@ -92,21 +135,14 @@ static void run_observed(struct wave *wave, struct block *block) {
         event.uses = &moved;
     }
     worker->memory_event_count = 0;
-    TELL_AUDIENCE(audience, wave->group, before, &event);
-    leave_block(wave, block->ops->run(wave, block->ops));
+    call_hooks(hooks->before, &event);
+    struct op *exit = run_block(wave, block);
     if (wave->event == EVENT_STOP || wave->event == EVENT_BLOCKED)
-        return;
+        return exit;
     event.access_count = worker->memory_event_count;
     note_values_left(worker);
-    TELL_AUDIENCE(audience, wave->group, after, &event);
-}
-
-static void run_one_instruction(struct wave *wave) {
-    struct block *block = block_at_pc(wave, true);
-    if (block && block->stepped && wave->group->is_observed)
-        run_observed(wave, block);
-    else if (block)
-        leave_block(wave, block->ops->run(wave, block->ops));
+    call_hooks(hooks->after, &event);
+    return exit;
 }
 
 static void stop_at_limit(struct wave *wave) {
@@ -115,18 +151,27 @@ static void stop_at_limit(struct wave *wave) {
     place_finding(wave, wave->pc, wave->steps, &wave->worker->stop_finding);
 }
 
+static void run_instructions(struct wave *wave, uint64_t until) {
+    const struct dispatch *dispatch = dispatch_of(wave);
+    struct hooks hooks;
+    gather_hooks(wave, &hooks);
+    wave->next_block = NULL;
+    for (struct op *exit = NULL; wave->event == EVENT_NONE && wave->steps < until;) {
+        if (wave->steps >= dispatch->max_steps && wave->pc != dispatch->end_address) {
+            stop_at_limit(wave);
+            return;
+        }
+        struct block *block = exit ? follow(wave, exit, false, true) : block_at_pc(wave, true);
+        if (block)
+            exit = block->stepped ? run_observed(wave, block, &hooks) : run_block(wave, block);
+    }
+}
+
 void run_wave(struct wave *wave, uint64_t steps) {
     const struct dispatch *dispatch = dispatch_of(wave);
     uint64_t until = wave->steps + steps;
-    if (!wave->group->is_observed && until + 2 * MAX_BLOCK_INSTRUCTIONS < dispatch->max_steps) {
+    if (!wave->group->is_observed && until + 2 * MAX_BLOCK_INSTRUCTIONS < dispatch->max_steps)
         run_blocks(wave, until);
-        return;
-    }
-    wave->next_block = NULL;
-    while (wave->event == EVENT_NONE && wave->steps < until) {
-        if (wave->steps >= dispatch->max_steps && wave->pc != dispatch->end_address)
-            stop_at_limit(wave);
-        else
-            run_one_instruction(wave);
-    }
+    else
+        run_instructions(wave, until);
 }

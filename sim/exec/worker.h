@@ -75,6 +75,11 @@ static inline void note_written(struct wave *wave, const struct region *region, 
     range_include(&worker->written[index], begin, end);
 }
 
+// load_bytes for a size that is not known at compile time, without a call in the usual case.
+static inline uint64_t load_element(const uint8_t *host, unsigned size) {
+    return size == 4 ? load_bytes(host, 4) : size == 1 ? *host : load_bytes(host, size);
+}
+
 // The code at an address and how much of it follows, or NULL.
 static inline const uint8_t *code_at(const struct dispatch *dispatch, uint64_t pc, size_t *size) {
     const struct region *region = address_space_find(dispatch->memory, pc);

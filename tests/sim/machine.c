@@ -92,6 +92,7 @@ static void run_once(gcnsim_simd level, const struct observer *observer, struct 
         .simd = level,
         .audience = {observer != NULL,
                      {{observer, observer && observer->context ? observer->context : state}}},
+        .avoids_fast_paths = state == &m,
         .on_message = on_message,
         .message_context = state,
         .crew = crew_create(),
@@ -135,8 +136,21 @@ static void compare_run(gcnsim_simd level, const struct observer *observer, cons
     assert_same_state(&state, how);
 }
 
+static void digest_accesses(void *digest, const struct instruction_event *event) {
+    for (const gcnsim_access *access = event->accesses; access < event->accesses + event->access_count;
+         access++) {
+        // What the earlier lanes of a store have left at the same address is open.
+        const uint64_t facts[] = {access->address,  access->space,      access->lane,       access->size,
+                                  access->is_write, access->is_dropped, access->value_after};
+        for (size_t i = 0; i < COUNT_OF(facts); i++)
+            *(uint64_t *)digest = *(uint64_t *)digest * 1000003 + facts[i];
+    }
+}
+
 gcnsim_status try_run_code(const uint8_t *code, size_t size) {
-    static const struct observer idle;
+    uint64_t digests[2] = {0};
+    const struct observer reference = {.after = digest_accesses, .context = &digests[0]};
+    const struct observer fast = {.after = digest_accesses, .context = &digests[1]};
     static struct machine_state start;
     assert_true(size <= MAX_CODE_SIZE);
     store_bytes(program, SEND_MESSAGE | LOAD_STATE, 4);
@@ -144,10 +158,14 @@ gcnsim_status try_run_code(const uint8_t *code, size_t size) {
     store_bytes(program + 4 + size, (uint64_t)END_PROGRAM << 32 | SEND_MESSAGE | SAVE_STATE, 8);
     program_size = size + 12;
     memcpy(&start, &m, sizeof start);
-    run_once(GCNSIM_SIMD_BASELINE, machine_setup.observer ? machine_setup.observer : &idle, &m,
+    run_once(GCNSIM_SIMD_BASELINE, machine_setup.observer ? machine_setup.observer : &reference, &m,
              &machine_outcome);
     compare_run(GCNSIM_SIMD_BASELINE, NULL, &start, "the plain baseline run");
     compare_run(GCNSIM_SIMD_AVX2, NULL, &start, "the plain AVX2 run");
+    if (digests[0]) {
+        compare_run(GCNSIM_SIMD_BASELINE, &fast, &start, "the observed run with fast paths");
+        assert_int_equal(digests[1], digests[0]);
+    }
     return machine_outcome.status;
 }
 

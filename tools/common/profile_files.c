@@ -42,7 +42,8 @@ static void write_costs(FILE *stream, const gcnsim_profile_code *code) {
 }
 
 bool write_callgrind(FILE *stream, const gcnsim_profile *profile) {
-    fprintf(stream, "# callgrind format\nversion: 1\ncreator: gcnsim %s\npositions: instr line\n", gcnsim_version());
+    fprintf(stream, "# callgrind format\nversion: 1\ncreator: gcnsim %s\npositions: instr line\n",
+            gcnsim_version());
 #define X(member, event) " " event
     fputs("events:" PROFILE_COUNTS(X) "\n", stream);
 #undef X
@@ -125,7 +126,8 @@ bool write_lcov(FILE *stream, const gcnsim_profile *profile) {
         fputs("gcnsim: warning: the code has no line table (-g), so its coverage is empty\n", stderr);
     while (has_memory && lines.next < lines.table.count) {
         const gcnsim_location *file = &lines.table.entries[lines.next].row->location;
-        print_path(stream, "TN:\nSF:", file);
+        fputs("TN:\n", stream);
+        print_path(stream, "SF:", file);
         write_functions(stream, &functions, file);
         write_branches(stream, &branches, file);
         write_lines(stream, &lines, file);

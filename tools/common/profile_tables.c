@@ -17,14 +17,16 @@ int compare_source_files(const gcnsim_location *a, const gcnsim_location *b) {
     return order ? order : compare_texts(folder_of(a), folder_of(b));
 }
 
-static int compare_keys(const struct profile_entry *left, const struct profile_entry *right, enum profile_key key) {
+static int compare_keys(const struct profile_entry *left, const struct profile_entry *right,
+                        enum profile_key key) {
     const gcnsim_location *a = &left->row->location, *b = &right->row->location;
     if (key == BY_CLASS)
         return strcmp(left->row->instruction_class, right->row->instruction_class);
     int order = compare_source_files(a, b);
     if (order)
         return order;
-    return key == BY_FUNCTION ? compare_texts(a->function, b->function) : (a->line > b->line) - (a->line < b->line);
+    return key == BY_FUNCTION ? compare_texts(a->function, b->function)
+                              : (a->line > b->line) - (a->line < b->line);
 }
 
 // Of entries with one key, that of the lowest line comes first, and the rest stand in a fixed order.
@@ -51,6 +53,30 @@ static bool belongs(const gcnsim_profile_row *row, enum profile_key key) {
     }
 }
 
+// clang keeps a callable copy of each OpenCL kernel. One that never ran would spoil the coverage.
+static bool is_idle_copy(const gcnsim_profile_row *first, const gcnsim_profile_row *end) {
+    static const char prefix[] = "__clang_ocl_kern_imp_";
+    bool is_idle = first->location.function && !strncmp(first->location.function, prefix, sizeof prefix - 1);
+    for (; is_idle && first < end; first++)
+        is_idle = !first->counts.instructions;
+    return is_idle;
+}
+
+static void list_code(const gcnsim_profile_code *code, size_t index, enum profile_key key,
+                      struct profile_table *table) {
+    const gcnsim_profile_row *last = code->rows + code->row_count;
+    for (const gcnsim_profile_row *row = code->rows, *end = row; row < last; row = end) {
+        while (end < last && !compare_texts(end->location.function, row->location.function))
+            end++;
+        if (is_idle_copy(row, end))
+            continue;
+        for (; row < end; row++)
+            if (belongs(row, key))
+                table->entries[table->count++] =
+                    (struct profile_entry){row, code->target, index, row->counts, 0};
+    }
+}
+
 static bool list_rows(const gcnsim_profile *profile, enum profile_key key, struct profile_table *table) {
     const gcnsim_profile_code *code;
     size_t most = 1;
@@ -58,9 +84,7 @@ static bool list_rows(const gcnsim_profile *profile, enum profile_key key, struc
         most += code->row_count;
     *table = (struct profile_table){.entries = calloc(most, sizeof *table->entries)};
     for (size_t i = 0; table->entries && (code = gcnsim_profile_code_at(profile, i)); i++)
-        for (size_t j = 0; j < code->row_count; j++)
-            if (belongs(&code->rows[j], key))
-                table->entries[table->count++] = (struct profile_entry){&code->rows[j], code->target, i, code->rows[j].counts, 0};
+        list_code(code, i, key, table);
     return table->entries;
 }
 

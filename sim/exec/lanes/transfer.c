@@ -17,6 +17,7 @@ struct shape_of_access {
 // Where each lane's access starts, from `host`.
 struct positions {
     uint8_t *host;
+    uint64_t address; // of `host`, for observers
     uint64_t lanes;
     uint32_t largest;
     union {
@@ -198,14 +199,26 @@ INLINE void update(struct wave *wave, const struct op *op, const struct position
     }
 }
 
+// It hands a copy over, so that the handler can still end in a jump.
+INLINE void tell_of_positions(struct wave *wave, const struct positions *at, struct shape_of_access shape,
+                              gcnsim_space space, unsigned dword_stride) {
+    uint32_t *offsets = wave->broadcasts[2 * MAX_SOURCES - 1];
+    memcpy(offsets, at->offsets, sizeof at->offsets);
+    struct wave_access access = {space, at->address, at->host, at->lanes, offsets, shape.size, dword_stride};
+    tell_of_wave_access(wave->worker, &access, shape.kind == ACCESS_STORE);
+}
+
 INLINE struct op *transfer(struct wave *wave, struct op *op, struct positions *at,
-                           struct shape_of_access shape, size_t dword_stride, bool is_shared) {
+                           struct shape_of_access shape, gcnsim_space space) {
+    unsigned dword_stride = space == GCNSIM_SPACE_SCRATCH ? SCRATCH_DWORD_STRIDE : 4;
+    if (shape.kind != ACCESS_ATOMIC && __builtin_expect(wave->group->is_observed, false))
+        tell_of_positions(wave, at, shape, space, dword_stride);
     if (shape.kind == ACCESS_LOAD)
         load(wave, &wave->registers[op->dst], at, shape, dword_stride);
     else if (shape.kind == ACCESS_STORE)
         store(&wave->registers[op->sources[DATA_SOURCE].slot], at, shape, dword_stride);
     else
-        update(wave, op, at, shape.size, is_shared);
+        update(wave, op, at, shape.size, space == GCNSIM_SPACE_GLOBAL);
     return run_next(wave, op);
 }
 
@@ -230,10 +243,11 @@ INLINE struct op *in_lds(struct wave *wave, struct op *op, struct shape_of_acces
     uint32_t limit = lds_limit(wave, op->access);
     struct positions at;
     at.host = wave->lds;
+    at.address = 0;
     if (limit < shape.size ||
         !position_lanes(wave, op, &at, op->immediate, limit - shape.size, odd_bits_for(op, shape)))
         return access_by_lane(wave, op);
-    return transfer(wave, op, &at, shape, 4, false);
+    return transfer(wave, op, &at, shape, GCNSIM_SPACE_LDS);
 }
 
 // Each lane's private address is its first address row plus `bias`.
@@ -250,10 +264,11 @@ INLINE struct op *in_scratch(struct wave *wave, struct op *op, struct shape_of_a
     if (shape.kind == ACCESS_STORE)
         wave->scratch_written = (uint32_t)max_u64(wave->scratch_written, end);
     at.host = wave->scratch + start;
+    at.address = base;
     UNROLLED_FOR (unsigned i = 0; i < ROW_VECTORS; i++)
         at.vectors[i] = (at.vectors[i] & ~3U) * WAVE_LANES + (lane_numbers() + i * VECTOR_LANES) * 4 +
                         (at.vectors[i] & 3);
-    return transfer(wave, op, &at, shape, SCRATCH_DWORD_STRIDE, false);
+    return transfer(wave, op, &at, shape, GCNSIM_SPACE_SCRATCH);
 }
 
 // Waves that stream through a buffer come to it too seldom for the host's own prefetcher to keep ahead.
@@ -297,6 +312,7 @@ INLINE struct op *in_region(struct wave *wave, struct op *op, struct shape_of_ac
     uint32_t odd_bits = odd_bits_for(op, shape);
     struct positions at;
     at.host = region->host + start;
+    at.address = region->base + start;
     if ((region->base + start) & odd_bits ||
         !position_lanes(wave, op, &at, bias - first + below, below + above, odd_bits))
         return access_by_lane(wave, op);
@@ -304,7 +320,7 @@ INLINE struct op *in_region(struct wave *wave, struct op *op, struct shape_of_ac
         note_written(wave, region, start + largest_offset(wave, &at, UINT32_MAX),
                      start + at.largest + shape.size);
     prefetch_for_later_waves(op, &at, shape.size);
-    return transfer(wave, op, &at, shape, 4, true);
+    return transfer(wave, op, &at, shape, GCNSIM_SPACE_GLOBAL);
 }
 
 // Whether the lanes' 64-bit addresses agree in their upper halves, which then go into `high`.

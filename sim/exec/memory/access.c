@@ -5,13 +5,35 @@
 
 #include <assert.h>
 
+static inline void add_event(struct worker *worker, size_t index, gcnsim_access event, const uint8_t *host) {
+    event.value_before = event.value_after = host ? load_element(host, event.size) : 0;
+    worker->memory_event_hosts[index] = host;
+    worker->memory_events[index] = event;
+}
+
 static void tell_observers(struct worker *worker, unsigned lane, struct place place, unsigned size,
                            bool is_write, const uint8_t *host) {
     assert(worker->memory_event_count < MAX_MEMORY_EVENTS && size <= sizeof(uint64_t));
-    uint64_t value = host ? load_bytes(host, size) : 0;
-    worker->memory_event_hosts[worker->memory_event_count] = host;
-    worker->memory_events[worker->memory_event_count++] = (gcnsim_access){
-        place.address, place.space, (uint8_t)lane, (uint8_t)size, is_write, place.is_dropped, value, value};
+    gcnsim_access event = {
+        place.address, place.space, (uint8_t)lane, (uint8_t)size, is_write, place.is_dropped, 0, 0};
+    add_event(worker, worker->memory_event_count++, event, host);
+}
+
+void tell_of_wave_access(struct worker *worker, const struct wave_access *access, bool is_write) {
+    const struct wave_access at = *access;
+    unsigned piece = (unsigned)min_u64(at.size, 4);
+    unsigned end = at.size / piece * at.dword_stride;
+    size_t count = worker->memory_event_count;
+    assert(count + (size_t)WAVE_LANES * at.size / piece <= MAX_MEMORY_EVENTS);
+    gcnsim_access event = {.space = at.space, .size = (uint8_t)piece, .is_write = is_write};
+    FOR_EACH_LANE (lane, at.lanes) {
+        event.lane = (uint8_t)lane;
+        for (size_t step = 0; step < end; step += at.dword_stride) {
+            event.address = at.address + at.offsets[lane] + step;
+            add_event(worker, count++, event, at.host + at.offsets[lane] + step);
+        }
+    }
+    worker->memory_event_count = count;
 }
 
 // A wave can reach only its own scratch.

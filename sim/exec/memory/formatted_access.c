@@ -10,8 +10,8 @@ struct conversion {
 };
 
 // A component that the format lacks is 0, or 1 for the fourth. An element out of range has only zeros.
-static void load_element(struct wave *wave, struct op *op, const struct conversion *conversion, unsigned lane,
-                         struct fault *fault) {
+static void load_formatted(struct wave *wave, struct op *op, const struct conversion *conversion,
+                           unsigned lane, struct fault *fault) {
     const struct format *format = &conversion->format;
     uint32_t one = format->size ? format_one(format) : 0;
     uint32_t stored[MAX_COMPONENTS] = {0}, seen[MAX_COMPONENTS];
@@ -24,8 +24,8 @@ static void load_element(struct wave *wave, struct op *op, const struct conversi
     write_components(wave, &conversion->rows, format, lane, seen);
 }
 
-static void store_element(struct wave *wave, struct op *op, const struct conversion *conversion,
-                          unsigned lane, struct fault *fault) {
+static void store_formatted(struct wave *wave, struct op *op, const struct conversion *conversion,
+                            unsigned lane, struct fault *fault) {
     uint32_t given[MAX_COMPONENTS], stored[MAX_COMPONENTS];
     read_components(wave, &conversion->rows, &conversion->format, lane, given);
     place_components(conversion->selects, given, conversion->rows.count, stored);
@@ -59,9 +59,9 @@ struct op *access_through_format(struct wave *wave, struct op *op) {
     struct fault fault = {0};
     FOR_EACH_LANE (lane, read_pair(wave, op->lanes)) {
         if (kind->kind == ACCESS_LOAD)
-            load_element(wave, op, &conversion, lane, &fault);
+            load_formatted(wave, op, &conversion, lane, &fault);
         else
-            store_element(wave, op, &conversion, lane, &fault);
+            store_formatted(wave, op, &conversion, lane, &fault);
     }
     return fault.lanes ? stop_at_fault(wave, op, &fault) : run_next(wave, op);
 }
