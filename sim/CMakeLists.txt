@@ -5,7 +5,6 @@ add_library(gcnsim_library STATIC
   simulator.c
   suggestion.c
 )
-add_library(gcnsim::gcnsim ALIAS gcnsim_library)
 target_include_directories(gcnsim_library PUBLIC include)
 target_compile_definitions(gcnsim_library PRIVATE GCNSIM_VERSION="${PROJECT_VERSION}")
 target_link_libraries(gcnsim_library PRIVATE gcnsim_decoder m)

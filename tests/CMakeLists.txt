@@ -10,7 +10,7 @@ find_program(GCNSIM_PYTHON python3 HINTS /usr/bin)
 # Builds a cmocka suite that may use the library's internal headers.
 function(gcnsim_add_suite name)
   add_executable(test_${name} ${ARGN})
-  target_link_libraries(test_${name} PRIVATE gcnsim::gcnsim gcnsim_decoder PkgConfig::CMOCKA m)
+  target_link_libraries(test_${name} PRIVATE gcnsim_library gcnsim_decoder PkgConfig::CMOCKA m)
   add_test(NAME ${name} COMMAND test_${name})
 endfunction()
 

@@ -1,7 +1,6 @@
 gcnsim_add_suite(decoder test_decoder.c)
 gcnsim_add_suite(decoder_random_bytes test_random_bytes.c)
 
-find_program(GCNSIM_PYTHON python3 HINTS /usr/bin)
 find_program(GCNSIM_LLVM_MC llvm-mc-22)
 if(NOT GCNSIM_PYTHON OR NOT GCNSIM_LLVM_MC)
   message(STATUS "Python or llvm-mc-22 was not found, so the printer is not compared with LLVM")

@@ -1,6 +1,5 @@
 find_path(GCNSIM_HIP_HEADERS hip/hip_runtime_api.h)
 find_program(GCNSIM_HIPCC hipcc)
-find_program(GCNSIM_PYTHON python3 HINTS /usr/bin)
 if(NOT GCNSIM_HIP_HEADERS OR NOT GCNSIM_HIPCC OR NOT GCNSIM_PYTHON)
   message(STATUS "hipcc, HIP's headers or Python was not found, so the HIP tests are left out")
   return()

@@ -1,4 +1,3 @@
-find_program(GCNSIM_PYTHON python3 HINTS /usr/bin)
 if(NOT GCNSIM_PYTHON)
   message(STATUS "Python was not found, so the loader's tests are left out")
   return()

@@ -1,5 +1,4 @@
 # A quick slice of each comparison. docs/evidence.md has the full sweeps.
-find_program(GCNSIM_PYTHON python3 HINTS /usr/bin)
 if(NOT GCNSIM_PYTHON)
   message(STATUS "Python was not found, so the comparisons with outside oracles are left out")
   return()

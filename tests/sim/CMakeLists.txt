@@ -1,5 +1,5 @@
 add_library(gcnsim_test_machine STATIC alu_cases.c assemble.c machine.c)
-target_link_libraries(gcnsim_test_machine PUBLIC gcnsim::gcnsim gcnsim_decoder PkgConfig::CMOCKA)
+target_link_libraries(gcnsim_test_machine PUBLIC gcnsim_library gcnsim_decoder PkgConfig::CMOCKA)
 
 # Each test_*.c is one suite.
 file(GLOB suites CONFIGURE_DEPENDS test_*.c)
@@ -11,6 +11,6 @@ foreach(suite IN LISTS suites)
 endforeach()
 
 add_executable(opcode_page opcode_page.c)
-target_link_libraries(opcode_page PRIVATE gcnsim::gcnsim gcnsim_decoder)
+target_link_libraries(opcode_page PRIVATE gcnsim_library gcnsim_decoder)
 add_test(NAME opcode_page_is_current
   COMMAND sh -c "\"$0\" | diff \"$1\" -" $<TARGET_FILE:opcode_page> ${PROJECT_SOURCE_DIR}/docs/opcodes.md)

@@ -36,4 +36,4 @@ add_library(gcnsim_tools_common STATIC
   view_command.c
 )
 target_include_directories(gcnsim_tools_common PUBLIC ..)
-target_link_libraries(gcnsim_tools_common PUBLIC gcnsim::gcnsim PkgConfig::JANSSON PkgConfig::PNG m)
+target_link_libraries(gcnsim_tools_common PUBLIC gcnsim_library PkgConfig::JANSSON PkgConfig::PNG m)

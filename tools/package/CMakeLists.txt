@@ -27,6 +27,7 @@ endfunction()
 
 add_public_library(gcnsim_shared SHARED gcnsim)
 add_public_library(gcnsim_static STATIC static)
+add_library(gcnsim::gcnsim ALIAS gcnsim_shared)
 add_library(gcnsim::static ALIAS gcnsim_static)
 add_executable(gcnsim::program ALIAS gcnsim)
 # Structures may grow in a minor release, so a program is rebuilt for it.

@@ -7,6 +7,10 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 typedef struct gcnsim_diagnostic {
     bool is_warning;
     uint32_t line, column; // from 1; the column counts bytes
@@ -38,5 +42,9 @@ gcnsim_status gcnsim_assemble(const char *text, size_t text_size, const gcnsim_a
 // Assembles a string, for a bare wave or a launch. A NULL target stands for what the text says, or gfx900.
 gcnsim_status gcnsim_code_object_assemble(const char *text, const char *target, gcnsim_code_object **object,
                                           gcnsim_error *error);
+
+#ifdef __cplusplus
+}
+#endif
 
 #endif

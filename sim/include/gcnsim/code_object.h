@@ -8,6 +8,10 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 typedef struct gcnsim_code_object gcnsim_code_object;
 typedef struct gcnsim_kernel gcnsim_kernel;
 
@@ -112,5 +116,9 @@ const gcnsim_kernel_info *gcnsim_kernel_describe(const gcnsim_kernel *kernel);
 
 // In code that was inlined from a library's header, the line is that of the user's own call.
 gcnsim_location gcnsim_locate(const gcnsim_code_object *object, uint64_t address);
+
+#ifdef __cplusplus
+}
+#endif
 
 #endif

@@ -4,6 +4,10 @@
 
 #include <gcnsim/observer.h>
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 #define GCNSIM_MAX_REGISTER_USES 12
 #define GCNSIM_MAX_INPUTS 96
 
@@ -70,5 +74,9 @@ typedef struct gcnsim_execution {
 // What the instruction made `output` from. Of a selection such as v_cndmask, only the side taken counts.
 gcnsim_status gcnsim_find_inputs(const gcnsim_execution *execution, gcnsim_place output,
                                  gcnsim_inputs *inputs, gcnsim_error *error);
+
+#ifdef __cplusplus
+}
+#endif
 
 #endif

@@ -5,6 +5,7 @@
 #include <gcnsim/assembler.h>
 #include <gcnsim/check.h>
 #include <gcnsim/code_object.h>
+#include <gcnsim/dataflow.h>
 #include <gcnsim/launch.h>
 #include <gcnsim/layout.h>
 #include <gcnsim/listing.h>
@@ -13,9 +14,11 @@
 #include <gcnsim/profile.h>
 #include <gcnsim/register.h>
 #include <gcnsim/resource.h>
+#include <gcnsim/runtime.h>
 #include <gcnsim/shader.h>
 #include <gcnsim/simulator.h>
 #include <gcnsim/status.h>
+#include <gcnsim/suggestion.h>
 #include <gcnsim/trace.h>
 #include <gcnsim/wave.h>
 

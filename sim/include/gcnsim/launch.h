@@ -5,6 +5,10 @@
 #include <gcnsim/code_object.h>
 #include <gcnsim/simulator.h>
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 #define GCNSIM_DEFAULT_MAX_STEPS 250000000
 #define GCNSIM_DEFAULT_STACK_SIZE 16384
 #define GCNSIM_MAX_COOPERATIVE_WAVES 8192
@@ -86,5 +90,9 @@ gcnsim_status gcnsim_resolve_geometry(const gcnsim_kernel *kernel, const gcnsim_
 gcnsim_status gcnsim_launch(gcnsim_simulator *simulator, const gcnsim_kernel *kernel,
                             const gcnsim_launch_options *options, const gcnsim_report **report,
                             gcnsim_error *error);
+
+#ifdef __cplusplus
+}
+#endif
 
 #endif

@@ -4,6 +4,10 @@
 
 #include <gcnsim/code_object.h>
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 typedef struct gcnsim_register_use {
     bool is_vgpr;
     uint32_t first, count;
@@ -20,5 +24,9 @@ typedef struct gcnsim_layout {
 } gcnsim_layout;
 
 gcnsim_layout gcnsim_kernel_layout(const gcnsim_kernel *kernel);
+
+#ifdef __cplusplus
+}
+#endif
 
 #endif

@@ -4,6 +4,10 @@
 
 #include <gcnsim/code_object.h>
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 typedef struct gcnsim_disassembly {
     uint32_t size; // in bytes
     char text[256];
@@ -37,5 +41,9 @@ typedef bool gcnsim_listing_callback(const gcnsim_listing_line *line, void *cont
 // Lists one kernel, or all code if `kernel` is NULL, in address order. Padding after a function is left out.
 gcnsim_status gcnsim_list_code(const gcnsim_code_object *object, const gcnsim_kernel *kernel,
                                gcnsim_listing_callback *callback, void *context, gcnsim_error *error);
+
+#ifdef __cplusplus
+}
+#endif
 
 #endif

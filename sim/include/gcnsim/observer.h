@@ -4,6 +4,10 @@
 
 #include <gcnsim/wave.h>
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 typedef enum gcnsim_space {
     GCNSIM_SPACE_GLOBAL,
     GCNSIM_SPACE_LDS,
@@ -49,5 +53,9 @@ typedef struct gcnsim_observer {
 // While there is one, launches use only the calling thread.
 gcnsim_status gcnsim_observe(gcnsim_simulator *simulator, const gcnsim_observer *observer,
                              gcnsim_error *error);
+
+#ifdef __cplusplus
+}
+#endif
 
 #endif

@@ -4,6 +4,10 @@
 
 #include <gcnsim/code_object.h>
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 typedef struct gcnsim_occupancy {
     uint32_t groups_per_unit; // 0 if not even one workgroup fits
     uint32_t waves_per_simd;  // on the fullest of the unit's four
@@ -14,5 +18,9 @@ typedef struct gcnsim_occupancy {
 // `block_size` is in work-items.
 gcnsim_occupancy gcnsim_kernel_occupancy(const gcnsim_kernel *kernel, uint32_t block_size,
                                          uint32_t dynamic_lds_size);
+
+#ifdef __cplusplus
+}
+#endif
 
 #endif

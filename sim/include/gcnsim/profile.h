@@ -5,6 +5,10 @@
 #include <gcnsim/occupancy.h>
 #include <gcnsim/simulator.h>
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 typedef struct gcnsim_profile gcnsim_profile;
 
 typedef struct gcnsim_counts {
@@ -49,7 +53,8 @@ gcnsim_status gcnsim_profile_create(gcnsim_profile **profile, gcnsim_error *erro
 void gcnsim_profile_destroy(gcnsim_profile *profile);
 
 // Adds all later runs of the simulator to the profile. Several simulators may share one, on any threads.
-gcnsim_status gcnsim_profile_attach(gcnsim_profile *profile, gcnsim_simulator *simulator, gcnsim_error *error);
+gcnsim_status gcnsim_profile_attach(gcnsim_profile *profile, gcnsim_simulator *simulator,
+                                    gcnsim_error *error);
 
 // From index 0, and NULL after the last. They outlive code objects, and are valid until the next run starts.
 const gcnsim_profile_code *gcnsim_profile_code_at(const gcnsim_profile *profile, size_t index);
@@ -59,5 +64,9 @@ const gcnsim_profile_kernel *gcnsim_profile_kernel_at(const gcnsim_profile *prof
 bool gcnsim_profile_is_incomplete(const gcnsim_profile *profile);
 
 void gcnsim_add_counts(gcnsim_counts *sum, const gcnsim_counts *more);
+
+#ifdef __cplusplus
+}
+#endif
 
 #endif

@@ -5,6 +5,10 @@
 #include <gcnsim/status.h>
 #include <stdint.h>
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 #define GCNSIM_LANES 64
 
 typedef enum gcnsim_register_file {
@@ -32,5 +36,9 @@ gcnsim_status gcnsim_find_register(const char *target, const char *name, gcnsim_
 
 // The reverse. The text is empty if the target has no such register.
 gcnsim_register_name gcnsim_name_register(const char *target, gcnsim_register reg);
+
+#ifdef __cplusplus
+}
+#endif
 
 #endif

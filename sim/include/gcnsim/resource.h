@@ -4,6 +4,10 @@
 
 #include <gcnsim/code_object.h>
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 enum {
     GCNSIM_BUFFER_DESCRIPTOR_DWORDS = 4,
     GCNSIM_IMAGE_DESCRIPTOR_DWORDS = 8,
@@ -143,5 +147,9 @@ typedef struct gcnsim_sampler {
 gcnsim_status gcnsim_sampler_descriptor(const char *target, const gcnsim_sampler *sampler,
                                         uint32_t descriptor[GCNSIM_SAMPLER_DESCRIPTOR_DWORDS],
                                         gcnsim_error *error);
+
+#ifdef __cplusplus
+}
+#endif
 
 #endif

@@ -4,6 +4,10 @@
 
 #include <gcnsim/simulator.h>
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 typedef struct gcnsim_target_info {
     const char *processor; // for a generic target, the first processor that it covers
     uint32_t lds_size;     // the most that one workgroup can have
@@ -34,5 +38,9 @@ gcnsim_status gcnsim_code_address(gcnsim_simulator *simulator, const gcnsim_code
 
 // Finds the buffer, or the section of a loaded code object, that holds a guest address.
 bool gcnsim_find_memory(const gcnsim_simulator *simulator, uint64_t address, gcnsim_buffer *buffer);
+
+#ifdef __cplusplus
+}
+#endif
 
 #endif

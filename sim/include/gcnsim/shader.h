@@ -4,6 +4,10 @@
 
 #include <gcnsim/wave.h>
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 typedef enum gcnsim_stage {
     GCNSIM_STAGE_UNKNOWN,
     GCNSIM_STAGE_PIXEL,
@@ -205,5 +209,9 @@ gcnsim_status gcnsim_run_vertices(gcnsim_simulator *simulator, const gcnsim_shad
 gcnsim_status gcnsim_run_compute(gcnsim_simulator *simulator, const gcnsim_shader *shader,
                                  const gcnsim_launch_options *options, const gcnsim_report **report,
                                  gcnsim_error *error);
+
+#ifdef __cplusplus
+}
+#endif
 
 #endif

@@ -4,6 +4,10 @@
 
 #include <gcnsim/code_object.h>
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 typedef struct gcnsim_simulator gcnsim_simulator;
 
 typedef struct gcnsim_buffer {
@@ -43,5 +47,9 @@ void gcnsim_unload(gcnsim_simulator *simulator, const gcnsim_code_object *object
 
 // The span of a buffer that the last launch wrote to.
 gcnsim_range gcnsim_written_range(const gcnsim_simulator *simulator, const gcnsim_buffer *buffer);
+
+#ifdef __cplusplus
+}
+#endif
 
 #endif

@@ -2,6 +2,10 @@
 #ifndef GCNSIM_STATUS_H
 #define GCNSIM_STATUS_H
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 typedef enum gcnsim_status {
     GCNSIM_OK,
     GCNSIM_FAULT,       // the kernel used a wild address or an illegal instruction
@@ -21,5 +25,9 @@ typedef struct gcnsim_error {
 const char *gcnsim_status_name(gcnsim_status status);
 
 const char *gcnsim_version(void);
+
+#ifdef __cplusplus
+}
+#endif
 
 #endif

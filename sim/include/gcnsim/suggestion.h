@@ -4,6 +4,10 @@
 
 #include <stddef.h>
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 struct gcnsim_suggestion {
     const char *word;
     const char *best; // NULL if nothing came close
@@ -11,5 +15,9 @@ struct gcnsim_suggestion {
 };
 
 void gcnsim_offer_suggestion(struct gcnsim_suggestion *suggestion, const char *candidate);
+
+#ifdef __cplusplus
+}
+#endif
 
 #endif

@@ -6,6 +6,10 @@
 #include <gcnsim/listing.h>
 #include <gcnsim/observer.h>
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 #define GCNSIM_DEFAULT_TRACE_SIZE (UINT64_C(4) << 30)
 #define GCNSIM_MIN_TRACE_SIZE (UINT64_C(16) << 10)
 #define GCNSIM_TRACE_SCALARS 128
@@ -80,7 +84,7 @@ typedef struct gcnsim_trace_run {
     gcnsim_geometry geometry;
     uint32_t lds_size;
     uint32_t sgpr_count, vgpr_count, agpr_count; // as far as the recorded waves used them
-    const gcnsim_register_use *inputs; // what a kernel's waves start with
+    const gcnsim_register_use *inputs;           // what a kernel's waves start with
     size_t input_count;
     uint64_t first_wave, wave_count;
     const gcnsim_trace_buffer *buffers; // by address; of very many, those that were touched
@@ -215,5 +219,9 @@ gcnsim_status gcnsim_trace_read_listing(gcnsim_trace *trace, uint64_t run, const
 // How often the run's recorded waves ran each instruction, by address.
 gcnsim_status gcnsim_trace_read_counts(gcnsim_trace *trace, uint64_t run, const gcnsim_trace_count **counts,
                                        size_t *count, gcnsim_error *error);
+
+#ifdef __cplusplus
+}
+#endif
 
 #endif

@@ -5,6 +5,10 @@
 #include <gcnsim/launch.h>
 #include <gcnsim/register.h>
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 #define GCNSIM_EVERY_LANE UINT32_MAX
 
 typedef struct gcnsim_wave gcnsim_wave;
@@ -79,5 +83,9 @@ bool gcnsim_wave_is_finished(const gcnsim_wave *wave);
 
 // All that the wave has done so far. It is valid until the wave runs again.
 const gcnsim_report *gcnsim_wave_report(const gcnsim_wave *wave);
+
+#ifdef __cplusplus
+}
+#endif
 
 #endif
