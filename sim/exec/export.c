@@ -65,7 +65,8 @@ static void follow_protocol(const struct wave *wave, const struct op *op, const 
     if (modifiers[MOD_EXPORT_TARGET] >= GCNSIM_TARGET_PARAM0)
         return;
     if (exported->is_done && stage->kind != GCNSIM_STAGE_UNKNOWN)
-        note_finding(stage_warning(wave, op), "this export comes after one with done, which must be the last");
+        note_finding(stage_warning(wave, op),
+                     "this export comes after one with done, which must be the last");
     exported->is_done |= modifiers[MOD_DONE];
     if (modifiers[MOD_VALID_MASK] && modifiers[MOD_EXPORT_TARGET] < GCNSIM_TARGET_POS0) {
         exported->has_valid_mask = true;

@@ -7,7 +7,7 @@
 
 // Bit N of M0[30:16] says that quad N + 1 starts a new primitive.
 uint32_t parameter_address(uint32_t m0, uint32_t attribute, uint32_t channel, enum parameter parameter,
-                                  unsigned lane) {
+                           unsigned lane) {
     uint32_t starts = (uint32_t)bit_field(m0, 16, 15);
     uint32_t primitive = (uint32_t)__builtin_popcountll(starts & low_bits(lane / QUAD_LANES));
     uint32_t primitive_count = (uint32_t)__builtin_popcount(starts) + 1;

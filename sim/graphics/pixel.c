@@ -39,7 +39,8 @@ static struct wave_quads quads_of(const gcnsim_draw *draw, uint64_t wave) {
 static uint32_t new_primitive_bits(struct wave_quads wave) {
     uint32_t bits = 0;
     for (unsigned i = 1; i < wave.count; i++)
-        bits |= (uint32_t)(wave.quads[i].primitive != wave.quads[i - 1].primitive) << (NEW_PRIMITIVE_SHIFT + i);
+        bits |= (uint32_t)(wave.quads[i].primitive != wave.quads[i - 1].primitive)
+                << (NEW_PRIMITIVE_SHIFT + i);
     return bits;
 }
 
@@ -54,7 +55,8 @@ static uint32_t vertex_value(const gcnsim_draw *draw, size_t vertex, uint32_t co
         return bits_from_float((float)(control >> (CONSTANT_SHIFT + (channel < 3)) & 1));
     if (parameter >= draw->parameter_count)
         return 0;
-    return (uint32_t)load_bytes(&draw->parameters[4 * (vertex * draw->parameter_count + parameter) + channel], 4);
+    return (uint32_t)load_bytes(&draw->parameters[4 * (vertex * draw->parameter_count + parameter) + channel],
+                                4);
 }
 
 static uint32_t difference(uint32_t to, uint32_t from, uint32_t control) {
@@ -64,14 +66,16 @@ static uint32_t difference(uint32_t to, uint32_t from, uint32_t control) {
         return bits_from_float(float_from_bits(to) - float_from_bits(from));
     uint32_t halves = 0;
     for (unsigned shift = 0; shift < 32; shift += 16) {
-        double value = float_value(bit_field(to, shift, 16), 16) - float_value(bit_field(from, shift, 16), 16);
+        double value =
+            float_value(bit_field(to, shift, 16), 16) - float_value(bit_field(from, shift, 16), 16);
         halves |= (uint32_t)float_rounded(value, 16) << shift;
     }
     return halves;
 }
 
 // `lane` is any that belongs to the primitive.
-static void store_parameters(const struct pixel_run *run, struct wave *wave, size_t primitive, unsigned lane) {
+static void store_parameters(const struct pixel_run *run, struct wave *wave, size_t primitive,
+                             unsigned lane) {
     uint32_t mask = wave->registers[run->primitive_mask_sgpr];
     for (uint32_t attribute = 0; attribute < run->attribute_count; attribute++) {
         uint32_t control = run->run.shader->attributes[attribute];
@@ -172,8 +176,8 @@ static bool has_value(const struct pixel_run *run, unsigned attribute, unsigned 
     if (attribute >= run->attribute_count)
         return false;
     uint32_t parameter = run->run.shader->attributes[attribute] & GCNSIM_ATTRIBUTE_PARAMETER;
-    return parameter >= GCNSIM_MAX_ATTRIBUTES ||
-           (parameter < run->draw->parameter_count && !(run->draw->missing_channels[parameter] >> channel & 1));
+    return parameter >= GCNSIM_MAX_ATTRIBUTES || (parameter < run->draw->parameter_count &&
+                                                  !(run->draw->missing_channels[parameter] >> channel & 1));
 }
 
 static void check_parameter(const struct stage *stage, const struct wave *wave, const struct op *op,
@@ -235,9 +239,10 @@ static void make_room_for_parameters(struct pixel_run *run) {
     uint64_t most_primitives = 0;
     for (size_t wave = 0; wave * WAVE_QUADS < run->draw->quad_count; wave++)
         most_primitives =
-            max_u64(most_primitives, 1U + (unsigned)__builtin_popcount(new_primitive_bits(quads_of(run->draw, wave))));
-    run->attribute_count = (uint32_t)min_u64(max_u64(run->run.shader->attribute_count, run->draw->parameter_count),
-                                             GCNSIM_MAX_ATTRIBUTES);
+            max_u64(most_primitives,
+                    1U + (unsigned)__builtin_popcount(new_primitive_bits(quads_of(run->draw, wave))));
+    run->attribute_count = (uint32_t)min_u64(
+        max_u64(run->run.shader->attribute_count, run->draw->parameter_count), GCNSIM_MAX_ATTRIBUTES);
     run->parameter_offset = dispatch->lds_size;
     dispatch->lds_size += (uint32_t)round_up(most_primitives * run->attribute_count * PARAMETER_RECORD_SIZE,
                                              dispatch->target->lds_granule);
@@ -251,7 +256,8 @@ static gcnsim_status prepare(struct shader_run *base, gcnsim_error *error) {
     TRY(check_quads(run->draw, error));
     make_room_for_parameters(run);
     run->primitive_mask_sgpr = system_sgprs_of(base->shader).primitive_mask;
-    memcpy(base->stage.exports->color_formats, base->shader->color_formats, sizeof base->shader->color_formats);
+    memcpy(base->stage.exports->color_formats, base->shader->color_formats,
+           sizeof base->shader->color_formats);
     return GCNSIM_OK;
 }
 

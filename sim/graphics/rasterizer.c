@@ -131,7 +131,8 @@ static gcnsim_status add_two_rows(struct quad_list *quads, gcnsim_quad quad, con
             if (x + corner % 2 >= rows[corner / 2].begin && x + corner % 2 < rows[corner / 2].end)
                 quad.coverage |= 1 << corner;
         if (quad.coverage && quads->list.count == MAX_ITEMS / 4)
-            return fail(error, GCNSIM_ERROR, "the primitives cover more than the limit of %d pixels", MAX_ITEMS);
+            return fail(error, GCNSIM_ERROR, "the primitives cover more than the limit of %d pixels",
+                        MAX_ITEMS);
         if (quad.coverage && !LIST_ADD(quads->list, quad))
             return fail_no_memory(error);
     }
@@ -149,7 +150,8 @@ static gcnsim_status add_primitive(struct quad_list *quads, const gcnsim_draw *d
         include(&rows, first_pixel_from(outline.y[i], 1, draw->height));
     for (int64_t y = rows.begin & ~1; y < rows.end; y += 2) {
         const struct run runs[2] = {run_in_row(draw, &outline, y), run_in_row(draw, &outline, y + 1)};
-        TRY(add_two_rows(quads, (gcnsim_quad){.primitive = (uint32_t)primitive, .y = (uint16_t)y}, runs, error));
+        TRY(add_two_rows(quads, (gcnsim_quad){.primitive = (uint32_t)primitive, .y = (uint16_t)y}, runs,
+                         error));
     }
     return GCNSIM_OK;
 }

@@ -32,7 +32,8 @@ void cover_lanes(const struct stage *stage, struct wave *wave, uint64_t lanes) {
 }
 
 // As for a bare wave, code needs no s_endpgm after its last instruction.
-static gcnsim_status enter_shader(struct dispatch *dispatch, const gcnsim_shader *shader, gcnsim_error *error) {
+static gcnsim_status enter_shader(struct dispatch *dispatch, const gcnsim_shader *shader,
+                                  gcnsim_error *error) {
     const struct image_layout *layout = code_object_image_layout(shader->object);
     for (size_t i = 0; i < layout->part_count; i++) {
         const struct image_part *part = &layout->parts[i];
@@ -84,7 +85,8 @@ static gcnsim_status prepare(struct shader_run *run, gcnsim_error *error) {
     TRY(place_user_data(&run->user_data, shader, dispatch, error));
     warn_of_user_sgprs(dispatch, shader);
     const struct isa_target *target = dispatch->target;
-    dispatch->lds_size = (uint32_t)round_up(min_u64(shader->lds_size, target->lds_bytes + 1), target->lds_granule);
+    dispatch->lds_size =
+        (uint32_t)round_up(min_u64(shader->lds_size, target->lds_bytes + 1), target->lds_granule);
     TRY(run->prepare(run, error));
     if (dispatch->lds_size > target->lds_bytes)
         return fail(error, GCNSIM_ERROR, "the shader needs more than the %u bytes of LDS that %s has",

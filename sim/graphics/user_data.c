@@ -34,9 +34,10 @@ static gcnsim_status make_room(struct user_data *data, const gcnsim_binding *bin
         return GCNSIM_OK;
     uint64_t end = binding->offset + UINT64_C(4) * binding->dword_count;
     if (binding->offset % 4 || end > GCNSIM_MAX_TABLE_SIZE)
-        return fail(error, GCNSIM_ERROR,
-                    "offset %u in the table behind s%u must be a multiple of 4, and a table holds at most 1 MiB",
-                    binding->offset, binding->sgpr);
+        return fail(
+            error, GCNSIM_ERROR,
+            "offset %u in the table behind s%u must be a multiple of 4, and a table holds at most 1 MiB",
+            binding->offset, binding->sgpr);
     struct table *table = &data->tables[binding->sgpr];
     table->size = (uint32_t)max_u64(table->size, end);
     return GCNSIM_OK;
@@ -64,7 +65,8 @@ static gcnsim_status fill(struct user_data *data, const gcnsim_binding *binding,
     return GCNSIM_OK;
 }
 
-// A 32-bit pointer's upper half is a constant in the code, so the table is mapped under each that drivers use.
+// A 32-bit pointer's upper half is a constant in the code, so the table is mapped under each that drivers
+// use.
 static gcnsim_status map_table(struct table *table, unsigned sgpr, const gcnsim_shader *shader,
                                struct dispatch *dispatch, gcnsim_error *error) {
     const uint32_t highs[MAX_TABLE_ADDRESSES] = {(uint32_t)(dispatch->code_base >> 32), 0, MESA_ADDRESS_HIGH,
@@ -74,7 +76,8 @@ static gcnsim_status map_table(struct table *table, unsigned sgpr, const gcnsim_
     char label[sizeof "the table behind s64"];
     snprintf(label, sizeof label, "the table behind s%u", sgpr % GCNSIM_MAX_USER_SGPRS);
     for (unsigned i = 0; i < (is_whole ? 1 : MAX_TABLE_ADDRESSES); i++) {
-        struct region region = {.base = (uint64_t)highs[i] << 32 | low, .size = table->size, .host = table->bytes};
+        struct region region = {
+            .base = (uint64_t)highs[i] << 32 | low, .size = table->size, .host = table->bytes};
         const struct region *other = address_space_overlap(dispatch->memory, region.base, region.size);
         if (other && other->host == table->bytes)
             continue;
@@ -92,7 +95,8 @@ static gcnsim_status map_table(struct table *table, unsigned sgpr, const gcnsim_
 static gcnsim_binding scratch_binding(const gcnsim_shader *shader, const uint32_t descriptor[4]) {
     bool is_compute = shader->stage == GCNSIM_STAGE_COMPUTE;
     if (shader->driver == GCNSIM_DRIVER_PAL)
-        return (gcnsim_binding){GCNSIM_IN_TABLE_32, 0, is_compute ? PAL_COMPUTE_SCRATCH_OFFSET : 0, descriptor, 4};
+        return (gcnsim_binding){GCNSIM_IN_TABLE_32, 0, is_compute ? PAL_COMPUTE_SCRATCH_OFFSET : 0,
+                                descriptor, 4};
     return (gcnsim_binding){is_compute ? GCNSIM_IN_SGPRS : GCNSIM_IN_TABLE_64, 0, 0, descriptor, 2};
 }
 

@@ -158,9 +158,10 @@ gcnsim_status gcnsim_find_shader(const gcnsim_code_object *object, const char *n
     free(stated.list.items);
     TRY(status);
     if (shader->stage == GCNSIM_STAGE_OTHER)
-        return fail(error, GCNSIM_UNSUPPORTED,
-                    "'%.200s' is a geometry or tessellation shader; gcnsim runs pixel, vertex and compute shaders",
-                    shader->name);
+        return fail(
+            error, GCNSIM_UNSUPPORTED,
+            "'%.200s' is a geometry or tessellation shader; gcnsim runs pixel, vertex and compute shaders",
+            shader->name);
     if (!shader->stage)
         shader->stage = stage;
     if (stage && shader->stage != stage)

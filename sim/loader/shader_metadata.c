@@ -96,7 +96,8 @@ static gcnsim_status read_pipeline(const gcnsim_code_object *object, const msgpa
     bool has_registers = registers && registers->type == MSGPACK_OBJECT_MAP;
     for (enum hardware_stage stage = 0; stage < STAGE_COUNT; stage++) {
         char key[] = {'.', stage_names[stage][0], stage_names[stage][1], '\0'};
-        const msgpack_object *properties = document_member(document_member(pipeline, ".hardware_stages"), key);
+        const msgpack_object *properties =
+            document_member(document_member(pipeline, ".hardware_stages"), key);
         if (!properties)
             continue;
         struct stated_shader *stated = add_shader(object, found, stage, GCNSIM_DRIVER_PAL);
@@ -232,7 +233,8 @@ void link_shader_symbols(const gcnsim_code_object *object, struct module *module
         if (!strcmp(symbol->name, "SCRATCH_RSRC_DWORD0") || !strcmp(symbol->name, "SCRATCH_RSRC_DWORD1")) {
             symbol->value = scratch[strchr(symbol->name, '1') != NULL];
             symbol->place = SYMBOL_ABSOLUTE;
-        } else if (config.size && symbol->size && range_fits(lds_end, symbol->size, object->target->lds_bytes)) {
+        } else if (config.size && symbol->size &&
+                   range_fits(lds_end, symbol->size, object->target->lds_bytes)) {
             // Of undefined symbols, only those in LDS have a size.
             symbol->value = lds_end;
             symbol->place = SYMBOL_ABSOLUTE;

@@ -44,8 +44,8 @@ gcnsim_status gcnsim_code_object_from_code(const void *code, size_t size, const 
     struct target_id id = {0};
     TRY(target_id_from_user(target, &id, error));
     if (!size || size % 4 || size > MAX_MODULE_BYTES)
-        return fail(error, GCNSIM_ERROR, "raw code is a whole number of dwords, up to 1 GiB; this has %zu bytes",
-                    size);
+        return fail(error, GCNSIM_ERROR,
+                    "raw code is a whole number of dwords, up to 1 GiB; this has %zu bytes", size);
     struct wrapper *file = calloc(1, sizeof *file + size);
     if (!file)
         return fail_no_memory(error);

@@ -56,8 +56,7 @@ static void place_gfx6_levels(const struct surface *surface, gcnsim_image_layout
 
 // Each slice holds all of its levels, one below the other and with one pitch. Heights are halved upwards.
 static void place_gfx9_levels(const struct surface *surface, gcnsim_image_layout *layout) {
-    uint64_t pitch =
-        surface->pitch ? surface->pitch : round_up(surface->width, row_alignment(surface));
+    uint64_t pitch = surface->pitch ? surface->pitch : round_up(surface->width, row_alignment(surface));
     uint64_t row_pitch = pitch * surface->texel_size, slice_pitch = 0;
     for (unsigned i = 0, rows = surface->height; i < layout->level_count; i++, rows = (rows + 1) / 2) {
         layout->levels[i].offset = slice_pitch;

@@ -48,8 +48,8 @@ static void rasterize(gcnsim_draw *draw) {
 
 static gcnsim_status shade(const gcnsim_draw *draw, unsigned threads) {
     gcnsim_exports_destroy(t.exports);
-    return gcnsim_run_pixels(t.simulator, &t.shader, draw, &(gcnsim_launch_options){.threads = threads}, &t.exports,
-                             &t.report, &t.error);
+    return gcnsim_run_pixels(t.simulator, &t.shader, draw, &(gcnsim_launch_options){.threads = threads},
+                             &t.exports, &t.report, &t.error);
 }
 
 static gcnsim_export exported(size_t item, unsigned target) {
@@ -110,14 +110,20 @@ static void each_quad_of_a_wave_may_have_its_own_primitive(void **state) {
     }
     for (int vertex = 0; vertex < COUNT * 3; vertex++)
         parameters[vertex][4] = parameters[vertex][7] = (float)(vertex * vertex);
-    gcnsim_draw draw = {2, 2, COUNT, .positions = *positions, .parameters = *parameters, .parameter_count = 2,
-                        .quads = quads, .quad_count = COUNT};
+    gcnsim_draw draw = {2,
+                        2,
+                        COUNT,
+                        .positions = *positions,
+                        .parameters = *parameters,
+                        .parameter_count = 2,
+                        .quads = quads,
+                        .quad_count = COUNT};
     SUCCEED(shade(&draw, 2));
     assert_int_equal(t.report->finding_count, 0);
     for (size_t item = 0; item < (size_t)COUNT * 4; item++) {
         size_t first = item / 4 * 3;
-        assert_near(exported(item, 0).values,
-                    (double[]){(double)(first * first), (double)(2 * first + 1), 0, exported(item, 0).values[3]});
+        assert_near(exported(item, 0).values, (double[]){(double)(first * first), (double)(2 * first + 1), 0,
+                                                         exported(item, 0).values[3]});
         assert_int_equal(exported(item, 0).bits[3], item < 64 ? 0x7fff0200 : 0x70200);
     }
     assert_false(gcnsim_is_valid(t.exports, (size_t)COUNT * 4));
@@ -158,7 +164,9 @@ static void a_fan_covers_each_pixel_once(void **state) {
         for (int i = 0; i < BLADES; i++) {
             double angle = (i + erand48(seed)) * 2 * M_PI / BLADES, reach = 10 + 300 * erand48(seed);
             double w = round % 2 ? 2 * erand48(seed) - 1 : 1;
-            memcpy(rim[i], (float[]){(float)(x * w + reach * cos(angle)), (float)(y * w + reach * sin(angle)), 0, (float)w},
+            memcpy(rim[i],
+                   (float[]){(float)(x * w + reach * cos(angle)), (float)(y * w + reach * sin(angle)), 0,
+                             (float)w},
                    sizeof rim[i]);
         }
         for (int i = 0; i < BLADES; i++) {
@@ -191,13 +199,14 @@ static void primitives_without_area_draw_nothing(void **state) {
 
 static void a_table_is_found_under_each_upper_half(void **state) {
     (void)state;
-    load(GCNSIM_STAGE_VERTEX, "s_getpc_b64 s[10:11]\n s_mov_b32 s10, s0\n s_load_dword s20, s[10:11], 8\n"
-                              "s_mov_b32 s11, 0\n s_load_dword s21, s[10:11], 8\n"
-                              "s_mov_b32 s11, 0xffff8000\n s_load_dword s22, s[10:11], 0\n"
-                              "s_mov_b32 s11, 0x1234\n s_load_dword s23, s[10:11], 0\n"
-                              "s_load_dword s24, s[2:3], 4\n s_waitcnt 0\n"
-                              "v_mov_b32 v4, s20\n v_mov_b32 v5, s21\n v_mov_b32 v6, s22\n v_mov_b32 v7, s23\n"
-                              "v_mov_b32 v2, s24\n exp param31 v4, v5, v6, v7\n exp pos0 v0, v1, v2, v3 done");
+    load(GCNSIM_STAGE_VERTEX,
+         "s_getpc_b64 s[10:11]\n s_mov_b32 s10, s0\n s_load_dword s20, s[10:11], 8\n"
+         "s_mov_b32 s11, 0\n s_load_dword s21, s[10:11], 8\n"
+         "s_mov_b32 s11, 0xffff8000\n s_load_dword s22, s[10:11], 0\n"
+         "s_mov_b32 s11, 0x1234\n s_load_dword s23, s[10:11], 0\n"
+         "s_load_dword s24, s[2:3], 4\n s_waitcnt 0\n"
+         "v_mov_b32 v4, s20\n v_mov_b32 v5, s21\n v_mov_b32 v6, s22\n v_mov_b32 v7, s23\n"
+         "v_mov_b32 v2, s24\n exp param31 v4, v5, v6, v7\n exp pos0 v0, v1, v2, v3 done");
     gcnsim_binding bindings[] = {{GCNSIM_IN_TABLE_32, 0, 8, &(uint32_t){5}, 1},
                                  {GCNSIM_IN_TABLE_32, 0, 0, &(uint32_t){6}, 1},
                                  {GCNSIM_IN_TABLE_64, 2, 0, (uint32_t[]){7, 8}, 2},
@@ -213,8 +222,9 @@ static void a_table_is_found_under_each_upper_half(void **state) {
 
     gcnsim_exports_destroy(t.exports);
     t.shader.binding_count = 4;
-    assert_int_equal(gcnsim_run_vertices(t.simulator, &t.shader, &vertices, NULL, &t.exports, &t.report, &t.error),
-                     GCNSIM_ERROR);
+    assert_int_equal(
+        gcnsim_run_vertices(t.simulator, &t.shader, &vertices, NULL, &t.exports, &t.report, &t.error),
+        GCNSIM_ERROR);
     assert_string_equal(t.error.message, "s3 is given two values");
 }
 
@@ -228,8 +238,9 @@ static void a_compressed_export_follows_its_format(void **state) {
                  {GCNSIM_COLOR_SNORM16, {0x3c00 / 32767.0, -0x4000 / 32767.0, -1, 0}},
                  {GCNSIM_COLOR_UINT16, {0x3c00, 0xc000, 0x8000, 0}},
                  {GCNSIM_COLOR_SINT16, {0x3c00, -0x4000, -0x8000, 0}}};
-    load(GCNSIM_STAGE_PIXEL, "v_mov_b32 v0, 0xc0003c00\n v_mov_b32 v1, 0x8000\n exp mrt0 v0, v0, v1, v1 compr\n"
-                             "exp mrt7 v0, v0, v1, v1 done vm");
+    load(GCNSIM_STAGE_PIXEL,
+         "v_mov_b32 v0, 0xc0003c00\n v_mov_b32 v1, 0x8000\n exp mrt0 v0, v0, v1, v1 compr\n"
+         "exp mrt7 v0, v0, v1, v1 done vm");
     t.shader.color_formats[7] = GCNSIM_COLOR_32_AR;
     gcnsim_draw draw = {2, 2, 1, true, .positions = whole_picture};
     rasterize(&draw);
@@ -243,7 +254,8 @@ static void a_compressed_export_follows_its_format(void **state) {
 
 static void a_bare_wave_keeps_its_exports(void **state) {
     (void)state;
-    // v_mov_b32 v0, 1.0; exp mrtz v0, off, off, off vm; s_mov_b64 exec, 6; exp null off, off, off, off done vm
+    // v_mov_b32 v0, 1.0; exp mrtz v0, off, off, off vm; s_mov_b64 exec, 6; exp null off, off, off, off done
+    // vm
     const uint32_t code[] = {0x7e0002f2, 0xc4001081, 0, 0xbefe0186, 0xc4001890, 0};
     gcnsim_wave *wave;
     SUCCEED(gcnsim_simulator_create(&t.simulator, &t.error));

@@ -51,7 +51,8 @@ def kernel(kind: str, suffix: str) -> str:
         out[i] = read_image{suffix}(from, texel[i].{part});
         {"" if kind == "1d_buffer" else sampled}
         write_image{suffix}(to, texel[i].{part}, colors[i]);
-        *facts = (int8)(get_image_channel_order(from), get_image_channel_data_type(from), {", ".join(extents)}, 0, 0, 0);
+        *facts = (int8)(get_image_channel_order(from), get_image_channel_data_type(from),
+                        {", ".join(extents)}, 0, 0, 0);
     }}"""
 
 
@@ -67,7 +68,8 @@ class Sampler:
     is_normalized: bool
 
     def __str__(self) -> str:
-        return f"sampler:{'linear' if self.is_linear else 'nearest'},{self.mode},{'' if self.is_normalized else 'un'}normalized"
+        coordinates = "normalized" if self.is_normalized else "unnormalized"
+        return f"sampler:{'linear' if self.is_linear else 'nearest'},{self.mode},{coordinates}"
 
     def taps(self, s: float, size: int) -> list[tuple[int, float]]:
         """Texels along one axis, with their weights. One outside the image is border."""

@@ -15,7 +15,8 @@ struct drawing {
     struct output output;
 };
 
-static gcnsim_status save_picture(struct drawing *drawing, const struct shading *shading, gcnsim_error *error) {
+static gcnsim_status save_picture(struct drawing *drawing, const struct shading *shading,
+                                  gcnsim_error *error) {
     struct picture picture = {0};
     char *png = NULL;
     gcnsim_status status = paint(shading, &picture, error);
@@ -38,12 +39,12 @@ static void summarize(const struct drawing *drawing, const struct shading *shadi
     if (drawing->invocation->json) {
         json_object_update_new(drawing->invocation->json,
                                json_pack("{s:i, s:i, s:I, s:I}", "width", (int)shading->draw.width, "height",
-                                         (int)shading->draw.height, "pixels", (json_int_t)covered, "discarded",
-                                         (json_int_t)(covered - valid)));
+                                         (int)shading->draw.height, "pixels", (json_int_t)covered,
+                                         "discarded", (json_int_t)(covered - valid)));
     } else if (drawing->output.path) {
         print_safely(drawing->output.is_standard_output ? stderr : stdout,
-                     "%s: %u by %u, %zu pixel%s shaded, %zu discarded\n", drawing->output.path, shading->draw.width,
-                     shading->draw.height, covered, plural(covered), covered - valid);
+                     "%s: %u by %u, %zu pixel%s shaded, %zu discarded\n", drawing->output.path,
+                     shading->draw.width, shading->draw.height, covered, plural(covered), covered - valid);
     }
 }
 
@@ -95,21 +96,23 @@ const struct command draw_command = {
     .summary = "shade a rectangle or triangles with a pixel shader",
     .usage = "FILE -o OUT.png [options]",
     .options = options,
-    .details = "FILE is an ELF file from llc, .ll or .s source, raw code with --target, or a *.test.yaml file.\n"
-               "A rectangle's vertices are its top left, top right and bottom left corners.\n"
-               "\n"
-               "PLACE is s4 or s[4:7] for SGPRs; s4+32 or s[4:5]+32 for byte 32 of the table that they point to.\n"
-               "VALUE (an integer is raw bits, so write 1.0 for the float):\n"
-               "  0.5,1.0,7                        dwords\n"
-               "  buffer:list:f32:1,0,0,1          a buffer's descriptor; any SPEC, or the name of --memory\n"
-               "  buffer:rg32f:stride=20:@v.bin    one with a format, for a vertex buffer\n"
-               "  image:mips:@wall.png             an image's descriptor\n"
-               "  sampler:linear,repeat            a sampler's\n"
-               "  address:@data.npy                a buffer's address\n"
-               "\n"
-               "Examples:\n"
-               "  gcnsim draw shader.ll -o out.png\n"
-               "  gcnsim draw dump.bin --target gfx803 -o out.png --given s0=image:@wall.png --given s8=sampler:linear\n"
-               "  gcnsim draw kernels/triangle.test.yaml --case 'a colour triangle' -o out.png\n",
+    .details =
+        "FILE is an ELF file from llc, .ll or .s source, raw code with --target, or a *.test.yaml file.\n"
+        "A rectangle's vertices are its top left, top right and bottom left corners.\n"
+        "\n"
+        "PLACE is s4 or s[4:7] for SGPRs; s4+32 or s[4:5]+32 for byte 32 of the table that they point to.\n"
+        "VALUE (an integer is raw bits, so write 1.0 for the float):\n"
+        "  0.5,1.0,7                        dwords\n"
+        "  buffer:list:f32:1,0,0,1          a buffer's descriptor; any SPEC, or the name of --memory\n"
+        "  buffer:rg32f:stride=20:@v.bin    one with a format, for a vertex buffer\n"
+        "  image:mips:@wall.png             an image's descriptor\n"
+        "  sampler:linear,repeat            a sampler's\n"
+        "  address:@data.npy                a buffer's address\n"
+        "\n"
+        "Examples:\n"
+        "  gcnsim draw shader.ll -o out.png\n"
+        "  gcnsim draw dump.bin --target gfx803 -o out.png --given s0=image:@wall.png --given "
+        "s8=sampler:linear\n"
+        "  gcnsim draw kernels/triangle.test.yaml --case 'a colour triangle' -o out.png\n",
     .execute = execute,
 };

@@ -22,17 +22,20 @@ static void add_item(struct storage *storage, const char *name, const struct mem
     size_t index = storage->list.count++;
     struct argument *item = &storage->list.items[index];
     storage->parameters[index].name = name;
-    *item = (struct argument){index, &storage->parameters[index], .kind = texture ? ARGUMENT_IMAGE : ARGUMENT_BUFFER};
+    *item = (struct argument){index, &storage->parameters[index],
+                              .kind = texture ? ARGUMENT_IMAGE : ARGUMENT_BUFFER};
     if (texture) {
         item->texture = *texture;
         item->form = texture_form(texture);
         return;
     }
     item->buffer = block->buffer;
-    item->form = (struct array_form){block->type, .rank = 1, .shape = {block->type ? shape_of_block(block).count : 0}};
+    item->form =
+        (struct array_form){block->type, .rank = 1, .shape = {block->type ? shape_of_block(block).count : 0}};
 }
 
-static gcnsim_status list_storage(const struct shading *shading, struct storage *storage, gcnsim_error *error) {
+static gcnsim_status list_storage(const struct shading *shading, struct storage *storage,
+                                  gcnsim_error *error) {
     const struct test_run *run = shading->run;
     size_t room = run->block_count + shading->shader.binding_count + 1;
     storage->list.items = calloc(room, sizeof *storage->list.items);
@@ -60,8 +63,9 @@ static json_t *channel_as_json(const struct shading *shading, struct export_name
     json_t *lanes = json_array();
     for (size_t item = 0; item < shading->item_count; item++) {
         gcnsim_export export = gcnsim_read_export(shading->exports, item, name.target);
-        json_array_append_new(lanes, has_value(shading, item, &export, name.channel) ? json_hex(export.bits[name.channel])
-                                                                                     : json_null());
+        json_array_append_new(lanes, has_value(shading, item, &export, name.channel)
+                                         ? json_hex(export.bits[name.channel])
+                                         : json_null());
     }
     return lanes;
 }
@@ -96,7 +100,8 @@ static bool show_exports(FILE *stream, const struct shading *shading, json_t *js
             char key[32];
             snprintf(key, sizeof key, "%.16s.%c", name_export_target(target).text, "xyzw"[channel]);
             if (channels >> channel & 1)
-                json_object_set_new(json, key, channel_as_json(shading, (struct export_name){target, channel}));
+                json_object_set_new(json, key,
+                                    channel_as_json(shading, (struct export_name){target, channel}));
         }
     }
     return has_any;
@@ -106,7 +111,8 @@ static void print_results(FILE *stream, const struct shading *shading, const str
     bool has_any = show_exports(stream, shading, NULL);
     for (const struct argument *item = list->items; item < list->items + list->count; item++) {
         bool is_image = item->kind == ARGUMENT_IMAGE;
-        gcnsim_range range = gcnsim_written_range(shading->run->simulator, is_image ? &item->texture.buffer : &item->buffer);
+        gcnsim_range range =
+            gcnsim_written_range(shading->run->simulator, is_image ? &item->texture.buffer : &item->buffer);
         if (range.begin != range.end)
             (is_image ? print_image : print_buffer)(stream, item, range);
         has_any |= range.begin != range.end;

@@ -85,7 +85,8 @@ static struct node *new_text(struct builder *builder, const char *text) {
 }
 
 static void grow(struct builder *builder, const struct node ***array, size_t count, const struct node *node) {
-    void *larger = builder->is_out_of_memory ? NULL : reallocarray((void *)*array, count + 1, sizeof(struct node *));
+    void *larger =
+        builder->is_out_of_memory ? NULL : reallocarray((void *)*array, count + 1, sizeof(struct node *));
     builder->is_out_of_memory |= !larger;
     if (larger) {
         *array = (const struct node **)larger;
@@ -126,7 +127,8 @@ static struct node *parse_values(struct builder *builder, const char *text, size
     for (const char *end = text + length, *comma = text; comma; text = comma ? comma + 1 : end) {
         comma = memchr(text, ',', (size_t)(end - text));
         text += *text == ' ' && text < end;
-        add(builder, list, NULL, new_node(builder, NODE_SCALAR, text, (size_t)((comma ? comma : end) - text)));
+        add(builder, list, NULL,
+            new_node(builder, NODE_SCALAR, text, (size_t)((comma ? comma : end) - text)));
     }
     return list;
 }
@@ -163,9 +165,11 @@ static gcnsim_status apply(struct builder *builder, struct node *level, const ch
         if (!length || !text[length])
             return refuse(error, "%s %s: give a name, then = and its value", builder->option, text);
         value = copy_of_mapping(builder, earlier);
-        add(builder, value, new_node(builder, NODE_SCALAR, text, length), parse_entry_value(builder, text + length + 1));
+        add(builder, value, new_node(builder, NODE_SCALAR, text, length),
+            parse_entry_value(builder, text + length + 1));
     } else if (form == FORM_ITEMS) {
-        value = add_items(builder, is_from_option ? (struct node *)earlier : new_node(builder, NODE_LIST, "", 0), text);
+        value = add_items(
+            builder, is_from_option ? (struct node *)earlier : new_node(builder, NODE_LIST, "", 0), text);
     } else {
         value = form == FORM_TEXT ? new_text(builder, text) : parse_values(builder, text, strlen(text));
     }
@@ -184,7 +188,7 @@ static struct node *vertex_level(struct builder *builder, const struct invocatio
 }
 
 gcnsim_status make_shader_case(const struct invocation *invocation, const struct test_case *test,
-                             struct document *document, gcnsim_error *error) {
+                               struct document *document, gcnsim_error *error) {
     struct builder builder = {document, "", {.text = ""}, false};
     struct node *root = copy_of_mapping(&builder, test ? test->node : NULL);
     struct node *vertices = vertex_level(&builder, invocation, test ? setting(test, "vertex_shader") : NULL);
@@ -200,8 +204,8 @@ gcnsim_status make_shader_case(const struct invocation *invocation, const struct
             bool is_nested = meanings[j].is_for_vertices && !option_value(invocation, "--stage");
             if (is_nested)
                 add(&builder, root, new_text(&builder, "vertex_shader"), vertices);
-            TRY(apply(&builder, is_nested ? vertices : root, meanings[j].key, meanings[j].form,
-                      option->value, error));
+            TRY(apply(&builder, is_nested ? vertices : root, meanings[j].key, meanings[j].form, option->value,
+                      error));
         }
     }
     return builder.is_out_of_memory ? refuse_no_memory(error) : GCNSIM_OK;

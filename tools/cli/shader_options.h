@@ -49,6 +49,6 @@ bool is_stage_option(const char *name);
 // the invocation's file is the code. The document, which owns the case, must be freed even if this fails.
 struct test_case;
 gcnsim_status make_shader_case(const struct invocation *invocation, const struct test_case *test,
-                             struct document *document, gcnsim_error *error);
+                               struct document *document, gcnsim_error *error);
 
 #endif

@@ -36,11 +36,13 @@ static void record_report(struct session *session, const struct shading *shading
     bool is_inline;
     const struct node *code = code_node(&shading->test, &is_inline);
     char *view_command = quote_view_invocation(session->invocation);
-    for (const gcnsim_finding *finding = report->findings; finding < report->findings + report->finding_count; finding++) {
+    for (const gcnsim_finding *finding = report->findings; finding < report->findings + report->finding_count;
+         finding++) {
         json_array_append_new(session->findings, finding_as_json(object, finding));
         print_finding(stderr, object, code && !is_inline ? code->text : session->invocation->file, finding);
-        print_view_command(stderr, view_command,
-                           (struct view_place){.launch = shading->launch ? shading->launch + 1 : 0, .finding = finding});
+        print_view_command(
+            stderr, view_command,
+            (struct view_place){.launch = shading->launch ? shading->launch + 1 : 0, .finding = finding});
     }
     free(view_command);
     for (size_t i = 0; i < report->approximate_count; i++)
@@ -81,7 +83,8 @@ static gcnsim_status choose_case(struct session *session, gcnsim_error *error) {
         TRY(load_test_file(invocation->file, &session->file, error));
         TRY(find_case(&session->file, name, &test, error));
         if (test->kind != &stage_case)
-            return refuse_at(test->node, error, "case '%s' has no 'stage: pixel', so it cannot be drawn", test->name);
+            return refuse_at(test->node, error, "case '%s' has no 'stage: pixel', so it cannot be drawn",
+                             test->name);
         session->test = *test;
         session->instruments.title = test->name;
     } else if (name) {
@@ -115,11 +118,13 @@ static gcnsim_status prepare(struct session *session, gcnsim_error *error) {
 static void add_to_json(const struct session *session) {
     json_t *approximate = json_array(), *unused;
     const char *mnemonic;
-    json_object_foreach(session->approximate, mnemonic, unused) json_array_append_new(approximate, json_text(mnemonic));
+    json_object_foreach(session->approximate, mnemonic, unused)
+        json_array_append_new(approximate, json_text(mnemonic));
     json_object_update_new(session->invocation->json,
-                           json_pack("{s:s, s:I, s:f, s:o, s:O}", "target", session->run.result.target, "wave_instructions",
-                                     (json_int_t)session->wave_instructions, "seconds", session->seconds, "approximate",
-                                     approximate, "findings", session->findings));
+                           json_pack("{s:s, s:I, s:f, s:o, s:O}", "target", session->run.result.target,
+                                     "wave_instructions", (json_int_t)session->wave_instructions, "seconds",
+                                     session->seconds, "approximate", approximate, "findings",
+                                     session->findings));
 }
 
 static gcnsim_status conduct(struct session *session, gcnsim_error *error) {
@@ -140,9 +145,13 @@ static gcnsim_status conduct(struct session *session, gcnsim_error *error) {
     return session->status;
 }
 
-gcnsim_status run_shader_session(const struct invocation *invocation, const struct shader_viewer *viewer, gcnsim_error *error) {
-    struct session session = {
-        .invocation = invocation, .viewer = viewer, .code = EMPTY_CODE_STORE, .approximate = json_object(), .findings = json_array()};
+gcnsim_status run_shader_session(const struct invocation *invocation, const struct shader_viewer *viewer,
+                                 gcnsim_error *error) {
+    struct session session = {.invocation = invocation,
+                              .viewer = viewer,
+                              .code = EMPTY_CODE_STORE,
+                              .approximate = json_object(),
+                              .findings = json_array()};
     gcnsim_status status = prepare(&session, error);
     if (status == GCNSIM_OK)
         status = conduct(&session, error);

@@ -34,7 +34,9 @@ static gcnsim_status read_name(const struct node *key, struct attribute_name *na
         index = strtoul(key->text + 4, &rest, 10);
     if (rest && *rest == '.' && rest[1] && strchr(channels, tolower((unsigned char)rest[1]))) {
         name->channel = (int)(strchr(channels, tolower((unsigned char)rest[1])) - channels);
-        name->half = !strcasecmp(rest + 2, ".lo") ? LOW_HALF : !strcasecmp(rest + 2, ".hi") ? HIGH_HALF : WHOLE;
+        name->half = !strcasecmp(rest + 2, ".lo")   ? LOW_HALF
+                     : !strcasecmp(rest + 2, ".hi") ? HIGH_HALF
+                                                    : WHOLE;
         rest += name->half ? strlen(rest) : 2;
     }
     if (!rest || *rest || index >= GCNSIM_MAX_ATTRIBUTES)
@@ -50,7 +52,8 @@ gcnsim_status read_flat_attributes(struct shading *shading, gcnsim_error *error)
         struct attribute_name name;
         TRY(read_name(item_at(flat, i), &name, error));
         if (name.channel >= 0)
-            return refuse_at(item_at(flat, i), error, "an attribute is flat as a whole; write attr%u", name.index);
+            return refuse_at(item_at(flat, i), error, "an attribute is flat as a whole; write attr%u",
+                             name.index);
         shading->shader.attributes[name.index] |= GCNSIM_ATTRIBUTE_FLAT;
     }
     return GCNSIM_OK;
@@ -74,7 +77,8 @@ static gcnsim_status measure(void *context, const struct node *key, const struct
     if (!reader->vertex_count && count % PRIMITIVE_VERTICES == 0)
         reader->vertex_count = count;
     if (count != 1 && count != reader->vertex_count)
-        return refuse_at(value, error, "%s has %zu values; it needs one for each of the %zu vertices, or one for all",
+        return refuse_at(value, error,
+                         "%s has %zu values; it needs one for each of the %zu vertices, or one for all",
                          key->text, count, reader->vertex_count ? reader->vertex_count : PRIMITIVE_VERTICES);
     return GCNSIM_OK;
 }
@@ -86,7 +90,8 @@ static gcnsim_status warn_of_integer(struct reader *reader, const struct node *n
     reader->has_warned = true;
     struct text_stream text;
     TRY(open_text(&text, error));
-    refuse_at(node, error, "warning: the integer %s is raw bits; for the float write %s.0", node->text, node->text);
+    refuse_at(node, error, "warning: the integer %s is raw bits; for the float write %s.0", node->text,
+              node->text);
     print_safely(text.stream, "%s\n", error->message);
     close_text(&text, &reader->shading->run->result.warnings);
     return GCNSIM_OK;
@@ -105,13 +110,15 @@ static gcnsim_status set_channel(struct reader *reader, struct attribute_name na
         return refuse_at(node, error, "'%.80s' has too many bits for this channel", node->text);
     if (value.is_bits && value.bits && !(control & GCNSIM_ATTRIBUTE_FLAT))
         TRY(warn_of_integer(reader, node, error));
-    uint32_t *dword = &reader->parameters[(vertex * shading->draw.parameter_count + name.index) * CHANNELS + name.channel];
+    uint32_t *dword =
+        &reader->parameters[(vertex * shading->draw.parameter_count + name.index) * CHANNELS + name.channel];
     memcpy((char *)dword + (name.half == HIGH_HALF ? 2 : 0), &value.bits, size);
     shading->draw.missing_channels[name.index] &= (uint8_t)~(1U << name.channel);
     return GCNSIM_OK;
 }
 
-static gcnsim_status fill(void *context, const struct node *key, const struct node *value, gcnsim_error *error) {
+static gcnsim_status fill(void *context, const struct node *key, const struct node *value,
+                          gcnsim_error *error) {
     struct reader *reader = context;
     struct attribute_name name;
     TRY(read_name(key, &name, error));
@@ -121,11 +128,12 @@ static gcnsim_status fill(void *context, const struct node *key, const struct no
             TRY(set_channel(reader, name, vertex, item, error));
             continue;
         }
-        if (item->kind != NODE_LIST || !item->count || item->count > CHANNELS || item->count != value->items[0]->count)
+        if (item->kind != NODE_LIST || !item->count || item->count > CHANNELS ||
+            item->count != value->items[0]->count)
             return refuse_at(item, error, "each vertex of %s needs the same 1 to 4 channels", key->text);
         for (int channel = 0; channel < (int)item->count; channel++)
-            TRY(set_channel(reader, (struct attribute_name){name.index, channel, WHOLE}, vertex, item->items[channel],
-                            error));
+            TRY(set_channel(reader, (struct attribute_name){name.index, channel, WHOLE}, vertex,
+                            item->items[channel], error));
     }
     return GCNSIM_OK;
 }
@@ -139,12 +147,14 @@ static gcnsim_status assume_attributes(struct reader *reader, gcnsim_error *erro
         bool is_f16 = shading->shader.attributes[i % draw->parameter_count] & GCNSIM_ATTRIBUTE_F16;
         const bool values[CHANNELS] = {corner == 1, corner == 2, false, true};
         for (unsigned channel = 0; channel < CHANNELS; channel++)
-            store_real(is_f16 ? GCNSIM_TYPE_F16 : GCNSIM_TYPE_F32, values[channel], &reader->parameters[i * CHANNELS + channel]);
+            store_real(is_f16 ? GCNSIM_TYPE_F16 : GCNSIM_TYPE_F32, values[channel],
+                       &reader->parameters[i * CHANNELS + channel]);
     }
     memset(draw->missing_channels, 0, sizeof draw->missing_channels);
     struct text_stream text;
     TRY(open_text(&text, error));
-    fputs("gcnsim: assuming that each attribute is (u, v, 0, 1), where u and v run from 0 to 1\n", text.stream);
+    fputs("gcnsim: assuming that each attribute is (u, v, 0, 1), where u and v run from 0 to 1\n",
+          text.stream);
     close_text(&text, &shading->run->result.warnings);
     return GCNSIM_OK;
 }
@@ -168,7 +178,8 @@ gcnsim_status read_attributes(struct shading *shading, gcnsim_error *error) {
     reader.parameters = parameters;
     // With no vertex shader, the file's way from parameters to attributes has no part to play.
     for (uint32_t i = 0; i < GCNSIM_MAX_ATTRIBUTES; i++) {
-        shading->shader.attributes[i] = (shading->shader.attributes[i] & ~(uint32_t)GCNSIM_ATTRIBUTE_PARAMETER) | i;
+        shading->shader.attributes[i] =
+            (shading->shader.attributes[i] & ~(uint32_t)GCNSIM_ATTRIBUTE_PARAMETER) | i;
         draw->missing_channels[i] = 0xf;
     }
     return is_assumed ? assume_attributes(&reader, error)

@@ -26,9 +26,10 @@ static gcnsim_status read_key(struct entry *entry, gcnsim_error *error) {
     gcnsim_register reg;
     TRY(blame(entry->key, gcnsim_find_register(entry->target, name, &reg, error), error));
     if (reg.file != GCNSIM_FILE_SCALAR || reg.first + reg.count > GCNSIM_MAX_USER_SGPRS)
-        return refuse_at(entry->key, error,
-                         "a shader is given user SGPRs, up to s%d; its other registers are the stage's to set",
-                         GCNSIM_MAX_USER_SGPRS - 1);
+        return refuse_at(
+            entry->key, error,
+            "a shader is given user SGPRs, up to s%d; its other registers are the stage's to set",
+            GCNSIM_MAX_USER_SGPRS - 1);
     entry->binding.sgpr = reg.first;
     if (!plus) {
         entry->stated_dwords = reg.count > 1 ? reg.count : 0;
@@ -37,7 +38,8 @@ static gcnsim_status read_key(struct entry *entry, gcnsim_error *error) {
     if (reg.count > 2)
         return refuse_at(entry->key, error, "the address of a table is one SGPR or a pair");
     uint64_t offset;
-    TRY(blame(entry->key, parse_count(plus + 1 + strspn(plus + 1, " "), 0, GCNSIM_MAX_TABLE_SIZE, &offset, error),
+    TRY(blame(entry->key,
+              parse_count(plus + 1 + strspn(plus + 1, " "), 0, GCNSIM_MAX_TABLE_SIZE, &offset, error),
               error));
     entry->binding.placement = reg.count == 1 ? GCNSIM_IN_TABLE_32 : GCNSIM_IN_TABLE_64;
     entry->binding.offset = (uint32_t)offset;
@@ -56,8 +58,11 @@ static gcnsim_status take_dwords(struct entry *entry, size_t count, uint32_t **d
 }
 
 static gcnsim_status give_values(struct entry *entry, gcnsim_error *error) {
-    struct shape shape = {.name = entry->key->text, .layout = LAYOUT_BYTES, .count = GCNSIM_MAX_TABLE_SIZE,
-                          .width = 1, .seed = seed_of(entry->key->text)};
+    struct shape shape = {.name = entry->key->text,
+                          .layout = LAYOUT_BYTES,
+                          .count = GCNSIM_MAX_TABLE_SIZE,
+                          .width = 1,
+                          .seed = seed_of(entry->key->text)};
     if (entry->stated_dwords) {
         shape.layout = LAYOUT_SCALAR;
         shape.count = 1;
@@ -85,20 +90,23 @@ static gcnsim_status find_data(struct entry *entry, const struct node *data, gcn
     struct memory_block *found = &entry->resource.block;
     uint64_t address;
     if (find_address(run, data->text, &address)) {
-        for (const struct memory_block *block = run->blocks; block < run->blocks + run->block_count; block++) {
+        for (const struct memory_block *block = run->blocks; block < run->blocks + run->block_count;
+             block++) {
             uint64_t offset = address - block->buffer.address;
             if (offset >= block->buffer.size)
                 continue;
             *found = *block;
-            found->buffer = (gcnsim_buffer){address, (char *)block->buffer.data + offset, block->buffer.size - offset};
+            found->buffer =
+                (gcnsim_buffer){address, (char *)block->buffer.data + offset, block->buffer.size - offset};
             return GCNSIM_OK;
         }
         return refuse_at(data, error, "'%.80s' lies beyond the end of that memory", data->text);
     }
     if (!is_data_spec(data))
-        return refuse_at(data, error,
-                         "'%.80s' is neither the name of 'memory' nor a SPEC such as list:f32:1,2 or @data.npy",
-                         data->text);
+        return refuse_at(
+            data, error,
+            "'%.80s' is neither the name of 'memory' nor a SPEC such as list:f32:1,2 or @data.npy",
+            data->text);
     TRY(load_spec(run, data, seed_of(entry->key->text), found, error));
     char label[64];
     snprintf(label, sizeof label, "the buffer of %.40s", entry->key->text);
@@ -187,7 +195,10 @@ static gcnsim_status read_content(struct entry *entry, gcnsim_error *error) {
     static const struct {
         const char *prefix;
         gcnsim_status (*give)(struct entry *entry, gcnsim_error *error);
-    } kinds[] = {{"buffer:", give_buffer}, {"address:", give_address}, {"image:", give_image}, {"sampler:", give_sampler}};
+    } kinds[] = {{"buffer:", give_buffer},
+                 {"address:", give_address},
+                 {"image:", give_image},
+                 {"sampler:", give_sampler}};
     for (size_t i = 0; i < sizeof kinds / sizeof *kinds; i++)
         if (!strncasecmp(entry->value->text, kinds[i].prefix, strlen(kinds[i].prefix)))
             return kinds[i].give(entry, error);
@@ -202,8 +213,8 @@ static gcnsim_status check_count(const struct entry *entry, gcnsim_error *error)
                      : binding->placement == GCNSIM_IN_TABLE_32 ? 1
                                                                 : 2;
     if (setting(&entry->shading->test, "user_sgprs") && binding->sgpr + sgprs > stated)
-        return refuse_at(entry->key, error, "this reaches s%u, but 'user_sgprs' is %u", binding->sgpr + sgprs - 1,
-                         stated);
+        return refuse_at(entry->key, error, "this reaches s%u, but 'user_sgprs' is %u",
+                         binding->sgpr + sgprs - 1, stated);
     return GCNSIM_OK;
 }
 
@@ -211,7 +222,8 @@ static gcnsim_status add_binding(void *context, const struct node *key, const st
                                  gcnsim_error *error) {
     struct shading *shading = context;
     gcnsim_shader *shader = &shading->shader;
-    struct entry entry = {shading, gcnsim_code_object_target(shader->object), key, value, .resource.key = key->text};
+    struct entry entry = {shading, gcnsim_code_object_target(shader->object), key, value,
+                          .resource.key = key->text};
     TRY(read_key(&entry, error));
     TRY(read_content(&entry, error));
     TRY(check_count(&entry, error));

@@ -22,12 +22,12 @@ static const char channel_names[] = "xyzw";
 
 // A count of 0 stands for one target that has no number.
 static const struct {
-        const char *prefix;
-        unsigned first, count;
-    } kinds[] = {{"mrtz", GCNSIM_TARGET_MRTZ, 0},
-                 {"mrt", GCNSIM_TARGET_MRT0, GCNSIM_TARGET_MRTZ},
-                 {"pos", GCNSIM_TARGET_POS0, 4},
-                 {"param", GCNSIM_TARGET_PARAM0, GCNSIM_MAX_ATTRIBUTES}};
+    const char *prefix;
+    unsigned first, count;
+} kinds[] = {{"mrtz", GCNSIM_TARGET_MRTZ, 0},
+             {"mrt", GCNSIM_TARGET_MRT0, GCNSIM_TARGET_MRTZ},
+             {"pos", GCNSIM_TARGET_POS0, 4},
+             {"param", GCNSIM_TARGET_PARAM0, GCNSIM_MAX_ATTRIBUTES}};
 
 struct label name_export_target(unsigned target) {
     struct label name = {"mrtz"};
@@ -50,10 +50,13 @@ bool parse_export_name(const char *text, struct export_name *name) {
             continue;
         char *rest = (char *)text + strlen(kinds[i].prefix);
         unsigned long number = 0;
-        if (kinds[i].count && (!isdigit((unsigned char)*rest) || (number = strtoul(rest, &rest, 10)) >= kinds[i].count))
+        if (kinds[i].count &&
+            (!isdigit((unsigned char)*rest) || (number = strtoul(rest, &rest, 10)) >= kinds[i].count))
             return false;
-        const char *channel = *rest == '.' && rest[1] ? strchr(channel_names, tolower((unsigned char)rest[1])) : NULL;
-        *name = (struct export_name){kinds[i].first + (unsigned)number, channel ? (int)(channel - channel_names) : -1};
+        const char *channel =
+            *rest == '.' && rest[1] ? strchr(channel_names, tolower((unsigned char)rest[1])) : NULL;
+        *name = (struct export_name){kinds[i].first + (unsigned)number,
+                                     channel ? (int)(channel - channel_names) : -1};
         return !rest[channel ? 2 : 0];
     }
     return false;
@@ -68,17 +71,19 @@ void place_at_export(const struct shading *shading, size_t item, unsigned target
 }
 
 static bool is_covered(const struct shading *shading, size_t item) {
-    return item != SIZE_MAX && (!shading->quads || shading->quads[item / QUAD_PIXELS].coverage >> item % QUAD_PIXELS & 1);
+    return item != SIZE_MAX &&
+           (!shading->quads || shading->quads[item / QUAD_PIXELS].coverage >> item % QUAD_PIXELS & 1);
 }
 
 static struct label name_item(const struct shading *shading, size_t item) {
     struct label name;
     if (shading->has_picture)
-        snprintf(name.text, sizeof name.text, "pixel %zu,%zu", shading->quads[item / QUAD_PIXELS].x + item % 2,
+        snprintf(name.text, sizeof name.text, "pixel %zu,%zu",
+                 shading->quads[item / QUAD_PIXELS].x + item % 2,
                  shading->quads[item / QUAD_PIXELS].y + item % QUAD_PIXELS / 2);
     else
-        snprintf(name.text, sizeof name.text, "%s %zu", shading->shader.stage == GCNSIM_STAGE_VERTEX ? "vertex" : "lane",
-                 item);
+        snprintf(name.text, sizeof name.text, "%s %zu",
+                 shading->shader.stage == GCNSIM_STAGE_VERTEX ? "vertex" : "lane", item);
     return name;
 }
 
@@ -92,15 +97,16 @@ static bool is_passed_over(const struct view *view, size_t item) {
 }
 
 // A compressed channel is held against a float as its format reads it, and against anything else as its bits.
-static uint32_t bits_to_compare(const struct shading *shading, struct export_name name, const gcnsim_export *export,
-                                const struct piece *piece) {
+static uint32_t bits_to_compare(const struct shading *shading, struct export_name name,
+                                const gcnsim_export *export, const struct piece *piece) {
     float value = export->values[name.channel];
     uint32_t bits = export->bits[name.channel];
     if (!(export->compressed >> name.channel & 1))
         return bits;
     if (piece->type == GCNSIM_TYPE_F32 && !piece->is_bits)
         memcpy(&bits, &value, sizeof bits);
-    else if (name.target < GCNSIM_TARGET_MRTZ && shading->shader.color_formats[name.target] == GCNSIM_COLOR_SINT16)
+    else if (name.target < GCNSIM_TARGET_MRTZ &&
+             shading->shader.color_formats[name.target] == GCNSIM_COLOR_SINT16)
         bits = (uint32_t)(int32_t)value;
     return bits;
 }
@@ -147,7 +153,8 @@ static void report_missing(const struct view *view, const char *title, const str
 }
 
 static gcnsim_status compare_gathered(const struct view *view, unsigned target, const struct shape *shape,
-                                      const struct gathered *gathered, const struct node *node, gcnsim_error *error) {
+                                      const struct gathered *gathered, const struct node *node,
+                                      gcnsim_error *error) {
     const struct shading *shading = view->shading;
     struct test_result *result = &shading->run->result;
     if (gathered->missing || !gathered->compared)
@@ -175,7 +182,8 @@ static gcnsim_status expect_channel(const struct view *view, const struct node *
     snprintf(title.text, sizeof title.text, "%.*s.%c%s%.60s", (int)strcspn(key->text, "."), key->text,
              channel_names[name.channel], view->key ? " of " : "", view->key ? view->key->text : "");
     if (!view->count) {
-        add_failure(&shading->run->result, node, "%s has no value: the primitives cover no pixel", title.text);
+        add_failure(&shading->run->result, node, "%s has no value: the primitives cover no pixel",
+                    title.text);
         return GCNSIM_OK;
     }
     const struct shape shape = {title.text, view->key ? LAYOUT_SCALAR : LAYOUT_LANES, .count = view->count,
@@ -199,13 +207,15 @@ static gcnsim_status expect_export(const struct view *view, const struct node *k
     if (name.channel >= 0)
         return expect_channel(view, key, name, node, error);
     if (node->kind != NODE_LIST || !node->count || node->count > CHANNELS)
-        return refuse_at(node, error, "%s takes a list of its channels, from x; or expect %s.x", key->text, key->text);
+        return refuse_at(node, error, "%s takes a list of its channels, from x; or expect %s.x", key->text,
+                         key->text);
     for (name.channel = 0; name.channel < (int)node->count; name.channel++)
         TRY(expect_channel(view, key, name, node->items[name.channel], error));
     return GCNSIM_OK;
 }
 
-static gcnsim_status expect_valid_mask(const struct view *view, const struct node *node, gcnsim_error *error) {
+static gcnsim_status expect_valid_mask(const struct view *view, const struct node *node,
+                                       gcnsim_error *error) {
     uint64_t expected = 0, actual = 0;
     if (view->key || view->shading->has_picture || view->count > GCNSIM_LANES)
         return refuse_at(node, error, "a mask is for one wave; here 'valid' is true or false");
@@ -213,8 +223,9 @@ static gcnsim_status expect_valid_mask(const struct view *view, const struct nod
     for (size_t lane = 0; lane < view->count; lane++)
         actual |= (uint64_t)gcnsim_is_valid(view->shading->exports, lane) << lane;
     if (actual != expected)
-        add_failure(&view->shading->run->result, node, "the valid mask is 0x%" PRIx64 ", not 0x%" PRIx64 ": lanes %s differ",
-                    actual, expected, lane_ranges(actual ^ expected).text);
+        add_failure(&view->shading->run->result, node,
+                    "the valid mask is 0x%" PRIx64 ", not 0x%" PRIx64 ": lanes %s differ", actual, expected,
+                    lane_ranges(actual ^ expected).text);
     return GCNSIM_OK;
 }
 
@@ -228,8 +239,11 @@ static gcnsim_status expect_valid(const struct view *view, const struct node *no
         size_t item = view->first + i;
         if ((!view->key && !is_covered(shading, item)) || gcnsim_is_valid(shading->exports, item) == expected)
             continue;
-        add_failure(&shading->run->result, node, "%s %s", view->key ? view->key->text : name_item(shading, item).text,
-                    !expected ? "is valid" : is_covered(shading, item) ? "was discarded" : "is not covered");
+        add_failure(&shading->run->result, node, "%s %s",
+                    view->key ? view->key->text : name_item(shading, item).text,
+                    !expected                   ? "is valid"
+                    : is_covered(shading, item) ? "was discarded"
+                                                : "is not covered");
         return GCNSIM_OK;
     }
     if (!view->count && expected)
@@ -245,17 +259,19 @@ static gcnsim_status expect_in_view(const struct view *view, const struct node *
         return expect_export(view, key, name, value, error);
     if (has_exports && is_word(key, "valid"))
         return expect_valid(view, value, error);
-    return refuse_at(key, error, "'%.80s' cannot be expected here; expect %s", key->text,
-                     view->key     ? "an export such as mrt0 or mrt0.x, or 'valid'"
-                     : has_exports ? "an export such as mrt0.x or pos0, 'valid', 'picture', \"pixel X,Y\", \"vertex N\", "
-                                     "memory, or a buffer or an image by its key in 'given'"
-                                   : "memory, or a buffer or an image by its key in 'given'");
+    return refuse_at(
+        key, error, "'%.80s' cannot be expected here; expect %s", key->text,
+        view->key     ? "an export such as mrt0 or mrt0.x, or 'valid'"
+        : has_exports ? "an export such as mrt0.x or pos0, 'valid', 'picture', \"pixel X,Y\", \"vertex N\", "
+                        "memory, or a buffer or an image by its key in 'given'"
+                      : "memory, or a buffer or an image by its key in 'given'");
 }
 
 // "pixel X,Y", "vertex N" or "lane N". Leaves the view as it is for any other key.
 static gcnsim_status narrow_view(struct view *view, const struct node *key, gcnsim_error *error) {
     const struct shading *shading = view->shading;
-    bool is_pixel = shading->shader.stage == GCNSIM_STAGE_PIXEL && !strncasecmp(key->text, "pixel ", strlen("pixel "));
+    bool is_pixel =
+        shading->shader.stage == GCNSIM_STAGE_PIXEL && !strncasecmp(key->text, "pixel ", strlen("pixel "));
     if (!is_pixel && strncasecmp(key->text, "vertex ", strlen("vertex ")) != 0 &&
         strncasecmp(key->text, "lane ", strlen("lane ")) != 0)
         return GCNSIM_OK;
@@ -265,8 +281,10 @@ static gcnsim_status narrow_view(struct view *view, const struct node *key, gcns
     unsigned count;
     TRY(read_sizes(&numbers, 0, UINT32_MAX, at, &count, error));
     if (count != (is_pixel ? 2 : 1))
-        return refuse_at(key, error, "write \"pixel X,Y\", in quotes inside { }, or \"vertex N\" or \"lane N\"");
-    if (is_pixel ? at[0] >= shading->draw.width || at[1] >= shading->draw.height : at[0] >= shading->item_count)
+        return refuse_at(key, error,
+                         "write \"pixel X,Y\", in quotes inside { }, or \"vertex N\" or \"lane N\"");
+    if (is_pixel ? at[0] >= shading->draw.width || at[1] >= shading->draw.height
+                 : at[0] >= shading->item_count)
         return refuse_at(key, error, "there is no %s", key->text);
     *view = (struct view){shading, key, is_pixel ? item_at_pixel(shading, at[0], at[1]) : at[0], 1};
     return GCNSIM_OK;

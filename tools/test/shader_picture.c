@@ -17,7 +17,8 @@ struct difference {
 static gcnsim_status read_shown_target(const struct shading *shading, unsigned *target, gcnsim_error *error) {
     const struct node *node = setting(&shading->test, "show");
     struct export_name name = {GCNSIM_TARGET_MRT0, -1};
-    if (node && (!parse_export_name(node->text, &name) || name.channel >= 0 || name.target > GCNSIM_TARGET_MRTZ))
+    if (node &&
+        (!parse_export_name(node->text, &name) || name.channel >= 0 || name.target > GCNSIM_TARGET_MRTZ))
         return refuse_at(node, error, "a picture shows one of mrt0 to mrt7, or mrtz");
     *target = name.target;
     return GCNSIM_OK;
@@ -71,7 +72,8 @@ gcnsim_status paint(const struct shading *shading, struct picture *picture, gcns
             continue;
         gcnsim_export export = gcnsim_read_export(shading->exports, item, target);
         if (export.channels)
-            paint_pixel(&shading->shader, target, export, &picture->pixels[pixel_index(&shading->draw, item) * CHANNELS]);
+            paint_pixel(&shading->shader, target, export,
+                        &picture->pixels[pixel_index(&shading->draw, item) * CHANNELS]);
     }
     return GCNSIM_OK;
 }
@@ -104,7 +106,8 @@ gcnsim_status read_expected_picture(const struct node *node, struct picture *pic
         return refuse_at(node, error, "'picture' needs a 'file'");
     TRY(need_text(file, "the picture's file", error));
     char *path = path_beside(file, file->text + (*file->text == '@'));
-    gcnsim_status status = path ? blame(file, read_picture(path, picture, error), error) : refuse_no_memory(error);
+    gcnsim_status status =
+        path ? blame(file, read_picture(path, picture, error), error) : refuse_no_memory(error);
     free(path);
     return status;
 }
@@ -136,25 +139,28 @@ static struct difference compare(struct picture *expected, const struct picture 
         }
         difference.wrong += steps > within;
         uint8_t grey = steps > within ? 0 : (uint8_t)((want[0] + want[1] + want[2]) / 9);
-        memcpy(want, (uint8_t[]){steps > within ? (uint8_t)(128 + steps / 2) : grey, grey, grey, UINT8_MAX}, CHANNELS);
+        memcpy(want, (uint8_t[]){steps > within ? (uint8_t)(128 + steps / 2) : grey, grey, grey, UINT8_MAX},
+               CHANNELS);
     }
     return difference;
 }
 
 // Into the current folder, under a name that no other case or target has.
-static void save(FILE *stream, const struct shading *shading, const char *what, const struct picture *picture) {
+static void save(FILE *stream, const struct shading *shading, const char *what,
+                 const struct picture *picture) {
     const struct node *place = shading->test.node;
     const char *name = file_name(place->path);
     char path[256];
-    snprintf(path, sizeof path, "%.*s.%u.%s.%s.png", (int)fmin((double)strcspn(name, "."), 160), name, place->line,
-             gcnsim_code_object_target(shading->shader.object), what);
+    snprintf(path, sizeof path, "%.*s.%u.%s.%s.png", (int)fmin((double)strcspn(name, "."), 160), name,
+             place->line, gcnsim_code_object_target(shading->shader.object), what);
     gcnsim_error error;
     bool is_saved = write_picture(path, picture, &error) == GCNSIM_OK;
     print_safely(stream, "%s: %s\n", what, is_saved ? path : error.message);
 }
 
 static gcnsim_status judge_pictures(const struct shading *shading, const struct node *node,
-                                    struct picture *expected, const struct picture *actual, gcnsim_error *error) {
+                                    struct picture *expected, const struct picture *actual,
+                                    gcnsim_error *error) {
     struct test_result *result = &shading->run->result;
     uint64_t within;
     TRY(read_within(shading, node, &within, error));
@@ -176,8 +182,8 @@ static gcnsim_status judge_pictures(const struct shading *shading, const struct 
     place_at_export(shading, item_at_pixel(shading, x, y), target, failure);
     struct text_stream text;
     TRY(open_text(&text, error));
-    fprintf(text.stream, "worst is pixel %zu,%zu: expected %u,%u,%u,%u, actual %u,%u,%u,%u\n", x, y, want[0], want[1],
-            want[2], want[3], got[0], got[1], got[2], got[3]);
+    fprintf(text.stream, "worst is pixel %zu,%zu: expected %u,%u,%u,%u, actual %u,%u,%u,%u\n", x, y, want[0],
+            want[1], want[2], want[3], got[0], got[1], got[2], got[3]);
     save(text.stream, shading, "actual", actual);
     save(text.stream, shading, "difference", expected);
     close_text(&text, &failure->detail);

@@ -26,8 +26,8 @@ static gcnsim_status allocate_floats(const struct shading *shading, size_t count
     return GCNSIM_OK;
 }
 
-static gcnsim_status read_reals(const struct node *list, size_t least, double reals[CHANNELS], const char *what,
-                                gcnsim_error *error) {
+static gcnsim_status read_reals(const struct node *list, size_t least, double reals[CHANNELS],
+                                const char *what, gcnsim_error *error) {
     if (list->kind != NODE_LIST || list->count < least || list->count > CHANNELS)
         return refuse_at(list, error, "give %s", what);
     for (size_t i = 0; i < list->count; i++) {
@@ -67,12 +67,14 @@ static gcnsim_status place_rectangles(struct shading *shading, const struct node
 static gcnsim_status place_triangles(struct shading *shading, const struct node *node, gcnsim_error *error) {
     gcnsim_draw *draw = &shading->draw;
     if (node->kind != NODE_LIST || !node->count || node->count % PRIMITIVE_VERTICES)
-        return refuse_at(node, error, "give three vertices for each triangle, as in [[0, 0], [8, 0], [0, 8]]");
+        return refuse_at(node, error,
+                         "give three vertices for each triangle, as in [[0, 0], [8, 0], [0, 8]]");
     float *positions;
     TRY(allocate_floats(shading, node->count * CHANNELS, &positions, error));
     for (size_t i = 0; i < node->count; i++) {
         double at[CHANNELS] = {0, 0, 0, 1};
-        TRY(read_reals(node->items[i], 2, at, "a vertex as x and y in pixels, then depth and w if it has them", error));
+        TRY(read_reals(node->items[i], 2, at,
+                       "a vertex as x and y in pixels, then depth and w if it has them", error));
         if (at[3] <= 0)
             return refuse_at(node->items[i], error, "w must be more than 0");
         place_vertex(draw, at, &positions[i * CHANNELS]);
@@ -90,15 +92,19 @@ static void find_parameters(gcnsim_draw *draw, const struct shading *vertices) {
     }
 }
 
-static gcnsim_status take_vertices(struct shading *shading, const struct shading *vertices, gcnsim_error *error) {
+static gcnsim_status take_vertices(struct shading *shading, const struct shading *vertices,
+                                   gcnsim_error *error) {
     gcnsim_draw *draw = &shading->draw;
-    const struct node *own = any_setting(&shading->test, (const char *const[]){"attributes", "triangles", "rectangle", NULL});
+    const struct node *own =
+        any_setting(&shading->test, (const char *const[]){"attributes", "triangles", "rectangle", NULL});
     if (own)
-        return refuse_at(own, error, "the vertex shader gives the positions and the attributes, so leave this out");
+        return refuse_at(own, error,
+                         "the vertex shader gives the positions and the attributes, so leave this out");
     find_parameters(draw, vertices);
     float *positions, *parameters;
     TRY(allocate_floats(shading, vertices->item_count * CHANNELS, &positions, error));
-    TRY(allocate_floats(shading, vertices->item_count * draw->parameter_count * CHANNELS, &parameters, error));
+    TRY(allocate_floats(shading, vertices->item_count * draw->parameter_count * CHANNELS, &parameters,
+                        error));
     draw->positions = positions;
     draw->parameters = parameters;
     draw->primitive_count = vertices->item_count / PRIMITIVE_VERTICES;
@@ -149,13 +155,15 @@ static gcnsim_status read_primitives(struct shading *shading, gcnsim_error *erro
     return triangles ? GCNSIM_OK : place_rectangles(shading, rectangle, error);
 }
 
-static gcnsim_status read_barycentrics(struct shading *shading, const struct node *node, gcnsim_error *error) {
+static gcnsim_status read_barycentrics(struct shading *shading, const struct node *node,
+                                       gcnsim_error *error) {
     if (node->kind != NODE_LIST || node->count != 2)
         return refuse_at(node, error, "give I and J, each as one value or as a list of lanes");
     float *barycentrics;
     TRY(allocate_floats(shading, (size_t)2 * GCNSIM_LANES, &barycentrics, error));
     for (unsigned i = 0; i < 2; i++) {
-        const struct shape shape = {i ? "J" : "I", LAYOUT_LANES, .count = GCNSIM_LANES, .width = sizeof(float),
+        const struct shape shape = {i ? "J" : "I",           LAYOUT_LANES,
+                                    .count = GCNSIM_LANES,   .width = sizeof(float),
                                     .type = GCNSIM_TYPE_F32, .seed = i};
         struct pattern pattern;
         float lanes[GCNSIM_LANES] = {0};
@@ -192,10 +200,12 @@ static gcnsim_status read_wave(struct shading *shading, gcnsim_error *error) {
         uint64_t owner = i * draw->primitive_count / WAVE_QUADS;
         TRY(read_count(owners ? item_at(owners, i) : NULL, 0, UINT32_MAX, &owner, error));
         if (owner >= draw->primitive_count)
-            return refuse_at(owners, error, "the attributes have no values for primitive %u; each needs three more",
+            return refuse_at(owners, error,
+                             "the attributes have no values for primitive %u; each needs three more",
                              (unsigned)owner);
-        shading->quads[i] = (gcnsim_quad){(uint32_t)owner, (uint16_t)(2 * i % WAVE_SIDE), (uint16_t)(2 * i / WAVE_SIDE * 2),
-                                          coverage >> QUAD_PIXELS * i & 0xf};
+        shading->quads[i] =
+            (gcnsim_quad){(uint32_t)owner, (uint16_t)(2 * i % WAVE_SIDE), (uint16_t)(2 * i / WAVE_SIDE * 2),
+                          coverage >> QUAD_PIXELS * i & 0xf};
     }
     return barycentrics ? read_barycentrics(shading, barycentrics, error) : GCNSIM_OK;
 }
@@ -218,7 +228,8 @@ gcnsim_status read_scene(struct shading *shading, const struct shading *vertices
     shading->draw.is_front_counterclockwise = winding;
     const struct node *expected = lookup(lookup(shading->test.node, "expect"), "picture");
     shading->has_picture = shading->is_for_picture || expected || any_setting(&shading->test, picture_keys);
-    TRY(shading->has_picture ? read_picture_scene(shading, vertices, expected, error) : read_wave(shading, error));
+    TRY(shading->has_picture ? read_picture_scene(shading, vertices, expected, error)
+                             : read_wave(shading, error));
     shading->draw.quads = shading->quads;
     shading->item_count = shading->draw.quad_count * QUAD_PIXELS;
     return GCNSIM_OK;

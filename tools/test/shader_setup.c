@@ -6,8 +6,8 @@
 #include <ctype.h>
 #include <stdlib.h>
 
-static gcnsim_status read_dword(const struct shading *shading, const char *key, uint32_t most, uint32_t *value,
-                                gcnsim_error *error) {
+static gcnsim_status read_dword(const struct shading *shading, const char *key, uint32_t most,
+                                uint32_t *value, gcnsim_error *error) {
     uint64_t number = *value;
     TRY(read_count(setting(&shading->test, key), 0, most, &number, error));
     *value = (uint32_t)number;
@@ -15,8 +15,8 @@ static gcnsim_status read_dword(const struct shading *shading, const char *key, 
 }
 
 // Words stand for their bits, and a number for itself.
-static gcnsim_status read_bits(const struct node *node, const char *const *words, uint32_t most, uint32_t *mask,
-                               gcnsim_error *error) {
+static gcnsim_status read_bits(const struct node *node, const char *const *words, uint32_t most,
+                               uint32_t *mask, gcnsim_error *error) {
     *mask = 0;
     for (size_t i = 0; i < item_count(node); i++) {
         const struct node *item = item_at(node, i);
