@@ -10,6 +10,9 @@ struct stage {
     gcnsim_stage kind;       // unknown for a bare wave
     gcnsim_exports *exports; // with room for each workgroup; NULL if the stage has none
 
+    // The address of a sample that takes derivatives of what helper lanes never computed; or 0.
+    uint64_t sample_without_helpers;
+
     // Any hook may be NULL.
     // Sets a new wave's inputs, before observers see it.
     void (*fill_wave)(const struct stage *stage, struct wave *wave);

@@ -2,6 +2,7 @@ target_sources(gcnsim_library PRIVATE
   compute.c
   exports.c
   inputs.c
+  opening.c
   pixel.c
   primitive.c
   rasterizer.c

@@ -5,10 +5,12 @@
 #include "sim/exec/worker.h"
 #include "sim/graphics/exports.h"
 #include "sim/graphics/inputs.h"
+#include "sim/graphics/opening.h"
 #include "sim/launch/float_mode.h"
 #include "sim/launch/run.h"
 #include "sim/launch/wave_template.h"
 #include "sim/loader/code_object.h"
+#include "sim/loader/shader.h"
 #include "sim/simulator.h"
 
 #include <inttypes.h>
@@ -31,7 +33,8 @@ void cover_lanes(const struct stage *stage, struct wave *wave, uint64_t lanes) {
     stage->exports->waves[wave->group->index].covered = lanes;
 }
 
-// As for a bare wave, code needs no s_endpgm after its last instruction.
+// As for a bare wave, code needs no s_endpgm after its last instruction. LLVM leaves it out of a shader that
+// returns values, which must not run on into the next function, unless it may be calling that.
 static gcnsim_status enter_shader(struct dispatch *dispatch, const gcnsim_shader *shader,
                                   gcnsim_error *error) {
     const struct image_layout *layout = code_object_image_layout(shader->object);
@@ -40,7 +43,9 @@ static gcnsim_status enter_shader(struct dispatch *dispatch, const gcnsim_shader
         if (part->executable && shader->entry - part->address < part->size) {
             dispatch->name = shader->name ? shader->name : "";
             dispatch->entry = dispatch->start.pc = dispatch->code_base + shader->entry;
-            dispatch->end_address = dispatch->code_base + part->address + part->size;
+            dispatch->end_address = scan_shader(shader->object, shader->entry).may_leave
+                                        ? dispatch->code_base + part->address + part->size
+                                        : dispatch->entry + shader_code(shader->object, shader->entry).size;
             return GCNSIM_OK;
         }
     }
@@ -91,6 +96,7 @@ static gcnsim_status prepare(struct shader_run *run, gcnsim_error *error) {
     if (dispatch->lds_size > target->lds_bytes)
         return fail(error, GCNSIM_ERROR, "the shader needs more than the %u bytes of LDS that %s has",
                     target->lds_bytes, target->name);
+    review_opening(run);
     return GCNSIM_OK;
 }
 

@@ -23,7 +23,8 @@ static int compare_entry(const void *entry, const void *item) {
     return compare_numbers(*(const uint64_t *)entry, ((const struct stated_shader *)item)->shader.entry);
 }
 
-// Settings that name no function go to the one whose code fits their stage. Compute code shows none.
+// PAL has one record for a stage, which LLVM names after the last such function, and legacy notes after none.
+// So settings also go to any function whose code fits their stage. Compute code shows none.
 static const gcnsim_shader *settings_for(const struct stated_shaders *stated, uint64_t entry,
                                          gcnsim_stage stage) {
     // Only Mesa's list grows longer than this, and it is in the order of the code.
@@ -37,17 +38,19 @@ static const gcnsim_shader *settings_for(const struct stated_shaders *stated, ui
         const struct stated_shader *item = &stated->list.items[i];
         if (item->has_entry && item->shader.entry == entry)
             return &item->shader;
-        if (!item->has_entry && item->shader.stage == (stage ? stage : GCNSIM_STAGE_COMPUTE))
+        if (item->has_entry ? item->shader.driver == GCNSIM_DRIVER_PAL && item->shader.stage == stage
+                            : item->shader.stage == (stage ? stage : GCNSIM_STAGE_COMPUTE))
             fitting = &item->shader;
     }
     bool is_alone = stated->list.count == 1 && !stated->list.items->has_entry;
     return is_alone ? &stated->list.items->shader : fitting;
 }
 
+// `stage` is what the user takes the code for, if anything.
 static gcnsim_shader shader_at(const gcnsim_code_object *object, const struct stated_shaders *stated,
-                               uint64_t entry, const char *name) {
+                               uint64_t entry, const char *name, gcnsim_stage stage) {
     struct shader_traits traits = scan_shader(object, entry);
-    const gcnsim_shader *settings = settings_for(stated, entry, traits.stage);
+    const gcnsim_shader *settings = settings_for(stated, entry, traits.stage ? traits.stage : stage);
     gcnsim_shader shader = settings ? *settings : default_shader(object, GCNSIM_STAGE_UNKNOWN);
     shader.entry = entry;
     shader.name = name;
@@ -63,7 +66,8 @@ static void visit_candidates(const gcnsim_code_object *object, const struct stat
         const struct label *label = &object->labels.items[i];
         if (label->function != i)
             continue;
-        gcnsim_shader shader = shader_at(object, stated, label->address, label->plain_name);
+        gcnsim_shader shader =
+            shader_at(object, stated, label->address, label->plain_name, GCNSIM_STAGE_UNKNOWN);
         callback(&shader, context);
         has_functions = true;
     }
@@ -72,7 +76,8 @@ static void visit_candidates(const gcnsim_code_object *object, const struct stat
         if (!part->executable)
             continue;
         const struct label *label = function_at(object, part->address);
-        gcnsim_shader shader = shader_at(object, stated, part->address, label ? label->plain_name : "");
+        gcnsim_shader shader =
+            shader_at(object, stated, part->address, label ? label->plain_name : "", GCNSIM_STAGE_UNKNOWN);
         callback(&shader, context);
         return;
     }
@@ -131,7 +136,7 @@ static gcnsim_status choose(const gcnsim_code_object *object, const struct state
     if (name) {
         uint64_t entry;
         TRY(code_object_find_function(object, name, &entry, &name, error));
-        *shader = shader_at(object, stated, entry, name);
+        *shader = shader_at(object, stated, entry, name, stage);
         return GCNSIM_OK;
     }
     if (object->kernels.count)

@@ -2,6 +2,7 @@
 #ifndef SIM_LOADER_SHADER_H
 #define SIM_LOADER_SHADER_H
 
+#include "decoder/instruction.h"
 #include "sim/loader/object.h"
 
 #include <gcnsim/shader.h>
@@ -44,8 +45,15 @@ struct shader_traits {
     uint32_t primitive_mask_sgpr; // 0 also if none was found
     uint32_t attribute_count;
     uint32_t f16_attributes; // a bit for each
+    bool may_leave;          // for another function
 };
 
+static inline bool jumps_by_register(const struct instruction *instruction) {
+    return instruction->opcode == OP_S_SETPC_B64 || instruction->opcode == OP_S_SWAPPC_B64;
+}
+
+// Up to the next function.
+struct span shader_code(const gcnsim_code_object *object, uint64_t entry);
 struct shader_traits scan_shader(const gcnsim_code_object *object, uint64_t entry);
 
 #endif

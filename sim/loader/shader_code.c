@@ -34,7 +34,7 @@ static void note_interpolation(struct scan *scan, const struct instruction *inst
         traits->f16_attributes |= 1U << attribute;
 }
 
-static struct span code_of(const gcnsim_code_object *object, uint64_t entry) {
+struct span shader_code(const gcnsim_code_object *object, uint64_t entry) {
     struct span code = bytes_at(object, entry);
     for (size_t i = LIST_COUNT_BELOW(object->labels, entry + 1); i < object->labels.count; i++) {
         if (object->labels.items[i].is_function) {
@@ -50,7 +50,8 @@ struct shader_traits scan_shader(const gcnsim_code_object *object, uint64_t entr
     for (unsigned sgpr = 0; sgpr <= GCNSIM_MAX_USER_SGPRS; sgpr++)
         scan.origins[sgpr] = (uint8_t)(sgpr + 1);
     struct instruction instruction;
-    for (struct span code = code_of(object, entry);
+    const struct span whole = shader_code(object, entry);
+    for (struct span code = whole;
          code.size && !decode_instruction(object->target, code.bytes, code.size, &instruction);
          code = span_after(code, instruction.size)) {
         enum isa_family family = isa_operation(instruction.opcode)->family;
@@ -60,6 +61,11 @@ struct shader_traits scan_shader(const gcnsim_code_object *object, uint64_t entr
             scan.traits.stage = instruction.modifiers[MOD_EXPORT_TARGET] < GCNSIM_TARGET_POS0
                                     ? GCNSIM_STAGE_PIXEL
                                     : GCNSIM_STAGE_VERTEX;
+        uint64_t target;
+        scan.traits.may_leave |= jumps_by_register(&instruction) ||
+                                 (instruction_branch_target(&instruction, whole.size - code.size, &target) &&
+                                  target > whole.size) ||
+                                 instruction.opcode == OP_S_CALL_B64;
         follow_scalars(&scan, &instruction);
     }
     return scan.traits;

@@ -103,6 +103,23 @@ class ShaderFiles(CliTest):
         found = [shader["stage"] for shader in self.gcnsim_json("info", "many.ll")["shaders"]]
         self.assertEqual(found, ["pixel", "vertex", "compute"] * 4)
 
+    def test_pal_merges_the_settings_of_many_functions(self):
+        def shader(name, inputs):
+            export = (
+                "call void @llvm.amdgcn.exp.f32(i32 0, i32 1, float %x, float 0.0, float 0.0, float 0.0, i1 1, i1 1)"
+            )
+            return f"define amdgpu_ps void @{name}({'<2 x i32>, ' * 7}float, {inputs}) {{\n{export}\nret void\n}}\n"
+
+        case = {"stage": "pixel", "function": "down", "expect": {"pixel 2,5": {"mrt0.x": 5.5}}}
+        self.write("a.ll", shader("down", "float, float %x") + shader("across", "float %x"))
+        self.passes("a.ll", [case | {"input_addr": ["persp_sample", "pos_y"]}])
+        self.assertIn("merges those of its 2 pixel", self.gcnsim("a.ll", "--stage=pixel", "--kernel=down").stderr)
+
+    def test_a_shader_that_returns_stops_before_the_next(self):
+        self.write("a.ll", "define amdgpu_vs float @first() {\nret float 1.0\n}\n" + SOURCE.replace("RESERVED", ""))
+        done = self.gcnsim("a.ll", "--stage=vertex", "--kernel=first")
+        self.assertIn("exported and wrote nothing", done.stderr)
+
     def test_choosing_a_shader(self):
         self.write("two.ll", "define amdgpu_gs void @gs() { ret void }\ndefine amdgpu_es void @es() { ret void }\n")
         self.assert_refused(["draw", "two.ll", "-o", "out.png"], "no pixel shader, only: gs, es")

@@ -94,11 +94,29 @@ class Cases(CliTest):
             ),
             ({"color_formats": "fp16"}, "lacks compr"),
             ({"input_ena": "pos_x"}, "hardware hangs"),
+            ({"asm": RED.replace("v2, v1,", "v2, v3,")}, "reads v3, which SPI_PS_INPUT_ENA 0x2 does not load"),
+            ({"stage": "compute", "attributes": None, "asm": STORE}, "reads s4, which holds nothing"),
             ({"user_sgprs": 17, "target": "gfx803"}, "loads only 16"),
             ({"attributes": {"attr0.x": [0, 1, 0]}}, "write 1.0"),
         ):
             with self.subTest(phrase):
                 self.assertIn(phrase, self.case(expect="ok", **keys))
+
+    def test_a_sample_needs_its_helpers_awake(self):
+        code = "v_mul_f32 v2, 2.0, v0\nv_mov_b32 v3, v1\nimage_sample v2, v[2:3], s[0:7], s[8:11] dmask:1\n"
+        code += "exp mrt0 v2, off, off, off done vm"
+        given = {"s0": "image:r8:8,8:mips", "s8": "sampler:linear"}
+        keys = {"asm": code, "given": given, "coverage": 0xF7E, "expect": "ok"}
+        self.assertRegex(self.case(**keys), r"(?s)s_wqm_b64.*lanes 1-3,")
+        for change in (
+            {"asm": "s_wqm_b64 exec, exec\n" + code},
+            {"asm": code.replace("v[2:3]", "v[0:1]")},
+            {"asm": code.replace("image_sample", "image_sample_lz")},
+            {"given": given | {"s0": "image:r8:8,8"}},
+            {"coverage": 0xF7},
+        ):
+            with self.subTest(change):
+                self.assertNotIn("warning", self.case(**(keys | change)))
 
     def test_mistakes_are_refused(self):
         for keys, phrase in (

@@ -168,6 +168,22 @@ static void formats_convert_both_ways(void **state) {
     }
 }
 
+// The values are those that Mesa's fix for vertex fetches expects.
+static void two_bits_of_alpha_have_no_sign_before_gfx810(void **state) {
+    (void)state;
+    static const char *const targets[] = {"gfx600", "gfx803", "gfx810", "gfx900"};
+    for (size_t i = 0; i < COUNT_OF(targets); i++) {
+        prepare(targets[i], 0, 64, FORMAT(D2_10_10_10, SNORM) | IDENTITY);
+        m.memory[0] = 2U << 30 | 0x201;
+        run("buffer_load_format_xyzw v[0:3], off, s[0:3], 0\n"
+            "tbuffer_load_format_xyzw v[4:7], off, s[0:3], 0 "
+            "format:[BUF_DATA_FORMAT_2_10_10_10,BUF_NUM_FORMAT_SINT]");
+        assert_lanes(m.v[0], F32(-1));
+        assert_lanes(m.v[3], i < 2 ? F32(2 / 3.0F) : F32(-1));
+        assert_lanes(m.v[7], i < 2 ? 2 : (uint32_t)-2);
+    }
+}
+
 static void stores_round_and_saturate(void **state) {
     (void)state;
     prepare("gfx900", 0, 64, 0);
@@ -228,6 +244,7 @@ int main(void) {
         cmocka_unit_test(addr64_has_no_range_check_and_gfx6_aligns),
         cmocka_unit_test(scalar_buffer_loads_are_range_checked),
         cmocka_unit_test(formats_convert_both_ways),
+        cmocka_unit_test(two_bits_of_alpha_have_no_sign_before_gfx810),
         cmocka_unit_test(stores_round_and_saturate),
         cmocka_unit_test(selects_pick_components_even_out_of_range),
         cmocka_unit_test(d16_formats_are_packed_after_gfx803),

@@ -297,6 +297,17 @@ static void the_nearest_texel_is_found_in_fixed_point(void **state) {
     assert_lanes(m.v[5], 2);
 }
 
+static void trunc_coord_cuts_the_layer_short(void **state) {
+    (void)state;
+    start("gfx900", TYPE_2D_ARRAY, R32UI, 1, 1, 3);
+    count_dwords();
+    fill(m.v[2], F32(1.75F));
+    run("image_sample_lz v4, v[0:2], s[0:7], s[8:11] dmask:1 da\n s_bitset1_b32 s8, 27\n"
+        "image_sample_lz v5, v[0:2], s[0:7], s[8:11] dmask:1 da");
+    assert_lanes(m.v[4], 2 * ROW_DWORDS);
+    assert_lanes(m.v[5], ROW_DWORDS);
+}
+
 static void half_borders_and_reductions(void **state) {
     (void)state;
     static const struct {
@@ -358,6 +369,25 @@ static void what_is_not_modelled_is_named(void **state) {
         m.s[cases[i / 2].sgpr] ^= cases[i / 2].flipped;
         assert_stops(GCNSIM_UNSUPPORTED, cases[i / 2].code, cases[i / 2].phrase);
     }
+}
+
+static void obscure_fields_are_named_where_they_matter(void **state) {
+    (void)state;
+    static const char sample[] = "image_sample_lz v4, v[0:2], s[0:7], s[8:11] dmask:1";
+    start_with_levels("gfx900");
+    m.s[10] = MIP_POINT | 1 << 28;
+    run("%s", sample);
+    m.s[9] |= 0x80;
+    assert_stops(GCNSIM_UNSUPPORTED, sample, "MIP_POINT_PRECLAMP");
+
+    start("gfx900", TYPE_3D, R32F, 4, 4, 2);
+    m.s[9] |= 1 << 28;
+    m.s[10] = LINEAR;
+    run("%s", sample);
+    m.s[2] |= 4 << 28;
+    assert_stops(GCNSIM_UNSUPPORTED, sample, "PERF_Z");
+    m.s[5] |= 1 << 13;
+    assert_stops(GCNSIM_UNSUPPORTED, sample, "quilt");
 }
 
 static void wrong_descriptors_are_named(void **state) {
@@ -427,9 +457,11 @@ int main(void) {
         cmocka_unit_test(derivatives_may_be_given),
         cmocka_unit_test(a_quad_may_straddle_a_cubes_edge),
         cmocka_unit_test(the_nearest_texel_is_found_in_fixed_point),
+        cmocka_unit_test(trunc_coord_cuts_the_layer_short),
         cmocka_unit_test(half_borders_and_reductions),
         cmocka_unit_test(gathers_of_integers_start_late_before_gfx9),
         cmocka_unit_test(what_is_not_modelled_is_named),
+        cmocka_unit_test(obscure_fields_are_named_where_they_matter),
         cmocka_unit_test(wrong_descriptors_are_named),
         cmocka_unit_test(observers_see_the_whole_address_and_every_texel),
     };

@@ -1,6 +1,5 @@
 // A pixel shader's 'attributes': a value for each vertex.
 #include "common/failure.h"
-#include "common/text.h"
 #include "common/values.h"
 #include "test/shading.h"
 #include "test/value.h"
@@ -88,13 +87,9 @@ static gcnsim_status warn_of_integer(struct reader *reader, const struct node *n
     if (reader->has_warned || strpbrk(node->text, "xXbBoO"))
         return GCNSIM_OK;
     reader->has_warned = true;
-    struct text_stream text;
-    TRY(open_text(&text, error));
     refuse_at(node, error, "warning: the integer %s is raw bits; for the float write %s.0", node->text,
               node->text);
-    print_safely(text.stream, "%s\n", error->message);
-    close_text(&text, &reader->shading->run->result.warnings);
-    return GCNSIM_OK;
+    return add_warning(reader->shading, error->message, error);
 }
 
 static gcnsim_status set_channel(struct reader *reader, struct attribute_name name, size_t vertex,
@@ -151,12 +146,9 @@ static gcnsim_status assume_attributes(struct reader *reader, gcnsim_error *erro
                        &reader->parameters[i * CHANNELS + channel]);
     }
     memset(draw->missing_channels, 0, sizeof draw->missing_channels);
-    struct text_stream text;
-    TRY(open_text(&text, error));
-    fputs("gcnsim: assuming that each attribute is (u, v, 0, 1), where u and v run from 0 to 1\n",
-          text.stream);
-    close_text(&text, &shading->run->result.warnings);
-    return GCNSIM_OK;
+    return add_warning(shading,
+                       "gcnsim: assuming that each attribute is (u, v, 0, 1), where u and v run from 0 to 1",
+                       error);
 }
 
 gcnsim_status read_attributes(struct shading *shading, gcnsim_error *error) {

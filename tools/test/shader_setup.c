@@ -1,10 +1,19 @@
 // The settings that a driver would give a shader, as a case states them.
 #include "common/failure.h"
+#include "common/text.h"
 #include "test/shading.h"
 #include "test/wave_case.h"
 
 #include <ctype.h>
 #include <stdlib.h>
+
+gcnsim_status add_warning(const struct shading *shading, const char *line, gcnsim_error *error) {
+    struct text_stream text;
+    TRY(open_text(&text, error));
+    print_safely(text.stream, "%s\n", line);
+    close_text(&text, &shading->run->result.warnings);
+    return GCNSIM_OK;
+}
 
 static gcnsim_status read_dword(const struct shading *shading, const char *key, uint32_t most,
                                 uint32_t *value, gcnsim_error *error) {
@@ -29,6 +38,25 @@ static gcnsim_status read_bits(const struct node *node, const char *const *words
     return GCNSIM_OK;
 }
 
+static void count_pixel_shader(const gcnsim_shader *shader, void *count) {
+    *(size_t *)count += shader->stage == GCNSIM_STAGE_PIXEL;
+}
+
+// A PAL note has one register for all pixel shaders, in which LLVM sets the bits of each.
+static gcnsim_status warn_of_merged_inputs(const struct shading *shading, gcnsim_error *error) {
+    const gcnsim_shader *shader = &shading->shader;
+    size_t count = 0;
+    if (shader->driver == GCNSIM_DRIVER_PAL && __builtin_popcount(shader->input_addr) > 1)
+        TRY(gcnsim_list_shaders(shader->object, count_pixel_shader, &count, error));
+    if (count < 2)
+        return GCNSIM_OK;
+    refuse(error,
+           "gcnsim: warning: the file's SPI_PS_INPUT_ADDR, 0x%x, merges those of its %zu pixel shaders, and "
+           "may be wrong for '%.80s'; give input_addr, or compile it alone or for mesa3d",
+           shader->input_addr, count, shader->name);
+    return add_warning(shading, error->message, error);
+}
+
 static gcnsim_status read_pixel_inputs(struct shading *shading, gcnsim_error *error) {
     gcnsim_shader *shader = &shading->shader;
     const char *names[GCNSIM_INPUT_COUNT + 1];
@@ -37,12 +65,12 @@ static gcnsim_status read_pixel_inputs(struct shading *shading, gcnsim_error *er
     const struct node *enabled = setting(&shading->test, "input_ena");
     const struct node *addressed = setting(&shading->test, "input_addr");
     bool is_stated_by_file = shader->input_addr;
-    if (addressed)
-        TRY(read_bits(addressed, names, UINT16_MAX, &shader->input_addr, error));
+    TRY(addressed ? read_bits(addressed, names, UINT16_MAX, &shader->input_addr, error)
+                  : warn_of_merged_inputs(shading, error));
     if (enabled)
         TRY(read_bits(enabled, names, UINT16_MAX, &shader->input_ena, error));
-    else if (addressed && !is_stated_by_file)
-        shader->input_ena = shader->input_addr;
+    else if (addressed)
+        shader->input_ena = shader->input_addr & (is_stated_by_file ? shader->input_ena : UINT16_MAX);
     return GCNSIM_OK;
 }
 

@@ -34,7 +34,7 @@ struct shading {
     gcnsim_quad *quads;
     bool has_picture; // if not, a pixel shader has one wave
 
-    unsigned launch; // its place among the runs of the case
+    unsigned launch;             // its place among the runs of the case
     const gcnsim_report *report; // NULL unless it has run
     gcnsim_exports *exports;
     size_t item_count;
@@ -45,6 +45,7 @@ struct shading {
 // Finds the shader, and applies the case's settings. An unknown stage is left to the code.
 gcnsim_status set_up_shader(struct shading *shading, gcnsim_stage stage, gcnsim_error *error);
 void free_shading(struct shading *shading);
+gcnsim_status add_warning(const struct shading *shading, const char *line, gcnsim_error *error);
 
 // shader_bindings.c
 

@@ -19,6 +19,9 @@ enum image_trait {
     TRAIT_GATHER = 1 << 9,
     TRAIT_GET_LOD = 1 << 10,
     TRAIT_GET_SIZE = 1 << 11,
+
+    // With any of these, the level of detail does not come from the other lanes of the quad.
+    TRAITS_WITHOUT_QUADS = TRAIT_DERIVATIVES | TRAIT_LEVEL | TRAIT_LEVEL_ZERO,
 };
 
 unsigned image_traits(enum isa_opcode opcode);

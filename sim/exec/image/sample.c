@@ -3,6 +3,7 @@
 #include "sim/exec/image/cube.h"
 #include "sim/exec/image/filter.h"
 #include "sim/exec/scalar_float.h"
+#include "sim/exec/stage.h"
 
 enum { QUAD_LANES = 4, FACE_IDS_PER_CUBE = 8, OFFSET_BITS = 6, LOD_BIAS_BITS = 14 };
 
@@ -57,24 +58,40 @@ static bool blends_texels(const struct image_job *job, const struct sampling *sa
             (sampling->mip_filter == GCNSIM_MIP_LINEAR && job->view->level_count > 1));
 }
 
+// The image's PERF_MOD scales these fields.
+static bool trades_quality(const struct image_job *job, const struct sampling *sampling) {
+    const uint32_t *sampler = sampler_of(job);
+    bool for_levels = sampler_get(sampler, SAMPLER_SECOND_LOD_BIAS) ||
+                      (sampler_get(sampler, SAMPLER_PERF_MIP) && sampling->mip_filter == GCNSIM_MIP_LINEAR);
+    bool for_slices = sampler_get(sampler, SAMPLER_PERF_Z) && blends_texels(job, sampling);
+    return image_get(job->access->cache->resource, IMAGE_PERF_MODULATION) &&
+           ((for_levels && job->view->level_count > 1) || (for_slices && job->view->type == IMAGE_TYPE_3D));
+}
+
+// With whole limits, it is all one whether the nearest level is found before the clamp or after.
+static bool clamps_between_levels(const struct image_job *job, const struct sampling *sampling) {
+    unsigned last = job->view->level_count - 1;
+    return sampling->mip_filter == GCNSIM_MIP_NEAREST && last &&
+           (job->access->traits & TRAIT_MIN_LOD || fmod(sampling->min_lod, 1) > 0 ||
+            fmod(fmin(sampling->max_lod, last), 1) > 0 || fmod(job->view->min_lod, 1) > 0);
+}
+
 // NULL if all of the request is modelled.
 static const char *unmodelled_part(const struct image_job *job, const struct sampling *sampling) {
     const uint32_t *sampler = sampler_of(job);
     unsigned traits = job->access->traits;
     bool may_reach_border =
         (sampling->modes[0] | sampling->modes[1] | sampling->modes[2]) >= GCNSIM_ADDRESS_HALF_BORDER;
-    bool trades_quality =
-        sampler_get(sampler, SAMPLER_SECOND_LOD_BIAS) ||
-        (sampler_get(sampler, SAMPLER_PERF_MIP) && sampling->mip_filter == GCNSIM_MIP_LINEAR);
     if (is_anisotropic(job))
         return "the sampler asks for anisotropic filtering";
     if (may_reach_border && sampler_get(sampler, SAMPLER_BORDER) == BORDER_FROM_TABLE)
         return "the sampler takes its border colour from the driver's table";
     if (sampler_get(sampler, SAMPLER_MOTION_COMPENSATION))
         return "the sampler sets MC_COORD_TRUNC";
-    if (trades_quality && image_get(job->access->cache->resource, IMAGE_PERF_MODULATION) &&
-        job->view->level_count > 1)
-        return "the sampler sets PERF_MIP or LOD_BIAS_SEC, whose effect is not documented";
+    if (trades_quality(job, sampling))
+        return "the sampler sets PERF_MIP, PERF_Z or LOD_BIAS_SEC, whose effect is not documented";
+    if (sampler_get(sampler, SAMPLER_ROUNDS_BEFORE_CLAMP) && clamps_between_levels(job, sampling))
+        return "the sampler sets MIP_POINT_PRECLAMP, with a limit between two levels";
     if (sampling->reduction > REDUCTION_MAX || sampling->z_filter > Z_FILTER_LINEAR ||
         sampling->mip_filter > GCNSIM_MIP_LINEAR)
         return "the sampler has a filter that is not documented";
@@ -98,7 +115,7 @@ static uint32_t nearest_index(double value, uint32_t count) {
 }
 
 // Compilers give a cube's face coordinates from 1 to 2, and 8 * layer + face.
-static struct probe probe_of(const struct image_job *job, unsigned lane) {
+static struct probe probe_of(const struct image_job *job, const struct sampling *sampling, unsigned lane) {
     const struct address_plan *plan = job->plan;
     const struct image_view *view = job->view;
     struct probe probe = {.lane = lane};
@@ -116,7 +133,7 @@ static struct probe probe_of(const struct image_job *job, unsigned lane) {
             (uint32_t)min_u64(id / FACE_IDS_PER_CUBE, view->layer_count / CUBE_FACES - 1) * CUBE_FACES;
         probe.face = (unsigned)min_u64(id % FACE_IDS_PER_CUBE, CUBE_FACES - 1);
     } else if (view->layer_count > 1) {
-        probe.layer = nearest_index(slice, view->layer_count);
+        probe.layer = nearest_index(sampling->truncates ? floor(slice) : slice, view->layer_count);
     }
     if (job->access->traits & TRAIT_COMPARE)
         probe.reference = float_from_bits(address_value(job, plan->reference, 0, lane, false));
@@ -137,11 +154,12 @@ static struct slopes given_slopes(const struct image_job *job, unsigned lane) {
 }
 
 // From the quad's first lane to its second and third, whether or not they are in EXEC.
-static struct slopes quad_slopes(const struct image_job *job, unsigned first_lane) {
-    struct probe first = probe_of(job, first_lane);
+static struct slopes quad_slopes(const struct image_job *job, const struct sampling *sampling,
+                                 unsigned first_lane) {
+    struct probe first = probe_of(job, sampling, first_lane);
     struct slopes slopes = {0};
     for (unsigned direction = 0; direction < 2; direction++) {
-        struct probe other = probe_of(job, first_lane + 1 + direction);
+        struct probe other = probe_of(job, sampling, first_lane + 1 + direction);
         project_onto_face(other.face, first.face, other.at);
         for (unsigned i = 0; i < 3; i++)
             slopes.along[direction][i] = other.at[i] - first.at[i];
@@ -224,11 +242,28 @@ static void sample_lane(struct image_job *job, const struct sampling *sampling, 
         job->results[lane][1] = bits_from_float((float)raw_lod);
         return;
     }
-    struct probe probe = probe_of(job, lane);
+    struct probe probe = probe_of(job, sampling, lane);
     if (job->access->traits & TRAIT_GATHER)
         gather_lane(job, sampling, &probe, lod);
     else
         filter_lane(job, sampling, &probe, lod);
+}
+
+// Only if a quad lacks a lane of its derivatives, and the level of detail decides something.
+static void warn_of_sleeping_helpers(const struct image_job *job, const struct sampling *sampling) {
+    const struct stage *stage = dispatch_of(job->wave)->stage;
+    bool needs_lod = job->access->traits & TRAIT_GET_LOD ||
+                     sampling->min_is_linear != sampling->mag_is_linear ||
+                     (job->view->level_count > 1 && sampling->mip_filter != GCNSIM_MIP_NONE);
+    if (!stage || stage->sample_without_helpers != job->op->pc || !needs_lod)
+        return;
+    struct finding_site site = stage_warning(job->wave, job->op);
+    for (unsigned first = 0; first < WAVE_LANES; first += QUAD_LANES)
+        if (!(~job->lanes >> first & low_bits(QUAD_LANES - 1)))
+            site.lanes &= ~(low_bits(QUAD_LANES) << first);
+    if (site.lanes)
+        note_finding(site, "the level of detail comes from helper lanes that never computed their "
+                           "coordinates; wake them first with s_wqm_b64 exec, exec");
 }
 
 gcnsim_status sample_image(struct image_job *job, gcnsim_error *error) {
@@ -236,10 +271,12 @@ gcnsim_status sample_image(struct image_job *job, gcnsim_error *error) {
     const char *unmodelled = unmodelled_part(job, &sampling);
     if (unmodelled)
         return fail(error, GCNSIM_UNSUPPORTED, "%s", unmodelled);
+    warn_of_sleeping_helpers(job, &sampling);
     bool uses_quads = !has_explicit_lod(job) && !(job->access->traits & TRAIT_DERIVATIVES);
     for (unsigned first = 0; first < WAVE_LANES; first += QUAD_LANES) {
         uint64_t lanes = job->lanes & low_bits(QUAD_LANES) << first;
-        double quad_lod = lanes && uses_quads ? lod_for_slopes(job, &sampling, quad_slopes(job, first)) : 0;
+        double quad_lod =
+            lanes && uses_quads ? lod_for_slopes(job, &sampling, quad_slopes(job, &sampling, first)) : 0;
         FOR_EACH_LANE (lane, lanes)
             sample_lane(job, &sampling, (unsigned)lane, quad_lod);
     }

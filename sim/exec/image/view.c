@@ -23,6 +23,10 @@ static gcnsim_status check_is_linear(const struct isa_target *target, const uint
         return fail(error, GCNSIM_UNSUPPORTED, "the image is compressed, with DCC or HTILE metadata");
     if (!is_gfx9 && image_get(resource, IMAGE_GFX6_INTERLACED))
         return fail(error, GCNSIM_UNSUPPORTED, "the image is interlaced");
+    if (is_gfx9 && image_get(resource, IMAGE_GFX9_QUILT_PITCH))
+        return fail(
+            error, GCNSIM_UNSUPPORTED,
+            "the image is a quilt, since it sets ARRAY_PITCH; gfx9 keeps an array's last layer in DEPTH");
     return GCNSIM_OK;
 }
 

@@ -9,6 +9,25 @@ struct conversion {
     struct component_rows rows;
 };
 
+// Before gfx810, which is also the first to pack d16, the two bits of 2_10_10_10 are read without their sign.
+// Drivers' vertex shaders put it back, in a way that spoils a value that has it already.
+static void drop_sign_of_alpha(const struct isa_target *target, const struct format *format,
+                               const uint8_t *element, uint32_t stored[MAX_COMPONENTS]) {
+    bool is_affected = target->generation < ISA_GFX8 || isa_has(target, FEATURE_UNPACKED_D16);
+    if (!is_affected || format->data != DATA_2_10_10_10)
+        return;
+    struct format without_sign = *format;
+    switch (format->number) {
+    case NUMBER_SNORM: without_sign.number = NUMBER_UNORM; break;
+    case NUMBER_SSCALED: without_sign.number = NUMBER_USCALED; break;
+    case NUMBER_SINT: without_sign.number = NUMBER_UINT; break;
+    default: return;
+    }
+    uint32_t components[MAX_COMPONENTS];
+    format_unpack(&without_sign, element, components);
+    stored[3] = components[3];
+}
+
 // A component that the format lacks is 0, or 1 for the fourth. An element out of range has only zeros.
 static void load_formatted(struct wave *wave, struct op *op, const struct conversion *conversion,
                            unsigned lane, struct fault *fault) {
@@ -19,6 +38,7 @@ static void load_formatted(struct wave *wave, struct op *op, const struct conver
     if (format->size && move_lane(wave, op, lane, element, format->size, fault)) {
         stored[3] = one;
         format_unpack(format, element, stored);
+        drop_sign_of_alpha(dispatch_of(wave)->target, format, element, stored);
     }
     select_components(conversion->selects, one, stored, seen);
     write_components(wave, &conversion->rows, format, lane, seen);
