@@ -23,6 +23,7 @@ const char *gcnsim_status_name(gcnsim_status status) {
     case GCNSIM_LIMIT: return "limit";
     case GCNSIM_UNSUPPORTED: return "unsupported";
     case GCNSIM_FINDINGS: return "findings";
+    case GCNSIM_INTERRUPTED: return "interrupted";
     case GCNSIM_ERROR: break;
     }
     return "error";

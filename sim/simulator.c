@@ -40,6 +40,10 @@ void gcnsim_simulator_destroy(gcnsim_simulator *simulator) {
     free(simulator);
 }
 
+void gcnsim_interrupt(gcnsim_simulator *simulator) {
+    simulator->interruption = true;
+}
+
 // A bare wave holds on to the observers between its steps.
 static void detach_waves(gcnsim_simulator *simulator) {
     for (struct bare_wave *wave = simulator->waves; wave; wave = wave->next)

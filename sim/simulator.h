@@ -15,7 +15,8 @@ struct gcnsim_simulator {
     struct observer observers[MAX_OBSERVERS];
     size_t observer_count;
     gcnsim_observer user_observer;
-    unsigned checks; // a bit for each that is on; its address is their observers' context
+    unsigned checks;          // a bit for each that is on; its address is their observers' context
+    atomic_bool interruption; // until a run has stopped for it
     struct report report;
 };
 

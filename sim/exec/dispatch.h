@@ -8,6 +8,7 @@
 #include "sim/memory/address_space.h"
 
 #include <gcnsim/launch.h>
+#include <stdatomic.h>
 
 enum { MAX_BLOCK_SIZE = 1024, MAX_GROUP_WAVES = MAX_BLOCK_SIZE / WAVE_LANES, NO_SGPR = -1 };
 
@@ -58,6 +59,7 @@ struct dispatch {
     struct audience audience;
     struct finding_list *findings;
     struct crew *crew;
+    const atomic_bool *interruption; // stops the run once it is set; may be NULL
     gcnsim_progress_callback *on_progress;
     void *context;
     message_handler *on_message;
@@ -100,6 +102,10 @@ static inline uint64_t count_groups(const gcnsim_geometry *geometry) {
 
 static inline unsigned count_group_waves(const gcnsim_geometry *geometry) {
     return (geometry->block[0] * geometry->block[1] * geometry->block[2] + WAVE_LANES - 1) / WAVE_LANES;
+}
+
+static inline bool must_stop(const struct dispatch *dispatch) {
+    return dispatch->interruption && atomic_load_explicit(dispatch->interruption, memory_order_relaxed);
 }
 
 // Runs every workgroup, and leaves in each region the range that was written.

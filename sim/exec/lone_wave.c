@@ -49,6 +49,12 @@ static void run_to_event(struct lone_wave *lone) {
     wave->next_block = NULL; // the owner may have changed MODE
     do {
         wave->event = EVENT_NONE;
+        if (must_stop(lone->worker.dispatch)) {
+            stop_wave(wave, NULL, GCNSIM_INTERRUPTED, "interrupt", read_pair(wave, REG_EXEC),
+                      "the wave was interrupted here");
+            place_finding(wave, wave->pc, wave->steps + 1, &lone->worker.stop_finding);
+            return;
+        }
         forget_stale_translations(lone);
         run_wave(wave, SLICE);
         if (wave->event == EVENT_BLOCKED)

@@ -98,6 +98,8 @@ static bool release_barrier(const struct worker *worker, struct workgroup *group
 static void run_slice(struct worker *worker, struct wave *wave) {
     struct workgroup *group = wave->group;
     uint64_t steps_before = wave->steps;
+    if (must_stop(worker->dispatch))
+        return;
     run_wave(wave, TIME_SLICE);
     worker->outcome.wave_instructions += wave->steps - steps_before;
     switch (wave->event) {
@@ -200,6 +202,13 @@ static void help_waiting_waves(struct worker *worker, uint64_t round_steps, bool
         wait_for_other_threads(worker, gws_changes);
 }
 
+static void give_up_residents(struct worker *worker) {
+    note_interrupted_waves(worker);
+    for (struct workgroup *group = worker->resident; group; group = group->next)
+        group->waves_alive = 0;
+    run_round(worker);
+}
+
 void run_workgroups(struct worker *worker, void (*on_round)(void *context), void *context) {
     struct gds *gds = &worker->team->gds;
     uint64_t last_progress = 0;
@@ -213,6 +222,10 @@ void run_workgroups(struct worker *worker, void (*on_round)(void *context), void
         uint64_t round_start = worker->outcome.wave_instructions;
         uint64_t gws_changes = gds->changes;
         bool progressed = run_round(worker);
+        if (worker->resident && must_stop(worker->dispatch)) {
+            give_up_residents(worker);
+            break;
+        }
         uint64_t now = worker->outcome.wave_instructions;
         if (progressed)
             last_progress = now;

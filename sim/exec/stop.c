@@ -1,8 +1,10 @@
 // Findings: making them, placing them, and choosing among those of several workgroups.
 #include "decoder/decoder.h"
+#include "sim/exec/finding_list.h"
 #include "sim/exec/stage.h"
 #include "sim/exec/worker.h"
 
+#include <inttypes.h>
 #include <stdarg.h>
 #include <stdio.h>
 
@@ -68,15 +70,48 @@ void warn_of_wave(const struct wave *wave, const struct op *op, enum warning war
     place_finding(wave, op->pc, wave->steps + op->step, &kept->finding);
 }
 
+static void note_interrupted_wave(const struct wave *wave) {
+    enum { MOST_PLACES = 8, BARRIER_SIZE = 4 };
+    bool is_at_barrier = wave->event == EVENT_BARRIER;
+    struct finding_site site = {"interrupt",
+                                GCNSIM_SEVERITY_WARNING,
+                                wave,
+                                wave->pc - (is_at_barrier ? BARRIER_SIZE : 0),
+                                wave->steps + !is_at_barrier,
+                                read_pair(wave, REG_EXEC)};
+    if (!count_known_finding(site) && wave->worker->team->places_noted++ < MOST_PLACES)
+        note_finding(site, "a wave %s here",
+                     is_at_barrier || wave->gws_ticket ? "was waiting" : "was running");
+}
+
+void note_interrupted_waves(struct worker *worker) {
+    const struct dispatch *dispatch = worker->dispatch;
+    for (const struct workgroup *group = worker->resident; group; group = group->next)
+        for (unsigned i = 0; i < group->wave_count && group->waves_alive; i++)
+            if (group->waves[i].event != EVENT_END)
+                note_interrupted_wave(&group->waves[i]);
+    // The thread with the oldest workgroup gets its finding reported, and all before that one have ended.
+    struct group_finding stop = {{.check = "interrupt",
+                                  .severity = GCNSIM_SEVERITY_ERROR,
+                                  .pc = dispatch->entry - dispatch->code_base},
+                                 worker->resident->index};
+    snprintf(stop.finding.message, sizeof stop.finding.message,
+             "the run was interrupted after the first %" PRIu64 " of %" PRIu64 " workgroups", stop.group,
+             worker->team->group_count);
+    merge_stop(&worker->outcome, GCNSIM_INTERRUPTED, &stop);
+}
+
 void merge_warning(struct group_finding *kept, const struct group_finding *other) {
     if (other->finding.check && (!kept->finding.check || other->group < kept->group))
         *kept = *other;
 }
 
-// A wave at the step limit may only have been waiting for one that faulted, so any other stop outranks it.
+// A wave that was interrupted or reached the step limit may only have been waiting for one that faulted, so
+// any other stop outranks it.
 static int rank(gcnsim_status status) {
     switch (status) {
     case GCNSIM_OK: return 0;
+    case GCNSIM_INTERRUPTED:
     case GCNSIM_LIMIT: return 1;
     case GCNSIM_ERROR: return 3;
     default: return 2;

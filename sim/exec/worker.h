@@ -31,6 +31,7 @@ struct team {
 
     // Workgroups from here on are given up, since one before them has stopped the launch.
     atomic_uint_fast64_t cutoff;
+    atomic_uint places_noted; // by note_interrupted_waves
     alignas(64) atomic_uint_fast64_t next_group;
 };
 
@@ -134,6 +135,9 @@ void place_finding(const struct wave *wave, uint64_t pc, uint64_t step, gcnsim_f
 // Keeps the warning, unless this or an earlier workgroup has given it already.
 void warn_of_wave(const struct wave *wave, const struct op *op, enum warning warning, const char *check,
                   uint64_t lanes, const char *message);
+
+// Stops the worker's part of a launch, with warnings that say where its waves are.
+void note_interrupted_waves(struct worker *worker);
 
 // Keeps whichever of the two comes first in launch order, so that a report does not depend on threads.
 void merge_warning(struct group_finding *kept, const struct group_finding *other);

@@ -38,6 +38,7 @@ gcnsim_status start_dispatch(gcnsim_simulator *simulator, const gcnsim_code_obje
         .max_steps = options->max_steps ? options->max_steps : GCNSIM_DEFAULT_MAX_STEPS,
         .simd = options->simd == GCNSIM_SIMD_BEST ? best : options->simd,
         .crew = simulator->crew,
+        .interruption = &simulator->interruption,
         .findings = &simulator->report.found,
         .on_progress = options->on_progress,
         .context = options->context,
@@ -60,6 +61,8 @@ gcnsim_status run_dispatch(gcnsim_simulator *simulator, struct dispatch *dispatc
     TRY(audience_start_run(dispatch, simulator->observers, simulator->observer_count, error));
     struct outcome outcome;
     dispatch_run(dispatch, &outcome);
+    if (outcome.status == GCNSIM_INTERRUPTED)
+        simulator->interruption = false;
     gcnsim_status finished = finish ? finish(context, error) : GCNSIM_OK;
     gcnsim_status status = report_add_outcome(report, dispatch->target, &outcome);
     audience_end_run(dispatch, status, &report->view);

@@ -143,7 +143,7 @@ static bool read_finding(gcnsim_trace *trace, struct decoder *in) {
 
 static bool read_run_end(gcnsim_trace *trace, struct decoder *in) {
     struct trace_run *run = get_run(trace, in);
-    gcnsim_status status = (gcnsim_status)get_at_most(in, GCNSIM_FINDINGS);
+    gcnsim_status status = (gcnsim_status)get_at_most(in, GCNSIM_INTERRUPTED);
     uint64_t counts_offset = get_number(in);
     if (run && !in->is_bad) {
         run->counts_offset = counts_offset;

@@ -148,7 +148,10 @@ static gcnsim_status advance(struct bare_wave *bare, uint64_t budget, gcnsim_err
     bare->dispatch.max_steps = wave->steps + min_u64(budget, UINT64_MAX - wave->steps);
     lone_wave_run(bare->lone);
     bare->seconds += clock_seconds() - start;
-    bare->is_finished = bare->lone->worker.outcome.status != GCNSIM_LIMIT || wave->gws_ticket;
+    gcnsim_status status = bare->lone->worker.outcome.status;
+    if (status == GCNSIM_INTERRUPTED)
+        bare->simulator->interruption = false;
+    bare->is_finished = (status != GCNSIM_LIMIT && status != GCNSIM_INTERRUPTED) || wave->gws_ticket;
     if (bare->is_finished)
         bare_wave_detach(bare);
     else

@@ -1,9 +1,11 @@
 """What the command-line tests share. A script also runs alone: /usr/bin/python3 tests/cli/test_usage.py"""
 
 import json
+import signal
 import subprocess
 import sys
 import tempfile
+import time
 import unittest
 from pathlib import Path
 
@@ -48,6 +50,28 @@ class CliTest(unittest.TestCase):
         done = subprocess.run([GCNSIM, *arguments], encoding="utf-8", check=False, **(defaults | options))
         self.assertEqual(done.returncode, code, f"gcnsim {arguments}\n{done.stdout}\n{done.stderr}")
         return done
+
+    def interrupt(self, *arguments, after, number=signal.SIGINT):
+        """Sends a signal once the run has begun the trace named `after`. The program must end by that signal."""
+        (self.folder / after).unlink(missing_ok=True)
+        with subprocess.Popen(
+            [GCNSIM, *arguments],
+            cwd=self.folder,
+            encoding="utf-8",
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            preexec_fn=lambda: signal.signal(number, signal.SIG_DFL),  # a shell's background job ignores SIGINT
+        ) as running:
+            try:
+                while running.poll() is None and not (self.folder / after).exists():
+                    time.sleep(0.01)
+                time.sleep(0.1)
+                running.send_signal(number)
+                output = running.communicate(timeout=60)
+            finally:
+                running.kill()
+        self.assertEqual(running.returncode, -number, output)
+        return subprocess.CompletedProcess(arguments, running.returncode, *output)
 
     def gcnsim_json(self, *arguments, code=0, **options):
         return json.loads(self.gcnsim(*arguments, "--json", code=code, **options).stdout)

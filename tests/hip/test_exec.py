@@ -64,6 +64,13 @@ class Programs(CliTest):
         done = self.gcnsim("exec", "--", "sh", "-c", f"cd / && {child}; {child}; true", code=1)
         self.assertIn("2 of 2 launches failed", done.stderr)
 
+    def test_an_interrupted_launch_says_where_it_was(self):
+        done = self.interrupt(
+            "exec", "--max-steps=0", "--trace=cut.trace", "--", self.program, "endless", after="cut.trace"
+        )
+        self.assertRegex(done.stderr, line_of("runtime", "// the endless loop") + ": warning: a wave was running here")
+        self.assertIn("interrupted", self.gcnsim("trace", "cut.trace", "--summary").stdout)
+
     def test_traces_and_profiles(self):
         options = ["--trace", "one.trace", "--trace-kernel", "add", "--trace-launch", "2", "--lcov", "lines.info"]
         script = "cd / && " + shlex.quote(str(self.program))

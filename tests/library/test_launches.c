@@ -89,6 +89,42 @@ static void a_forked_child_can_go_on(void **state) {
     assert_int_equal(status, 0);
 }
 
+static void interrupt_on_progress(void *simulator, uint64_t groups_done, uint64_t group_count) {
+    (void)groups_done, (void)group_count;
+    gcnsim_interrupt(simulator);
+}
+
+static void an_interruption_stops_all_threads_of_one_launch(void **state) {
+    gcnsim_simulator *simulator = gcnsim_test_simulator(state);
+    const gcnsim_code_object *object =
+        gcnsim_test_assemble(state, "gfx900", KERNEL("spin", "1: s_branch 1b"));
+    uint32_t values[ITEMS] = {0};
+    uint64_t address = gcnsim_test_array(state, values).address;
+    gcnsim_launch_options options = {.dimensions = 1,
+                                     .grid = {ITEMS},
+                                     .block = {64, 1, 1},
+                                     .arguments = &(gcnsim_argument){&address, sizeof address},
+                                     .argument_count = 1,
+                                     .threads = 3,
+                                     .max_steps = UINT64_MAX,
+                                     .on_progress = interrupt_on_progress,
+                                     .context = simulator};
+    const gcnsim_kernel *kernel;
+    const gcnsim_report *report;
+    gcnsim_assert_ok(gcnsim_find_kernel(object, NULL, &kernel, &error), &error);
+    assert_int_equal(gcnsim_launch(simulator, kernel, &options, &report, &error), GCNSIM_INTERRUPTED);
+    assert_non_null(strstr(report->findings[report->finding_count - 2].instruction, "s_branch"));
+    assert_true(compute(simulator, gcnsim_test_assemble(state, "gfx900", source)));
+}
+
+static void an_interrupted_bare_wave_can_go_on(void **state) {
+    gcnsim_wave *wave = gcnsim_test_wave(state, "gfx900", "s_mov_b32 s0, 1");
+    gcnsim_interrupt(gcnsim_test_simulator(state));
+    assert_int_equal(gcnsim_wave_run(wave, 0, &error), GCNSIM_INTERRUPTED);
+    gcnsim_assert_runs(wave);
+    assert_int_equal(gcnsim_wave_report(wave)->wave_instructions, 1);
+}
+
 static void every_launch_names_its_approximate_opcodes(void **state) {
     float values[2] = {4, -0.5F};
     const float twice_inverted[2] = {4, -0.5F};
@@ -197,6 +233,8 @@ int main(void) {
         gcnsim_unit_test(kernels_share_buffers),
         gcnsim_unit_test(simulators_run_on_threads_at_once),
         gcnsim_unit_test(a_forked_child_can_go_on),
+        gcnsim_unit_test(an_interruption_stops_all_threads_of_one_launch),
+        gcnsim_unit_test(an_interrupted_bare_wave_can_go_on),
         gcnsim_unit_test(every_launch_names_its_approximate_opcodes),
         gcnsim_unit_test(a_variable_lasts_until_its_code_is_unloaded),
         gcnsim_unit_test(chosen_addresses_are_checked),

@@ -11,6 +11,7 @@
 #include "common/failure.h"
 #include "common/findings.h"
 #include "common/image_argument.h"
+#include "common/interruption.h"
 #include "common/text.h"
 #include "common/values.h"
 #include "common/view_command.h"
@@ -146,7 +147,9 @@ static gcnsim_status launch(struct run *run, gcnsim_error *error) {
     const gcnsim_report *report;
     print_assumptions(run);
     start_progress(&run->progress, &run->options);
+    begin_interruptible_run(run->simulator);
     gcnsim_status status = gcnsim_launch(run->simulator, run->kernel, &run->options, &report, error);
+    end_interruptible_run(run->simulator);
     erase_progress(&run->progress);
 
     // Results are saved first, so that a reader who quits early cannot lose them.
@@ -186,8 +189,8 @@ static gcnsim_status execute(const struct invocation *invocation, gcnsim_error *
     return status;
 }
 
-static const struct command_option options[] = {
-    LAUNCH_OPTIONS, INSTRUMENT_OPTIONS, INPUT_OPTIONS, JSON_OPTION, STAGE_OPTIONS, {0}};
+static const struct command_option options[] = {LAUNCH_OPTIONS, INSTRUMENT_OPTIONS, INPUT_OPTIONS,
+                                                JSON_OPTION,    STAGE_OPTIONS,      {0}};
 
 const struct command run_command = {
     .name = "run",

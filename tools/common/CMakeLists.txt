@@ -17,6 +17,7 @@ add_library(gcnsim_tools_common STATIC
   image_printer.c
   input.c
   instruments.c
+  interruption.c
   npy.c
   output.c
   picture.c

@@ -1,5 +1,6 @@
 #include "common/failure.h"
 
+#include "common/interruption.h"
 #include "common/text.h"
 
 #include <errno.h>
@@ -53,5 +54,6 @@ int conclude_program(gcnsim_status status, const gcnsim_error *error) {
         if (status == GCNSIM_OK)
             status = GCNSIM_ERROR;
     }
+    end_if_interrupted();
     return exit_code(status);
 }

@@ -53,7 +53,8 @@ void print_finding_place(FILE *stream, const gcnsim_finding *finding) {
                 lane_ranges(finding->lanes).text);
     fprintf(stream, "step %" PRIu64, finding->step);
     if (finding->count > 1)
-        fprintf(stream, "; %" PRIu64 " times in all", finding->count);
+        fprintf(stream, "; %" PRIu64 " %s in all", finding->count,
+                strcmp(finding->check, "interrupt") ? "times" : "waves");
 }
 
 void print_finding(FILE *stream, const gcnsim_code_object *object, const char *input_path,

@@ -86,7 +86,9 @@ static void print_findings(const struct symbol *symbol, const gcnsim_launch_opti
         if (is_stop && status == GCNSIM_FAULT)
             point_out_host_pointers(info, options);
         if (is_stop && status == GCNSIM_LIMIT)
-            fputs("  a launch here runs to its end at once, so a kernel cannot wait for what the program does next\n", stderr);
+            fputs("  a launch here runs to its end at once, so a kernel cannot wait for what the program "
+                  "does next\n",
+                  stderr);
         // The viewer follows the first process.
         if (runtime.process_number == 1 && runtime.ledger->view_command[0])
             print_view_command(stderr, runtime.ledger->view_command,
@@ -116,7 +118,7 @@ hipError_t tell_outcome(const struct symbol *symbol, const gcnsim_launch_options
     // First, since printing may end the process.
     if (status == GCNSIM_UNSUPPORTED)
         runtime.ledger->met_unsupported_code = true;
-    else if (status != GCNSIM_OK && status != GCNSIM_ERROR)
+    else if (status != GCNSIM_OK && status != GCNSIM_ERROR && status != GCNSIM_INTERRUPTED)
         runtime.ledger->failed_launches++;
     print_kernel_text(stdout, report->printed, report->printed_size);
     print_kernel_text(stderr, report->printed_errors, report->printed_errors_size);

@@ -2,6 +2,7 @@
 
 #include "cli/instrument_options.h"
 #include "common/failure.h"
+#include "common/interruption.h"
 #include "hip/outcome.h"
 #include "hip/save_test.h"
 
@@ -50,10 +51,16 @@ hipError_t run_watched(const struct symbol *symbol, const gcnsim_launch_options 
     struct saved_test *test = begin_saved_test(symbol, options);
     const gcnsim_report *report;
     runtime.is_launching = true;
+    begin_interruptible_run(runtime.simulator);
     gcnsim_status status = gcnsim_launch(runtime.simulator, symbol->kernel, options, &report, &error);
+    end_interruptible_run(runtime.simulator);
     runtime.is_launching = false;
     hipError_t result = tell_outcome(symbol, options, status, report, &error);
     end_saved_test(test, status);
+    if (was_interrupted()) {
+        finish_watching();
+        end_if_interrupted();
+    }
     return result;
 }
 

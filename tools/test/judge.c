@@ -251,7 +251,8 @@ gcnsim_status judge(struct test_run *run, const struct node *expect, gcnsim_stat
     if (status == GCNSIM_ERROR || (was_stopped(status) && !report->finding_count))
         return blame(run->test->node, status, error);
     struct ending ending = {.run = run, .status = status, .report = report};
-    TRY(find_wanted(&ending, expect, error));
+    if (status != GCNSIM_INTERRUPTED)
+        TRY(find_wanted(&ending, expect, error));
     TRY(record_report(run, report, error));
     ending.is_expected = calloc(report->finding_count + 1, sizeof *ending.is_expected);
     if (!ending.is_expected)

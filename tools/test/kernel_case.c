@@ -3,6 +3,7 @@
 #include "common/defaults.h"
 #include "common/failure.h"
 #include "common/image_argument.h"
+#include "common/interruption.h"
 #include "common/text.h"
 #include "test/compare.h"
 #include "test/memory.h"
@@ -285,8 +286,10 @@ static gcnsim_status run_launch(struct launch *launch, const struct node *expect
     TRY(blame(launch->node, complete_arguments(&launch->arguments, &launch->options, error), error));
     TRY(note_assumptions(launch, error));
     TRY(check_names(launch, expect, error));
+    begin_interruptible_run(run->simulator);
     gcnsim_status status =
         gcnsim_launch(run->simulator, launch->kernel, &launch->options, &launch->report, error);
+    end_interruptible_run(run->simulator);
     return judge(run, expect, status, launch->report, expect_argument, launch, error);
 }
 

@@ -1,5 +1,6 @@
 #include "test/report.h"
 
+#include "common/interruption.h"
 #include "common/text.h"
 #include "common/view_command.h"
 
@@ -28,6 +29,8 @@ struct tally count_verdicts(const struct suite_entry *entries, size_t count) {
 
 gcnsim_status suite_status(const struct suite *suite) {
     struct tally tally = count_verdicts(suite->entries, suite->entry_count);
+    if (was_interrupted())
+        return GCNSIM_INTERRUPTED;
     if (tally.counts[VERDICT_ERROR])
         return GCNSIM_ERROR;
     for (size_t i = 0; i < suite->entry_count; i++)
@@ -131,6 +134,8 @@ void print_summary(FILE *stream, const struct suite *suite) {
         if (tally.counts[verdict])
             fprintf(stream, ", %zu %s%s", tally.counts[verdict], verdict_names[verdict],
                     verdict == VERDICT_ERROR ? plural(tally.counts[verdict]) : "");
+    if (suite->unstarted_count)
+        fprintf(stream, "; interrupted, so %zu more did not run", suite->unstarted_count);
     if (!suite->entry_count)
         fprintf(stream, "; this shard has none of the %zu test%s", suite->selected_count,
                 plural(suite->selected_count));

@@ -1,5 +1,6 @@
 // A case that runs a pixel, vertex or compute shader.
 #include "common/failure.h"
+#include "common/interruption.h"
 #include "test/shading.h"
 
 #define PIXEL_KEYS                                                                                         \
@@ -17,7 +18,8 @@ static gcnsim_launch_options host_options(const struct test_run *run) {
 }
 
 // A count, or the ids themselves.
-static gcnsim_status read_vertices(const struct shading *shading, gcnsim_vertices *vertices, gcnsim_error *error) {
+static gcnsim_status read_vertices(const struct shading *shading, gcnsim_vertices *vertices,
+                                   gcnsim_error *error) {
     const struct node *node = setting(&shading->test, "vertices");
     uint64_t count = vertices->count, instances = 1;
     if (node && node->kind == NODE_LIST) {
@@ -44,25 +46,33 @@ static gcnsim_status shade_vertices(struct shading *shading, gcnsim_error *error
     gcnsim_vertices vertices = {.count = shading->is_for_picture ? PRIMITIVE_VERTICES : GCNSIM_LANES};
     TRY(read_vertices(shading, &vertices, error));
     if (shading->is_for_picture && vertices.count % PRIMITIVE_VERTICES)
-        return refuse_at(setting(&shading->test, "vertices"), error, "%u vertices are no whole number of triangles",
-                         vertices.count);
+        return refuse_at(setting(&shading->test, "vertices"), error,
+                         "%u vertices are no whole number of triangles", vertices.count);
     shading->item_count = (size_t)vertices.count * vertices.instance_count;
     gcnsim_launch_options options = host_options(shading->run);
-    return gcnsim_run_vertices(shading->run->simulator, &shading->shader, &vertices, &options, &shading->exports,
-                               &shading->report, error);
+    begin_interruptible_run(shading->run->simulator);
+    gcnsim_status status = gcnsim_run_vertices(shading->run->simulator, &shading->shader, &vertices, &options,
+                                               &shading->exports, &shading->report, error);
+    end_interruptible_run(shading->run->simulator);
+    return status;
 }
 
-static gcnsim_status shade_pixels(struct shading *shading, const struct shading *vertices, gcnsim_error *error) {
+static gcnsim_status shade_pixels(struct shading *shading, const struct shading *vertices,
+                                  gcnsim_error *error) {
     TRY(read_scene(shading, vertices, error));
     gcnsim_launch_options options = host_options(shading->run);
-    return gcnsim_run_pixels(shading->run->simulator, &shading->shader, &shading->draw, &options, &shading->exports,
-                             &shading->report, error);
+    begin_interruptible_run(shading->run->simulator);
+    gcnsim_status status = gcnsim_run_pixels(shading->run->simulator, &shading->shader, &shading->draw,
+                                             &options, &shading->exports, &shading->report, error);
+    end_interruptible_run(shading->run->simulator);
+    return status;
 }
 
 // By default there is one workgroup.
 static gcnsim_status shade_grid(struct shading *shading, gcnsim_error *error) {
     const struct test_case *test = &shading->test;
-    const struct node *level = lookup(test->node, "grid") || lookup(test->node, "groups") ? test->node : test->defaults;
+    const struct node *level =
+        lookup(test->node, "grid") || lookup(test->node, "groups") ? test->node : test->defaults;
     const struct node *items = lookup(level, "grid"), *groups = lookup(level, "groups");
     if (items && groups)
         return refuse_at(groups, error, "give 'grid', in work-items, or 'groups', but not both");
@@ -78,7 +88,11 @@ static gcnsim_status shade_grid(struct shading *shading, gcnsim_error *error) {
         if (block_count)
             shading->shader.block[axis] = (uint32_t)block[axis];
     }
-    return gcnsim_run_compute(shading->run->simulator, &shading->shader, &options, &shading->report, error);
+    begin_interruptible_run(shading->run->simulator);
+    gcnsim_status status =
+        gcnsim_run_compute(shading->run->simulator, &shading->shader, &options, &shading->report, error);
+    end_interruptible_run(shading->run->simulator);
+    return status;
 }
 
 // The file's keys may be meant for cases of another stage, unless the file decides the stage.
@@ -88,9 +102,11 @@ static gcnsim_status check_stage_keys(const struct test_case *test, gcnsim_stage
                                        [GCNSIM_STAGE_COMPUTE] = (const char *const[]){COMPUTE_KEYS, NULL}};
     for (gcnsim_stage other = GCNSIM_STAGE_PIXEL; other <= GCNSIM_STAGE_COMPUTE; other++) {
         for (const char *const *key = keys[other]; other != stage && *key; key++) {
-            const struct node *stray = lookup(test->node, "stage") ? lookup(test->node, *key) : setting(test, *key);
+            const struct node *stray =
+                lookup(test->node, "stage") ? lookup(test->node, *key) : setting(test, *key);
             if (stray)
-                return refuse_at(stray, error, "'%s' has no meaning for a %s shader", *key, gcnsim_stage_name(stage));
+                return refuse_at(stray, error, "'%s' has no meaning for a %s shader", *key,
+                                 gcnsim_stage_name(stage));
         }
     }
     return GCNSIM_OK;
@@ -126,7 +142,8 @@ static gcnsim_status shade_in_turn(struct shading *own, struct shading *vertices
             return GCNSIM_OK;
         own->launch = 1;
     }
-    gcnsim_status status = stage == GCNSIM_STAGE_PIXEL    ? shade_pixels(own, has_vertex_shader ? vertices : NULL, error)
+    gcnsim_status status = stage == GCNSIM_STAGE_PIXEL
+                               ? shade_pixels(own, has_vertex_shader ? vertices : NULL, error)
                            : stage == GCNSIM_STAGE_VERTEX ? shade_vertices(own, error)
                                                           : shade_grid(own, error);
     return own->report ? ended(own, status, error) : status;
@@ -134,7 +151,8 @@ static gcnsim_status shade_in_turn(struct shading *own, struct shading *vertices
 
 gcnsim_status shade(struct test_run *run, bool is_for_picture, shading_callback *ended, gcnsim_error *error) {
     struct shading own = {.run = run, .test = *run->test, .is_for_picture = is_for_picture};
-    struct shading vertices = {.run = run, .test.node = setting(run->test, "vertex_shader"), .is_for_picture = true};
+    struct shading vertices = {
+        .run = run, .test.node = setting(run->test, "vertex_shader"), .is_for_picture = true};
     gcnsim_status status = shade_in_turn(&own, &vertices, ended, error);
     free_shading(&own);
     free_shading(&vertices);
@@ -145,8 +163,8 @@ static gcnsim_status judge_shading(struct shading *shading, gcnsim_status status
     struct test_run *run = shading->run;
     const gcnsim_code_object *own = run->object;
     run->object = shading->shader.object; // findings are placed in it
-    gcnsim_status judged =
-        judge(run, lookup(shading->test.node, "expect"), status, shading->report, expect_shaded, shading, error);
+    gcnsim_status judged = judge(run, lookup(shading->test.node, "expect"), status, shading->report,
+                                 expect_shaded, shading, error);
     run->object = own;
     if (shading->test.node != run->test->node && !has_ended(status) && run->result.status == GCNSIM_OK)
         add_failure(&run->result, run->test->node, "the vertex shader stopped, so nothing was drawn");

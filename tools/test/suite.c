@@ -1,6 +1,7 @@
 #include "test/suite.h"
 
 #include "common/failure.h"
+#include "common/interruption.h"
 #include "common/text.h"
 
 #include <stdlib.h>
@@ -127,7 +128,7 @@ static void *work(void *context) {
     struct crew *crew = context;
     struct suite *suite = crew->suite;
     pthread_mutex_lock(&crew->lock);
-    while (crew->started < suite->entry_count) {
+    while (crew->started < suite->entry_count && !was_interrupted()) {
         struct suite_entry *entry = &suite->entries[crew->started++];
         pthread_mutex_unlock(&crew->lock);
         if (entry->run.test)
@@ -155,6 +156,8 @@ void run_suite(struct suite *suite, unsigned jobs, entry_callback *finished, voi
     while (count)
         pthread_join(threads[--count], NULL);
     free(threads);
+    for (; suite->entry_count > crew.started; suite->unstarted_count++)
+        free_test_run(&suite->entries[--suite->entry_count].run);
 }
 
 void free_suite(struct suite *suite) {

@@ -30,7 +30,8 @@ struct suite {
     struct test_file *files;
     struct suite_entry *entries;
     size_t entry_count;
-    size_t selected_count; // in all shards
+    size_t selected_count;  // in all shards
+    size_t unstarted_count; // entries that were dropped because of an interruption
 };
 
 // Adds a file, or the test files below a folder in the order of their names. No file is added twice.

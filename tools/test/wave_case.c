@@ -2,6 +2,7 @@
 #include "test/wave_case.h"
 
 #include "common/failure.h"
+#include "common/interruption.h"
 #include "test/compare.h"
 #include "test/shading.h"
 
@@ -185,7 +186,9 @@ static gcnsim_status run_wave_case(struct test_run *run, gcnsim_error *error) {
     TRY(create_wave(run, &subject.wave, error));
     TRY(check_block_names(&subject, error));
     TRY(visit_setting(run->test, "given", give_wave_state, &subject, error));
+    begin_interruptible_run(run->simulator);
     gcnsim_status status = gcnsim_wave_run(subject.wave, run->max_steps, error);
+    end_interruptible_run(run->simulator);
     status = judge(run, lookup(run->test->node, "expect"), status, gcnsim_wave_report(subject.wave),
                    expect_wave_state, &subject, error);
     // Observers hear of the end of a wave that reached its limit only now.

@@ -45,6 +45,10 @@ gcnsim_status gcnsim_find_variable(gcnsim_simulator *simulator, const gcnsim_cod
 // simulator.
 void gcnsim_unload(gcnsim_simulator *simulator, const gcnsim_code_object *object);
 
+// Stops the run that is under way, or else the next one. It returns GCNSIM_INTERRUPTED, with findings that
+// say where its waves were; a bare wave can go on. Any thread may call this, and so may a signal handler.
+void gcnsim_interrupt(gcnsim_simulator *simulator);
+
 // The span of a buffer that the last launch wrote to.
 gcnsim_range gcnsim_written_range(const gcnsim_simulator *simulator, const gcnsim_buffer *buffer);
 

@@ -14,6 +14,7 @@ typedef enum gcnsim_status {
     GCNSIM_ERROR,       // bad input from the caller, or no memory
     GCNSIM_UNSUPPORTED, // valid code that gcnsim cannot execute
     GCNSIM_FINDINGS,    // the kernel ended, but a check found an error
+    GCNSIM_INTERRUPTED, // gcnsim_interrupt stopped the run
 } gcnsim_status;
 
 // Receives the cause whenever a call does not return GCNSIM_OK. It may quote names from a file as they are.
@@ -21,7 +22,7 @@ typedef struct gcnsim_error {
     char message[512];
 } gcnsim_error;
 
-// "ok", "fault", "trap", "limit", "error", "unsupported" or "findings".
+// "ok", "fault", "trap", "limit", "error", "unsupported", "findings" or "interrupted".
 const char *gcnsim_status_name(gcnsim_status status);
 
 const char *gcnsim_version(void);

@@ -281,6 +281,11 @@ static void test_module(const char *path) {
     EXPECT(hipModuleLaunchKernel(function, 2, 1, 1, 64, 1, 1, 0, 0, arguments, nullptr) == hipErrorInvalidHandle);
 }
 
+__global__ void wait_for_change(volatile int *flag) {
+    while (!*flag) // the endless loop
+        ;
+}
+
 static int commit_mistake(std::string mistake) {
     int *values, on_host[64];
     OK(hipMalloc(&values, 1000)); // the allocation
@@ -290,6 +295,8 @@ static int commit_mistake(std::string mistake) {
         speak<<<1, 1>>>(0);
     else if (mistake == "unsupported")
         run_unsupported<<<1, 1>>>();
+    else if (mistake == "endless")
+        wait_for_change<<<1, 64>>>(values);
     else if (mistake == "lds")
         reverse<<<1, 64, 128>>>(values, Scale{0, 1});
     else
