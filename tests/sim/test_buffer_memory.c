@@ -184,6 +184,19 @@ static void two_bits_of_alpha_have_no_sign_before_gfx810(void **state) {
     }
 }
 
+static void gfx6_aligns_an_element_to_its_size(void **state) {
+    (void)state;
+    prepare("gfx600", 0, 64, FORMAT(D8, UINT) | IDENTITY);
+    m.memory[0] = 0x04030201;
+    run("buffer_load_format_xyzw v[0:3], off, s[0:3], 0 offset:3\n"
+        "tbuffer_load_format_xyz v[4:6], off, s[0:3], 0 format:[BUF_DATA_FORMAT_8_8,BUF_NUM_FORMAT_UINT] "
+        "offset:2\n"
+        "tbuffer_load_format_x v7, off, s[0:3], 0 format:[BUF_DATA_FORMAT_32,BUF_NUM_FORMAT_UINT] offset:2");
+    assert_lanes(m.v[0], 4);
+    assert_lanes(m.v[4], 3);
+    assert_lanes(m.v[7], 0x04030201);
+}
+
 static void stores_round_and_saturate(void **state) {
     (void)state;
     prepare("gfx900", 0, 64, 0);
@@ -245,6 +258,7 @@ int main(void) {
         cmocka_unit_test(scalar_buffer_loads_are_range_checked),
         cmocka_unit_test(formats_convert_both_ways),
         cmocka_unit_test(two_bits_of_alpha_have_no_sign_before_gfx810),
+        cmocka_unit_test(gfx6_aligns_an_element_to_its_size),
         cmocka_unit_test(stores_round_and_saturate),
         cmocka_unit_test(selects_pick_components_even_out_of_range),
         cmocka_unit_test(d16_formats_are_packed_after_gfx803),

@@ -98,6 +98,11 @@ static bool is_out_of_range(const struct isa_target *target, const struct access
     return (uint64_t)at->index * at->stride + at->offset + at->soffset + end > records;
 }
 
+// A format's element, whose size is `end`, needs no more alignment than that.
+static uint64_t ignored_buffer_bits(const struct access *access, unsigned end) {
+    return access->ignored_bits & (access->is_formatted && end < 4 ? end - 1 : UINT8_MAX);
+}
+
 static struct place buffer_place(const struct wave *wave, const struct op *op, unsigned lane, unsigned byte,
                                  unsigned end) {
     const struct isa_target *target = dispatch_of(wave)->target;
@@ -118,7 +123,8 @@ static struct place buffer_place(const struct wave *wave, const struct op *op, u
             at.stride |= buffer_get(resource, BUFFER_DATA_FORMAT) << STRIDE_BITS;
     }
     uint64_t base = buffer_base(resource) + at.soffset;
-    uint64_t misalignment = (base + buffer_offset(target, resource, &at, 0)) & access->ignored_bits;
+    uint64_t misalignment =
+        (base + buffer_offset(target, resource, &at, 0)) & ignored_buffer_bits(access, end);
     uint64_t address = base + buffer_offset(target, resource, &at, byte) - misalignment;
     return (struct place){
         .space =
@@ -132,15 +138,15 @@ static struct place buffer_place(const struct wave *wave, const struct op *op, u
 
 // Compilers put any uniform addend in the resource's base, a negative one too, which spills into the stride.
 // So the sum has 48 bits, and nothing but the base counts.
-static struct place addr64_place(const struct wave *wave, const struct op *op, unsigned lane, unsigned byte) {
+static struct place addr64_place(const struct wave *wave, const struct op *op, unsigned lane, unsigned byte,
+                                 unsigned end) {
+    uint64_t ignored = ignored_buffer_bits(op->access, end);
     uint64_t address = buffer_base(resource_of(wave, op)) +
                        read_lane64(wave, &op->sources[ADDRESS_SOURCE], lane) +
                        read_scalar32(wave, &op->sources[SOFFSET_SOURCE]) + op->immediate;
-    return (struct place){GCNSIM_SPACE_GLOBAL,
-                          (address & low_bits(BUFFER_ADDRESS_BITS) & ~(uint64_t)op->access->ignored_bits) +
-                              byte,
+    return (struct place){GCNSIM_SPACE_GLOBAL, (address & low_bits(BUFFER_ADDRESS_BITS) & ~ignored) + byte,
                           buffer_is_unbound(resource_of(wave, op)) && !op->access->is_typed,
-                          (address & op->access->ignored_bits) != 0};
+                          (address & ignored) != 0};
 }
 
 struct place place_of(const struct wave *wave, const struct op *op, unsigned lane, unsigned byte,
@@ -151,7 +157,7 @@ struct place place_of(const struct wave *wave, const struct op *op, unsigned lan
     case FAMILY_SCRATCH:
         return private_place(wave, offset + read_scalar32(wave, &op->sources[BASE_SOURCE]) + byte, lane);
     case FAMILY_BUFFER:
-        return op->access->has_wide_address ? addr64_place(wave, op, lane, byte)
+        return op->access->has_wide_address ? addr64_place(wave, op, lane, byte, end)
                                             : buffer_place(wave, op, lane, byte, end);
     default: return flat_place(wave, op, lane, byte, end);
     }

@@ -111,8 +111,9 @@ void warn_of_no_lds(const struct wave *wave, const struct op *op) {
 
 void warn_of_rounded_address(const struct wave *wave, const struct op *op, unsigned lane) {
     struct message message;
-    SAY(&message, "%s has an address that is no multiple of %u, which %s rounds down", verb_for(op),
-        op->access->ignored_bits + 1U, dispatch_of(wave)->target->name);
+    SAY(&message, "%s has an address that is no multiple of %s%u, which %s rounds down", verb_for(op),
+        op->access->is_formatted ? "its element's size, up to " : "", op->access->ignored_bits + 1U,
+        dispatch_of(wave)->target->name);
     warn_of_wave(wave, op, WARNING_ADDRESS_ROUNDED, "bounds", lane_bit(lane), message.text);
 }
 

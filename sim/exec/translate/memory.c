@@ -48,7 +48,7 @@ static uint8_t ignored_address_bits(const struct isa_target *target, const struc
     if (access->family == FAMILY_DS && (target->generation < ISA_GFX9 || access->kind == ACCESS_ATOMIC))
         return access->size == 12 ? 15 : access->size - 1;
     if (access->family == FAMILY_BUFFER && target->generation == ISA_GFX6)
-        return access->size < 4 ? access->size - 1 : 3;
+        return access->size < 4 && !access->is_formatted ? access->size - 1 : 3;
     return 0;
 }
 
