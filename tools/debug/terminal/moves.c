@@ -55,12 +55,38 @@ static bool is_edge(enum stop_reason reason) {
     return reason == STOP_START || reason == STOP_END || reason == STOP_NOT_FOUND;
 }
 
+static gcnsim_status go_to_finding(struct terminal *terminal, const gcnsim_trace_run *run,
+                                   const gcnsim_finding *finding, gcnsim_error *error) {
+    char text[STOP_TEXT_SIZE];
+    describe_stop(terminal->debugger, &(struct stop){.reason = STOP_FINDING, .finding = finding}, text);
+    print_safely(stdout, "%s\n", text);
+    fflush(stdout);
+    return finding->has_wave ? move_to_spot(terminal, spot_of_finding(run, finding), finding->lanes, error)
+                             : GCNSIM_OK;
+}
+
+// What stopped the run, if that lies beyond the recording and no breakpoint could come before it.
+static const gcnsim_finding *unrecorded_stop(const struct terminal *terminal) {
+    const gcnsim_trace_run *run = terminal->cursor->run;
+    gcnsim_trace_position position;
+    if (!can_record_again(terminal->opening) || breakpoint_at(terminal->debugger, 0) || !run->finding_count ||
+        ran_to_its_end(run))
+        return NULL;
+    const gcnsim_finding *last = &run->findings[run->finding_count - 1];
+    return last->has_wave &&
+                   !debugger_locate_finding(terminal->debugger, terminal->cursor->wave.run, last, &position)
+               ? last
+               : NULL;
+}
+
 gcnsim_status continue_command(struct terminal *terminal, struct request request, gcnsim_error *error) {
     uint64_t count;
     struct stop stop = {.reason = STOP_ARRIVED};
     TRY(read_count(request.text, &count, error));
     while (count-- && !is_edge(stop.reason) && !is_interrupted)
         TRY(debugger_continue(terminal->debugger, request.direction, &stop, error));
+    if (stop.reason == STOP_END && unrecorded_stop(terminal))
+        return go_to_finding(terminal, terminal->cursor->run, unrecorded_stop(terminal), error);
     show_stop(terminal, &stop);
     if (is_edge(stop.reason))
         advise_on_recording(terminal);
@@ -213,10 +239,5 @@ gcnsim_status finding_command(struct terminal *terminal, struct request request,
     const gcnsim_finding *finding = finding_numbered(debugger_trace(terminal->debugger), number, &run);
     if (!finding)
         return refuse(error, "there is no finding %" PRIu64 "; 'info findings' lists them", number);
-    char text[STOP_TEXT_SIZE];
-    describe_stop(terminal->debugger, &(struct stop){.reason = STOP_FINDING, .finding = finding}, text);
-    print_safely(stdout, "%s\n", text);
-    fflush(stdout);
-    return finding->has_wave ? move_to_spot(terminal, spot_of_finding(run, finding), finding->lanes, error)
-                             : GCNSIM_OK;
+    return go_to_finding(terminal, run, finding, error);
 }

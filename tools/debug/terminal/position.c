@@ -25,10 +25,10 @@ bool is_partly_recorded(const struct terminal *terminal) {
     gcnsim_error error;
     for (unsigned axis = 0; axis < 3; axis++)
         last[axis] = (run->geometry.grid[axis] - 1) / run->geometry.block[axis];
-    bool ran_all = run->status == GCNSIM_OK || run->status == GCNSIM_FINDINGS;
     return gcnsim_trace_describe(trace)->extent != GCNSIM_TRACE_WHOLE ||
            gcnsim_trace_find_workgroup(trace, terminal->cursor->wave.run, first, &wave, &error) ||
-           (ran_all && gcnsim_trace_find_workgroup(trace, terminal->cursor->wave.run, last, &wave, &error));
+           (ran_to_its_end(run) &&
+            gcnsim_trace_find_workgroup(trace, terminal->cursor->wave.run, last, &wave, &error));
 }
 
 static void show_source(struct terminal *terminal, const struct listing_row *row) {

@@ -39,6 +39,10 @@ struct request {
 
 typedef gcnsim_status command_handler(struct terminal *terminal, struct request request, gcnsim_error *error);
 
+static inline bool ran_to_its_end(const gcnsim_trace_run *run) {
+    return run->status == GCNSIM_OK || run->status == GCNSIM_FINDINGS;
+}
+
 // Set by Ctrl-C, and cleared before each command.
 extern volatile sig_atomic_t is_interrupted;
 
