@@ -11,13 +11,15 @@
 static void write_node(FILE *stream, const struct why *why, size_t index) {
     const struct why_node *node = &why->nodes[index];
     char name[PLACE_TEXT_SIZE];
-    name_place(cursor->run, &node->place, name);
+    uint64_t value;
+    struct place place = meaning_of_why_node(node, &value);
+    name_place(cursor->run, &place, name);
     if (node->role != GCNSIM_INPUT_DATA)
         fprintf(stream, "%.4s:", role_name(node->role));
     fputs(name, stream);
     if (node->role == GCNSIM_INPUT_ADDRESS)
         return;
-    fprintf(stream, "=%" PRIu64, node->value);
+    fprintf(stream, "=%" PRIu64, value);
     if (has_writer(node))
         fprintf(stream, "@%" PRIu64 ".%" PRIu64 "%s", node->writer.wave, node->writer.step, node->origin == ORIGIN_REPEAT ? "^" : "");
     else if (node->origin != ORIGIN_UNEXPLORED)
@@ -54,9 +56,9 @@ static void skips_lanes_that_were_off(void **state) {
 static void follows_the_side_that_was_taken(void **state) {
     (void)state;
     record("v_mov_b32 v1, 10\n v_mov_b32 v2, 20\n v_cmp_gt_u32 vcc, 33, v0\n v_cndmask_b32 v3, v1, v2, vcc", (struct scene){0});
-    assert_why(0, "v3[32]", "v3[32]=20@0.4(v2[32]=20@0.2 cond:vcc_hi=1@0.3(v0[32]=32))");
-    assert_why(0, "v3[37]", "v3[37]=10@0.4(v1[37]=10@0.1 cond:vcc_hi=1@0.3(v0[37]=37))");
-    assert_why(0, "vcc[37]", "vcc_hi=1@0.3(v0[37]=37<set up>)");
+    assert_why(0, "v3[32]", "v3[32]=20@0.4(v2[32]=20@0.2 cond:vcc[32]=1@0.3(v0[32]=32))");
+    assert_why(0, "v3[37]", "v3[37]=10@0.4(v1[37]=10@0.1 cond:vcc[37]=0@0.3(v0[37]=37))");
+    assert_why(0, "vcc[37]", "vcc[37]=0@0.3(v0[37]=37<set up>)");
 }
 
 static void crosses_lanes(void **state) {

@@ -68,7 +68,7 @@ static void click_value(struct view *view, struct place place) {
 }
 
 static void toggle_breakpoint(struct view *view, size_t index) {
-    const struct listing *listing = debugger_listing(view->debugger);
+    const struct listing *listing = &view->listing;
     if (index >= listing->row_count)
         return;
     struct code_addresses addresses = {1, {listing->rows[index].address}};

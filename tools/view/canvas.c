@@ -170,7 +170,7 @@ static uint32_t next_character(const char **text) {
 
 static void draw_glyph(struct canvas *canvas, int left, int top, uint32_t character, uint32_t color) {
     const struct glyph *glyph = font_glyph(canvas->font, character, color & BOLD);
-    top += (canvas->line - font_height(canvas->font)) / 2;
+    top += (canvas->line - font_height(canvas->font) - 1) / 2;
     for (int y = 0; glyph->coverage && y < min_int(glyph->height, canvas->line); y++)
         for (int x = 0; x < min_int(glyph->width, canvas->cell + scaled(canvas, 2)); x++)
             plot(canvas, left + x, top + y, color, glyph->coverage[y * glyph->width + x]);

@@ -68,6 +68,7 @@ static gcnsim_status use(struct opening *opening, gcnsim_error *error) {
     free_canvas(&view->canvas);
     free_why(&view->why.chain);
     free(view->why.flags);
+    free((void *)view->listing.rows);
     free(view);
     return status;
 }

@@ -40,6 +40,7 @@ static void follow_writes(struct view *view, const gcnsim_finding *finding) {
 
 static void forget_run(struct view *view) {
     view->followed_run = view->cursor->run;
+    copy_listing(view);
     view->picked_finding = view->picked_row = 0;
     view->memory.size = view->memory.loaded.size = 0;
     view->timeline.is_zoomed = false;
@@ -59,13 +60,13 @@ static void forget_trace(struct view *view) {
 
 void follow_cursor(struct view *view) {
     const struct cursor *cursor = view->cursor;
-    const struct listing *listing = debugger_listing(view->debugger);
-    const struct listing_row *row =
-        find_row(listing, cursor->next || !cursor->previous ? cursor->state->pc : cursor->previous->pc);
     if (debugger_trace(view->debugger) != view->followed_trace)
         forget_trace(view);
     else if (cursor->run != view->followed_run)
         forget_run(view);
+    const struct listing *listing = &view->listing;
+    const struct listing_row *row =
+        find_row(listing, cursor->next || !cursor->previous ? cursor->state->pc : cursor->previous->pc);
     if (row)
         view->picked_row = (size_t)(row - listing->rows);
     const gcnsim_finding *finding = finding_at_cursor(cursor);
@@ -115,7 +116,7 @@ static gcnsim_status walk_history(struct view *view, bool is_back, gcnsim_error 
 }
 
 static gcnsim_status run_to(struct view *view, struct action action, struct stop *stop, gcnsim_error *error) {
-    const struct listing *listing = debugger_listing(view->debugger);
+    const struct listing *listing = &view->listing;
     gcnsim_trace_direction direction = action.is_reversed ? GCNSIM_TRACE_BACKWARD : GCNSIM_TRACE_FORWARD;
     struct goal goal = {.kind = (int)action.number, .place = selected_value(view)};
     if (view->picked_row < listing->row_count)

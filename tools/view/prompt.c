@@ -56,7 +56,7 @@ static gcnsim_status go_to_code(struct view *view, const char *text, gcnsim_erro
     TRY(debugger_run_to_nearest(view->debugger, &goal, &stop, error));
     if (stop.reason != STOP_NOT_FOUND)
         return GCNSIM_OK;
-    const struct listing *listing = debugger_listing(view->debugger);
+    const struct listing *listing = &view->listing;
     view->picked_row = (size_t)(find_row(listing, goal.addresses.items[0]) - listing->rows);
     view->scrolls[PANEL_LISTING].must_reveal = true;
     return refuse(error, "no other recorded step is there");

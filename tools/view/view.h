@@ -144,6 +144,7 @@ struct view {
     const struct cursor *cursor;
     const gcnsim_trace *followed_trace; // these two as the panels last saw them
     const gcnsim_trace_run *followed_run;
+    struct listing listing; // the model's, without the source rows that only repeat their instruction
     struct canvas canvas;
     struct rect status_area;
     int text_zoom; // steps of size that the user has added
@@ -268,6 +269,8 @@ void draw_help(struct view *view, struct rect area);
 
 // panels/
 
+// Makes `listing` that of the cursor's run; without memory, an empty one.
+void copy_listing(struct view *view);
 void draw_effect(struct view *view, struct rect area, const struct listing_row *current);
 void fold_why_node(struct view *view, size_t node);
 void go_to_why_node(struct view *view, size_t node);

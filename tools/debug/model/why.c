@@ -308,6 +308,16 @@ size_t next_why_node(const struct why *why, size_t node, bool skip_inputs) {
     return node + 1 < why->root_count ? node + 1 : SIZE_MAX;
 }
 
+struct place meaning_of_why_node(const struct why_node *node, uint64_t *value) {
+    struct place place = node->place;
+    bool is_mask = !place.is_memory && place.reg.file == GCNSIM_FILE_SCALAR && place.reg.first % 2 == place.lane / 32 &&
+                   (node->role == GCNSIM_INPUT_CONDITION || !strncmp(node->instruction, "v_cmp", strlen("v_cmp")));
+    *value = is_mask ? node->value >> place.lane % 32 & 1 : node->value;
+    if (is_mask)
+        place.reg = (gcnsim_register){place.reg.file, place.reg.first & ~1, 2};
+    return place;
+}
+
 enum value_format format_of_why_node(const struct why_node *node) {
     if (place_size(&node->place) > DWORD)
         return FORMAT_HEX64;

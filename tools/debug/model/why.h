@@ -62,6 +62,9 @@ void free_why(struct why *why);
 // The node after this one, depth first, from node 0 on; SIZE_MAX after the last.
 size_t next_why_node(const struct why *why, size_t node, bool skip_inputs);
 
+// The node's place and value; but of a lane mask, the lane and its bit, as in vcc[37] = 1.
+struct place meaning_of_why_node(const struct why_node *node, uint64_t *value);
+
 // How the value most likely reads, by the instruction that wrote it or else by its bits.
 enum value_format format_of_why_node(const struct why_node *node);
 

@@ -75,7 +75,7 @@ void draw_effect(struct view *view, struct rect area, const struct listing_row *
         print_left(&pen, COLOR_DIM, "%s", text);
         return;
     }
-    describe_row(debugger_listing(view->debugger), current, &info);
+    describe_row(&view->listing, current, &info);
     if (info.is_vector)
         print_left(&pen, COLOR_CURSOR, "lane %u%s  ", cursor->lane,
                    step->exec >> cursor->lane & 1 ? "" : " is off");

@@ -6,7 +6,7 @@
 
 static void draw_finding(struct view *view, struct rect row, size_t index) {
     const gcnsim_finding *finding = &view->cursor->run->findings[index];
-    const struct listing_row *code = find_row(debugger_listing(view->debugger), finding->pc);
+    const struct listing_row *code = find_row(&view->listing, finding->pc);
     struct pen pen = pen_in(&view->canvas, row);
     char count[COUNT_TEXT_SIZE];
     bool is_hovered = add_target(view, row, (struct action){.kind = ACTION_FINDING, .number = index});

@@ -5,6 +5,7 @@
 #include <ctype.h>
 #include <inttypes.h>
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum { MARGIN_CELLS = 2, HITS_CELLS = 7, LANES_CELLS = 7, MNEMONIC_CELLS = 19 };
@@ -14,6 +15,34 @@ struct columns {
     bool has_profile;
     const struct listing_row *current;
 };
+
+// The line's source if that is the instruction itself, in assembly; or else NULL.
+static const char *assembly_of(const gcnsim_trace_line *line) {
+    if (!has_source(line) || line->source_line > line->source->line_count)
+        return NULL;
+    const char *text = line->source->lines[line->source_line - 1];
+    text += strspn(text, " \t");
+    size_t length = strcspn(text, " \t");
+    return length > strlen("v_") && !strncmp(text, line->listing.text, length) ? text : NULL;
+}
+
+void copy_listing(struct view *view) {
+    const struct listing *whole = debugger_listing(view->debugger);
+    struct listing_row *rows = calloc(whole->row_count + 1, sizeof *rows);
+    free((void *)view->listing.rows);
+    view->listing = (struct listing){whole->target, rows, 0, whole->most_executions};
+    for (size_t i = 0; rows && i < whole->row_count; i++)
+        if (whole->rows[i].kind != ROW_SOURCE || !assembly_of(whole->rows[i].line))
+            rows[view->listing.row_count++] = whole->rows[i];
+}
+
+static void put_comment(struct pen *pen, const char *assembly) {
+    enum { FEWEST_CELLS = 10 };
+    const char *comment = strstr(assembly, "//") ? strstr(assembly, "//") : strchr(assembly, ';');
+    skip_cells(pen, 2);
+    if (comment && cells_left(pen) >= FEWEST_CELLS)
+        print_left(pen, mix(COLOR_PANEL, COLOR_SOURCE, 0.72), "%s", comment);
+}
 
 static const gcnsim_finding *finding_at(const gcnsim_trace_run *run, uint64_t pc) {
     const gcnsim_finding *worst = NULL;
@@ -44,10 +73,10 @@ static void draw_profile(struct view *view, struct rect *area, const struct list
     if (!row->executions)
         return;
     char text[COUNT_TEXT_SIZE];
-    double heat = (double)row->executions / (double)debugger_listing(view->debugger)->most_executions;
+    double heat = (double)row->executions / (double)view->listing.most_executions;
     double average = fmin((double)row->lanes / (double)row->executions, GCNSIM_LANES);
     struct rect bar = inset(hits, 0, scaled(canvas, 1));
-    tint(canvas, cut_right(&bar, (int)ceil(heat * (bar.width - canvas->cell))), COLOR_CURSOR, 0.16);
+    tint(canvas, cut_right(&bar, (int)ceil(heat * (bar.width - canvas->cell))), COLOR_CURSOR, 0.12);
     struct pen pen = pen_in(canvas, inset(hits, scaled(canvas, 2), 0));
     print_right(&pen, COLOR_DIM, "%s", count_text(row->executions, HITS_CELLS - 2, text));
     if (contains((struct rect){hits.x, hits.y, hits.width + lanes.width, hits.height}, view->mouse_x,
@@ -93,7 +122,7 @@ static void put_register(struct view *view, struct pen *pen, const char *name, g
 
 static void put_link(struct view *view, struct pen *pen, const char *text, const struct listing_row *from,
                      const struct listing_row *to) {
-    const struct listing *listing = debugger_listing(view->debugger);
+    const struct listing *listing = &view->listing;
     struct rect area = print_left(pen, COLOR_CURSOR, "%s", text), line = area;
     if (cells_left(pen) >= 2)
         print_left(pen, COLOR_FAINT, to > from ? " ↓" : " ↑");
@@ -106,7 +135,7 @@ static void put_link(struct view *view, struct pen *pen, const char *text, const
 
 static void put_instruction(struct view *view, struct pen *pen, const struct listing_row *row,
                             const gcnsim_instruction_info *info, uint32_t color) {
-    const struct listing *listing = debugger_listing(view->debugger);
+    const struct listing *listing = &view->listing;
     const struct listing_row *target = info->is_branch ? find_row(listing, info->branch_target) : NULL;
     int length = (int)strcspn(row->text, " "), start = pen->x;
     print_left(pen, color, "%.*s", length, row->text);
@@ -125,6 +154,7 @@ static void put_instruction(struct view *view, struct pen *pen, const struct lis
         if (length > cells_left(pen)) {
             tail.x = pen->x;
             print_left(&tail, COLOR_DIM, "%s", at);
+            pen->x = tail.x;
             return;
         }
         if (target && !strchr(at, ' ')) {
@@ -141,7 +171,7 @@ static void put_instruction(struct view *view, struct pen *pen, const struct lis
 static void draw_code_row(struct view *view, struct rect area, const struct listing_row *row,
                           const struct columns *columns) {
     struct canvas *canvas = &view->canvas;
-    const struct listing *listing = debugger_listing(view->debugger);
+    const struct listing *listing = &view->listing;
     const gcnsim_finding *finding = finding_at(view->cursor->run, row->address);
     gcnsim_instruction_info info = {0};
     describe_row(listing, row, &info);
@@ -152,8 +182,11 @@ static void draw_code_row(struct view *view, struct rect area, const struct list
         draw_profile(view, &area, row, info.is_vector);
     struct pen pen = pen_in(canvas, area);
     bool is_current = row == columns->current;
-    print_left(&pen, is_current ? COLOR_CURSOR : COLOR_FAINT, "%*" PRIx64, columns->address_cells,
-               row->address);
+    const char *assembly = assembly_of(row->line);
+    if (assembly)
+        print_left(&pen, mix(COLOR_PANEL, COLOR_SOURCE, is_current ? 1 : 0.6), "%*u", columns->address_cells, row->line->source_line);
+    else
+        print_left(&pen, is_current ? COLOR_CURSOR : COLOR_FAINT, "%*" PRIx64, columns->address_cells, row->address);
     print_left(&pen, finding ? severity_color(finding) : COLOR_CURSOR,
                is_current ? " ▶ "
                : finding  ? " ◆ "
@@ -166,6 +199,8 @@ static void draw_code_row(struct view *view, struct rect area, const struct list
                      : info.is_vector   ? COLOR_ACTIVE
                                         : COLOR_DIM;
     put_instruction(view, &pen, row, &info, color | (is_current ? BOLD : 0));
+    if (assembly)
+        put_comment(&pen, assembly);
 }
 
 static void draw_source_row(struct view *view, struct rect area, const struct listing_row *row,
@@ -181,7 +216,7 @@ static void draw_source_row(struct view *view, struct rect area, const struct li
 }
 
 static void draw_row(struct view *view, struct rect area, size_t index, const struct columns *columns) {
-    const struct listing_row *row = &debugger_listing(view->debugger)->rows[index];
+    const struct listing_row *row = &view->listing.rows[index];
     struct pen pen = pen_in(&view->canvas, area);
     bool is_hovered = add_target(view, area, (struct action){.kind = ACTION_PICK_ROW, .number = index});
     if (row == columns->current)
@@ -189,7 +224,8 @@ static void draw_row(struct view *view, struct rect area, size_t index, const st
     else if (index == view->picked_row || is_hovered)
         highlight_row(view, area, COLOR_DIM, index == view->picked_row ? 0.2 : 0.07);
     if (is_hovered && row->kind == ROW_INSTRUCTION)
-        hint(view, "%s. Click twice to run here.", row->text);
+        hint(view, "0x%" PRIx64 "  %s. Click twice to run here.", row->address,
+ assembly_of(row->line) ? assembly_of(row->line) : row->text);
     skip_cells(&pen, MARGIN_CELLS);
     if (row->kind == ROW_SOURCE)
         draw_source_row(view, area, row, columns);
@@ -204,7 +240,7 @@ static void draw_row(struct view *view, struct rect area, size_t index, const st
 
 static void draw(struct view *view, struct pen *title, struct rect body) {
     struct canvas *canvas = &view->canvas;
-    const struct listing *listing = debugger_listing(view->debugger);
+    const struct listing *listing = &view->listing;
     if (!listing->row_count) {
         put_notice(view, body, "The trace has no code for this run.");
         return;
@@ -235,7 +271,7 @@ static void draw(struct view *view, struct pen *title, struct rect body) {
 }
 
 static void move(struct view *view, int rows) {
-    const struct listing *listing = debugger_listing(view->debugger);
+    const struct listing *listing = &view->listing;
     int direction = rows < 0 ? -1 : 1;
     for (size_t at = view->picked_row + direction; rows && at < listing->row_count; at += direction) {
         if (listing->rows[at].kind == ROW_INSTRUCTION) {

@@ -41,6 +41,10 @@ static const gcnsim_access *access_of(const gcnsim_trace_step *step, uint32_t la
     return first;
 }
 
+static bool is_users(const gcnsim_trace_buffer *buffer) {
+    return strncmp(buffer->label, "the ", strlen("the ")) != 0 && !strchr(buffer->label, '.');
+}
+
 static void follow(struct view *view) {
     const struct cursor *cursor = view->cursor;
     const gcnsim_access *access = access_of(cursor->next, cursor->lane);
@@ -51,9 +55,9 @@ static void follow(struct view *view) {
         show_memory_at(view, (gcnsim_trace_span){access->space, access->address, access->size});
     else if (!view->memory.size && cursor->run->lds_size)
         show_memory_at(view, (gcnsim_trace_span){GCNSIM_SPACE_LDS, 0, DWORD});
-    else if (!view->memory.size && cursor->run->buffer_count)
-        show_memory_at(view,
-                       (gcnsim_trace_span){GCNSIM_SPACE_GLOBAL, cursor->run->buffers[0].address, DWORD});
+    for (size_t i = 0; !view->memory.size && i < cursor->run->buffer_count; i++)
+        if (is_users(&cursor->run->buffers[i]))
+            show_memory_at(view, (gcnsim_trace_span){GCNSIM_SPACE_GLOBAL, cursor->run->buffers[i].address, DWORD});
     view->memory.must_follow = false;
 }
 
@@ -71,11 +75,7 @@ static void put_region(struct view *view, struct pen *title, const char *label, 
         hint(view, "%s, at 0x%" PRIx64, label, base);
 }
 
-static bool is_argument(const gcnsim_trace_buffer *buffer) {
-    return strncmp(buffer->label, "the ", strlen("the ")) != 0 && !strstr(buffer->label, "'.");
-}
-
-// The user's buffers come before those of the launch, and of many, those from the one that is shown.
+// The user's buffers, and of many those from the one that is shown. The launch's own come only when shown.
 static void draw_regions(struct view *view, struct pen *title) {
     enum { FEW = 8, MOST = 32 };
     const struct memory_state *memory = &view->memory;
@@ -88,10 +88,11 @@ static void draw_regions(struct view *view, struct pen *title) {
         put_region(view, title, (const char *[]){"memory", "LDS", "GDS", "scratch"}[memory->space],
                    memory->space, memory->base);
     size_t first = shown && shown - run->buffers >= FEW ? (size_t)(shown - run->buffers) - 1 : 0;
-    for (int wants_arguments = 1; wants_arguments >= 0; wants_arguments--)
-        for (size_t i = first; i < run->buffer_count && i < first + MOST; i++)
-            if (is_argument(&run->buffers[i]) == wants_arguments)
-                put_region(view, title, run->buffers[i].label, GCNSIM_SPACE_GLOBAL, run->buffers[i].address);
+    for (size_t i = first; i < run->buffer_count && i < first + MOST; i++)
+        if (is_users(&run->buffers[i]))
+            put_region(view, title, run->buffers[i].label, GCNSIM_SPACE_GLOBAL, run->buffers[i].address);
+    if (shown && !is_users(shown))
+        put_region(view, title, shown->label, GCNSIM_SPACE_GLOBAL, shown->address);
 }
 
 static const gcnsim_access *access_to(const gcnsim_trace_step *step, gcnsim_trace_span span, uint32_t lane) {

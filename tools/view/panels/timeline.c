@@ -47,7 +47,7 @@ static struct timeline_row *row_for(struct timeline_state *timeline, uint64_t wa
 static void draw_bar(struct view *view, struct rect area, const struct timeline_row *row, int bar,
                      uint32_t color) {
     struct canvas *canvas = &view->canvas;
-    const struct listing_row *code = find_row(debugger_listing(view->debugger), row->bars[bar].pc);
+    const struct listing_row *code = find_row(&view->listing, row->bars[bar].pc);
     int lanes = row->bars[bar].lanes, edge = scaled(canvas, 1);
     struct rect inside = inset(area, 0, scaled(canvas, 2)), level = inside;
     level.width -= level.width > 5 * edge ? edge : 0;

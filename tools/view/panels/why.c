@@ -138,18 +138,18 @@ static void draw_node(struct view *view, struct rect row, size_t index, const st
     draw_branches(view, row, index, indent);
     struct pen pen = {canvas, left_of(indent, node->depth), row.y, row.x + row.width};
     bool has_more = is_closed(&view->why, index);
-    struct rect handle = print_left(&pen, has_more ? COLOR_CURSOR : COLOR_FAINT,
-                                    has_more            ? "▸ "
-                                    : node->input_count ? "▾ "
-                                                        : "· ");
-    pen.x -= canvas->cell / 2;
-    handle.width -= canvas->cell / 2;
+    const char *mark = has_more ? "▸" : node->input_count ? "▾" : "·";
+    struct rect handle = print_left(&pen, has_more ? COLOR_CURSOR : COLOR_FAINT, "%s", mark);
+    pen.x += canvas->cell / 2;
+    handle.width += canvas->cell / 2;
 
     char name[PLACE_TEXT_SIZE], value[FORMATTED_SIZE] = "?";
     bool is_aside = node->role >= GCNSIM_INPUT_CONDITION;
-    name_place(view->cursor->run, &node->place, name);
+    uint64_t bits;
+    struct place place = meaning_of_why_node(node, &bits);
+    name_place(view->cursor->run, &place, name);
     if (node->is_known)
-        format_bits(format_of_node(view, node), node->value, value);
+        format_bits(place.reg.count > 1 ? FORMAT_U32 : format_of_node(view, node), bits, value);
     print_left(&pen,
                is_aside                     ? COLOR_FAINT
                : index == view->why.current ? COLOR_SELECTED
@@ -212,6 +212,10 @@ static void fold_to_fit(struct view *view) {
         set_flag(why, node, IS_FOLDED, false);
         set_flag(why, node, IS_FOLDED,
                  why->chain.nodes[node].input_count && row_of_node(why, SIZE_MAX) > room);
+    }
+    for (size_t node = why->chain.root_count; node < why->chain.node_count; node++) {
+        set_flag(why, node, IS_VISITED, true);
+        set_flag(why, node, IS_VISITED, !has_flag(why, node, IS_FOLDED) && row_of_node(why, SIZE_MAX) <= room);
     }
 }
 
