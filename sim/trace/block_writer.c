@@ -1,5 +1,7 @@
 #include "sim/trace/block_writer.h"
 
+#include "sim/profile/access_costs.h"
+
 #include <errno.h>
 
 // A block's weight estimates the memory that a reader needs for it, and so the time of a jump.
@@ -162,7 +164,7 @@ static bool find_instruction(struct block_writer *writer, const struct recorded_
     if (open->instruction >= writer->instructions.count)
         return false;
     const struct written_instruction *known = &writer->instructions.items[open->instruction];
-    return known->pc == open->pc && known->run == run &&
+    return known->count.pc == open->pc && known->run == run &&
            is_same_list(&known->uses.reads, &event->uses->reads) &&
            is_same_list(&known->uses.writes, &event->uses->writes);
 }
@@ -171,7 +173,7 @@ static bool add_instruction(struct block_writer *writer, struct recorded_run *ru
                             const struct instruction_event *event) {
     struct open_step *open = &writer->open;
     struct written_instruction instruction = {.run = run,
-                                              .pc = open->pc,
+                                              .count.pc = open->pc,
                                               .uses = *event->uses,
                                               .text = writer->texts.size,
                                               .is_barrier = event->instruction->opcode == OP_S_BARRIER};
@@ -255,8 +257,8 @@ static void start_step(struct block_writer *writer, unsigned flags) {
         put_number(&piece->barriers, piece->step_count);
     piece->step_count++;
     piece->has_ended = open->group->waves[open->wave->index].has_ended = open->wave->event == EVENT_END;
-    instruction->executions++;
-    instruction->lanes += (uint64_t)__builtin_popcountll(open->exec);
+    instruction->count.executions++;
+    instruction->count.lanes += (uint64_t)__builtin_popcountll(open->exec);
     writer->step_count++;
     writer->weight += STEP_WEIGHT;
 }
@@ -346,6 +348,21 @@ static void put_access_columns(struct block_writer *writer, const gcnsim_access 
                    count);
 }
 
+static void put_accesses(struct block_writer *writer, const struct instruction_event *event) {
+    put_number(&writer->steps, event->access_count);
+    for (size_t done = 0; done < event->access_count; done += WAVE_LANES)
+        put_access_columns(writer, event->accesses + done,
+                           (unsigned)min_u64(event->access_count - done, WAVE_LANES));
+    writer->weight += event->access_count * sizeof(gcnsim_access);
+
+    gcnsim_trace_count *count = &writer->instructions.items[writer->open.instruction].count;
+    gcnsim_counts costs = {0};
+    count_accesses(event, &costs);
+    count->bank_conflicts += costs.bank_conflicts;
+    count->memory_accesses += costs.memory_accesses;
+    count->cache_lines += costs.cache_lines;
+}
+
 void record_after(struct block_writer *writer, const struct instruction_event *event) {
     struct open_step *open = &writer->open;
     if (!open->group)
@@ -357,11 +374,7 @@ void record_after(struct block_writer *writer, const struct instruction_event *e
     put_scalars(writer, &event->uses->writes);
     put_number(&writer->steps, 0);
     if (event->access_count)
-        put_number(&writer->steps, event->access_count);
-    for (size_t done = 0; done < event->access_count; done += WAVE_LANES)
-        put_access_columns(writer, event->accesses + done,
-                           (unsigned)min_u64(event->access_count - done, WAVE_LANES));
-    writer->weight += event->access_count * sizeof(gcnsim_access);
+        put_accesses(writer, event);
     open->group = NULL;
 }
 
@@ -392,16 +405,13 @@ static void complete_directory(struct block_writer *writer) {
     for (size_t i = 0; i < writer->instructions.count; i++) {
         const struct written_instruction *instruction = &writer->instructions.items[i];
         put_number(record, instruction->run->id);
-        put_number(record, instruction->pc);
+        put_count(record, &instruction->count);
         put_text(record, (const char *)writer->texts.bytes + instruction->text);
         put_number(record, instruction->is_barrier);
-        put_number(record, instruction->executions);
-        put_number(record, instruction->lanes);
         put_register_list(record, &instruction->uses.reads);
         put_register_list(record, &instruction->uses.writes);
         put_record(&writer->directory, RECORD_INSTRUCTION, record);
-        if (!add_count(&instruction->run->counts,
-                       (gcnsim_trace_count){instruction->pc, instruction->executions, instruction->lanes}))
+        if (!add_count(&instruction->run->counts, instruction->count))
             writer->file->failure = ENOMEM;
     }
     for (size_t i = 0; i < writer->pieces.count; i++) {

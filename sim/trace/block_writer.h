@@ -40,11 +40,10 @@ struct written_piece {
 
 struct written_instruction {
     struct recorded_run *run;
-    uint64_t pc;
+    gcnsim_trace_count count; // with its address
     struct register_uses uses;
     size_t text; // an offset into `texts`
     bool is_barrier;
-    uint64_t executions, lanes;
 };
 
 // The instruction that a wave is running.

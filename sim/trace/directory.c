@@ -32,11 +32,9 @@ static bool read_registers(struct directory *directory, struct decoder *in, size
 static bool read_instruction(const gcnsim_trace *trace, struct directory *directory, struct decoder *in) {
     struct instruction_entry instruction = {.run = get_below(in, trace->runs.count),
                                             .first_register = directory->registers.count};
-    instruction.pc = get_number(in);
+    instruction.count = get_count(in);
     instruction.text = get_text(in);
     instruction.is_barrier = get_at_most(in, 1);
-    instruction.executions = get_at_most(in, UINT32_MAX);
-    instruction.lanes = get_at_most(in, instruction.executions * GCNSIM_LANES);
     return read_registers(directory, in, &instruction.read_count) &&
            read_registers(directory, in, &instruction.write_count) &&
            LIST_ADD(directory->instructions, instruction);
@@ -263,8 +261,7 @@ static gcnsim_status add_up_counts(gcnsim_trace *trace, struct trace_run *run, g
         TRY(read_block_directory(trace, block, &directory, error));
         for (size_t i = 0; i < directory->instructions.count; i++) {
             const struct instruction_entry *entry = &directory->instructions.items[i];
-            if (&trace->runs.items[entry->run] == run &&
-                !add_count(&run->counts, (gcnsim_trace_count){entry->pc, entry->executions, entry->lanes}))
+            if (&trace->runs.items[entry->run] == run && !add_count(&run->counts, entry->count))
                 return fail_no_memory(error);
         }
     }

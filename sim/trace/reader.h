@@ -59,10 +59,10 @@ struct workgroup_entry {
 enum { MAX_LISTED_REGISTERS = 32 };
 
 struct instruction_entry {
-    uint64_t run, pc;
+    uint64_t run;
+    gcnsim_trace_count count; // with its address
     const char *text;
     bool is_barrier;
-    uint64_t executions, lanes;
     size_t first_register, read_count, write_count;
 };
 

@@ -78,7 +78,9 @@ class Debug(CliTest):
 
     def test_watchpoints(self):
         shown = self.debug("watch v3[37]; c; c; delete 1; watch lds[0x104]; reverse-continue").stdout
-        self.assertRegex(shown, r"(?s)\(0 -> 101\).*\(101 -> 102\).*\(0 -> 65\), by lane 1\n[^\n]*wave 1, lane 1, step 3")
+        self.assertRegex(
+            shown, r"(?s)\(0 -> 101\).*\(101 -> 102\).*\(0 -> 65\), by lane 1\n[^\n]*wave 1, lane 1, step 3"
+        )
 
     def test_formats(self):
         found = self.values("goto end; lane 1; p v4[1]; p/f v4[1]; p/d v3[1]; p/t s3; p/u s[4:5]; p exec; p vcc[3]")
@@ -89,7 +91,7 @@ class Debug(CliTest):
         self.assertRegex(shown, r" 69 +70 +71 +72\n.* 73\n.* 65 +0\n.* 0x7f +0x00\n.* \?\n")
 
     def test_why_crosses_lds_to_another_wave(self):
-        shown = self.debug("goto end; why v4[37]; goto #7").stdout
+        shown = self.debug("goto end; why v4[37]").stdout
         self.assertRegex(shown, r"#1 +v4\[37\] = 104 +<- v_cvt_f32_u32")
         self.assertRegex(shown, r"lds\[0x194\] = 101 +<- ds_write_b32 v1, v0 \(swap.s:8\), .*wave 1, step 3\n")
         self.assertRegex(shown, r"v0\[37\] = 101 +from the launch")
@@ -103,6 +105,13 @@ class Debug(CliTest):
         for phrase in ("* workgroup (0,0,0), wave 1: steps 1 to 22", "| v4[0]=0x40400000", "512 bytes  LDS"):
             self.assertIn(phrase, shown)
         self.assertRegex(shown, r"count:\n.*swap.s:14.*\n.*v_add_u32_e32 v3, 1, v3 +6x\n")
+
+    def test_the_listing_has_the_cost_of_accesses(self):
+        # Lanes that are 8 bytes apart meet in pairs in each half of the wave, and cover 512 bytes.
+        self.write("swap.s", SWAP.replace("ROUNDS", "3").replace("v1, 2, v0", "v1, 3, v0"))
+        shown = self.debug("disassemble", "swap.s", "--grid=64").stdout
+        self.assertRegex(shown, r"ds_write_b32 v1, v0 +1x, 2 bank conflicts\n")
+        self.assertRegex(shown, r"global_store_dword v1, v4, s\[4:5\] +1x, 8 cache lines\n")
 
     def test_help_explains_every_command_and_the_manual_has_them_all(self):
         names = re.findall(r"(?m)^([a-z-]+)[ \[].*  ", self.debug("help").stdout.split("=> ")[1])
@@ -125,6 +134,7 @@ class Debug(CliTest):
             "p/q v0": "'q' is no format",
             "x/99999999999999999999x lds[0]": "x shows 1 to",
             "break nowhere": "nowhere",
+            "break 14 if s3 == 1": "takes no condition",
             "delete 7": "no breakpoint or watchpoint 7",
             "wave 2": "no wave 2",
             "workgroup 1": "the last is (0,0,0)",
@@ -148,6 +158,7 @@ class Debug(CliTest):
         self.assert_refused(["debug", self.write("cut.trace", b"\x89GCN")], "truncated")
         self.gcnsim("debug", "swap.s", "--trace=kept")
         self.assert_refused(["debug", "kept", "--grid=3"], "is a trace")
+        self.assert_refused(["kept", "--target=gfx900"], "this is a trace")
         self.assertIn("no commands", self.gcnsim("debug", "kept", "-x", "/dev/zero", code=2).stderr)
 
     def test_a_launch_too_large_to_record_is_debugged_anywhere(self):
@@ -165,8 +176,8 @@ class Debug(CliTest):
         command = re.search(r"(?m)^  (\S*gcnsim) view (.*)$", output)
         environment = os.environ | {"PATH": f"{Path(GCNSIM).parent}:{os.environ['PATH']}"}
         line = f'{command[1]} {tool} {command[2]} "$@"'
-        options = {"cwd": self.folder, "env": environment, "capture_output": True, "text": True, "check": True}
-        return subprocess.run(["bash", "-c", line, "bash", *words], stdin=subprocess.DEVNULL, **options).stdout
+        options = {"cwd": self.folder, "env": environment, "capture_output": True, "text": True}
+        return subprocess.run(["bash", "-c", line, "bash", *words], input="", check=True, **options).stdout
 
     def assert_opens_at(self, output, position):
         self.assertIn(position + "\n", self.paste(output, "debug"))
@@ -191,7 +202,9 @@ class Debug(CliTest):
         self.assertIn("v0[2] = 5\n", self.paste(done.stdout, "debug", "-ex", "p/u v0[2]"))
 
     def test_a_draw(self):
-        shown = self.debug("continue", "draw", ROOT / "kernels" / "triangle.test.yaml", "--case=a colour triangle")
+        words = ("draw", ROOT / "kernels" / "triangle.test.yaml", "--case=a colour triangle")
+        shown = self.debug("continue; why v3[3]", *words)
+        self.assertRegex(shown.stdout, r"lds\[0x8\] = 0 +from the launch")
         self.assertIn("The wave has ended", shown.stdout)
 
     def test_the_prompt_edits_completes_and_repeats(self):

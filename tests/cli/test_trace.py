@@ -10,6 +10,7 @@ from support import GCNSIM, ROOT, CliTest, main
 
 SQUARES = ROOT / "kernels" / "squares.s"
 STEPS = 7  # of a wave of it
+SOME_BLOCKS = 1 << 20  # bytes that hold more than one
 FIXTURE = ROOT / "tests" / "trace" / "version1.trace"
 
 ENDLESS = SQUARES.read_text().replace("    s_endpgm", "again: v_mad_u32_u24 v1, v1, 3, v0\n s_branch again")
@@ -106,7 +107,7 @@ class Trace(CliTest):
 
     def test_a_full_disk(self):
         def limit():
-            resource.setrlimit(resource.RLIMIT_FSIZE, (30000, 30000))
+            resource.setrlimit(resource.RLIMIT_FSIZE, (SOME_BLOCKS, SOME_BLOCKS))
 
         finite = ENDLESS.replace("s_branch again", "s_add_u32 s3, s3, 0x8000\n s_cbranch_scc0 again\n s_endpgm")
         done = self.gcnsim(self.write("f.s", finite), "--trace=t", code=2, preexec_fn=limit)
@@ -119,7 +120,7 @@ class Trace(CliTest):
             trace = self.folder / ending.name
             command = [GCNSIM, self.write("e.s", ENDLESS), "--max-steps=0", "--trace", trace]
             with subprocess.Popen(command, stderr=subprocess.DEVNULL) as process:
-                while process.poll() is None and (not trace.exists() or trace.stat().st_size < 20000):
+                while process.poll() is None and (not trace.exists() or trace.stat().st_size < SOME_BLOCKS):
                     time.sleep(0.005)
                 process.send_signal(ending)
             self.assertGreater(self.gcnsim_json("trace", trace)["steps"], 1000)

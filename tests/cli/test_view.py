@@ -43,6 +43,16 @@ class Screenshots(ViewTest):
             ],
         )
 
+    def test_it_opens_on_what_a_store_stores(self):
+        self.assertTrue(self.shoot("--step", "3", "--lane", "5").position.endswith("step 3 lane 5, v2"))
+
+    def test_the_listing_has_the_profile_and_the_findings_are_listed(self):
+        self.write("strided.s", EXCHANGE.replace("v1, 2, v0", "v1, 3, v0"))
+        frame = self.shoot("--window", "1920x1080", words=("strided.s", "--grid=192", "--block=64", "--check=waitcnt"))
+        self.assertIn("7 ds_write_b32 v1, v2 2 bank conflicts 3 64", frame.rows("Listing"))
+        self.assertIn("17 v_sqrt_f32_e32 v5, v5 3 40", frame.rows("Listing"))
+        self.assertRegex(frame.rows("Findings")[1], "waitcnt .* line 12")
+
     def test_the_prompt_goes_places(self):
         for keys, position in (
             (r"/line 11\n/wave 1\n/lane 5\n", "0,0,0 wave 1 step 7 lane 5"),
@@ -70,6 +80,7 @@ class Screenshots(ViewTest):
             (("--window", "10x10"), "from 640x400"),
             (("--scale", "nan"), "from 0.5 to 4"),
             (("--select", "v999"), "no register v999"),
+            (("--screenshot", "./exchange.s"), "would replace"),
             (("--screenshot", "nowhere/out.png"), "nowhere/out.png"),
         ):
             self.assertIn(phrase, self.gcnsim("view", "exchange.s", *options, code=2, env=self.environment).stderr)

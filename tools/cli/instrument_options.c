@@ -37,11 +37,6 @@ static gcnsim_status gather_groups(const struct invocation *invocation, char tex
     return GCNSIM_OK;
 }
 
-static bool is_same_file(const char *path, const struct stat *file) {
-    struct stat other;
-    return path && stat(path, &other) == 0 && other.st_dev == file->st_dev && other.st_ino == file->st_ino;
-}
-
 // A slip of the hand must not cost the user an input.
 static gcnsim_status check_output_path(const struct invocation *invocation, const char *option,
                                        gcnsim_error *error) {
@@ -51,10 +46,10 @@ static gcnsim_status check_output_path(const struct invocation *invocation, cons
     if (!path || stat(path, &output) != 0 || !S_ISREG(output.st_mode))
         return GCNSIM_OK;
     for (size_t i = 0; i < invocation->file_count; i++)
-        is_input |= is_same_file(invocation->files[i], &output);
+        is_input |= names_same_file(invocation->files[i], path);
     for (size_t i = 0; i < invocation->option_count; i++) {
         const char *at = strchr(invocation->options[i].value, '@');
-        is_input |= at && is_same_file(at + 1, &output);
+        is_input |= at && names_same_file(at + 1, path);
     }
     if (is_input)
         return refuse(error, "%s %s would replace a file that the run reads", option, path);

@@ -92,6 +92,12 @@ bool write_fully(int descriptor, const void *data, size_t size) {
     return true;
 }
 
+bool names_same_file(const char *path, const char *other) {
+    struct stat first, second;
+    return path && other && stat(path, &first) == 0 && stat(other, &second) == 0 && S_ISREG(first.st_mode) &&
+           first.st_dev == second.st_dev && first.st_ino == second.st_ino;
+}
+
 bool has_ending(const char *path, const char *ending) {
     size_t length = strlen(path), ending_length = strlen(ending);
     return length >= ending_length && !strcasecmp(path + length - ending_length, ending);

@@ -4,6 +4,7 @@
 #include "common/failure.h"
 
 #include <gcnsim/shader.h>
+#include <gcnsim/trace.h>
 #include <string.h>
 
 static gcnsim_status open_content(const char *path, struct file *file, const struct input_options *options,
@@ -15,6 +16,8 @@ static gcnsim_status open_content(const char *path, struct file *file, const str
         return gcnsim_code_object_open(file->bytes, file->size, options->target, object, error);
     if (has_ending(path, ".yaml") || has_ending(path, ".yml"))
         return refuse(error, "this is no code; 'gcnsim test' runs test files");
+    if (gcnsim_is_trace(file->bytes, file->size))
+        return refuse(error, "this is a trace; 'gcnsim debug', 'view' and 'trace' read those");
     // Every program has a zero byte, in its s_endpgm if nowhere else, and no text has.
     bool may_be_code = !is_source(path) && memchr(file->bytes, 0, file->size);
     if (may_be_code && options->target)

@@ -26,13 +26,19 @@ const gcnsim_finding *finding_at_cursor(const struct cursor *cursor) {
     return gravest;
 }
 
-// What the last instruction wrote. At a finding it is what the next one reads: its data, which comes last,
-// unless the trouble is with the address.
-static void follow_writes(struct view *view, const gcnsim_finding *finding) {
-    const gcnsim_trace_step *next = view->cursor->next, *previous = view->cursor->previous;
-    bool takes_input = finding && next &&
-                       pick_vector(next->reads, next->read_count, strcmp(finding->check, "bounds") != 0,
-                                   &view->shown_vector);
+// Of what the next instruction reads, its data, unless the trouble is with the address.
+static bool pick_input(struct view *view, const gcnsim_finding *finding) {
+    const gcnsim_trace_step *next = view->cursor->next;
+    bool wants_data = !finding || strcmp(finding->check, "bounds") != 0;
+    return next && ((wants_data && find_stored_register(view->debugger, &view->shown_vector)) ||
+                    pick_vector(next->reads, next->read_count, finding && wants_data, &view->shown_vector));
+}
+
+// What the last instruction wrote. But a finding, or a failed test's command line, leads to the instruction
+// that is at fault, so there it is an input of that.
+static void follow_writes(struct view *view, const gcnsim_finding *finding, bool is_opening) {
+    const gcnsim_trace_step *previous = view->cursor->previous;
+    bool takes_input = (finding || is_opening) && pick_input(view, finding);
     if (!takes_input && previous)
         pick_vector(previous->writes, previous->write_count, false, &view->shown_vector);
     view->selection = (struct place){.reg = view->shown_vector, .lane = GCNSIM_EVERY_LANE};
@@ -60,6 +66,7 @@ static void forget_trace(struct view *view) {
 
 void follow_cursor(struct view *view) {
     const struct cursor *cursor = view->cursor;
+    bool is_opening = !view->followed_trace;
     if (debugger_trace(view->debugger) != view->followed_trace)
         forget_trace(view);
     else if (cursor->run != view->followed_run)
@@ -73,7 +80,7 @@ void follow_cursor(struct view *view) {
     if (finding)
         view->picked_finding = (size_t)(finding - cursor->run->findings);
     if (view->is_following)
-        follow_writes(view, finding);
+        follow_writes(view, finding, is_opening);
     view->why.is_stale = view->memory.is_stale = view->memory.must_follow = true;
     for (size_t id = 0; id < PANEL_COUNT; id++)
         view->scrolls[id].must_reveal = id != PANEL_MEMORY || view->scrolls[id].must_reveal;

@@ -154,7 +154,8 @@ typedef struct gcnsim_trace_line {
 
 typedef struct gcnsim_trace_count {
     uint64_t pc;
-    uint64_t executions, lanes; // `lanes` adds up the bits of EXEC
+    uint64_t executions, lanes;                            // `lanes` adds up the bits of EXEC
+    uint64_t bank_conflicts, memory_accesses, cache_lines; // as in gcnsim_counts
 } gcnsim_trace_count;
 
 typedef enum gcnsim_trace_direction { GCNSIM_TRACE_FORWARD, GCNSIM_TRACE_BACKWARD } gcnsim_trace_direction;

@@ -23,6 +23,14 @@ static const char *source_text(const gcnsim_trace_line *line) {
     return line->source_line <= line->source->line_count ? line->source->lines[line->source_line - 1] : "";
 }
 
+static void take_count(struct listing_row *row, const gcnsim_trace_count *count) {
+    row->executions = count->executions;
+    row->lanes = count->lanes;
+    row->bank_conflicts = (double)count->bank_conflicts / (double)count->executions;
+    row->cache_lines =
+        count->memory_accesses ? (double)count->cache_lines / (double)count->memory_accesses : 0;
+}
+
 gcnsim_status build_listing(gcnsim_trace *trace, uint64_t run, struct listing *listing, gcnsim_error *error) {
     const gcnsim_trace_line *lines, *sourced = NULL;
     const gcnsim_trace_count *counts;
@@ -36,21 +44,21 @@ gcnsim_status build_listing(gcnsim_trace *trace, uint64_t run, struct listing *l
         return refuse_no_memory(error);
     *listing = (struct listing){.target = gcnsim_trace_run_at(trace, run)->target, .rows = rows};
     for (const gcnsim_trace_line *line = lines; line < lines + line_count; line++) {
-        struct listing_row row = {
-            kind_of(line->listing.kind), line->listing.address, line->listing.text, line, 0, 0};
+        struct listing_row row = {.kind = kind_of(line->listing.kind),
+                                  .address = line->listing.address,
+                                  .text = line->listing.text,
+                                  .line = line};
         if (row.kind == ROW_FUNCTION)
             sourced = NULL;
         if (row.kind == ROW_INSTRUCTION && has_source(line) && !is_same_source_line(line, sourced)) {
-            rows[listing->row_count++] =
-                (struct listing_row){ROW_SOURCE, row.address, source_text(line), line, 0, 0};
+            rows[listing->row_count++] = (struct listing_row){
+                .kind = ROW_SOURCE, .address = row.address, .text = source_text(line), .line = line};
             sourced = line;
         }
         while (counted < count_count && counts[counted].pc < row.address)
             counted++;
-        if (row.kind == ROW_INSTRUCTION && counted < count_count && counts[counted].pc == row.address) {
-            row.executions = counts[counted].executions;
-            row.lanes = counts[counted].lanes;
-        }
+        if (row.kind == ROW_INSTRUCTION && counted < count_count && counts[counted].pc == row.address)
+            take_count(&row, &counts[counted]);
         if (row.executions > listing->most_executions)
             listing->most_executions = row.executions;
         rows[listing->row_count++] = row;
@@ -102,6 +110,15 @@ bool describe_line(const char *target, const gcnsim_trace_line *line, gcnsim_ins
 bool describe_row(const struct listing *listing, const struct listing_row *row,
                   gcnsim_instruction_info *info) {
     return row && row->kind == ROW_INSTRUCTION && describe_line(listing->target, row->line, info);
+}
+
+const char *describe_cost(const struct listing_row *row, char text[COST_TEXT_SIZE]) {
+    double cost = row->bank_conflicts > 0 ? row->bank_conflicts : row->cache_lines;
+    *text = '\0';
+    if (row->bank_conflicts > 0 || row->cache_lines > 1)
+        snprintf(text, COST_TEXT_SIZE, "%.3g %s%s", cost,
+                 row->bank_conflicts > 0 ? "bank conflict" : "cache line", cost == 1 ? "" : "s");
+    return text;
 }
 
 void name_line(const gcnsim_trace_line *line, uint64_t address, char text[CODE_NAME_SIZE]) {

@@ -16,6 +16,7 @@ struct listing_row {
     const gcnsim_trace_line *line; // the function and the source position
     // Of an instruction, over the run's recorded waves. `lanes` adds up the bits of EXEC.
     uint64_t executions, lanes;
+    double bank_conflicts, cache_lines; // of one access, on average
 };
 
 struct listing {
@@ -42,6 +43,12 @@ const struct listing_row *find_row(const struct listing *listing, uint64_t addre
 // The registers, the branch target and the like. False for a row that is no valid instruction.
 bool describe_row(const struct listing *listing, const struct listing_row *row,
                   gcnsim_instruction_info *info);
+
+enum { COST_TEXT_SIZE = 40 };
+
+// "4 bank conflicts" or "2.5 cache lines", for one access on average. Empty without conflicts, and for one
+// line.
+const char *describe_cost(const struct listing_row *row, char text[COST_TEXT_SIZE]);
 
 enum { MAX_CODE_ADDRESSES = 64, CODE_NAME_SIZE = 160 };
 

@@ -103,8 +103,10 @@ static enum origin origin_without_writer(const gcnsim_trace_run *run, const gcns
     bool is_whole = wave->first_step == 1;
     if (node->place.span.space == GCNSIM_SPACE_GLOBAL)
         return is_whole && run->wave_count >= launched_waves(&run->geometry) ? ORIGIN_INPUT : ORIGIN_OUTSIDE;
-    // A test or a draw can put values in LDS before the first step.
-    return !is_whole ? ORIGIN_UNRECORDED : node->value ? ORIGIN_LAUNCH : ORIGIN_UNWRITTEN;
+    // What is no kernel can start with values in LDS, such as a shader's attributes, and zeros among them.
+    return !is_whole                          ? ORIGIN_UNRECORDED
+           : node->value || !run->input_count ? ORIGIN_LAUNCH
+                                              : ORIGIN_UNWRITTEN;
 }
 
 static const gcnsim_access *last_store(const gcnsim_trace_step *step, gcnsim_trace_span span) {
@@ -310,8 +312,9 @@ size_t next_why_node(const struct why *why, size_t node, bool skip_inputs) {
 
 struct place meaning_of_why_node(const struct why_node *node, uint64_t *value) {
     struct place place = node->place;
-    bool is_mask = !place.is_memory && place.reg.file == GCNSIM_FILE_SCALAR && place.reg.first % 2 == place.lane / 32 &&
-                   (node->role == GCNSIM_INPUT_CONDITION || !strncmp(node->instruction, "v_cmp", strlen("v_cmp")));
+    bool is_mask =
+        !place.is_memory && place.reg.file == GCNSIM_FILE_SCALAR && place.reg.first % 2 == place.lane / 32 &&
+        (node->role == GCNSIM_INPUT_CONDITION || !strncmp(node->instruction, "v_cmp", strlen("v_cmp")));
     *value = is_mask ? node->value >> place.lane % 32 & 1 : node->value;
     if (is_mask)
         place.reg = (gcnsim_register){place.reg.file, place.reg.first & ~1, 2};
@@ -327,6 +330,29 @@ enum value_format format_of_why_node(const struct why_node *node) {
     case GCNSIM_TYPE_F64: return FORMAT_HEX;
     default: return guess_format((uint32_t)node->value);
     }
+}
+
+bool find_stored_register(struct debugger *debugger, gcnsim_register *reg) {
+    const struct cursor *cursor = debugger_cursor(debugger);
+    const gcnsim_access *store = NULL;
+    for (size_t i = 0; cursor->next && !store && i < cursor->next->access_count; i++)
+        if (cursor->next->accesses[i].is_write && cursor->next->accesses[i].lane == cursor->lane)
+            store = &cursor->next->accesses[i];
+    if (!store)
+        return false;
+    struct place place = {
+        .is_memory = true, .lane = GCNSIM_EVERY_LANE, .span = {store->space, store->address, store->size}};
+    gcnsim_inputs inputs;
+    gcnsim_error error;
+    if (find_step_inputs(debugger, cursor->position, &place, &inputs, &error))
+        return false;
+    for (const gcnsim_input *input = inputs.items; input < inputs.items + inputs.count; input++) {
+        if (input->role == GCNSIM_INPUT_DATA && !input->place.is_memory && has_lanes(input->place.reg)) {
+            *reg = input->place.reg;
+            return true;
+        }
+    }
+    return false;
 }
 
 const char *role_name(gcnsim_input_role role) {

@@ -68,6 +68,9 @@ struct place meaning_of_why_node(const struct why_node *node, uint64_t *value);
 // How the value most likely reads, by the instruction that wrote it or else by its bits.
 enum value_format format_of_why_node(const struct why_node *node);
 
+// The vector register whose value the next instruction stores in the cursor's lane. False if there is none.
+bool find_stored_register(struct debugger *debugger, gcnsim_register *reg);
+
 // "", "kept", "across lanes", "condition" or "address".
 const char *role_name(gcnsim_input_role role);
 

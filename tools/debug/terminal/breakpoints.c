@@ -2,6 +2,8 @@
 #include "common/values.h"
 #include "debug/terminal/terminal.h"
 
+#include <string.h>
+
 static void print_point(const struct terminal *terminal, const struct breakpoint *point) {
     const struct listing *listing = debugger_listing(terminal->debugger);
     char name[CODE_NAME_SIZE];
@@ -21,6 +23,8 @@ static void print_point(const struct terminal *terminal, const struct breakpoint
 gcnsim_status break_command(struct terminal *terminal, struct request request, gcnsim_error *error) {
     struct code_addresses addresses = {1, {terminal->cursor->state->pc}};
     struct breakpoint *point;
+    if (strstr(request.text, " if "))
+        return refuse(error, "a breakpoint takes no condition; try 'continue N', 'watch' or 'until'");
     if (*request.text)
         TRY(parse_code_location(terminal->debugger, request.text, &addresses, error));
     TRY(add_breakpoint(terminal->debugger, &addresses, &point, error));

@@ -13,8 +13,14 @@ static void print_instruction(const struct terminal *terminal, const struct list
                  breakpoint_on(terminal->debugger, row->address) ? '*' : ' ', row->address, row->text);
     if (row->executions)
         printf("%*s  %" PRIu64 "x", padding, "", row->executions);
-    if (row->executions && row->lanes != row->executions * GCNSIM_LANES)
-        printf(", %.3g lanes", (double)row->lanes / (double)row->executions);
+    gcnsim_instruction_info info;
+    if (row->lanes != row->executions * GCNSIM_LANES &&
+        describe_row(debugger_listing(terminal->debugger), row, &info) && info.is_vector)
+        printf(", %.3g lane%s", (double)row->lanes / (double)row->executions,
+               row->lanes == row->executions ? "" : "s");
+    char cost[COST_TEXT_SIZE];
+    if (*describe_cost(row, cost))
+        printf(", %s", cost);
     putchar('\n');
 }
 

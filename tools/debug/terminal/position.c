@@ -103,7 +103,9 @@ gcnsim_status history_command(struct terminal *terminal, struct request request,
         char name[CODE_NAME_SIZE];
         TRY(gcnsim_trace_read_step(debugger_trace(terminal->debugger), position, &step, error));
         name_address(debugger_listing(terminal->debugger), step.pc, name);
-        print_safely(stdout, "step %" PRIu64 " %s: %s", position.step, name, step.text);
+        // The listing has a branch's target by its label.
+        const struct listing_row *row = find_row(debugger_listing(terminal->debugger), step.pc);
+        print_safely(stdout, "step %" PRIu64 " %s: %s", position.step, name, row ? row->text : step.text);
         print_effects(stdout, cursor->run->target, &step, cursor->lane);
         putchar('\n');
     }

@@ -72,7 +72,8 @@ static void draw_profile(struct view *view, struct rect *area, const struct list
                 hits = cut_right(area, HITS_CELLS * canvas->cell);
     if (!row->executions)
         return;
-    char text[COUNT_TEXT_SIZE];
+    char text[COUNT_TEXT_SIZE], cost[COST_TEXT_SIZE];
+    describe_cost(row, cost);
     double heat = (double)row->executions / (double)view->listing.most_executions;
     double average = fmin((double)row->lanes / (double)row->executions, GCNSIM_LANES);
     struct rect bar = inset(hits, 0, scaled(canvas, 1));
@@ -81,8 +82,8 @@ static void draw_profile(struct view *view, struct rect *area, const struct list
     print_right(&pen, COLOR_DIM, "%s", count_text(row->executions, HITS_CELLS - 2, text));
     if (contains((struct rect){hits.x, hits.y, hits.width + lanes.width, hits.height}, view->mouse_x,
                  view->mouse_y))
-        hint(view, "The recorded waves ran this %s times, with %.1f lanes on.",
-             count_text(row->executions, SIZE_MAX, text), average);
+        hint(view, "The recorded waves ran this %s times, with %.1f lanes on%s%s on average.",
+             count_text(row->executions, SIZE_MAX, text), average, *cost ? " and " : "", cost);
     if (!is_vector)
         return;
     pen = pen_in(canvas, cut_right(&lanes, 3 * canvas->cell));
@@ -168,6 +169,16 @@ static void put_instruction(struct view *view, struct pen *pen, const struct lis
     }
 }
 
+// At the right, if the instruction leaves room. The hint over the counts always has it.
+static void put_cost(struct view *view, struct pen *pen, const struct listing_row *row) {
+    char cost[COST_TEXT_SIZE];
+    int length = (int)strlen(describe_cost(row, cost));
+    if (!length || cells_left(pen) < length + 2)
+        return;
+    print_right(pen, row->bank_conflicts > 0 ? COLOR_WARNING : COLOR_FAINT, "%s", cost);
+    pen->right -= view->canvas.cell;
+}
+
 static void draw_code_row(struct view *view, struct rect area, const struct listing_row *row,
                           const struct columns *columns) {
     struct canvas *canvas = &view->canvas;
@@ -184,9 +195,11 @@ static void draw_code_row(struct view *view, struct rect area, const struct list
     bool is_current = row == columns->current;
     const char *assembly = assembly_of(row->line);
     if (assembly)
-        print_left(&pen, mix(COLOR_PANEL, COLOR_SOURCE, is_current ? 1 : 0.6), "%*u", columns->address_cells, row->line->source_line);
+        print_left(&pen, mix(COLOR_PANEL, COLOR_SOURCE, is_current ? 1 : 0.6), "%*u", columns->address_cells,
+                   row->line->source_line);
     else
-        print_left(&pen, is_current ? COLOR_CURSOR : COLOR_FAINT, "%*" PRIx64, columns->address_cells, row->address);
+        print_left(&pen, is_current ? COLOR_CURSOR : COLOR_FAINT, "%*" PRIx64, columns->address_cells,
+                   row->address);
     print_left(&pen, finding ? severity_color(finding) : COLOR_CURSOR,
                is_current ? " ▶ "
                : finding  ? " ◆ "
@@ -199,6 +212,8 @@ static void draw_code_row(struct view *view, struct rect area, const struct list
                      : info.is_vector   ? COLOR_ACTIVE
                                         : COLOR_DIM;
     put_instruction(view, &pen, row, &info, color | (is_current ? BOLD : 0));
+    if (columns->has_profile)
+        put_cost(view, &pen, row);
     if (assembly)
         put_comment(&pen, assembly);
 }
@@ -225,7 +240,7 @@ static void draw_row(struct view *view, struct rect area, size_t index, const st
         highlight_row(view, area, COLOR_DIM, index == view->picked_row ? 0.2 : 0.07);
     if (is_hovered && row->kind == ROW_INSTRUCTION)
         hint(view, "0x%" PRIx64 "  %s. Click twice to run here.", row->address,
- assembly_of(row->line) ? assembly_of(row->line) : row->text);
+             assembly_of(row->line) ? assembly_of(row->line) : row->text);
     skip_cells(&pen, MARGIN_CELLS);
     if (row->kind == ROW_SOURCE)
         draw_source_row(view, area, row, columns);
