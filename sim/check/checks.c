@@ -26,7 +26,7 @@ static const struct check {
     {"bounds", &bounds_check, false},
     {"descriptor", &descriptor_check, false},
     {"buffer-range", &buffer_range_check, true},
-    {NULL},
+    {0},
 };
 
 static gcnsim_status add_named(const char *name, unsigned *chosen, gcnsim_error *error) {

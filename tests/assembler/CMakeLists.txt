@@ -1,9 +1,5 @@
 gcnsim_add_suite(assembler test_assembler.c)
 
-# The script `fuzz` builds the fuzzer. This only keeps its harness compiling.
-add_library(gcnsim_assembler_fuzz_harness OBJECT fuzz_assembler.c)
-target_link_libraries(gcnsim_assembler_fuzz_harness PRIVATE gcnsim_library)
-
 find_program(GCNSIM_LLVM_MC llvm-mc-22)
 if(NOT GCNSIM_PYTHON OR NOT GCNSIM_LLVM_MC)
   message(STATUS "Python or llvm-mc-22 was not found, so the assembler is not compared with LLVM")

@@ -1,6 +1,8 @@
 """What the command-line tests share. A script also runs alone: /usr/bin/python3 tests/cli/test_usage.py"""
 
 import json
+import os
+import resource
 import signal
 import subprocess
 import sys
@@ -13,12 +15,19 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[2] / "tools" / "python")
 
 from toolchain import GCNSIM, ROOT, TARGETS, compile_source
 
-__all__ = ["DTYPES", "GCNSIM", "ROOT", "TARGETS", "CliTest", "compile_source", "main"]
+__all__ = ["DTYPES", "GCNSIM", "IS_SANITIZED", "ROOT", "TARGETS", "CliTest", "capped", "compile_source", "main"]
 
 main = unittest.main
 
 # gcnsim's types, and NumPy's names for them.
 DTYPES = {f"{kind}{8 * size}": f"{kind}{size}" for kind in "uif" for size in (1, 2, 4, 8) if (kind, size) != ("f", 1)}
+
+IS_SANITIZED = bool(os.environ.get("GCNSIM_SANITIZE"))
+
+
+def capped(kind, size):
+    """For `preexec_fn`: what `ulimit` does in a shell."""
+    return lambda: resource.setrlimit(kind, (size, size))
 
 
 class CliTest(unittest.TestCase):

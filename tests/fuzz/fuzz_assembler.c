@@ -1,6 +1,6 @@
-// A libFuzzer harness. Whatever the text, the assembler must end with an object or with an error in it.
-#include <assert.h>
-#include <gcnsim/assembler.h>
+// Whatever the text, the assembler must end with an object or with an error in it.
+#include "tests/fuzz/harness.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -11,17 +11,13 @@ static void check_diagnostic(const gcnsim_diagnostic *diagnostic, void *context)
     assert(!memchr(diagnostic->line_text, '\n', diagnostic->line_size));
 }
 
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
-
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
-    static const char *const targets[] = {NULL,     "gfx600", "gfx700", "gfx803",
-                                          "gfx908", "gfx90a", "gfx942", "gfx950"};
-    gcnsim_assembly_options options = {targets[size % 8], "fuzz.s", .report = check_diagnostic};
+    gcnsim_assembly_options options = {size % 11 ? pick_target(size) : NULL, "fuzz.s", .report = check_diagnostic};
     uint8_t *object;
     size_t object_size;
     gcnsim_error error = {""};
     gcnsim_status status = gcnsim_assemble((const char *)data, size, &options, &object, &object_size, &error);
-    assert(status == GCNSIM_OK ? !memcmp(object, "\177ELF", 4) : !object && error.message[0]);
+    assert(succeeds(status, &error) ? !memcmp(object, "\177ELF", 4) : !object);
     free(object);
     return 0;
 }

@@ -1,0 +1,105 @@
+"""The inputs that each fuzzer starts from, and the files that its harness needs. All are made afresh."""
+
+import io
+import random
+import re
+import shutil
+import subprocess
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+
+sys.path.insert(0, str(Path(__file__).resolve().parents[2] / "tools" / "python"))
+
+from toolchain import CLANG, ROOT, compile_source
+
+KERNELS = ROOT / "kernels"
+SPECS = """any=zeros:f32:64 floats=iota:f32:1K halves=random:f16:8 longs=list:i64:3,-1,0x20 floats=fill:f32:4:1.5 any=null
+    u=u32:0xff u=7 c=i8:-1 f=f32:2.5 d=-inf d=f64:0x1p-3 v=f32:1,2,3,4 p=bytes:0a0b0c0d01020304 shared=local:1024
+    flat=image:rgba32f:4,4:iota flat=image:srgba8:8,8:mips:random solid=image:r32ui:2,2,2 row=image:rg16snorm:9
+    layers=image:rgba8:2,2,3:fill:1 out=image:r8:5:list:1,2,3,4,5 sampler=sampler:linear,clamp,normalized
+    sampler=sampler:nearest,border,unnormalized"""
+
+
+def examples(language: str) -> Iterator[str]:
+    """The blocks of the docs in one language."""
+    for page in sorted(ROOT.glob("docs/*.md")):
+        yield from re.findall(rf"^```{language}\b[^\n]*\n(.*?)^```", page.read_text(), re.M | re.S)
+
+
+def compile_shader(source: Path, driver: str, out: Path) -> Path:
+    command = [CLANG, "-target", f"amdgcn-amd-{driver}", "-mcpu=gfx900", "-nogpulib", "-w", "-O2", "-c"]
+    subprocess.run([*command, str(source), "-o", str(out)], check=True)
+    return out
+
+
+def as_npy(array: np.ndarray, version: int = 1) -> bytes:
+    stream = io.BytesIO()
+    np.lib.format.write_array(stream, array, (version, 0))
+    return stream.getvalue()
+
+
+def arguments(folder: Path) -> Iterator[bytes]:
+    compile_source(Path(__file__).with_name("arguments.cl"), folder / "arguments.hsaco", "gfx900", "-cl-kernel-arg-info")
+    yield from (spec.encode() for spec in SPECS.split())
+    cube = np.arange(24).reshape(2, 3, 4)
+    files = [as_npy(cube.astype(kind), 1 + i % 3) for i, kind in enumerate(["<f4", ">i8", "?", "<f2", "u1", "<c8"])]
+    files += [as_npy(np.asfortranarray(cube)), (KERNELS / "tiles.png").read_bytes(), bytes(range(96))]
+    for spec in (b"any=@input", b"floats=@input", b"flat=image:@input", b"flat=image:rgba32f:3,2:@input"):
+        yield from (spec + b"\0" + content for content in files)
+
+
+def assembler(_: Path) -> Iterator[bytes]:
+    for source in [*KERNELS.glob("*.s"), *ROOT.glob("tests/*/sources/*.s")]:
+        lines = source.read_bytes().splitlines(keepends=True)
+        yield b"".join(lines)
+        yield from (b"".join(lines[first : first + 3]) for first in range(0, len(lines), 3))
+    for suite in ROOT.glob("tests/sim/test_*.c"):
+        yield from re.findall(rb'"([a-z]+_[a-z0-9_]+ [^"%\\]+)"', suite.read_bytes())
+
+
+def decoder(_: Path) -> Iterator[bytes]:
+    generator = random.Random(1)
+    return (generator.randbytes(17) for _ in range(1000))
+
+
+def engine(_: Path) -> Iterator[bytes]:
+    """Each is a set-up with no code yet: the harness's own mutator adds instructions."""
+    generator = random.Random(1)
+    return (generator.randbytes(16) + bytes.fromhex("000080bf") for _ in range(200))
+
+
+def loader(folder: Path) -> Iterator[bytes]:
+    fixtures = folder / "fixtures"
+    subprocess.run([sys.executable, "-B", str(ROOT / "tests/loader/make_fixtures.py"), str(fixtures)], check=True)
+    compile_source(KERNELS / "squares.s", fixtures / "squares.o", "gfx900", "-c")
+    for driver in ("amdpal", "mesa3d"):
+        compile_shader(ROOT / "tests/graphics/stages.ll", driver, fixtures / driver)
+    return (path.read_bytes() for path in fixtures.iterdir())
+
+
+def copy_examples(folder: Path) -> None:
+    """Puts the bundled tests in the folder, with code objects in place of sources that would need a compiler."""
+    shutil.copytree(KERNELS, folder, dirs_exist_ok=True)
+    for source in folder.glob("*.cl"):
+        compile_source(source, source.with_suffix(".o"), "gfx900", "-cl-kernel-arg-info")
+    for source in folder.glob("*.ll"):
+        compile_shader(source, "amdpal", source.with_suffix(".o"))
+    for test in folder.glob("*.test.yaml"):
+        text, count = re.subn(r"^(file: \w+)\.(cl|ll)$", r"\1.o", test.read_text(), flags=re.M)
+        test.write_text(re.sub(r"^(target|flags):.*\n", "", text, flags=re.M) if count else text)
+
+
+def test_files(folder: Path) -> Iterator[bytes]:
+    copy_examples(folder)
+    (folder / "want.npy").write_bytes(as_npy(np.arange(4, dtype="f4")))
+    yield from (test.read_bytes() for test in folder.glob("*.test.yaml"))
+    yield from (re.sub(r"\.(cl|ll)\b", ".o", text).replace("kernels/", "").encode() for text in examples("yaml"))
+
+
+def traces(folder: Path) -> Iterator[bytes]:
+    """The harness records its own seeds from these tests."""
+    copy_examples(folder / "tests")
+    return iter(())
