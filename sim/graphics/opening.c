@@ -14,7 +14,9 @@ struct opening {
     struct shader_run *run;
     uint64_t loaded_vgprs, loaded_sgprs;
     bool written_vgprs[VGPR_COUNT], written_sgprs[SCALAR_REGISTER_COUNT];
-    bool has_warned;
+    struct origins origins;
+    uint64_t reported_sgprs;
+    bool has_warned; // of an input
 };
 
 static void note_loaded(gcnsim_register reg, const char *content, void *context) {
@@ -58,6 +60,24 @@ static void review_source(struct opening *opening, const struct instruction *ins
     opening->has_warned = true;
 }
 
+static void review_resource(struct opening *opening, const struct instruction *instruction,
+                            enum operand_role role) {
+    const struct operand *operand = &instruction->operands[role];
+    unsigned origin = operand->kind == OPERAND_SCALAR ? opening->origins.of[operand->index] : 0;
+    uint64_t bit = origin && origin <= GCNSIM_MAX_USER_SGPRS ? UINT64_C(1) << (origin - 1) : 0;
+    if (!(bit & ~opening->run->user_data.taken_sgprs & ~opening->reported_sgprs))
+        return;
+    opening->reported_sgprs |= bit;
+    const struct dispatch *dispatch = &opening->run->dispatch;
+    const char *kind = role == ROLE_SAMPLER                                         ? "a sampler"
+                       : operand->dwords <= 2                                       ? "an address"
+                       : isa_operation(instruction->opcode)->family == FAMILY_IMAGE ? "an image"
+                                                                                    : "a buffer";
+    note_run_finding(dispatch, "stage", GCNSIM_SEVERITY_WARNING,
+                     "%s takes %s from s%u, which was given no value",
+                     isa_mnemonic(dispatch->target, instruction->opcode), kind, origin - 1);
+}
+
 // Helper lanes have their inputs, but nothing that the code has computed while they slept.
 static bool samples_without_helpers(const struct opening *opening, const struct instruction *instruction) {
     return isa_operation(instruction->opcode)->family == FAMILY_IMAGE && takes_sampler(instruction->opcode) &&
@@ -80,7 +100,7 @@ static void note_writes(struct opening *opening, const struct instruction *instr
 }
 
 void review_opening(struct shader_run *run) {
-    struct opening opening = {.run = run};
+    struct opening opening = {.run = run, .origins = starting_origins()};
     gcnsim_list_shader_inputs(run->shader, note_loaded, &opening);
     struct span code = shader_code(run->shader->object, run->shader->entry);
     struct instruction instruction;
@@ -92,9 +112,12 @@ void review_opening(struct shader_run *run) {
         for (enum operand_role role = ROLE_SRC0; role <= ROLE_ADDRESS && !opening.has_warned; role++)
             if (instruction.operands[role].is_read)
                 review_source(&opening, &instruction, &instruction.operands[role]);
+        review_resource(&opening, &instruction, ROLE_BASE);
+        review_resource(&opening, &instruction, ROLE_SAMPLER);
         if (run->shader->stage == GCNSIM_STAGE_PIXEL && !run->stage.sample_without_helpers &&
             samples_without_helpers(&opening, &instruction))
             run->stage.sample_without_helpers = pc;
         note_writes(&opening, &instruction);
+        follow_scalars(&opening.origins, &instruction);
     }
 }

@@ -1,23 +1,28 @@
 // Reads from a shader's instructions what compilers leave to the driver to know.
 #include "decoder/decoder.h"
-#include "isa/registers.h"
 #include "sim/bits.h"
 #include "sim/loader/shader.h"
 
 struct scan {
     struct shader_traits traits;
-    // For each scalar register, 1 more than the SGPR whose starting value it holds; or 0.
-    uint8_t origins[SCALAR_REGISTER_COUNT];
+    struct origins origins;
 };
 
-static void follow_scalars(struct scan *scan, const struct instruction *instruction) {
+struct origins starting_origins(void) {
+    struct origins origins = {0};
+    for (unsigned sgpr = 0; sgpr <= GCNSIM_MAX_USER_SGPRS; sgpr++)
+        origins.of[sgpr] = (uint8_t)(sgpr + 1);
+    return origins;
+}
+
+void follow_scalars(struct origins *origins, const struct instruction *instruction) {
     const struct operand *source = &instruction->operands[ROLE_SRC0];
     bool is_copy = instruction->opcode == OP_S_MOV_B32 && source->kind == OPERAND_SCALAR;
-    uint8_t origin = is_copy ? scan->origins[source->index] : 0;
+    uint8_t origin = is_copy ? origins->of[source->index] : 0;
     for (enum operand_role role = 0; role < ROLE_COUNT; role++) {
         const struct operand *operand = &instruction->operands[role];
         if (operand->kind == OPERAND_SCALAR && operand->is_written)
-            memset(&scan->origins[operand->index], origin, operand->dwords);
+            memset(&origins->of[operand->index], origin, operand->dwords);
     }
 }
 
@@ -25,8 +30,8 @@ static void note_interpolation(struct scan *scan, const struct instruction *inst
     struct shader_traits *traits = &scan->traits;
     uint32_t attribute = (uint32_t)instruction->modifiers[MOD_ATTRIBUTE];
     traits->stage = GCNSIM_STAGE_PIXEL;
-    if (!traits->attribute_count && scan->origins[REG_M0])
-        traits->primitive_mask_sgpr = scan->origins[REG_M0] - 1U;
+    if (!traits->attribute_count && scan->origins.of[REG_M0])
+        traits->primitive_mask_sgpr = scan->origins.of[REG_M0] - 1U;
     if (attribute >= GCNSIM_MAX_ATTRIBUTES)
         return;
     traits->attribute_count = (uint32_t)max_u64(traits->attribute_count, attribute + 1);
@@ -46,9 +51,7 @@ struct span shader_code(const gcnsim_code_object *object, uint64_t entry) {
 }
 
 struct shader_traits scan_shader(const gcnsim_code_object *object, uint64_t entry) {
-    struct scan scan = {0};
-    for (unsigned sgpr = 0; sgpr <= GCNSIM_MAX_USER_SGPRS; sgpr++)
-        scan.origins[sgpr] = (uint8_t)(sgpr + 1);
+    struct scan scan = {.origins = starting_origins()};
     struct instruction instruction;
     const struct span whole = shader_code(object, entry);
     for (struct span code = whole;
@@ -66,7 +69,7 @@ struct shader_traits scan_shader(const gcnsim_code_object *object, uint64_t entr
                                  (instruction_branch_target(&instruction, whole.size - code.size, &target) &&
                                   target > whole.size) ||
                                  instruction.opcode == OP_S_CALL_B64;
-        follow_scalars(&scan, &instruction);
+        follow_scalars(&scan.origins, &instruction);
     }
     return scan.traits;
 }

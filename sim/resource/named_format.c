@@ -120,6 +120,10 @@ gcnsim_status gcnsim_find_format(const char *name, const gcnsim_format **format,
     if (!strncmp(simple, "bc", 2) || !strncmp(simple, "dxt", 3) || !strncmp(simple, "etc", 3) ||
         !strncmp(simple, "astc", 4))
         return fail(error, GCNSIM_UNSUPPORTED, "%.40s is block-compressed, which is not supported", name);
+    if (!strncmp(simple, "rgb8", 4) || !strncmp(simple, "srgb8", 5) || !strncmp(simple, "rgb16", 5))
+        return fail(
+            error, GCNSIM_ERROR,
+            "GCN has no %.40s, nor any format of three 8-bit or 16-bit components; use one with alpha", name);
     if (suggestion.best)
         return fail(error, GCNSIM_ERROR, "unknown format '%.40s'; did you mean %s?", name, suggestion.best);
     return fail(

@@ -96,6 +96,7 @@ class Cases(CliTest):
             ({"input_ena": "pos_x"}, "hardware hangs"),
             ({"asm": RED.replace("v2, v1,", "v2, v3,")}, "reads v3, which SPI_PS_INPUT_ENA 0x2 does not load"),
             ({"stage": "compute", "attributes": None, "asm": STORE}, "reads s4, which holds nothing"),
+            ({"asm": "s_mov_b32 s8, s4\ns_buffer_load_dword s0, s[8:11], 0"}, "a buffer from s4, which was given no"),
             ({"user_sgprs": 17, "target": "gfx803"}, "loads only 16"),
             ({"attributes": {"attr0.x": [0, 1, 0]}}, "write 1.0"),
         ):
@@ -129,6 +130,8 @@ class Cases(CliTest):
             ({"vertices": 3}, "no meaning for a pixel shader"),
             ({"given": {"v0": 1}}, "is given user SGPRs"),
             ({"given": {"s[0:3]": "image:rgba8:1,1:zeros"}}, "needs 8"),
+            ({"given": {"s[0:3]": f"@{KERNELS}/tiles.png"}}, "needs 8"),
+            ({"given": {"s0": "buffer:rgb8:iota:u8:9"}}, "use one with alpha"),
             ({"given": {"s0+0": [1, 2], "s0+4": 3}}, "overlaps"),
             ({"given": {"s2": 1}, "user_sgprs": 2}, "'user_sgprs' is 2"),
             ({"given": {"s0": "buffer:nothing"}}, "neither the name"),
@@ -182,7 +185,7 @@ class Commands(CliTest):
         self.assertLessEqual(np.abs(got - want).max(), 1)
 
     def test_attributes_are_assumed(self):
-        got = self.draw(KERNELS / "triangle.s", "--size=3,2", "--rectangle=1,0,2,2")
+        got = self.draw(KERNELS / "triangle.s", "--size=3x2", "--rectangle=1,0,2,2")
         self.assertEqual(got[1].tolist(), [[0, 0, 0, 0], [64, 191, 0, 255], [191, 191, 0, 255]])
 
     def test_a_case_and_options_draw_the_same(self):

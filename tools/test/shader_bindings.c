@@ -1,5 +1,6 @@
 // A shader's 'given': values and descriptors, for its user SGPRs or for tables behind them.
 #include "common/failure.h"
+#include "common/file.h"
 #include "common/values.h"
 #include "test/pattern.h"
 #include "test/shading.h"
@@ -202,7 +203,8 @@ static gcnsim_status read_content(struct entry *entry, gcnsim_error *error) {
     for (size_t i = 0; i < sizeof kinds / sizeof *kinds; i++)
         if (!strncasecmp(entry->value->text, kinds[i].prefix, strlen(kinds[i].prefix)))
             return kinds[i].give(entry, error);
-    return give_values(entry, error);
+    bool is_picture = *entry->value->text == '@' && has_ending(entry->value->text, ".png");
+    return is_picture ? give_image(entry, error) : give_values(entry, error);
 }
 
 // More user SGPRs than were stated would silently move the system SGPRs.

@@ -122,12 +122,25 @@ static gcnsim_status take_vertices(struct shading *shading, const struct shading
     return GCNSIM_OK;
 }
 
+// 640x480 is 640,480, but 0x40 is a number.
+static struct node replace_cross(const struct node *node, char *text, size_t size) {
+    struct node changed = *node;
+    const char *cross = strchr(node->text, 'x');
+    if (cross && *node->text != '0' && !strchr(node->text, ',') && strlen(node->text) < size) {
+        snprintf(text, size, "%.*s,%s", (int)(cross - node->text), node->text, cross + 1);
+        changed.text = text;
+    }
+    return changed;
+}
+
 static gcnsim_status read_size(struct shading *shading, const struct node *expected, gcnsim_error *error) {
     const struct node *node = setting(&shading->test, "size");
     uint64_t sizes[3] = {DEFAULT_SIDE, DEFAULT_SIDE};
     if (node) {
         unsigned count;
-        TRY(read_sizes(node, 1, MAX_PICTURE_SIDE, sizes, &count, error));
+        char text[32];
+        struct node with_comma = replace_cross(node, text, sizeof text);
+        TRY(read_sizes(&with_comma, 1, MAX_PICTURE_SIDE, sizes, &count, error));
         if (count != 2)
             return refuse_at(node, error, "give a width and a height");
     } else if (expected) {
