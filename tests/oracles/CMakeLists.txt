@@ -16,6 +16,7 @@ gcnsim_add_oracle(checked_workloads check_workloads.py --scale 1024 --target gfx
 gcnsim_add_oracle(arithmetic compare_arithmetic.py --count 8192
   --target gfx600 --target gfx900 --target gfx942)
 gcnsim_add_oracle(radv_shaders compare_radv.py)
+gcnsim_add_oracle(sample_forms compare_forms.py --every 23)
 gcnsim_add_oracle(opencl_images compare_images.py --count 24 --target gfx803 --target gfx900)
 gcnsim_add_oracle(sampling compare_sampling.py --count 37 --target gfx700 --target gfx900)
 # Skipped until `run_piglit.py --download` has fetched the tests.
