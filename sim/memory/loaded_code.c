@@ -4,7 +4,9 @@
 #include "sim/memory/pages.h"
 #include "sim/simulator.h"
 
+#include <gcnsim/runtime.h>
 #include <stdlib.h>
+#include <string.h>
 
 // Compilers widen a load of a variable as far as its alignment, so each part reaches a multiple of this.
 enum { PART_PADDING = 16 };
@@ -53,6 +55,21 @@ static struct loaded_code **link_to(gcnsim_simulator *simulator, const gcnsim_co
     return link;
 }
 
+// HIP's __managed__ variable NAME is a pointer for the runtime to set. Its first value is in NAME.managed,
+// which serves as its memory where there is no host program.
+static void point_at_managed_value(const char *name, void *context) {
+    const struct loaded_code *code = context;
+    const char *ending = strrchr(name, '.');
+    char *pointer_name = ending && !strcmp(ending, ".managed") ? strndup(name, ending - name) : NULL;
+    uint64_t value, pointer, size;
+    gcnsim_error error;
+    if (pointer_name && !code_object_find_variable(code->object, name, &value, &size, &error) &&
+        !code_object_find_variable(code->object, pointer_name, &pointer, &size, &error) &&
+        size == sizeof pointer)
+        memcpy(code->host + pointer, &(uint64_t){code->base + value}, size);
+    free(pointer_name);
+}
+
 static gcnsim_status fill_code(struct address_space *memory, struct loaded_code *code, gcnsim_error *error) {
     code->size = code_object_image_layout(code->object)->size + PART_PADDING;
     code->host = pages_allocate(code->size, PAGES_DENSE);
@@ -60,6 +77,7 @@ static gcnsim_status fill_code(struct address_space *memory, struct loaded_code 
     if (!code->base)
         return fail(error, GCNSIM_ERROR, "out of memory for the code object's %zu bytes", (size_t)code->size);
     TRY(code_object_place(code->object, code->base, code->host, error));
+    gcnsim_list_variables(code->object, point_at_managed_value, code);
     return map_image(memory, code) ? GCNSIM_OK : fail_no_memory(error);
 }
 

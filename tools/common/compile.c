@@ -80,12 +80,15 @@ static void find_stated_target(const struct job *job, const struct file *source,
 static void choose_triple(struct job *job, const struct file *source) {
     static const char pal[] = "amdgcn--amdpal";
     char found[TARGET_SIZE];
-    if (job->language == LLVM_IR && find_match(source, "^(\xef\xbb\xbf)?[ \t]*define[^@]* (amdgpu_[pvcgehl]s)[ \t]", found)) {
-        if (!find_match(source, "^(\xef\xbb\xbf)?[ \t]*target triple *= *\"(amdgcn[-a-z0-9]*)\"", job->triple) ||
+    if (job->language == LLVM_IR &&
+        find_match(source, "^(\xef\xbb\xbf)?[ \t]*define[^@]* (amdgpu_[pvcgehl]s)[ \t]", found)) {
+        if (!find_match(source, "^(\xef\xbb\xbf)?[ \t]*target triple *= *\"(amdgcn[-a-z0-9]*)\"",
+                        job->triple) ||
             strstr(job->triple, "amdhsa"))
             memcpy(job->triple, pal, sizeof pal);
     } else if (job->language == ASSEMBLY) {
-        if (find_match(source, "^(\xef\xbb\xbf)?[ \t]*\\.amd[_a-z]*[ \t]*\"(amdgcn-[a-z]*-[a-z0-9]*)-+gfx", found) &&
+        if (find_match(source, "^(\xef\xbb\xbf)?[ \t]*\\.amd[_a-z]*[ \t]*\"(amdgcn-[a-z]*-[a-z0-9]*)-+gfx",
+                       found) &&
             !strstr(found, "amdhsa"))
             memcpy(job->triple, found, sizeof found);
         else if (find_text(source, "amdgpu_pal_metadata"))
@@ -173,6 +176,7 @@ static void add_target_flags(const struct job *job, struct words *words) {
     add_word(words, "--offload-arch=%s", job->target);
     for (size_t i = 0; i < sizeof for_hip / sizeof *for_hip; i++)
         add_word(words, "%s", for_hip[i]);
+    add_word(words, "-Wno-unused-value"); // of each HIP call in host code, which is not run
     if (job->needs_hip_header)
         add_word(words, "--include=hip/hip_runtime.h");
 }
