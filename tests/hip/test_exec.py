@@ -46,6 +46,10 @@ class Programs(CliTest):
         self.assertEqual(done.stdout, "hipErrorIllegalAddress\n")
         freed = f"{made}, and freed by hipFree at {line_of('runtime', '// the release')}"
         self.assertIn(freed, self.run_program(mistake="freed", code=1).stderr)
+        done = self.run_program(mistake="freed managed", code=1)
+        self.assertRegex(done.stderr, r"managed allocation #4 \(1000 bytes\), which has been freed")
+        self.assertEqual(done.stdout, "hipErrorIllegalAddress\n")
+        self.assertNotIn("points to host memory", done.stderr)
         self.assertIn("points to host memory", self.run_program(mistake="host", code=1).stderr)
 
     def test_exit_status(self):
@@ -85,6 +89,27 @@ class Programs(CliTest):
         self.assertRegex(done.stderr, r"gcnsim view exec --launch 1 --workgroup 3 --wave 0 .* -- .*overrun\n")
         cursor = shlex.split(re.search("view (exec .*)", done.stderr)[1])
         self.assertIn("flat_load_dword", self.gcnsim("debug", *cursor).stdout)
+
+    def test_a_forked_child_has_its_own_profile(self):
+        done = self.run_program("--profile", "--check", mistake="fork")
+        self.assertEqual(done.stdout, "passed\n" * 2)
+        child, parent = map(int, re.findall(r"Profile of (\d+)", done.stderr))
+        self.assertEqual(parent, 2 * child)
+
+    def test_files_go_to_the_first_process_that_has_the_kernel(self):
+        program = shlex.quote(str(self.program))
+        options = ["--trace", "a.trace", "--trace-kernel", "add", "--save-test", "a.test.yaml", "--save-kernel", "add"]
+        done = self.gcnsim("exec", *options, "--", "sh", "-c", f"{program} lds && {program}")
+        self.assertNotIn("trace", done.stderr)
+        self.assertEqual(
+            {path.name for path in self.folder.glob("a.*")}, {"a.trace", "a.test.yaml", "a.test.yaml.data"}
+        )
+        done = self.run_program("--trace", "b.trace", "--trace-kernel", "add", mistake="lds")
+        self.assertIn("no trace was written", done.stderr)
+
+    def test_managed_variables_need_no_program(self):
+        self.write("count.hip", "__managed__ int count = 5;\n__global__ void get(int *out) { *out = count + 1; }\n")
+        self.assertIn("[0]  6\n", self.gcnsim("count.hip", "--grid", "1", "--arg", "zeros:i32:1").stdout)
 
     def test_saved_launches_run_alone(self):
         for kernel in ("use_variables", "rotate_blocks", "reverse"):
@@ -140,6 +165,9 @@ class Library(CliTest):
 
         self.assertGreater(len(symbols(DEBIAN_LIBRARY)), 300)
         self.assertEqual(symbols(DEBIAN_LIBRARY) - symbols(STAND_IN), set())
+
+    def test_the_redirection_loads_no_second_libc(self):
+        self.assertNotIn(b"NEEDED", subprocess.check_output(["readelf", "-d", STAND_IN.with_name("redirect.so")]))
 
     def test_the_rest_refuse_by_name(self):
         listing = subprocess.check_output(["nm", "-D", "--without-symbol-versions", STAND_IN], text=True)

@@ -79,6 +79,16 @@ static void test_launch_parameters(void **state) {
     SAME_PLACE(args, args);
     SAME_PLACE(stream, stream);
     SAME(sharedMem);
+#if HIP_VERSION_MAJOR >= 6
+    {
+        typedef struct hip_function_launch_parameters OURS;
+        typedef hipFunctionLaunchParams THEIRS;
+        SAME_SIZE;
+        SAME_PLACE(block.z, blockDimZ);
+        SAME_PLACE(hStream, hStream);
+        SAME(sharedMemBytes);
+    }
+#endif
 }
 
 static void test_copy_3d(void **state) {
@@ -128,6 +138,11 @@ static void test_numbers(void **state) {
         {COPY_WITHOUT_CU, hipMemcpyDeviceToDeviceNoCU},
         {LIMIT_STACK_SIZE, hipLimitStackSize},
 #endif
+#if HIP_VERSION_MAJOR < 6
+#define NO_NUMBER(name, number) {number, hipDeviceAttribute##name},
+#else
+#define NO_NUMBER(name, number)
+#endif
 #include "hip/attributes.def"
         {COPY_HOST_TO_HOST, hipMemcpyHostToHost},
         {COPY_DEFAULT, hipMemcpyDefault},
@@ -157,9 +172,13 @@ static void test_numbers(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(test_device_properties), cmocka_unit_test(test_function_attributes),
-        cmocka_unit_test(test_pointer_attributes), cmocka_unit_test(test_launch_parameters),
-        cmocka_unit_test(test_copy_3d), cmocka_unit_test(test_copy_2d), cmocka_unit_test(test_numbers),
+        cmocka_unit_test(test_device_properties),
+        cmocka_unit_test(test_function_attributes),
+        cmocka_unit_test(test_pointer_attributes),
+        cmocka_unit_test(test_launch_parameters),
+        cmocka_unit_test(test_copy_3d),
+        cmocka_unit_test(test_copy_2d),
+        cmocka_unit_test(test_numbers),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,8 +1,8 @@
 #!/usr/bin/python3
 """Runs HIP programs that compare the device's answers with host code, plain and with --check.
 
-They cover the runtime, rocPRIM on a million elements and Debian's prebuilt librocrand, from both Debian's hipcc and
-clang 22. Needs: apt-get install hipcc libamdhip64-dev librocprim-dev librocrand-dev
+They cover the runtime, rocPRIM on a million elements and Debian's prebuilt librocrand and librocsparse.
+Needs: apt-get install hipcc libamdhip64-dev librocprim-dev librocrand-dev librocsparse-dev
 """
 
 import subprocess
@@ -21,6 +21,7 @@ BUILDS = (
     ("rocprim", "hipcc", OLD_TARGETS),
     ("rocprim", "clang", ("gfx942",)),
     ("rocrand", "hipcc", OLD_TARGETS, "-lrocrand"),
+    ("rocsparse", "hipcc", OLD_TARGETS, "-lrocsparse"),
 )
 
 

@@ -134,16 +134,18 @@ static gcnsim_status preload_sanitizer(gcnsim_error *error) {
 
 static gcnsim_status redirect_hip(gcnsim_error *error) {
     static const char *const folders[] = {"hip", INSTALLED_HIP_FOLDER};
-    char program[PATH_MAX], path[2 * PATH_MAX];
+    char program[PATH_MAX], folder[2 * PATH_MAX], path[3 * PATH_MAX];
     if (!realpath("/proc/self/exe", program))
         return refuse(error, "cannot find gcnsim's own folder: %s", strerror(errno));
     for (size_t i = 0; i < sizeof folders / sizeof *folders; i++) {
-        snprintf(path, sizeof path, "%.*s%s/redirect.so", (int)(file_name(program) - program), program,
-                 folders[i]);
+        snprintf(folder, sizeof folder, "%.*s%s/", (int)(file_name(program) - program), program, folders[i]);
+        snprintf(path, sizeof path, "%sredirect.so", folder);
         if (access(path, R_OK) != 0)
             continue;
         if (strchr(path, ':'))
             return refuse(error, "the dynamic linker cannot take '%s', since the path has a colon", path);
+        if (setenv(FOLDER_VARIABLE, folder, true))
+            return refuse_no_memory(error);
         TRY(prepend_to_variable("LD_AUDIT", path, error));
         // With LD_AUDIT, glibc sets thread-local storage aside before it knows what libraries need.
         return prepend_to_variable("GLIBC_TUNABLES", "glibc.rtld.optional_static_tls=8192", error);
@@ -197,6 +199,7 @@ static _Noreturn void end_as_program_did(int outcome) {
 }
 
 static void remark_on_run(const struct invocation *invocation, const struct ledger *ledger, int outcome) {
+    const char *traced_kernel = option_value(invocation, "--trace-kernel");
     bool has_files = false;
     for (unsigned i = 0; i < ledger->option_count; i++)
         has_files |= ledger->options[i].names_file;
@@ -205,17 +208,21 @@ static void remark_on_run(const struct invocation *invocation, const struct ledg
                      invocation->file);
     else if (has_files && !ledger->launches)
         fputs("gcnsim: warning: no kernel was launched, so no file was written\n", stderr);
+    else if (traced_kernel && !ledger->tracing_processes)
+        print_safely(stderr,
+                     "gcnsim: warning: no trace was written, since no launch fits --trace-kernel %s\n",
+                     traced_kernel);
     if (ledger->processes && WIFSIGNALED(outcome) && WTERMSIG(outcome) == SIGSEGV)
-        fputs("gcnsim: note: the program crashed in host code. Unlike some devices, gcnsim does not let that "
-              "follow "
-              "a pointer from hipMalloc\n",
+        fputs("gcnsim: note: the program crashed in host code. Unlike some devices, gcnsim does not let host "
+              "code follow a pointer from hipMalloc\n",
               stderr);
 }
 
 static gcnsim_status judge(const struct invocation *invocation, const struct ledger *ledger, int outcome,
                            gcnsim_error *error) {
     unsigned long long launches = ledger->launches, failed = ledger->failed_launches;
-    bool lacks_test = option_value(invocation, "--save-test") && !ledger->saved_test && !ledger->met_error;
+    bool lacks_test =
+        option_value(invocation, "--save-test") && !ledger->saving_processes && !ledger->met_error;
     remark_on_run(invocation, ledger, outcome);
     if (lacks_test)
         fprintf(stderr,

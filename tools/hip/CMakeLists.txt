@@ -70,9 +70,9 @@ endforeach()
 add_library(gcnsim_hip_redirect MODULE redirect.c)
 set_target_properties(gcnsim_hip_redirect PROPERTIES
   OUTPUT_NAME redirect PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${build_folder})
-target_compile_options(gcnsim_hip_redirect PRIVATE -fno-sanitize=all)
-target_link_options(gcnsim_hip_redirect PRIVATE -fno-sanitize=all)
-target_link_libraries(gcnsim_hip_redirect PRIVATE ${CMAKE_DL_LIBS})
+target_include_directories(gcnsim_hip_redirect PRIVATE ${PROJECT_SOURCE_DIR}/tools)
+target_compile_options(gcnsim_hip_redirect PRIVATE -fno-sanitize=all -fno-builtin -fno-stack-protector)
+target_link_options(gcnsim_hip_redirect PRIVATE -fno-sanitize=all -nostdlib)
 
 install(TARGETS gcnsim_hip gcnsim_hip_redirect LIBRARY DESTINATION ${install_folder})
 

@@ -90,6 +90,14 @@ struct hip_launch_parameters {
     void *stream;
 };
 
+struct hip_function_launch_parameters {
+    void *function;
+    struct hip_dim3 grid, block;
+    unsigned sharedMemBytes;
+    void *hStream;
+    void **kernelParams;
+};
+
 struct hip_channel_format {
     int x, y, z, w, f;
 };

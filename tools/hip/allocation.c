@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 // Device addresses lie where neither the simulator nor an x86-64 or AArch64 host puts anything. The first
@@ -27,6 +28,7 @@ enum {
 static const char label_middle[] = " allocation #";
 
 static void *allocations;
+static void *quarantined; // those of `freed` that keep their host addresses
 static unsigned long long allocation_count, freed_count;
 static struct allocation freed[FREED_KEPT];
 static size_t used_size;
@@ -38,13 +40,19 @@ static int compare_ranges(const void *first, const void *second) {
     return a->address - b->address < b->size ? 0 : 1;
 }
 
-struct allocation *find_allocation(const void *pointer, size_t size) {
+static struct allocation *find_in(void *const *tree, const void *pointer, size_t size) {
     gcnsim_buffer range = {.address = (uintptr_t)pointer, .size = size};
-    struct allocation **found = (struct allocation **)tfind(&range, &allocations, compare_ranges);
+    struct allocation **found = (struct allocation **)tfind(&range, tree, compare_ranges);
     return found ? *found : NULL;
 }
 
+struct allocation *find_allocation(const void *pointer, size_t size) {
+    return find_in(&allocations, pointer, size);
+}
+
 const struct allocation *find_freed_allocation(const void *pointer) {
+    if (!is_device_address(pointer))
+        return find_in(&quarantined, pointer, 1);
     for (unsigned age = 1; age <= FREED_KEPT && age <= freed_count; age++) {
         const struct allocation *allocation = &freed[(freed_count - age) % FREED_KEPT];
         if ((uintptr_t)pointer - allocation->buffer.address < allocation->buffer.size)
@@ -86,6 +94,30 @@ static uint64_t take_device_address(size_t size) {
 static size_t mapped_size(const struct allocation *allocation) {
     size_t size = allocation->buffer.size;
     return allocation->kind != DEVICE_MEMORY ? size + HOST_GAP : size >= SMALLEST_IN_PAGES ? size : 0;
+}
+
+// Pinned and managed memory gives up its pages when it is freed, but not yet its addresses. Otherwise the
+// next allocation would get them, and a use after free would go unnoticed.
+static void start_quarantine(struct allocation *allocation) {
+    void *data = allocation->buffer.data;
+    size_t size = mapped_size(allocation);
+    if (mmap(data, size, PROT_NONE, MAP_FIXED | MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0) != data ||
+        !tsearch(allocation, &quarantined, compare_ranges))
+        munmap(data, size);
+}
+
+static void end_quarantine(struct allocation *allocation) {
+    if (find_in(&quarantined, allocation->buffer.data, 1) != allocation)
+        return;
+    tdelete(allocation, &quarantined, compare_ranges);
+    munmap(allocation->buffer.data, mapped_size(allocation));
+}
+
+// Under a limit on address space, the program may need the room.
+static bool deserves_quarantine(const struct allocation *allocation) {
+    struct rlimit limit;
+    return (allocation->kind == PINNED_MEMORY || allocation->kind == MANAGED_MEMORY) &&
+           !getrlimit(RLIMIT_AS, &limit) && limit.rlim_cur == RLIM_INFINITY;
 }
 
 static void *take_host_memory(const struct allocation *allocation) {
@@ -156,7 +188,13 @@ void remove_allocation(struct allocation *allocation) {
     tdelete(allocation, &allocations, compare_ranges);
     used_size -= allocation->kind == DEVICE_MEMORY ? allocation->buffer.size : 0;
     allocation->freed = current_caller();
-    freed[freed_count++ % FREED_KEPT] = *allocation;
+    struct allocation *record = &freed[freed_count++ % FREED_KEPT];
+    end_quarantine(record);
+    *record = *allocation;
+    if (deserves_quarantine(record)) {
+        start_quarantine(record);
+        allocation->buffer.data = NULL;
+    }
     release(allocation);
 }
 

@@ -18,11 +18,12 @@ hipError_t reach_memory(const void *pointer, size_t size, uint8_t **data) {
     gcnsim_buffer buffer;
     *data = (uint8_t *)pointer;
     if (!gcnsim_find_memory(runtime.simulator, (uintptr_t)pointer, &buffer)) {
-        if (!is_device_address(pointer))
-            return hipSuccess;
         const struct allocation *freed = find_freed_allocation(pointer);
-        return freed ? explain(hipErrorInvalidValue, "%s was freed", freed->label)
-                     : explain(hipErrorInvalidValue, "device address %p is in no allocation", pointer);
+        if (freed)
+            return explain(hipErrorInvalidValue, "%s was freed", freed->label);
+        return is_device_address(pointer)
+                   ? explain(hipErrorInvalidValue, "device address %p is in no allocation", pointer)
+                   : hipSuccess;
     }
     size_t offset = (uintptr_t)pointer - buffer.address;
     const struct allocation *allocation = find_allocation(pointer, 1);

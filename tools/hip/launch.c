@@ -185,6 +185,15 @@ hipError_t hipModuleLaunchCooperativeKernel(const void *function, unsigned x, un
                                          .arguments = arguments});
 }
 
+hipError_t hipModuleLaunchCooperativeKernelMultiDevice(const struct hip_function_launch_parameters *list,
+                                                       unsigned count) {
+    BEGIN_CALL;
+    REQUIRE_VALID(list && count == 1);
+    return hipModuleLaunchCooperativeKernel(list->function, list->grid.x, list->grid.y, list->grid.z,
+                                            list->block.x, list->block.y, list->block.z, list->sharedMemBytes,
+                                            list->hStream, list->kernelParams);
+}
+
 hipError_t hipExtModuleLaunchKernel(const void *function, unsigned x, unsigned y, unsigned z,
                                     unsigned block_x, unsigned block_y, unsigned block_z, size_t lds_size,
                                     void *stream, void **arguments, void **extra, void *start_event,

@@ -8,6 +8,8 @@
 
 // Holds the path through which a process opens the ledger.
 #define LEDGER_VARIABLE "GCNSIM_EXEC"
+// Holds the folder of the stand-in for libamdhip64, with a slash at the end.
+#define FOLDER_VARIABLE "GCNSIM_EXEC_FOLDER"
 
 enum { LEDGER_OPTION_COUNT = 256 };
 
@@ -19,11 +21,12 @@ struct ledger_option {
 struct ledger {
     atomic_uint processes;           // that loaded the runtime
     atomic_uint launching_processes; // that launched a kernel
+    atomic_uint tracing_processes;   // that launched a kernel which --trace-kernel lets through
+    atomic_uint saving_processes;    // that saved a test, or tried to
     atomic_ullong launches;
     atomic_ullong failed_launches; // that faulted, or in which a check found an error
     atomic_bool met_unsupported_code;
     atomic_bool met_error;   // of gcnsim's own, such as a file that could not be written
-    atomic_bool saved_test;  // or tried to
     int start_failure;       // errno, if the program could not be started
     char view_command[8192]; // for print_view_command, or empty
     unsigned option_count;

@@ -55,6 +55,7 @@ static bool is_plain_host_memory(uint64_t address) {
     gcnsim_buffer buffer;
     unsigned char is_resident;
     return !gcnsim_find_memory(runtime.simulator, address, &buffer) &&
+           !find_freed_allocation((void *)address) &&
            !mincore((void *)(address & -(uint64_t)sysconf(_SC_PAGESIZE)), 1, &is_resident);
 }
 

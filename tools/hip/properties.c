@@ -90,7 +90,9 @@ hipError_t hipDeviceGetAttribute(int *value, int attribute, int device) {
 #define ATTRIBUTE(name, number, property) \
     case number: return GIVE(value, at_most_int(properties.property));
 #define ATTRIBUTE_6 ATTRIBUTE
+#define NO_NUMBER(name, number) case number:
 #include "hip/attributes.def"
+        return explain(hipErrorNotSupported, "attribute %d is not implemented", attribute);
     }
     if ((attribute >= 0 && attribute <= LAST_COMMON_ATTRIBUTE) ||
         (attribute >= FIRST_AMD_ATTRIBUTE && attribute <= LAST_AMD_ATTRIBUTE))

@@ -1,16 +1,41 @@
 // The dynamic linker loads this through LD_AUDIT, and asks it about each library that it is to look for. So
 // the stand-in wins over RPATH and absolute paths, and stays out of processes that do not use HIP.
-#include <dlfcn.h>
+// It calls no library: every process would load a second libc for it, which Valgrind cannot bear.
+#include "hip/ledger.h"
+
 #include <limits.h>
 #include <link.h>
-#include <stdbool.h>
-#include <stdio.h>
-#include <string.h>
+#include <stddef.h>
 
 static const char library[] = "libamdhip64.so";
 
 // The name under which the stand-in is loaded tells it which release of HIP to be.
 static char stand_in[PATH_MAX];
+static char *release; // the last character of that
+
+// What follows the prefix, or NULL if the text does not start with it.
+static const char *after(const char *text, const char *prefix) {
+    while (*prefix)
+        if (*text++ != *prefix++)
+            return NULL;
+    return text;
+}
+
+static char *append(char *end, const char *text) {
+    while (*text && end < stand_in + sizeof stand_in - 1)
+        *end++ = *text++;
+    return end;
+}
+
+// glibc gives a constructor the arguments of main.
+__attribute__((constructor)) static void find_stand_in(int count, char **arguments, char **environment) {
+    (void)count, (void)arguments;
+    for (; *environment && !release; environment++) {
+        const char *folder = after(*environment, FOLDER_VARIABLE "=");
+        if (folder)
+            release = append(append(append(stand_in, folder), library), ".5") - 1;
+    }
+}
 
 unsigned la_version(unsigned version) {
     (void)version;
@@ -20,16 +45,16 @@ unsigned la_version(unsigned version) {
 // NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name): glibc's names are reserved
 char *la_objsearch(const char *name, uintptr_t *cookie, unsigned flag) {
     (void)cookie;
-    const char *file = basename(name);
-    Dl_info self;
-    if (flag != LA_SER_ORIG || strncmp(file, library, strlen(library)) != 0 || !dladdr(library, &self))
+    const char *file = name;
+    for (const char *at = name; *at; at++)
+        if (*at == '/')
+            file = at + 1;
+    const char *version = after(file, library);
+    if (flag != LA_SER_ORIG || !release || !version)
         return (char *)name;
-    const char *version = file + strlen(library);
-    bool has_version = version[0] == '.' && version[1] >= '5' && version[1] <= '7';
-    if (!has_version && *version)
+    if (version[0] == '.' && version[1] >= '5' && version[1] <= '7')
+        *release = version[1];
+    else if (*version)
         return (char *)name;
-    if (has_version || !*stand_in)
-        snprintf(stand_in, sizeof stand_in, "%.*s%s.%c", (int)(basename(self.dli_fname) - self.dli_fname),
-                 self.dli_fname, library, has_version ? version[1] : '5');
     return stand_in;
 }

@@ -181,8 +181,12 @@ hipError_t hipModuleGetGlobal(void **pointer, size_t *size, struct module *modul
     HIP_TRY(check_module(module));
     gcnsim_buffer variable;
     gcnsim_error error;
-    REQUIRE(!gcnsim_find_variable(runtime.simulator, module->object, name, &variable, &error),
-            hipErrorNotFound);
+    char *managed; // the memory of a __managed__ variable, whose own symbol is a pointer to that
+    REQUIRE(asprintf(&managed, "%s.managed", name) >= 0, hipErrorOutOfMemory);
+    bool is_found = !gcnsim_find_variable(runtime.simulator, module->object, managed, &variable, &error) ||
+                    !gcnsim_find_variable(runtime.simulator, module->object, name, &variable, &error);
+    free(managed);
+    REQUIRE(is_found, hipErrorNotFound);
     if (pointer)
         *pointer = (void *)variable.address;
     if (size)

@@ -7,6 +7,7 @@
 #include "common/text.h"
 #include "common/values.h"
 #include "hip/allocation.h"
+#include "hip/watch.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -293,8 +294,9 @@ struct saved_test *begin_saved_test(const struct symbol *symbol, const gcnsim_la
     if (!is_launch_to_save(symbol))
         return NULL;
     test = (struct saved_test){.path = option_value(&runtime.invocation, "--save-test"), .symbol = symbol};
-    gcnsim_status status = save_start(&test, options);
-    runtime.ledger->saved_test = true;
+    gcnsim_status status = number_file(&test.path, ++runtime.ledger->saving_processes, &test.error);
+    if (status == GCNSIM_OK)
+        status = save_start(&test, options);
     if (status == GCNSIM_OK)
         return &test;
     close_test(&test, status);

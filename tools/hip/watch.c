@@ -10,42 +10,58 @@
 #include <string.h>
 #include <unistd.h>
 
-static struct instruments instruments;
-static bool has_started, has_files;
+// A trace starts apart from the rest, so that a process which never launches its kernel leaves the file
+// alone.
+static struct instruments instruments, tracer;
+static bool has_files;
 static pid_t last_launcher;
 
-// Each process that launches kernels writes files of its own: the second adds ".2" to their names.
-// A descriptor, such as the debugger gives, is for the first alone.
-static gcnsim_status name_files(gcnsim_error *error) {
-    unsigned number = runtime.process_number = ++runtime.ledger->launching_processes;
-    for (unsigned i = 0; i < runtime.invocation.option_count; i++) {
-        const struct ledger_option *option = &runtime.ledger->options[i];
-        has_files |= option->names_file;
-        if (!option->names_file || number == 1)
-            continue;
-        char *path; // lasts as long as the process
-        bool is_stream = !strncmp(option->value, "/proc/", 6) || !strcmp(option->value, "/dev/null");
-        if ((is_stream ? asprintf(&path, "/dev/null") : asprintf(&path, "%s.%u", option->value, number)) < 0)
-            return refuse_no_memory(error);
-        runtime.invocation.options[i].value = path;
-    }
+gcnsim_status number_file(const char **path, unsigned number, gcnsim_error *error) {
+    if (!*path || number == 1)
+        return GCNSIM_OK;
+    char *numbered;
+    if (!strncmp(*path, "/proc/", 6) || !strcmp(*path, "/dev/null"))
+        *path = "/dev/null";
+    else if (asprintf(&numbered, "%s.%u", *path, number) >= 0 && add_handle(HANDLE_PATH, numbered, numbered))
+        *path = numbered;
+    else
+        return refuse_no_memory(error);
     return GCNSIM_OK;
 }
 
+// A forked child starts anew too, so that its profile has none of its parent's counts.
 static gcnsim_status start_watching(gcnsim_error *error) {
-    has_started = true;
-    TRY(name_files(error));
+    last_launcher = getpid();
+    runtime.process_number = ++runtime.ledger->launching_processes;
+    instruments = (struct instruments){0};
     TRY(read_instrument_options(&runtime.invocation, &instruments.options, error));
+    tracer.options.trace = instruments.options.trace;
+    instruments.options.trace.path = NULL;
+    struct profile_options *profile = &instruments.options.profile;
+    has_files = profile->callgrind_path || profile->lcov_path;
+    TRY(number_file(&profile->callgrind_path, runtime.process_number, error));
+    TRY(number_file(&profile->lcov_path, runtime.process_number, error));
     return start_instruments(&instruments, runtime.simulator, error);
+}
+
+static gcnsim_status watch(const gcnsim_kernel *kernel, gcnsim_error *error) {
+    if (last_launcher != getpid())
+        TRY(start_watching(error));
+    struct trace_options *trace = &tracer.options.trace;
+    if (!trace->path || tracer.recorder || (trace->kernel && !gcnsim_kernel_has_name(kernel, trace->kernel)))
+        return GCNSIM_OK;
+    has_files = true;
+    unsigned number = ++runtime.ledger->tracing_processes;
+    TRY(number_file(&trace->path, trace->kernel ? number : runtime.process_number, error));
+    return start_instruments(&tracer, runtime.simulator, error);
 }
 
 hipError_t run_watched(const struct symbol *symbol, const gcnsim_launch_options *options) {
     gcnsim_error error;
-    if (!has_started && start_watching(&error)) {
+    if (watch(symbol->kernel, &error)) {
         runtime.is_unusable = true;
         return report_own_error(&error);
     }
-    last_launcher = getpid();
     runtime.launches++;
     runtime.ledger->launches++;
     struct saved_test *test = begin_saved_test(symbol, options);
@@ -81,6 +97,11 @@ bool is_writing_files(void) {
 // A forked child that has launched nothing must not repeat its parent's profile.
 void finish_watching(void) {
     gcnsim_error error;
-    if (last_launcher == getpid() && finish_instruments(&instruments, GCNSIM_OK, &error))
+    if (last_launcher != getpid())
+        return;
+    if (finish_instruments(&instruments, GCNSIM_OK, &error))
         report_own_error(&error);
+    if (finish_instruments(&tracer, GCNSIM_OK, &error))
+        report_own_error(&error);
+    tracer.options.trace.path = NULL; // or a thread that still launches would write it anew
 }

@@ -1,4 +1,4 @@
-// The runtime's functions and the main features of device code. With an argument, it commits one mistake.
+// The runtime's functions and the main features of device code. With an argument, it forks or commits one mistake.
 #include "expect.h"
 
 #include <hip/hip_cooperative_groups.h>
@@ -7,6 +7,7 @@
 #include <cassert>
 #include <numeric>
 #include <string>
+#include <sys/wait.h>
 #include <thread>
 #include <unistd.h>
 
@@ -237,6 +238,8 @@ static void test_errors() {
     EXPECT(hipPeekAtLastError() == hipErrorInvalidConfiguration);
     EXPECT(hipGetLastError() == hipErrorInvalidConfiguration && hipGetLastError() == hipSuccess);
     EXPECT(hipSetDevice(1) == hipErrorInvalidDevice);
+    int no_number;
+    EXPECT(hipDeviceGetAttribute(&no_number, hipDeviceAttributeGcnArchName, 0) == hipErrorNotSupported);
     hipGraph_t graph;
     EXPECT(hipGraphCreate(&graph, 0) == hipErrorNotSupported);
     EXPECT(hipGetErrorName(hipGetLastError()) == std::string("hipErrorNotSupported"));
@@ -277,6 +280,9 @@ static void test_module(const char *path) {
     OK(hipModuleGetGlobal(&variable, &size, module, "total"));
     OK(hipMemcpyDtoH(&packed.amount, variable, size));
     EXPECT(packed.amount == 7);
+    OK(hipModuleGetGlobal(&variable, &size, module, "shared_count"));
+    OK(hipMemcpyDtoH(&packed.amount, variable, sizeof(int)));
+    EXPECT(size == sizeof(int) && packed.amount == 5);
     OK(hipModuleUnload(module));
     EXPECT(hipModuleLaunchKernel(function, 2, 1, 1, 64, 1, 1, 0, 0, arguments, nullptr) == hipErrorInvalidHandle);
 }
@@ -291,6 +297,13 @@ static int commit_mistake(std::string mistake) {
     OK(hipMalloc(&values, 1000)); // the allocation
     if (mistake == "freed")
         OK(hipFree(values)); // the release
+    if (mistake == "freed managed") {
+        int *next;
+        OK(hipMallocManaged(&values, 1000));
+        OK(hipFree(values));
+        OK(hipMallocManaged(&next, 1000));
+        EXPECT(hipMemcpy(next, values, 4, hipMemcpyDefault) == hipErrorInvalidValue);
+    }
     if (mistake == "assert")
         speak<<<1, 1>>>(0);
     else if (mistake == "unsupported")
@@ -309,6 +322,18 @@ static int commit_mistake(std::string mistake) {
     return 0;
 }
 
+// The parent launches once before the fork, and each of the two once after it.
+static int launch_around_fork() {
+    Device<int> values(counting(64));
+    add<<<1, 64>>>(values.data, 1);
+    pid_t child = fork();
+    add<<<1, 64>>>(values.data, child ? 10 : 20);
+    EXPECT(values.read() == counting(64, child ? 11 : 21));
+    int status = 0;
+    EXPECT(!child || (wait(&status) == child && status == 0));
+    return verdict();
+}
+
 static struct Lasting {
     void *memory = nullptr;
     Lasting() {
@@ -321,7 +346,7 @@ static struct Lasting {
 
 int main(int argc, char **argv) {
     if (argc > 1)
-        return commit_mistake(argv[1]);
+        return argv[1] == std::string("fork") ? launch_around_fork() : commit_mistake(argv[1]);
     hipDeviceProp_t device;
     OK(hipGetDeviceProperties(&device, 0));
     printf("on %s\n", device.gcnArchName);
