@@ -237,7 +237,7 @@ static gcnsim_status check_quads(const gcnsim_draw *draw, gcnsim_error *error) {
 static void make_room_for_parameters(struct pixel_run *run) {
     struct dispatch *dispatch = &run->run.dispatch;
     uint64_t most_primitives = 0;
-    for (size_t wave = 0; wave * WAVE_QUADS < run->draw->quad_count; wave++)
+    for (size_t wave = 0; run->draw->quads && wave * WAVE_QUADS < run->draw->quad_count; wave++)
         most_primitives =
             max_u64(most_primitives,
                     1U + (unsigned)__builtin_popcount(new_primitive_bits(quads_of(run->draw, wave))));

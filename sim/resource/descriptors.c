@@ -105,10 +105,14 @@ static gcnsim_status surface_for(const char *target, const gcnsim_image *image, 
                                  gcnsim_error *error) {
     const struct isa_target *processor;
     TRY(processor_from_user(target, &processor, error));
-    if (!isa_has(processor, FEATURE_IMAGES))
-        return fail(error, GCNSIM_ERROR, "%s has no image instructions", processor->name);
-    if (!image->format || (unsigned)image->kind >= COUNT_OF(kinds))
-        return fail(error, GCNSIM_ERROR, "an image needs a format and a kind");
+    if (!isa_has(processor, FEATURE_IMAGES)) {
+        fail(error, GCNSIM_ERROR, "%s has no image instructions", processor->name);
+        return GCNSIM_ERROR;
+    }
+    if (!image->format || (unsigned)image->kind >= COUNT_OF(kinds)) {
+        fail(error, GCNSIM_ERROR, "an image needs a format and a kind");
+        return GCNSIM_ERROR;
+    }
     uint32_t least_slices = image->kind == GCNSIM_IMAGE_CUBE ? CUBE_FACES : 1;
     *surface = (struct surface){.generation = processor->generation,
                                 .texel_size = image->format->size,

@@ -54,6 +54,8 @@ static gcnsim_status list_storage(const struct shading *shading, struct storage 
     return GCNSIM_OK;
 }
 
+enum { EXPORT_TARGET_END = GCNSIM_TARGET_PARAM0 + GCNSIM_MAX_ATTRIBUTES };
+
 static bool has_value(const struct shading *shading, size_t item, const gcnsim_export *export, int channel) {
     return export->channels >> channel & 1 && gcnsim_is_valid(shading->exports, item);
 }
@@ -88,15 +90,11 @@ static void print_target(FILE *stream, const struct shading *shading, unsigned t
         fprintf(stream, "  ... %zu more; --json has them all\n", shading->item_count - MOST_ROWS);
 }
 
-// Returns whether there are any. `json` is NULL to print them.
-static bool show_exports(FILE *stream, const struct shading *shading, json_t *json) {
-    bool has_any = false;
-    for (unsigned target = 0; target < GCNSIM_TARGET_PARAM0 + GCNSIM_MAX_ATTRIBUTES; target++) {
+static json_t *exports_as_json(const struct shading *shading) {
+    json_t *json = json_object();
+    for (unsigned target = 0; target < EXPORT_TARGET_END; target++) {
         unsigned channels = exported_channels(shading, target);
-        has_any |= channels != 0;
-        if (channels && !json)
-            print_target(stream, shading, target);
-        for (int channel = 0; json && channel < CHANNELS; channel++) {
+        for (int channel = 0; channel < CHANNELS; channel++) {
             char key[32];
             snprintf(key, sizeof key, "%.16s.%c", name_export_target(target).text, "xyzw"[channel]);
             if (channels >> channel & 1)
@@ -104,11 +102,17 @@ static bool show_exports(FILE *stream, const struct shading *shading, json_t *js
                                     channel_as_json(shading, (struct export_name){target, channel}));
         }
     }
-    return has_any;
+    return json;
 }
 
 static void print_results(FILE *stream, const struct shading *shading, const struct argument_list *list) {
-    bool has_any = show_exports(stream, shading, NULL);
+    bool has_any = false;
+    for (unsigned target = 0; target < EXPORT_TARGET_END; target++) {
+        if (exported_channels(shading, target)) {
+            print_target(stream, shading, target);
+            has_any = true;
+        }
+    }
     for (const struct argument *item = list->items; item < list->items + list->count; item++) {
         bool is_image = item->kind == ARGUMENT_IMAGE;
         gcnsim_range range =
@@ -130,13 +134,10 @@ static gcnsim_status show(void *context, const struct shading *shading, gcnsim_e
         status = prepare_saves(invocation, &storage.list, &saves, error);
     if (status == GCNSIM_OK)
         status = write_saves(&saves, error);
-    if (status == GCNSIM_OK && invocation->json) {
-        json_t *exports = json_object();
-        show_exports(NULL, shading, exports);
-        json_object_set_new(invocation->json, "exports", exports);
-    } else if (status == GCNSIM_OK) {
+    if (status == GCNSIM_OK && invocation->json)
+        json_object_set_new(invocation->json, "exports", exports_as_json(shading));
+    else if (status == GCNSIM_OK)
         print_results(saves.use_standard_output ? stderr : stdout, shading, &storage.list);
-    }
     free_saves(&saves);
     free(storage.list.items);
     free(storage.parameters);

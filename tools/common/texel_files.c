@@ -62,7 +62,7 @@ gcnsim_status read_texel_files(char *list, const char *folder, struct texel_file
     *files = (struct texel_files){calloc(count, sizeof *files->items), 0};
     if (!files->items)
         return refuse_no_memory(error);
-    for (char *item = list; item;) {
+    for (char *item = list; item && files->count < count;) {
         struct texel_file *file = &files->items[files->count++];
         file->name = item + 1;
         item = strstr(item, ",@");

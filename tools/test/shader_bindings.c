@@ -48,9 +48,11 @@ static gcnsim_status read_key(struct entry *entry, gcnsim_error *error) {
 }
 
 static gcnsim_status take_dwords(struct entry *entry, size_t count, uint32_t **dwords, gcnsim_error *error) {
-    if (entry->stated_dwords && entry->stated_dwords != count)
-        return refuse_at(entry->key, error, "%s is %u registers, but its value needs %zu", entry->key->text,
-                         entry->stated_dwords, count);
+    if (entry->stated_dwords && entry->stated_dwords != count) {
+        refuse_at(entry->key, error, "%s is %u registers, but its value needs %zu", entry->key->text,
+                  entry->stated_dwords, count);
+        return GCNSIM_ERROR;
+    }
     void *memory;
     TRY(allocate_for_run(entry->shading->run, count * DWORD, &memory, error));
     entry->binding.dwords = *dwords = memory;

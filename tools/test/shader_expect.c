@@ -49,9 +49,9 @@ bool parse_export_name(const char *text, struct export_name *name) {
         if (strncasecmp(text, kinds[i].prefix, strlen(kinds[i].prefix)) != 0)
             continue;
         char *rest = (char *)text + strlen(kinds[i].prefix);
-        unsigned long number = 0;
-        if (kinds[i].count &&
-            (!isdigit((unsigned char)*rest) || (number = strtoul(rest, &rest, 10)) >= kinds[i].count))
+        bool has_number = kinds[i].count && isdigit((unsigned char)*rest);
+        unsigned long number = has_number ? strtoul(rest, &rest, 10) : 0;
+        if (kinds[i].count && (!has_number || number >= kinds[i].count))
             return false;
         const char *channel =
             *rest == '.' && rest[1] ? strchr(channel_names, tolower((unsigned char)rest[1])) : NULL;

@@ -36,7 +36,8 @@ static gcnsim_status read_vertices(const struct shading *shading, gcnsim_vertice
     } else {
         TRY(read_count(node, 1, MOST_VERTICES, &count, error));
     }
-    TRY(read_count(setting(&shading->test, "instances"), 1, MOST_VERTICES / count, &instances, error));
+    TRY(read_count(setting(&shading->test, "instances"), 1, count ? MOST_VERTICES / count : 1, &instances,
+                   error));
     vertices->count = (uint32_t)count;
     vertices->instance_count = (uint32_t)instances;
     return GCNSIM_OK;
