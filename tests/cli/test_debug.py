@@ -97,6 +97,7 @@ class Debug(CliTest):
         self.assertRegex(shown, r"v0\[37\] = 101 +from the launch")
         shown = self.debug("goto end; why v4[37] 1; why #2; goto #6").stdout
         self.assertRegex(shown, r"wave 1, lane 37, step 3\n")
+        self.assertIn("written later; 'until write lds[0x194]'", self.debug("why lds[0x194]").stdout)
 
     def test_the_other_commands(self):
         commands = "display/u v3[0]; until barrier; next; until count; undisplay 1; wave 1; until write v4; history 2"

@@ -3,7 +3,7 @@
 import shutil
 import struct
 
-from support import GCNSIM, main
+from support import GCNSIM, ROOT, main
 from view_support import EXCHANGE, LAUNCH, ViewTest
 
 
@@ -52,6 +52,15 @@ class Screenshots(ViewTest):
         self.assertIn("7 ds_write_b32 v1, v2 2 bank conflicts 3 64", frame.rows("Listing"))
         self.assertIn("17 v_sqrt_f32_e32 v5, v5 3 40", frame.rows("Listing"))
         self.assertRegex(frame.rows("Findings")[1], "waitcnt .* line 12")
+
+    def test_a_value_that_is_yet_to_come_is_pointed_out(self):
+        self.assertEqual(self.shoot("--select", "lds[0x194]").rows("Why")[-1], "It is written later; w goes there.")
+
+    def test_large_numbers_are_not_cut(self):
+        words = (ROOT / "kernels" / "squares.s", "--groups=1001", "--arg=out=zeros:u32:16M", "--trace-group=1000")
+        frame = self.shoot("--select", "out[12345678]", words=words)
+        self.assertTrue(frame.rows("Timeline")[1].startswith("wg 1000 w0"))
+        self.assertFalse(any(text["cut"] for text in frame.within("Memory")))
 
     def test_the_prompt_goes_places(self):
         for keys, position in (

@@ -289,9 +289,14 @@ static gcnsim_status add_roots(struct debugger *debugger, const struct place *pl
 gcnsim_status ask_why(struct debugger *debugger, const struct place *place, size_t limit, struct why *why,
                       gcnsim_error *error) {
     why->node_count = why->root_count = 0;
-    why->was_interrupted = false;
+    why->was_interrupted = why->is_written_later = false;
     TRY(add_roots(debugger, place, why, error));
-    return follow(debugger, why, 0, SIZE_MAX, limit, error);
+    TRY(follow(debugger, why, 0, SIZE_MAX, limit, error));
+    if (!place->is_memory || why->was_interrupted || !why->node_count || has_writer(&why->nodes[0]))
+        return GCNSIM_OK;
+    gcnsim_trace_position writer;
+    return gcnsim_trace_find_write(debugger->trace, debugger->cursor.position, GCNSIM_TRACE_FORWARD,
+                                   place->span, &why->is_written_later, &writer, error);
 }
 
 void free_why(struct why *why) {

@@ -45,6 +45,7 @@ struct why {
     struct why_node *nodes;
     size_t node_count, root_count, capacity;
     bool was_interrupted;
+    bool is_written_later; // the place is memory that no step has written yet, but one will
 };
 
 // Replaces what `why` holds by the story of a place at the cursor, in the cursor's lane unless it names one.

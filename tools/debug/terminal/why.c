@@ -104,22 +104,14 @@ static gcnsim_status print_tree(struct terminal *terminal, size_t first, size_t 
 }
 
 // Whoever asks about a result before moving the cursor would learn only that it is not there yet.
-static gcnsim_status point_ahead(struct terminal *terminal, const struct place *place, gcnsim_error *error) {
+static void point_ahead(const struct terminal *terminal, const struct place *place) {
     const struct cursor *cursor = terminal->cursor;
-    gcnsim_trace_position writer;
     char name[PLACE_TEXT_SIZE];
-    bool is_written_later = false;
-    if (!terminal->why.node_count || has_writer(&terminal->why.nodes[0]))
-        return GCNSIM_OK;
-    if (place->is_memory)
-        TRY(gcnsim_trace_find_write(debugger_trace(terminal->debugger), cursor->position,
-                                    GCNSIM_TRACE_FORWARD, place->span, &is_written_later, &writer, error));
     name_place(cursor->run, place, name);
-    if (is_written_later)
+    if (terminal->why.is_written_later)
         print_safely(stdout, "It is written later; 'until write %s' goes there.\n", name);
     else if (!place->is_memory && !cursor->previous && cursor->next)
         puts("No step has run yet; 'goto end' goes to the wave's results.");
-    return GCNSIM_OK;
 }
 
 // A limit is a last word of digits, unless it belongs to the place, as in "y + 4".
@@ -149,5 +141,6 @@ gcnsim_status why_command(struct terminal *terminal, struct request request, gcn
     terminal->why_row_count = 0;
     TRY(ask_why(terminal->debugger, &place, limit, why, error));
     TRY(print_tree(terminal, 0, SIZE_MAX, error));
-    return point_ahead(terminal, &place, error);
+    point_ahead(terminal, &place);
+    return GCNSIM_OK;
 }

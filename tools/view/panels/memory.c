@@ -11,6 +11,10 @@ static int bytes_per_row(const struct memory_state *memory) {
     return max_int(memory->dwords_per_row, 1) * DWORD;
 }
 
+static int offset_cells(const struct memory_state *memory) {
+    return max_int(OFFSET_CELLS, snprintf(NULL, 0, "[%" PRIu64 "]", memory->size / DWORD));
+}
+
 static void choose_region(struct view *view, gcnsim_trace_span span) {
     struct memory_state *memory = &view->memory;
     const gcnsim_trace_buffer *buffer =
@@ -57,7 +61,8 @@ static void follow(struct view *view) {
         show_memory_at(view, (gcnsim_trace_span){GCNSIM_SPACE_LDS, 0, DWORD});
     for (size_t i = 0; !view->memory.size && i < cursor->run->buffer_count; i++)
         if (is_users(&cursor->run->buffers[i]))
-            show_memory_at(view, (gcnsim_trace_span){GCNSIM_SPACE_GLOBAL, cursor->run->buffers[i].address, DWORD});
+            show_memory_at(view,
+                           (gcnsim_trace_span){GCNSIM_SPACE_GLOBAL, cursor->run->buffers[i].address, DWORD});
     view->memory.must_follow = false;
 }
 
@@ -154,7 +159,7 @@ static enum value_format format_of_row(const struct view *view, uint64_t address
 static void draw_row(struct view *view, struct rect row, uint64_t offset) {
     const struct memory_state *memory = &view->memory;
     enum value_format format = format_of_row(view, memory->base + offset);
-    struct pen label = pen_in(&view->canvas, cut_left(&row, OFFSET_CELLS * view->canvas.cell));
+    struct pen label = pen_in(&view->canvas, cut_left(&row, offset_cells(memory) * view->canvas.cell));
     if (memory->space == GCNSIM_SPACE_GLOBAL && buffer_at(view->cursor->run, memory->base))
         print_left(&label, COLOR_FAINT, "[%" PRIu64 "]", offset / DWORD);
     else
@@ -180,7 +185,7 @@ static void draw(struct view *view, struct pen *title, struct rect body) {
                 : view->format == FORMAT_I32      ? 12
                                                   : 10;
     for (memory->dwords_per_row = 16; memory->dwords_per_row > 2; memory->dwords_per_row /= 2)
-        if ((OFFSET_CELLS + memory->dwords_per_row * cells - 1) * view->canvas.cell <= body.width)
+        if ((offset_cells(memory) + memory->dwords_per_row * cells - 1) * view->canvas.cell <= body.width)
             break;
     uint64_t row_size = (uint64_t)bytes_per_row(memory);
     body.height = min_int(body.height, MAX_PLACE_SIZE / (int)row_size * view->canvas.line);

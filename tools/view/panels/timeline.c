@@ -8,6 +8,8 @@
 // Lanes are sampled only while a bar stands for few steps, since otherwise that would unpack the whole trace.
 enum { LABEL_CELLS = 11, FEWEST_STEPS = 8, MOST_STEPS_PER_BAR = 64, NOT_SAMPLED = 0xff };
 
+enum { GROUP_NAME_SIZE = 40 };
+
 static int x_of(const struct timeline_state *timeline, double step) {
     double share = (step - timeline->first) / timeline->span;
     return timeline->track.x + (int)floor(fmin(fmax(share, -1), 2) * timeline->track.width);
@@ -91,21 +93,34 @@ static void draw_marks(struct view *view, struct rect area, const gcnsim_trace_w
                      scaled(canvas, 1), COLOR_CURSOR);
 }
 
+// Gives the name's length.
+static int name_group(const gcnsim_geometry *geometry, const uint32_t id[3], char name[GROUP_NAME_SIZE]) {
+    if (geometry->grid[2] > geometry->block[2])
+        return snprintf(name, GROUP_NAME_SIZE, "%u,%u,%u", id[0], id[1], id[2]);
+    if (geometry->grid[1] > geometry->block[1])
+        return snprintf(name, GROUP_NAME_SIZE, "%u,%u", id[0], id[1]);
+    return snprintf(name, GROUP_NAME_SIZE, "wg %u", id[0]);
+}
+
+// The last workgroup has the longest name.
+static int label_cells(const gcnsim_geometry *geometry) {
+    char name[GROUP_NAME_SIZE];
+    uint32_t last[3];
+    for (unsigned axis = 0; axis < 3; axis++)
+        last[axis] = (geometry->grid[axis] - 1) / geometry->block[axis];
+    return max_int(LABEL_CELLS, name_group(geometry, last, name) + (int)strlen(" w15 "));
+}
+
 static void draw_wave(struct view *view, struct rect area, uint64_t number, const gcnsim_trace_wave *wave) {
     struct canvas *canvas = &view->canvas;
     struct timeline_state *timeline = &view->timeline;
     bool is_own = number == view->cursor->position.wave;
     struct pen label = pen_in(canvas, cut_left(&area, timeline->track.x - area.x));
-    const uint32_t *group = wave->workgroup, *grid = view->cursor->run->geometry.grid,
-                   *block = view->cursor->run->geometry.block;
+    char name[GROUP_NAME_SIZE];
     label.right -= canvas->cell;
     print_right(&label, is_own ? COLOR_CURSOR | BOLD : COLOR_DIM, " w%-2u", wave->index);
-    if (grid[2] > block[2])
-        print_right(&label, COLOR_FAINT, "%u,%u,%u", group[0], group[1], group[2]);
-    else if (grid[1] > block[1])
-        print_right(&label, COLOR_FAINT, "%u,%u", group[0], group[1]);
-    else
-        print_right(&label, COLOR_FAINT, "wg %u", group[0]);
+    name_group(&view->cursor->run->geometry, wave->workgroup, name);
+    print_right(&label, COLOR_FAINT, "%s", name);
     if (add_target(view, area, (struct action){.kind = ACTION_SCRUB, .number = number}))
         hint(view, "Click or drag to move the cursor. The wheel zooms, and with Shift it pans.");
 
@@ -165,7 +180,7 @@ static void draw(struct view *view, struct pen *title, struct rect body) {
     const struct scroll *scroll = scroll_rows(view, PANEL_TIMELINE, body, (int64_t)cursor->run->wave_count,
                                               (int64_t)(cursor->position.wave - cursor->run->first_wave));
     timeline->track = body;
-    cut_left(&timeline->track, LABEL_CELLS * view->canvas.cell);
+    cut_left(&timeline->track, label_cells(&cursor->run->geometry) * view->canvas.cell);
     if (timeline->track.width <= 0)
         return;
     timeline->first_wave = cursor->run->first_wave + (uint64_t)scroll->top;

@@ -197,6 +197,9 @@ static void draw(struct view *view, struct pen *title, struct rect body) {
     struct indent indent = indent_for(view, body, node, scroll->visible);
     for (int i = 0; i < scroll->visible; i++, node = next_shown(why, node))
         draw_node(view, row_area(view, body, i), node, &indent);
+    cut_top(&body, scroll->visible * view->canvas.line);
+    if (why->chain.is_written_later)
+        put_notice(view, body, "It is written later; w goes there.");
 }
 
 // Opens the nodes, nearest first, while they fit the panel. One long branch would push the others out of
@@ -215,7 +218,8 @@ static void fold_to_fit(struct view *view) {
     }
     for (size_t node = why->chain.root_count; node < why->chain.node_count; node++) {
         set_flag(why, node, IS_VISITED, true);
-        set_flag(why, node, IS_VISITED, !has_flag(why, node, IS_FOLDED) && row_of_node(why, SIZE_MAX) <= room);
+        set_flag(why, node, IS_VISITED,
+                 !has_flag(why, node, IS_FOLDED) && row_of_node(why, SIZE_MAX) <= room);
     }
 }
 
