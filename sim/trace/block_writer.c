@@ -86,9 +86,9 @@ static void put_unless_zero(struct block_writer *writer, struct recorded_run *ru
 static void put_lds(struct block_writer *writer, const struct recorded_group *group) {
     size_t size = group->run->dispatch->lds_size;
     const uint8_t *lds = group->live->lds;
-    while (size >= sizeof zero_column &&
-           !memcmp(lds + size - sizeof zero_column, zero_column, sizeof zero_column))
-        size -= sizeof zero_column;
+    const size_t stride = sizeof zero_column;
+    while (size >= stride && !memcmp(lds + size - stride, zero_column, stride))
+        size -= stride;
     if (!size)
         return;
     put_number(&writer->steps, ENTRY_LDS);

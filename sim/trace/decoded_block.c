@@ -2,7 +2,7 @@
 #include "sim/bits.h"
 #include "sim/trace/reader.h"
 
-// Limits on what a block unpacks to, well above what the recorder puts in one. Untouched pages cost nothing.
+// Limits on what a block unpacks to, well above what the recorder puts in one.
 enum { MAX_VALUES = 6 << 20, MAX_CHANGES = 1 << 20, MAX_ACCESSES = 1 << 19, MAX_PIECES = 1 << 16 };
 
 struct unpacker {
@@ -188,27 +188,39 @@ static void forget_content(struct decoded_block *decoded) {
     decoded->last_use = decoded->changes.count = decoded->accesses.count = decoded->lds.count = 0;
 }
 
-void forget_block(struct decoded_block *decoded) {
-    forget_content(decoded);
+static void free_arrays(struct decoded_block *decoded) {
+    free(decoded->values);
     free(decoded->changes.items);
     free(decoded->accesses.items);
-    free(decoded->lds.items);
-    free(decoded->values);
 }
 
-// The large arrays serve one block after another, and never move.
-static bool make_room(struct decoded_block *decoded, const struct trace_block *block, size_t piece_count) {
-    if (!decoded->values)
-        decoded->values = malloc(MAX_VALUES * sizeof *decoded->values);
-    if (!decoded->changes.items)
-        decoded->changes.items = malloc(MAX_CHANGES * sizeof *decoded->changes.items);
-    if (!decoded->accesses.items)
-        decoded->accesses.items = malloc(MAX_ACCESSES * sizeof *decoded->accesses.items);
+void forget_block(struct decoded_block *decoded) {
+    forget_content(decoded);
+    free_arrays(decoded);
+    free(decoded->lds.items);
+}
+
+// Untouched pages cost nothing, so the arrays have room for the most that `size` bytes could unpack to: a
+// change takes at least two, and 64 accesses eight. They serve one block after another, and never move in
+// one.
+static void make_arrays(struct decoded_block *decoded, size_t size) {
+    size_t changes = size / 2 + 1;
+    free_arrays(decoded);
+    decoded->values = malloc(min_u64(changes * GCNSIM_LANES, MAX_VALUES) * sizeof *decoded->values);
+    decoded->changes.items = malloc(min_u64(changes, MAX_CHANGES) * sizeof *decoded->changes.items);
+    decoded->accesses.items = malloc(min_u64((size / ACCESS_COLUMNS + 1) * GCNSIM_LANES, MAX_ACCESSES) *
+                                     sizeof *decoded->accesses.items);
+    decoded->room = decoded->values && decoded->changes.items && decoded->accesses.items ? size : 0;
+}
+
+static bool make_room(struct decoded_block *decoded, const struct trace_block *block, size_t piece_count,
+                      size_t size) {
+    if (size >= decoded->room)
+        make_arrays(decoded, 2 * size + 1);
     decoded->steps = calloc(block->step_count + 1, sizeof *decoded->steps);
     decoded->steps_by_piece = calloc(block->step_count + 1, sizeof *decoded->steps_by_piece);
     decoded->pieces = calloc(piece_count + 1, sizeof *decoded->pieces);
-    return decoded->values && decoded->changes.items && decoded->accesses.items && decoded->steps &&
-           decoded->steps_by_piece && decoded->pieces;
+    return decoded->room && decoded->steps && decoded->steps_by_piece && decoded->pieces;
 }
 
 static gcnsim_status unpack(gcnsim_trace *trace, const struct trace_block *block,
@@ -223,7 +235,7 @@ static gcnsim_status unpack(gcnsim_trace *trace, const struct trace_block *block
                                 .decoded = decoded,
                                 .piece = SIZE_MAX,
                                 .waves = calloc(piece_count + 1, sizeof *unpacker.waves)};
-    unpacker.is_out_of_memory = !unpacker.waves || !make_room(decoded, block, piece_count);
+    unpacker.is_out_of_memory = !unpacker.waves || !make_room(decoded, block, piece_count, size);
     if (!unpacker.is_out_of_memory)
         read_entries(&unpacker);
     free(unpacker.waves);

@@ -118,6 +118,7 @@ struct decoded_block {
     LIST(gcnsim_access) accesses;
     LIST(struct lds_keyframe) lds;
     uint32_t *values; // that changes point to
+    size_t room;      // the size of chunk that the values, changes and accesses are allocated for
 };
 
 enum { DECODED_BLOCKS = 4 };
@@ -178,7 +179,7 @@ void complete_catalog(gcnsim_trace *trace);
 // NULL if there is none.
 struct trace_run *find_trace_run(gcnsim_trace *trace, uint64_t index, gcnsim_error *error);
 // It lasts until the next is read.
-gcnsim_status read_block_directory(gcnsim_trace *trace, size_t block, const struct directory **directory,
+gcnsim_status read_block_directory(gcnsim_trace *trace, size_t index, const struct directory **found,
                                    gcnsim_error *error);
 void forget_directories(gcnsim_trace *trace);
 // The block that has the step, or else the wave's first or last.
@@ -188,7 +189,7 @@ gcnsim_status find_piece(gcnsim_trace *trace, gcnsim_trace_position position, st
 // decoded_block.c
 
 gcnsim_status read_decoded_block(gcnsim_trace *trace, size_t block, const struct directory **directory,
-                                 const struct decoded_block **decoded, gcnsim_error *error);
+                                 const struct decoded_block **found, gcnsim_error *error);
 void forget_block(struct decoded_block *decoded);
 
 // steps.c

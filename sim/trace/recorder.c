@@ -309,25 +309,25 @@ static bool keep_options(gcnsim_recorder *recorder, const gcnsim_recorder_option
 }
 
 gcnsim_status gcnsim_recorder_create(const char *path, const gcnsim_recorder_options *options,
-                                     gcnsim_recorder **created, gcnsim_error *error) {
+                                     gcnsim_recorder **recorder, gcnsim_error *error) {
     static const gcnsim_recorder_options defaults = {0};
-    *created = NULL;
+    *recorder = NULL;
     options = options ? options : &defaults;
     if (options->max_size && options->max_size < GCNSIM_MIN_TRACE_SIZE)
         return fail(error, GCNSIM_ERROR, "a trace needs room for at least %" PRIu64 " bytes",
                     GCNSIM_MIN_TRACE_SIZE);
-    gcnsim_recorder *recorder = calloc(1, sizeof *recorder);
-    if (!recorder)
+    gcnsim_recorder *created = calloc(1, sizeof *created);
+    if (!created)
         return fail_no_memory(error);
-    recorder->file.path = strdup(path);
-    recorder->file.max_size = options->max_size ? options->max_size : GCNSIM_DEFAULT_TRACE_SIZE;
-    recorder->code.file = &recorder->file;
-    block_writer_start(&recorder->blocks, &recorder->file);
-    if (!recorder->file.path || !keep_options(recorder, options)) {
-        gcnsim_recorder_close(recorder, NULL, error);
+    created->file.path = strdup(path);
+    created->file.max_size = options->max_size ? options->max_size : GCNSIM_DEFAULT_TRACE_SIZE;
+    created->code.file = &created->file;
+    block_writer_start(&created->blocks, &created->file);
+    if (!created->file.path || !keep_options(created, options)) {
+        gcnsim_recorder_close(created, NULL, error);
         return fail_no_memory(error);
     }
-    *created = recorder;
+    *recorder = created;
     return GCNSIM_OK;
 }
 

@@ -212,7 +212,9 @@ class Debug(CliTest):
         master, slave = pty.openpty()
         self.addCleanup(os.close, master)
         options = {"stdin": slave, "stdout": slave, "stderr": slave, "cwd": self.folder}
-        process = subprocess.Popen([GCNSIM, "debug", "swap.s"], env=os.environ | {"TERM": "vt100"}, **options)
+        # libedit never frees the name of a function that is added to it.
+        environment = {"TERM": "vt100", "LSAN_OPTIONS": f"suppressions={self.write('leaks', 'leak:wcsdup')}"}
+        process = subprocess.Popen([GCNSIM, "debug", "swap.s"], env=os.environ | environment, **options)
         self.addCleanup(process.wait)
         self.addCleanup(process.kill)
         os.close(slave)

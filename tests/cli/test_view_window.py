@@ -30,6 +30,9 @@ class Window(ViewTest):
     def setUp(self):
         super().setUp()
         self.environment["DISPLAY"] = self.display
+        # SDL looks for the desktop's message bus, and that library keeps some memory to the end.
+        self.environment["DBUS_SESSION_BUS_ADDRESS"] = "disabled:"
+        self.environment["LSAN_OPTIONS"] = f"suppressions={self.write('leaks', 'leak:libdbus-1.so')}"
         self.viewer = subprocess.Popen(
             [GCNSIM, "view", *LAUNCH], cwd=self.folder, env=self.environment, stderr=subprocess.PIPE, text=True
         )

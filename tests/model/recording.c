@@ -23,7 +23,8 @@ static gcnsim_code_object *assemble_kernel(const char *body) {
     uint8_t *bytes;
     size_t size;
     gcnsim_code_object *object;
-    assert_ok(gcnsim_assemble(text, strlen(text), &(gcnsim_assembly_options){.file_name = "k.s"}, &bytes, &size, &error));
+    assert_ok(gcnsim_assemble(text, strlen(text), &(gcnsim_assembly_options){.file_name = "k.s"}, &bytes,
+                              &size, &error));
     assert_ok(gcnsim_code_object_open(bytes, size, NULL, &object, &error));
     free(bytes);
     free(text);

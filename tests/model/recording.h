@@ -30,8 +30,9 @@ struct scene {
     gcnsim_recorder_options recording;
 };
 
-// A kernel named k, whose body starts on line 1 of k.s. It has the arguments' address in s[0:1], the workgroup in
-// s2, the work-item in v0, and 1024 bytes of LDS. Its argument is a buffer y of 1024 dwords: 1000, 1001 and so on.
+// A kernel named k, whose body starts on line 1 of k.s. It has the arguments' address in s[0:1], the
+// workgroup in s2, the work-item in v0, and 1024 bytes of LDS. Its argument is a buffer y of 1024 dwords:
+// 1000, 1001 and so on.
 void record(const char *body, struct scene scene);
 
 // A teardown for cmocka.

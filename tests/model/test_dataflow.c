@@ -1,5 +1,5 @@
-// Checks the data flow against the engine: a result must stay the same when everything but its inputs changes,
-// a move must name the input that has its value, and what is not written must stay.
+// Checks the data flow against the engine: a result must stay the same when everything but its inputs
+// changes, a move must name the input that has its value, and what is not written must stay.
 #include <gcnsim/assembler.h>
 #include <gcnsim/dataflow.h>
 #include <setjmp.h>
@@ -97,7 +97,8 @@ static uint32_t run(const gcnsim_code_object *object, struct registers *register
         uint32_t dwords[VGPRS];
         for (size_t i = 0; i < VGPRS; i++)
             dwords[i] = registers->vgprs[i][lane];
-        assert_false(gcnsim_wave_write(wave, (gcnsim_register){GCNSIM_FILE_VECTOR, 0, VGPRS}, lane, dwords, &error));
+        assert_false(
+            gcnsim_wave_write(wave, (gcnsim_register){GCNSIM_FILE_VECTOR, 0, VGPRS}, lane, dwords, &error));
     }
     assert_false(gcnsim_wave_step(wave, &error));
     assert_false(gcnsim_wave_read(wave, output.reg, output.lane, &result, &error));
@@ -105,10 +106,15 @@ static uint32_t run(const gcnsim_code_object *object, struct registers *register
     return result;
 }
 
+static uint32_t mostly_ones(void) {
+    uint32_t bits = random_dword();
+    return bits | random_dword();
+}
+
 // Returns whether the output was written.
 static bool check_output(const struct example *example, const gcnsim_code_object *object,
                          gcnsim_execution execution, gcnsim_place output) {
-    struct registers before = {.scalars = {[M0] = 1, [EXEC] = random_dword() | random_dword(), [EXEC + 1] = random_dword() | random_dword()}};
+    struct registers before = {.scalars = {[M0] = 1, [EXEC] = mostly_ones(), [EXEC + 1] = mostly_ones()}};
     randomize(&before);
     gcnsim_inputs inputs;
     execution.context = &before;
@@ -118,16 +124,19 @@ static bool check_output(const struct example *example, const gcnsim_code_object
         struct registers others = before;
         randomize(&others);
         for (const gcnsim_input *input = inputs.items; input < inputs.items + inputs.count; input++)
-            *slot(&others, input->place.reg, input->place.lane) = *slot(&before, input->place.reg, input->place.lane);
+            *slot(&others, input->place.reg, input->place.lane) =
+                *slot(&before, input->place.reg, input->place.lane);
         expected = run(object, &others, output);
     }
     // A vector instruction's scalar output may be a lane mask, of which one bit is asked about.
     bool is_mask = output.reg.file == GCNSIM_FILE_SCALAR && example->text[0] == 'v' && !example->is_move;
     if ((result ^ expected) & (is_mask ? 1U << output.lane % 32 : UINT32_MAX))
-        fail_msg("%s: an input of register %u in lane %u is missing", example->text, output.reg.first, output.lane);
+        fail_msg("%s: an input of register %u in lane %u is missing", example->text, output.reg.first,
+                 output.lane);
     bool has_data = inputs.count && inputs.items[0].role == GCNSIM_INPUT_DATA;
     if (example->is_move && inputs.is_written) {
-        assert_int_equal(result, has_data ? *slot(&before, inputs.items[0].place.reg, inputs.items[0].place.lane) : 0);
+        assert_int_equal(
+            result, has_data ? *slot(&before, inputs.items[0].place.reg, inputs.items[0].place.lane) : 0);
         assert_true(inputs.count < 2 || inputs.items[1].role != GCNSIM_INPUT_DATA);
     }
     return inputs.is_written;
@@ -135,7 +144,8 @@ static bool check_output(const struct example *example, const gcnsim_code_object
 
 static void inputs_decide_the_result(void **state) {
     (void)state;
-    for (const struct example *example = examples; example < examples + sizeof examples / sizeof *examples; example++) {
+    for (const struct example *example = examples; example < examples + sizeof examples / sizeof *examples;
+         example++) {
         gcnsim_execution execution = {.target = example->target, .read = read_register};
         gcnsim_assembly_options options = {.target = example->target, .code_only = true};
         gcnsim_code_object *object;
@@ -148,12 +158,14 @@ static void inputs_decide_the_result(void **state) {
         for (uint32_t i = 0; i < ROUNDS * GCNSIM_LANES; i++) {
             // v0 in every lane, and then some of v1 and the scalars.
             static const gcnsim_register others[] = {
-                {GCNSIM_FILE_VECTOR, 1, 1}, {GCNSIM_FILE_SCALAR, 0, 1},    {GCNSIM_FILE_SCALAR, 1, 1},
+                {GCNSIM_FILE_VECTOR, 1, 1}, {GCNSIM_FILE_SCALAR, 0, 1},       {GCNSIM_FILE_SCALAR, 1, 1},
                 {GCNSIM_FILE_SCC, 0, 1},    {GCNSIM_FILE_SCALAR, VCC + 1, 1}, {GCNSIM_FILE_SCALAR, EXEC, 1},
                 {GCNSIM_FILE_VECTOR, 1, 1},
             };
-            gcnsim_register reg = i < GCNSIM_LANES ? (gcnsim_register){GCNSIM_FILE_VECTOR, 0, 1} : others[i % 7];
-            is_written |= check_output(example, object, execution, (gcnsim_place){.reg = reg, .lane = i % GCNSIM_LANES});
+            gcnsim_register reg =
+                i < GCNSIM_LANES ? (gcnsim_register){GCNSIM_FILE_VECTOR, 0, 1} : others[i % 7];
+            is_written |= check_output(example, object, execution,
+                                       (gcnsim_place){.reg = reg, .lane = i % GCNSIM_LANES});
         }
         assert_true(is_written);
         free(bytes);

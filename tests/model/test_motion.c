@@ -3,11 +3,11 @@
 
 static struct stop stop;
 
-#define assert_stop(why, at_wave, at_step)                    \
-    do {                                                      \
-        assert_int_equal(stop.reason, why);                   \
-        assert_int_equal(cursor->position.wave, (at_wave));   \
-        assert_int_equal(cursor->position.step, (at_step));   \
+#define assert_stop(why, at_wave, at_step)                  \
+    do {                                                    \
+        assert_int_equal(stop.reason, why);                 \
+        assert_int_equal(cursor->position.wave, (at_wave)); \
+        assert_int_equal(cursor->position.step, (at_step)); \
     } while (0)
 
 // Round R, from 0, is steps 2 + 4R to 5 + 4R. s_endpgm is step 22.
@@ -130,7 +130,8 @@ static void a_watchpoint_stops_after_a_change_and_backward_before_it(void **stat
 
 static void a_watchpoint_on_a_mask_sees_one_lane(void **state) {
     (void)state;
-    record("v_cmp_gt_u32 vcc, 36, v0\n v_cmp_gt_u32 vcc, 37, v0\n v_cmp_gt_u32 vcc, 38, v0", (struct scene){0});
+    record("v_cmp_gt_u32 vcc, 36, v0\n v_cmp_gt_u32 vcc, 37, v0\n v_cmp_gt_u32 vcc, 38, v0",
+           (struct scene){0});
     watch("vcc[37]");
     resume(FORWARD);
     assert_stop(STOP_WATCHPOINT, 0, 4);
@@ -188,7 +189,8 @@ static void a_write_counts_even_if_it_changes_nothing(void **state) {
 
 static void runs_to_barriers_and_changes_of_exec(void **state) {
     (void)state;
-    record("s_barrier\n s_mov_b64 exec, -1\n s_mov_b32 exec_hi, 3\n s_barrier\n s_mov_b64 exec, -1", (struct scene){0});
+    record("s_barrier\n s_mov_b64 exec, -1\n s_mov_b32 exec_hi, 3\n s_barrier\n s_mov_b64 exec, -1",
+           (struct scene){0});
     run_to(FORWARD, (struct goal){.kind = GOAL_EXEC});
     assert_stop(STOP_EXEC, 0, 4);
     assert_told("EXEC changes; lanes on here: 0-33");

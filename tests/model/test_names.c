@@ -49,12 +49,12 @@ static void places_read_and_print_alike(void **state) {
 static void bad_places_say_why(void **state) {
     (void)state;
     static const char *const pairs[][2] = {
-        {"", "is no register"},           {"]", "is no register"},
-        {"v3[64]", "no lane 64"},         {"v3[", "is no register"},
-        {"v999", "no register v999"},     {"s3[1]", "has no lanes"},
-        {"lds[]", "address is missing"},  {"lds[4,0]", "too small"},
-        {"lds[4,1M]", "too large"},       {"*s[4:7]", "too wide"},
-        {"y[1024]", "only 1024 dwords"},  {"0xffffffffffffffff", "past the end"},
+        {"", "is no register"},          {"]", "is no register"},
+        {"v3[64]", "no lane 64"},        {"v3[", "is no register"},
+        {"v999", "no register v999"},    {"s3[1]", "has no lanes"},
+        {"lds[]", "address is missing"}, {"lds[4,0]", "too small"},
+        {"lds[4,1M]", "too large"},      {"*s[4:7]", "too wide"},
+        {"y[1024]", "only 1024 dwords"}, {"0xffffffffffffffff", "past the end"},
     };
     struct place place;
     record(code, (struct scene){0});
@@ -67,7 +67,9 @@ static void places_have_values(void **state) {
     static const struct {
         const char *name;
         uint64_t value;
-    } cases[] = {{"v1", 4 * 9}, {"v[0:1][2]", UINT64_C(8) << 32 | 2}, {"exec", 3}, {"exec[1]", 1}, {"exec[33]", 0}, {"y[1]", 1001}};
+    } cases[] = {{"v1", 4 * 9},   {"v[0:1][2]", UINT64_C(8) << 32 | 2},
+                 {"exec", 3},     {"exec[1]", 1},
+                 {"exec[33]", 0}, {"y[1]", 1001}};
     record(code, (struct scene){0});
     go_to(0, UINT64_MAX);
     assert_ok(debugger_set_lane(debugger, 9, &error));
@@ -88,8 +90,8 @@ static void places_have_values(void **state) {
 static void code_is_found_by_label_offset_and_line(void **state) {
     (void)state;
     static const char *const pairs[][2] = {
-        {"k", "k+0x0"},  {"again", "k+0x10"}, {"again + 4", "k+0x14"}, {"*k+0x8", "k+0x8"},
-        {"2", "k+0x8"},  {"3", "k+0xc"},      {"k.s:6", "k+0x14"},
+        {"k", "k+0x0"}, {"again", "k+0x10"}, {"again + 4", "k+0x14"}, {"*k+0x8", "k+0x8"},
+        {"2", "k+0x8"}, {"3", "k+0xc"},      {"k.s:6", "k+0x14"},
     };
     struct code_addresses addresses;
     record(code, (struct scene){0});

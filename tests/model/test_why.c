@@ -21,7 +21,8 @@ static void write_node(FILE *stream, const struct why *why, size_t index) {
         return;
     fprintf(stream, "=%" PRIu64, value);
     if (has_writer(node))
-        fprintf(stream, "@%" PRIu64 ".%" PRIu64 "%s", node->writer.wave, node->writer.step, node->origin == ORIGIN_REPEAT ? "^" : "");
+        fprintf(stream, "@%" PRIu64 ".%" PRIu64 "%s", node->writer.wave, node->writer.step,
+                node->origin == ORIGIN_REPEAT ? "^" : "");
     else if (node->origin != ORIGIN_UNEXPLORED)
         fprintf(stream, "<%s>", node->content ? "set up" : origin_text(node->origin));
     for (size_t i = 0; i < node->input_count; i++) {
@@ -55,7 +56,8 @@ static void skips_lanes_that_were_off(void **state) {
 
 static void follows_the_side_that_was_taken(void **state) {
     (void)state;
-    record("v_mov_b32 v1, 10\n v_mov_b32 v2, 20\n v_cmp_gt_u32 vcc, 33, v0\n v_cndmask_b32 v3, v1, v2, vcc", (struct scene){0});
+    record("v_mov_b32 v1, 10\n v_mov_b32 v2, 20\n v_cmp_gt_u32 vcc, 33, v0\n v_cndmask_b32 v3, v1, v2, vcc",
+           (struct scene){0});
     assert_why(0, "v3[32]", "v3[32]=20@0.4(v2[32]=20@0.2 cond:vcc[32]=1@0.3(v0[32]=32))");
     assert_why(0, "v3[37]", "v3[37]=10@0.4(v1[37]=10@0.1 cond:vcc[37]=0@0.3(v0[37]=37))");
     assert_why(0, "vcc[37]", "vcc[37]=0@0.3(v0[37]=37<set up>)");
@@ -69,7 +71,8 @@ static void crosses_lanes(void **state) {
            "v_mov_b32 v3, 36\n"
            "ds_bpermute_b32 v4, v3, v2",
            (struct scene){0});
-    assert_why(0, "v4[0]", "v4[0]=34@0.5(v2[9]=34@0.3(s8=34@0.2(v1[37]=34@0.1(v0[34]=34<set up>))) addr:v3[0])");
+    assert_why(0, "v4[0]",
+               "v4[0]=34@0.5(v2[9]=34@0.3(s8=34@0.2(v1[37]=34@0.1(v0[34]=34<set up>))) addr:v3[0])");
     assert_why(0, "v1[33]", "v1[33]=0<never written>");
 }
 
@@ -84,9 +87,10 @@ static void goes_through_lds_into_another_wave_and_on_to_the_input(void **state)
                   "v_xor_b32 v1, 256, v1\n"
                   "ds_read_b32 v3, v1",
            (struct scene){.groups = 2, .waves = 2});
-    assert_why(2, "v3[5]",
-               "v3[5]=1069@2.10(lds[0x114]=1069@3.6(v2[5]=1069@3.4(y[69]=1069<input memory> addr:v1[5] addr:s4 "
-               "addr:s5) addr:v1[5]) addr:v1[5])");
+    assert_why(
+        2, "v3[5]",
+        "v3[5]=1069@2.10(lds[0x114]=1069@3.6(v2[5]=1069@3.4(y[69]=1069<input memory> addr:v1[5] addr:s4 "
+        "addr:s5) addr:v1[5]) addr:v1[5])");
     assert_why(0, "lds[600]", "lds[0x258]=0<never written>");
 }
 
@@ -98,16 +102,19 @@ static void tells_the_dwords_and_bytes_of_memory_apart(void **state) {
            "ds_read_b64 v[4:5], v0 offset:16",
            (struct scene){0});
     assert_why(0, "v4", "v4[0]=546@0.6(lds[0x10]=546@0.4(v3[0]=546@0.3 addr:v0[0]) addr:v0[0])");
-    assert_why(0, "lds[20]",
-               "lds[0x14]=8721@0.5(v3[0]=546@0.3 addr:v0[0] kept:lds[0x14,1]=17@0.4(v2[0]=273@0.2 addr:v0[0]) "
-               "kept:lds[0x16,2]=0@0.4(v2[0]=273@0.2 addr:v0[0]))");
+    assert_why(
+        0, "lds[20]",
+        "lds[0x14]=8721@0.5(v3[0]=546@0.3 addr:v0[0] kept:lds[0x14,1]=17@0.4(v2[0]=273@0.2 addr:v0[0]) "
+        "kept:lds[0x16,2]=0@0.4(v2[0]=273@0.2 addr:v0[0]))");
 }
 
 static void goes_into_an_earlier_launch(void **state) {
     (void)state;
-    record(LOAD_Y "s_mov_b64 exec, 1\n v_mov_b32 v1, 5\n global_atomic_add v0, v1, s[4:5]", (struct scene){.launches = 2});
+    record(LOAD_Y "s_mov_b64 exec, 1\n v_mov_b32 v1, 5\n global_atomic_add v0, v1, s[4:5]",
+           (struct scene){.launches = 2});
     assert_why(1, "y[0]",
-               "y[0]=1010@1.5(v1[0]=5@1.4 y[0]=1005@0.5(v1[0]=5@0.4 y[0]=1000<input memory> addr:v0[0] addr:s4 addr:s5) "
+               "y[0]=1010@1.5(v1[0]=5@1.4 y[0]=1005@0.5(v1[0]=5@0.4 y[0]=1000<input memory> addr:v0[0] "
+               "addr:s4 addr:s5) "
                "addr:v0[0] addr:s4 addr:s5)");
 }
 
@@ -116,7 +123,9 @@ static void does_not_blame_the_input_for_what_was_not_recorded(void **state) {
     const gcnsim_group_range second = {{1, 0, 0}, {1, 0, 0}};
     record(LOAD_Y "s_mov_b64 exec, 1\n global_atomic_add v2, v0, v0, s[4:5] glc",
            (struct scene){.groups = 2, .recording = {.groups = &second, .group_count = 1}});
-    assert_why(0, "v2", "v2[0]=1000@0.4(y[0]=1000<input memory, or from a step that was not recorded> addr:v0[0] addr:s4 addr:s5)");
+    assert_why(0, "v2",
+               "v2[0]=1000@0.4(y[0]=1000<input memory, or from a step that was not recorded> addr:v0[0] "
+               "addr:s4 addr:s5)");
 }
 
 static void tells_of_a_value_once_and_goes_on_when_asked(void **state) {

@@ -194,6 +194,8 @@ static void keep_file(unsigned round) {
     snprintf(path, sizeof path, "%s/%u.trace", kept_folder, round);
     FILE *stream = fopen(path, "wb");
     assert_non_null(stream);
+    if (!stream)
+        return;
     fwrite(changed, 1, original_size, stream);
     fclose(stream);
 }

@@ -2,6 +2,7 @@
 #include "sim/wave/bare_wave.h"
 #include "tests/trace/subject.h"
 
+#include <assert.h>
 #include <stdlib.h>
 #include <string.h>
 #include <zlib.h>
@@ -69,7 +70,7 @@ static void keep_moment(const gcnsim_step *step, struct moment *moment) {
 
 static void before(const gcnsim_step *step, void *context) {
     (void)context;
-    assert_true(live_count < MOST_STEPS);
+    assert(live_count < MOST_STEPS);
     struct live_step *kept = &live[live_count++];
     *kept = (struct live_step){.workgroup = step->workgroup[0],
                                .wave = step->wave_index,

@@ -13,10 +13,10 @@ static void edit_prompt(struct view *view, int key) {
         view->shows_prompt = false;
     if (key == '\n') {
         obey_prompt(view);
-    } else if (key == '\b') {
-        while (length && (view->prompt[--length] & 0xc0) == 0x80)
-            continue;
-        view->prompt[length] = '\0';
+    } else if (key == '\b' && length) {
+        while (length > 1 && (view->prompt[length - 1] & 0xc0) == 0x80)
+            length--;
+        view->prompt[length - 1] = '\0';
     } else if (key >= ' ' && key < KEY_LEFT && length + 1 < sizeof view->prompt) {
         view->prompt[length] = (char)key;
         view->prompt[length + 1] = '\0';

@@ -273,7 +273,7 @@ void draw_help(struct view *view, struct rect area);
 void copy_listing(struct view *view);
 void draw_effect(struct view *view, struct rect area, const struct listing_row *current);
 void fold_why_node(struct view *view, size_t node);
-void go_to_why_node(struct view *view, size_t node);
+void go_to_why_node(struct view *view, size_t index);
 void show_memory_at(struct view *view, gcnsim_trace_span span);
 // By a factor, about a point that is `across` the track.
 void zoom_timeline(struct view *view, double factor, double across);

@@ -44,7 +44,7 @@ static double x11_scale(int display) {
     float dpi;
     if (strcmp(SDL_GetCurrentVideoDriver(), "x11") != 0 || SDL_GetDisplayDPI(display, NULL, &dpi, NULL) != 0)
         return 1;
-    return fmin(fmax(floor(4 * dpi / USUAL_DPI) / 4, 1), 4);
+    return fmin(fmax(floor(4.0 * dpi / USUAL_DPI) / 4, 1), 4);
 }
 
 static double pixels_per_point(const struct window *window) {
@@ -264,6 +264,7 @@ static gcnsim_status open_window(struct view *view, const struct screen_options 
         return refuse(error, "cannot open a window: %s", SDL_GetError());
     SDL_SetWindowMinimumSize(window.handle, MIN_WIDTH, MIN_HEIGHT);
     gcnsim_status status = serve(&window, options->keys, error);
+    view->interrupt_context = NULL;
     SDL_DestroyWindow(window.handle);
     return status;
 }

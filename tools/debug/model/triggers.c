@@ -166,6 +166,7 @@ gcnsim_status writes_place(struct debugger *debugger, const gcnsim_trace_step *s
         if (!may_write_lane(step, one.reg, one.lane))
             continue;
         gcnsim_inputs inputs;
+        inputs.is_written = false;
         TRY(find_step_inputs(debugger, step->position, &one, &inputs, error));
         step = &debugger->examined.step;
         if (inputs.is_written)

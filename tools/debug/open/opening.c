@@ -95,7 +95,7 @@ static gcnsim_status choose_source(struct opening *opening, const struct command
         struct invocation given = {0};
         status = parse_words(command, words, &given, error);
         opening->title = given.file;
-        if (!status && is_trace_file(given.file))
+        if (!status && given.file && is_trace_file(given.file))
             status = open_trace_file(opening, &given, error);
         else if (!status)
             add_word(&opening->command, "%s",

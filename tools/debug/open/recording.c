@@ -40,6 +40,10 @@ static bool has_word(const struct words *words, const char *word) {
 // The front end's standard input has its commands, and its standard output their answers.
 static _Noreturn void become_gcnsim(const struct recording *recording, const char *program, char **words) {
     int nothing = open("/dev/null", O_RDWR | O_CLOEXEC);
+    if (nothing < 0) {
+        perror("gcnsim: error: /dev/null");
+        _exit(EXIT_ERROR);
+    }
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     signal(SIGINT, SIG_DFL);
     dup2(nothing, STDIN_FILENO);

@@ -234,7 +234,7 @@ static void draw_row(struct view *view, struct rect area, size_t index, const st
     const struct listing_row *row = &view->listing.rows[index];
     struct pen pen = pen_in(&view->canvas, area);
     bool is_hovered = add_target(view, area, (struct action){.kind = ACTION_PICK_ROW, .number = index});
-    if (row == columns->current)
+    if (columns->current && row == columns->current)
         highlight_row(view, area, COLOR_CURSOR, 0.2);
     else if (index == view->picked_row || is_hovered)
         highlight_row(view, area, COLOR_DIM, index == view->picked_row ? 0.2 : 0.07);

@@ -173,7 +173,7 @@ static void settle_stretch(struct view *view, double begin, double end, bool mus
 static void draw(struct view *view, struct pen *title, struct rect body) {
     struct timeline_state *timeline = &view->timeline;
     const struct cursor *cursor = view->cursor;
-    gcnsim_trace_wave waves[MAX_TIMELINE_ROWS];
+    gcnsim_trace_wave waves[MAX_TIMELINE_ROWS] = {0};
     gcnsim_error error;
     bool must_reveal = view->scrolls[PANEL_TIMELINE].must_reveal;
     body.height = min_int(body.height, MAX_TIMELINE_ROWS * view->canvas.line);
