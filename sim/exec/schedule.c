@@ -12,6 +12,8 @@ enum {
     PATIENCE = 1 << 22,         // instructions without a workgroup ending, before waiting is suspected
     RESIDENT_MEMORY = 32 << 20, // for the workgroups of all threads
     MIN_RESIDENT_LIMIT = 2,
+    DEVICE_WAVES = 64 * 40,        // that a GPU with 64 compute units holds at once
+    WHOLE_GRID_MEMORY = 256 << 20, // for a grid of no more waves than that
     MAX_BATCH = 64,
     GROUPS_PER_ROUND = 256, // that may start and end between two calls of on_round
 };
@@ -77,9 +79,16 @@ static void admit(struct worker *worker, unsigned count) {
     }
 }
 
+// Programs size a grid to fill the device, and then let all of its workgroups wait for each other.
+static bool may_hold_whole_grid(const struct team *team) {
+    return team->dispatch->is_cooperative ||
+           (team->group_count <= DEVICE_WAVES / team->waves_per_group &&
+            team->group_count * workgroup_footprint(team) <= WHOLE_GRID_MEMORY);
+}
+
 static void admit_as_many_again(struct worker *worker) {
     size_t share = RESIDENT_MEMORY / worker->team->worker_count / workgroup_footprint(worker->team);
-    uint64_t limit = worker->dispatch->is_cooperative ? UINT_MAX : max_u64(share, MIN_RESIDENT_LIMIT);
+    uint64_t limit = may_hold_whole_grid(worker->team) ? UINT_MAX : max_u64(share, MIN_RESIDENT_LIMIT);
     admit(worker, (unsigned)min_u64(worker->resident_count, limit - worker->resident_count));
 }
 

@@ -90,6 +90,9 @@ class Programs(CliTest):
         cursor = shlex.split(re.search("view (exec .*)", done.stderr)[1])
         self.assertIn("flat_load_dword", self.gcnsim("debug", *cursor).stdout)
 
+    def test_a_device_full_of_workgroups_can_wait_for_each_other(self):
+        self.assertEqual(self.run_program("--threads", "1", mistake="fill").stdout, "passed\n")
+
     def test_a_forked_child_has_its_own_profile(self):
         done = self.run_program("--profile", "--check", mistake="fork")
         self.assertEqual(done.stdout, "passed\n" * 2)

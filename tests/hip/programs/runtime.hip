@@ -1,4 +1,4 @@
-// The runtime's functions and the main features of device code. With an argument, it forks or commits one mistake.
+// The runtime's functions and the main features of device code. With an argument, it forks, fills the device or commits one mistake.
 #include "expect.h"
 
 #include <hip/hip_cooperative_groups.h>
@@ -66,6 +66,14 @@ __global__ void rotate_blocks(int *values) {
 __global__ void count_down(int *next) {
     while (atomicCAS(next, blockIdx.x, blockIdx.x - 1) != (int)blockIdx.x) {
     }
+}
+
+// A barrier of the program's own making, for a grid that fills the device.
+__global__ void meet(unsigned *arrived) {
+    if (threadIdx.x == 0)
+        for (atomicAdd(arrived, 1); atomicAdd(arrived, 0) < gridDim.x;)
+            __builtin_amdgcn_s_sleep(1);
+    __syncthreads();
 }
 
 __global__ void speak(int number) {
@@ -141,6 +149,15 @@ static void test_workgroups() {
     EXPECT(values.read() == expected);
     count_down<<<20, 1>>>(next.data);
     EXPECT(next.read()[0] == -1);
+}
+
+static int fill_device() {
+    int blocks, threads;
+    Device<unsigned> arrived(1);
+    OK(hipOccupancyMaxPotentialBlockSize(&blocks, &threads, meet, 0, 256));
+    meet<<<blocks, threads>>>(arrived.data);
+    EXPECT(arrived.read()[0] == (unsigned)blocks && blocks * threads >= 64 * 32 * 64);
+    return verdict();
 }
 
 static void test_host_memory() {
@@ -345,8 +362,10 @@ static struct Lasting {
 } lasting;
 
 int main(int argc, char **argv) {
-    if (argc > 1)
-        return argv[1] == std::string("fork") ? launch_around_fork() : commit_mistake(argv[1]);
+    if (argc > 1) {
+        std::string mode = argv[1];
+        return mode == "fork" ? launch_around_fork() : mode == "fill" ? fill_device() : commit_mistake(mode);
+    }
     hipDeviceProp_t device;
     OK(hipGetDeviceProperties(&device, 0));
     printf("on %s\n", device.gcnArchName);
