@@ -87,8 +87,10 @@ static gcnsim_status load(gcnsim_simulator *simulator, const gcnsim_code_object 
     gcnsim_status status = GCNSIM_OK;
     if (!*link) {
         *link = calloc(1, sizeof **link);
-        if (!*link)
-            return fail_no_memory(error);
+        if (!*link) {
+            fail_no_memory(error);
+            return GCNSIM_ERROR; // the analyser cannot see what that returns
+        }
         (*link)->object = object;
         status = fill_code(&simulator->memory, *link, error);
     }

@@ -72,7 +72,8 @@ class Programs(CliTest):
         done = self.interrupt(
             "exec", "--max-steps=0", "--trace=cut.trace", "--", self.program, "endless", after="cut.trace"
         )
-        self.assertRegex(done.stderr, line_of("runtime", "// the endless loop") + ": warning: a wave was running here")
+        # The signal may come before the wave gets to its loop.
+        self.assertRegex(done.stderr, r"runtime.hip:\d+: warning: a wave was running here.*\n  wait_for_change\+")
         self.assertIn("interrupted", self.gcnsim("trace", "cut.trace", "--summary").stdout)
 
     def test_traces_and_profiles(self):
@@ -90,7 +91,7 @@ class Programs(CliTest):
         cursor = shlex.split(re.search("view (exec .*)", done.stderr)[1])
         self.assertIn("flat_load_dword", self.gcnsim("debug", *cursor).stdout)
 
-    def test_a_device_full_of_workgroups_can_wait_for_each_other(self):
+    def test_a_full_device_can_wait_on_itself(self):
         self.assertEqual(self.run_program("--threads", "1", mistake="fill").stdout, "passed\n")
 
     def test_a_forked_child_has_its_own_profile(self):

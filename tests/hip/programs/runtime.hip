@@ -64,8 +64,8 @@ __global__ void rotate_blocks(int *values) {
 
 // Each block waits for the one after it.
 __global__ void count_down(int *next) {
-    while (atomicCAS(next, blockIdx.x, blockIdx.x - 1) != (int)blockIdx.x) {
-    }
+    while (atomicCAS(next, blockIdx.x, blockIdx.x - 1) != (int)blockIdx.x)
+        __builtin_amdgcn_s_sleep(1);
 }
 
 // A barrier of the program's own making, for a grid that fills the device.
@@ -154,7 +154,7 @@ static void test_workgroups() {
 static int fill_device() {
     int blocks, threads;
     Device<unsigned> arrived(1);
-    OK(hipOccupancyMaxPotentialBlockSize(&blocks, &threads, meet, 0, 256));
+    OK(hipOccupancyMaxPotentialBlockSize(&blocks, &threads, meet, 0, 0));
     meet<<<blocks, threads>>>(arrived.data);
     EXPECT(arrived.read()[0] == (unsigned)blocks && blocks * threads >= 64 * 32 * 64);
     return verdict();
@@ -305,7 +305,7 @@ static void test_module(const char *path) {
 }
 
 __global__ void wait_for_change(volatile int *flag) {
-    while (!*flag) // the endless loop
+    while (!*flag)
         ;
 }
 
