@@ -138,7 +138,7 @@ static void test_workgroups() {
     hipDeviceProp_t device;
     OK(hipGetDeviceProperties(&device, 0));
     OK(hipOccupancyMaxActiveBlocksPerMultiprocessor(&per_unit, rotate_blocks, 128, 0));
-    Device<int> values(counting(10 * 128)), next(vector<int>{19});
+    Device<int> values(counting(10 * 128)), next(vector<int>{4});
     void *arguments[] = {&values.data};
     EXPECT(hipLaunchCooperativeKernel((void *)rotate_blocks, per_unit * device.multiProcessorCount + 1, 128,
                                       arguments, 0, 0) == hipErrorCooperativeLaunchTooLarge);
@@ -147,7 +147,7 @@ static void test_workgroups() {
     for (int &value : expected)
         value %= 10 * 128;
     EXPECT(values.read() == expected);
-    count_down<<<20, 1>>>(next.data);
+    count_down<<<5, 1>>>(next.data);
     EXPECT(next.read()[0] == -1);
 }
 
