@@ -142,6 +142,8 @@ static bool convert(struct assembler *assembler, const char *at, struct word yam
     if (document_read(&document, (struct span){(uint8_t *)text, yaml.length}, true, &error) == GCNSIM_OK)
         succeeded = check_document(assembler, at, &document.tree.data) &&
                     emit_note(assembler, at, &document.tree.data);
+    else if (document.lacks_memory)
+        succeeded = out_of_memory(assembler);
     else if (document.problem.what)
         succeeded = report_yaml_problem(assembler, yaml, &document.problem);
     else

@@ -198,7 +198,8 @@ static void after(void *state, const struct instruction_event *event) {
         check_accesses(group, event);
         if (run->history.is_full && !run->has_said_full && !atomic_exchange(&run->has_said_full, true))
             note_run_finding(run->dispatch, "limit", GCNSIM_SEVERITY_WARNING,
-                             "the race check's record of global accesses is full, so it may have missed races "
+                             "the race check's record of global accesses is full or out of memory, so it may "
+                             "have missed races "
                              "among the later ones; a smaller launch avoids that");
     } else if (is_gws(event->instruction->opcode)) {
         acquire_on(&group->order, event->wave->index, GWS_CHANNEL, true);

@@ -27,6 +27,8 @@ gcnsim_status start_dispatch(gcnsim_simulator *simulator, const gcnsim_code_obje
                     MAX_THREADS);
     if (options->simd != GCNSIM_SIMD_BEST && !simd_is_available(options->simd))
         return fail(error, GCNSIM_ERROR, "this processor lacks the SIMD level that was asked for");
+    if (code_object_ran_out_of_memory(object))
+        return fail_no_memory(error); // the caller may have taken the arguments for other types
     gcnsim_simd best = simd_is_available(GCNSIM_SIMD_AVX2) ? GCNSIM_SIMD_AVX2 : GCNSIM_SIMD_BASELINE;
     *dispatch = (struct dispatch){
         .object = object,

@@ -155,20 +155,38 @@ static bool lacks_name_or_type(const gcnsim_kernel_info *info) {
     return false;
 }
 
-const gcnsim_kernel_info *gcnsim_kernel_describe(const gcnsim_kernel *kernel) {
-    struct loaded_kernel *loaded = (struct loaded_kernel *)kernel;
-    const gcnsim_kernel_info *info = &kernel->info;
-    struct lazy_state *lazy = kernel->object->lazy;
-    pthread_mutex_lock(&lazy->lock);
+static bool describe_parameters(const gcnsim_code_object *object, void *kernel) {
+    struct loaded_kernel *loaded = kernel;
+    const gcnsim_kernel_info *info = &((const gcnsim_kernel *)kernel)->info;
+    struct pool *pool = &object->lazy->pool;
+    Dwarf_Die function;
     if (!loaded->is_described && lacks_name_or_type(info)) {
-        Dwarf_Die function;
-        if (debug_find_function(kernel->object, info->entry, &function))
-            debug_describe_parameters(&lazy->pool, &function, loaded->parameters, info->parameter_count);
-        apply_signature(&lazy->pool, info->name, loaded->parameters, info->parameter_count);
+        if (debug_find_function(object, info->entry, &function))
+            debug_describe_parameters(pool, &function, loaded->parameters, info->parameter_count);
+        apply_signature(pool, info->name, loaded->parameters, info->parameter_count);
     }
     loaded->is_described = true;
-    pthread_mutex_unlock(&lazy->lock);
-    return info;
+    return !lacks_name_or_type(info);
+}
+
+const gcnsim_kernel_info *gcnsim_kernel_describe(const gcnsim_kernel *kernel) {
+    use_debug_info(kernel->object, describe_parameters, (void *)kernel);
+    return &kernel->info;
+}
+
+bool code_object_ran_out_of_memory(const gcnsim_code_object *object) {
+    return object && object->lazy->ran_out_of_memory;
+}
+
+struct line_query {
+    uint64_t address;
+    gcnsim_location *location;
+};
+
+static bool find_line(const gcnsim_code_object *object, void *context) {
+    const struct line_query *query = context;
+    debug_find_line(object, query->address, query->location);
+    return query->location->file != NULL;
 }
 
 gcnsim_location gcnsim_locate(const gcnsim_code_object *object, uint64_t address) {
@@ -178,8 +196,6 @@ gcnsim_location gcnsim_locate(const gcnsim_code_object *object, uint64_t address
         location.function = function->plain_name;
         location.function_offset = address - function->address;
     }
-    pthread_mutex_lock(&object->lazy->lock);
-    debug_find_line(object, address, &location);
-    pthread_mutex_unlock(&object->lazy->lock);
+    use_debug_info(object, find_line, &(struct line_query){address, &location});
     return location;
 }

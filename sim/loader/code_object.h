@@ -79,6 +79,10 @@ bool code_object_needs_xnack(const gcnsim_code_object *object);
 
 const struct image_layout *code_object_image_layout(const gcnsim_code_object *object);
 
+// Debug information is read when it is first needed, by calls that cannot fail. This says whether lines,
+// names or types have gone missing there for want of memory.
+bool code_object_ran_out_of_memory(const gcnsim_code_object *object);
+
 // By the names that gcnsim_find_kernel takes.
 gcnsim_status code_object_find_function(const gcnsim_code_object *object, const char *name, uint64_t *address,
                                         const char **plain, gcnsim_error *error);

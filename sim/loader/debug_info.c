@@ -2,6 +2,8 @@
 #include "sim/loader/debug_info.h"
 
 #include <dwarf.h>
+#include <errno.h>
+#include <setjmp.h>
 
 enum { MAX_SCOPE_DEPTH = 200 };
 
@@ -18,6 +20,28 @@ struct debug_info {
     LIST(struct scope) scopes;
     size_t budget; // damaged DWARF can describe far more entries and ranges than it has bytes
 };
+
+// libdw would exit when memory runs out, unless a handler that gets no context jumps away.
+static _Thread_local jmp_buf *way_out;
+
+static __attribute__((noreturn)) void give_up(void) {
+    longjmp(*way_out, 1);
+}
+
+void use_debug_info(const gcnsim_code_object *object,
+                    bool (*use)(const gcnsim_code_object *object, void *context), void *context) {
+    jmp_buf here;
+    pthread_mutex_lock(&object->lazy->lock);
+    way_out = &here;
+    errno = 0;
+    if (setjmp(here) != 0)
+        object->lazy->ran_out_of_memory = true;
+    // errno alone proves nothing, since an allocation may set it and still succeed.
+    if (!object->lazy->ran_out_of_memory && !use(object, context) && errno == ENOMEM)
+        object->lazy->ran_out_of_memory = true;
+    way_out = NULL;
+    pthread_mutex_unlock(&object->lazy->lock);
+}
 
 // libdw does not relocate, so a relocatable file's debug sections are replaced by relocated copies.
 static bool relocate_sections(struct pool *pool, const struct module *module) {
@@ -58,7 +82,7 @@ static void add_scopes(struct debug_info *info, Dwarf_Die *die, unsigned depth) 
         Dwarf_Addr base, start, end;
         for (ptrdiff_t at = 0; (at = dwarf_ranges(die, at, &base, &start, &end)) > 0 && spend(info);)
             if (start < end && !LIST_ADD(info->scopes, ((struct scope){start, end, depth, *die, NULL})))
-                return;
+                give_up();
     }
     Dwarf_Die child;
     if (depth < MAX_SCOPE_DEPTH && dwarf_child(die, &child) == 0)
@@ -102,8 +126,10 @@ static struct debug_info *need_debug_info(struct pool *pool, struct module *modu
         return info;
     info->budget = 4 * module->size;
     info->dwarf = dwarf_begin_elf(module->elf, DWARF_C_READ, NULL);
-    if (info->dwarf)
+    if (info->dwarf) {
+        dwarf_new_oom_handler(info->dwarf, give_up);
         index_scopes(info);
+    }
     return info;
 }
 

@@ -1,10 +1,16 @@
-// DWARF, read on first use. Damaged DWARF only means that less is known. Callers hold the object's lock.
+// DWARF, read on first use. Damaged DWARF only means that less is known. The debug_ functions are for
+// use_debug_info to call.
 #ifndef SIM_LOADER_DEBUG_INFO_H
 #define SIM_LOADER_DEBUG_INFO_H
 
 #include "sim/loader/object.h"
 
 #include <elfutils/libdw.h>
+
+// Calls `use` with the object's lock held, unless memory has run out in such a call. `use` returns whether it
+// found all that it sought.
+void use_debug_info(const gcnsim_code_object *object,
+                    bool (*use)(const gcnsim_code_object *object, void *context), void *context);
 
 // Fills in the file, the directory and the line, if they are known.
 void debug_find_line(const gcnsim_code_object *object, uint64_t address, gcnsim_location *location);

@@ -3,6 +3,7 @@
 #include "sim/loader/object.h"
 
 #include <arpa/inet.h>
+#include <errno.h>
 #include <yaml.h>
 
 enum { MAX_DEPTH = 16 };
@@ -115,7 +116,7 @@ static bool convert_yaml(struct span note, msgpack_sbuffer *output, struct yaml_
     return is_done;
 }
 
-gcnsim_status document_read(struct document *document, struct span note, bool is_yaml, gcnsim_error *error) {
+static gcnsim_status parse(struct document *document, struct span note, bool is_yaml, gcnsim_error *error) {
     if (is_yaml) {
         if (!convert_yaml(note, &document->converted, &document->problem))
             return DAMAGED(error, "its metadata is not valid YAML");
@@ -127,6 +128,13 @@ gcnsim_status document_read(struct document *document, struct span note, bool is
         document->tree.data.type != MSGPACK_OBJECT_MAP)
         return DAMAGED(error, "its metadata is not a valid %s map", is_yaml ? "YAML" : "MessagePack");
     return GCNSIM_OK;
+}
+
+gcnsim_status document_read(struct document *document, struct span note, bool is_yaml, gcnsim_error *error) {
+    errno = 0;
+    gcnsim_status status = parse(document, note, is_yaml, error);
+    document->lacks_memory = status && errno == ENOMEM;
+    return document->lacks_memory ? fail_no_memory(error) : status;
 }
 
 void document_free(struct document *document) {

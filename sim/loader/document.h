@@ -13,6 +13,7 @@ struct yaml_problem {
 };
 
 struct document {
+    bool lacks_memory; // and so could not be read
     struct yaml_problem problem;
     msgpack_unpacked tree;
     msgpack_sbuffer converted; // what the strings of a YAML note point into

@@ -222,11 +222,11 @@ gcnsim_status gcnsim_list_code(const gcnsim_code_object *object, const gcnsim_ke
                                gcnsim_listing_callback *callback, void *context, gcnsim_error *error) {
     struct listing listing = {.object = object, .callback = callback, .context = context};
     if (kernel)
-        return list_kernel(&listing, kernel->info.entry, error);
-    for (size_t i = 0; i < object->parts.count && !listing.is_stopped; i++) {
+        TRY(list_kernel(&listing, kernel->info.entry, error));
+    for (size_t i = 0; !kernel && i < object->parts.count && !listing.is_stopped; i++) {
         const struct image_part *part = &object->parts.items[i];
         if (part->executable)
             TRY(list_range(&listing, part->address, part->address + part->size, error));
     }
-    return GCNSIM_OK;
+    return code_object_ran_out_of_memory(object) ? fail_no_memory(error) : GCNSIM_OK;
 }

@@ -99,6 +99,7 @@ struct printf_format {
 struct lazy_state {
     pthread_mutex_t lock;
     struct pool pool;
+    _Atomic bool ran_out_of_memory;
 };
 
 struct gcnsim_code_object {

@@ -2,6 +2,7 @@
 // appends its format's id and its arguments, whose sizes the metadata lists beside the format.
 #include "sim/loader/object.h"
 #include "sim/loader/printf_conversion.h"
+#include "sim/loader/storage.h"
 
 #include <inttypes.h>
 
@@ -185,8 +186,7 @@ gcnsim_status printf_buffer_format(const gcnsim_code_object *object, const uint8
     if (!output)
         return fail_no_memory(error);
     gcnsim_status status = print_records(object, (struct span){buffer + HEADER_SIZE, used}, output, error);
-    bool ran_out = ferror(output);
-    if (fclose(output) != 0 || ran_out)
+    if (!close_memory_stream(output, text, text_size))
         status = fail_no_memory(error);
     if (status != GCNSIM_OK) {
         free(*text);

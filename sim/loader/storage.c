@@ -36,6 +36,14 @@ int compare_by_address(const void *a, const void *b) {
     return compare_numbers(*(const uint64_t *)a, *(const uint64_t *)b);
 }
 
+// glibc sets no error flag on a stream that cannot grow, but a full one refuses the next byte too.
+bool close_memory_stream(FILE *stream, char *const *text, size_t *size) {
+    bool has_room = fputc('\0', stream) != EOF;
+    bool is_closed = fclose(stream) == 0 && *text;
+    *size = is_closed ? *size - has_room : 0;
+    return is_closed && has_room;
+}
+
 void *pool_allocate(struct pool *pool, size_t count, size_t item_size) {
     struct pool_block *block = calloc(1, sizeof *block + count * item_size);
     if (!block)

@@ -5,6 +5,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -59,6 +60,9 @@ static inline int compare_numbers(uint64_t a, uint64_t b) {
 bool list_add(void *list, const void *item, size_t item_size);
 size_t count_below(const void *items, size_t count, size_t item_size, uint64_t address);
 int compare_by_address(const void *a, const void *b);
+
+// Closes what open_memstream gave for `text` and `size`. False if some of the text found no memory.
+bool close_memory_stream(FILE *stream, char *const *text, size_t *size);
 
 struct pool {
     struct pool_block *newest;

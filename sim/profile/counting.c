@@ -1,6 +1,8 @@
-// The observer that fills a profile. Each thread counts into a table of its own, and the run's end adds those up.
+// The observer that fills a profile. Each thread counts into a table of its own, and the run's end adds those
+// up.
 #include "sim/error.h"
 #include "sim/exec/worker.h"
+#include "sim/loader/code_object.h"
 #include "sim/profile/access_costs.h"
 #include "sim/profile/profile.h"
 #include "sim/simulator.h"
@@ -132,7 +134,8 @@ static uint64_t fingerprint_of(struct attachment *attachment, const struct dispa
     return loaded.fingerprint;
 }
 
-static gcnsim_status start_run(void *context, const struct dispatch *dispatch, void **state, gcnsim_error *error) {
+static gcnsim_status start_run(void *context, const struct dispatch *dispatch, void **state,
+                               gcnsim_error *error) {
     struct attachment *attachment = context;
     gcnsim_profile *profile = attachment->profile;
     uint64_t fingerprint = fingerprint_of(attachment, dispatch);
@@ -149,13 +152,15 @@ static gcnsim_status start_run(void *context, const struct dispatch *dispatch, v
 
 static void end_run(void *state, gcnsim_status status, const gcnsim_report *report) {
     struct profiled_run *run = state;
-    (void)status;
     (void)report;
     pthread_mutex_lock(&run->profile->lock);
+    run->profile->is_incomplete |=
+        status == GCNSIM_ERROR || code_object_ran_out_of_memory(run->dispatch->object);
     for (struct table *table = run->tables; table < run->tables + run->dispatch->threads; table++) {
         for (size_t i = 0; i < table->size; i++)
             if (table->tallies[i].pc)
-                profile_add(run->profile, run->code, run->dispatch, table->tallies[i].pc, &table->tallies[i].counts);
+                profile_add(run->profile, run->code, run->dispatch, table->tallies[i].pc,
+                            &table->tallies[i].counts);
         profile_settle(run->code);
         run->profile->is_incomplete |= table->is_incomplete;
         free(table->tallies);
@@ -170,7 +175,8 @@ static void release(void *context) {
     free(attachment);
 }
 
-gcnsim_status gcnsim_profile_attach(gcnsim_profile *profile, gcnsim_simulator *simulator, gcnsim_error *error) {
+gcnsim_status gcnsim_profile_attach(gcnsim_profile *profile, gcnsim_simulator *simulator,
+                                    gcnsim_error *error) {
     struct attachment *attachment = calloc(1, sizeof *attachment);
     if (!attachment)
         return fail_no_memory(error);

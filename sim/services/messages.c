@@ -2,6 +2,7 @@
 
 #include "sim/bits.h"
 #include "sim/loader/printf_conversion.h"
+#include "sim/loader/storage.h"
 
 // A piece's first word.
 enum { PIECE_BEGINS = 1, PIECE_ENDS = 2, PIECE_LENGTH_SHIFT = 5, PIECE_LENGTH_BITS = 3, PIECE_ID_SHIFT = 8 };
@@ -135,10 +136,8 @@ void messages_finish(struct messages *messages) {
         free(messages->all.items[i].words.items);
     free(messages->all.items);
     for (enum text_stream index = 0; index < STREAM_COUNT; index++) {
-        FILE *file = messages->streams[index].file;
-        if (file)
-            messages->has_lost_text |= ferror(file) != 0;
-        if (file && fclose(file) != 0)
+        struct printed_text *stream = &messages->streams[index];
+        if (stream->file && !close_memory_stream(stream->file, &stream->text, &stream->size))
             messages->has_lost_text = true;
     }
 }

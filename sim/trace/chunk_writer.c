@@ -5,6 +5,8 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <stdio.h>
+#include <sys/stat.h>
 #include <unistd.h>
 #include <zlib.h>
 
@@ -31,6 +33,39 @@ static gcnsim_status refuse_file(const struct chunk_writer *writer, gcnsim_error
                 strerror(writer->failure));
 }
 
+// A trace has its name from the start, since the process may be killed. So an earlier file waits under
+// another name, to come back if the trace cannot be written. Returns false, with errno set, for want of
+// memory.
+static bool set_earlier_file_aside(struct chunk_writer *writer, mode_t *mode) {
+    struct stat facts;
+    if (stat(writer->path, &facts) != 0 || !S_ISREG(facts.st_mode) || !facts.st_size ||
+        access(writer->path, W_OK) != 0)
+        return true;
+    *mode = facts.st_mode & 0777;
+    free(writer->replaced);
+    const char *real = writer->replaced = realpath(writer->path, NULL);
+    if (!real)
+        return errno != ENOMEM;
+    const char *name = strrchr(real, '/') + 1;
+    char *other;
+    if (asprintf(&other, "%.*s.%.200s.earlier", (int)(name - real), real, name) < 0)
+        return false;
+    if (rename(real, other) == 0)
+        writer->set_aside = other;
+    else
+        free(other);
+    return true;
+}
+
+static void settle_earlier_file(struct chunk_writer *writer) {
+    if (writer->set_aside && writer->failure)
+        rename(writer->set_aside, writer->replaced);
+    else if (writer->set_aside)
+        unlink(writer->set_aside);
+    free(writer->set_aside);
+    writer->set_aside = NULL;
+}
+
 gcnsim_status chunk_writer_open(struct chunk_writer *writer, gcnsim_error *error) {
     if (writer->is_open)
         return GCNSIM_OK;
@@ -40,11 +75,16 @@ gcnsim_status chunk_writer_open(struct chunk_writer *writer, gcnsim_error *error
         return fail_no_memory(error);
     ZSTD_CCtx_setParameter(writer->compressor, ZSTD_c_compressionLevel, COMPRESSION_LEVEL);
     ZSTD_CCtx_setParameter(writer->compressor, ZSTD_c_checksumFlag, 1);
-    writer->descriptor = open(writer->path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
+    mode_t mode = 0666;
+    if (!set_earlier_file_aside(writer, &mode))
+        return fail_no_memory(error);
+    writer->descriptor = open(writer->path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, mode);
     writer->is_open = writer->descriptor >= 0;
     writer->failure = writer->is_open ? 0 : errno;
-    if (!writer->is_open)
+    if (!writer->is_open) {
+        settle_earlier_file(writer);
         return refuse_file(writer, error);
+    }
     uint8_t header[TRACE_HEADER_SIZE] = TRACE_MAGIC;
     store_bytes(header + TRACE_MAGIC_SIZE, TRACE_VERSION, 4);
     append(writer, header, sizeof header);
@@ -136,6 +176,7 @@ gcnsim_status chunk_writer_close(struct chunk_writer *writer, gcnsim_error *erro
         write_ending(writer);
         if (close(writer->descriptor) != 0 && !writer->failure)
             writer->failure = errno;
+        settle_earlier_file(writer);
         if (writer->failure)
             status = refuse_file(writer, error);
     }
@@ -143,6 +184,7 @@ gcnsim_status chunk_writer_close(struct chunk_writer *writer, gcnsim_error *erro
     free(writer->packed.bytes);
     free(writer->record.bytes);
     free(writer->catalog.bytes);
+    free(writer->replaced);
     free(writer->path);
     return status;
 }

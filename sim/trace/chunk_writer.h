@@ -9,6 +9,7 @@
 
 struct chunk_writer {
     char *path;
+    char *replaced, *set_aside; // the real path of an earlier file, and where that waits; or NULL
     uint64_t max_size;
     bool is_open;
     int descriptor;

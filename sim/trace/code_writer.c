@@ -44,6 +44,8 @@ static uint64_t write_source_text(struct chunk_writer *file, const char *path) {
         return 0;
     struct encoder text = {.bytes = malloc((size_t)status.st_size + 1)};
     FILE *stream = text.bytes ? fopen(path, "rbe") : NULL;
+    if (!stream && errno == ENOMEM)
+        file->failure = ENOMEM;
     if (stream) {
         text.size = fread(text.bytes, 1, (size_t)status.st_size, stream);
         fclose(stream);
@@ -62,12 +64,16 @@ static size_t source_number(struct code_writer *writer, const gcnsim_location *l
     if (!name || !location->line)
         return 0;
     bool is_relative = name[0] != '/' && folder[0];
-    if (asprintf(&path, "%s%s%s", is_relative ? folder : "", is_relative ? "/" : "", name) < 0)
+    if (asprintf(&path, "%s%s%s", is_relative ? folder : "", is_relative ? "/" : "", name) < 0) {
+        writer->file->failure = ENOMEM;
         return 0;
+    }
     size_t number = writer->source_paths.count;
     while (number && strcmp(writer->source_paths.items[number - 1], path) != 0)
         number--;
     if (number || !LIST_ADD(writer->source_paths, path)) {
+        if (!number)
+            writer->file->failure = ENOMEM;
         free(path);
         return number;
     }

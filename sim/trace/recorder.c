@@ -120,8 +120,10 @@ static gcnsim_status start_run(void *context, const struct dispatch *dispatch, v
     struct recorded_code *code =
         find_recorded_code(&recorder->code, &attachment->codes, dispatch->object, dispatch->code_base);
     struct watched_run *run = code ? calloc(1, sizeof *run) : NULL;
-    if (!run)
+    if (!run) {
+        recorder->file.failure = ENOMEM;
         return fail_no_memory(error);
+    }
     run->recorded = (struct recorded_run){.id = recorder->run_count++, .dispatch = dispatch};
     run->recorder = recorder;
     run->code = code;
@@ -236,6 +238,8 @@ static uint64_t write_counts(struct chunk_writer *file, struct recorded_run *run
 static void end_run(void *state, gcnsim_status status, const gcnsim_report *report) {
     struct watched_run *run = state;
     struct chunk_writer *file = &run->recorder->file;
+    if (status == GCNSIM_ERROR || code_object_ran_out_of_memory(run->recorded.dispatch->object))
+        file->failure = ENOMEM;
     finish_block(&run->recorder->blocks);
     for (size_t i = 0; i < report->finding_count; i++)
         catalog_finding(file, run->recorded.id, &report->findings[i]);

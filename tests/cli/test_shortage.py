@@ -10,6 +10,7 @@ import shutil
 import subprocess
 import unittest
 from pathlib import Path
+from xml.etree import ElementTree
 
 from support import GCNSIM, IS_SANITIZED, ROOT, CliTest, capped, compile_source, main
 
@@ -48,7 +49,7 @@ READERS = [
 
 
 def without_times(content):
-    return re.sub(rb'("seconds": |time=")[-+.e\d]+', b"", content)
+    return re.sub(rb'("seconds": |time=")[-+.e\d]+', rb"\g<1>0", content)
 
 
 class Shortage(CliTest):
@@ -77,10 +78,14 @@ class Shortage(CliTest):
     def assert_unharmed(self, whole, outcome):
         """The run is as good as a whole one, or it says that memory ran out. No file is half made."""
         code, printed, told, content = outcome
-        self.assertTrue(content in (whole[3], OLD), "the file is damaged")
+        if content.startswith(b"<?xml") and b"out of memory" in content:
+            ElementTree.fromstring(content)  # a whole report, of cases that could not run
+        else:
+            self.assertTrue(content in (whole[3], OLD), "the file is damaged")
         if outcome != whole:
             self.assertRegex(told + printed, rb"(?i)out of memory|cannot allocate memory")
-            self.assertIn(code, (2, whole[0]) if whole[0] or outcome[1::2] == whole[1::2] else (2,), told)
+            is_warned = b"may have missed races" in told + printed
+            self.assertIn(code, (2, whole[0]) if whole[0] or is_warned or outcome[1::2] == whole[1::2] else (2,), told)
 
     def test_a_file_size_limit(self):
         for command, output, code in WRITERS:

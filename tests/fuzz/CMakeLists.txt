@@ -25,3 +25,10 @@ add_fuzzer(engine)
 add_fuzzer(loader)
 add_fuzzer(test_files)
 add_fuzzer(traces ZSTD_compress2 ZSTD_decompressDCtx crc32)
+
+# Tracing the searches through tables would only slow the fuzzers down.
+if(GCNSIM_SANITIZE MATCHES fuzzer)
+  target_compile_options(gcnsim_isa PRIVATE -fno-sanitize=fuzzer-no-link)
+  set_source_files_properties(${PROJECT_SOURCE_DIR}/sim/suggestion.c TARGET_DIRECTORY gcnsim_library
+    PROPERTIES COMPILE_OPTIONS -fno-sanitize=fuzzer-no-link)
+endif()

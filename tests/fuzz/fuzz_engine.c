@@ -16,9 +16,16 @@ enum {
     MOST_CODE = 512,
 };
 
-#define MEMORY_ADDRESS UINT64_C(0x7000000000)
+#define MEMORY_ADDRESS UINT64_C(0x700000000)
 
-enum { WITH_CHECKS = 1, WITH_TRACE = 2, WITH_PROFILE = 4, AS_WORKGROUPS = 8, KEEPS_ILLEGAL = 16, HAS_ALL_LANES = 32 };
+enum {
+    WITH_CHECKS = 1,
+    WITH_TRACE = 2,
+    WITH_PROFILE = 4,
+    AS_WORKGROUPS = 8,
+    KEEPS_ILLEGAL = 16,
+    HAS_ALL_LANES = 32
+};
 
 // The start of the input. The code follows.
 struct setup {
@@ -43,9 +50,14 @@ static void describe_resources(const struct setup *setup, uint32_t sgprs[SGPRS])
     image.height = image.kind == GCNSIM_IMAGE_1D || image.kind == GCNSIM_IMAGE_1D_ARRAY ? 1 : 4;
     image.slices = image.kind == GCNSIM_IMAGE_CUBE ? 6 : image.kind >= GCNSIM_IMAGE_3D ? 2 : 1;
     gcnsim_find_format(formats[setup->image % 5], &image.format, &error);
-    gcnsim_buffer_descriptor(target, &(gcnsim_buffer_view){MEMORY_ADDRESS, MEMORY_SIZE, 0, image.format}, sgprs, &error);
+    gcnsim_buffer_descriptor(target, &(gcnsim_buffer_view){MEMORY_ADDRESS, MEMORY_SIZE, 0, image.format},
+                             sgprs, &error);
     const uint8_t *bits = setup->sampler;
-    gcnsim_sampler sampler = {bits[0] & 1, bits[0] >> 1 & 1, bits[0] % 3, {bits[0] >> 2 & 7, bits[0] >> 5, bits[1] & 7}, .compare = bits[1] >> 5};
+    gcnsim_sampler sampler = {bits[0] & 1,
+                              bits[0] >> 1 & 1,
+                              bits[0] % 3,
+                              {bits[0] >> 2 & 7, bits[0] >> 5, bits[1] & 7},
+                              .compare = bits[1] >> 5};
     gcnsim_sampler_descriptor(target, &sampler, sgprs + 4, &error);
     gcnsim_image_descriptor(target, &image, MEMORY_ADDRESS, sgprs + 8, &error);
     for (size_t i = 0; i < sizeof setup->flips / sizeof *setup->flips; i++)
@@ -56,7 +68,8 @@ static void describe_resources(const struct setup *setup, uint32_t sgprs[SGPRS])
 }
 
 static uint32_t starting_value(unsigned vgpr, uint32_t lane) {
-    static const uint32_t floats[] = {0x3f000000, 0xbfc00000, 0x7f800000, 0x7fc00001, 0xffa00000, 1, 0x80000000, 0x7f7fffff, 0x3c003c00};
+    static const uint32_t floats[] = {0x3f000000, 0xbfc00000, 0x7f800000, 0x7fc00001, 0xffa00000,
+                                      1,          0x80000000, 0x7f7fffff, 0x3c003c00};
     switch (vgpr / 2 % 4) {
     case 0: return vgpr % 2 ? MEMORY_ADDRESS >> 32 : 16 * lane;
     case 1: return lane >> vgpr % 2 * 3 & 7;
@@ -65,12 +78,15 @@ static uint32_t starting_value(unsigned vgpr, uint32_t lane) {
     }
 }
 
-static void run_bare_wave(gcnsim_simulator *simulator, const gcnsim_code_object *object, const struct setup *setup,
-                          const gcnsim_launch_options *options, struct ending *ending) {
+static void run_bare_wave(gcnsim_simulator *simulator, const gcnsim_code_object *object,
+                          const struct setup *setup, const gcnsim_launch_options *options,
+                          struct ending *ending) {
     const gcnsim_register sgprs = {GCNSIM_FILE_SCALAR, 0, SGPRS}, vgprs = {GCNSIM_FILE_VECTOR, 0, VGPRS};
-    gcnsim_float_mode mode = {setup->mode & 3, setup->mode >> 2 & 3, setup->mode >> 4 & 3, setup->mode >> 6, .no_ieee = setup->sampler[1] & 8};
+    gcnsim_float_mode mode = {setup->mode & 3, setup->mode >> 2 & 3, setup->mode >> 4 & 3, setup->mode >> 6,
+                              .no_ieee = setup->sampler[1] & 8};
     gcnsim_wave *wave;
-    ending->status = gcnsim_wave_create(simulator, object, &(gcnsim_wave_options){NULL, 64, mode, options->simd}, &wave, &error);
+    ending->status = gcnsim_wave_create(simulator, object,
+                                        &(gcnsim_wave_options){NULL, 64, mode, options->simd}, &wave, &error);
     if (ending->status)
         return;
     gcnsim_wave_write(wave, sgprs, 0, ending->sgprs, &error);
@@ -105,9 +121,13 @@ static void run_workgroups(gcnsim_simulator *simulator, const gcnsim_code_object
     ending->status = gcnsim_run_compute(simulator, &shader, options, &report, &error);
 }
 
-static void run(const gcnsim_code_object *object, const struct setup *setup, bool is_stepped, struct ending *ending) {
+static void run(const gcnsim_code_object *object, const struct setup *setup, bool is_stepped,
+                struct ending *ending) {
     const unsigned observers = is_stepped ? setup->flags : 0;
-    const gcnsim_launch_options options = {.dimensions = 1, .grid = {200}, .block = {100, 1, 1}, .threads = 1,
+    const gcnsim_launch_options options = {.dimensions = 1,
+                                           .grid = {200},
+                                           .block = {100, 1, 1},
+                                           .threads = 1,
                                            .max_steps = is_stepped ? STEPPED_LIMIT : FAST_LIMIT,
                                            .simd = is_stepped ? GCNSIM_SIMD_BASELINE : GCNSIM_SIMD_BEST};
     gcnsim_simulator *simulator;
@@ -116,8 +136,10 @@ static void run(const gcnsim_code_object *object, const struct setup *setup, boo
     *ending = (struct ending){0};
     describe_resources(setup, ending->sgprs);
     memcpy(ending->memory, ending->sgprs, sizeof ending->sgprs);
-    gcnsim_status status = gcnsim_simulator_create(&simulator, &error) ||
-        gcnsim_map(simulator, &(gcnsim_buffer){MEMORY_ADDRESS, ending->memory, MEMORY_SIZE}, "memory", &error) ||
+    gcnsim_status status =
+        gcnsim_simulator_create(&simulator, &error) ||
+        gcnsim_map(simulator, &(gcnsim_buffer){MEMORY_ADDRESS, ending->memory, MEMORY_SIZE}, "memory",
+                   &error) ||
         gcnsim_set_checks(simulator, observers & WITH_CHECKS ? "all" : "", &error);
     assert(status == GCNSIM_OK);
     if (observers & WITH_TRACE && !gcnsim_recorder_create("/dev/null", NULL, &recorder, &error))
@@ -137,7 +159,8 @@ static void run(const gcnsim_code_object *object, const struct setup *setup, boo
 }
 
 // Most random words are illegal, and would end the run at once.
-static size_t gather_code(const struct setup *setup, const uint8_t *bytes, size_t size, uint8_t code[MOST_CODE]) {
+static size_t gather_code(const struct setup *setup, const uint8_t *bytes, size_t size,
+                          uint8_t code[MOST_CODE]) {
     const struct isa_target *target = isa_target_named(pick_target(setup->target));
     size_t kept = 0;
     size = size < MOST_CODE ? size : MOST_CODE;

@@ -76,7 +76,7 @@ def loader(folder: Path) -> Iterator[bytes]:
     subprocess.run([sys.executable, "-B", str(ROOT / "tests/loader/make_fixtures.py"), str(fixtures)], check=True)
     compile_source(KERNELS / "squares.s", fixtures / "squares.o", "gfx900", "-c")
     for driver in ("amdpal", "mesa3d"):
-        compile_shader(ROOT / "tests/graphics/stages.ll", driver, fixtures / driver)
+        compile_shader(KERNELS / "textured.ll", driver, fixtures / driver)
     return (path.read_bytes() for path in fixtures.iterdir())
 
 

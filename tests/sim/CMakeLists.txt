@@ -2,12 +2,14 @@ add_library(gcnsim_test_machine STATIC alu_cases.c assemble.c machine.c)
 target_link_libraries(gcnsim_test_machine PUBLIC gcnsim_library gcnsim_decoder PkgConfig::CMOCKA)
 
 # Each test_*.c is one suite.
+add_custom_target(engine_tests)
 file(GLOB suites CONFIGURE_DEPENDS test_*.c)
 foreach(suite IN LISTS suites)
   cmake_path(GET suite STEM name)
   string(REGEX REPLACE ^test_ sim_ name ${name})
   gcnsim_add_suite(${name} ${suite})
   target_link_libraries(test_${name} PRIVATE gcnsim_test_machine)
+  add_dependencies(engine_tests test_${name})
 endforeach()
 
 add_executable(opcode_page opcode_page.c)

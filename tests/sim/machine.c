@@ -4,6 +4,8 @@
 #include "sim/memory/address_map.h"
 #include "tests/sim/assemble.h"
 
+#include <errno.h>
+#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -147,6 +149,27 @@ static void digest_accesses(void *digest, const struct instruction_event *event)
     }
 }
 
+static uint64_t digest_of(const struct machine_state *state) {
+    uint64_t digest = 0;
+    for (size_t at = 0; at < offsetof(struct machine_state, memory) + MEMORY_SIZE; at += 4)
+        digest = digest * 1000003 + load_bytes((const uint8_t *)state + at, 4);
+    return digest;
+}
+
+// For the comparison of two hosts: a line for each run, in a file in the folder that MACHINE_DIGESTS names.
+static void log_digests(const struct machine_state *start) {
+    static FILE *log;
+    const char *folder = getenv("MACHINE_DIGESTS");
+    char path[4096];
+    if (!folder)
+        return;
+    snprintf(path, sizeof path, "%s/%s", folder, program_invocation_short_name);
+    log = log ? log : fopen(path, "w");
+    assert_non_null(log);
+    fprintf(log, "%s, code 0x%016" PRIx64 ": from %" PRIx64 " to %" PRIx64 "\n", machine_setup.target->name,
+            load_bytes(program + 4, 8), digest_of(start), digest_of(&m));
+}
+
 gcnsim_status try_run_code(const uint8_t *code, size_t size) {
     uint64_t digests[2] = {0};
     const struct observer reference = {.after = digest_accesses, .context = &digests[0]};
@@ -160,6 +183,7 @@ gcnsim_status try_run_code(const uint8_t *code, size_t size) {
     memcpy(&start, &m, sizeof start);
     run_once(GCNSIM_SIMD_BASELINE, machine_setup.observer ? machine_setup.observer : &reference, &m,
              &machine_outcome);
+    log_digests(&start);
     compare_run(GCNSIM_SIMD_BASELINE, NULL, &start, "the plain baseline run");
     compare_run(GCNSIM_SIMD_AVX2, NULL, &start, "the plain AVX2 run");
     if (digests[0]) {

@@ -1,6 +1,7 @@
 // Chooses the command, and turns its status into output and an exit code.
 #include "cli/command.h"
 #include "common/failure.h"
+#include "common/shortage.h"
 #include "common/text.h"
 
 #include <fcntl.h>
@@ -84,8 +85,9 @@ static void print_json(json_t *keys, gcnsim_status status, const gcnsim_error *e
     if (status != GCNSIM_OK && error->message[0])
         json_object_set_new(object, "message", json_text(error->message));
     json_object_update_missing(object, keys);
-    json_dumpf(object, stdout, JSON_ENSURE_ASCII | JSON_REAL_PRECISION(9));
-    putchar('\n');
+    char *text = json_dumps(object, JSON_ENSURE_ASCII | JSON_REAL_PRECISION(9));
+    puts(text && !had_shortage() ? text : "{\"status\": \"error\", \"message\": \"out of memory\"}");
+    free(text);
     json_decref(object);
 }
 
@@ -98,6 +100,7 @@ static void prepare_process(void) {
         if (fcntl(stream, F_GETFD) < 0)
             open("/dev/null", O_RDONLY);
     setvbuf(stderr, NULL, _IOLBF, 0);
+    json_set_alloc_funcs(allocate_for_output, free);
 }
 
 int main(int argc, char **argv) {
@@ -109,12 +112,13 @@ int main(int argc, char **argv) {
         .files = (char **)calloc((size_t)argc + 1, sizeof *invocation.files),
         .json = has_switch(words, "--json") ? json_object() : NULL,
     };
-    gcnsim_status status = invocation.options && invocation.files ? dispatch(words, &invocation, &error)
-                                                                  : refuse_no_memory(&error);
+    gcnsim_status status = invocation.options && invocation.files && !had_shortage()
+                               ? dispatch(words, &invocation, &error)
+                               : refuse_no_memory(&error);
     free(invocation.options);
     free((void *)invocation.files);
 
-    if (invocation.json)
+    if (has_switch(words, "--json"))
         print_json(invocation.json, status, &error);
     json_decref(invocation.json);
     return conclude_program(status, &error);

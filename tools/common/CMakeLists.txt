@@ -28,6 +28,7 @@ add_library(gcnsim_tools_common STATIC
   profile_report.c
   profile_tables.c
   profiling.c
+  shortage.c
   text.c
   texture.c
   texture_spec.c

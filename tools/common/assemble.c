@@ -1,8 +1,10 @@
 #include "common/assemble.h"
 
 #include "common/failure.h"
+#include "common/shortage.h"
 #include "common/text.h"
 
+#include <errno.h>
 #include <inttypes.h>
 #include <locale.h>
 #include <stdlib.h>
@@ -20,7 +22,7 @@ static bool continues_character(char byte) {
 static void print_blanks_for(FILE *stream, const char *text, size_t size) {
     char *safe = NULL;
     size_t safe_size = 0;
-    FILE *memory = open_memstream(&safe, &safe_size);
+    FILE *memory = open_text_stream(&safe, &safe_size);
     if (!memory)
         return;
     print_lines_safely(memory, text, size);
@@ -78,8 +80,9 @@ static void report_diagnostic(const gcnsim_diagnostic *diagnostic, void *context
 
 static gcnsim_status store(const uint8_t *bytes, size_t size, struct file *code, gcnsim_error *error) {
     TRY(create_memory_file(code, error));
-    gcnsim_status status =
-        write_fully(code->descriptor, bytes, size) ? map_file(code, error) : refuse_no_memory(error);
+    gcnsim_status status = write_fully(code->descriptor, bytes, size)
+                               ? map_file(code, error)
+                               : refuse(error, "cannot hold the assembled code: %s", strerror(errno));
     if (status != GCNSIM_OK)
         close_file(code);
     return status;
@@ -89,7 +92,7 @@ gcnsim_status assemble_file(const char *path, const struct file *source, const c
                             struct file *code, gcnsim_error *error) {
     char *messages = NULL;
     size_t messages_size = 0, size;
-    struct report report = {path, open_memstream(&messages, &messages_size), {""}};
+    struct report report = {path, open_text_stream(&messages, &messages_size), {""}};
     if (!report.stream)
         return refuse_no_memory(error);
     char *directory = getcwd(NULL, 0);

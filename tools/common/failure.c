@@ -1,6 +1,7 @@
 #include "common/failure.h"
 
 #include "common/interruption.h"
+#include "common/shortage.h"
 #include "common/text.h"
 
 #include <errno.h>
@@ -16,8 +17,10 @@ gcnsim_status refuse(gcnsim_error *error, const char *format, ...) {
     va_start(arguments, format);
     int length = vasprintf(&text, format, arguments);
     va_end(arguments);
-    if (length < 0)
+    if (length < 0) {
+        note_shortage(); // some callers only put text together here
         return refuse_no_memory(error);
+    }
 
     // A very long name in the middle must not push out the cause at the end.
     const int half = ((int)sizeof error->message - 4) / 2;
@@ -49,6 +52,10 @@ int conclude_program(gcnsim_status status, const gcnsim_error *error) {
     const char *output_problem = strerror(errno);
     if (exit_code(status) > 1 && error->message[0])
         print_safely(stderr, "gcnsim: %s: %s\n", gcnsim_status_name(status), error->message);
+    if (had_shortage()) {
+        fputs("gcnsim: error: out of memory, so output is missing\n", stderr);
+        status = GCNSIM_ERROR;
+    }
     if (output_failed) {
         fprintf(stderr, "gcnsim: error: cannot write to standard output: %s\n", output_problem);
         if (status == GCNSIM_OK)

@@ -2,6 +2,7 @@
 
 #include "common/failure.h"
 #include "common/file.h"
+#include "common/shortage.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -102,10 +103,18 @@ static gcnsim_status write_content(const struct output *output, int descriptor, 
     return written ? GCNSIM_OK : refuse_output(output, cause, error);
 }
 
+gcnsim_status stage_output(struct output *output, gcnsim_error *error) {
+    if (had_shortage())
+        return refuse_output(output, ENOMEM, error);
+    if (!output->destination)
+        return refuse(error, "cannot write '%s': it is not a regular file", output->path);
+    return write_content(output, create_temporary(output), error);
+}
+
 static gcnsim_status replace_files(struct output *outputs, size_t count, gcnsim_error *error) {
     for (size_t i = 0; i < count; i++)
-        if (outputs[i].destination)
-            TRY(write_content(&outputs[i], create_temporary(&outputs[i]), error));
+        if (outputs[i].destination && !outputs[i].temporary)
+            TRY(stage_output(&outputs[i], error));
     for (size_t i = 0; i < count; i++) {
         if (outputs[i].destination && rename(outputs[i].temporary, outputs[i].destination) != 0)
             return refuse_output(&outputs[i], errno, error);
@@ -135,6 +144,7 @@ gcnsim_status write_outputs(struct output *outputs, size_t count, gcnsim_error *
 }
 
 void free_output(struct output *output) {
+    remove_temporary(output);
     free(output->destination);
     output->destination = NULL;
 }

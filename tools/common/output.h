@@ -24,6 +24,10 @@ struct output {
 // Finds out, before the work that makes the content, whether the file can be written. It changes nothing.
 gcnsim_status prepare_output(const char *path, struct output *output, gcnsim_error *error);
 
+// Writes the content of a regular file under its other name now, so that it need not be kept for
+// write_outputs.
+gcnsim_status stage_output(struct output *output, gcnsim_error *error);
+
 gcnsim_status write_outputs(struct output *outputs, size_t count, gcnsim_error *error);
 void free_output(struct output *output);
 

@@ -2,10 +2,12 @@
 
 #include "common/failure.h"
 #include "common/output.h"
+#include "common/shortage.h"
 
 #include <png.h>
 #include <stdlib.h>
 #include <string.h>
+#include <errno.h>
 
 enum { SIGNATURE_SIZE = 8 };
 
@@ -33,7 +35,10 @@ bool is_png(const struct file *file) {
 }
 
 static void on_error(png_structp png, png_const_charp message) {
-    refuse(png_get_error_ptr(png), "bad PNG data: %s", message);
+    if (errno == ENOMEM)
+        refuse_no_memory(png_get_error_ptr(png));
+    else
+        refuse(png_get_error_ptr(png), "bad PNG data: %s", message);
     png_longjmp(png, 1);
 }
 
@@ -79,6 +84,7 @@ static gcnsim_status read_pixels(png_structp png, png_infop info, bool may_be_de
 
 static gcnsim_status read_or_catch(png_structp png, png_infop info, bool may_be_deep, struct picture *picture,
                                    gcnsim_error *error) {
+    errno = 0;
     if (setjmp(png_jmpbuf(png)))
         return GCNSIM_ERROR;
     return read_pixels(png, info, may_be_deep, picture, error);
@@ -123,6 +129,7 @@ static void write_pixels(png_structp png, png_infop info, const struct picture *
 }
 
 static gcnsim_status write_or_catch(png_structp png, png_infop info, const struct picture *picture) {
+    errno = 0;
     if (setjmp(png_jmpbuf(png)))
         return GCNSIM_ERROR;
     write_pixels(png, info, picture);
@@ -131,7 +138,7 @@ static gcnsim_status write_or_catch(png_structp png, png_infop info, const struc
 
 gcnsim_status encode_picture(const struct picture *picture, char **bytes, size_t *size, gcnsim_error *error) {
     *bytes = NULL;
-    FILE *stream = open_memstream(bytes, size);
+    FILE *stream = open_text_stream(bytes, size);
     if (!stream)
         return refuse_no_memory(error);
     png_structp png = png_create_write_struct(PNG_LIBPNG_VER_STRING, error, on_error, on_warning);

@@ -1,6 +1,7 @@
 #include "common/profiling.h"
 
 #include "common/failure.h"
+#include "common/shortage.h"
 #include "common/values.h"
 
 #include <stdlib.h>
@@ -42,7 +43,7 @@ static gcnsim_status write_file(struct output *file, const gcnsim_profile *profi
     if (!file->path)
         return GCNSIM_OK;
     char *text = NULL;
-    FILE *stream = open_memstream(&text, &file->parts[0].size);
+    FILE *stream = open_text_stream(&text, &file->parts[0].size);
     bool is_written = stream && write(stream, profile) && !ferror(stream);
     if (stream && fclose(stream) != 0)
         is_written = false;

@@ -1,4 +1,5 @@
 #include "common/text.h"
+#include "common/shortage.h"
 
 #include <ctype.h>
 #include <inttypes.h>
@@ -53,7 +54,7 @@ void print_safely(FILE *stream, const char *format, ...) {
     int length = vasprintf(&text, format, arguments);
     va_end(arguments);
     if (length < 0) {
-        fputs("(out of memory)\n", stream);
+        note_shortage();
         return;
     }
     bool ends_line = *format && format[strlen(format) - 1] == '\n';
@@ -69,7 +70,7 @@ void print_lines_safely(FILE *stream, const char *text, size_t size) {
 
 json_t *json_sized_text(const char *text, size_t size) {
     static const char replacement[3] = {'\xef', '\xbf', '\xbd'};
-    char *mended = malloc(size * sizeof replacement + 1);
+    char *mended = allocate_for_output(size * sizeof replacement + 1);
     if (!mended)
         return NULL;
     char *end = mended;

@@ -1,5 +1,6 @@
 #include "common/view_command.h"
 
+#include "common/shortage.h"
 #include "common/text.h"
 
 #include <errno.h>
@@ -13,7 +14,7 @@ enum { BEFORE_PROGRAM = '\n' };
 char *quote_view_command(const char *const *words) {
     char *text = NULL;
     size_t size;
-    FILE *stream = open_memstream(&text, &size);
+    FILE *stream = open_text_stream(&text, &size);
     if (!stream)
         return NULL;
     // As the user called it, since it may not be on PATH.

@@ -4,6 +4,7 @@
 #include "common/file.h"
 #include "common/findings.h"
 #include "common/output.h"
+#include "common/shortage.h"
 #include "common/text.h"
 #include "common/values.h"
 #include "hip/allocation.h"
@@ -26,6 +27,8 @@ struct saved_test {
     const struct allocation **reached;
     size_t reached_count, block_count;
     bool points_elsewhere; // into another module or the device heap
+    struct output *files;  // written, but not yet under their names; they own their paths
+    size_t file_count;
     FILE *text;
     char *characters;
     size_t length;
@@ -90,21 +93,34 @@ static gcnsim_status copy_for_test(struct saved_test *test, const void *bytes, s
     return *copy ? follow_pointers(test, memcpy(*copy, bytes, size), size) : refuse_no_memory(&test->error);
 }
 
-static gcnsim_status write_file(const char *path, const void *bytes, size_t size, gcnsim_error *error) {
-    struct output output;
-    gcnsim_status status = prepare_output(path, &output, error);
-    output.parts[0].data = bytes;
-    output.parts[0].size = size;
-    if (status == GCNSIM_OK)
-        status = write_outputs(&output, 1, error);
-    free_output(&output);
-    return status;
+// An earlier test of the same name stays whole until all files of the new one are written.
+static gcnsim_status stage_file(struct saved_test *test, const char *path, const void *bytes, size_t size) {
+    struct output *files = reallocarray(test->files, test->file_count + 1, sizeof *files);
+    char *own_path = files ? strdup(path) : NULL;
+    if (files)
+        test->files = files;
+    if (!own_path)
+        return refuse_no_memory(&test->error);
+    struct output *file = &files[test->file_count++];
+    TRY(prepare_output(own_path, file, &test->error));
+    file->parts[0].data = bytes;
+    file->parts[0].size = size;
+    return stage_output(file, &test->error);
+}
+
+static void forget_files(struct saved_test *test) {
+    while (test->file_count) {
+        struct output *file = &test->files[--test->file_count];
+        free_output(file);
+        free((char *)file->path);
+    }
 }
 
 // JSON's strings are YAML's too.
 static void put_string(struct saved_test *test, const char *text) {
     json_t *string = json_text(text);
-    json_dumpf(string, test->text, JSON_ENCODE_ANY);
+    if (json_dumpf(string, test->text, JSON_ENCODE_ANY) != 0)
+        note_shortage();
     json_decref(string);
 }
 
@@ -115,7 +131,7 @@ static gcnsim_status put_file(struct saved_test *test, const char *prefix, const
     snprintf(path, sizeof path, "%s%s.data/%s.bin", prefix, file_name(test->path), name);
     put_string(test, path);
     snprintf(path, sizeof path, "%s.data/%s.bin", test->path, name);
-    return write_file(path, bytes, size, &test->error);
+    return stage_file(test, path, bytes, size);
 }
 
 static gcnsim_status put_allocation(struct saved_test *test, const struct allocation *allocation,
@@ -219,7 +235,10 @@ static gcnsim_status put_memory(struct saved_test *test) {
 static gcnsim_status write_text(struct saved_test *test) {
     if (fflush(test->text) || ferror(test->text))
         return refuse_no_memory(&test->error);
-    return write_file(test->path, test->characters, test->length, &test->error);
+    TRY(stage_file(test, test->path, test->characters, test->length));
+    TRY(write_outputs(test->files, test->file_count, &test->error));
+    forget_files(test);
+    return GCNSIM_OK;
 }
 
 // The file is complete before the launch, which may never end.
@@ -236,7 +255,7 @@ static gcnsim_status save_start(struct saved_test *test, const gcnsim_launch_opt
     snprintf(folder, sizeof folder, "%s.data", test->path);
     if (mkdir(folder, 0777) != 0 && errno != EEXIST)
         return refuse(error, "cannot make '%s': %s", folder, strerror(errno));
-    test->text = open_memstream(&test->characters, &test->length);
+    test->text = open_text_stream(&test->characters, &test->length);
     if (!test->text)
         return refuse_no_memory(error);
     fputs("# Saved by gcnsim exec. Expected memory is what the launch left there.\nfile: ", test->text);
@@ -285,6 +304,8 @@ static void close_test(struct saved_test *test, gcnsim_status status) {
     if (test->text)
         fclose(test->text);
     gcnsim_simulator_destroy(test->fresh);
+    forget_files(test);
+    free(test->files);
     free(test->characters);
     free((void *)test->reached);
 }

@@ -2,6 +2,7 @@
 
 #include "common/compile.h"
 #include "common/failure.h"
+#include "common/shortage.h"
 #include "test/flags.h"
 
 #include <gcnsim/assembler.h>
@@ -85,7 +86,7 @@ static gcnsim_status assemble_inline(const struct request *request, gcnsim_code_
 static char *describe_request(const struct request *request) {
     char *text = NULL, *real_path = request->path ? realpath(request->path, NULL) : NULL;
     size_t size;
-    FILE *stream = open_memstream(&text, &size);
+    FILE *stream = open_text_stream(&text, &size);
     if (stream) {
         if (request->path)
             fprintf(stream, "file %s", real_path ? real_path : request->path);
