@@ -3,6 +3,8 @@
 #include "sim/loader/names.h"
 #include "sim/loader/object.h"
 
+#include <errno.h>
+
 // Checks a module against the processor that is wanted, which the first module decides if nothing else has.
 static gcnsim_status check_identity(const struct identity *identity, struct target_id *wanted,
                                     gcnsim_error *error) {
@@ -87,7 +89,11 @@ gcnsim_status gcnsim_code_object_open(const void *bytes, size_t size, const char
     *object = calloc(1, sizeof **object);
     if (!*object)
         return fail_no_memory(error);
+    errno = 0;
     gcnsim_status status = read_object(*object, (struct span){bytes, size}, target, error);
+    // Otherwise the file would be blamed for what a library could not allocate.
+    if ((*object)->pool.has_failed || (status != GCNSIM_OK && errno == ENOMEM))
+        status = fail_no_memory(error);
     if (status != GCNSIM_OK) {
         gcnsim_code_object_close(*object);
         *object = NULL;

@@ -39,6 +39,7 @@ void use_debug_info(const gcnsim_code_object *object,
     // errno alone proves nothing, since an allocation may set it and still succeed.
     if (!object->lazy->ran_out_of_memory && !use(object, context) && errno == ENOMEM)
         object->lazy->ran_out_of_memory = true;
+    object->lazy->ran_out_of_memory |= object->lazy->pool.has_failed;
     way_out = NULL;
     pthread_mutex_unlock(&object->lazy->lock);
 }
@@ -109,9 +110,15 @@ static void index_scopes(struct debug_info *info) {
     Dwarf_Die unit;
     size_t header_size;
     for (Dwarf_Off at = 0, next;
-         dwarf_nextcu(info->dwarf, at, &next, &header_size, NULL, NULL, NULL) == 0 && spend(info); at = next)
-        if (dwarf_offdie(info->dwarf, at + header_size, &unit))
+         dwarf_nextcu(info->dwarf, at, &next, &header_size, NULL, NULL, NULL) == 0 && spend(info);
+         at = next) {
+        errno = 0;
+        bool is_found = dwarf_offdie(info->dwarf, at + header_size, &unit) != NULL;
+        if (errno == ENOMEM)
+            give_up(); // libdw does not check that a unit got its tables
+        if (is_found)
             add_scopes(info, &unit, 0);
+    }
     LIST_SORT(info->scopes, compare_scopes);
     struct scope *scopes = info->scopes.items;
     for (size_t i = 1; i < info->scopes.count; i++)

@@ -46,6 +46,7 @@ bool close_memory_stream(FILE *stream, char *const *text, size_t *size) {
 
 void *pool_allocate(struct pool *pool, size_t count, size_t item_size) {
     struct pool_block *block = calloc(1, sizeof *block + count * item_size);
+    pool->has_failed |= !block;
     if (!block)
         return NULL;
     block->older = pool->newest;

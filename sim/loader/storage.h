@@ -66,6 +66,7 @@ bool close_memory_stream(FILE *stream, char *const *text, size_t *size);
 
 struct pool {
     struct pool_block *newest;
+    bool has_failed; // for callers that take NULL as a mere absence
 };
 
 // These return NULL if there is no memory. Memory starts as zeros.

@@ -1,5 +1,5 @@
-// With LD_PRELOAD, this fails the allocation whose number is in FAIL_ALLOCATION; or, if the number is negative,
-// that one and all after it. It makes the file named in FAILED_MARK if the program got that far.
+// With LD_PRELOAD, this fails the allocation whose number is in FAIL_ALLOCATION; or, if the number is
+// negative, that one and all after it. It makes the file named in FAILED_MARK if the program got that far.
 #include <errno.h>
 #include <fcntl.h>
 #include <stdatomic.h>

@@ -15,6 +15,7 @@ from xml.etree import ElementTree
 from support import GCNSIM, IS_SANITIZED, ROOT, CliTest, capped, compile_source, main
 
 OLD = b"what was here before"
+NO_MEMORY = rb"out of memory|Cannot allocate memory"
 FAILING_ALLOCATION = Path(GCNSIM).parent / "tests" / "cli" / "libfailing_allocation.so"
 STRIDE = int(os.environ.get("SWEEP", "97"))
 DIFFERENCE = "wrong.5.gfx900.difference.png"
@@ -57,10 +58,14 @@ class Shortage(CliTest):
     def setUpClass(cls):
         super().setUpClass()
         shutil.copytree(ROOT / "kernels", cls.folder, dirs_exist_ok=True)
-        compile_source(cls.folder / "transpose.cl", cls.folder / "transpose.hsaco", "gfx900", "-g", "-cl-kernel-arg-info")
+        compile_source(
+            cls.folder / "transpose.cl", cls.folder / "transpose.hsaco", "gfx900", "-g", "-cl-kernel-arg-info"
+        )
         cls.compile("add.s", "v_add_u32 v1, 1, v0", "-c", out="add.o")
         compile_source(cls.folder / "triangle.s", cls.folder / "triangle.o", "gfx900", "-c")
-        compile_source(cls.folder / "textured.ll", cls.folder / "textured.o", "gfx900", "-c", "-target", "amdgcn-amd-amdpal")
+        compile_source(
+            cls.folder / "textured.ll", cls.folder / "textured.o", "gfx900", "-c", "-target", "amdgcn-amd-amdpal"
+        )
         # The compiler's own allocations are not the subject.
         text = (cls.folder / "textured.test.yaml").read_text().replace("textured.ll", "textured.o")
         cls.write("textured.test.yaml", re.sub(r"(?m)^target:.*$", "", text))
@@ -71,19 +76,21 @@ class Shortage(CliTest):
     def attempt(self, command, output, **options):
         """Runs it over an old file. Gives the exit code, standard output and error, and the file's content."""
         path = self.write(output or "out", OLD)
-        done = subprocess.run([GCNSIM, *command.split()], cwd=self.folder, capture_output=True, timeout=120, check=False, **options)
+        done = subprocess.run(
+            [GCNSIM, *command.split()], cwd=self.folder, capture_output=True, timeout=120, check=False, **options
+        )
         self.assertEqual(list(self.folder.glob(".*")), [])
         return done.returncode, without_times(done.stdout), done.stderr, without_times(path.read_bytes())
 
     def assert_unharmed(self, whole, outcome):
         """The run is as good as a whole one, or it says that memory ran out. No file is half made."""
         code, printed, told, content = outcome
-        if content.startswith(b"<?xml") and b"out of memory" in content:
+        if content.startswith(b"<?xml") and re.search(NO_MEMORY, content):
             ElementTree.fromstring(content)  # a whole report, of cases that could not run
         else:
             self.assertTrue(content in (whole[3], OLD), "the file is damaged")
         if outcome != whole:
-            self.assertRegex(told + printed, rb"(?i)out of memory|cannot allocate memory")
+            self.assertRegex(told + printed, NO_MEMORY)
             is_warned = b"may have missed races" in told + printed
             self.assertIn(code, (2, whole[0]) if whole[0] or is_warned or outcome[1::2] == whole[1::2] else (2,), told)
 
@@ -93,7 +100,9 @@ class Shortage(CliTest):
             self.assertEqual(whole[0], code, whole)
             for size in (0, len(whole[3]) - 1):
                 with self.subTest(command, size=size):
-                    status, printed, told, content = self.attempt(command, output, preexec_fn=capped(resource.RLIMIT_FSIZE, size))
+                    status, printed, told, content = self.attempt(
+                        command, output, preexec_fn=capped(resource.RLIMIT_FSIZE, size)
+                    )
                     self.assertEqual((status, content), (code if output == DIFFERENCE else 2, OLD))
                     self.assertIn(b"File too large", told + printed)
 
@@ -113,7 +122,9 @@ class Shortage(CliTest):
             whole = self.attempt(command, output)
             for size in range(least, least + (8 << 20), STRIDE * 16 << 10):
                 with self.subTest(command, size=size):
-                    self.assert_unharmed(whole, self.attempt(command, output, preexec_fn=capped(resource.RLIMIT_AS, size)))
+                    self.assert_unharmed(
+                        whole, self.attempt(command, output, preexec_fn=capped(resource.RLIMIT_AS, size))
+                    )
 
     def starts_within(self, size):
         return self.attempt("--version", None, preexec_fn=capped(resource.RLIMIT_AS, size))[0] == 0

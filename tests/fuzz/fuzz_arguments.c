@@ -1,5 +1,5 @@
-// Lines of [NAME=]SPEC for the kernel in arguments.cl. After a NUL comes the content of the file `input`, which
-// a SPEC may name, and which is read as an array, a picture or raw bytes by what it holds.
+// Lines of [NAME=]SPEC for the kernel in arguments.cl. After a NUL comes the content of the file `input`,
+// which a SPEC may name, and which is read as an array, a picture or raw bytes by what it holds.
 #include "common/argument_list.h"
 #include "common/buffer_printer.h"
 #include "common/image_argument.h"

@@ -12,7 +12,8 @@ static void check_diagnostic(const gcnsim_diagnostic *diagnostic, void *context)
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
-    gcnsim_assembly_options options = {size % 11 ? pick_target(size) : NULL, "fuzz.s", .report = check_diagnostic};
+    gcnsim_assembly_options options = {size % 11 ? pick_target(size) : NULL, "fuzz.s",
+                                       .report = check_diagnostic};
     uint8_t *object;
     size_t object_size;
     gcnsim_error error = {""};

@@ -22,7 +22,8 @@ static uint32_t read_register(gcnsim_register reg, uint32_t lane, void *value) {
 
 static void find_all_inputs(const gcnsim_execution *execution, gcnsim_register written) {
     uint32_t value = *(const uint32_t *)execution->context;
-    gcnsim_place output = {.reg = {written.file, written.first + value % written.count, 1}, .lane = value >> 26};
+    gcnsim_place output = {.reg = {written.file, written.first + value % written.count, 1},
+                           .lane = value >> 26};
     gcnsim_inputs inputs;
     gcnsim_error error = {""};
     if (!succeeds(gcnsim_find_inputs(execution, output, &inputs, &error), &error))
@@ -37,10 +38,12 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     if (size < sizeof value)
         return 0;
     memcpy(&value, data + size - sizeof value, sizeof value);
-    gcnsim_execution execution = {pick_target(*data), data + 1, size - 1, .read = read_register, .context = &value};
+    gcnsim_execution execution = {pick_target(*data), data + 1, size - 1, .read = read_register,
+                                  .context = &value};
     gcnsim_error error = {""};
     gcnsim_disassembly text;
-    if (succeeds(gcnsim_disassemble(execution.target, execution.bytes, execution.size, &text, &error), &error))
+    if (succeeds(gcnsim_disassemble(execution.target, execution.bytes, execution.size, &text, &error),
+                 &error))
         assert(text.size >= 4 && text.size <= execution.size && strlen(text.text) < sizeof text.text - 1 &&
                !strstr(text.text, "(null)"));
     gcnsim_instruction_info info;

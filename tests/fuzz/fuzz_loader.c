@@ -31,7 +31,8 @@ static void touch_input(gcnsim_register reg, const char *content, void *context)
 
 static void run_shader(const gcnsim_shader *shader, void *simulator) {
     static const float positions[] = {-1, -1, 0, 1, 1, -1, 0, 1, -1, 1, 0, 1};
-    const gcnsim_draw draw = {2, 2, 1, .positions = positions, .quads = &(gcnsim_quad){.coverage = 7}, .quad_count = 1};
+    const gcnsim_draw draw = {
+        2, 2, 1, .positions = positions, .quads = &(gcnsim_quad){.coverage = 7}, .quad_count = 1};
     gcnsim_launch_options options = {.dimensions = 1, .grid = {1}, .threads = 1, .max_steps = MOST_STEPS};
     gcnsim_exports *exports = NULL;
     const gcnsim_report *report;
@@ -40,14 +41,18 @@ static void run_shader(const gcnsim_shader *shader, void *simulator) {
     if (shader->stage == GCNSIM_STAGE_PIXEL)
         succeeds(gcnsim_run_pixels(simulator, shader, &draw, &options, &exports, &report, &error), &error);
     else if (shader->stage == GCNSIM_STAGE_VERTEX)
-        succeeds(gcnsim_run_vertices(simulator, shader, &(gcnsim_vertices){.count = 3}, &options, &exports, &report, &error), &error);
+        succeeds(gcnsim_run_vertices(simulator, shader, &(gcnsim_vertices){.count = 3}, &options, &exports,
+                                     &report, &error),
+                 &error);
     else
         succeeds(gcnsim_run_compute(simulator, shader, &options, &report, &error), &error);
     gcnsim_exports_destroy(exports);
 }
 
-static void launch(gcnsim_simulator *simulator, const gcnsim_code_object *object, const gcnsim_kernel *kernel) {
-    gcnsim_launch_options options = {.dimensions = 1, .grid = {1}, .grid_counts_groups = true, .threads = 1, .max_steps = MOST_STEPS};
+static void launch(gcnsim_simulator *simulator, const gcnsim_code_object *object,
+                   const gcnsim_kernel *kernel) {
+    gcnsim_launch_options options = {
+        .dimensions = 1, .grid = {1}, .grid_counts_groups = true, .threads = 1, .max_steps = MOST_STEPS};
     struct argument_list arguments;
     gcnsim_error error = {""};
     if (succeeds(start_arguments(&arguments, simulator, kernel, &error), &error) &&

@@ -12,8 +12,10 @@
 
 enum { MOST_ITEMS = 4, MOST_STEPS = 40, MOST_FOLLOWED = 6, SEED_SIZE = 24 << 10 };
 
-size_t store_plainly(void *context, void *to, size_t room, const void *from, size_t size) __asm__("__wrap_ZSTD_compress2");
-size_t load_plainly(void *context, void *to, size_t room, const void *from, size_t size) __asm__("__wrap_ZSTD_decompressDCtx");
+size_t store_plainly(void *context, void *to, size_t room, const void *from,
+                     size_t size) __asm__("__wrap_ZSTD_compress2");
+size_t load_plainly(void *context, void *to, size_t room, const void *from,
+                    size_t size) __asm__("__wrap_ZSTD_decompressDCtx");
 unsigned long no_checksum(void) __asm__("__wrap_crc32");
 
 size_t store_plainly(void *context, void *to, size_t room, const void *from, size_t size) {
@@ -38,8 +40,9 @@ static void record_seed(struct test_run *run, size_t number) {
     gcnsim_error error;
     gcnsim_recorder *recorder;
     gcnsim_simulator *simulator;
-    gcnsim_status status = gcnsim_recorder_create(path, &(gcnsim_recorder_options){.max_size = SEED_SIZE}, &recorder, &error) ||
-                           gcnsim_simulator_create(&simulator, &error) || gcnsim_record(recorder, simulator, "seed", &error);
+    gcnsim_status status =
+        gcnsim_recorder_create(path, &(gcnsim_recorder_options){.max_size = SEED_SIZE}, &recorder, &error) ||
+        gcnsim_simulator_create(&simulator, &error) || gcnsim_record(recorder, simulator, "seed", &error);
     assert(status == GCNSIM_OK);
     run_case(run, simulator);
     gcnsim_simulator_destroy(simulator);
@@ -86,9 +89,11 @@ static void read_wave(gcnsim_trace *trace, uint64_t number) {
     size_t count;
     if (!succeeds(gcnsim_trace_read_wave(trace, number, &wave, &error), &error))
         return;
-    assert(gcnsim_trace_run_at(trace, wave.run) && wave.index < wave.group_size && wave.first_step <= wave.end_step);
+    assert(gcnsim_trace_run_at(trace, wave.run) && wave.index < wave.group_size &&
+           wave.first_step <= wave.end_step);
     gcnsim_trace_position start = {number, wave.first_step};
-    succeeds(gcnsim_trace_read_barriers(trace, start, steps, sizeof steps / sizeof *steps, &count, &error), &error);
+    succeeds(gcnsim_trace_read_barriers(trace, start, steps, sizeof steps / sizeof *steps, &count, &error),
+             &error);
     succeeds(gcnsim_trace_find_workgroup(trace, wave.run, wave.workgroup, &first, &error), &error);
 }
 

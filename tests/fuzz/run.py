@@ -60,7 +60,12 @@ def main() -> int:
         if is_clean and (summary := re.search(r"^#(\d+)\s+DONE\s+cov: (\d+)", text, re.M)):
             print(f"{name}: clean after {summary[1]} inputs, which reached {summary[2]} edges", flush=True)
         else:
-            print(*text.splitlines()[-80:], f"{name}: {'clean' if is_clean else 'FAILED'}; see {log}", sep="\n", flush=True)
+            print(
+                *text.splitlines()[-80:],
+                f"{name}: {'clean' if is_clean else 'FAILED'}; see {log}",
+                sep="\n",
+                flush=True,
+            )
         failures += not is_clean
     return 1 if failures else 0
 

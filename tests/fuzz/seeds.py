@@ -42,7 +42,9 @@ def as_npy(array: np.ndarray, version: int = 1) -> bytes:
 
 
 def arguments(folder: Path) -> Iterator[bytes]:
-    compile_source(Path(__file__).with_name("arguments.cl"), folder / "arguments.hsaco", "gfx900", "-cl-kernel-arg-info")
+    compile_source(
+        Path(__file__).with_name("arguments.cl"), folder / "arguments.hsaco", "gfx900", "-cl-kernel-arg-info"
+    )
     yield from (spec.encode() for spec in SPECS.split())
     cube = np.arange(24).reshape(2, 3, 4)
     files = [as_npy(cube.astype(kind), 1 + i % 3) for i, kind in enumerate(["<f4", ">i8", "?", "<f2", "u1", "<c8"])]

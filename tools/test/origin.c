@@ -109,17 +109,21 @@ void find_origins(struct test_run *run) {
     for (size_t i = 0; i < result->failure_count && i < MOST_SITES; i++)
         if (result->failures[i].site.kind != SITE_NONE)
             watch.count = i + 1;
+    if (!watch.count || result->wave_instructions > MOST_INSTRUCTIONS)
+        return;
     gcnsim_simulator *simulator;
     gcnsim_error error;
-    if (!watch.count || result->wave_instructions > MOST_INSTRUCTIONS ||
-        gcnsim_simulator_create(&simulator, &error) != GCNSIM_OK)
-        return;
-    if (gcnsim_observe(simulator, &(gcnsim_observer){.after = watch_step, .context = &watch}, &error) ==
-        GCNSIM_OK)
-        run_case(&rerun, simulator);
+    struct text_stream text;
+    bool has_failed =
+        gcnsim_simulator_create(&simulator, &error) ||
+        gcnsim_observe(simulator, &(gcnsim_observer){.after = watch_step, .context = &watch}, &error) ||
+        run_case(&rerun, simulator) == GCNSIM_ERROR;
+    if (has_failed && result->status != GCNSIM_ERROR && open_text(&text, &error) == GCNSIM_OK) {
+        fputs("note: the search for the last writer ran out of memory\n", text.stream);
+        close_text(&text, &result->notes);
+    }
     for (size_t i = 0; i < watch.count; i++) {
         struct failure *failure = &result->failures[i];
-        struct text_stream text;
         if (failure->site.kind == SITE_NONE || !failure->site_name ||
             !fails_alike(result, &rerun.result, i) || open_text(&text, &error) != GCNSIM_OK)
             continue;
