@@ -64,12 +64,11 @@ class CliTest(unittest.TestCase):
         """Sends a signal once the run has begun the trace named `after`. The program must end by that signal."""
         (self.folder / after).unlink(missing_ok=True)
         with subprocess.Popen(
-            [GCNSIM, *arguments],
+            ["env", "--default-signal", GCNSIM, *arguments],  # a shell's background job ignores SIGINT
             cwd=self.folder,
             encoding="utf-8",
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
-            preexec_fn=lambda: signal.signal(number, signal.SIG_DFL),  # a shell's background job ignores SIGINT
         ) as running:
             try:
                 while running.poll() is None and not (self.folder / after).exists():

@@ -16,11 +16,11 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[2] / "tools" / "python")
 from toolchain import CLANG, ROOT, compile_source
 
 KERNELS = ROOT / "kernels"
-SPECS = """any=zeros:f32:64 floats=iota:f32:1K halves=random:f16:8 longs=list:i64:3,-1,0x20 floats=fill:f32:4:1.5 any=null
-    u=u32:0xff u=7 c=i8:-1 f=f32:2.5 d=-inf d=f64:0x1p-3 v=f32:1,2,3,4 p=bytes:0a0b0c0d01020304 shared=local:1024
+SPECS = """any=zeros:f32:64 floats=iota:f32:1K halves=random:f16:8 longs=list:i64:3,-1,0x20 floats=fill:f32:4:1.5
+    any=null u=u32:0xff u=7 c=i8:-1 f=f32:2.5 d=-inf d=f64:0x1p-3 v=f32:1,2,3,4 p=bytes:0a0b0c0d01020304
     flat=image:rgba32f:4,4:iota flat=image:srgba8:8,8:mips:random solid=image:r32ui:2,2,2 row=image:rg16snorm:9
     layers=image:rgba8:2,2,3:fill:1 out=image:r8:5:list:1,2,3,4,5 sampler=sampler:linear,clamp,normalized
-    sampler=sampler:nearest,border,unnormalized"""
+    sampler=sampler:nearest,border,unnormalized shared=local:1024"""
 
 
 def examples(language: str) -> Iterator[str]:
