@@ -2,9 +2,9 @@
 #include "sim/error.h"
 #include "sim/graphics/primitive.h"
 #include "sim/graphics/shader_run.h"
-#include "sim/loader/storage.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 enum {
     SUBPIXELS = 256,  // vertices snap to this grid
@@ -32,7 +32,8 @@ struct run {
 };
 
 struct quad_list {
-    LIST(gcnsim_quad) list;
+    gcnsim_quad *items; // NULL while they are only counted
+    size_t count;
 };
 
 static struct polygon polygon_of(const gcnsim_draw *draw, size_t primitive) {
@@ -130,11 +131,12 @@ static gcnsim_status add_two_rows(struct quad_list *quads, gcnsim_quad quad, con
         for (unsigned corner = 0; corner < 4; corner++)
             if (x + corner % 2 >= rows[corner / 2].begin && x + corner % 2 < rows[corner / 2].end)
                 quad.coverage |= 1 << corner;
-        if (quad.coverage && quads->list.count == MAX_ITEMS / 4)
+        if (quad.coverage && quads->count == MAX_ITEMS / 4)
             return fail(error, GCNSIM_ERROR, "the primitives cover more than the limit of %d pixels",
                         MAX_ITEMS);
-        if (quad.coverage && !LIST_ADD(quads->list, quad))
-            return fail_no_memory(error);
+        if (quad.coverage && quads->items)
+            quads->items[quads->count] = quad;
+        quads->count += quad.coverage != 0;
     }
     return GCNSIM_OK;
 }
@@ -156,17 +158,23 @@ static gcnsim_status add_primitive(struct quad_list *quads, const gcnsim_draw *d
     return GCNSIM_OK;
 }
 
+static gcnsim_status add_primitives(struct quad_list *quads, const gcnsim_draw *draw, gcnsim_error *error) {
+    for (size_t i = 0; i < draw->primitive_count; i++)
+        TRY(add_primitive(quads, draw, i, error));
+    return GCNSIM_OK;
+}
+
+// Counting comes first, so that a draw past the limit is refused before it takes memory.
 gcnsim_status gcnsim_rasterize(const gcnsim_draw *draw, gcnsim_quad **quads, size_t *count,
                                gcnsim_error *error) {
-    struct quad_list found = {0};
-    gcnsim_status status = check_draw(draw, error);
-    for (size_t i = 0; status == GCNSIM_OK && i < draw->primitive_count; i++)
-        status = add_primitive(&found, draw, i, error);
-    if (status != GCNSIM_OK) {
-        free(found.list.items);
-        found = (struct quad_list){0};
-    }
-    *quads = found.list.items;
-    *count = found.list.count;
-    return status;
+    struct quad_list counted = {0};
+    *quads = NULL;
+    *count = 0;
+    TRY(check_draw(draw, error));
+    TRY(add_primitives(&counted, draw, error));
+    *quads = calloc(counted.count + 1, sizeof **quads);
+    if (!*quads)
+        return fail_no_memory(error);
+    *count = counted.count;
+    return add_primitives(&(struct quad_list){*quads, 0}, draw, error);
 }

@@ -8,7 +8,10 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <unistd.h>
+
+enum { RESERVED_STACK = 512 << 10 };
 
 static const struct command *const commands[] = {
     &run_command,   &test_command, &draw_command,   &exec_command, &debug_command, &viewer_command,
@@ -91,7 +94,17 @@ static void print_json(json_t *keys, gcnsim_status status, const gcnsim_error *e
     json_decref(object);
 }
 
+// A stack that cannot grow under a memory cap is a crash, not an error. libdw has frames of over 100 KiB.
+static __attribute__((noinline)) void reserve_stack(void) {
+    volatile char room[RESERVED_STACK];
+    room[0] = 0;
+    (void)room;
+}
+
 static void prepare_process(void) {
+    struct rlimit stack;
+    if (getrlimit(RLIMIT_STACK, &stack) == 0 && stack.rlim_cur / 2 > RESERVED_STACK)
+        reserve_stack();
     // A closed pipe or a size limit then fails the write, which is reported.
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);

@@ -114,6 +114,15 @@ uint64_t apply_atomic(const struct wave *wave, const struct access *access, uint
         access->atomic >= ATOMIC_FCMPSWAP ? kept_denormals(wave, access, is_shared) : 0; // of floats
     data &= low_bits(bits);
     second_data &= low_bits(bits);
+    // AArch64 has no misaligned atomics, so those take turns.
+    if ((uintptr_t)host % access->size) {
+        pthread_mutex_t *lock = &wave->worker->team->gds.lock;
+        pthread_mutex_lock(lock);
+        uint64_t old = load_bytes(host, access->size);
+        store_bytes(host, updated(access->atomic, old, data, second_data, bits, kept), access->size);
+        pthread_mutex_unlock(lock);
+        return old;
+    }
     uint64_t old = bits == 64 ? __atomic_load_n((uint64_t *)host, __ATOMIC_SEQ_CST)
                               : __atomic_load_n((uint32_t *)host, __ATOMIC_SEQ_CST);
     uint64_t value;
