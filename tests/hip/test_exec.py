@@ -129,6 +129,22 @@ class Programs(CliTest):
         self.assertIn("no test was saved", done.stderr)
         self.assertIn("cannot write", self.run_program("--save-test", "no/folder", mistake="lds", code=2).stderr)
 
+    def test_a_save_that_fails_leaves_the_earlier_one_whole(self):
+        self.run_program("--save-test=kept.test.yaml", mistake="lds")
+        files = [self.folder / "kept.test.yaml", *self.folder.glob("kept.test.yaml.data/*")]
+        for path in files:
+            path.write_text("earlier")
+        script = f"trap '' XFSZ; ulimit -f 1; exec {shlex.quote(str(self.program))} lds"
+        done = self.gcnsim("exec", "--save-test=kept.test.yaml", "--", "sh", "-c", script, code=2)
+        self.assertIn("File too large", done.stderr)
+        # This one is written after the code.
+        later = next(path for path in files if path.name.endswith("-before.bin"))
+        later.unlink()
+        later.mkdir()
+        self.assertIn("Is a directory", self.run_program("--save-test=kept.test.yaml", mistake="lds", code=2).stderr)
+        left = [files[0], *self.folder.glob("kept.test.yaml.data/*")]
+        self.assertEqual({path.read_text() for path in left if path != later}, {"earlier"})
+
 
 class Command(CliTest):
     def test_arguments_and_status_pass_through(self):

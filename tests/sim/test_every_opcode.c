@@ -140,7 +140,8 @@ static void aim_at_memory(const struct instruction *instruction) {
     uint64_t first = family == FAMILY_FLAT                             ? spaces[below(3)]
                      : family == FAMILY_GLOBAL && address->dwords == 2 ? spaces[0]
                                                                        : 0;
-    fill_steps(m.v[address->index], (uint32_t)first + below(3) * 8, strides[below(COUNT_OF(strides))]);
+    uint32_t stride = strides[below(COUNT_OF(strides))]; // first, since hosts order arguments differently
+    fill_steps(m.v[address->index], (uint32_t)first + below(3) * 8, stride);
     if (address->dwords == 2)
         fill(m.v[address->index + 1], (uint32_t)(first >> 32));
 }
