@@ -86,6 +86,7 @@ static void note_interrupted_wave(const struct wave *wave) {
 
 void note_interrupted_waves(struct worker *worker) {
     const struct dispatch *dispatch = worker->dispatch;
+    uint64_t oldest = worker->resident->index;
     for (const struct workgroup *group = worker->resident; group; group = group->next)
         for (unsigned i = 0; i < group->wave_count && group->waves_alive; i++)
             if (group->waves[i].event != EVENT_END)
@@ -94,7 +95,7 @@ void note_interrupted_waves(struct worker *worker) {
     struct group_finding stop = {{.check = "interrupt",
                                   .severity = GCNSIM_SEVERITY_ERROR,
                                   .pc = dispatch->entry - dispatch->code_base},
-                                 worker->resident->index};
+                                 oldest};
     snprintf(stop.finding.message, sizeof stop.finding.message,
              "the run was interrupted after the first %" PRIu64 " of %" PRIu64 " workgroups", stop.group,
              worker->team->group_count);

@@ -44,7 +44,7 @@ static uint64_t write_source_text(struct chunk_writer *file, const char *path) {
         return 0;
     struct encoder text = {.bytes = malloc((size_t)status.st_size + 1)};
     FILE *stream = text.bytes ? fopen(path, "rbe") : NULL;
-    if (!stream && errno == ENOMEM)
+    if (!text.bytes || (!stream && errno == ENOMEM))
         file->failure = ENOMEM;
     if (stream) {
         text.size = fread(text.bytes, 1, (size_t)status.st_size, stream);

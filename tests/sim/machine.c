@@ -165,7 +165,8 @@ static void log_digests(const struct machine_state *start) {
         return;
     snprintf(path, sizeof path, "%s/%s", folder, program_invocation_short_name);
     log = log ? log : fopen(path, "w");
-    assert_non_null(log);
+    if (!log)
+        abort();
     fprintf(log, "%s, code 0x%016" PRIx64 ": from %" PRIx64 " to %" PRIx64 "\n", machine_setup.target->name,
             load_bytes(program + 4, 8), digest_of(start), digest_of(&m));
 }

@@ -4,10 +4,10 @@
 #include "common/output.h"
 #include "common/shortage.h"
 
+#include <errno.h>
 #include <png.h>
 #include <stdlib.h>
 #include <string.h>
-#include <errno.h>
 
 enum { SIGNATURE_SIZE = 8 };
 
@@ -77,7 +77,7 @@ static gcnsim_status read_pixels(png_structp png, png_infop info, bool may_be_de
     int passes = png_set_interlace_handling(png);
     png_read_update_info(png, info);
     for (int pass = 0; pass < passes; pass++)
-        for (uint32_t y = 0; y < picture->height; y++)
+        for (uint32_t y = 0; picture->pixels && y < picture->height; y++)
             png_read_row(png, picture->pixels + y * row_size(picture), NULL);
     return GCNSIM_OK;
 }

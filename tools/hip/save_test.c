@@ -75,7 +75,9 @@ static gcnsim_status follow_pointers(struct saved_test *test, uint8_t *bytes, si
         if (!word || word >> 48)
             continue;
         const struct allocation *allocation = find_allocation((void *)word, 1);
-        if (allocation || (allocation = find_allocation((void *)(word - 1), 1))) {
+        if (!allocation)
+            allocation = find_allocation((void *)(word - 1), 1);
+        if (allocation) {
             TRY(reach(test, allocation));
         } else if (gcnsim_find_memory(test->fresh, word + test->code_shift, &buffer)) {
             word += test->code_shift;
@@ -102,7 +104,8 @@ static gcnsim_status stage_file(struct saved_test *test, const char *path, const
     if (!own_path)
         return refuse_no_memory(&test->error);
     struct output *file = &files[test->file_count++];
-    TRY(prepare_output(own_path, file, &test->error));
+    file->path = own_path;
+    TRY(prepare_output(file->path, file, &test->error));
     file->parts[0].data = bytes;
     file->parts[0].size = size;
     return stage_output(file, &test->error);
@@ -156,7 +159,7 @@ static gcnsim_status put_variable_if_changed(struct saved_test *test, const char
     TRY(gcnsim_find_variable(runtime.simulator, object, name, &now, &test->error));
     TRY(gcnsim_find_variable(test->fresh, object, name, &at_start, &test->error));
     TRY(copy_for_test(test, now.data, now.size, copy));
-    if (!memcmp(*copy, at_start.data, now.size))
+    if (*copy && !memcmp(*copy, at_start.data, now.size))
         return GCNSIM_OK;
     char block[64];
     snprintf(block, sizeof block, "variable%zu", test->block_count + 1);
