@@ -27,7 +27,8 @@ static inline uint64_t private_address_at(uint64_t scratch_offset) {
 // The runtime's own memory, whose use is the device library's business.
 static inline bool belongs_to_runtime(uint64_t address) {
     return address - ADDRESS_HOSTCALL_BUFFER < ADDRESS_SPACING ||
-           address - ADDRESS_PRINTF_BUFFER < ADDRESS_SPACING || address - ADDRESS_DEVICE_HEAP < HEAP_RECORD_SIZE;
+           address - ADDRESS_PRINTF_BUFFER < ADDRESS_SPACING ||
+           address - ADDRESS_MULTIGRID < ADDRESS_SPACING || address - ADDRESS_DEVICE_HEAP < HEAP_RECORD_SIZE;
 }
 
 #endif

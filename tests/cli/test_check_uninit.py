@@ -47,6 +47,21 @@ kernel void NAME(guarded)(global int *out, global const int *in) {
 """
 
 
+IMAGE_KERNELS = """
+kernel void NAME(coordinate)(read_only image2d_t in, write_only image2d_t out) {
+    volatile local int2 at;
+    at.x = get_local_id(0) / 64;
+    if (MENDED) at.y = 1;
+    write_imagef(out, (int2)(get_local_id(0), 0), read_imagef(in, at));
+}
+kernel void NAME(texel)(read_only image2d_t in, write_only image2d_t out) {
+    volatile local float colour[4];
+    for (int i = 0; i < 3 + MENDED; i++) colour[i] = i;
+    write_imagef(out, (int2)(get_local_id(0), 0), (float4)(colour[0], colour[1], colour[2], colour[3]));
+}
+"""
+
+
 class Uninit(CheckTest):
     check = "uninit"
 
@@ -62,16 +77,42 @@ class Uninit(CheckTest):
         self.assert_caught_and_mended(KERNELS, cases, *flags)
         self.assert_caught_and_mended(KERNELS, cases, *flags, targets=["gfx900"], compiler_flags=["-O0"])
 
+    def test_images(self):
+        cases = {"coordinate": ("error", "address depends on LDS byte 4"), "texel": ("warning", "LDS byte 12")}
+        self.assert_caught_and_mended(IMAGE_KERNELS, cases, "--grid", "64", targets=["gfx803", "gfx900"])
+
+    def test_an_export(self):
+        test = """
+stage: pixel
+target: gfx900
+file: shader.ll
+cases:
+  - name: red comes from the stack
+    expect: {finding: {check: uninit, severity: warning, message: exported value depends on scratch byte}}
+"""
+        shader = """
+define amdgpu_ps void @main(i32 inreg %primitive_mask) {
+  %slot = alloca float, addrspace(5)
+  %red = load volatile float, ptr addrspace(5) %slot
+  call void @llvm.amdgcn.exp.f32(i32 0, i32 1, float %red, float poison, float poison, float poison, i1 true, i1 true)
+  ret void
+}
+"""
+        self.write("shader.ll", shader)
+        self.gcnsim("test", "--check", self.write("export.test.yaml", test))
+
     def test_uses(self):
         cases = [
-            ("v_mov_b32 v9, 0", f"{OUT} v_add_f32 v1, 1.0, v9; {STORE}", "warning", "v9", "'v_add_f32_e32 v1, 1.0, v9'"),
+            ("v_mov_b32 v9, 0", f"{OUT} v_add_f32 v1, 1.0, v9; {STORE}", "warning", "v9",
+             "'v_add_f32_e32 v1, 1.0, v9'"),
             ("v_mov_b32 v9, 0", f"{LDS} ds_write_b32 v9, v0", "error", "address depends on v9, which was never"),
             ("s_mov_b32 s9, 0", "s_cmp_eq_u32 s9, 1; s_cbranch_scc1 end; end:", "error", "branch depends on s9"),
             ("s_cmp_eq_u32 0, 0", "s_cbranch_scc1 end; end:", "error", "depends on scc"),
             ("s_mov_b64 vcc, 0", "s_cbranch_vccz end; end:", "error", "depends on vcc_lo"),
             ("s_mov_b32 s9, 0", "s_load_dword s4, s[0:1], s9", "error", "address depends on s9"),
             ("s_mov_b32 m0, 0", "s_movrels_b32 s4, s0", "error", "index depends on m0"),
-            ("s_mov_b32 s9, 0", "s_set_gpr_idx_on s9, gpr_idx(SRC0); s_set_gpr_idx_off", "error", "index depends on s9"),
+            ("s_mov_b32 s9, 0", "s_set_gpr_idx_on s9, gpr_idx(SRC0); s_set_gpr_idx_off",
+             "error", "index depends on s9"),
             ("s_mov_b32 s9, 0", "s_getpc_b64 s[4:5]; s_add_u32 s4, s4, 12; s_add_u32 s4, s4, s9; s_setpc_b64 s[4:5]",
              "error", "target depends on s9"),
             ("v_mov_b32 v9, 0", "v_cmpx_eq_u32 vcc, 0, v9; v_mov_b32 v1, 0; v_mov_b32 v2, 0", "error", "EXEC", "v9"),
