@@ -10,15 +10,20 @@ target_sources(gcnsim_library PRIVATE
   hazard_clause.c
   hazard_facts.c
   hazard_rules.c
-  memo.c
+  common_hooks.c
   mention.c
   race.c
   race_access.c
+  race_backlog.c
   race_history.c
+  race_lanes.c
   race_order.c
   race_polling.c
+  race_read_log.c
+  race_waves.c
   uninit.c
   uninit_bits.c
+  uninit_hooks.c
   uninit_lanes.c
   uninit_memory.c
   uninit_scalar.c

@@ -1,5 +1,6 @@
 // The barrier check. Hardware only counts the waves that wait, and does not care where they do.
 #include "sim/check/citation.h"
+#include "sim/check/common_hooks.h"
 #include "sim/check/memory_checks.h"
 #include "sim/exec/finding_list.h"
 
@@ -35,24 +36,30 @@ static bool start_group(void *run, const struct workgroup *group, void **state) 
     return stacks;
 }
 
-static void end_group(void *state, const struct workgroup *group) {
-    (void)group;
-    free(state);
+static void follow_call(void *state, const struct instruction_event *event) {
+    struct call_stack *stack = (struct call_stack *)state + event->wave->index;
+    if (stack->depth < MAX_CALL_DEPTH) {
+        stack->calls[stack->depth].site = (struct visit){event->pc, event->step};
+        stack->calls[stack->depth].return_address = event->pc + event->instruction->size;
+    }
+    stack->depth++;
 }
 
 // s_setpc_b64 also makes tail calls and long branches, which return nowhere.
-static void follow_calls(void *state, const struct instruction_event *event) {
-    enum isa_opcode opcode = event->instruction->opcode;
+static void follow_jump(void *state, const struct instruction_event *event) {
     struct call_stack *stack = (struct call_stack *)state + event->wave->index;
-    if (opcode == OP_S_SWAPPC_B64 || opcode == OP_S_CALL_B64) {
-        if (stack->depth < MAX_CALL_DEPTH) {
-            stack->calls[stack->depth].site = (struct visit){event->pc, event->step};
-            stack->calls[stack->depth].return_address = event->pc + event->instruction->size;
-        }
-        stack->depth++;
-    } else if (opcode == OP_S_SETPC_B64 && stack->depth) {
-        if (stack->depth > MAX_CALL_DEPTH || stack->calls[stack->depth - 1].return_address == event->wave->pc)
-            stack->depth--;
+    if (stack->depth > MAX_CALL_DEPTH ||
+        (stack->depth && stack->calls[stack->depth - 1].return_address == event->wave->pc))
+        stack->depth--;
+}
+
+static struct instruction_hooks describe(void *run, const struct instruction_event *event, void *note) {
+    (void)run, (void)note;
+    switch (event->instruction->opcode) {
+    case OP_S_SWAPPC_B64:
+    case OP_S_CALL_B64: return (struct instruction_hooks){.after = follow_call};
+    case OP_S_SETPC_B64: return (struct instruction_hooks){.after = follow_jump};
+    default: return (struct instruction_hooks){0};
     }
 }
 
@@ -95,6 +102,7 @@ static void pass_barrier(void *state, const struct workgroup *group) {
 
 const struct observer barrier_check = {.start_run = start_run,
                                        .start_group = start_group,
-                                       .after = follow_calls,
+                                       .describe = describe,
                                        .pass_barrier = pass_barrier,
-                                       .end_group = end_group};
+                                       .end_group = free_group_state,
+                                       .takes_wave_accesses = true};

@@ -1,4 +1,5 @@
 // The bounds check: accesses that miss their allocation, and that hardware would let pass without a fault.
+#include "sim/check/common_hooks.h"
 #include "sim/check/memory_checks.h"
 #include "sim/error.h"
 #include "sim/launch/segments.h"
@@ -25,12 +26,6 @@ static gcnsim_status start_run(void *context, const struct dispatch *dispatch, v
         sizes->private_size = (uint32_t)load_bytes(packet + PACKET_SCRATCH_SIZE, 4);
     }
     return GCNSIM_OK;
-}
-
-static void end_run(void *run, gcnsim_status status, const gcnsim_report *report) {
-    (void)status;
-    (void)report;
-    free(run);
 }
 
 static const struct isa_access *kind_of(const struct instruction_event *event) {
@@ -82,8 +77,7 @@ static void report_lds(const struct allocations *sizes, const struct instruction
                      access->address, sizes->lds_size);
 }
 
-static void check_allocations(void *state, const struct instruction_event *event) {
-    const struct allocations *sizes = state;
+static void check_each_access(const struct allocations *sizes, const struct instruction_event *event) {
     const gcnsim_access *first = NULL;
     uint64_t lanes = 0;
     for (size_t i = 0; i < event->access_count; i++) {
@@ -108,6 +102,34 @@ static void check_allocations(void *state, const struct instruction_event *event
                      private_address_at(first->address - event->wave->scratch_address), sizes->private_size);
 }
 
+static bool is_surely_inside(const struct allocations *sizes, const struct wave *wave,
+                             const struct wave_access *access) {
+    uint64_t end = access->address + end_offset_of(access);
+    switch (access->space) {
+    case GCNSIM_SPACE_LDS: return end <= sizes->lds_size;
+    case GCNSIM_SPACE_SCRATCH:
+        return (private_address_at(end - 1 - wave->scratch_address) | 3) < sizes->private_size;
+    default: return true;
+    }
+}
+
+static void check_allocations(void *state, const struct instruction_event *event) {
+    bool is_inside = event->wave_access_count;
+    for (size_t i = 0; i < event->wave_access_count; i++)
+        is_inside &= is_surely_inside(state, event->wave, &event->wave_accesses[i]);
+    if (is_inside)
+        return;
+    struct instruction_event listed = with_access_list(event);
+    check_each_access(state, &listed);
+}
+
+static struct instruction_hooks describe(void *run, const struct instruction_event *event, void *note) {
+    (void)run, (void)note;
+    return (struct instruction_hooks){.after =
+                                          may_access_memory(event->instruction) ? check_allocations : NULL};
+}
+
+// Nothing is dropped of a wave access.
 static void check_buffer_range(void *state, const struct instruction_event *event) {
     (void)state;
     enum isa_family family = isa_operation(event->instruction->opcode)->family;
@@ -132,5 +154,6 @@ static void check_buffer_range(void *state, const struct instruction_event *even
                  verb_for(event, first), first->address, first->is_write ? "is dropped" : "gives zero");
 }
 
-const struct observer bounds_check = {.start_run = start_run, .after = check_allocations, .end_run = end_run};
-const struct observer buffer_range_check = {.after = check_buffer_range};
+const struct observer bounds_check = {
+    .start_run = start_run, .describe = describe, .end_run = free_run_state, .takes_wave_accesses = true};
+const struct observer buffer_range_check = {.after = check_buffer_range, .takes_wave_accesses = true};

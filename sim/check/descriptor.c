@@ -1,7 +1,7 @@
 // The descriptor check: registers that a kernel uses beyond those that its descriptor allocates.
 #include "sim/check/descriptor.h"
 
-#include "sim/check/memo.h"
+#include "sim/check/common_hooks.h"
 #include "sim/error.h"
 #include "sim/loader/code_object.h"
 
@@ -14,20 +14,17 @@ struct sgpr_demand {
 };
 
 struct entry {
-    struct memo_key key;
     struct sgpr_demand sgprs;
     gcnsim_register stray; // a vector register beyond the allocation, if its count is not 0
 };
 
 struct run {
-    struct memos memos;
     unsigned sgprs;
     bool has_xnack;
 };
 
 struct group {
     const struct run *run;
-    struct entry *memo;
     struct sgpr_demand sgprs;
 };
 
@@ -52,29 +49,17 @@ static void add_scalar(const struct isa_target *target, gcnsim_register reg, str
         demand->reserved = (uint8_t)max_u64(demand->reserved, reserved);
 }
 
-static void add_registers(const struct dispatch *dispatch, const struct register_list *list, struct entry *entry) {
+static void add_registers(const struct dispatch *dispatch, const struct register_list *list,
+                          struct entry *entry) {
     for (const gcnsim_register *reg = list->registers; reg < list->registers + list->count; reg++) {
         unsigned end = reg->first + reg->count;
-        unsigned allocated = reg->file == GCNSIM_FILE_VECTOR ? dispatch->start.vgpr_count : dispatch->start.agpr_count;
+        unsigned allocated =
+            reg->file == GCNSIM_FILE_VECTOR ? dispatch->start.vgpr_count : dispatch->start.agpr_count;
         if (reg->file == GCNSIM_FILE_SCALAR)
             add_scalar(dispatch->target, *reg, &entry->sgprs);
         else if (has_lanes(*reg) && end > allocated)
             entry->stray = (gcnsim_register){reg->file, (uint16_t)(end - 1), 1};
     }
-}
-
-// An index that is out of range is no fault: compilers index with whatever an idle lane holds.
-static void describe(const struct instruction_event *event, struct entry *entry) {
-    const struct dispatch *dispatch = dispatch_of(event->wave);
-    enum isa_opcode opcode = event->instruction->opcode;
-    enum isa_family family = isa_operation(opcode)->family;
-    *entry = (struct entry){.key = memo_key_of(event)};
-    if (has_moving_registers(opcode) || (event->wave->mode & MODE_GPR_INDEX && family == FAMILY_VALU))
-        return;
-    add_registers(dispatch, &event->uses->reads, entry);
-    add_registers(dispatch, &event->uses->writes, entry);
-    if (family == FAMILY_SCRATCH)
-        entry->sgprs.reserved = (uint8_t)for_flat_scratch(dispatch->target);
 }
 
 static void report_stray(const struct instruction_event *event, gcnsim_register reg) {
@@ -86,29 +71,30 @@ static void report_stray(const struct instruction_event *event, gcnsim_register 
                        : ".amdhsa_accum_offset, where the AGPRs start, and .amdhsa_next_free_vgpr";
     note_finding(site_of(event, "descriptor", GCNSIM_SEVERITY_ERROR, event->exec),
                  "%c%u is beyond the %u %cGPRs that the descriptor allocates; raise %s", is_agpr ? 'a' : 'v',
-                 reg.first, is_agpr ? dispatch->start.agpr_count : dispatch->start.vgpr_count, is_agpr ? 'A' : 'V',
-                 mend);
+                 reg.first, is_agpr ? dispatch->start.agpr_count : dispatch->start.vgpr_count,
+                 is_agpr ? 'A' : 'V', mend);
 }
 
-static void report_sgprs(const struct instruction_event *event, struct sgpr_demand demand, unsigned allocated) {
+static void report_sgprs(const struct instruction_event *event, struct sgpr_demand demand,
+                         unsigned allocated) {
     struct finding_site site = site_of(event, "descriptor", GCNSIM_SEVERITY_ERROR, 0);
     bool is_flat_scratch = demand.reserved == for_flat_scratch(dispatch_of(event->wave)->target);
     const char *name = is_flat_scratch ? "FLAT_SCRATCH" : demand.reserved == FOR_VCC ? "VCC" : "XNACK_MASK";
     if (demand.numbered > allocated)
-        note_finding(site, "s%u is beyond the %u SGPRs that the descriptor allocates; raise .amdhsa_next_free_sgpr",
+        note_finding(site,
+                     "s%u is beyond the %u SGPRs that the descriptor allocates; raise .amdhsa_next_free_sgpr",
                      demand.numbered - 1U, allocated);
     else
-        note_finding(site,
-                     "the kernel uses s%u and %s, which needs the last %u of the %u SGPRs that the descriptor "
-                     "allocates; raise .amdhsa_next_free_sgpr, or reserve it",
-                     demand.numbered - 1U, name, demand.reserved, allocated);
+        note_finding(
+            site,
+            "the kernel uses s%u and %s, which needs the last %u of the %u SGPRs that the descriptor "
+            "allocates; raise .amdhsa_next_free_sgpr, or reserve it",
+            demand.numbered - 1U, name, demand.reserved, allocated);
 }
 
-static void before(void *state, const struct instruction_event *event) {
+static void check_registers(void *state, const struct instruction_event *event) {
     struct group *group = state;
-    struct entry *entry = &group->memo[memo_index(event)];
-    if (!memo_holds(&entry->key, event))
-        describe(event, entry);
+    const struct entry *entry = event->note;
     if (entry->stray.count)
         report_stray(event, entry->stray);
     if (entry->sgprs.numbered <= group->sgprs.numbered && entry->sgprs.reserved <= group->sgprs.reserved)
@@ -122,24 +108,43 @@ static void before(void *state, const struct instruction_event *event) {
         group->sgprs = demand;
 }
 
+// An index that is out of range is no fault: compilers index with whatever an idle lane holds.
+static struct instruction_hooks describe(void *context, const struct instruction_event *event, void *note) {
+    const struct run *run = context;
+    const struct dispatch *dispatch = dispatch_of(event->wave);
+    enum isa_opcode opcode = event->instruction->opcode;
+    enum isa_family family = isa_operation(opcode)->family;
+    if (has_moving_registers(opcode) || (event->wave->mode & MODE_GPR_INDEX && family == FAMILY_VALU))
+        return (struct instruction_hooks){0};
+    struct entry *entry = note;
+    add_registers(dispatch, &event->uses->reads, entry);
+    add_registers(dispatch, &event->uses->writes, entry);
+    if (family == FAMILY_SCRATCH)
+        entry->sgprs.reserved = (uint8_t)for_flat_scratch(dispatch->target);
+    bool may_matter = entry->stray.count || entry->sgprs.reserved ||
+                      entry->sgprs.numbered + for_flat_scratch(dispatch->target) > run->sgprs;
+    return (struct instruction_hooks){.before = may_matter ? check_registers : NULL};
+}
+
 static bool start_group(void *context, const struct workgroup *workgroup, void **state) {
+    (void)workgroup;
     struct run *run = context;
-    struct entry *memo = memo_table(&run->memos, workgroup, sizeof *memo);
-    struct group *group = memo ? malloc(sizeof *group) : NULL;
+    struct group *group = malloc(sizeof *group);
     if (!group)
         return false;
-    *group = (struct group){run, memo, {.reserved = run->has_xnack ? FOR_XNACK_MASK : 0}};
+    *group = (struct group){run, {.reserved = run->has_xnack ? FOR_XNACK_MASK : 0}};
     *state = group;
     return true;
 }
 
 // Only a kernel has a descriptor.
-static gcnsim_status start_run(void *context, const struct dispatch *dispatch, void **state, gcnsim_error *error) {
+static gcnsim_status start_run(void *context, const struct dispatch *dispatch, void **state,
+                               gcnsim_error *error) {
     (void)context;
     *state = NULL;
     if (!dispatch->kernel)
         return GCNSIM_OK;
-    struct run *run = memo_create_run(dispatch, sizeof *run);
+    struct run *run = malloc(sizeof *run);
     if (!run)
         return fail_no_memory(error);
     gcnsim_layout layout = gcnsim_kernel_layout(dispatch->kernel);
@@ -152,6 +157,8 @@ static gcnsim_status start_run(void *context, const struct dispatch *dispatch, v
 
 const struct observer descriptor_check = {.start_run = start_run,
                                           .start_group = start_group,
-                                          .before = before,
+                                          .describe = describe,
+                                          .note_size = sizeof(struct entry),
                                           .end_group = free_group_state,
-                                          .end_run = memo_end_run};
+                                          .end_run = free_run_state,
+                                          .takes_wave_accesses = true};

@@ -2,7 +2,7 @@
 #include "sim/check/hazard.h"
 
 #include "sim/check/citation.h"
-#include "sim/check/memo.h"
+#include "sim/check/common_hooks.h"
 #include "sim/error.h"
 #include "sim/exec/finding_list.h"
 #include "sim/loader/code_object.h"
@@ -15,7 +15,6 @@ enum { WINDOW = 32 };
 
 // What a rule is to an instruction, as a bit for each rule of the target.
 struct entry {
-    struct memo_key key;
     uint64_t as_first, as_second;
     uint8_t wait_states; // that it provides
     uint8_t reach;       // the most that one of its rules as the first needs
@@ -32,14 +31,14 @@ struct recent {
 struct wave_window {
     uint64_t clock;        // in wait states
     unsigned oldest, next; // they count on for ever, and wrap around the ring
+    uint64_t open_rules;   // all that the ring has as the first, and perhaps some more
     uint32_t last_traits;
-    uint32_t vskip;
+    uint32_t vskip; // before the s_setreg that is running
     struct clause clause;
     struct recent ring[WINDOW];
 };
 
 struct run {
-    struct memos memos;
     const struct hazard_rule *rules[MAX_RULES];
     unsigned rule_count;
     unsigned longest_nop;
@@ -48,7 +47,6 @@ struct run {
 
 struct group {
     const struct run *run;
-    struct entry *memo;
     struct wave_window waves[];
 };
 
@@ -80,13 +78,6 @@ static unsigned wait_states_of(const struct run *run, const struct instruction *
     case OP_S_CALL_B64: return WINDOW;
     default: return 1;
     }
-}
-
-static void describe(const struct run *run, const struct instruction_event *event, struct entry *entry) {
-    *entry = (struct entry){.key = memo_key_of(event),
-                            .wait_states = (uint8_t)wait_states_of(run, event->instruction),
-                            .facts = hazard_facts_of(event)};
-    match_rules(run, entry);
 }
 
 static bool overlap(struct hazard_operand a, struct hazard_operand b) {
@@ -154,12 +145,24 @@ static void report(const struct run *run, const struct instruction_event *event,
                  is_warning ? "LLVM leaves" : "hardware needs", worst->needed, worst->rule->reason, nops);
 }
 
+// What the ring has overwritten had expired.
+static void drop_expired(struct wave_window *wave) {
+    if (wave->next - wave->oldest > WINDOW)
+        wave->oldest = wave->next - WINDOW;
+    while (wave->oldest != wave->next && wave->ring[wave->oldest % WINDOW].expiry <= wave->clock)
+        wave->oldest++;
+}
+
 // After an error the wave goes on as if it had waited, so that one missing s_nop is reported once.
-static void check_window(const struct run *run, struct wave_window *wave, const struct entry *entry,
-                         const struct instruction_event *event) {
+static __attribute__((noinline)) void check_window(const struct run *run, struct wave_window *wave,
+                                                   const struct entry *entry,
+                                                   const struct instruction_event *event) {
     struct shortfall worst = {0};
+    drop_expired(wave);
+    wave->open_rules = 0;
     for (unsigned i = wave->oldest; i != wave->next; i++) {
         const struct recent *first = &wave->ring[i % WINDOW];
+        wave->open_rules |= first->as_first;
         uint64_t passed = wave->clock - first->end;
         for (uint64_t rules = first->as_first & entry->as_second; rules; rules &= rules - 1) {
             const struct hazard_rule *rule = run->rules[__builtin_ctzll(rules)];
@@ -178,7 +181,9 @@ static void check_window(const struct run *run, struct wave_window *wave, const 
 }
 
 // MFMAs finish in order, so only the last to use some registers counts.
-static void supersede_matrices(struct wave_window *wave, const struct hazard_facts *facts) {
+static __attribute__((noinline)) void supersede_matrices(struct wave_window *wave,
+                                                         const struct hazard_facts *facts) {
+    drop_expired(wave);
     for (unsigned i = wave->oldest; i != wave->next; i++) {
         struct hazard_facts *older = &wave->ring[i % WINDOW].facts;
         for (unsigned a = 0; older->traits & IS_MFMA && a < older->operand_count; a++)
@@ -188,18 +193,19 @@ static void supersede_matrices(struct wave_window *wave, const struct hazard_fac
     }
 }
 
-static void remember(struct wave_window *wave, const struct entry *entry, uint64_t pc) {
+static inline __attribute__((always_inline)) void remember(struct wave_window *wave,
+                                                           const struct entry *entry, uint64_t pc) {
     if (entry->facts.traits & IS_MFMA)
         supersede_matrices(wave, &entry->facts);
+    wave->open_rules |= entry->as_first;
     wave->ring[wave->next++ % WINDOW] =
         (struct recent){entry->as_first, wave->clock, wave->clock + entry->reach, pc, entry->facts};
 }
 
-static void follow(const struct run *run, struct wave_window *wave, const struct entry *entry,
-                   const struct instruction_event *event) {
-    while (wave->oldest != wave->next && wave->ring[wave->oldest % WINDOW].expiry <= wave->clock)
-        wave->oldest++;
-    if (entry->as_second)
+static inline __attribute__((always_inline)) void follow(const struct run *run, struct wave_window *wave,
+                                                         const struct entry *entry,
+                                                         const struct instruction_event *event) {
+    if (entry->as_second & wave->open_rules)
         check_window(run, wave, entry, event);
     if (run->replays_clauses)
         follow_clause(&wave->clause, &entry->facts, event);
@@ -209,30 +215,42 @@ static void follow(const struct run *run, struct wave_window *wave, const struct
         remember(wave, entry, event->pc);
 }
 
-static void after(void *state, const struct instruction_event *event) {
+static void follow_instruction(void *state, const struct instruction_event *event) {
     struct group *group = state;
-    struct wave_window *wave = &group->waves[event->wave->index];
-    struct entry *entry = &group->memo[memo_index(event)];
-    if (!memo_holds(&entry->key, event))
-        describe(group->run, event, entry);
-    uint32_t vskip = event->wave->mode & MODE_VSKIP;
-    if (vskip != wave->vskip && entry->facts.traits & IS_SETREG) {
-        entry->key.form = NULL; // next time it may change nothing
-        entry->facts.traits |= CHANGES_VSKIP;
-        match_rules(group->run, entry);
-    }
-    wave->vskip = vskip;
-    follow(group->run, wave, entry, event);
+    follow(group->run, &group->waves[event->wave->index], event->note, event);
 }
 
-static bool start_group(void *context, const struct workgroup *workgroup, void **state) {
-    struct run *run = context;
-    struct entry *memo = memo_table(&run->memos, workgroup, sizeof *memo);
-    struct group *group = memo ? malloc(sizeof *group + workgroup->wave_count * sizeof *group->waves) : NULL;
+static void keep_vskip(void *state, const struct instruction_event *event) {
+    struct group *group = state;
+    group->waves[event->wave->index].vskip = event->wave->mode & MODE_VSKIP;
+}
+
+static void follow_setreg(void *state, const struct instruction_event *event) {
+    struct group *group = state;
+    struct wave_window *wave = &group->waves[event->wave->index];
+    struct entry entry = *(const struct entry *)event->note;
+    if ((event->wave->mode & MODE_VSKIP) != wave->vskip) {
+        entry.facts.traits |= CHANGES_VSKIP;
+        match_rules(group->run, &entry);
+    }
+    follow(group->run, wave, &entry, event);
+}
+
+static struct instruction_hooks describe(void *run, const struct instruction_event *event, void *note) {
+    struct entry *entry = note;
+    entry->wait_states = (uint8_t)wait_states_of(run, event->instruction);
+    entry->facts = hazard_facts_of(event);
+    match_rules(run, entry);
+    if (entry->facts.traits & IS_SETREG)
+        return (struct instruction_hooks){keep_vskip, follow_setreg};
+    return (struct instruction_hooks){.after = follow_instruction};
+}
+
+static bool start_group(void *run, const struct workgroup *workgroup, void **state) {
+    struct group *group = malloc(sizeof *group + workgroup->wave_count * sizeof *group->waves);
     if (!group)
         return false;
     group->run = run;
-    group->memo = memo;
     for (unsigned i = 0; i < workgroup->wave_count; i++)
         memset(&group->waves[i], 0, offsetof(struct wave_window, ring));
     *state = group;
@@ -242,7 +260,7 @@ static bool start_group(void *context, const struct workgroup *workgroup, void *
 static gcnsim_status start_run(void *context, const struct dispatch *dispatch, void **state,
                                gcnsim_error *error) {
     (void)context;
-    struct run *run = memo_create_run(dispatch, sizeof *run);
+    struct run *run = malloc(sizeof *run);
     if (!run)
         return fail_no_memory(error);
     run->rule_count = select_hazard_rules(dispatch->target, run->rules);
@@ -254,6 +272,8 @@ static gcnsim_status start_run(void *context, const struct dispatch *dispatch, v
 
 const struct observer hazard_check = {.start_run = start_run,
                                       .start_group = start_group,
-                                      .after = after,
+                                      .describe = describe,
+                                      .note_size = sizeof(struct entry),
                                       .end_group = free_group_state,
-                                      .end_run = memo_end_run};
+                                      .end_run = free_run_state,
+                                      .takes_wave_accesses = true};

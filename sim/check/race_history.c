@@ -1,7 +1,5 @@
 #include "sim/check/race_history.h"
 
-#include <sched.h>
-
 enum { ALLOTMENT_SIZE = 64, EXTENSIBLE_ENTRIES = 4 };
 
 static const unsigned races_with[] = {
@@ -12,12 +10,11 @@ static const unsigned races_with[] = {
 };
 
 static void lock_line(const struct history *history, struct line *line) {
-    while (history->is_global && atomic_exchange_explicit(&line->is_locked, true, memory_order_acquire))
-        sched_yield();
+    spin_lock(&line->is_locked, history->needs_locks);
 }
 
 static void unlock_line(struct line *line) {
-    atomic_store_explicit(&line->is_locked, false, memory_order_release);
+    spin_unlock(&line->is_locked);
 }
 
 // Returns 0 when the history is full.
@@ -44,7 +41,7 @@ static uint32_t take_entry(const struct recorder *recorder) {
 // Whether the wave made the access itself, since it last let others go on.
 static bool is_fresh(const struct group_order *order, const struct touch *past, unsigned wave) {
     return past->moment.wave == wave && past->moment.group == order->index &&
-           past->moment.group_time > order->barrier_time &&
+           past->moment.group_time <= order->time && past->moment.group_time > order->barrier_time &&
            past->moment.group_time > order->waves[wave].released_until;
 }
 
@@ -132,8 +129,9 @@ static void record_write(const struct recorder *recorder, struct line *line, con
         const struct touch *past = &recorder->history->touches[*link];
         uint64_t common = past->bytes & touch->bytes, same = 0;
         if (common && past->kind == TOUCH_WRITE)
-            same = past->bytes == touch->bytes && past->value_hash == touch->value_hash ? common
-                                                                                        : common & unchanged;
+            same = past->bytes == touch->bytes && touch->value_hash && past->value_hash == touch->value_hash
+                       ? common
+                       : common & unchanged;
         is_shared |= same == touch->bytes && past->is_shared;
         if (common && !is_ordered(recorder->order, touch->moment.wave, past->moment)) {
             note_conflict(conflict, past, common & ~same);
@@ -173,7 +171,10 @@ static void record_sharing(const struct recorder *recorder, struct line *line, c
             link = &past->next;
             continue;
         }
-        bool is_after = is_ordered(recorder->order, wave, past->moment);
+        // A read from a log is older than some of the entries.
+        bool is_newer =
+            past->moment.group == touch->moment.group && past->moment.group_time > touch->moment.group_time;
+        bool is_after = !is_newer && is_ordered(recorder->order, wave, past->moment);
         if (races_with[touch->kind] >> past->kind & 1) {
             contested |= common;
             if (touch->kind != TOUCH_READ)
@@ -193,19 +194,9 @@ static void record_sharing(const struct recorder *recorder, struct line *line, c
                     (recorder->history->is_global ? far.thrice : near.twice) & ~contested);
 }
 
-// A wave that has acquired may come after those that stand for the rest, and must then replace them.
-static bool is_settled(const struct recorder *recorder, struct line *line, const struct touch *touch) {
-    const struct wave_order *wave = &recorder->order->waves[touch->moment.wave];
-    return touch->kind <= TOUCH_ATOMIC &&
-           !(touch->bytes & ~atomic_load_explicit(&line->settled[touch->kind], memory_order_relaxed)) &&
-           !(recorder->history->is_global ? wave->far_channels != 0 : wave->has_acquired);
-}
-
 void record_touch(const struct recorder *recorder, struct line *line, const struct touch *touch,
                   uint64_t unchanged, struct conflict *conflict) {
     conflict->bytes = 0;
-    if (is_settled(recorder, line, touch))
-        return;
     lock_line(recorder->history, line);
     for (unsigned kind = TOUCH_READ; kind <= TOUCH_ATOMIC; kind++)
         if (races_with[touch->kind] >> kind & 1)

@@ -5,6 +5,8 @@
 
 #include "sim/check/race_order.h"
 
+#include <sched.h>
+
 enum { LINE_SIZE = 64 };
 
 enum touch_kind {
@@ -20,10 +22,11 @@ struct touch {
     uint64_t bytes; // a bit for each
     struct moment moment;
     uint32_t pc;         // from the code's base
-    uint32_t value_hash; // of a write
+    uint32_t value_hash; // of a write; 0 if unknown
     uint32_t next;       // in its list; 0 ends it
     uint8_t kind;
-    uint8_t first_byte, first_lane;
+    int8_t first_byte; // of `first_lane`, which may start in the line before
+    uint8_t first_lane;
     uint8_t lane_size : 7; // LINE_SIZE if all the bytes are one lane's
     bool is_shared : 1;    // several workgroups have written this value
 };
@@ -39,7 +42,8 @@ struct history {
     struct touch *touches;
     uint32_t capacity;
     _Atomic uint32_t used;
-    bool is_global; // shared by workgroups and threads
+    bool is_global;   // shared by workgroups
+    bool needs_locks; // and by threads
     atomic_bool is_full;
 };
 
@@ -59,6 +63,24 @@ struct conflict {
     struct touch other; // one of them, cut down to the bytes in common
 };
 
+static inline void spin_lock(atomic_bool *is_locked, bool is_needed) {
+    while (is_needed && atomic_exchange_explicit(is_locked, true, memory_order_acquire))
+        sched_yield();
+}
+
+static inline void spin_unlock(atomic_bool *is_locked) {
+    atomic_store_explicit(is_locked, false, memory_order_release);
+}
+
+// Whether the touch can neither race nor add to what is known. A wave that has acquired may come after those
+// that stand for the rest, and must then replace them.
+static inline bool is_settled(const struct recorder *recorder, struct line *line, const struct touch *touch) {
+    const struct wave_order *wave = &recorder->order->waves[touch->moment.wave];
+    return touch->kind <= TOUCH_ATOMIC &&
+           !(touch->bytes & ~atomic_load_explicit(&line->settled[touch->kind], memory_order_relaxed)) &&
+           !(recorder->history->is_global ? wave->far_channels != 0 : wave->has_acquired);
+}
+
 // `unchanged` has the bytes that a write left as they were.
 void record_touch(const struct recorder *recorder, struct line *line, const struct touch *touch,
                   uint64_t unchanged, struct conflict *conflict);
@@ -67,7 +89,7 @@ void record_touch(const struct recorder *recorder, struct line *line, const stru
 void acquire_stores(const struct recorder *recorder, struct line *line, const struct touch *touch);
 
 static inline unsigned lane_at(const struct touch *touch, unsigned byte) {
-    return touch->first_lane + (byte - touch->first_byte) / touch->lane_size;
+    return touch->first_lane + (unsigned)((int)byte - touch->first_byte) / touch->lane_size;
 }
 
 #endif

@@ -4,8 +4,6 @@
 
 enum { MAX_RELEASE_RECORDS = 1 << 20 };
 
-#define ALL_CHANNELS UINT64_MAX
-
 bool launch_order_init(struct launch_order *launch, uint64_t group_count) {
     launch->release_count = min_u64(group_count, MAX_RELEASE_RECORDS);
     launch->releases = pages_allocate(launch->release_count * sizeof *launch->releases, PAGES_SPARSE);

@@ -12,6 +12,8 @@
 
 enum { CHANNEL_COUNT = 64 };
 
+#define ALL_CHANNELS UINT64_MAX
+
 // When an access was made, and by whom.
 struct moment {
     uint32_t group;

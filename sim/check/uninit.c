@@ -1,4 +1,4 @@
-// The uninit check: what a wave starts with, which part follows each instruction, and the findings.
+// The uninit check: what a wave starts with, and the findings.
 #include "sim/check/uninit.h"
 
 #include "sim/check/citation.h"
@@ -15,20 +15,13 @@ struct uninit_run {
     const struct dispatch *dispatch;
     struct group_pool groups;
     uint32_t first_scalars[SLOT_SCC + 2];
+    struct scalar_set first_undefined;
     unsigned defined_rows;
 };
 
-// The shadows of LDS and scratch follow the waves'.
-struct uninit_group {
-    struct uninit_run *run;
-    struct memory_shadow lds;
-    bool follows_lds;
-    struct wave_shadow waves[];
-};
-
-// A dword can be read at the last byte.
+// Two dwords can be read at the last byte.
 static size_t defined_size(size_t size) {
-    return round_up(size + sizeof(uint32_t), sizeof(struct origin));
+    return round_up(size + sizeof(uint64_t), sizeof(struct origin));
 }
 
 static size_t shadow_size(size_t size) {
@@ -49,6 +42,8 @@ static void describe_start(struct uninit_run *run) {
         scalars[REG_XNACK_MASK] = scalars[REG_XNACK_MASK + 1] = 0;
     if (isa_has(target, FEATURE_ARCHITECTED_FLAT_SCRATCH))
         memset(&scalars[isa_flat_scratch_register(target)], 0, 2 * sizeof *scalars);
+    for (unsigned slot = 0; slot <= SLOT_SCC; slot++)
+        put_scalar(&run->first_undefined, slot, scalars[slot]);
     run->defined_rows = isa_has(target, FEATURE_PACKED_WORK_ITEM_IDS) ? 1 : layout.work_item_ids;
 }
 
@@ -88,12 +83,21 @@ static uint8_t *start_memory(struct memory_shadow *memory, uint8_t *room, size_t
     return room + shadow_size(size);
 }
 
-static void start_registers(struct wave_shadow *wave, const struct uninit_run *run) {
+static void start_rows(struct wave_shadow *wave, unsigned first, unsigned count) {
+    memset(&wave->undefined_lanes[first], 0xff, count * sizeof *wave->undefined_lanes);
+    memset(&wave->described_lanes[first], 0, count * sizeof *wave->described_lanes);
+}
+
+// The last wave in this room has changed only the rows that its thread has seen in use.
+static void start_registers(struct wave_shadow *wave, const struct uninit_run *run,
+                            const struct worker *worker) {
     memcpy(wave->scalars, run->first_scalars, sizeof wave->scalars);
+    wave->undefined_scalars = run->first_undefined;
     memset(wave->scalar_origins, 0, sizeof wave->scalar_origins);
-    memset(wave->undefined_lanes, 0xff, sizeof wave->undefined_lanes);
+    start_rows(wave, 0, wave->has_started ? worker->vgprs_used : VGPR_COUNT);
+    start_rows(wave, VGPR_COUNT, wave->has_started ? worker->agprs_used : VGPR_COUNT);
     memset(wave->undefined_lanes, 0, run->defined_rows * sizeof *wave->undefined_lanes);
-    memset(wave->described_lanes, 0, sizeof wave->described_lanes);
+    wave->has_started = true;
 }
 
 static bool start_group(void *run_state, const struct workgroup *workgroup, void **state) {
@@ -107,7 +111,7 @@ static bool start_group(void *run_state, const struct workgroup *workgroup, void
     uint8_t *room = (uint8_t *)(group->waves + count_group_waves(&dispatch->geometry));
     room = start_memory(&group->lds, room, dispatch->lds_size);
     for (unsigned i = 0; i < workgroup->wave_count; i++) {
-        start_registers(&group->waves[i], run);
+        start_registers(&group->waves[i], run, workgroup->waves->worker);
         room = start_memory(&group->waves[i].scratch, room, reachable_scratch(dispatch));
     }
     return true;
@@ -121,7 +125,7 @@ static void end_group(void *state, const struct workgroup *workgroup) {
 // The caller may have written any register.
 static void wave_changed(void *state, const struct wave *wave) {
     struct uninit_group *group = state;
-    start_registers(&group->waves[wave->index], group->run);
+    start_registers(&group->waves[wave->index], group->run, wave->worker);
 }
 
 static gcnsim_register register_at(struct origin origin) {
@@ -179,99 +183,11 @@ bool require_defined(const struct tracker *tracker, gcnsim_register reg, uint64_
     return undefined;
 }
 
-// Each lane's bit is that lane's branch. Once said, it counts as decided.
-static void check_exec(const struct tracker *tracker) {
-    if (!load_bytes(&tracker->wave->scalars[REG_EXEC], 8))
-        return;
-    const struct register_list *reads = &tracker->event->uses->reads;
-    for (unsigned i = 0; i < reads->count; i++) {
-        if (reads->roles[i] == ROLE_IMPLIED && reads->registers[i].first == REG_EXEC) {
-            struct tracked exec = read_scalars(tracker, REG_EXEC, 2);
-            report_use(tracker, USE_EXEC, exec.bits.undefined, exec.origin);
-            write_scalars(tracker->wave, REG_EXEC, 2, 0, exec.origin);
-            return;
-        }
-    }
-}
-
-static bool is_scalar(const struct instruction *instruction) {
-    return instruction->encoding <= ENCODING_SMEM;
-}
-
-// VSKIP skips vector instructions, and so does an index that takes the destination past the last VGPR.
-static bool is_skipped(const struct instruction_event *event) {
-    const struct operand *dst = &event->instruction->operands[ROLE_DST];
-    if (!(event->wave->mode & (MODE_VSKIP | MODE_GPR_INDEX)) || is_scalar(event->instruction))
-        return false;
-    return event->wave->mode & MODE_VSKIP ||
-           (dst->kind == OPERAND_VGPR && dst->index + dst->dwords > VGPR_COUNT);
-}
-
-static struct tracker tracker_for(struct uninit_group *group, const struct instruction_event *event) {
-    return (struct tracker){event, event->instruction, &group->waves[event->wave->index],
-                            group->follows_lds ? &group->lds : NULL};
-}
-
-static void track_alu(const struct tracker *tracker) {
-    if (is_scalar(tracker->instruction))
-        track_scalar(tracker);
-    else
-        track_vector(tracker);
-}
-
-static void place_operands(struct instruction *instruction, const struct register_list *list) {
-    for (unsigned i = 0; i < list->count; i++)
-        if (list->roles[i] != ROLE_IMPLIED && instruction->operands[list->roles[i]].kind != OPERAND_SPECIAL)
-            instruction->operands[list->roles[i]].index = list->registers[i].first;
-}
-
-static void track_movrel(struct tracker tracker) {
-    const struct register_uses *uses = tracker.event->uses;
-    struct instruction moved = *tracker.instruction;
-    place_operands(&moved, &uses->reads);
-    place_operands(&moved, &uses->writes);
-    tracker.instruction = &moved;
-    require_defined(&tracker, (gcnsim_register){GCNSIM_FILE_SCALAR, REG_M0, 1},
-                    is_scalar(&moved) ? ALL_LANES : tracker.event->exec, USE_INDEX);
-    if (uses->writes.count)
-        track_alu(&tracker);
-}
-
-static bool is_memory(const struct instruction *instruction) {
-    return instruction->encoding == ENCODING_SMEM || instruction->encoding >= ENCODING_DS;
-}
-
-static bool is_movrel(enum isa_opcode opcode) {
-    return (opcode >= OP_S_MOVRELS_B32 && opcode <= OP_S_MOVRELD_B64) || opcode == OP_V_MOVRELS_B32 ||
-           opcode == OP_V_MOVRELD_B32 || opcode == OP_V_MOVRELSD_B32;
-}
-
-static void before(void *state, const struct instruction_event *event) {
-    const struct instruction *instruction = event->instruction;
-    struct tracker tracker = tracker_for(state, event);
-    if (is_skipped(event))
-        return;
-    if (!is_scalar(instruction))
-        check_exec(&tracker);
-    if (is_memory(instruction))
-        check_memory_sources(&tracker);
-    else if (is_movrel(instruction->opcode))
-        track_movrel(tracker);
-    else
-        track_alu(&tracker);
-}
-
-static void after(void *state, const struct instruction_event *event) {
-    if (!is_memory(event->instruction) || is_skipped(event))
-        return;
-    struct tracker tracker = tracker_for(state, event);
-    track_accesses(&tracker);
-}
-
 const struct observer uninit_check = {.start_run = start_run,
                                       .start_group = start_group,
-                                      .before = before,
-                                      .after = after,
+                                      .describe = describe_for_uninit,
+                                      .note_size = sizeof(struct uninit_note),
                                       .wave_changed = wave_changed,
                                       .end_group = end_group,
-                                      .end_run = end_run};
+                                      .end_run = end_run,
+                                      .takes_wave_accesses = true};

@@ -27,18 +27,48 @@ struct memory_shadow {
     uint8_t *defined;       // a bit for each bit
     struct origin *origins; // for each dword
     uint32_t written_end;
+    uint32_t defined_end; // all before it is defined
     bool has_origins;
 };
 
+enum { NO_ROW = SHADOW_ROWS }; // pads lists of rows, and is always defined
+
+// A bit for each scalar register. SCC takes the bit of the one code that names none.
+struct scalar_set {
+    uint64_t words[2];
+};
+
+enum { UNUSED_SCALAR = 125 };
+
+static inline void put_scalar(struct scalar_set *set, unsigned slot, bool is_member) {
+    unsigned bit = slot < SLOT_SCC ? slot : UNUSED_SCALAR;
+    set->words[bit / 64] = (set->words[bit / 64] & ~lane_bit(bit % 64)) | (uint64_t)is_member << bit % 64;
+}
+
+static inline uint64_t share_scalars(const struct scalar_set *a, const struct scalar_set *b) {
+    return (a->words[0] & b->words[0]) | (a->words[1] & b->words[1]);
+}
+
 struct wave_shadow {
+    bool has_started;                    // a wave has had this room before
+    bool sources_were_defined;           // those of the memory instruction that is running
+    struct scalar_set undefined_scalars; // those with any undefined bit
     uint32_t scalars[SLOT_SCC + 2];
     struct origin scalar_origins[SLOT_SCC + 2];
     struct memory_shadow scratch;
     // The lanes with any undefined bit, which is all that most instructions look at.
-    uint64_t undefined_lanes[SHADOW_ROWS];
+    uint64_t undefined_lanes[SHADOW_ROWS + 1];
     // Those of them that have an entry in `lanes`. The others were never written.
     uint64_t described_lanes[SHADOW_ROWS];
     struct shadow lanes[SHADOW_ROWS][WAVE_LANES];
+};
+
+// The shadows of LDS and scratch follow the waves'.
+struct uninit_group {
+    struct uninit_run *run;
+    struct memory_shadow lds;
+    bool follows_lds;
+    struct wave_shadow waves[];
 };
 
 // One instruction on its way through the check.
@@ -93,6 +123,11 @@ static inline void set_lane_shadow(struct wave_shadow *wave, unsigned row, unsig
     wave->lanes[row][lane] = shadow;
 }
 
+static inline void set_scalar_shadow(struct wave_shadow *wave, unsigned slot, uint32_t undefined) {
+    wave->scalars[slot] = undefined;
+    put_scalar(&wave->undefined_scalars, slot, undefined);
+}
+
 // The lanes for which a register has an undefined bit. A scalar's count for all.
 static inline uint64_t undefined_lanes_of(const struct wave_shadow *wave, gcnsim_register reg) {
     uint64_t lanes = 0;
@@ -121,7 +156,8 @@ static inline void define_writes(const struct tracker *tracker, uint64_t lanes) 
             if (has_lanes(*reg))
                 tracker->wave->undefined_lanes[row_of(*reg) + i] &= ~lanes;
             else if (reg->file != GCNSIM_FILE_MODE)
-                tracker->wave->scalars[reg->file == GCNSIM_FILE_SCALAR ? reg->first + i : SLOT_SCC] = 0;
+                set_scalar_shadow(tracker->wave, reg->file == GCNSIM_FILE_SCALAR ? reg->first + i : SLOT_SCC,
+                                  0);
         }
     }
 }
@@ -131,6 +167,19 @@ static inline void define_writes(const struct tracker *tracker, uint64_t lanes) 
 void report_use(const struct tracker *tracker, enum use use, uint64_t lanes, struct origin origin);
 // Reports the undefined ones among these lanes, and returns whether there are any.
 bool require_defined(const struct tracker *tracker, gcnsim_register reg, uint64_t lanes, enum use use);
+
+// uninit_hooks.c
+
+// Most instructions read only what is defined. With the note it takes no loop to see that, or to define
+// their results.
+struct uninit_note {
+    struct scalar_set read_scalars, written_scalars;
+    uint16_t read_rows[6], written_rows[2];
+    bool has_all_writes;
+    void (*track)(const struct tracker *tracker); // for any other case
+};
+
+struct instruction_hooks describe_for_uninit(void *run, const struct instruction_event *event, void *room);
 
 // uninit_scalar.c
 
@@ -144,14 +193,24 @@ struct origin origin_among(const struct tracked *sources, unsigned count, uint64
 
 // These are called before the instruction runs, while its sources are still there.
 
+typedef void track_function(const struct tracker *tracker);
+
 void track_scalar(const struct tracker *tracker);
 void track_vector(const struct tracker *tracker);
-// Returns false if the instruction moves no value between lanes. DPP is track_vector's.
-bool track_across_lanes(const struct tracker *tracker);
+// Returns NULL if the instruction moves no value between lanes. DPP is track_vector's.
+track_function *track_across_lanes(enum isa_opcode opcode);
 void track_matrix(const struct tracker *tracker);
 void check_memory_sources(const struct tracker *tracker);
 
 // This one after it, when its accesses are known.
 void track_accesses(const struct tracker *tracker);
+
+// For an instruction whose sources are defined. Returns whether it has wave accesses that read nothing
+// undefined, and has then marked what they store. Marking that again does no harm.
+bool move_defined_waves(const struct tracker *tracker);
+
+// Whether the destination of a vector or scalar instruction may keep some of its bits.
+bool may_keep_part(const struct instruction *instruction);
+bool keeps_destination(enum isa_opcode opcode);
 
 #endif

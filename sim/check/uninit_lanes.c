@@ -105,23 +105,35 @@ static void exchange(const struct tracker *tracker) {
     write_row(tracker, ROLE_DST, exec, received);
 }
 
-bool track_across_lanes(const struct tracker *tracker) {
+static void read_lane(const struct tracker *tracker) {
+    read_into_scalar(tracker, read_tracked(tracker, &tracker->instruction->operands[ROLE_SRC1], 0));
+}
+
+static void read_first_lane(const struct tracker *tracker) {
     uint64_t exec = tracker->event->exec;
-    switch (tracker->instruction->opcode) {
-    case OP_V_READLANE_B32:
-        read_into_scalar(tracker, read_tracked(tracker, &tracker->instruction->operands[ROLE_SRC1], 0));
-        return true;
-    case OP_V_READFIRSTLANE_B32:
-        read_into_scalar(tracker, (struct tracked){.bits.value = exec ? first_lane(exec) : 0});
-        return true;
-    case OP_V_WRITELANE_B32: write_lane(tracker); return true;
-    case OP_V_SWAP_B32: swap_rows(tracker); return true;
-    case OP_V_PERMLANE16_SWAP_B32: swap_lanes(tracker, 16); return true;
-    case OP_V_PERMLANE32_SWAP_B32: swap_lanes(tracker, 32); return true;
+    read_into_scalar(tracker, (struct tracked){.bits.value = exec ? first_lane(exec) : 0});
+}
+
+static void swap_16_lanes(const struct tracker *tracker) {
+    swap_lanes(tracker, 16);
+}
+
+static void swap_32_lanes(const struct tracker *tracker) {
+    swap_lanes(tracker, 32);
+}
+
+track_function *track_across_lanes(enum isa_opcode opcode) {
+    switch (opcode) {
+    case OP_V_READLANE_B32: return read_lane;
+    case OP_V_READFIRSTLANE_B32: return read_first_lane;
+    case OP_V_WRITELANE_B32: return write_lane;
+    case OP_V_SWAP_B32: return swap_rows;
+    case OP_V_PERMLANE16_SWAP_B32: return swap_16_lanes;
+    case OP_V_PERMLANE32_SWAP_B32: return swap_32_lanes;
     case OP_DS_SWIZZLE_B32:
     case OP_DS_PERMUTE_B32:
-    case OP_DS_BPERMUTE_B32: exchange(tracker); return true;
-    default: return false;
+    case OP_DS_BPERMUTE_B32: return exchange;
+    default: return NULL;
     }
 }
 

@@ -14,10 +14,6 @@ struct transfer_state {
     struct origin leak;
 };
 
-static bool is_lane_exchange(enum isa_opcode opcode) {
-    return opcode == OP_DS_SWIZZLE_B32 || opcode == OP_DS_PERMUTE_B32 || opcode == OP_DS_BPERMUTE_B32;
-}
-
 // With addr64 a resource's size is not used. An image's 16-bit coordinates may leave half a register over.
 static bool check_address(const struct tracker *tracker, gcnsim_register reg, unsigned role, uint64_t lanes) {
     const int32_t *modifiers = tracker->instruction->modifiers;
@@ -39,7 +35,7 @@ void check_memory_sources(const struct tracker *tracker) {
     const struct instruction *instruction = tracker->instruction;
     const struct register_list *reads = &tracker->event->uses->reads;
     uint64_t lanes = instruction->encoding == ENCODING_SMEM ? ALL_LANES : tracker->event->exec;
-    if (track_across_lanes(tracker) || !(undefined_lanes_in(tracker->wave, reads) & lanes))
+    if (!(undefined_lanes_in(tracker->wave, reads) & lanes))
         return;
     for (unsigned i = 0; i < reads->count; i++) {
         unsigned role = reads->roles[i];
@@ -81,6 +77,56 @@ static inline void set_undefined_bits(struct memory_shadow *memory, uint32_t off
     else
         store_bytes(memory->defined + offset, ~undefined, size);
     memory->written_end = (uint32_t)max_u64(memory->written_end, offset + size);
+    if (undefined)
+        memory->defined_end = (uint32_t)min_u64(memory->defined_end, offset);
+}
+
+// The first byte from `offset` on that has an undefined bit, or else `end`.
+static inline uint32_t skip_defined(const struct memory_shadow *memory, uint32_t offset, uint32_t end) {
+    for (; offset < end; offset += 8) {
+        uint64_t undefined = undefined_bits(memory, offset, 8);
+        if (undefined)
+            return (uint32_t)min_u64(offset + first_lane(undefined) / 8, end);
+    }
+    return end;
+}
+
+// `start` is the place of the access's offset 0.
+static bool move_defined_wave(struct memory_shadow *memory, const struct wave_access *access,
+                              uint32_t start) {
+    uint32_t end = start + (uint32_t)end_offset_of(access);
+    if (access->kind == ACCESS_STORE)
+        memory->written_end = (uint32_t)max_u64(memory->written_end, end);
+    else if (end > memory->defined_end)
+        memory->defined_end = skip_defined(memory, memory->defined_end, end);
+    if (end <= memory->defined_end)
+        return true;
+    FOR_EACH_LANE (lane, span_starts(access)) {
+        struct lane_span span = span_at(access, lane);
+        for (unsigned step = 0; step <= last_stretch_at(access); step += access->dword_stride) {
+            uint32_t offset = start + span.offset + step;
+            if (access->kind != ACCESS_STORE &&
+                skip_defined(memory, offset, offset + span.size) < offset + span.size)
+                return false;
+            if (access->kind == ACCESS_STORE)
+                memset(memory->defined + offset, 0xff, span.size);
+        }
+    }
+    return true;
+}
+
+bool move_defined_waves(const struct tracker *tracker) {
+    const struct instruction_event *event = tracker->event;
+    for (size_t i = 0; i < event->wave_access_count; i++) {
+        const struct wave_access *access = &event->wave_accesses[i];
+        if (access->space == GCNSIM_SPACE_LDS && tracker->lds && !move_defined_wave(tracker->lds, access, 0))
+            return false;
+        if (access->space == GCNSIM_SPACE_SCRATCH &&
+            !move_defined_wave(&tracker->wave->scratch, access,
+                               (uint32_t)(access->address - event->wave->scratch_address)))
+            return false;
+    }
+    return event->wave_access_count;
 }
 
 // The usual case: all that is read and stored is defined. Returns false at a read that is not, and the stores
@@ -211,11 +257,13 @@ static struct tracked next_sent(struct transfer_state *state, const gcnsim_acces
     return sent;
 }
 
-// The bits that an atomic sets or clears whatever they were. None are known if its result has replaced its data.
+// The bits that an atomic sets or clears whatever they were. None are known if its result has replaced its
+// data.
 static uint64_t forced_bits(const struct tracker *tracker, enum isa_atomic atomic, unsigned lane) {
     const struct operand *data = &tracker->instruction->operands[ROLE_DATA0];
     const struct operand *dst = &tracker->instruction->operands[ROLE_DST];
-    if (!data->kind || (dst->kind && dst->index < data->index + data->dwords && data->index < dst->index + dst->dwords))
+    if (!data->kind ||
+        (dst->kind && dst->index < data->index + data->dwords && data->index < dst->index + dst->dwords))
         return 0;
     uint64_t value = read_tracked(tracker, data, lane).bits.value;
     return atomic == ATOMIC_AND ? ~value : value;
@@ -340,8 +388,6 @@ static bool stays_in_global_memory(const struct instruction_event *event) {
 void track_accesses(const struct tracker *tracker) {
     const struct instruction_event *event = tracker->event;
     const struct isa_access *kind = &isa_operation(event->instruction->opcode)->access;
-    if (is_lane_exchange(event->instruction->opcode))
-        return;
     bool keeps_undefined =
         keeps_half(tracker, kind) && undefined_lanes_in(tracker->wave, &event->uses->writes) & event->exec;
     if (!keeps_undefined && !sends_undefined(tracker) &&

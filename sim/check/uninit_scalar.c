@@ -21,7 +21,7 @@ struct tracked read_scalars(const struct tracker *tracker, unsigned slot, unsign
 void write_scalars(struct wave_shadow *wave, unsigned slot, unsigned dwords, uint64_t undefined,
                    struct origin origin) {
     for (unsigned i = 0; i < dwords; i++) {
-        wave->scalars[slot + i] = (uint32_t)(undefined >> 32 * i);
+        set_scalar_shadow(wave, slot + i, (uint32_t)(undefined >> 32 * i));
         wave->scalar_origins[slot + i] = origin;
     }
 }
@@ -120,7 +120,7 @@ static bool check_control(const struct tracker *tracker) {
     return true;
 }
 
-static bool keeps_destination(enum isa_opcode opcode) {
+bool keeps_destination(enum isa_opcode opcode) {
     return opcode == OP_S_CMOV_B32 || opcode == OP_S_CMOV_B64 || opcode == OP_S_CMOVK_I32;
 }
 

@@ -226,7 +226,7 @@ static uint64_t lanes_in_doubt(const struct tracker *tracker) {
     return lanes;
 }
 
-static bool may_keep_part(const struct instruction *instruction) {
+bool may_keep_part(const struct instruction *instruction) {
     return instruction->extension != EXTENSION_NONE || is_16_bit(instruction->operands[ROLE_DST].type) ||
            small_conversions[instruction->opcode].result_bits;
 }
@@ -277,13 +277,6 @@ static void track_by_lane(const struct tracker *tracker, uint64_t in_doubt) {
 void track_vector(const struct tracker *tracker) {
     const struct instruction *instruction = tracker->instruction;
     const struct instruction_event *event = tracker->event;
-    if (track_across_lanes(tracker))
-        return;
-    if (instruction->encoding == ENCODING_VOP3P &&
-        isa_operation(instruction->opcode)->family == FAMILY_MATRIX) {
-        track_matrix(tracker);
-        return;
-    }
     uint64_t in_doubt = lanes_in_doubt(tracker) & event->exec;
     const struct operand *dst = &instruction->operands[ROLE_DST];
     if (in_doubt || (may_keep_part(instruction) && is_in_rows(dst) &&

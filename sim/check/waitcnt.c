@@ -2,10 +2,9 @@
 #include "sim/check/waitcnt.h"
 
 #include "sim/check/citation.h"
-#include "sim/check/memo.h"
-#include "sim/error.h"
 #include "sim/exec/finding_list.h"
 
+#include <assert.h>
 #include <stdlib.h>
 
 // More than the counters can count. Beyond it the oldest claim is forgotten.
@@ -21,6 +20,7 @@ struct register_filter {
 // Registers that an operation has yet to write, or to read.
 struct claim {
     struct footprint footprint;
+    struct register_filter filter;
     struct ticket ticket;  // the end of the operation
     struct ticket reading; // for registers that it reads: the end of that. Otherwise the same.
     uint64_t pc;
@@ -33,24 +33,17 @@ struct wave_claims {
     struct claim claims[MAX_CLAIMS];
 };
 
-enum action { ACTION_NONE, ACTION_ISSUE, ACTION_WAIT, ACTION_BARRIER, ACTION_END };
-
+// The note on an instruction.
 struct entry {
-    struct memo_key key;
     struct register_filter used, written;
-    uint8_t action;
-    uint8_t queue, source_queue; // of ACTION_ISSUE; either may be QUEUE_NONE
-    bool is_vector, is_flat, uses_lds;
     struct wait wait;
-};
-
-struct run {
-    struct memos memos;
-    struct wait limits;
+    bool is_operation;           // one that a counter counts
+    uint8_t queue, source_queue; // either may be QUEUE_NONE
+    bool is_flat, uses_lds;
+    struct footprint result; // the only one of an operation, or its count is 0
 };
 
 struct group {
-    struct entry *memo;
     struct wait limits;
     struct lds_history lds;
     struct wave_claims waves[];
@@ -101,50 +94,36 @@ static void choose_queues(const struct instruction_event *event, struct entry *e
             instruction->operands[ROLE_DATA0].kind)
             entry->source_queue = QUEUE_STORE_DATA;
     }
-    entry->action = ACTION_ISSUE;
-}
-
-static void describe(const struct instruction_event *event, struct entry *entry) {
-    const struct instruction *instruction = event->instruction;
-    enum isa_family family = isa_operation(instruction->opcode)->family;
-    *entry = (struct entry){.key = memo_key_of(event),
-                            .is_vector = family != FAMILY_SALU && family != FAMILY_SMEM};
-    for (unsigned i = 0; i < event->uses->writes.count; i++)
-        add_to_filter(&entry->written, event->uses->writes.registers[i]);
-    entry->used = entry->written;
-    for (unsigned i = 0; i < event->uses->reads.count; i++)
-        add_to_filter(&entry->used, event->uses->reads.registers[i]);
-    choose_queues(event, entry);
-    switch (instruction->opcode) {
-    case OP_S_WAITCNT:
-        entry->action = ACTION_WAIT;
-        entry->wait =
-            decode_wait(dispatch_of(event->wave)->target, (uint32_t)instruction->operands[ROLE_SRC0].value);
-        break;
-    case OP_S_BARRIER: entry->action = ACTION_BARRIER; break;
-    case OP_S_ENDPGM: entry->action = ACTION_END; break;
-    default: break;
-    }
+    entry->is_operation = true;
 }
 
 static bool is_settled(const struct claim *claim, const struct progress *progress) {
     return is_done(progress, claim->ticket) || is_done(progress, claim->reading);
 }
 
-static void add_claim(struct wave_claims *wave, const struct claim *claim) {
+static void add_to_filters(struct wave_claims *wave, const struct claim *claim) {
+    struct register_filter *all = claim->is_source ? &wave->sources : &wave->results;
+    for (unsigned i = 0; i < COUNT_OF(all->words); i++)
+        all->words[i] |= claim->filter.words[i];
+}
+
+static inline void add_claim(struct wave_claims *wave, struct claim claim) {
     if (wave->count == MAX_CLAIMS)
         memmove(wave->claims, wave->claims + 1, --wave->count * sizeof *wave->claims);
-    wave->claims[wave->count++] = *claim;
-    add_to_filter(claim->is_source ? &wave->sources : &wave->results, claim->footprint.reg);
+    wave->claims[wave->count++] = claim;
+    add_to_filters(wave, &claim);
 }
 
 static void drop_settled_claims(struct wave_claims *wave, const struct progress *progress) {
-    unsigned count = wave->count;
-    wave->count = 0;
+    unsigned kept = 0;
     wave->results = wave->sources = (struct register_filter){0};
-    for (unsigned i = 0; i < count; i++)
-        if (!is_settled(&wave->claims[i], progress))
-            add_claim(wave, &wave->claims[i]);
+    for (unsigned i = 0; i < wave->count; i++) {
+        if (is_settled(&wave->claims[i], progress))
+            continue;
+        add_to_filters(wave, &wave->claims[i]);
+        wave->claims[kept++] = wave->claims[i];
+    }
+    wave->count = kept;
 }
 
 // The uses of one instruction that come too early. The claim is the one that needs the strictest wait.
@@ -192,6 +171,8 @@ static void report(const struct instruction_event *event, const struct conflict 
 
 // The lanes of a flat instruction that went to LDS.
 static uint64_t lanes_in_lds(const struct instruction_event *event) {
+    if (event->wave_access_count)
+        return event->wave_accesses->space == GCNSIM_SPACE_LDS ? event->wave_accesses->lanes : 0;
     uint64_t lanes = 0;
     for (size_t i = 0; i < event->access_count; i++)
         lanes |= (uint64_t)(event->accesses[i].space == GCNSIM_SPACE_LDS) << event->accesses[i].lane;
@@ -200,12 +181,13 @@ static uint64_t lanes_in_lds(const struct instruction_event *event) {
 
 // After a finding the wave goes on as if it had waited, so that one missing wait is not reported at every
 // use.
-static void check_registers(struct wave_claims *wave, struct progress *progress, const struct entry *entry,
-                            const struct instruction_event *event) {
+static __attribute__((noinline)) void check_registers(struct wave_claims *wave, struct progress *progress,
+                                                      const struct entry *entry,
+                                                      const struct instruction_event *event) {
     const struct register_uses *uses = event->uses;
     struct conflict conflict = {.wait = no_wait()};
     for (unsigned i = 0; i < uses->reads.count; i++)
-        if (uses->reads.roles[i] != ROLE_DST || entry->action != ACTION_ISSUE)
+        if (uses->reads.roles[i] != ROLE_DST || !entry->is_operation)
             find_conflicts(wave, progress, read_footprint(event, i), false, QUEUE_NONE, &conflict);
     enum queue queue = entry->is_flat && lanes_in_lds(event) ? QUEUE_FLAT_LDS : entry->queue;
     for (unsigned i = 0; i < uses->writes.count; i++)
@@ -217,13 +199,13 @@ static void check_registers(struct wave_claims *wave, struct progress *progress,
     drop_settled_claims(wave, progress);
 }
 
-static void claim_results(struct wave_claims *wave, const struct instruction_event *event,
-                          struct ticket ticket, uint64_t lanes) {
-    for (unsigned i = 0; i < event->uses->writes.count; i++) {
-        struct claim claim = {write_footprint(event, i), ticket, ticket, event->pc, false};
-        claim.footprint.lanes &= lanes;
-        add_claim(wave, &claim);
-    }
+static void claim_result(struct wave_claims *wave, const struct instruction_event *event,
+                         struct ticket ticket, uint64_t lanes) {
+    const struct entry *entry = event->note;
+    struct footprint result = entry->result;
+    result.lanes = has_lanes(result.reg) ? event->exec & lanes : lanes;
+    if (result.reg.count)
+        add_claim(wave, (struct claim){result, entry->written, ticket, ticket, event->pc, false});
 }
 
 // A store reads only its data late. Exports and GDS read all their VGPRs late, and EXEC too.
@@ -234,13 +216,27 @@ static void claim_sources(struct wave_claims *wave, const struct instruction_eve
         gcnsim_register reg = reads->registers[i];
         bool is_late = reading.queue == QUEUE_STORE_DATA ? reads->roles[i] == ROLE_DATA0
                                                          : has_lanes(reg) || reg.first == REG_EXEC;
-        if (is_late)
-            add_claim(wave, &(struct claim){read_footprint(event, i), ticket, reading, event->pc, true});
+        if (!is_late)
+            continue;
+        struct register_filter filter = {0};
+        add_to_filter(&filter, reg);
+        add_claim(wave, (struct claim){read_footprint(event, i), filter, ticket, reading, event->pc, true});
     }
 }
 
-static void issue_operation(struct group *group, const struct entry *entry,
-                            const struct instruction_event *event) {
+static inline void check_instruction(void *state, const struct instruction_event *event) {
+    struct group *group = state;
+    const struct entry *entry = event->note;
+    struct wave_claims *wave = &group->waves[event->wave->index];
+    if (wave->count && in_both(&entry->used, &wave->results) | in_both(&entry->written, &wave->sources))
+        check_registers(wave, &group->lds.waves[event->wave->index].now, entry, event);
+}
+
+// Where a flat instruction goes is known only once it has run.
+static void issue_operation(void *state, const struct instruction_event *event) {
+    struct group *group = state;
+    const struct entry *entry = event->note;
+    check_instruction(group, event);
     struct wave_claims *wave = &group->waves[event->wave->index];
     struct progress *progress = &group->lds.waves[event->wave->index].now;
     if (wave->count > MAX_CLAIMS - MAX_REGISTER_USES)
@@ -249,7 +245,7 @@ static void issue_operation(struct group *group, const struct entry *entry,
     struct ticket ticket = {0};
     if (flat_lds_lanes) {
         ticket = issue(progress, QUEUE_FLAT_LDS, group->limits);
-        claim_results(wave, event, ticket, flat_lds_lanes);
+        claim_result(wave, event, ticket, flat_lds_lanes);
         follow_lds_accesses(&group->lds, event, ticket);
         if (flat_lds_lanes == event->exec) {
             pass_through(progress, COUNTER_VM, group->limits);
@@ -260,7 +256,7 @@ static void issue_operation(struct group *group, const struct entry *entry,
     }
     if (entry->queue != QUEUE_NONE) {
         ticket = issue(progress, entry->queue, group->limits);
-        claim_results(wave, event, ticket, ~flat_lds_lanes);
+        claim_result(wave, event, ticket, ~flat_lds_lanes);
     }
     if (entry->uses_lds)
         follow_lds_accesses(&group->lds, event, ticket);
@@ -270,47 +266,64 @@ static void issue_operation(struct group *group, const struct entry *entry,
     }
 }
 
-// Where a flat instruction goes is known only once it has run.
-static void after(void *state, const struct instruction_event *event) {
+static void follow_wait(void *state, const struct instruction_event *event) {
     struct group *group = state;
-    struct entry *entry = &group->memo[memo_index(event)];
-    if (!memo_holds(&entry->key, event))
-        describe(event, entry);
-    if (event->wave->mode & MODE_VSKIP && entry->is_vector)
-        return;
-    struct wave_claims *wave = &group->waves[event->wave->index];
-    struct wave_progress *progress = &group->lds.waves[event->wave->index];
-    if (in_both(&entry->used, &wave->results) | in_both(&entry->written, &wave->sources))
-        check_registers(wave, &progress->now, entry, event);
-    switch (entry->action) {
-    case ACTION_ISSUE: issue_operation(group, entry, event); break;
-    case ACTION_WAIT:
-    case ACTION_END: // its counts are all zero
-        apply_wait(&progress->now, entry->wait);
-        drop_settled_claims(wave, &progress->now);
-        break;
-    case ACTION_BARRIER:
-        progress->barrier_pc = event->pc;
-        progress->barrier_step = event->step;
-        break;
-    default: break;
+    const struct entry *entry = event->note;
+    struct progress *progress = &group->lds.waves[event->wave->index].now;
+    apply_wait(progress, entry->wait);
+    drop_settled_claims(&group->waves[event->wave->index], progress);
+}
+
+static void reach_barrier(void *state, const struct instruction_event *event) {
+    struct wave_progress *progress = &((struct group *)state)->lds.waves[event->wave->index];
+    progress->barrier_pc = event->pc;
+    progress->barrier_step = event->step;
+}
+
+static instruction_hook *choose_hook(const struct instruction_event *event, struct entry *entry) {
+    const struct instruction *instruction = event->instruction;
+    enum isa_family family = isa_operation(instruction->opcode)->family;
+    if (event->wave->mode & MODE_VSKIP && family != FAMILY_SALU && family != FAMILY_SMEM)
+        return NULL;
+    switch (instruction->opcode) {
+    case OP_S_WAITCNT:
+        entry->wait =
+            decode_wait(dispatch_of(event->wave)->target, (uint32_t)instruction->operands[ROLE_SRC0].value);
+        return follow_wait;
+    case OP_S_ENDPGM: return follow_wait; // its counts are all zero
+    case OP_S_BARRIER: return reach_barrier;
+    default: return entry->is_operation ? issue_operation : check_instruction;
     }
+}
+
+static struct instruction_hooks describe(void *run, const struct instruction_event *event, void *note) {
+    (void)run;
+    struct entry *entry = note;
+    const struct register_uses *uses = event->uses;
+    for (unsigned i = 0; i < uses->writes.count; i++)
+        add_to_filter(&entry->written, uses->writes.registers[i]);
+    entry->used = entry->written;
+    for (unsigned i = 0; i < uses->reads.count; i++)
+        add_to_filter(&entry->used, uses->reads.registers[i]);
+    choose_queues(event, entry);
+    assert(!entry->is_operation || uses->writes.count <= 1);
+    if (entry->is_operation && uses->writes.count)
+        entry->result = write_footprint(event, 0);
+    return (struct instruction_hooks){.after = choose_hook(event, entry)};
 }
 
 static void pass_barrier(void *state, const struct workgroup *workgroup) {
     lds_history_pass_barrier(&((struct group *)state)->lds, workgroup);
 }
 
-static bool start_group(void *context, const struct workgroup *workgroup, void **state) {
-    struct run *run = context;
-    struct entry *memo = memo_table(&run->memos, workgroup, sizeof *memo);
-    struct group *group = memo ? malloc(sizeof *group + workgroup->wave_count * sizeof *group->waves) : NULL;
+static bool start_group(void *run, const struct workgroup *workgroup, void **state) {
+    (void)run;
+    struct group *group = malloc(sizeof *group + workgroup->wave_count * sizeof *group->waves);
     if (!group || !lds_history_create(&group->lds, workgroup)) {
         free(group);
         return false;
     }
-    group->memo = memo;
-    group->limits = run->limits;
+    group->limits = decode_wait(dispatch_of(workgroup->waves)->target, UINT16_MAX);
     for (unsigned i = 0; i < workgroup->wave_count; i++)
         memset(&group->waves[i], 0, offsetof(struct wave_claims, claims));
     *state = group;
@@ -323,20 +336,9 @@ static void end_group(void *state, const struct workgroup *workgroup) {
     free(state);
 }
 
-static gcnsim_status start_run(void *context, const struct dispatch *dispatch, void **state,
-                               gcnsim_error *error) {
-    (void)context;
-    struct run *run = memo_create_run(dispatch, sizeof *run);
-    if (!run)
-        return fail_no_memory(error);
-    run->limits = decode_wait(dispatch->target, UINT16_MAX);
-    *state = run;
-    return GCNSIM_OK;
-}
-
-const struct observer waitcnt_check = {.start_run = start_run,
-                                       .start_group = start_group,
-                                       .after = after,
+const struct observer waitcnt_check = {.start_group = start_group,
+                                       .describe = describe,
+                                       .note_size = sizeof(struct entry),
                                        .pass_barrier = pass_barrier,
                                        .end_group = end_group,
-                                       .end_run = memo_end_run};
+                                       .takes_wave_accesses = true};

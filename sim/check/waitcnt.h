@@ -102,11 +102,14 @@ struct wave_progress {
     struct progress now, at_barrier;
     uint64_t barrier_pc, barrier_step;
     uint64_t last_load_into_lds; // its number in QUEUE_VECTOR_MEMORY
+    uint64_t last_set_aside;     // likewise in QUEUE_LDS; 0 if all are recorded
+    uint64_t first_set_aside;
 };
 
 // The last write and read of each dword of a workgroup's LDS.
 struct lds_history {
-    struct lds_dword *dwords; // NULL if there is no LDS
+    struct lds_dword *dwords;          // NULL if there is no LDS
+    struct lds_instruction *set_aside; // a ring for each wave
     size_t count;
     bool is_cleared;
     bool crossed_barrier; // some were still on their way at the last barrier

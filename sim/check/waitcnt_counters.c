@@ -30,6 +30,7 @@ static void leave_pending(struct progress *progress, enum queue queue, unsigned 
 }
 
 void apply_wait(struct progress *progress, struct wait wait) {
+#pragma GCC unroll 16
     for (enum queue queue = 0; queue < QUEUE_COUNT; queue++) {
         unsigned count = wait.counts[counter_of(queue)];
         if (keeps_order(queue) || !count)
@@ -40,7 +41,8 @@ void apply_wait(struct progress *progress, struct wait wait) {
 static void advance(struct progress *progress, enum queue queue, bool is_own, struct wait limits) {
     uint64_t recent = progress->recent[queue] = progress->recent[queue] << 1 | is_own;
     unsigned limit = limits.counts[counter_of(queue)];
-    if (progress->issued[queue] != progress->done[queue])
+    uint64_t pending = progress->issued[queue] - progress->done[queue];
+    if (pending > limit || ~recent & low_bits((unsigned)pending))
         leave_pending(progress, queue, (unsigned)__builtin_popcountll(recent & low_bits(limit)));
 }
 

@@ -18,6 +18,15 @@ struct lds_dword {
     struct lds_use write, read;
 };
 
+// Nearly every LDS instruction is done by the next barrier, and need never be recorded. So it waits here.
+struct lds_instruction {
+    struct lds_use use;
+    size_t count;
+    struct wave_access accesses[MAX_WAVE_ACCESSES];
+};
+
+enum { RING_SIZE = 16 }; // more than lgkmcnt can count
+
 // The accesses of one instruction that came too early, as far as one wait mends them.
 struct early_access {
     const struct lds_use *overtaken;
@@ -27,14 +36,17 @@ struct early_access {
 
 bool lds_history_create(struct lds_history *history, const struct workgroup *group) {
     history->count = group->waves->lds_size / 4;
-    history->dwords = history->count ? malloc(history->count * sizeof *history->dwords) : NULL;
+    size_t ring_entries = (size_t)group->wave_count * RING_SIZE;
+    size_t size = ring_entries * sizeof *history->set_aside + history->count * sizeof *history->dwords;
+    history->set_aside = history->count ? malloc(size) : NULL;
+    history->dwords = history->set_aside ? (struct lds_dword *)(history->set_aside + ring_entries) : NULL;
     history->is_cleared = history->crossed_barrier = false;
     memset(history->waves, 0, group->wave_count * sizeof *history->waves);
     return history->dwords || !history->count;
 }
 
 void lds_history_destroy(struct lds_history *history) {
-    free(history->dwords);
+    free(history->set_aside);
 }
 
 static bool is_loading_into_lds(const struct wave_progress *wave) {
@@ -43,15 +55,6 @@ static bool is_loading_into_lds(const struct wave_progress *wave) {
 
 static bool is_busy(const struct progress *progress, enum queue queue) {
     return progress->issued[queue] > progress->done[queue];
-}
-
-void lds_history_pass_barrier(struct lds_history *history, const struct workgroup *group) {
-    history->crossed_barrier = false;
-    for (struct wave_progress *wave = history->waves; wave < history->waves + group->wave_count; wave++) {
-        wave->at_barrier = wave->now;
-        history->crossed_barrier |= is_busy(&wave->now, QUEUE_LDS) || is_busy(&wave->now, QUEUE_FLAT_LDS) ||
-                                    is_loading_into_lds(wave);
-    }
 }
 
 // Returns NULL for an access that reached no LDS.
@@ -131,23 +134,69 @@ static void check_accesses(struct lds_history *history, const struct instruction
         report(history, event, &early);
 }
 
-static void record_accesses(struct lds_history *history, const struct instruction_event *event,
-                            struct lds_use use) {
+static void record_access(struct lds_history *history, const gcnsim_access *access, struct lds_use use) {
     if (!history->is_cleared)
         memset(history->dwords, 0, history->count * sizeof *history->dwords);
     history->is_cleared = true;
-    for (size_t i = 0; i < event->access_count; i++) {
-        const gcnsim_access *access = &event->accesses[i];
-        struct lds_dword *dword = dword_of(history, access);
-        if (!dword)
-            continue;
-        struct lds_use *last = access->is_write ? &dword->write : &dword->read;
-        uint8_t bytes = bytes_of(access);
-        if (access->size < 4 && last->number == use.number && last->wave == use.wave &&
-            last->queue == use.queue)
-            bytes |= last->bytes;
-        *last = use;
-        last->bytes = bytes;
+    struct lds_dword *dword = dword_of(history, access);
+    if (!dword)
+        return;
+    struct lds_use *last = access->is_write ? &dword->write : &dword->read;
+    use.bytes = bytes_of(access);
+    if (access->size < 4 && last->number == use.number && last->wave == use.wave && last->queue == use.queue)
+        use.bytes |= last->bytes;
+    *last = use;
+}
+
+static void record_wave_access(struct lds_history *history, const struct wave_access *whole,
+                               struct lds_use use) {
+    gcnsim_access access = {
+        .space = whole->space, .size = (uint8_t)piece_size_of(whole), .is_write = whole->kind != ACCESS_LOAD};
+    FOR_EACH_LANE (lane, span_starts(whole)) {
+        struct lane_span span = span_at(whole, lane);
+        for (unsigned byte = 0; byte < span.size; byte += access.size) {
+            access.address = whole->address + span.offset + byte;
+            record_access(history, &access, use);
+        }
+    }
+}
+
+static struct lds_instruction *ring_entry(const struct lds_history *history, unsigned wave, uint64_t number) {
+    return &history->set_aside[(size_t)wave * RING_SIZE + number % RING_SIZE];
+}
+
+// Records those that are still on their way.
+static void record_set_aside(struct lds_history *history, unsigned index) {
+    struct wave_progress *wave = &history->waves[index];
+    uint64_t first = max_u64(wave->first_set_aside, wave->now.done[QUEUE_LDS] + 1);
+    for (uint64_t number = first; number <= wave->last_set_aside; number++) {
+        const struct lds_instruction *kept = ring_entry(history, index, number);
+        for (size_t i = 0; i < kept->count; i++)
+            record_wave_access(history, &kept->accesses[i], kept->use);
+    }
+    wave->last_set_aside = 0;
+}
+
+static void set_aside(struct lds_history *history, const struct instruction_event *event,
+                      struct lds_use use) {
+    struct wave_progress *wave = &history->waves[use.wave];
+    struct lds_instruction *kept = ring_entry(history, use.wave, use.number);
+    kept->use = use;
+    kept->count = event->wave_access_count;
+    for (size_t i = 0; i < kept->count; i++)
+        copy_spans(&kept->accesses[i], &event->wave_accesses[i]);
+    if (!wave->last_set_aside)
+        wave->first_set_aside = use.number;
+    wave->last_set_aside = use.number;
+}
+
+void lds_history_pass_barrier(struct lds_history *history, const struct workgroup *group) {
+    history->crossed_barrier = false;
+    for (struct wave_progress *wave = history->waves; wave < history->waves + group->wave_count; wave++) {
+        record_set_aside(history, (unsigned)(wave - history->waves));
+        wave->at_barrier = wave->now;
+        history->crossed_barrier |= is_busy(&wave->now, QUEUE_LDS) || is_busy(&wave->now, QUEUE_FLAT_LDS) ||
+                                    is_loading_into_lds(wave);
     }
 }
 
@@ -160,11 +209,21 @@ void follow_lds_accesses(struct lds_history *history, const struct instruction_e
                           .wave = (uint8_t)event->wave->index,
                           .is_atomic =
                               isa_operation(event->instruction->opcode)->access.kind == ACCESS_ATOMIC};
-    if (history->is_cleared && (history->crossed_barrier || is_loading_into_lds(wave)))
-        check_accesses(history, event, &use);
     bool loads_into_lds = ticket.queue == QUEUE_VECTOR_MEMORY;
+    bool needs_check = history->is_cleared && (history->crossed_barrier || is_loading_into_lds(wave));
+    bool needs_record = history->count && (loads_into_lds || event->wave->group->wave_count > 1);
+    if (!needs_check && !needs_record)
+        return;
+    if (!needs_check && ticket.queue == QUEUE_LDS && (event->wave_access_count || !event->access_count)) {
+        set_aside(history, event, use);
+        return;
+    }
+    struct instruction_event listed = with_access_list(event);
+    record_set_aside(history, use.wave);
+    if (needs_check)
+        check_accesses(history, &listed, &use);
     if (loads_into_lds)
         wave->last_load_into_lds = ticket.number;
-    if (history->count && (loads_into_lds || event->wave->group->wave_count > 1))
-        record_accesses(history, event, use);
+    for (size_t i = 0; needs_record && i < listed.access_count; i++)
+        record_access(history, &listed.accesses[i], use);
 }

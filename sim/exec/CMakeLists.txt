@@ -14,6 +14,7 @@ target_sources(gcnsim_library PRIVATE
   interpolate.c
   lone_wave.c
   per_lane.c
+  plan.c
   rare_float.c
   rare_integer.c
   register_uses.c
@@ -34,6 +35,7 @@ target_sources(gcnsim_library PRIVATE
   image/view.c
   matrix/rearrange.c
   memory/access.c
+  memory/access_log.c
   memory/addressing.c
   memory/atomic.c
   memory/components.c

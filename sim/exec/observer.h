@@ -22,6 +22,16 @@ struct instruction_event {
     uint64_t exec; // as the instruction found it
     const gcnsim_access *accesses;
     size_t access_count;
+    // The same accesses in short, if fast paths made them all.
+    const struct wave_access *wave_accesses;
+    size_t wave_access_count;
+    const void *note; // that the observer's `describe` has filled in
+};
+
+typedef void instruction_hook(void *state, const struct instruction_event *event);
+
+struct instruction_hooks {
+    instruction_hook *before, *after;
 };
 
 // A run is a launch, a draw or the life of a bare wave. Any hook may be NULL. Those of a workgroup are called
@@ -33,9 +43,14 @@ struct observer {
     // Called once the waves have their registers. `*state` starts as `run`, and setting it to NULL sits the
     // workgroup out. Returns false without memory.
     bool (*start_group)(void *run, const struct workgroup *group, void **state);
-    void (*before)(void *state, const struct instruction_event *event);
+    instruction_hook *before;
     // Left out for an instruction that stops the run, or that blocks and will be tried again.
-    void (*after)(void *state, const struct instruction_event *event);
+    instruction_hook *after;
+    // Chooses the two hooks above for one instruction, and fills in its note of `note_size` zeros. Each
+    // thread calls it when a run first comes to the instruction, and again for another MODE or other
+    // registers. Nothing else about the wave may count. The note may be gone once a hook returns.
+    struct instruction_hooks (*describe)(void *run, const struct instruction_event *event, void *note);
+    size_t note_size;
     // Every wave that is alive has reached a barrier, and they are about to go on.
     void (*pass_barrier)(void *state, const struct workgroup *group);
     // The caller has written to a bare wave's registers or LDS between two steps.
@@ -47,6 +62,7 @@ struct observer {
     // Frees the context, when the observer leaves its simulator.
     void (*release)(void *context);
     bool needs_one_thread;
+    bool takes_wave_accesses; // where an event has them, it need not have the list too
     void *context;
 };
 
@@ -57,6 +73,8 @@ struct audience {
         const struct observer *observer;
         void *run;
     } members[MAX_OBSERVERS];
+    bool takes_wave_accesses; // they all do
+    uint64_t serial;          // differs from that of any earlier run that used the same translations
 };
 
 // Findings of one check, severity and instruction are merged: the first of the lowest workgroup is kept, and

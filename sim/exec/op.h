@@ -49,17 +49,18 @@ struct op {
 
 // What observers are told of an instruction.
 struct stepped_instruction {
-    struct instruction instruction;
-    struct register_uses uses;
+    struct plan *plan; // NULL until it runs
     bool has_moving_registers;
+    struct instruction instruction;
+    struct register_uses uses; // if they move, as they last were
     char text[];
 };
 
 // Instructions up to an unconditional branch. A conditional one leaves from the middle when taken.
 struct block {
     uint64_t pc;
-    uint64_t variant;                          // see translation_variant
-    const struct stepped_instruction *stepped; // if it has only this one, and is for stepping
+    uint64_t variant;                    // see translation_variant
+    struct stepped_instruction *stepped; // if it has only this one, and is for stepping
     struct block *next_in_bucket;
     struct op ops[];
 };

@@ -1,8 +1,14 @@
 // The loops that run one wave: block after block, or instruction by instruction for an observer.
+#include "sim/exec/plan.h"
 #include "sim/exec/translate/translate.h"
 #include "sim/exec/worker.h"
 
 #include <inttypes.h>
+
+static void stop_without_memory(struct wave *wave) {
+    wave->worker->stop_status = GCNSIM_ERROR;
+    wave->event = EVENT_STOP;
+}
 
 // Returns NULL if memory runs out, and the wave has then stopped.
 static struct block *block_at_pc(struct wave *wave, bool single_step) {
@@ -10,15 +16,13 @@ static struct block *block_at_pc(struct wave *wave, bool single_step) {
     struct block *block = code_cache_find(&wave->worker->code, wave->pc, variant);
     if (!block)
         block = translate_block(wave->worker, wave->pc, variant);
-    if (!block) {
-        wave->worker->stop_status = GCNSIM_ERROR;
-        wave->event = EVENT_STOP;
-    }
+    if (!block)
+        stop_without_memory(wave);
     return block;
 }
 
 // Moves the wave to where it goes on after leaving a block at `exit`.
-static void leave_block(struct wave *wave, const struct op *exit) {
+static inline void leave_block(struct wave *wave, const struct op *exit) {
     wave->steps += exit->step;
     switch (wave->event) {
     case EVENT_NONE:
@@ -38,7 +42,7 @@ static void leave_block(struct wave *wave, const struct op *exit) {
 }
 
 // The block that follows an exit, which remembers it for next time.
-static struct block *follow(struct wave *wave, struct op *exit, bool is_fixed, bool single_step) {
+static inline struct block *follow(struct wave *wave, struct op *exit, bool is_fixed, bool single_step) {
     struct block *block = exit->target;
     if (!block ||
         (!is_fixed && (block->pc != wave->pc || block->variant != translation_variant(wave, single_step))))
@@ -65,83 +69,61 @@ static void run_blocks(struct wave *wave, uint64_t until) {
     wave->next_block = block;
 }
 
-static struct op *run_block(struct wave *wave, struct block *block) {
-    struct op *exit = block->ops->run(wave, block->ops);
-    leave_block(wave, exit);
-    return exit;
-}
-
-static void note_values_left(struct worker *worker) {
-    for (size_t i = 0; i < worker->memory_event_count; i++) {
-        gcnsim_access *access = &worker->memory_events[i];
-        if (access->is_write && worker->memory_event_hosts[i])
-            access->value_after = load_element(worker->memory_event_hosts[i], access->size);
-    }
-}
-
-// The hooks that a workgroup's observers have for one moment of an instruction. The last is NULL.
-struct hook {
-    void (*call)(void *state, const struct instruction_event *event);
-    void *state;
-};
-
-struct hooks {
-    struct hook before[MAX_OBSERVERS + 1], after[MAX_OBSERVERS + 1];
-};
-
-static void gather_hooks(const struct wave *wave, struct hooks *hooks) {
-    const struct audience *audience = &dispatch_of(wave)->audience;
-    struct hook *before = hooks->before, *after = hooks->after;
-    for (size_t i = 0; wave->group->is_observed && i < audience->count; i++) {
-        const struct observer *observer = audience->members[i].observer;
-        void *state = wave->group->observer_states[i];
-        if (state && observer->before)
-            *before++ = (struct hook){observer->before, state};
-        if (state && observer->after)
-            *after++ = (struct hook){observer->after, state};
-    }
-    before->call = after->call = NULL;
-}
-
 // Unrolled, each call has a place of its own, where the host learns whom it calls.
-static inline __attribute__((always_inline)) void call_hooks(const struct hook *hooks,
-                                                             const struct instruction_event *event) {
-    enum { UNROLLED = 8 };
-#pragma GCC unroll 8
-    for (size_t i = 0; i < UNROLLED; i++) {
-        if (!hooks[i].call)
+static inline __attribute__((always_inline)) void
+make_calls(const struct planned_call *call, void *const *states, struct instruction_event *event) {
+#pragma GCC unroll 4
+    for (size_t i = 0; i < MAX_OBSERVERS; i++, call++) {
+        if (!call->hook)
             return;
-        hooks[i].call(hooks[i].state, event);
+        event->note = call->note;
+        if (states[call->member])
+            call->hook(states[call->member], event);
     }
-    for (hooks += UNROLLED; hooks->call; hooks++)
-        hooks->call(hooks->state, event);
 }
 
-static struct op *run_observed(struct wave *wave, struct block *block, const struct hooks *hooks) {
-    struct worker *worker = wave->worker;
-    const struct stepped_instruction *stepped = block->stepped;
-    struct instruction_event event = {.wave = wave,
-                                      .instruction = &stepped->instruction,
-                                      .uses = &stepped->uses,
-                                      .text = stepped->text,
-                                      .pc = wave->pc,
-                                      .step = wave->steps + 1,
-                                      .exec = read_pair(wave, REG_EXEC),
-                                      .accesses = worker->memory_events};
-    struct register_uses moved;
-    if (stepped->has_moving_registers) {
-        moved = stepped->uses;
-        resolve_moving_registers(wave, &stepped->instruction, &moved);
-        event.uses = &moved;
+// Returns whether they differ from last time.
+static bool move_registers(const struct wave *wave, struct stepped_instruction *stepped) {
+    struct register_uses uses = {0};
+    list_register_uses(dispatch_of(wave)->target, &stepped->instruction, &uses);
+    resolve_moving_registers(wave, &stepped->instruction, &uses);
+    bool differ = memcmp(&uses, &stepped->uses, sizeof uses) != 0;
+    stepped->uses = uses;
+    return differ;
+}
+
+// The caller keeps the event, most of which stays the same. Returns NULL if memory runs out.
+static struct op *run_observed(struct wave *wave, struct block *block, const struct audience *audience,
+                               struct instruction_event *event) {
+    struct stepped_instruction *stepped = block->stepped;
+    event->instruction = &stepped->instruction;
+    event->uses = &stepped->uses;
+    event->text = stepped->text;
+    event->pc = wave->pc;
+    event->step = wave->steps + 1;
+    event->exec = read_pair(wave, REG_EXEC);
+    event->access_count = event->wave_access_count = 0;
+    struct plan *plan = stepped->plan;
+    if ((stepped->has_moving_registers && move_registers(wave, stepped)) || !plan ||
+        plan->audience_serial != audience->serial)
+        plan = stepped->plan = make_plan(plan, event);
+    if (!plan) {
+        stop_without_memory(wave);
+        return NULL;
     }
-    worker->memory_event_count = 0;
-    call_hooks(hooks->before, &event);
-    struct op *exit = run_block(wave, block);
-    if (wave->event == EVENT_STOP || wave->event == EVENT_BLOCKED)
-        return exit;
-    event.access_count = worker->memory_event_count;
-    note_values_left(worker);
-    call_hooks(hooks->after, &event);
+    make_calls(plan->before, wave->group->observer_states, event);
+    struct op *exit = block->ops->run(wave, block->ops);
+    if (wave->event == EVENT_NONE) { // as nearly always
+        wave->steps += exit->step;
+        wave->pc = exit->target_pc;
+    } else {
+        leave_block(wave, exit);
+    }
+    struct access_log *log = &wave->worker->log;
+    if (log->wave_count | log->list_count)
+        close_access_log(log, event, !audience->takes_wave_accesses);
+    if (wave->event != EVENT_STOP && wave->event != EVENT_BLOCKED)
+        make_calls(plan->after, wave->group->observer_states, event);
     return exit;
 }
 
@@ -153,8 +135,9 @@ static void stop_at_limit(struct wave *wave) {
 
 static void run_instructions(struct wave *wave, uint64_t until) {
     const struct dispatch *dispatch = dispatch_of(wave);
-    struct hooks hooks;
-    gather_hooks(wave, &hooks);
+    const struct access_log *log = &wave->worker->log;
+    struct instruction_event event = {.wave = wave, .accesses = log->list, .wave_accesses = log->waves};
+    bool is_observed = wave->group->is_observed;
     wave->next_block = NULL;
     for (struct op *exit = NULL; wave->event == EVENT_NONE && wave->steps < until;) {
         if (wave->steps >= dispatch->max_steps && wave->pc != dispatch->end_address) {
@@ -162,8 +145,12 @@ static void run_instructions(struct wave *wave, uint64_t until) {
             return;
         }
         struct block *block = exit ? follow(wave, exit, false, true) : block_at_pc(wave, true);
-        if (block)
-            exit = block->stepped ? run_observed(wave, block, &hooks) : run_block(wave, block);
+        if (block && block->stepped && is_observed) {
+            exit = run_observed(wave, block, &dispatch->audience, &event);
+        } else if (block) {
+            exit = block->ops->run(wave, block->ops);
+            leave_block(wave, exit);
+        }
     }
 }
 

@@ -5,6 +5,7 @@
 #include "sim/exec/code_cache.h"
 #include "sim/exec/dispatch.h"
 #include "sim/exec/gds.h"
+#include "sim/exec/memory/access_log.h"
 #include "sim/exec/observer.h"
 
 #include <stdatomic.h>
@@ -35,9 +36,6 @@ struct team {
     alignas(64) atomic_uint_fast64_t next_group;
 };
 
-// Enough for every lane to filter 16 texels of 4 dwords.
-enum { MAX_MEMORY_EVENTS = 64 * WAVE_LANES };
-
 struct worker {
     alignas(64) const struct dispatch *dispatch;
     struct team *team;
@@ -59,9 +57,7 @@ struct worker {
     gcnsim_status stop_status; // of the wave that has just stopped
     gcnsim_finding stop_finding;
 
-    size_t memory_event_count;
-    gcnsim_access memory_events[MAX_MEMORY_EVENTS];
-    const uint8_t *memory_event_hosts[MAX_MEMORY_EVENTS]; // NULL where nothing was reached
+    struct access_log log;
 };
 
 static inline const struct dispatch *dispatch_of(const struct wave *wave) {

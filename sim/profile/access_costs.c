@@ -9,7 +9,7 @@ enum { CACHE_LINE = 64, BANK_WIDTH = 4, BANKS = 32, CDNA4_BANKS = 64 };
 struct numbers {
     size_t count;
     bool is_unsorted;
-    uint64_t values[2 * MAX_MEMORY_EVENTS];
+    uint64_t values[2 * MAX_LISTED_ACCESSES];
 };
 
 static void add_number(struct numbers *numbers, uint64_t value, bool keeps_repeats) {
@@ -21,7 +21,8 @@ static void add_number(struct numbers *numbers, uint64_t value, bool keeps_repea
 }
 
 // Adds the first and the last unit that the access touches.
-static void add_units(struct numbers *numbers, const gcnsim_access *access, unsigned unit, bool keeps_repeats) {
+static void add_units(struct numbers *numbers, const gcnsim_access *access, unsigned unit,
+                      bool keeps_repeats) {
     uint64_t first = access->address / unit, last = (access->address + access->size - 1) / unit;
     add_number(numbers, first, keeps_repeats);
     if (last != first)
@@ -45,8 +46,10 @@ static void drop_repeats(struct numbers *numbers) {
 
 static uint64_t count_cache_lines(const struct instruction_event *event, struct numbers *lines) {
     lines->count = lines->is_unsorted = 0;
-    for (const gcnsim_access *access = event->accesses; access < event->accesses + event->access_count; access++)
-        if (!access->is_dropped && (access->space == GCNSIM_SPACE_GLOBAL || access->space == GCNSIM_SPACE_SCRATCH))
+    for (const gcnsim_access *access = event->accesses; access < event->accesses + event->access_count;
+         access++)
+        if (!access->is_dropped &&
+            (access->space == GCNSIM_SPACE_GLOBAL || access->space == GCNSIM_SPACE_SCRATCH))
             add_units(lines, access, CACHE_LINE, false);
     drop_repeats(lines);
     return lines->count;
@@ -72,10 +75,12 @@ static void count_bank_conflicts(const struct instruction_event *event, struct n
     bool is_atomic = kind->kind == ACCESS_ATOMIC;
     const gcnsim_access *previous = NULL;
     dwords->count = dwords->is_unsorted = 0;
-    for (const gcnsim_access *access = event->accesses; access < event->accesses + event->access_count; access++) {
+    for (const gcnsim_access *access = event->accesses; access < event->accesses + event->access_count;
+         access++) {
         if (access->space != GCNSIM_SPACE_LDS || access->is_dropped)
             continue;
-        if (previous && (access->lane < previous->lane || access->lane / lanes_at_once != previous->lane / lanes_at_once))
+        if (previous &&
+            (access->lane < previous->lane || access->lane / lanes_at_once != previous->lane / lanes_at_once))
             counts->bank_conflicts += extra_passes(dwords, banks, is_atomic);
         add_units(dwords, access, BANK_WIDTH, is_atomic);
         previous = access;

@@ -13,7 +13,7 @@ import tempfile
 from pathlib import Path
 
 from launch import Launch, compile_for, run_native, run_simulated
-from suite import further_launches, launches
+from suite import add_launch_options, chosen_launches
 
 
 def measure(launch: Launch, options: argparse.Namespace, folder: Path) -> float:
@@ -34,22 +34,14 @@ def measure(launch: Launch, options: argparse.Namespace, folder: Path) -> float:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("names", nargs="*", help="kernels to run (default: all)")
-    parser.add_argument("--further", action="store_true", help="run six kernels of other kinds instead")
-    parser.add_argument("--target", default="gfx900")
-    parser.add_argument("--threads", default="1", help="host threads, for both sides")
-    parser.add_argument("--scale", type=int, default=1, help="divide the work by this power of two, up to 1024")
-    parser.add_argument("--repeats", type=int, default=3, help="the best of this many runs counts")
-    parser.add_argument("--flag", action="append", default=[], help="passed on to gcnsim, as in --flag=--simd=avx2")
+    add_launch_options(parser)
     options = parser.parse_args()
     os.environ["POCL_MAX_PTHREAD_COUNT"] = options.threads
 
-    suite = {launch.name: launch for launch in (further_launches if options.further else launches)(options.scale)}
-    if unknown := set(options.names) - set(suite):
-        parser.error(f"no kernel is named {', '.join(sorted(unknown))}; there are {', '.join(suite)}")
+    chosen = chosen_launches(parser, options)
     print(f"{'kernel':<12}{'PoCL s':>9}{'gcnsim s':>10}{'ratio':>8}{'M wave-instr/s':>16}")
     with tempfile.TemporaryDirectory() as folder:
-        ratios = [measure(suite[name], options, Path(folder)) for name in options.names or suite]
+        ratios = [measure(launch, options, Path(folder)) for launch in chosen]
     print(f"gcnsim time / PoCL time, geometric mean: {statistics.geometric_mean(ratios):.2f}")
 
 

@@ -1,5 +1,7 @@
 """The benchmark launches. `scale` divides the work, for tests."""
 
+import argparse
+
 import numpy as np
 from launch import Array, Launch
 
@@ -56,3 +58,20 @@ def further_launches(scale: int = 1) -> list[Launch]:
                tolerance=1e-3),
         Launch("collatz", (n // 16,), (256,), [rng.integers(1, 10**5, n // 16, u32)], 0),
     ]  # fmt: skip
+
+
+def add_launch_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("names", nargs="*", help="kernels to run (default: all)")
+    parser.add_argument("--further", action="store_true", help="run six kernels of other kinds instead")
+    parser.add_argument("--target", default="gfx900")
+    parser.add_argument("--threads", default="1", help="host threads, for both sides")
+    parser.add_argument("--scale", type=int, default=1, help="divide the work by this power of two, up to 1024")
+    parser.add_argument("--repeats", type=int, default=3, help="the best of this many runs counts")
+    parser.add_argument("--flag", action="append", default=[], help="passed on to gcnsim, as in --flag=--simd=avx2")
+
+
+def chosen_launches(parser: argparse.ArgumentParser, options: argparse.Namespace) -> list[Launch]:
+    suite = {launch.name: launch for launch in (further_launches if options.further else launches)(options.scale)}
+    if unknown := set(options.names) - set(suite):
+        parser.error(f"no kernel is named {', '.join(sorted(unknown))}; there are {', '.join(suite)}")
+    return [suite[name] for name in options.names or suite]

@@ -2,6 +2,7 @@
 // checks all lanes against it at once. Whatever does not fit goes to `access_by_lane`.
 #include "isa/buffer_resource.h"
 #include "sim/exec/lanes/lanewise.h"
+#include "sim/exec/lanes/telling.h"
 #include "sim/exec/memory/access.h"
 #include "sim/memory/address_map.h"
 
@@ -200,19 +201,32 @@ INLINE void update(struct wave *wave, const struct op *op, const struct position
 }
 
 // It hands a copy over, so that the handler can still end in a jump.
-INLINE void tell_of_positions(struct wave *wave, const struct positions *at, struct shape_of_access shape,
-                              gcnsim_space space, unsigned dword_stride) {
-    uint32_t *offsets = wave->broadcasts[2 * MAX_SOURCES - 1];
-    memcpy(offsets, at->offsets, sizeof at->offsets);
-    struct wave_access access = {space, at->address, at->host, at->lanes, offsets, shape.size, dword_stride};
-    tell_of_wave_access(wave->worker, &access, shape.kind == ACCESS_STORE);
+INLINE void tell_of_positions(struct wave *wave, const struct op *op, const struct positions *at,
+                              struct shape_of_access shape, gcnsim_space space, unsigned dword_stride) {
+    struct wave_access *told = log_wave_access(&wave->worker->log);
+    UNROLLED_FOR (size_t i = 0; i < ROW_VECTORS; i++)
+        memcpy(&told->offsets[i * VECTOR_LANES], &at->vectors[i], VECTOR_BYTES);
+    told->kind = shape.kind;
+    told->space = space;
+    told->size = shape.size;
+    told->dword_stride = dword_stride;
+    told->address = at->address;
+    told->host = at->host;
+    told->region = op->region;
+    told->lanes = at->lanes;
+    summarise_access(wave, told);
 }
 
 INLINE struct op *transfer(struct wave *wave, struct op *op, struct positions *at,
                            struct shape_of_access shape, gcnsim_space space) {
     unsigned dword_stride = space == GCNSIM_SPACE_SCRATCH ? SCRATCH_DWORD_STRIDE : 4;
-    if (shape.kind != ACCESS_ATOMIC && __builtin_expect(wave->group->is_observed, false))
-        tell_of_positions(wave, at, shape, space, dword_stride);
+    if (__builtin_expect(wave->group->is_observed, false) && at->lanes) {
+        // Only the reference tells what each lane's atomic found.
+        if (shape.kind == ACCESS_ATOMIC &&
+            (op->access->returns || !dispatch_of(wave)->audience.takes_wave_accesses))
+            return access_by_lane(wave, op);
+        tell_of_positions(wave, op, at, shape, space, dword_stride);
+    }
     if (shape.kind == ACCESS_LOAD)
         load(wave, &wave->registers[op->dst], at, shape, dword_stride);
     else if (shape.kind == ACCESS_STORE)

@@ -3,39 +3,6 @@
 
 #include "sim/memory/address_map.h"
 
-#include <assert.h>
-
-static inline void add_event(struct worker *worker, size_t index, gcnsim_access event, const uint8_t *host) {
-    event.value_before = event.value_after = host ? load_element(host, event.size) : 0;
-    worker->memory_event_hosts[index] = host;
-    worker->memory_events[index] = event;
-}
-
-static void tell_observers(struct worker *worker, unsigned lane, struct place place, unsigned size,
-                           bool is_write, const uint8_t *host) {
-    assert(worker->memory_event_count < MAX_MEMORY_EVENTS && size <= sizeof(uint64_t));
-    gcnsim_access event = {
-        place.address, place.space, (uint8_t)lane, (uint8_t)size, is_write, place.is_dropped, 0, 0};
-    add_event(worker, worker->memory_event_count++, event, host);
-}
-
-void tell_of_wave_access(struct worker *worker, const struct wave_access *access, bool is_write) {
-    const struct wave_access at = *access;
-    unsigned piece = (unsigned)min_u64(at.size, 4);
-    unsigned end = at.size / piece * at.dword_stride;
-    size_t count = worker->memory_event_count;
-    assert(count + (size_t)WAVE_LANES * at.size / piece <= MAX_MEMORY_EVENTS);
-    gcnsim_access event = {.space = at.space, .size = (uint8_t)piece, .is_write = is_write};
-    FOR_EACH_LANE (lane, at.lanes) {
-        event.lane = (uint8_t)lane;
-        for (size_t step = 0; step < end; step += at.dword_stride) {
-            event.address = at.address + at.offsets[lane] + step;
-            add_event(worker, count++, event, at.host + at.offsets[lane] + step);
-        }
-    }
-    worker->memory_event_count = count;
-}
-
 // A wave can reach only its own scratch.
 static uint8_t *reach_scratch(struct wave *wave, struct op *op, uint64_t address, unsigned size,
                               bool is_write) {
@@ -83,7 +50,10 @@ uint8_t *reach(struct wave *wave, struct op *op, unsigned lane, struct place pla
                bool is_write) {
     uint8_t *host = find_host(wave, op, lane, place, size, is_write);
     if (wave->group->is_observed)
-        tell_observers(wave->worker, lane, place, size, is_write, host);
+        log_lane_access(&wave->worker->log,
+                        (gcnsim_access){place.address, place.space, (uint8_t)lane, (uint8_t)size, is_write,
+                                        place.is_dropped, 0, 0},
+                        host);
     return host;
 }
 

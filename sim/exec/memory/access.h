@@ -81,19 +81,6 @@ op_handler access_by_lane;
 uint8_t *reach(struct wave *wave, struct op *op, unsigned lane, struct place place, unsigned size,
                bool is_write);
 
-// What a fast path is about to load or store: for each of its lanes `size` bytes, from an offset.
-struct wave_access {
-    gcnsim_space space;
-    uint64_t address; // of `host`
-    const uint8_t *host;
-    uint64_t lanes;
-    const uint32_t *offsets;
-    unsigned size, dword_stride;
-};
-
-// Tells the observers, as `reach` would have.
-void tell_of_wave_access(struct worker *worker, const struct wave_access *access, bool is_write);
-
 // Copies a lane's `size` bytes to or from memory. Dropped bytes are left as they are.
 // Returns whether all of them got there.
 bool move_lane(struct wave *wave, struct op *op, unsigned lane, uint8_t *bytes, unsigned size,

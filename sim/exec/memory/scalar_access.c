@@ -93,12 +93,33 @@ FAST_LOAD(16)
 FAST_LOAD(32)
 FAST_LOAD(64)
 
+static struct op *load_observed(struct wave *wave, struct op *op) {
+    uint64_t address = plain_address(wave, op, 1);
+    const struct region *region = op->region;
+    unsigned size = op->access->size;
+    if (!region || !region_holds(region, address, size) || !wave->group->is_observed ||
+        dispatch_of(wave)->avoids_fast_paths)
+        return move_scalars(wave, op);
+    struct wave_access *told = log_wave_access(&wave->worker->log);
+    told->kind = ACCESS_LOAD;
+    told->space = GCNSIM_SPACE_GLOBAL;
+    told->size = size;
+    told->dword_stride = 4;
+    told->smallest = told->largest = told->offsets[0] = 0;
+    told->address = address;
+    told->host = region->host + (address - region->base);
+    told->region = region;
+    told->lanes = 1;
+    told->following = told->repeating = 0;
+    memcpy(&wave->registers[op->dst], told->host, size);
+    return run_next(wave, op);
+}
+
 op_handler *scalar_access_handler(const struct access *access, bool is_observed) {
     static op_handler *const fast_loads[] = {load_4, load_8, load_16, load_32, load_64};
     if (access->kind == ACCESS_ATOMIC)
         return update_scalars;
-    if (access->kind == ACCESS_STORE || is_observed ||
-        isa_operation(access->instruction->opcode)->access.flags)
+    if (access->kind == ACCESS_STORE || isa_operation(access->instruction->opcode)->access.flags)
         return move_scalars;
-    return fast_loads[__builtin_ctz(access->size / 4)];
+    return is_observed ? load_observed : fast_loads[__builtin_ctz(access->size / 4)];
 }

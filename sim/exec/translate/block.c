@@ -128,8 +128,8 @@ static bool fetch(struct translator *translator, struct instruction *instruction
     return code && !problem;
 }
 
-static const struct stepped_instruction *describe_for_observers(struct translator *translator,
-                                                                const struct instruction *instruction) {
+static struct stepped_instruction *describe_for_observers(struct translator *translator,
+                                                          const struct instruction *instruction) {
     const struct isa_target *target = translator->dispatch->target;
     char text[sizeof((gcnsim_finding *)NULL)->instruction];
     print_instruction(target, instruction, NULL, text);
@@ -140,7 +140,7 @@ static const struct stepped_instruction *describe_for_observers(struct translato
         translator->is_out_of_memory = true;
         return NULL;
     }
-    stepped->instruction = *instruction;
+    *stepped = (struct stepped_instruction){.instruction = *instruction};
     list_register_uses(target, instruction, &stepped->uses);
     stepped->has_moving_registers = has_moving_registers(instruction->opcode);
     memcpy(stepped->text, text, text_size);
@@ -148,7 +148,7 @@ static const struct stepped_instruction *describe_for_observers(struct translato
 }
 
 static struct block *store_block(const struct translator *translator, uint64_t pc, uint64_t variant,
-                                 const struct stepped_instruction *stepped) {
+                                 struct stepped_instruction *stepped) {
     struct code_cache *cache = &translator->worker->code;
     size_t ops_size = translator->op_count * sizeof(struct op);
     struct block *block =
@@ -171,7 +171,7 @@ struct block *translate_block(struct worker *worker, uint64_t pc, uint64_t varia
     // Any instruction may change M0, and with it the index that the next one gets.
     bool depends_on_m0 = translator.mode & MODE_GPR_INDEX;
     unsigned longest = translator.is_stepping || depends_on_m0 ? 1 : MAX_BLOCK_INSTRUCTIONS;
-    const struct stepped_instruction *stepped = NULL;
+    struct stepped_instruction *stepped = NULL;
     struct instruction instruction;
     while (!translator.is_finished) {
         if (translator.pc == translator.dispatch->end_address) {

@@ -32,9 +32,7 @@ static op_handler *handler_for(const struct translator *translator, const struct
         return scalar_access_handler(access, translator->is_stepping);
     if (access->is_formatted)
         return access_through_format;
-    // Observers learn what each lane's atomic found, which only the reference knows.
-    bool tells_by_lane = translator->is_stepping && access->kind == ACCESS_ATOMIC;
-    if (translator->dispatch->avoids_fast_paths || tells_by_lane || access->is_gds)
+    if (translator->dispatch->avoids_fast_paths || access->is_gds)
         return access_by_lane;
     unsigned first = access->family == FAMILY_DS        ? MICRO_LDS_TRANSFER
                      : access->family == FAMILY_BUFFER  ? MICRO_BUFFER_TRANSFER

@@ -1,0 +1,208 @@
+// Which part of the uninit check follows an instruction, and the short cut for one that reads nothing
+// undefined.
+#include "sim/check/uninit.h"
+
+// Each lane's bit is that lane's branch. Once said, it counts as decided.
+static void check_exec(const struct tracker *tracker) {
+    if (!load_bytes(&tracker->wave->scalars[REG_EXEC], 8))
+        return;
+    const struct register_list *reads = &tracker->event->uses->reads;
+    for (unsigned i = 0; i < reads->count; i++) {
+        if (reads->roles[i] == ROLE_IMPLIED && reads->registers[i].first == REG_EXEC) {
+            struct tracked exec = read_scalars(tracker, REG_EXEC, 2);
+            report_use(tracker, USE_EXEC, exec.bits.undefined, exec.origin);
+            write_scalars(tracker->wave, REG_EXEC, 2, 0, exec.origin);
+            return;
+        }
+    }
+}
+
+static bool is_scalar(const struct instruction *instruction) {
+    return instruction->encoding <= ENCODING_SMEM;
+}
+
+// VSKIP skips vector instructions, and so does an index that takes the destination past the last VGPR.
+static bool is_skipped(const struct instruction_event *event) {
+    const struct operand *dst = &event->instruction->operands[ROLE_DST];
+    if (!(event->wave->mode & (MODE_VSKIP | MODE_GPR_INDEX)) || is_scalar(event->instruction))
+        return false;
+    return event->wave->mode & MODE_VSKIP ||
+           (dst->kind == OPERAND_VGPR && dst->index + dst->dwords > VGPR_COUNT);
+}
+
+static struct tracker tracker_for(struct uninit_group *group, const struct instruction_event *event) {
+    return (struct tracker){event, event->instruction, &group->waves[event->wave->index],
+                            group->follows_lds ? &group->lds : NULL};
+}
+
+static void place_operands(struct instruction *instruction, const struct register_list *list) {
+    for (unsigned i = 0; i < list->count; i++)
+        if (list->roles[i] != ROLE_IMPLIED && instruction->operands[list->roles[i]].kind != OPERAND_SPECIAL)
+            instruction->operands[list->roles[i]].index = list->registers[i].first;
+}
+
+static void track_movrel(const struct tracker *unmoved) {
+    struct tracker tracker = *unmoved;
+    const struct register_uses *uses = tracker.event->uses;
+    struct instruction moved = *tracker.instruction;
+    place_operands(&moved, &uses->reads);
+    place_operands(&moved, &uses->writes);
+    tracker.instruction = &moved;
+    require_defined(&tracker, (gcnsim_register){GCNSIM_FILE_SCALAR, REG_M0, 1},
+                    is_scalar(&moved) ? ALL_LANES : tracker.event->exec, USE_INDEX);
+    if (uses->writes.count)
+        (is_scalar(&moved) ? track_scalar : track_vector)(&tracker);
+}
+
+static bool is_memory(const struct instruction *instruction) {
+    return instruction->encoding == ENCODING_SMEM || instruction->encoding >= ENCODING_DS;
+}
+
+static bool is_movrel(enum isa_opcode opcode) {
+    return (opcode >= OP_S_MOVRELS_B32 && opcode <= OP_S_MOVRELD_B64) || opcode == OP_V_MOVRELS_B32 ||
+           opcode == OP_V_MOVRELD_B32 || opcode == OP_V_MOVRELSD_B32;
+}
+
+static __attribute__((noinline)) void track_instruction(void *state, const struct instruction_event *event) {
+    const struct uninit_note *note = event->note;
+    struct tracker tracker = tracker_for(state, event);
+    if (!is_scalar(event->instruction))
+        check_exec(&tracker);
+    note->track(&tracker);
+}
+
+static __attribute__((noinline)) void track_each_access(void *state, const struct instruction_event *event) {
+    struct instruction_event listed = with_access_list(event);
+    struct tracker tracker = tracker_for(state, &listed);
+    track_accesses(&tracker);
+}
+
+static struct wave_shadow *shadow_for(struct uninit_group *group, const struct instruction_event *event) {
+    return &group->waves[event->wave->index];
+}
+
+static inline bool reads_undefined(const struct wave_shadow *wave, const struct instruction_event *event) {
+    const struct uninit_note *note = event->note;
+    uint64_t lanes = 0;
+#pragma GCC unroll 8
+    for (size_t i = 0; i < COUNT_OF(note->read_rows); i++)
+        lanes |= wave->undefined_lanes[note->read_rows[i]];
+    return (lanes & event->exec) | share_scalars(&note->read_scalars, &wave->undefined_scalars);
+}
+
+static inline void define_scalars(struct wave_shadow *wave, const struct scalar_set *written) {
+    if (!share_scalars(written, &wave->undefined_scalars))
+        return;
+    for (unsigned word = 0; word < COUNT_OF(written->words); word++) {
+        FOR_EACH_LANE (bit, written->words[word]) {
+            size_t slot = (size_t)64 * word + bit;
+            wave->scalars[slot == UNUSED_SCALAR ? SLOT_SCC : slot] = 0;
+        }
+        wave->undefined_scalars.words[word] &= ~written->words[word];
+    }
+}
+
+static void before_scalar(void *state, const struct instruction_event *event) {
+    const struct uninit_note *note = event->note;
+    struct wave_shadow *wave = shadow_for(state, event);
+    if (share_scalars(&note->read_scalars, &wave->undefined_scalars))
+        track_instruction(state, event);
+    else
+        define_scalars(wave, &note->written_scalars);
+}
+
+static inline void define_results(struct wave_shadow *wave, const struct instruction_event *event) {
+    const struct uninit_note *note = event->note;
+    uint64_t idle = ~event->exec;
+    wave->undefined_lanes[note->written_rows[0]] &= idle;
+    wave->undefined_lanes[note->written_rows[1]] &= idle;
+    define_scalars(wave, &note->written_scalars);
+}
+
+static void before_vector(void *state, const struct instruction_event *event) {
+    struct wave_shadow *wave = shadow_for(state, event);
+    if (reads_undefined(wave, event))
+        track_instruction(state, event);
+    else
+        define_results(wave, event);
+}
+
+static void before_access(void *state, const struct instruction_event *event) {
+    struct wave_shadow *wave = shadow_for(state, event);
+    wave->sources_were_defined = !reads_undefined(wave, event);
+    if (!wave->sources_were_defined)
+        track_instruction(state, event);
+}
+
+static void after_access(void *state, const struct instruction_event *event) {
+    struct tracker tracker = tracker_for(state, event);
+    const struct uninit_note *note = event->note;
+    if (!tracker.wave->sources_were_defined || !move_defined_waves(&tracker))
+        track_each_access(state, event);
+    else if (note->has_all_writes)
+        define_results(tracker.wave, event);
+    else
+        define_writes(&tracker, event->exec);
+}
+
+// Returns the new number of rows, which may exceed the room.
+static size_t add_registers(const struct register_list *list, struct scalar_set *scalars, uint16_t *rows,
+                            size_t count, size_t room) {
+    for (const gcnsim_register *reg = list->registers; reg < list->registers + list->count; reg++) {
+        for (unsigned i = 0; i < reg->count && reg->file != GCNSIM_FILE_MODE; i++) {
+            if (!has_lanes(*reg))
+                put_scalar(scalars, reg->file == GCNSIM_FILE_SCALAR ? reg->first + i : SLOT_SCC, true);
+            else if (count++ < room)
+                rows[count - 1] = (uint16_t)(row_of(*reg) + i);
+        }
+    }
+    for (size_t i = count; i < room; i++)
+        rows[i] = NO_ROW;
+    return count;
+}
+
+// A destination that keeps some of its bits counts as read. Returns whether all that is read fits.
+static bool note_registers(struct uninit_note *note, const struct register_uses *uses, bool keeps_bits) {
+    const size_t read_room = COUNT_OF(note->read_rows), write_room = COUNT_OF(note->written_rows);
+    note->has_all_writes =
+        add_registers(&uses->writes, &note->written_scalars, note->written_rows, 0, write_room) <= write_room;
+    size_t count = add_registers(&uses->reads, &note->read_scalars, note->read_rows, 0, read_room);
+    if (keeps_bits)
+        count = add_registers(&uses->writes, &note->read_scalars, note->read_rows, count, read_room);
+    return count <= read_room;
+}
+
+static struct instruction_hooks describe_access(const struct instruction_event *event,
+                                                struct uninit_note *note) {
+    bool may_keep_half = isa_operation(event->instruction->opcode)->access.flags & ACCESS_D16;
+    note->track = check_memory_sources;
+    if (note_registers(note, event->uses, may_keep_half))
+        return (struct instruction_hooks){before_access, after_access};
+    return (struct instruction_hooks){track_instruction, track_each_access};
+}
+
+struct instruction_hooks describe_for_uninit(void *run, const struct instruction_event *event, void *room) {
+    (void)run;
+    const struct instruction *instruction = event->instruction;
+    struct uninit_note *note = room;
+    if (is_skipped(event))
+        return (struct instruction_hooks){0};
+    note->track = is_movrel(instruction->opcode) ? track_movrel
+                  : isa_operation(instruction->opcode)->family == FAMILY_MATRIX
+                      ? track_matrix
+                      : track_across_lanes(instruction->opcode);
+    if (note->track)
+        return (struct instruction_hooks){.before = track_instruction};
+    if (is_memory(instruction))
+        return describe_access(event, note);
+    if (!event->uses->reads.count && !event->uses->writes.count)
+        return (struct instruction_hooks){0};
+    if (is_scalar(instruction)) {
+        note->track = track_scalar;
+        note_registers(note, event->uses, keeps_destination(instruction->opcode));
+        return (struct instruction_hooks){.before = before_scalar};
+    }
+    note->track = track_vector;
+    bool fits = note_registers(note, event->uses, may_keep_part(instruction)) && note->has_all_writes;
+    return (struct instruction_hooks){.before = fits ? before_vector : track_instruction};
+}

@@ -1,0 +1,34 @@
+// Collects the accesses of the instruction that an observed wave is running.
+#ifndef SIM_EXEC_MEMORY_ACCESS_LOG_H
+#define SIM_EXEC_MEMORY_ACCESS_LOG_H
+
+#include "sim/exec/memory/wave_access.h"
+
+// Enough for every lane to filter 16 texels of 4 dwords.
+enum { MAX_LISTED_ACCESSES = 64 * WAVE_LANES };
+
+// The wave accesses come after those in the list.
+struct access_log {
+    size_t wave_count, list_count;
+    struct wave_access waves[MAX_WAVE_ACCESSES];
+    uint8_t replaced[MAX_WAVE_ACCESSES][WAVE_LANES * MAX_TRANSFER_SIZE];
+    gcnsim_access list[MAX_LISTED_ACCESSES];
+    const uint8_t *hosts[MAX_LISTED_ACCESSES]; // NULL where nothing was reached
+};
+
+// Each of these is called just before the access is made.
+
+// `access` lacks its values.
+void log_lane_access(struct access_log *log, gcnsim_access access, const uint8_t *host);
+
+// The caller fills the record in, and for a store then calls keep_replaced.
+static inline struct wave_access *log_wave_access(struct access_log *log) {
+    return &log->waves[log->wave_count++];
+}
+
+void keep_replaced(struct access_log *log, struct wave_access *access);
+
+// Once the instruction has run, gives its event the accesses and empties the log.
+void close_access_log(struct access_log *log, struct instruction_event *event, bool needs_list);
+
+#endif

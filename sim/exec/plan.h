@@ -1,0 +1,25 @@
+// Which hooks of a run's observers an instruction gets, and their notes on it.
+#ifndef SIM_EXEC_PLAN_H
+#define SIM_EXEC_PLAN_H
+
+#include "sim/exec/worker.h"
+
+struct planned_call {
+    instruction_hook *hook; // NULL ends a list
+    const void *note;
+    size_t member; // of the audience
+};
+
+// It lasts as long as its translation, and is made anew for each run.
+struct plan {
+    uint64_t audience_serial;
+    size_t capacity; // in bytes
+    const struct planned_call *after;
+    struct planned_call before[]; // then those after, and then the notes
+};
+
+// Asks the observers about the event's instruction. Reuses the room of `old`, which may be NULL. Returns NULL
+// without memory.
+struct plan *make_plan(struct plan *old, const struct instruction_event *event);
+
+#endif
