@@ -4,7 +4,7 @@
 #include "isa/registers.h"
 
 // Takes some bits of a field out of those that still need a meaning.
-static uint32_t claim(struct reader *reader, unsigned field, uint32_t mask) {
+static inline uint32_t claim(struct reader *reader, unsigned field, uint32_t mask) {
     const struct isa_bits *bits = isa_field_bits(&reader->variant, field);
     if (!bits)
         return 0;

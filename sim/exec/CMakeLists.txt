@@ -87,5 +87,7 @@ endfunction()
 
 add_simd_level(baseline)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64)$")
-  add_simd_level(avx2 -DGCNSIM_LEVEL_AVX2 -mavx2 -mfma -mf16c -mbmi -mbmi2)
+  set(avx2_options -mavx2 -mfma -mf16c -mbmi -mbmi2)
+  add_simd_level(avx2 -DGCNSIM_LEVEL_AVX2 ${avx2_options})
+  add_simd_level(avx512 -DGCNSIM_LEVEL_AVX512 ${avx2_options} -mavx512f -mavx512dq -mavx512bw -mavx512vl)
 endif()

@@ -2,16 +2,17 @@
 #ifndef SIM_EXEC_CODE_CACHE_H
 #define SIM_EXEC_CODE_CACHE_H
 
-#include "sim/exec/op.h"
+#include "sim/exec/semantics.h"
 
-enum { MAX_CODE_CACHE_SIZE = 256 << 20 };
+enum { MAX_CODE_CACHE_SIZE = 256 << 20, RECENT_SEMANTICS = 128 };
 
 struct code_cache {
     struct block **buckets;
     size_t bucket_count, block_count;
     struct chunk *chunks;
     size_t chunk_used;
-    size_t size; // bytes in all chunks
+    size_t size;                                                // bytes in all chunks
+    const struct semantics *recent_semantics[RECENT_SEMANTICS]; // by operation, since a search is slow
 };
 
 void code_cache_clear(struct code_cache *cache);

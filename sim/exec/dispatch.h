@@ -113,5 +113,6 @@ void dispatch_run(const struct dispatch *dispatch, struct outcome *outcome);
 
 // Whether this build and this processor have the level.
 bool simd_is_available(gcnsim_simd level);
+gcnsim_simd best_simd(void);
 
 #endif

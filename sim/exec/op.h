@@ -31,6 +31,7 @@ struct op {
     uint16_t lanes;    // the slot of the mask of lanes to write
     uint16_t step;     // its instruction's place in the block, from 1
     uint32_t immediate;
+    int32_t stride; // how far a memory op's accesses moved the last time
     union {
         struct block *target;        // of a branch, once taken
         const struct region *region; // that a memory op last used
@@ -43,8 +44,9 @@ struct op {
         uint64_t target_pc;
     };
     struct source sources[MAX_SOURCES + 1];
-    uint64_t pc;          // of its instruction
-    uintptr_t prefetched; // how far a memory op has fetched ahead
+    uint64_t pc;                // of its instruction
+    uint32_t previous, repeats; // the low bits of its last host address, and how often it kept the stride
+    uintptr_t prefetched;       // how far it has fetched ahead
 };
 
 // What observers are told of an instruction.

@@ -29,7 +29,6 @@ gcnsim_status start_dispatch(gcnsim_simulator *simulator, const gcnsim_code_obje
         return fail(error, GCNSIM_ERROR, "this processor lacks the SIMD level that was asked for");
     if (code_object_ran_out_of_memory(object))
         return fail_no_memory(error); // the caller may have taken the arguments for other types
-    gcnsim_simd best = simd_is_available(GCNSIM_SIMD_AVX2) ? GCNSIM_SIMD_AVX2 : GCNSIM_SIMD_BASELINE;
     *dispatch = (struct dispatch){
         .object = object,
         .name = "",
@@ -38,7 +37,7 @@ gcnsim_status start_dispatch(gcnsim_simulator *simulator, const gcnsim_code_obje
         .memory = &simulator->memory,
         .threads = options->threads ? options->threads : usable_cores(),
         .max_steps = options->max_steps ? options->max_steps : GCNSIM_DEFAULT_MAX_STEPS,
-        .simd = options->simd == GCNSIM_SIMD_BEST ? best : options->simd,
+        .simd = options->simd == GCNSIM_SIMD_BEST ? best_simd() : options->simd,
         .crew = simulator->crew,
         .interruption = &simulator->interruption,
         .findings = &simulator->report.found,

@@ -58,7 +58,7 @@ class Usage(CliTest):
             (["--grid", "8", "--offset", "0,1"], "the grid has 1"),
             (["--threads", "0"], "--threads"),
             (["--max-steps", "1e9"], "--max-steps"),
-            (["--simd", "mmx"], "baseline or avx2"),
+            (["--simd", "mmx"], "baseline, avx2 or avx512"),
             (["--json=yes"], "takes no value"),
             (["other.cl"], "one file"),
         ]:

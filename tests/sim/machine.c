@@ -187,6 +187,7 @@ gcnsim_status try_run_code(const uint8_t *code, size_t size) {
     log_digests(&start);
     compare_run(GCNSIM_SIMD_BASELINE, NULL, &start, "the plain baseline run");
     compare_run(GCNSIM_SIMD_AVX2, NULL, &start, "the plain AVX2 run");
+    compare_run(GCNSIM_SIMD_AVX512, NULL, &start, "the plain AVX-512 run");
     if (digests[0]) {
         compare_run(GCNSIM_SIMD_BASELINE, &fast, &start, "the observed run with fast paths");
         assert_int_equal(digests[1], digests[0]);

@@ -1,5 +1,6 @@
 // Writes docs/opcodes.md from the instruction table and the engine.
 #include "sim/bits.h"
+#include "sim/exec/semantics.h"
 #include "sim/exec/translate/support.h"
 
 #include <stdio.h>
@@ -48,7 +49,8 @@ static void add_entries(enum isa_opcode opcode) {
             at++;
         if (at == entry_count)
             entries[entry_count++] =
-                (struct entry){name, isa_operation(opcode)->family, opcode_status(opcode), 0};
+                (struct entry){name, isa_operation(opcode)->family,
+                               opcode_status(opcode, find_semantics(GCNSIM_SIMD_BASELINE, opcode)), 0};
         entries[at].targets |= 1U << i;
     }
 }

@@ -2,6 +2,7 @@
 // and by the fast memory paths as lane by lane. `test_sim_every_opcode SAMPLES SEED` runs a longer sweep.
 #include "decoder/decoder.h"
 #include "isa/image_resource.h"
+#include "sim/exec/semantics.h"
 #include "sim/exec/translate/support.h"
 #include "sim/memory/address_map.h"
 #include "tests/sim/machine.h"
@@ -194,7 +195,7 @@ static void each_opcode_is_implemented_or_listed_as_unsupported(void **state) {
     (void)state;
     unsigned missing = 0;
     for (enum isa_opcode opcode = 0; opcode < OP_COUNT; opcode++) {
-        if (opcode_status(opcode) == OPCODE_MISSING) {
+        if (opcode_status(opcode, find_semantics(GCNSIM_SIMD_BASELINE, opcode)) == OPCODE_MISSING) {
             print_error("%s has no implementation\n", isa_operation(opcode)->name);
             missing++;
         }

@@ -72,8 +72,10 @@ static gcnsim_status read_simd(const struct invocation *invocation, gcnsim_simd 
         *simd = GCNSIM_SIMD_BASELINE;
     else if (!strcasecmp(text, "avx2"))
         *simd = GCNSIM_SIMD_AVX2;
+    else if (!strcasecmp(text, "avx512"))
+        *simd = GCNSIM_SIMD_AVX512;
     else
-        return refuse(error, "--simd takes baseline or avx2, not '%s'", text);
+        return refuse(error, "--simd takes baseline, avx2 or avx512, not '%s'", text);
     return GCNSIM_OK;
 }
 

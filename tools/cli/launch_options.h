@@ -28,7 +28,7 @@
     {"--max-steps", "N", "instructions that a wave may run (default " NUMBER_TEXT(GCNSIM_DEFAULT_MAX_STEPS) \
                          "); 0 lifts the limit"}, \
     {"--threads", "N", "host threads (default: one per core); with 1, a run repeats exactly"}, \
-    {"--simd", "baseline|avx2", "host instructions to use (default: the best); results are the same"}
+    {"--simd", "LEVEL", "baseline, avx2 or avx512 (default: the host's best); results are the same"}
 // clang-format on
 
 // Reads all but --kernel, --arg and --save. Without a size, `dimensions` is left at 0.

@@ -17,7 +17,7 @@ enum {
 
 // Takes bits 15:0. A signalling NaN stays one.
 INLINE vbits widened_half(vu32 half) {
-#ifdef GCNSIM_LEVEL_AVX2
+#ifdef AVX
     vbits wide = host_widened_half(half);
     return wide ^ ((vbits)is_nan(wide) & ~half << HALF_MISSING_BITS & QUIET_BIT);
 #else
@@ -42,7 +42,7 @@ INLINE vbits rounded_to_half(vbits value) {
 }
 
 INLINE vu32 narrowed_to_half(vbits value, uint32_t mode) {
-#ifdef GCNSIM_LEVEL_AVX2
+#ifdef AVX
     if (!(mode & MODE_FP16_OVERFLOW))
         return host_narrowed_to_half(value);
 #endif

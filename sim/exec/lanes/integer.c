@@ -72,15 +72,13 @@ INLINE vu32 lanes_below(vu32 lane, int first) {
 
 // Bytes 0 to 3 are those of `low`. Selectors 8 to 11 spread the signs of bytes 1, 3, 5 and 7.
 INLINE vu32 permuted_bytes(vu32 high, vu32 low, vu32 selectors) {
-    vu32 result = {0};
-    UNROLLED_FOR (unsigned shift = 0; shift < 32; shift += 8) {
-        vi32 selector = (vi32)(selectors >> shift & 0xff);
-        vu32 index = choose(selector > 7, (vu32)selector * 2 + 1, (vu32)selector) & 7;
-        vu32 byte = choose((vi32)index > 3, high, low) >> (index & 3) * 8;
-        byte = choose(selector > 7, sign_of(byte << 24), byte);
-        result |= (choose(selector > 11, (vu32)(selector > 12), byte) & 0xff) << shift;
-    }
-    return result;
+    vu8 selector = (vu8)selectors;
+    vu32 takes_sign = (vu32)(selector > 7);
+    vu32 index = (selectors & ~takes_sign) | ((selectors << 1 | 0x01010101) & takes_sign);
+    vu32 is_high = (vu32)((vu8)(index & 0x04040404) != 0);
+    vu32 bytes = (pick_bytes(high, index) & is_high) | (pick_bytes(low, index) & ~is_high);
+    bytes = (bytes & ~takes_sign) | ((vu32)((vu8)bytes > INT8_MAX) & takes_sign);
+    return (bytes & (vu32)(selector < 12)) | (vu32)(selector > 12);
 }
 
 // A truth table indexed by the bits of a, b and c, with a's the highest.
@@ -190,17 +188,17 @@ LANEWISE(bit_and, 2, DWORD, (a & b))
 LANEWISE(bit_or, 2, DWORD, a | b)
 LANEWISE(bit_xor, 2, DWORD, a ^ b)
 LANEWISE(bit_xnor, 2, DWORD, ~(a ^ b))
-LANEWISE(and_or, 3, DWORD, (a & b) | c)
-LANEWISE(and_xor, 3, DWORD, (a & b) ^ c)
+LANEWISE(and_or, 3, DWORD | TAKES_SCALARS, (a & b) | c)
+LANEWISE(and_xor, 3, DWORD | TAKES_SCALARS, (a & b) ^ c)
 LANEWISE(or3, 3, DWORD, a | b | c)
 LANEWISE(bitop3, 3, DWORD | LONG, by_truth_table(a, b, c, in->immediate))
 LANEWISE(bfi, 3, DWORD, (a & b) | (~a & c))
 LANEWISE(bfm, 2, DWORD, mask_of_width(a) << (b & 31))
-LANEWISE(bfe_unsigned, 3, DWORD, a >> (b & 31) & mask_of_width(c))
+LANEWISE(bfe_unsigned, 3, DWORD | TAKES_SCALARS, a >> (b & 31) & mask_of_width(c))
 LANEWISE(bfe_signed, 3, DWORD, signed_field(a, b, c))
 LANEWISE(insert, 3, DWORD, (a << in->immediate & c) | (b & ~c))
 LANEWISE(pack, 2, DWORD, (a & 0xffff) | b << 16)
-LANEWISE(perm, 3, DWORD | LONG, permuted_bytes(a, b, c))
+LANEWISE(perm, 3, DWORD | AVX_OR(TAKES_SCALARS, LONG), permuted_bytes(a, b, c))
 LANEWISE(bfrev, 1, DWORD | LONG, reversed(a))
 LANEWISE(bcnt, 2, DWORD | LONG, count_ones(a) + b)
 LANEWISE(mbcnt_low, 2, DWORD | LONG, count_ones(lanes_below(in->lane, 0) & a) + b)
@@ -214,11 +212,11 @@ LANEWISE(lshr, 2, DWORD, a >> (b & 31))
 LANEWISE(ashr, 2, DWORD, shift_right_signed(a, b & 31))
 LANEWISE(lshl16, 2, DWORD, a << (b & 15))
 LANEWISE(lshr16, 2, DWORD, shift_right_signed(a, b & 15))
-LANEWISE(alignbit, 3, DWORD, funnel_right(a, b, c & 31))
+LANEWISE(alignbit, 3, DWORD | TAKES_SCALARS, funnel_right(a, b, c & 31))
 LANEWISE(alignbyte, 3, DWORD, funnel_right(a, b, (c & 3) * 8))
-LANEWISE(lshl_add, 3, DWORD, (a << (b & 31)) + c)
-LANEWISE(add_lshl, 3, DWORD, (a + b) << (c & 31))
-LANEWISE(lshl_or, 3, DWORD, a << (b & 31) | c)
+LANEWISE(lshl_add, 3, DWORD | TAKES_SCALARS, (a << (b & 31)) + c)
+LANEWISE(add_lshl, 3, DWORD | TAKES_SCALARS, (a + b) << (c & 31))
+LANEWISE(lshl_or, 3, DWORD | TAKES_SCALARS, a << (b & 31) | c)
 
 LANEWISE(add, 2, DWORD, a + b)
 LANEWISE(sub, 2, DWORD, a - b)
@@ -244,7 +242,7 @@ LANEWISE(mul, 2, DWORD, (a * b))
 LANEWISE(mad, 3, DWORD, c + a * b)
 LANEWISE(mul_u24, 2, DWORD, unsigned24(a) * unsigned24(b))
 LANEWISE(mul_i24, 2, DWORD, signed24(a) * signed24(b))
-LANEWISE(mad_u24, 3, DWORD, unsigned24(a) * unsigned24(b) + c)
+LANEWISE(mad_u24, 3, DWORD | TAKES_SCALARS, unsigned24(a) * unsigned24(b) + c)
 LANEWISE(mad_i24, 3, DWORD, signed24(a) * signed24(b) + c)
 LANEWISE(mul_hi_unsigned, 2, DWORD, high_product(a, b, false))
 LANEWISE(mul_hi_signed, 2, DWORD, high_product(a, b, true))
@@ -282,9 +280,10 @@ LANEWISE_ROWS(lshl64_near, 1, QWORD,
 LANEWISE_ROWS(lshr64_near, 1, QWORD,
               ((struct lane_outputs){.low = in->low[0] >> in->immediate | in->high[0] << (32 - in->immediate),
                                      .high = in->high[0] >> in->immediate}))
-LANEWISE_ROWS(lshl_add64, 3, QWORD, shifted_and_added(in))
-LANEWISE_ROWS(mad_u64, 3, QWORD | MASK, multiplied_and_added(in))
-LANEWISE_ROWS(mad_u64_alone, 3, QWORD, multiplied_and_added(in))
+LANEWISE_ROWS(add64, 3, QWORD | TAKES_SCALARS, added(in->low[0], in->high[0], in->low[2], in->high[2]))
+LANEWISE_ROWS(lshl_add64, 3, QWORD | TAKES_SCALARS, shifted_and_added(in))
+LANEWISE_ROWS(mad_u64, 3, QWORD | MASK | TAKES_SCALARS, multiplied_and_added(in))
+LANEWISE_ROWS(mad_u64_alone, 3, QWORD | TAKES_SCALARS, multiplied_and_added(in))
 LANEWISE64_WITH_MASK(mad_i64, 3, QWORD | MASK, multiply_wide_signed(a, b) + c,
                      signed_sum_is_negative(multiply_wide_signed(a, b), c))
 
@@ -299,6 +298,7 @@ static const struct semantics rows[] = {
     SEMANTICS(MICRO_MAD_U64, mad_u64_alone),
     SEMANTICS(MICRO_ADD_HALVES, add_halves),
     SEMANTICS(MICRO_SUBTRACT_HALVES, subtract_halves),
+    SEMANTICS(MICRO_ADD_64, add64),
     SEMANTICS(MICRO_LSHL_64_NEAR, lshl64_near),
     SEMANTICS(MICRO_LSHR_64_NEAR, lshr64_near),
 

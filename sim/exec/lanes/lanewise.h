@@ -18,6 +18,9 @@ enum shape {
     NAN_2 = 2 << 3,
     NAN_3 = 3 << 3,
     LONG = 1 << 5, // too long to unroll, and worth skipping for idle lanes
+    // It is common, and so are scalars for its second and third source. Each such case gets a body of its
+    // own.
+    TAKES_SCALARS = 1 << 6,
 };
 
 // How many rows of sources the host's registers hold at once.
@@ -41,17 +44,21 @@ INLINE vu32 *row_at(struct wave *wave, unsigned slot) {
     return (vu32 *)&wave->registers[slot];
 }
 
+INLINE void spread_scalar(const struct wave *wave, const struct source *source, unsigned dword,
+                          vu32 row[ROW_VECTORS]) {
+    vu32 value = splat(wave->registers[source->slot + dword] | (uint32_t)(source->constant >> 32 * dword));
+    UNROLLED_FOR (unsigned i = 0; i < ROW_VECTORS; i++)
+        row[i] = value;
+}
+
 // A scalar is spread over a row of its own, so that one body serves both.
 INLINE const vu32 *open_source(struct wave *wave, const struct op *op, unsigned index, unsigned dword) {
     const struct source *source = &op->sources[index];
     if (__builtin_expect(source->is_row, true))
         return row_at(wave, source->slot) + dword * ROW_VECTORS;
     vu32 *row = (vu32 *)wave->broadcasts[2 * index + dword];
-    if (dword && source->is_narrow)
-        return row;
-    vu32 value = splat(wave->registers[source->slot + dword] | (uint32_t)(source->constant >> 32 * dword));
-    UNROLLED_FOR (unsigned i = 0; i < ROW_VECTORS; i++)
-        row[i] = value;
+    if (!dword || !source->is_narrow)
+        spread_scalar(wave, source, dword, row);
     return row;
 }
 
@@ -61,8 +68,7 @@ INLINE void fetch_row(struct wave *wave, const struct source *source, vu32 row[R
         UNROLLED_FOR (unsigned i = 0; i < ROW_VECTORS; i++)
             row[i] = row_at(wave, source->slot)[i];
     } else {
-        UNROLLED_FOR (unsigned i = 0; i < ROW_VECTORS; i++)
-            row[i] = splat(read_scalar32(wave, source));
+        spread_scalar(wave, source, 0, row);
     }
 }
 
@@ -124,27 +130,27 @@ INLINE void compute_vector(const struct wave *wave, const struct op *op, const v
 
 // The high dword of a huge f64 also looks like an f32 NaN; `finish_with_nans` tells them apart.
 INLINE bool may_have_nan(const struct row_outputs *out, enum shape shape) {
-    const vu32 *top = shape & QWORD ? out->high : out->low;
-    vi32 found = {0};
-    UNROLLED_FOR (unsigned i = 0; i < ROW_VECTORS; i += 2)
-        found |= unordered_f32((vf32)top[i], (vf32)top[i + 1]);
-    return lane_mask_of(found);
+    return any_nan(shape & QWORD ? out->high : out->low, ROW_VECTORS);
 }
 
-INLINE struct op *run_lanewise(struct wave *wave, struct op *op, lane_function *function, enum shape shape,
-                               unsigned source_count, unsigned source_dwords) {
+// `scalars` has a bit for each source that is known to be one.
+INLINE struct op *run_with_scalars(struct wave *wave, struct op *op, lane_function *function,
+                                   enum shape shape, unsigned source_count, unsigned source_dwords,
+                                   unsigned scalars) {
     const vu32 *rows[2][MAX_SOURCES];
-    vu32 fetched[FETCHED_SOURCES][ROW_VECTORS];
+    vu32 fetched[2][MAX_SOURCES][ROW_VECTORS];
+    bool has_room = !(shape & (LONG | QWORD | TAKES_SCALARS)) && source_dwords == 1;
     UNROLLED_FOR (unsigned dword = 0; dword < 2; dword++) {
         UNROLLED_FOR (unsigned source = 0; source < MAX_SOURCES; source++) {
-            bool is_used = source < source_count && dword < source_dwords;
-            bool is_fetched =
-                is_used && source < FETCHED_SOURCES && !(shape & (LONG | QWORD)) && source_dwords == 1;
-            if (is_fetched)
-                fetch_row(wave, &op->sources[source], fetched[source]);
-            rows[dword][source] = is_fetched ? fetched[source]
-                                  : is_used  ? open_source(wave, op, source, dword)
-                                             : row_at(wave, SLOT_NAN_RESULT);
+            rows[dword][source] = fetched[dword][source];
+            if (source >= source_count || dword >= source_dwords)
+                rows[dword][source] = row_at(wave, SLOT_NAN_RESULT);
+            else if (scalars >> source & 1)
+                spread_scalar(wave, &op->sources[source], dword, fetched[dword][source]);
+            else if (has_room && source < FETCHED_SOURCES)
+                fetch_row(wave, &op->sources[source], fetched[dword][source]);
+            else
+                rows[dword][source] = open_source(wave, op, source, dword);
         }
     }
     uint64_t lanes = read_pair(wave, op->lanes);
@@ -175,6 +181,18 @@ INLINE struct op *run_lanewise(struct wave *wave, struct op *op, lane_function *
         write_pair(wave, op->mask_dst, (wave_mask_of(out.flag) ^ inversion) & lanes);
     }
     return run_next(wave, op);
+}
+
+INLINE struct op *run_lanewise(struct wave *wave, struct op *op, lane_function *function, enum shape shape,
+                               unsigned count, unsigned dwords) {
+    enum { SECOND = 1 << 1, THIRD = 1 << 2 };
+    if (shape & TAKES_SCALARS && !op->sources[1].is_row)
+        return op->sources[2].is_row
+                   ? run_with_scalars(wave, op, function, shape, count, dwords, SECOND)
+                   : run_with_scalars(wave, op, function, shape, count, dwords, SECOND | THIRD);
+    if (shape & TAKES_SCALARS && !op->sources[2].is_row)
+        return run_with_scalars(wave, op, function, shape, count, dwords, THIRD);
+    return run_with_scalars(wave, op, function, shape, count, dwords, 0);
 }
 
 #define UNUSED __attribute__((unused))

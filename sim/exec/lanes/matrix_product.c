@@ -1,8 +1,9 @@
 #include "sim/exec/lanes/matrix_product.h"
 
 // A result holds four rows of a matrix in the same lanes of four registers; the next four rows take the next
-// lanes. A tile is two host vectors of each of those registers, which keeps eight sums in flight.
-enum { TILE_ROWS = 4, TILE_VECTORS = 2, TILE_LANES = TILE_VECTORS * VECTOR_LANES };
+// lanes. A tile is two host vectors of each of those registers, which keeps eight sums in flight, or one
+// where two would reach past the shortest row, of 16.
+enum { TILE_ROWS = 4, TILE_VECTORS = VECTOR_LANES < 16 ? 2 : 1, TILE_LANES = TILE_VECTORS * VECTOR_LANES };
 
 #define FOR_EACH_IN_TILE(row, vector)                         \
     UNROLLED_FOR (size_t row = 0; (row) < TILE_ROWS; (row)++) \
@@ -30,8 +31,8 @@ INLINE vreal spread_row(const float *step, size_t size, size_t row, size_t vecto
     return spread;
 }
 
-// Returns a condition that holds somewhere if the tile has a NaN.
-INLINE vsigned multiply_tile(const struct product *product, struct tile tile, bool is_sparse) {
+// Returns whether the tile has a NaN.
+INLINE bool multiply_tile(const struct product *product, struct tile tile, bool is_sparse) {
     const vu32 *c = product->c + tile.first_vector;
     vbits sums[TILE_ROWS][TILE_VECTORS];
     FOR_EACH_IN_TILE(row, vector)
@@ -55,10 +56,7 @@ INLINE vsigned multiply_tile(const struct product *product, struct tile tile, bo
             *sum = flushed((vbits)(real(*sum) + real(flushed(c[at]))));
         product->d[tile.first_vector + at] = *sum;
     }
-    vsigned has_nan = {0};
-    UNROLLED_FOR (size_t row = 0; row < TILE_ROWS; row++)
-        has_nan |= unordered_f32(real(sums[row][0]), real(sums[row][1]));
-    return has_nan;
+    return any_nan((const vbits *)sums, (size_t)TILE_ROWS * TILE_VECTORS);
 }
 
 // Hosts differ in which NaN they give.
@@ -76,9 +74,9 @@ INLINE void multiply_as(const struct product *original, enum summation summation
     product.size = size;
     product.blocks = blocks;
     product.depth = depth;
-    vsigned has_nan = {0};
+    bool has_nan = false;
     for (size_t first = 0; first < result_rows(&product); first += TILE_ROWS) {
-        if (summation == SUM_CHAINED && AVX2_OR(true, false)) {
+        if (summation == SUM_CHAINED && AVX_OR(true, false)) {
             UNROLLED_FOR (size_t lane = 0; lane < WAVE_LANES; lane += TILE_LANES)
                 has_nan |= multiply_tile(&product, tile_at(size, first, lane), is_sparse);
         } else {
@@ -86,8 +84,34 @@ INLINE void multiply_as(const struct product *original, enum summation summation
                 has_nan |= multiply_tile(&product, tile_at(size, first, lane), is_sparse);
         }
     }
-    if (lane_mask_of(has_nan))
+    if (has_nan)
         use_default_nans(original);
+}
+
+// With one block, B is one register, and stays in the host's while each row of C goes by.
+INLINE void multiply_row_by_row(const struct product *product, size_t size) {
+    const size_t depth = WAVE_LANES / size, row_vectors = size / VECTOR_LANES;
+    const float *a = product->a;
+    const vu32 *c = product->c;
+    vu32 *d = product->d, b[ROW_VECTORS];
+    UNROLLED_FOR (size_t i = 0; i < ROW_VECTORS; i++)
+        b[i] = ((const vu32 *)product->b)[i];
+    bool has_nan = false;
+    for (size_t reg = 0; reg < size * size / WAVE_LANES; reg++) {
+        vbits sums[ROW_VECTORS];
+        UNROLLED_FOR (size_t i = 0; i < ROW_VECTORS; i++) {
+            size_t row = tile_at(size, reg - reg % TILE_ROWS, i * VECTOR_LANES).row + reg % TILE_ROWS;
+            sums[i] = c[reg * ROW_VECTORS + i];
+            UNROLLED_FOR (size_t k = 0; k < depth; k++)
+                sums[i] = fused(splat(bits_from_float(a[k * size + row])),
+                                b[k * row_vectors + i % row_vectors], sums[i]);
+        }
+        UNROLLED_FOR (size_t i = 0; i < ROW_VECTORS; i++)
+            d[reg * ROW_VECTORS + i] = sums[i];
+        has_nan |= any_nan(sums, ROW_VECTORS);
+    }
+    if (has_nan)
+        use_default_nans(product);
 }
 
 // These have so few steps that the loop over them must go.
@@ -95,11 +119,11 @@ static void multiply_chained(const struct product *product) {
     if (product->size == 4)
         multiply_as(product, SUM_CHAINED, false, 4, 16, 1);
     else if (product->size == 16 && product->blocks == 1)
-        multiply_as(product, SUM_CHAINED, false, 16, 1, 4);
+        multiply_row_by_row(product, 16);
     else if (product->size == 16)
         multiply_as(product, SUM_CHAINED, false, 16, 4, 1);
     else if (product->blocks == 1)
-        multiply_as(product, SUM_CHAINED, false, 32, 1, 2);
+        multiply_row_by_row(product, 32);
     else
         multiply_as(product, SUM_CHAINED, false, 32, 2, 1);
 }

@@ -3,6 +3,7 @@
 #include "isa/buffer_resource.h"
 #include "sim/exec/lanes/lanewise.h"
 #include "sim/exec/lanes/telling.h"
+#include "sim/exec/lanes/vector_memory.h"
 #include "sim/exec/memory/access.h"
 #include "sim/memory/address_map.h"
 
@@ -285,6 +286,20 @@ INLINE struct op *in_scratch(struct wave *wave, struct op *op, struct shape_of_a
     return transfer(wave, op, &at, shape, GCNSIM_SPACE_SCRATCH);
 }
 
+// A few stretches of neighbours, as in a tile of a matrix. If the op keeps its stride, as in a loop down the
+// columns, it will go on so. Otherwise the next workgroups take the rest of these rows.
+INLINE void prefetch_tile(struct op *op, const struct positions *at, size_t size) {
+    enum { STRIDES_AHEAD = 2, BYTES_AHEAD = 128 };
+    uint32_t last = (uint32_t)(uintptr_t)at->host + at->largest;
+    int32_t stride = (int32_t)(last - op->previous);
+    op->repeats = stride == op->stride ? op->repeats + 1 : 0;
+    intptr_t ahead = op->repeats > STRIDES_AHEAD ? (intptr_t)stride * STRIDES_AHEAD : BYTES_AHEAD;
+    op->previous = last;
+    op->stride = stride;
+    UNROLLED_FOR (size_t lane = 0; lane < WAVE_LANES; lane += size > 4 ? 8 : 16)
+        __builtin_prefetch((const void *)((uintptr_t)at->host + at->offsets[lane] + (uintptr_t)ahead));
+}
+
 // Waves that stream through a buffer come to it too seldom for the host's own prefetcher to keep ahead.
 INLINE void prefetch_for_later_waves(struct op *op, const struct positions *at, size_t size) {
     enum { CACHE_LINE = 64, WAVES_AHEAD = 2, WIDEST_STREAM = 64 << 10, LINES_AT_ONCE = 12 };
@@ -294,6 +309,10 @@ INLINE void prefetch_for_later_waves(struct op *op, const struct positions *at, 
     if (at->largest - lowest == span - size) {
         UNROLLED_FOR (size_t line = 0; line < span; line += CACHE_LINE)
             __builtin_prefetch((const void *)(last + size + (WAVES_AHEAD - 1) * span + line));
+        return;
+    }
+    if (at->offsets[9] - at->offsets[8] == size) {
+        prefetch_tile(op, at, size);
         return;
     }
     // Lanes that each walk their own stretch leave the next wave as wide a one after it. Each access fetches

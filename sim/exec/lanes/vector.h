@@ -1,5 +1,5 @@
-// Host vectors, for the SIMD level that the including file is compiled for. Every intrinsic is here, beside
-// a portable twin that gives the same bits.
+// Host vectors, for the SIMD level that the including file is compiled for. Every intrinsic is here or in
+// vector_memory.h, beside a portable twin that gives the same bits.
 #ifndef SIM_EXEC_LANES_VECTOR_H
 #define SIM_EXEC_LANES_VECTOR_H
 
@@ -12,21 +12,41 @@
 #include <immintrin.h>
 #endif
 
-#ifdef GCNSIM_LEVEL_AVX2
+// `AVX(name)` is the intrinsic of that name for the level's width.
+#if defined(GCNSIM_LEVEL_AVX512)
+#define VECTOR_BYTES 64
+#define AT_THIS_LEVEL(name) name##_avx512
+#define AVX(name) _mm512_##name
+#define AVX_OR(intrinsic, portable) intrinsic
+typedef __m512i avx_bits;
+typedef __m256i avx_half_bits;
+#elif defined(GCNSIM_LEVEL_AVX2)
 #define VECTOR_BYTES 32
 #define AT_THIS_LEVEL(name) name##_avx2
+#define AVX(name) _mm256_##name
+#define AVX_OR(intrinsic, portable) intrinsic
+typedef __m256i avx_bits;
+typedef __m128i avx_half_bits;
 #else
 #define VECTOR_BYTES 16
 #define AT_THIS_LEVEL(name) name##_baseline
+#define AVX_OR(intrinsic, portable) portable
 #endif
 
 #define INLINE static inline __attribute__((always_inline))
+
+// The baseline's rows do not fit in the host's registers anyway, and unrolling them whole slows the build.
+#ifdef AVX
 #define UNROLLED_FOR _Pragma("GCC unroll 16") for
+#else
+#define UNROLLED_FOR _Pragma("GCC unroll 4") for
+#endif
 
 enum { VECTOR_LANES = VECTOR_BYTES / 4, ROW_VECTORS = WAVE_LANES / VECTOR_LANES };
 
 #define DEFINE_VECTOR(name, element) \
     typedef element name __attribute__((vector_size(VECTOR_BYTES), may_alias))
+DEFINE_VECTOR(vu8, uint8_t);
 DEFINE_VECTOR(vu32, uint32_t);
 DEFINE_VECTOR(vi32, int32_t);
 DEFINE_VECTOR(vf32, float);
@@ -77,7 +97,9 @@ INLINE vu64 choose64(vi64 condition, vu64 if_set, vu64 if_clear) {
 
 // The sign bits of the lanes.
 INLINE unsigned lane_mask_of(vi32 condition) {
-#if defined(GCNSIM_LEVEL_AVX2)
+#if defined(GCNSIM_LEVEL_AVX512)
+    return _mm512_movepi32_mask((__m512i)condition);
+#elif defined(GCNSIM_LEVEL_AVX2)
     return (unsigned)_mm256_movemask_ps((__m256)condition);
 #elif defined(__SSE2__)
     return (unsigned)_mm_movemask_ps((__m128)condition);
@@ -92,7 +114,10 @@ INLINE unsigned lane_mask_of(vi32 condition) {
 // The same for a whole row of conditions.
 INLINE uint64_t wave_mask_of(const vi32 conditions[ROW_VECTORS]) {
     uint64_t mask = 0;
-#ifdef GCNSIM_LEVEL_AVX2
+#if defined(GCNSIM_LEVEL_AVX512)
+    mask = _mm512_kunpackd(_mm512_kunpackw(lane_mask_of(conditions[3]), lane_mask_of(conditions[2])),
+                           _mm512_kunpackw(lane_mask_of(conditions[1]), lane_mask_of(conditions[0])));
+#elif defined(GCNSIM_LEVEL_AVX2)
     UNROLLED_FOR (size_t half = 0; half < 2; half++) {
         const __m256i *four = (const __m256i *)&conditions[4 * half];
         __m256i bytes =
@@ -110,42 +135,44 @@ INLINE uint64_t wave_mask_of(const vi32 conditions[ROW_VECTORS]) {
 // The condition for the lanes of a row's `vector`th vector, from a wave's mask.
 INLINE vi32 condition_from_mask(uint64_t mask, unsigned vector) {
     unsigned lane = vector * VECTOR_LANES;
+#ifdef GCNSIM_LEVEL_AVX512
+    return (vi32)_mm512_movm_epi32((__mmask16)(mask >> lane));
+#else
     vu32 bits = splat(1) << lane_numbers() << lane % 32;
     return (splat((uint32_t)(mask >> (lane & 32))) & bits) == bits;
+#endif
 }
 
 INLINE bool any_bit(vu32 value) {
-#ifdef GCNSIM_LEVEL_AVX2
+#if defined(GCNSIM_LEVEL_AVX512)
+    return _mm512_test_epi32_mask((__m512i)value, (__m512i)value);
+#elif defined(GCNSIM_LEVEL_AVX2)
     return !_mm256_testz_si256((__m256i)value, (__m256i)value);
 #else
     return lane_mask_of(value != 0);
 #endif
 }
 
-#ifdef GCNSIM_LEVEL_AVX2
-#define AVX2_OR(intrinsic, portable) intrinsic
-#else
-#define AVX2_OR(intrinsic, portable) portable
-#endif
-
 INLINE vu32 min_unsigned(vu32 a, vu32 b) {
-    return AVX2_OR((vu32)_mm256_min_epu32((__m256i)a, (__m256i)b), choose(a < b, a, b));
+    return AVX_OR((vu32)AVX(min_epu32)((avx_bits)a, (avx_bits)b), choose(a < b, a, b));
 }
 
 INLINE vu32 max_unsigned(vu32 a, vu32 b) {
-    return AVX2_OR((vu32)_mm256_max_epu32((__m256i)a, (__m256i)b), choose(a > b, a, b));
+    return AVX_OR((vu32)AVX(max_epu32)((avx_bits)a, (avx_bits)b), choose(a > b, a, b));
 }
 
 INLINE vu32 min_signed(vu32 a, vu32 b) {
-    return AVX2_OR((vu32)_mm256_min_epi32((__m256i)a, (__m256i)b), choose((vi32)a < (vi32)b, a, b));
+    return AVX_OR((vu32)AVX(min_epi32)((avx_bits)a, (avx_bits)b), choose((vi32)a < (vi32)b, a, b));
 }
 
 INLINE vu32 max_signed(vu32 a, vu32 b) {
-    return AVX2_OR((vu32)_mm256_max_epi32((__m256i)a, (__m256i)b), choose((vi32)a > (vi32)b, a, b));
+    return AVX_OR((vu32)AVX(max_epi32)((avx_bits)a, (avx_bits)b), choose((vi32)a > (vi32)b, a, b));
 }
 
 INLINE uint32_t largest_element(vu32 value) {
-#ifdef GCNSIM_LEVEL_AVX2
+#if defined(GCNSIM_LEVEL_AVX512)
+    return _mm512_reduce_max_epu32((__m512i)value);
+#elif defined(GCNSIM_LEVEL_AVX2)
     value = max_unsigned(value, (vu32)_mm256_permute2x128_si256((__m256i)value, (__m256i)value, 1));
     value = max_unsigned(value, (vu32)_mm256_shuffle_epi32((__m256i)value, 0x4e));
     return max_unsigned(value, (vu32)_mm256_shuffle_epi32((__m256i)value, 0xb1))[0];
@@ -157,16 +184,32 @@ INLINE uint32_t largest_element(vu32 value) {
 #endif
 }
 
+// Each byte becomes that of its own dword which the low two bits of its index name.
+INLINE vu32 pick_bytes(vu32 value, vu32 indices) {
+#ifdef AVX
+    vu32 places = (indices & 0x03030303) + lane_numbers() * 0x04040404;
+    return (vu32)AVX(shuffle_epi8)((avx_bits)value, (avx_bits)places);
+#else
+    vu32 picked = {0};
+    UNROLLED_FOR (unsigned shift = 0; shift < 32; shift += 8)
+        picked |= (value >> (indices >> shift & 3) * 8 & 0xff) << shift;
+    return picked;
+#endif
+}
+
 // The low dword of each element of `low`, under the high dword of that of `high`.
 INLINE vu64 merge_dwords(vu64 low, vu64 high) {
-    return AVX2_OR((vu64)_mm256_blend_epi32((__m256i)low, (__m256i)high, 0xaa),
-                   (low & UINT32_MAX) | (high & ~(uint64_t)UINT32_MAX));
+#ifdef GCNSIM_LEVEL_AVX2
+    return (vu64)_mm256_blend_epi32((__m256i)low, (__m256i)high, 0xaa);
+#else
+    return (low & UINT32_MAX) | (high & ~(uint64_t)UINT32_MAX);
+#endif
 }
 
 // These multiply the low dwords of each element.
 INLINE vu64 multiply_wide(vu64 a, vu64 b) {
-#if defined(GCNSIM_LEVEL_AVX2)
-    return (vu64)_mm256_mul_epu32((__m256i)a, (__m256i)b);
+#if defined(AVX)
+    return (vu64)AVX(mul_epu32)((avx_bits)a, (avx_bits)b);
 #elif defined(__SSE2__)
     return (vu64)_mm_mul_epu32((__m128i)a, (__m128i)b);
 #else
@@ -175,12 +218,12 @@ INLINE vu64 multiply_wide(vu64 a, vu64 b) {
 }
 
 INLINE vu64 multiply_wide_signed(vu64 a, vu64 b) {
-    return AVX2_OR((vu64)_mm256_mul_epi32((__m256i)a, (__m256i)b),
-                   (vu64)((vi64)(a << 32) >> 32) * (vu64)((vi64)(b << 32) >> 32));
+    return AVX_OR((vu64)AVX(mul_epi32)((avx_bits)a, (avx_bits)b),
+                  (vu64)((vi64)(a << 32) >> 32) * (vu64)((vi64)(b << 32) >> 32));
 }
 
 // Defines a float function of `a`, `b` and `c` by an intrinsic, or element by element.
-#ifdef GCNSIM_LEVEL_AVX2
+#ifdef AVX
 #define FLOAT_PRIMITIVE(type, signature, intrinsic, element) \
     INLINE type signature {                                  \
         return (type)(intrinsic);                            \
@@ -194,23 +237,31 @@ INLINE vu64 multiply_wide_signed(vu64 a, vu64 b) {
     }
 #endif
 
-FLOAT_PRIMITIVE(vf32, fused_f32(vf32 a, vf32 b, vf32 c), _mm256_fmadd_ps(a, b, c), fmaf(a[i], b[i], c[i]))
-FLOAT_PRIMITIVE(vf64, fused_f64(vf64 a, vf64 b, vf64 c), _mm256_fmadd_pd(a, b, c), fma(a[i], b[i], c[i]))
-FLOAT_PRIMITIVE(vf32, root_f32(vf32 a), _mm256_sqrt_ps(a), sqrtf(a[i]))
-FLOAT_PRIMITIVE(vf64, root_f64(vf64 a), _mm256_sqrt_pd(a), sqrt(a[i]))
-FLOAT_PRIMITIVE(vf32, whole_below_f32(vf32 a), _mm256_floor_ps(a), floorf(a[i]))
-FLOAT_PRIMITIVE(vf64, whole_below_f64(vf64 a), _mm256_floor_pd(a), floor(a[i]))
-FLOAT_PRIMITIVE(vf32, whole_above_f32(vf32 a), _mm256_ceil_ps(a), ceilf(a[i]))
-FLOAT_PRIMITIVE(vf64, whole_above_f64(vf64 a), _mm256_ceil_pd(a), ceil(a[i]))
-FLOAT_PRIMITIVE(vf32, whole_part_f32(vf32 a), _mm256_round_ps(a, _MM_FROUND_TRUNC), truncf(a[i]))
-FLOAT_PRIMITIVE(vf64, whole_part_f64(vf64 a), _mm256_round_pd(a, _MM_FROUND_TRUNC), trunc(a[i]))
+#ifdef GCNSIM_LEVEL_AVX512
+#define AVX_ROUND(type, value, mode) _mm512_roundscale_##type(value, _MM_FROUND_##mode)
+#else
+#define AVX_ROUND(type, value, mode) _mm256_round_##type(value, _MM_FROUND_##mode)
+#endif
+
+FLOAT_PRIMITIVE(vf32, fused_f32(vf32 a, vf32 b, vf32 c), AVX(fmadd_ps)(a, b, c), fmaf(a[i], b[i], c[i]))
+FLOAT_PRIMITIVE(vf64, fused_f64(vf64 a, vf64 b, vf64 c), AVX(fmadd_pd)(a, b, c), fma(a[i], b[i], c[i]))
+FLOAT_PRIMITIVE(vf32, root_f32(vf32 a), AVX(sqrt_ps)(a), sqrtf(a[i]))
+FLOAT_PRIMITIVE(vf64, root_f64(vf64 a), AVX(sqrt_pd)(a), sqrt(a[i]))
+FLOAT_PRIMITIVE(vf32, whole_below_f32(vf32 a), AVX_ROUND(ps, a, FLOOR), floorf(a[i]))
+FLOAT_PRIMITIVE(vf64, whole_below_f64(vf64 a), AVX_ROUND(pd, a, FLOOR), floor(a[i]))
+FLOAT_PRIMITIVE(vf32, whole_above_f32(vf32 a), AVX_ROUND(ps, a, CEIL), ceilf(a[i]))
+FLOAT_PRIMITIVE(vf64, whole_above_f64(vf64 a), AVX_ROUND(pd, a, CEIL), ceil(a[i]))
+FLOAT_PRIMITIVE(vf32, whole_part_f32(vf32 a), AVX_ROUND(ps, a, TRUNC), truncf(a[i]))
+FLOAT_PRIMITIVE(vf64, whole_part_f64(vf64 a), AVX_ROUND(pd, a, TRUNC), trunc(a[i]))
 // By the current rounding mode.
-FLOAT_PRIMITIVE(vf32, whole_nearby_f32(vf32 a), _mm256_round_ps(a, _MM_FROUND_RINT), rintf(a[i]))
-FLOAT_PRIMITIVE(vf64, whole_nearby_f64(vf64 a), _mm256_round_pd(a, _MM_FROUND_RINT), rint(a[i]))
+FLOAT_PRIMITIVE(vf32, whole_nearby_f32(vf32 a), AVX_ROUND(ps, a, RINT), rintf(a[i]))
+FLOAT_PRIMITIVE(vf64, whole_nearby_f64(vf64 a), AVX_ROUND(pd, a, RINT), rint(a[i]))
 
 // The f32 in the low dword of each element, as an f64, and back.
 INLINE vf64 f64_from_f32(vu64 value) {
-#ifdef GCNSIM_LEVEL_AVX2
+#if defined(GCNSIM_LEVEL_AVX512)
+    return _mm512_cvtps_pd((__m256)_mm512_cvtepi64_epi32((__m512i)value));
+#elif defined(GCNSIM_LEVEL_AVX2)
     __m256 packed = _mm256_permutevar8x32_ps((__m256)value, _mm256_setr_epi32(0, 2, 4, 6, 0, 0, 0, 0));
     return _mm256_cvtps_pd(_mm256_castps256_ps128(packed));
 #else
@@ -219,94 +270,63 @@ INLINE vf64 f64_from_f32(vu64 value) {
 }
 
 INLINE vu64 f32_from_f64(vf64 value) {
-    return AVX2_OR((vu64)_mm256_cvtepu32_epi64((__m128i)_mm256_cvtpd_ps(value)),
-                   ((vu64)(vf32){(float)value[0], 0, (float)value[1], 0}));
+    return AVX_OR((vu64)AVX(cvtepu32_epi64)((avx_half_bits)AVX(cvtpd_ps)(value)),
+                  ((vu64)(vf32){(float)value[0], 0, (float)value[1], 0}));
 }
 
-#ifdef GCNSIM_LEVEL_AVX2
+#ifdef AVX
 // Between f32 and the f16 in bits 15:0, by the current rounding mode. Both quiet a NaN. half.h has the twins.
 INLINE vu32 host_widened_half(vu32 half) {
+#ifdef GCNSIM_LEVEL_AVX512
+    __m256i packed = _mm512_cvtepi32_epi16((__m512i)half);
+#else
     __m256i low_bits = (__m256i)(half & 0xffff);
     __m128i packed =
         _mm_packus_epi32(_mm256_castsi256_si128(low_bits), _mm256_extracti128_si256(low_bits, 1));
-    return (vu32)_mm256_cvtph_ps(packed);
+#endif
+    return (vu32)AVX(cvtph_ps)(packed);
 }
 
 INLINE vu32 host_narrowed_to_half(vu32 value) {
-    return (vu32)_mm256_cvtepu16_epi32(_mm256_cvtps_ph((__m256)value, _MM_FROUND_CUR_DIRECTION));
-}
-#endif
-
-// One vector's worth of bytes or shorts from memory, zero-extended.
-INLINE vu32 load_narrow(const uint8_t *from, size_t size) {
-#ifdef GCNSIM_LEVEL_AVX2
-    __m128i narrow = {0};
-    memcpy(&narrow, from, size * VECTOR_LANES);
-    return (vu32)(size == 1 ? _mm256_cvtepu8_epi32(narrow) : _mm256_cvtepu16_epi32(narrow));
+#ifdef GCNSIM_LEVEL_AVX512
+    __m256i packed = _mm512_cvtps_ph((vf32)value, _MM_FROUND_CUR_DIRECTION);
 #else
-    vu32 value = {0};
-    BY_ELEMENT(value, i, size == 1 ? from[i] : from[2 * i] | (uint32_t)from[2 * i + 1] << 8);
-    return value;
+    __m128i packed = _mm256_cvtps_ph((vf32)value, _MM_FROUND_CUR_DIRECTION);
 #endif
-}
-
-#ifdef GCNSIM_LEVEL_AVX2
-// Within each half, the four dwords of four vectors trade rows for columns.
-INLINE void transpose_halves(const __m256i in[4], __m256i out[4]) {
-    __m256i low01 = _mm256_unpacklo_epi32(in[0], in[1]), high01 = _mm256_unpackhi_epi32(in[0], in[1]);
-    __m256i low23 = _mm256_unpacklo_epi32(in[2], in[3]), high23 = _mm256_unpackhi_epi32(in[2], in[3]);
-    out[0] = _mm256_unpacklo_epi64(low01, low23);
-    out[1] = _mm256_unpackhi_epi64(low01, low23);
-    out[2] = _mm256_unpacklo_epi64(high01, high23);
-    out[3] = _mm256_unpackhi_epi64(high01, high23);
-}
-
-INLINE __m128i load_dwords(const uint8_t *from, size_t count) {
-    return count == 4 ? _mm_loadu_si128((const __m128i *)from) : _mm_loadl_epi64((const __m128i *)from);
+    return (vu32)AVX(cvtepu16_epi32)(packed);
 }
 #endif
-
-// Loads 2 or 4 dwords for each lane from its offset, into a vector for each dword.
-INLINE void gather_dwords(const uint8_t *base, const uint32_t offsets[VECTOR_LANES], size_t count,
-                          vu32 dwords[4]) {
-#ifdef GCNSIM_LEVEL_AVX2
-    __m256i lanes[4];
-    UNROLLED_FOR (size_t i = 0; i < 4; i++)
-        lanes[i] = _mm256_setr_m128i(load_dwords(base + offsets[i], count),
-                                     load_dwords(base + offsets[i + 4], count));
-    transpose_halves(lanes, (__m256i *)dwords);
-#else
-    for (size_t dword = 0; dword < count; dword++)
-        for (size_t lane = 0; lane < VECTOR_LANES; lane++)
-            memcpy((uint32_t *)&dwords[dword] + lane, base + offsets[lane] + 4 * dword, 4);
-#endif
-}
-
-// The reverse, lowest lane first.
-INLINE void scatter_dwords(uint8_t *base, const uint32_t offsets[VECTOR_LANES], size_t count,
-                           const vu32 dwords[4]) {
-#ifdef GCNSIM_LEVEL_AVX2
-    __m256i lanes[4];
-    transpose_halves((const __m256i *)dwords, lanes);
-    UNROLLED_FOR (size_t i = 0; i < VECTOR_LANES; i++) {
-        __m128i lane =
-            i < 4 ? _mm256_castsi256_si128(lanes[i % 4]) : _mm256_extracti128_si256(lanes[i % 4], 1);
-        memcpy(base + offsets[i], &lane, 4 * count);
-    }
-#else
-    for (size_t lane = 0; lane < VECTOR_LANES; lane++)
-        for (size_t dword = 0; dword < count; dword++)
-            memcpy(base + offsets[lane] + 4 * dword, (const uint32_t *)&dwords[dword] + lane, 4);
-#endif
-}
 
 // Whether either is a NaN.
 INLINE vi32 unordered_f32(vf32 a, vf32 b) {
-    return AVX2_OR((vi32)_mm256_cmp_ps(a, b, _CMP_UNORD_Q), (a != a) | (b != b));
+#ifdef GCNSIM_LEVEL_AVX512
+    return (vi32)_mm512_movm_epi32(_mm512_cmp_ps_mask(a, b, _CMP_UNORD_Q));
+#else
+    return AVX_OR((vi32)_mm256_cmp_ps(a, b, _CMP_UNORD_Q), (a != a) | (b != b));
+#endif
 }
 
 INLINE vi64 unordered_f64(vf64 a, vf64 b) {
-    return AVX2_OR((vi64)_mm256_cmp_pd(a, b, _CMP_UNORD_Q), (a != a) | (b != b));
+#ifdef GCNSIM_LEVEL_AVX512
+    return (vi64)_mm512_movm_epi64(_mm512_cmp_pd_mask(a, b, _CMP_UNORD_Q));
+#else
+    return AVX_OR((vi64)_mm256_cmp_pd(a, b, _CMP_UNORD_Q), (a != a) | (b != b));
+#endif
+}
+
+// Whether any dword of `count` vectors, an even number, is an f32 NaN.
+INLINE bool any_nan(const vu32 *values, size_t count) {
+#ifdef GCNSIM_LEVEL_AVX512
+    __mmask16 ordered = UINT16_MAX;
+    UNROLLED_FOR (size_t i = 0; i < count; i += 2)
+        ordered = _mm512_mask_cmp_ps_mask(ordered, (vf32)values[i], (vf32)values[i + 1], _CMP_ORD_Q);
+    return !_kortestc_mask16_u8(ordered, ordered);
+#else
+    vi32 found = {0};
+    UNROLLED_FOR (size_t i = 0; i < count; i += 2)
+        found |= unordered_f32((vf32)values[i], (vf32)values[i + 1]);
+    return lane_mask_of(found);
+#endif
 }
 
 #endif

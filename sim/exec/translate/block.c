@@ -6,6 +6,9 @@
 
 #include <inttypes.h>
 
+// What follows a branch that is taken is translated again from its target, so a block holds only a few.
+enum { MAX_BLOCK_BRANCHES = 4 };
+
 void translate_scalar(struct translator *translator, const struct semantics *semantics) {
     const struct instruction *instruction = translator->instruction;
     struct source a = source_of(translator, operand_in(translator, ROLE_SRC0));
@@ -101,7 +104,8 @@ static void translate_instruction(struct translator *translator, struct instruct
     bool is_indexed = translator->mode & MODE_GPR_INDEX && operation->family == FAMILY_VALU;
     if (is_indexed && !apply_gpr_index(instruction, index_state))
         return;
-    enum opcode_status status = opcode_status(instruction->opcode);
+    const struct semantics *semantics = semantics_of(translator, instruction->opcode);
+    enum opcode_status status = opcode_status(instruction->opcode, semantics);
     if (status == OPCODE_UNSUPPORTED || status == OPCODE_MISSING) {
         emit_unsupported(translator, status == OPCODE_MISSING ? "it is not implemented"
                                                               : unsupported_because(instruction->opcode));
@@ -110,7 +114,7 @@ static void translate_instruction(struct translator *translator, struct instruct
     for (enum operand_role role = 0; role < ROLE_COUNT; role++)
         check_allocation(translator, &instruction->operands[role], is_indexed);
     if (status != OPCODE_NO_EFFECT)
-        translate_by_family(translator, semantics_of(translator, instruction->opcode));
+        translate_by_family(translator, semantics);
 }
 
 // Returns false after emitting the reason why there is no instruction here.
@@ -173,6 +177,7 @@ struct block *translate_block(struct worker *worker, uint64_t pc, uint64_t varia
     unsigned longest = translator.is_stepping || depends_on_m0 ? 1 : MAX_BLOCK_INSTRUCTIONS;
     struct stepped_instruction *stepped = NULL;
     struct instruction instruction;
+    unsigned branches = 0;
     while (!translator.is_finished) {
         if (translator.pc == translator.dispatch->end_address) {
             emit_operation(&translator, OP_S_ENDPGM); // before the step is counted, since it is none
@@ -187,8 +192,10 @@ struct block *translate_block(struct worker *worker, uint64_t pc, uint64_t varia
         translate_instruction(&translator, &instruction, (uint32_t)(variant >> VARIANT_M0_SHIFT));
         if (translator.is_stepping)
             stepped = describe_for_observers(&translator, &instruction);
-        bool is_full =
-            translator.step == longest || translator.op_count > MAX_BLOCK_OPS - MAX_INSTRUCTION_OPS;
+        uint64_t target;
+        branches += instruction_branch_target(&instruction, translator.pc, &target);
+        bool is_full = translator.step == longest || branches == MAX_BLOCK_BRANCHES ||
+                       translator.op_count > MAX_BLOCK_OPS - MAX_INSTRUCTION_OPS;
         if (is_full && !translator.is_finished)
             emit_operation(&translator, depends_on_m0 ? MICRO_CONTINUE : OP_S_BRANCH)->target_pc =
                 translator.pc + instruction.size;

@@ -19,7 +19,11 @@ struct op *emit(struct translator *translator, op_handler *run) {
 }
 
 const struct semantics *semantics_of(const struct translator *translator, unsigned operation) {
-    return find_semantics(translator->dispatch->simd, operation);
+    const struct semantics **recent =
+        &translator->worker->code.recent_semantics[operation % RECENT_SEMANTICS];
+    if (!*recent || (*recent)->operation != operation)
+        *recent = find_semantics(translator->dispatch->simd, operation);
+    return *recent;
 }
 
 struct op *emit_operation(struct translator *translator, unsigned operation) {

@@ -60,6 +60,9 @@ void simplify_last_op(struct translator *translator) {
         drop_unused_carry(translator, op);
     else if (operand_in(translator, ROLE_DST)->dwords != 2)
         return;
+    else if (runs(translator, op, OP_V_LSHL_ADD_U64) && op->sources[1].slot == SLOT_ZERO &&
+             !op->sources[1].constant)
+        replace(translator, op, MICRO_ADD_64);
     else if (runs(translator, op, OP_V_LSHL_B64))
         fix_shift_count(translator, op, MICRO_LSHL_64_NEAR);
     else if (runs(translator, op, OP_V_LSHR_B64))

@@ -16,17 +16,21 @@ const char *unsupported_because(enum isa_opcode opcode) {
     }
 }
 
-enum opcode_status opcode_status(enum isa_opcode opcode) {
+// The instruction table itself says what these do.
+static bool is_described_by_table(enum isa_opcode opcode) {
+    const struct isa_operation *operation = isa_operation(opcode);
+    return operation->is_comparison || operation->access.kind != ACCESS_NONE || opcode == OP_DS_APPEND ||
+           opcode == OP_DS_CONSUME;
+}
+
+enum opcode_status opcode_status(enum isa_opcode opcode, const struct semantics *semantics) {
     const struct isa_operation *operation = isa_operation(opcode);
     if (unsupported_because(opcode))
         return OPCODE_UNSUPPORTED;
     if (operation->family == FAMILY_IMAGE)
         return takes_sampler(opcode) ? OPCODE_APPROXIMATE : OPCODE_EXACT;
-    // The table itself says what these do.
-    if (operation->is_comparison || operation->access.kind != ACCESS_NONE || opcode == OP_DS_APPEND ||
-        opcode == OP_DS_CONSUME)
+    if (is_described_by_table(opcode))
         return OPCODE_EXACT;
-    const struct semantics *semantics = find_semantics(GCNSIM_SIMD_BASELINE, opcode);
     if (!semantics)
         return OPCODE_MISSING;
     if (!semantics->run)

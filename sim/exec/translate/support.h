@@ -4,6 +4,8 @@
 
 #include "isa/operation.h"
 
+struct semantics;
+
 enum opcode_status {
     OPCODE_EXACT,
     OPCODE_APPROXIMATE,
@@ -12,7 +14,8 @@ enum opcode_status {
     OPCODE_MISSING,     // by oversight
 };
 
-enum opcode_status opcode_status(enum isa_opcode opcode);
+// `semantics` are the opcode's, or NULL if it has none.
+enum opcode_status opcode_status(enum isa_opcode opcode, const struct semantics *semantics);
 
 // NULL for an operation that is not on the list.
 const char *unsupported_because(enum isa_opcode opcode);

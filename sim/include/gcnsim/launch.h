@@ -22,6 +22,7 @@ typedef enum gcnsim_simd {
     GCNSIM_SIMD_BEST,
     GCNSIM_SIMD_BASELINE,
     GCNSIM_SIMD_AVX2,
+    GCNSIM_SIMD_AVX512,
 } gcnsim_simd;
 
 // Called on the launching thread, a few times a second, while a launch lasts.

@@ -34,13 +34,17 @@ static void store_tile(global float *corner, uint side, float16 sum) {
         uint down = me / 128 * 64, across = me / 64 % 2 * 64;                                       \
         float16 sums[2][2] = {0};                                                                   \
         for (uint start = 0; start < side; start += 8 * run) {                                      \
-            for (uint step = me / 128 * 4, end = step + 4; step < end; step++) {                    \
-                uint k = start + step * run;                                                        \
+            global const share *from_a = (global const share *)&a[(top + me / 2) * side + start];   \
+            global const element *from_b = &b[(start + me / 32 * run) * side + left + me % 32 * 4]; \
+            element##4 from_rows[run];                                                              \
+            for (uint i = 0; i < run; i++)                                                          \
+                from_rows[i] = *(global const element##4 *)(from_b + i * side);                     \
+            for (uint j = 0; j < 4; j++) {                                                          \
                 share column;                                                                       \
                 for (uint i = 0; i < run; i++)                                                      \
-                    ((element *)&column)[i] = b[(k + i) * side + left + me % 128];                  \
-                columns[step][me % 128] = column;                                                   \
-                rows[step][me % 128] = *(global const share *)&a[(top + me % 128) * side + k];      \
+                    ((element *)&column)[i] = from_rows[i][j];                                      \
+                columns[me / 32][me % 32 * 4 + j] = column;                                         \
+                rows[me % 2 * 4 + j][me / 2] = from_a[me % 2 * 4 + j];                              \
             }                                                                                       \
             barrier(CLK_LOCAL_MEM_FENCE);                                                           \
             for (uint pair = 0; pair < 4; pair++) {                                                 \
