@@ -11,7 +11,7 @@ add_library(failing_allocation MODULE failing_allocation.c)
 file(GLOB scripts CONFIGURE_DEPENDS test_*.py)
 foreach(script IN LISTS scripts)
   cmake_path(GET script STEM name)
-  string(REPLACE test_ cli_ name ${name})
+  string(REGEX REPLACE "^test_(.*)" "cli_\\1" name ${name})
   add_test(NAME ${name} COMMAND ${GCNSIM_PYTHON} -B ${script})
   set_tests_properties(${name} PROPERTIES
     ENVIRONMENT "GCNSIM=$<TARGET_FILE:gcnsim>;GCNSIM_SANITIZE=${GCNSIM_SANITIZE}")

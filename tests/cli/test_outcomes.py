@@ -64,7 +64,8 @@ class Outcomes(CliTest):
             done.stderr,
             r"\Akernels\.cl:3: error: store ends \d+ bytes past buffer 'y' \(4000 bytes\) \[bounds\]\n"
             r"  saxpy\+0x[0-9a-f]+  global_store_dword v.*\n"
-            r"  workgroup \(3,0,0\), wave 3, lanes 40-63, step \d+\n\Z",
+            r"  workgroup \(3,0,0\), wave 3, lanes 40-63, step (\d+)\n"
+            r"  \S*gcnsim view kernels\.cl .* --workgroup 3 --wave 3 --step \1 --lane 40\n\Z",
         )
 
     def test_a_finding_in_json(self):
