@@ -3,9 +3,15 @@
 #include "sim/loader/code_object.h"
 
 #define NOTE_ERROR(dispatch, ...) note_run_finding(dispatch, "descriptor", GCNSIM_SEVERITY_ERROR, __VA_ARGS__)
-#define NOTE_WARNING(dispatch, ...) note_run_finding(dispatch, "descriptor", GCNSIM_SEVERITY_WARNING, __VA_ARGS__)
+#define NOTE_WARNING(dispatch, ...) \
+    note_run_finding(dispatch, "descriptor", GCNSIM_SEVERITY_WARNING, __VA_ARGS__)
 
-enum { SIMDS_PER_COMPUTE_UNIT = 4, GFX9_SGPR_GRANULE = 16, UNDEFINED_WORK_ITEM_IDS = 3, KERNARG_ALIGNMENT = 16 };
+enum {
+    SIMDS_PER_COMPUTE_UNIT = 4,
+    GFX9_SGPR_GRANULE = 16,
+    UNDEFINED_WORK_ITEM_IDS = 3,
+    KERNARG_ALIGNMENT = 16
+};
 
 static unsigned field(const struct dispatch *dispatch, enum descriptor_field name) {
     return (unsigned)descriptor_get(&dispatch->kernel->descriptor, name);
@@ -18,7 +24,8 @@ unsigned allocated_sgprs(const struct isa_target *target, const gcnsim_layout *l
 
 // As the metadata counts them, and as they fill a SIMD's register file.
 static unsigned vector_registers(const struct dispatch *dispatch, const gcnsim_layout *layout) {
-    return layout->vgpr_count + (isa_has(dispatch->target, FEATURE_UNIFIED_VGPR_FILE) ? layout->agpr_count : 0);
+    return layout->vgpr_count +
+           (isa_has(dispatch->target, FEATURE_UNIFIED_VGPR_FILE) ? layout->agpr_count : 0);
 }
 
 static void check_registers(const struct dispatch *dispatch, const gcnsim_layout *layout) {
@@ -26,15 +33,18 @@ static void check_registers(const struct dispatch *dispatch, const gcnsim_layout
     for (const gcnsim_register_use *use = layout->uses; use < layout->uses + layout->use_count; use++)
         loaded = use->is_vgpr ? loaded : use->first + use->count;
     if (loaded > sgprs)
-        NOTE_ERROR(dispatch, "the descriptor has %u SGPRs loaded but allocates %u; raise .amdhsa_next_free_sgpr",
+        NOTE_ERROR(dispatch,
+                   "the descriptor has %u SGPRs loaded but allocates %u; raise .amdhsa_next_free_sgpr",
                    loaded, sgprs);
     if (field(dispatch, DESCRIPTOR_WORK_ITEM_IDS) == UNDEFINED_WORK_ITEM_IDS)
         NOTE_ERROR(dispatch, ".amdhsa_system_vgpr_workitem_id is 3, which is undefined; 2 gives x, y and z");
     if (field(dispatch, DESCRIPTOR_WAVEFRONT_SIZE32))
-        NOTE_ERROR(dispatch, "the descriptor asks for waves of 32 lanes, which %s lacks", dispatch->target->name);
+        NOTE_ERROR(dispatch, "the descriptor asks for waves of 32 lanes, which %s lacks",
+                   dispatch->target->name);
     unsigned first_agpr = (field(dispatch, DESCRIPTOR_ACCUM_OFFSET) + 1) * 4;
     if (isa_has(dispatch->target, FEATURE_UNIFIED_VGPR_FILE) && first_agpr > layout->vgpr_count)
-        NOTE_ERROR(dispatch, "the descriptor's accum_offset is %u, beyond the %u vector registers that it allocates",
+        NOTE_ERROR(dispatch,
+                   "the descriptor's accum_offset is %u, beyond the %u vector registers that it allocates",
                    first_agpr, layout->vgpr_count);
 }
 
@@ -45,7 +55,8 @@ static void check_workgroup_fits(const struct dispatch *dispatch, const gcnsim_l
     unsigned file = VGPR_COUNT << isa_has(dispatch->target, FEATURE_UNIFIED_VGPR_FILE);
     unsigned most = file / vgprs * SIMDS_PER_COMPUTE_UNIT * WAVE_LANES;
     if (size > most && !field(dispatch, DESCRIPTOR_TG_SPLIT))
-        NOTE_ERROR(dispatch, "with %u vector registers each, a compute unit holds %u work-items, not a block of %u",
+        NOTE_ERROR(dispatch,
+                   "with %u vector registers each, a compute unit holds %u work-items, not a block of %u",
                    vgprs, most, size);
 }
 
@@ -84,7 +95,8 @@ static void check_metadata(const struct dispatch *dispatch, const gcnsim_layout 
     };
     for (size_t i = 0; i < COUNT_OF(resources); i++)
         if (resources[i].stated > resources[i].allocated)
-            NOTE_WARNING(dispatch, "the metadata says that the kernel needs %u %s, but the descriptor allocates %u",
+            NOTE_WARNING(dispatch,
+                         "the metadata says that the kernel needs %u %s, but the descriptor allocates %u",
                          resources[i].stated, resources[i].what, resources[i].allocated);
 }
 

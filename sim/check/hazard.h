@@ -131,6 +131,7 @@ struct clause {
     uint64_t read[REGISTER_NUMBERS / 64], written[REGISTER_NUMBERS / 64];
 };
 
-void follow_clause(struct clause *clause, const struct hazard_facts *facts, const struct instruction_event *event);
+void follow_clause(struct clause *clause, const struct hazard_facts *facts,
+                   const struct instruction_event *event);
 
 #endif

@@ -4,8 +4,8 @@
 
 // Returns whether a register is now both read and written.
 static bool add_to_clause(struct clause *clause, const struct hazard_facts *facts) {
-    for (const struct hazard_operand *operand = facts->operands; operand < facts->operands + facts->operand_count;
-         operand++) {
+    for (const struct hazard_operand *operand = facts->operands;
+         operand < facts->operands + facts->operand_count; operand++) {
         bool is_result = operand->uses & (VECTOR_RESULT | SCALAR_RESULT);
         clause->has_results |= is_result;
         for (unsigned number = operand->first; number < operand->end; number++)
@@ -17,7 +17,8 @@ static bool add_to_clause(struct clause *clause, const struct hazard_facts *fact
     return common;
 }
 
-void follow_clause(struct clause *clause, const struct hazard_facts *facts, const struct instruction_event *event) {
+void follow_clause(struct clause *clause, const struct hazard_facts *facts,
+                   const struct instruction_event *event) {
     uint32_t kind = facts->traits & (IS_SMEM | IS_VMEM);
     if (kind != clause->kind)
         *clause = (struct clause){.kind = kind};
@@ -25,10 +26,11 @@ void follow_clause(struct clause *clause, const struct hazard_facts *facts, cons
         return;
     bool follows_load = clause->has_results;
     if (add_to_clause(clause, facts) && follows_load) {
-        note_finding(site_of(event, "hazard", GCNSIM_SEVERITY_ERROR, 0),
-                     "1 wait state is missing after %s: an XNACK repeats these memory instructions together, but "
-                     "they overwrite their own sources; put s_nop 0 first",
-                     cite_instruction(dispatch_of(event->wave), clause->last_pc).text);
+        note_finding(
+            site_of(event, "hazard", GCNSIM_SEVERITY_ERROR, 0),
+            "1 wait state is missing after %s: an XNACK repeats these memory instructions together, but "
+            "they overwrite their own sources; put s_nop 0 first",
+            cite_instruction(dispatch_of(event->wave), clause->last_pc).text);
         *clause = (struct clause){.kind = kind};
         add_to_clause(clause, facts);
     }

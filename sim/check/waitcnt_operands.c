@@ -63,7 +63,8 @@ static uint64_t lanes_used(const struct instruction_event *event, gcnsim_registe
 
 struct footprint read_footprint(const struct instruction_event *event, unsigned index) {
     gcnsim_register reg = event->uses->reads.registers[index];
-    unsigned halves = has_lanes(reg) ? halves_read(event->instruction, event->uses->reads.roles[index]) : BOTH_HALVES;
+    unsigned halves =
+        has_lanes(reg) ? halves_read(event->instruction, event->uses->reads.roles[index]) : BOTH_HALVES;
     return (struct footprint){lanes_used(event, reg), reg, halves};
 }
 
@@ -72,6 +73,7 @@ struct footprint write_footprint(const struct instruction_event *event, unsigned
     gcnsim_register reg = event->uses->writes.registers[index];
     const struct isa_access *access = &isa_operation(event->instruction->opcode)->access;
     const struct dispatch *dispatch = dispatch_of(event->wave);
-    bool is_narrow = access->flags & ACCESS_D16 && !dispatch->sram_ecc && dispatch->target->generation >= ISA_GFX9;
+    bool is_narrow =
+        access->flags & ACCESS_D16 && !dispatch->sram_ecc && dispatch->target->generation >= ISA_GFX9;
     return (struct footprint){lanes_used(event, reg), reg, memory_halves(access, is_narrow)};
 }

@@ -44,8 +44,8 @@ gcnsim_status gcnsim_survey_binary(const void *bytes, size_t limit, size_t *size
                                    gcnsim_target_callback *on_target, void *context, gcnsim_error *error) {
     const size_t more_than_any = SIZE_MAX / 4; // so that its end is still an address
     stored_list list = {0};
-    gcnsim_status status =
-        list_one_binary((struct span){bytes, limit < more_than_any ? limit : more_than_any}, &list, size, error);
+    gcnsim_status status = list_one_binary(
+        (struct span){bytes, limit < more_than_any ? limit : more_than_any}, &list, size, error);
     for (size_t i = 0; status == GCNSIM_OK && on_target && i < list.count; i++) {
         char target[TARGET_ID_TEXT_SIZE];
         target_id_print(&list.items[i].id, target);

@@ -47,7 +47,9 @@ class Bounds(CheckTest):
 
     def test_m0_limits_lds_before_gfx9(self):
         body = LDS + "s_mov_b32 m0, 128; ds_write_b32 v4, v0"
-        self.assert_one(self.run_assembly(body, target="gfx803", lds=256), "error", "M0 (128 bytes)", lanes=2**64 - 2**32)
+        self.assert_one(
+            self.run_assembly(body, target="gfx803", lds=256), "error", "M0 (128 bytes)", lanes=2**64 - 2**32
+        )
         self.assertEqual(self.run_assembly(body, lds=256), [])
 
     def test_a_load_of_three_components_may_be_widened(self):
@@ -56,7 +58,10 @@ class Bounds(CheckTest):
         self.assert_one(self.run_assembly(body, lds=24), "error")
 
     def test_a_plain_warning_becomes_the_error(self):
-        cases = {LDS + "ds_write_b32 v4, v0": "no LDS", "scratch_store_dword off, v0, off offset:64": "scratch allocation"}
+        cases = {
+            LDS + "ds_write_b32 v4, v0": "no LDS",
+            "scratch_store_dword off, v0, off offset:64": "scratch allocation",
+        }
         for body, phrase in cases.items():
             self.assert_one(self.run_assembly(body, target="gfx942", scratch=8, check="barrier"), "warning", phrase)
             self.assert_one(self.run_assembly(body, target="gfx942", scratch=8), "error", phrase)

@@ -109,7 +109,9 @@ kernel void NAME(found)(global int *out) { ME; if (id % 5 == 0) *out = MENDED ? 
 
 def in_waves(*parts):
     """Wave i runs parts[i]."""
-    return START + "".join(f"s_cmp_lg_u32 s8, {i}; s_cbranch_scc1 skip{i}; {part}; skip{i}:;" for i, part in enumerate(parts))
+    return START + "".join(
+        f"s_cmp_lg_u32 s8, {i}; s_cbranch_scc1 skip{i}; {part}; skip{i}:;" for i, part in enumerate(parts)
+    )
 
 
 class Race(CheckTest):
@@ -163,7 +165,9 @@ class Race(CheckTest):
             "s_mov_b64 exec, 12; v_mul_u32_u24 v4, 3, v0; ds_write_b8 v4, v0",
         )
         found = self.run_assembly(body, items=128, lds=512)
-        self.assert_one(found, "error", "LDS address 198", "wave 0, lane 24", "'ds_read_b64 v[8:9], v4' at k+0x", lanes=12)
+        self.assert_one(
+            found, "error", "LDS address 198", "wave 0, lane 24", "'ds_read_b64 v[8:9], v4' at k+0x", lanes=12
+        )
 
     def test_a_lane_that_walks_through_memory(self):
         walk = """s_mov_b64 exec, 6; v_mul_u32_u24 v4, 20, v0; s_mov_b32 s10, 0

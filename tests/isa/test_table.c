@@ -18,7 +18,7 @@ static const struct isa_target *next_target(const struct isa_target *target) {
 
 static void targets_are_found_by_name_and_machine(void **state) {
     (void)state;
-    FOR_EACH_TARGET(target) {
+    FOR_EACH_TARGET (target) {
         assert_ptr_equal(isa_target_named(target->name), target);
         assert_ptr_equal(isa_target_for_machine(target->elf_machine), target);
         assert_false(isa_is_foreign_target(target->name));
@@ -46,7 +46,7 @@ static void identifiers_are_the_mnemonics_in_capitals(void **state) {
 
 static void no_two_rows_share_a_number(void **state) {
     (void)state;
-    FOR_EACH_TARGET(target) {
+    FOR_EACH_TARGET (target) {
         struct isa_set set = isa_set_of(target);
         for (enum isa_opcode opcode = 0; opcode < OP_COUNT; opcode++) {
             for (enum isa_format format = 0; format < FORMAT_COUNT; format++) {
@@ -69,7 +69,7 @@ static int compare_strings(const void *a, const void *b) {
 
 static void no_two_rows_share_a_mnemonic(void **state) {
     (void)state;
-    FOR_EACH_TARGET(target) {
+    FOR_EACH_TARGET (target) {
         const char *names[OP_COUNT];
         size_t count = 0;
         for (enum isa_opcode opcode = 0; opcode < OP_COUNT; opcode++)
@@ -85,7 +85,7 @@ static void every_row_is_on_some_target(void **state) {
     (void)state;
     for (enum isa_opcode opcode = 0; opcode < OP_COUNT; opcode++) {
         bool is_used = false;
-        FOR_EACH_TARGET(target) {
+        FOR_EACH_TARGET (target) {
             is_used |= isa_target_has_opcode(target, opcode);
         }
         if (!is_used)
@@ -108,7 +108,7 @@ static void check_operands(const struct isa_variant *variant) {
 
 static void every_operand_has_a_field_and_a_role_of_its_own(void **state) {
     (void)state;
-    FOR_EACH_TARGET(target) {
+    FOR_EACH_TARGET (target) {
         struct isa_set set = isa_set_of(target);
         for (enum isa_opcode opcode = 0; opcode < OP_COUNT; opcode++)
             for (enum isa_format format = 0; format < FORMAT_COUNT; format++)

@@ -37,7 +37,8 @@ static void print_counts(FILE *stream, const gcnsim_counts *counts, uint64_t tot
             100 * ratio(counts->instructions, total), lanes, divergences, conflicts, lines);
 }
 
-static void print_subject(FILE *stream, const struct profile_entry *entry, enum profile_key key, bool names_target) {
+static void print_subject(FILE *stream, const struct profile_entry *entry, enum profile_key key,
+                          bool names_target) {
     const gcnsim_profile_row *row = entry->row;
     const gcnsim_location *location = &row->location;
     if (key == BY_CLASS) {
@@ -49,8 +50,8 @@ static void print_subject(FILE *stream, const struct profile_entry *entry, enum 
             fprintf(stream, "%s ", entry->target);
         if (location->function)
             print_safely(stream, "%.60s+", location->function);
-        print_safely(stream, "0x%" PRIx64 "  %s\n", location->function ? location->function_offset : row->address,
-                     row->text);
+        print_safely(stream, "0x%" PRIx64 "  %s\n",
+                     location->function ? location->function_offset : row->address, row->text);
     }
 }
 
@@ -73,7 +74,8 @@ static uint64_t further_lines_of(const gcnsim_counts *counts) {
 static const struct section {
     const char *title;
     enum profile_key key;
-    uint64_t (*weight)(const gcnsim_counts *counts); // heavy entries come first, and weightless ones not at all
+    uint64_t (*weight)(
+        const gcnsim_counts *counts); // heavy entries come first, and weightless ones not at all
 } sections[] = {
     {"class", BY_CLASS, instructions_of},
     {"source line", BY_LINE, instructions_of},
@@ -95,7 +97,8 @@ static int compare_weights(const void *first, const void *second, void *section)
 
 static bool print_section(FILE *stream, const struct section *section, const struct profile_table *table,
                           uint64_t total, uint64_t row_limit) {
-    const struct profile_entry **order = (const struct profile_entry **)calloc(table->count + 1, sizeof *order);
+    const struct profile_entry **order =
+        (const struct profile_entry **)calloc(table->count + 1, sizeof *order);
     size_t count = 0;
     bool has_several_targets = false;
     for (size_t i = 0; order && i < table->count; i++) {
@@ -105,8 +108,8 @@ static bool print_section(FILE *stream, const struct section *section, const str
     }
     if (count) {
         qsort_r((void *)order, count, sizeof *order, compare_weights, (void *)section);
-        fprintf(stream, "\n%12s %6s %5s %9s %9s %6s  %s\n", "count", "share", "lanes", "diverged", "conflicts", "lines",
-                section->title);
+        fprintf(stream, "\n%12s %6s %5s %9s %9s %6s  %s\n", "count", "share", "lanes", "diverged",
+                "conflicts", "lines", section->title);
     }
     size_t shown = section->key == BY_CLASS || count < row_limit ? count : (size_t)row_limit;
     for (size_t i = 0; i < shown; i++) {
@@ -120,8 +123,8 @@ static bool print_section(FILE *stream, const struct section *section, const str
 }
 
 static void print_summary(FILE *stream, const gcnsim_counts *sum) {
-    fprintf(stream, "Profile of %" PRIu64 " wave instruction%s. These are counts, not cycles.\n", sum->instructions,
-            plural(sum->instructions));
+    fprintf(stream, "Profile of %" PRIu64 " wave instruction%s. These are counts, not cycles.\n",
+            sum->instructions, plural(sum->instructions));
     if (sum->vector_instructions)
         fprintf(stream, "  lanes: %.1f%% active in vector instructions; waves diverged %" PRIu64 " time%s\n",
                 lane_percentage(sum), sum->divergences, plural(sum->divergences));
@@ -138,9 +141,11 @@ static void print_occupancy(FILE *stream, const gcnsim_profile *profile, uint64_
     size_t count = 0;
     for (; (kernel = gcnsim_profile_kernel_at(profile, count)); count++)
         if (count < row_limit)
-            print_safely(stream, "  occupancy of %.60s on %s, in groups of %u: %u of %u waves per SIMD, limited by %s\n",
-                         kernel->name, kernel->target, kernel->block_size, kernel->occupancy.waves_per_simd,
-                         kernel->occupancy.max_waves_per_simd, kernel->occupancy.limited_by);
+            print_safely(
+                stream,
+                "  occupancy of %.60s on %s, in groups of %u: %u of %u waves per SIMD, limited by %s\n",
+                kernel->name, kernel->target, kernel->block_size, kernel->occupancy.waves_per_simd,
+                kernel->occupancy.max_waves_per_simd, kernel->occupancy.limited_by);
     if (count > row_limit)
         fprintf(stream, "  (%" PRIu64 " more kernels)\n", count - row_limit);
 }
@@ -182,8 +187,9 @@ static json_t *entry_as_json(const struct profile_entry *entry, enum profile_key
     }
     if (key == BY_INSTRUCTION)
         json_object_update_new(json, json_pack("{s:s, s:o, s:o, s:o}", "target", entry->target, "pc",
-                                               json_hex(row->address), "function", json_text(row->location.function),
-                                               "instruction", json_text(row->text)));
+                                               json_hex(row->address), "function",
+                                               json_text(row->location.function), "instruction",
+                                               json_text(row->text)));
     return json;
 }
 
@@ -193,11 +199,12 @@ static json_t *kernels_as_json(const gcnsim_profile *profile) {
     for (size_t i = 0; (kernel = gcnsim_profile_kernel_at(profile, i)); i++) {
         const gcnsim_occupancy *occupancy = &kernel->occupancy;
         json_array_append_new(
-            list, json_pack("{s:o, s:s, s:I, s:i, s:i, s:i, s:i, s:i, s:s}", "name", json_text(kernel->name), "target",
-                            kernel->target, "launches", (json_int_t)kernel->launches, "block_size", (int)kernel->block_size,
-                            "lds_size", (int)kernel->lds_size, "groups_per_unit", (int)occupancy->groups_per_unit,
-                            "waves_per_simd", (int)occupancy->waves_per_simd, "max_waves_per_simd",
-                            (int)occupancy->max_waves_per_simd, "limited_by", occupancy->limited_by));
+            list, json_pack("{s:o, s:s, s:I, s:i, s:i, s:i, s:i, s:i, s:s}", "name", json_text(kernel->name),
+                            "target", kernel->target, "launches", (json_int_t)kernel->launches, "block_size",
+                            (int)kernel->block_size, "lds_size", (int)kernel->lds_size, "groups_per_unit",
+                            (int)occupancy->groups_per_unit, "waves_per_simd", (int)occupancy->waves_per_simd,
+                            "max_waves_per_simd", (int)occupancy->max_waves_per_simd, "limited_by",
+                            occupancy->limited_by));
     }
     return list;
 }
@@ -219,7 +226,8 @@ static bool add_table(json_t *json, const char *name, const gcnsim_profile *prof
 
 bool add_profile_to_json(json_t *json, const gcnsim_profile *profile) {
     json_t *tables = json_pack("{s:o}", "kernels", kernels_as_json(profile));
-    return !json_object_set_new(json, "profile", tables) && add_table(tables, "by_class", profile, BY_CLASS) &&
+    return !json_object_set_new(json, "profile", tables) &&
+           add_table(tables, "by_class", profile, BY_CLASS) &&
            add_table(tables, "by_line", profile, BY_LINE) &&
            add_table(tables, "by_instruction", profile, BY_INSTRUCTION);
 }

@@ -19,7 +19,8 @@ struct allocation {
 };
 
 // `registered` is the program's own memory for REGISTERED_MEMORY, and otherwise NULL.
-hipError_t add_allocation(enum allocation_kind kind, size_t size, void *registered, struct allocation **added);
+hipError_t add_allocation(enum allocation_kind kind, size_t size, void *registered,
+                          struct allocation **added);
 void remove_allocation(struct allocation *allocation);
 void remove_all_allocations(void);
 

@@ -3,7 +3,8 @@
 
 #include "hip/runtime.h"
 
-// Where the host finds the bytes that a pointer of any kind points to. It checks those that kernels can reach.
+// Where the host finds the bytes that a pointer of any kind points to. It checks those that kernels can
+// reach.
 hipError_t reach_memory(const void *pointer, size_t size, uint8_t **data);
 
 #endif

@@ -23,7 +23,7 @@ struct module {
     size_t size;
     const char *file; // that holds it
     bool is_embedded;
-    char *copy, *path; // of a loaded module's bytes and file, if they are kept
+    char *copy, *path;          // of a loaded module's bytes and file, if they are kept
     gcnsim_code_object *object; // once it is open
     hipError_t failure;         // why it cannot be
     struct symbol *symbols;

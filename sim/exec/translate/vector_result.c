@@ -120,7 +120,8 @@ static void place_in_dword(const struct vector_instruction *vector, unsigned slo
             part.width = 16;
         }
     } else if (is_16_bit(type)) {
-        part = half_written(translator->dispatch->target, translator->instruction, vector->flags, &keeps_rest);
+        part =
+            half_written(translator->dispatch->target, translator->instruction, vector->flags, &keeps_rest);
     }
     bool is_in_place =
         part.width == 32 || (type == TYPE_F16 && part.width == 16 && !part.shift && !keeps_rest);

@@ -8,8 +8,9 @@
 
 static int failures;
 
-#define EXPECT(condition) \
-    ((condition) ? (void)0 : (void)(failures++, printf("%s:%d: failed: %s\n", __FILE__, __LINE__, #condition)))
+#define EXPECT(condition)  \
+    ((condition) ? (void)0 \
+                 : (void)(failures++, printf("%s:%d: failed: %s\n", __FILE__, __LINE__, #condition)))
 #define OK(call) EXPECT((call) == hipSuccess)
 
 // A copy of host values on the device.

@@ -14,7 +14,8 @@ static void check(VkResult result, const char *what) {
 
 static VkDevice open_device(void) {
     VkApplicationInfo application = {VK_STRUCTURE_TYPE_APPLICATION_INFO, .apiVersion = VK_API_VERSION_1_3};
-    VkInstanceCreateInfo instance_info = {VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO, .pApplicationInfo = &application};
+    VkInstanceCreateInfo instance_info = {VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO,
+                                          .pApplicationInfo = &application};
     VkInstance instance;
     check(vkCreateInstance(&instance_info, NULL, &instance), "create an instance");
     uint32_t count = 1;
@@ -32,7 +33,8 @@ static VkDevice open_device(void) {
     return device;
 }
 
-static VkPipelineShaderStageCreateInfo load_stage(VkDevice device, VkShaderStageFlagBits stage, const char *path) {
+static VkPipelineShaderStageCreateInfo load_stage(VkDevice device, VkShaderStageFlagBits stage,
+                                                  const char *path) {
     static uint32_t words[MOST_WORDS];
     FILE *file = fopen(path, "rb");
     check(file ? VK_SUCCESS : VK_ERROR_UNKNOWN, "open a shader");
@@ -41,8 +43,8 @@ static VkPipelineShaderStageCreateInfo load_stage(VkDevice device, VkShaderStage
     fclose(file);
     VkShaderModule module;
     check(vkCreateShaderModule(device, &info, NULL, &module), "load a shader");
-    return (VkPipelineShaderStageCreateInfo){VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO, .stage = stage,
-                                             .module = module, .pName = "main"};
+    return (VkPipelineShaderStageCreateInfo){VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
+                                             .stage = stage, .module = module, .pName = "main"};
 }
 
 // One set: a uniform buffer, then an image with its sampler.
@@ -64,14 +66,16 @@ static VkPipelineLayout make_layout(VkDevice device) {
 int main(int argc, char **argv) {
     check(argc == 3 ? VK_SUCCESS : VK_ERROR_UNKNOWN, "run without a vertex and a fragment shader");
     VkDevice device = open_device();
-    const VkPipelineShaderStageCreateInfo stages[] = {load_stage(device, VK_SHADER_STAGE_VERTEX_BIT, argv[1]),
-                                                      load_stage(device, VK_SHADER_STAGE_FRAGMENT_BIT, argv[2])};
+    const VkPipelineShaderStageCreateInfo stages[] = {
+        load_stage(device, VK_SHADER_STAGE_VERTEX_BIT, argv[1]),
+        load_stage(device, VK_SHADER_STAGE_FRAGMENT_BIT, argv[2])};
     const VkVertexInputAttributeDescription attributes[] = {{0, 0, VK_FORMAT_R32G32B32_SFLOAT, 0},
                                                             {1, 0, VK_FORMAT_R8G8B8A8_UNORM, COLOR_OFFSET}};
     const VkDynamicState dynamic[] = {VK_DYNAMIC_STATE_VIEWPORT, VK_DYNAMIC_STATE_SCISSOR};
     VkGraphicsPipelineCreateInfo info = {
         VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_CREATE_INFO,
-        &(VkPipelineRenderingCreateInfo){VK_STRUCTURE_TYPE_PIPELINE_RENDERING_CREATE_INFO, .colorAttachmentCount = 1,
+        &(VkPipelineRenderingCreateInfo){VK_STRUCTURE_TYPE_PIPELINE_RENDERING_CREATE_INFO,
+                                         .colorAttachmentCount = 1,
                                          .pColorAttachmentFormats = &(VkFormat){VK_FORMAT_R8G8B8A8_UNORM}},
         .stageCount = 2,
         .pStages = stages,
@@ -81,24 +85,29 @@ int main(int argc, char **argv) {
                 .pVertexBindingDescriptions = &(VkVertexInputBindingDescription){.stride = VERTEX_SIZE},
                 .vertexAttributeDescriptionCount = 2, .pVertexAttributeDescriptions = attributes},
         .pInputAssemblyState =
-            &(VkPipelineInputAssemblyStateCreateInfo){VK_STRUCTURE_TYPE_PIPELINE_INPUT_ASSEMBLY_STATE_CREATE_INFO,
-                                                      .topology = VK_PRIMITIVE_TOPOLOGY_TRIANGLE_LIST},
-        .pViewportState = &(VkPipelineViewportStateCreateInfo){VK_STRUCTURE_TYPE_PIPELINE_VIEWPORT_STATE_CREATE_INFO,
-                                                               .viewportCount = 1, .scissorCount = 1},
+            &(VkPipelineInputAssemblyStateCreateInfo){
+                VK_STRUCTURE_TYPE_PIPELINE_INPUT_ASSEMBLY_STATE_CREATE_INFO,
+                .topology = VK_PRIMITIVE_TOPOLOGY_TRIANGLE_LIST},
+        .pViewportState =
+            &(VkPipelineViewportStateCreateInfo){VK_STRUCTURE_TYPE_PIPELINE_VIEWPORT_STATE_CREATE_INFO,
+                                                 .viewportCount = 1, .scissorCount = 1},
         .pRasterizationState =
-            &(VkPipelineRasterizationStateCreateInfo){VK_STRUCTURE_TYPE_PIPELINE_RASTERIZATION_STATE_CREATE_INFO,
-                                                      .frontFace = VK_FRONT_FACE_CLOCKWISE, .lineWidth = 1},
+            &(VkPipelineRasterizationStateCreateInfo){
+                VK_STRUCTURE_TYPE_PIPELINE_RASTERIZATION_STATE_CREATE_INFO,
+                .frontFace = VK_FRONT_FACE_CLOCKWISE, .lineWidth = 1},
         .pMultisampleState =
             &(VkPipelineMultisampleStateCreateInfo){VK_STRUCTURE_TYPE_PIPELINE_MULTISAMPLE_STATE_CREATE_INFO,
                                                     .rasterizationSamples = VK_SAMPLE_COUNT_1_BIT},
         .pColorBlendState =
-            &(VkPipelineColorBlendStateCreateInfo){VK_STRUCTURE_TYPE_PIPELINE_COLOR_BLEND_STATE_CREATE_INFO,
-                                                   .attachmentCount = 1,
-                                                   .pAttachments = &(VkPipelineColorBlendAttachmentState){.colorWriteMask = 0xf}},
-        .pDynamicState = &(VkPipelineDynamicStateCreateInfo){VK_STRUCTURE_TYPE_PIPELINE_DYNAMIC_STATE_CREATE_INFO,
-                                                             .dynamicStateCount = 2, .pDynamicStates = dynamic},
+            &(VkPipelineColorBlendStateCreateInfo){
+                VK_STRUCTURE_TYPE_PIPELINE_COLOR_BLEND_STATE_CREATE_INFO, .attachmentCount = 1,
+                .pAttachments = &(VkPipelineColorBlendAttachmentState){.colorWriteMask = 0xf}},
+        .pDynamicState =
+            &(VkPipelineDynamicStateCreateInfo){VK_STRUCTURE_TYPE_PIPELINE_DYNAMIC_STATE_CREATE_INFO,
+                                                .dynamicStateCount = 2, .pDynamicStates = dynamic},
         .layout = make_layout(device)};
     VkPipeline pipeline;
-    check(vkCreateGraphicsPipelines(device, VK_NULL_HANDLE, 1, &info, NULL, &pipeline), "create the pipeline");
+    check(vkCreateGraphicsPipelines(device, VK_NULL_HANDLE, 1, &info, NULL, &pipeline),
+          "create the pipeline");
     return 0;
 }
