@@ -6,6 +6,7 @@
 #include "sim/trace/code_writer.h"
 
 #include <errno.h>
+#include <gcnsim/runtime.h>
 #include <inttypes.h>
 
 enum { FEW_BUFFERS = 32 }; // so many are named whether they are touched or not
@@ -46,8 +47,8 @@ struct watched_group {
 
 static bool wants_run(gcnsim_recorder *recorder, const struct dispatch *dispatch) {
     const char *kernel = recorder->options.kernel;
-    if (kernel && strcmp(kernel, dispatch->name) != 0 &&
-        (!dispatch->kernel || strcmp(kernel, dispatch->kernel->info.name) != 0))
+    if (kernel && !(dispatch->kernel ? gcnsim_kernel_has_name(dispatch->kernel, kernel)
+                                     : !strcmp(kernel, dispatch->name)))
         return false;
     recorder->runs_seen++;
     return !recorder->options.run_number || recorder->options.run_number == recorder->runs_seen;

@@ -91,6 +91,11 @@ class Programs(CliTest):
         cursor = shlex.split(re.search("view (exec .*)", done.stderr)[1])
         self.assertIn("flat_load_dword", self.gcnsim("debug", *cursor).stdout)
 
+    def test_a_template_is_traced_by_its_bare_name(self):
+        self.run_program("--trace", "template.trace", "--trace-kernel", "reverse")
+        launches = self.gcnsim_json("trace", "template.trace")["launches"]
+        self.assertEqual({launch["kernel"].split("<")[0] for launch in launches}, {"reverse"})
+
     def test_a_full_device_can_wait_on_itself(self):
         self.assertEqual(self.run_program("--threads", "1", mistake="fill").stdout, "passed\n")
 

@@ -28,7 +28,7 @@ typedef struct gcnsim_group_range {
 typedef struct gcnsim_recorder_options {
     const gcnsim_group_range *groups; // only these workgroups
     size_t group_count;
-    const char *kernel;  // only runs of this kernel or function, by mangled or plain name
+    const char *kernel;  // only runs of this kernel or function, named as for gcnsim_find_kernel
     uint64_t run_number; // only this run, counting from 1 those that `kernel` lets through
     uint64_t first_step; // a workgroup only from when one of its waves gets to this step
     uint64_t max_size;   // of the file, in bytes; UINT64_MAX lifts the limit
