@@ -21,14 +21,10 @@ static void print_scalar(struct printer *printer, const struct operand *operand)
         put(printer, "%s", range->name);
 }
 
-static bool is_16_bit_integer(enum isa_type type) {
-    return type == TYPE_U16 || type == TYPE_I16;
-}
-
 static void print_inline_constant(struct printer *printer, unsigned code, enum isa_type type) {
     if (code < SRC_HALF)
         put(printer, "%d", (int32_t)isa_inline_value(code, TYPE_I32));
-    else if (is_16_bit_integer(type))
+    else if (isa_is_16_bit_integer(type))
         put(printer, "0x%x", (unsigned)isa_inline_value(code, TYPE_F16));
     else
         put(printer, "%s", isa_inline_float_name(code, type));
@@ -52,7 +48,7 @@ static void print_literal(struct printer *printer, enum isa_type type) {
     else if (type != TYPE_F64 && could_be_inline(printer, literal, type))
         put(printer, "lit(0x%x)", literal);
     else
-        put(printer, "0x%x", is_16_bit_integer(type) || type == TYPE_F16 ? (uint16_t)literal : literal);
+        put(printer, "0x%x", isa_is_16_bit_integer(type) || type == TYPE_F16 ? (uint16_t)literal : literal);
 }
 
 static void print_bare_operand(struct printer *printer, const struct isa_operand *spec,

@@ -21,6 +21,10 @@ bool isa_is_float(enum isa_type type) {
            type == TYPE_V2F16 || type == TYPE_V2BF16 || type == TYPE_V2F32;
 }
 
+bool isa_is_16_bit_integer(enum isa_type type) {
+    return type == TYPE_U16 || type == TYPE_I16;
+}
+
 bool isa_is_64_bit(enum isa_type type) {
     return type == TYPE_U64 || type == TYPE_I64 || type == TYPE_F64 || type == TYPE_LANE_MASK;
 }

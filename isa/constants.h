@@ -5,6 +5,7 @@
 #include "isa/operand.h"
 
 bool isa_is_float(enum isa_type type);
+bool isa_is_16_bit_integer(enum isa_type type);
 bool isa_is_64_bit(enum isa_type type);
 
 bool isa_is_inline_constant(const struct isa_target *target, unsigned code);

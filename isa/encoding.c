@@ -24,7 +24,7 @@ const struct isa_layout *isa_layout(const struct isa_set *set, enum isa_format f
 uint32_t isa_bits_get(const struct isa_bits *bits, const uint32_t words[MAX_INSTRUCTION_DWORDS]) {
     uint32_t value = 0;
     unsigned position = bits->shift;
-    for (size_t i = 0; i < ISA_LENGTH(bits->runs) && bits->runs[i].width; i++) {
+    for (size_t i = 0; i < COUNT_OF(bits->runs) && bits->runs[i].width; i++) {
         unsigned first = bits->runs[i].first;
         value |= (words[first / 32] >> first % 32 & ((1U << bits->runs[i].width) - 1)) << position;
         position += bits->runs[i].width;
@@ -34,7 +34,7 @@ uint32_t isa_bits_get(const struct isa_bits *bits, const uint32_t words[MAX_INST
 
 void isa_bits_set(const struct isa_bits *bits, uint32_t words[MAX_INSTRUCTION_DWORDS], uint32_t value) {
     value >>= bits->shift;
-    for (size_t i = 0; i < ISA_LENGTH(bits->runs) && bits->runs[i].width; i++) {
+    for (size_t i = 0; i < COUNT_OF(bits->runs) && bits->runs[i].width; i++) {
         unsigned first = bits->runs[i].first;
         uint32_t mask = (1U << bits->runs[i].width) - 1;
         words[first / 32] = (words[first / 32] & ~(mask << first % 32)) | (value & mask) << first % 32;

@@ -6,8 +6,8 @@ struct name {
     uint8_t group;
 };
 
-#define NAME_IN(names, index) ((index) < ISA_LENGTH(names) && (names)[index][0] ? (names)[index] : NULL)
-#define NAME_ON(set, names, index) ((index) < ISA_LENGTH(names) ? name_on(set, &(names)[index]) : NULL)
+#define NAME_IN(names, index) ((index) < COUNT_OF(names) && (names)[index][0] ? (names)[index] : NULL)
+#define NAME_ON(set, names, index) ((index) < COUNT_OF(names) ? name_on(set, &(names)[index]) : NULL)
 
 static const char *name_on(const struct isa_set *set, const struct name *name) {
     return name->text[0] && isa_in(set, name->group) ? name->text : NULL;
@@ -169,7 +169,7 @@ const struct isa_dpp_control *isa_dpp_control_of(const struct isa_set *set, unsi
         {"row_bcast", 0x143, 1, 31, false, GROUP_ALL},
         {"row_newbcast", 0x150, 16, 0, true, GROUP_CDNA2_UP},
     };
-    for (size_t i = 0; i < ISA_LENGTH(controls); i++)
+    for (size_t i = 0; i < COUNT_OF(controls); i++)
         if (control - controls[i].first < controls[i].count && isa_in(set, controls[i].group))
             return &controls[i];
     return NULL;
@@ -179,7 +179,7 @@ const struct isa_export_target *isa_export_target_of(unsigned target) {
     static const struct isa_export_target targets[] = {
         {"mrt", 0, 8}, {"mrtz", 8, 1}, {"null", 9, 1}, {"pos", 12, 4}, {"param", 32, 32},
     };
-    for (size_t i = 0; i < ISA_LENGTH(targets); i++)
+    for (size_t i = 0; i < COUNT_OF(targets); i++)
         if (target - targets[i].first < targets[i].count)
             return &targets[i];
     return NULL;

@@ -80,7 +80,7 @@ bool isa_target_has_opcode(const struct isa_target *target, enum isa_opcode opco
 
 const char *isa_mnemonic(const struct isa_target *target, enum isa_opcode opcode) {
     struct isa_set set = isa_set_of(target);
-    for (size_t i = 0; i < ISA_LENGTH(renames); i++)
+    for (size_t i = 0; i < COUNT_OF(renames); i++)
         if (renames[i].opcode == opcode && isa_in(&set, renames[i].group))
             return renames[i].name;
     return operations[opcode].name;
@@ -104,13 +104,13 @@ enum isa_opcode isa_opcode_named(const struct isa_set *set, const char *mnemonic
             strcmp(operations[opcode].name, mnemonic) == 0 && own_number(set, opcode) &&
             isa_mnemonic(set->target, opcode) == operations[opcode].name)
             return opcode;
-    enum isa_opcode renamed = find_other_name(set, renames, ISA_LENGTH(renames), mnemonic);
-    return renamed != OP_COUNT ? renamed : find_other_name(set, aliases, ISA_LENGTH(aliases), mnemonic);
+    enum isa_opcode renamed = find_other_name(set, renames, COUNT_OF(renames), mnemonic);
+    return renamed != OP_COUNT ? renamed : find_other_name(set, aliases, COUNT_OF(aliases), mnemonic);
 }
 
 static enum isa_opcode find_row(const struct isa_set *set, enum isa_format format, unsigned number) {
     const wchar_t key = (wchar_t)KEY(set->era, format, number);
-    const wchar_t *end = keys + ISA_LENGTH(keys);
+    const wchar_t *end = keys + COUNT_OF(keys);
     for (const wchar_t *at = keys; (at = wmemchr(at, key, (size_t)(end - at))); at++) {
         size_t index = (size_t)(at - keys);
         if (applies(set, &operations[index / MAX_NUMBERS].numbers[index % MAX_NUMBERS]))
@@ -120,7 +120,7 @@ static enum isa_opcode find_row(const struct isa_set *set, enum isa_format forma
 }
 
 enum isa_opcode isa_opcode_numbered(const struct isa_set *set, enum isa_format format, unsigned number) {
-    for (size_t i = 0; format == FORMAT_VOP3 && i < ISA_LENGTH(vop3_ranges); i++) {
+    for (size_t i = 0; format == FORMAT_VOP3 && i < COUNT_OF(vop3_ranges); i++) {
         if (vop3_ranges[i].era != set->era || number - vop3_ranges[i].first >= vop3_ranges[i].count)
             continue;
         enum isa_opcode opcode = find_row(set, vop3_ranges[i].format, number - vop3_ranges[i].first);
@@ -137,7 +137,7 @@ int isa_number_of(const struct isa_set *set, enum isa_format format, enum isa_op
         return own->number;
     if (format != FORMAT_VOP3 || operations[opcode].flags & NO_VOP3)
         return -1;
-    for (size_t i = 0; i < ISA_LENGTH(vop3_ranges); i++)
+    for (size_t i = 0; i < COUNT_OF(vop3_ranges); i++)
         if (vop3_ranges[i].era == set->era && vop3_ranges[i].format == own->format)
             return (int)vop3_ranges[i].first + own->number;
     return -1;

@@ -26,11 +26,11 @@ static const struct isa_register_range ranges[] = {
 };
 
 const struct isa_register_range *isa_register_range_at(size_t index) {
-    return index < ISA_LENGTH(ranges) ? &ranges[index] : NULL;
+    return index < COUNT_OF(ranges) ? &ranges[index] : NULL;
 }
 
 const struct isa_register_range *isa_register_range_of(const struct isa_set *set, unsigned code) {
-    for (size_t i = 0; i < ISA_LENGTH(ranges); i++) {
+    for (size_t i = 0; i < COUNT_OF(ranges); i++) {
         const struct isa_register_range *range = &ranges[i];
         if (code - range->first < range->count &&
             (isa_in(set, range->group) || isa_in(set, range->llvm_group)))

@@ -100,18 +100,18 @@ static const struct {
 };
 
 const struct isa_target *isa_target_at(size_t index) {
-    return index < ISA_LENGTH(targets) ? &targets[index] : NULL;
+    return index < COUNT_OF(targets) ? &targets[index] : NULL;
 }
 
 const struct isa_target *isa_target_named(const char *name) {
-    for (size_t i = 0; i < ISA_LENGTH(targets); i++)
+    for (size_t i = 0; i < COUNT_OF(targets); i++)
         if (strcasecmp(targets[i].name, name) == 0)
             return &targets[i];
     return NULL;
 }
 
 const struct isa_target *isa_target_for_machine(unsigned elf_machine) {
-    for (size_t i = 0; i < ISA_LENGTH(targets); i++)
+    for (size_t i = 0; i < COUNT_OF(targets); i++)
         if (targets[i].elf_machine == elf_machine)
             return &targets[i];
     return NULL;
@@ -122,14 +122,14 @@ bool isa_is_generic(const struct isa_target *target) {
 }
 
 const char *isa_foreign_machine_name(unsigned elf_machine) {
-    for (size_t i = 0; i < ISA_LENGTH(foreign_targets); i++)
+    for (size_t i = 0; i < COUNT_OF(foreign_targets); i++)
         if (foreign_targets[i].elf_machine == elf_machine)
             return foreign_targets[i].name;
     return NULL;
 }
 
 bool isa_is_foreign_target(const char *name) {
-    for (size_t i = 0; i < ISA_LENGTH(foreign_targets); i++)
+    for (size_t i = 0; i < COUNT_OF(foreign_targets); i++)
         if (strcasecmp(foreign_targets[i].name, name) == 0)
             return true;
     return false;

@@ -2,11 +2,11 @@
 #ifndef ISA_TARGET_H
 #define ISA_TARGET_H
 
+#include "isa/count_of.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
-
-#define ISA_LENGTH(array) (sizeof(array) / sizeof((array)[0]))
 
 enum { WAVE_LANES = 64 };
 

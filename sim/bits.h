@@ -2,10 +2,10 @@
 #ifndef SIM_BITS_H
 #define SIM_BITS_H
 
+#include "isa/count_of.h"
+
 #include <stdint.h>
 #include <string.h>
-
-#define COUNT_OF(array) (sizeof(array) / sizeof(array)[0])
 
 static inline uint64_t round_up(uint64_t value, uint64_t multiple) {
     return (value + multiple - 1) / multiple * multiple;

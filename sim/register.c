@@ -25,11 +25,11 @@ static bool bank_at(const struct isa_target *target, size_t index, struct bank *
         {"scc", {GCNSIM_FILE_SCC, 0, 1}, false},
         {"mode", {GCNSIM_FILE_MODE, 0, 1}, false},
     };
-    if (index < ISA_LENGTH(others)) {
+    if (index < COUNT_OF(others)) {
         *bank = others[index];
         return true;
     }
-    const struct isa_register_range *range = isa_register_range_at(index - ISA_LENGTH(others));
+    const struct isa_register_range *range = isa_register_range_at(index - COUNT_OF(others));
     if (!range)
         return false;
     struct isa_set set = isa_set_of(target);
@@ -52,7 +52,7 @@ bool register_exists(const struct isa_target *target, gcnsim_register reg) {
     return bank_holding(target, reg, &bank);
 }
 
-gcnsim_register_name register_name(const struct isa_target *target, gcnsim_register reg) {
+static gcnsim_register_name register_name(const struct isa_target *target, gcnsim_register reg) {
     gcnsim_register_name name = {""};
     struct bank bank;
     if (!bank_holding(target, reg, &bank))
@@ -102,8 +102,8 @@ static bool read_span(const struct bank *bank, const char *text, unsigned long *
     return !*text && *first <= *last;
 }
 
-gcnsim_status find_register(const struct isa_target *target, const char *name, gcnsim_register *found,
-                            gcnsim_error *error) {
+static gcnsim_status find_register(const struct isa_target *target, const char *name, gcnsim_register *found,
+                                   gcnsim_error *error) {
     struct bank bank;
     bool is_well_formed = false;
     for (size_t i = 0; bank_at(target, i, &bank); i++) {
@@ -127,8 +127,8 @@ gcnsim_status find_register(const struct isa_target *target, const char *name, g
 gcnsim_status gcnsim_find_register(const char *target, const char *name, gcnsim_register *found,
                                    gcnsim_error *error) {
     const struct isa_target *processor;
-    gcnsim_status status = processor_from_user(target, &processor, error);
-    return status ? status : find_register(processor, name, found, error);
+    TRY(processor_from_user(target, &processor, error));
+    return find_register(processor, name, found, error);
 }
 
 gcnsim_register_name gcnsim_name_register(const char *target, gcnsim_register reg) {

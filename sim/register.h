@@ -7,8 +7,5 @@
 
 // Whether the target has the whole range, under one name.
 bool register_exists(const struct isa_target *target, gcnsim_register reg);
-gcnsim_register_name register_name(const struct isa_target *target, gcnsim_register reg);
-gcnsim_status find_register(const struct isa_target *target, const char *name, gcnsim_register *found,
-                            gcnsim_error *error);
 
 #endif

@@ -20,10 +20,6 @@ struct gcnsim_simulator {
     struct report report;
 };
 
-// Where the code object lies in guest memory. The first call loads it.
-gcnsim_status simulator_load(gcnsim_simulator *simulator, const gcnsim_code_object *object, uint64_t *base,
-                             gcnsim_error *error);
-
 void simulator_unload_all(gcnsim_simulator *simulator);
 
 // Destroys the bare waves that run this code object, or all if it is NULL.

@@ -31,10 +31,6 @@ static bool is_16_bit_float(enum isa_type type) {
     return type == TYPE_F16 || type == TYPE_BF16;
 }
 
-static bool is_16_bit_integer(enum isa_type type) {
-    return type == TYPE_U16 || type == TYPE_I16;
-}
-
 static bool float_bits(struct encoder *encoder, const struct written_operand *operand, enum isa_type type,
                        uint64_t *bits) {
     if (isa_is_64_bit(type)) {
@@ -45,7 +41,7 @@ static bool float_bits(struct encoder *encoder, const struct written_operand *op
                                         : type == TYPE_BF16 || type == TYPE_V2BF16 ? &bf16
                                                                                    : &f32;
     // A 16-bit integer operand gets an f32, which LLVM wants to be in the range of f16.
-    const struct float_format *limit = is_16_bit_integer(type) ? &f16 : format;
+    const struct float_format *limit = isa_is_16_bit_integer(type) ? &f16 : format;
     if (!narrow(operand->real, limit, bits) || !narrow(operand->real, format, bits))
         return error_at(encoder->assembler, operand->text.start, "'%.*s' is out of the range of %s",
                         QUOTE(operand->text), limit->name);
@@ -103,7 +99,7 @@ static bool choose_64_bit(struct encoder *encoder, const struct written_operand 
 static bool choose_narrow(struct encoder *encoder, const struct written_operand *operand, enum isa_type type,
                           uint64_t *bits, unsigned *code) {
     const struct isa_target *target = encoder->variant.set.target;
-    unsigned width = is_16_bit_float(type) || is_16_bit_integer(type) ? 16 : 32;
+    unsigned width = is_16_bit_float(type) || isa_is_16_bit_integer(type) ? 16 : 32;
     if (operand->kind == WRITTEN_INTEGER && !fits((int64_t)*bits, width))
         return too_wide(encoder, operand, width);
     *bits = folds_signs(encoder) ? with_signs(operand, *bits, width) : *bits;

@@ -140,7 +140,7 @@ static bool parse_type(struct assembler *assembler, int unused) {
     take(assembler, ',');
     if (!symbol || !parse_type_name(assembler, &name))
         return false;
-    for (size_t type = 0; type < ISA_LENGTH(names); type++) {
+    for (size_t type = 0; type < COUNT_OF(names); type++) {
         if (word_is(name, names[type][0]) || word_is(name, names[type][1])) {
             symbol->type = (uint8_t)type;
             return true;
@@ -212,73 +212,24 @@ static const struct directive directives[] = {
 };
 
 // The rest of LLVM's directive language. A name that ends in * stands for all that start so.
+// clang-format off
+static const char llvm_directives[][24] = {
+    ".macro", ".endm*", ".exitm", ".purgem", ".altmacro", ".noaltmacro", ".macros_o*", ".rep", ".rept",
+    ".irp*", ".endr", ".if*", ".else*", ".endif", ".include", ".incbin", ".err", ".error", ".warning",
+    ".print", ".abort", ".reloc", ".loc", ".loc_label", ".line", ".cfi_*", ".cv_*", ".stab*", ".uleb128",
+    ".sleb128", ".octa", ".org", ".comm*", ".lcomm", ".pushsection", ".popsection", ".previous",
+    ".subsection", ".symver", ".weakref", ".version", ".tdata", ".tbss", ".eh_frame", ".data.rel*", ".dc",
+    ".dc.*", ".dcb*", ".ds", ".ds.*", ".base64", ".cg_profile", ".lto_*", ".amd_kernel_code_t",
+    ".amd_amdgpu_*", ".amdgpu_lds", ".amdgpu_pal_metadata", ".amdgpu_hsa_*", ".hsa_code_object_*", ".hsatext",
+    ".hsadata_*", ".hsarodata_*",
+};
+// clang-format on
+
 bool is_left_to_llvm(struct word name) {
-    static const char names[][24] = {".macro",
-                                     ".endm*",
-                                     ".exitm",
-                                     ".purgem",
-                                     ".altmacro",
-                                     ".noaltmacro",
-                                     ".macros_o*",
-                                     ".rep",
-                                     ".rept",
-                                     ".irp*",
-                                     ".endr",
-                                     ".if*",
-                                     ".else*",
-                                     ".endif",
-                                     ".include",
-                                     ".incbin",
-                                     ".err",
-                                     ".error",
-                                     ".warning",
-                                     ".print",
-                                     ".abort",
-                                     ".reloc",
-                                     ".loc",
-                                     ".loc_label",
-                                     ".line",
-                                     ".cfi_*",
-                                     ".cv_*",
-                                     ".stab*",
-                                     ".uleb128",
-                                     ".sleb128",
-                                     ".octa",
-                                     ".org",
-                                     ".comm*",
-                                     ".lcomm",
-                                     ".pushsection",
-                                     ".popsection",
-                                     ".previous",
-                                     ".subsection",
-                                     ".symver",
-                                     ".weakref",
-                                     ".version",
-                                     ".tdata",
-                                     ".tbss",
-                                     ".eh_frame",
-                                     ".data.rel*",
-                                     ".dc",
-                                     ".dc.*",
-                                     ".dcb*",
-                                     ".ds",
-                                     ".ds.*",
-                                     ".base64",
-                                     ".cg_profile",
-                                     ".lto_*",
-                                     ".amd_kernel_code_t",
-                                     ".amd_amdgpu_*",
-                                     ".amdgpu_lds",
-                                     ".amdgpu_pal_metadata",
-                                     ".amdgpu_hsa_*",
-                                     ".hsa_code_object_*",
-                                     ".hsatext",
-                                     ".hsadata_*",
-                                     ".hsarodata_*"};
-    for (size_t i = 0; i < ISA_LENGTH(names); i++) {
-        char prefix[sizeof names[i]];
-        snprintf(prefix, sizeof prefix, "%.*s", (int)strcspn(names[i], "*"), names[i]);
-        if (strchr(names[i], '*') ? word_starts_with(name, prefix) : word_is(name, prefix))
+    for (size_t i = 0; i < COUNT_OF(llvm_directives); i++) {
+        char prefix[sizeof llvm_directives[i]];
+        snprintf(prefix, sizeof prefix, "%.*s", (int)strcspn(llvm_directives[i], "*"), llvm_directives[i]);
+        if (strchr(llvm_directives[i], '*') ? word_starts_with(name, prefix) : word_is(name, prefix))
             return true;
     }
     return false;
@@ -286,7 +237,7 @@ bool is_left_to_llvm(struct word name) {
 
 bool parse_directive(struct assembler *assembler, struct word name) {
     const struct directive *const tables[] = {data_directives, directives};
-    for (size_t i = 0; i < ISA_LENGTH(tables); i++)
+    for (size_t i = 0; i < COUNT_OF(tables); i++)
         for (const struct directive *directive = tables[i]; directive->name; directive++)
             if (word_is(name, directive->name))
                 return directive->parse(assembler, directive->argument);
@@ -295,7 +246,7 @@ bool parse_directive(struct assembler *assembler, struct word name) {
     char word[64];
     snprintf(word, sizeof word, "%.*s", QUOTE(name));
     struct gcnsim_suggestion suggestion = {.word = word};
-    for (size_t i = 0; i < ISA_LENGTH(tables); i++)
+    for (size_t i = 0; i < COUNT_OF(tables); i++)
         for (const struct directive *directive = tables[i]; directive->name; directive++)
             gcnsim_offer_suggestion(&suggestion, directive->name);
     if (word_starts_with(name, ".amdhsa_") && (!suggestion.best || suggestion.distance > 2))

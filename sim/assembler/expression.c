@@ -44,7 +44,7 @@ static const struct function {
 
 static const struct binary_operator *peek_operator(struct assembler *assembler) {
     const char *at = here(assembler);
-    for (size_t i = 0; i < ISA_LENGTH(binary_operators); i++) {
+    for (size_t i = 0; i < COUNT_OF(binary_operators); i++) {
         const char *text = binary_operators[i].text;
         if (at[0] == text[0] && (!text[1] || at[1] == text[1]))
             return &binary_operators[i];
@@ -100,7 +100,7 @@ static bool parse_call(struct assembler *assembler, const char *at, const struct
 
 static bool parse_symbol(struct assembler *assembler, struct value *value) {
     const char *at = here(assembler);
-    for (size_t i = 0; i < ISA_LENGTH(functions); i++)
+    for (size_t i = 0; i < COUNT_OF(functions); i++)
         if (take_call(assembler, functions[i].name))
             return parse_call(assembler, at, &functions[i], value);
     struct word name;

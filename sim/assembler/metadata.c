@@ -51,7 +51,7 @@ static bool check_value_kind(struct assembler *assembler, const char *at, const 
         "by_value", "global_buffer", "dynamic_shared_pointer", "sampler", "image", "pipe", "queue"};
     msgpack_object_str text = document_member(argument, ".value_kind")->via.str;
     struct word kind = {text.ptr, text.size};
-    for (size_t i = 0; i < ISA_LENGTH(kinds); i++)
+    for (size_t i = 0; i < COUNT_OF(kinds); i++)
         if (document_text_is(document_member(argument, ".value_kind"), kinds[i]))
             return true;
     return word_starts_with(kind, "hidden_") ||

@@ -5,7 +5,7 @@
 
 #include <stdio.h>
 
-bool take_named(struct assembler *assembler, struct names names, int64_t *value) {
+static bool take_named(struct assembler *assembler, struct names names, int64_t *value) {
     struct word word = peek_word(assembler);
     size_t skipped = names.prefix ? strlen(names.prefix) : 0;
     if (skipped && !word_starts_with(word, names.prefix))

@@ -49,7 +49,7 @@ static enum modifier modifier_named(const struct assembler *assembler, const str
     for (enum modifier modifier = 0; modifier < MOD_COUNT; modifier++)
         if (word_is(name, name_of(assembler, statement, modifier)))
             return modifier;
-    for (size_t i = 0; i < ISA_LENGTH(other_spellings); i++)
+    for (size_t i = 0; i < COUNT_OF(other_spellings); i++)
         if (word_is(name, other_spellings[i].name))
             return other_spellings[i].modifier;
     bool may_be_dpp =
@@ -173,7 +173,7 @@ static bool has_value(enum modifier modifier) {
         MOD_DST_UNUSED, MOD_SRC0_SEL, MOD_SRC1_SEL,    MOD_ROW_MASK,      MOD_BANK_MASK, MOD_BOUND_CTRL,
         MOD_OFFSET0,    MOD_OFFSET1,  MOD_DATA_FORMAT, MOD_NUMBER_FORMAT, MOD_CBSZ,      MOD_ABID,
         MOD_BLGP,       MOD_BITOP3,   MOD_DMASK};
-    for (size_t i = 0; i < ISA_LENGTH(with_value); i++)
+    for (size_t i = 0; i < COUNT_OF(with_value); i++)
         if (with_value[i] == modifier)
             return true;
     return false;
@@ -217,7 +217,7 @@ static bool parse_value(struct assembler *assembler, const struct statement *sta
 static bool report_unknown(struct assembler *assembler, const struct statement *statement, struct word name) {
     static const char *const families[] = {"gfx900", "gfx942"}; // between them they have every name
     for (enum modifier modifier = 0; modifier < MOD_COUNT; modifier++) {
-        for (size_t i = 0; i < ISA_LENGTH(families); i++) {
+        for (size_t i = 0; i < COUNT_OF(families); i++) {
             struct isa_set other = isa_set_of(isa_target_named(families[i]));
             if (word_is(name, isa_modifier_name(&other, ENCODING_MUBUF, modifier)))
                 return error_at(assembler, name.start,

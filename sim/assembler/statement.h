@@ -78,7 +78,6 @@ struct names {
     value_namer *name_of;
     unsigned count, context;
 };
-bool take_named(struct assembler *assembler, struct names names, int64_t *value); // tests
 bool parse_named(struct assembler *assembler, struct names names, int64_t *value);
 
 // parse_modifier.c. The first tests what comes next, given whether there is room for another operand.

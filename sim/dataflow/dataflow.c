@@ -90,7 +90,7 @@ uint32_t source_value(const struct query *query, enum operand_role role, unsigne
 static bool is_same_place(const gcnsim_place *a, const gcnsim_place *b) {
     if (a->is_memory || b->is_memory)
         return a->is_memory == b->is_memory && a->space == b->space && a->address == b->address;
-    bool has_lanes = a->reg.file == GCNSIM_FILE_VECTOR || a->reg.file == GCNSIM_FILE_ACCUMULATOR;
+    bool has_lanes = gcnsim_has_lanes(a->reg);
     return a->reg.file == b->reg.file && a->reg.first == b->reg.first && (!has_lanes || a->lane == b->lane);
 }
 

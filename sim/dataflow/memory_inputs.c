@@ -5,7 +5,7 @@
 
 static void add_address(struct query *query, unsigned lane) {
     static const enum operand_role roles[] = {ROLE_ADDRESS, ROLE_BASE, ROLE_OFFSET, ROLE_SAMPLER};
-    for (size_t i = 0; i < sizeof roles / sizeof *roles; i++)
+    for (size_t i = 0; i < COUNT_OF(roles); i++)
         add_operand(query, roles[i], lane, GCNSIM_INPUT_ADDRESS);
 }
 

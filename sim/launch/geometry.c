@@ -88,8 +88,8 @@ gcnsim_status resolve_geometry(const gcnsim_kernel_info *info, const gcnsim_laun
     }
     if (!block[0])
         choose_block(info, options, geometry);
-    gcnsim_status status = check_block(info, geometry->block, error);
-    return status ? status : size_grid(info, options->grid_counts_groups, geometry, error);
+    TRY(check_block(info, geometry->block, error));
+    return size_grid(info, options->grid_counts_groups, geometry, error);
 }
 
 gcnsim_status gcnsim_resolve_geometry(const gcnsim_kernel *kernel, const gcnsim_launch_options *options,

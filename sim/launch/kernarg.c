@@ -120,9 +120,7 @@ static gcnsim_status store_arguments(struct segments *segments, const struct lau
         const gcnsim_argument *argument = &plan->options->arguments[i];
         gcnsim_parameter parameter =
             info->has_metadata ? info->parameters[i] : natural_parameter(argument, end);
-        gcnsim_status status = check_argument(i, &parameter, argument, error);
-        if (status)
-            return status;
+        TRY(check_argument(i, &parameter, argument, error));
         if (argument->bytes) {
             memcpy(segments->kernarg + parameter.offset, argument->bytes, parameter.size);
         } else {
@@ -155,9 +153,7 @@ gcnsim_status kernarg_build(struct segments *segments, const struct launch_plan 
     segments->kernarg = calloc(segments->kernarg_size, 1);
     if (!segments->kernarg)
         return fail_no_memory(error);
-    gcnsim_status status = store_arguments(segments, plan, error);
-    if (status)
-        return status;
+    TRY(store_arguments(segments, plan, error));
     if (info->has_metadata)
         store_hidden(segments, plan, 0, plan->kernel->hidden, plan->kernel->hidden_count);
     else

@@ -5,6 +5,7 @@
 #include "sim/loader/code_object.h"
 #include "sim/simulator.h"
 
+#include <gcnsim/runtime.h>
 #include <inttypes.h>
 #include <sched.h>
 
@@ -44,7 +45,7 @@ gcnsim_status start_dispatch(gcnsim_simulator *simulator, const gcnsim_code_obje
         .on_progress = options->on_progress,
         .context = options->context,
     };
-    return simulator_load(simulator, object, &dispatch->code_base, error);
+    return gcnsim_code_address(simulator, object, &dispatch->code_base, error);
 }
 
 gcnsim_status give_scratch(struct dispatch *dispatch, uint64_t size, gcnsim_error *error) {

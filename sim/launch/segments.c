@@ -73,9 +73,7 @@ static bool prepare_grid_sync(struct segments *segments, const struct launch_pla
 
 gcnsim_status segments_prepare(struct segments *segments, const struct launch_plan *plan,
                                struct address_space *memory, gcnsim_error *error) {
-    gcnsim_status status = kernarg_build(segments, plan, error);
-    if (status)
-        return status;
+    TRY(kernarg_build(segments, plan, error));
     fill_packet(segments, plan);
     store_bytes(segments->queue + QUEUE_SHARED_APERTURE_HIGH, APERTURE_SHARED >> 32, 4);
     store_bytes(segments->queue + QUEUE_PRIVATE_APERTURE_HIGH, APERTURE_PRIVATE >> 32, 4);

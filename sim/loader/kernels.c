@@ -40,7 +40,7 @@ static gcnsim_status convert_version_2(const uint8_t *header, struct gcnsim_kern
         return fail(error, GCNSIM_UNSUPPORTED,
                     "kernel '%s' asks for enable_sgpr_grid_workgroup_count, which is not supported",
                     kernel->info.name);
-    for (size_t i = 0; i < sizeof version_2_fields / sizeof *version_2_fields; i++)
+    for (size_t i = 0; i < COUNT_OF(version_2_fields); i++)
         descriptor_set(&kernel->descriptor, version_2_fields[i].field,
                        header_bits(header, version_2_fields[i].first_bit, version_2_fields[i].width));
     return GCNSIM_OK;

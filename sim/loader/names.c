@@ -6,6 +6,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "isa/count_of.h"
+
 enum { MAX_DEMANGLED_LENGTH = 16384, MAX_COMPONENTS = 64 };
 
 struct demangled {
@@ -83,14 +85,14 @@ static bool word_is(const char *word, size_t length, const char *name) {
 }
 
 static const struct scalar *scalar_named(const char *word, size_t length) {
-    for (size_t i = 0; i < sizeof scalars / sizeof *scalars; i++)
+    for (size_t i = 0; i < COUNT_OF(scalars); i++)
         if (word_is(word, length, scalars[i].name))
             return &scalars[i];
     return NULL;
 }
 
 static bool is_neutral(const char *word, size_t length) {
-    for (size_t i = 0; i < sizeof neutral_words / sizeof *neutral_words; i++)
+    for (size_t i = 0; i < COUNT_OF(neutral_words); i++)
         if (word_is(word, length, neutral_words[i]))
             return true;
     return false;

@@ -5,6 +5,8 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "isa/count_of.h"
+
 enum { MAX_WIDTH = 4096, FORMAT_SIZE = 16 };
 
 static const char float_letters[] = "aAeEfFgG";
@@ -22,7 +24,7 @@ static unsigned take_length(const char **text) {
         const char *spelling;
         unsigned size;
     } lengths[] = {{"hh", 1}, {"hl", 4}, {"h", 2}, {"ll", 8}, {"l", 8}, {"z", 8}, {"t", 8}, {"j", 8}};
-    for (size_t i = 0; i < sizeof lengths / sizeof *lengths; i++) {
+    for (size_t i = 0; i < COUNT_OF(lengths); i++) {
         if (strncmp(*text, lengths[i].spelling, strlen(lengths[i].spelling)) == 0) {
             *text += strlen(lengths[i].spelling);
             return lengths[i].size;

@@ -86,14 +86,14 @@ gcnsim_status gcnsim_check_target(const char *target, gcnsim_error *error) {
 }
 
 const char *first_member(const char *processor) {
-    for (size_t i = 0; i < sizeof generic_members / sizeof *generic_members; i++)
+    for (size_t i = 0; i < COUNT_OF(generic_members); i++)
         if (strcmp(generic_members[i].generic, processor) == 0)
             return generic_members[i].member;
     return processor;
 }
 
 static bool generic_covers(const char *generic, const char *processor) {
-    for (size_t i = 0; i < sizeof generic_members / sizeof *generic_members; i++)
+    for (size_t i = 0; i < COUNT_OF(generic_members); i++)
         if (strcmp(generic_members[i].generic, generic) == 0 &&
             strcmp(generic_members[i].member, processor) == 0)
             return true;

@@ -1,9 +1,10 @@
-// The caller's buffers: allocating, mapping and freeing.
+// The caller's buffers: allocating, mapping, finding and freeing.
 #include "sim/error.h"
 #include "sim/memory/address_map.h"
 #include "sim/memory/pages.h"
 #include "sim/simulator.h"
 
+#include <gcnsim/runtime.h>
 #include <inttypes.h>
 
 gcnsim_status gcnsim_allocate(gcnsim_simulator *simulator, size_t size, const char *label,
@@ -69,4 +70,11 @@ gcnsim_status gcnsim_free(gcnsim_simulator *simulator, uint64_t address, gcnsim_
 gcnsim_range gcnsim_written_range(const gcnsim_simulator *simulator, const gcnsim_buffer *buffer) {
     const struct region *region = address_space_find(&simulator->memory, buffer->address);
     return region ? region_written(&simulator->memory, region) : (gcnsim_range){0, 0};
+}
+
+bool gcnsim_find_memory(const gcnsim_simulator *simulator, uint64_t address, gcnsim_buffer *buffer) {
+    const struct region *region = address_space_find(&simulator->memory, address);
+    if (region)
+        *buffer = (gcnsim_buffer){region->base, region->host, region->size};
+    return region != NULL;
 }

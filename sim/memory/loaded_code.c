@@ -100,11 +100,11 @@ static gcnsim_status load(gcnsim_simulator *simulator, const gcnsim_code_object 
     return status;
 }
 
-gcnsim_status simulator_load(gcnsim_simulator *simulator, const gcnsim_code_object *object, uint64_t *base,
-                             gcnsim_error *error) {
+gcnsim_status gcnsim_code_address(gcnsim_simulator *simulator, const gcnsim_code_object *object,
+                                  uint64_t *address, gcnsim_error *error) {
     const struct loaded_code *code;
     TRY(load(simulator, object, &code, error));
-    *base = code->base;
+    *address = code->base;
     return GCNSIM_OK;
 }
 

@@ -55,9 +55,9 @@ static const uint32_t *live_dwords(const struct wave *wave, unsigned number) {
 
 static void count_register(struct recorded_run *run, gcnsim_register reg) {
     uint32_t end = (uint32_t)min_u64(reg.first + reg.count, VGPR_COUNT);
-    bool is_counted =
-        has_lanes(reg) || (reg.file == GCNSIM_FILE_SCALAR &&
-                           end <= isa_flat_scratch_register(run->dispatch->target) && end <= REG_XNACK_MASK);
+    bool is_counted = gcnsim_has_lanes(reg) ||
+                      (reg.file == GCNSIM_FILE_SCALAR &&
+                       end <= isa_flat_scratch_register(run->dispatch->target) && end <= REG_XNACK_MASK);
     if (is_counted && end > run->register_counts[reg.file])
         run->register_counts[reg.file] = end;
 }
@@ -202,8 +202,8 @@ static void keep_written_rows(struct open_step *open, const struct register_list
     open->row_count = 0;
     for (const gcnsim_register *reg = writes->registers; reg < writes->registers + writes->count; reg++) {
         size_t earlier = open->row_count;
-        for (unsigned number = number_of_register(*reg); has_lanes(*reg) && number < end_of_range(*reg);
-             number++) {
+        for (unsigned number = number_of_register(*reg);
+             gcnsim_has_lanes(*reg) && number < end_of_range(*reg); number++) {
             bool is_kept = false;
             for (size_t i = 0; i < earlier; i++)
                 is_kept |= open->rows[i].number == number;
@@ -285,8 +285,8 @@ static void put_scalars(struct block_writer *writer, const struct register_list 
     uint32_t *known = writer->open.group->waves[wave->index].scalars;
     bool is_put[NUMBER_FIRST_VGPR] = {false};
     for (const gcnsim_register *reg = writes->registers; reg < writes->registers + writes->count; reg++) {
-        for (unsigned number = number_of_register(*reg); !has_lanes(*reg) && number < end_of_range(*reg);
-             number++) {
+        for (unsigned number = number_of_register(*reg);
+             !gcnsim_has_lanes(*reg) && number < end_of_range(*reg); number++) {
             if (!is_put[number])
                 put_scalar(writer, known, number);
             is_put[number] = true;

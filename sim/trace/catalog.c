@@ -175,7 +175,7 @@ gcnsim_status read_catalog(gcnsim_trace *trace, struct decoder *in, gcnsim_error
     while (bytes_left(in)) {
         uint64_t kind;
         struct decoder body = get_record(in, &kind);
-        if (kind < sizeof readers / sizeof *readers && readers[kind] && !readers[kind](trace, &body))
+        if (kind < COUNT_OF(readers) && readers[kind] && !readers[kind](trace, &body))
             return fail_no_memory(error);
         require(in, !body.is_bad);
     }

@@ -9,14 +9,14 @@ static gcnsim_status check_register(const gcnsim_wave *wave, gcnsim_register reg
     if (!register_exists(target, reg))
         return fail(error, GCNSIM_ERROR, "%s has no range of %u registers from number %u in that file",
                     target->name, reg.count, reg.first);
-    if (has_lanes(reg) && lane >= WAVE_LANES)
+    if (gcnsim_has_lanes(reg) && lane >= WAVE_LANES)
         return fail(error, GCNSIM_ERROR, "there is no lane %u; a wave has lanes 0 to %d", lane,
                     WAVE_LANES - 1);
     return GCNSIM_OK;
 }
 
 static uint32_t *dword_at(struct wave *wave, gcnsim_register reg, unsigned index, uint32_t lane) {
-    return (uint32_t *)register_dwords(wave, reg, index) + (has_lanes(reg) ? lane : 0);
+    return (uint32_t *)register_dwords(wave, reg, index) + (gcnsim_has_lanes(reg) ? lane : 0);
 }
 
 gcnsim_status gcnsim_wave_read(const gcnsim_wave *wave, gcnsim_register reg, uint32_t lane, void *dwords,
@@ -29,7 +29,7 @@ gcnsim_status gcnsim_wave_read(const gcnsim_wave *wave, gcnsim_register reg, uin
 
 gcnsim_status gcnsim_wave_write(gcnsim_wave *wave, gcnsim_register reg, uint32_t lane, const void *dwords,
                                 gcnsim_error *error) {
-    bool is_every = lane == GCNSIM_EVERY_LANE || !has_lanes(reg);
+    bool is_every = lane == GCNSIM_EVERY_LANE || !gcnsim_has_lanes(reg);
     TRY(check_register(wave, reg, is_every ? 0 : lane, error));
     if (reg.file == GCNSIM_FILE_SCC && load_bytes(dwords, 4) > 1)
         return fail(error, GCNSIM_ERROR, "scc is one bit, so it takes 0 or 1");

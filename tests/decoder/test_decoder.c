@@ -67,7 +67,7 @@ static void constants_take_the_width_and_format_of_their_operand(void **state) {
         {{"gfx900", "v_madmk_f32 v0, v1, 0x41200000, v2", {0x2e000501, 0x41200000}}, ROLE_SRC1, 0x41200000},
         {{"gfx900", "v_madak_f32 v0, v1, v2, 0x41200000", {0x30000501, 0x41200000}}, ROLE_SRC2, 0x41200000},
     };
-    for (size_t i = 0; i < ISA_LENGTH(cases); i++) {
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
         struct operand operand = decoded(cases[i].sample).operands[cases[i].role];
         assert_int_equal(operand.kind, OPERAND_CONSTANT);
         assert_int_equal(operand.value, cases[i].value);
@@ -128,7 +128,7 @@ static void operands_have_their_roles_also_where_implied(void **state) {
          4,
          4},
     };
-    for (size_t i = 0; i < ISA_LENGTH(cases); i++) {
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
         struct operand operand = decoded(cases[i].sample).operands[cases[i].role];
         assert_int_equal(operand.kind, cases[i].kind);
         assert_int_equal(operand.index, cases[i].index);
@@ -159,7 +159,7 @@ static void modifiers_are_in_bytes_and_by_role(void **state) {
          8},
         {{"gfx900", "v_add_i16 v0, v1, v2 op_sel:[0,0,1]", {0xd29e4000, 0x00020501}}, MOD_OP_SEL, 8},
     };
-    for (size_t i = 0; i < ISA_LENGTH(cases); i++)
+    for (size_t i = 0; i < COUNT_OF(cases); i++)
         assert_int_equal(decoded(cases[i].sample).modifiers[cases[i].modifier], cases[i].value);
 }
 
@@ -176,7 +176,7 @@ static void an_operation_keeps_its_opcode_under_older_names(void **state) {
         {{"gfx90a", "v_mfma_f32_4x4x4bf16_1k v[0:3], v[0:1], v[2:3], 0", {0xd3e50000, 0x02020500}},
          OP_V_MFMA_F32_4X4X4_16B_BF16},
     };
-    for (size_t i = 0; i < ISA_LENGTH(cases); i++)
+    for (size_t i = 0; i < COUNT_OF(cases); i++)
         assert_int_equal(decoded(cases[i].sample).opcode, cases[i].opcode);
 }
 
@@ -216,7 +216,7 @@ static void bytes_without_a_defined_effect_are_refused(void **state) {
         {{"gfx803", "no offset", {0xdc500004}}, true},             // flat_load_dword with offset:4
         {{"gfx900", "neg", {0xd2880000, 0x40020100}}, true},       // v_ldexp_f32 v0, v0, -v0
     };
-    for (size_t i = 0; i < ISA_LENGTH(cases); i++) {
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
         struct instruction instruction;
         const char *error = try_decoding(&cases[i].sample, &instruction);
         if (!error || !strstr(error, cases[i].sample.text))

@@ -133,7 +133,7 @@ static void the_layouts_can_encode(void **state) {
         {MOD_OP_SEL_HI, 5},
         {MOD_NEG_HI, 2},
     };
-    for (size_t i = 0; i < ISA_LENGTH(values); i++)
+    for (size_t i = 0; i < COUNT_OF(values); i++)
         isa_bits_set(&layout->fields[values[i][0]], words, values[i][1]);
     assert_int_equal(words[0], 0xd38e4201);
     assert_int_equal(words[1], 0x0c100702);

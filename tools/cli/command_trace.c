@@ -111,7 +111,7 @@ static void advance_to_run(struct printer *printer, uint64_t index) {
 }
 
 static json_t *change_as_json(const struct printer *printer, const gcnsim_trace_change *change) {
-    if (change->reg.file != GCNSIM_FILE_VECTOR && change->reg.file != GCNSIM_FILE_ACCUMULATOR)
+    if (!gcnsim_has_lanes(change->reg))
         return json_count(*change->after);
     if (printer->lane != ANY)
         return json_count(change->after[printer->lane]);

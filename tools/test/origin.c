@@ -41,7 +41,7 @@ static const gcnsim_access *find_store(const gcnsim_step *step, const struct sit
 }
 
 static bool is_masked(const gcnsim_step *step, const struct site *site) {
-    bool has_lanes = site->reg.file == GCNSIM_FILE_VECTOR || site->reg.file == GCNSIM_FILE_ACCUMULATOR;
+    bool has_lanes = gcnsim_has_lanes(site->reg);
     bool ignores_exec = strstr(step->mnemonic, "writelane") || strstr(step->mnemonic, "mfma");
     return has_lanes && !ignores_exec && !(step->exec >> site->lane & 1);
 }

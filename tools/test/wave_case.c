@@ -44,7 +44,7 @@ static gcnsim_status find_shape(const struct wave_under_test *subject, const str
             advice = "; a space must follow the colon";
         return refuse_at(key, error, "%s%s", error->message, advice);
     }
-    bool has_lanes = reg.file == GCNSIM_FILE_VECTOR || reg.file == GCNSIM_FILE_ACCUMULATOR;
+    bool has_lanes = gcnsim_has_lanes(reg);
     shape->layout = has_lanes ? LAYOUT_LANES : LAYOUT_SCALAR;
     shape->count = has_lanes ? GCNSIM_LANES : 1;
     shape->width = reg.count * sizeof(uint32_t);

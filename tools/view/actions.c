@@ -30,7 +30,7 @@ void select_place(struct view *view, struct place place) {
     view->why.is_stale = true;
     if (place.is_memory) {
         show_memory_at(view, place.span);
-    } else if (has_lanes(place.reg)) {
+    } else if (gcnsim_has_lanes(place.reg)) {
         view->shown_vector = (gcnsim_register){place.reg.file, place.reg.first, 1};
         view->scrolls[PANEL_VECTORS].must_reveal = view->scrolls[PANEL_LANES].must_reveal = true;
     } else {
@@ -40,7 +40,7 @@ void select_place(struct view *view, struct place place) {
 
 struct place selected_value(const struct view *view) {
     struct place place = view->selection;
-    if (!place.is_memory && has_lanes(place.reg))
+    if (!place.is_memory && gcnsim_has_lanes(place.reg))
         place.lane = view->cursor->lane;
     return place;
 }
@@ -54,7 +54,7 @@ static bool is_same_place(const struct place *a, const struct place *b) {
 
 static void click_value(struct view *view, struct place place) {
     struct place selected = selected_value(view);
-    if (!place.is_memory && has_lanes(place.reg) && place.lane == GCNSIM_EVERY_LANE)
+    if (!place.is_memory && gcnsim_has_lanes(place.reg) && place.lane == GCNSIM_EVERY_LANE)
         place.lane = view->cursor->lane;
     if (!view->is_following && is_same_place(&place, &selected)) {
         move_cursor(view, action_of_key('w', true));

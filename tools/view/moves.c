@@ -7,7 +7,7 @@
 static bool pick_vector(const gcnsim_register *list, size_t count, bool takes_last, gcnsim_register *picked) {
     for (size_t i = 0; i < count; i++) {
         gcnsim_register reg = list[takes_last ? count - 1 - i : i];
-        if (has_lanes(reg)) {
+        if (gcnsim_has_lanes(reg)) {
             *picked = (gcnsim_register){reg.file, reg.first, 1};
             return true;
         }

@@ -133,7 +133,7 @@ static uint64_t changed_lanes(const gcnsim_trace_step *step, gcnsim_register reg
     uint64_t lanes = 0;
     for (size_t i = 0; step && i < step->change_count; i++) {
         const gcnsim_trace_change *change = &step->changes[i];
-        unsigned count = !registers_overlap(change->reg, reg) ? 0 : has_lanes(reg) ? GCNSIM_LANES : 1;
+        unsigned count = !registers_overlap(change->reg, reg) ? 0 : gcnsim_has_lanes(reg) ? GCNSIM_LANES : 1;
         for (unsigned lane = 0; lane < count; lane++)
             lanes |= (uint64_t)(change->before[lane] != change->after[lane]) << lane;
     }
@@ -143,9 +143,12 @@ static uint64_t changed_lanes(const gcnsim_trace_step *step, gcnsim_register reg
 void read_register_values(const struct view *view, gcnsim_register reg, struct register_values *values) {
     const struct cursor *cursor = view->cursor;
     const uint32_t *dwords = gcnsim_trace_register(cursor->state, reg);
-    size_t lanes = has_lanes(reg) ? GCNSIM_LANES : 1;
+    size_t lanes = gcnsim_has_lanes(reg) ? GCNSIM_LANES : 1;
     // Lanes that are off often hold leftovers of another type.
-    values->format = format_for(view, dwords, !has_lanes(reg) ? 1 : cursor->exec ? cursor->exec : UINT64_MAX);
+    values->format = format_for(view, dwords,
+                                !gcnsim_has_lanes(reg) ? 1
+                                : cursor->exec         ? cursor->exec
+                                                       : UINT64_MAX);
     reg.count = (uint16_t)(format_size(values->format) / sizeof *dwords);
     if (!gcnsim_name_register(cursor->run->target, reg).text[0]) {
         reg.count = 1;

@@ -181,7 +181,7 @@ static inline void gcnsim_assert_(const gcnsim_wave *wave, const char *name, uin
         double wanted = gcnsim_real_(expected, (size_t)4 * reg.count);
         if (actual == expected || (dwords && got != got && wanted != wanted))
             continue;
-        if (reg.file == GCNSIM_FILE_VECTOR || reg.file == GCNSIM_FILE_ACCUMULATOR)
+        if (gcnsim_has_lanes(reg))
             print_error("lane %" PRIu32 " of ", lane);
         if (dwords)
             GCNSIM_FAIL_("%s is %.*g (0x%" PRIx64 "), not %.*g (0x%" PRIx64 ")\n", name, 8 * (int)dwords + 1,

@@ -3,6 +3,7 @@
 #define GCNSIM_REGISTER_H
 
 #include <gcnsim/status.h>
+#include <stdbool.h>
 #include <stdint.h>
 
 #ifdef __cplusplus
@@ -24,6 +25,10 @@ typedef struct gcnsim_register {
     gcnsim_register_file file;
     uint16_t first, count;
 } gcnsim_register;
+
+static inline bool gcnsim_has_lanes(gcnsim_register reg) {
+    return reg.file == GCNSIM_FILE_VECTOR || reg.file == GCNSIM_FILE_ACCUMULATOR;
+}
 
 typedef struct gcnsim_register_name {
     char text[32];

@@ -20,7 +20,7 @@ static void *copy_to(char **room, const void *from, size_t size) {
 }
 
 static size_t change_size(const gcnsim_trace_change *change) {
-    return sizeof(uint32_t) * (has_lanes(change->reg) ? GCNSIM_LANES : 1);
+    return sizeof(uint32_t) * (gcnsim_has_lanes(change->reg) ? GCNSIM_LANES : 1);
 }
 
 static size_t storage_size(const gcnsim_trace_step *step) {

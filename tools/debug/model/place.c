@@ -18,7 +18,7 @@ static const struct {
 };
 
 static bool is_mask_lane(const struct place *place) {
-    return !place->is_memory && !has_lanes(place->reg) && place->reg.count == 2 &&
+    return !place->is_memory && !gcnsim_has_lanes(place->reg) && place->reg.count == 2 &&
            place->lane != GCNSIM_EVERY_LANE;
 }
 
@@ -32,9 +32,9 @@ static void read_register(const struct cursor *cursor, const struct place *place
     const uint32_t *dwords = gcnsim_trace_register(cursor->state, place->reg);
     uint32_t lane = place->lane == GCNSIM_EVERY_LANE ? cursor->lane : place->lane;
     for (size_t i = 0; i < place_size(place) / DWORD; i++) {
-        uint32_t value = has_lanes(place->reg) ? dwords[i * GCNSIM_LANES + lane]
-                         : is_mask_lane(place) ? dwords[lane / 32] >> lane % 32 & 1
-                                               : dwords[i];
+        uint32_t value = gcnsim_has_lanes(place->reg) ? dwords[i * GCNSIM_LANES + lane]
+                         : is_mask_lane(place)        ? dwords[lane / 32] >> lane % 32 & 1
+                                                      : dwords[i];
         memcpy((char *)bytes + i * DWORD, &value, DWORD);
     }
 }
@@ -110,7 +110,7 @@ void name_place(const gcnsim_trace_run *run, const struct place *place, char tex
     if (!place->is_memory) {
         int length =
             snprintf(text, PLACE_TEXT_SIZE, "%s", gcnsim_name_register(run->target, place->reg).text);
-        if (is_mask_lane(place) || (has_lanes(place->reg) && place->lane != GCNSIM_EVERY_LANE))
+        if (is_mask_lane(place) || (gcnsim_has_lanes(place->reg) && place->lane != GCNSIM_EVERY_LANE))
             snprintf(text + length, PLACE_TEXT_SIZE - (size_t)length, "[%u]", place->lane);
         return;
     }
@@ -150,7 +150,7 @@ static gcnsim_status parse_register(const struct debugger *debugger, const char 
     uint64_t lane;
     if (parse_count(index, 0, GCNSIM_LANES - 1, &lane, error) != GCNSIM_OK)
         return refuse(error, "there is no lane %s; a wave has lanes 0 to %d", index, GCNSIM_LANES - 1);
-    if (!has_lanes(place->reg) && place->reg.count != 2)
+    if (!gcnsim_has_lanes(place->reg) && place->reg.count != 2)
         return refuse(error, "%s has no lanes; of the scalar registers, only a pair can be a lane mask",
                       name);
     place->lane = (uint32_t)lane;

@@ -13,10 +13,6 @@ struct place {
     gcnsim_trace_span span;
 };
 
-static inline bool has_lanes(gcnsim_register reg) {
-    return reg.file == GCNSIM_FILE_VECTOR || reg.file == GCNSIM_FILE_ACCUMULATOR;
-}
-
 static inline bool registers_overlap(gcnsim_register a, gcnsim_register b) {
     return a.file == b.file && a.first < b.first + b.count && b.first < a.first + a.count;
 }

@@ -17,20 +17,20 @@ static uint64_t wanted_lanes(const struct place *place) {
 
 static bool tell_of_change(const gcnsim_trace_step *step, const gcnsim_trace_change *change, uint64_t lanes,
                            struct stop *stop) {
-    uint32_t lane = has_lanes(change->reg) ? (uint32_t)__builtin_ctzll(lanes) : 0;
+    uint32_t lane = gcnsim_has_lanes(change->reg) ? (uint32_t)__builtin_ctzll(lanes) : 0;
     stop->pc = step->pc;
     stop->place =
-        (struct place){.reg = change->reg, .lane = has_lanes(change->reg) ? lane : GCNSIM_EVERY_LANE};
+        (struct place){.reg = change->reg, .lane = gcnsim_has_lanes(change->reg) ? lane : GCNSIM_EVERY_LANE};
     stop->before = change->before[lane];
     stop->after = change->after[lane];
-    stop->lanes = has_lanes(change->reg) ? lanes : 0;
+    stop->lanes = gcnsim_has_lanes(change->reg) ? lanes : 0;
     return true;
 }
 
 // Tells of both dwords where the step wrote both.
 static void widen_to_pair(const gcnsim_trace_step *step, gcnsim_register pair, struct stop *stop) {
     const gcnsim_trace_change *low = change_of(step, pair, 0), *high = change_of(step, pair, 1);
-    uint32_t lane = has_lanes(pair) ? stop->place.lane : 0;
+    uint32_t lane = gcnsim_has_lanes(pair) ? stop->place.lane : 0;
     if (!low || !high)
         return;
     stop->place.reg = (gcnsim_register){pair.file, pair.first, 2};
@@ -39,7 +39,7 @@ static void widen_to_pair(const gcnsim_trace_step *step, gcnsim_register pair, s
 }
 
 static uint64_t changed_lanes(const gcnsim_trace_change *change, const struct place *place) {
-    if (has_lanes(change->reg)) {
+    if (gcnsim_has_lanes(change->reg)) {
         uint64_t lanes = 0;
         for (unsigned lane = 0; lane < GCNSIM_LANES; lane++)
             lanes |= (uint64_t)(change->before[lane] != change->after[lane]) << lane;
@@ -102,7 +102,7 @@ static bool is_nan(gcnsim_type type, uint32_t bits, uint32_t low_bits) {
 // A NaN that only stays one, as in a running sum, is no news.
 bool makes_nan(const gcnsim_trace_step *step, gcnsim_register result, gcnsim_type type, struct stop *stop) {
     unsigned width = type == GCNSIM_TYPE_F64 ? 2 : 1;
-    for (unsigned dword = 0; has_lanes(result) && dword + width <= result.count; dword += width) {
+    for (unsigned dword = 0; gcnsim_has_lanes(result) && dword + width <= result.count; dword += width) {
         const gcnsim_trace_change *low = change_of(step, result, dword);
         const gcnsim_trace_change *top = change_of(step, result, dword + width - 1);
         uint64_t lanes = 0;
@@ -121,12 +121,12 @@ bool makes_nan(const gcnsim_trace_step *step, gcnsim_register result, gcnsim_typ
 }
 
 bool may_write_lane(const gcnsim_trace_step *step, gcnsim_register reg, uint32_t lane) {
-    return change_of(step, reg, 0) && (!has_lanes(reg) || step->exec >> lane & 1 ||
+    return change_of(step, reg, 0) && (!gcnsim_has_lanes(reg) || step->exec >> lane & 1 ||
                                        strstr(step->text, "v_writelane") || strstr(step->text, "mfma"));
 }
 
 static uint32_t read_examined(gcnsim_register reg, uint32_t lane, void *state) {
-    return gcnsim_trace_register(state, reg)[has_lanes(reg) ? lane : 0];
+    return gcnsim_trace_register(state, reg)[gcnsim_has_lanes(reg) ? lane : 0];
 }
 
 gcnsim_status find_step_inputs(struct debugger *debugger, gcnsim_trace_position position,

@@ -53,7 +53,7 @@ static void explain_launch_value(const gcnsim_trace_run *run, struct why_node *n
     }
     char kind = gcnsim_name_register(run->target, node->place.reg).text[0];
     bool is_numbered =
-        has_lanes(node->place.reg) || (node->place.reg.file == GCNSIM_FILE_SCALAR && kind == 's');
+        gcnsim_has_lanes(node->place.reg) || (node->place.reg.file == GCNSIM_FILE_SCALAR && kind == 's');
     if (run->input_count && is_numbered && !node->content && !node->value)
         node->origin = ORIGIN_UNWRITTEN;
 }
@@ -159,7 +159,7 @@ static struct why_node input_node(const struct debugger *debugger, const gcnsim_
     };
     if (!from->is_memory)
         node.value = gcnsim_trace_register(&debugger->examined_state,
-                                           from->reg)[has_lanes(from->reg) ? from->lane : 0];
+                                           from->reg)[gcnsim_has_lanes(from->reg) ? from->lane : 0];
     for (size_t i = step->access_count; from->is_memory && i-- > 0;)
         if (step->accesses[i].space == from->space && step->accesses[i].address == from->address)
             node.value = step->accesses[i].value_before;
@@ -352,7 +352,8 @@ bool find_stored_register(struct debugger *debugger, gcnsim_register *reg) {
     if (find_step_inputs(debugger, cursor->position, &place, &inputs, &error))
         return false;
     for (const gcnsim_input *input = inputs.items; input < inputs.items + inputs.count; input++) {
-        if (input->role == GCNSIM_INPUT_DATA && !input->place.is_memory && has_lanes(input->place.reg)) {
+        if (input->role == GCNSIM_INPUT_DATA && !input->place.is_memory &&
+            gcnsim_has_lanes(input->place.reg)) {
             *reg = input->place.reg;
             return true;
         }

@@ -150,7 +150,7 @@ gcnsim_status print_command(struct terminal *terminal, struct request request, g
     }
     TRY(parse_place(terminal->debugger, request.text, &place, error));
     TRY(choose_format(request.format, place_size(&place), &format, error));
-    if (place.is_memory || !has_lanes(place.reg) || place.lane != GCNSIM_EVERY_LANE)
+    if (place.is_memory || !gcnsim_has_lanes(place.reg) || place.lane != GCNSIM_EVERY_LANE)
         return print_one_lane(terminal, &place, format, error);
     uint16_t unit = format == NO_FORMAT ? 1 : (uint16_t)(format_size(format) / DWORD);
     for (uint16_t done = 0; done < place.reg.count; done += unit)
@@ -163,7 +163,7 @@ static gcnsim_status print_registers(struct terminal *terminal, gcnsim_register_
                                      bool in_every_lane, gcnsim_error *error) {
     for (uint32_t i = 0; i < count && !is_interrupted; i++) {
         struct place place = {.reg = {file, (uint16_t)i, 1}, .lane = terminal->cursor->lane};
-        if (in_every_lane && has_lanes(place.reg))
+        if (in_every_lane && gcnsim_has_lanes(place.reg))
             print_every_lane(terminal->cursor, place.reg, NO_FORMAT);
         else
             TRY(print_one_lane(terminal, &place, NO_FORMAT, error));

@@ -9,7 +9,7 @@ static void put_operand(struct view *view, struct pen *pen, gcnsim_register reg,
                         const gcnsim_trace_step *step) {
     enum { MAX_DWORDS = 2 };
     const struct cursor *cursor = view->cursor;
-    uint32_t lane = has_lanes(reg) ? cursor->lane : 0, dwords[MAX_DWORDS] = {0};
+    uint32_t lane = gcnsim_has_lanes(reg) ? cursor->lane : 0, dwords[MAX_DWORDS] = {0};
     gcnsim_register_name name = gcnsim_name_register(cursor->run->target, reg);
     if (reg.count > MAX_DWORDS || !name.text[0] ||
         (!step && !strcmp(name.text, "exec") && *cursor->next->text != 's'))
@@ -25,7 +25,7 @@ static void put_operand(struct view *view, struct pen *pen, gcnsim_register reg,
     uint64_t bits = dwords[0] | (uint64_t)dwords[1] << 32;
     enum value_format format = format_for(view, dwords, 1);
     if (reg.count == 1 ? format_size(format) == sizeof *dwords
-                       : strstr(cursor->next->text, "_f64") && has_lanes(reg))
+                       : strstr(cursor->next->text, "_f64") && gcnsim_has_lanes(reg))
         format_bits(reg.count == 1 ? format : FORMAT_F64, bits, text);
     else
         snprintf(text, sizeof text, "0x%" PRIx64, bits);

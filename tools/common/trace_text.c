@@ -62,7 +62,7 @@ static void print_lanes(FILE *stream, const gcnsim_trace_change *change, uint64_
 
 static void print_change(FILE *stream, const char *target, const gcnsim_trace_step *step,
                          const gcnsim_trace_change *change, uint32_t lane) {
-    bool has_lanes = change->reg.file == GCNSIM_FILE_VECTOR || change->reg.file == GCNSIM_FILE_ACCUMULATOR;
+    bool has_lanes = gcnsim_has_lanes(change->reg);
     bool is_one_lane = has_lanes && lane != GCNSIM_EVERY_LANE;
     if (is_one_lane && !(step->exec >> lane & 1) && change->after[lane] == change->before[lane])
         return;
