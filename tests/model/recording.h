@@ -3,12 +3,7 @@
 #define TESTS_MODEL_RECORDING_H
 
 #include "debug/model/motion.h"
-
-#include <setjmp.h>
-#include <stdarg.h>
-#include <stddef.h>
-// cmocka.h needs the headers above.
-#include <cmocka.h>
+#include "tests/assertions.h"
 
 #define FORWARD GCNSIM_TRACE_FORWARD
 #define BACKWARD GCNSIM_TRACE_BACKWARD
@@ -16,12 +11,6 @@
 extern struct debugger *debugger;
 extern const struct cursor *cursor;
 extern gcnsim_error error;
-
-#define assert_ok(call)                    \
-    do {                                   \
-        if ((call) != GCNSIM_OK)           \
-            fail_msg("%s", error.message); \
-    } while (0)
 
 struct scene {
     unsigned groups, waves; // 0 stands for 1

@@ -1,4 +1,5 @@
 // Places, code locations and values, to and from text; and the listing.
+#include "common/findings.h"
 #include "debug/model/format.h"
 #include "recording.h"
 
@@ -143,7 +144,7 @@ static void values_print_in_each_format(void **state) {
         {"i64", UINT64_MAX, "-1", "-1"},
         {"f64", UINT64_C(0x4004000000000000), "2.5", "2.5"},
     };
-    char text[LANES_TEXT_SIZE];
+    char text[FORMATTED_SIZE];
     enum value_format format;
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
         assert_ok(parse_format(cases[i].format, &format, &error));
@@ -156,8 +157,9 @@ static void values_print_in_each_format(void **state) {
     assert_int_equal(guess_format(0x40200000), FORMAT_F32);
     assert_int_equal(guess_format(0xffffffff), FORMAT_I32);
     assert_int_equal(guess_format(0x0badf00d), FORMAT_HEX);
-    format_lanes(UINT64_C(0xffffff0000000001), text);
-    assert_string_equal(text, "0,40-63");
+    const struct lane_ranges some = lane_ranges(UINT64_C(0xffffff0000000001)), none = lane_ranges(0);
+    assert_string_equal(some.text, "0,40-63");
+    assert_string_equal(none.text, "none");
 }
 
 int main(void) {

@@ -18,7 +18,7 @@ import sys
 from collections import Counter
 from collections.abc import Callable
 
-from compare_printer import MAIN_TARGETS, OTHER_TARGETS, Case, Llvm, as_list, cases_for
+from compare_printer import Case, Llvm, as_list, cases_for, parse_options
 
 OPERANDS = """v1 v255 v256 v[2:3] v[3:4] v[4:6] v[4:7] v[254:257] v[5] [v6,v7] a1 a[2:3] a[4:7] acc2 s1 s101 s103 s[2:3]
     s[3:4] s[4:7] s[2:5] s[8:15] [s4,s5] vcc vcc_lo vcc_hi exec exec_lo m0 flat_scratch flat_scratch_hi xnack_mask tba
@@ -156,15 +156,8 @@ def compare_target(target: str, options: argparse.Namespace) -> bool:
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("targets", nargs="*", default=MAIN_TARGETS, help="processors, or `all`")
-    parser.add_argument("--rounds", type=int, default=3, help="rounds of four mutations per opcode and encoding")
-    parser.add_argument("--seed", type=int, default=1)
-    parser.add_argument("--show", type=int, default=2, help="differences to show of each sort")
-    parser.add_argument("--llvm-mc", default="llvm-mc-22")
-    options = parser.parse_args()
-    targets = MAIN_TARGETS + OTHER_TARGETS if options.targets == ["all"] else options.targets
-    results = [compare_target(target, options) for target in targets]
+    options = parse_options(__doc__, rounds=3)
+    results = [compare_target(target, options) for target in options.targets]
     return 0 if all(results) else 1
 
 

@@ -299,17 +299,24 @@ def compare(target: str, kind: str, cases: list[Case], shown: int) -> bool:
     return not wrong and len(refused) < len(cases) * (0.2 if kind == "patterns" else 0.005)
 
 
-def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+def parse_options(description: str | None, rounds: int) -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description=description, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("targets", nargs="*", default=MAIN_TARGETS, help="processors, or `all`")
-    parser.add_argument("--rounds", type=int, default=10, help="rounds of four mutations per opcode and encoding")
+    parser.add_argument("--rounds", type=int, default=rounds, help="rounds of four mutations per opcode and encoding")
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--show", type=int, default=2, help="differences to show of each sort")
     parser.add_argument("--llvm-mc", default="llvm-mc-22")
     options = parser.parse_args()
+    if options.targets == ["all"]:
+        options.targets = MAIN_TARGETS + OTHER_TARGETS
+    return options
+
+
+def main() -> int:
+    options = parse_options(__doc__, rounds=10)
     results = [
         compare(target, kind, cases, options.show)
-        for target in (MAIN_TARGETS + OTHER_TARGETS if options.targets == ["all"] else options.targets)
+        for target in options.targets
         for kind, cases in cases_for(options.llvm_mc, target, options.seed, options.rounds).items()
     ]
     return 0 if all(results) else 1

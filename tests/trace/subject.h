@@ -2,13 +2,8 @@
 #ifndef TESTS_TRACE_SUBJECT_H
 #define TESTS_TRACE_SUBJECT_H
 
-// clang-format off
-#include <setjmp.h>
-#include <stdarg.h>
-#include <stddef.h>
-#include <stdint.h>
-#include <cmocka.h>
-// clang-format on
+#include "tests/assertions.h"
+
 #include <gcnsim/trace.h>
 
 enum { BUFFER_SIZE = 1024, LDS_SIZE = 1024 };
@@ -25,12 +20,6 @@ struct subject {
 };
 
 extern gcnsim_error error;
-
-#define assert_ok(call)                    \
-    do {                                   \
-        if ((call) != GCNSIM_OK)           \
-            fail_msg("%s", error.message); \
-    } while (0)
 
 // Sums through LDS between barriers, with lanes going off, and adds the sum to the buffer's first dword.
 extern const char sum_kernel[];

@@ -83,11 +83,6 @@ gcnsim_status read_input_options(const struct invocation *invocation, struct inp
                                  gcnsim_error *error);
 void free_input_options(struct input_options *options);
 
-// Checks --target, and then gives the filter each byte of standard input, and EOF.
-typedef void line_filter(void *context, const char *target, int character);
-gcnsim_status run_line_filter(const struct invocation *invocation, line_filter *filter, void *context,
-                              gcnsim_error *error);
-
 // Opens the invocation's file as INPUT_OPTIONS direct.
 gcnsim_status open_invocation_file(const struct invocation *invocation, gcnsim_code_object **object,
                                    gcnsim_error *error);

@@ -7,7 +7,6 @@
 #include "common/output.h"
 #include "common/text.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 struct drawing {
@@ -18,14 +17,9 @@ struct drawing {
 static gcnsim_status save_picture(struct drawing *drawing, const struct shading *shading,
                                   gcnsim_error *error) {
     struct picture picture = {0};
-    char *png = NULL;
     gcnsim_status status = paint(shading, &picture, error);
     if (status == GCNSIM_OK)
-        status = encode_picture(&picture, &png, &drawing->output.parts[0].size, error);
-    drawing->output.parts[0].data = png;
-    if (status == GCNSIM_OK)
-        status = write_outputs(&drawing->output, 1, error);
-    free(png);
+        status = output_picture(&drawing->output, &picture, error);
     free_picture(&picture);
     return status;
 }

@@ -1,7 +1,9 @@
 // gcnsim exec: runs a program against the stand-in for libamdhip64, and judges the kernels that it launched.
 #include "cli/command.h"
+#include "cli/exec_process.h"
 #include "cli/instrument_options.h"
 #include "cli/launch_options.h"
+#include "cli/view_invocation.h"
 #include "common/failure.h"
 #include "common/file.h"
 #include "common/output.h"
@@ -9,15 +11,12 @@
 #include "common/values.h"
 #include "hip/ledger.h"
 
-#include <dlfcn.h>
 #include <errno.h>
 #include <limits.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <sys/prctl.h>
-#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -112,92 +111,6 @@ static gcnsim_status create_ledger(const struct invocation *invocation, struct l
     return GCNSIM_OK;
 }
 
-static gcnsim_status prepend_to_variable(const char *name, const char *item, gcnsim_error *error) {
-    const char *rest = getenv(name);
-    char *value;
-    if (rest && strstr(rest, item))
-        return GCNSIM_OK;
-    if (asprintf(&value, "%s%s%s", item, rest && *rest ? ":" : "", rest ? rest : "") < 0)
-        return refuse_no_memory(error);
-    int failed = setenv(name, value, true);
-    free(value);
-    return failed ? refuse_no_memory(error) : GCNSIM_OK;
-}
-
-// A runtime that was built with AddressSanitizer needs its library to come first in the program.
-static gcnsim_status preload_sanitizer(gcnsim_error *error) {
-    Dl_info library;
-    void *function = dlsym(RTLD_DEFAULT, "__asan_init");
-    bool is_in_library = function && dladdr(function, &library) && strstr(library.dli_fname, ".so");
-    return is_in_library ? prepend_to_variable("LD_PRELOAD", library.dli_fname, error) : GCNSIM_OK;
-}
-
-static gcnsim_status redirect_hip(gcnsim_error *error) {
-    static const char *const folders[] = {"hip", INSTALLED_HIP_FOLDER};
-    char program[PATH_MAX], folder[2 * PATH_MAX], path[3 * PATH_MAX];
-    if (!realpath("/proc/self/exe", program))
-        return refuse(error, "cannot find gcnsim's own folder: %s", strerror(errno));
-    for (size_t i = 0; i < sizeof folders / sizeof *folders; i++) {
-        snprintf(folder, sizeof folder, "%.*s%s/", (int)(file_name(program) - program), program, folders[i]);
-        snprintf(path, sizeof path, "%sredirect.so", folder);
-        if (access(path, R_OK) != 0)
-            continue;
-        if (strchr(path, ':'))
-            return refuse(error, "the dynamic linker cannot take '%s', since the path has a colon", path);
-        if (setenv(FOLDER_VARIABLE, folder, true))
-            return refuse_no_memory(error);
-        TRY(prepend_to_variable("LD_AUDIT", path, error));
-        // With LD_AUDIT, glibc sets thread-local storage aside before it knows what libraries need.
-        return prepend_to_variable("GLIBC_TUNABLES", "glibc.rtld.optional_static_tls=8192", error);
-    }
-    return refuse(error, "gcnsim's HIP runtime is not installed: '%s' is missing", path);
-}
-
-static _Noreturn void become_program(char **words, const sigset_t *mask, struct ledger *ledger) {
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
-    signal(SIGPIPE, SIG_DFL);
-    signal(SIGXFSZ, SIG_DFL);
-    sigprocmask(SIG_SETMASK, mask, NULL);
-    execvp(words[0], words);
-    ledger->start_failure = errno;
-    _exit(EXIT_FAILURE);
-}
-
-// A signal that a process sends here is meant for the program. One from the terminal has reached it already.
-static gcnsim_status run_to_end(char **words, struct ledger *ledger, int *outcome, gcnsim_error *error) {
-    static const int awaited[] = {SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, SIGALRM};
-    sigset_t signals, mask;
-    sigemptyset(&signals);
-    for (size_t i = 0; i < sizeof awaited / sizeof *awaited; i++)
-        sigaddset(&signals, awaited[i]);
-    signal(SIGCHLD, SIG_DFL);
-    sigprocmask(SIG_BLOCK, &signals, &mask);
-    pid_t child = fork();
-    if (child == 0)
-        become_program(words, &mask, ledger);
-    if (child < 0)
-        ledger->start_failure = errno;
-    for (siginfo_t received; child > 0 && waitpid(child, outcome, WNOHANG) == 0;)
-        if (sigwaitinfo(&signals, &received) > 0 && received.si_signo != SIGCHLD && received.si_code <= 0)
-            kill(child, received.si_signo);
-    if (ledger->start_failure)
-        return refuse(error, "cannot run '%s': %s", words[0], strerror(ledger->start_failure));
-    return GCNSIM_OK;
-}
-
-static _Noreturn void end_as_program_did(int outcome) {
-    if (WIFSIGNALED(outcome)) {
-        sigset_t only;
-        sigemptyset(&only);
-        sigaddset(&only, WTERMSIG(outcome));
-        setrlimit(RLIMIT_CORE, &(struct rlimit){0}); // the program's core dump is the one to keep
-        signal(WTERMSIG(outcome), SIG_DFL);
-        sigprocmask(SIG_UNBLOCK, &only, NULL);
-        raise(WTERMSIG(outcome));
-    }
-    exit(WIFSIGNALED(outcome) ? 128 + WTERMSIG(outcome) : WEXITSTATUS(outcome));
-}
-
 static void remark_on_run(const struct invocation *invocation, const struct ledger *ledger, int outcome) {
     const char *traced_kernel = option_value(invocation, "--trace-kernel");
     bool has_files = false;
@@ -250,9 +163,7 @@ static gcnsim_status execute(const struct invocation *invocation, gcnsim_error *
     int outcome = 0;
     TRY(check_options(invocation, error));
     TRY(create_ledger(invocation, &ledger, error));
-    TRY(redirect_hip(error));
-    TRY(preload_sanitizer(error));
-    TRY(run_to_end(invocation->files, ledger, &outcome, error));
+    TRY(run_hip_program(invocation->files, ledger, &outcome, error));
     return judge(invocation, ledger, outcome, error);
 }
 

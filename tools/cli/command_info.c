@@ -161,9 +161,7 @@ static json_t *json_kernel(const gcnsim_kernel *kernel) {
         {"lds_size", json_integer(info->lds_size)},
         {"scratch_size", json_integer(info->scratch_size)},
         {"dynamic_stack", json_boolean(info->uses_dynamic_stack)},
-        {"required_block",
-         block[0] ? json_pack("[III]", (json_int_t)block[0], (json_int_t)block[1], (json_int_t)block[2])
-                  : json_null()},
+        {"required_block", block[0] ? json_triple(block) : json_null()},
         {"max_block_size", json_integer(info->max_block_size)},
         {"uniform_blocks", json_boolean(info->uniform_blocks)},
         {"sgprs", json_integer(layout.sgpr_count)},

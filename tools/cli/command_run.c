@@ -3,14 +3,14 @@
 #include "cli/instrument_options.h"
 #include "cli/launch_options.h"
 #include "cli/progress.h"
+#include "cli/results.h"
 #include "cli/saves.h"
 #include "cli/shader_options.h"
 #include "cli/shader_session.h"
-#include "common/buffer_printer.h"
+#include "cli/view_invocation.h"
 #include "common/defaults.h"
 #include "common/failure.h"
 #include "common/findings.h"
-#include "common/image_argument.h"
 #include "common/interruption.h"
 #include "common/text.h"
 #include "common/values.h"
@@ -104,16 +104,12 @@ static void print_written_buffers(FILE *stream, const struct run *run, const gcn
     bool wrote = false;
     for (size_t i = 0; i < run->arguments.count; i++) {
         const struct argument *argument = &run->arguments.items[i];
-        bool is_image = argument->kind == ARGUMENT_IMAGE;
-        if (argument->kind != ARGUMENT_BUFFER && !is_image)
-            continue;
-        gcnsim_range range =
-            gcnsim_written_range(run->simulator, is_image ? &argument->texture.buffer : &argument->buffer);
+        gcnsim_range range = written_part(run->simulator, argument);
         if (range.begin == range.end)
             continue;
         if (!wrote && report->printed_size && report->printed[report->printed_size - 1] != '\n')
             fputc('\n', stream);
-        (is_image ? print_image : print_buffer)(stream, argument, range);
+        print_part(stream, argument, range);
         wrote = true;
     }
     if (!wrote && !report->printed_size)
@@ -128,9 +124,8 @@ static void print_results(const struct run *run, gcnsim_status status, const gcn
         print_written_buffers(stream, run, report);
     fflush(stream);
     print_lines_safely(stderr, report->printed_errors, report->printed_errors_size);
-    for (size_t i = 0; has_ended(status) && i < report->approximate_count; i++)
-        fprintf(stderr, "%s%s%s", i ? ", " : "gcnsim: note: last bits may differ from hardware for ",
-                report->approximate[i], i + 1 == report->approximate_count ? "\n" : "");
+    if (has_ended(status))
+        print_approximations(stderr, "gcnsim: ", report);
 }
 
 static void print_findings(const struct run *run, const gcnsim_report *report) {
@@ -163,11 +158,8 @@ static gcnsim_status launch(struct run *run, gcnsim_error *error) {
     print_findings(run, report);
 
     const gcnsim_finding *last = report->finding_count ? &report->findings[report->finding_count - 1] : NULL;
-    if (status == GCNSIM_UNSUPPORTED && last && last->severity == GCNSIM_SEVERITY_ERROR) {
-        if (json)
-            json_object_set_new(json, "message", json_text(error->message));
-        error->message[0] = '\0'; // the finding has said it
-    }
+    if (status == GCNSIM_UNSUPPORTED && last && last->severity == GCNSIM_SEVERITY_ERROR)
+        leave_message_to_finding(json, error);
     return saved == GCNSIM_OK ? status : saved;
 }
 
@@ -182,10 +174,8 @@ static gcnsim_status execute(const struct invocation *invocation, gcnsim_error *
     status = finish_instruments(&run.instruments, status, error);
     free_saves(&run.saves);
     free_arguments(&run.arguments);
-    if (run.simulator)
-        gcnsim_simulator_destroy(run.simulator);
-    if (run.object)
-        gcnsim_code_object_close(run.object);
+    gcnsim_simulator_destroy(run.simulator);
+    gcnsim_code_object_close(run.object);
     return status;
 }
 

@@ -1,9 +1,9 @@
 // gcnsim trace: prints a trace, one step to a line.
 #include "cli/command.h"
-#include "cli/trace_text.h"
 #include "common/failure.h"
 #include "common/findings.h"
 #include "common/text.h"
+#include "common/trace_text.h"
 #include "common/tracing.h"
 #include "common/values.h"
 
@@ -26,10 +26,6 @@ static const char *const extent_names[] = {[GCNSIM_TRACE_WHOLE] = "whole",
 
 static json_t *json_count(uint64_t count) {
     return json_integer((json_int_t)count);
-}
-
-static json_t *json_triple(const uint32_t values[3]) {
-    return json_pack("[ooo]", json_count(values[0]), json_count(values[1]), json_count(values[2]));
 }
 
 static void print_json_line(const char *type, uint64_t launch, json_t *keys) {

@@ -28,8 +28,8 @@
     "the words are those of that command. What a large launch has no room for is recorded when you go\n"  \
     "there.\n"
 
-// The path of a program in the same folder as this one.
-gcnsim_status find_sibling_program(const char *name, char path[PATH_MAX], gcnsim_error *error);
+// A path as seen from this program's own folder.
+gcnsim_status find_beside_program(const char *name, char path[PATH_MAX], gcnsim_error *error);
 
 // Becomes gcnsim-COMMAND, and returns only if it cannot. `advice` is for a user who lacks that program.
 gcnsim_status start_front_end(const struct invocation *invocation, const char *advice, gcnsim_error *error);

@@ -22,8 +22,7 @@
 gcnsim_status read_instrument_options(const struct invocation *invocation, struct instrument_options *options,
                                       gcnsim_error *error);
 
-// For print_view_command: what opens this invocation's trace, or else runs it again without writing its
-// files. The caller frees it.
-char *quote_view_invocation(const struct invocation *invocation);
+// The name of the first --trace-* option that was given, or NULL.
+const char *trace_limiting_option(const struct invocation *invocation);
 
 #endif

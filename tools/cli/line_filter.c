@@ -1,5 +1,5 @@
-// What the --bytes filters of asm and disasm share.
-#include "cli/command.h"
+#include "cli/line_filter.h"
+
 #include "common/failure.h"
 
 #include <errno.h>

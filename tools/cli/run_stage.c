@@ -1,9 +1,8 @@
 // gcnsim run --stage: runs a shader, and shows its exports and what it wrote.
+#include "cli/results.h"
 #include "cli/saves.h"
 #include "cli/shader_session.h"
-#include "common/buffer_printer.h"
 #include "common/failure.h"
-#include "common/image_argument.h"
 #include "common/text.h"
 #include "common/values.h"
 #include "test/pattern.h"
@@ -114,11 +113,9 @@ static void print_results(FILE *stream, const struct shading *shading, const str
         }
     }
     for (const struct argument *item = list->items; item < list->items + list->count; item++) {
-        bool is_image = item->kind == ARGUMENT_IMAGE;
-        gcnsim_range range =
-            gcnsim_written_range(shading->run->simulator, is_image ? &item->texture.buffer : &item->buffer);
+        gcnsim_range range = written_part(shading->run->simulator, item);
         if (range.begin != range.end)
-            (is_image ? print_image : print_buffer)(stream, item, range);
+            print_part(stream, item, range);
         has_any |= range.begin != range.end;
     }
     if (!has_any)

@@ -66,8 +66,6 @@ void add_shader_to_json(const gcnsim_shader *shader, void *context) {
                                                "input_addr", json_hex(input_addr(shader)), "attributes",
                                                (int)shader->attribute_count));
     if (shader->block[0])
-        json_object_set_new(json, "required_block",
-                            json_pack("[III]", (json_int_t)shader->block[0], (json_int_t)shader->block[1],
-                                      (json_int_t)shader->block[2]));
+        json_object_set_new(json, "required_block", json_triple(shader->block));
     json_array_append_new(context, json);
 }

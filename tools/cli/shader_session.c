@@ -2,7 +2,9 @@
 
 #include "cli/instrument_options.h"
 #include "cli/launch_options.h"
+#include "cli/results.h"
 #include "cli/shader_options.h"
+#include "cli/view_invocation.h"
 #include "common/failure.h"
 #include "common/findings.h"
 #include "common/text.h"
@@ -137,11 +139,8 @@ static gcnsim_status conduct(struct session *session, gcnsim_error *error) {
     if (json)
         add_to_json(session);
     *error = session->cause;
-    if (session->status == GCNSIM_UNSUPPORTED && json_array_size(session->findings)) {
-        if (json)
-            json_object_set_new(json, "message", json_text(error->message));
-        error->message[0] = '\0'; // the finding has said it
-    }
+    if (session->status == GCNSIM_UNSUPPORTED && json_array_size(session->findings))
+        leave_message_to_finding(json, error);
     return session->status;
 }
 

@@ -21,18 +21,19 @@ add_library(gcnsim_tools_common STATIC
   npy.c
   output.c
   picture.c
-  sampler.c
-  texel_files.c
-  texels.c
   profile_files.c
   profile_report.c
   profile_tables.c
   profiling.c
+  sampler.c
   shortage.c
+  texel_files.c
+  texels.c
   text.c
   texture.c
   texture_spec.c
   toolchain.c
+  trace_text.c
   tracing.c
   values.c
   view_command.c

@@ -11,6 +11,7 @@
 #include <string.h>
 
 #define DEFAULT_TARGET "gfx900"
+#define LINE_START "^(" BYTE_ORDER_MARK ")?[ \t]*"
 
 enum language { NOT_SOURCE, OPENCL, HIP, LLVM_IR, ASSEMBLY };
 enum { TARGET_SIZE = 64 };
@@ -68,9 +69,9 @@ static bool find_match(const struct file *source, const char *pattern, char foun
 
 // Assembly and IR may name their target, in a directive or an attribute. Leaves "" if this file does not.
 static void find_stated_target(const struct job *job, const struct file *source, char target[TARGET_SIZE]) {
-    const char *pattern = job->language == ASSEMBLY
-                              ? "^(\xef\xbb\xbf)?[ \t]*\\.amd[_a-z]*[ \t]*\"amdgcn-[^\"]*-(gfx[^\"]*)"
-                              : "^(attributes|define) .*\"target-cpu\"=\"(gfx[^\"]*)";
+    const char *pattern = job->language == ASSEMBLY ? LINE_START
+                              "\\.amd[_a-z]*[ \t]*\"amdgcn-[^\"]*-(gfx[^\"]*)"
+                                                    : "^(attributes|define) .*\"target-cpu\"=\"(gfx[^\"]*)";
     *target = '\0';
     if (!is_c(job))
         find_match(source, pattern, target);
@@ -81,14 +82,12 @@ static void choose_triple(struct job *job, const struct file *source) {
     static const char pal[] = "amdgcn--amdpal";
     char found[TARGET_SIZE];
     if (job->language == LLVM_IR &&
-        find_match(source, "^(\xef\xbb\xbf)?[ \t]*define[^@]* (amdgpu_[pvcgehl]s)[ \t]", found)) {
-        if (!find_match(source, "^(\xef\xbb\xbf)?[ \t]*target triple *= *\"(amdgcn[-a-z0-9]*)\"",
-                        job->triple) ||
+        find_match(source, LINE_START "define[^@]* (amdgpu_[pvcgehl]s)[ \t]", found)) {
+        if (!find_match(source, LINE_START "target triple *= *\"(amdgcn[-a-z0-9]*)\"", job->triple) ||
             strstr(job->triple, "amdhsa"))
             memcpy(job->triple, pal, sizeof pal);
     } else if (job->language == ASSEMBLY) {
-        if (find_match(source, "^(\xef\xbb\xbf)?[ \t]*\\.amd[_a-z]*[ \t]*\"(amdgcn-[a-z]*-[a-z0-9]*)-+gfx",
-                       found) &&
+        if (find_match(source, LINE_START "\\.amd[_a-z]*[ \t]*\"(amdgcn-[a-z]*-[a-z0-9]*)-+gfx", found) &&
             !strstr(found, "amdhsa"))
             memcpy(job->triple, found, sizeof found);
         else if (find_text(source, "amdgpu_pal_metadata"))
@@ -134,7 +133,7 @@ static gcnsim_status copy_source_if_needed(struct job *job, const struct file *s
     if (is_c(job) && !source->is_stream && *file_name(job->path) != '@')
         return GCNSIM_OK;
     TRY(create_memory_file(&job->copy, error));
-    size_t skipped = source->size >= 3 && !memcmp(source->bytes, "\xef\xbb\xbf", 3) ? 3 : 0;
+    size_t skipped = byte_order_mark_size(source->bytes, source->size);
     if ((job->language != LLVM_IR && !write_line_marker(job->copy.descriptor, job->path)) ||
         !write_fully(job->copy.descriptor, source->bytes + skipped, source->size - skipped))
         return refuse_no_memory(error);
@@ -307,8 +306,7 @@ static bool needs_preprocessor(struct job *job, const struct file *source) {
     if (!is_preprocessed(job->path))
         return false;
     char directive[TARGET_SIZE] = "-D";
-    bool is_needed =
-        find_match(source, "^(\xef\xbb\xbf)?[ \t]*(#[ \t]*(include|define|undef|if|error))", directive);
+    bool is_needed = find_match(source, LINE_START "(#[ \t]*(include|define|undef|if|error))", directive);
     for (size_t i = 0; i < job->options->compiler_flag_count; i++)
         is_needed |= !strncmp(job->options->compiler_flags[i], "-D", 2);
     refuse(&job->need, "%s needs clang's preprocessor", directive);

@@ -33,7 +33,7 @@ const char *as_user_named(const char *path) {
 }
 
 struct lane_ranges lane_ranges(uint64_t lanes) {
-    struct lane_ranges ranges = {""};
+    struct lane_ranges ranges = {"none"};
     for (char *end = ranges.text; lanes;) {
         uint64_t above_run = lanes & (lanes + (lanes & -lanes));
         int first = __builtin_ctzll(lanes), last = first + __builtin_popcountll(lanes ^ above_run) - 1;
@@ -81,6 +81,13 @@ void print_finding(FILE *stream, const gcnsim_code_object *object, const char *i
     }
 }
 
+void print_approximations(FILE *stream, const char *prefix, const gcnsim_report *report) {
+    if (report->approximate_count)
+        fprintf(stream, "%snote: last bits may differ from hardware for ", prefix);
+    for (size_t i = 0; i < report->approximate_count; i++)
+        fprintf(stream, "%s%s", report->approximate[i], i + 1 < report->approximate_count ? ", " : "\n");
+}
+
 json_t *finding_as_json(const gcnsim_code_object *object, const gcnsim_finding *finding) {
     char message[sizeof finding->message + 100];
     snprintf(message, sizeof message, "%s%s", finding->message, advice(finding));
@@ -88,10 +95,7 @@ json_t *finding_as_json(const gcnsim_code_object *object, const gcnsim_finding *
                              severity_name(finding->severity), "pc", json_hex(finding->pc), "message",
                              json_text(message));
     if (finding->has_wave) {
-        const uint32_t *group = finding->workgroup;
-        json_object_set_new(
-            json, "workgroup",
-            json_pack("[III]", (json_int_t)group[0], (json_int_t)group[1], (json_int_t)group[2]));
+        json_object_set_new(json, "workgroup", json_triple(finding->workgroup));
         json_object_set_new(json, "wave", json_integer(finding->wave));
         json_object_set_new(json, "lanes", json_hex(finding->lanes));
         json_object_set_new(json, "step", json_integer((json_int_t)finding->step));

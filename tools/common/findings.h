@@ -13,6 +13,9 @@ void print_finding(FILE *stream, const gcnsim_code_object *object, const char *i
 // Such as "workgroup (3,0,0), wave 3, lane 40, step 19".
 void print_finding_place(FILE *stream, const gcnsim_finding *finding);
 
+// A line that names the opcodes whose results are approximate, if there are any.
+void print_approximations(FILE *stream, const char *prefix, const gcnsim_report *report);
+
 const char *severity_name(gcnsim_severity severity);
 
 // Without an object it has no source position.
@@ -25,7 +28,7 @@ struct lane_ranges {
     char text[160];
 };
 
-// Such as "0,40-63".
+// Such as "0,40-63", or "none".
 struct lane_ranges lane_ranges(uint64_t lanes);
 
 #endif

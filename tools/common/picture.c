@@ -155,16 +155,20 @@ gcnsim_status encode_picture(const struct picture *picture, char **bytes, size_t
     return status;
 }
 
+gcnsim_status output_picture(struct output *output, const struct picture *picture, gcnsim_error *error) {
+    char *bytes;
+    TRY(encode_picture(picture, &bytes, &output->parts[0].size, error));
+    output->parts[0].data = bytes;
+    gcnsim_status status = write_outputs(output, 1, error);
+    free(bytes);
+    return status;
+}
+
 gcnsim_status write_picture(const char *path, const struct picture *picture, gcnsim_error *error) {
     struct output output;
-    char *bytes = NULL;
     gcnsim_status status = prepare_output(path, &output, error);
     if (status == GCNSIM_OK)
-        status = encode_picture(picture, &bytes, &output.parts[0].size, error);
-    output.parts[0].data = bytes;
-    if (status == GCNSIM_OK)
-        status = write_outputs(&output, 1, error);
-    free(bytes);
+        status = output_picture(&output, picture, error);
     free_output(&output);
     return status;
 }

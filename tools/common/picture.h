@@ -3,6 +3,7 @@
 #define COMMON_PICTURE_H
 
 #include "common/file.h"
+#include "common/output.h"
 
 #include <stdint.h>
 
@@ -30,7 +31,8 @@ gcnsim_status decode_picture(const struct file *file, bool may_be_deep, struct p
 // The bytes of a PNG file, for an output of common/output.h. The caller frees them.
 gcnsim_status encode_picture(const struct picture *picture, char **bytes, size_t *size, gcnsim_error *error);
 
-// Whole or not at all.
+// Whole or not at all: into an output that is prepared, or under a name.
+gcnsim_status output_picture(struct output *output, const struct picture *picture, gcnsim_error *error);
 gcnsim_status write_picture(const char *path, const struct picture *picture, gcnsim_error *error);
 
 #endif

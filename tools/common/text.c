@@ -92,6 +92,19 @@ json_t *json_hex(uint64_t value) {
     return json_sprintf("0x%" PRIx64, value);
 }
 
+json_t *json_triple(const uint32_t values[3]) {
+    return json_pack("[III]", (json_int_t)values[0], (json_int_t)values[1], (json_int_t)values[2]);
+}
+
+size_t byte_order_mark_size(const char *text, size_t size) {
+    size_t length = strlen(BYTE_ORDER_MARK);
+    return size >= length && !memcmp(text, BYTE_ORDER_MARK, length) ? length : 0;
+}
+
+bool starts_with(const char *text, const char *start) {
+    return !strncmp(text, start, strlen(start));
+}
+
 const char *plural(uint64_t count) {
     return count == 1 ? "" : "s";
 }

@@ -4,8 +4,14 @@
 
 #include <gcnsim/suggestion.h>
 #include <jansson.h>
+#include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
+
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+
+// How many bytes to skip at the start of a text: those of the mark, or none.
+size_t byte_order_mark_size(const char *text, size_t size);
 
 // As fprintf, but control characters and bytes that are not UTF-8 come out as \xNN, so that no name can
 // drive the terminal or forge a line. A newline that ends `format` is printed as it is.
@@ -23,6 +29,10 @@ json_t *json_sized_text(const char *text, size_t size);
 
 // A mask or an address, as the string "0x1f".
 json_t *json_hex(uint64_t value);
+
+json_t *json_triple(const uint32_t values[3]);
+
+bool starts_with(const char *text, const char *start);
 
 // "s" unless there is one.
 const char *plural(uint64_t count);

@@ -1,21 +1,20 @@
-#include "cli/trace_text.h"
+#include "common/trace_text.h"
 
 #include "common/findings.h"
 #include "common/text.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
+
+// Labels share their instruction's address and come before it, so the last entry there is the one wanted.
+int compare_address_to_line(const void *address, const void *entry) {
+    const gcnsim_listing_line *line = &((const gcnsim_trace_line *)entry)->listing;
+    uint64_t wanted = *(const uint64_t *)address;
+    return wanted < line->address ? -1 : wanted > line->address || !line->size;
+}
 
 const gcnsim_trace_line *line_starting_at(const gcnsim_trace_line *lines, size_t count, uint64_t address) {
-    size_t low = 0, high = count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (lines[middle].listing.address <= address)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low && lines[low - 1].listing.address == address && lines[low - 1].listing.size ? &lines[low - 1]
-                                                                                           : NULL;
+    return count ? bsearch(&address, lines, count, sizeof *lines, compare_address_to_line) : NULL;
 }
 
 const char *space_name(gcnsim_space space) {

@@ -1,12 +1,15 @@
 // A trace's steps, as text for people and for grep.
-#ifndef CLI_TRACE_TEXT_H
-#define CLI_TRACE_TEXT_H
+#ifndef COMMON_TRACE_TEXT_H
+#define COMMON_TRACE_TEXT_H
 
 #include <gcnsim/trace.h>
 #include <stdio.h>
 
 // The instruction or the data that starts at the address, or NULL.
 const gcnsim_trace_line *line_starting_at(const gcnsim_trace_line *lines, size_t count, uint64_t address);
+
+// For bsearch: a uint64_t against a gcnsim_trace_line.
+int compare_address_to_line(const void *address, const void *entry);
 
 // "global", "lds", "gds" or "scratch".
 const char *space_name(gcnsim_space space);

@@ -34,6 +34,7 @@ add_library(gcnsim_hip SHARED
   launch.c
   memory.c
   module.c
+  module_calls.c
   oddments.c
   outcome.c
   properties.c
@@ -44,10 +45,6 @@ add_library(gcnsim_hip SHARED
   target.c
   watch.c
   ${CMAKE_CURRENT_BINARY_DIR}/unsupported.c
-  # It reads the options of `gcnsim exec` as every command does.
-  ../cli/instrument_options.c
-  ../cli/launch_options.c
-  ../cli/options.c
 )
 set_target_properties(gcnsim_hip PROPERTIES
   OUTPUT_NAME amdhip64 SUFFIX .so.5 LIBRARY_OUTPUT_DIRECTORY ${build_folder}
@@ -58,7 +55,7 @@ target_link_options(gcnsim_hip PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/aliases.ld
   -Wl,--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map -Wl,-Bsymbolic,--gc-sections,-z,nodelete)
 pkg_check_modules(DW REQUIRED IMPORTED_TARGET libdw)
 find_package(Threads REQUIRED)
-target_link_libraries(gcnsim_hip PRIVATE gcnsim_tools_common PkgConfig::DW Threads::Threads ${CMAKE_DL_LIBS})
+target_link_libraries(gcnsim_hip PRIVATE gcnsim_options PkgConfig::DW Threads::Threads ${CMAKE_DL_LIBS})
 
 file(MAKE_DIRECTORY ${build_folder})
 foreach(release 6 7)
@@ -77,7 +74,7 @@ target_link_options(gcnsim_hip_redirect PRIVATE -fno-sanitize=all -nostdlib)
 install(TARGETS gcnsim_hip gcnsim_hip_redirect LIBRARY DESTINATION ${install_folder})
 
 file(RELATIVE_PATH installed_from_program ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR}/gcnsim)
-set_property(SOURCE ../cli/command_exec.c TARGET_DIRECTORY gcnsim
+set_property(SOURCE ../cli/exec_process.c TARGET_DIRECTORY gcnsim
   PROPERTY COMPILE_DEFINITIONS INSTALLED_HIP_FOLDER="${installed_from_program}")
 add_dependencies(gcnsim gcnsim_hip gcnsim_hip_redirect)
 target_link_libraries(gcnsim PRIVATE ${CMAKE_DL_LIBS})

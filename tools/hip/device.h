@@ -4,7 +4,9 @@
 
 #include "hip/runtime.h"
 
-enum { COMPUTE_UNITS = 64, MAX_BLOCK_SIZE = 1024, WAVE_SIZE = 64 };
+#include <gcnsim/register.h>
+
+enum { COMPUTE_UNITS = 64, MAX_BLOCK_SIZE = 1024 };
 
 gcnsim_target_info device_info(void);
 

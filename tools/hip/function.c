@@ -85,7 +85,7 @@ static hipError_t choose_block(enum handle_kind kind, const void *handle, int *g
     REQUIRE_VALID(grid_size && block_size && limit >= 0);
     int largest = (int)gcnsim_kernel_describe(symbol->kernel)->max_block_size, best_size = 0, best_count = 0;
     for (int size = limit && limit < largest ? limit : largest; size > 0;
-         size = (size - 1) / WAVE_SIZE * WAVE_SIZE) {
+         size = (size - 1) / GCNSIM_LANES * GCNSIM_LANES) {
         int count = blocks_per_unit(symbol->kernel, size, lds_size);
         if (count * size > best_count * best_size) {
             best_size = size;

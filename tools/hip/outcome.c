@@ -78,7 +78,7 @@ static void print_findings(const struct symbol *symbol, const gcnsim_launch_opti
     const struct module *module = symbol->module;
     for (size_t i = 0; i < report->finding_count; i++) {
         const gcnsim_finding *finding = &report->findings[i];
-        bool is_stop = status != GCNSIM_OK && status != GCNSIM_FINDINGS && i + 1 == report->finding_count;
+        bool is_stop = !has_ended(status) && i + 1 == report->finding_count;
         if (count_finding(module->object, finding) > (is_stop ? TIMES_STOP_TOLD : TIMES_TOLD))
             continue;
         print_finding(stderr, module->object, module->file, finding);

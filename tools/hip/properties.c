@@ -25,16 +25,17 @@ struct device_version device_version(void) {
 }
 
 // The fields that both layouts have.
-#define COMMON_PROPERTIES(info, version)                                                                     \
-    .totalGlobalMem = total_device_memory(), .sharedMemPerBlock = (info).lds_size,                           \
-    .maxSharedMemoryPerMultiProcessor = (info).lds_size, .regsPerBlock = REGISTERS, .warpSize = WAVE_SIZE,   \
-    .maxThreadsPerBlock = MAX_BLOCK_SIZE, .maxThreadsDim = {MAX_BLOCK_SIZE, MAX_BLOCK_SIZE, MAX_BLOCK_SIZE}, \
-    .maxGridSize = {INT_MAX, INT_MAX, INT_MAX}, .clockRate = CLOCK_KHZ, .memoryClockRate = CLOCK_KHZ,        \
-    .clockInstructionRate = CLOCK_KHZ, .memoryBusWidth = 2048, .totalConstMem = INT_MAX,                     \
-    .major = (version).major, .minor = (version).minor, .multiProcessorCount = COMPUTE_UNITS,                \
-    .l2CacheSize = 4 << 20, .maxThreadsPerMultiProcessor = (int)(info).waves_per_cu * WAVE_SIZE,             \
-    .arch = HIP_ARCH_FEATURES, .canMapHostMemory = 1, .cooperativeLaunch = 1, .memPitch = INT_MAX,           \
-    .textureAlignment = 256, .texturePitchAlignment = 256, .managedMemory = 1,                               \
+#define COMMON_PROPERTIES(info, version)                                                              \
+    .totalGlobalMem = total_device_memory(), .sharedMemPerBlock = (info).lds_size,                    \
+    .maxSharedMemoryPerMultiProcessor = (info).lds_size, .regsPerBlock = REGISTERS,                   \
+    .warpSize = GCNSIM_LANES, .maxThreadsPerBlock = MAX_BLOCK_SIZE,                                   \
+    .maxThreadsDim = {MAX_BLOCK_SIZE, MAX_BLOCK_SIZE, MAX_BLOCK_SIZE},                                \
+    .maxGridSize = {INT_MAX, INT_MAX, INT_MAX}, .clockRate = CLOCK_KHZ, .memoryClockRate = CLOCK_KHZ, \
+    .clockInstructionRate = CLOCK_KHZ, .memoryBusWidth = 2048, .totalConstMem = INT_MAX,              \
+    .major = (version).major, .minor = (version).minor, .multiProcessorCount = COMPUTE_UNITS,         \
+    .l2CacheSize = 4 << 20, .maxThreadsPerMultiProcessor = (int)(info).waves_per_cu * GCNSIM_LANES,   \
+    .arch = HIP_ARCH_FEATURES, .canMapHostMemory = 1, .cooperativeLaunch = 1, .memPitch = INT_MAX,    \
+    .textureAlignment = 256, .texturePitchAlignment = 256, .managedMemory = 1,                        \
     .directManagedMemAccessFromHost = 1, .concurrentManagedAccess = 1
 
 static struct hip_properties_6 properties_6(void) {

@@ -7,6 +7,7 @@ add_library(gcnsim_tools_test STATIC
   compare.c
   discover.c
   flags.c
+  float_mode.c
   judge.c
   junit.c
   kernel_case.c

@@ -173,8 +173,7 @@ gcnsim_status find_code(struct code_store *store, const struct test_case *test, 
 
 void free_code_store(struct code_store *store) {
     for (size_t i = 0; i < store->count; i++) {
-        if (store->entries[i]->object)
-            gcnsim_code_object_close(store->entries[i]->object);
+        gcnsim_code_object_close(store->entries[i]->object);
         free(store->entries[i]);
     }
     free((void *)store->entries);

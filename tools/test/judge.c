@@ -131,10 +131,6 @@ static gcnsim_status match_finding(struct ending *ending, const struct node *nod
     return GCNSIM_OK;
 }
 
-static bool was_stopped(gcnsim_status status) {
-    return status != GCNSIM_OK && status != GCNSIM_FINDINGS;
-}
-
 static gcnsim_status match_status(struct ending *ending, gcnsim_error *error) {
     unsigned index = 0;
     TRY(read_choice(ending->wanted_status, status_words, &index, error));
@@ -142,7 +138,7 @@ static gcnsim_status match_status(struct ending *ending, gcnsim_error *error) {
     if (statuses[index] != ending->status)
         add_failure(&ending->run->result, ending->wanted_status, "expected the status '%s', but it is '%s'",
                     status_words[index], gcnsim_status_name(ending->status));
-    else if (was_stopped(ending->status))
+    else if (!has_ended(ending->status))
         ending->is_expected[count - 1] = true;
     else if (ending->status == GCNSIM_FINDINGS && !ending->wanted_findings)
         memset(ending->is_expected, true, count);
@@ -155,7 +151,7 @@ static gcnsim_status report_finding(struct ending *ending, const gcnsim_finding 
     const struct node *node = run->launch_node ? run->launch_node : run->test->node;
     char **destination = &run->result.warnings;
     if (finding->severity == GCNSIM_SEVERITY_ERROR) {
-        bool is_stop = was_stopped(ending->status) &&
+        bool is_stop = !has_ended(ending->status) &&
                        finding == &ending->report->findings[ending->report->finding_count - 1];
         struct failure *failure =
             is_stop ? add_failure(&run->result, node, "the run stopped with the status '%s'",
@@ -217,9 +213,7 @@ static gcnsim_status record_report(struct test_run *run, const gcnsim_report *re
             text.stream, "on standard error: %.*s\n",
             (int)(report->printed_errors_size < MOST_PRINTED ? report->printed_errors_size : MOST_PRINTED),
             report->printed_errors);
-    for (size_t i = 0; i < report->approximate_count; i++)
-        fprintf(text.stream, "%s%s%s", i ? ", " : "note: last bits may differ from hardware for ",
-                report->approximate[i], i + 1 == report->approximate_count ? "\n" : "");
+    print_approximations(text.stream, "", report);
     close_text(&text, &result->notes);
     return GCNSIM_OK;
 }
@@ -248,7 +242,7 @@ static gcnsim_status compare_entries(const struct ending *ending, const struct n
 
 gcnsim_status judge(struct test_run *run, const struct node *expect, gcnsim_status status,
                     const gcnsim_report *report, entry_visitor *compare, void *context, gcnsim_error *error) {
-    if (status == GCNSIM_ERROR || (was_stopped(status) && !report->finding_count))
+    if (status == GCNSIM_ERROR || (!has_ended(status) && !report->finding_count))
         return blame(run->test->node, status, error);
     struct ending ending = {.run = run, .status = status, .report = report};
     if (status != GCNSIM_INTERRUPTED)
@@ -258,7 +252,7 @@ gcnsim_status judge(struct test_run *run, const struct node *expect, gcnsim_stat
     if (!ending.is_expected)
         return refuse_no_memory(error);
     gcnsim_status judged = judge_ending(&ending, error);
-    bool is_cut_short = was_stopped(status) && !ending.is_expected[report->finding_count - 1];
+    bool is_cut_short = !has_ended(status) && !ending.is_expected[report->finding_count - 1];
     free(ending.is_expected);
     run->launch++;
     return judged != GCNSIM_OK || is_cut_short ? judged

@@ -185,18 +185,11 @@ static bool find_pointee(const struct test_run *run, const struct argument *argu
     if (argument->kind != ARGUMENT_VALUE || argument->size != sizeof address)
         return false;
     memcpy(&address, argument->bytes, sizeof address);
-    for (const struct memory_block *block = run->blocks; block < run->blocks + run->block_count; block++) {
-        uint64_t offset = address - block->buffer.address;
-        if (offset >= block->buffer.size)
-            continue;
-        *found = *block;
-        found->buffer =
-            (gcnsim_buffer){address, (char *)block->buffer.data + offset, block->buffer.size - offset};
-        if (!found->type && argument->parameter)
-            found->type = argument->parameter->type;
-        return true;
-    }
-    return false;
+    if (!find_block_from(run, address, found))
+        return false;
+    if (!found->type && argument->parameter)
+        found->type = argument->parameter->type;
+    return true;
 }
 
 // Shows the first line that differs.

@@ -44,6 +44,19 @@ bool find_address(const struct test_run *run, const char *text, uint64_t *addres
     return true;
 }
 
+bool find_block_from(const struct test_run *run, uint64_t address, struct memory_block *rest) {
+    for (const struct memory_block *block = run->blocks; block < run->blocks + run->block_count; block++) {
+        uint64_t offset = address - block->buffer.address;
+        if (offset >= block->buffer.size)
+            continue;
+        *rest = *block;
+        rest->buffer =
+            (gcnsim_buffer){address, (char *)block->buffer.data + offset, block->buffer.size - offset};
+        return true;
+    }
+    return false;
+}
+
 // FNV-1a.
 uint64_t seed_of(const char *name) {
     uint32_t hash = 0x811c9dc5;

@@ -20,6 +20,9 @@ const struct memory_block *find_block(const struct test_run *run, const char *na
 // Reads "NAME" or "NAME+BYTES". False if the text is not that, for one of the case's blocks.
 bool find_address(const struct test_run *run, const char *text, uint64_t *address);
 
+// The part of a block from an address on. False if no block holds the address.
+bool find_block_from(const struct test_run *run, uint64_t address, struct memory_block *rest);
+
 // Whether the node is a SPEC that stands for many values, such as iota:u32:64 or @data.npy.
 bool is_data_spec(const struct node *node);
 

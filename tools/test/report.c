@@ -149,11 +149,9 @@ static json_t *failure_as_json(const struct failure *failure) {
     if (failure->values)
         json_object_set(json, "values", failure->values);
     if (at->step)
-        json_object_update_new(json,
-                               json_pack("{s:I, s:[III], s:I, s:I}", "launch", (json_int_t)at->launch + 1,
-                                         "workgroup", (json_int_t)at->workgroup[0],
-                                         (json_int_t)at->workgroup[1], (json_int_t)at->workgroup[2], "wave",
-                                         (json_int_t)at->wave, "step", (json_int_t)at->step));
+        json_object_update_new(json, json_pack("{s:I, s:o, s:I, s:I}", "launch", (json_int_t)at->launch + 1,
+                                               "workgroup", json_triple(at->workgroup), "wave",
+                                               (json_int_t)at->wave, "step", (json_int_t)at->step));
     return json;
 }
 

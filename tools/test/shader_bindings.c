@@ -93,16 +93,8 @@ static gcnsim_status find_data(struct entry *entry, const struct node *data, gcn
     struct memory_block *found = &entry->resource.block;
     uint64_t address;
     if (find_address(run, data->text, &address)) {
-        for (const struct memory_block *block = run->blocks; block < run->blocks + run->block_count;
-             block++) {
-            uint64_t offset = address - block->buffer.address;
-            if (offset >= block->buffer.size)
-                continue;
-            *found = *block;
-            found->buffer =
-                (gcnsim_buffer){address, (char *)block->buffer.data + offset, block->buffer.size - offset};
+        if (find_block_from(run, address, found))
             return GCNSIM_OK;
-        }
         return refuse_at(data, error, "'%.80s' lies beyond the end of that memory", data->text);
     }
     if (!is_data_spec(data))

@@ -1,8 +1,8 @@
 // The settings that a driver would give a shader, as a case states them.
 #include "common/failure.h"
 #include "common/text.h"
+#include "test/float_mode.h"
 #include "test/shading.h"
-#include "test/wave_case.h"
 
 #include <ctype.h>
 #include <stdlib.h>

@@ -1,13 +1,17 @@
 // A case that runs a few instructions, or a device function, on a bare wave.
-#include "test/wave_case.h"
-
 #include "common/failure.h"
 #include "common/interruption.h"
 #include "test/compare.h"
+#include "test/float_mode.h"
 #include "test/shading.h"
 
 #include <stdlib.h>
 #include <string.h>
+
+struct wave_under_test {
+    struct test_run *run;
+    gcnsim_wave *wave;
+};
 
 // A copy of a range of registers, lane after lane, or of LDS.
 struct state {
@@ -86,8 +90,8 @@ static gcnsim_status write_state(gcnsim_wave *wave, const struct state *state, c
     return GCNSIM_OK;
 }
 
-gcnsim_status give_wave_state(void *context, const struct node *key, const struct node *value,
-                              gcnsim_error *error) {
+static gcnsim_status give_wave_state(void *context, const struct node *key, const struct node *value,
+                                     gcnsim_error *error) {
     const struct wave_under_test *subject = context;
     struct state state = {0};
     struct pattern pattern = {0};
@@ -105,8 +109,8 @@ gcnsim_status give_wave_state(void *context, const struct node *key, const struc
     return status;
 }
 
-gcnsim_status expect_wave_state(void *context, const struct node *key, const struct node *value,
-                                gcnsim_error *error) {
+static gcnsim_status expect_wave_state(void *context, const struct node *key, const struct node *value,
+                                       gcnsim_error *error) {
     const struct wave_under_test *subject = context;
     struct export_name name;
     if (parse_export_name(key->text, &name) || is_word(key, "valid"))
@@ -117,42 +121,6 @@ gcnsim_status expect_wave_state(void *context, const struct node *key, const str
         status = expect_values(subject->run, value, &state.shape, state.bytes, error);
     free(state.bytes);
     return status;
-}
-
-// A key without a type sets both, and one with a type wins over it.
-static gcnsim_status read_for_type(const struct node *mode, const char *key, const char *type,
-                                   const char *const *words, unsigned *choice, gcnsim_error *error) {
-    char typed_key[32];
-    snprintf(typed_key, sizeof typed_key, "%s_%s", key, type);
-    TRY(read_choice(lookup(mode, key), words, choice, error));
-    return read_choice(lookup(mode, typed_key), words, choice, error);
-}
-
-static gcnsim_status change_mode(const struct node *node, gcnsim_float_mode *mode, gcnsim_error *error) {
-    static const char *const keys[] = {
-        "rounding",      "rounding_f32", "rounding_f64", "denormals",     "denormals_f32",
-        "denormals_f64", "ieee",         "dx10_clamp",   "fp16_overflow", NULL};
-    static const char *const roundings[] = {"nearest_even", "up", "down", "toward_zero", NULL};
-    static const char *const denormals[] = {"keep", "flush_inputs", "flush_outputs", "flush", NULL};
-    if (!node)
-        return GCNSIM_OK;
-    TRY(CHECK_KEYS(node, "'mode'", error, keys));
-    unsigned choices[] = {mode->rounding_f32, mode->rounding_f64, mode->denormals_f32, mode->denormals_f64};
-    for (int i = 0; i < 4; i++)
-        TRY(read_for_type(node, i < 2 ? "rounding" : "denormals", i % 2 ? "f64" : "f32",
-                          i < 2 ? roundings : denormals, &choices[i], error));
-    bool ieee = !mode->no_ieee, dx10_clamp = !mode->no_dx10_clamp, fp16_overflow = mode->fp16_overflow;
-    TRY(read_switch(lookup(node, "ieee"), &ieee, error));
-    TRY(read_switch(lookup(node, "dx10_clamp"), &dx10_clamp, error));
-    TRY(read_switch(lookup(node, "fp16_overflow"), &fp16_overflow, error));
-    *mode = (gcnsim_float_mode){choices[0], choices[1],  choices[2],   choices[3],
-                                !ieee,      !dx10_clamp, fp16_overflow};
-    return GCNSIM_OK;
-}
-
-gcnsim_status read_mode(const struct test_case *test, gcnsim_float_mode *mode, gcnsim_error *error) {
-    TRY(change_mode(lookup(test->defaults, "mode"), mode, error));
-    return change_mode(lookup(test->node, "mode"), mode, error);
 }
 
 static gcnsim_status create_wave(struct test_run *run, gcnsim_wave **wave, gcnsim_error *error) {

@@ -213,7 +213,7 @@ static gcnsim_status go_to_next_workgroup(struct view *view, int direction, gcns
     uint32_t group[3];
     memcpy(group, cursor->wave.workgroup, sizeof group);
     for (unsigned axis = 0; can_record_again(view->opening) && axis < 3 && geometry->block[axis]; axis++) {
-        uint32_t count = (geometry->grid[axis] - 1) / geometry->block[axis] + 1;
+        uint32_t count = groups_along(cursor->run, axis);
         group[axis] += (uint32_t)direction;
         if (group[axis] < count)
             return go_to_workgroup(view, group, error);

@@ -4,6 +4,7 @@ add_library(gcnsim_debug_model STATIC
   debugger.c
   format.c
   listing.c
+  location.c
   motion.c
   place.c
   stop_text.c

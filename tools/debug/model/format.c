@@ -111,16 +111,3 @@ void format_bits_briefly(enum value_format format, uint64_t bits, size_t width, 
             memmove(text, text + 2, strlen(text + 2) + 1);
     }
 }
-
-void format_lanes(uint64_t lanes, char text[LANES_TEXT_SIZE]) {
-    int length = 0;
-    snprintf(text, LANES_TEXT_SIZE, "none");
-    while (lanes) {
-        uint64_t above_run = lanes & (lanes + (lanes & -lanes));
-        int first = __builtin_ctzll(lanes), last = first + __builtin_popcountll(lanes ^ above_run) - 1;
-        length += snprintf(text + length, LANES_TEXT_SIZE - (size_t)length, "%s%d", length ? "," : "", first);
-        if (last > first)
-            length += snprintf(text + length, LANES_TEXT_SIZE - (size_t)length, "-%d", last);
-        lanes = above_run;
-    }
-}

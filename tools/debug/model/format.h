@@ -1,4 +1,4 @@
-// Values and lane masks as text.
+// Values as text.
 #ifndef DEBUG_MODEL_FORMAT_H
 #define DEBUG_MODEL_FORMAT_H
 
@@ -18,7 +18,7 @@ enum value_format {
     FORMAT_COUNT
 };
 
-enum { FORMATTED_SIZE = 48, LANES_TEXT_SIZE = 192 };
+enum { FORMATTED_SIZE = 48 };
 
 // "hex", "u32", "i32", "f32", "f16", "bin", "hex64", "u64", "i64" or "f64".
 const char *format_name(enum value_format format);
@@ -40,8 +40,5 @@ void format_bits(enum value_format format, uint64_t bits, char text[FORMATTED_SI
 
 // In at most `width` characters if at all possible, for a table: no 0x, and floats with fewer digits.
 void format_bits_briefly(enum value_format format, uint64_t bits, size_t width, char text[FORMATTED_SIZE]);
-
-// "0,40-63", or "none".
-void format_lanes(uint64_t lanes, char text[LANES_TEXT_SIZE]);
 
 #endif

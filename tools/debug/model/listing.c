@@ -1,14 +1,10 @@
-// The listing, and the names that users give to places in it.
-#include "common/file.h"
-#include "common/values.h"
+// Builds a run's listing, and finds and describes its rows.
+#include "common/trace_text.h"
 #include "debug/model/model.h"
 
-#include <ctype.h>
-#include <gcnsim/suggestion.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
 static enum row_kind kind_of(gcnsim_listing_kind kind) {
     switch (kind) {
@@ -75,16 +71,9 @@ const struct listing *debugger_listing(const struct debugger *debugger) {
     return &debugger->listing;
 }
 
-// Labels share their instruction's address and come before it, so the last entry there is the one wanted.
-static int compare_to_line(const void *address, const void *entry) {
-    const gcnsim_listing_line *line = &((const gcnsim_trace_line *)entry)->listing;
-    uint64_t wanted = *(const uint64_t *)address;
-    return wanted < line->address ? -1 : wanted > line->address || !line->size;
-}
-
 static int compare_to_row(const void *address, const void *entry) {
     const struct listing_row *row = entry;
-    int order = compare_to_line(address, row->line);
+    int order = compare_address_to_line(address, row->line);
     return order ? order : row->kind == ROW_SOURCE;
 }
 
@@ -97,7 +86,7 @@ gcnsim_status find_line(gcnsim_trace *trace, uint64_t run, uint64_t address, con
     const gcnsim_trace_line *lines;
     size_t count;
     TRY(gcnsim_trace_read_listing(trace, run, &lines, &count, error));
-    *line = count ? bsearch(&address, lines, count, sizeof *lines, compare_to_line) : NULL;
+    *line = line_starting_at(lines, count, address);
     return GCNSIM_OK;
 }
 
@@ -121,129 +110,10 @@ const char *describe_cost(const struct listing_row *row, char text[COST_TEXT_SIZ
     return text;
 }
 
-void name_line(const gcnsim_trace_line *line, uint64_t address, char text[CODE_NAME_SIZE]) {
-    if (line && line->function)
-        snprintf(text, CODE_NAME_SIZE, "%.130s+0x%" PRIx64, line->function, line->function_offset);
-    else
-        snprintf(text, CODE_NAME_SIZE, "0x%" PRIx64, address);
-}
-
 void name_address(const struct listing *listing, uint64_t address, char text[CODE_NAME_SIZE]) {
     const struct listing_row *row = find_row(listing, address);
-    name_line(row ? row->line : NULL, address, text);
-}
-
-static gcnsim_status take_address(const struct listing *listing, uint64_t address,
-                                  struct code_addresses *addresses, gcnsim_error *error) {
-    if (!find_row(listing, address))
-        return refuse(error, "no instruction starts at 0x%" PRIx64, address);
-    *addresses = (struct code_addresses){1, {address}};
-    return GCNSIM_OK;
-}
-
-static bool path_ends_with(const char *path, const char *ending) {
-    size_t length = strlen(path), wanted = strlen(ending);
-    return length >= wanted && !strcmp(path + length - wanted, ending) &&
-           (length == wanted || path[length - wanted - 1] == '/');
-}
-
-// The file of the code at the cursor, or else the first.
-static const char *current_file(const struct debugger *debugger) {
-    const struct listing *listing = &debugger->listing;
-    const struct listing_row *row = find_row(listing, debugger->cursor.state->pc);
-    if (row && has_source(row->line))
-        return row->line->source->path;
-    for (size_t i = 0; i < listing->row_count; i++)
-        if (listing->rows[i].kind == ROW_SOURCE)
-            return listing->rows[i].line->source->path;
-    return NULL;
-}
-
-static gcnsim_status take_line(const struct debugger *debugger, const char *file, const char *number,
-                               struct code_addresses *addresses, gcnsim_error *error) {
-    const struct listing *listing = &debugger->listing;
-    uint64_t wanted, nearest = UINT64_MAX;
-    TRY(parse_count(number, 1, UINT32_MAX, &wanted, error));
-    if (!current_file(debugger))
-        return refuse(error, "the code has no source lines; give an address such as 0x%" PRIx64 " or a label",
-                      debugger->cursor.state->pc);
-    file = file ? file : current_file(debugger);
-    bool is_known = false;
-    for (const struct listing_row *row = listing->rows; row < listing->rows + listing->row_count; row++) {
-        if (row->kind != ROW_SOURCE || !path_ends_with(row->line->source->path, file))
-            continue;
-        is_known = true;
-        uint32_t line = row->line->source_line;
-        if (line >= wanted && line < nearest) {
-            nearest = line;
-            addresses->count = 0;
-        }
-        if (line == nearest && addresses->count < MAX_CODE_ADDRESSES)
-            addresses->items[addresses->count++] = row->address;
-    }
-    if (!is_known)
-        return refuse(error, "no code comes from a file named '%.200s'", file);
-    if (nearest == UINT64_MAX)
-        return refuse(error, "no code comes from line %" PRIu64 " of %.200s, or from a later one", wanted,
-                      file_name(file));
-    return GCNSIM_OK;
-}
-
-// A demangled name counts with or without its parameters.
-static bool is_named(const struct listing_row *row, const char *name) {
-    const char *plain = row->line->listing.remark;
-    size_t length = strlen(name);
-    return !strcmp(row->text, name) ||
-           (plain && !strncmp(plain, name, length) && (!plain[length] || plain[length] == '('));
-}
-
-static gcnsim_status take_label(const struct listing *listing, const char *name, uint64_t offset,
-                                struct code_addresses *addresses, gcnsim_error *error) {
-    struct gcnsim_suggestion suggestion = {.word = name};
-    for (const struct listing_row *row = listing->rows; row < listing->rows + listing->row_count; row++) {
-        if (row->kind != ROW_FUNCTION && row->kind != ROW_LABEL)
-            continue;
-        if (is_named(row, name))
-            return take_address(listing, row->address + offset, addresses, error);
-        gcnsim_offer_suggestion(&suggestion, row->text);
-    }
-    if (suggestion.best)
-        return refuse(error, "there is no label or function '%.200s'; did you mean '%.200s'?", name,
-                      suggestion.best);
-    return refuse(error, "there is no label or function '%.200s'", name);
-}
-
-static gcnsim_status parse_location_in_place(const struct debugger *debugger, char *text,
-                                             struct code_addresses *addresses, gcnsim_error *error) {
-    bool is_address = *text == '*';
-    text += is_address;
-    char *colon = strrchr(text, ':'), *plus = strrchr(text, '+');
-    uint64_t offset = 0, address;
-    if (colon && isdigit((unsigned char)colon[1])) {
-        *colon = '\0';
-        return take_line(debugger, text, colon + 1, addresses, error);
-    }
-    if (plus && isdigit((unsigned char)plus[1 + strspn(plus + 1, " ")])) {
-        TRY(parse_count(plus + 1 + strspn(plus + 1, " "), 0, UINT32_MAX, &offset, error));
-        for (*plus = '\0'; plus > text && plus[-1] == ' '; plus--)
-            plus[-1] = '\0';
-    }
-    if (!isdigit((unsigned char)*text))
-        return take_label(&debugger->listing, text, offset, addresses, error);
-    if (!is_address && !plus && tolower((unsigned char)text[1]) != 'x')
-        return take_line(debugger, NULL, text, addresses, error);
-    TRY(parse_count(text, 0, UINT64_MAX, &address, error));
-    return take_address(&debugger->listing, address + offset, addresses, error);
-}
-
-gcnsim_status parse_code_location(const struct debugger *debugger, const char *text,
-                                  struct code_addresses *addresses, gcnsim_error *error) {
-    char *copy = strdup(text + strspn(text, " \t"));
-    if (!copy)
-        return refuse_no_memory(error);
-    for (size_t length = strlen(copy); length && isspace((unsigned char)copy[length - 1]);)
-        copy[--length] = '\0';
-    gcnsim_status status = parse_location_in_place(debugger, copy, addresses, error);
-    free(copy);
-    return status;
+    if (row && row->line->function)
+        snprintf(text, CODE_NAME_SIZE, "%.130s+0x%" PRIx64, row->line->function, row->line->function_offset);
+    else
+        snprintf(text, CODE_NAME_SIZE, "0x%" PRIx64, address);
 }

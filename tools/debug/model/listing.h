@@ -63,7 +63,6 @@ gcnsim_status parse_code_location(const struct debugger *debugger, const char *t
                                   struct code_addresses *addresses, gcnsim_error *error);
 
 // "saxpy+0x90", or the plain address outside any function.
-void name_line(const gcnsim_trace_line *line, uint64_t address, char text[CODE_NAME_SIZE]); // may be NULL
 void name_address(const struct listing *listing, uint64_t address, char text[CODE_NAME_SIZE]);
 
 #endif

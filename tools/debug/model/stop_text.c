@@ -1,4 +1,5 @@
 // Why the cursor stopped, in words.
+#include "common/findings.h"
 #include "debug/model/format.h"
 #include "debug/model/model.h"
 
@@ -7,7 +8,7 @@
 
 static void describe_change(const struct debugger *debugger, const char *title, const struct stop *stop,
                             char text[STOP_TEXT_SIZE]) {
-    char name[PLACE_TEXT_SIZE], before[FORMATTED_SIZE], after[FORMATTED_SIZE], lanes[LANES_TEXT_SIZE];
+    char name[PLACE_TEXT_SIZE], before[FORMATTED_SIZE], after[FORMATTED_SIZE];
     bool is_wide = place_size(&stop->place) > sizeof(uint32_t);
     name_place(debugger->cursor.run, &stop->place, name);
     format_bits(is_wide ? FORMAT_HEX64 : FORMAT_HEX, stop->before, before);
@@ -19,11 +20,13 @@ static void describe_change(const struct debugger *debugger, const char *title, 
         format_bits(format, stop->after, after);
         length += snprintf(text + length, STOP_TEXT_SIZE - (size_t)length, " (%s -> %s)", before, after);
     }
-    format_lanes(stop->lanes, lanes);
+
     if (stop->place.is_memory)
-        snprintf(text + length, STOP_TEXT_SIZE - (size_t)length, ", by lane %s", lanes);
+        snprintf(text + length, STOP_TEXT_SIZE - (size_t)length, ", by lane %s",
+                 lane_ranges(stop->lanes).text);
     else if (stop->lanes & (stop->lanes - 1))
-        snprintf(text + length, STOP_TEXT_SIZE - (size_t)length, ", in lanes %s", lanes);
+        snprintf(text + length, STOP_TEXT_SIZE - (size_t)length, ", in lanes %s",
+                 lane_ranges(stop->lanes).text);
 }
 
 static const char *edge_text(const struct cursor *cursor, enum stop_reason reason) {
@@ -38,7 +41,7 @@ static const char *edge_text(const struct cursor *cursor, enum stop_reason reaso
 }
 
 void describe_stop(const struct debugger *debugger, const struct stop *stop, char text[STOP_TEXT_SIZE]) {
-    char title[32], lanes[LANES_TEXT_SIZE];
+    char title[32];
     const char *plain = "";
     switch (stop->reason) {
     case STOP_ARRIVED: break;
@@ -49,13 +52,13 @@ void describe_stop(const struct debugger *debugger, const struct stop *stop, cha
     case STOP_BARRIER: plain = "Barrier"; break;
     case STOP_BREAKPOINT: snprintf(text, STOP_TEXT_SIZE, "Breakpoint %u", stop->number); return;
     case STOP_FINDING:
-        snprintf(text, STOP_TEXT_SIZE, "%s: %s [%.40s]",
-                 stop->finding->severity == GCNSIM_SEVERITY_ERROR ? "error" : "warning",
+        snprintf(text, STOP_TEXT_SIZE, "%s: %s [%.40s]", severity_name(stop->finding->severity),
                  stop->finding->message, stop->finding->check);
         return;
     case STOP_EXEC:
-        format_lanes(debugger->cursor.exec, lanes);
-        snprintf(text, STOP_TEXT_SIZE, "EXEC changes; lanes on here: %s", lanes);
+
+        snprintf(text, STOP_TEXT_SIZE, "EXEC changes; lanes on here: %s",
+                 lane_ranges(debugger->cursor.exec).text);
         return;
     case STOP_WATCHPOINT:
         snprintf(title, sizeof title, "Watchpoint %u", stop->number);

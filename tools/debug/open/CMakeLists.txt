@@ -3,7 +3,5 @@ add_library(gcnsim_debug_open STATIC
   opening.c
   recording.c
   spot.c
-  ../../cli/front_end.c
-  ../../cli/options.c
 )
-target_link_libraries(gcnsim_debug_open PUBLIC gcnsim_debug_model)
+target_link_libraries(gcnsim_debug_open PUBLIC gcnsim_debug_model gcnsim_options)

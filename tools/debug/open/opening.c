@@ -18,7 +18,7 @@ static const struct command recording_command = {.options = recording_options};
 static bool is_own(const struct command_option *option) {
     const char *attached;
     return option && (!find_option(&recording_command, option->name, &attached) ||
-                      !strncmp(option->name, "--trace", strlen("--trace")));
+                      starts_with(option->name, "--trace"));
 }
 
 static void part_words(const struct command *command, char **word, struct words *own, struct words *others) {
@@ -76,7 +76,7 @@ static gcnsim_status open_trace_file(struct opening *opening, const struct invoc
                                      gcnsim_error *error) {
     const char *option = given->option_count ? given->options[0].name : NULL;
     for (size_t i = 0; i < opening->invocation.option_count; i++)
-        if (!strncmp(opening->invocation.options[i].name, "--trace", strlen("--trace")))
+        if (starts_with(opening->invocation.options[i].name, "--trace"))
             option = opening->invocation.options[i].name;
     if (option)
         return refuse(error, "%s is for a launch, but '%s' is a trace", option, given->file);

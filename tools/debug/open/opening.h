@@ -38,6 +38,10 @@ static inline bool can_record_again(const struct opening *opening) {
     return opening->command.count > 0;
 }
 
+static inline uint32_t groups_along(const gcnsim_trace_run *run, unsigned axis) {
+    return (run->geometry.grid[axis] - 1) / run->geometry.block[axis] + 1;
+}
+
 struct spot spot_of_cursor(const struct cursor *cursor);
 struct spot spot_of_finding(const gcnsim_trace_run *run, const gcnsim_finding *finding);
 

@@ -3,6 +3,7 @@
 #include "cli/front_end.h"
 #include "common/failure.h"
 #include "common/file.h"
+#include "common/text.h"
 #include "common/view_command.h"
 
 #include <errno.h>
@@ -61,7 +62,7 @@ static gcnsim_status run_gcnsim(const struct recording *recording, char **words,
                                 gcnsim_error *error) {
     char program[PATH_MAX];
     struct sigaction ignore = {.sa_handler = SIG_IGN}, old;
-    TRY(find_sibling_program("gcnsim", program, error));
+    TRY(find_beside_program("gcnsim", program, error));
     fflush(NULL);
     signal(SIGCHLD, SIG_DFL);
     sigaction(SIGINT, &ignore, &old);
@@ -143,7 +144,7 @@ gcnsim_status record_first(const struct opening *opening, gcnsim_trace **trace, 
     if (!recording.path)
         add_word(&recording.options, "--trace-limit=" FIRST_LIMIT);
     for (size_t i = 0; i < invocation->option_count; i++)
-        if (!strncmp(invocation->options[i].name, "--trace-", strlen("--trace-")))
+        if (starts_with(invocation->options[i].name, "--trace-"))
             add_word(&recording.options, "%s=%s", invocation->options[i].name, invocation->options[i].value);
     gcnsim_status status = record(&recording, trace, error);
     if (has_word(&opening->command, "--json"))

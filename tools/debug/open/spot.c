@@ -55,10 +55,6 @@ static bool has_finding_at(const gcnsim_trace_run *run, const struct spot *spot)
     return false;
 }
 
-static uint32_t groups_along(const gcnsim_trace_run *run, unsigned axis) {
-    return (run->geometry.grid[axis] - 1) / run->geometry.block[axis] + 1;
-}
-
 static bool is_in_grid(const gcnsim_trace_run *run, const uint32_t workgroup[3]) {
     return workgroup[0] < groups_along(run, 0) && workgroup[1] < groups_along(run, 1) &&
            workgroup[2] < groups_along(run, 2);

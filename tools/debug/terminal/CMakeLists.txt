@@ -4,6 +4,7 @@ pkg_check_modules(LIBEDIT REQUIRED IMPORTED_TARGET libedit)
 add_executable(gcnsim-debug
   breakpoints.c
   commands.c
+  examine.c
   info.c
   list.c
   main.c
@@ -13,7 +14,6 @@ add_executable(gcnsim-debug
   values.c
   why.c
   ../../cli/command_debug.c
-  ../../cli/trace_text.c
 )
 set_target_properties(gcnsim-debug PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 target_link_libraries(gcnsim-debug PRIVATE gcnsim_debug_open PkgConfig::LIBEDIT)

@@ -1,5 +1,5 @@
 // The topics of `info`.
-#include "cli/trace_text.h"
+#include "common/trace_text.h"
 #include "debug/terminal/terminal.h"
 
 const gcnsim_finding *finding_numbered(const gcnsim_trace *trace, uint64_t number,

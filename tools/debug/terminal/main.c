@@ -33,14 +33,13 @@ static bool read_line(FILE *stream, char line[MAX_LINE_SIZE + 1]) {
 
 static gcnsim_status read_from_stream(struct terminal *terminal, FILE *stream, const char *name,
                                       gcnsim_error *error) {
-    static const char byte_order_mark[] = "\xef\xbb\xbf";
+
     char line[MAX_LINE_SIZE + 1];
     while (!terminal->has_quit && read_line(stream, line)) {
         if (strlen(line) == MAX_LINE_SIZE)
             return refuse(error, "%s: a line has over %d characters, so these are no commands", name,
                           MAX_LINE_SIZE - 1);
-        size_t mark = strlen(byte_order_mark);
-        run_line(terminal, line + (strncmp(line, byte_order_mark, mark) != 0 ? 0 : mark));
+        run_line(terminal, line + byte_order_mark_size(line, strlen(line)));
     }
     return ferror(stream) ? refuse(error, "%s: %s", name, strerror(errno)) : GCNSIM_OK;
 }

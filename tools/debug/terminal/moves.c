@@ -55,6 +55,32 @@ static bool is_edge(enum stop_reason reason) {
     return reason == STOP_START || reason == STOP_END || reason == STOP_NOT_FOUND;
 }
 
+static size_t count_points(const struct debugger *debugger) {
+    size_t count = 0;
+    while (breakpoint_at(debugger, count))
+        count++;
+    return count;
+}
+
+// As go_to_spot, and shows the position.
+static gcnsim_status move_to_spot(struct terminal *terminal, struct spot spot, uint64_t lanes,
+                                  gcnsim_error *error) {
+    uint64_t recordings = terminal->opening->recording_count;
+    size_t points = count_points(terminal->debugger);
+    gcnsim_status status = go_to_spot(terminal->opening, spot, error);
+    if (recordings != terminal->opening->recording_count) {
+        terminal->why_row_count = 0;
+        terminal->shown_source = NULL;
+    }
+    TRY(status);
+    if (points != count_points(terminal->debugger))
+        puts("The watchpoints on registers, LDS and scratch went with the old recording.");
+    if (lanes && !(lanes >> terminal->cursor->lane & 1))
+        TRY(debugger_set_lane(terminal->debugger, (uint64_t)__builtin_ctzll(lanes), error));
+    show_position(terminal);
+    return GCNSIM_OK;
+}
+
 static gcnsim_status go_to_finding(struct terminal *terminal, const gcnsim_trace_run *run,
                                    const gcnsim_finding *finding, gcnsim_error *error) {
     char text[STOP_TEXT_SIZE];
@@ -70,7 +96,7 @@ static const gcnsim_finding *unrecorded_stop(const struct terminal *terminal) {
     const gcnsim_trace_run *run = terminal->cursor->run;
     gcnsim_trace_position position;
     if (!can_record_again(terminal->opening) || breakpoint_at(terminal->debugger, 0) || !run->finding_count ||
-        ran_to_its_end(run))
+        has_ended(run->status))
         return NULL;
     const gcnsim_finding *last = &run->findings[run->finding_count - 1];
     return last->has_wave &&
@@ -132,30 +158,6 @@ gcnsim_status restart_command(struct terminal *terminal, struct request request,
         return continue_command(terminal, request, error);
     first->hits++;
     show_stop(terminal, &(struct stop){.reason = STOP_BREAKPOINT, .number = first->number});
-    return GCNSIM_OK;
-}
-
-static size_t count_points(const struct debugger *debugger) {
-    size_t count = 0;
-    while (breakpoint_at(debugger, count))
-        count++;
-    return count;
-}
-
-gcnsim_status move_to_spot(struct terminal *terminal, struct spot spot, uint64_t lanes, gcnsim_error *error) {
-    uint64_t recordings = terminal->opening->recording_count;
-    size_t points = count_points(terminal->debugger);
-    gcnsim_status status = go_to_spot(terminal->opening, spot, error);
-    if (recordings != terminal->opening->recording_count) {
-        terminal->why_row_count = 0;
-        terminal->shown_source = NULL;
-    }
-    TRY(status);
-    if (points != count_points(terminal->debugger))
-        puts("The watchpoints on registers, LDS and scratch went with the old recording.");
-    if (lanes && !(lanes >> terminal->cursor->lane & 1))
-        TRY(debugger_set_lane(terminal->debugger, (uint64_t)__builtin_ctzll(lanes), error));
-    show_position(terminal);
     return GCNSIM_OK;
 }
 

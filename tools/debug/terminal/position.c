@@ -1,5 +1,6 @@
 // Shows where the cursor is, and how it got there.
-#include "cli/trace_text.h"
+#include "common/findings.h"
+#include "common/trace_text.h"
 #include "common/values.h"
 #include "debug/terminal/terminal.h"
 
@@ -24,10 +25,10 @@ bool is_partly_recorded(const struct terminal *terminal) {
     uint64_t wave;
     gcnsim_error error;
     for (unsigned axis = 0; axis < 3; axis++)
-        last[axis] = (run->geometry.grid[axis] - 1) / run->geometry.block[axis];
+        last[axis] = groups_along(run, axis) - 1;
     return gcnsim_trace_describe(trace)->extent != GCNSIM_TRACE_WHOLE ||
            gcnsim_trace_find_workgroup(trace, terminal->cursor->wave.run, first, &wave, &error) ||
-           (ran_to_its_end(run) &&
+           (has_ended(run->status) &&
             gcnsim_trace_find_workgroup(trace, terminal->cursor->wave.run, last, &wave, &error));
 }
 
@@ -64,7 +65,6 @@ static void show_instruction(struct terminal *terminal) {
 
 void show_position(struct terminal *terminal) {
     const struct cursor *cursor = terminal->cursor;
-    char lanes[LANES_TEXT_SIZE];
     if (terminal->shown_launch != cursor->run->number) {
         print_run_title(stdout, cursor->run);
         putchar('\n');
@@ -73,9 +73,8 @@ void show_position(struct terminal *terminal) {
     terminal->next_row = 0;
     print_wave_name(&cursor->wave);
     printf(", lane %u, step %" PRIu64, cursor->lane, cursor->position.step);
-    format_lanes(cursor->exec, lanes);
     if (cursor->exec != UINT64_MAX)
-        printf("; lanes on: %s", lanes);
+        printf("; lanes on: %s", lane_ranges(cursor->exec).text);
     putchar('\n');
     show_instruction(terminal);
     show_displays(terminal);

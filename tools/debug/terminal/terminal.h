@@ -39,10 +39,6 @@ struct request {
 
 typedef gcnsim_status command_handler(struct terminal *terminal, struct request request, gcnsim_error *error);
 
-static inline bool ran_to_its_end(const gcnsim_trace_run *run) {
-    return run->status == GCNSIM_OK || run->status == GCNSIM_FINDINGS;
-}
-
 // Set by Ctrl-C, and cleared before each command.
 extern volatile sig_atomic_t is_interrupted;
 
@@ -71,8 +67,6 @@ bool is_partly_recorded(const struct terminal *terminal);
 command_handler where_command, history_command;
 
 // moves.c
-// As go_to_spot, and shows the position.
-gcnsim_status move_to_spot(struct terminal *terminal, struct spot spot, uint64_t lanes, gcnsim_error *error);
 command_handler step_command, next_command, continue_command, until_command, restart_command, goto_command,
     wave_command, lane_command, workgroup_command, launch_command, finding_command;
 
@@ -82,10 +76,14 @@ command_handler break_command, watch_command, delete_command, enable_command, di
 
 // values.c
 void print_in_format(enum value_format format, uint64_t bits);
-// In hex, and in the format too unless that says no more.
-void print_hex_and(enum value_format format, uint64_t bits);
+uint64_t bits_at(const uint8_t *bytes, size_t size);
+bool names_pc(const char *text);
 void show_displays(struct terminal *terminal);
-command_handler print_command, examine_command, display_command, undisplay_command, info_registers;
+command_handler print_command, display_command, undisplay_command, info_registers;
+
+// examine.c
+
+command_handler examine_command;
 
 // list.c
 // The row of a location, or of the cursor for an empty text.

@@ -1,13 +1,12 @@
-// The commands that show registers and memory.
+// The commands that print registers and single values of memory.
 #include "common/values.h"
+#include "common/findings.h"
 #include "debug/terminal/terminal.h"
 
-#include <ctype.h>
-#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
-enum { DWORD = 4, LINE_WIDTH = 100, MOST_COLUMNS = 8, MOST_EXAMINED = 1 << 16 };
+enum { DWORD = 4, LINE_WIDTH = 100, MOST_COLUMNS = 8 };
 
 #define NO_FORMAT FORMAT_COUNT
 
@@ -17,7 +16,8 @@ void print_in_format(enum value_format format, uint64_t bits) {
     fputs(text, stdout);
 }
 
-void print_hex_and(enum value_format format, uint64_t bits) {
+// In hex, and in the format too unless that says no more.
+static void print_hex_and(enum value_format format, uint64_t bits) {
     enum value_format hex = format_size(format) > DWORD ? FORMAT_HEX64 : FORMAT_HEX;
     print_in_format(hex, bits);
     if (format == hex)
@@ -27,7 +27,7 @@ void print_hex_and(enum value_format format, uint64_t bits) {
     fputs(format == FORMAT_F16_PAIR ? "" : ")", stdout);
 }
 
-static uint64_t bits_at(const uint8_t *bytes, size_t size) {
+uint64_t bits_at(const uint8_t *bytes, size_t size) {
     uint64_t bits = 0;
     memcpy(&bits, bytes, size);
     return bits;
@@ -116,7 +116,7 @@ static bool is_lane_mask(const char *name) {
 static gcnsim_status print_one_lane(struct terminal *terminal, const struct place *place,
                                     enum value_format format, gcnsim_error *error) {
     uint8_t bytes[MAX_PLACE_SIZE];
-    char name[PLACE_TEXT_SIZE], lanes[LANES_TEXT_SIZE];
+    char name[PLACE_TEXT_SIZE];
     bool is_known;
     TRY(read_place(terminal->debugger, place, bytes, &is_known, error));
     name_place(terminal->cursor->run, place, name);
@@ -127,15 +127,13 @@ static gcnsim_status print_one_lane(struct terminal *terminal, const struct plac
         return GCNSIM_OK;
     }
     print_values(format, bytes, place_size(place));
-    if (is_lane_mask(name) && format == FORMAT_HEX64) {
-        format_lanes(bits_at(bytes, sizeof(uint64_t)), lanes);
-        printf(" (lanes: %s)", lanes);
-    }
+    if (is_lane_mask(name) && format == FORMAT_HEX64)
+        printf(" (lanes: %s)", lane_ranges(bits_at(bytes, sizeof(uint64_t))).text);
     putchar('\n');
     return GCNSIM_OK;
 }
 
-static bool names_pc(const char *text) {
+bool names_pc(const char *text) {
     return !strcasecmp(text + (*text == '$'), "pc");
 }
 
@@ -228,102 +226,4 @@ gcnsim_status undisplay_command(struct terminal *terminal, struct request reques
         *terminal->displays.items[number - 1] = '\0';
     }
     return GCNSIM_OK;
-}
-
-// What follows the slash of an `x`.
-struct examination {
-    uint64_t count;
-    char kind; // 'x', 'u', 'i', 'f' or 't'; 0 for instructions
-    size_t size;
-};
-
-static gcnsim_status read_examination(const char *text, struct examination *how, gcnsim_error *error) {
-    char *letters;
-    gcnsim_type type;
-    *how = (struct examination){strtoull(text, &letters, 10), 'x', DWORD};
-    if (!isdigit((unsigned char)*text))
-        *how = (struct examination){0, 'x', DWORD};
-    else if (!how->count || how->count > MOST_EXAMINED)
-        return refuse(error, "x shows 1 to %d values", MOST_EXAMINED);
-    if (parse_type(letters, &type, error) == GCNSIM_OK) {
-        *how = (struct examination){how->count, *type_name(type), type_size(type)};
-        return GCNSIM_OK;
-    }
-    for (const char *letter = letters; *letter; letter++) {
-        static const char sizes[] = "bhwg";
-        if (strchr(sizes, *letter))
-            how->size = (size_t)1 << (strchr(sizes, *letter) - sizes);
-        else if (strchr("xuftdi", *letter))
-            how->kind = (char)(*letter == 'i' ? 0 : *letter == 'd' ? 'i' : *letter);
-        else
-            return refuse(error,
-                          "'%s' is no format; x takes a count, then x, u, d, f, t or i and a size b, h, w or "
-                          "g, or a type such as f32",
-                          text);
-    }
-    return how->kind == 'f' && how->size == 1 ? refuse(error, "there is no float of one byte") : GCNSIM_OK;
-}
-
-static void print_element(struct examination how, const uint8_t *bytes, const bool *known) {
-    char text[8 * sizeof(uint64_t) + 1] = "?";
-    uint64_t bits = bits_at(bytes, how.size);
-    bool is_known = !memchr(known, false, how.size);
-    if (is_known && how.kind == 'x')
-        snprintf(text, sizeof text, "0x%0*" PRIx64, 2 * (int)how.size % 32, bits);
-    else if (is_known && how.kind != 't')
-        format_value(find_type(how.kind, how.size), bytes, text);
-    for (size_t bit = 0; is_known && how.kind == 't' && bit < 8 * how.size; bit++)
-        text[bit] = (char)('0' + (bits >> (8 * how.size - 1 - bit) & 1));
-    printf("  %*s", 2 + 2 * (int)how.size, text);
-}
-
-static gcnsim_status examine_memory(struct terminal *terminal, gcnsim_trace_span span, struct examination how,
-                                    gcnsim_error *error) {
-    uint8_t bytes[MAX_PLACE_SIZE];
-    bool known[MAX_PLACE_SIZE];
-    size_t row_size = how.size * (how.size < DWORD && how.kind != 't' ? 8 : how.size == DWORD ? 4 : 2);
-    uint64_t size = how.count ? how.count * how.size : (span.size + how.size - 1) / how.size * how.size;
-    for (uint64_t done = 0; done < size && !is_interrupted; done += sizeof bytes) {
-        gcnsim_trace_span part = {span.space, span.address + done,
-                                  size - done < sizeof bytes ? size - done : sizeof bytes};
-        TRY(gcnsim_trace_read_memory(debugger_trace(terminal->debugger), terminal->cursor->position, part,
-                                     bytes, known, error));
-        for (size_t at = 0; at < part.size; at += how.size) {
-            char name[PLACE_TEXT_SIZE];
-            name_place(terminal->cursor->run,
-                       &(struct place){.is_memory = true, .span = {span.space, part.address + at, DWORD}},
-                       name);
-            if (at % row_size == 0)
-                print_safely(stdout, "%-12s", name);
-            print_element(how, bytes + at, known + at);
-            if ((at + how.size) % row_size == 0 || at + how.size == part.size)
-                putchar('\n');
-        }
-    }
-    return GCNSIM_OK;
-}
-
-static gcnsim_status examine_code(struct terminal *terminal, const char *text, uint64_t count,
-                                  gcnsim_error *error) {
-    const struct listing *listing = debugger_listing(terminal->debugger);
-    size_t first, end;
-    TRY(find_listed_row(terminal, names_pc(text) ? "" : text, &first, error));
-    for (end = first; end < listing->row_count && count; end++)
-        count -= listing->rows[end].kind >= ROW_INSTRUCTION;
-    print_rows(terminal, first, end);
-    return GCNSIM_OK;
-}
-
-gcnsim_status examine_command(struct terminal *terminal, struct request request, gcnsim_error *error) {
-    struct examination how;
-    struct place place;
-    char pointer[MAX_LINE_SIZE + 1];
-    TRY(read_examination(request.format, &how, error));
-    if (!how.kind)
-        return examine_code(terminal, request.text, how.count ? how.count : 1, error);
-    TRY(parse_place(terminal->debugger, request.text, &place, error));
-    snprintf(pointer, sizeof pointer, "*%s", request.text);
-    if (!place.is_memory)
-        TRY(parse_place(terminal->debugger, pointer, &place, error));
-    return examine_memory(terminal, place.span, how, error);
 }
