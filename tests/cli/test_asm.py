@@ -69,7 +69,7 @@ class AsmTest(CliTest):
         self.gcnsim("asm", "wrong.s", "-o", "kept.o", code=2)
         self.gcnsim("asm", "wrong.s", "-o", "new.o", code=2)
         self.assertEqual((kept.read_text(), sorted(self.folder.iterdir())), ("old", before))
-        self.assert_refused(["asm", self.write("same.s", SQUARES), "-o", "same.s"], "would replace the source")
+        self.assert_refused(["asm", self.write("same.s", SQUARES), "-o", "same.s"], "would replace")
 
     def test_usage(self):
         self.assert_refused(["asm", "k.s"], "needs -o")

@@ -112,8 +112,8 @@ class Saving(FileTest):
         for saves, phrase in [
             (["0=nowhere/out.npy"], "No such file"),
             (["0=."], "Is a directory"),
-            (["0=old.bin", "flag=./old.bin"], "another --save"),
-            ([f"0={self.code.name}"], "own file"),
+            (["0=old.bin", "flag=./old.bin"], "the same file"),
+            ([f"0={self.code.name}"], "would replace"),
             (["1=out.npy"], "no argument '1'"),
             (["out.npy"], "ARG=FILE"),
         ]:

@@ -148,7 +148,7 @@ class Profile(CliTest):
         self.assert_refused([source, "--profile=many"], "number of rows")
         self.assert_refused([source, "--lcov=absent/k.info"], "absent/k.info")
         self.assert_refused([source, "--lcov=same", "--callgrind=./same"], "the same file")
-        self.assert_refused([source, "--lcov", source], "a file that the run reads")
+        self.assert_refused([source, "--lcov", source], "a file that the command reads")
 
 
 if __name__ == "__main__":

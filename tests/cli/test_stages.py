@@ -227,7 +227,6 @@ class Commands(CliTest):
     def test_bad_usage(self):
         shader = KERNELS / "triangle.s"
         self.assert_refused(["draw", shader], "-o OUT.png")
-        self.assert_refused(["draw", shader, "-o", "a.s"], "would overwrite")
         self.assert_refused(["draw", shader, "-o", "a.png", "--size=0,4"], "--size: ")
         self.assert_refused(["draw", shader, "-o", "a.png", "--given=s0"], "--given s0")
         self.assert_refused(["draw", shader, "-o", "a.png", "--show=pos0"], "mrt0 to mrt7")

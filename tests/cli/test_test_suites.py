@@ -194,7 +194,6 @@ class Reports(CliTest):
         self.assertEqual([suite.get("name") for suite in root], ["passes", "rdna", "broken", "fails"])
         self.assertIn("0x40000000", root.find(".//failure").text)
         self.assert_refused(["test", "passes", "--junit=no/such.xml"], "no/such.xml")
-        self.assert_refused(["test", "--junit", "a.test.yaml", "passes"], "would overwrite")
 
     def test_check_reaches_every_case_that_does_not_refuse_it(self):
         hasty = "asm: |\n  ds_read_b32 v1, v0\n  v_mov_b32 v2, v1\ncases:\n- expect: {v2: 0}\n"

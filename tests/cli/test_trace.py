@@ -79,7 +79,7 @@ class Trace(CliTest):
     def test_a_file_is_replaced_only_by_a_run(self):
         kept = self.write("kept", "precious")
         self.assert_refused([SQUARES, "--trace=kept", "--arg=nonsense"], "nonsense")
-        self.assert_refused([SQUARES, "--trace=kept", "--arg=@kept"], "a file that the run reads")
+        self.assert_refused([SQUARES, "--trace=kept", "--arg=@kept"], "a file that the command reads")
         self.assert_refused([SQUARES, "--trace=kept", "--trace-limit=1K"], "at least")
         self.assert_refused([SQUARES, "--trace=kept", "--trace-group=3-1"], "--trace-group 3-1")
         self.assert_refused([SQUARES, "--trace-group=1"], "needs --trace FILE")

@@ -90,6 +90,7 @@ class Screenshots(ViewTest):
             (("--scale", "nan"), "from 0.5 to 4"),
             (("--select", "v999"), "no register v999"),
             (("--screenshot", "./exchange.s"), "would replace"),
+            (("--arg=@" + self.write("data", "old").name, "--screenshot", "data"), "would replace"),
             (("--screenshot", "nowhere/out.png"), "nowhere/out.png"),
         ):
             self.assertIn(phrase, self.gcnsim("view", "exchange.s", *options, code=2, env=self.environment).stderr)

@@ -4,6 +4,7 @@ add_library(gcnsim_options STATIC
   instrument_options.c
   launch_options.c
   options.c
+  output_options.c
 )
 target_link_libraries(gcnsim_options PUBLIC gcnsim_tools_common)
 

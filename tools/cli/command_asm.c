@@ -4,18 +4,8 @@
 #include "common/failure.h"
 #include "common/output.h"
 
-#include <sys/stat.h>
-
-static bool is_same_file(int descriptor, const char *path) {
-    struct stat first, second;
-    return fstat(descriptor, &first) == 0 && stat(path, &second) == 0 && S_ISREG(first.st_mode) &&
-           first.st_dev == second.st_dev && first.st_ino == second.st_ino;
-}
-
 static gcnsim_status assemble_to(const char *path, struct file *source, const struct input_options *options,
                                  struct output *output, gcnsim_error *error) {
-    if (is_same_file(source->descriptor, output->path))
-        return refuse(error, "%s: the output would replace the source", path);
     struct file code;
     gcnsim_status status = map_file(source, error);
     if (status == GCNSIM_OK)

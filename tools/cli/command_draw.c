@@ -2,12 +2,9 @@
 #include "cli/instrument_options.h"
 #include "cli/shader_options.h"
 #include "cli/shader_session.h"
-#include "common/compile.h"
 #include "common/failure.h"
 #include "common/output.h"
 #include "common/text.h"
-
-#include <string.h>
 
 struct drawing {
     const struct invocation *invocation;
@@ -47,14 +44,7 @@ static gcnsim_status prepare_picture(struct drawing *drawing, gcnsim_error *erro
     const char *path = option_value(invocation, "-o");
     if (!path && !option_value(invocation, "--trace"))
         return refuse(error, "name the picture: -o OUT.png");
-    if (!path)
-        return GCNSIM_OK;
-    if (is_source(path) || is_test_file_name(path) || !strcmp(path, invocation->file))
-        return refuse(error, "-o would overwrite '%s' with a picture; give a name such as out.png", path);
-    TRY(prepare_output(path, &drawing->output, error));
-    if (drawing->output.is_standard_output && invocation->json)
-        return refuse(error, "the picture and --json cannot share standard output");
-    return GCNSIM_OK;
+    return path ? prepare_output(path, &drawing->output, error) : GCNSIM_OK;
 }
 
 static gcnsim_status show(void *context, const struct shading *shading, gcnsim_error *error) {

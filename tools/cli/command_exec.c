@@ -3,6 +3,7 @@
 #include "cli/exec_process.h"
 #include "cli/instrument_options.h"
 #include "cli/launch_options.h"
+#include "cli/output_options.h"
 #include "cli/view_invocation.h"
 #include "common/failure.h"
 #include "common/file.h"
@@ -60,20 +61,13 @@ static gcnsim_status check_writable(const char *path, gcnsim_error *error) {
     return status;
 }
 
-static bool names_file(const struct given_option *given) {
-    const struct command_option *row = options;
-    while (strcmp(row->name, given->name) != 0)
-        row++;
-    return row->value_name && strstr(row->value_name, "FILE") && *given->value;
-}
-
 // The program may change its folder, and close what it inherits.
 static gcnsim_status copy_option(const struct given_option *given, struct ledger_option *copy,
                                  gcnsim_error *error) {
     static const char descriptors[] = "/dev/fd/";
     char prefix[PATH_MAX] = "";
     const char *value = given->value;
-    copy->names_file = names_file(given);
+    copy->names_file = output_path(given) != NULL;
     if (copy->names_file && access(value, W_OK) != 0)
         TRY(check_writable(value, error));
     if (copy->names_file && !strncmp(value, descriptors, strlen(descriptors))) {

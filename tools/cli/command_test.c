@@ -93,11 +93,7 @@ static gcnsim_status prepare_junit(struct testing *testing, gcnsim_error *error)
     const char *path = option_value(testing->invocation, "--junit");
     if (!path)
         return GCNSIM_OK;
-    if (is_test_file_name(path))
-        return refuse(error, "--junit would overwrite '%s'; name the report first: --junit out.xml", path);
     TRY(prepare_output(path, &testing->junit, error));
-    if (testing->junit.is_standard_output && testing->invocation->json)
-        return refuse(error, "--junit and --json cannot share standard output");
     if (testing->junit.is_standard_output)
         testing->stream = stderr;
     return GCNSIM_OK;

@@ -1,11 +1,9 @@
 #include "cli/instrument_options.h"
 
-#include "common/compile.h"
 #include "common/failure.h"
 #include "common/text.h"
 
 #include <string.h>
-#include <sys/stat.h>
 
 const char *trace_limiting_option(const struct invocation *invocation) {
     for (size_t i = 0; i < invocation->option_count; i++)
@@ -32,27 +30,6 @@ static gcnsim_status gather_groups(const struct invocation *invocation, char tex
     return GCNSIM_OK;
 }
 
-// A slip of the hand must not cost the user an input.
-static gcnsim_status check_output_path(const struct invocation *invocation, const char *option,
-                                       gcnsim_error *error) {
-    const char *path = option_value(invocation, option);
-    struct stat output;
-    bool is_input = false;
-    if (!path || stat(path, &output) != 0 || !S_ISREG(output.st_mode))
-        return GCNSIM_OK;
-    for (size_t i = 0; i < invocation->file_count; i++)
-        is_input |= names_same_file(invocation->files[i], path);
-    for (size_t i = 0; i < invocation->option_count; i++) {
-        const char *at = strchr(invocation->options[i].value, '@');
-        is_input |= at && names_same_file(at + 1, path);
-    }
-    if (is_input)
-        return refuse(error, "%s %s would replace a file that the run reads", option, path);
-    if (is_source(path) || has_ending(path, ".yaml"))
-        return refuse(error, "%s would replace '%s'; the option needs a file of its own", option, path);
-    return GCNSIM_OK;
-}
-
 static gcnsim_status read_trace_options(const struct invocation *invocation, struct trace_options *options,
                                         gcnsim_error *error) {
     *options = (struct trace_options){.path = option_value(invocation, "--trace"),
@@ -73,8 +50,5 @@ gcnsim_status read_instrument_options(const struct invocation *invocation, struc
                                                 .callgrind_path = option_value(invocation, "--callgrind"),
                                                 .lcov_path = option_value(invocation, "--lcov"),
                                                 .json = invocation->json};
-    TRY(check_output_path(invocation, "--callgrind", error));
-    TRY(check_output_path(invocation, "--lcov", error));
-    TRY(check_output_path(invocation, "--trace", error));
     return read_trace_options(invocation, &options->trace, error);
 }

@@ -1,5 +1,6 @@
 // Chooses the command, and turns its status into output and an exit code.
 #include "cli/command.h"
+#include "cli/output_options.h"
 #include "common/failure.h"
 #include "common/shortage.h"
 #include "common/text.h"
@@ -80,6 +81,7 @@ static gcnsim_status dispatch(char **words, struct invocation *invocation, gcnsi
         command = &run_command;
     }
     TRY(parse_invocation(command, words, invocation, error));
+    TRY(check_output_options(invocation, error));
     return command->execute(invocation, error);
 }
 

@@ -14,23 +14,8 @@ static struct array_form saved_form(const struct argument *argument) {
     return (struct array_form){.type = type, .rank = 1, .shape = {argument->buffer.size / type_size(type)}};
 }
 
-static gcnsim_status check_destination(const struct invocation *invocation, const struct saves *saves,
-                                       const struct output *output, gcnsim_error *error) {
-    if (output->is_standard_output && invocation->json)
-        return refuse(error, "--json needs standard output for itself");
-    if (!output->destination)
-        return GCNSIM_OK;
-    for (const struct output *other = saves->outputs; other < output; other++)
-        if (other->destination && !strcmp(other->destination, output->destination))
-            return refuse(error, "another --save writes that file too");
-    char *input = realpath(invocation->file, NULL);
-    bool is_input = input && !strcmp(input, output->destination);
-    free(input);
-    return is_input ? refuse(error, "that would overwrite the kernel's own file") : GCNSIM_OK;
-}
-
-static gcnsim_status add_save(const struct invocation *invocation, const struct argument_list *arguments,
-                              const char *text, struct saves *saves, gcnsim_error *error) {
+static gcnsim_status add_save(const struct argument_list *arguments, const char *text, struct saves *saves,
+                              gcnsim_error *error) {
     const char *equals = strchr(text, '=');
     if (!equals || equals == text || !equals[1])
         return refuse(error,
@@ -49,7 +34,6 @@ static gcnsim_status add_save(const struct invocation *invocation, const struct 
     char *header = saves->items[saves->count].npy_header;
     struct output *output = &saves->outputs[saves->count++];
     TRY(prepare_output(equals + 1, output, error));
-    TRY(check_destination(invocation, saves, output, error));
     saves->use_standard_output |= output->is_standard_output;
     if (has_ending(output->path, ".npy")) {
         struct array_form form = saved_form(argument);
@@ -72,8 +56,7 @@ gcnsim_status prepare_saves(const struct invocation *invocation, const struct ar
         return refuse_no_memory(error);
     for (size_t i = 0; i < invocation->option_count; i++) {
         const struct given_option *option = &invocation->options[i];
-        if (!strcmp(option->name, "--save") &&
-            add_save(invocation, arguments, option->value, saves, error) != GCNSIM_OK)
+        if (!strcmp(option->name, "--save") && add_save(arguments, option->value, saves, error) != GCNSIM_OK)
             return refuse(error, "--save %s: %s", option->value, error->message);
     }
     return GCNSIM_OK;

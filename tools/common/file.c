@@ -103,6 +103,10 @@ bool has_ending(const char *path, const char *ending) {
     return length >= ending_length && !strcasecmp(path + length - ending_length, ending);
 }
 
+bool is_yaml_name(const char *path) {
+    return has_ending(path, ".yaml") || has_ending(path, ".yml");
+}
+
 const char *file_name(const char *path) {
     const char *slash = strrchr(path, '/');
     return slash ? slash + 1 : path;

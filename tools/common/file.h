@@ -39,6 +39,8 @@ bool names_same_file(const char *path, const char *other);
 // In any letter case.
 bool has_ending(const char *path, const char *ending);
 
+bool is_yaml_name(const char *path);
+
 // What follows the last slash.
 const char *file_name(const char *path);
 

@@ -14,7 +14,7 @@ static gcnsim_status open_content(const char *path, struct file *file, const str
         return refuse(error, "the file is empty");
     if (gcnsim_is_binary(file->bytes, file->size))
         return gcnsim_code_object_open(file->bytes, file->size, options->target, object, error);
-    if (has_ending(path, ".yaml") || has_ending(path, ".yml"))
+    if (is_yaml_name(path))
         return refuse(error, "this is no code; 'gcnsim test' runs test files");
     if (gcnsim_is_trace(file->bytes, file->size))
         return refuse(error, "this is a trace; 'gcnsim debug', 'view' and 'trace' read those");

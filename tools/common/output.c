@@ -51,10 +51,20 @@ static char *resolve_new_path(const char *path) {
     return resolved;
 }
 
-static bool is_standard_output(const struct stat *facts) {
-    struct stat standard;
-    return !S_ISCHR(facts->st_mode) && fstat(STDOUT_FILENO, &standard) == 0 &&
-           standard.st_dev == facts->st_dev && standard.st_ino == facts->st_ino;
+bool names_standard_output(const char *path) {
+    struct stat facts, standard;
+    return stat(path, &facts) == 0 && !S_ISCHR(facts.st_mode) && fstat(STDOUT_FILENO, &standard) == 0 &&
+           standard.st_dev == facts.st_dev && standard.st_ino == facts.st_ino;
+}
+
+bool names_same_output(const char *path, const char *other) {
+    if (access(path, F_OK) == 0)
+        return names_same_file(path, other);
+    char *first = resolve_new_path(path), *second = resolve_new_path(other);
+    bool is_same = first && second && !strcmp(first, second);
+    free(first);
+    free(second);
+    return is_same;
 }
 
 gcnsim_status prepare_output(const char *path, struct output *output, gcnsim_error *error) {
@@ -63,7 +73,7 @@ gcnsim_status prepare_output(const char *path, struct output *output, gcnsim_err
     if (stat(path, &facts) == 0) {
         if (S_ISDIR(facts.st_mode))
             return refuse_output(output, EISDIR, error);
-        output->is_standard_output = is_standard_output(&facts);
+        output->is_standard_output = names_standard_output(path);
         if (!output->is_standard_output && access(path, W_OK) != 0)
             return refuse_output(output, errno, error);
         if (output->is_standard_output || !S_ISREG(facts.st_mode))

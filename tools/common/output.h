@@ -21,6 +21,12 @@ struct output {
     bool is_standard_output;
 };
 
+// A terminal or /dev/null does not count, since nothing reads it as one document.
+bool names_standard_output(const char *path);
+
+// Whether both lead to one regular file, which need not exist yet.
+bool names_same_output(const char *path, const char *other);
+
 // Finds out, before the work that makes the content, whether the file can be written. It changes nothing.
 gcnsim_status prepare_output(const char *path, struct output *output, gcnsim_error *error);
 

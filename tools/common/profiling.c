@@ -32,9 +32,6 @@ gcnsim_status start_profiling(struct profiling *profiling, const struct profile_
         if (paths[i])
             TRY(prepare_output(paths[i], &profiling->files[i], error));
     }
-    const char *first = profiling->files[0].destination, *second = profiling->files[1].destination;
-    if (first && second && !strcmp(first, second))
-        return refuse(error, "--callgrind and --lcov name the same file");
     return gcnsim_profile_create(&profiling->profile, error);
 }
 

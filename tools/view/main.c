@@ -1,5 +1,4 @@
 // gcnsim-view, which `gcnsim view` starts.
-#include "common/file.h"
 #include "common/values.h"
 #include "view/window.h"
 
@@ -55,9 +54,6 @@ static gcnsim_status start_view(struct view *view, struct opening *opening, gcns
 static gcnsim_status show(struct view *view, struct opening *opening, gcnsim_error *error) {
     const char *path = option_value(&opening->invocation, "--screenshot");
     struct screen_options options = {0};
-    if (names_same_file(path, opening->title) ||
-        names_same_file(path, option_value(&opening->invocation, "--trace")))
-        return refuse(error, "--screenshot %s would replace the file that is shown", path);
     TRY(read_screen_options(&opening->invocation, &options, error));
     TRY(start_view(view, opening, error));
     return path ? take_screenshot(view, &options, path, error) : show_window(view, &options, error);

@@ -1,5 +1,6 @@
 // Parts a front end's own words from those of the command that it records, and opens the trace.
 #include "cli/front_end.h"
+#include "cli/output_options.h"
 #include "common/failure.h"
 #include "common/file.h"
 #include "common/text.h"
@@ -99,15 +100,28 @@ static gcnsim_status choose_source(struct opening *opening, const struct command
             status = open_trace_file(opening, &given, error);
         else if (!status)
             add_word(&opening->command, "%s",
-                     has_ending(given.file, ".yaml") || has_ending(given.file, ".yml") ||
-                             option_value(&given, "--case")
-                         ? "test"
-                         : "run");
+                     is_yaml_name(given.file) || option_value(&given, "--case") ? "test" : "run");
         free_invocation(&given);
     }
     for (size_t i = 0; !status && !opening->trace && i < words->count; i++)
         add_word(&opening->command, "%s", words->items[i]);
     return opening->command.out_of_memory ? refuse_no_memory(error) : status;
+}
+
+// The command that records checks its own outputs. The front end's must spare the file and those of SPECs.
+static gcnsim_status check_own_outputs(const struct opening *opening, gcnsim_error *error) {
+    struct words inputs = {0};
+    add_word(&inputs, "%s", opening->title);
+    for (size_t i = 0; i < opening->command.count; i++)
+        if (strchr(opening->command.items[i], '@'))
+            add_word(&inputs, "%s", opening->command.items[i]);
+    struct invocation invocation = opening->invocation;
+    invocation.files = inputs.items;
+    invocation.file_count = inputs.count;
+    gcnsim_status status =
+        inputs.out_of_memory ? refuse_no_memory(error) : check_output_options(&invocation, error);
+    free_words(&inputs);
+    return status;
 }
 
 static gcnsim_status read_cursor_options(const struct invocation *invocation, struct spot *spot,
@@ -137,6 +151,7 @@ static gcnsim_status open_words(struct opening *opening, struct command command,
     opening->invocation.command = NULL;
     TRY(read_cursor_options(&opening->invocation, &spot, &lane, error));
     TRY(choose_source(opening, &command, others, error));
+    TRY(check_own_outputs(opening, error));
     if (!opening->trace)
         TRY(record_first(opening, &opening->trace, error));
     const gcnsim_trace_summary *summary = gcnsim_trace_describe(opening->trace);

@@ -59,7 +59,7 @@ static gcnsim_status act_on_listed(struct debugger *debugger, char *text, enum a
         act_on(debugger, point, action);
     while (*text) {
         uint64_t number;
-        TRY(parse_count(take_word(&text), 0, UINT32_MAX, &number, error));
+        TRY(parse_count(cut_word(&text), 0, UINT32_MAX, &number, error));
         point = find_breakpoint(debugger, (unsigned)number);
         if (!point)
             return refuse(error, "there is no breakpoint or watchpoint %" PRIu64, number);

@@ -104,7 +104,7 @@ const char *command_name_at(size_t index) {
     return index < COMMAND_COUNT ? commands[index].name : NULL;
 }
 
-char *take_word(char **text) {
+char *cut_word(char **text) {
     char *word = *text, *end = word + strcspn(word, BLANKS);
     *text = end + strspn(end, BLANKS);
     *end = '\0';
@@ -160,7 +160,7 @@ static gcnsim_status help_command(struct terminal *terminal, struct request requ
         puts("A name can be cut short, and an empty line repeats a move. 'help print' explains PLACE.");
         return GCNSIM_OK;
     }
-    TRY(find_command(take_word(&request.text), &index, error));
+    TRY(find_command(cut_word(&request.text), &index, error));
     print_usage(&commands[index], 0);
     if (*commands[index].aliases)
         printf("Also:%.*s\n", (int)strlen(commands[index].aliases) - 1, commands[index].aliases);
@@ -193,7 +193,7 @@ static gcnsim_status run_text(struct terminal *terminal, char *text, bool *repea
     struct request request = {"", text + length + strspn(text + length, BLANKS),
                               command->flags & BACKWARD ? GCNSIM_TRACE_BACKWARD : GCNSIM_TRACE_FORWARD};
     if (command->flags & TAKES_FORMAT && *request.text == '/')
-        request.format = take_word(&request.text) + 1;
+        request.format = cut_word(&request.text) + 1;
     bool needs_text = *command->usage && command->usage[strlen(command->usage) - 1] != ']';
     needs_text |= *command->usage && *command->usage != '[';
     if (*request.text ? !*command->usage : needs_text)

@@ -96,7 +96,7 @@ static const char *topic_name_at(size_t index) {
 
 gcnsim_status info_command_group(struct terminal *terminal, struct request request, gcnsim_error *error) {
     size_t index = 0;
-    TRY(choose_name(take_word(&request.text), topic_name_at, "topic", &index, error));
+    TRY(choose_name(cut_word(&request.text), topic_name_at, "topic", &index, error));
     request.format = topics[index].format;
     return topics[index].run(terminal, request, error);
 }

@@ -131,7 +131,7 @@ static gcnsim_status read_goal(const struct terminal *terminal, char *text, stru
         if (strlen(names[kind]) != length || strncasecmp(text, names[kind], length) != 0)
             continue;
         goal->kind = kind;
-        take_word(&text);
+        cut_word(&text);
         if ((kind == GOAL_WRITE) != (*text != '\0'))
             return refuse(error, "usage: until %s%s", names[kind], kind == GOAL_WRITE ? " PLACE" : "");
         return kind == GOAL_WRITE ? parse_place(terminal->debugger, text, &goal->place, error) : GCNSIM_OK;

@@ -48,7 +48,7 @@ bool run_line(struct terminal *terminal, const char *line);
 // The names of the commands, and then NULL.
 const char *command_name_at(size_t index);
 // Cuts the first word off the text; it is empty if there is none.
-char *take_word(char **text);
+char *cut_word(char **text);
 // Of the names, which end with NULL, finds the one that starts with the word. `kind` is for the message.
 gcnsim_status choose_name(const char *word, const char *(*name_at)(size_t index), const char *kind,
                           size_t *index, gcnsim_error *error);

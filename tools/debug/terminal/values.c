@@ -175,7 +175,7 @@ gcnsim_status info_registers(struct terminal *terminal, struct request request, 
     const gcnsim_trace_run *run = terminal->cursor->run;
     bool is_chosen = *request.text, in_every_lane = *request.format;
     for (char *names = is_chosen ? request.text : specials; *names;)
-        TRY(print_command(terminal, (struct request){.format = "", .text = take_word(&names)}, error));
+        TRY(print_command(terminal, (struct request){.format = "", .text = cut_word(&names)}, error));
     if (is_chosen)
         return GCNSIM_OK;
     TRY(print_registers(terminal, GCNSIM_FILE_SCALAR, run->sgpr_count, false, error));
@@ -186,7 +186,7 @@ gcnsim_status info_registers(struct terminal *terminal, struct request request, 
 static gcnsim_status show_display(struct terminal *terminal, size_t index, gcnsim_error *error) {
     char line[2 * MAX_LINE_SIZE], *text = line;
     snprintf(line, sizeof line, "%s", terminal->displays.items[index]);
-    const char *format = take_word(&text) + 1;
+    const char *format = cut_word(&text) + 1;
     printf("%zu: ", index + 1);
     return print_command(terminal, (struct request){.format = format, .text = text}, error);
 }
@@ -220,7 +220,7 @@ gcnsim_status undisplay_command(struct terminal *terminal, struct request reques
         *terminal->displays.items[i] = '\0';
     while (*request.text) {
         uint64_t number;
-        TRY(parse_count(take_word(&request.text), 1, UINT64_MAX, &number, error));
+        TRY(parse_count(cut_word(&request.text), 1, UINT64_MAX, &number, error));
         if (number > terminal->displays.count)
             return refuse(error, "there is no display %" PRIu64, number);
         *terminal->displays.items[number - 1] = '\0';
