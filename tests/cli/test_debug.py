@@ -99,6 +99,13 @@ class Debug(CliTest):
         self.assertRegex(shown, r"wave 1, lane 37, step 3\n")
         self.assertIn("written later; 'until write lds[0x194]'", self.debug("why lds[0x194]").stdout)
 
+    def test_why_shows_the_lanes_bit_of_a_mask(self):
+        code = "v_cmp_gt_u32 vcc, 40, v0\n v_cndmask_b32 v4, 7, v0, vcc"
+        self.write("swap.s", SWAP.replace("ROUNDS", "3").replace("v_cvt_f32_u32 v4, v3", code))
+        shown = self.debug("goto end; why v4[37]; why v4[41]").stdout
+        masks = re.findall(r"condition: (.*?) +<- v_cmp_gt_u32", shown)
+        self.assertEqual(masks, ["vcc[37] = 1", "vcc[41] = 0"])
+
     def test_the_other_commands(self):
         commands = "display/u v3[0]; until barrier; next; until count; undisplay 1; wave 1; until write v4; history 2"
         shown = self.debug(commands + "; list count; disassemble; info waves; i b; i r; i bu; i la; where").stdout

@@ -224,12 +224,17 @@ class Commands(CliTest):
         self.assertEqual((self.folder / "out.png").read_text(), "old")
         self.assertIn("global_load_dword", self.gcnsim("trace", "t").stdout)
 
+    def test_printed_exports_name_what_is_approximate(self):
+        self.write("root.s", "v_sqrt_f32 v0, 2.0\nexp pos0 v0, v0, v0, v0 done\ns_endpgm\n")
+        self.assertIn("may differ from hardware for v_sqrt_f32", self.gcnsim("root.s", "--stage=vertex").stderr)
+
     def test_bad_usage(self):
         shader = KERNELS / "triangle.s"
         self.assert_refused(["draw", shader], "-o OUT.png")
         self.assert_refused(["draw", shader, "-o", "a.png", "--size=0,4"], "--size: ")
         self.assert_refused(["draw", shader, "-o", "a.png", "--given=s0"], "--given s0")
         self.assert_refused(["draw", shader, "-o", "a.png", "--show=pos0"], "mrt0 to mrt7")
+        self.assert_refused(["draw", shader, "-o", "a.png", "--background=0,128,0"], "from 0 to 1", "128")
         self.assert_refused(["draw", KERNELS / "triangle.test.yaml", "-o", "a.png"], "--case")
         self.assert_refused(["draw", KERNELS / "squares.test.yaml", "-o", "a.png", "--case=x"], "no case 'x'")
         self.assert_refused([shader, "--given=s0=1"], "--stage")

@@ -195,6 +195,11 @@ class Reports(CliTest):
         self.assertIn("0x40000000", root.find(".//failure").text)
         self.assert_refused(["test", "passes", "--junit=no/such.xml"], "no/such.xml")
 
+    def test_code_is_not_taken_for_yaml(self):
+        self.gcnsim("asm", self.write("code.s", "start: s_endpgm ; a: b\n"), "-o", "code.o")
+        for name in ("code.s", "code.o"):
+            self.assertIn(f"{name}: this is code", self.gcnsim("test", name, code=2).stderr)
+
     def test_check_reaches_every_case_that_does_not_refuse_it(self):
         hasty = "asm: |\n  ds_read_b32 v1, v0\n  v_mov_b32 v2, v1\ncases:\n- expect: {v2: 0}\n"
         self.write("hasty.yaml", hasty + "- {check: false, expect: {v2: 0}}\n")

@@ -41,6 +41,7 @@ class Usage(CliTest):
         self.assert_refused([self.code, "-grid=8"], "'--grid'")
         self.assert_refused([self.code, "--max_steps=8"], "'--max-steps'")
         self.assert_refused([self.code, "--frobnicate"], "gcnsim run --help")
+        self.assert_refused(["exec", "true", "--frobnicate"], "if it is for true, put --")
         self.assert_refused(["disam", self.code], "'disasm'")
 
     def test_bad_options(self):

@@ -1,7 +1,5 @@
 #include "cli/command.h"
 
-#include <string.h>
-
 const char program_usage[] = "Usage: gcnsim FILE [options]           short for 'gcnsim run'\n"
                              "       gcnsim COMMAND FILE [options]\n"
                              "       gcnsim [COMMAND] --help\n"
@@ -14,12 +12,9 @@ const char program_description[] =
 
 struct option_form option_form(const struct command_option *option) {
     const char *value = option->value_name ? option->value_name : "";
-    bool is_compiler_flag = option->name[1] != '-';
-    const char *joint = !is_compiler_flag ? " " : strlen(option->name) > 2 ? "=" : "";
-    if (!is_compiler_flag && value[0] == '[' && value[1] == '=')
-        joint = "";
     struct option_form form;
-    snprintf(form.text, sizeof form.text, "%s%s%s", option->name, joint, value);
+    snprintf(form.text, sizeof form.text, "%s%s%s", option->name,
+             takes_only_attached_value(option) ? "" : " ", value);
     return form;
 }
 

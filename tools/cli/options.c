@@ -26,7 +26,9 @@ const struct command_option *find_option(const struct command *command, const ch
     return NULL;
 }
 
-static gcnsim_status refuse_option(const struct command *command, const char *word, gcnsim_error *error) {
+static gcnsim_status refuse_option(const struct invocation *invocation, const char *word,
+                                   gcnsim_error *error) {
+    const struct command *command = invocation->command;
     char name[100];
     snprintf(name, sizeof name, "%.*s", (int)strcspn(word, "="), word);
     struct gcnsim_suggestion suggestion = {.word = name};
@@ -35,6 +37,9 @@ static gcnsim_status refuse_option(const struct command *command, const char *wo
     gcnsim_offer_suggestion(&suggestion, "--help");
     if (suggestion.best)
         return refuse(error, "unknown option '%s'; did you mean '%s'?", name, suggestion.best);
+    if (invocation->file && strstr(command->usage, " -- "))
+        return refuse(error, "unknown option '%s'; if it is for %s, put -- before that", name,
+                      invocation->file);
     return refuse(error, "unknown option '%s'; 'gcnsim %s --help' lists the options", name, command->name);
 }
 
@@ -76,7 +81,7 @@ gcnsim_status parse_invocation(const struct command *command, char **words, stru
         else if (may_be_option && !strcmp(*word, "--"))
             options_ended = true;
         else if (may_be_option && access(*word, F_OK) != 0)
-            return refuse_option(command, *word, error);
+            return refuse_option(invocation, *word, error);
         else if (invocation->file && !command->takes_many_files)
             return refuse(error, "'%s' takes one file, but was given '%s' and '%s'", command->name,
                           invocation->file, *word);

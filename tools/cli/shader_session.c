@@ -49,6 +49,8 @@ static void record_report(struct session *session, const struct shading *shading
     free(view_command);
     for (size_t i = 0; i < report->approximate_count; i++)
         json_object_set_new(session->approximate, report->approximate[i], json_null());
+    if (!session->invocation->json && !session->viewer->wants_picture)
+        print_approximations(stderr, "gcnsim: ", report);
     session->wave_instructions += report->wave_instructions;
     session->seconds += report->seconds;
 }

@@ -39,6 +39,9 @@ static gcnsim_status clear(const struct shading *shading, struct picture *pictur
     for (size_t i = 0; i < node->count; i++) {
         double value;
         TRY(read_real(node->items[i], &value, error));
+        if (!(value >= 0 && value <= 1))
+            return refuse_at(node->items[i], error, "a channel runs from 0 to 1, so it cannot be %.40s",
+                             node->items[i]->text);
         color[i] = to_byte(value);
     }
     for (size_t i = 0; i < (size_t)picture->width * picture->height; i++)

@@ -1,4 +1,5 @@
 // From libyaml's events to a tree of nodes.
+#include "common/compile.h"
 #include "common/failure.h"
 #include "common/file.h"
 #include "test/yaml.h"
@@ -263,6 +264,11 @@ static gcnsim_status parse(struct file *file, struct document *document, gcnsim_
         return refuse(error, "%s: a test file may have %d MiB; keep data in .npy files", document->path,
                       MOST_MIB);
     TRY(map_file(file, error));
+    if (is_source(document->path) || gcnsim_is_binary(file->bytes, file->size))
+        return refuse(
+            error,
+            "%s: this is code; name it under 'file' in a *.test.yaml file, or launch it with 'gcnsim run'",
+            document->path);
     struct reader reader = {.document = document, .file = file, .error = error};
     if (!yaml_parser_initialize(&reader.parser))
         return refuse_no_memory(error);

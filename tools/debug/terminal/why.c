@@ -51,10 +51,12 @@ static gcnsim_status print_value(struct terminal *terminal, const struct why_nod
     gcnsim_trace_wave wave;
     char name[PLACE_TEXT_SIZE];
     TRY(gcnsim_trace_read_wave(trace, node->seen_at.wave, &wave, error));
-    name_place(gcnsim_trace_run_at(trace, wave.run), &node->place, name);
+    uint64_t value;
+    struct place place = meaning_of_why_node(node, &value);
+    name_place(gcnsim_trace_run_at(trace, wave.run), &place, name);
     print_safely(stdout, "%s = ", name);
     if (node->is_known)
-        print_in_format(format_of_why_node(node), node->value);
+        print_in_format(place.reg.count > 1 ? FORMAT_U32 : format_of_why_node(node), value);
     else
         putchar('?');
     return GCNSIM_OK;
