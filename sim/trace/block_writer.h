@@ -76,7 +76,7 @@ struct block_writer {
     LIST(struct recorded_run *) runs;
     LIST(struct written_piece) pieces;
     LIST(struct written_instruction) instructions;
-    uint32_t slots[INSTRUCTION_SLOTS]; // by pc: an instruction's index, plus 1
+    uint32_t slots[INSTRUCTION_SLOTS]; // by pc: the index of the instruction last seen there
     struct touched_range touched[MAX_TOUCHED_RANGES];
     size_t touched_count, last_touched;
     struct open_step open;
