@@ -92,6 +92,15 @@ static void report_sgprs(const struct instruction_event *event, struct sgpr_dema
             demand.numbered - 1U, name, demand.reserved, allocated);
 }
 
+static struct sgpr_demand merged(struct sgpr_demand a, struct sgpr_demand b) {
+    return (struct sgpr_demand){(uint8_t)max_u64(a.numbered, b.numbered),
+                                (uint8_t)max_u64(a.reserved, b.reserved)};
+}
+
+static bool exceeds(struct sgpr_demand demand, const struct run *run) {
+    return demand.numbered + demand.reserved > run->sgprs;
+}
+
 static void check_registers(void *state, const struct instruction_event *event) {
     struct group *group = state;
     const struct entry *entry = event->note;
@@ -99,9 +108,8 @@ static void check_registers(void *state, const struct instruction_event *event) 
         report_stray(event, entry->stray);
     if (entry->sgprs.numbered <= group->sgprs.numbered && entry->sgprs.reserved <= group->sgprs.reserved)
         return;
-    struct sgpr_demand demand = {(uint8_t)max_u64(entry->sgprs.numbered, group->sgprs.numbered),
-                                 (uint8_t)max_u64(entry->sgprs.reserved, group->sgprs.reserved)};
-    if (demand.numbered + demand.reserved > group->run->sgprs)
+    struct sgpr_demand demand = merged(entry->sgprs, group->sgprs);
+    if (exceeds(demand, group->run))
         report_sgprs(event, demand, group->run->sgprs);
     // An SGPR that is not there at all gives no cause to blame VCC later.
     if (demand.numbered <= group->run->sgprs)
@@ -124,6 +132,28 @@ static struct instruction_hooks describe(void *context, const struct instruction
     bool may_matter = entry->stray.count || entry->sgprs.reserved ||
                       entry->sgprs.numbered + for_flat_scratch(dispatch->target) > run->sgprs;
     return (struct instruction_hooks){.before = may_matter ? check_registers : NULL};
+}
+
+static size_t summarise(void *run, const struct instruction_event *events, size_t count, void *summary) {
+    (void)run;
+    struct sgpr_demand *demand = summary;
+    for (size_t i = 0; i < count; i++) {
+        const struct entry *entry = events[i].note;
+        if (entry->stray.count)
+            return i;
+        *demand = merged(*demand, entry->sgprs);
+    }
+    return count;
+}
+
+static bool pass_stretch(void *state, const struct wave *wave, const void *summary) {
+    (void)wave;
+    struct group *group = state;
+    struct sgpr_demand demand = merged(*(const struct sgpr_demand *)summary, group->sgprs);
+    if (exceeds(demand, group->run))
+        return false;
+    group->sgprs = demand;
+    return true;
 }
 
 static bool start_group(void *context, const struct workgroup *workgroup, void **state) {
@@ -159,6 +189,9 @@ const struct observer descriptor_check = {.start_run = start_run,
                                           .start_group = start_group,
                                           .describe = describe,
                                           .note_size = sizeof(struct entry),
+                                          .summarise = summarise,
+                                          .pass_stretch = pass_stretch,
+                                          .summary_size = sizeof(struct sgpr_demand),
                                           .end_group = free_group_state,
                                           .end_run = free_run_state,
                                           .takes_wave_accesses = true};

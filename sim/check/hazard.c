@@ -38,6 +38,17 @@ struct wave_window {
     struct recent ring[WINDOW];
 };
 
+struct summary {
+    uint64_t as_second; // of any instruction
+    size_t count;
+    size_t first_lasting; // what comes before has expired by the end
+    struct summarised {
+        const struct entry *entry;
+        uint64_t pc;
+        unsigned start, end; // in wait states from the start of the stretch
+    } instructions[MAX_STRETCH_LENGTH];
+};
+
 struct run {
     const struct hazard_rule *rules[MAX_RULES];
     unsigned rule_count;
@@ -99,9 +110,9 @@ static bool shares_registers(const struct hazard_rule *rule, const struct hazard
     return !rule->first.uses;
 }
 
-static bool applies(const struct hazard_rule *rule, const struct wave_window *wave,
-                    const struct recent *first, const struct hazard_facts *second) {
-    uint32_t between = wave->clock > first->end ? wave->last_traits : 0;
+// `between` has the traits of the instruction before the second, unless that is the first.
+static bool applies(const struct hazard_rule *rule, const struct recent *first, uint32_t between,
+                    const struct hazard_facts *second) {
     bool holds = true;
     switch (rule->condition) {
     case IF_SAME_OPCODE: holds = first->facts.opcode == second->opcode; break;
@@ -123,6 +134,21 @@ static bool is_worse(const struct shortfall *a, const struct shortfall *b) {
     if (!b->rule || a->rule->is_warning != b->rule->is_warning)
         return !b->rule || b->rule->is_warning;
     return a->missing > b->missing;
+}
+
+// The second comes at `clock`, after an instruction with `last_traits`.
+static void find_shortfall(const struct run *run, const struct recent *first, const struct entry *second,
+                           uint64_t clock, uint32_t last_traits, struct shortfall *worst) {
+    uint64_t passed = clock - first->end;
+    for (uint64_t rules = first->as_first & second->as_second; rules; rules &= rules - 1) {
+        const struct hazard_rule *rule = run->rules[__builtin_ctzll(rules)];
+        unsigned needed = rule->wait_states[first->facts.pass_class];
+        if (passed >= needed || !applies(rule, first, passed ? last_traits : 0, &second->facts))
+            continue;
+        struct shortfall found = {rule, first->pc, needed, needed - (unsigned)passed};
+        if (is_worse(&found, worst))
+            *worst = found;
+    }
 }
 
 static void report(const struct run *run, const struct instruction_event *event,
@@ -163,16 +189,7 @@ static __attribute__((noinline)) void check_window(const struct run *run, struct
     for (unsigned i = wave->oldest; i != wave->next; i++) {
         const struct recent *first = &wave->ring[i % WINDOW];
         wave->open_rules |= first->as_first;
-        uint64_t passed = wave->clock - first->end;
-        for (uint64_t rules = first->as_first & entry->as_second; rules; rules &= rules - 1) {
-            const struct hazard_rule *rule = run->rules[__builtin_ctzll(rules)];
-            unsigned needed = rule->wait_states[first->facts.pass_class];
-            if (passed >= needed || !applies(rule, wave, first, &entry->facts))
-                continue;
-            struct shortfall found = {rule, first->pc, needed, needed - (unsigned)passed};
-            if (is_worse(&found, &worst))
-                worst = found;
-        }
+        find_shortfall(run, first, entry, wave->clock, wave->last_traits, &worst);
     }
     if (!worst.rule)
         return;
@@ -193,13 +210,14 @@ static __attribute__((noinline)) void supersede_matrices(struct wave_window *wav
     }
 }
 
-static inline __attribute__((always_inline)) void remember(struct wave_window *wave,
-                                                           const struct entry *entry, uint64_t pc) {
-    if (entry->facts.traits & IS_MFMA)
-        supersede_matrices(wave, &entry->facts);
+static inline struct recent as_recent(const struct entry *entry, uint64_t pc, uint64_t end) {
+    return (struct recent){entry->as_first, end, end + entry->reach, pc, entry->facts};
+}
+
+static inline void add_recent(struct wave_window *wave, const struct entry *entry, uint64_t pc,
+                              uint64_t end) {
     wave->open_rules |= entry->as_first;
-    wave->ring[wave->next++ % WINDOW] =
-        (struct recent){entry->as_first, wave->clock, wave->clock + entry->reach, pc, entry->facts};
+    wave->ring[wave->next++ % WINDOW] = as_recent(entry, pc, end);
 }
 
 static inline __attribute__((always_inline)) void follow(const struct run *run, struct wave_window *wave,
@@ -211,8 +229,10 @@ static inline __attribute__((always_inline)) void follow(const struct run *run, 
         follow_clause(&wave->clause, &entry->facts, event);
     wave->clock += entry->wait_states;
     wave->last_traits = entry->facts.traits;
+    if (entry->as_first && entry->facts.traits & IS_MFMA)
+        supersede_matrices(wave, &entry->facts);
     if (entry->as_first)
-        remember(wave, entry, event->pc);
+        add_recent(wave, entry, event->pc, wave->clock);
 }
 
 static void follow_instruction(void *state, const struct instruction_event *event) {
@@ -246,6 +266,73 @@ static struct instruction_hooks describe(void *run, const struct instruction_eve
     return (struct instruction_hooks){.after = follow_instruction};
 }
 
+// Whether an instruction from `index` on comes too soon after `first`, if the stretch starts at `clock`.
+static bool falls_short(const struct run *run, const struct recent *first, const struct summary *summary,
+                        size_t index, uint64_t clock, uint32_t last_traits) {
+    struct shortfall worst = {0};
+    for (; index < summary->count && clock + summary->instructions[index].start < first->expiry; index++) {
+        const struct summarised *second = &summary->instructions[index];
+        if (first->as_first & second->entry->as_second)
+            find_shortfall(run, first, second->entry, clock + second->start, last_traits, &worst);
+        last_traits = second->entry->facts.traits;
+    }
+    return worst.rule;
+}
+
+// It covers no hazard within the stretch, and nothing that changes the window in another way.
+static size_t summarise(void *run, const struct instruction_event *events, size_t count, void *room) {
+    struct summary *summary = room;
+    unsigned clock = 0;
+    for (; summary->count < count; summary->count++) {
+        const struct entry *entry = events[summary->count].note;
+        if (entry->facts.traits & (IS_MFMA | IS_SETREG))
+            break;
+        summary->instructions[summary->count] =
+            (struct summarised){entry, events[summary->count].pc, clock, clock + entry->wait_states};
+        summary->as_second |= entry->as_second;
+        clock += entry->wait_states;
+    }
+    for (size_t i = 0; i < summary->count; i++) {
+        const struct summarised *next = &summary->instructions[i];
+        struct recent first = as_recent(next->entry, next->pc, next->end);
+        if (falls_short(run, &first, summary, i + 1, 0, 0))
+            return i + 1;
+        summary->first_lasting += summary->first_lasting == i && first.expiry <= clock;
+    }
+    return summary->count;
+}
+
+static __attribute__((noinline)) bool starts_too_soon(const struct run *run, struct wave_window *wave,
+                                                      const struct summary *summary) {
+    drop_expired(wave);
+    bool is_short = false;
+    wave->open_rules = 0;
+    for (unsigned i = wave->oldest; i != wave->next; i++) {
+        const struct recent *first = &wave->ring[i % WINDOW];
+        wave->open_rules |= first->as_first;
+        is_short |= first->as_first & summary->as_second &&
+                    falls_short(run, first, summary, 0, wave->clock, wave->last_traits);
+    }
+    return is_short;
+}
+
+static bool pass_stretch(void *state, const struct wave *running, const void *room) {
+    struct group *group = state;
+    struct wave_window *wave = &group->waves[running->index];
+    const struct summary *summary = room;
+    if (summary->as_second & wave->open_rules && starts_too_soon(group->run, wave, summary))
+        return false;
+    const struct summarised *last = &summary->instructions[summary->count - 1];
+    for (const struct summarised *next = &summary->instructions[summary->first_lasting]; next <= last; next++)
+        if (next->entry->as_first)
+            add_recent(wave, next->entry, next->pc, wave->clock + next->end);
+    wave->clock += last->end;
+    wave->last_traits = last->entry->facts.traits;
+    if (wave->clause.kind)
+        wave->clause = (struct clause){0};
+    return true;
+}
+
 static bool start_group(void *run, const struct workgroup *workgroup, void **state) {
     struct group *group = malloc(sizeof *group + workgroup->wave_count * sizeof *group->waves);
     if (!group)
@@ -274,6 +361,9 @@ const struct observer hazard_check = {.start_run = start_run,
                                       .start_group = start_group,
                                       .describe = describe,
                                       .note_size = sizeof(struct entry),
+                                      .summarise = summarise,
+                                      .pass_stretch = pass_stretch,
+                                      .summary_size = sizeof(struct summary),
                                       .end_group = free_group_state,
                                       .end_run = free_run_state,
                                       .takes_wave_accesses = true};

@@ -8,16 +8,6 @@
 
 extern const struct observer uninit_check, race_check, barrier_check, bounds_check, buffer_range_check;
 
-static inline bool may_access_memory(const struct instruction *instruction) {
-    enum isa_family family = isa_operation(instruction->opcode)->family;
-    bool reads_lds = false;
-    for (const struct operand *operand = instruction->operands; operand < instruction->operands + ROLE_COUNT;
-         operand++)
-        reads_lds |= operand->kind == OPERAND_SPECIAL && operand->index == SRC_LDS_DIRECT;
-    return reads_lds || (family != FAMILY_SALU && family != FAMILY_VALU && family != FAMILY_MATRIX &&
-                         family != FAMILY_EXPORT);
-}
-
 // The most scratch that a wave can reach without a fault.
 static inline size_t reachable_scratch(const struct dispatch *dispatch) {
     return (size_t)dispatch->wave_scratch_size + dispatch->spare_scratch_size;

@@ -46,18 +46,29 @@ static void mark(struct coarse_map *map, unsigned wave, uint64_t parts) {
     map->by_wave[wave] |= parts;
 }
 
-// Drops the lanes whose read or atomic their wave has made again since. The entries come newest first.
+static bool replace_user(uint16_t *last_user, uint16_t user) {
+    bool was_the_same = *last_user == user;
+    *last_user = user;
+    return was_the_same;
+}
+
+// Drops the spans whose read or atomic their wave has made again since. The entries come newest first.
 static void shed_lanes(struct backlog_entry *entry, uint16_t *last_users) {
     struct wave_access *access = &entry->access;
     uint16_t user = (uint16_t)(access->size << 8 | entry->kind << 4 | entry->moment.wave);
-    uint64_t following = access->following, shed = 0;
-    FOR_EACH_LANE (lane, span_starts(access) & ~(following >> 1)) {
-        shed |= (uint64_t)(last_users[access->offsets[lane]] == user) << lane;
-        last_users[access->offsets[lane]] = user;
+    uint64_t starts = span_starts(access), lone = starts & ~((access->following | access->repeating) >> 1),
+             shed = 0;
+    FOR_EACH_LANE (lane, lone)
+        shed |= (uint64_t)replace_user(&last_users[access->offsets[lane]], user) << lane;
+    FOR_EACH_LANE (lane, starts & ~lone) {
+        struct lane_span span = span_at(access, lane);
+        bool is_repeated = true;
+        for (uint32_t step = 0; step < span.size; step += access->size)
+            is_repeated &= replace_user(&last_users[span.offset + step], user);
+        shed |= is_repeated ? low_bits(span.lane_count) << lane : 0;
     }
-    // A span of repeats goes with its first lane.
-    shed |= ((access->repeating + (shed << 1 & access->repeating)) ^ access->repeating) & access->repeating;
     access->lanes &= ~shed;
+    access->following &= ~shed;
     access->repeating &= ~shed;
 }
 

@@ -23,17 +23,6 @@ void group_order_start(struct group_order *group, struct launch_order *launch, u
     memset(group->waves, 0, wave_count * sizeof *group->waves);
 }
 
-// Once a clock has run out, everything counts as ordered by the next barrier or release.
-static uint32_t saturated(uint64_t time) {
-    return (uint32_t)min_u64(time, UINT32_MAX - 1);
-}
-
-struct moment next_moment(struct group_order *group, unsigned wave) {
-    group->time = saturated(group->time + UINT64_C(1));
-    uint64_t launch_time = atomic_load_explicit(&group->launch->time, memory_order_relaxed);
-    return (struct moment){group->index, group->time, saturated(launch_time), (uint8_t)wave};
-}
-
 static struct releases *releases_of(const struct launch_order *launch, uint32_t group) {
     return &launch->releases[group % launch->release_count];
 }

@@ -58,8 +58,17 @@ void launch_order_release(struct launch_order *launch);
 void group_order_start(struct group_order *group, struct launch_order *launch, uint64_t index,
                        unsigned wave_count);
 
+// Once a clock has run out, everything counts as ordered by the next barrier or release.
+static inline uint32_t saturated(uint64_t time) {
+    return (uint32_t)min_u64(time, UINT32_MAX - 1);
+}
+
 // The moment of the wave's next memory instruction.
-struct moment next_moment(struct group_order *group, unsigned wave);
+static inline struct moment next_moment(struct group_order *group, unsigned wave) {
+    group->time = saturated(group->time + UINT64_C(1));
+    uint64_t launch_time = atomic_load_explicit(&group->launch->time, memory_order_relaxed);
+    return (struct moment){group->index, group->time, saturated(launch_time), (uint8_t)wave};
+}
 
 void order_at_barrier(struct group_order *group);
 // `channels` has the bit of each word. `is_global` says that other workgroups can see them.

@@ -76,7 +76,8 @@ static void end_run(void *state, gcnsim_status status, const gcnsim_report *repo
 // Returns the end of the room that it takes.
 static uint8_t *start_memory(struct memory_shadow *memory, uint8_t *room, size_t size) {
     struct origin *origins = (struct origin *)(room + defined_size(size));
-    memset(room, 0, memory->written_end);
+    if (memory->written_end) // even an empty memset is slow on a page that has never been touched
+        memset(room, 0, memory->written_end);
     if (memory->has_origins)
         memset(origins, 0, round_up(memory->written_end, 4) / 4 * sizeof *origins);
     *memory = (struct memory_shadow){.defined = room, .origins = origins};
@@ -187,6 +188,9 @@ const struct observer uninit_check = {.start_run = start_run,
                                       .start_group = start_group,
                                       .describe = describe_for_uninit,
                                       .note_size = sizeof(struct uninit_note),
+                                      .summarise = summarise_for_uninit,
+                                      .pass_stretch = pass_defined_stretch,
+                                      .summary_size = sizeof(struct uninit_summary),
                                       .wave_changed = wave_changed,
                                       .end_group = end_group,
                                       .end_run = end_run,

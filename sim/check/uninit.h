@@ -176,10 +176,23 @@ struct uninit_note {
     struct scalar_set read_scalars, written_scalars;
     uint16_t read_rows[6], written_rows[2];
     bool has_all_writes;
+    bool has_short_cut;                           // by which it needs no hook after it
     void (*track)(const struct tracker *tracker); // for any other case
 };
 
 struct instruction_hooks describe_for_uninit(void *run, const struct instruction_event *event, void *room);
+
+// What a stretch reads before it writes it, and what it writes.
+struct uninit_summary {
+    struct scalar_set read_scalars, written_scalars;
+    struct row_list {
+        size_t count;
+        uint16_t rows[48];
+    } read, written;
+};
+
+size_t summarise_for_uninit(void *run, const struct instruction_event *events, size_t count, void *room);
+stretch_hook pass_defined_stretch;
 
 // uninit_scalar.c
 

@@ -199,10 +199,68 @@ struct instruction_hooks describe_for_uninit(void *run, const struct instruction
         return (struct instruction_hooks){0};
     if (is_scalar(instruction)) {
         note->track = track_scalar;
+        note->has_short_cut = true;
         note_registers(note, event->uses, keeps_destination(instruction->opcode));
         return (struct instruction_hooks){.before = before_scalar};
     }
     note->track = track_vector;
-    bool fits = note_registers(note, event->uses, may_keep_part(instruction)) && note->has_all_writes;
-    return (struct instruction_hooks){.before = fits ? before_vector : track_instruction};
+    note->has_short_cut =
+        note_registers(note, event->uses, may_keep_part(instruction)) && note->has_all_writes;
+    return (struct instruction_hooks){.before = note->has_short_cut ? before_vector : track_instruction};
+}
+
+static bool has_row(const struct row_list *list, uint16_t row) {
+    for (size_t i = 0; i < list->count; i++)
+        if (list->rows[i] == row)
+            return true;
+    return row == NO_ROW;
+}
+
+static void add_to_summary(struct uninit_summary *summary, const struct uninit_note *note) {
+    for (size_t i = 0; i < COUNT_OF(note->read_scalars.words); i++) {
+        summary->read_scalars.words[i] |= note->read_scalars.words[i] & ~summary->written_scalars.words[i];
+        summary->written_scalars.words[i] |= note->written_scalars.words[i];
+    }
+    for (size_t i = 0; i < COUNT_OF(note->read_rows); i++)
+        if (!has_row(&summary->read, note->read_rows[i]) && !has_row(&summary->written, note->read_rows[i]))
+            summary->read.rows[summary->read.count++] = note->read_rows[i];
+    for (size_t i = 0; i < COUNT_OF(note->written_rows); i++)
+        if (!has_row(&summary->written, note->written_rows[i]))
+            summary->written.rows[summary->written.count++] = note->written_rows[i];
+}
+
+// All its vector instructions must have the EXEC that the stretch starts with.
+size_t summarise_for_uninit(void *run, const struct instruction_event *events, size_t count, void *room) {
+    (void)run;
+    struct uninit_summary *summary = room;
+    struct scalar_set exec = {0};
+    put_scalar(&exec, REG_EXEC, true);
+    put_scalar(&exec, REG_EXEC + 1, true);
+    for (size_t i = 0; i < count; i++) {
+        const struct uninit_note *note = events[i].note;
+        if (!note->track)
+            continue;
+        bool has_room = max_u64(summary->read.count, summary->written.count) + COUNT_OF(note->read_rows) <=
+                        COUNT_OF(summary->read.rows);
+        bool has_other_lanes =
+            !is_scalar(events[i].instruction) && share_scalars(&summary->written_scalars, &exec);
+        if (!note->has_short_cut || !has_room || has_other_lanes)
+            return i;
+        add_to_summary(summary, note);
+    }
+    return count;
+}
+
+bool pass_defined_stretch(void *state, const struct wave *running, const void *room) {
+    struct wave_shadow *wave = &((struct uninit_group *)state)->waves[running->index];
+    const struct uninit_summary *summary = room;
+    uint64_t exec = read_pair(running, REG_EXEC), undefined = 0;
+    for (size_t i = 0; i < summary->read.count; i++)
+        undefined |= wave->undefined_lanes[summary->read.rows[i]];
+    if ((undefined & exec) | share_scalars(&summary->read_scalars, &wave->undefined_scalars))
+        return false;
+    for (size_t i = 0; i < summary->written.count; i++)
+        wave->undefined_lanes[summary->written.rows[i]] &= ~exec;
+    define_scalars(wave, &summary->written_scalars);
+    return true;
 }

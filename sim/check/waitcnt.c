@@ -37,10 +37,27 @@ struct wave_claims {
 struct entry {
     struct register_filter used, written;
     struct wait wait;
+    bool waits;
     bool is_operation;           // one that a counter counts
     uint8_t queue, source_queue; // either may be QUEUE_NONE
     bool is_flat, uses_lds;
     struct footprint result; // the only one of an operation, or its count is 0
+};
+
+// A wait, if any, and the registers of the instructions from there to the next.
+struct segment {
+    struct register_filter used, written;
+    struct wait wait;
+    bool waits;
+};
+
+enum { MAX_SEGMENTS = 4 };
+
+struct summary {
+    size_t last_segment;
+    size_t barrier_step; // from 1, if the stretch ends with a barrier
+    uint64_t barrier_pc;
+    struct segment segments[MAX_SEGMENTS];
 };
 
 struct group {
@@ -101,10 +118,18 @@ static bool is_settled(const struct claim *claim, const struct progress *progres
     return is_done(progress, claim->ticket) || is_done(progress, claim->reading);
 }
 
-static void add_to_filters(struct wave_claims *wave, const struct claim *claim) {
-    struct register_filter *all = claim->is_source ? &wave->sources : &wave->results;
+static void merge_filter(struct register_filter *all, const struct register_filter *more) {
     for (unsigned i = 0; i < COUNT_OF(all->words); i++)
-        all->words[i] |= claim->filter.words[i];
+        all->words[i] |= more->words[i];
+}
+
+static void add_to_filters(struct wave_claims *wave, const struct claim *claim) {
+    merge_filter(claim->is_source ? &wave->sources : &wave->results, &claim->filter);
+}
+
+static inline bool may_conflict(const struct wave_claims *wave, const struct register_filter *used,
+                                const struct register_filter *written) {
+    return wave->count && in_both(used, &wave->results) | in_both(written, &wave->sources);
 }
 
 static inline void add_claim(struct wave_claims *wave, struct claim claim) {
@@ -228,7 +253,7 @@ static inline void check_instruction(void *state, const struct instruction_event
     struct group *group = state;
     const struct entry *entry = event->note;
     struct wave_claims *wave = &group->waves[event->wave->index];
-    if (wave->count && in_both(&entry->used, &wave->results) | in_both(&entry->written, &wave->sources))
+    if (may_conflict(wave, &entry->used, &entry->written))
         check_registers(wave, &group->lds.waves[event->wave->index].now, entry, event);
 }
 
@@ -266,18 +291,25 @@ static void issue_operation(void *state, const struct instruction_event *event) 
     }
 }
 
+static void wait_for(struct group *group, unsigned wave, struct wait wait) {
+    struct progress *progress = &group->lds.waves[wave].now;
+    apply_wait(progress, wait);
+    if (group->waves[wave].count)
+        drop_settled_claims(&group->waves[wave], progress);
+}
+
 static void follow_wait(void *state, const struct instruction_event *event) {
-    struct group *group = state;
     const struct entry *entry = event->note;
-    struct progress *progress = &group->lds.waves[event->wave->index].now;
-    apply_wait(progress, entry->wait);
-    drop_settled_claims(&group->waves[event->wave->index], progress);
+    wait_for(state, event->wave->index, entry->wait);
+}
+
+static void note_barrier(struct group *group, unsigned wave, uint64_t pc, uint64_t step) {
+    group->lds.waves[wave].barrier_pc = pc;
+    group->lds.waves[wave].barrier_step = step;
 }
 
 static void reach_barrier(void *state, const struct instruction_event *event) {
-    struct wave_progress *progress = &((struct group *)state)->lds.waves[event->wave->index];
-    progress->barrier_pc = event->pc;
-    progress->barrier_step = event->step;
+    note_barrier(state, event->wave->index, event->pc, event->step);
 }
 
 static instruction_hook *choose_hook(const struct instruction_event *event, struct entry *entry) {
@@ -309,7 +341,46 @@ static struct instruction_hooks describe(void *run, const struct instruction_eve
     assert(!entry->is_operation || uses->writes.count <= 1);
     if (entry->is_operation && uses->writes.count)
         entry->result = write_footprint(event, 0);
-    return (struct instruction_hooks){.after = choose_hook(event, entry)};
+    instruction_hook *hook = choose_hook(event, entry);
+    entry->waits = hook == follow_wait;
+    return (struct instruction_hooks){.after = hook};
+}
+
+static size_t summarise(void *run, const struct instruction_event *events, size_t count, void *room) {
+    (void)run;
+    struct summary *summary = room;
+    for (size_t i = 0; i < count; i++) {
+        const struct entry *entry = events[i].note;
+        if (entry->is_operation || (entry->waits && summary->last_segment + 1 == MAX_SEGMENTS))
+            return i;
+        summary->last_segment += entry->waits && i;
+        struct segment *segment = &summary->segments[summary->last_segment];
+        if (entry->waits)
+            *segment = (struct segment){.wait = entry->wait, .waits = true};
+        merge_filter(&segment->used, &entry->used);
+        merge_filter(&segment->written, &entry->written);
+        if (events[i].instruction->opcode == OP_S_BARRIER) {
+            summary->barrier_step = i + 1;
+            summary->barrier_pc = events[i].pc;
+        }
+    }
+    return count;
+}
+
+// If it gives up after a wait, that does no harm: nothing before the wait conflicts, and it may be repeated.
+static bool pass_stretch(void *state, const struct wave *wave, const void *room) {
+    struct group *group = state;
+    const struct summary *summary = room;
+    for (size_t i = 0; i <= summary->last_segment; i++) {
+        const struct segment *segment = &summary->segments[i];
+        if (segment->waits)
+            wait_for(group, wave->index, segment->wait);
+        if (may_conflict(&group->waves[wave->index], &segment->used, &segment->written))
+            return false;
+    }
+    if (summary->barrier_step)
+        note_barrier(group, wave->index, summary->barrier_pc, wave->steps + summary->barrier_step);
+    return true;
 }
 
 static void pass_barrier(void *state, const struct workgroup *workgroup) {
@@ -339,6 +410,9 @@ static void end_group(void *state, const struct workgroup *workgroup) {
 const struct observer waitcnt_check = {.start_group = start_group,
                                        .describe = describe,
                                        .note_size = sizeof(struct entry),
+                                       .summarise = summarise,
+                                       .pass_stretch = pass_stretch,
+                                       .summary_size = sizeof(struct summary),
                                        .pass_barrier = pass_barrier,
                                        .end_group = end_group,
                                        .takes_wave_accesses = true};

@@ -25,6 +25,7 @@ target_sources(gcnsim_library PRIVATE
   semantics.c
   shelf.c
   stop.c
+  stretch.c
   workgroup.c
   image/cube.c
   image/filter.c

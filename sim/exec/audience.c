@@ -4,7 +4,7 @@ gcnsim_status audience_start_run(struct dispatch *dispatch, const struct observe
                                  gcnsim_error *error) {
     struct audience *audience = &dispatch->audience;
     audience->count = 0;
-    audience->takes_wave_accesses = true;
+    audience->takes_wave_accesses = audience->takes_stretches = true;
     audience->serial = max_u64(audience->serial, dispatch->memory->launch) + 1;
     for (const struct observer *observer = observers; observer < observers + count; observer++) {
         void *run = observer->context;
@@ -19,6 +19,7 @@ gcnsim_status audience_start_run(struct dispatch *dispatch, const struct observe
         audience->members[audience->count].observer = observer;
         audience->members[audience->count++].run = run;
         audience->takes_wave_accesses &= observer->takes_wave_accesses;
+        audience->takes_stretches &= !observer->before && !observer->after;
         if (observer->needs_one_thread)
             dispatch->threads = 1;
     }

@@ -8,7 +8,7 @@
 
 #include <gcnsim/observer.h>
 
-enum { MAX_OBSERVERS = 16 };
+enum { MAX_OBSERVERS = 16, MAX_STRETCH_LENGTH = 32 };
 
 struct dispatch;
 
@@ -29,6 +29,8 @@ struct instruction_event {
 };
 
 typedef void instruction_hook(void *state, const struct instruction_event *event);
+
+typedef bool stretch_hook(void *state, const struct wave *wave, const void *summary);
 
 struct instruction_hooks {
     instruction_hook *before, *after;
@@ -51,6 +53,14 @@ struct observer {
     // registers. Nothing else about the wave may count. The note may be gone once a hook returns.
     struct instruction_hooks (*describe)(void *run, const struct instruction_event *event, void *note);
     size_t note_size;
+    // Fills in a summary of `summary_size` zeros for a stretch (see stretch.h), and returns for how many of
+    // its first instructions it can. The events are as for `describe`, and their notes last as long as the
+    // summary.
+    size_t (*summarise)(void *run, const struct instruction_event *events, size_t count, void *summary);
+    // Called before the stretch runs. Does what the hooks of its instructions would, or else returns false to
+    // have them called, as it must wherever they might find something.
+    stretch_hook *pass_stretch;
+    size_t summary_size;
     // Every wave that is alive has reached a barrier, and they are about to go on.
     void (*pass_barrier)(void *state, const struct workgroup *group);
     // The caller has written to a bare wave's registers or LDS between two steps.
@@ -74,6 +84,7 @@ struct audience {
         void *run;
     } members[MAX_OBSERVERS];
     bool takes_wave_accesses; // they all do
+    bool takes_stretches;     // none has hooks for every instruction
     uint64_t serial;          // differs from that of any earlier run that used the same translations
 };
 

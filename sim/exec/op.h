@@ -51,8 +51,13 @@ struct op {
 
 // What observers are told of an instruction.
 struct stepped_instruction {
-    struct plan *plan; // NULL until it runs
+    struct plan *plan;             // NULL until it runs
+    const struct stretch *stretch; // that starts here in the run of `stretch_serial`, or NULL
+    uint64_t stretch_serial;
+    struct stretch *stretch_room;
+    uint16_t op_count;
     bool has_moving_registers;
+    bool may_branch; // or otherwise not go on to the next instruction as it was translated
     struct instruction instruction;
     struct register_uses uses; // if they move, as they last were
     char text[];

@@ -1,14 +1,29 @@
 #include "sim/exec/plan.h"
 
-static size_t room_for(size_t note_size) {
-    return round_up(note_size, alignof(uint64_t));
+static size_t note_offset(const struct audience *audience, size_t member) {
+    size_t offset = sizeof(struct plan) + 2 * (audience->count + 1) * sizeof(struct planned_call);
+    for (size_t i = 0; i < member; i++)
+        offset += room_for(audience->members[i].observer->note_size);
+    return offset;
+}
+
+void *note_in(struct plan *plan, const struct audience *audience, size_t member) {
+    return (uint8_t *)plan + note_offset(audience, member);
+}
+
+static bool has_member(const struct planned_call *call, size_t member) {
+    while (call->hook && call->member != member)
+        call++;
+    return call->hook;
+}
+
+bool plan_calls(const struct plan *plan, size_t member) {
+    return has_member(plan->before, member) || has_member(plan->after, member);
 }
 
 struct plan *make_plan(struct plan *old, const struct instruction_event *event) {
     const struct audience *audience = &dispatch_of(event->wave)->audience;
-    size_t notes_at = sizeof *old + 2 * (audience->count + 1) * sizeof *old->before, size = notes_at;
-    for (size_t i = 0; i < audience->count; i++)
-        size += room_for(audience->members[i].observer->note_size);
+    size_t size = note_offset(audience, audience->count);
     bool fits = old && old->capacity >= size;
     size = fits ? old->capacity : size;
     struct plan *plan = fits ? old : code_cache_allocate(&event->wave->worker->code, size);
@@ -19,9 +34,9 @@ struct plan *make_plan(struct plan *old, const struct instruction_event *event) 
     plan->capacity = size;
     struct planned_call *before = plan->before, *after = before + audience->count + 1;
     plan->after = after;
-    uint8_t *note = (uint8_t *)plan + notes_at;
     for (size_t i = 0; i < audience->count; i++) {
         const struct observer *observer = audience->members[i].observer;
+        void *note = note_in(plan, audience, i);
         struct instruction_hooks hooks = {observer->before, observer->after};
         if (observer->describe)
             hooks = observer->describe(audience->members[i].run, event, note);
@@ -29,7 +44,6 @@ struct plan *make_plan(struct plan *old, const struct instruction_event *event) 
             *before++ = (struct planned_call){hooks.before, note, i};
         if (hooks.after)
             *after++ = (struct planned_call){hooks.after, note, i};
-        note += room_for(observer->note_size);
     }
     return plan;
 }

@@ -21,5 +21,21 @@ struct plan {
 // Asks the observers about the event's instruction. Reuses the room of `old`, which may be NULL. Returns NULL
 // without memory.
 struct plan *make_plan(struct plan *old, const struct instruction_event *event);
+void *note_in(struct plan *plan, const struct audience *audience, size_t member);
+bool plan_calls(const struct plan *plan, size_t member);
+
+// Returns NULL without memory.
+static inline struct plan *current_plan(struct stepped_instruction *stepped,
+                                        const struct instruction_event *event,
+                                        const struct audience *audience) {
+    if (!stepped->plan || stepped->plan->audience_serial != audience->serial)
+        stepped->plan = make_plan(stepped->plan, event);
+    return stepped->plan;
+}
+
+// For a note or a summary.
+static inline size_t room_for(size_t size) {
+    return round_up(size, alignof(uint64_t));
+}
 
 #endif

@@ -1,5 +1,6 @@
 // The loops that run one wave: block after block, or instruction by instruction for an observer.
 #include "sim/exec/plan.h"
+#include "sim/exec/stretch.h"
 #include "sim/exec/translate/translate.h"
 #include "sim/exec/worker.h"
 
@@ -12,10 +13,7 @@ static void stop_without_memory(struct wave *wave) {
 
 // Returns NULL if memory runs out, and the wave has then stopped.
 static struct block *block_at_pc(struct wave *wave, bool single_step) {
-    uint64_t variant = translation_variant(wave, single_step);
-    struct block *block = code_cache_find(&wave->worker->code, wave->pc, variant);
-    if (!block)
-        block = translate_block(wave->worker, wave->pc, variant);
+    struct block *block = find_block(wave->worker, wave->pc, translation_variant(wave, single_step));
     if (!block)
         stop_without_memory(wave);
     return block;
@@ -92,9 +90,22 @@ static bool move_registers(const struct wave *wave, struct stepped_instruction *
     return differ;
 }
 
+static inline struct op *run_block(struct wave *wave, struct block *block) {
+    struct op *exit = block->ops->run(wave, block->ops);
+    if (wave->event == EVENT_NONE) { // as nearly always
+        wave->steps += exit->step;
+        wave->pc = exit->target_pc;
+    } else {
+        leave_block(wave, exit);
+    }
+    return exit;
+}
+
 // The caller keeps the event, most of which stays the same. Returns NULL if memory runs out.
-static struct op *run_observed(struct wave *wave, struct block *block, const struct audience *audience,
-                               struct instruction_event *event) {
+static inline __attribute__((always_inline)) struct op *run_observed(struct wave *wave, struct block *block,
+                                                                     const struct audience *audience,
+                                                                     void *const *states,
+                                                                     struct instruction_event *event) {
     struct stepped_instruction *stepped = block->stepped;
     event->instruction = &stepped->instruction;
     event->uses = &stepped->uses;
@@ -103,28 +114,58 @@ static struct op *run_observed(struct wave *wave, struct block *block, const str
     event->step = wave->steps + 1;
     event->exec = read_pair(wave, REG_EXEC);
     event->access_count = event->wave_access_count = 0;
-    struct plan *plan = stepped->plan;
-    if ((stepped->has_moving_registers && move_registers(wave, stepped)) || !plan ||
-        plan->audience_serial != audience->serial)
-        plan = stepped->plan = make_plan(plan, event);
+    if (stepped->has_moving_registers && move_registers(wave, stepped))
+        stepped->plan = make_plan(stepped->plan, event);
+    const struct plan *plan = current_plan(stepped, event, audience);
     if (!plan) {
         stop_without_memory(wave);
         return NULL;
     }
-    make_calls(plan->before, wave->group->observer_states, event);
-    struct op *exit = block->ops->run(wave, block->ops);
-    if (wave->event == EVENT_NONE) { // as nearly always
-        wave->steps += exit->step;
-        wave->pc = exit->target_pc;
-    } else {
-        leave_block(wave, exit);
-    }
+    make_calls(plan->before, states, event);
+    struct op *exit = run_block(wave, block);
     struct access_log *log = &wave->worker->log;
     if (log->wave_count | log->list_count)
         close_access_log(log, event, !audience->takes_wave_accesses);
     if (wave->event != EVENT_STOP && wave->event != EVENT_BLOCKED)
-        make_calls(plan->after, wave->group->observer_states, event);
+        make_calls(plan->after, states, event);
     return exit;
+}
+
+// Calls the hooks of these members only, a bit for each.
+static __attribute__((noinline)) struct op *step_through(struct wave *wave, const struct stretch *stretch,
+                                                         uint64_t members, struct instruction_event *event) {
+    void *states[MAX_OBSERVERS] = {0};
+    FOR_EACH_LANE (member, members)
+        states[member] = wave->group->observer_states[member];
+    struct op *exit = NULL;
+    for (size_t i = 0; i < stretch->length && wave->event == EVENT_NONE; i++)
+        exit = run_observed(wave, stretch->steps[i], &dispatch_of(wave)->audience, states, event);
+    return exit;
+}
+
+static inline struct op *run_stretch(struct wave *wave, const struct stretch *stretch,
+                                     struct instruction_event *event) {
+    void *const *states = wave->group->observer_states;
+    uint64_t unsure = 0;
+#pragma GCC unroll 4
+    for (size_t i = 0; i < MAX_OBSERVERS; i++) {
+        const struct planned_pass *pass = &stretch->passes[i];
+        if (!pass->pass)
+            break;
+        if (states[pass->member] && !pass->pass(states[pass->member], wave, pass->summary))
+            unsure |= lane_bit((unsigned)pass->member);
+    }
+    return unsure ? step_through(wave, stretch, unsure, event) : run_block(wave, stretch->whole);
+}
+
+static inline const struct stretch *stretch_from(const struct wave *wave, struct block *block,
+                                                 const struct audience *audience) {
+    struct stepped_instruction *stepped = block->stepped;
+    if (stepped->stretch_serial != audience->serial) {
+        stepped->stretch = make_stretch(wave, block);
+        stepped->stretch_serial = audience->serial;
+    }
+    return stepped->stretch;
 }
 
 static void stop_at_limit(struct wave *wave) {
@@ -136,8 +177,13 @@ static void stop_at_limit(struct wave *wave) {
 static void run_instructions(struct wave *wave, uint64_t until) {
     const struct dispatch *dispatch = dispatch_of(wave);
     const struct access_log *log = &wave->worker->log;
-    struct instruction_event event = {.wave = wave, .accesses = log->list, .wave_accesses = log->waves};
+    struct instruction_event event; // run_observed fills in the rest
+    event.wave = wave;
+    event.accesses = log->list;
+    event.wave_accesses = log->waves;
+    const struct audience *audience = &dispatch->audience;
     bool is_observed = wave->group->is_observed;
+    uint64_t last_step = min_u64(until, dispatch->max_steps);
     wave->next_block = NULL;
     for (struct op *exit = NULL; wave->event == EVENT_NONE && wave->steps < until;) {
         if (wave->steps >= dispatch->max_steps && wave->pc != dispatch->end_address) {
@@ -145,12 +191,14 @@ static void run_instructions(struct wave *wave, uint64_t until) {
             return;
         }
         struct block *block = exit ? follow(wave, exit, false, true) : block_at_pc(wave, true);
-        if (block && block->stepped && is_observed) {
-            exit = run_observed(wave, block, &dispatch->audience, &event);
-        } else if (block) {
-            exit = block->ops->run(wave, block->ops);
-            leave_block(wave, exit);
-        }
+        if (!block)
+            return;
+        if (!block->stepped || !is_observed)
+            exit = run_block(wave, block);
+        else if (wave->steps + MAX_STRETCH_LENGTH <= last_step && stretch_from(wave, block, audience))
+            exit = run_stretch(wave, block->stepped->stretch, &event);
+        else
+            exit = run_observed(wave, block, audience, wave->group->observer_states, &event);
     }
 }
 

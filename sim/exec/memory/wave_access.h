@@ -70,12 +70,26 @@ static inline struct lane_span span_at(const struct wave_access *access, unsigne
     return (struct lane_span){access->offsets[lane], stretches * stretch_of(access), lane, count};
 }
 
-// The copy has the offsets only where a span starts, and nothing of what was replaced.
+// The copy may have the offsets only where a span starts, and nothing of what was replaced.
 static inline void copy_spans(struct wave_access *to, const struct wave_access *from) {
+    enum { FEW_SPANS = 4 };
     memcpy(to, from, offsetof(struct wave_access, offsets));
     to->replaced = NULL;
-    FOR_EACH_LANE (lane, span_starts(from))
-        to->offsets[lane] = from->offsets[lane];
+    uint64_t starts = span_starts(from);
+    for (unsigned i = 0; starts && i < FEW_SPANS; i++, starts &= starts - 1)
+        to->offsets[first_lane(starts)] = from->offsets[first_lane(starts)];
+    if (starts)
+        memcpy(to->offsets, from->offsets, sizeof to->offsets);
+}
+
+static inline bool may_access_memory(const struct instruction *instruction) {
+    enum isa_family family = isa_operation(instruction->opcode)->family;
+    bool reads_lds = false;
+    for (const struct operand *operand = instruction->operands; operand < instruction->operands + ROLE_COUNT;
+         operand++)
+        reads_lds |= operand->kind == OPERAND_SPECIAL && operand->index == SRC_LDS_DIRECT;
+    return reads_lds || (family != FAMILY_SALU && family != FAMILY_VALU && family != FAMILY_MATRIX &&
+                         family != FAMILY_EXPORT);
 }
 
 // The event with `accesses` filled in, for an observer that takes wave accesses.

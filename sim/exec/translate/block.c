@@ -144,7 +144,11 @@ static struct stepped_instruction *describe_for_observers(struct translator *tra
         translator->is_out_of_memory = true;
         return NULL;
     }
-    *stepped = (struct stepped_instruction){.instruction = *instruction};
+    *stepped =
+        (struct stepped_instruction){.instruction = *instruction, .op_count = (uint16_t)translator->op_count};
+    uint64_t branch_target;
+    stepped->may_branch =
+        translator->is_finished || instruction_branch_target(instruction, translator->pc, &branch_target);
     list_register_uses(target, instruction, &stepped->uses);
     stepped->has_moving_registers = has_moving_registers(instruction->opcode);
     memcpy(stepped->text, text, text_size);
@@ -171,10 +175,11 @@ struct block *translate_block(struct worker *worker, uint64_t pc, uint64_t varia
     translator.dispatch = worker->dispatch;
     translator.mode = (uint32_t)variant;
     translator.pc = pc;
-    translator.is_stepping = variant >> VARIANT_SINGLE_STEP_SHIFT;
+    unsigned length = (unsigned)(variant >> VARIANT_LENGTH_SHIFT);
+    translator.is_stepping = length;
     // Any instruction may change M0, and with it the index that the next one gets.
     bool depends_on_m0 = translator.mode & MODE_GPR_INDEX;
-    unsigned longest = translator.is_stepping || depends_on_m0 ? 1 : MAX_BLOCK_INSTRUCTIONS;
+    unsigned longest = depends_on_m0 ? 1 : length ? length : MAX_BLOCK_INSTRUCTIONS;
     struct stepped_instruction *stepped = NULL;
     struct instruction instruction;
     unsigned branches = 0;
@@ -190,12 +195,12 @@ struct block *translate_block(struct worker *worker, uint64_t pc, uint64_t varia
         if (!fetch(&translator, &instruction))
             break;
         translate_instruction(&translator, &instruction, (uint32_t)(variant >> VARIANT_M0_SHIFT));
-        if (translator.is_stepping)
+        if (length == 1)
             stepped = describe_for_observers(&translator, &instruction);
         uint64_t target;
         branches += instruction_branch_target(&instruction, translator.pc, &target);
-        bool is_full = translator.step == longest || branches == MAX_BLOCK_BRANCHES ||
-                       translator.op_count > MAX_BLOCK_OPS - MAX_INSTRUCTION_OPS;
+        bool is_full =
+            translator.step == longest || branches == MAX_BLOCK_BRANCHES || translator.op_count > SURE_BLOCK_OPS;
         if (is_full && !translator.is_finished)
             emit_operation(&translator, depends_on_m0 ? MICRO_CONTINUE : OP_S_BRANCH)->target_pc =
                 translator.pc + instruction.size;

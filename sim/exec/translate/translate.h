@@ -2,9 +2,12 @@
 #ifndef SIM_EXEC_TRANSLATE_TRANSLATE_H
 #define SIM_EXEC_TRANSLATE_TRANSLATE_H
 
-#include "sim/exec/op.h"
+#include "sim/exec/worker.h"
 
-enum { MAX_BLOCK_INSTRUCTIONS = 128, VARIANT_M0_SHIFT = 32, VARIANT_SINGLE_STEP_SHIFT = 48 };
+enum { MAX_BLOCK_INSTRUCTIONS = 128, VARIANT_M0_SHIFT = 32, VARIANT_LENGTH_SHIFT = 48 };
+
+// A block does not end for lack of room before it has this many.
+enum { SURE_BLOCK_OPS = 192 };
 
 // The state that a translation depends on: MODE, the index in M0 while it applies, and whether to stop after
 // one instruction. The same code is translated again for each variant that runs it.
@@ -12,11 +15,22 @@ static inline uint64_t translation_variant(const struct wave *wave, bool single_
     uint64_t index =
         wave->mode & MODE_GPR_INDEX ? wave->registers[REG_M0] & (M0_GPR_INDEX | M0_GPR_INDEX_MODE) : 0;
     return (wave->mode & low_bits(MODE_BRANCH_STACK_SHIFT)) | index << VARIANT_M0_SHIFT |
-           (uint64_t)single_step << VARIANT_SINGLE_STEP_SHIFT;
+           (uint64_t)single_step << VARIANT_LENGTH_SHIFT;
+}
+
+// As for a single step, but to stop after this many instructions.
+static inline uint64_t lengthened_variant(uint64_t variant, size_t length) {
+    return (variant & low_bits(VARIANT_LENGTH_SHIFT)) | (uint64_t)length << VARIANT_LENGTH_SHIFT;
 }
 
 // Adds the block to the worker's cache. Returns NULL without memory. Code that cannot run becomes an op that
 // says why, since a wave may never get there.
 struct block *translate_block(struct worker *worker, uint64_t pc, uint64_t variant);
+
+// Translates the block unless the cache has it.
+static inline struct block *find_block(struct worker *worker, uint64_t pc, uint64_t variant) {
+    struct block *block = code_cache_find(&worker->code, pc, variant);
+    return block ? block : translate_block(worker, pc, variant);
+}
 
 #endif

@@ -3,15 +3,15 @@
 #define SIM_EXEC_TRANSLATE_TRANSLATOR_H
 
 #include "sim/exec/semantics.h"
-#include "sim/exec/worker.h"
+#include "sim/exec/translate/translate.h"
 
-enum { MAX_BLOCK_OPS = 256, MAX_INSTRUCTION_OPS = 64 };
+enum { MAX_INSTRUCTION_OPS = 64, MAX_BLOCK_OPS = SURE_BLOCK_OPS + MAX_INSTRUCTION_OPS };
 
 struct translator {
     struct worker *worker;
     const struct dispatch *dispatch;
     uint32_t mode;
-    bool is_stepping; // one instruction, whose accesses an observer may want
+    bool is_stepping; // an observer may want every register and access
     bool is_finished; // the last op never goes on to another
     bool is_out_of_memory;
     enum rounding rounding; // the host's, after the last op

@@ -1,0 +1,26 @@
+// Instructions in a row that access no memory, and of which only the last may branch. Observers that can tell
+// from a summary that they will find nothing there let the wave run them as one block.
+#ifndef SIM_EXEC_STRETCH_H
+#define SIM_EXEC_STRETCH_H
+
+#include "sim/exec/worker.h"
+
+struct planned_pass {
+    stretch_hook *pass; // NULL ends the list
+    const void *summary;
+    size_t member; // of the audience
+};
+
+// It lasts as long as its translation, and is made anew for each run.
+struct stretch {
+    size_t capacity; // in bytes
+    size_t length;
+    struct block *whole;
+    struct block *steps[MAX_STRETCH_LENGTH];
+    struct planned_pass passes[]; // and then the summaries
+};
+
+// The longest that starts with this block for stepping. Returns NULL if there is none, or no memory for it.
+const struct stretch *make_stretch(const struct wave *wave, struct block *first);
+
+#endif
