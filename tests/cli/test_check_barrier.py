@@ -40,7 +40,8 @@ class Barrier(CheckTest):
         self.assert_caught_and_mended(KERNELS, cases, *flags, targets=["gfx900"], compiler_flags=["-O0"])
 
     def test_names_both_barriers(self):
-        body = "v_readfirstlane_b32 s8, v0; s_cmp_eq_u32 s8, {}; s_cbranch_scc1 other; s_barrier; s_endpgm; other: s_barrier"
+        body = """v_readfirstlane_b32 s8, v0; s_cmp_eq_u32 s8, {}; s_cbranch_scc1 other
+            s_barrier; s_endpgm; other: s_barrier"""
         for target in TARGETS:
             found = self.run_assembly(body.format(64), target=target, items=192)
             self.assert_one(found, "warning", "'s_barrier' at k+0xc", wave=1, step=4, count=1, instruction="s_barrier")

@@ -69,7 +69,10 @@ GLOBAL_KERNELS = """
 #define ME int me = get_local_id(0), id = get_global_id(0), group = get_group_id(0)
 #define AT(p) ((global atomic_int *)(p))
 #define DEVICE(order) memory_order_##order, memory_scope_device
-kernel void NAME(sum)(global int *out) { ME; if (me == 0) { if (MENDED) atomic_add(out, id + 1); else *out += id + 1; } }
+kernel void NAME(sum)(global int *out) {
+    ME;
+    if (me == 0) { if (MENDED) atomic_add(out, id + 1); else *out += id + 1; }
+}
 kernel void NAME(neighbour)(global int *out) {
     ME;
     out[id] = id + 1;
@@ -171,7 +174,8 @@ class Race(CheckTest):
 
     def test_a_lane_that_walks_through_memory(self):
         walk = """s_mov_b64 exec, 6; v_mul_u32_u24 v4, 20, v0; s_mov_b32 s10, 0
-            next: ds_read_b32 v1, v4; v_add_u32 v4, 4, v4; s_add_u32 s10, s10, 1; s_cmp_lt_u32 s10, 4; s_cbranch_scc1 next"""
+            next: ds_read_b32 v1, v4; v_add_u32 v4, 4, v4
+            s_add_u32 s10, s10, 1; s_cmp_lt_u32 s10, 4; s_cbranch_scc1 next"""
         for offset, lane in ((20, 1), (32, 1), (36, None), (52, 2)):
             found = self.run_assembly(in_waves(walk, f"ds_write_b32 v4, v5 offset:{offset}"), items=128, lds=64)
             self.assertEqual([f"wave 0, lane {lane}," in finding["message"] for finding in found], [True] * bool(lane))
@@ -190,8 +194,8 @@ class Race(CheckTest):
     def test_a_writer_among_many_reading_workgroups(self):
         for writer in (0, 3, 63):
             for threads in ("1", "3"):
-                body = f"""{START} flat_load_dword v1, v[2:3]; s_waitcnt 0; s_barrier; s_cmp_lg_u32 s9, {16 * writer + 1}
-                    s_cbranch_scc1 end; flat_store_dword v[2:3], v5; end:"""
+                body = f"""{START} flat_load_dword v1, v[2:3]; s_waitcnt 0; s_barrier
+                    s_cmp_lg_u32 s9, {16 * writer + 1}; s_cbranch_scc1 end; flat_store_dword v[2:3], v5; end:"""
                 found = self.run_assembly(body, "--groups", "64", "--threads", threads, items=256)
                 self.assertEqual({finding["severity"] for finding in found}, {"warning"})
 

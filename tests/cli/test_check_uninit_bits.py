@@ -22,13 +22,15 @@ v_bfi_b32 v16, v10, v12, v14 | v_and_or_b32 v16, v10, v12, v14 | v_bitop3_b32 v1
 v_cndmask_b32 v16, v10, v12, vcc | v_mov_b64 v[16:17], v[10:11] | v_swap_b32 v16, v10 | v_bfrev_b32 v16, v10
 v_lshlrev_b32 v16, 9, v10 | v_ashrrev_i32 v16, 17, v10 | v_lshrrev_b64 v[16:17], 24, v[10:11]
 v_ashrrev_i16 v16, 3, v10 | v_lshl_or_b32 v16, v10, 16, v12 | v_bfe_i32 v16, v10, 8, 8 | v_bfe_u32 v16, v10, 4, 9
-v_alignbit_b32 v16, v10, v12, 8 | v_alignbyte_b32 v16, v10, v12, 3 | s_mov_b32 s9, 0x0c090502; v_perm_b32 v16, v10, v12, s9
+v_alignbit_b32 v16, v10, v12, 8 | v_alignbyte_b32 v16, v10, v12, 3
+s_mov_b32 s9, 0x0c090502; v_perm_b32 v16, v10, v12, s9
 v_pk_lshrrev_b16 v16, 4, v10 op_sel:[0,1] op_sel_hi:[0,0] | v_pk_mov_b32 v[16:17], v[10:11], v[12:13] op_sel:[1,0]
 v_sub_u32 v16, v10, v10 | v_mul_lo_u32 v16, v10, 0 | v_cmp_eq_u32 vcc, v10, v10 | v_cmp_lt_i32 vcc, v10, 0
 v_or_b32_sdwa v16, v10, v12 {SDWA("WORD_1", "PRESERVE", "BYTE_1", "WORD_0")}
 v_or_b32_sdwa v16, sext(v10), v12 {SDWA("DWORD", "PAD", "BYTE_3", "BYTE_0")}
 v_and_b32_sdwa v16, v10, v12 {SDWA("BYTE_1", "SEXT", "WORD_1", "DWORD")}
-v_mov_b32_dpp v16, v10 row_shr:1 | v_mov_b32_dpp v16, v10 row_shl:3 bound_ctrl:0 | v_mov_b32_dpp v16, v10 row_mirror bank_mask:5
+v_mov_b32_dpp v16, v10 row_shr:1 | v_mov_b32_dpp v16, v10 row_shl:3 bound_ctrl:0
+v_mov_b32_dpp v16, v10 row_mirror bank_mask:5
 s_mov_b32 exec_lo, 0xf0f0f0f0; v_or_b32_dpp v16, v10, v12 wave_ror:1; s_mov_b64 exec, -1
 v_permlane16_swap_b32 v16, v17 | v_permlane32_swap_b32 v17, v16 | ds_swizzle_b32 v16, v10 offset:0x041f
 v_mul_u32_u24 v5, 20, v0; ds_bpermute_b32 v16, v5, v10 | v_mul_u32_u24 v5, 24, v0; ds_permute_b32 v16, v5, v10 offset:8
@@ -43,34 +45,44 @@ SCALAR = """s_and_b64 s[16:17], s[10:11], s[12:13] | s_andn2_b32 s16, s10, s12 |
 s_orn2_b32 s16, s10, s12 | s_xor_b64 s[16:17], s[10:11], s[10:11] | s_cselect_b64 s[16:17], s[10:11], s[12:13]
 s_cmov_b32 s16, s10 | s_lshl_b64 s[16:17], s[10:11], 20 | s_ashr_i32 s16, s10, 4 | s_bfe_i32 s16, s10, 0x80008
 s_bfe_u64 s[16:17], s[10:11], 0x200010 | s_sext_i32_i16 s16, s10 | s_brev_b64 s[16:17], s[10:11] | s_bitcmp1_b32 s10, 4
-s_pack_lh_b32_b16 s16, s10, s12 | s_bitset0_b32 s16, 4 | s_bitreplicate_b64_b32 s[16:17], s10 | s_wqm_b64 s[16:17], s[10:11]
+s_pack_lh_b32_b16 s16, s10, s12 | s_bitset0_b32 s16, 4 | s_bitreplicate_b64_b32 s[16:17], s10
+s_wqm_b64 s[16:17], s[10:11]
 s_quadmask_b32 s16, s10 | s_cmp_lt_i32 s10, 0 | s_mov_b64 exec, s[12:13]; s_or_saveexec_b64 s[16:17], s[10:11]
 s_mov_b64 exec, s[12:13]; s_andn2_saveexec_b64 s[14:15], s[10:11]; s_mov_b64 s[16:17], exec"""
 
 # Arithmetic may report more bits than vary, but only in halves of registers of which some do.
-BY_HALVES = f"""v_add_u32 v16, v10, v12 | v_sub_u32 v16, v10, v12 | v_add3_u32 v16, v10, v12, v14 | v_mul_lo_u32 v16, v10, v12
-v_addc_co_u32 v16, vcc, v10, v12, vcc | v_lshl_add_u32 v16, v10, 16, v12 | v_lshl_add_u64 v[16:17], v[10:11], 2, v[12:13]
+BY_HALVES = f"""v_add_u32 v16, v10, v12 | v_sub_u32 v16, v10, v12 | v_add3_u32 v16, v10, v12, v14
+v_mul_lo_u32 v16, v10, v12
+v_addc_co_u32 v16, vcc, v10, v12, vcc | v_lshl_add_u32 v16, v10, 16, v12
+v_lshl_add_u64 v[16:17], v[10:11], 2, v[12:13]
 v_mad_u64_u32 v[16:17], s[8:9], v10, 1, v[14:15] | v_mad_u32_u24 v16, v10, v12, v14 | v_add_u16 v16, v10, v12
-v_mad_u16 v16, v10, v12, v14 op_sel:[1,0,1,1] | v_mad_u32_u16 v16, v10, v12, 0 op_sel:[1,0,0,0] | v_mul_f16 v16, v10, v12
+v_mad_u16 v16, v10, v12, v14 op_sel:[1,0,1,1] | v_mad_u32_u16 v16, v10, v12, 0 op_sel:[1,0,0,0]
+v_mul_f16 v16, v10, v12
 v_fma_f16 v16, v10, v12, v14 | v_pk_add_f16 v16, v10, v12 | v_pk_mul_lo_u16 v16, v10, v12 op_sel:[1,0] op_sel_hi:[0,0]
 v_pk_fmac_f16 v16, v10, v12 | v_pack_b32_f16 v16, v10, v12 op_sel:[1,0,0]
-v_fma_mixhi_f16 v16, v10, v12, 1.0 op_sel:[1,0,0] op_sel_hi:[1,1,0] | v_fma_mixlo_f16 v16, v10, v12, 1.0 op_sel_hi:[1,1,0]
+v_fma_mixhi_f16 v16, v10, v12, 1.0 op_sel:[1,0,0] op_sel_hi:[1,1,0]
+v_fma_mixlo_f16 v16, v10, v12, 1.0 op_sel_hi:[1,1,0]
 v_add_f16_sdwa v16, v10, v12 {SDWA("WORD_1", "PRESERVE", "WORD_1", "WORD_0")}"""
 # Here whole registers.
-BY_DWORDS = """v_mul_f32 v16, v10, v12 | v_pk_mul_f32 v[16:17], v[10:11], v[12:13] op_sel_hi:[0,1] | v_cvt_f32_f16 v16, v10
+BY_DWORDS = """v_mul_f32 v16, v10, v12 | v_pk_mul_f32 v[16:17], v[10:11], v[12:13] op_sel_hi:[0,1]
+v_cvt_f32_f16 v16, v10
 v_cvt_f32_ubyte2 v16, v10 | v_dot4_u32_u8 v16, v10, 1, 0 | v_cvt_pk_f32_fp8_sdwa v[16:17], v10 src0_sel:WORD_1
 v_mbcnt_lo_u32_b32 v16, v10, 0 | v_fmac_f32 v16, v10, v12"""
 # These need only miss nothing.
-SOUND = """v_lshlrev_b32 v16, v12, v10 | v_bfe_u32 v16, v10, v12, v14 | v_perm_b32 v16, v10, v12, v14 | v_ffbh_u32 v16, v10
+SOUND = """v_lshlrev_b32 v16, v12, v10 | v_bfe_u32 v16, v10, v12, v14 | v_perm_b32 v16, v10, v12, v14
+v_ffbh_u32 v16, v10
 v_ffbl_b32 v16, v10 | v_cmp_gt_u64 vcc, v[10:11], v[12:13] | v_cmp_le_i16 vcc, v10, v12 | v_cmp_lt_f32 vcc, v10, v12
 v_subbrev_co_u32 v16, vcc, v10, v12, vcc | v_mad_i64_i32 v[16:17], vcc, v10, v12, v[14:15] | v_mul_hi_i32 v16, v10, v12
-v_mul_hi_u32_u24 v16, v10, v12 | v_add_u32_e64 v16, v10, v12 clamp | v_div_fmas_f32 v16, v10, v12, v14 | v_min_u32 v16, v10, v12
+v_mul_hi_u32_u24 v16, v10, v12 | v_add_u32_e64 v16, v10, v12 clamp | v_div_fmas_f32 v16, v10, v12, v14
+v_min_u32 v16, v10, v12
 v_cvt_pk_fp8_f32 v16, v10, v12 op_sel:[0,0,1] | v_cvt_pkrtz_f16_f32 v16, v10, v12 | v_cvt_pk_u8_f32 v16, v10, 1, v12
 v_cvt_pk_bf16_f32 v16, v10, v12
-v_xad_u32 v16, v10, v12, v14 | v_add_lshl_u32 v16, v10, v12, 3 | ds_bpermute_b32 v16, v12, v10 | v_mad_i32_i16 v16, v10, v12, v14
+v_xad_u32 v16, v10, v12, v14 | v_add_lshl_u32 v16, v10, v12, 3 | ds_bpermute_b32 v16, v12, v10
+v_mad_i32_i16 v16, v10, v12, v14
 ds_write_b32 v4, v10; ds_or_b32 v4, v12; ds_add_rtn_u32 v16, v4, v14; ds_read_b32 v17, v4
 ds_write_b32 v4, v10; ds_mskor_b32 v4, v12, v14; ds_and_rtn_b32 v12, v4, v12; ds_read_b32 v17, v4"""
-SOUND_SCALAR = """s_add_i32 s16, s10, s12 | s_subb_u32 s16, s10, s12 | s_lshl2_add_u32 s16, s10, s12 | s_mul_i32 s16, s10, s12
+SOUND_SCALAR = """s_add_i32 s16, s10, s12 | s_subb_u32 s16, s10, s12 | s_lshl2_add_u32 s16, s10, s12
+s_mul_i32 s16, s10, s12
 s_ff1_i32_b64 s16, s[10:11] | s_cmp_ge_u32 s10, s12 | s_bitset1_b64 s[16:17], s10 | s_bcnt1_i32_b64 s16, s[10:11]"""
 # Each with the number of its result registers, which start at v28.
 MATRICES = {

@@ -199,8 +199,8 @@ struct block *translate_block(struct worker *worker, uint64_t pc, uint64_t varia
             stepped = describe_for_observers(&translator, &instruction);
         uint64_t target;
         branches += instruction_branch_target(&instruction, translator.pc, &target);
-        bool is_full =
-            translator.step == longest || branches == MAX_BLOCK_BRANCHES || translator.op_count > SURE_BLOCK_OPS;
+        bool is_full = translator.step == longest || branches == MAX_BLOCK_BRANCHES ||
+                       translator.op_count > SURE_BLOCK_OPS;
         if (is_full && !translator.is_finished)
             emit_operation(&translator, depends_on_m0 ? MICRO_CONTINUE : OP_S_BRANCH)->target_pc =
                 translator.pc + instruction.size;
