@@ -76,7 +76,7 @@ class Installed(Project):
 
     def test_the_exported_symbols_are_those_of_the_headers(self):
         headers = "".join(path.read_text() for path in self.prefix.glob("include/gcnsim/*.h") if path.stem != "cmocka")
-        declared = set(re.findall(r"(?m)^(?!typedef|//| )[^(\n]*\b(gcnsim_\w+)\(", headers))
+        declared = set(re.findall(r"(?m)^(?!typedef|static|//| )[^(\n]*\b(gcnsim_\w+)\(", headers))
         for listing in ("-D libgcnsim.so", "-g libgcnsim.a"):
             symbols = self.shell(f"cd '{self.libraries}' && nm --defined-only --format=just-symbols {listing}")
             self.assertEqual(set(symbols.split()), declared)
