@@ -112,20 +112,47 @@ struct row_outputs {
     vi32 flag[ROW_VECTORS];
 };
 
-INLINE void compute_vector(const struct wave *wave, const struct op *op, const vu32 *rows[2][MAX_SOURCES],
-                           lane_function *function, unsigned i, struct row_outputs *out) {
-    struct lane_inputs in = {.flag = condition_from_mask(read_scalar64(wave, &op->sources[FLAG_SOURCE]), i),
+// An op's sources, ready to be read a vector at a time.
+struct row_inputs {
+    const vu32 *rows[2][MAX_SOURCES];
+    uint64_t flags;
+    uint32_t mode, immediate;
+};
+
+INLINE struct lane_outputs compute_vector(const struct row_inputs *from, lane_function *function,
+                                          unsigned i) {
+    struct lane_inputs in = {.flag = condition_from_mask(from->flags, i),
                              .lane = lane_numbers() + i * VECTOR_LANES,
-                             .mode = wave->mode,
-                             .immediate = op->immediate};
+                             .mode = from->mode,
+                             .immediate = from->immediate};
     UNROLLED_FOR (unsigned source = 0; source < MAX_SOURCES; source++) {
-        in.low[source] = rows[0][source][i];
-        in.high[source] = rows[1][source][i];
+        in.low[source] = from->rows[0][source][i];
+        in.high[source] = from->rows[1][source][i];
     }
-    struct lane_outputs result = function(&in);
+    return function(&in);
+}
+
+INLINE void keep_vector(struct row_outputs *out, unsigned i, struct lane_outputs result) {
     out->low[i] = result.low;
     out->high[i] = result.high;
     out->flag[i] = result.flag;
+}
+
+// The host's registers do not hold two rows of results, so each vector is written as soon as it is known. No
+// later one depends on it. `enables` is NULL if all lanes are on.
+INLINE struct op *stream_qwords(struct wave *wave, struct op *op, const struct row_inputs *in,
+                                lane_function *function, enum shape shape, const vi32 *enables) {
+    vu32 *low = row_at(wave, op->dst), *high = low + ROW_VECTORS;
+    uint64_t lanes = read_pair(wave, op->lanes), mask = 0;
+    UNROLLED_FOR (unsigned i = 0; i < ROW_VECTORS; i++) {
+        struct lane_outputs result = compute_vector(in, function, i);
+        low[i] = enables ? choose(enables[i], result.low, low[i]) : result.low;
+        high[i] = enables ? choose(enables[i], result.high, high[i]) : result.high;
+        mask |= (uint64_t)lane_mask_of(result.flag) << i * VECTOR_LANES;
+    }
+    if (shape & MASK)
+        write_pair(wave, op->mask_dst, mask & lanes);
+    return run_next(wave, op);
 }
 
 // The high dword of a huge f64 also looks like an f32 NaN; `finish_with_nans` tells them apart.
@@ -137,34 +164,39 @@ INLINE bool may_have_nan(const struct row_outputs *out, enum shape shape) {
 INLINE struct op *run_with_scalars(struct wave *wave, struct op *op, lane_function *function,
                                    enum shape shape, unsigned source_count, unsigned source_dwords,
                                    unsigned scalars) {
-    const vu32 *rows[2][MAX_SOURCES];
+    struct row_inputs in = {.flags = read_scalar64(wave, &op->sources[FLAG_SOURCE]),
+                            .mode = wave->mode,
+                            .immediate = op->immediate};
     vu32 fetched[2][MAX_SOURCES][ROW_VECTORS];
     bool has_room = !(shape & (LONG | QWORD | TAKES_SCALARS)) && source_dwords == 1;
     UNROLLED_FOR (unsigned dword = 0; dword < 2; dword++) {
         UNROLLED_FOR (unsigned source = 0; source < MAX_SOURCES; source++) {
-            rows[dword][source] = fetched[dword][source];
+            in.rows[dword][source] = fetched[dword][source];
             if (source >= source_count || dword >= source_dwords)
-                rows[dword][source] = row_at(wave, SLOT_NAN_RESULT);
+                in.rows[dword][source] = row_at(wave, SLOT_NAN_RESULT);
             else if (scalars >> source & 1)
                 spread_scalar(wave, &op->sources[source], dword, fetched[dword][source]);
             else if (has_room && source < FETCHED_SOURCES)
                 fetch_row(wave, &op->sources[source], fetched[dword][source]);
             else
-                rows[dword][source] = open_source(wave, op, source, dword);
+                in.rows[dword][source] = open_source(wave, op, source, dword);
         }
     }
     uint64_t lanes = read_pair(wave, op->lanes);
+    if (shape & QWORD && !(shape & (NAN_3 | LONG)))
+        return lanes == ALL_LANES ? stream_qwords(wave, op, &in, function, shape, NULL)
+                                  : stream_qwords(wave, op, &in, function, shape, lane_enables(wave, lanes));
     struct row_outputs out;
     if (shape & LONG) {
         for (unsigned i = 0; i < ROW_VECTORS; i++) {
             if (bit_field(lanes, i * VECTOR_LANES, VECTOR_LANES))
-                compute_vector(wave, op, rows, function, i, &out);
+                keep_vector(&out, i, compute_vector(&in, function, i));
             else
                 out.low[i] = out.high[i] = (vu32)(out.flag[i] = (vi32){0});
         }
     } else {
         UNROLLED_FOR (unsigned i = 0; i < ROW_VECTORS; i++)
-            compute_vector(wave, op, rows, function, i, &out);
+            keep_vector(&out, i, compute_vector(&in, function, i));
     }
     if (shape & NAN_3 && __builtin_expect(may_have_nan(&out, shape), false)) {
         write_row(wave, SLOT_NAN_RESULT, ALL_LANES, out.low);
