@@ -5,6 +5,7 @@ They cover the runtime, rocPRIM on a million elements and Debian's prebuilt libr
 Needs: apt-get install hipcc libamdhip64-dev librocprim-dev librocrand-dev librocsparse-dev
 """
 
+import argparse
 import subprocess
 import sys
 import time
@@ -38,6 +39,7 @@ def run(title, arguments, code, text):
 
 
 def main():
+    argparse.ArgumentParser(description=__doc__).parse_args()
     results = []
     overrun = line_of("runtime", "// the overrun") + ": error: "
     for name, compiler, targets, *flags in BUILDS:

@@ -12,8 +12,9 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from launch import Launch, compile_for, compile_source, run_command, run_simulated
+from launch import Launch, compile_for, run_command, run_simulated
 from suite import launches
+from toolchain import compile_source
 
 TARGET = "gfx900"
 COMPUTE_BOUND = ("matmul", "mandelbrot", "nbody", "hash")
@@ -22,7 +23,8 @@ Timer = Callable[[], float]
 
 def compare(title: str, above: Timer, below: Timer, repeats: int) -> None:
     """The two take turns, so that a change in the machine's load falls on both."""
-    first, second = map(min, zip(*((above(), below()) for _ in range(repeats)), strict=True))
+    pairs = [(above(), below()) for _ in range(repeats)]
+    first, second = min(pair[0] for pair in pairs), min(pair[1] for pair in pairs)
     print(f"{title:<44}{first:>9.4f} s /{second:>8.4f} s = {first / second:5.2f}", flush=True)
 
 

@@ -13,7 +13,8 @@ import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
-from launch import GCNSIM, compile_for, run_command
+from launch import compile_for, run_command
+from toolchain import GCNSIM
 
 MB = 1e6
 
