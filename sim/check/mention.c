@@ -5,23 +5,31 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+enum { LONGEST_NAME = 40 };
+
 bool decode_at(const struct dispatch *dispatch, uint64_t pc, struct instruction *instruction) {
     size_t size = 0;
     const uint8_t *code = code_at(dispatch, pc, &size);
     return code && !decode_instruction(dispatch->target, code, size, instruction);
 }
 
+static const char *ellipsis(const char *name) {
+    return strlen(name) > LONGEST_NAME ? "..." : "";
+}
+
 struct mention mention_place(const struct dispatch *dispatch, uint64_t pc) {
     struct mention mention;
     uint64_t address = pc - dispatch->code_base;
     gcnsim_location location = gcnsim_locate(dispatch->object, address);
-    int length = location.function ? snprintf(mention.text, sizeof mention.text, "%.40s+0x%" PRIx64,
-                                              location.function, location.function_offset)
-                                   : snprintf(mention.text, sizeof mention.text, "0x%" PRIx64, address);
+    int length = location.function
+                     ? snprintf(mention.text, sizeof mention.text, "%.*s%s+0x%" PRIx64, LONGEST_NAME,
+                                location.function, ellipsis(location.function), location.function_offset)
+                     : snprintf(mention.text, sizeof mention.text, "0x%" PRIx64, address);
     if (location.file && location.line) {
         const char *slash = strrchr(location.file, '/');
-        snprintf(mention.text + length, sizeof mention.text - (size_t)length, " (%.40s:%u)",
-                 slash ? slash + 1 : location.file, location.line);
+        const char *name = slash ? slash + 1 : location.file;
+        snprintf(mention.text + length, sizeof mention.text - (size_t)length, " (%.*s%s:%u)", LONGEST_NAME,
+                 name, ellipsis(name), location.line);
     }
     return mention;
 }

@@ -54,6 +54,14 @@ static bool any_varies(const struct variation *variation, const struct register_
     return false;
 }
 
+static void mark(struct variation *variation, const struct register_list *list, bool varies) {
+    for (unsigned i = 0; i < list->count; i++) {
+        gcnsim_register reg = list->registers[i];
+        if (reg.file <= GCNSIM_FILE_VECTOR)
+            memset(&variation->registers[reg.file][reg.first], varies, reg.count);
+    }
+}
+
 static void follow(const struct isa_target *target, const struct instruction *instruction,
                    struct variation *variation) {
     struct register_uses uses;
@@ -61,15 +69,10 @@ static void follow(const struct isa_target *target, const struct instruction *in
     enum isa_opcode opcode = instruction->opcode;
     bool is_move = opcode == OP_V_MOV_B32 || opcode == OP_V_MOV_B64 || opcode == OP_S_MOV_B32 ||
                    opcode == OP_S_MOV_B64 || opcode == OP_V_PK_MOV_B32;
-    bool varies = !is_move || any_varies(variation, &uses.reads);
-    for (unsigned i = 0; i < uses.writes.count; i++) {
-        gcnsim_register reg = uses.writes.registers[i];
-        if (reg.file <= GCNSIM_FILE_VECTOR)
-            memset(&variation->registers[reg.file][reg.first], varies, reg.count);
-    }
+    mark(variation, &uses.writes, !is_move || any_varies(variation, &uses.reads));
 }
 
-bool is_polling_load(const struct dispatch *dispatch, uint64_t pc) {
+static bool is_in_polling_loop(const struct dispatch *dispatch, uint64_t pc) {
     struct loop loop;
     if (!find_loop(dispatch, pc, &loop))
         return false;
@@ -80,4 +83,39 @@ bool is_polling_load(const struct dispatch *dispatch, uint64_t pc) {
     struct register_uses load;
     list_register_uses(dispatch->target, loop.instructions, &load);
     return !any_varies(&variation, &load.reads);
+}
+
+static bool reads_same_place(const struct instruction *a, const struct instruction *b) {
+    bool is_same = a->opcode == b->opcode && !memcmp(a->modifiers, b->modifiers, sizeof a->modifiers);
+    for (enum operand_role role = ROLE_ADDRESS; role < ROLE_COUNT; role++) {
+        const struct operand *x = &a->operands[role], *y = &b->operands[role];
+        is_same &= x->kind == y->kind && x->index == y->index && x->value == y->value;
+    }
+    return is_same;
+}
+
+// Compilers move the first round of a loop in front of it.
+static bool precedes_polling_loop(const struct dispatch *dispatch, uint64_t pc) {
+    struct instruction first, next;
+    struct register_uses first_uses, next_uses;
+    if (!decode_at(dispatch, pc, &first))
+        return false;
+    list_register_uses(dispatch->target, &first, &first_uses);
+    struct variation changed = {0};
+    mark(&changed, &first_uses.writes, true);
+    pc += first.size;
+    for (unsigned i = 0; i < MAX_LOOP_LENGTH && decode_at(dispatch, pc, &next); i++) {
+        if (!may_be_in_loop(&next))
+            return reads_same_place(&first, &next) && !any_varies(&changed, &first_uses.reads) &&
+                   is_in_polling_loop(dispatch, pc);
+        list_register_uses(dispatch->target, &next, &next_uses);
+        mark(&changed, &next_uses.writes, true);
+        if (next.opcode != OP_S_BRANCH || !instruction_branch_target(&next, pc, &pc))
+            pc += next.size;
+    }
+    return false;
+}
+
+bool is_polling_load(const struct dispatch *dispatch, uint64_t pc) {
+    return is_in_polling_loop(dispatch, pc) || precedes_polling_loop(dispatch, pc);
 }

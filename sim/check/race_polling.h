@@ -4,7 +4,8 @@
 
 #include "sim/exec/dispatch.h"
 
-// Whether the load is the one memory access of a short loop that keeps its address.
+// Whether the load is the one memory access of a short loop that keeps its address, or is the same
+// access just before such a loop.
 bool is_polling_load(const struct dispatch *dispatch, uint64_t pc);
 
 #endif

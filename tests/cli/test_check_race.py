@@ -162,6 +162,20 @@ class Race(CheckTest):
                         mended = in_waves(f"{first}; s_barrier", f"s_barrier; {second}")
                         self.assertEqual(self.run_assembly(mended, target=target, items=128, lds=256), [])
 
+    def test_the_first_round_of_a_polling_loop(self):
+        waits = """s_waitcnt 0; v_cmp_ne_u32 vcc, 0, v1; s_cbranch_vccnz ready
+            again: ds_read_b32 v1, v4; s_waitcnt 0; v_cmp_eq_u32 vcc, 0, v1; s_cbranch_vccnz again; ready:"""
+        firsts = {
+            "ds_read_b32 v1, v4": False,
+            "ds_read_b32 v1, v4 offset:4": True,
+            "v_mov_b32 v4, 4; ds_read_b32 v1, v4; v_mov_b32 v4, 0": True,
+        }
+        sets = "v_mov_b32 v8, 1; ds_or_b32 v4, v8; ds_or_b32 v4, v8 offset:4"
+        for first, races in firsts.items():
+            for parts in ((sets, f"{first}; {waits}"), (f"{first}; {waits}", sets)):
+                with self.subTest(parts=parts):
+                    self.assertEqual(bool(self.run_assembly(in_waves(*parts), items=128, lds=64)), races)
+
     def test_names_the_lanes_of_both_sides(self):
         body = in_waves(
             "s_mov_b64 exec, -1; v_lshlrev_b32 v4, 3, v0; ds_read_b64 v[8:9], v4",
