@@ -4,6 +4,8 @@
 
 #include "sim/exec/translate/vector.h"
 
+#include <assert.h>
+
 enum { A = 0xf0, B = 0xcc, C = 0xaa };
 enum direction { LEFT, RIGHT, SIGNED };
 enum rule_flag {
@@ -153,6 +155,7 @@ static struct bits replicate(const struct inputs *in) {
 
 // The parameter is the number of result bits for each quad.
 static struct bits by_quad(const struct inputs *in) {
+    assert(in->parameter <= 4);
     struct bits result = {0};
     for (unsigned quad = 0; quad < in->width / 4; quad++) {
         struct bits four = field_of(in->a, 4 * quad, 4);
@@ -192,6 +195,7 @@ static struct bits pack(const struct inputs *in) {
 }
 
 static struct bits convert_pair(const struct inputs *in) {
+    assert(in->parameter <= 16);
     uint64_t element = low_bits(in->parameter);
     return (struct bits){0,
                          (in->a.undefined ? element : 0) | (in->b.undefined ? element << in->parameter : 0)};

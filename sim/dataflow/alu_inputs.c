@@ -18,7 +18,7 @@ static bool keeps_dwords_apart(const struct isa_operation *operation) {
 }
 
 static int dword_that_counts(const struct query *query, unsigned role) {
-    if (isa_is_source(role) && query->instruction.operands[role].type == TYPE_V2F32 &&
+    if (role != ROLE_IMPLIED && isa_is_source(role) && query->instruction.operands[role].type == TYPE_V2F32 &&
         query->instruction.encoding == ENCODING_VOP3P)
         return query->instruction.modifiers[query->dword ? MOD_OP_SEL_HI : MOD_OP_SEL] >> (role - ROLE_SRC0) &
                1;

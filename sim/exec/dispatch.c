@@ -42,13 +42,20 @@ void worker_prepare(struct worker *worker, struct team *team) {
     worker->agprs_used = team->dispatch->start.agpr_count;
 }
 
+static void stop_tracking_writes(struct worker *worker) {
+    free(worker->written);
+    free(worker->written_regions);
+    worker->written = NULL;
+    worker->written_regions = NULL;
+}
+
 bool worker_track_writes(struct worker *worker) {
     // The padding keeps the threads' ranges in separate cache lines.
     size_t count = worker->dispatch->memory->count + 8;
     worker->written = calloc(count, sizeof *worker->written);
     worker->written_regions = reallocarray(NULL, count, sizeof *worker->written_regions);
     if (!worker->written || !worker->written_regions)
-        worker_publish_writes(worker);
+        stop_tracking_writes(worker);
     return worker->written;
 }
 
@@ -61,10 +68,7 @@ void worker_publish_writes(struct worker *worker) {
         region->written_in = memory->launch;
         range_include(&region->written, worker->written[index].begin, worker->written[index].end);
     }
-    free(worker->written);
-    free(worker->written_regions);
-    worker->written = NULL;
-    worker->written_regions = NULL;
+    stop_tracking_writes(worker);
 }
 
 // Lane code needs the default floating-point environment, whatever the caller has set.

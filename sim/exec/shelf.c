@@ -54,11 +54,13 @@ struct translations *shelf_take(struct shelf *shelf, const struct dispatch *disp
     if (shelf->first && shelf->first->memory_version != wanted.memory_version)
         shelf_clear(shelf);
     struct translations *taken = unlink_suitable(shelf, &wanted);
-    if (!taken && (taken = malloc(sizeof *taken)))
+    if (!taken) {
+        taken = malloc(sizeof *taken);
+        if (!taken)
+            return NULL;
         *taken = wanted;
-    if (taken) {
-        taken->next = shelf->first;
-        shelf->first = taken;
     }
+    taken->next = shelf->first;
+    shelf->first = taken;
     return taken;
 }

@@ -33,7 +33,7 @@ gcnsim_status gcnsim_wave_write(gcnsim_wave *wave, gcnsim_register reg, uint32_t
     TRY(check_register(wave, reg, is_every ? 0 : lane, error));
     if (reg.file == GCNSIM_FILE_SCC && load_bytes(dwords, 4) > 1)
         return fail(error, GCNSIM_ERROR, "scc is one bit, so it takes 0 or 1");
-    FOR_EACH_LANE (each, is_every ? ALL_LANES : lane_bit(lane))
+    for (uint32_t each = is_every ? 0 : lane; each < (is_every ? WAVE_LANES : lane + 1); each++)
         for (size_t i = 0; i < reg.count; i++)
             *dword_at(wave->state, reg, i, each) = (uint32_t)load_bytes((const uint8_t *)dwords + 4 * i, 4);
     wave->bare->is_changed = true;

@@ -83,24 +83,31 @@ static gcnsim_status copy_option(const struct given_option *given, struct ledger
 }
 
 // It has no name, so that nothing can be left behind. Other processes open it through this one's descriptor.
-static gcnsim_status create_ledger(const struct invocation *invocation, struct ledger **ledger,
-                                   gcnsim_error *error) {
-    if (invocation->option_count > LEDGER_OPTION_COUNT)
-        return refuse(error, "exec takes at most %d options", LEDGER_OPTION_COUNT);
+static struct ledger *create_ledger(gcnsim_error *error) {
     struct file file;
-    TRY(create_memory_file(&file, error));
+    if (create_memory_file(&file, error))
+        return NULL;
     char path[64];
     snprintf(path, sizeof path, "/proc/%d/fd/%d", getpid(), file.descriptor);
-    *ledger = ftruncate(file.descriptor, sizeof **ledger)
-                  ? MAP_FAILED
-                  : mmap(NULL, sizeof **ledger, PROT_READ | PROT_WRITE, MAP_SHARED, file.descriptor, 0);
-    if (*ledger == MAP_FAILED || setenv(LEDGER_VARIABLE, path, true))
-        return refuse(error, "cannot share memory with the program: %s", strerror(errno));
+    struct ledger *ledger =
+        ftruncate(file.descriptor, sizeof *ledger)
+            ? MAP_FAILED
+            : mmap(NULL, sizeof *ledger, PROT_READ | PROT_WRITE, MAP_SHARED, file.descriptor, 0);
+    if (ledger != MAP_FAILED && !setenv(LEDGER_VARIABLE, path, true))
+        return ledger;
+    refuse(error, "cannot share memory with the program: %s", strerror(errno));
+    return NULL;
+}
+
+static gcnsim_status fill_ledger(const struct invocation *invocation, struct ledger *ledger,
+                                 gcnsim_error *error) {
+    if (invocation->option_count > LEDGER_OPTION_COUNT)
+        return refuse(error, "exec takes at most %d options", LEDGER_OPTION_COUNT);
     for (size_t i = 0; i < invocation->option_count; i++)
-        TRY(copy_option(&invocation->options[i], &(*ledger)->options[(*ledger)->option_count++], error));
+        TRY(copy_option(&invocation->options[i], &ledger->options[ledger->option_count++], error));
     char *view_command = quote_view_invocation(invocation);
-    if (view_command && strlen(view_command) < sizeof(*ledger)->view_command)
-        memcpy((*ledger)->view_command, view_command, strlen(view_command));
+    if (view_command && strlen(view_command) < sizeof ledger->view_command)
+        memcpy(ledger->view_command, view_command, strlen(view_command));
     free(view_command);
     return GCNSIM_OK;
 }
@@ -153,10 +160,12 @@ static gcnsim_status judge(const struct invocation *invocation, const struct led
 static gcnsim_status execute(const struct invocation *invocation, gcnsim_error *error) {
     if (!invocation->file)
         return refuse(error, "no program given; usage: gcnsim exec %s", exec_command.usage);
-    struct ledger *ledger = NULL;
-    int outcome = 0;
     TRY(check_options(invocation, error));
-    TRY(create_ledger(invocation, &ledger, error));
+    struct ledger *ledger = create_ledger(error);
+    if (!ledger)
+        return GCNSIM_ERROR;
+    int outcome = 0;
+    TRY(fill_ledger(invocation, ledger, error));
     TRY(run_hip_program(invocation->files, ledger, &outcome, error));
     return judge(invocation, ledger, outcome, error);
 }

@@ -37,9 +37,10 @@ static gcnsim_status read_trace_options(const struct invocation *invocation, str
                                       .launch = option_value(invocation, "--trace-launch"),
                                       .first_step = option_value(invocation, "--trace-from"),
                                       .limit = option_value(invocation, "--trace-limit")};
-    if (!options->path && trace_limiting_option(invocation))
-        return refuse(error, "%s needs --trace FILE", trace_limiting_option(invocation));
-    return gather_groups(invocation, options->groups, error);
+    if (options->path)
+        return gather_groups(invocation, options->groups, error);
+    const char *needless = trace_limiting_option(invocation);
+    return needless ? refuse(error, "%s needs --trace FILE", needless) : GCNSIM_OK;
 }
 
 gcnsim_status read_instrument_options(const struct invocation *invocation, struct instrument_options *options,
