@@ -13,6 +13,7 @@ struct region {
     uint8_t *host;
     bool writable, executable;
     enum region_owner owner;
+    gcnsim_type element_type;
     gcnsim_range written;
     uint64_t written_in; // the launch that `written` tells of
     char label[96];

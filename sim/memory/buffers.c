@@ -55,6 +55,13 @@ gcnsim_status gcnsim_map(gcnsim_simulator *simulator, gcnsim_buffer *buffer, con
     return GCNSIM_OK;
 }
 
+void gcnsim_set_element_type(gcnsim_simulator *simulator, const gcnsim_buffer *buffer, gcnsim_type type) {
+    struct address_space *memory = &simulator->memory;
+    const struct region *region = address_space_find(memory, buffer->address);
+    if (region && region->base == buffer->address)
+        memory->regions[region - memory->regions].element_type = type;
+}
+
 gcnsim_status gcnsim_free(gcnsim_simulator *simulator, uint64_t address, gcnsim_error *error) {
     const struct region *region = address_space_overlap(&simulator->memory, address, 0);
     if (region && region->base == address && region->owner != OWNER_OTHER) {

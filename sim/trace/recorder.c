@@ -77,6 +77,7 @@ static void catalog_buffer(struct watched_run *run, const struct region *region)
     put_number(&file->record, region->base);
     put_number(&file->record, region->size);
     put_text(&file->record, region->label);
+    put_number(&file->record, region->element_type);
     add_to_catalog(file, RECORD_BUFFER);
 }
 

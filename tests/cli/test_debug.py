@@ -4,6 +4,7 @@ import os
 import pty
 import re
 import select
+import struct
 import subprocess
 from pathlib import Path
 
@@ -41,6 +42,12 @@ count:
     .amdhsa_next_free_sgpr 6
     .amdhsa_next_free_vgpr 5
 .end_amdhsa_kernel
+"""
+
+TYPED = """
+file: swap.s
+memory: {{y: "zeros:{}:{}"}}
+cases: [{{grid: 128, block: 128, args: [y], expect: ok}}]
 """
 
 FAILING = """
@@ -89,6 +96,20 @@ class Debug(CliTest):
         shown = self.debug("goto end; p/u v3; x/5f s[4:5]+8; x/2dh lds[0x104]; x/2xb lds[508]; x s[4:5]+512").stdout
         self.assertRegex(shown, r"\[56\] +123 +124 +125 +126 +127 +128 +129 +130\n")
         self.assertRegex(shown, r" 69 +70 +71 +72\n.* 73\n.* 65 +0\n.* 0x7f +0x00\n.* \?\n")
+
+    def test_buffers_are_indexed_in_their_own_type(self):
+        stored = struct.pack("<128f", *((item ^ 64) + 3 for item in range(128)))
+        for name, code in (("f64", "d"), ("i64", "q"), ("f16", "e"), ("i8", "b"), ("u16", "H")):
+            size = struct.calcsize(code)
+            self.write("y.test.yaml", TYPED.format(name, 512 // size))
+            shown = self.debug("wave 1; goto end; p y[7]; x y[7]", "y.test.yaml").stdout
+            bits, value = re.search(r"y\[7\] = 0x(\w+) \((.*)\)\ny\[7\] ", shown).groups()
+            self.assertEqual(bytes.fromhex(bits)[::-1], stored[7 * size : 8 * size], name)
+            self.assertAlmostEqual(float(value) / struct.unpack_from(code, stored, 7 * size)[0], 1, 3, name)
+
+    def test_a_mask_in_binary_is_one_number(self):
+        self.write("mask.test.yaml", "asm: s_nop 0\ncases: [{given: {vcc: 0x500000001}, expect: ok}]")
+        self.assertEqual(self.values("p/t vcc", "mask.test.yaml"), [f"0b{0x500000001:064b}"])
 
     def test_why_crosses_lds_to_another_wave(self):
         shown = self.debug("goto end; why v4[37]").stdout

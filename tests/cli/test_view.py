@@ -20,7 +20,7 @@ class Screenshots(ViewTest):
                 self.assert_tidy(frame)
                 lanes = [f"{(lane + 64) ** 2:08x}" for lane in range(64)]
                 rows = [" ".join([str(first), *lanes[first : first + 8]]) for first in range(0, 64, 8)]
-                self.assertEqual(frame.rows("Lanes")[1:], rows)
+                self.assertEqual([row.replace("0x", "") for row in frame.rows("Lanes")[1:]], rows)
                 self.assertFalse(any(text["cut"] for text in frame.within("Lanes")))
 
     def test_each_panel_and_wide_format_is_tidy(self):
@@ -61,6 +61,20 @@ class Screenshots(ViewTest):
         frame = self.shoot("--select", "out[12345678]", words=words)
         self.assertTrue(frame.rows("Timeline")[1].startswith("wg 1000 w0"))
         self.assertFalse(any(text["cut"] for text in frame.within("Memory")))
+
+    def test_guessed_hex_is_not_taken_for_decimal(self):
+        self.write(
+            "t.test.yaml", "asm: s_add_u32 s2, s0, s1\ncases: [{given: {s0: 0x10000000, s1: 10000000}, expect: ok}]"
+        )
+        self.assertIn("s0 0x10000000 s1 10000000", self.shoot(words=["t.test.yaml"]).rows("Scalars")[1])
+
+    def test_a_buffer_is_shown_in_its_type(self):
+        self.write(
+            "t.test.yaml",
+            "asm: 'global_load_dwordx2 v[2:3], v[0:1], off'\nmemory: {y: 'iota:f64:64'}\n"
+            "cases: [{given: {'v[0:1]': {value: y, step: 8}}, expect: ok}]",
+        )
+        self.assertIn("[4] 4 5 6 7", self.shoot("--select", "y[5]", words=["t.test.yaml"]).rows("Memory"))
 
     def test_the_prompt_goes_places(self):
         for keys, position in (

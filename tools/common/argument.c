@@ -153,6 +153,7 @@ static gcnsim_status allocate_buffer(gcnsim_simulator *simulator, struct argumen
     char label[sizeof(struct label) + 16];
     snprintf(label, sizeof label, "buffer '%s'", argument_name(argument).text);
     TRY(gcnsim_allocate(simulator, size, label, &argument->buffer, error));
+    gcnsim_set_element_type(simulator, &argument->buffer, argument->form.type);
     argument->kind = ARGUMENT_BUFFER;
     warn_if_reinterpreted(argument, argument->form.type);
     return GCNSIM_OK;

@@ -224,7 +224,9 @@ static gcnsim_status make_block(struct test_run *run, const struct node *node, s
     TRY(fill_block(run, node->kind == NODE_MAPPING ? lookup(node, "value") : node, block, error));
     char label[128];
     snprintf(label, sizeof label, "buffer '%.100s'", block->name);
-    return blame(node, gcnsim_map(run->simulator, &block->buffer, label, error), error);
+    TRY(blame(node, gcnsim_map(run->simulator, &block->buffer, label, error), error));
+    gcnsim_set_element_type(run->simulator, &block->buffer, block->type);
+    return GCNSIM_OK;
 }
 
 static gcnsim_status map_block(void *context, const struct node *name, const struct node *value,

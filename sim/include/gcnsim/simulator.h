@@ -34,6 +34,9 @@ gcnsim_status gcnsim_allocate(gcnsim_simulator *simulator, size_t size, const ch
 gcnsim_status gcnsim_map(gcnsim_simulator *simulator, gcnsim_buffer *buffer, const char *label,
                          gcnsim_error *error);
 
+// Says what a buffer holds, so that a trace of it is read by element. Kernels are not affected.
+void gcnsim_set_element_type(gcnsim_simulator *simulator, const gcnsim_buffer *buffer, gcnsim_type type);
+
 // Takes away a buffer that was allocated or mapped. A kernel that still uses it faults.
 gcnsim_status gcnsim_free(gcnsim_simulator *simulator, uint64_t address, gcnsim_error *error);
 

@@ -72,6 +72,7 @@ typedef struct gcnsim_trace gcnsim_trace;
 typedef struct gcnsim_trace_buffer {
     uint64_t address, size;
     const char *label; // as findings have it, such as "buffer 'y'"
+    gcnsim_type element_type;
 } gcnsim_trace_buffer;
 
 // A launch, one stage of a draw, or the life of a bare wave.

@@ -55,6 +55,20 @@ enum value_format widen_format(enum value_format format) {
     return formats[format].wide;
 }
 
+enum value_format format_of_type(gcnsim_type type) {
+    switch (type) {
+    case GCNSIM_TYPE_UNKNOWN:
+    case GCNSIM_TYPE_U32:
+    case GCNSIM_TYPE_I32: return FORMAT_COUNT;
+    case GCNSIM_TYPE_U64: return FORMAT_U64;
+    case GCNSIM_TYPE_I64: return FORMAT_I64;
+    case GCNSIM_TYPE_F16: return FORMAT_F16_PAIR;
+    case GCNSIM_TYPE_F32: return FORMAT_F32;
+    case GCNSIM_TYPE_F64: return FORMAT_F64;
+    default: return FORMAT_HEX;
+    }
+}
+
 enum value_format guess_format(uint32_t bits) {
     enum { SMALL = 1 << 24, LOWEST_EXPONENT = 127 - 30, HIGHEST_EXPONENT = 127 + 30, INFINITE = 0x7f800000 };
     uint32_t exponent = bits >> 23 & 0xff;
@@ -107,7 +121,8 @@ void format_bits_briefly(enum value_format format, uint64_t bits, size_t width, 
         format_halves(bits, width ? (width - 1) / 2 : 0, (const char *[]){"", " ", ""}, text);
     } else {
         format_bits(format, bits, text);
-        if (format == FORMAT_HEX || format == FORMAT_HEX64 || format == FORMAT_BINARY)
+        if ((format == FORMAT_HEX || format == FORMAT_HEX64 || format == FORMAT_BINARY) &&
+            strlen(text) >= width)
             memmove(text, text + 2, strlen(text + 2) + 1);
     }
 }

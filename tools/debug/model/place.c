@@ -61,6 +61,16 @@ const gcnsim_trace_buffer *buffer_at(const gcnsim_trace_run *run, uint64_t addre
     return NULL;
 }
 
+gcnsim_type element_type_at(const gcnsim_trace_run *run, gcnsim_trace_span span) {
+    const gcnsim_trace_buffer *buffer =
+        span.space == GCNSIM_SPACE_GLOBAL ? buffer_at(run, span.address) : NULL;
+    return buffer ? buffer->element_type : GCNSIM_TYPE_UNKNOWN;
+}
+
+size_t element_size(gcnsim_type type) {
+    return type ? type_size(type) : DWORD;
+}
+
 // A label such as "buffer 'y'" has the name in quotes. Returns its length, or 0 if there is none.
 static size_t buffer_name(const gcnsim_trace_buffer *buffer, const char **name) {
     const char *quote = strchr(buffer->label, '\'');
@@ -84,6 +94,14 @@ static const gcnsim_trace_buffer *buffer_named(const gcnsim_trace_run *run, cons
     return NULL;
 }
 
+static void name_bytes(const char *name, int length, uint64_t offset, size_t size,
+                       char text[PLACE_TEXT_SIZE]) {
+    if (size == DWORD)
+        snprintf(text, PLACE_TEXT_SIZE, "mem[%.*s+%" PRIu64 "]", length, name, offset);
+    else
+        snprintf(text, PLACE_TEXT_SIZE, "mem[%.*s+%" PRIu64 ",%zu]", length, name, offset, size);
+}
+
 // Returns false unless the text reads back as the same place.
 static bool name_in_buffer(const gcnsim_trace_run *run, gcnsim_trace_span span, char text[PLACE_TEXT_SIZE]) {
     const gcnsim_trace_buffer *buffer =
@@ -93,16 +111,17 @@ static bool name_in_buffer(const gcnsim_trace_run *run, gcnsim_trace_span span, 
     if (!length || length > PLACE_TEXT_SIZE / 2 || buffer_named(run, name, (size_t)length) != buffer)
         return false;
     uint64_t offset = span.address - buffer->address;
-    if (span.size != DWORD || offset % DWORD) {
-        snprintf(text, PLACE_TEXT_SIZE, "mem[%.*s+%" PRIu64 ",%zu]", length, name, offset, span.size);
+    size_t size = element_size(buffer->element_type);
+    if (span.size != size || offset % size) {
+        name_bytes(name, length, offset, span.size, text);
         return true;
     }
-    snprintf(text, PLACE_TEXT_SIZE, "%.*s[%" PRIu64 "]", length, name, offset / DWORD);
+    snprintf(text, PLACE_TEXT_SIZE, "%.*s[%" PRIu64 "]", length, name, offset / size);
     // Buffers are often named a, s or v, and a[5] is a register where the target has such.
     gcnsim_register reg;
     gcnsim_error error;
     if (gcnsim_find_register(run->target, text, &reg, &error) == GCNSIM_OK)
-        snprintf(text, PLACE_TEXT_SIZE, "mem[%.*s+%" PRIu64 "]", length, name, offset);
+        name_bytes(name, length, offset, span.size, text);
     return true;
 }
 
@@ -204,11 +223,13 @@ static gcnsim_status parse_element(const gcnsim_trace_buffer *buffer, char *text
     const char *inside = cut_last_brackets(text);
     uint64_t index;
     TRY(parse_count(inside ? inside : text, 0, UINT64_MAX, &index, error));
-    if (index >= buffer->size / DWORD)
-        return refuse(error, "%s has only %" PRIu64 " dwords", buffer->label, buffer->size / DWORD);
+    size_t size = element_size(buffer->element_type);
+    if (index >= buffer->size / size)
+        return refuse(error, "%s has only %" PRIu64 " %s", buffer->label, buffer->size / size,
+                      buffer->element_type ? "elements" : "dwords");
     *place = (struct place){.is_memory = true,
                             .lane = GCNSIM_EVERY_LANE,
-                            .span = {GCNSIM_SPACE_GLOBAL, buffer->address + DWORD * index, DWORD}};
+                            .span = {GCNSIM_SPACE_GLOBAL, buffer->address + size * index, size}};
     return GCNSIM_OK;
 }
 

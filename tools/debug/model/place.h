@@ -26,7 +26,7 @@ static inline bool touches(const gcnsim_access *access, gcnsim_trace_span span) 
 //   v3  v3[37]  v[2:3][37]  s[4:5]  vcc  vcc[37]      registers, and lanes of them
 //   lds[0x40]  lds[0x40,16]  lds:0x40                 4 bytes, or as many as given; also gds, scratch and mem
 //   *0x1000000000  0x1000000000  *v[2:3]  lds[v1+8]   an address is a sum of numbers, registers and buffers
-//   y[5]  y+20                                        dword 5 of the buffer named y
+//   y[5]  y+20                                        element 5 of the buffer named y; its byte 20
 // A register in an address is read in the cursor's lane, unless it names one.
 gcnsim_status parse_place(const struct debugger *debugger, const char *text, struct place *place,
                           gcnsim_error *error);
@@ -36,6 +36,12 @@ void name_place(const gcnsim_trace_run *run, const struct place *place, char tex
 
 // The buffer that holds the address, or NULL.
 const gcnsim_trace_buffer *buffer_at(const gcnsim_trace_run *run, uint64_t address);
+
+// That of the buffer in which the span starts, if there is one and it has a type.
+gcnsim_type element_type_at(const gcnsim_trace_run *run, gcnsim_trace_span span);
+
+// Memory of no type is counted in dwords.
+size_t element_size(gcnsim_type type);
 
 // In bytes, for one lane. A lane of a mask reads as a dword that is 0 or 1.
 size_t place_size(const struct place *place);

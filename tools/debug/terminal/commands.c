@@ -24,7 +24,7 @@ static command_handler help_command, echo_command, quit_command;
     "A PLACE is one of:\n"                                                                      \
     "  v3  s[4:5]  a0  vcc  exec  m0  scc   registers; gdb's $ may come first\n"                \
     "  v3[37]  v[2:3][37]  vcc[37]          one lane of them\n"                                 \
-    "  y[5]  y+20                           dword 5 of the buffer named y\n"                    \
+    "  y[5]  y+20                           element 5 of the buffer named y, and its byte 20\n" \
     "  *0x10000000014  *v[2:3]+4            global memory, by a sum of numbers and registers\n" \
     "  lds[0x40]  lds[v1+8]  lds[0x40,16]   4 bytes of LDS, or so many; also gds, scratch, mem\n"
 

@@ -59,6 +59,7 @@ static gcnsim_status examine_memory(struct terminal *terminal, gcnsim_trace_span
                                     gcnsim_error *error) {
     uint8_t bytes[MAX_PLACE_SIZE];
     bool known[MAX_PLACE_SIZE];
+    size_t unit = element_size(element_type_at(terminal->cursor->run, span));
     size_t row_size = how.size * (how.size < DWORD && how.kind != 't' ? 8 : how.size == DWORD ? 4 : 2);
     uint64_t size = how.count ? how.count * how.size : (span.size + how.size - 1) / how.size * how.size;
     for (uint64_t done = 0; done < size && !is_interrupted; done += sizeof bytes) {
@@ -69,7 +70,7 @@ static gcnsim_status examine_memory(struct terminal *terminal, gcnsim_trace_span
         for (size_t at = 0; at < part.size; at += how.size) {
             char name[PLACE_TEXT_SIZE];
             name_place(terminal->cursor->run,
-                       &(struct place){.is_memory = true, .span = {span.space, part.address + at, DWORD}},
+                       &(struct place){.is_memory = true, .span = {span.space, part.address + at, unit}},
                        name);
             if (at % row_size == 0)
                 print_safely(stdout, "%-12s", name);

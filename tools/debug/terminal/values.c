@@ -47,7 +47,19 @@ static gcnsim_status choose_format(const char *text, size_t size, enum value_for
     return GCNSIM_OK;
 }
 
+// As one number, so that the highest lane of a mask comes first.
+static void print_64_bits(uint64_t bits) {
+    char low[FORMATTED_SIZE];
+    format_bits(FORMAT_BINARY, bits, low);
+    print_in_format(FORMAT_BINARY, bits >> 32);
+    fputs(low + strlen("0b"), stdout);
+}
+
 static void print_values(enum value_format format, const uint8_t *bytes, size_t size) {
+    if (format == FORMAT_BINARY && size == sizeof(uint64_t)) {
+        print_64_bits(bits_at(bytes, size));
+        return;
+    }
     size_t unit = format == NO_FORMAT ? DWORD : format_size(format);
     for (size_t at = 0; at < size; at += unit) {
         uint64_t bits = bits_at(bytes + at, size - at < unit ? size - at : unit);
@@ -113,8 +125,28 @@ static bool is_lane_mask(const char *name) {
     return !strcmp(name, "exec") || !strcmp(name, "vcc");
 }
 
+// The type in which to show one element of a buffer, or a value narrower than a register; or none.
+static gcnsim_type type_to_show(const gcnsim_trace_run *run, const struct place *place, const char *format) {
+    size_t size = place->is_memory ? place->span.size : 0;
+    gcnsim_type element = size ? element_type_at(run, place->span) : GCNSIM_TYPE_UNKNOWN;
+    if (!*format)
+        return element && type_size(element) == size && format_of_type(element) != FORMAT_COUNT
+                   ? element
+                   : GCNSIM_TYPE_UNKNOWN;
+    return size < DWORD && !format[1] ? find_type(*format == 'd' ? 'i' : *format, size) : GCNSIM_TYPE_UNKNOWN;
+}
+
+static void print_typed(gcnsim_type type, const uint8_t *bytes, bool with_hex) {
+    char text[VALUE_TEXT_SIZE];
+    format_value(type, bytes, text);
+    if (with_hex)
+        printf("0x%0*" PRIx64 " (%s)", 2 * (int)type_size(type), bits_at(bytes, type_size(type)), text);
+    else
+        fputs(text, stdout);
+}
+
 static gcnsim_status print_one_lane(struct terminal *terminal, const struct place *place,
-                                    enum value_format format, gcnsim_error *error) {
+                                    enum value_format format, gcnsim_type type, gcnsim_error *error) {
     uint8_t bytes[MAX_PLACE_SIZE];
     char name[PLACE_TEXT_SIZE];
     bool is_known;
@@ -126,7 +158,10 @@ static gcnsim_status print_one_lane(struct terminal *terminal, const struct plac
                                                    : "? (no recorded step touched it)");
         return GCNSIM_OK;
     }
-    print_values(format, bytes, place_size(place));
+    if (type)
+        print_typed(type, bytes, format == NO_FORMAT || format == FORMAT_HEX64);
+    else
+        print_values(format, bytes, place_size(place));
     if (is_lane_mask(name) && format == FORMAT_HEX64)
         printf(" (lanes: %s)", lane_ranges(bits_at(bytes, sizeof(uint64_t))).text);
     putchar('\n');
@@ -149,7 +184,8 @@ gcnsim_status print_command(struct terminal *terminal, struct request request, g
     TRY(parse_place(terminal->debugger, request.text, &place, error));
     TRY(choose_format(request.format, place_size(&place), &format, error));
     if (place.is_memory || !gcnsim_has_lanes(place.reg) || place.lane != GCNSIM_EVERY_LANE)
-        return print_one_lane(terminal, &place, format, error);
+        return print_one_lane(terminal, &place, format,
+                              type_to_show(terminal->cursor->run, &place, request.format), error);
     uint16_t unit = format == NO_FORMAT ? 1 : (uint16_t)(format_size(format) / DWORD);
     for (uint16_t done = 0; done < place.reg.count; done += unit)
         print_every_lane(terminal->cursor,
@@ -164,7 +200,7 @@ static gcnsim_status print_registers(struct terminal *terminal, gcnsim_register_
         if (in_every_lane && gcnsim_has_lanes(place.reg))
             print_every_lane(terminal->cursor, place.reg, NO_FORMAT);
         else
-            TRY(print_one_lane(terminal, &place, NO_FORMAT, error));
+            TRY(print_one_lane(terminal, &place, NO_FORMAT, GCNSIM_TYPE_UNKNOWN, error));
     }
     return GCNSIM_OK;
 }

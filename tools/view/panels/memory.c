@@ -11,8 +11,21 @@ static int bytes_per_row(const struct memory_state *memory) {
     return max_int(memory->dwords_per_row, 1) * DWORD;
 }
 
-static int offset_cells(const struct memory_state *memory) {
-    return max_int(OFFSET_CELLS, snprintf(NULL, 0, "[%" PRIu64 "]", memory->size / DWORD));
+static gcnsim_type shown_type(const struct view *view) {
+    return element_type_at(view->cursor->run, (gcnsim_trace_span){view->memory.space, view->memory.base, 1});
+}
+
+static uint64_t element_index(const struct view *view, uint64_t offset) {
+    return offset / element_size(shown_type(view));
+}
+
+static int offset_cells(const struct view *view) {
+    return max_int(OFFSET_CELLS, snprintf(NULL, 0, "[%" PRIu64 "]", element_index(view, view->memory.size)));
+}
+
+// FORMAT_COUNT if it is to be guessed, row by row.
+static enum value_format shown_format(const struct view *view) {
+    return view->format == FORMAT_COUNT ? format_of_type(shown_type(view)) : view->format;
 }
 
 static void choose_region(struct view *view, gcnsim_trace_span span) {
@@ -146,6 +159,8 @@ static void draw_cell(struct view *view, struct rect cell, gcnsim_trace_span spa
 static enum value_format format_of_row(const struct view *view, uint64_t address) {
     uint32_t dwords[GCNSIM_LANES];
     uint64_t known = 0, bits;
+    if (shown_format(view) != FORMAT_COUNT)
+        return shown_format(view);
     for (int i = 0; i < view->memory.dwords_per_row; i++) {
         known |=
             (uint64_t)value_at(&view->memory,
@@ -159,9 +174,9 @@ static enum value_format format_of_row(const struct view *view, uint64_t address
 static void draw_row(struct view *view, struct rect row, uint64_t offset) {
     const struct memory_state *memory = &view->memory;
     enum value_format format = format_of_row(view, memory->base + offset);
-    struct pen label = pen_in(&view->canvas, cut_left(&row, offset_cells(memory) * view->canvas.cell));
+    struct pen label = pen_in(&view->canvas, cut_left(&row, offset_cells(view) * view->canvas.cell));
     if (memory->space == GCNSIM_SPACE_GLOBAL && buffer_at(view->cursor->run, memory->base))
-        print_left(&label, COLOR_FAINT, "[%" PRIu64 "]", offset / DWORD);
+        print_left(&label, COLOR_FAINT, "[%" PRIu64 "]", element_index(view, offset));
     else
         print_left(&label, COLOR_FAINT, memory->base ? "+0x%" PRIx64 : "0x%" PRIx64, offset);
     size_t size = format_size(format), count = (size_t)bytes_per_row(memory) / size;
@@ -180,12 +195,13 @@ static void draw(struct view *view, struct pen *title, struct rect body) {
         put_notice(view, body, "The run has no LDS and no buffers.");
         return;
     }
-    int cells = view->format == FORMAT_BINARY     ? 33
-                : view->format == FORMAT_F16_PAIR ? 14
-                : view->format == FORMAT_I32      ? 12
-                                                  : 10;
+    enum value_format format = shown_format(view);
+    int cells = format == FORMAT_BINARY     ? 33
+                : format == FORMAT_F16_PAIR ? 14
+                : format == FORMAT_I32      ? 12
+                                            : 10;
     for (memory->dwords_per_row = 16; memory->dwords_per_row > 2; memory->dwords_per_row /= 2)
-        if ((offset_cells(memory) + memory->dwords_per_row * cells - 1) * view->canvas.cell <= body.width)
+        if ((offset_cells(view) + memory->dwords_per_row * cells - 1) * view->canvas.cell <= body.width)
             break;
     uint64_t row_size = (uint64_t)bytes_per_row(memory);
     body.height = min_int(body.height, MAX_PLACE_SIZE / (int)row_size * view->canvas.line);
