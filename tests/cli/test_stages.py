@@ -61,6 +61,8 @@ class Cases(CliTest):
         self.case(expect={"pixel 7,1": {"mrt0.x": 1 + 2 * 7.5 / 8 + 4 * 1.5 / 8, "valid": True}})
         self.case(size=[4, 2], expect={"pixel 3,1": {"mrt0.x": 1 + 2 * 3.5 / 4 + 4 * 1.5 / 2}, "valid": True})
         self.case(flat="attr0", expect={"mrt0.x": 1.0})
+        self.case(flat="attr0", coverage=2, expect={"mrt0.x": {"0-3": 1.0, "all": 7.0}, "mrt0": [[7.0, 1.0]]})
+        self.case(attributes={"attr0": [[2.0]], "attr0.y": 3.0}, expect={"mrt0.x": 2.0})
         self.case(
             stage=None, attributes=None, asm="exp param3 off, v1, off, off", given={"v1": 5}, expect={"param3.y": 5}
         )
@@ -75,6 +77,8 @@ class Cases(CliTest):
             ({"asm": discard, "expect": {"valid": 3}}, "the valid mask is 0x1, not 0x3"),
             ({"asm": discard, "expect": {"valid": True}}, "lane 1 was discarded"),
             ({"coverage": 1, "expect": {"mrt0.x": {1: 0.0}}}, "only where there is no valid pixel"),
+            ({"coverage": 1, "flat": "attr0", "expect": {"mrt0.x": {0: 1.0, 9: 7.0}}}, "in lane 9, which is no valid"),
+            ({"coverage": 0xF0, "primitives": [0], "expect": {"valid": True}}, "cover no pixel"),
             ({"size": [4, 4], "rectangle": [9, 9, 1, 1], "expect": {"mrt0.x": 0.0}}, "cover no pixel"),
             ({"size": [4, 4], "rectangle": [0, 0, 1, 1], "expect": {"pixel 1,1": {"mrt0.x": 0.0}}}, "no primitive"),
             ({"asm": "exp null off, off, off, off\nexp pos0 v0, v0, v0, v0", "expect": "ok"}, "only to mrt"),
@@ -125,6 +129,8 @@ class Cases(CliTest):
             ({"attributes": {"attr32.x": 1.0}}, "is no attribute"),
             ({"attributes": {"attr0": [1.0, 2.0, 3.0]}}, "list of channels for each vertex"),
             ({"attributes": {"attr0": [[1.0], [2.0, 3.0], [1.0]]}}, "the same 1 to 4 channels"),
+            ({"attributes": {"attr0.y": 1.0, "attr0": [[2.0, 3.0]]}}, "attr0.y is given two values"),
+            ({"tolerance": {"abs": 2}, "expect": {"picture": f"{KERNELS}/tiles.png"}}, "any picture would pass"),
             ({"barycentrics": [0.5, 0.5], "size": [8, 8]}, "draws a picture"),
             ({"primitives": [0, 1]}, "no values for primitive 1"),
             ({"vertices": 3}, "no meaning for a pixel shader"),

@@ -171,6 +171,8 @@ class Waves(Cases):
             ("expect: {v0: 0.0}, tolerance: {abs: inf}", "finite"),
             ("expect: {v0: 0.0}, tolerance: {ulps: 1}", "did you mean 'ulp'"),
             ("expect: {v0: 0}, given: {v0: {value: 0.0, ulp: 1}}", "belongs under 'expect'"),
+            ("expect: ok, given: {'v[0:1]': 0x100000000, v1: 5}", "v1 overlaps v[0:1]"),
+            ("expect: ok, given: {vcc_hi: 1, VCC: 2}", "VCC overlaps vcc_hi"),
             ("expect: {status: falt}", "did you mean 'fault'"),
             ("expect: {fault: true}", "status: fault"),
             ("expect: {finding: {message: x}}", "needs its 'check'"),

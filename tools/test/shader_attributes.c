@@ -21,6 +21,7 @@ struct reader {
     size_t vertex_count;
     uint32_t *parameters;
     bool has_warned;
+    uint8_t given_halves[GCNSIM_MAX_ATTRIBUTES]; // two bits for each channel
 };
 
 // attr3, attr3.y, attr3.y.lo or attr3.y.hi
@@ -58,6 +59,20 @@ gcnsim_status read_flat_attributes(struct shading *shading, gcnsim_error *error)
     return GCNSIM_OK;
 }
 
+static gcnsim_status claim_channels(struct reader *reader, const struct node *key, struct attribute_name name,
+                                    const struct node *value, gcnsim_error *error) {
+    unsigned halves = name.half ? name.half : LOW_HALF | HIGH_HALF, claimed = 0;
+    for (int channel = 0; channel < CHANNELS; channel++)
+        if (name.channel < 0 ? (size_t)channel < value->items[0]->count : channel == name.channel)
+            claimed |= halves << 2 * channel;
+    unsigned repeated = claimed & reader->given_halves[name.index];
+    if (repeated)
+        return refuse_at(key, error, "attr%u.%c is given two values", name.index,
+                         "xyzw"[__builtin_ctz(repeated) / 2]);
+    reader->given_halves[name.index] |= (uint8_t)claimed;
+    return GCNSIM_OK;
+}
+
 static gcnsim_status measure(void *context, const struct node *key, const struct node *value,
                              gcnsim_error *error) {
     struct reader *reader = context;
@@ -73,6 +88,7 @@ static gcnsim_status measure(void *context, const struct node *key, const struct
     if (name.channel < 0 && (value->kind != NODE_LIST || value->items[0]->kind != NODE_LIST))
         return refuse_at(key, error, "%s needs a list of channels for each vertex; or give %s.x", key->text,
                          key->text);
+    TRY(claim_channels(reader, key, name, value, error));
     if (!reader->vertex_count && count % PRIMITIVE_VERTICES == 0)
         reader->vertex_count = count;
     if (count != 1 && count != reader->vertex_count)
@@ -153,7 +169,7 @@ static gcnsim_status assume_attributes(struct reader *reader, gcnsim_error *erro
 
 gcnsim_status read_attributes(struct shading *shading, gcnsim_error *error) {
     gcnsim_draw *draw = &shading->draw;
-    struct reader reader = {shading, draw->primitive_count * PRIMITIVE_VERTICES, NULL, false};
+    struct reader reader = {shading, .vertex_count = draw->primitive_count * PRIMITIVE_VERTICES};
     TRY(visit_setting(&shading->test, "attributes", measure, &reader, error));
     if (!reader.vertex_count)
         reader.vertex_count = PRIMITIVE_VERTICES;

@@ -116,12 +116,16 @@ struct gathered {
     size_t compared, missing, first_missing;
 };
 
+static size_t index_in(const struct piece *piece, size_t value) {
+    return (piece->offset + value * piece->stride) / sizeof(uint32_t);
+}
+
 static void gather(const struct view *view, struct export_name name, const struct pattern *pattern,
                    struct gathered *gathered) {
     apply_pattern(pattern, gathered->actual);
     for (const struct piece *piece = pattern->pieces; piece < pattern->pieces + pattern->count; piece++) {
         for (size_t i = 0; i < piece->count; i++) {
-            size_t index = (piece->offset + i * piece->stride) / sizeof(uint32_t), item = view->first + index;
+            size_t index = index_in(piece, i), item = view->first + index;
             if (is_passed_over(view, item))
                 continue;
             gcnsim_export export = gcnsim_read_export(view->shading->exports, item, name.target);
@@ -131,6 +135,28 @@ static void gather(const struct view *view, struct export_name name, const struc
             } else if (!gathered->missing++) {
                 gathered->first_missing = item;
             }
+        }
+    }
+}
+
+static bool is_all_passed_over(const struct view *view, const struct piece *piece) {
+    for (size_t i = 0; i < piece->count; i++)
+        if (!is_passed_over(view, view->first + index_in(piece, i)))
+            return false;
+    return true;
+}
+
+// A list needs a value for each helper on its way, but a key such as `9` or `8-11` is meant to be checked.
+static void report_idle_keys(const struct view *view, const struct pattern *pattern,
+                             const struct node *node) {
+    const struct node *lanes = pattern->details ? lookup(pattern->details, "value") : node;
+    for (size_t i = 0; lanes->kind == NODE_MAPPING && i < pattern->count; i++) {
+        const struct piece *piece = &pattern->pieces[i];
+        if (piece->key < lanes->count && is_all_passed_over(view, piece)) {
+            add_failure(&view->shading->run->result, piece->node,
+                        "%s is expected in %s, which is no valid pixel", pattern->shape.name,
+                        name_item(view->shading, view->first + index_in(piece, 0)).text);
+            return;
         }
     }
 }
@@ -195,6 +221,8 @@ static gcnsim_status expect_channel(const struct view *view, const struct node *
     gcnsim_status status = read_pattern(shading->run, node, &shape, &pattern, error);
     if (status == GCNSIM_OK) {
         gather(view, name, &pattern, &gathered);
+        if (gathered.compared)
+            report_idle_keys(view, &pattern, node);
         status = compare_gathered(view, name.target, &shape, &gathered, node, error);
     }
     free_pattern(&pattern);
@@ -233,11 +261,14 @@ static gcnsim_status expect_valid(const struct view *view, const struct node *no
     const struct shading *shading = view->shading;
     if (isdigit((unsigned char)*node->text))
         return expect_valid_mask(view, node, error);
-    bool expected = true;
+    bool expected = true, has_items = false;
     TRY(read_switch(node, &expected, error));
     for (size_t i = 0; i < view->count; i++) {
         size_t item = view->first + i;
-        if ((!view->key && !is_covered(shading, item)) || gcnsim_is_valid(shading->exports, item) == expected)
+        if (!view->key && !is_covered(shading, item))
+            continue;
+        has_items = true;
+        if (gcnsim_is_valid(shading->exports, item) == expected)
             continue;
         add_failure(&shading->run->result, node, "%s %s",
                     view->key ? view->key->text : name_item(shading, item).text,
@@ -246,7 +277,7 @@ static gcnsim_status expect_valid(const struct view *view, const struct node *no
                                                 : "is not covered");
         return GCNSIM_OK;
     }
-    if (!view->count && expected)
+    if (!has_items && expected)
         add_failure(&shading->run->result, node, "the primitives cover no pixel");
     return GCNSIM_OK;
 }

@@ -120,6 +120,11 @@ static gcnsim_status read_within(const struct shading *shading, const struct nod
                                  gcnsim_error *error) {
     struct tolerance tolerance;
     TRY(read_case_tolerance(shading->run->test, &tolerance, error));
+    if (tolerance.absolute >= 1 && !lookup(node, "within"))
+        return refuse_at(node, error,
+                         "any picture would pass with an 'abs' of %g, since channels run from 0 to 1; "
+                         "'within: 2' beside 'file' allows 2/255",
+                         tolerance.absolute);
     *steps = (uint64_t)fmin(tolerance.absolute * UINT8_MAX, UINT8_MAX);
     shading->run->has_compared_floats |= tolerance.absolute > 0 && !lookup(node, "within");
     return read_count(lookup(node, "within"), 0, UINT8_MAX - 1, steps, error);

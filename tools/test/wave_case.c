@@ -149,10 +149,30 @@ static gcnsim_status check_block_names(const struct wave_under_test *subject, gc
     return GCNSIM_OK;
 }
 
+// A case may replace a part of what the file gives, but within one mapping nobody could tell which was meant.
+static gcnsim_status check_given_once(const gcnsim_wave *wave, const struct node *level,
+                                      gcnsim_error *error) {
+    enum { FILE_SIZE = 256 };
+    const struct node *given = lookup(level, "given"), *givers[GCNSIM_FILE_MODE + 1][FILE_SIZE] = {0};
+    for (size_t i = 0; given && given->kind == NODE_MAPPING && i < given->count; i++) {
+        const struct node *key = given->keys[i];
+        gcnsim_register reg;
+        if (gcnsim_find_register(gcnsim_wave_target(wave), key->text, &reg, error) != GCNSIM_OK)
+            continue;
+        for (const struct node **giver = &givers[reg.file][reg.first]; reg.count--; *giver++ = key)
+            if (*giver)
+                return refuse_at(key, error, "%s overlaps %s, so a register is given two values", key->text,
+                                 (*giver)->text);
+    }
+    return GCNSIM_OK;
+}
+
 static gcnsim_status run_wave_case(struct test_run *run, gcnsim_error *error) {
     struct wave_under_test subject = {.run = run};
     TRY(create_wave(run, &subject.wave, error));
     TRY(check_block_names(&subject, error));
+    TRY(check_given_once(subject.wave, run->test->defaults, error));
+    TRY(check_given_once(subject.wave, run->test->node, error));
     TRY(visit_setting(run->test, "given", give_wave_state, &subject, error));
     begin_interruptible_run(run->simulator);
     gcnsim_status status = gcnsim_wave_run(subject.wave, run->max_steps, error);
