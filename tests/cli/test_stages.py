@@ -234,6 +234,12 @@ class Commands(CliTest):
         self.write("root.s", "v_sqrt_f32 v0, 2.0\nexp pos0 v0, v0, v0, v0 done\ns_endpgm\n")
         self.assertIn("may differ from hardware for v_sqrt_f32", self.gcnsim("root.s", "--stage=vertex").stderr)
 
+    def test_a_picture_of_a_target_with_no_exports_says_so(self):
+        self.write("depth.s", "exp mrtz v0, off, off, off done vm\ns_endpgm\n")
+        words = ("draw", "depth.s", "-o", "depth.png", "--size=4,4")
+        self.assertIn("'show' can choose mrtz", self.gcnsim(*words).stderr)
+        self.assertNotIn("warning", self.gcnsim(*words, "--show=mrtz").stderr)
+
     def test_bad_usage(self):
         shader = KERNELS / "triangle.s"
         self.assert_refused(["draw", shader], "-o OUT.png")

@@ -55,14 +55,18 @@ static void record_report(struct session *session, const struct shading *shading
     session->seconds += report->seconds;
 }
 
-static gcnsim_status take_result(struct shading *shading, gcnsim_status status, gcnsim_error *error) {
-    struct session *session = (struct session *)shading->run;
-    if (status == GCNSIM_ERROR)
-        return status;
+static void flush_warnings(struct session *session) {
     char **warnings = &session->run.result.warnings;
     fputs(*warnings ? *warnings : "", stderr);
     free(*warnings);
     *warnings = NULL;
+}
+
+static gcnsim_status take_result(struct shading *shading, gcnsim_status status, gcnsim_error *error) {
+    struct session *session = (struct session *)shading->run;
+    if (status == GCNSIM_ERROR)
+        return status;
+    flush_warnings(session);
     record_report(session, shading);
     if (status != GCNSIM_OK) {
         session->status = status;
@@ -70,7 +74,10 @@ static gcnsim_status take_result(struct shading *shading, gcnsim_status status, 
     }
     const struct shader_viewer *viewer = session->viewer;
     bool is_last = shading->test.node == session->test.node;
-    return has_ended(status) && is_last ? viewer->show(viewer->context, shading, error) : GCNSIM_OK;
+    if (has_ended(status) && is_last)
+        TRY(viewer->show(viewer->context, shading, error));
+    flush_warnings(session);
+    return GCNSIM_OK;
 }
 
 static gcnsim_status run_unjudged(struct test_run *run, gcnsim_error *error) {

@@ -65,11 +65,27 @@ static size_t pixel_index(const gcnsim_draw *draw, size_t item) {
     return (quad->y + item % QUAD_PIXELS / 2) * draw->width + quad->x + item % 2;
 }
 
+// The background alone would look like a shader that drew it.
+static gcnsim_status warn_if_blank(const struct shading *shading, unsigned shown, gcnsim_error *error) {
+    if (exported_channels(shading, shown))
+        return GCNSIM_OK;
+    for (unsigned target = GCNSIM_TARGET_MRT0; target <= GCNSIM_TARGET_MRTZ; target++) {
+        if (!exported_channels(shading, target))
+            continue;
+        refuse(error,
+               "gcnsim: warning: the picture shows %s, to which nothing was exported; 'show' can choose %s",
+               name_export_target(shown).text, name_export_target(target).text);
+        return add_warning(shading, error->message, error);
+    }
+    return GCNSIM_OK;
+}
+
 gcnsim_status paint(const struct shading *shading, struct picture *picture, gcnsim_error *error) {
     unsigned target = 0;
     TRY(create_picture(shading->draw.width, shading->draw.height, false, picture, error));
     TRY(read_shown_target(shading, &target, error));
     TRY(clear(shading, picture, error));
+    TRY(warn_if_blank(shading, target, error));
     for (size_t item = 0; item < shading->item_count; item++) {
         if (!gcnsim_is_valid(shading->exports, item))
             continue;
@@ -170,7 +186,7 @@ static gcnsim_status judge_pictures(const struct shading *shading, const struct 
                                     struct picture *expected, const struct picture *actual,
                                     gcnsim_error *error) {
     struct test_result *result = &shading->run->result;
-    uint64_t within;
+    uint64_t within = 0;
     TRY(read_within(shading, node, &within, error));
     if (expected->width != actual->width || expected->height != actual->height)
         return refuse_at(node, error, "%s is %u by %u pixels, but 'size' is %u by %u", file_of(node)->text,
