@@ -35,7 +35,6 @@ hipError_t reach_memory(const void *pointer, size_t size, uint8_t **data) {
 }
 
 static hipError_t reach_box(struct box box, struct hip_extent extent, uint8_t **data) {
-    *data = (uint8_t *)box.start; // set on every path, since the analyser cannot see that `failure` fails
     REQUIRE(extent.width <= box.pitch, hipErrorInvalidPitchValue);
     REQUIRE_VALID(extent.depth == 1 || extent.height <= box.rows_per_slice);
     size_t size;

@@ -3,8 +3,8 @@
 
 static _Thread_local hipError_t last_error;
 
-hipError_t failure(hipError_t error) {
-    return last_error = error;
+void set_last_error(hipError_t error) {
+    last_error = error;
 }
 
 void forget_last_error(void) {

@@ -44,9 +44,14 @@ void unlock_runtime(const bool *is_locked);
     REQUIRE(!runtime.is_unusable && !runtime.is_launching, refuse_unusable())
 hipError_t refuse_unusable(void);
 
-// Notes the error for hipGetLastError, and returns it. Every failure starts here.
-hipError_t failure(hipError_t error);
+void set_last_error(hipError_t error);
 void forget_last_error(void);
+
+// Notes the error for hipGetLastError, and returns it. Every failure starts here.
+static inline hipError_t failure(hipError_t error) {
+    set_last_error(error);
+    return error;
+}
 
 // The same, with a warning that names the call. Each kind of warning is given only a few times.
 __attribute__((format(printf, 2, 3))) hipError_t explain(hipError_t error, const char *format, ...);
