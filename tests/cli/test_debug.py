@@ -120,6 +120,12 @@ class Debug(CliTest):
         self.assertRegex(shown, r"wave 1, lane 37, step 3\n")
         self.assertIn("written later; 'until write lds[0x194]'", self.debug("why lds[0x194]").stdout)
 
+    def test_why_shows_no_integer_as_a_float(self):
+        code = "v_add_u32 v1, s0, v0\\n v_cvt_u32_f32 v2, s0"
+        self.write("sum.test.yaml", f'asm: "{code}"\ncases: [{{given: {{s0: 0x40200000, v0: 1}}, expect: ok}}]')
+        shown = self.debug("goto end; why v1; why v2", "sum.test.yaml").stdout
+        self.assertEqual(re.findall(r"#\d +\S+ = (\S+)", shown), ["0x40200001", "0x40200000", "1", "2", "2.5"])
+
     def test_why_shows_the_lanes_bit_of_a_mask(self):
         code = "v_cmp_gt_u32 vcc, 40, v0\n v_cndmask_b32 v4, 7, v0, vcc"
         self.write("swap.s", SWAP.replace("ROUNDS", "3").replace("v_cvt_f32_u32 v4, v3", code))

@@ -181,6 +181,12 @@ static gcnsim_status add_other_bytes(struct why *why, const struct why_node *who
     return add_node(why, part, error);
 }
 
+// Such bits may look like an f32, which would mislead.
+static bool is_no_f32(gcnsim_type type) {
+    return type == GCNSIM_TYPE_U32 || type == GCNSIM_TYPE_I32 || type == GCNSIM_TYPE_U64 ||
+           type == GCNSIM_TYPE_I64 || type == GCNSIM_TYPE_F64;
+}
+
 static gcnsim_status add_inputs(struct debugger *debugger, struct why *why, size_t index,
                                 const gcnsim_inputs *inputs, gcnsim_error *error) {
     const struct why_node node = why->nodes[index];
@@ -196,6 +202,8 @@ static gcnsim_status add_inputs(struct debugger *debugger, struct why *why, size
     for (size_t i = first; i < why->node_count; i++) {
         why->nodes[i].parent = index;
         why->nodes[i].depth = node.depth + 1;
+        if (is_no_f32(node.type) && !strstr(node.instruction, "_cvt_"))
+            why->nodes[i].type = GCNSIM_TYPE_U32;
     }
     why->nodes[index].first_input = first;
     why->nodes[index].input_count = why->node_count - first;
@@ -217,7 +225,7 @@ static gcnsim_status explain(struct debugger *debugger, struct why *why, size_t 
     node->line = debugger->examined_line;
     snprintf(node->instruction, sizeof node->instruction, "%s", debugger->examined.step.text);
     if (!node->place.is_memory && describe_line(debugger->examined_target, node->line, &info) &&
-        registers_overlap(info.result, node->place.reg))
+        registers_overlap(info.result, node->place.reg) && info.result_type)
         node->type = info.result_type;
     for (const struct why_node *other = why->nodes; other < why->nodes + why->node_count; other++)
         if (other != node && other->origin == ORIGIN_INSTRUCTION && other->input_count &&
@@ -329,11 +337,12 @@ struct place meaning_of_why_node(const struct why_node *node, uint64_t *value) {
 enum value_format format_of_why_node(const struct why_node *node) {
     if (place_size(&node->place) > DWORD)
         return FORMAT_HEX64;
+    enum value_format guess = guess_format((uint32_t)node->value);
     switch (node->type) {
     case GCNSIM_TYPE_F16: return FORMAT_F16_PAIR;
     case GCNSIM_TYPE_F32: return FORMAT_F32;
     case GCNSIM_TYPE_F64: return FORMAT_HEX;
-    default: return guess_format((uint32_t)node->value);
+    default: return guess == FORMAT_F32 && is_no_f32(node->type) ? FORMAT_HEX : guess;
     }
 }
 
