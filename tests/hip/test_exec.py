@@ -36,7 +36,16 @@ class Programs(CliTest):
             done = self.run_program(*options)
             self.assertEqual(done.stdout, f"on {target}\nkernel says 42 and 2.5\npassed\n")
             self.assertIn("hipGraphCreate is not implemented", done.stderr)
-            self.assertRegex(done.stderr, r"hipMemset: 1537 bytes .* past the end of device allocation #\d+ \(1536")
+
+    def test_a_refused_call_is_told_with_its_line(self):
+        told = self.run_program().stderr
+        made = "was made by hipMalloc3D at " + line_of("runtime", "hipMalloc3D")
+        self.assertRegex(
+            told, rf": 1537 bytes .* past the end of device allocation (#\d+) \(1536 bytes\)\n  \1 {made}\n"
+        )
+        line = line_of("runtime", "// past the variable")
+        self.assertRegex(told, f"hipMemset at {line}: 17 bytes .* past the end of variable 'weights'")
+        self.assertIn(f"hipLaunchKernel at {line_of('runtime', '// too large a block')}: add: a block has", told)
 
     def test_findings_name_the_line_and_the_allocation(self):
         made = "was made by hipMalloc at " + line_of("runtime", "// the allocation")

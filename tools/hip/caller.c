@@ -22,6 +22,11 @@ static bool is_in_hip_header(const char *path) {
     return strstr(path, "include/hip/") != NULL;
 }
 
+// The compiler wraps each kernel in a function that launches it, and gives that the kernel's line.
+static bool is_kernel_stub(const char *function) {
+    return function && strstr(function, "__device_stub__");
+}
+
 // clang writes no table of addresses, so each unit is asked.
 static Dwarf_Die *find_unit(Dwfl_Module *module, Dwarf_Addr *address) {
     Dwarf_Addr bias;
@@ -34,7 +39,7 @@ static Dwarf_Die *find_unit(Dwfl_Module *module, Dwarf_Addr *address) {
     return NULL;
 }
 
-// Moves a position out of the inlined functions of HIP's headers, to where the outermost was called.
+// Moves a position out of inlined stubs and functions of HIP's headers, to where the outermost was called.
 static void leave_inlined_wrappers(Dwarf_Die *unit, Dwarf_Die *scope, Dwarf_Addr address, const char **file,
                                    int *line) {
     Dwarf_Die child;
@@ -44,7 +49,8 @@ static void leave_inlined_wrappers(Dwarf_Die *unit, Dwarf_Die *scope, Dwarf_Addr
     Dwarf_Attribute attribute;
     Dwarf_Files *files;
     Dwarf_Word index, number;
-    if (*file && is_in_hip_header(*file) && !dwarf_getsrcfiles(unit, &files, NULL) &&
+    if (*file && (is_in_hip_header(*file) || is_kernel_stub(dwarf_diename(scope))) &&
+        !dwarf_getsrcfiles(unit, &files, NULL) &&
         !dwarf_formudata(dwarf_attr(scope, DW_AT_call_file, &attribute), &index) &&
         !dwarf_formudata(dwarf_attr(scope, DW_AT_call_line, &attribute), &number)) {
         *file = dwarf_filesrc(files, index, NULL, NULL);
@@ -54,6 +60,11 @@ static void leave_inlined_wrappers(Dwarf_Die *unit, Dwarf_Die *scope, Dwarf_Addr
 
 // False for a frame that is not the program's own.
 static bool describe_frame(Dwfl_Module *module, Dwarf_Addr address, const char *call, char *text) {
+    GElf_Off offset;
+    GElf_Sym symbol;
+    const char *function = dwfl_module_addrinfo(module, address, &offset, &symbol, NULL, NULL, NULL);
+    if (is_kernel_stub(function))
+        return false;
     Dwarf_Addr in_unit = address;
     Dwarf_Die *unit = find_unit(module, &in_unit);
     Dwarf_Line *row = unit ? dwarf_getsrc_die(unit, in_unit) : NULL;
@@ -65,11 +76,8 @@ static bool describe_frame(Dwfl_Module *module, Dwarf_Addr address, const char *
         snprintf(text, CALLER_TEXT_SIZE, "%s at %s:%d", call, file_name(file), line);
         return !is_in_hip_header(file);
     }
-    GElf_Off offset;
-    GElf_Sym symbol;
     Dwarf_Addr start;
     const char *path = dwfl_module_info(module, NULL, &start, NULL, NULL, NULL, NULL, NULL);
-    const char *function = dwfl_module_addrinfo(module, address, &offset, &symbol, NULL, NULL, NULL);
     snprintf(text, CALLER_TEXT_SIZE, "%s in %s+0x%" PRIx64, call, function ? function : file_name(path),
              function ? offset : address - start);
     return !function || !strstr(function, call);

@@ -2,7 +2,7 @@
 #ifndef HIP_CALLER_H
 #define HIP_CALLER_H
 
-enum { CALLER_FRAMES = 10, CALLER_TEXT_SIZE = 400 };
+enum { CALLER_FRAMES = 16, CALLER_TEXT_SIZE = 400 };
 
 struct caller {
     const char *call; // such as "hipMalloc"

@@ -17,7 +17,8 @@ hipError_t reach_memory(const void *pointer, size_t size, uint8_t **data) {
     REQUIRE_VALID(pointer);
     gcnsim_buffer buffer;
     *data = (uint8_t *)pointer;
-    if (!gcnsim_find_memory(runtime.simulator, (uintptr_t)pointer, &buffer)) {
+    const char *label = find_device_memory(pointer, &buffer);
+    if (!label) {
         const struct allocation *freed = find_freed_allocation(pointer);
         if (freed)
             return explain(hipErrorInvalidValue, "%s was freed", freed->label);
@@ -26,10 +27,9 @@ hipError_t reach_memory(const void *pointer, size_t size, uint8_t **data) {
                    : hipSuccess;
     }
     size_t offset = (uintptr_t)pointer - buffer.address;
-    const struct allocation *allocation = find_allocation(pointer, 1);
     if (size > buffer.size - offset)
         return explain(hipErrorInvalidValue, "%zu bytes from offset %zu run past the end of %s (%zu bytes)",
-                       size, offset, allocation ? allocation->label : "the device variables", buffer.size);
+                       size, offset, label, buffer.size);
     *data = (uint8_t *)buffer.data + offset;
     return hipSuccess;
 }
@@ -56,6 +56,11 @@ static bool is_empty(struct hip_extent extent) {
 static bool is_known_to_device(const void *pointer) {
     gcnsim_buffer buffer;
     return gcnsim_find_memory(runtime.simulator, (uintptr_t)pointer, &buffer);
+}
+
+hipError_t check_known_to_device(const void *pointer) {
+    return is_known_to_device(pointer) ? hipSuccess
+                                       : explain(hipErrorInvalidValue, "%p is not device memory", pointer);
 }
 
 // As in HIP, the pointers decide the direction, whatever `kind` says.
@@ -231,8 +236,7 @@ static hipError_t fill_box(struct box box, struct hip_extent extent, uint32_t va
     REQUIRE_VALID(extent.width <= box.pitch);
     uint8_t *data;
     HIP_TRY(reach_box(box, extent, &data));
-    if (!is_known_to_device(box.start))
-        return explain(hipErrorInvalidValue, "%p is not device memory", box.start);
+    HIP_TRY(check_known_to_device(box.start));
     for (size_t i = 0; i < extent.height * extent.depth; i++) {
         uint8_t *row = data + row_offset(box, i % extent.height, i / extent.height);
         memcpy(row, &value, element_size);

@@ -7,4 +7,7 @@
 // reach.
 hipError_t reach_memory(const void *pointer, size_t size, uint8_t **data);
 
+// Refuses memory that kernels cannot reach.
+hipError_t check_known_to_device(const void *pointer);
+
 #endif

@@ -57,6 +57,7 @@ hipError_t hipDeviceReset(void) {
 // The flags say how to wait, and nothing here waits.
 hipError_t hipSetDeviceFlags(unsigned flags) {
     BEGIN_CALL;
+    REQUIRE_FLAGS(flags <= DEVICE_FLAGS, flags);
     device_flags = flags;
     return hipSuccess;
 }

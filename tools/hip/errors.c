@@ -7,17 +7,13 @@ void set_last_error(hipError_t error) {
     last_error = error;
 }
 
-void forget_last_error(void) {
-    last_error = hipSuccess;
-}
-
 hipError_t hipPeekAtLastError(void) {
     return last_error;
 }
 
 hipError_t hipGetLastError(void) {
     hipError_t error = last_error;
-    forget_last_error();
+    set_last_error(hipSuccess);
     return error;
 }
 

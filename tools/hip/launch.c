@@ -117,7 +117,7 @@ hipError_t launch_symbol(const struct symbol *symbol, const struct launch *launc
 static hipError_t launch_handle(enum handle_kind kind, const void *handle, struct launch launch) {
     // Programs ask hipGetLastError about a launch, and before ROCm 7 no earlier failure shows there.
     if (runtime.release < 7)
-        forget_last_error();
+        set_last_error(hipSuccess);
     struct symbol *symbol;
     HIP_TRY(find_kernel(kind, handle, &symbol));
     return launch_symbol(symbol, &launch);

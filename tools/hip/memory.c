@@ -1,5 +1,6 @@
 // Allocating and freeing memory, and questions about pointers.
 #include "hip/allocation.h"
+#include "hip/module.h"
 #include "hip/stream.h"
 
 #include <string.h>
@@ -19,6 +20,8 @@ static hipError_t allocate(enum allocation_kind kind, void **pointer, size_t siz
 
 hipError_t hipExtMallocWithFlags(void **pointer, size_t size, unsigned flags) {
     BEGIN_CALL;
+    REQUIRE_FLAGS(flags <= LAST_KIND_OF_MEMORY && (flags != SIGNAL_MEMORY || size == sizeof(uint64_t)),
+                  flags);
     return allocate(DEVICE_MEMORY, pointer, size, flags);
 }
 
@@ -63,6 +66,7 @@ hipError_t hipMemAllocPitch(void **pointer, size_t *pitch, size_t width, size_t 
 
 hipError_t hipHostMalloc(void **pointer, size_t size, unsigned flags) {
     BEGIN_CALL;
+    REQUIRE_FLAGS((flags & BOTH_COHERENCES) != BOTH_COHERENCES, flags);
     return allocate(PINNED_MEMORY, pointer, size, flags);
 }
 
@@ -73,6 +77,9 @@ hipError_t hipMallocHost(void **pointer, size_t size) {
 
 hipError_t hipMallocManaged(void **pointer, size_t size, unsigned flags) {
     BEGIN_CALL;
+    REQUIRE_FLAGS(flags == ATTACH_GLOBAL || flags == ATTACH_HOST, flags);
+    if (!size)
+        return explain(hipErrorInvalidValue, "unlike hipMalloc, it does not take a size of 0");
     return allocate(MANAGED_MEMORY, pointer, size, flags);
 }
 
@@ -158,7 +165,7 @@ hipError_t hipMemGetInfo(size_t *free_size, size_t *total_size) {
 hipError_t hipMemGetAddressRange(void **start, size_t *size, void *pointer) {
     BEGIN_CALL;
     gcnsim_buffer buffer;
-    REQUIRE(gcnsim_find_memory(runtime.simulator, (uintptr_t)pointer, &buffer), hipErrorInvalidDevicePointer);
+    REQUIRE(find_device_memory(pointer, &buffer), hipErrorInvalidDevicePointer);
     if (start)
         *start = (void *)buffer.address;
     if (size)
@@ -247,8 +254,8 @@ hipError_t hipMemPrefetchAsync(const void *pointer, size_t size, int device, voi
 
 hipError_t hipMemAdvise(const void *pointer, size_t size, int advice, int device) {
     BEGIN_CALL;
-    (void)advice, (void)device; // some advice ignores the device
-    return check_hint(pointer, size, 0);
+    bool ignores_device = advice == SET_READ_MOSTLY || advice == UNSET_READ_MOSTLY;
+    return check_hint(pointer, size, ignores_device ? 0 : device);
 }
 
 hipError_t hipStreamAttachMemAsync(void *stream, void *pointer, size_t size, unsigned flags) {

@@ -144,6 +144,10 @@ void remove_module(struct module *module) {
             remove_handle(symbol->kind, symbol->handle);
         free(symbol);
     }
+    for (struct known_variable *variable = module->variables, *next; variable; variable = next) {
+        next = variable->next;
+        free(variable);
+    }
     module->previous->next = module->next;
     module->next->previous = module->previous;
     remove_handle(HANDLE_MODULE, module);
@@ -170,6 +174,41 @@ hipError_t find_kernel(enum handle_kind kind, const void *handle, struct symbol 
     return hipSuccess;
 }
 
+static const struct known_variable *variable_at(const struct module *module, uint64_t address) {
+    const struct known_variable *variable = module->variables;
+    while (variable && address - variable->buffer.address >= variable->buffer.size)
+        variable = variable->next;
+    return variable;
+}
+
+hipError_t note_variable(struct module *module, const char *name, gcnsim_buffer variable) {
+    if (!variable.size || variable_at(module, variable.address))
+        return hipSuccess;
+    size_t label_size = strlen(name) + sizeof "variable ''";
+    struct known_variable *known = malloc(sizeof *known + label_size);
+    REQUIRE(known, hipErrorOutOfMemory);
+    *known = (struct known_variable){module->variables, variable};
+    snprintf(known->label, label_size, "variable '%s'", name);
+    module->variables = known;
+    return hipSuccess;
+}
+
+const char *find_device_memory(const void *pointer, gcnsim_buffer *buffer) {
+    if (!gcnsim_find_memory(runtime.simulator, (uintptr_t)pointer, buffer))
+        return NULL;
+    const struct allocation *allocation = find_allocation(pointer, 1);
+    if (allocation)
+        return allocation->label;
+    for (const struct module *module = NULL; (module = next_module(module));) {
+        const struct known_variable *variable = variable_at(module, (uintptr_t)pointer);
+        if (variable) {
+            *buffer = variable->buffer;
+            return variable->label;
+        }
+    }
+    return "the device's own memory";
+}
+
 hipError_t find_host_variable(const void *shadow, gcnsim_buffer *variable) {
     const struct allocation *managed = find_allocation(shadow, 1);
     if (managed && managed->is_variable && managed->buffer.data == shadow) {
@@ -185,5 +224,5 @@ hipError_t find_host_variable(const void *shadow, gcnsim_buffer *variable) {
     gcnsim_error error;
     if (gcnsim_find_variable(runtime.simulator, symbol->module->object, symbol->name, variable, &error))
         return explain(hipErrorInvalidSymbol, "%s", error.message);
-    return hipSuccess;
+    return note_variable(symbol->module, symbol->name, *variable);
 }

@@ -17,6 +17,13 @@ struct symbol {
     void *managed;               // the memory of a __managed__ variable
 };
 
+// A variable whose address the program has been given.
+struct known_variable {
+    struct known_variable *next;
+    gcnsim_buffer buffer;
+    char label[];
+};
+
 struct module {
     struct module *next, *previous;
     const void *bytes;
@@ -27,6 +34,7 @@ struct module {
     gcnsim_code_object *object; // once it is open
     hipError_t failure;         // why it cannot be
     struct symbol *symbols;
+    struct known_variable *variables;
 };
 
 // From the oldest to the newest. NULL comes before the first and after the last.
@@ -47,6 +55,13 @@ hipError_t find_kernel(enum handle_kind kind, const void *handle, struct symbol 
 
 hipError_t find_module_kernel(struct module *module, const char *name, const gcnsim_kernel **kernel);
 hipError_t find_host_variable(const void *shadow, gcnsim_buffer *variable);
+
+// From then on find_device_memory knows where the variable ends.
+hipError_t note_variable(struct module *module, const char *name, gcnsim_buffer variable);
+
+// Finds the allocation or variable that holds the address. Returns its label, or NULL if kernels cannot reach
+// it.
+const char *find_device_memory(const void *pointer, gcnsim_buffer *buffer);
 
 // The processor that the device is, with any features.
 const char *device_target(void);

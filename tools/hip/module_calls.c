@@ -117,6 +117,7 @@ hipError_t hipModuleGetGlobal(void **pointer, size_t *size, struct module *modul
                     !gcnsim_find_variable(runtime.simulator, module->object, name, &variable, &error);
     free(managed);
     REQUIRE(is_found, hipErrorNotFound);
+    HIP_TRY(note_variable(module, name, variable));
     if (pointer)
         *pointer = (void *)variable.address;
     if (size)

@@ -3,6 +3,7 @@
 #include "cli/launch_options.h"
 #include "common/failure.h"
 #include "common/text.h"
+#include "hip/allocation.h"
 #include "hip/caller.h"
 #include "hip/handles.h"
 #include "hip/watch.h"
@@ -42,13 +43,16 @@ void unlock_runtime(const bool *is_locked) {
 hipError_t explain(hipError_t error, const char *format, ...) {
     uintptr_t count = count_occurrence(format);
     if (count <= MOST_WARNINGS_OF_A_KIND) {
-        char text[1024];
+        char text[1024], place[CALLER_TEXT_SIZE];
         va_list arguments;
         va_start(arguments, format);
         vsnprintf(text, sizeof text, format, arguments);
         va_end(arguments);
-        print_safely(stderr, "gcnsim: warning: %s: %s%s\n", runtime.call, text,
+        struct caller caller = current_caller();
+        describe_caller(&caller, place);
+        print_safely(stderr, "gcnsim: warning: %s: %s%s\n", place, text,
                      count == MOST_WARNINGS_OF_A_KIND ? " (further warnings like this are left out)" : "");
+        print_allocation_history(text);
     }
     return failure(error);
 }

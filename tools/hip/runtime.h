@@ -45,7 +45,6 @@ void unlock_runtime(const bool *is_locked);
 hipError_t refuse_unusable(void);
 
 void set_last_error(hipError_t error);
-void forget_last_error(void);
 
 // Notes the error for hipGetLastError, and returns it. Every failure starts here.
 static inline hipError_t failure(hipError_t error) {
@@ -53,7 +52,7 @@ static inline hipError_t failure(hipError_t error) {
     return error;
 }
 
-// The same, with a warning that names the call. Each kind of warning is given only a few times.
+// The same, with a warning that names the call and its line. Each kind of warning is given only a few times.
 __attribute__((format(printf, 2, 3))) hipError_t explain(hipError_t error, const char *format, ...);
 
 // For a function that is not implemented at all.
@@ -72,6 +71,8 @@ hipError_t synchronise(void);
     } while (0)
 
 #define REQUIRE_VALID(condition) REQUIRE(condition, hipErrorInvalidValue)
+#define REQUIRE_FLAGS(condition, flags) \
+    REQUIRE(condition, explain(hipErrorInvalidValue, "HIP does not take the flags 0x%x here", flags))
 #define REQUIRE_DEVICE(device) REQUIRE((device) == 0, hipErrorInvalidDevice)
 
 // Returns from the calling function unless the call succeeds.

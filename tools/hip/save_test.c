@@ -300,7 +300,7 @@ static void close_test(struct saved_test *test, gcnsim_status status) {
     } else {
         refuse(&test->error, "--save-test: %s", test->error.message);
         report_own_error(&test->error);
-        forget_last_error();
+        set_last_error(hipSuccess);
     }
     for (size_t i = 0; i < test->reached_count; i++)
         remove_handle(HANDLE_SAVED_ALLOCATION, test->reached[i]);

@@ -55,7 +55,7 @@ hipError_t check_stream(const void *stream) {
 
 hipError_t hipStreamCreateWithPriority(void **stream, unsigned flags, int priority) {
     BEGIN_CALL;
-    REQUIRE_VALID(flags <= STREAM_NON_BLOCKING);
+    REQUIRE_FLAGS(flags <= STREAM_NON_BLOCKING, flags);
     struct stream content = {flags, priority > 0 ? LOWEST_PRIORITY : priority < 0 ? HIGHEST_PRIORITY : 0};
     return create(HANDLE_STREAM, &content, sizeof content, stream);
 }
@@ -183,6 +183,7 @@ static hipError_t write_value(void *stream, void *pointer, uint64_t value, size_
     uint8_t *data;
     HIP_TRY(check_stream(stream));
     HIP_TRY(reach_memory(pointer, size, &data));
+    HIP_TRY(check_known_to_device(pointer));
     memcpy(data, &value, size);
     return hipSuccess;
 }
@@ -201,6 +202,7 @@ hipError_t hipStreamWriteValue64(void *stream, void *pointer, uint64_t value, un
 
 hipError_t hipEventCreateWithFlags(void **event, unsigned flags) {
     BEGIN_CALL;
+    REQUIRE_FLAGS(!(flags & ~EVENT_FLAGS) && (flags & BOTH_RELEASE_SCOPES) != BOTH_RELEASE_SCOPES, flags);
     struct event content = {.flags = flags};
     return create(HANDLE_EVENT, &content, sizeof content, event);
 }

@@ -131,6 +131,10 @@ static void test_variables() {
     OK(hipGetSymbolSize(&size, HIP_SYMBOL(weights)));
     OK(hipMemcpyDtoH(&sum, (int *)address + 2, sizeof sum));
     EXPECT(size == sizeof values && sum == 300);
+    void *start;
+    OK(hipMemGetAddressRange(&start, &size, (int *)address + 3));
+    EXPECT(start == address && size == sizeof values);
+    EXPECT(hipMemset(address, 0, sizeof values + 1) == hipErrorInvalidValue); // past the variable
 }
 
 static void test_workgroups() {
@@ -251,7 +255,7 @@ static void test_streams() {
 
 static void test_errors() {
     Device<int> values(64);
-    add<<<1, 2048>>>(values.data, 1);
+    add<<<1, 2048>>>(values.data, 1); // too large a block
     EXPECT(hipPeekAtLastError() == hipErrorInvalidConfiguration);
     EXPECT(hipGetLastError() == hipErrorInvalidConfiguration && hipGetLastError() == hipSuccess);
     EXPECT(hipSetDevice(1) == hipErrorInvalidDevice);
@@ -267,6 +271,31 @@ static void test_errors() {
     OK(hipFuncGetAttributes(&attributes, (void *)add));
     OK(hipDeviceGetAttribute(&warp_size, hipDeviceAttributeWarpSize, 0));
     EXPECT(grid > 0 && block > 0 && block <= 300 && attributes.maxThreadsPerBlock == 1024 && warp_size == 64);
+}
+
+// AMD's runtime refuses each of these, by its source for ROCm 5.2 and for later releases.
+static void test_invalid_arguments() {
+    void *memory;
+    hipEvent_t event;
+    uint32_t on_host;
+    for (hipError_t error : {
+             hipMallocManaged(&memory, 0),
+             hipMallocManaged(&memory, 4, 0),
+             hipHostMalloc(&memory, 4, hipHostMallocCoherent | hipHostMallocNonCoherent),
+             hipExtMallocWithFlags(&memory, 4, hipMallocSignalMemory),
+             hipExtMallocWithFlags(&memory, 4, 99),
+             hipEventCreateWithFlags(&event, 8),
+             hipEventCreateWithFlags(&event, hipEventReleaseToDevice | hipEventReleaseToSystem),
+             hipSetDeviceFlags(0x20),
+             hipStreamWriteValue32(0, &on_host, 1, 0),
+         })
+        EXPECT(error == hipErrorInvalidValue);
+    OK(hipMallocManaged(&memory, 4, hipMemAttachHost));
+    EXPECT(hipMemAdvise(memory, 4, hipMemAdviseSetPreferredLocation, 1) != hipSuccess);
+    OK(hipMemAdvise(memory, 4, hipMemAdviseSetPreferredLocation, hipCpuDeviceId));
+    OK(hipStreamWriteValue32(0, memory, 9, 0));
+    EXPECT(*(int *)memory == 9);
+    OK(hipFree(memory));
 }
 
 // `path` holds this program's own fat binary.
@@ -296,7 +325,7 @@ static void test_module(const char *path) {
     hipDeviceptr_t variable;
     OK(hipModuleGetGlobal(&variable, &size, module, "total"));
     OK(hipMemcpyDtoH(&packed.amount, variable, size));
-    EXPECT(packed.amount == 7);
+    EXPECT(packed.amount == 7 && hipMemcpyDtoH(&packed, variable, size + 1) == hipErrorInvalidValue);
     OK(hipModuleGetGlobal(&variable, &size, module, "shared_count"));
     OK(hipMemcpyDtoH(&packed.amount, variable, sizeof(int)));
     EXPECT(size == sizeof(int) && packed.amount == 5);
@@ -376,6 +405,7 @@ int main(int argc, char **argv) {
     test_copies();
     test_streams();
     test_errors();
+    test_invalid_arguments();
     test_module((std::string(argv[0]) + ".fatbin").c_str());
     speak<<<1, 1>>>(42);
     OK(hipDeviceSynchronize());
