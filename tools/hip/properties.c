@@ -36,7 +36,7 @@ struct device_version device_version(void) {
     .l2CacheSize = 4 << 20, .maxThreadsPerMultiProcessor = (int)(info).waves_per_cu * GCNSIM_LANES,   \
     .arch = HIP_ARCH_FEATURES, .canMapHostMemory = 1, .cooperativeLaunch = 1, .memPitch = INT_MAX,    \
     .textureAlignment = 256, .texturePitchAlignment = 256, .managedMemory = 1,                        \
-    .directManagedMemAccessFromHost = 1, .concurrentManagedAccess = 1
+    .directManagedMemAccessFromHost = 1, .cooperativeMultiDeviceLaunch = 1, .concurrentManagedAccess = 1
 
 static struct hip_properties_6 properties_6(void) {
     gcnsim_target_info info = device_info();

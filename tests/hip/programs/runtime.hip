@@ -398,6 +398,7 @@ int main(int argc, char **argv) {
     hipDeviceProp_t device;
     OK(hipGetDeviceProperties(&device, 0));
     printf("on %s\n", device.gcnArchName);
+    EXPECT(device.cooperativeLaunch && device.cooperativeMultiDeviceLaunch);
     test_lanes();
     test_variables();
     test_workgroups();
