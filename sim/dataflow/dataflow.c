@@ -1,4 +1,5 @@
 #include "decoder/decoder.h"
+#include "isa/image_resource.h"
 #include "isa/mode.h"
 #include "isa/registers.h"
 #include "sim/dataflow/query.h"
@@ -163,6 +164,13 @@ static bool apply_m0(struct query *query) {
     return !kind || !strchr(kind, 'd') || move_operand(&instruction->operands[ROLE_DST], m0);
 }
 
+static void resolve_image_address(struct query *query) {
+    uint32_t resource[SHORT_IMAGE_RESOURCE_DWORDS];
+    for (unsigned i = 0; i < COUNT_OF(resource); i++)
+        resource[i] = register_value(query, source_register(query, ROLE_BASE), i, 0);
+    resolve_image_registers(resource, &query->instruction, &query->uses.reads);
+}
+
 static bool find_written_operand(struct query *query) {
     const struct register_list *writes = &query->uses.writes;
     gcnsim_register wanted = query->output.reg;
@@ -204,6 +212,8 @@ gcnsim_status gcnsim_find_inputs(const gcnsim_execution *execution, gcnsim_place
     if (!apply_m0(&query))
         return GCNSIM_OK;
     list_register_uses(query.target, &query.instruction, &query.uses);
+    if (query.operation->family == FAMILY_IMAGE)
+        resolve_image_address(&query);
     inputs->is_written = answer(&query);
     if (!inputs->is_written)
         inputs->count = 0;

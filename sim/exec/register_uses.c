@@ -127,9 +127,8 @@ bool has_moving_registers(enum isa_opcode opcode) {
            opcode == OP_S_CBRANCH_JOIN || isa_operation(opcode)->family == FAMILY_IMAGE;
 }
 
-static void resolve_image_registers(const struct wave *wave, const struct instruction *instruction,
-                                    struct register_list *reads) {
-    const uint32_t *resource = &wave->registers[instruction->operands[ROLE_BASE].index];
+void resolve_image_registers(const uint32_t *resource, const struct instruction *instruction,
+                             struct register_list *reads) {
     struct address_plan plan =
         plan_address(instruction, image_traits(instruction->opcode), image_get(resource, IMAGE_TYPE));
     for (unsigned i = 0; i < reads->count; i++) {
@@ -146,7 +145,8 @@ void resolve_moving_registers(const struct wave *wave, const struct instruction 
                               struct register_uses *uses) {
     enum isa_opcode opcode = instruction->opcode;
     if (isa_operation(opcode)->family == FAMILY_IMAGE)
-        resolve_image_registers(wave, instruction, &uses->reads);
+        resolve_image_registers(&wave->registers[instruction->operands[ROLE_BASE].index], instruction,
+                                &uses->reads);
     unsigned depth = wave->mode >> MODE_BRANCH_STACK_SHIFT;
     if (moves_source(opcode))
         move_register(wave, &uses->reads.registers[0]);

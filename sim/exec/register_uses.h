@@ -29,6 +29,9 @@ bool has_moving_registers(enum isa_opcode opcode);
 // Turns the list into what such an instruction is about to use.
 void resolve_moving_registers(const struct wave *wave, const struct instruction *instruction,
                               struct register_uses *uses);
+// The same for an image instruction alone, from the first four dwords of its resource.
+void resolve_image_registers(const uint32_t *resource, const struct instruction *instruction,
+                             struct register_list *reads);
 
 // s_movrel and v_movrel add M0 to a register's number. Returns false if that leaves the allocated VGPRs, the
 // SGPRs or the named registers above them, whereupon a read takes v0 or s0 and a write is dropped.

@@ -126,6 +126,13 @@ class Debug(CliTest):
         shown = self.debug("goto end; why v1; why v2", "sum.test.yaml").stdout
         self.assertEqual(re.findall(r"#\d +\S+ = (\S+)", shown), ["0x40200001", "0x40200000", "1", "2", "2.5"])
 
+    def test_why_names_every_coordinate_of_a_texel(self):
+        for size, coordinates in (("4", ["v0"]), ("4,4", ["v0", "v1"]), ("4,4,4", ["v0", "v1", "v2"])):
+            case = f"{{stage: compute, block: [2, 2, 2], given: {{s0: 'image:r32f:{size}'}}, expect: ok}}"
+            self.write("load.test.yaml", f"asm: 'image_load v4, v[0:3], s[0:7] dmask:1'\ncases: [{case}]")
+            shown = self.debug("goto end; why v4[7]", "load.test.yaml").stdout
+            self.assertEqual(re.findall(r"(v[0-3])\[7\] = 1\b", shown), coordinates)
+
     def test_why_shows_the_lanes_bit_of_a_mask(self):
         code = "v_cmp_gt_u32 vcc, 40, v0\n v_cndmask_b32 v4, 7, v0, vcc"
         self.write("swap.s", SWAP.replace("ROUNDS", "3").replace("v_cvt_f32_u32 v4, v3", code))
