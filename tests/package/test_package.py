@@ -64,6 +64,13 @@ class Installed(Project):
     def test_find_package(self):
         self.assert_ctest_passes("-DCMAKE_PREFIX_PATH=$PWD/prefix")
 
+    def test_a_folder_registers_the_files_that_the_program_finds(self):
+        self.shell("mkdir -p .s/t/.git .s/t/deep; cd .s/t; touch a.test.yaml ._a.test.yaml {.git,deep}/b.test.yml")
+        lines = "cmake_minimum_required(VERSION 3.21)", "project(s NONE)", "enable_testing()", "find_package(gcnsim)"
+        (self.folder / ".s" / "CMakeLists.txt").write_text("\n".join((*lines, "gcnsim_add_tests(t)")))
+        listed = self.shell("cmake -S .s -B .s/build -DCMAKE_PREFIX_PATH=$PWD/prefix; ctest --test-dir .s/build -N")
+        self.assertEqual(re.findall(r"Test +#\d+: (.*)", listed), ["t/a.test.yaml", "t/deep/b.test.yml"])
+
     def test_pkg_config(self):
         script = next(content for _, content in blocks(PAGE) if "pkg-config --cflags" in content)
         self.assertIn("[  PASSED  ] 2 test(s)", self.shell(script))
