@@ -78,7 +78,7 @@ static const struct terminal_command commands[] = {
      "show a register, a lane or memory", PLACES FORMATS},
     {"x", "", "[/COUNT FORMAT] ADDRESS", examine_command, TAKES_FORMAT, "show memory or LDS, as in x/8f y",
      "The format may have a size, as in gdb: b, h, w or g. x/8i shows instructions. A register stands for\n"
-     "the address that it holds. ? marks memory that no recorded step touched.\n" PLACES},
+     "the address that it holds. ? marks memory that no recorded step of this launch touched.\n" PLACES},
     {"why", " w ", "PLACE|#N [LIMIT]", why_command, 0, "follow a value back to where it came from",
      "Each row is a value and the instruction that wrote it, with its inputs below. 'why #N' follows a\n"
      "row that ends in ..., and 'goto #N' goes to its instruction. LIMIT counts instructions (default "

@@ -155,7 +155,7 @@ static gcnsim_status print_one_lane(struct terminal *terminal, const struct plac
     print_safely(stdout, "%s = ", name);
     if (!is_known) {
         puts(place->span.space == GCNSIM_SPACE_LDS ? "? (outside the workgroup's LDS)"
-                                                   : "? (no recorded step touched it)");
+                                                   : "? (no recorded step of this launch touched it)");
         return GCNSIM_OK;
     }
     if (type)

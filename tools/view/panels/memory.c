@@ -146,7 +146,7 @@ static void draw_cell(struct view *view, struct rect cell, gcnsim_trace_span spa
         struct pen pen = pen_in(canvas, inset(cell, scaled(canvas, 2), 0));
         print_right(&pen, COLOR_FAINT, "·");
         if (contains(cell, view->mouse_x, view->mouse_y))
-            hint(view, "No recorded step touches this, so the trace does not have it.");
+            hint(view, "No recorded step of this launch touches it, so it is not known.");
         return;
     }
     put_value(view, cell, (struct place){.is_memory = true, .lane = GCNSIM_EVERY_LANE, .span = span}, format,
