@@ -30,8 +30,13 @@ enum micro_op {
     MICRO_MAD_U64,
     MICRO_ADD_HALVES, // the low half, and then with its carry the high half, which the next op describes
     MICRO_SUBTRACT_HALVES,
-    MICRO_ADD_64,       // a + c
-    MICRO_LSHL_64_NEAR, // by the immediate, from 1 to 31
+    MICRO_ADD_64,    // a + c
+    MICRO_LSHL_NEAR, // these shift by the immediate, from 1 to 31
+    MICRO_LSHR_NEAR,
+    MICRO_ASHR_NEAR,
+    MICRO_LSHL_ADD_NEAR,
+    MICRO_ALIGNBIT_NEAR,
+    MICRO_LSHL_64_NEAR,
     MICRO_LSHR_64_NEAR,
 
     MICRO_SCALAR_AND, // these three leave SCC alone

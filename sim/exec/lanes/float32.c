@@ -72,7 +72,7 @@ LANEWISE(dot2_f16, 3, DWORD | LONG,
 LANEWISE(dot2_bf16, 3, DWORD | LONG, plain_nan(dot2(a << 16, b << 16, a >> 16 << 16, b >> 16 << 16, c)))
 LANEWISE(sub, 2, DWORD | NAN_2, real(a) - real(b))
 LANEWISE(mul_legacy, 2, DWORD | NAN_2, legacy_product(a, b))
-LANEWISE(mad, 3, DWORD | NAN_3, flushed_sum(times(flushed(a), flushed(b)), c))
+LANEWISE(mad, 3, DWORD | NAN_3 | TAKES_SCALARS, flushed_sum(times(flushed(a), flushed(b)), c))
 LANEWISE(mad_legacy, 3, DWORD | NAN_3 | LONG, flushed_sum(legacy_product(flushed(a), flushed(b)), c))
 LANEWISE(mad_half, 3, DWORD | NAN_3 | LONG, unfused_half(a, b, c))
 LANEWISE(fma_half, 3, DWORD | NAN_3 | LONG, fused_half(a, b, c, in->mode))

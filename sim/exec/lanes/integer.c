@@ -148,24 +148,48 @@ INLINE struct lane_outputs shifted_and_added(const struct lane_inputs *in) {
                  in->high[2]);
 }
 
-// The low half is written before the high half is read, as with the two instructions.
-INLINE struct op *on_halves(struct wave *wave, struct op *op, bool subtracts) {
-    vu32 values[ROW_VECTORS], carries[ROW_VECTORS];
-    uint64_t lanes = read_pair(wave, op->lanes);
-    const vu32 *other = open_source(wave, op, 1, 0);
-    fetch_row(wave, &op->sources[0], values);
+// One half of a sum or a difference. Its second source is a row.
+struct half {
+    vu32 *result;
+    const vu32 *first, *second; // `first` is NULL for a scalar
+    vu32 scalar;
+};
+
+INLINE struct half open_half(struct wave *wave, const struct op *op, bool is_row) {
+    return (struct half){row_at(wave, op->dst), is_row ? row_at(wave, op->sources[0].slot) : NULL,
+                         row_at(wave, op->sources[1].slot),
+                         is_row ? splat(0) : splat(read_scalar32(wave, &op->sources[0]))};
+}
+
+// In each lane the low half is written before the high half is read, as with the two instructions.
+INLINE void stream_halves(struct half low, struct half high, bool subtracts, const vi32 *enables) {
     UNROLLED_FOR (unsigned i = 0; i < ROW_VECTORS; i++) {
-        carries[i] = (vu32)(subtracts ? values[i] < other[i] : values[i] + other[i] < other[i]);
-        values[i] = subtracts ? values[i] - other[i] : values[i] + other[i];
+        vu32 a = low.first ? low.first[i] : low.scalar, b = low.second[i];
+        vu32 carry = (vu32)(subtracts ? a < b : a + b < a);
+        write_vector(low.result, i, subtracts ? a - b : a + b, enables);
+        a = high.first ? high.first[i] : high.scalar;
+        b = high.second[i];
+        write_vector(high.result, i, subtracts ? a - b + carry : a + b - carry, enables);
     }
-    write_row(wave, op->dst, lanes, values);
-    op++;
-    other = open_source(wave, op, 1, 0);
-    fetch_row(wave, &op->sources[0], values);
-    UNROLLED_FOR (unsigned i = 0; i < ROW_VECTORS; i++)
-        values[i] = subtracts ? values[i] - other[i] + carries[i] : values[i] + other[i] - carries[i];
-    write_row(wave, op->dst, lanes, values);
-    return run_next(wave, op);
+}
+
+INLINE struct op *on_halves_with(struct wave *wave, struct op *op, bool subtracts, bool is_low_row,
+                                 bool is_high_row) {
+    struct half low = open_half(wave, op, is_low_row), high = open_half(wave, op + 1, is_high_row);
+    uint64_t lanes = read_pair(wave, op->lanes);
+    if (lanes == ALL_LANES)
+        stream_halves(low, high, subtracts, NULL);
+    else
+        stream_halves(low, high, subtracts, lane_enables(wave, lanes));
+    return run_next(wave, op + 1);
+}
+
+INLINE struct op *on_halves(struct wave *wave, struct op *op, bool subtracts) {
+    if (op[1].sources[0].is_row)
+        return op->sources[0].is_row ? on_halves_with(wave, op, subtracts, true, true)
+                                     : on_halves_with(wave, op, subtracts, false, true);
+    return op->sources[0].is_row ? on_halves_with(wave, op, subtracts, true, false)
+                                 : on_halves_with(wave, op, subtracts, false, false);
 }
 
 static struct op *add_halves(struct wave *wave, struct op *op) {
@@ -182,7 +206,7 @@ INLINE vi64 signed_sum_is_negative(vu64 a, vu64 b) {
 }
 
 LANEWISE(move, 1, DWORD, a)
-LANEWISE(select_by_mask, 2, DWORD, choose(flag, b, a))
+LANEWISE(select_by_mask, 2, DWORD | TAKES_SCALARS, choose(flag, b, a))
 LANEWISE(bit_not, 1, DWORD, ~a)
 LANEWISE(bit_and, 2, DWORD, (a & b))
 LANEWISE(bit_or, 2, DWORD, a | b)
@@ -196,7 +220,7 @@ LANEWISE(bfi, 3, DWORD, (a & b) | (~a & c))
 LANEWISE(bfm, 2, DWORD, mask_of_width(a) << (b & 31))
 LANEWISE(bfe_unsigned, 3, DWORD | TAKES_SCALARS, a >> (b & 31) & mask_of_width(c))
 LANEWISE(bfe_signed, 3, DWORD, signed_field(a, b, c))
-LANEWISE(insert, 3, DWORD, (a << in->immediate & c) | (b & ~c))
+LANEWISE(insert, 3, DWORD | TAKES_SCALARS, (a << in->immediate & c) | (b & ~c))
 LANEWISE(pack, 2, DWORD, (a & 0xffff) | b << 16)
 LANEWISE(perm, 3, DWORD | AVX_OR(TAKES_SCALARS, LONG), permuted_bytes(a, b, c))
 LANEWISE(bfrev, 1, DWORD | LONG, reversed(a))
@@ -212,7 +236,7 @@ LANEWISE(lshr, 2, DWORD, a >> (b & 31))
 LANEWISE(ashr, 2, DWORD, shift_right_signed(a, b & 31))
 LANEWISE(lshl16, 2, DWORD, a << (b & 15))
 LANEWISE(lshr16, 2, DWORD, shift_right_signed(a, b & 15))
-LANEWISE(alignbit, 3, DWORD | TAKES_SCALARS, funnel_right(a, b, c & 31))
+LANEWISE(alignbit, 3, DWORD, funnel_right(a, b, c & 31))
 LANEWISE(alignbyte, 3, DWORD, funnel_right(a, b, (c & 3) * 8))
 LANEWISE(lshl_add, 3, DWORD | TAKES_SCALARS, (a << (b & 31)) + c)
 LANEWISE(add_lshl, 3, DWORD | TAKES_SCALARS, (a + b) << (c & 31))
@@ -220,18 +244,18 @@ LANEWISE(lshl_or, 3, DWORD | TAKES_SCALARS, a << (b & 31) | c)
 
 LANEWISE(add, 2, DWORD, a + b)
 LANEWISE(sub, 2, DWORD, a - b)
-LANEWISE(add3, 3, DWORD, a + b + c)
+LANEWISE(add3, 3, DWORD | TAKES_SCALARS, a + b + c)
 LANEWISE(xad, 3, DWORD, (a ^ b) + c)
 LANEWISE(add_unsigned_saturating, 2, DWORD, min_unsigned(a, ~b) + b)
 LANEWISE(sub_unsigned_saturating, 2, DWORD, max_unsigned(a, b) - b)
 LANEWISE(add_signed_saturating, 2, DWORD, saturate_signed(a + b, a, ~(a ^ b) & (a ^ (a + b))))
 LANEWISE(sub_signed_saturating, 2, DWORD, saturate_signed(a - b, a, (a ^ b) & (a ^ (a - b))))
-LANEWISE_WITH_MASK(add_carry, 2, DWORD | MASK, a + b, a + b < a)
-LANEWISE_WITH_MASK(sub_borrow, 2, DWORD | MASK, a - b, a < b)
-LANEWISE_WITH_MASK(addc, 2, DWORD | MASK, a + b - (vu32)flag, carry_of(a, b, flag))
-LANEWISE_WITH_MASK(subb, 2, DWORD | MASK, a - b + (vu32)flag, borrow_of(a, b, flag))
-LANEWISE(add_flag, 2, DWORD, a + b - (vu32)flag)
-LANEWISE(subtract_flag, 2, DWORD, a - b + (vu32)flag)
+LANEWISE_WITH_MASK(add_carry, 2, DWORD | MASK | TAKES_SCALARS, a + b, a + b < a)
+LANEWISE_WITH_MASK(sub_borrow, 2, DWORD | MASK | TAKES_SCALARS, a - b, a < b)
+LANEWISE_WITH_MASK(addc, 2, DWORD | MASK | TAKES_SCALARS, a + b - (vu32)flag, carry_of(a, b, flag))
+LANEWISE_WITH_MASK(subb, 2, DWORD | MASK | TAKES_SCALARS, a - b + (vu32)flag, borrow_of(a, b, flag))
+LANEWISE(add_flag, 2, DWORD | TAKES_SCALARS, a + b - (vu32)flag)
+LANEWISE(subtract_flag, 2, DWORD | TAKES_SCALARS, a - b + (vu32)flag)
 // Without a carry-in, the flag is zero.
 LANEWISE_WITH_MASK(addc_saturating, 2, DWORD | MASK | LONG,
                    (a + b - (vu32)flag) | sign_of(carry_of(a, b, flag)), carry_of(a, b, flag))
@@ -239,7 +263,7 @@ LANEWISE_WITH_MASK(subb_saturating, 2, DWORD | MASK | LONG,
                    (a - b + (vu32)flag) & ~sign_of(borrow_of(a, b, flag)), borrow_of(a, b, flag))
 
 LANEWISE(mul, 2, DWORD, (a * b))
-LANEWISE(mad, 3, DWORD, c + a * b)
+LANEWISE(mad, 3, DWORD | TAKES_SCALARS, c + a * b)
 LANEWISE(mul_u24, 2, DWORD, unsigned24(a) * unsigned24(b))
 LANEWISE(mul_i24, 2, DWORD, signed24(a) * signed24(b))
 LANEWISE(mad_u24, 3, DWORD | TAKES_SCALARS, unsigned24(a) * unsigned24(b) + c)
@@ -273,6 +297,11 @@ LANEWISE_ROWS(lshl64, 2, QWORD, shifted_left(in->low[0], in->high[0], in->low[1]
 LANEWISE_ROWS(lshr64, 2, QWORD, shifted_right(in->low[0], in->high[0], in->low[1], splat(0)))
 LANEWISE_ROWS(ashr64, 2, QWORD, shifted_right(in->low[0], in->high[0], in->low[1], sign_of(in->high[0])))
 LANEWISE64(and_xor64, 3, QWORD, (a & b) ^ c)
+LANEWISE(lshl_near, 1, DWORD, a << in->immediate)
+LANEWISE(lshr_near, 1, DWORD, a >> in->immediate)
+LANEWISE(ashr_near, 1, DWORD, (vi32)a >> in->immediate)
+LANEWISE(lshl_add_near, 3, DWORD | TAKES_SCALARS, (a << in->immediate) + c)
+LANEWISE(alignbit_near, 2, DWORD | TAKES_SCALARS, b >> in->immediate | a << (32 - in->immediate))
 LANEWISE_ROWS(lshl64_near, 1, QWORD,
               ((struct lane_outputs){.low = in->low[0] << in->immediate,
                                      .high = in->high[0] << in->immediate |
@@ -299,6 +328,11 @@ static const struct semantics rows[] = {
     SEMANTICS(MICRO_ADD_HALVES, add_halves),
     SEMANTICS(MICRO_SUBTRACT_HALVES, subtract_halves),
     SEMANTICS(MICRO_ADD_64, add64),
+    SEMANTICS(MICRO_LSHL_NEAR, lshl_near),
+    SEMANTICS(MICRO_LSHR_NEAR, lshr_near),
+    SEMANTICS(MICRO_ASHR_NEAR, ashr_near),
+    SEMANTICS(MICRO_LSHL_ADD_NEAR, lshl_add_near),
+    SEMANTICS(MICRO_ALIGNBIT_NEAR, alignbit_near),
     SEMANTICS(MICRO_LSHL_64_NEAR, lshl64_near),
     SEMANTICS(MICRO_LSHR_64_NEAR, lshr64_near),
 

@@ -23,9 +23,6 @@ enum shape {
     TAKES_SCALARS = 1 << 6,
 };
 
-// How many rows of sources the host's registers hold at once.
-enum { FETCHED_SOURCES = 2 };
-
 struct lane_inputs {
     vu32 low[MAX_SOURCES], high[MAX_SOURCES];
     vi32 flag;
@@ -82,6 +79,11 @@ INLINE const vi32 *lane_enables(struct wave *wave, uint64_t lanes) {
     return enables;
 }
 
+// `enables` is NULL if all lanes are on.
+INLINE void write_vector(vu32 *row, unsigned i, vu32 value, const vi32 *enables) {
+    row[i] = enables ? blend(enables[i], value, row[i]) : value;
+}
+
 INLINE void write_row(struct wave *wave, unsigned slot, uint64_t lanes, const vu32 values[ROW_VECTORS]) {
     vu32 *row = row_at(wave, slot);
     if (lanes == ALL_LANES) {
@@ -91,7 +93,7 @@ INLINE void write_row(struct wave *wave, unsigned slot, uint64_t lanes, const vu
     }
     const vi32 *enables = lane_enables(wave, lanes);
     UNROLLED_FOR (unsigned i = 0; i < ROW_VECTORS; i++)
-        row[i] = choose(enables[i], values[i], row[i]);
+        row[i] = blend(enables[i], values[i], row[i]);
 }
 
 // 64-bit work takes the even lanes of two rows as one vector, and the odd lanes as another.
@@ -139,15 +141,16 @@ INLINE void keep_vector(struct row_outputs *out, unsigned i, struct lane_outputs
 }
 
 // The host's registers do not hold two rows of results, so each vector is written as soon as it is known. No
-// later one depends on it. `enables` is NULL if all lanes are on.
-INLINE struct op *stream_qwords(struct wave *wave, struct op *op, const struct row_inputs *in,
-                                lane_function *function, enum shape shape, const vi32 *enables) {
+// later one depends on it.
+INLINE struct op *stream_results(struct wave *wave, struct op *op, const struct row_inputs *in,
+                                 lane_function *function, enum shape shape, const vi32 *enables) {
     vu32 *low = row_at(wave, op->dst), *high = low + ROW_VECTORS;
     uint64_t lanes = read_pair(wave, op->lanes), mask = 0;
     UNROLLED_FOR (unsigned i = 0; i < ROW_VECTORS; i++) {
         struct lane_outputs result = compute_vector(in, function, i);
-        low[i] = enables ? choose(enables[i], result.low, low[i]) : result.low;
-        high[i] = enables ? choose(enables[i], result.high, high[i]) : result.high;
+        write_vector(low, i, result.low, enables);
+        if (shape & QWORD)
+            write_vector(high, i, result.high, enables);
         mask |= (uint64_t)lane_mask_of(result.flag) << i * VECTOR_LANES;
     }
     if (shape & MASK)
@@ -160,6 +163,13 @@ INLINE bool may_have_nan(const struct row_outputs *out, enum shape shape) {
     return any_nan(shape & QWORD ? out->high : out->low, ROW_VECTORS);
 }
 
+// How many sources the host's registers hold at once. AVX2's are full with two rows, and a third would spill.
+INLINE unsigned fetched_rows(enum shape shape, unsigned source_count, unsigned source_dwords) {
+    if (shape & (LONG | QWORD) || source_dwords > 1)
+        return 0;
+    return shape & TAKES_SCALARS || (source_count > 2 && VECTOR_LANES < 16) ? 1 : 2;
+}
+
 // `scalars` has a bit for each source that is known to be one.
 INLINE struct op *run_with_scalars(struct wave *wave, struct op *op, lane_function *function,
                                    enum shape shape, unsigned source_count, unsigned source_dwords,
@@ -168,7 +178,6 @@ INLINE struct op *run_with_scalars(struct wave *wave, struct op *op, lane_functi
                             .mode = wave->mode,
                             .immediate = op->immediate};
     vu32 fetched[2][MAX_SOURCES][ROW_VECTORS];
-    bool has_room = !(shape & (LONG | QWORD | TAKES_SCALARS)) && source_dwords == 1;
     UNROLLED_FOR (unsigned dword = 0; dword < 2; dword++) {
         UNROLLED_FOR (unsigned source = 0; source < MAX_SOURCES; source++) {
             in.rows[dword][source] = fetched[dword][source];
@@ -176,16 +185,16 @@ INLINE struct op *run_with_scalars(struct wave *wave, struct op *op, lane_functi
                 in.rows[dword][source] = row_at(wave, SLOT_NAN_RESULT);
             else if (scalars >> source & 1)
                 spread_scalar(wave, &op->sources[source], dword, fetched[dword][source]);
-            else if (has_room && source < FETCHED_SOURCES)
+            else if (source < fetched_rows(shape, source_count, source_dwords))
                 fetch_row(wave, &op->sources[source], fetched[dword][source]);
             else
                 in.rows[dword][source] = open_source(wave, op, source, dword);
         }
     }
     uint64_t lanes = read_pair(wave, op->lanes);
-    if (shape & QWORD && !(shape & (NAN_3 | LONG)))
-        return lanes == ALL_LANES ? stream_qwords(wave, op, &in, function, shape, NULL)
-                                  : stream_qwords(wave, op, &in, function, shape, lane_enables(wave, lanes));
+    if ((shape & QWORD || (shape & DWORD && shape & MASK)) && !(shape & (NAN_3 | LONG)))
+        return lanes == ALL_LANES ? stream_results(wave, op, &in, function, shape, NULL)
+                                  : stream_results(wave, op, &in, function, shape, lane_enables(wave, lanes));
     struct row_outputs out;
     if (shape & LONG) {
         for (unsigned i = 0; i < ROW_VECTORS; i++) {
@@ -218,11 +227,11 @@ INLINE struct op *run_with_scalars(struct wave *wave, struct op *op, lane_functi
 INLINE struct op *run_lanewise(struct wave *wave, struct op *op, lane_function *function, enum shape shape,
                                unsigned count, unsigned dwords) {
     enum { SECOND = 1 << 1, THIRD = 1 << 2 };
+    bool is_third_scalar = count > 2 && !op->sources[2].is_row;
     if (shape & TAKES_SCALARS && !op->sources[1].is_row)
-        return op->sources[2].is_row
-                   ? run_with_scalars(wave, op, function, shape, count, dwords, SECOND)
-                   : run_with_scalars(wave, op, function, shape, count, dwords, SECOND | THIRD);
-    if (shape & TAKES_SCALARS && !op->sources[2].is_row)
+        return !is_third_scalar ? run_with_scalars(wave, op, function, shape, count, dwords, SECOND)
+                                : run_with_scalars(wave, op, function, shape, count, dwords, SECOND | THIRD);
+    if (shape & TAKES_SCALARS && is_third_scalar)
         return run_with_scalars(wave, op, function, shape, count, dwords, THIRD);
     return run_with_scalars(wave, op, function, shape, count, dwords, 0);
 }

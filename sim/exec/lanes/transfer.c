@@ -7,7 +7,7 @@
 #include "sim/exec/memory/access.h"
 #include "sim/memory/address_map.h"
 
-enum { SCRATCH_DWORD_STRIDE = 4 * WAVE_LANES, MAX_PRIVATE_ADDRESS = 1 << 24 };
+enum { CACHE_LINE = 64, SCRATCH_DWORD_STRIDE = 4 * WAVE_LANES, MAX_PRIVATE_ADDRESS = 1 << 24 };
 
 // Constant to each handler.
 struct shape_of_access {
@@ -254,8 +254,40 @@ INLINE uint32_t odd_bits_for(const struct op *op, struct shape_of_access shape) 
     return shape.kind == ACCESS_ATOMIC ? shape.size - 1 : op->access->ignored_bits;
 }
 
+// The commonest access of all needs no positions: every lane is on, and starts where the one before ends.
+INLINE bool is_one_run(struct wave *wave, const struct op *op, struct shape_of_access shape) {
+    const struct source *source = &op->sources[ADDRESS_SOURCE];
+    const uint32_t *address = &wave->registers[source->slot];
+    if (!(shape.kind == ACCESS_LOAD ? shape.size <= 4 : shape.kind == ACCESS_STORE && shape.size == 4) ||
+        !source->is_row || address[WAVE_LANES - 1] - address[0] != (WAVE_LANES - 1) * shape.size ||
+        read_pair(wave, op->lanes) != ALL_LANES || wave->group->is_observed ||
+        op->access->ignored_bits & shape.size)
+        return false;
+    vu32 expected = address[0] + lane_numbers() * shape.size, differences = {0};
+    UNROLLED_FOR (unsigned i = 0; i < ROW_VECTORS; i++, expected += VECTOR_LANES * shape.size)
+        differences |= row_at(wave, source->slot)[i] ^ expected;
+    return !any_bit(differences);
+}
+
+INLINE struct op *transfer_run(struct wave *wave, struct op *op, struct shape_of_access shape,
+                               uint8_t *host) {
+    vu32 *row = row_at(wave, shape.kind == ACCESS_LOAD ? op->dst : op->sources[DATA_SOURCE].slot);
+    UNROLLED_FOR (size_t i = 0; i < ROW_VECTORS; i++) {
+        if (shape.kind == ACCESS_LOAD)
+            row[i] = load_neighbours(host + i * VECTOR_LANES * shape.size, shape);
+        else
+            memcpy(host + i * VECTOR_BYTES, &row[i], VECTOR_BYTES);
+    }
+    return run_next(wave, op);
+}
+
 INLINE struct op *in_lds(struct wave *wave, struct op *op, struct shape_of_access shape) {
     uint32_t limit = lds_limit(wave, op->access);
+    if (is_one_run(wave, op, shape)) {
+        uint32_t first = wave->registers[op->sources[ADDRESS_SOURCE].slot] + op->immediate;
+        if ((uint64_t)first + WAVE_LANES * shape.size <= limit && !(first & op->access->ignored_bits))
+            return transfer_run(wave, op, shape, wave->lds + first);
+    }
     struct positions at;
     at.host = wave->lds;
     at.address = 0;
@@ -301,14 +333,19 @@ INLINE void prefetch_tile(struct op *op, const struct positions *at, size_t size
 }
 
 // Waves that stream through a buffer come to it too seldom for the host's own prefetcher to keep ahead.
+INLINE void prefetch_stream(uintptr_t start, size_t size) {
+    enum { WAVES_AHEAD = 2 };
+    UNROLLED_FOR (size_t line = 0; line < size * WAVE_LANES; line += CACHE_LINE)
+        __builtin_prefetch((const void *)(start + WAVES_AHEAD * size * WAVE_LANES + line));
+}
+
 INLINE void prefetch_for_later_waves(struct op *op, const struct positions *at, size_t size) {
-    enum { CACHE_LINE = 64, WAVES_AHEAD = 2, WIDEST_STREAM = 64 << 10, LINES_AT_ONCE = 12 };
+    enum { WIDEST_STREAM = 64 << 10, LINES_AT_ONCE = 12 };
     size_t span = size * WAVE_LANES;
     uint32_t lowest = at->offsets[first_lane(at->lanes)];
     uintptr_t last = (uintptr_t)at->host + at->largest;
     if (at->largest - lowest == span - size) {
-        UNROLLED_FOR (size_t line = 0; line < span; line += CACHE_LINE)
-            __builtin_prefetch((const void *)(last + size + (WAVES_AHEAD - 1) * span + line));
+        prefetch_stream((uintptr_t)at->host + lowest, size);
         return;
     }
     if (at->offsets[9] - at->offsets[8] == size) {
@@ -343,6 +380,13 @@ INLINE struct op *in_region(struct wave *wave, struct op *op, struct shape_of_ac
     uint32_t above = (uint32_t)min_u64(region->size - shape.size - into_region, highest - first);
     size_t start = into_region - below;
     uint32_t odd_bits = odd_bits_for(op, shape);
+    if (is_one_run(wave, op, shape) && above >= (WAVE_LANES - 1) * shape.size &&
+        !((base + first) & odd_bits)) {
+        if (shape.kind == ACCESS_STORE)
+            note_written(wave, region, into_region, into_region + WAVE_LANES * shape.size);
+        prefetch_stream((uintptr_t)region->host + into_region, shape.size);
+        return transfer_run(wave, op, shape, region->host + into_region);
+    }
     struct positions at;
     at.host = region->host + start;
     at.address = region->base + start;

@@ -91,6 +91,17 @@ INLINE vu32 choose(vi32 condition, vu32 if_set, vu32 if_clear) {
 #endif
 }
 
+// The same for a condition from memory, which GCC 12 would first compare with zero.
+INLINE vu32 blend(vi32 condition, vu32 if_set, vu32 if_clear) {
+#ifdef GCNSIM_LEVEL_AVX2
+    vu32 result;
+    __asm__("vblendvps %3, %2, %1, %0" : "=x"(result) : "x"(if_clear), "x"(if_set), "x"(condition));
+    return result;
+#else
+    return choose(condition, if_set, if_clear);
+#endif
+}
+
 INLINE vu64 choose64(vi64 condition, vu64 if_set, vu64 if_clear) {
     return (vu64)choose((vi32)condition, (vu32)if_set, (vu32)if_clear);
 }

@@ -10,12 +10,27 @@ static bool runs(const struct translator *translator, const struct op *op, unsig
     return op->run == semantics_of(translator, operation)->run;
 }
 
-static void fix_shift_count(struct translator *translator, struct op *op, unsigned near_form) {
-    const struct source *count = &op->sources[1];
-    if (count->slot != SLOT_ZERO || count->constant % 64 - 1 >= 31)
-        return;
-    op->immediate = count->constant % 64;
-    replace(translator, op, near_form);
+// Many hosts shift all elements by one count faster than each by its own.
+static void fix_shift_count(struct translator *translator, struct op *op) {
+    static const struct {
+        unsigned general, near;
+        unsigned count_source, width;
+    } forms[] = {
+        {OP_V_LSHL_B32, MICRO_LSHL_NEAR, 1, 32},         {OP_V_LSHR_B32, MICRO_LSHR_NEAR, 1, 32},
+        {OP_V_ASHR_I32, MICRO_ASHR_NEAR, 1, 32},         {OP_V_LSHL_ADD_U32, MICRO_LSHL_ADD_NEAR, 1, 32},
+        {OP_V_ALIGNBIT_B32, MICRO_ALIGNBIT_NEAR, 2, 32}, {OP_V_LSHL_B64, MICRO_LSHL_64_NEAR, 1, 64},
+        {OP_V_LSHR_B64, MICRO_LSHR_64_NEAR, 1, 64},
+    };
+    for (size_t i = 0; i < COUNT_OF(forms); i++) {
+        const struct source *source = &op->sources[forms[i].count_source];
+        uint32_t count = source->constant % forms[i].width;
+        if (source->slot == SLOT_ZERO && count >= 1 && count <= 31 &&
+            runs(translator, op, forms[i].general)) {
+            op->immediate = count;
+            replace(translator, op, forms[i].near);
+            return;
+        }
+    }
 }
 
 static bool reads_pair(const struct op *op, unsigned slot) {
@@ -27,7 +42,8 @@ static bool join_halves(struct translator *translator, struct op *high, unsigned
     struct op *low = high - 1;
     unsigned carry = high->mask_dst;
     if (high == translator->ops || !runs(translator, low, low_half) || low->mask_dst != carry ||
-        high->sources[FLAG_SOURCE].slot != carry || low->lanes != high->lanes || reads_pair(high, carry))
+        high->sources[FLAG_SOURCE].slot != carry || low->lanes != high->lanes || reads_pair(high, carry) ||
+        !low->sources[1].is_row || !high->sources[1].is_row)
         return false;
     replace(translator, low, joined);
     return true;
@@ -58,13 +74,9 @@ void simplify_last_op(struct translator *translator) {
     struct op *op = &translator->ops[translator->op_count - 1];
     if (op->mask_dst != SLOT_DISCARD && op->dst != SLOT_DISCARD)
         drop_unused_carry(translator, op);
-    else if (operand_in(translator, ROLE_DST)->dwords != 2)
-        return;
-    else if (runs(translator, op, OP_V_LSHL_ADD_U64) && op->sources[1].slot == SLOT_ZERO &&
-             !op->sources[1].constant)
+    else if (operand_in(translator, ROLE_DST)->dwords == 2 && runs(translator, op, OP_V_LSHL_ADD_U64) &&
+             op->sources[1].slot == SLOT_ZERO && !op->sources[1].constant)
         replace(translator, op, MICRO_ADD_64);
-    else if (runs(translator, op, OP_V_LSHL_B64))
-        fix_shift_count(translator, op, MICRO_LSHL_64_NEAR);
-    else if (runs(translator, op, OP_V_LSHR_B64))
-        fix_shift_count(translator, op, MICRO_LSHR_64_NEAR);
+    else
+        fix_shift_count(translator, op);
 }
