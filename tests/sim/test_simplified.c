@@ -1,5 +1,5 @@
-// The translator's shortcuts. `run` compares the plain runs, which take them, with an observed one, which
-// does not.
+// The shortcuts of the translator and of memory accesses. `run` compares the plain runs, which take them,
+// with an observed one, which takes fewer.
 #include "tests/sim/machine.h"
 
 #define OVERWRITE_VCC "\n v_cmp_eq_u32 vcc, 1, v9"
@@ -30,6 +30,25 @@ static void halves_with_an_unused_carry(void **state) {
     assert_pairs(6, first_a - first_b, step_a - step_b);
     assert_pairs(10, first_b - first_a, step_b - step_a);
     assert_int_equal(lane_pair(4, 4), 0);
+}
+
+static void halves_with_scalars(void **state) {
+    (void)state;
+    for (unsigned all_on = 0; all_on < 2; all_on++) {
+        prepare();
+        m.exec |= all_on ? ALL_LANES : 0;
+        m.s[4] = 0x20;
+        fill(m.v[8], 0x20);
+        fill(m.v[12], 7);
+        run("v_add_co_u32 v4, vcc, s4, v2\n v_addc_co_u32 v5, vcc, 7, v3, vcc\n"
+            "v_add_co_u32 v6, vcc, v8, v2\n v_addc_co_u32 v7, vcc, 7, v3, vcc\n"
+            "v_sub_co_u32 v10, vcc, s4, v2\n v_subb_co_u32 v11, vcc, v12, v3, vcc\n"
+            "v_subrev_co_u32 v14, vcc, s4, v2\n v_subbrev_co_u32 v15, vcc, 7, v3, vcc" OVERWRITE_VCC);
+        assert_pairs(4, first_b + 0x700000020, step_b);
+        assert_pairs(6, first_b + 0x700000020, step_b);
+        assert_pairs(10, 0x700000020 - first_b, -step_b);
+        assert_pairs(14, first_b - 0x700000020, step_b);
+    }
 }
 
 static void the_high_half_may_read_what_the_low_half_wrote(void **state) {
@@ -75,13 +94,64 @@ static void shifts_by_every_constant(void **state) {
     }
 }
 
+static void narrow_shifts_by_every_constant(void **state) {
+    (void)state;
+    for (unsigned count = 0; count <= 33; count++) {
+        machine_reset("gfx900");
+        fill_steps(m.v[0], 0x12345679, 0x07654321);
+        fill_steps(m.v[1], 0xfedcba98, 0x01010103);
+        run("v_lshlrev_b32 v2, %u, v0\n v_lshrrev_b32 v3, %u, v0\n v_ashrrev_i32 v4, %u, v0\n"
+            "v_lshl_add_u32 v5, v0, %u, v1\n v_alignbit_b32 v6, v1, v0, %u\n v_alignbit_b32 v7, v1, 5, %u",
+            count, count, count, count, count, count);
+        unsigned by = count % 32;
+        assert_lanes(m.v[2], m.v[0][lane] << by);
+        assert_lanes(m.v[3], m.v[0][lane] >> by);
+        assert_lanes(m.v[4], (int32_t)m.v[0][lane] >> by);
+        assert_lanes(m.v[5], (m.v[0][lane] << by) + m.v[1][lane]);
+        assert_lanes(m.v[6], lane_pair(0, lane) >> by);
+        assert_lanes(m.v[7], ((uint64_t)m.v[1][lane] << 32 | 5) >> by);
+    }
+}
+
+// LDS drops what lies past its end, and global memory faults.
+static void a_run_of_lanes_up_to_the_end_and_past_it(void **state) {
+    (void)state;
+    for (unsigned excess = 0; excess < 2; excess++) {
+        machine_reset("gfx900");
+        fill_steps(m.v[0], LDS_SIZE - 4 * (WAVE_LANES - excess), 4);
+        fill_steps(m.v[1], 100, 1);
+        fill_pair(2, MEMORY_ADDRESS + MEMORY_SIZE - 4 * (WAVE_LANES - excess), 4);
+        run("ds_write_b32 v0, v1\n ds_read_b32 v4, v0");
+        assert_lanes(m.v[4], lane + excess < WAVE_LANES ? 100 + lane : 0);
+        assert_int_equal(try_run("global_store_dword v[2:3], v1, off"), excess ? GCNSIM_FAULT : GCNSIM_OK);
+        if (!excess)
+            assert_lanes(&m.memory[COUNT_OF(m.memory) - WAVE_LANES], 100 + lane);
+    }
+}
+
+static void one_stray_lane_breaks_a_run(void **state) {
+    (void)state;
+    for (unsigned stray = 0; stray < WAVE_LANES; stray++) {
+        machine_reset("gfx900");
+        fill_steps(m.lds, 100, 1);
+        fill_steps(m.v[0], 0, 4);
+        m.v[0][stray] = 4 * WAVE_LANES;
+        run("ds_read_b32 v4, v0");
+        assert_lanes(m.v[4], lane == stray ? 0 : 100 + lane);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(halves_with_an_unused_carry),
+        cmocka_unit_test(halves_with_scalars),
         cmocka_unit_test(the_high_half_may_read_what_the_low_half_wrote),
         cmocka_unit_test(a_carry_that_is_read_is_kept),
         cmocka_unit_test(a_product_with_an_unused_carry),
         cmocka_unit_test(shifts_by_every_constant),
+        cmocka_unit_test(narrow_shifts_by_every_constant),
+        cmocka_unit_test(a_run_of_lanes_up_to_the_end_and_past_it),
+        cmocka_unit_test(one_stray_lane_breaks_a_run),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
