@@ -81,6 +81,9 @@ gcnsim_status resolve_geometry(const gcnsim_kernel_info *info, const gcnsim_laun
         return fail(error, GCNSIM_ERROR, "a grid has 1 to 3 dimensions, not %u", options->dimensions);
     const uint32_t *block = options->block[0] ? options->block : info->required_block;
     for (unsigned axis = 0; axis < 3; axis++) {
+        if (axis >= options->dimensions && options->grid[axis] > 1)
+            return fail(error, GCNSIM_ERROR, "the grid has a size in %c, but `dimensions` is %u",
+                        axis_names[axis], options->dimensions);
         geometry->grid[axis] = axis < options->dimensions ? options->grid[axis] : 1;
         geometry->block[axis] = block[axis] ? block[axis] : 1;
         if (!geometry->grid[axis])

@@ -142,8 +142,8 @@ static gcnsim_status store_arguments(struct segments *segments, const struct lau
 gcnsim_status kernarg_build(struct segments *segments, const struct launch_plan *plan, gcnsim_error *error) {
     const gcnsim_kernel_info *info = &plan->kernel->info;
     if (info->has_metadata && plan->options->argument_count != info->parameter_count)
-        return fail(error, GCNSIM_ERROR, "the kernel takes %zu arguments, not %zu", info->parameter_count,
-                    plan->options->argument_count);
+        return fail(error, GCNSIM_ERROR, "the kernel takes %zu argument%s, not %zu", info->parameter_count,
+                    info->parameter_count == 1 ? "" : "s", plan->options->argument_count);
     size_t given_size = info->has_metadata ? 0 : natural_size(plan->options);
     size_t size = max_u64(info->kernarg_size, given_size);
     if (size > MAX_KERNARG_SIZE)

@@ -117,6 +117,18 @@ static void an_interruption_stops_all_threads_of_one_launch(void **state) {
     assert_true(compute(simulator, gcnsim_test_assemble(state, "gfx900", source)));
 }
 
+static void a_size_beyond_the_dimensions_is_refused(void **state) {
+    const gcnsim_code_object *object = gcnsim_test_assemble(state, "gfx900", KERNEL("idle", "s_endpgm"));
+    const gcnsim_kernel *kernel;
+    gcnsim_geometry geometry;
+    gcnsim_assert_ok(gcnsim_find_kernel(object, NULL, &kernel, &error), &error);
+    gcnsim_launch_options options = {.dimensions = 1, .grid = {64, 2}};
+    assert_int_equal(gcnsim_resolve_geometry(kernel, &options, &geometry, &error), GCNSIM_ERROR);
+    assert_non_null(strstr(error.message, "`dimensions` is 1"));
+    options.dimensions = 2;
+    gcnsim_assert_ok(gcnsim_resolve_geometry(kernel, &options, &geometry, &error), &error);
+}
+
 static void an_interrupted_bare_wave_can_go_on(void **state) {
     gcnsim_wave *wave = gcnsim_test_wave(state, "gfx900", "s_mov_b32 s0, 1");
     gcnsim_interrupt(gcnsim_test_simulator(state));
@@ -235,6 +247,7 @@ int main(void) {
         gcnsim_unit_test(a_forked_child_can_go_on),
         gcnsim_unit_test(an_interruption_stops_all_threads_of_one_launch),
         gcnsim_unit_test(an_interrupted_bare_wave_can_go_on),
+        gcnsim_unit_test(a_size_beyond_the_dimensions_is_refused),
         gcnsim_unit_test(every_launch_names_its_approximate_opcodes),
         gcnsim_unit_test(a_variable_lasts_until_its_code_is_unloaded),
         gcnsim_unit_test(chosen_addresses_are_checked),

@@ -48,7 +48,9 @@ INLINE vbits logarithm(vbits value) {
     vf64x2 sum = square * (1.0 / 15) + 1.0 / 13;
     UNROLLED_FOR (int power = 11; power > 0; power -= 2)
         sum = sum * square + 1.0 / power;
-    vbits result = NARROW(sum * s * (2 / LN_2) + WIDEN(exponent));
+    // By way of f32, since GCC 12 crashes on the direct conversion with AVX-512 at -O0.
+    vf64x2 whole = WIDEN(__builtin_convertvector(exponent, vf32));
+    vbits result = NARROW(sum * s * (2 / LN_2) + whole);
     result = pick(is_below(value, INFINITY_BITS), result, value) | (vbits)(real(value) < 0);
     return pick(is_zero(value), all(SIGN_BIT | INFINITY_BITS), result);
 }

@@ -33,7 +33,12 @@ typedef __m128i avx_half_bits;
 #define AVX_OR(intrinsic, portable) portable
 #endif
 
+// Without the optimiser no branch on a constant goes away, and inlining them all takes many minutes.
+#ifdef __OPTIMIZE__
 #define INLINE static inline __attribute__((always_inline))
+#else
+#define INLINE static inline
+#endif
 
 // The baseline's rows do not fit in the host's registers anyway, and unrolling them whole slows the build.
 #ifdef AVX
