@@ -256,9 +256,16 @@ static struct op *note_approximate(struct wave *wave, struct op *op) {
     return run_next(wave, op);
 }
 
+// Other threads must see accesses in the order that the kernel's waits give them.
+static struct op *order_accesses(struct wave *wave, struct op *op) {
+    if (wave->worker->team->worker_count > 1)
+        atomic_thread_fence(memory_order_seq_cst);
+    return run_next(wave, op);
+}
+
 static struct op *note_polling(struct wave *wave, struct op *op) {
     wave->worker->saw_polling = true;
-    return run_next(wave, op);
+    return order_accesses(wave, op);
 }
 
 #define LEAVING(opcode, handler) SEMANTICS(opcode, handler, .flags = SEM_LEAVES_BLOCK)
@@ -268,6 +275,7 @@ static const struct semantics rows[] = {
     LEAVING(MICRO_CONTINUE, continue_at_target),
     SEMANTICS(MICRO_SET_ROUNDING, set_rounding),
     SEMANTICS(MICRO_NOTE_APPROXIMATE, note_approximate),
+    SEMANTICS(MICRO_ORDER_ACCESSES, order_accesses),
     SEMANTICS(MICRO_NOTE_POLLING, note_polling),
 
     LEAVING(OP_S_BRANCH, branch),
@@ -316,9 +324,9 @@ static const struct semantics rows[] = {
     // Every instruction completes before the next starts, there are no caches, and no debugger or profiler is
     // attached. So whatever concerns only timing, priority, caches or such tools does nothing.
     NO_EFFECT(OP_S_NOP),
+    NO_EFFECT(OP_S_WAITCNT),
     NO_EFFECT(OP_V_NOP),
     NO_EFFECT(OP_DS_NOP),
-    NO_EFFECT(OP_S_WAITCNT),
     NO_EFFECT(OP_S_WAKEUP),
     NO_EFFECT(OP_S_SETPRIO),
     NO_EFFECT(OP_V_CLREXCP),

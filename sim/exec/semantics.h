@@ -49,6 +49,7 @@ enum micro_op {
     MICRO_CONTINUE, // at the target, after looking again at MODE and M0
     MICRO_SET_ROUNDING,
     MICRO_NOTE_APPROXIMATE,
+    MICRO_ORDER_ACCESSES,
     MICRO_NOTE_POLLING,
 
     // Each is followed by one for every other set of ordered outcomes. The immediate, if set, inverts them.

@@ -92,10 +92,22 @@ static bool make_room_at_both_ends(struct address_space *space) {
     return true;
 }
 
+// A kernel's plain accesses are the host's, so TSan would take every kernel that polls or races for a bug of
+// ours.
+static void hide_from_tsan(const struct region *region) {
+#ifdef __SANITIZE_THREAD__
+    void AnnotateBenignRaceSized(const char *file, int line, const void *start, size_t size, const char *why);
+    AnnotateBenignRaceSized(__FILE__, __LINE__, region->host, region->size, "guest memory");
+#else
+    (void)region;
+#endif
+}
+
 // The shorter side moves. Launches map their segments at the front, and new buffers come at the back.
 bool address_space_map(struct address_space *space, struct region region, const char *label) {
     if (!make_room_at_both_ends(space))
         return false;
+    hide_from_tsan(&region);
     snprintf(region.label, sizeof region.label, "%s", label);
     size_t index = count_starting_by(space, region.base);
     if (index < space->count / 2) {

@@ -10,7 +10,7 @@ from support import GCNSIM, ROOT, CliTest, main
 
 SQUARES = ROOT / "kernels" / "squares.s"
 STEPS = 7  # of a wave of it
-SOME_BLOCKS = 1 << 20  # bytes that hold more than one
+SOME_BLOCKS = 3 << 20  # bytes that hold more than one
 FIXTURE = ROOT / "tests" / "trace" / "version1.trace"
 
 ENDLESS = SQUARES.read_text().replace("    s_endpgm", "again: v_mad_u32_u24 v1, v1, 3, v0\n s_branch again")

@@ -115,6 +115,11 @@ static void translate_instruction(struct translator *translator, struct instruct
         check_allocation(translator, &instruction->operands[role], is_indexed);
     if (status != OPCODE_NO_EFFECT)
         translate_by_family(translator, semantics);
+#ifndef __x86_64__
+    // x86 only lets a load pass an earlier store, and a load that could tell has a fence of its own.
+    if (instruction->opcode == OP_S_WAITCNT)
+        emit_operation(translator, MICRO_ORDER_ACCESSES);
+#endif
 }
 
 // Returns false after emitting the reason why there is no instruction here.
