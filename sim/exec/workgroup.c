@@ -87,6 +87,12 @@ static void start_sgprs(struct wave *wave, uint64_t exec) {
         write_pair(wave, isa_flat_scratch_register(dispatch->target), wave->scratch_address);
 }
 
+// With AVX-512, an empty memset is a masked store, which takes hundreds of cycles on an untouched page.
+static void clear(void *bytes, size_t size) {
+    if (size)
+        memset(bytes, 0, size);
+}
+
 // Hardware leaves registers and scratch as the last wave left them. Zeros make a run repeat.
 static void start_wave(struct wave *wave, uint64_t exec, uint32_t ids[3][WAVE_LANES]) {
     const struct worker *worker = wave->worker;
@@ -100,11 +106,9 @@ static void start_wave(struct wave *wave, uint64_t exec, uint32_t ids[3][WAVE_LA
     start_sgprs(wave, exec);
     unsigned id_rows = worker->dispatch->start.work_item_ids;
     memcpy(&wave->registers[SLOT_FIRST_VGPR], ids, id_rows * row_size);
-    memset(&wave->registers[vgpr_slot(id_rows)], 0, (worker->vgprs_used - id_rows) * row_size);
-    if (worker->agprs_used)
-        memset(&wave->registers[SLOT_FIRST_AGPR], 0, worker->agprs_used * row_size);
-    if (wave->scratch_written)
-        memset(wave->scratch, 0, wave->scratch_written);
+    clear(&wave->registers[vgpr_slot(id_rows)], (worker->vgprs_used - id_rows) * row_size);
+    clear(&wave->registers[SLOT_FIRST_AGPR], worker->agprs_used * row_size);
+    clear(wave->scratch, wave->scratch_written);
     wave->scratch_written = 0;
     wave->scratch_size = worker->dispatch->wave_scratch_size;
     const struct stage *stage = worker->dispatch->stage;
@@ -140,7 +144,7 @@ void workgroup_start(struct worker *worker, struct workgroup *group, uint64_t in
     uint32_t items = size[0] * size[1] * size[2];
     group->wave_count = group->waves_alive = (items + WAVE_LANES - 1) / WAVE_LANES;
     group->waves_at_barrier = 0;
-    memset(group->lds, 0, worker->dispatch->lds_size);
+    clear(group->lds, worker->dispatch->lds_size);
     for (unsigned i = 0; i < group->wave_count; i++)
         start_wave(&group->waves[i], low_bits(items - i * WAVE_LANES),
                    is_full ? worker->team->work_item_ids[i] : partial_ids[i]);
