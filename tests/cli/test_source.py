@@ -70,6 +70,13 @@ class Source(CliTest):
         plain, unoptimised = (self.gcnsim_json("version.cl", *flags)["wave_instructions"] for flags in ([], ["-O0"]))
         self.assertGreater(unoptimised, plain)
 
+    def test_generic_built_ins_name_the_clang_that_links_them(self):
+        self.write("generic.cl", "kernel void k(global int *out) { atomic_store((atomic_int *)out, 7); }")
+        self.assertIn("--clang (clang-15", self.gcnsim("generic.cl", "-cl-std=CL2.0", code=2).stderr)
+        self.assertEqual(self.first_value("generic.cl", "-cl-std=CL2.0", "--clang=clang-15"), "7")
+        self.write("absent.cl", "void absent(int *); kernel void k(global int *out) { absent(out); }")
+        self.assertNotIn("--clang", self.gcnsim("absent.cl", "-cl-std=CL2.0", code=2).stderr)
+
     def test_printf_prints(self):
         self.write("hello.cl", 'kernel void hello() { printf("item %d\\t%.1f\\n", (int)get_global_id(0), 2.5f); }')
         want = "item 0\t2.5\nitem 1\t2.5\n"

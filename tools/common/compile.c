@@ -218,6 +218,13 @@ static gcnsim_status run_clang(const struct job *job, const struct file *ir, con
     return status;
 }
 
+// Newer clangs leave the generic address space out of a built-in's name, where older libraries have "AS0".
+// The linker shows any other address space.
+static bool lacks_generic_built_in(const char *message) {
+    const char *symbol = strstr(message, "undefined hidden symbol: ");
+    return symbol && strchr(symbol, '*') && !strstr(symbol, " AS");
+}
+
 // Shows clang's messages under the user's file name, and puts its first error in ours.
 static gcnsim_status pass_on_messages(const struct job *job, const struct program_result *result,
                                       gcnsim_error *error) {
@@ -245,6 +252,10 @@ static gcnsim_status pass_on_messages(const struct job *job, const struct progra
     if (!result->succeeded && find_text(&result->messages, "unable to execute") &&
         find_text(&result->messages, "lld"))
         refuse(error, "%s cannot run its linker; install lld-%d", job->clang.program, job->clang.version);
+    if (!result->succeeded && job->language == OPENCL && lacks_generic_built_in(error->message))
+        refuse(error,
+               "built-ins that take generic pointers need the clang that built the device libraries; name it "
+               "with --clang (clang-15 on Debian 12), or use OpenCL C 1.2");
     if (!result->succeeded && (find_text(&result->messages, "hip_runtime.h' file not found") ||
                                find_text(&result->messages, "cannot find HIP runtime")))
         refuse(error, "HIP source needs HIP's headers; install libamdhip64-dev, or set ROCM_PATH");
