@@ -33,6 +33,14 @@ static void find_all_inputs(const gcnsim_execution *execution, gcnsim_register w
             read_register(inputs.items[i].place.reg, inputs.items[i].place.lane, &value);
 }
 
+// printf's "(null)", which is not the operand `null` in "sext(null)".
+static bool shows_null_pointer(const char *text) {
+    for (const char *at = text; (at = strstr(at, "(null)")); at++)
+        if (at - text < 4 || strncmp(at - 4, "sext", 4) != 0)
+            return true;
+    return false;
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     uint32_t value;
     if (size < sizeof value)
@@ -45,7 +53,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     if (succeeds(gcnsim_disassemble(execution.target, execution.bytes, execution.size, &text, &error),
                  &error))
         assert(text.size >= 4 && text.size <= execution.size && strlen(text.text) < sizeof text.text - 1 &&
-               !strstr(text.text, "(null)"));
+               !shows_null_pointer(text.text));
     gcnsim_instruction_info info;
     if (gcnsim_describe_instruction(execution.target, execution.bytes, execution.size, value, &info, &error))
         return 0;
