@@ -104,6 +104,14 @@ static bool settings_conflict(enum setting built, enum setting wanted) {
     return built >= SETTING_OFF && wanted >= SETTING_OFF && built != wanted;
 }
 
+bool gcnsim_targets_agree(const char *one, const char *other) {
+    struct target_id first, second;
+    gcnsim_error ignored;
+    return target_id_from_user(one, &first, &ignored) == GCNSIM_OK &&
+           target_id_from_user(other, &second, &ignored) == GCNSIM_OK &&
+           strcmp(first.processor, second.processor) == 0 && target_id_fit(&first, &second) > 0;
+}
+
 unsigned target_id_fit(const struct target_id *built, const struct target_id *wanted) {
     bool exact = strcmp(built->processor, wanted->processor) == 0;
     if ((!exact && !generic_covers(built->processor, wanted->processor)) ||

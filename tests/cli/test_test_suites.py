@@ -95,6 +95,39 @@ class Files(CliTest):
                 self.assertIn(f"bad.yaml:{line}: ", message)
                 self.assertIn(phrase, message)
 
+    def test_assembly_whose_lines_yaml_joins_is_refused(self):
+        cases = "\ncases: [{expect: {v0: 1}}]"
+        for comment in ("; one", "// one", ""):
+            lines = f"v_mov_b32 v0, 1 {comment}\n  v_mov_b32 v0, 2"
+            for form in (lines, f"\n  {lines}", f">\n  {lines}", f"'{lines}'", f'"{lines}"'):
+                with self.subTest(form):
+                    self.write("joined.yaml", f"asm: {form}{cases}")
+                    self.assertIn("'asm: |'", self.gcnsim("test", "joined.yaml", code=2).stderr)
+        self.write("joined.yaml", f"asm: >\n  s_nop 0\n\n  v_mov_b32 v0, 1 ; one\n  v_mov_b32 v0, 2{cases}")
+        self.assertIn("'asm: |'", self.gcnsim("test", "joined.yaml", code=2).stderr)
+
+    def test_assembly_that_keeps_its_lines_runs(self):
+        for form in (
+            "|-\n  s_nop 0 ; first\n  v_mov_b32 v0, 1",
+            "\n  v_mov_b32 v0, 1 ; alone",
+            r'"s_nop 0 ; first\nv_mov_b32 v0, 1"',
+            "'s_nop 0\n\n  v_mov_b32 v0, 1\n\n  '",  # as PyYAML writes it
+        ):
+            self.gcnsim("test", self.write("kept.yaml", f"asm: {form}\ncases: [{{expect: {{v0: 1}}}}]"))
+
+    def test_a_link_takes_its_files_from_its_own_folder(self):
+        source = self.write("shared.S", '#include "value.h"\nv_mov_b32 v0, VALUE\n')
+        test = self.write("shared.yaml", "file: k.S\ncases: [{expect: {v0: 1}}]")
+        for link in (os.symlink, os.link):
+            top = self.folder / link.__name__
+            for value in "12":
+                (top / value).mkdir(parents=True)
+                (top / value / "value.h").write_text(f"#define VALUE {value}\n")
+                link(source, top / value / "k.S")
+                link(test, top / value / "k.test.yaml")
+            tests = self.gcnsim_json("test", top, top / "2/../1/k.test.yaml", code=1)["tests"]
+            self.assertEqual([test["result"] for test in tests], ["passed", "failed"])
+
     def test_a_huge_file_is_refused(self):
         os.truncate(self.write("huge.yaml", ""), 1 << 36)
         self.assertIn("16 MiB", self.gcnsim("test", "huge.yaml", code=2).stderr)
@@ -123,6 +156,19 @@ class Choosing(CliTest):
         for option in ("--filter=zzz", "--target=gfx900"):
             self.assert_refused(["test", "many.yaml", option], "no tests")
         self.assert_refused(["test", "many.yaml", "--case=n"], "no case 'n'", "'n0'")
+
+    def test_a_target_includes_its_features(self):
+        listed = ["gfx90a", "gfx90a:xnack-", "gfx90a:sramecc+:xnack+", "gfx908"]
+        self.write("ids.yaml", f"target: {listed}\nasm: s_nop 0\ncases: [{{name: n, expect: ok}}]")
+        for options, chosen in (
+            (["--target=GFX90A"], [0, 1, 2]),
+            (["--target=gfx90a:xnack-"], [0, 1]),
+            (["--target=gfx90a:xnack+:sramecc+"], [0, 2]),
+            (["--target=gfx90a:sramecc-", "--case=n"], [0, 1]),
+            (["--target=gfx90a", "--case=n"], [0]),
+        ):
+            tests = self.gcnsim_json("test", "ids.yaml", *options)["tests"]
+            self.assertEqual([test["target"] for test in tests], [listed[i] for i in chosen], options)
 
     def test_shards_cover_each_test_once(self):
         shards = [self.names(f"--shard={i}/5") for i in range(1, 6)]

@@ -4,6 +4,8 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
@@ -90,6 +92,18 @@ bool write_fully(int descriptor, const void *data, size_t size) {
         done += (size_t)count;
     }
     return true;
+}
+
+char *resolve_folder(const char *path) {
+    const char *name = file_name(path);
+    char *folder = name > path ? strndup(path, (size_t)(name - path)) : strdup(".");
+    char *real_folder = folder ? realpath(folder, NULL) : NULL;
+    char *resolved = NULL;
+    if (real_folder && asprintf(&resolved, "%s/%s", real_folder, name) < 0)
+        resolved = NULL;
+    free(folder);
+    free(real_folder);
+    return resolved;
 }
 
 bool names_same_file(const char *path, const char *other) {

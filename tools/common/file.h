@@ -33,6 +33,9 @@ void close_file(struct file *file);
 // False, with errno set, if not all of it could be written.
 bool write_fully(int descriptor, const void *data, size_t size);
 
+// As realpath, but the last name is kept as it is, so it may be a link or not exist yet.
+char *resolve_folder(const char *path);
+
 // Whether both name one regular file, so that writing to the one would destroy the other. Either may be NULL.
 bool names_same_file(const char *path, const char *other);
 

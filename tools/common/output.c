@@ -38,19 +38,6 @@ static void remove_temporary(struct output *output) {
     output->temporary = NULL;
 }
 
-// As realpath, for a file that does not exist yet.
-static char *resolve_new_path(const char *path) {
-    const char *name = file_name(path);
-    char *folder = name > path ? strndup(path, (size_t)(name - path)) : strdup(".");
-    char *real_folder = folder ? realpath(folder, NULL) : NULL;
-    char *resolved = NULL;
-    if (real_folder && asprintf(&resolved, "%s/%s", real_folder, name) < 0)
-        resolved = NULL;
-    free(folder);
-    free(real_folder);
-    return resolved;
-}
-
 bool names_standard_output(const char *path) {
     struct stat facts, standard;
     return stat(path, &facts) == 0 && !S_ISCHR(facts.st_mode) && fstat(STDOUT_FILENO, &standard) == 0 &&
@@ -60,7 +47,7 @@ bool names_standard_output(const char *path) {
 bool names_same_output(const char *path, const char *other) {
     if (access(path, F_OK) == 0)
         return names_same_file(path, other);
-    char *first = resolve_new_path(path), *second = resolve_new_path(other);
+    char *first = resolve_folder(path), *second = resolve_folder(other);
     bool is_same = first && second && !strcmp(first, second);
     free(first);
     free(second);
@@ -88,7 +75,7 @@ gcnsim_status prepare_output(const char *path, struct output *output, gcnsim_err
         mode_t mask = umask(0);
         umask(mask);
         output->mode = 0666 & ~mask;
-        output->destination = resolve_new_path(path);
+        output->destination = resolve_folder(path);
     }
     int trial = output->destination ? create_temporary(output) : -1;
     if (trial < 0)

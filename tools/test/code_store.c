@@ -83,8 +83,10 @@ static gcnsim_status assemble_inline(const struct request *request, gcnsim_code_
     return status;
 }
 
+// A link to a source is code of its own, since includes start from its folder and its name gives the
+// language.
 static char *describe_request(const struct request *request) {
-    char *text = NULL, *real_path = request->path ? realpath(request->path, NULL) : NULL;
+    char *text = NULL, *real_path = request->path ? resolve_folder(request->path) : NULL;
     size_t size;
     FILE *stream = open_text_stream(&text, &size);
     if (stream) {
@@ -143,11 +145,23 @@ static gcnsim_status serve(struct code_store *store, const struct request *reque
     return request->path ? blame(request->node, entry->status, error) : entry->status;
 }
 
+// In lines that YAML has joined, the first comment hides the rest. Programs that write YAML fold text too,
+// but keep its line breaks, which is safe if there is no comment.
+static gcnsim_status check_lines_are_kept(const struct node *source, gcnsim_error *error) {
+    const char *text = source->text, *line_break = strchr(text, '\n');
+    if (source->is_folded && (!line_break || !line_break[1] || strpbrk(text, ";#") || strstr(text, "//")))
+        return refuse_at(source, error,
+                         "YAML joins these lines into one; write 'asm: |' and put the code below it");
+    return GCNSIM_OK;
+}
+
 static gcnsim_status prepare_request(const struct code_store *store, const struct test_case *test,
                                      struct request *request, gcnsim_error *error) {
     bool is_inline;
     request->node = code_node(test, &is_inline);
     TRY(need_text(request->node, is_inline ? "'asm'" : "'file'", error));
+    if (is_inline)
+        TRY(check_lines_are_kept(request->node, error));
     if (request->options.target)
         TRY(blame(request->node, gcnsim_check_target(request->options.target, error), error));
     TRY(read_flags(setting(test, "flags"), &request->flags, error));

@@ -1,5 +1,6 @@
 // Finding the test files below folders.
 #include "common/failure.h"
+#include "common/file.h"
 #include "test/suite.h"
 
 #include <dirent.h>
@@ -10,14 +11,23 @@
 
 struct search {
     struct words *found;
-    json_t *seen; // files and folders, by device and inode, so that links can neither loop nor repeat
+    json_t *seen; // files and folders, so that links can neither loop nor repeat
     gcnsim_error *error;
 };
 
-static bool is_new(struct search *search, const struct stat *facts) {
-    char key[48];
-    snprintf(key, sizeof key, "%jx:%jx", (uintmax_t)facts->st_dev, (uintmax_t)facts->st_ino);
-    return !json_object_get(search->seen, key) && json_object_set_new(search->seen, key, json_true()) == 0;
+// Paths in a test file start from the folder that names it, so a link in another folder is another test.
+static bool is_new(struct search *search, const char *path, const struct stat *facts) {
+    char folder_path[PATH_MAX + 1], key[80];
+    struct stat folder = {0};
+    snprintf(folder_path, sizeof folder_path, "%.*s.", (int)(file_name(path) - path), path);
+    if (!S_ISDIR(facts->st_mode) && stat(folder_path, &folder) != 0)
+        return true;
+    snprintf(key, sizeof key, "%jx:%jx in %jx:%jx", (uintmax_t)facts->st_dev, (uintmax_t)facts->st_ino,
+             (uintmax_t)folder.st_dev, (uintmax_t)folder.st_ino);
+    if (json_object_get(search->seen, key))
+        return false;
+    search->found->out_of_memory |= json_object_set_new(search->seen, key, json_true()) != 0;
+    return !search->found->out_of_memory;
 }
 
 // By bytes, so that every machine of a fleet has the same order.
@@ -41,8 +51,8 @@ static gcnsim_status search_entry(struct search *search, const char *folder, con
     bool exists = stat(path, &facts) == 0;
     gcnsim_status status = GCNSIM_OK;
     if (exists && S_ISDIR(facts.st_mode))
-        status = is_new(search, &facts) ? search_folder(search, path) : GCNSIM_OK;
-    else if (is_test_file_name(name) && (!exists || (S_ISREG(facts.st_mode) && is_new(search, &facts))))
+        status = is_new(search, path, &facts) ? search_folder(search, path) : GCNSIM_OK;
+    else if (is_test_file_name(name) && (!exists || (S_ISREG(facts.st_mode) && is_new(search, path, &facts))))
         add_word(search->found, "%s", path);
     else if (!exists && errno != ENOENT && errno != ELOOP)
         status = refuse(search->error, "cannot look at '%s': %s", path, strerror(errno));
@@ -69,7 +79,7 @@ static gcnsim_status search_path(struct search *search, const char *path) {
     struct stat facts;
     if (stat(path, &facts) != 0)
         return refuse(search->error, "cannot open '%s': %s", path, strerror(errno));
-    if (!is_new(search, &facts))
+    if (!is_new(search, path, &facts))
         return GCNSIM_OK;
     if (S_ISDIR(facts.st_mode))
         return search_folder(search, path);

@@ -21,14 +21,26 @@ static struct suite_entry *add_entry(struct suite *suite, const char *path) {
     return &suite->entries[suite->entry_count++];
 }
 
+// A case's name and one of its targets, spelt as listed, stand for one test: 'rerun' and the viewer rely on
+// that.
+static bool names_one_test(const struct selection *selection, const struct test_case *test) {
+    for (size_t i = 0; selection->case_name && selection->target && i < target_count(test); i++)
+        if (target_at(test, i) && !strcasecmp(target_at(test, i), selection->target))
+            return true;
+    return false;
+}
+
 static gcnsim_status select_case(struct suite *suite, const struct test_case *test,
                                  const struct selection *selection, gcnsim_error *error) {
     if ((selection->filter && !strcasestr(test->name, selection->filter)) ||
         (selection->case_name && strcmp(test->name, selection->case_name) != 0))
         return GCNSIM_OK;
+    bool is_exact = names_one_test(selection, test);
     for (size_t i = 0; i < target_count(test); i++) {
         const char *target = target_at(test, i);
-        if (target && selection->target && strcasecmp(target, selection->target) != 0)
+        if (target && selection->target &&
+            (is_exact ? strcasecmp(target, selection->target) != 0
+                      : !gcnsim_targets_agree(target, selection->target)))
             continue;
         size_t number = suite->selected_count++;
         if (selection->shard_count && number % selection->shard_count + 1 != selection->shard)

@@ -15,6 +15,7 @@ struct node {
     const char *path;   // of the file
     const char *text;   // "" unless it is a scalar
     bool ends_at_comma; // a scalar without quotes inside [] or {}
+    bool is_folded;     // a scalar of several lines without |, so YAML may have joined them
     size_t count;
     const struct node **keys;  // of a mapping; all are scalars, and no two are the same
     const struct node **items; // of a list, or the values of a mapping

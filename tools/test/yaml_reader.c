@@ -184,6 +184,8 @@ static gcnsim_status read_scalar(struct reader *reader, struct node *node) {
     if (strlen(node->text) != reader->event.data.scalar.length)
         return refuse_here(reader, "text cannot hold a NUL character");
     node->line += style == YAML_LITERAL_SCALAR_STYLE || style == YAML_FOLDED_SCALAR_STYLE;
+    node->is_folded =
+        style != YAML_LITERAL_SCALAR_STYLE && reader->event.end_mark.line > reader->event.start_mark.line;
     node->ends_at_comma = style == YAML_PLAIN_SCALAR_STYLE && reader->flow_depth;
     return add_weight(reader, reader->event.data.scalar.length / 64); // an alias may repeat long text too
 }

@@ -103,6 +103,8 @@ const char *gcnsim_target_at(size_t index);
 
 // GCNSIM_UNSUPPORTED for a real processor that gcnsim does not simulate, GCNSIM_ERROR for an unknown name.
 gcnsim_status gcnsim_check_target(const char *target, gcnsim_error *error);
+// Whether both name one processor that is simulated, with no feature on in one and off in the other.
+bool gcnsim_targets_agree(const char *one, const char *other);
 
 const char *gcnsim_code_object_target(const gcnsim_code_object *object);
 const gcnsim_file_info *gcnsim_code_object_describe(const gcnsim_code_object *object);
