@@ -37,6 +37,7 @@ void gcnsim_simulator_destroy(gcnsim_simulator *simulator) {
     hostcall_release(&simulator->hostcall);
     address_space_release(&simulator->memory);
     report_release(&simulator->report);
+    pool_free(&simulator->policy.pool);
     free(simulator);
 }
 

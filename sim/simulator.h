@@ -17,6 +17,7 @@ struct gcnsim_simulator {
     gcnsim_observer user_observer;
     unsigned checks;          // a bit for each that is on; its address is their observers' context
     atomic_bool interruption; // until a run has stopped for it
+    struct policy policy;
     struct report report;
 };
 

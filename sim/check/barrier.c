@@ -79,8 +79,12 @@ static void compare_waves(const struct call_stack *stacks, const struct wave *fi
         struct visit here = place_at_level(&stacks[wave->index], wave, level);
         if (here.pc == expected)
             continue;
-        struct finding_site site = {"barrier", GCNSIM_SEVERITY_WARNING,  wave, here.pc,
-                                    here.step, read_pair(wave, REG_EXEC)};
+        struct finding_site site = {WARNING_RULE("barrier", "divergence"),
+                                    wave,
+                                    here.pc,
+                                    here.step,
+                                    read_pair(wave, REG_EXEC),
+                                    CAUSE_IS_SOURCE_LINE};
         if (!count_known_finding(site))
             note_finding(site, "wave %u waits at this barrier while wave %u waits at another: %s",
                          wave->index, first->index, cite_instruction(dispatch_of(wave), expected).text);

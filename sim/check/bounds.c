@@ -88,7 +88,11 @@ static void check_each_access(const struct allocations *sizes, const struct inst
     }
     if (!first)
         return;
-    struct finding_site site = site_of(event, "bounds", GCNSIM_SEVERITY_ERROR, lanes);
+    const char *rule = first->space == GCNSIM_SPACE_LDS              ? "lds"
+                       : first->space == GCNSIM_SPACE_GDS            ? "gds"
+                       : dispatch_of(event->wave)->has_dynamic_stack ? "stack"
+                                                                     : "scratch";
+    struct finding_site site = site_of(event, ERROR_RULE("bounds", rule), lanes);
     if (first->space == GCNSIM_SPACE_LDS)
         report_lds(sizes, event, first, site);
     else if (first->space == GCNSIM_SPACE_GDS)
@@ -149,9 +153,10 @@ static void check_buffer_range(void *state, const struct instruction_event *even
     // Compilers round the dwords of a scalar load up to a power of two.
     if (!first || (family == FAMILY_SMEM && !first->is_write && 2 * count < event->access_count))
         return;
-    note_finding(site_of(event, "bounds", GCNSIM_SEVERITY_ERROR, family == FAMILY_SMEM ? event->exec : lanes),
-                 "%s at address 0x%" PRIx64 " is outside the range of its buffer resource, so it %s",
-                 verb_for(event, first), first->address, first->is_write ? "is dropped" : "gives zero");
+    note_finding(
+        site_of(event, ERROR_RULE("bounds", "buffer-range"), family == FAMILY_SMEM ? event->exec : lanes),
+        "%s at address 0x%" PRIx64 " is outside the range of its buffer resource, so it %s",
+        verb_for(event, first), first->address, first->is_write ? "is dropped" : "gives zero");
 }
 
 const struct observer bounds_check = {

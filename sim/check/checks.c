@@ -1,6 +1,4 @@
 // The list of checks, and turning them on by name.
-#include "sim/check/checks.h"
-
 #include "sim/check/descriptor.h"
 #include "sim/check/hazard.h"
 #include "sim/check/memory_checks.h"
@@ -8,6 +6,7 @@
 #include "sim/error.h"
 #include "sim/simulator.h"
 
+#include <gcnsim/check.h>
 #include <gcnsim/suggestion.h>
 #include <stdio.h>
 #include <strings.h>
@@ -76,11 +75,4 @@ gcnsim_status gcnsim_set_checks(gcnsim_simulator *simulator, const char *list, g
         TRY(simulator_add_observer(simulator, &observer, error));
     }
     return GCNSIM_OK;
-}
-
-bool check_is_on(const gcnsim_simulator *simulator, const char *name) {
-    for (unsigned i = 0; checks[i].name; i++)
-        if (!strcmp(name, checks[i].name))
-            return simulator->checks >> i & 1;
-    return false;
 }

@@ -69,15 +69,19 @@ static void report_stray(const struct instruction_event *event, gcnsim_register 
     if (isa_has(dispatch->target, FEATURE_UNIFIED_VGPR_FILE))
         mend = is_agpr ? ".amdhsa_next_free_vgpr, which counts AGPRs from .amdhsa_accum_offset on"
                        : ".amdhsa_accum_offset, where the AGPRs start, and .amdhsa_next_free_vgpr";
-    note_finding(site_of(event, "descriptor", GCNSIM_SEVERITY_ERROR, event->exec),
-                 "%c%u is beyond the %u %cGPRs that the descriptor allocates; raise %s", is_agpr ? 'a' : 'v',
-                 reg.first, is_agpr ? dispatch->start.agpr_count : dispatch->start.vgpr_count,
-                 is_agpr ? 'A' : 'V', mend);
+    struct finding_site site =
+        site_of(event, ERROR_RULE("descriptor", is_agpr ? "agpr-count" : "vgpr-count"), event->exec);
+    site.cause = CAUSE_IS_RULE;
+    note_finding(site, "%c%u is beyond the %u %cGPRs that the descriptor allocates; raise %s",
+                 is_agpr ? 'a' : 'v', reg.first,
+                 is_agpr ? dispatch->start.agpr_count : dispatch->start.vgpr_count, is_agpr ? 'A' : 'V',
+                 mend);
 }
 
 static void report_sgprs(const struct instruction_event *event, struct sgpr_demand demand,
                          unsigned allocated) {
-    struct finding_site site = site_of(event, "descriptor", GCNSIM_SEVERITY_ERROR, 0);
+    struct finding_site site = site_of(event, ERROR_RULE("descriptor", "sgpr-count"), 0);
+    site.cause = CAUSE_IS_RULE;
     bool is_flat_scratch = demand.reserved == for_flat_scratch(dispatch_of(event->wave)->target);
     const char *name = is_flat_scratch ? "FLAT_SCRATCH" : demand.reserved == FOR_VCC ? "VCC" : "XNACK_MASK";
     if (demand.numbered > allocated)

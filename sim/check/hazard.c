@@ -154,8 +154,8 @@ static void find_shortfall(const struct run *run, const struct recent *first, co
 static void report(const struct run *run, const struct instruction_event *event,
                    const struct shortfall *worst) {
     bool is_warning = worst->rule->is_warning;
-    struct finding_site site =
-        site_of(event, "hazard", is_warning ? GCNSIM_SEVERITY_WARNING : GCNSIM_SEVERITY_ERROR, 0);
+    struct finding_site site = site_of(
+        event, is_warning ? WARNING_RULE("hazard", "llvm-padding") : ERROR_RULE("hazard", "wait-states"), 0);
     if (count_known_finding(site))
         return;
     char nops[48] = "";

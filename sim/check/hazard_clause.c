@@ -27,7 +27,7 @@ void follow_clause(struct clause *clause, const struct hazard_facts *facts,
     bool follows_load = clause->has_results;
     if (add_to_clause(clause, facts) && follows_load) {
         note_finding(
-            site_of(event, "hazard", GCNSIM_SEVERITY_ERROR, 0),
+            site_of(event, ERROR_RULE("hazard", "xnack-clause"), 0),
             "1 wait state is missing after %s: an XNACK repeats these memory instructions together, but "
             "they overwrite their own sources; put s_nop 0 first",
             cite_instruction(dispatch_of(event->wave), clause->last_pc).text);

@@ -216,7 +216,7 @@ static void follow_accesses(void *state, const struct instruction_event *event) 
     if (event->access_count || event->wave_access_count)
         check_accesses(group, event);
     if (run->history.is_full && !run->has_said_full && !atomic_exchange(&run->has_said_full, true))
-        note_run_finding(run->dispatch, "limit", GCNSIM_SEVERITY_WARNING,
+        note_run_finding(run->dispatch, WARNING_RULE("limit", "race-record"),
                          "the race check's record of global accesses is full or out of memory, so it may "
                          "have missed races among the later ones; a smaller launch avoids that");
     finish_store(group);

@@ -72,7 +72,7 @@ static const char *noun_for(const struct dispatch *dispatch, const struct touch 
 static __attribute__((noinline)) void report(const struct instruction_event *event, const struct race *race,
                                              bool is_far) {
     struct finding_site site =
-        site_of(event, "race", is_far ? GCNSIM_SEVERITY_WARNING : GCNSIM_SEVERITY_ERROR, race->lanes);
+        site_of(event, is_far ? WARNING_RULE("race", "global") : ERROR_RULE("race", "lds"), race->lanes);
     if (count_known_finding(site))
         return;
     const struct dispatch *dispatch = dispatch_of(event->wave);

@@ -147,8 +147,8 @@ void report_use(const struct tracker *tracker, enum use use, uint64_t lanes, str
     };
     const struct instruction_event *event = tracker->event;
     const struct dispatch *dispatch = dispatch_of(event->wave);
-    struct finding_site site =
-        site_of(event, "uninit", use >= USE_STORE ? GCNSIM_SEVERITY_WARNING : GCNSIM_SEVERITY_ERROR, lanes);
+    struct finding_site site = site_of(
+        event, use >= USE_STORE ? WARNING_RULE("uninit", "store") : ERROR_RULE("uninit", "decision"), lanes);
     if (count_known_finding(site))
         return;
     char source[48];

@@ -283,7 +283,7 @@ static struct bits dot_product(const struct inputs *in) {
     return all_or_nothing(is_undefined);
 }
 
-static const struct rule {
+static const struct bit_rule {
     rule_function *apply;
     uint8_t parameter, flags;
 } rules[OP_COUNT] = {
@@ -322,7 +322,7 @@ static bool is_comparison_undefined(const struct calculation *calculation) {
 
 struct verdict judge_calculation(const struct calculation *calculation) {
     const struct instruction *instruction = calculation->instruction;
-    const struct rule *rule = &rules[instruction->opcode];
+    const struct bit_rule *rule = &rules[instruction->opcode];
     const struct bits *sources = calculation->sources;
     if (isa_operation(instruction->opcode)->is_comparison)
         return (struct verdict){0, is_comparison_undefined(calculation)};

@@ -184,7 +184,9 @@ static void find_conflicts(const struct wave_claims *wave, const struct progress
 
 static void report(const struct instruction_event *event, const struct conflict *conflict) {
     const struct dispatch *dispatch = dispatch_of(event->wave);
-    struct finding_site site = site_of(event, "waitcnt", GCNSIM_SEVERITY_ERROR, conflict->lanes);
+    struct finding_site site = site_of(
+        event, ERROR_RULE("waitcnt", conflict->is_write ? "overwrite" : "early-read"), conflict->lanes);
+    site.cause = conflict->claim->pc;
     if (count_known_finding(site))
         return;
     gcnsim_register_name name = gcnsim_name_register(dispatch->target->name, conflict->reg);

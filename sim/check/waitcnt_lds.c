@@ -103,7 +103,8 @@ static void report(struct lds_history *history, const struct instruction_event *
     const struct dispatch *dispatch = dispatch_of(event->wave);
     struct wave_progress *wave = &history->waves[early->overtaken->wave];
     bool is_own = early->overtaken->wave == event->wave->index;
-    struct finding_site site = site_of(event, "waitcnt", GCNSIM_SEVERITY_ERROR, is_own ? early->lanes : 0);
+    struct finding_site site =
+        site_of(event, ERROR_RULE("waitcnt", is_own ? "lds-load" : "barrier"), is_own ? early->lanes : 0);
     struct citation overtaken = cite_instruction(dispatch, dispatch->code_base + early->overtaken->address);
     apply_wait(is_own ? &wave->now : &wave->at_barrier, early->wait);
     if (is_own) {

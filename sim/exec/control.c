@@ -63,7 +63,7 @@ static struct op *call(struct wave *wave, struct op *op) {
 static struct op *swap_pc(struct wave *wave, struct op *op) {
     uint64_t pc = read_scalar64(wave, &op->sources[0]);
     if (!is_code_address(dispatch_of(wave), pc))
-        return stop_wave(wave, op, GCNSIM_FAULT, "bounds", read_pair(wave, REG_EXEC),
+        return stop_wave(wave, op, GCNSIM_FAULT, ERROR_RULE("bounds", "code"), read_pair(wave, REG_EXEC),
                          "jump to address 0x%llx, where there is no code", (unsigned long long)pc);
     write_pair(wave, op->dst, next_pc(op));
     return jump(wave, op, pc);
@@ -116,12 +116,12 @@ static struct op *trap(struct wave *wave, struct op *op) {
     const char *meaning = id == TRAP_ASSERT  ? ": a failed assertion, an abort or __builtin_trap"
                           : id == TRAP_DEBUG ? ": __builtin_debugtrap"
                                              : "";
-    return stop_wave(wave, op, GCNSIM_TRAP, "trap", read_pair(wave, REG_EXEC), "the kernel ran s_trap %u%s",
-                     id, meaning);
+    return stop_wave(wave, op, GCNSIM_TRAP, ERROR_RULE("trap", "trap"), read_pair(wave, REG_EXEC),
+                     "the kernel ran s_trap %u%s", id, meaning);
 }
 
 static struct op *halt(struct wave *wave, struct op *op) {
-    return stop_wave(wave, op, GCNSIM_TRAP, "trap", read_pair(wave, REG_EXEC),
+    return stop_wave(wave, op, GCNSIM_TRAP, ERROR_RULE("trap", "halt"), read_pair(wave, REG_EXEC),
                      "the wave halted itself, and nothing would resume it");
 }
 

@@ -111,8 +111,6 @@ static void merge_worker(struct outcome *outcome, struct worker *worker) {
     const struct outcome *own = &worker->outcome;
     outcome->wave_instructions += own->wave_instructions;
     merge_stop(outcome, own->status, &own->stop);
-    for (enum warning warning = 0; warning < WARNING_COUNT; warning++)
-        merge_warning(&outcome->warnings[warning], &own->warnings[warning]);
     for (enum isa_opcode opcode = 0; opcode < OP_COUNT; opcode++)
         outcome->approximate[opcode] |= own->approximate[opcode];
     worker_publish_writes(worker);

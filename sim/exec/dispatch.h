@@ -47,7 +47,7 @@ struct dispatch {
     struct wave_template start;
     uint32_t lds_size;           // per workgroup, as allocated
     uint32_t wave_scratch_size;  // for all lanes of a wave
-    uint32_t spare_scratch_size; // what a wave may use beyond that, with a warning
+    uint32_t spare_scratch_size; // what a wave may use beyond that; the bounds check reports it
     bool has_dynamic_stack;
     const struct stage *stage; // NULL for a kernel
     bool is_cooperative; // every workgroup gets to be resident, and GWS resource 0 is a barrier for them all
@@ -66,28 +66,16 @@ struct dispatch {
     void *message_context;
 };
 
-// What a plain run warns of: the kernel goes on, but hardware would not have behaved the same.
-enum warning {
-    WARNING_UNALLOCATED_REGISTER,
-    WARNING_EXCEPTIONS_ENABLED,
-    WARNING_SCRATCH_OVERRUN,
-    WARNING_WIDENED_LOAD,
-    WARNING_ADDRESS_ROUNDED,
-    WARNING_NO_LDS,
-    WARNING_COUNT
-};
-
 struct group_finding {
     gcnsim_finding finding; // its check is NULL while there is none
     uint64_t group;         // the workgroup's place in launch order
 };
 
-#define EMPTY_REPORT {.printed = "", .printed_errors = ""}
+#define EMPTY_REPORT {.printed = "", .printed_errors = "", .name = ""}
 
 struct outcome {
     gcnsim_status status; // GCNSIM_ERROR means that memory ran out
     struct group_finding stop;
-    struct group_finding warnings[WARNING_COUNT];
     uint64_t wave_instructions;
     bool approximate[OP_COUNT];
 };

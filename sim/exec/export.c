@@ -4,9 +4,8 @@
 #include "sim/exec/worker.h"
 #include "sim/graphics/exports.h"
 
-struct finding_site stage_warning(const struct wave *wave, const struct op *op) {
-    return (struct finding_site){"stage", GCNSIM_SEVERITY_WARNING, wave,
-                                 op->pc,  wave->steps + op->step,  read_pair(wave, REG_EXEC)};
+struct finding_site stage_warning(const struct wave *wave, const struct op *op, const char *rule) {
+    return site_of_op(wave, op, WARNING_RULE("stage", rule), read_pair(wave, REG_EXEC));
 }
 
 static unsigned channels_of_format(gcnsim_color_format format) {
@@ -42,7 +41,7 @@ static bool copy_channels(const struct wave *wave, const struct op *op, gcnsim_e
     gcnsim_color_format format = format_of_target(exports, target);
     bool is_packed_format = format >= GCNSIM_COLOR_FP16 && format <= GCNSIM_COLOR_SINT16;
     if (format != GCNSIM_COLOR_AS_EXPORTED && is_packed_format != (bool)modifiers[MOD_COMPRESSED])
-        note_finding(stage_warning(wave, op), "mrt%u has a format of %s", target,
+        note_finding(stage_warning(wave, op, "export-format"), "mrt%u has a format of %s", target,
                      is_packed_format ? "16 bits, but this export lacks compr"
                                       : "32 bits, but this export has compr");
     // The lower enable bit of a pair stands for its register.
@@ -65,7 +64,7 @@ static void follow_protocol(const struct wave *wave, const struct op *op, const 
     if (modifiers[MOD_EXPORT_TARGET] >= GCNSIM_TARGET_PARAM0)
         return;
     if (exported->is_done && stage->kind != GCNSIM_STAGE_UNKNOWN)
-        note_finding(stage_warning(wave, op),
+        note_finding(stage_warning(wave, op, "export-after-done"),
                      "this export comes after one with done, which must be the last");
     exported->is_done |= modifiers[MOD_DONE];
     if (modifiers[MOD_VALID_MASK] && modifiers[MOD_EXPORT_TARGET] < GCNSIM_TARGET_POS0) {
@@ -79,7 +78,7 @@ void check_exports_at_end(const struct wave *wave, const struct op *op) {
     if (stage->kind != GCNSIM_STAGE_PIXEL && stage->kind != GCNSIM_STAGE_VERTEX)
         return;
     const struct wave_exports *exported = &stage->exports->waves[wave->group->index];
-    struct finding_site site = stage_warning(wave, op);
+    struct finding_site site = stage_warning(wave, op, "missing-export");
     site.lanes = exported->covered;
     if (!exported->is_done)
         note_finding(site, "the wave ends without exporting %s with done, so hardware would hang",
@@ -94,11 +93,12 @@ static struct op *export(struct wave *wave, struct op *op) {
         return stop_unsupported(wave, op, "exp in compute code, which has nowhere to export to");
     bool is_for_pixels = op->instruction->modifiers[MOD_EXPORT_TARGET] < GCNSIM_TARGET_POS0;
     if (stage->kind == (is_for_pixels ? GCNSIM_STAGE_VERTEX : GCNSIM_STAGE_PIXEL))
-        return stop_wave(wave, op, GCNSIM_FAULT, "stage", read_pair(wave, REG_EXEC), "%s",
+        return stop_wave(wave, op, GCNSIM_FAULT, ERROR_RULE("stage", "export-target"),
+                         read_pair(wave, REG_EXEC), "%s",
                          is_for_pixels ? "a vertex shader can export only to pos and param"
                                        : "a pixel shader can export only to mrt, mrtz and null");
     if (!copy_channels(wave, op, stage->exports))
-        return stop_wave(wave, op, GCNSIM_ERROR, "limit", 0, "out of memory");
+        return stop_wave(wave, op, GCNSIM_ERROR, ERROR_RULE("limit", "memory"), 0, "out of memory");
     follow_protocol(wave, op, stage);
     return run_next(wave, op);
 }

@@ -1,4 +1,4 @@
-// What the observers of a run have found, on any of its threads.
+// What the observers of a run have found, on any of its threads: one record for each rule and instruction.
 #ifndef SIM_EXEC_FINDING_LIST_H
 #define SIM_EXEC_FINDING_LIST_H
 
@@ -6,16 +6,28 @@
 
 #include <pthread.h>
 
-// Warnings may take only half of the room, so that they cannot crowd errors out.
-enum { MAX_LISTED_FINDINGS = 200, MAX_LISTED_WARNINGS = MAX_LISTED_FINDINGS / 2 };
+struct finding_record {
+    struct finding_record *next;
+    struct rule rule;
+    uint64_t pc; // from the code's base
+    uint64_t cause, count;
+    // The first occurrence in the lowest workgroup.
+    char *message;
+    bool has_wave;
+    uint64_t group; // in launch order
+    uint32_t workgroup[3], wave;
+    uint64_t lanes, step;
+};
 
 struct finding_list {
     pthread_mutex_t lock;
-    size_t count, warning_count;
-    uint64_t left_out; // occurrences that found no room
-    bool has_errors;
-    struct group_finding items[MAX_LISTED_FINDINGS]; // in the order found
+    void *tree;                    // for tsearch
+    struct finding_record *newest; // the head of a list of them all
+    size_t count;
+    bool is_out_of_memory;
 };
+
+void finding_list_clear(struct finding_list *list);
 
 // Counts a finding that note_finding would only count, and returns whether it is one. That saves the making
 // of a costly message.

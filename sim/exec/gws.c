@@ -66,7 +66,7 @@ struct op *run_gws(struct wave *wave, struct op *op) {
     pthread_mutex_unlock(&gds->lock);
     if (is_unprepared)
         return stop_wave(
-            wave, op, GCNSIM_FAULT, "barrier", exec,
+            wave, op, GCNSIM_FAULT, ERROR_RULE("barrier", "not-cooperative"), exec,
             "nothing has initialised GWS resource %u: a grid-wide sync needs a cooperative launch", index);
     if (!goes_on)
         return leave_with(wave, op, EVENT_BLOCKED);
@@ -97,7 +97,7 @@ bool gws_is_deadlocked(struct gds *gds, uint64_t changes, uint64_t *last_stuck) 
 // faulted.
 void stop_in_deadlock(struct wave *wave) {
     stop_wave(
-        wave, NULL, GCNSIM_LIMIT, "barrier", read_pair(wave, REG_EXEC),
+        wave, NULL, GCNSIM_LIMIT, ERROR_RULE("barrier", "deadlock"), read_pair(wave, REG_EXEC),
         "the wave would wait here for ever, since no other can go on: do all workgroups reach the sync?");
     place_finding(wave, wave->pc, wave->steps + 1, &wave->worker->stop_finding);
 }

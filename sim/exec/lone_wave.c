@@ -50,8 +50,8 @@ static void run_to_event(struct lone_wave *lone) {
     do {
         wave->event = EVENT_NONE;
         if (must_stop(lone->worker.dispatch)) {
-            stop_wave(wave, NULL, GCNSIM_INTERRUPTED, "interrupt", read_pair(wave, REG_EXEC),
-                      "the wave was interrupted here");
+            stop_wave(wave, NULL, GCNSIM_INTERRUPTED, ERROR_RULE("interrupt", "stop"),
+                      read_pair(wave, REG_EXEC), "the wave was interrupted here");
             place_finding(wave, wave->pc, wave->steps + 1, &lone->worker.stop_finding);
             return;
         }

@@ -4,6 +4,7 @@
 #define SIM_EXEC_OBSERVER_H
 
 #include "sim/exec/register_uses.h"
+#include "sim/exec/rule.h"
 #include "sim/exec/wave.h"
 
 #include <gcnsim/observer.h>
@@ -88,25 +89,31 @@ struct audience {
     uint64_t serial;          // differs from that of any earlier run that used the same translations
 };
 
-// Findings of one check, severity and instruction are merged: the first of the lowest workgroup is kept, and
-// the rest are counted. An error lets the run go on, and makes its status GCNSIM_FINDINGS.
+// What a finding is about, and where. An error lets the run go on, and makes its status GCNSIM_FINDINGS.
 struct finding_site {
-    const char *check;
-    gcnsim_severity severity;
+    struct rule rule;
     const struct wave *wave;
     uint64_t pc, step, lanes;
+    // The instructions of one rule and cause are reported as one finding. Any number will do, such as the
+    // address of the load that lacks a wait.
+    uint64_t cause;
 };
 
+enum {
+    CAUSE_IS_SOURCE_LINE, // or the instruction, in code that has no line table
+    CAUSE_IS_RULE,        // one mend serves all places
+};
+
+// Of each rule and instruction, the first occurrence in the lowest workgroup is kept. The rest are counted.
 __attribute__((format(printf, 2, 3))) void note_finding(struct finding_site site, const char *format, ...);
 
-// A finding about the whole run, placed at its first instruction. These are not merged.
-__attribute__((format(printf, 4, 5))) void note_run_finding(const struct dispatch *dispatch,
-                                                            const char *check, gcnsim_severity severity,
+// A finding about the whole run, placed at its first instruction.
+__attribute__((format(printf, 3, 4))) void note_run_finding(const struct dispatch *dispatch, struct rule rule,
                                                             const char *format, ...);
 
-static inline struct finding_site site_of(const struct instruction_event *event, const char *check,
-                                          gcnsim_severity severity, uint64_t lanes) {
-    return (struct finding_site){check, severity, event->wave, event->pc, event->step, lanes};
+static inline struct finding_site site_of(const struct instruction_event *event, struct rule rule,
+                                          uint64_t lanes) {
+    return (struct finding_site){rule, event->wave, event->pc, event->step, lanes, CAUSE_IS_SOURCE_LINE};
 }
 
 #endif

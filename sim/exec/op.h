@@ -5,6 +5,7 @@
 
 #include "decoder/instruction.h"
 #include "sim/exec/register_uses.h"
+#include "sim/exec/rule.h"
 #include "sim/exec/wave.h"
 
 #include <gcnsim/launch.h>
@@ -39,7 +40,7 @@ struct op {
     union {
         const struct instruction *instruction;
         const struct access *access;
-        const gcnsim_finding *finding;
+        const struct op_finding *finding;
         const int8_t *lane_map; // for each lane the one that it reads, or -1
         uint64_t target_pc;
     };
@@ -110,7 +111,7 @@ static inline unsigned operand_slot(const struct operand *operand) {
 
 // Each of these ends the launch with a finding at the op's instruction, and returns what its handler returns.
 __attribute__((cold, format(printf, 6, 7))) struct op *stop_wave(struct wave *wave, struct op *op,
-                                                                 gcnsim_status status, const char *check,
+                                                                 gcnsim_status status, struct rule rule,
                                                                  uint64_t lanes, const char *format, ...);
 // `what` completes "gcnsim cannot execute ...".
 __attribute__((cold)) struct op *stop_unsupported(struct wave *wave, struct op *op, const char *what);

@@ -169,7 +169,7 @@ static inline const struct stretch *stretch_from(const struct wave *wave, struct
 }
 
 static void stop_at_limit(struct wave *wave) {
-    stop_wave(wave, NULL, GCNSIM_LIMIT, "limit", read_pair(wave, REG_EXEC),
+    stop_wave(wave, NULL, GCNSIM_LIMIT, ERROR_RULE("limit", "steps"), read_pair(wave, REG_EXEC),
               "the wave is still running after %" PRIu64 " instructions: an endless loop?", wave->steps);
     place_finding(wave, wave->pc, wave->steps, &wave->worker->stop_finding);
 }

@@ -25,7 +25,7 @@ struct stage {
 };
 
 // A warning at the op's instruction, about the lanes that are on.
-struct finding_site stage_warning(const struct wave *wave, const struct op *op);
+struct finding_site stage_warning(const struct wave *wave, const struct op *op, const char *rule);
 
 // Warns if a wave ends without the exports that hardware waits for.
 void check_exports_at_end(const struct wave *wave, const struct op *op);

@@ -8,10 +8,11 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-struct op *stop_wave(struct wave *wave, struct op *op, gcnsim_status status, const char *check,
-                     uint64_t lanes, const char *format, ...) {
+struct op *stop_wave(struct wave *wave, struct op *op, gcnsim_status status, struct rule rule, uint64_t lanes,
+                     const char *format, ...) {
     gcnsim_finding *finding = &wave->worker->stop_finding;
-    *finding = (gcnsim_finding){.check = check, .severity = GCNSIM_SEVERITY_ERROR, .lanes = lanes};
+    *finding =
+        (gcnsim_finding){.check = rule.check, .rule = rule.name, .severity = rule.severity, .lanes = lanes};
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(finding->message, sizeof finding->message, format, arguments);
@@ -21,23 +22,33 @@ struct op *stop_wave(struct wave *wave, struct op *op, gcnsim_status status, con
 }
 
 struct op *stop_unsupported(struct wave *wave, struct op *op, const char *what) {
-    return stop_wave(wave, op, GCNSIM_UNSUPPORTED, "unsupported", read_pair(wave, REG_EXEC),
+    return stop_wave(wave, op, GCNSIM_UNSUPPORTED, UNSUPPORTED_RULE, read_pair(wave, REG_EXEC),
                      "gcnsim cannot execute %s", what);
 }
 
-// Ends the message with the pixel or vertex of the first lane.
-static void name_lanes(const struct wave *wave, gcnsim_finding *finding) {
+void append_lane_name(const struct wave *wave, uint64_t lanes, char *message, size_t size) {
     const struct stage *stage = dispatch_of(wave)->stage;
-    if (!stage || !stage->name_lane || !finding->lanes)
+    if (!stage || !stage->name_lane || !lanes)
         return;
     char name[64];
-    stage->name_lane(stage, wave, first_lane(finding->lanes), name, sizeof name);
-    int others = __builtin_popcountll(finding->lanes) - 1;
-    size_t length = strlen(finding->message), room = sizeof finding->message - length;
+    stage->name_lane(stage, wave, first_lane(lanes), name, sizeof name);
+    int others = __builtin_popcountll(lanes) - 1;
+    size_t length = strlen(message);
     if (others)
-        snprintf(finding->message + length, room, " (%s and %d more)", name, others);
+        snprintf(message + length, size - length, " (%s and %d more)", name, others);
     else
-        snprintf(finding->message + length, room, " (%s)", name);
+        snprintf(message + length, size - length, " (%s)", name);
+}
+
+void quote_instruction(const struct dispatch *dispatch, gcnsim_finding *finding) {
+    struct instruction instruction;
+    size_t size = 0;
+    const uint8_t *code = code_at(dispatch, dispatch->code_base + finding->pc, &size);
+    if (code && !decode_instruction(dispatch->target, code, size, &instruction))
+        print_instruction(dispatch->target, &instruction, NULL, finding->instruction);
+    else if (code && size >= 4)
+        snprintf(finding->instruction, sizeof finding->instruction, ".long 0x%08x",
+                 (unsigned)load_bytes(code, 4));
 }
 
 void place_finding(const struct wave *wave, uint64_t pc, uint64_t step, gcnsim_finding *finding) {
@@ -47,38 +58,24 @@ void place_finding(const struct wave *wave, uint64_t pc, uint64_t step, gcnsim_f
     memcpy(finding->workgroup, wave->group->id, sizeof finding->workgroup);
     finding->wave = wave->index;
     finding->step = step;
-    name_lanes(wave, finding);
-
-    struct instruction instruction;
-    size_t size = 0;
-    const uint8_t *code = code_at(dispatch, pc, &size);
-    if (code && !decode_instruction(dispatch->target, code, size, &instruction))
-        print_instruction(dispatch->target, &instruction, NULL, finding->instruction);
-    else if (code && size >= 4)
-        snprintf(finding->instruction, sizeof finding->instruction, ".long 0x%08x",
-                 (unsigned)load_bytes(code, 4));
+    append_lane_name(wave, finding->lanes, finding->message, sizeof finding->message);
+    quote_instruction(dispatch, finding);
 }
 
-void warn_of_wave(const struct wave *wave, const struct op *op, enum warning warning, const char *check,
-                  uint64_t lanes, const char *message) {
-    struct group_finding *kept = &wave->worker->outcome.warnings[warning];
-    if (kept->finding.check && kept->group <= wave->group->index)
-        return;
-    *kept = (struct group_finding){{.check = check, .severity = GCNSIM_SEVERITY_WARNING, .lanes = lanes},
-                                   wave->group->index};
-    snprintf(kept->finding.message, sizeof kept->finding.message, "%s", message);
-    place_finding(wave, op->pc, wave->steps + op->step, &kept->finding);
+struct finding_site site_of_op(const struct wave *wave, const struct op *op, struct rule rule,
+                               uint64_t lanes) {
+    return (struct finding_site){rule, wave, op->pc, wave->steps + op->step, lanes, CAUSE_IS_SOURCE_LINE};
 }
 
 static void note_interrupted_wave(const struct wave *wave) {
     enum { MOST_PLACES = 8, BARRIER_SIZE = 4 };
     bool is_at_barrier = wave->event == EVENT_BARRIER;
-    struct finding_site site = {"interrupt",
-                                GCNSIM_SEVERITY_WARNING,
+    struct finding_site site = {WARNING_RULE("interrupt", "position"),
                                 wave,
                                 wave->pc - (is_at_barrier ? BARRIER_SIZE : 0),
                                 wave->steps + !is_at_barrier,
-                                read_pair(wave, REG_EXEC)};
+                                read_pair(wave, REG_EXEC),
+                                CAUSE_IS_SOURCE_LINE};
     if (!count_known_finding(site) && wave->worker->team->places_noted++ < MOST_PLACES)
         note_finding(site, "a wave %s here",
                      is_at_barrier || wave->gws_ticket ? "was waiting" : "was running");
@@ -93,6 +90,7 @@ void note_interrupted_waves(struct worker *worker) {
                 note_interrupted_wave(&group->waves[i]);
     // The thread with the oldest workgroup gets its finding reported, and all before that one have ended.
     struct group_finding stop = {{.check = "interrupt",
+                                  .rule = "stop",
                                   .severity = GCNSIM_SEVERITY_ERROR,
                                   .pc = dispatch->entry - dispatch->code_base},
                                  oldest};
@@ -100,11 +98,6 @@ void note_interrupted_waves(struct worker *worker) {
              "the run was interrupted after the first %" PRIu64 " of %" PRIu64 " workgroups", stop.group,
              worker->team->group_count);
     merge_stop(&worker->outcome, GCNSIM_INTERRUPTED, &stop);
-}
-
-void merge_warning(struct group_finding *kept, const struct group_finding *other) {
-    if (other->finding.check && (!kept->finding.check || other->group < kept->group))
-        *kept = *other;
 }
 
 // A wave that was interrupted or reached the step limit may only have been waiting for one that faulted, so

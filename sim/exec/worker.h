@@ -128,15 +128,18 @@ void run_workgroups(struct worker *worker, void (*on_round)(void *context), void
 // Fills in where a finding is: the wave, and its instruction at `pc`.
 void place_finding(const struct wave *wave, uint64_t pc, uint64_t step, gcnsim_finding *finding);
 
-// Keeps the warning, unless this or an earlier workgroup has given it already.
-void warn_of_wave(const struct wave *wave, const struct op *op, enum warning warning, const char *check,
-                  uint64_t lanes, const char *message);
+// Fills in the text of the instruction at the finding's address.
+void quote_instruction(const struct dispatch *dispatch, gcnsim_finding *finding);
+// In a shader, ends the message with the pixel or vertex of the first lane.
+void append_lane_name(const struct wave *wave, uint64_t lanes, char *message, size_t size);
+
+struct finding_site site_of_op(const struct wave *wave, const struct op *op, struct rule rule,
+                               uint64_t lanes);
 
 // Stops the worker's part of a launch, with warnings that say where its waves are.
 void note_interrupted_waves(struct worker *worker);
 
 // Keeps whichever of the two comes first in launch order, so that a report does not depend on threads.
-void merge_warning(struct group_finding *kept, const struct group_finding *other);
 void merge_stop(struct outcome *kept, gcnsim_status status, const struct group_finding *stop);
 
 #endif

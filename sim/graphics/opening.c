@@ -47,11 +47,11 @@ static void review_source(struct opening *opening, const struct instruction *ins
     const struct dispatch *dispatch = &opening->run->dispatch;
     const char *mnemonic = isa_mnemonic(dispatch->target, instruction->opcode);
     if (lacks_pixel_input(opening, source))
-        note_run_finding(dispatch, "stage", GCNSIM_SEVERITY_WARNING,
+        note_run_finding(dispatch, WARNING_RULE("stage", "missing-input"),
                          "%s reads v%u, which SPI_PS_INPUT_ENA 0x%x does not load; give input_ena", mnemonic,
                          source->index, opening->run->shader->input_ena);
     else if (lacks_compute_input(opening, source))
-        note_run_finding(dispatch, "stage", GCNSIM_SEVERITY_WARNING,
+        note_run_finding(dispatch, WARNING_RULE("stage", "missing-input"),
                          "%s reads s%u, which holds nothing; give it a value, or give user_sgprs if it is a "
                          "workgroup id, since those now start at s%u",
                          mnemonic, source->index, user_sgprs_of(opening->run->shader));
@@ -73,7 +73,7 @@ static void review_resource(struct opening *opening, const struct instruction *i
                        : operand->dwords <= 2                                       ? "an address"
                        : isa_operation(instruction->opcode)->family == FAMILY_IMAGE ? "an image"
                                                                                     : "a buffer";
-    note_run_finding(dispatch, "stage", GCNSIM_SEVERITY_WARNING,
+    note_run_finding(dispatch, WARNING_RULE("stage", "missing-input"),
                      "%s takes %s from s%u, which was given no value",
                      isa_mnemonic(dispatch->target, instruction->opcode), kind, origin - 1);
 }

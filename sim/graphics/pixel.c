@@ -185,12 +185,12 @@ static void check_parameter(const struct stage *stage, const struct wave *wave, 
     const struct pixel_run *run = (const struct pixel_run *)stage;
     uint32_t mask = primitive_mask(run, wave);
     if (wave->registers[REG_M0] != mask)
-        note_finding(stage_warning(wave, op),
+        note_finding(stage_warning(wave, op, "primitive-mask"),
                      "M0 is 0x%x, not the primitive mask, 0x%x, which came in s%d after the user SGPRs",
                      wave->registers[REG_M0], mask, run->primitive_mask_sgpr);
     else if (!has_value(run, attribute, channel))
-        note_finding(stage_warning(wave, op), "attr%u.%c was given no value, and reads as 0", attribute,
-                     "xyzw"[channel]);
+        note_finding(stage_warning(wave, op, "missing-attribute"),
+                     "attr%u.%c was given no value, and reads as 0", attribute, "xyzw"[channel]);
 }
 
 static void name_lane(const struct stage *stage, const struct wave *wave, unsigned lane, char *text,
@@ -217,7 +217,7 @@ static gcnsim_status check_settings(const struct pixel_run *run, gcnsim_error *e
         if ((unsigned)shader->color_formats[mrt] > GCNSIM_COLOR_32_ABGR)
             return fail(error, GCNSIM_ERROR, "mrt%u has an unknown colour format", mrt);
     if (!(enabled & (enabled & GCNSIM_INPUT_POS_W ? PERSPECTIVE_INPUTS : BARYCENTRIC_INPUTS)))
-        note_run_finding(&run->run.dispatch, "stage", GCNSIM_SEVERITY_WARNING,
+        note_run_finding(&run->run.dispatch, WARNING_RULE("stage", "barycentrics"),
                          "SPI_PS_INPUT_ENA is 0x%x; hardware hangs unless it enables barycentrics, and "
                          "perspective ones for pos_w",
                          enabled);

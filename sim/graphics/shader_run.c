@@ -69,7 +69,7 @@ static void warn_of_user_sgprs(const struct dispatch *dispatch, const gcnsim_sha
     bool has_more = dispatch->target->generation >= ISA_GFX9 && shader->stage != GCNSIM_STAGE_COMPUTE;
     unsigned most = has_more ? 32 : 16;
     if (user_sgprs_of(shader) > most)
-        note_run_finding(dispatch, "stage", GCNSIM_SEVERITY_WARNING,
+        note_run_finding(dispatch, WARNING_RULE("stage", "user-sgpr-count"),
                          "the shader has %u user SGPRs, but %s loads only %u for this stage",
                          user_sgprs_of(shader), dispatch->target->name, most);
 }

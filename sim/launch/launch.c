@@ -1,6 +1,5 @@
 // From a kernel and options to a dispatch.
 #include "sim/bits.h"
-#include "sim/check/checks.h"
 #include "sim/clock.h"
 #include "sim/error.h"
 #include "sim/launch/run.h"
@@ -8,8 +7,6 @@
 #include "sim/simulator.h"
 
 #include <inttypes.h>
-
-enum { ENTRY_ALIGNMENT = 256 };
 
 struct launch {
     struct report *report;
@@ -58,7 +55,7 @@ static void collect_host_calls(const struct launch *launch) {
         report->view.printed_errors_size = errors->size;
     }
     if (messages->has_lost_text)
-        note_run_finding(&launch->dispatch, "limit", GCNSIM_SEVERITY_WARNING,
+        note_run_finding(&launch->dispatch, WARNING_RULE("limit", "printf"),
                          "the kernel printed more than %d MiB, or than memory holds, so output was lost",
                          MAX_PRINTED_SIZE >> 20);
     *messages = (struct messages){0};
@@ -79,27 +76,9 @@ static gcnsim_status collect_printed(void *context, gcnsim_error *error) {
     if (report->printed)
         report->view.printed = report->printed;
     if (overflowed)
-        note_run_finding(&launch->dispatch, "limit", GCNSIM_SEVERITY_WARNING,
+        note_run_finding(&launch->dispatch, WARNING_RULE("limit", "printf"),
                          "the printf buffer is full, so later output was lost");
     return status;
-}
-
-static void warn_of_descriptor(const struct launch *launch, const struct launch_layout *layout,
-                               bool is_checked) {
-    const struct dispatch *dispatch = &launch->dispatch;
-    const gcnsim_kernel_info *info = &dispatch->kernel->info;
-    const gcnsim_severity severity = is_checked ? GCNSIM_SEVERITY_ERROR : GCNSIM_SEVERITY_WARNING;
-    if (layout->summary.warning[0])
-        note_run_finding(dispatch, "descriptor", severity, "%s", layout->summary.warning);
-    if (info->entry % ENTRY_ALIGNMENT)
-        note_run_finding(
-            dispatch, "descriptor", severity,
-            "the entry point is no multiple of %d, so hardware would start before it: is .p2align 8 missing?",
-            ENTRY_ALIGNMENT);
-    if (launch->segments.missing_argument_size)
-        note_run_finding(dispatch, "descriptor", GCNSIM_SEVERITY_WARNING,
-                         "the arguments leave the last %zu of the kernel's %u kernarg bytes at zero",
-                         launch->segments.missing_argument_size, info->kernarg_size);
 }
 
 static gcnsim_status prepare_services(gcnsim_simulator *simulator, struct launch *launch,
@@ -135,7 +114,10 @@ static gcnsim_status prepare(gcnsim_simulator *simulator, struct launch *launch,
     dispatch->geometry = plan->geometry;
     dispatch->start = wave_template_for(plan, &layout, &launch->segments);
     dispatch->lds_size = (uint32_t)round_up(launch->segments.lds_size, dispatch->target->lds_granule);
-    warn_of_descriptor(launch, &layout, check_is_on(simulator, "descriptor"));
+    if (launch->segments.missing_argument_size)
+        note_run_finding(dispatch, WARNING_RULE("descriptor", "missing-arguments"),
+                         "the arguments leave the last %zu of the kernel's %u kernarg bytes at zero",
+                         launch->segments.missing_argument_size, kernel->info.kernarg_size);
     return prepare_services(simulator, launch, error);
 }
 

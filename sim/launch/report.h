@@ -2,16 +2,14 @@
 #ifndef SIM_LAUNCH_REPORT_H
 #define SIM_LAUNCH_REPORT_H
 
-#include "sim/exec/finding_list.h"
-
-// Those listed and a note of any left out, the engine's warnings, and the finding that stopped the run.
-enum { MAX_FINDINGS = MAX_LISTED_FINDINGS + 1 + WARNING_COUNT + 1 };
+#include "sim/launch/causes.h"
 
 struct report {
     gcnsim_report view;
     char *printed, *printed_errors;
     struct finding_list found;
-    gcnsim_finding findings[MAX_FINDINGS];
+    struct merged_findings merged;
+    uint64_t stop_place; // the one place of the finding that stopped the run
     const char *approximate[OP_COUNT];
 };
 
@@ -25,8 +23,8 @@ void report_clear(struct report *report);
 void report_restart(struct report *report);
 
 // Fills the view from what was found and from the outcome, and returns the status of the run.
-gcnsim_status report_add_outcome(struct report *report, const struct isa_target *target,
-                                 const struct outcome *outcome);
+gcnsim_status report_add_outcome(struct report *report, const struct dispatch *dispatch,
+                                 const struct policy *policy, const struct outcome *outcome);
 
 // Gives a status other than GCNSIM_OK its message, and returns it.
 gcnsim_status report_explain(const struct report *report, gcnsim_status status, gcnsim_error *error);

@@ -66,7 +66,7 @@ gcnsim_status run_dispatch(gcnsim_simulator *simulator, struct dispatch *dispatc
     if (outcome.status == GCNSIM_INTERRUPTED)
         simulator->interruption = false;
     gcnsim_status finished = finish ? finish(context, error) : GCNSIM_OK;
-    gcnsim_status status = report_add_outcome(report, dispatch->target, &outcome);
+    gcnsim_status status = report_add_outcome(report, dispatch, &simulator->policy, &outcome);
     audience_end_run(dispatch, status, &report->view);
     return status ? report_explain(report, status, error) : finished;
 }

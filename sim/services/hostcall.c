@@ -51,14 +51,14 @@ static void reset_buffer(struct hostcall_buffer *buffer) {
 static void serve_memory(struct hostcall *hostcall, const struct wave *wave, uint64_t slot[SLOT_WORDS]) {
     uint64_t address = slot[0], size = slot[1];
     if (address && !heap_give_back(&hostcall->heap, address))
-        note_run_finding(dispatch_of(wave), "bounds", GCNSIM_SEVERITY_ERROR,
+        note_run_finding(dispatch_of(wave), ERROR_RULE("bounds", "invalid-free"),
                          "the kernel freed 0x%" PRIx64 ", which its malloc did not give or has taken back",
                          address);
     if (address || !size)
         return;
     slot[0] = heap_take(&hostcall->heap, size);
     if (!slot[0] && !hostcall->has_run_out)
-        note_run_finding(dispatch_of(wave), "limit", GCNSIM_SEVERITY_WARNING,
+        note_run_finding(dispatch_of(wave), WARNING_RULE("limit", "heap"),
                          "the device heap (%d MiB) has no room for %" PRIu64 " bytes, so malloc gave null",
                          (HEAP_SIZE - HEAP_RECORD_SIZE) >> 20, size);
     hostcall->has_run_out |= !slot[0];

@@ -140,6 +140,7 @@ static bool read_finding(gcnsim_trace *trace, struct decoder *in) {
     finding.wave = (uint32_t)get_below(in, MAX_TRACE_GROUP_WAVES);
     finding.lanes = get_number(in);
     finding.step = get_number(in);
+    finding.rule = bytes_left(in) ? get_text(in) : ""; // the first traces have none
     return !run || in->is_bad || LIST_ADD(run->findings, finding);
 }
 

@@ -223,6 +223,7 @@ static void catalog_finding(struct chunk_writer *file, uint64_t run, const gcnsi
     put_number(record, finding->wave);
     put_number(record, finding->lanes);
     put_number(record, finding->step);
+    put_text(record, finding->rule);
     add_to_catalog(file, RECORD_FINDING);
 }
 

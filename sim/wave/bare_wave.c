@@ -111,7 +111,8 @@ void gcnsim_wave_destroy(gcnsim_wave *wave) {
 
 static void write_report(struct bare_wave *bare) {
     report_restart(&bare->report);
-    bare->status = report_add_outcome(&bare->report, bare->dispatch.target, &bare->lone->worker.outcome);
+    bare->status = report_add_outcome(&bare->report, &bare->dispatch, &bare->simulator->policy,
+                                      &bare->lone->worker.outcome);
     bare->report.view.seconds = bare->seconds;
 }
 

@@ -100,7 +100,7 @@ static void run_once(gcnsim_simd level, const struct observer *observer, struct 
         .crew = crew_create(),
         .findings = &machine_findings,
     };
-    machine_findings.count = machine_findings.warning_count = 0;
+    finding_list_clear(&machine_findings);
     dispatch_run(&dispatch, outcome);
     crew_destroy(dispatch.crew);
     address_space_release(&memory);

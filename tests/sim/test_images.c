@@ -404,12 +404,12 @@ static void wrong_descriptors_are_named(void **state) {
 
     start("gfx900", TYPE_2D, R8, 4, 4, 1);
     run("%s", load);
-    assert_non_null(strstr(machine_findings.items[0].finding.message, "not aligned to 256 bytes"));
+    assert_non_null(strstr(machine_findings.newest->message, "not aligned to 256 bytes"));
     machine_reset("gfx900");
     fill(m.v[4], 7);
     run("%s", load);
     assert_lanes(m.v[4], 0);
-    assert_non_null(strstr(machine_findings.items[0].finding.message, "is no image bound?"));
+    assert_non_null(strstr(machine_findings.newest->message, "is no image bound?"));
 }
 
 struct sighting {

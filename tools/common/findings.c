@@ -100,6 +100,7 @@ json_t *finding_as_json(const gcnsim_code_object *object, const gcnsim_finding *
         json_object_set_new(json, "lanes", json_hex(finding->lanes));
         json_object_set_new(json, "step", json_integer((json_int_t)finding->step));
     }
+    json_object_set_new(json, "rule", json_text(finding->rule));
     json_object_set_new(json, "count", json_integer((json_int_t)finding->count));
     if (finding->instruction[0])
         json_object_set_new(json, "instruction", json_text(finding->instruction));

@@ -21,17 +21,16 @@ static gcnsim_status refresh_cache(const struct image_job *job, bool forces_srgb
     return status;
 }
 
-static void warn(const struct image_job *job, const char *message) {
-    struct finding_site site = {"descriptor", GCNSIM_SEVERITY_WARNING,          job->wave,
-                                job->op->pc,  job->wave->steps + job->op->step, job->lanes};
-    note_finding(site, "%s", message);
+static void warn(const struct image_job *job, const char *rule, const char *message) {
+    note_finding(site_of_op(job->wave, job->op, WARNING_RULE("descriptor", rule), job->lanes), "%s", message);
 }
 
 static void warn_of_view(const struct image_job *job) {
     if (job->view->is_null)
-        warn(job, "the image descriptor is null, so reads give zero and writes vanish: is no image bound?");
+        warn(job, "null-image",
+             "the image descriptor is null, so reads give zero and writes vanish: is no image bound?");
     else if (job->view->has_odd_pitch)
-        warn(job,
+        warn(job, "image-pitch",
              dispatch_of(job->wave)->target->generation >= ISA_GFX9
                  ? "the image's rows are not aligned to 256 bytes, as hardware needs; gcnsim takes them as "
                    "given"
@@ -53,10 +52,11 @@ static gcnsim_status do_job(struct image_job *job, gcnsim_error *error) {
 
 static struct op *refuse_job(const struct image_job *job, gcnsim_status status, const char *why) {
     if (status != GCNSIM_UNSUPPORTED)
-        return stop_wave(job->wave, job->op, status, "descriptor", job->lanes, "%s", why);
+        return stop_wave(job->wave, job->op, status, ERROR_RULE("descriptor", "image"), job->lanes, "%s",
+                         why);
     const char *mnemonic =
         isa_mnemonic(dispatch_of(job->wave)->target, job->access->access.instruction->opcode);
-    return stop_wave(job->wave, job->op, status, "unsupported", job->lanes, "gcnsim cannot execute %s: %s",
+    return stop_wave(job->wave, job->op, status, UNSUPPORTED_RULE, job->lanes, "gcnsim cannot execute %s: %s",
                      mnemonic, why);
 }
 

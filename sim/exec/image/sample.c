@@ -257,7 +257,7 @@ static void warn_of_sleeping_helpers(const struct image_job *job, const struct s
                      (job->view->level_count > 1 && sampling->mip_filter != GCNSIM_MIP_NONE);
     if (!stage || stage->sample_without_helpers != job->op->pc || !needs_lod)
         return;
-    struct finding_site site = stage_warning(job->wave, job->op);
+    struct finding_site site = stage_warning(job->wave, job->op, "helper-lanes");
     for (unsigned first = 0; first < WAVE_LANES; first += QUAD_LANES)
         if (!(~job->lanes >> first & low_bits(QUAD_LANES - 1)))
             site.lanes &= ~(low_bits(QUAD_LANES) << first);

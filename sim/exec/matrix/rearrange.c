@@ -47,7 +47,7 @@ static inline __attribute__((always_inline)) struct op *read_transposed(struct w
         misaligned |= (uint64_t)(address % alignment != 0) << lane;
     }
     if (misaligned)
-        return stop_wave(wave, op, GCNSIM_UNSUPPORTED, "unsupported", misaligned,
+        return stop_wave(wave, op, GCNSIM_UNSUPPORTED, UNSUPPORTED_RULE, misaligned,
                          "gcnsim cannot execute a transposing LDS read whose address is no multiple of %u: "
                          "the result is undefined",
                          alignment);

@@ -4,17 +4,14 @@
 #include "sim/memory/address_map.h"
 
 // A wave can reach only its own scratch.
-static uint8_t *reach_scratch(struct wave *wave, struct op *op, uint64_t address, unsigned size,
-                              bool is_write) {
+static uint8_t *reach_scratch(struct wave *wave, uint64_t address, unsigned size, bool is_write) {
     const struct dispatch *dispatch = dispatch_of(wave);
     uint32_t room = dispatch->wave_scratch_size + dispatch->spare_scratch_size;
     uint64_t offset = address - wave->scratch_address;
     if (offset >= room || size > room - offset)
         return NULL;
-    if (offset + size > wave->scratch_size) {
-        warn_of_scratch_overrun(wave, op, address);
+    if (offset + size > wave->scratch_size)
         wave->scratch_size = room;
-    }
     if (is_write)
         wave->scratch_written = (uint32_t)max_u64(wave->scratch_written, offset + size);
     return wave->scratch + offset;
@@ -24,7 +21,7 @@ static uint8_t *reach_global(struct wave *wave, struct op *op, uint64_t address,
                              bool is_write) {
     const struct region *region = region_for(wave, op, address);
     if (!region)
-        return reach_scratch(wave, op, address, size, is_write);
+        return reach_scratch(wave, address, size, is_write);
     if (!region_holds(region, address, size) || (is_write && !region->writable))
         return NULL;
     size_t offset = address - region->base;
@@ -152,10 +149,6 @@ static void update_lane(struct wave *wave, struct op *op, unsigned lane, struct 
 }
 
 struct op *access_by_lane(struct wave *wave, struct op *op) {
-    const struct access *access = op->access;
-    if (access->family == FAMILY_DS && !access->is_gds && !lds_limit(wave, access) &&
-        read_pair(wave, op->lanes))
-        warn_of_no_lds(wave, op);
     struct fault fault = {0};
     FOR_EACH_LANE (lane, read_pair(wave, op->lanes)) {
         if (op->access->kind == ACCESS_LOAD)

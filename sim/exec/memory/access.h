@@ -96,15 +96,10 @@ op_handler access_through_format;
 
 __attribute__((cold)) struct op *stop_at_fault(struct wave *wave, struct op *op, const struct fault *fault);
 
-__attribute__((cold)) void warn_of_scratch_overrun(const struct wave *wave, const struct op *op,
-                                                   uint64_t address);
-
 __attribute__((cold)) void warn_of_widened_load(const struct wave *wave, const struct op *op, uint64_t lanes,
                                                 uint64_t address);
 __attribute__((cold)) void warn_of_rounded_address(const struct wave *wave, const struct op *op,
                                                    unsigned lane);
-
-__attribute__((cold)) void warn_of_no_lds(const struct wave *wave, const struct op *op);
 
 // atomic.c
 

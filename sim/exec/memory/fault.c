@@ -86,35 +86,18 @@ static void append(struct message *message, const char *more) {
     snprintf(message->text + length, sizeof message->text - length, "%s", more);
 }
 
-void warn_of_scratch_overrun(const struct wave *wave, const struct op *op, uint64_t address) {
-    struct message message;
-    describe_scratch(wave, verb_for(op), address, &message);
-    append(&message, ": a wrong index, or recursion that the compiler did not expect? gcnsim makes room, but "
-                     "hardware would not");
-    warn_of_wave(wave, op, WARNING_SCRATCH_OVERRUN, "bounds", read_pair(wave, op->lanes), message.text);
-}
-
 void warn_of_widened_load(const struct wave *wave, const struct op *op, uint64_t lanes, uint64_t address) {
     struct message message;
     describe_near(op->region, "load", address, op->access->size, &message);
     append(&message, "; that part reads as zero, since the compiler may have widened the load");
-    warn_of_wave(wave, op, WARNING_WIDENED_LOAD, "bounds", lanes, message.text);
-}
-
-void warn_of_no_lds(const struct wave *wave, const struct op *op) {
-    warn_of_wave(wave, op, WARNING_NO_LDS, "bounds", read_pair(wave, op->lanes),
-                 wave->lds_size
-                     ? "M0 is 0, which on this target shuts out all of LDS: loads give zero and stores vanish"
-                     : "the workgroup has no LDS, so loads give zero and stores vanish: is dynamic LDS, or "
-                       "the descriptor's size, missing?");
+    note_finding(site_of_op(wave, op, WARNING_RULE("bounds", "widened-load"), lanes), "%s", message.text);
 }
 
 void warn_of_rounded_address(const struct wave *wave, const struct op *op, unsigned lane) {
-    struct message message;
-    SAY(&message, "%s has an address that is no multiple of %s%u, which %s rounds down", verb_for(op),
-        op->access->is_formatted ? "its element's size, up to " : "", op->access->ignored_bits + 1U,
-        dispatch_of(wave)->target->name);
-    warn_of_wave(wave, op, WARNING_ADDRESS_ROUNDED, "bounds", lane_bit(lane), message.text);
+    note_finding(site_of_op(wave, op, WARNING_RULE("bounds", "misaligned"), lane_bit(lane)),
+                 "%s has an address that is no multiple of %s%u, which %s rounds down", verb_for(op),
+                 op->access->is_formatted ? "its element's size, up to " : "", op->access->ignored_bits + 1U,
+                 dispatch_of(wave)->target->name);
 }
 
 // Before gfx9, clang 22 looks for the apertures among the hidden arguments, and outside a kernel it takes
@@ -136,7 +119,12 @@ struct op *stop_at_fault(struct wave *wave, struct op *op, const struct fault *f
     const struct region *freed =
         address_space_find(memory, address) ? NULL : address_space_find_freed(memory, address);
     struct message message;
-    if (kind == ACCESS_ATOMIC && address % fault->size)
+    bool is_misaligned = kind == ACCESS_ATOMIC && address % fault->size;
+    const char *rule = is_misaligned                                ? "misaligned-atomic"
+                       : fault->place.space != GCNSIM_SPACE_SCRATCH ? "global"
+                       : dispatch_of(wave)->has_dynamic_stack       ? "stack"
+                                                                    : "scratch";
+    if (is_misaligned)
         SAY(&message, "atomic at address 0x%" PRIx64 " is not aligned to its %u bytes", address, fault->size);
     else if (fault->place.space == GCNSIM_SPACE_SCRATCH)
         describe_scratch(wave, verb, address, &message);
@@ -152,5 +140,5 @@ struct op *stop_at_fault(struct wave *wave, struct op *op, const struct fault *f
                          "inlined; -mcode-object-version=4 avoids it");
     // A scalar access is the whole wave's.
     uint64_t lanes = op->access->family == FAMILY_SMEM ? read_pair(wave, REG_EXEC) : fault->lanes;
-    return stop_wave(wave, op, GCNSIM_FAULT, "bounds", lanes, "%s", message.text);
+    return stop_wave(wave, op, GCNSIM_FAULT, ERROR_RULE("bounds", rule), lanes, "%s", message.text);
 }

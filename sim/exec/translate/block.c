@@ -75,22 +75,22 @@ bool apply_gpr_index(struct instruction *instruction, uint32_t m0) {
     return true;
 }
 
-// The simulator has every register, so the kernel goes on. On hardware it would not get this one.
-static void check_allocation(struct translator *translator, const struct operand *operand, bool is_indexed) {
+// Code may use registers beyond its allocation, and those too must be cleared for the next wave.
+static void note_used_registers(struct worker *worker, const struct operand *operand) {
     if (operand->kind != OPERAND_VGPR && operand->kind != OPERAND_AGPR)
         return;
-    bool is_agpr = operand->kind == OPERAND_AGPR;
-    const struct wave_template *start = &translator->dispatch->start;
-    unsigned allocated = is_agpr ? start->agpr_count : start->vgpr_count;
-    unsigned *used = is_agpr ? &translator->worker->agprs_used : &translator->worker->vgprs_used;
+    unsigned *used = operand->kind == OPERAND_AGPR ? &worker->agprs_used : &worker->vgprs_used;
     unsigned end = operand->index + operand->dwords;
     if (end > *used)
         *used = end;
-    if (end > allocated && !is_indexed)
-        emit_warning(translator, WARNING_UNALLOCATED_REGISTER,
-                     "%c%u is beyond the %u %cGPRs that the descriptor allocates; hardware would read v0 "
-                     "instead and drop writes",
-                     is_agpr ? 'a' : 'v', end - 1, allocated, is_agpr ? 'A' : 'V');
+}
+
+static struct op *warn_of_exceptions(struct wave *wave, struct op *op) {
+    struct finding_site site =
+        site_of_op(wave, op, WARNING_RULE("descriptor", "exceptions"), read_pair(wave, REG_EXEC));
+    site.cause = CAUSE_IS_RULE;
+    note_finding(site, "MODE enables traps on arithmetic exceptions, which gcnsim does not raise");
+    return run_next(wave, op);
 }
 
 static void translate_instruction(struct translator *translator, struct instruction *instruction,
@@ -112,7 +112,7 @@ static void translate_instruction(struct translator *translator, struct instruct
         return;
     }
     for (enum operand_role role = 0; role < ROLE_COUNT; role++)
-        check_allocation(translator, &instruction->operands[role], is_indexed);
+        note_used_registers(translator->worker, &instruction->operands[role]);
     if (status != OPCODE_NO_EFFECT)
         translate_by_family(translator, semantics);
 #ifndef __x86_64__
@@ -129,10 +129,10 @@ static bool fetch(struct translator *translator, struct instruction *instruction
     const uint8_t *code = code_at(dispatch, translator->pc, &size);
     const char *problem = code ? decode_instruction(dispatch->target, code, size, instruction) : NULL;
     if (!code)
-        emit_stop(translator, GCNSIM_FAULT, "bounds",
+        emit_stop(translator, GCNSIM_FAULT, ERROR_RULE("bounds", "code"),
                   "the wave ran out of the code: is s_endpgm missing, or a branch wrong?");
     else if (problem)
-        emit_stop(translator, GCNSIM_FAULT, "instruction", "illegal instruction for %s: %s",
+        emit_stop(translator, GCNSIM_FAULT, ILLEGAL_INSTRUCTION_RULE, "illegal instruction for %s: %s",
                   dispatch->target->name, problem);
     return code && !problem;
 }
@@ -195,8 +195,7 @@ struct block *translate_block(struct worker *worker, uint64_t pc, uint64_t varia
         }
         translator.step++;
         if (translator.step == 1 && translator.mode & MODE_EXCEPTIONS)
-            emit_warning(&translator, WARNING_EXCEPTIONS_ENABLED,
-                         "MODE enables traps on arithmetic exceptions, which gcnsim does not raise");
+            emit(&translator, warn_of_exceptions);
         if (!fetch(&translator, &instruction))
             break;
         translate_instruction(&translator, &instruction, (uint32_t)(variant >> VARIANT_M0_SHIFT));

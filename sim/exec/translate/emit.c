@@ -122,46 +122,32 @@ unsigned destination_of(const struct operand *operand) {
     return is_register ? operand_slot(operand) : SLOT_DISCARD;
 }
 
+struct op_finding {
+    struct rule rule;
+    char message[sizeof((gcnsim_finding *)0)->message];
+};
+
 static struct op *stop(struct wave *wave, struct op *op) {
-    return stop_wave(wave, op, (gcnsim_status)op->immediate, op->finding->check, read_pair(wave, REG_EXEC),
+    return stop_wave(wave, op, (gcnsim_status)op->immediate, op->finding->rule, read_pair(wave, REG_EXEC),
                      "%s", op->finding->message);
 }
 
-static struct op *warn(struct wave *wave, struct op *op) {
-    warn_of_wave(wave, op, op->immediate, op->finding->check, read_pair(wave, REG_EXEC),
-                 op->finding->message);
-    return run_next(wave, op);
-}
-
-__attribute__((format(printf, 5, 0))) static void emit_finding(struct translator *translator, op_handler *run,
-                                                               uint32_t kind, const char *check,
-                                                               const char *format, va_list arguments) {
-    gcnsim_finding finding = {.check = check, .severity = GCNSIM_SEVERITY_WARNING};
-    vsnprintf(finding.message, sizeof finding.message, format, arguments);
-    struct op *op = emit(translator, run);
-    op->immediate = kind;
-    op->finding = keep(translator, &finding, sizeof finding);
-}
-
-void emit_stop(struct translator *translator, gcnsim_status status, const char *check, const char *format,
+void emit_stop(struct translator *translator, gcnsim_status status, struct rule rule, const char *format,
                ...) {
+    struct op_finding finding = {.rule = rule};
     va_list arguments;
     va_start(arguments, format);
-    emit_finding(translator, stop, status, check, format, arguments);
+    vsnprintf(finding.message, sizeof finding.message, format, arguments);
     va_end(arguments);
+    struct op *op = emit(translator, stop);
+    op->immediate = status;
+    op->finding = keep(translator, &finding, sizeof finding);
     translator->is_finished = true;
 }
 
 void emit_unsupported(struct translator *translator, const char *why) {
-    emit_stop(translator, GCNSIM_UNSUPPORTED, "unsupported", "gcnsim cannot execute %s: %s",
+    emit_stop(translator, GCNSIM_UNSUPPORTED, UNSUPPORTED_RULE, "gcnsim cannot execute %s: %s",
               isa_mnemonic(translator->dispatch->target, translator->instruction->opcode), why);
-}
-
-void emit_warning(struct translator *translator, enum warning warning, const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    emit_finding(translator, warn, warning, "descriptor", format, arguments);
-    va_end(arguments);
 }
 
 void emit_note_if_approximate(struct translator *translator, const struct semantics *semantics) {

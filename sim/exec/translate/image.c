@@ -42,13 +42,13 @@ static struct image_access describe_access(struct translator *translator) {
 void translate_image(struct translator *translator) {
     struct image_access image = describe_access(translator);
     if (image.access.kind == ACCESS_ATOMIC && !image.access.size) {
-        emit_stop(translator, GCNSIM_FAULT, "instruction", "an image atomic cannot have dmask 0x%x",
-                  image.mask);
+        emit_stop(translator, GCNSIM_FAULT, ILLEGAL_INSTRUCTION_RULE,
+                  "an image atomic cannot have dmask 0x%x", image.mask);
         return;
     }
     if (image.traits & TRAIT_GATHER && __builtin_popcount(image.mask) != 1) {
-        emit_stop(translator, GCNSIM_FAULT, "instruction", "a gather's dmask has one bit, unlike 0x%x",
-                  image.mask);
+        emit_stop(translator, GCNSIM_FAULT, ILLEGAL_INSTRUCTION_RULE,
+                  "a gather's dmask has one bit, unlike 0x%x", image.mask);
         return;
     }
     if (image.has_sampler)

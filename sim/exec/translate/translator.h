@@ -96,11 +96,8 @@ unsigned destination_of(const struct operand *operand);
 
 // These end the block with a finding.
 __attribute__((format(printf, 4, 5))) void emit_stop(struct translator *translator, gcnsim_status status,
-                                                     const char *check, const char *format, ...);
+                                                     struct rule rule, const char *format, ...);
 void emit_unsupported(struct translator *translator, const char *why);
-// A warning, given the first time that a wave gets here.
-__attribute__((format(printf, 3, 4))) void emit_warning(struct translator *translator, enum warning warning,
-                                                        const char *format, ...);
 void emit_note_if_approximate(struct translator *translator, const struct semantics *semantics);
 
 // One for each family of instructions. `semantics` is NULL where the table itself says what to do.

@@ -16,7 +16,7 @@ static bool apply_dpp(struct vector_instruction *vector) {
     struct translator *translator = vector->translator;
     int8_t map[WAVE_LANES];
     if (!dpp_lane_map(translator->dispatch->target, modifier(translator, MOD_DPP_CTRL), map)) {
-        emit_stop(translator, GCNSIM_FAULT, "instruction",
+        emit_stop(translator, GCNSIM_FAULT, ILLEGAL_INSTRUCTION_RULE,
                   "illegal instruction: DPP control 0x%x is reserved", modifier(translator, MOD_DPP_CTRL));
         return false;
     }
@@ -58,7 +58,7 @@ static struct op *refuse_long_shifts(struct wave *wave, struct op *op) {
         lanes |= (uint64_t)(read_lane32(wave, &op->sources[0], lane) > LONGEST_SHIFT_BEFORE_ADD) << lane;
     if (!lanes)
         return run_next(wave, op);
-    return stop_wave(wave, op, GCNSIM_FAULT, "instruction", lanes,
+    return stop_wave(wave, op, GCNSIM_FAULT, ILLEGAL_INSTRUCTION_RULE, lanes,
                      "v_lshl_add_u64 shifts by %u, but hardware supports only 0 to %d",
                      read_lane32(wave, &op->sources[0], first_lane(lanes)), LONGEST_SHIFT_BEFORE_ADD);
 }

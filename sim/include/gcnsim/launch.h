@@ -64,8 +64,13 @@ typedef struct gcnsim_finding {
     uint32_t wave;
     uint64_t lanes;
     uint64_t step; // the wave's first instruction is step 1
-    uint64_t
-        count; // how often a check met it; the fields above tell of the first time in the lowest workgroup
+    // How often a check met it. The fields above describe the first time in the lowest workgroup.
+    uint64_t count;
+    const char *rule; // a stable name for this kind of finding, within its check
+    // Every instruction at which the same cause showed, in ascending order. `pc` is one of them.
+    const uint64_t *places;
+    size_t place_count;
+    size_t suppression; // of a suppressed finding: the index of the first suppression that accepts it
 } gcnsim_finding;
 
 // The simulator owns it until its next launch.
@@ -80,6 +85,9 @@ typedef struct gcnsim_report {
     size_t printed_size;
     const char *printed_errors; // what it wrote to standard error, as a failed assert does
     size_t printed_errors_size;
+    const gcnsim_finding *suppressed; // accepted through gcnsim_set_suppressions, and not among `findings`
+    size_t suppressed_count;
+    const char *name; // of the kernel, shader or function that ran; may be empty
 } gcnsim_report;
 
 // Checks the sizes in `options` against the kernel, and fills in the defaults, as a launch does.

@@ -1,8 +1,0 @@
-#ifndef SIM_CHECK_CHECKS_H
-#define SIM_CHECK_CHECKS_H
-
-#include <gcnsim/check.h>
-
-bool check_is_on(const gcnsim_simulator *simulator, const char *name);
-
-#endif
