@@ -172,8 +172,23 @@ class Specs(KernelTest):
                 self.assert_refused([self.code, "--kernel", kernel, *as_options(specs)], *phrases)
 
     def test_a_reinterpreted_argument_gets_a_warning(self):
-        done = self.run_kernel("saxpy", "iota:f64:4", "zeros:f32:4", "u32:2", "i32:1")
-        self.assertEqual(re.findall(r"warning: argument (\d).*given (\w+)", done.stderr), [("0", "f64"), ("2", "u32")])
+        done = self.run_kernel("saxpy", "fill:u32:4:0x3f800000", "zeros:u8:16", "u32:2", "i32:1")
+        warned = re.findall(r"warning: argument (\d).*given (\w+)", done.stderr)
+        self.assertEqual(warned, [("0", "u32"), ("1", "u8"), ("2", "u32")])
+
+    def test_an_array_of_another_type_is_refused(self):
+        np.save(self.folder / "doubles.npy", np.ones(4))
+        np.save(self.folder / "longs.npy", np.arange(4))
+        for kernel, spec, phrase in [
+            ("saxpy", "@doubles.npy", "holds f64, but the kernel reads f32"),
+            ("saxpy", "list:i32:1,2,3", "holds i32, but the kernel reads f32"),
+            ("vectors", "iota:f16:64", "holds f16, but the kernel reads f32"),
+            ("row_sums", "@longs.npy", "holds i64, but the kernel reads i32"),
+            ("row_sums", "random:f32:64", "holds f32, but the kernel reads i32"),
+        ]:
+            self.assert_refused([self.code, "--kernel", kernel, "--arg", spec], phrase)
+        for kernel, spec in [("row_sums", "iota:u32:64"), ("touch", "@doubles.npy"), ("records", "iota:f64:64")]:
+            self.assertNotIn("warning", self.run_kernel(kernel, spec, grid="1").stderr)
 
     def test_choice_of_kernel(self):
         self.assert_refused([self.code], "--kernel")

@@ -48,6 +48,13 @@ class Limits(CliTest):
         self.refuse_file(command, name, content, phrase, size, preexec_fn=None)
         self.refuse(f"{command} {name}", phrase if IS_SANITIZED else "Cannot allocate memory")
 
+    def test_a_launch_frees_its_buffers(self):
+        self.compile("kernels.cl", KERNELS, "-cl-kernel-arg-info", out="kernels.o")
+        buffers = "{kernel: plain, args: ['iota:i32:2M'], expect: {out: 'iota:i32:2M'}}, "
+        images = "{kernel: look, args: ['image:rgba8:2048,1024', 'image:r8:1,1,1']}, "
+        self.write("many.yaml", f"file: kernels.o\ncases: [{{launches: [{(buffers + images) * 20}]}}]")
+        self.assertIn("1 passed", self.gcnsim("test", "many.yaml", preexec_fn=scarcity).stdout)
+
     def test_launches(self):
         self.compile("kernels.cl", KERNELS, "-cl-kernel-arg-info", out="kernels.o")
         plain = "kernels.o --kernel plain"

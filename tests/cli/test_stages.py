@@ -170,6 +170,27 @@ class Cases(CliTest):
         self.case(block=[3, 2], expect={"s0": [[0, 1, 2], [0, 1, 2]]}, **keys)
         self.case(code=1, block=[3, 1], expect={"s0": [[0, 1, 2], [0, 1, 2]]}, **keys)
 
+    def test_a_file_must_cover_what_was_written(self):
+        np.save(self.folder / "four.npy", np.array([0, 1, 2, 0], "f4"))
+        code = "v_cvt_f32_u32 v3, v0\nimage_store v3, v[0:1], s[0:7] dmask:1 unorm"
+        image = {"stage": "compute", "attributes": None, "asm": code, "given": {"s0": "image:r32f:3,2:zeros"}}
+        buffer = image | {"asm": STORE, "given": {"s0": "buffer:zeros:u32:8"}, "user_sgprs": 4}
+        self.case(block=[3, 1], expect={"s0": "@four.npy"}, **image)
+        for keys, last in (
+            (image | {"block": [2, 2], "expect": {"s0": "@four.npy"}}, "element 4"),
+            (buffer | {"block": 7, "expect": {"s0": "@four.npy"}}, "element 6"),
+            ({"expect": {"mrt0.x": "@four.npy"}}, "lane 63"),
+        ):
+            self.assertIn(f"the code wrote up to {last};", self.case(code=2, **keys))
+
+    def test_memory_is_not_misread(self):
+        for keys, phrase in (
+            ({"memory": {"m": [1, 2]}, "given": {"s0": "buffer:rg32f:m"}}, "rg32f reads f32"),
+            ({"memory": {"valid": [1]}, "expect": {"valid": 1}}, "names both"),
+            ({"memory": {"s0": [0]}, "given": {"s0": "buffer:zeros:u32:1"}, "expect": {"s0": 0}}, "names both"),
+        ):
+            self.assertIn(phrase, self.case(code=2, **({"asm": "s_nop 0", "expect": "ok"} | keys)))
+
 
 class Commands(CliTest):
     def draw(self, *arguments):

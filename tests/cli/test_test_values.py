@@ -133,6 +133,11 @@ class Waves(Cases):
             ("memory: {a: [1, 2]}, expect: {a: {type: u64, value: @@}}", "0x200000001", "1"),
         )
 
+    def test_a_file_must_cover_what_was_written(self):
+        np.save(self.folder / "two.npy", np.zeros(2, "u4"))
+        store = "asm: 'flat_store_dword v[0:1], v2', given: {exec: 7, 'v[0:1]': {value: m, step: 4}}, "
+        self.check_refused((store + "memory: {m: 'zeros:u32:8'}, expect: {m: '@two.npy'}", "up to element 2"))
+
     def test_endings_and_findings(self):
         wild = "asm: 'flat_load_dword v2, v[0:1]', given: {exec: 6}, expect: @@"
         hasty = r'asm: "ds_read_b32 v1, v0\nv_mov_b32 v2, v1", '
@@ -179,6 +184,7 @@ class Waves(Cases):
             ("expect: ok, check: [rase]", "did you mean 'race'"),
             ("expect: ok, mode: {rounding: sideways}", "toward_zero"),
             ("expect: ok, memory: {v1: [0]}", "is a register"),
+            ("expect: {mrt0: [0]}, memory: {mrt0: [0]}", "names both"),
             ("expect: ok, memory: {table: [0]}, given: {vcc: tabel}", "did you mean 'table'"),
             ("expect: ok, memory: {a: list:u32:1,2}", "in quotes"),
             ("expect: ok, memory: {a: {address: 8, value: [0, 0]}, b: {address: 12, value: [0]}}", "overlaps"),
@@ -261,6 +267,46 @@ class Kernels(Cases):
             ("grid: 1, expect: ok", "scale"),
             ("function: thrice, expect: ok", "twice"),
         )
+
+    def test_memory_must_hold_what_the_kernel_reads(self):
+        scale = "kernel: scale, grid: 2, args: [m, 'zeros:f32:2', 2], expect: {y: [2, 0]}, memory: {m: @@}"
+        self.check_refused(
+            (scale.replace("@@", "[1, 0]"), "its integers are 32 raw bits each, but argument 0 (float* x) reads f32"),
+            (scale.replace("@@", "[1.0, -2]"), "{type: f32, value: [...]}"),
+            (scale.replace("@@", "'@want.npy'"), "m holds f64, but argument 0 (float* x) reads f32"),
+            (scale.replace("@@", "{type: i32, value: '@want.bin'}"), "m holds i32"),
+            (scale.replace("m, ", "'@want.npy', ").replace("@@", "[0]"), "holds f64, but the kernel reads f32"),
+            ("kernel: doubles, grid: 1, args: [m], memory: {m: [0, 1.5]}, expect: ok", "its floats are f32"),
+        )
+        for right in ("[1.0, 0]", "{type: f32, value: [1, 0]}", "[0x3f800000, 0]", "'list:u32:0x3f800000,0'"):
+            self.check((scale, right, "'@want.bin'"))
+        reuse = "{kernel: where, args: [m]}, {kernel: scale, args: [m, 'zeros:f32:1', 1]}"
+        self.check((f"grid: 1, memory: {{m: [7]}}, launches: [{reuse}], expect: {{m: @@}}", "10000", "7"))
+
+    def test_a_file_must_cover_what_was_written(self):
+        own = "kernel: scale, args: ['iota:f32:8', 'zeros:f32:8', 0.5], "
+        named = "kernel: scale, memory: {m: 'zeros:f32:16'}, args: ['iota:f32:8', m, 0.5], "
+        self.check_refused(
+            (own + "grid: 5, expect: {y: '@want.npy'}", "covers 4 elements of y, but the code wrote up to element 4"),
+            (own + "grid: 8, expect: {y: {value: '@want.bin', ulp: 1}}", "want.bin covers 4"),
+            (named + "grid: 5, expect: {y: '@want.npy'}", "covers 4"),
+            (named + "launches: [{grid: 8}, {grid: 4}], expect: {m: '@want.npy'}", "up to element 7"),
+        )
+        shared = "kernel: scale, grid: 4, memory: {m: [0, 0.5, 1.0, 1.5, 0, 0, 0, 0]}, args: [m, m+16, 1], "
+        self.check(
+            (own + "grid: 8, expect: {y: {0: @@}}", "'@want.npy'", "'@wrong.npy'"),
+            (named + "grid: 4, expect: {m: @@}", "'@want.npy'", "'@wrong.npy'"),
+            (shared + "expect: {x: @@, y: '@want.npy'}", "'@want.npy'", "'@wrong.npy'"),
+        )
+
+    def test_a_name_has_one_meaning(self):
+        scale = "kernel: scale, grid: 2, memory: {x: [1.0, 1.0], y: [5.0, 5.0]}, "
+        self.check_refused(
+            (scale + "args: {x: y, y: x}, expect: {y: 5}", "rename the memory"),
+            (scale + "args: {x: 'null', y: y}, expect: {x: 1}", "names both"),
+            (scale + "args: {y: y}, expect: ok", "pass it in 'args'"),
+        )
+        self.check((scale + "args: {x: y, y: x, a: 2}, expect: {1: @@}", "10", "5"))
 
     def test_flags_and_paths_start_at_the_test_file(self):
         (self.folder / "sub/inc").mkdir(parents=True)

@@ -45,6 +45,14 @@ void free_argument(struct argument *argument) {
     argument->bytes = NULL;
 }
 
+void free_argument_memory(gcnsim_simulator *simulator, const struct argument *argument) {
+    const gcnsim_buffer *buffers[] = {&argument->buffer, &argument->texture.buffer, &argument->descriptor};
+    gcnsim_error ignored;
+    for (size_t i = 0; i < sizeof buffers / sizeof(gcnsim_buffer *); i++)
+        if (buffers[i]->data)
+            gcnsim_free(simulator, buffers[i]->address, &ignored);
+}
+
 // Says what the parameter would take instead.
 static gcnsim_status refuse_kind(const struct argument *argument, const char *given, gcnsim_error *error) {
     const gcnsim_parameter *parameter = argument->parameter;
@@ -71,11 +79,9 @@ static gcnsim_status refuse_kind(const struct argument *argument, const char *gi
     }
 }
 
-// Signedness does not matter, and a pointer to char may stand for anything.
-static void warn_if_reinterpreted(struct argument *argument, gcnsim_type given) {
+void warn_if_reinterpreted(struct argument *argument, gcnsim_type given) {
     gcnsim_type wanted = parameter_type(argument);
-    if (given && type_size(wanted) > 1 &&
-        (type_size(given) != type_size(wanted) || type_is_float(given) != type_is_float(wanted)))
+    if (is_misread_as(given, wanted))
         snprintf(argument->warning, sizeof argument->warning,
                  "given %s, whose bits the kernel will read as %s", type_name(given), type_name(wanted));
 }
@@ -207,6 +213,7 @@ static gcnsim_status make_generated_buffer(gcnsim_simulator *simulator, struct a
     struct recipe recipe;
     TRY(parse_recipe(generator, fields, &recipe, error));
     argument->form = (struct array_form){.type = recipe.type, .rank = 1, .shape = {recipe.count}};
+    argument->is_bits = gives_bits(&recipe);
     TRY(allocate_buffer(simulator, argument, recipe.count * type_size(recipe.type), error));
     return generate(&recipe, argument->index, argument->buffer.data, error);
 }
@@ -257,6 +264,15 @@ static gcnsim_status make_from_words(gcnsim_simulator *simulator, struct argumen
     return make_scalar(argument, type, rest, error);
 }
 
+static gcnsim_status check_element_type(const struct argument *argument, gcnsim_error *error) {
+    gcnsim_type given = argument->form.type, wanted = parameter_type(argument);
+    if (argument->kind != ARGUMENT_BUFFER || argument->is_bits || !is_misread_as(given, wanted))
+        return GCNSIM_OK;
+    return refuse(error,
+                  "it holds %s, but the kernel reads %s; give %s values, or the bits in hex or a raw file",
+                  type_name(given), type_name(wanted), type_name(wanted));
+}
+
 gcnsim_status make_argument(gcnsim_simulator *simulator, const char *spec, struct argument *argument,
                             gcnsim_error *error) {
     char *copy = strdup(spec);
@@ -268,6 +284,8 @@ gcnsim_status make_argument(gcnsim_simulator *simulator, const char *spec, struc
                            : *spec == '@'          ? make_file_buffer(simulator, argument, spec + 1, error)
                                                    : make_from_words(simulator, argument, copy, error);
     free(copy);
+    if (status == GCNSIM_OK)
+        status = check_element_type(argument, error);
     if (status != GCNSIM_OK)
         refuse(error, "%s: '%.100s%s': %s", argument_title(argument).text, spec,
                strlen(spec) > 100 ? "..." : "", error->message);

@@ -20,13 +20,15 @@ struct argument {
     const gcnsim_parameter *parameter; // NULL without metadata
     const char *target;                // NULL if it is no kernel's argument
     enum argument_kind kind;
-    char assumed[64];       // the SPEC that stands in, if the user gave none
-    void *bytes;            // of a value, or what the kernel gets for an image or a sampler
-    size_t size;            // of a value, or of a local pointer's LDS
-    gcnsim_buffer buffer;   // of a buffer
-    struct texture texture; // of an image
-    struct array_form form; // of a buffer or an image; its type may be unknown
-    char warning[320];      // why the SPEC, though usable, is probably a mistake; or empty
+    char assumed[64];         // the SPEC that stands in, if the user gave none
+    void *bytes;              // of a value, or what the kernel gets for an image or a sampler
+    size_t size;              // of a value, or of a local pointer's LDS
+    gcnsim_buffer buffer;     // of a buffer
+    struct texture texture;   // of an image
+    gcnsim_buffer descriptor; // of an image or a sampler that is passed by pointer
+    struct array_form form;   // of a buffer or an image; its type may be unknown
+    bool is_bits;             // the buffer was given as zeros or in hex
+    char warning[320];        // why the SPEC, though usable, is probably a mistake; or empty
 };
 
 // Fills in an argument of which `index`, `parameter` and `target` are set, and checks it against the
@@ -34,6 +36,12 @@ struct argument {
 gcnsim_status make_argument(gcnsim_simulator *simulator, const char *spec, struct argument *argument,
                             gcnsim_error *error);
 void free_argument(struct argument *argument);
+
+// Frees what it has in the simulator, which otherwise lasts as long as that does.
+void free_argument_memory(gcnsim_simulator *simulator, const struct argument *argument);
+
+// Sets the warning if the kernel reads values of this type as another.
+void warn_if_reinterpreted(struct argument *argument, gcnsim_type given);
 
 // `given` says what the SPEC is, such as "this is a buffer".
 gcnsim_status check_takes_pointer(const struct argument *argument, const char *given, gcnsim_error *error);

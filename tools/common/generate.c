@@ -45,6 +45,11 @@ gcnsim_status parse_recipe(const struct generator *generator, char *fields, stru
     return GCNSIM_OK;
 }
 
+bool gives_bits(const struct recipe *recipe) {
+    return recipe->generator->pattern == ZEROS ||
+           (recipe->values && !type_is_float(recipe->type) && strcasestr(recipe->values, "0x"));
+}
+
 static void count_up(gcnsim_type type, uint64_t count, void *data) {
     size_t size = type_size(type);
     // Default arguments are mostly of these types, and filling them is part of a short run's time.

@@ -21,6 +21,9 @@ const struct generator *find_generator(const char *name);
 gcnsim_status parse_recipe(const struct generator *generator, char *fields, struct recipe *recipe,
                            gcnsim_error *error);
 
+// Whether it gives zeros or hex integers, which are meant as bits and so suit an argument of any type.
+bool gives_bits(const struct recipe *recipe);
+
 // `data` must be zeroed and aligned. The same seed gives the same random values.
 gcnsim_status generate(const struct recipe *recipe, uint64_t seed, void *data, gcnsim_error *error);
 

@@ -63,6 +63,7 @@ static gcnsim_status pass_descriptor(gcnsim_simulator *simulator, struct argumen
         snprintf(label, sizeof label, "the descriptor of '%s'", argument_name(argument).text);
         TRY(gcnsim_allocate(simulator, object_size, label, &memory, error));
         memcpy(memory.data, object, object_size);
+        argument->descriptor = memory;
     }
     argument->size = is_by_value ? descriptor_size : sizeof memory.address;
     argument->bytes = malloc(argument->size);

@@ -119,6 +119,16 @@ uint64_t address_of_packed_byte(const struct texture *texture, size_t offset) {
            row % level->height * level->row_pitch + offset % row_size;
 }
 
+size_t packed_size_up_to(const struct texture *texture, size_t end) {
+    const gcnsim_image_level *level = &texture->layout.levels[0];
+    size_t row_size = (size_t)level->width * texture->image.format->size, size = packed_texture_size(texture);
+    while (size && address_of_packed_byte(texture, size - row_size) >= texture->buffer.address + end)
+        size -= row_size;
+    size_t last_row =
+        size ? texture->buffer.address + end - address_of_packed_byte(texture, size - row_size) : 0;
+    return size && last_row < row_size ? size - row_size + last_row : size;
+}
+
 // An integer format without alpha reads as 1 there, which a picture would show as all but transparent.
 static void make_opaque_if_without_alpha(const gcnsim_format *format, struct picture *picture) {
     double color[4];

@@ -59,6 +59,8 @@ struct array_form texture_form(const struct texture *texture);
 size_t packed_texture_size(const struct texture *texture);
 void pack_texture(const struct texture *texture, void *packed);
 uint64_t address_of_packed_byte(const struct texture *texture, size_t offset);
+// How many of the packed bytes lie before the offset `end` in the texture's buffer.
+size_t packed_size_up_to(const struct texture *texture, size_t end);
 
 // The first level, with its slices one below the other.
 gcnsim_status picture_of_texture(const struct texture *texture, struct picture *picture, gcnsim_error *error);

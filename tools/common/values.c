@@ -38,6 +38,11 @@ static bool type_is_signed(gcnsim_type type) {
     return types[type].name[0] == 'i';
 }
 
+bool is_misread_as(gcnsim_type given, gcnsim_type wanted) {
+    return given && type_size(wanted) > 1 &&
+           (type_size(given) != type_size(wanted) || type_is_float(given) != type_is_float(wanted));
+}
+
 gcnsim_type find_type(char letter, size_t size) {
     for (gcnsim_type type = GCNSIM_TYPE_U8; type <= GCNSIM_TYPE_F64; type++)
         if (types[type].name[0] == letter && types[type].size == size)

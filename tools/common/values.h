@@ -12,6 +12,10 @@ const char *type_name(gcnsim_type type);
 size_t type_size(gcnsim_type type); // 0 for GCNSIM_TYPE_UNKNOWN
 bool type_is_float(gcnsim_type type);
 
+// Whether values of type `given` turn into other numbers when they are read as `wanted`. Signedness does not
+// matter, bytes may stand for anything, and either type may be unknown.
+bool is_misread_as(gcnsim_type given, gcnsim_type wanted);
+
 // `letter` is 'u', 'i' or 'f'. GCNSIM_TYPE_UNKNOWN if there is no such type.
 gcnsim_type find_type(char letter, size_t size);
 gcnsim_status parse_type(const char *text, gcnsim_type *type, gcnsim_error *error);

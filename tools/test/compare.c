@@ -1,6 +1,7 @@
 #include "test/compare.h"
 
 #include "common/failure.h"
+#include "common/text.h"
 #include "common/values.h"
 #include "test/mismatch.h"
 
@@ -69,6 +70,21 @@ static void compare_piece(const struct piece *piece, const char *actual, const s
     }
 }
 
+// A list shows how far it reaches, but a file does not, so it must cover all that was written.
+static gcnsim_status check_file_is_whole(const struct pattern *pattern, const struct node *node,
+                                         gcnsim_error *error) {
+    const struct node *value = pattern->details ? lookup(pattern->details, "value") : node;
+    const struct shape *shape = &pattern->shape;
+    size_t size = pattern->pieces->count * pattern->pieces->stride;
+    if (*value->text != '@' || size >= shape->written_size)
+        return GCNSIM_OK;
+    return refuse_at(value, error,
+                     "%s covers %zu %s%s of %s, but the code wrote up to %s %zu; to check only the start, "
+                     "write {0: \"%s\"}",
+                     value->text + 1, size / shape->width, unit_of(shape), plural(size / shape->width),
+                     shape->name, unit_of(shape), (shape->written_size - 1) / shape->width, value->text);
+}
+
 static gcnsim_status compare_pattern(struct test_run *run, const struct pattern *pattern, const void *actual,
                                      gcnsim_error *error) {
     struct tolerance tolerance = {0};
@@ -91,6 +107,8 @@ gcnsim_status expect_values(struct test_run *run, const struct node *node, const
                             const void *actual, gcnsim_error *error) {
     struct pattern pattern;
     gcnsim_status status = read_pattern(run, node, shape, &pattern, error);
+    if (status == GCNSIM_OK)
+        status = check_file_is_whole(&pattern, node, error);
     if (status == GCNSIM_OK)
         status = compare_pattern(run, &pattern, actual, error);
     free_pattern(&pattern);

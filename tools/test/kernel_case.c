@@ -174,22 +174,56 @@ static gcnsim_status note_assumptions(const struct launch *launch, gcnsim_error 
     return GCNSIM_OK;
 }
 
-// What the argument points to: its own buffer, or named memory from there on.
-static bool find_pointee(const struct test_run *run, const struct argument *argument,
-                         struct memory_block *found) {
-    *found = (struct memory_block){
-        .buffer = argument->buffer, .type = argument->form.type, .seed = argument->index};
-    if (argument->buffer.data)
-        return true;
-    uint64_t address;
-    if (argument->kind != ARGUMENT_VALUE || argument->size != sizeof address)
+static bool find_pointer(const struct argument *argument, uint64_t *address) {
+    if (argument->kind != ARGUMENT_VALUE || argument->size != sizeof *address)
         return false;
-    memcpy(&address, argument->bytes, sizeof address);
-    if (!find_block_from(run, address, found))
+    memcpy(address, argument->bytes, sizeof *address);
+    return true;
+}
+
+// The named memory that the argument points into, from there on.
+static bool find_named_pointee(const struct test_run *run, const struct argument *argument,
+                               struct memory_block *found) {
+    uint64_t address;
+    return find_pointer(argument, &address) && find_block_from(run, address, found);
+}
+
+// What the argument points to: its own buffer, or named memory.
+static bool find_pointee(const struct launch *launch, const struct argument *argument,
+                         struct memory_block *found) {
+    if (argument->buffer.data) {
+        *found = (struct memory_block){
+            .buffer = argument->buffer,
+            .type = argument->form.type,
+            .seed = argument->index,
+            .written_size = gcnsim_written_range(launch->run->simulator, &argument->buffer).end};
+        return true;
+    }
+    if (!find_named_pointee(launch->run, argument, found))
         return false;
     if (!found->type && argument->parameter)
         found->type = argument->parameter->type;
+    // Where arguments share a block, writes beyond the next one's start say nothing about this one.
+    uint64_t other;
+    for (size_t i = 0; i < launch->arguments.count; i++)
+        if (find_pointer(&launch->arguments.items[i], &other) && other > found->buffer.address &&
+            other - found->buffer.address < found->written_size)
+            found->written_size = 0;
     return true;
+}
+
+static gcnsim_status check_memory_types(struct launch *launch, gcnsim_error *error) {
+    for (size_t i = 0; i < launch->arguments.count; i++) {
+        struct argument *argument = &launch->arguments.items[i];
+        const gcnsim_parameter *parameter = argument->parameter;
+        struct memory_block block;
+        if (!parameter || parameter->kind != GCNSIM_PARAMETER_BUFFER ||
+            !find_named_pointee(launch->run, argument, &block))
+            continue;
+        TRY(check_number_type(&block, argument_title(argument).text, parameter->type, error));
+        warn_if_reinterpreted(argument, block.type);
+    }
+    return GCNSIM_OK;
 }
 
 // Shows the first line that differs.
@@ -219,6 +253,8 @@ static gcnsim_status expect_image(struct test_run *run, const struct argument *a
                                   const struct node *value, gcnsim_error *error) {
     struct memory_block texels = {.name = name, .type = argument->form.type, .seed = argument->index};
     TRY(copy_image_texels(run->storage, argument, &texels.buffer, error));
+    gcnsim_range written = gcnsim_written_range(run->simulator, &argument->texture.buffer);
+    texels.written_size = packed_size_up_to(&argument->texture, written.end);
     struct shape shape = shape_of_block(&texels);
     shape.site.address = 0;
     size_t known = run->result.failure_count;
@@ -242,25 +278,38 @@ static gcnsim_status expect_argument(void *context, const struct node *key, cons
     if (argument->kind == ARGUMENT_IMAGE)
         return expect_image(launch->run, argument, name, value, error);
     struct memory_block pointee;
-    if (!find_pointee(launch->run, argument, &pointee))
+    if (!find_pointee(launch, argument, &pointee))
         return refuse_at(key, error, "%s is no buffer, so the kernel cannot change it", title.text);
     pointee.name = name;
     struct shape shape = shape_of_block(&pointee);
     return expect_values(launch->run, value, &shape, pointee.buffer.data, error);
 }
 
-// 'expect' could not tell memory from an argument of the same name, unless they are one.
+static bool is_other_memory(const struct test_run *run, const struct argument *argument, const char *name) {
+    struct memory_block pointee;
+    if (find_named_pointee(run, argument, &pointee))
+        return strcmp(pointee.name, name) != 0;
+    return argument->kind == ARGUMENT_BUFFER || argument->kind == ARGUMENT_IMAGE ||
+           (argument->parameter && argument->parameter->kind == GCNSIM_PARAMETER_BUFFER);
+}
+
+// 'expect' could not tell memory from an argument of the same name, unless they are one. Such memory also
+// looks as if it were passed when the argument is left out.
 static gcnsim_status check_names(const struct launch *launch, const struct node *expect,
                                  gcnsim_error *error) {
-    for (size_t i = 0; expect && expect->kind == NODE_MAPPING && i < expect->count; i++) {
-        const struct node *key = expect->keys[i];
-        struct argument *argument;
-        if (find_block(launch->run, key->text) &&
-            find_argument(&launch->arguments, key->text, strlen(key->text), &argument, error) == GCNSIM_OK &&
-            argument->kind == ARGUMENT_BUFFER)
-            return refuse_at(key, error, "'%s' names both memory and another buffer that %s gets%s",
-                             key->text, argument_title(argument).text,
-                             argument->assumed[0] ? "; pass it in 'args'" : "");
+    for (size_t i = 0; i < launch->arguments.count; i++) {
+        const struct argument *argument = &launch->arguments.items[i];
+        struct label name = argument_name(argument);
+        if (!find_block(launch->run, name.text) || !is_other_memory(launch->run, argument, name.text))
+            continue;
+        const struct node *place = argument->assumed[0] ? launch->node : NULL;
+        for (size_t key = 0; expect && expect->kind == NODE_MAPPING && key < expect->count; key++)
+            if (!strcmp(expect->keys[key]->text, name.text))
+                place = expect->keys[key];
+        if (place)
+            return refuse_at(place, error, "'%s' names both memory and another buffer that %s gets; %s",
+                             name.text, argument_title(argument).text,
+                             argument->assumed[0] ? "pass it in 'args'" : "rename the memory");
     }
     return GCNSIM_OK;
 }
@@ -277,13 +326,33 @@ static gcnsim_status run_launch(struct launch *launch, const struct node *expect
               error));
     TRY(give_arguments(launch, error));
     TRY(blame(launch->node, complete_arguments(&launch->arguments, &launch->options, error), error));
-    TRY(note_assumptions(launch, error));
     TRY(check_names(launch, expect, error));
+    const struct node *args = launch_setting(launch, "args");
+    TRY(blame(args ? args : launch->node, check_memory_types(launch, error), error));
+    TRY(note_assumptions(launch, error));
     begin_interruptible_run(run->simulator);
     gcnsim_status status =
         gcnsim_launch(run->simulator, launch->kernel, &launch->options, &launch->report, error);
     end_interruptible_run(run->simulator);
+    note_written_blocks(run);
     return judge(run, expect, status, launch->report, expect_argument, launch, error);
+}
+
+// A later launch can name neither this one's buffers nor the data that it was compared with, so both go.
+static gcnsim_status run_and_free_launch(struct test_run *run, const struct node *node,
+                                         const struct node *expect, gcnsim_error *error) {
+    gcnsim_simulator *case_storage = run->storage, *launch_storage;
+    TRY(gcnsim_simulator_create(&launch_storage, error));
+    struct launch launch = {.run = run, .node = node};
+    run->launch_node = node;
+    run->storage = launch_storage;
+    gcnsim_status status = run_launch(&launch, expect, error);
+    run->storage = case_storage;
+    gcnsim_simulator_destroy(launch_storage);
+    for (size_t i = 0; i < launch.arguments.count; i++)
+        free_argument_memory(run->simulator, &launch.arguments.items[i]);
+    free_arguments(&launch.arguments);
+    return status;
 }
 
 static gcnsim_status check_launches(const struct test_case *test, const struct node *launches,
@@ -309,14 +378,10 @@ static gcnsim_status run_kernel_case(struct test_run *run, gcnsim_error *error) 
         launches = run->test->node;
     TRY(open_code(run, error));
     for (size_t i = 0, count = item_count(launches); i < count && run->result.status == GCNSIM_OK; i++) {
-        struct launch launch = {.run = run, .node = item_at(launches, i)};
-        run->launch_node = launch.node;
-        const struct node *expect = lookup(launch.node, "expect");
+        const struct node *node = item_at(launches, i), *expect = lookup(node, "expect");
         if (!expect && i + 1 == count)
             expect = lookup(run->test->node, "expect");
-        gcnsim_status status = run_launch(&launch, expect, error);
-        free_arguments(&launch.arguments);
-        TRY(status);
+        TRY(run_and_free_launch(run, node, expect, error));
     }
     return GCNSIM_OK;
 }

@@ -7,6 +7,7 @@
 #include "test/pattern.h"
 
 #include <ctype.h>
+#include <gcnsim/runtime.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -52,9 +53,36 @@ bool find_block_from(const struct test_run *run, uint64_t address, struct memory
         *rest = *block;
         rest->buffer =
             (gcnsim_buffer){address, (char *)block->buffer.data + offset, block->buffer.size - offset};
+        rest->written_size -= offset < block->written_size ? offset : block->written_size;
         return true;
     }
     return false;
+}
+
+void note_written_blocks(struct test_run *run) {
+    for (struct memory_block *block = run->blocks; block < run->blocks + run->block_count; block++) {
+        // A variable is only a part of the region whose writes are recorded.
+        gcnsim_buffer region;
+        if (!gcnsim_find_memory(run->simulator, block->buffer.address, &region))
+            continue;
+        gcnsim_range written = gcnsim_written_range(run->simulator, &region);
+        size_t start = block->buffer.address - region.address;
+        if (written.end > start + block->written_size && written.end <= start + block->buffer.size)
+            block->written_size = written.end - start;
+    }
+}
+
+gcnsim_status check_number_type(const struct memory_block *block, const char *reader, gcnsim_type wanted,
+                                gcnsim_error *error) {
+    if (block->written_size || !is_misread_as(block->number_type, wanted))
+        return GCNSIM_OK;
+    const char *name = block->name ? block->name : "this buffer", *type = type_name(wanted);
+    if (block->type)
+        return refuse(error, "%s holds %s, but %s reads %s; give %s values, or the bits in hex or a raw file",
+                      name, type_name(block->type), reader, type, type);
+    return refuse(error, "%s has no type, so its %s, but %s reads %s; write {type: %s, value: [...]}", name,
+                  type_is_float(block->number_type) ? "floats are f32" : "integers are 32 raw bits each",
+                  reader, type, type);
 }
 
 // FNV-1a.
@@ -117,8 +145,10 @@ gcnsim_status load_spec(const struct test_run *run, const struct node *node, uin
     struct argument argument = {.index = seed};
     gcnsim_status status = make_argument(run->storage, spec, &argument, error);
     free(spec);
-    *data = (struct memory_block){
-        .buffer = {0, argument.buffer.data, argument.buffer.size}, .type = argument.form.type, .seed = seed};
+    *data = (struct memory_block){.buffer = {0, argument.buffer.data, argument.buffer.size},
+                                  .type = argument.form.type,
+                                  .seed = seed,
+                                  .number_type = argument.is_bits ? GCNSIM_TYPE_UNKNOWN : argument.form.type};
     if (status != GCNSIM_OK) {
         // This is no kernel's argument, so that part of the message goes.
         refuse(error, "%s", error->message + strlen(argument_title(&argument).text) + strlen(": "));
@@ -146,6 +176,25 @@ static gcnsim_status check_name(const struct node *name, gcnsim_error *error) {
     return GCNSIM_OK;
 }
 
+static bool is_meant_as_bits(const struct piece *piece) {
+    const char *text = piece->node->text;
+    return (!piece->data && !piece->bits) || *text == '@' || strcasestr(text, "0x") || strcasestr(text, "0b");
+}
+
+// Among values of several types, a plain integer is the likeliest mistake, and then a plain float.
+static gcnsim_type find_number_type(const struct pattern *pattern, gcnsim_type block_type) {
+    gcnsim_type found = GCNSIM_TYPE_UNKNOWN;
+    for (const struct piece *piece = pattern->pieces; piece < pattern->pieces + pattern->count; piece++) {
+        if (is_meant_as_bits(piece))
+            continue;
+        if (block_type || piece->is_bits)
+            return block_type ? block_type : piece->type;
+        if (holds_floats(piece) && !strchr(piece->node->text, ':'))
+            found = piece->type;
+    }
+    return found;
+}
+
 // The block has a type if all of its values have the same, and none is mere bits.
 static gcnsim_status fill_from_values(struct test_run *run, const struct node *node,
                                       struct memory_block *block, gcnsim_error *error) {
@@ -165,6 +214,7 @@ static gcnsim_status fill_from_values(struct test_run *run, const struct node *n
             if (piece->type != block->type || piece->is_bits)
                 block->type = shape.type;
         }
+        block->number_type = find_number_type(&pattern, block->type);
         status = allocate_for_run(run, block->buffer.size, &block->buffer.data, error);
     }
     if (status == GCNSIM_OK)
@@ -185,6 +235,7 @@ static gcnsim_status fill_block(struct test_run *run, const struct node *node, s
     block->buffer.data = data.buffer.data;
     block->buffer.size = data.buffer.size;
     block->type = block->type ? block->type : data.type;
+    block->number_type = data.type ? data.number_type : block->type;
     return GCNSIM_OK;
 }
 

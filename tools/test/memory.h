@@ -9,6 +9,9 @@ struct memory_block {
     gcnsim_buffer buffer;
     gcnsim_type type; // may be unknown
     uint64_t seed;    // of its random values
+    // The type of the numbers that it was filled with. Unknown if they were zeros, hex or raw bytes.
+    gcnsim_type number_type;
+    size_t written_size; // in bytes, up to the last that the code has written
 };
 
 // Maps what 'memory' lists into the run's simulator.
@@ -22,6 +25,14 @@ bool find_address(const struct test_run *run, const char *text, uint64_t *addres
 
 // The part of a block from an address on. False if no block holds the address.
 bool find_block_from(const struct test_run *run, uint64_t address, struct memory_block *rest);
+
+// Call this after each launch.
+void note_written_blocks(struct test_run *run);
+
+// Refuses a block that still holds its first numbers, if `reader` would take them for others of type
+// `wanted`.
+gcnsim_status check_number_type(const struct memory_block *block, const char *reader, gcnsim_type wanted,
+                                gcnsim_error *error);
 
 // Whether the node is a SPEC that stands for many values, such as iota:u32:64 or @data.npy.
 bool is_data_spec(const struct node *node);

@@ -372,5 +372,6 @@ struct shape shape_of_block(const struct memory_block *block) {
                           .width = width,
                           .type = block->type,
                           .seed = block->seed,
-                          .site = {.kind = SITE_MEMORY, .address = block->buffer.address}};
+                          .site = {.kind = SITE_MEMORY, .address = block->buffer.address},
+                          .written_size = block->written_size};
 }

@@ -17,9 +17,10 @@ struct shape {
     enum layout layout;
     const char *unit; // what a cell is called; by default "lane", "element" or "offset"
     size_t count, width;
-    gcnsim_type type; // that plain numbers are read in; if unknown, an integer is bits and the rest floats
-    uint64_t seed;    // for random:
-    struct site site; // of the first byte
+    gcnsim_type type;    // that plain numbers are read in; if unknown, an integer is bits and the rest floats
+    uint64_t seed;       // for random:
+    struct site site;    // of the first byte
+    size_t written_size; // in bytes, up to the last that the code wrote; 0 if that is unknown
 };
 
 // Values of one type at even distances.

@@ -212,8 +212,11 @@ static gcnsim_status expect_channel(const struct view *view, const struct node *
                     title.text);
         return GCNSIM_OK;
     }
+    size_t valid_end = view->key ? 0 : view->count;
+    while (valid_end && !gcnsim_is_valid(shading->exports, valid_end - 1))
+        valid_end--;
     const struct shape shape = {title.text, view->key ? LAYOUT_SCALAR : LAYOUT_LANES, .count = view->count,
-                                .width = sizeof(uint32_t)};
+                                .width = sizeof(uint32_t), .written_size = valid_end * sizeof(uint32_t)};
     struct gathered gathered = {.actual = calloc(view->count, sizeof *gathered.actual)};
     if (!gathered.actual)
         return refuse_no_memory(error);
@@ -325,8 +328,14 @@ static gcnsim_status narrow_view(struct view *view, const struct node *key, gcns
 static gcnsim_status expect_resource(const struct shading *shading, const struct resource *resource,
                                      const struct node *node, gcnsim_error *error) {
     struct memory_block block = resource->block;
+    if (block.name)
+        find_block_from(shading->run, resource->block.buffer.address, &block); // with what was written since
+    else
+        block.written_size = gcnsim_written_range(shading->run->simulator, &block.buffer).end;
     block.name = resource->key;
     if (resource->texture.buffer.data) {
+        gcnsim_range written = gcnsim_written_range(shading->run->simulator, &resource->texture.buffer);
+        block.written_size = packed_size_up_to(&resource->texture, written.end);
         block.type = texture_form(&resource->texture).type;
         block.buffer.size = packed_texture_size(&resource->texture);
         TRY(allocate_for_run(shading->run, block.buffer.size, &block.buffer.data, error));
@@ -338,16 +347,40 @@ static gcnsim_status expect_resource(const struct shading *shading, const struct
     return expect_values(shading->run, node, &shape, block.buffer.data, error);
 }
 
+// The buffer or image that 'given' has under this key, or NULL.
+static const struct resource *find_resource(const struct shading *shading, const struct node *key) {
+    for (size_t i = 0; i < shading->shader.binding_count; i++) {
+        const struct resource *resource = &shading->resources[i];
+        if (is_word(key, resource->key) && (resource->block.buffer.data || resource->texture.buffer.data))
+            return resource;
+    }
+    return NULL;
+}
+
+gcnsim_status check_shader_names(const struct shading *shading, gcnsim_error *error) {
+    const struct node *expect = lookup(shading->test.node, "expect");
+    for (size_t i = 0; expect && expect->kind == NODE_MAPPING && i < expect->count; i++) {
+        const struct node *key = expect->keys[i];
+        const struct memory_block *block = find_block(shading->run, key->text);
+        const struct resource *resource = find_resource(shading, key);
+        struct export_name name;
+        bool is_export = parse_export_name(key->text, &name) ||
+                         (shading->exports && (is_word(key, "valid") || is_word(key, "picture")));
+        if (block && (is_export || (resource && resource->block.name != block->name)))
+            return refuse_at(key, error, "'%s' names both memory and %s; rename the memory", key->text,
+                             is_export ? "what the code exports" : "another entry of 'given'");
+    }
+    return GCNSIM_OK;
+}
+
 gcnsim_status expect_shaded(void *context, const struct node *key, const struct node *value,
                             gcnsim_error *error) {
     const struct shading *shading = context;
     if (is_word(key, "picture") && shading->has_picture)
         return expect_picture(shading, value, error);
-    for (size_t i = 0; i < shading->shader.binding_count; i++) {
-        const struct resource *resource = &shading->resources[i];
-        if (is_word(key, resource->key) && (resource->block.buffer.data || resource->texture.buffer.data))
-            return expect_resource(shading, resource, value, error);
-    }
+    const struct resource *resource = find_resource(shading, key);
+    if (resource)
+        return expect_resource(shading, resource, value, error);
     struct view view = {shading, NULL, 0, shading->item_count};
     TRY(narrow_view(&view, key, error));
     if (!view.key)

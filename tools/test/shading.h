@@ -97,6 +97,9 @@ unsigned exported_channels(const struct shading *shading, unsigned target);
 // Points the failure at the instruction that exported the item.
 void place_at_export(const struct shading *shading, size_t item, unsigned target, struct failure *failure);
 
+// Refuses a key of 'expect' that names both memory and an export or another resource.
+gcnsim_status check_shader_names(const struct shading *shading, gcnsim_error *error);
+
 // One entry of 'expect', about the exports of a bare wave.
 gcnsim_status expect_wave_exports(struct test_run *run, const gcnsim_wave *wave, const struct node *key,
                                   const struct node *value, gcnsim_error *error);

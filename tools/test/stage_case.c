@@ -163,6 +163,8 @@ gcnsim_status shade(struct test_run *run, bool is_for_picture, shading_callback 
 static gcnsim_status judge_shading(struct shading *shading, gcnsim_status status, gcnsim_error *error) {
     struct test_run *run = shading->run;
     const gcnsim_code_object *own = run->object;
+    TRY(check_shader_names(shading, error));
+    note_written_blocks(run);
     run->object = shading->shader.object; // findings are placed in it
     gcnsim_status judged = judge(run, lookup(shading->test.node, "expect"), status, shading->report,
                                  expect_shaded, shading, error);

@@ -137,7 +137,7 @@ static gcnsim_status create_wave(struct test_run *run, gcnsim_wave **wave, gcnsi
                  gcnsim_wave_create(run->simulator, run->object, &options, wave, error), error);
 }
 
-// A register would hide behind memory of the same name.
+// A register or an export would hide behind memory of the same name.
 static gcnsim_status check_block_names(const struct wave_under_test *subject, gcnsim_error *error) {
     const struct test_run *run = subject->run;
     gcnsim_register reg;
@@ -146,7 +146,7 @@ static gcnsim_status check_block_names(const struct wave_under_test *subject, gc
             GCNSIM_OK)
             return refuse_at(setting(run->test, "memory"), error,
                              "'%s' is a register, so it cannot name memory", run->blocks[i].name);
-    return GCNSIM_OK;
+    return check_shader_names(&(struct shading){.run = subject->run, .test = *run->test}, error);
 }
 
 // A case may replace a part of what the file gives, but within one mapping nobody could tell which was meant.
@@ -177,6 +177,7 @@ static gcnsim_status run_wave_case(struct test_run *run, gcnsim_error *error) {
     begin_interruptible_run(run->simulator);
     gcnsim_status status = gcnsim_wave_run(subject.wave, run->max_steps, error);
     end_interruptible_run(run->simulator);
+    note_written_blocks(run);
     status = judge(run, lookup(run->test->node, "expect"), status, gcnsim_wave_report(subject.wave),
                    expect_wave_state, &subject, error);
     // Observers hear of the end of a wave that reached its limit only now.
