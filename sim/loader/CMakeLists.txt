@@ -14,6 +14,7 @@ target_sources(gcnsim_library PRIVATE
   kernels.c
   listing.c
   metadata.c
+  name_index.c
   names.c
   open_file.c
   printf.c
@@ -24,6 +25,7 @@ target_sources(gcnsim_library PRIVATE
   shader_metadata.c
   shader_raw.c
   shader_registers.c
+  shared_image.c
   storage.c
   survey.c
   symbols.c

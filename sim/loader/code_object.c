@@ -113,6 +113,10 @@ void gcnsim_code_object_close(gcnsim_code_object *object) {
     if (object->lazy) {
         pthread_mutex_destroy(&object->lazy->lock);
         pool_free(&object->lazy->pool);
+        free(object->lazy->kernel_names.keys.items);
+        free(object->lazy->label_names.keys.items);
+        free(object->lazy->data_names.keys.items);
+        shared_image_free(&object->lazy->image);
     }
     free(object->modules.items);
     free(object->parts.items);
@@ -120,6 +124,7 @@ void gcnsim_code_object_close(gcnsim_code_object *object) {
     free(object->relocations.items);
     free(object->labels.items);
     free(object->kernels.items);
+    free((void *)object->variables.items);
     free(object->formats.items);
     free((void *)object->undefined_symbols.items);
     free((void *)object->offered_targets.items);

@@ -94,6 +94,10 @@ gcnsim_status code_object_find_variable(const gcnsim_code_object *object, const 
 gcnsim_status code_object_place(const gcnsim_code_object *object, uint64_t base, uint8_t *image,
                                 gcnsim_error *error);
 
+// The same for memory from mmap, whose pages it may replace by copy-on-write ones.
+gcnsim_status code_object_place_in_pages(const gcnsim_code_object *object, uint64_t base, uint8_t *pages,
+                                         gcnsim_error *error);
+
 // The size of the buffer that OpenCL's printf needs, or 0 if the file has no format strings.
 size_t code_object_printf_buffer_size(const gcnsim_code_object *object);
 void printf_buffer_prepare(uint8_t *buffer, size_t size);

@@ -82,17 +82,15 @@ static bool is_descriptor_symbol(const struct symbol *symbol) {
            strcmp(symbol->name + length - suffix, descriptor_suffix) == 0;
 }
 
+static bool is_variable(const struct symbol *symbol) {
+    return symbol->place == SYMBOL_IN_IMAGE && symbol->type == STT_OBJECT && symbol->size &&
+           !symbol->in_code && !is_descriptor_symbol(symbol);
+}
+
 void gcnsim_list_variables(const gcnsim_code_object *object, void (*visit)(const char *name, void *context),
                            void *context) {
-    for (size_t i = 0; i < object->modules.count; i++) {
-        const struct symbol_table *table = &object->modules.items[i].all_symbols;
-        for (size_t j = 0; j < table->count; j++) {
-            const struct symbol *symbol = &table->symbols[j];
-            if (symbol->place == SYMBOL_IN_IMAGE && symbol->type == STT_OBJECT && symbol->size &&
-                !symbol->in_code && !is_descriptor_symbol(symbol))
-                visit(symbol->name, context);
-        }
-    }
+    for (size_t i = 0; i < object->variables.count; i++)
+        visit(object->variables.items[i], context);
 }
 
 static gcnsim_status add_kernel(gcnsim_code_object *object, const struct symbol *symbol,
@@ -137,6 +135,8 @@ gcnsim_status read_kernels(gcnsim_code_object *object, const struct module *modu
         if (symbol->place == SYMBOL_IN_IMAGE &&
             (symbol->type == SYMBOL_TYPE_KERNEL_V2 || is_descriptor_symbol(symbol)))
             TRY(add_kernel(object, symbol, error));
+        else if (is_variable(symbol) && !LIST_ADD(object->variables, symbol->name))
+            return fail_no_memory(error);
     }
     size_t count = object->kernels.count - first;
     if (count == 0)
@@ -185,31 +185,6 @@ const gcnsim_kernel *gcnsim_kernel_at(const gcnsim_code_object *object, size_t i
     return index < object->kernels.count ? &object->kernels.items[index].kernel : NULL;
 }
 
-// From the loosest to the closest.
-enum match { MATCH_NONE, MATCH_SHORTENED, MATCH_PLAIN, MATCH_SYMBOL };
-
-// Whether `name` is the plain name without its template arguments, its leading namespaces, or both.
-static bool is_shortened(const char *plain, const char *name) {
-    size_t length = strlen(name);
-    const char *arguments = plain + strcspn(plain, "<");
-    for (const char *start = plain; start < arguments; start += 2) {
-        if (strncmp(start, name, length) == 0 && (start[length] == '\0' || start[length] == '<'))
-            return true;
-        start = strstr(start, "::");
-        if (!start)
-            break;
-    }
-    return false;
-}
-
-static enum match match_symbol(const char *symbol, const char *plain, const char *name) {
-    if (!name || strcmp(symbol, name) == 0)
-        return MATCH_SYMBOL;
-    if (strcmp(plain, name) == 0)
-        return MATCH_PLAIN;
-    return is_shortened(plain, name) ? MATCH_SHORTENED : MATCH_NONE;
-}
-
 static enum match match_name(const gcnsim_kernel_info *info, const char *name) {
     return match_symbol(info->name, info->plain_name, name);
 }
@@ -233,6 +208,15 @@ static gcnsim_status list_kernels(const gcnsim_code_object *object, const char *
     return GCNSIM_ERROR;
 }
 
+static bool index_kernels(const gcnsim_code_object *object, struct name_index *index) {
+    for (size_t i = 0; i < object->kernels.count; i++) {
+        const gcnsim_kernel *kernel = &object->kernels.items[i].kernel;
+        if (!add_name(index, (struct named_item){kernel, kernel->info.name, kernel->info.plain_name}))
+            return false;
+    }
+    return true;
+}
+
 gcnsim_status gcnsim_find_kernel(const gcnsim_code_object *object, const char *name,
                                  const gcnsim_kernel **kernel, gcnsim_error *error) {
     *kernel = NULL;
@@ -240,28 +224,20 @@ gcnsim_status gcnsim_find_kernel(const gcnsim_code_object *object, const char *n
         return fail(error, GCNSIM_UNSUPPORTED,
                     "the file has no kernel descriptor (.amdhsa_kernel), so its code cannot be launched; "
                     "a shader needs a stage, such as --stage compute");
-    enum match best = MATCH_NONE;
-    size_t matches = 0, found = 0;
-    for (size_t i = 0; i < object->kernels.count; i++) {
-        enum match match = match_name(&object->kernels.items[i].kernel.info, name);
-        if (match > best) {
-            best = match;
-            matches = 0;
-            found = i;
-        }
-        matches += match == best;
-    }
-    if (best != MATCH_NONE && matches == 1) {
-        *kernel = &object->kernels.items[found].kernel;
+    struct best_match best = {MATCH_SYMBOL, object->kernels.count, gcnsim_kernel_at(object, 0)};
+    if (name)
+        TRY(find_by_name(object, &object->lazy->kernel_names, index_kernels, name, &best, error));
+    if (best.match != MATCH_NONE && best.count == 1) {
+        *kernel = best.item;
         return GCNSIM_OK;
     }
     if (!name)
-        fail(error, GCNSIM_ERROR, "the file has %zu kernels; choose one with --kernel: ", matches);
-    else if (best == MATCH_NONE)
+        fail(error, GCNSIM_ERROR, "the file has %zu kernels; choose one with --kernel: ", best.count);
+    else if (best.match == MATCH_NONE)
         fail(error, GCNSIM_ERROR, "no kernel is named '%.200s'; the file has: ", name);
     else
-        fail(error, GCNSIM_ERROR, "'%.200s' fits %zu kernels; choose one of: ", name, matches);
-    return list_kernels(object, name, best, error);
+        fail(error, GCNSIM_ERROR, "'%.200s' fits %zu kernels; choose one of: ", name, best.count);
+    return list_kernels(object, name, best.match, error);
 }
 
 static const char *plain_label(const struct label *label) {
@@ -272,35 +248,37 @@ static enum match match_label(const struct label *label, const char *name) {
     return match_symbol(label->name, plain_label(label), name);
 }
 
+static bool index_label_names(const gcnsim_code_object *object, struct name_index *index) {
+    for (size_t i = 0; i < object->labels.count; i++) {
+        const struct label *label = &object->labels.items[i];
+        if (!add_name(index, (struct named_item){label, label->name, plain_label(label)}))
+            return false;
+    }
+    return true;
+}
+
 // Any label will do, since assembly need not say which are functions.
 gcnsim_status code_object_find_function(const gcnsim_code_object *object, const char *name, uint64_t *address,
                                         const char **plain, gcnsim_error *error) {
-    enum match best = MATCH_NONE;
-    size_t matches = 0;
-    for (size_t i = 0; i < object->labels.count; i++) {
-        const struct label *label = &object->labels.items[i];
-        enum match match = match_label(label, name);
-        if (match > best) {
-            best = match;
-            matches = 0;
-            *address = label->address;
-            *plain = plain_label(label);
-        }
-        matches += match == best;
-    }
-    if (best != MATCH_NONE && matches == 1)
+    struct best_match best;
+    TRY(find_by_name(object, &object->lazy->label_names, index_label_names, name, &best, error));
+    if (best.match != MATCH_NONE && best.count == 1) {
+        const struct label *label = best.item;
+        *address = label->address;
+        *plain = plain_label(label);
         return GCNSIM_OK;
-    if (best == MATCH_NONE)
+    }
+    if (best.match == MATCH_NONE)
         fail(error, GCNSIM_ERROR, "no function is named '%.200s' (was it inlined?); the file has: %s", name,
-             matches ? "" : "none");
+             object->labels.count ? "" : "none");
     else
-        fail(error, GCNSIM_ERROR, "'%.200s' fits %zu functions; choose one of: ", name, matches);
+        fail(error, GCNSIM_ERROR, "'%.200s' fits %zu functions; choose one of: ", name, best.count);
     bool is_first = true;
     for (size_t i = 0; i < object->labels.count; i++) {
         const struct label *label = &object->labels.items[i];
-        if (match_label(label, name) != best)
+        if (match_label(label, name) != best.match)
             continue;
-        if (!append_to_list(error, best == MATCH_PLAIN ? label->name : plain_label(label), is_first))
+        if (!append_to_list(error, best.match == MATCH_PLAIN ? label->name : plain_label(label), is_first))
             break;
         is_first = false;
     }

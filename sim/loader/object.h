@@ -8,6 +8,7 @@
 #include "sim/error.h"
 #include "sim/loader/code_object.h"
 #include "sim/loader/elf_numbers.h"
+#include "sim/loader/name_index.h"
 #include "sim/loader/storage.h"
 #include "sim/loader/target_id.h"
 
@@ -95,11 +96,20 @@ struct printf_format {
     const char *text; // what follows the id: "N:S[0]:...:S[N-1]:format"
 };
 
+struct shared_image {
+    uint64_t placements;
+    bool is_ready;
+    int file;                       // in memory; it holds the image as placed at some base
+    LIST(struct relocation) moving; // those whose result depends on the base
+};
+
 // What is filled in on first use, which may be on any thread.
 struct lazy_state {
     pthread_mutex_t lock;
     struct pool pool;
     _Atomic bool ran_out_of_memory;
+    struct name_index kernel_names, label_names, data_names;
+    struct shared_image image;
 };
 
 struct gcnsim_code_object {
@@ -115,6 +125,7 @@ struct gcnsim_code_object {
     LIST(struct relocation) relocations;
     LIST(struct label) labels;
     LIST(struct loaded_kernel) kernels;
+    LIST(const char *) variables;
     LIST(struct printf_format) formats;
     LIST(const char *) undefined_symbols;
     LIST(const char *) offered_targets;
@@ -161,6 +172,9 @@ const struct image_part *part_at(const gcnsim_code_object *object, uint64_t addr
 // The file's bytes from `address` to the end of its part; none if the file holds none there.
 struct span bytes_at(const gcnsim_code_object *object, uint64_t address);
 
+// shared_image.c
+void shared_image_free(struct shared_image *shared);
+
 // symbols.c
 gcnsim_status read_symbols(gcnsim_code_object *object, struct module *module, gcnsim_error *error);
 void index_labels(gcnsim_code_object *object);
@@ -172,6 +186,10 @@ void link_shader_symbols(const gcnsim_code_object *object, struct module *module
 // relocation.c
 bool is_relocation_section(const struct section *section);
 gcnsim_status read_relocations(gcnsim_code_object *object, struct module *module, gcnsim_error *error);
+
+bool depends_on_base(const struct relocation *relocation);
+gcnsim_status apply_relocation(const struct relocation *relocation, uint64_t base, uint8_t *field,
+                               gcnsim_error *error);
 
 // Applies the relocations that lie wholly within a copy of `size` bytes from `address`.
 gcnsim_status relocate_range(const gcnsim_code_object *object, uint64_t base, uint64_t address, uint8_t *copy,

@@ -175,6 +175,21 @@ static gcnsim_status fail_undefined(const char *name, gcnsim_error *error) {
                 name);
 }
 
+bool depends_on_base(const struct relocation *relocation) {
+    return relocation->value_moves != rules[relocation->type].from_place;
+}
+
+gcnsim_status apply_relocation(const struct relocation *relocation, uint64_t base, uint8_t *field,
+                               gcnsim_error *error) {
+    if (relocation->symbol->place == SYMBOL_UNDEFINED)
+        return fail_undefined(relocation->symbol->name, error);
+    uint64_t value = relocation->value + (relocation->value_moves ? base : 0);
+    if (!patch(relocation->type, value, base + relocation->address, field))
+        return fail(error, GCNSIM_ERROR, "the address of '%s' does not fit the %d-bit field at 0x%" PRIx64,
+                    relocation->symbol->name, 8 * rules[relocation->type].size, relocation->address);
+    return GCNSIM_OK;
+}
+
 gcnsim_status relocate_range(const gcnsim_code_object *object, uint64_t base, uint64_t address, uint8_t *copy,
                              uint64_t size, gcnsim_error *error) {
     for (size_t i = LIST_COUNT_BELOW(object->relocations, address); i < object->relocations.count; i++) {
@@ -182,13 +197,7 @@ gcnsim_status relocate_range(const gcnsim_code_object *object, uint64_t base, ui
         uint64_t offset = relocation->address - address;
         if (!range_fits(offset, rules[relocation->type].size, size))
             break;
-        if (relocation->symbol->place == SYMBOL_UNDEFINED)
-            return fail_undefined(relocation->symbol->name, error);
-        uint64_t value = relocation->value + (relocation->value_moves ? base : 0);
-        if (!patch(relocation->type, value, base + relocation->address, copy + offset))
-            return fail(error, GCNSIM_ERROR,
-                        "the address of '%s' does not fit the %d-bit field at 0x%" PRIx64,
-                        relocation->symbol->name, 8 * rules[relocation->type].size, relocation->address);
+        TRY(apply_relocation(relocation, base, copy + offset, error));
     }
     return GCNSIM_OK;
 }

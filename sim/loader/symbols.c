@@ -152,20 +152,29 @@ const struct label *function_at(const gcnsim_code_object *object, uint64_t addre
     return label->address >= part->address ? label : NULL;
 }
 
-gcnsim_status code_object_find_variable(const gcnsim_code_object *object, const char *name, uint64_t *address,
-                                        uint64_t *size, gcnsim_error *error) {
+static bool index_data(const gcnsim_code_object *object, struct name_index *index) {
     for (size_t i = 0; i < object->modules.count; i++) {
         const struct symbol_table *table = &object->modules.items[i].all_symbols;
         for (size_t j = 0; j < table->count; j++) {
             const struct symbol *symbol = &table->symbols[j];
-            if (symbol->place != SYMBOL_IN_IMAGE || symbol->in_code || strcmp(symbol->name, name) != 0)
-                continue;
-            if (!range_fits(symbol->value, symbol->size, object->layout.size))
-                return DAMAGED(error, "variable '%.200s' lies outside the file's memory", name);
-            *address = symbol->value;
-            *size = symbol->size;
-            return GCNSIM_OK;
+            if (symbol->place == SYMBOL_IN_IMAGE && !symbol->in_code &&
+                !add_name(index, (struct named_item){symbol, symbol->name, symbol->name}))
+                return false;
         }
     }
-    return fail(error, GCNSIM_ERROR, "the code object has no variable '%.200s'", name);
+    return true;
+}
+
+gcnsim_status code_object_find_variable(const gcnsim_code_object *object, const char *name, uint64_t *address,
+                                        uint64_t *size, gcnsim_error *error) {
+    struct best_match best;
+    TRY(find_by_name(object, &object->lazy->data_names, index_data, name, &best, error));
+    if (best.match != MATCH_SYMBOL)
+        return fail(error, GCNSIM_ERROR, "the code object has no variable '%.200s'", name);
+    const struct symbol *symbol = best.item;
+    if (!range_fits(symbol->value, symbol->size, object->layout.size))
+        return DAMAGED(error, "variable '%.200s' lies outside the file's memory", name);
+    *address = symbol->value;
+    *size = symbol->size;
+    return GCNSIM_OK;
 }

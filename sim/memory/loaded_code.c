@@ -76,7 +76,7 @@ static gcnsim_status fill_code(struct address_space *memory, struct loaded_code 
     code->base = code->host ? address_space_reserve(memory, code->size) : 0;
     if (!code->base)
         return fail(error, GCNSIM_ERROR, "out of memory for the code object's %zu bytes", (size_t)code->size);
-    TRY(code_object_place(code->object, code->base, code->host, error));
+    TRY(code_object_place_in_pages(code->object, code->base, code->host, error));
     gcnsim_list_variables(code->object, point_at_managed_value, code);
     return map_image(memory, code) ? GCNSIM_OK : fail_no_memory(error);
 }

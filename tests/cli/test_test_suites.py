@@ -1,6 +1,7 @@
 """gcnsim test as a whole: its files, its choice of tests and its reports."""
 
 import os
+import resource
 import shutil
 import subprocess
 import xml.etree.ElementTree as ET
@@ -193,6 +194,34 @@ class Choosing(CliTest):
         self.write("two.yaml", text + "- {flags: -DN=2, target: gfx900, expect: {v0: 2}}\n")
         self.gcnsim("test", "one.yaml", "two.yaml", "--clang=./clang", "--jobs=4")
         self.assertEqual((self.folder / "calls").read_text().count("-mcpu"), 3)
+
+
+class ManyCases(CliTest):
+    def test_each_case_gets_a_large_object_as_new(self):
+        """Memory before the code moves it, so `pointer` needs relocating; the kernel and the case write variables."""
+        source = """global int counter = 5, *global pointer = &counter;
+        constant int table[64 << 10] = {1};
+        kernel void count(global int *out, int i) { out[0] = ++*pointer + table[i]; out[1] = counter; }"""
+        self.compile("large.cl", source, "-cl-std=CL2.0", out="large.o")
+        lines = []
+        for i in range(30):
+            memory = [f"m{block}: [0]" for block in range(i % 4)] + ["t: {symbol: table, value: [9]}"] * (i % 3 == 0)
+            expect = f"{{0: [{7 if i % 3 else 15}, 6]}}"
+            lines.append(f"- {{memory: {{{', '.join(memory)}}}, expect: {expect}}}\n")
+        self.write("large.yaml", "file: large.o\ngrid: 1\nargs: ['zeros:i32:2', 0]\ncases:\n" + "".join(lines))
+        self.assertIn("30 passed", self.gcnsim("test", "large.yaml", "--jobs=3").stdout)
+
+    def test_a_case_does_not_copy_all_kernels(self):
+        def page_faults(count):
+            code = "".join(f".p2align 8\nf{i}: v_mov_b32 v0, {i}\ns_endpgm\n" for i in range(count))
+            self.write("many.s", code)
+            lines = (f"- {{function: f{i}, expect: {{v0: {i}}}}}\n" for i in range(count))
+            self.write("many.yaml", "file: many.s\ncases:\n" + "".join(lines))
+            before = resource.getrusage(resource.RUSAGE_CHILDREN).ru_minflt
+            self.gcnsim("test", "many.yaml", "--jobs=1")
+            return resource.getrusage(resource.RUSAGE_CHILDREN).ru_minflt - before
+
+        self.assertLess(page_faults(3000), 15 * page_faults(300))
 
 
 class Reports(CliTest):
