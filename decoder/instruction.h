@@ -19,6 +19,7 @@ struct operand {
     uint16_t index;
     uint8_t dwords;
     bool is_read, is_written;
+    bool was_agpr;  // set by the engine, which renames AGPRs where they share a file with the VGPRs
     uint64_t value; // a constant's bits as the operation sees them, widened by the rules of `type`
 };
 

@@ -3,6 +3,7 @@
 
 #include "sim/check/common_hooks.h"
 #include "sim/error.h"
+#include "sim/exec/unified_file.h"
 #include "sim/loader/code_object.h"
 
 #include <stdlib.h>
@@ -64,17 +65,18 @@ static void add_registers(const struct dispatch *dispatch, const struct register
 
 static void report_stray(const struct instruction_event *event, gcnsim_register reg) {
     const struct dispatch *dispatch = dispatch_of(event->wave);
+    const struct wave_template *start = &dispatch->start;
+    reg = register_as_written(event->instruction, reg, start->accum_offset);
     bool is_agpr = reg.file == GCNSIM_FILE_ACCUMULATOR;
-    const char *mend = ".amdhsa_next_free_vgpr";
-    if (isa_has(dispatch->target, FEATURE_UNIFIED_VGPR_FILE))
-        mend = is_agpr ? ".amdhsa_next_free_vgpr, which counts AGPRs from .amdhsa_accum_offset on"
-                       : ".amdhsa_accum_offset, where the AGPRs start, and .amdhsa_next_free_vgpr";
+    unsigned agprs = start->accum_offset ? start->vgpr_count - start->accum_offset : start->agpr_count;
+    const char *mend = is_agpr && start->accum_offset
+                           ? ".amdhsa_next_free_vgpr, which counts AGPRs from .amdhsa_accum_offset on"
+                           : ".amdhsa_next_free_vgpr";
     struct finding_site site =
         site_of(event, ERROR_RULE("descriptor", is_agpr ? "agpr-count" : "vgpr-count"), event->exec);
     site.cause = CAUSE_IS_RULE;
     note_finding(site, "%c%u is beyond the %u %cGPRs that the descriptor allocates; raise %s",
-                 is_agpr ? 'a' : 'v', reg.first,
-                 is_agpr ? dispatch->start.agpr_count : dispatch->start.vgpr_count, is_agpr ? 'A' : 'V',
+                 is_agpr ? 'a' : 'v', reg.first, is_agpr ? agprs : start->vgpr_count, is_agpr ? 'A' : 'V',
                  mend);
 }
 

@@ -1,6 +1,7 @@
 #include "sim/check/mention.h"
 
 #include "decoder/decoder.h"
+#include "sim/exec/unified_file.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -11,6 +12,12 @@ bool decode_at(const struct dispatch *dispatch, uint64_t pc, struct instruction 
     size_t size = 0;
     const uint8_t *code = code_at(dispatch, pc, &size);
     return code && !decode_instruction(dispatch->target, code, size, instruction);
+}
+
+gcnsim_register_name mention_register(const struct instruction_event *event, gcnsim_register reg) {
+    const struct dispatch *dispatch = dispatch_of(event->wave);
+    return gcnsim_name_register(dispatch->target->name,
+                                register_as_written(event->instruction, reg, dispatch->start.accum_offset));
 }
 
 static const char *ellipsis(const char *name) {

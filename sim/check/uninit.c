@@ -4,6 +4,7 @@
 #include "sim/check/citation.h"
 #include "sim/check/group_pool.h"
 #include "sim/check/memory_checks.h"
+#include "sim/check/mention.h"
 #include "sim/error.h"
 #include "sim/exec/finding_list.h"
 #include "sim/launch/layout.h"
@@ -129,13 +130,14 @@ static void wave_changed(void *state, const struct wave *wave) {
     start_registers(&group->waves[wave->index], group->run, wave->worker);
 }
 
-static gcnsim_register register_at(struct origin origin) {
+static gcnsim_register register_at(const struct dispatch *dispatch, struct origin origin) {
     uint16_t number = (uint16_t)origin.number;
     if (origin.kind == ORIGIN_SCALAR)
         return (gcnsim_register){number == SLOT_SCC ? GCNSIM_FILE_SCC : GCNSIM_FILE_SCALAR, number % SLOT_SCC,
                                  1};
-    return (gcnsim_register){number < VGPR_COUNT ? GCNSIM_FILE_VECTOR : GCNSIM_FILE_ACCUMULATOR,
-                             number % VGPR_COUNT, 1};
+    if (number < VGPR_COUNT || dispatch->start.accum_offset)
+        return (gcnsim_register){GCNSIM_FILE_VECTOR, number, 1};
+    return (gcnsim_register){GCNSIM_FILE_ACCUMULATOR, number - VGPR_COUNT, 1};
 }
 
 void report_use(const struct tracker *tracker, enum use use, uint64_t lanes, struct origin origin) {
@@ -156,8 +158,7 @@ void report_use(const struct tracker *tracker, enum use use, uint64_t lanes, str
         snprintf(source, sizeof source, "%s byte %u", origin.kind == ORIGIN_LDS ? "LDS" : "scratch",
                  origin.number);
     else
-        snprintf(source, sizeof source, "%s",
-                 gcnsim_name_register(dispatch->target->name, register_at(origin)).text);
+        snprintf(source, sizeof source, "%s", mention_register(event, register_at(dispatch, origin)).text);
     uint64_t read_pc = dispatch->code_base + origin.read_pc;
     if (read_pc == event->pc)
         note_finding(site, "%s depends on %s, which was never written", subjects[use], source);

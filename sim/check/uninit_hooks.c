@@ -27,7 +27,7 @@ static bool is_skipped(const struct instruction_event *event) {
     if (!(event->wave->mode & (MODE_VSKIP | MODE_GPR_INDEX)) || is_scalar(event->instruction))
         return false;
     return event->wave->mode & MODE_VSKIP ||
-           (dst->kind == OPERAND_VGPR && dst->index + dst->dwords > VGPR_COUNT);
+           (dst->kind == OPERAND_VGPR && !dst->was_agpr && dst->index + dst->dwords > VGPR_COUNT);
 }
 
 static struct tracker tracker_for(struct uninit_group *group, const struct instruction_event *event) {

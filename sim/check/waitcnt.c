@@ -2,6 +2,7 @@
 #include "sim/check/waitcnt.h"
 
 #include "sim/check/citation.h"
+#include "sim/check/mention.h"
 #include "sim/exec/finding_list.h"
 
 #include <assert.h>
@@ -189,7 +190,7 @@ static void report(const struct instruction_event *event, const struct conflict 
     site.cause = conflict->claim->pc;
     if (count_known_finding(site))
         return;
-    gcnsim_register_name name = gcnsim_name_register(dispatch->target->name, conflict->reg);
+    gcnsim_register_name name = mention_register(event, conflict->reg);
     note_finding(site, "%s is %s while %s may still be %s it; put %s first", name.text,
                  conflict->is_write ? "overwritten" : "read",
                  cite_instruction(dispatch, conflict->claim->pc).text,

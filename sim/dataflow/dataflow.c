@@ -5,6 +5,7 @@
 #include "sim/dataflow/query.h"
 #include "sim/error.h"
 #include "sim/exec/translate/translator.h"
+#include "sim/exec/unified_file.h"
 #include "sim/loader/target_id.h"
 
 _Static_assert(MAX_REGISTER_USES <= GCNSIM_MAX_REGISTER_USES, "room for any instruction");
@@ -77,9 +78,13 @@ gcnsim_register source_register(const struct query *query, unsigned role) {
     return register_in_role(&query->uses.reads, role);
 }
 
-uint32_t register_value(const struct query *query, gcnsim_register reg, unsigned dword, unsigned lane) {
+static gcnsim_register dword_of_range(const struct query *query, gcnsim_register reg, unsigned dword) {
     gcnsim_register one = {reg.file, (uint16_t)(reg.first + dword), 1};
-    return query->execution->read(one, lane, query->execution->context);
+    return gcnsim_canonical_register(one, query->execution->accum_offset);
+}
+
+uint32_t register_value(const struct query *query, gcnsim_register reg, unsigned dword, unsigned lane) {
+    return query->execution->read(dword_of_range(query, reg, dword), lane, query->execution->context);
 }
 
 uint32_t source_value(const struct query *query, enum operand_role role, unsigned lane) {
@@ -112,7 +117,7 @@ static void add(struct query *query, gcnsim_place place, gcnsim_input_role role)
 void add_dword(struct query *query, gcnsim_register reg, unsigned dword, unsigned lane,
                gcnsim_input_role role) {
     if (dword < reg.count)
-        add(query, (gcnsim_place){.reg = {reg.file, (uint16_t)(reg.first + dword), 1}, .lane = lane}, role);
+        add(query, (gcnsim_place){.reg = dword_of_range(query, reg, dword), .lane = lane}, role);
 }
 
 void add_operand(struct query *query, unsigned operand_role, unsigned lane, gcnsim_input_role role) {
@@ -204,6 +209,9 @@ gcnsim_status gcnsim_find_inputs(const gcnsim_execution *execution, gcnsim_place
     inputs->count = 0;
     if (output.lane >= GCNSIM_LANES)
         return fail(error, GCNSIM_ERROR, "there is no lane %u", output.lane);
+    if (execution->accum_offset > VGPR_COUNT)
+        return fail(error, GCNSIM_ERROR, "an accum_offset is at most %d, not %u", VGPR_COUNT,
+                    execution->accum_offset);
     TRY(decode(execution->target, execution->bytes, execution->size, &query.target, &query.instruction,
                error));
     query.operation = isa_operation(query.instruction.opcode);
@@ -211,6 +219,8 @@ gcnsim_status gcnsim_find_inputs(const gcnsim_execution *execution, gcnsim_place
                  (uint64_t)register_value(&query, exec_register, 1, 0) << 32;
     if (!apply_m0(&query))
         return GCNSIM_OK;
+    unify_operands(&query.instruction, execution->accum_offset);
+    query.output.reg = unified_register(output.reg, execution->accum_offset);
     list_register_uses(query.target, &query.instruction, &query.uses);
     if (query.operation->family == FAMILY_IMAGE)
         resolve_image_address(&query);

@@ -18,6 +18,7 @@ target_sources(gcnsim_library PRIVATE
   rare_float.c
   rare_integer.c
   register_uses.c
+  unified_file.c
   run.c
   scalar.c
   scalar_float.c

@@ -167,7 +167,12 @@ static bool read_placement(const struct wave *wave, unsigned id, uint32_t *value
                  (wave->group->wave_count > 1 ? STATUS_IN_WORKGROUP : 0);
         return true;
     case HW_ID: *value = wave->index / 4 | wave->index % 4 << 4; return true;
-    case HW_GPR_ALLOC: *value = (dispatch->start.vgpr_count / 4 - 1) << 8; return true;
+    case HW_GPR_ALLOC:
+        *value =
+            ((dispatch->start.accum_offset ? dispatch->start.accum_offset : dispatch->start.vgpr_count) / 4 -
+             1)
+            << 8;
+        return true;
     case HW_LDS_ALLOC: *value = wave->lds_size / 256 << 12; return true;
     case HW_IB_STS:
     case HW_XCC_ID: *value = 0; return true;

@@ -10,7 +10,7 @@
 struct translations {
     struct translations *next;
     uint64_t entry, end_address, memory_version;
-    unsigned vgpr_count, agpr_count;
+    unsigned vgpr_count, agpr_count, accum_offset;
     gcnsim_simd simd;
     unsigned vgprs_used, agprs_used;
     struct code_cache code;

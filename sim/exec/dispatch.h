@@ -19,7 +19,8 @@ struct wave_template {
     uint32_t sgprs[SCALAR_REGISTER_COUNT];
     int workgroup_id_sgprs[3], workgroup_info_sgpr, scratch_offset_sgpr; // or NO_SGPR
     unsigned work_item_ids;
-    unsigned vgpr_count, agpr_count;
+    unsigned vgpr_count, agpr_count; // a unified file is all VGPRs
+    unsigned accum_offset;           // see unified_file.h
 };
 
 // Answers s_sendmsg, on the thread that runs the wave. Returns what gcnsim cannot execute, or NULL.

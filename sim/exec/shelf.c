@@ -21,7 +21,7 @@ void shelf_clear(struct shelf *shelf) {
 static bool suits(const struct translations *kept, const struct translations *wanted) {
     return kept->entry == wanted->entry && kept->end_address == wanted->end_address &&
            kept->vgpr_count == wanted->vgpr_count && kept->agpr_count == wanted->agpr_count &&
-           kept->simd == wanted->simd;
+           kept->accum_offset == wanted->accum_offset && kept->simd == wanted->simd;
 }
 
 // Looks no further than the shelf may reach, and drops the rest.
@@ -48,6 +48,7 @@ struct translations *shelf_take(struct shelf *shelf, const struct dispatch *disp
                                         .memory_version = dispatch->memory->version,
                                         .vgpr_count = start->vgpr_count,
                                         .agpr_count = start->agpr_count,
+                                        .accum_offset = start->accum_offset,
                                         .simd = dispatch->simd,
                                         .vgprs_used = start->vgpr_count,
                                         .agprs_used = start->agpr_count};

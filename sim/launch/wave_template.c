@@ -78,6 +78,11 @@ struct wave_template wave_template_for(const struct launch_plan *plan, const str
         .vgpr_count = layout->summary.vgpr_count,
         .agpr_count = layout->summary.agpr_count,
     };
+    if (isa_has(target, FEATURE_UNIFIED_VGPR_FILE)) {
+        start.accum_offset = start.vgpr_count;
+        start.vgpr_count += start.agpr_count;
+        start.agpr_count = 0;
+    }
     for (unsigned axis = 0; axis < 3; axis++)
         start.workgroup_id_sgprs[axis] = sgpr_if_any(sgprs[SGPR_WORKGROUP_ID_X + axis]);
     uint32_t scratch_resource[4] = {0};

@@ -1,5 +1,6 @@
 #include "sim/trace/block_writer.h"
 
+#include "sim/exec/unified_file.h"
 #include "sim/profile/access_costs.h"
 
 #include <errno.h>
@@ -50,7 +51,8 @@ void block_writer_release(struct block_writer *writer) {
 }
 
 static const uint32_t *live_dwords(const struct wave *wave, unsigned number) {
-    return register_dwords(wave, register_numbered(number), 0);
+    return register_dwords(
+        wave, unified_register(register_numbered(number), dispatch_of(wave)->start.accum_offset), 0);
 }
 
 static void count_register(struct recorded_run *run, gcnsim_register reg) {
@@ -81,6 +83,17 @@ static void put_unless_zero(struct block_writer *writer, struct recorded_run *ru
             count_register(run, register_numbered(number));
         }
     }
+}
+
+static void put_registers(struct block_writer *writer, struct recorded_run *run, const struct wave *wave) {
+    unsigned vgprs = wave->worker->vgprs_used, agprs = wave->worker->agprs_used;
+    unsigned accum_offset = run->dispatch->start.accum_offset;
+    if (accum_offset) {
+        agprs = vgprs - accum_offset;
+        vgprs = accum_offset;
+    }
+    put_unless_zero(writer, run, wave, 0, NUMBER_FIRST_VGPR + vgprs);
+    put_unless_zero(writer, run, wave, NUMBER_FIRST_AGPR, agprs);
 }
 
 static void put_lds(struct block_writer *writer, const struct recorded_group *group) {
@@ -119,8 +132,7 @@ static bool put_keyframe(struct block_writer *writer, struct recorded_group *gro
 
     put_number(&writer->steps, ENTRY_KEYFRAME);
     put_number(&writer->steps, wave->pc - group->run->dispatch->code_base);
-    put_unless_zero(writer, group->run, wave, 0, NUMBER_FIRST_VGPR + wave->worker->vgprs_used);
-    put_unless_zero(writer, group->run, wave, NUMBER_FIRST_AGPR, wave->worker->agprs_used);
+    put_registers(writer, group->run, wave);
     put_number(&writer->steps, 0);
     writer->weight += PIECE_WEIGHT;
     return true;
@@ -158,23 +170,22 @@ static bool is_same_list(const struct register_list *a, const struct register_li
 
 // An instruction's registers can differ from time to time, by M0. Returns false if it is not found.
 static bool find_instruction(struct block_writer *writer, const struct recorded_run *run,
-                             const struct instruction_event *event) {
+                             const struct register_uses *uses) {
     struct open_step *open = &writer->open;
     open->instruction = writer->slots[open->pc / 4 % INSTRUCTION_SLOTS];
     if (open->instruction >= writer->instructions.count)
         return false;
     const struct written_instruction *known = &writer->instructions.items[open->instruction];
     return known->count.pc == open->pc && known->run == run &&
-           is_same_list(&known->uses.reads, &event->uses->reads) &&
-           is_same_list(&known->uses.writes, &event->uses->writes);
+           is_same_list(&known->uses.reads, &uses->reads) && is_same_list(&known->uses.writes, &uses->writes);
 }
 
 static bool add_instruction(struct block_writer *writer, struct recorded_run *run,
-                            const struct instruction_event *event) {
+                            const struct instruction_event *event, const struct register_uses *uses) {
     struct open_step *open = &writer->open;
     struct written_instruction instruction = {.run = run,
                                               .count.pc = open->pc,
-                                              .uses = *event->uses,
+                                              .uses = *uses,
                                               .text = writer->texts.size,
                                               .is_barrier = event->instruction->opcode == OP_S_BARRIER};
     open->instruction = writer->instructions.count;
@@ -184,10 +195,10 @@ static bool add_instruction(struct block_writer *writer, struct recorded_run *ru
         writer->file->failure = ENOMEM;
         return false;
     }
-    for (unsigned i = 0; i < event->uses->reads.count; i++)
-        count_register(run, event->uses->reads.registers[i]);
-    for (unsigned i = 0; i < event->uses->writes.count; i++)
-        count_register(run, event->uses->writes.registers[i]);
+    for (unsigned i = 0; i < uses->reads.count; i++)
+        count_register(run, uses->reads.registers[i]);
+    for (unsigned i = 0; i < uses->writes.count; i++)
+        count_register(run, uses->writes.registers[i]);
     writer->weight += INSTRUCTION_WEIGHT;
     return true;
 }
@@ -232,10 +243,11 @@ bool record_before(struct block_writer *writer, struct recorded_group *group,
     open->number = event->step;
     open->pc = event->pc - group->run->dispatch->code_base;
     open->exec = event->exec;
-    bool is_new = !find_instruction(writer, group->run, event);
-    if (is_new && !add_instruction(writer, group->run, event))
+    struct register_uses uses = canonical_uses(event->uses, group->run->dispatch->start.accum_offset);
+    bool is_new = !find_instruction(writer, group->run, &uses);
+    if (is_new && !add_instruction(writer, group->run, event, &uses))
         return false;
-    keep_written_rows(open, &event->uses->writes);
+    keep_written_rows(open, &uses.writes);
     open->group = group;
     return is_new;
 }

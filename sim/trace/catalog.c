@@ -31,6 +31,7 @@ static bool read_run(gcnsim_trace *trace, struct decoder *in) {
         inputs[i].content = get_text(in);
     }
     info->inputs = inputs;
+    info->accum_offset = bytes_left(in) ? (uint32_t)get_at_most(in, GCNSIM_TRACE_VECTORS) : 0;
     return inputs && (in->is_bad || LIST_ADD(trace->runs, run));
 }
 

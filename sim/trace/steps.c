@@ -1,4 +1,5 @@
 // Steps and registers at a position.
+#include "sim/bits.h"
 #include "sim/trace/reader.h"
 
 #include <inttypes.h>
@@ -103,5 +104,11 @@ gcnsim_status gcnsim_trace_read_state(gcnsim_trace *trace, gcnsim_trace_position
         if (values[number])
             memcpy((uint32_t *)gcnsim_trace_register(state, register_numbered(number)), values[number],
                    dwords_of_number(number) * sizeof(uint32_t));
+    gcnsim_trace_wave wave;
+    TRY(gcnsim_trace_read_wave(trace, position.wave, &wave, error));
+    const gcnsim_trace_run *run = gcnsim_trace_run_at(trace, wave.run);
+    size_t aliased =
+        run->accum_offset ? min_u64(run->agpr_count, GCNSIM_TRACE_VECTORS - run->accum_offset) : 0;
+    memcpy(state->vgprs + run->accum_offset, state->agprs, aliased * sizeof *state->agprs);
     return GCNSIM_OK;
 }

@@ -1,5 +1,6 @@
 // Reading and writing a wave's registers and LDS.
 #include "sim/error.h"
+#include "sim/exec/unified_file.h"
 #include "sim/register.h"
 #include "sim/wave/bare_wave.h"
 
@@ -16,6 +17,7 @@ static gcnsim_status check_register(const gcnsim_wave *wave, gcnsim_register reg
 }
 
 static uint32_t *dword_at(struct wave *wave, gcnsim_register reg, unsigned index, uint32_t lane) {
+    reg = unified_register(reg, dispatch_of(wave)->start.accum_offset);
     return (uint32_t *)register_dwords(wave, reg, index) + (gcnsim_has_lanes(reg) ? lane : 0);
 }
 

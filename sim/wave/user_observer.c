@@ -1,4 +1,5 @@
 // Hands the engine's events to a caller's observer.
+#include "sim/exec/unified_file.h"
 #include "sim/simulator.h"
 #include "sim/wave/bare_wave.h"
 
@@ -8,6 +9,7 @@ static void call(gcnsim_step_callback *callback, void *context, const struct ins
     const struct wave *wave = event->wave;
     const struct dispatch *dispatch = dispatch_of(wave);
     const gcnsim_wave view = {.state = (struct wave *)wave};
+    const struct register_uses uses = canonical_uses(event->uses, dispatch->start.accum_offset);
     gcnsim_step step = {
         .wave = &view,
         .workgroup = {wave->group->id[0], wave->group->id[1], wave->group->id[2]},
@@ -17,10 +19,10 @@ static void call(gcnsim_step_callback *callback, void *context, const struct ins
         .exec = event->exec,
         .mnemonic = isa_mnemonic(dispatch->target, event->instruction->opcode),
         .text = event->text,
-        .reads = event->uses->reads.registers,
-        .writes = event->uses->writes.registers,
-        .read_count = event->uses->reads.count,
-        .write_count = event->uses->writes.count,
+        .reads = uses.reads.registers,
+        .writes = uses.writes.registers,
+        .read_count = uses.reads.count,
+        .write_count = uses.writes.count,
         .accesses = event->accesses,
         .access_count = event->access_count,
     };

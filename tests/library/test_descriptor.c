@@ -33,7 +33,8 @@ static const struct descriptor_case errors[] = {
     {"gfx942", "v_accvgpr_write_b32 a11, v3", BLOCK(REGISTERS(8, 16) AGPRS_FROM(4)), NULL},
     {"gfx942", "v_accvgpr_write_b32 a12, v3", BLOCK(REGISTERS(8, 16) AGPRS_FROM(4)),
      "a12 is beyond the 12 AGPRs"},
-    {"gfx942", "v_mov_b32 v4, 0", BLOCK(REGISTERS(8, 16) AGPRS_FROM(4)), "raise .amdhsa_accum_offset"},
+    {"gfx942", "v_mov_b32 v15, 0", BLOCK(REGISTERS(8, 16) AGPRS_FROM(4)), NULL},
+    {"gfx942", "v_mov_b32 v16, 0", BLOCK(REGISTERS(8, 16) AGPRS_FROM(4)), "v16 is beyond the 16 VGPRs"},
 
     {"gfx700", "s_mov_b32 s7, 0", BLOCK(REGISTERS(8, 4) UNRESERVED), NULL},
     {"gfx700", "s_mov_b32 s8, 0", BLOCK(REGISTERS(8, 4) UNRESERVED), "s8 is beyond the 8 SGPRs"},

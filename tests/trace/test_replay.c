@@ -60,8 +60,10 @@ static uint32_t sum_accesses(const gcnsim_access *accesses, size_t count) {
 static void keep_moment(const gcnsim_step *step, struct moment *moment) {
     const struct wave *wave = step->wave->state;
     moment->pc = gcnsim_wave_pc(step->wave);
+    unsigned accum_offset = dispatch_of(wave)->start.accum_offset;
+    unsigned first_agpr = accum_offset ? vgpr_slot(accum_offset) : SLOT_FIRST_AGPR;
     moment->registers = sum_registers(wave->registers, wave->registers[SLOT_SCC], wave->mode,
-                                      &wave->registers[SLOT_FIRST_VGPR], &wave->registers[SLOT_FIRST_AGPR]);
+                                      &wave->registers[SLOT_FIRST_VGPR], &wave->registers[first_agpr]);
     moment->lds = add(0, wave->lds, LDS_SIZE);
     memcpy(moment->buffer, subject.buffer.data, BUFFER_SIZE);
     if (wave->scratch_size)

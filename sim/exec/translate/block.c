@@ -3,6 +3,7 @@
 #include "sim/exec/translate/support.h"
 #include "sim/exec/translate/translate.h"
 #include "sim/exec/translate/translator.h"
+#include "sim/exec/unified_file.h"
 
 #include <inttypes.h>
 
@@ -96,7 +97,6 @@ static struct op *warn_of_exceptions(struct wave *wave, struct op *op) {
 static void translate_instruction(struct translator *translator, struct instruction *instruction,
                                   uint32_t index_state) {
     const struct isa_operation *operation = isa_operation(instruction->opcode);
-    translator->instruction = instruction;
     translator->operation = operation;
     translator->temporary_rows = translator->temporary_scalars = 0;
     if (translator->mode & MODE_VSKIP && !is_scalar(operation))
@@ -104,6 +104,9 @@ static void translate_instruction(struct translator *translator, struct instruct
     bool is_indexed = translator->mode & MODE_GPR_INDEX && operation->family == FAMILY_VALU;
     if (is_indexed && !apply_gpr_index(instruction, index_state))
         return;
+    translator->unified = *instruction;
+    unify_operands(&translator->unified, translator->dispatch->start.accum_offset);
+    translator->instruction = &translator->unified;
     const struct semantics *semantics = semantics_of(translator, instruction->opcode);
     enum opcode_status status = opcode_status(instruction->opcode, semantics);
     if (status == OPCODE_UNSUPPORTED || status == OPCODE_MISSING) {
@@ -112,7 +115,7 @@ static void translate_instruction(struct translator *translator, struct instruct
         return;
     }
     for (enum operand_role role = 0; role < ROLE_COUNT; role++)
-        note_used_registers(translator->worker, &instruction->operands[role]);
+        note_used_registers(translator->worker, operand_in(translator, role));
     if (status != OPCODE_NO_EFFECT)
         translate_by_family(translator, semantics);
 #ifndef __x86_64__
@@ -154,7 +157,8 @@ static struct stepped_instruction *describe_for_observers(struct translator *tra
     uint64_t branch_target;
     stepped->may_branch =
         translator->is_finished || instruction_branch_target(instruction, translator->pc, &branch_target);
-    list_register_uses(target, instruction, &stepped->uses);
+    unify_operands(&stepped->instruction, translator->dispatch->start.accum_offset);
+    list_register_uses(target, &stepped->instruction, &stepped->uses);
     stepped->has_moving_registers = has_moving_registers(instruction->opcode);
     memcpy(stepped->text, text, text_size);
     return stepped;

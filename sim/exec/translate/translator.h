@@ -23,6 +23,8 @@ struct translator {
     unsigned step;
     unsigned temporary_rows, temporary_scalars; // in use
 
+    struct instruction unified; // what `instruction` points to: see unified_file.h
+
     size_t op_count;
     struct op ops[MAX_BLOCK_OPS];
 };

@@ -69,6 +69,7 @@ typedef struct gcnsim_execution {
     size_t access_count;
     gcnsim_register_callback *read;
     void *context;
+    uint32_t accum_offset; // see gcnsim_canonical_register, whose names the inputs have
 } gcnsim_execution;
 
 // What the instruction made `output` from. Of a selection such as v_cndmask, only the side taken counts.

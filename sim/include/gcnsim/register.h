@@ -30,6 +30,16 @@ static inline bool gcnsim_has_lanes(gcnsim_register reg) {
     return reg.file == GCNSIM_FILE_VECTOR || reg.file == GCNSIM_FILE_ACCUMULATOR;
 }
 
+// From gfx90a, a kernel's VGPRs from its descriptor's `accum_offset` on are its AGPRs. Observers and traces
+// call them AGPRs, and this gives that name. An `accum_offset` of 0 stands for separate files.
+static inline gcnsim_register gcnsim_canonical_register(gcnsim_register reg, uint32_t accum_offset) {
+    if (accum_offset && reg.file == GCNSIM_FILE_VECTOR && reg.first >= accum_offset) {
+        reg.file = GCNSIM_FILE_ACCUMULATOR;
+        reg.first = (uint16_t)(reg.first - accum_offset);
+    }
+    return reg;
+}
+
 typedef struct gcnsim_register_name {
     char text[32];
 } gcnsim_register_name;

@@ -94,6 +94,7 @@ typedef struct gcnsim_trace_run {
     gcnsim_status status;
     const gcnsim_finding *findings; // also of workgroups that were not recorded
     size_t finding_count;
+    uint32_t accum_offset; // see gcnsim_canonical_register; a state has those registers under both names
 } gcnsim_trace_run;
 
 typedef struct gcnsim_trace_wave {

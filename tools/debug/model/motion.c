@@ -120,8 +120,9 @@ static gcnsim_status check_for_nan(struct search *search, const gcnsim_trace_ste
         const gcnsim_trace_line *line;
         search->results[slot].pc_after = step->pc + 1;
         TRY(find_line(trace, search->wave.run, step->pc, &line, error));
-        describe_line(gcnsim_trace_run_at(trace, search->wave.run)->target, line, &info);
-        search->results[slot].reg = info.result;
+        const gcnsim_trace_run *run = gcnsim_trace_run_at(trace, search->wave.run);
+        describe_line(run->target, line, &info);
+        search->results[slot].reg = gcnsim_canonical_register(info.result, run->accum_offset);
         search->results[slot].type = info.result_type;
         TRY(keep_step(trace, position, &search->debugger->examined, error));
         step = &search->debugger->examined.step;

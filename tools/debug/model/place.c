@@ -256,8 +256,10 @@ gcnsim_status parse_place(const struct debugger *debugger, const char *text, str
     }
     if (*word == '*' || isdigit((unsigned char)*word))
         return parse_span(debugger, GCNSIM_SPACE_GLOBAL, word + (*word == '*'), place, error);
-    if (parse_register(debugger, word, place, error) == GCNSIM_OK)
+    if (parse_register(debugger, word, place, error) == GCNSIM_OK) {
+        place->reg = gcnsim_canonical_register(place->reg, debugger->cursor.run->accum_offset);
         return GCNSIM_OK;
+    }
     const gcnsim_trace_buffer *buffer = buffer_named(debugger->cursor.run, word, name_length);
     if (buffer && after_name == '[')
         return parse_element(buffer, word, place, error);

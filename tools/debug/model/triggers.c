@@ -148,6 +148,7 @@ gcnsim_status find_step_inputs(struct debugger *debugger, gcnsim_trace_position 
         .access_count = step->access_count,
         .read = read_examined,
         .context = &debugger->examined_state,
+        .accum_offset = gcnsim_trace_run_at(debugger->trace, wave.run)->accum_offset,
     };
     gcnsim_place place = {output->is_memory,  output->reg,          output->lane % GCNSIM_LANES,
                           output->span.space, output->span.address, (uint32_t)output->span.size};

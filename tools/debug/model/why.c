@@ -224,8 +224,10 @@ static gcnsim_status explain(struct debugger *debugger, struct why *why, size_t 
     node->pc = debugger->examined.step.pc;
     node->line = debugger->examined_line;
     snprintf(node->instruction, sizeof node->instruction, "%s", debugger->examined.step.text);
+    uint32_t accum_offset = debugger->cursor.run->accum_offset;
     if (!node->place.is_memory && describe_line(debugger->examined_target, node->line, &info) &&
-        registers_overlap(info.result, node->place.reg) && info.result_type)
+        registers_overlap(gcnsim_canonical_register(info.result, accum_offset), node->place.reg) &&
+        info.result_type)
         node->type = info.result_type;
     for (const struct why_node *other = why->nodes; other < why->nodes + why->node_count; other++)
         if (other != node && other->origin == ORIGIN_INSTRUCTION && other->input_count &&
@@ -286,6 +288,7 @@ static gcnsim_status add_roots(struct debugger *debugger, const struct place *pl
             bool is_mask_lane = size < DWORD * (size_t)place->reg.count;
             root.place.reg.first += is_mask_lane ? place->lane / 32 : offset / DWORD;
             root.place.reg.count = 1;
+            root.place.reg = gcnsim_canonical_register(root.place.reg, debugger->cursor.run->accum_offset);
         }
         TRY(read_place(debugger, &root.place, &root.value, &root.is_known, error));
         TRY(add_node(why, root, error));

@@ -163,7 +163,8 @@ static void put_instruction(struct view *view, struct pen *pen, const struct lis
             return;
         }
         if (isalpha((unsigned char)*at) && !gcnsim_find_register(listing->target, token, &reg, &error))
-            put_register(view, pen, token, reg, row->executions);
+            put_register(view, pen, token, gcnsim_canonical_register(reg, view->cursor->run->accum_offset),
+                         row->executions);
         else
             print_left(pen, row->executions ? COLOR_DIM : COLOR_FAINT, "%.*s", length, at);
     }
