@@ -3,6 +3,7 @@
 import json
 import signal
 import subprocess
+import xml.etree.ElementTree as ET
 
 from support import GCNSIM, CliTest, main
 
@@ -58,6 +59,17 @@ class Interruption(CliTest):
         done = self.stop("test", "loop.test.yaml")
         self.assertIn("the wave was interrupted here", done.stdout)
         self.assertIn("1 passed, 1 failed; interrupted, so 1 more did not run", done.stdout)
+
+    def test_a_suite_that_is_compiling_leaves_its_reports(self):
+        self.write("clang", "#!/bin/sh\ntouch compiling\nexec sleep 100\n").chmod(0o755)
+        self.write("slow.cl", "kernel void k() {}")
+        self.write("slow.test.yaml", SUITE.replace('asm: "again: s_branch again"', "file: slow.cl"))
+        options = ["--clang=./clang", "--jobs=1", "--junit=out.xml"]
+        done = self.interrupt("test", "slow.test.yaml", *options, after="compiling", number=signal.SIGTERM)
+        self.assertIn("1 passed, 1 failed; interrupted, so 1 more did not run", done.stdout)
+        tests = ET.parse(self.folder / "out.xml").findall(".//testcase")
+        self.assertEqual([[body.tag for body in test] for test in tests], [[], ["failure"], ["error"]])
+        self.assertEqual([tests[1][0].get("type"), tests[2].get("name")], ["interrupted", "last [gfx900]"])
 
     def test_a_drawing_stops(self):
         self.write("loop.s", LOOP)

@@ -1,6 +1,7 @@
 """Stage cases in test files, gcnsim draw, and gcnsim run --stage."""
 
 import json
+import re
 import shutil
 import struct
 import subprocess
@@ -163,6 +164,18 @@ class Cases(CliTest):
         difference = read_png(self.folder / "a.1.gfx900.difference.png")
         self.assertEqual(np.argwhere(difference[..., 0] > 127).tolist(), [[1, 2]])
         self.assertTrue((read_png(self.folder / "a.1.gfx900.actual.png") == [128, 0, 0, 255]).all())
+
+    def test_wrong_pictures_keep_their_own_files(self):
+        write_png(self.folder / "black.png", np.zeros((2, 2, 4), np.uint8))
+        cases = [{"attributes": {"attr0.x": red}, "expect": {"picture": "../black.png"}} for red in (0.5, 1.0)]
+        text = json.dumps({"stage": "pixel", "asm": RED, "target": ["gfx900", "gfx900:xnack-"], "cases": cases})
+        for name in ("one/p.test.yaml", "one/p.q.test.yaml", "one/p.test.yml", "One/p.test.yaml"):
+            (self.folder / name).parent.mkdir(exist_ok=True)
+            self.write(name, text)
+        shown = self.gcnsim("test", ".", "../One", code=1, cwd=self.folder / "one").stdout
+        names = re.findall(r"actual: (.*)", shown)
+        self.assertEqual(len(set(names)), 16, names)
+        self.assertEqual([read_png(self.folder / "one" / name)[0, 0, 0] for name in names], [128, 128, 255, 255] * 4)
 
     def test_compute_writes_an_image(self):
         code = "v_cvt_f32_u32 v3, v0\nimage_store v3, v[0:1], s[0:7] dmask:1 unorm"

@@ -3,6 +3,7 @@
 #include "cli/instrument_options.h"
 #include "cli/launch_options.h"
 #include "common/failure.h"
+#include "common/interruption.h"
 #include "common/output.h"
 #include "common/values.h"
 #include "test/report.h"
@@ -148,6 +149,7 @@ static gcnsim_status conclude(const struct suite *suite, gcnsim_error *error) {
 static gcnsim_status run_tests(struct testing *testing, gcnsim_error *error) {
     TRY(read_options(testing, error));
     TRY(prepare_junit(testing, error));
+    defer_interruption();
     TRY(load_suite(&testing->suite, testing->invocation->files, &testing->selection, error));
     run_suite(&testing->suite, (unsigned)testing->jobs, show_entry, testing);
     if (testing->stream)

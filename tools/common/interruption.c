@@ -1,5 +1,6 @@
 #include "common/interruption.h"
 
+#include <errno.h>
 #include <pthread.h>
 #include <sched.h>
 #include <signal.h>
@@ -15,10 +16,11 @@ enum {
 static const int signals[] = {SIGINT, SIGTERM};
 
 static gcnsim_simulator *_Atomic running[MOST_RUNS];
+static _Atomic pid_t children[MOST_RUNS];
 static atomic_int received, handlers_at_work;
 static atomic_llong received_at;
 
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER; // guards `run_count` and changes to `running`
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER; // guards `run_count` and changes to the arrays
 static unsigned run_count;
 
 static void end_by(int number) {
@@ -36,13 +38,18 @@ static void handle(int number) {
         return;
     }
     received = number;
+    int cause = errno;
     handlers_at_work++;
     for (size_t i = 0; i < MOST_RUNS; i++) {
         gcnsim_simulator *simulator = running[i];
         if (simulator)
             gcnsim_interrupt(simulator);
+        pid_t child = children[i];
+        if (child)
+            kill(child, SIGTERM);
     }
     handlers_at_work--;
+    errno = cause;
 }
 
 static void replace_handlers(void (*old_handler)(int), void (*new_handler)(int)) {
@@ -62,13 +69,30 @@ static void replace_running(const gcnsim_simulator *old_simulator, gcnsim_simula
     }
 }
 
+static void replace_child(pid_t old_child, pid_t new_child) {
+    pthread_mutex_lock(&lock);
+    for (size_t i = 0; i < MOST_RUNS; i++) {
+        if (children[i] == old_child) {
+            children[i] = new_child;
+            break;
+        }
+    }
+    pthread_mutex_unlock(&lock);
+}
+
+// A handler on another thread may still hold a simulator or a child that has just been taken off its list.
+static void wait_for_handlers(void) {
+    while (handlers_at_work)
+        sched_yield();
+}
+
 void begin_interruptible_run(gcnsim_simulator *simulator) {
     pthread_mutex_lock(&lock);
     replace_running(NULL, simulator);
     if (run_count++ == 0)
         replace_handlers(SIG_DFL, handle);
     pthread_mutex_unlock(&lock);
-    if (received)
+    if (received && simulator)
         gcnsim_interrupt(simulator);
 }
 
@@ -78,9 +102,23 @@ void end_interruptible_run(gcnsim_simulator *simulator) {
     if (--run_count == 0 && !received)
         replace_handlers(handle, SIG_DFL);
     pthread_mutex_unlock(&lock);
-    // A handler on another thread may still hold the simulator.
-    while (handlers_at_work)
-        sched_yield();
+    wait_for_handlers();
+}
+
+// It counts as a run that never ends, so the handlers stay.
+void defer_interruption(void) {
+    begin_interruptible_run(NULL);
+}
+
+void begin_interruptible_wait(pid_t child) {
+    replace_child(0, child);
+    if (received)
+        kill(child, SIGTERM);
+}
+
+void end_interruptible_wait(pid_t child) {
+    replace_child(child, 0);
+    wait_for_handlers();
 }
 
 bool was_interrupted(void) {

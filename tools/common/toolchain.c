@@ -1,6 +1,7 @@
 #include "common/toolchain.h"
 
 #include "common/failure.h"
+#include "common/interruption.h"
 
 #include <ctype.h>
 #include <dirent.h>
@@ -61,6 +62,14 @@ static int spawn(char *const *words, const struct file *input, const struct prog
     return cause;
 }
 
+static pid_t wait_for(pid_t child, int *outcome) {
+    siginfo_t ignored;
+    begin_interruptible_wait(child);
+    waitid(P_PID, (id_t)child, &ignored, WEXITED | WNOWAIT);
+    end_interruptible_wait(child);
+    return waitpid(child, outcome, 0);
+}
+
 gcnsim_status run_program(const struct words *words, const struct file *input, struct program_result *result,
                           gcnsim_error *error) {
     *result = NO_PROGRAM_RESULT;
@@ -70,7 +79,7 @@ gcnsim_status run_program(const struct words *words, const struct file *input, s
     TRY(create_memory_file(&result->messages, error));
     pid_t child;
     int outcome, cause = spawn(words->items, input, result, &child);
-    if (cause || waitpid(child, &outcome, 0) < 0)
+    if (cause || wait_for(child, &outcome) < 0)
         return refuse(error, "cannot run '%s': %s", words->items[0], strerror(cause ? cause : errno));
     result->succeeded = WIFEXITED(outcome) && WEXITSTATUS(outcome) == 0;
     TRY(map_file(&result->output, error));

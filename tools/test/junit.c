@@ -94,10 +94,12 @@ static gcnsim_status print_test(FILE *stream, const struct suite_entry *entry, c
 gcnsim_status print_junit(FILE *stream, const struct suite *suite, const char *const *options,
                           gcnsim_error *error) {
     const struct suite_entry *entries = suite->entries;
+    // Tests that never started are errors here, or an interrupted run could look like one that passed.
+    size_t count = suite->entry_count + suite->unstarted_count;
     fputs("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites name=\"gcnsim\"", stream);
-    print_counts(stream, entries, suite->entry_count);
-    for (size_t first = 0, end = 0; first < suite->entry_count; first = end) {
-        while (end < suite->entry_count && entries[end].path == entries[first].path)
+    print_counts(stream, entries, count);
+    for (size_t first = 0, end = 0; first < count; first = end) {
+        while (end < count && entries[end].path == entries[first].path)
             end++;
         fputs("  <testsuite", stream);
         TRY(print_attribute(stream, "name", entries[first].path, "", error));

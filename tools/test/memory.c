@@ -3,6 +3,7 @@
 #include "common/argument.h"
 #include "common/failure.h"
 #include "common/generate.h"
+#include "common/text.h"
 #include "common/values.h"
 #include "test/pattern.h"
 
@@ -85,12 +86,8 @@ gcnsim_status check_number_type(const struct memory_block *block, const char *re
                   reader, type, type);
 }
 
-// FNV-1a.
 uint64_t seed_of(const char *name) {
-    uint32_t hash = 0x811c9dc5;
-    for (; *name; name++)
-        hash = (hash ^ (uint32_t)tolower((unsigned char)*name)) * 0x01000193;
-    return hash;
+    return hash_text(name, true);
 }
 
 bool is_data_spec(const struct node *node) {

@@ -1,5 +1,6 @@
 // The picture that a pixel shader drew, and how it differs from the expected one.
 #include "common/failure.h"
+#include "common/findings.h"
 #include "common/text.h"
 #include "test/compare.h"
 #include "test/shading.h"
@@ -169,14 +170,38 @@ static struct difference compare(struct picture *expected, const struct picture 
     return difference;
 }
 
-// Into the current folder, under a name that no other case or target has.
+// Counts from 1 among the cases that start on its line.
+static unsigned place_in_line(const struct test_case *test) {
+    const struct node *cases = lookup(test->defaults, "cases");
+    unsigned place = 1;
+    for (size_t i = 0; i < item_count(cases) && item_at(cases, i) != test->node; i++)
+        place += item_at(cases, i)->line == test->node->line;
+    return place;
+}
+
+// Such as "blur.12.gfx900". A hash stands for whatever else the test file's path holds. The name depends on
+// no other test, so shards that share a folder do not clash either.
+static void name_pictures(const struct test_run *run, char *name, size_t size) {
+    enum { LONGEST_STEM = 160 };
+    const char *path = as_user_named(run->test->node->path), *file = file_name(path);
+    int stem = (int)fmin((double)strcspn(file, "."), LONGEST_STEM);
+    char hash[16] = "", place[16] = "", target[sizeof run->result.target];
+    if (file != path || strcmp(file + stem, ".test.yaml") != 0)
+        snprintf(hash, sizeof hash, ".%08x", hash_text(path, false));
+    if (place_in_line(run->test) > 1)
+        snprintf(place, sizeof place, "-%u", place_in_line(run->test));
+    memcpy(target, run->result.target, sizeof target);
+    for (char *colon; (colon = strchr(target, ':'));)
+        *colon = '_';
+    snprintf(name, size, "%.*s%s.%u%s.%s", stem, file, hash, run->test->node->line, place, target);
+}
+
+// Into the current folder, under a name that no other file, case or target has.
 static void save(FILE *stream, const struct shading *shading, const char *what,
                  const struct picture *picture) {
-    const struct node *place = shading->test.node;
-    const char *name = file_name(place->path);
-    char path[256];
-    snprintf(path, sizeof path, "%.*s.%u.%s.%s.png", (int)fmin((double)strcspn(name, "."), 160), name,
-             place->line, gcnsim_code_object_target(shading->shader.object), what);
+    char name[232], path[256];
+    name_pictures(shading->run, name, sizeof name);
+    snprintf(path, sizeof path, "%s.%s.png", name, what);
     gcnsim_error error;
     bool is_saved = write_picture(path, picture, &error) == GCNSIM_OK;
     print_safely(stream, "%s: %s\n", what, is_saved ? path : error.message);

@@ -113,6 +113,13 @@ static gcnsim_status watch_case(struct instruments *instruments, const struct te
     return start_instruments(instruments, simulator, error);
 }
 
+// An error after an interruption is likely a compiler that it ended.
+static void blame_interruption(struct test_result *result) {
+    free(result->message);
+    result->status = GCNSIM_INTERRUPTED;
+    result->message = strdup("the test was interrupted before its code ran");
+}
+
 static void run_entry(struct suite *suite, struct test_run *run) {
     gcnsim_simulator *simulator = NULL;
     gcnsim_error error;
@@ -123,6 +130,8 @@ static void run_entry(struct suite *suite, struct test_run *run) {
         run_case(run, simulator);
     else
         run->result = (struct test_result){.status = status, .message = strdup(error.message)};
+    if (run->result.status == GCNSIM_ERROR && was_interrupted())
+        blame_interruption(&run->result);
     gcnsim_simulator_destroy(simulator);
     release_test_run(run);
     find_origins(run);
@@ -168,12 +177,18 @@ void run_suite(struct suite *suite, unsigned jobs, entry_callback *finished, voi
     while (count)
         pthread_join(threads[--count], NULL);
     free(threads);
-    for (; suite->entry_count > crew.started; suite->unstarted_count++)
-        free_test_run(&suite->entries[--suite->entry_count].run);
+    for (; suite->entry_count > crew.started; suite->unstarted_count++) {
+        struct test_run *run = &suite->entries[--suite->entry_count].run;
+        if (!run->test)
+            continue;
+        run->result =
+            (struct test_result){.status = GCNSIM_ERROR, .message = strdup("interrupted, so it did not run")};
+        snprintf(run->result.target, sizeof run->result.target, "%s", run->target ? run->target : "");
+    }
 }
 
 void free_suite(struct suite *suite) {
-    for (size_t i = 0; i < suite->entry_count; i++)
+    for (size_t i = 0; i < suite->entry_count + suite->unstarted_count; i++)
         free_test_run(&suite->entries[i].run);
     free(suite->entries);
     free_code_store(&suite->code);

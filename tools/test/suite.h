@@ -31,7 +31,7 @@ struct suite {
     struct suite_entry *entries;
     size_t entry_count;
     size_t selected_count;  // in all shards
-    size_t unstarted_count; // entries that were dropped because of an interruption
+    size_t unstarted_count; // entries after those, which an interruption kept from running
 };
 
 // Adds a file, or the test files below a folder in the order of their names. No file is added twice.
