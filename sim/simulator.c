@@ -4,6 +4,7 @@
 #include "sim/exec/crew.h"
 #include "sim/wave/bare_wave.h"
 
+#include <gcnsim/check.h>
 #include <stdlib.h>
 
 gcnsim_status gcnsim_simulator_create(gcnsim_simulator **simulator, gcnsim_error *error) {
@@ -15,7 +16,7 @@ gcnsim_status gcnsim_simulator_create(gcnsim_simulator **simulator, gcnsim_error
     }
     (*simulator)->crew = crew;
     report_init(&(*simulator)->report);
-    return GCNSIM_OK;
+    return gcnsim_set_checks(*simulator, "all", error);
 }
 
 void simulator_destroy_waves(gcnsim_simulator *simulator, const gcnsim_code_object *object) {

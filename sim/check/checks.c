@@ -50,15 +50,20 @@ static gcnsim_status add_named(const char *name, unsigned *chosen, gcnsim_error 
     return GCNSIM_ERROR;
 }
 
+// A name after a minus is left out, wherever it stands. A list of only such names starts from all.
 static gcnsim_status read_list(const char *list, unsigned *chosen, gcnsim_error *error) {
     static const char separators[] = ", \t";
+    unsigned left_out = 0;
     while (*(list += strspn(list, separators))) {
         char name[64];
         size_t length = strcspn(list, separators);
         snprintf(name, sizeof name, "%.*s", (int)min_u64(length, sizeof name - 1), list);
-        TRY(add_named(name, chosen, error));
+        TRY(*name == '-' ? add_named(name + 1, &left_out, error) : add_named(name, chosen, error));
         list += length;
     }
+    if (left_out && !*chosen)
+        TRY(add_named("all", chosen, error));
+    *chosen &= ~left_out;
     return GCNSIM_OK;
 }
 

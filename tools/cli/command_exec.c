@@ -50,6 +50,7 @@ static gcnsim_status check_options(const struct invocation *invocation, gcnsim_e
     TRY(gcnsim_simulator_create(&simulator, error));
     gcnsim_status status = start_instruments(&instruments, simulator, error);
     gcnsim_simulator_destroy(simulator);
+    free_checking(&instruments.checking);
     instruments.options = (struct instrument_options){0}; // or it would say that no launch fits them
     return finish_instruments(&instruments, status, error);
 }
@@ -67,13 +68,15 @@ static gcnsim_status copy_option(const struct given_option *given, struct ledger
     static const char descriptors[] = "/dev/fd/";
     char prefix[PATH_MAX] = "";
     const char *value = given->value;
-    copy->names_file = output_path(given) != NULL;
+    // This process writes the suppressions, for all that it starts.
+    copy->names_file = output_path(given) && strcmp(given->name, "--write-suppressions") != 0;
+    bool is_path = output_path(given) || !strcmp(given->name, "--suppress");
     if (copy->names_file && access(value, W_OK) != 0)
         TRY(check_writable(value, error));
-    if (copy->names_file && !strncmp(value, descriptors, strlen(descriptors))) {
+    if (is_path && !strncmp(value, descriptors, strlen(descriptors))) {
         snprintf(prefix, sizeof prefix, "/proc/%d/fd", getpid());
         value += strlen(descriptors);
-    } else if (copy->names_file && *value != '/' && !getcwd(prefix, sizeof prefix)) {
+    } else if (is_path && *value != '/' && !getcwd(prefix, sizeof prefix)) {
         return refuse(error, "%s: cannot find the current folder: %s", given->name, strerror(errno));
     }
     snprintf(copy->name, sizeof copy->name, "%s", given->name);
@@ -110,6 +113,26 @@ static gcnsim_status fill_ledger(const struct invocation *invocation, struct led
         memcpy(ledger->view_command, view_command, strlen(view_command));
     free(view_command);
     return GCNSIM_OK;
+}
+
+static gcnsim_status open_tallies(struct ledger *ledger, struct file *tallies, gcnsim_error *error) {
+    TRY(create_memory_file(tallies, error));
+    snprintf(ledger->tally_path, sizeof ledger->tally_path, "/proc/%d/fd/%d", getpid(), tallies->descriptor);
+    return GCNSIM_OK;
+}
+
+// A test runner may have hidden what the program's processes printed.
+static gcnsim_status sum_up(struct checking *checking, struct file *tallies, gcnsim_error *error) {
+    TRY(map_file(tallies, error));
+    for (const char *line = tallies->bytes, *end = line + tallies->size, *newline;
+         (newline = memchr(line, '\n', (size_t)(end - line))); line = newline + 1)
+        add_to_tally(checking, json_loadb(line, (size_t)(newline - line), 0, NULL));
+    print_tallied_approximations(stderr, checking);
+    size_t warnings = tally_count(checking, "warnings");
+    if (warnings)
+        fprintf(stderr, "gcnsim: the launches gave %zu warning%s\n", warnings, plural(warnings));
+    print_suppressed_count(stderr, "gcnsim: ", checking, "\n");
+    return finish_checking(checking, NULL, error);
 }
 
 static void remark_on_run(const struct invocation *invocation, const struct ledger *ledger, int outcome) {
@@ -157,6 +180,20 @@ static gcnsim_status judge(const struct invocation *invocation, const struct led
     return GCNSIM_OK;
 }
 
+static gcnsim_status run_checked(const struct invocation *invocation, struct ledger *ledger, int *outcome,
+                                 gcnsim_error *error) {
+    struct instrument_options options_given;
+    struct checking checking = {0};
+    struct file tallies = CLOSED_FILE;
+    bool has_failed =
+        read_instrument_options(invocation, &options_given, error) ||
+        start_checking(&checking, &options_given.checks, error) || open_tallies(ledger, &tallies, error) ||
+        run_hip_program(invocation->files, ledger, outcome, error) || sum_up(&checking, &tallies, error);
+    close_file(&tallies);
+    free_checking(&checking);
+    return has_failed ? GCNSIM_ERROR : GCNSIM_OK;
+}
+
 static gcnsim_status execute(const struct invocation *invocation, gcnsim_error *error) {
     if (!invocation->file)
         return refuse(error, "no program given; usage: gcnsim exec %s", exec_command.usage);
@@ -166,7 +203,7 @@ static gcnsim_status execute(const struct invocation *invocation, gcnsim_error *
         return GCNSIM_ERROR;
     int outcome = 0;
     TRY(fill_ledger(invocation, ledger, error));
-    TRY(run_hip_program(invocation->files, ledger, &outcome, error));
+    TRY(run_checked(invocation, ledger, &outcome, error));
     return judge(invocation, ledger, outcome, error);
 }
 
@@ -183,7 +220,7 @@ const struct command exec_command = {
         "\n"
         "Examples:\n"
         "  gcnsim exec -- ./my_tests\n"
-        "  gcnsim exec --target gfx90a --check -- ctest --output-on-failure\n"
+        "  gcnsim exec --target gfx90a -- ctest --output-on-failure\n"
         "  gcnsim exec --save-test sort.test.yaml --save-launch 12 -- ./my_tests\n",
     .file_is_optional = true,
     .takes_many_files = true,

@@ -137,6 +137,13 @@ static void print_findings(const struct run *run, const gcnsim_report *report) {
     free(view_command);
 }
 
+static bool has_argument_warning(const struct run *run) {
+    for (size_t i = 0; i < run->arguments.count; i++)
+        if (run->arguments.items[i].warning[0])
+            return true;
+    return false;
+}
+
 static gcnsim_status launch(struct run *run, gcnsim_error *error) {
     json_t *json = run->invocation->json;
     const gcnsim_report *report;
@@ -156,6 +163,13 @@ static gcnsim_status launch(struct run *run, gcnsim_error *error) {
     else
         print_results(run, status, report);
     print_findings(run, report);
+    count_run(&run->instruments.checking,
+              &(struct checked_run){.object = run->object, .status = status, .report = report});
+    print_suppressed_count(stderr, "gcnsim: ", &run->instruments.checking, "\n");
+    if (status == GCNSIM_OK && run->instruments.options.checks.is_strict && has_argument_warning(run)) {
+        refuse(error, "an argument has a warning, and the run is strict");
+        status = GCNSIM_FINDINGS;
+    }
 
     const gcnsim_finding *last = report->finding_count ? &report->findings[report->finding_count - 1] : NULL;
     if (status == GCNSIM_UNSUPPORTED && last && last->severity == GCNSIM_SEVERITY_ERROR)

@@ -8,7 +8,6 @@
 #include "common/values.h"
 #include "test/report.h"
 
-#include <gcnsim/check.h>
 #include <sched.h>
 #include <stdlib.h>
 #include <string.h>
@@ -47,11 +46,15 @@ static gcnsim_status read_jobs(const char *text, uint64_t *jobs, gcnsim_error *e
 }
 
 static gcnsim_status gather_rerun_options(struct testing *testing, gcnsim_error *error) {
-    static const char *const names[] = {"--check", "--clang", "--max-steps", "--threads"};
-    for (size_t i = 0; i < sizeof names / sizeof *names; i++) {
-        const char *value = option_value(testing->invocation, names[i]);
-        if (value)
-            add_word(&testing->rerun_options, "%s%s%s", names[i], *value ? "=" : "", value);
+    static const char *const names[] = {"--check", "--no-check",  "--strict", "--suppress",
+                                        "--clang", "--max-steps", "--threads"};
+    const struct invocation *invocation = testing->invocation;
+    for (size_t i = 0; i < invocation->option_count; i++) {
+        const struct given_option *option = &invocation->options[i];
+        for (size_t j = 0; j < sizeof names / sizeof *names; j++)
+            if (!strcmp(option->name, names[j]))
+                add_word(&testing->rerun_options, "%s%s%s", names[j], *option->value ? "=" : "",
+                         option->value);
     }
     for (size_t i = 0; i < testing->input.compiler_flag_count; i++)
         add_word(&testing->rerun_options, "%s", testing->input.compiler_flags[i]);
@@ -59,16 +62,11 @@ static gcnsim_status gather_rerun_options(struct testing *testing, gcnsim_error 
 }
 
 // Says once what every case would say.
-static gcnsim_status check_options(const struct testing *testing, gcnsim_error *error) {
+static gcnsim_status check_options(struct testing *testing, gcnsim_error *error) {
+    struct instruments *instruments = &testing->suite.instruments;
     if (testing->input.target)
         TRY(gcnsim_check_target(testing->input.target, error));
-    if (!testing->suite.options.checks)
-        return GCNSIM_OK;
-    gcnsim_simulator *simulator;
-    TRY(gcnsim_simulator_create(&simulator, error));
-    gcnsim_status status = gcnsim_set_checks(simulator, testing->suite.options.checks, error);
-    gcnsim_simulator_destroy(simulator);
-    return status;
+    return start_checking(&instruments->checking, &instruments->options.checks, error);
 }
 
 static gcnsim_status read_options(struct testing *testing, gcnsim_error *error) {
@@ -78,8 +76,7 @@ static gcnsim_status read_options(struct testing *testing, gcnsim_error *error) 
     TRY(read_launch_options(invocation, &launch, error));
     TRY(read_input_options(invocation, &testing->input, error));
     TRY(read_instrument_options(invocation, &suite->instruments.options, error));
-    suite->options =
-        (struct test_options){suite->instruments.options.checks, launch.threads, launch.max_steps};
+    suite->options = (struct test_options){&suite->instruments.checking, launch.threads, launch.max_steps};
     suite->code.options = testing->input;
     testing->selection = (struct selection){.filter = option_value(invocation, "--filter"),
                                             .case_name = option_value(invocation, "--case"),
@@ -211,7 +208,7 @@ const struct command test_command = {
         "\n"
         "Examples:\n"
         "  gcnsim test kernels\n"
-        "  gcnsim test add.test.yaml --filter lane --target gfx900 --check\n"
+        "  gcnsim test add.test.yaml --filter lane --target gfx900 --strict\n"
         "  gcnsim test tests --shard 2/4 --junit results.xml\n",
     .takes_many_files = true,
     .execute = execute,

@@ -33,7 +33,7 @@ const struct command viewer_command = {
     "the code is for a target that gcnsim cannot execute.\n"
     "\n"
     "Examples:\n"
-    "  gcnsim view saxpy.cl --grid 1024 --check\n"
+    "  gcnsim view saxpy.cl --grid 1024\n"
     "  gcnsim view run.trace --workgroup 3 --step end --select 'v3[37]' --screenshot out.png\n",
     .parses_own_words = true,
     .execute = execute,

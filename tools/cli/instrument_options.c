@@ -43,10 +43,30 @@ static gcnsim_status read_trace_options(const struct invocation *invocation, str
     return needless ? refuse(error, "%s needs --trace FILE", needless) : GCNSIM_OK;
 }
 
+// Of --check and --no-check, the last one counts.
+static gcnsim_status read_check_options(const struct invocation *invocation, struct check_options *options,
+                                        gcnsim_error *error) {
+    *options = (struct check_options){.is_strict = option_value(invocation, "--strict") != NULL,
+                                      .draft_path = option_value(invocation, "--write-suppressions")};
+    for (size_t i = 0; i < invocation->option_count; i++) {
+        const struct given_option *option = &invocation->options[i];
+        if (!strcmp(option->name, "--check"))
+            options->list = *option->value ? option->value : "all";
+        else if (!strcmp(option->name, "--no-check"))
+            options->list = "";
+        else if (strcmp(option->name, "--suppress") != 0)
+            continue;
+        else if (options->suppression_path_count == MAX_SUPPRESSION_FILES)
+            return refuse(error, "--suppress takes at most %d files", MAX_SUPPRESSION_FILES);
+        else
+            options->suppression_paths[options->suppression_path_count++] = option->value;
+    }
+    return GCNSIM_OK;
+}
+
 gcnsim_status read_instrument_options(const struct invocation *invocation, struct instrument_options *options,
                                       gcnsim_error *error) {
-    const char *checks = option_value(invocation, "--check");
-    options->checks = checks && !*checks ? "all" : checks;
+    TRY(read_check_options(invocation, &options->checks, error));
     options->profile = (struct profile_options){.rows = option_value(invocation, "--profile"),
                                                 .callgrind_path = option_value(invocation, "--callgrind"),
                                                 .lcov_path = option_value(invocation, "--lcov"),

@@ -7,7 +7,11 @@
 
 // clang-format off
 #define INSTRUMENT_OPTIONS \
-    {"--check", "[=LIST]", "turn on all checks, or the listed ones"}, \
+    {"--check", "[=LIST]", "run only the listed checks; all,-hazard leaves one out (default: all)"}, \
+    {"--no-check", NULL, "turn the checks off, so that only faults fail a run"}, \
+    {"--strict", NULL, "fail on warnings too"}, \
+    {"--suppress", "FILE", "accept the findings that this YAML file describes; repeat it for more files"}, \
+    {"--write-suppressions", "FILE", "write, or add to, a file that accepts the findings of this run"}, \
     {"--profile", "[=ROWS]", "count what ran, and print the top rows of each table (default 10), or 'all'"}, \
     {"--callgrind", "FILE", "write those counts for KCachegrind"}, \
     {"--lcov", "FILE", "write the coverage of source lines, for genhtml"}, \

@@ -14,7 +14,7 @@ static bool is_option(const struct given_option *option, const char *name) {
 
 const char *output_path(const struct given_option *option) {
     static const char *const names[] = {"-o",          "--callgrind",  "--junit", "--lcov",
-                                        "--save-test", "--screenshot", "--trace"};
+                                        "--save-test", "--screenshot", "--trace", "--write-suppressions"};
     for (size_t i = 0; i < sizeof names / sizeof *names; i++)
         if (is_option(option, names[i]))
             return option->value;
@@ -48,7 +48,8 @@ static bool replaces_input(const struct invocation *invocation, const struct giv
             return true;
     for (size_t i = 0; i < invocation->option_count; i++) {
         const struct given_option *option = &invocation->options[i];
-        bool is_file = is_option(option, "--vertex-shader") || is_option(option, "-x");
+        bool is_file = is_option(option, "--vertex-shader") || is_option(option, "-x") ||
+                       (is_option(option, "--suppress") && !is_option(output, "--write-suppressions"));
         if (is_file ? names_same_file(option->value, path)
                     : !is_option(output, "--save") && !output_path(option) && spec_reads(option->value, path))
             return true;
@@ -58,7 +59,8 @@ static bool replaces_input(const struct invocation *invocation, const struct giv
 
 // As when the option's own value was left out, and it took the next word.
 static bool replaces_users_work(const struct given_option *output, const char *path) {
-    bool is_work = is_source(path) || (is_yaml_name(path) && !is_option(output, "--save-test"));
+    bool writes_yaml = is_option(output, "--save-test") || is_option(output, "--write-suppressions");
+    bool is_work = is_source(path) || (is_yaml_name(path) && !writes_yaml);
     return is_work && access(path, F_OK) == 0;
 }
 

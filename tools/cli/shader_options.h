@@ -3,7 +3,7 @@
 #define CLI_SHADER_OPTIONS_H
 
 #include "cli/command.h"
-#include "test/yaml.h"
+#include "common/yaml.h"
 
 // clang-format off
 #define SHADER_OPTIONS \

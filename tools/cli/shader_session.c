@@ -58,6 +58,8 @@ static void record_report(struct session *session, const struct shading *shading
 static void flush_warnings(struct session *session) {
     char **warnings = &session->run.result.warnings;
     fputs(*warnings ? *warnings : "", stderr);
+    if (*warnings && **warnings && session->run.is_strict && session->status == GCNSIM_OK)
+        session->status = GCNSIM_FINDINGS;
     free(*warnings);
     *warnings = NULL;
 }
@@ -68,6 +70,7 @@ static gcnsim_status take_result(struct shading *shading, gcnsim_status status, 
         return status;
     flush_warnings(session);
     record_report(session, shading);
+    count_case_run(&session->run, shading->shader.object, status, shading->report, NULL);
     if (status != GCNSIM_OK) {
         session->status = status;
         session->cause = *error;
@@ -115,9 +118,8 @@ static gcnsim_status prepare(struct session *session, gcnsim_error *error) {
     TRY(read_instrument_options(invocation, &session->instruments.options, error));
     TRY(choose_case(session, error));
     session->code.options = session->input;
-    session->options = (struct test_options){.checks = session->instruments.options.checks,
-                                             .threads = launch.threads,
-                                             .max_steps = launch.max_steps};
+    session->options = (struct test_options){
+        .checking = &session->instruments.checking, .threads = launch.threads, .max_steps = launch.max_steps};
     session->run = (struct test_run){.test = &session->test,
                                      .target = session->input.target,
                                      .options = &session->options,
@@ -144,6 +146,7 @@ static gcnsim_status conduct(struct session *session, gcnsim_error *error) {
         refuse(error, "%s", session->run.result.message ? session->run.result.message : "out of memory");
         return status;
     }
+    print_suppressed_count(stderr, "gcnsim: ", &session->instruments.checking, "\n");
     json_t *json = session->invocation->json;
     if (json)
         add_to_json(session);

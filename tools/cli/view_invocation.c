@@ -9,8 +9,9 @@
 #include <sys/stat.h>
 
 static bool only_shapes_output(const char *name) {
-    static const char *const starts[] = {"--trace", "--save",      "--json",    "--profile",
-                                         "--lcov",  "--callgrind", "--threads", "-o"};
+    static const char *const starts[] = {"--trace",   "--save", "--json",
+                                         "--profile", "--lcov", "--callgrind",
+                                         "--threads", "-o",     "--write-suppressions"};
     for (size_t i = 0; i < sizeof starts / sizeof *starts; i++)
         if (starts_with(name, starts[i]))
             return true;

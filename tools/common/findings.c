@@ -13,12 +13,16 @@ const char *severity_name(gcnsim_severity severity) {
 
 // The library knows nothing of options, so the way out is added here.
 static const char *advice(const gcnsim_finding *finding) {
-    if (!strcmp(finding->check, "limit") && finding->has_wave)
-        return " (--max-steps N raises the limit, and 0 lifts it)";
-    if (strstr(finding->message, "needs a cooperative launch"))
-        return " (--cooperative, or hipLaunchCooperativeKernel)";
-    if (strstr(finding->message, "dynamic stack"))
-        return "; --stack BYTES raises its size";
+    static const struct {
+        const char *check, *rule, *advice;
+    } rows[] = {
+        {"limit", "steps", " (--max-steps N raises the limit, and 0 lifts it)"},
+        {"barrier", "not-cooperative", " (--cooperative, or hipLaunchCooperativeKernel)"},
+        {"bounds", "stack", "; --stack BYTES raises its size"},
+    };
+    for (size_t i = 0; i < sizeof rows / sizeof *rows; i++)
+        if (!strcmp(finding->check, rows[i].check) && !strcmp(finding->rule, rows[i].rule))
+            return rows[i].advice;
     return "";
 }
 
@@ -57,6 +61,44 @@ void print_finding_place(FILE *stream, const gcnsim_finding *finding) {
                 strcmp(finding->check, "interrupt") ? "times" : "waves");
 }
 
+static bool is_same_line(const gcnsim_location *a, const gcnsim_location *b) {
+    return a->file && b->file && a->line == b->line && !strcmp(a->file, b->file);
+}
+
+static void print_address(FILE *stream, const gcnsim_location *location, uint64_t pc) {
+    if (location->function)
+        print_safely(stream, "%s+0x%" PRIx64, location->function, location->function_offset);
+    else
+        fprintf(stream, "0x%" PRIx64, pc);
+}
+
+// Names each source line once, or each instruction that has none.
+static void print_other_places(FILE *stream, const gcnsim_code_object *object,
+                               const gcnsim_finding *finding) {
+    enum { MAX_SHOWN = 6 };
+    gcnsim_location shown[MAX_SHOWN + 1] = {gcnsim_locate(object, finding->pc)};
+    size_t count = 1, left_out = 0;
+    for (const uint64_t *pc = finding->places; pc < finding->places + finding->place_count; pc++) {
+        gcnsim_location location = gcnsim_locate(object, *pc);
+        bool is_shown = *pc == finding->pc;
+        for (size_t i = 0; i < count; i++)
+            is_shown |= is_same_line(&shown[i], &location);
+        left_out += !is_shown && count > MAX_SHOWN;
+        if (is_shown || count > MAX_SHOWN)
+            continue;
+        fputs(count == 1 ? "  also at " : ", ", stream);
+        if (location.file)
+            print_safely(stream, "%s:%u", as_user_named(location.file), location.line);
+        else
+            print_address(stream, &location, *pc);
+        shown[count++] = location;
+    }
+    if (left_out)
+        fprintf(stream, " and %zu more instruction%s", left_out, plural(left_out));
+    if (count > 1)
+        fputc('\n', stream);
+}
+
 void print_finding(FILE *stream, const gcnsim_code_object *object, const char *input_path,
                    const gcnsim_finding *finding) {
     gcnsim_location location = gcnsim_locate(object, finding->pc);
@@ -68,10 +110,8 @@ void print_finding(FILE *stream, const gcnsim_code_object *object, const char *i
                  advice(finding), finding->check);
 
     if (finding->instruction[0] || finding->has_wave) {
-        if (location.function)
-            print_safely(stream, "  %s+0x%" PRIx64, location.function, location.function_offset);
-        else
-            fprintf(stream, "  0x%" PRIx64, finding->pc);
+        fputs("  ", stream);
+        print_address(stream, &location, finding->pc);
         print_safely(stream, "%s%s\n", finding->instruction[0] ? "  " : "", finding->instruction);
     }
     if (finding->has_wave) {
@@ -79,6 +119,7 @@ void print_finding(FILE *stream, const gcnsim_code_object *object, const char *i
         print_finding_place(stream, finding);
         fputc('\n', stream);
     }
+    print_other_places(stream, object, finding);
 }
 
 void print_approximations(FILE *stream, const char *prefix, const gcnsim_report *report) {
@@ -86,6 +127,24 @@ void print_approximations(FILE *stream, const char *prefix, const gcnsim_report 
         fprintf(stream, "%snote: last bits may differ from hardware for ", prefix);
     for (size_t i = 0; i < report->approximate_count; i++)
         fprintf(stream, "%s%s", report->approximate[i], i + 1 < report->approximate_count ? ", " : "\n");
+}
+
+static void add_source_line(json_t *json, const gcnsim_code_object *object, uint64_t pc) {
+    gcnsim_location location = object ? gcnsim_locate(object, pc) : (gcnsim_location){0};
+    if (location.file && location.line) {
+        json_object_set_new(json, "file", json_text(as_user_named(location.file)));
+        json_object_set_new(json, "line", json_integer(location.line));
+    }
+}
+
+static json_t *places_as_json(const gcnsim_code_object *object, const gcnsim_finding *finding) {
+    json_t *places = json_array();
+    for (size_t i = 0; i < finding->place_count; i++) {
+        json_t *place = json_pack("{s:o}", "pc", json_hex(finding->places[i]));
+        add_source_line(place, object, finding->places[i]);
+        json_array_append_new(places, place);
+    }
+    return places;
 }
 
 json_t *finding_as_json(const gcnsim_code_object *object, const gcnsim_finding *finding) {
@@ -104,10 +163,8 @@ json_t *finding_as_json(const gcnsim_code_object *object, const gcnsim_finding *
     json_object_set_new(json, "count", json_integer((json_int_t)finding->count));
     if (finding->instruction[0])
         json_object_set_new(json, "instruction", json_text(finding->instruction));
-    gcnsim_location location = object ? gcnsim_locate(object, finding->pc) : (gcnsim_location){0};
-    if (location.file && location.line) {
-        json_object_set_new(json, "file", json_text(as_user_named(location.file)));
-        json_object_set_new(json, "line", json_integer(location.line));
-    }
+    add_source_line(json, object, finding->pc);
+    if (finding->place_count > 1)
+        json_object_set_new(json, "places", places_as_json(object, finding));
     return json;
 }

@@ -2,14 +2,14 @@
 
 #include "common/failure.h"
 
-#include <gcnsim/check.h>
 #include <pthread.h>
 
 static gcnsim_status attach(struct instruments *instruments, gcnsim_simulator *simulator,
                             gcnsim_error *error) {
     const struct instrument_options *options = &instruments->options;
-    if (options->checks)
-        TRY(gcnsim_set_checks(simulator, options->checks, error));
+    if (!instruments->checking.options)
+        TRY(start_checking(&instruments->checking, &options->checks, error));
+    TRY(apply_checking(&instruments->checking, simulator, error));
     TRY(start_profiling(&instruments->profiling, &options->profile, error));
     if (instruments->profiling.profile)
         TRY(gcnsim_profile_attach(instruments->profiling.profile, simulator, error));
@@ -36,6 +36,10 @@ gcnsim_status finish_instruments(struct instruments *instruments, gcnsim_status 
     if (instruments->recorder)
         has_failed |= finish_tracing(&options->trace, instruments->recorder, &failure) != GCNSIM_OK;
     instruments->recorder = NULL;
+    // After bad input or an interruption, some code has not run, and its suppressions would seem unused.
+    if (instruments->checking.options && status != GCNSIM_ERROR && status != GCNSIM_INTERRUPTED)
+        has_failed |= finish_checking(&instruments->checking, options->profile.json, &failure) != GCNSIM_OK;
+    free_checking(&instruments->checking);
     if (!has_failed || status == GCNSIM_ERROR)
         return status;
     *error = failure;

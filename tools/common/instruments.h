@@ -2,11 +2,12 @@
 #ifndef COMMON_INSTRUMENTS_H
 #define COMMON_INSTRUMENTS_H
 
+#include "common/checking.h"
 #include "common/profiling.h"
 #include "common/tracing.h"
 
 struct instrument_options {
-    const char *checks; // as gcnsim_set_checks takes them, or NULL
+    struct check_options checks;
     struct trace_options trace;
     struct profile_options profile;
 };
@@ -16,6 +17,7 @@ struct instruments {
     const char *title; // what a trace calls the runs of the next simulator, or NULL
     gcnsim_recorder *recorder;
     struct profiling profiling;
+    struct checking checking;
 };
 
 // The caller has set the options, and the rest starts as zero. It is called for each simulator, from any
@@ -23,8 +25,9 @@ struct instruments {
 gcnsim_status start_instruments(struct instruments *instruments, gcnsim_simulator *simulator,
                                 gcnsim_error *error);
 
-// Completes the files and the profile, whether or not the simulators still exist. `status` is how the work
-// has gone; the result is that, or GCNSIM_ERROR for a file that could not be written.
+// Completes the files, the profile and the tally of findings, whether or not the simulators still exist.
+// `status` is how the work has gone; the result is that, or GCNSIM_ERROR for a file that could not be
+// written.
 gcnsim_status finish_instruments(struct instruments *instruments, gcnsim_status status, gcnsim_error *error);
 
 #endif

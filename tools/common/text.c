@@ -145,3 +145,18 @@ uint32_t hash_text(const char *text, bool ignores_case) {
         hash = (hash ^ (uint32_t)(ignores_case ? tolower(*letter) : *letter)) * 0x01000193;
     return hash;
 }
+
+static int compare_keys(const void *left, const void *right) {
+    return strcmp(*(const char *const *)left, *(const char *const *)right);
+}
+
+const char **sorted_keys(json_t *object) {
+    const char **keys = (const char **)calloc(json_object_size(object) + 1, sizeof *keys), *key;
+    size_t count = 0;
+    json_t *value;
+    if (!keys)
+        return NULL;
+    json_object_foreach(object, key, value) keys[count++] = key;
+    qsort((void *)keys, count, sizeof *keys, compare_keys);
+    return keys;
+}

@@ -15,7 +15,7 @@ enum { LEDGER_OPTION_COUNT = 256 };
 
 struct ledger_option {
     char name[32], value[4096];
-    bool names_file; // then the path is absolute
+    bool names_file; // that is written; its path is absolute
 };
 
 struct ledger {
@@ -26,8 +26,9 @@ struct ledger {
     atomic_ullong launches;
     atomic_ullong failed_launches; // that faulted, or in which a check found an error
     atomic_bool met_unsupported_code;
-    atomic_bool met_error;   // of gcnsim's own, such as a file that could not be written
-    int start_failure;       // errno, if the program could not be started
+    atomic_bool met_error; // of gcnsim's own, such as a file that could not be written
+    char tally_path[64];   // of a file to which each process appends the tallies of its launches, one a line
+    int start_failure;     // errno, if the program could not be started
     char view_command[8192]; // for print_view_command, or empty
     unsigned option_count;
     struct ledger_option options[LEDGER_OPTION_COUNT];

@@ -19,7 +19,7 @@ enum { TIMES_TOLD = 1, TIMES_STOP_TOLD = 5 };
 static struct told {
     struct told *next;
     const gcnsim_code_object *object;
-    const char *check;
+    const char *check, *rule;
     uint64_t pc;
     gcnsim_severity severity;
     uint64_t times;
@@ -29,11 +29,12 @@ static struct told {
 static uint64_t count_finding(const gcnsim_code_object *object, const gcnsim_finding *finding) {
     for (struct told *told = all_told; told; told = told->next)
         if (told->pc == finding->pc && told->object == object && told->severity == finding->severity &&
-            !strcmp(told->check, finding->check))
+            !strcmp(told->check, finding->check) && !strcmp(told->rule, finding->rule))
             return ++told->times;
     struct told *told = malloc(sizeof *told);
     if (told) {
-        *told = (struct told){all_told, object, finding->check, finding->pc, finding->severity, 1};
+        *told =
+            (struct told){all_told, object, finding->check, finding->rule, finding->pc, finding->severity, 1};
         all_told = told;
     }
     return 1;

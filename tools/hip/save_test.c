@@ -1,5 +1,6 @@
 #include "hip/save_test.h"
 
+#include "cli/instrument_options.h"
 #include "common/failure.h"
 #include "common/file.h"
 #include "common/findings.h"
@@ -244,10 +245,28 @@ static gcnsim_status write_text(struct saved_test *test) {
     return GCNSIM_OK;
 }
 
+static gcnsim_status put_checks(struct saved_test *test) {
+    struct instrument_options options;
+    TRY(read_instrument_options(&runtime.invocation, &options, &test->error));
+    const struct check_options *checks = &options.checks;
+    if (has_no_checks(checks)) {
+        fputs("\ncheck: false", test->text);
+    } else if (checks->list) {
+        fputs("\ncheck: ", test->text);
+        put_string(test, checks->list);
+    }
+    if (checks->is_strict)
+        fputs("\nstrict: true", test->text);
+    for (size_t i = 0; i < checks->suppression_path_count; i++) {
+        fputs(i ? "\n  - " : "\nsuppress:\n  - ", test->text);
+        put_string(test, checks->suppression_paths[i]);
+    }
+    return GCNSIM_OK;
+}
+
 // The file is complete before the launch, which may never end.
 static gcnsim_status save_start(struct saved_test *test, const gcnsim_launch_options *options) {
     const struct module *module = test->symbol->module;
-    const char *checks = option_value(&runtime.invocation, "--check");
     gcnsim_error *error = &test->error;
     uint64_t here, there;
     TRY(gcnsim_simulator_create(&test->fresh, error));
@@ -265,10 +284,7 @@ static gcnsim_status save_start(struct saved_test *test, const gcnsim_launch_opt
     TRY(put_file(test, "", "code", module->bytes, module->size));
     fputs("\ntarget: ", test->text);
     put_string(test, device_target());
-    if (checks) {
-        fputs("\ncheck: ", test->text);
-        put_string(test, *checks ? checks : "all");
-    }
+    TRY(put_checks(test));
     TRY(put_launch(test, options));
     TRY(put_memory(test));
     fputs("\n    expect:\n      status: ok\n", test->text);

@@ -6,8 +6,11 @@
 #include "hip/outcome.h"
 #include "hip/save_test.h"
 
+#include <errno.h>
+#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/uio.h>
 #include <unistd.h>
 
 // A trace starts apart from the rest, so that a process which never launches its kernel leaves the file
@@ -33,9 +36,11 @@ gcnsim_status number_file(const char **path, unsigned number, gcnsim_error *erro
 static gcnsim_status start_watching(gcnsim_error *error) {
     last_launcher = getpid();
     runtime.process_number = ++runtime.ledger->launching_processes;
+    free_checking(&instruments.checking);
     instruments = (struct instruments){0};
     TRY(read_instrument_options(&runtime.invocation, &instruments.options, error));
     tracer.options.trace = instruments.options.trace;
+    tracer.options.checks = instruments.options.checks;
     instruments.options.trace.path = NULL;
     struct profile_options *profile = &instruments.options.profile;
     has_files = profile->callgrind_path || profile->lcov_path;
@@ -56,6 +61,24 @@ static gcnsim_status watch(const gcnsim_kernel *kernel, gcnsim_error *error) {
     return start_instruments(&tracer, runtime.simulator, error);
 }
 
+// One write to a file that is open for appending keeps the lines of several processes apart.
+static void send_tally(const struct checked_run *run) {
+    json_t *tally = runtime.ledger->tally_path[0] ? tally_of_run(&instruments.checking, run) : NULL;
+    if (!tally)
+        return;
+    char *text = json_dumps(tally, JSON_COMPACT);
+    int file = open(runtime.ledger->tally_path, O_WRONLY | O_APPEND | O_CLOEXEC);
+    if (!text || file < 0 || writev(file, (struct iovec[]){{text, strlen(text)}, {"\n", 1}}, 2) < 0) {
+        gcnsim_error error;
+        refuse(&error, "cannot send the findings to 'gcnsim exec': %s", strerror(errno));
+        report_own_error(&error);
+    }
+    if (file >= 0)
+        close(file);
+    free(text);
+    json_decref(tally);
+}
+
 hipError_t run_watched(const struct symbol *symbol, const gcnsim_launch_options *options) {
     gcnsim_error error;
     if (watch(symbol->kernel, &error)) {
@@ -71,6 +94,7 @@ hipError_t run_watched(const struct symbol *symbol, const gcnsim_launch_options 
     gcnsim_status status = gcnsim_launch(runtime.simulator, symbol->kernel, options, &report, &error);
     end_interruptible_run(runtime.simulator);
     runtime.is_launching = false;
+    send_tally(&(struct checked_run){.object = symbol->module->object, .status = status, .report = report});
     hipError_t result = tell_outcome(symbol, options, status, report, &error);
     end_saved_test(test, status);
     if (was_interrupted()) {
@@ -99,9 +123,14 @@ void finish_watching(void) {
     gcnsim_error error;
     if (last_launcher != getpid())
         return;
+    // `gcnsim exec` sums up the findings of all processes. A thread may still launch, so the checks stay.
+    struct checking checking = instruments.checking;
+    instruments.checking = (struct checking){0};
+    free_checking(&tracer.checking);
     if (finish_instruments(&instruments, GCNSIM_OK, &error))
         report_own_error(&error);
     if (finish_instruments(&tracer, GCNSIM_OK, &error))
         report_own_error(&error);
+    instruments.checking = checking;
     tracer.options.trace.path = NULL; // or a thread that still launches would write it anew
 }

@@ -1,8 +1,8 @@
 # Loads, runs and reports test files, for every command that takes one.
-pkg_check_modules(YAML REQUIRED IMPORTED_TARGET yaml-0.1)
 find_package(Threads REQUIRED)
 
 add_library(gcnsim_tools_test STATIC
+  case_checks.c
   code_store.c
   compare.c
   discover.c
@@ -29,7 +29,5 @@ add_library(gcnsim_tools_test STATIC
   test_file.c
   value.c
   wave_case.c
-  yaml.c
-  yaml_reader.c
 )
-target_link_libraries(gcnsim_tools_test PUBLIC gcnsim_tools_common Threads::Threads PRIVATE PkgConfig::YAML)
+target_link_libraries(gcnsim_tools_test PUBLIC gcnsim_tools_common Threads::Threads)

@@ -3,7 +3,7 @@
 #define TEST_FLAGS_H
 
 #include "common/toolchain.h"
-#include "test/yaml.h"
+#include "common/yaml.h"
 
 // Adds one word for each option, with paths as seen from the test file. `node` may be NULL.
 gcnsim_status read_flags(const struct node *node, struct words *flags, gcnsim_error *error);

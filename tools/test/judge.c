@@ -22,7 +22,7 @@ struct ending {
 };
 
 struct wanted_finding {
-    const struct node *check, *message;
+    const struct node *check, *rule, *message;
     unsigned severity;    // or ANY_SEVERITY
     uint64_t line, lanes; // 0 for any
 };
@@ -78,12 +78,15 @@ static gcnsim_status read_lanes(const struct node *node, uint64_t *lanes, gcnsim
 
 static gcnsim_status read_wanted_finding(const struct node *node, struct wanted_finding *wanted,
                                          gcnsim_error *error) {
-    static const char *const keys[] = {"check", "message", "severity", "line", "lanes", NULL};
+    static const char *const keys[] = {"check", "rule", "message", "severity", "line", "lanes", NULL};
     static const char *const severities[] = {"warning", "error", NULL};
     *wanted = (struct wanted_finding){.check = node, .severity = ANY_SEVERITY};
     if (node->kind == NODE_MAPPING) {
         TRY(CHECK_KEYS(node, "a finding", error, keys));
         wanted->check = lookup(node, "check");
+        wanted->rule = lookup(node, "rule");
+        if (wanted->rule)
+            TRY(need_text(wanted->rule, "'rule'", error));
         wanted->message = lookup(node, "message");
         if (wanted->message)
             TRY(need_text(wanted->message, "'message'", error));
@@ -95,14 +98,23 @@ static gcnsim_status read_wanted_finding(const struct node *node, struct wanted_
                          : refuse_at(node, error, "a finding needs its 'check', such as bounds");
 }
 
+static bool is_on_line(const gcnsim_code_object *object, const gcnsim_finding *finding, uint64_t line) {
+    for (size_t i = 0; i < finding->place_count; i++)
+        if (gcnsim_locate(object, finding->places[i]).line == line)
+            return true;
+    return false;
+}
+
 // Names what keeps a finding from being the one that is wanted, or gives NULL.
 static const char *difference(const struct ending *ending, const struct wanted_finding *wanted,
                               const gcnsim_finding *finding) {
+    if (wanted->rule && !is_word(wanted->rule, finding->rule))
+        return "rule";
     if (wanted->message && !strcasestr(finding->message, wanted->message->text))
         return "message";
     if (wanted->severity != ANY_SEVERITY && wanted->severity != finding->severity)
         return "severity";
-    if (wanted->line && wanted->line != gcnsim_locate(ending->run->object, finding->pc).line)
+    if (wanted->line && !is_on_line(ending->run->object, finding, wanted->line))
         return "line";
     return wanted->lanes && wanted->lanes != finding->lanes ? "lanes" : NULL;
 }
@@ -127,7 +139,7 @@ static gcnsim_status match_finding(struct ending *ending, const struct node *nod
                     nearest);
     else if (!is_found)
         add_failure(result, node, "expected a '%s' finding, but there is none%s", wanted.check->text,
-                    ending->run->has_checks ? "" : "; no checks are on, and 'check: true' turns them on");
+                    ending->run->has_checks ? "" : "; the checks are off, and 'check: true' turns them on");
     return GCNSIM_OK;
 }
 
@@ -150,13 +162,16 @@ static gcnsim_status report_finding(struct ending *ending, const gcnsim_finding 
     struct test_run *run = ending->run;
     const struct node *node = run->launch_node ? run->launch_node : run->test->node;
     char **destination = &run->result.warnings;
-    if (finding->severity == GCNSIM_SEVERITY_ERROR) {
+    if (finding->severity == GCNSIM_SEVERITY_ERROR || run->is_strict) {
         bool is_stop = !has_ended(ending->status) &&
                        finding == &ending->report->findings[ending->report->finding_count - 1];
         struct failure *failure =
             is_stop ? add_failure(&run->result, node, "the run stopped with the status '%s'",
                                   gcnsim_status_name(ending->status))
-                    : add_failure(&run->result, node, "the check '%s' found an error", finding->check);
+                    : add_failure(&run->result, node, "the check '%s' %s", finding->check,
+                                  finding->severity == GCNSIM_SEVERITY_ERROR
+                                      ? "found an error"
+                                      : "gave a warning, and the test is strict");
         if (!failure)
             return refuse_no_memory(error);
         if (is_stop)
@@ -240,10 +255,20 @@ static gcnsim_status compare_entries(const struct ending *ending, const struct n
     return GCNSIM_OK;
 }
 
+static bool has_error(const gcnsim_report *report) {
+    for (size_t i = 0; i < report->finding_count; i++)
+        if (report->findings[i].severity == GCNSIM_SEVERITY_ERROR)
+            return true;
+    return false;
+}
+
 gcnsim_status judge(struct test_run *run, const struct node *expect, gcnsim_status status,
                     const gcnsim_report *report, entry_visitor *compare, void *context, gcnsim_error *error) {
     if (status == GCNSIM_ERROR || (!has_ended(status) && !report->finding_count))
         return blame(run->test->node, status, error);
+    // Strictness fails the warnings that a case does not expect. It does not change the status to expect.
+    if (status == GCNSIM_FINDINGS && !has_error(report))
+        status = GCNSIM_OK;
     struct ending ending = {.run = run, .status = status, .report = report};
     if (status != GCNSIM_INTERRUPTED)
         TRY(find_wanted(&ending, expect, error));
@@ -253,6 +278,7 @@ gcnsim_status judge(struct test_run *run, const struct node *expect, gcnsim_stat
         return refuse_no_memory(error);
     gcnsim_status judged = judge_ending(&ending, error);
     bool is_cut_short = !has_ended(status) && !ending.is_expected[report->finding_count - 1];
+    count_case_run(run, run->object, status, report, ending.is_expected);
     free(ending.is_expected);
     run->launch++;
     return judged != GCNSIM_OK || is_cut_short ? judged

@@ -103,8 +103,11 @@ static bool fails_alike(const struct test_result *one, const struct test_result 
 
 void find_origins(struct test_run *run) {
     struct test_result *result = &run->result;
-    struct test_run rerun = {
-        .test = run->test, .target = run->target, .options = run->options, .code = run->code};
+    struct test_run rerun = {.test = run->test,
+                             .target = run->target,
+                             .options = run->options,
+                             .code = run->code,
+                             .is_rerun = true};
     struct watch watch = {.rerun = &rerun, .failures = result->failures};
     for (size_t i = 0; i < result->failure_count && i < MOST_SITES; i++)
         if (result->failures[i].site.kind != SITE_NONE)

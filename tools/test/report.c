@@ -134,6 +134,7 @@ void print_summary(FILE *stream, const struct suite *suite) {
         if (tally.counts[verdict])
             fprintf(stream, ", %zu %s%s", tally.counts[verdict], verdict_names[verdict],
                     verdict == VERDICT_ERROR ? plural(tally.counts[verdict]) : "");
+    print_suppressed_count(stream, "; ", &suite->instruments.checking, "");
     if (suite->unstarted_count)
         fprintf(stream, "; interrupted, so %zu more did not run", suite->unstarted_count);
     if (!suite->entry_count)

@@ -2,7 +2,7 @@
 #ifndef TEST_RESULT_H
 #define TEST_RESULT_H
 
-#include "test/yaml.h"
+#include "common/yaml.h"
 
 #include <gcnsim/observer.h>
 #include <jansson.h>

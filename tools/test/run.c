@@ -5,7 +5,6 @@
 #include "test/memory.h"
 
 #include <ctype.h>
-#include <gcnsim/check.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
@@ -23,23 +22,6 @@ gcnsim_status open_code(struct test_run *run, gcnsim_error *error) {
     return GCNSIM_OK;
 }
 
-static gcnsim_status set_checks(struct test_run *run, gcnsim_error *error) {
-    const struct node *checks = setting(run->test, "check");
-    bool is_on = true;
-    bool is_switch = checks && read_switch(checks, &is_on, error) == GCNSIM_OK;
-    if (!is_on)
-        return gcnsim_set_checks(run->simulator, "", error);
-    gcnsim_error list;
-    refuse(&list, "%s%s", run->options->checks ? run->options->checks : "", is_switch ? ",all" : "");
-    for (size_t i = 0; !is_switch && i < item_count(checks); i++) {
-        TRY(need_text(item_at(checks, i), "a check", error));
-        refuse(&list, "%s,%s", list.message, item_at(checks, i)->text);
-    }
-    run->has_checks = list.message[0];
-    return blame(checks ? checks : run->test->node, gcnsim_set_checks(run->simulator, list.message, error),
-                 error);
-}
-
 static gcnsim_status read_max_steps(struct test_run *run, gcnsim_error *error) {
     uint64_t steps = GCNSIM_DEFAULT_MAX_STEPS;
     TRY(read_count(setting(run->test, "max_steps"), 0, UINT64_MAX, &steps, error));
@@ -51,10 +33,12 @@ static gcnsim_status execute(struct test_run *run, gcnsim_error *error) {
     struct tolerance tolerance;
     TRY(read_case_tolerance(run->test, &tolerance, error));
     TRY(read_max_steps(run, error));
-    TRY(set_checks(run, error));
+    TRY(set_case_checks(run, error));
     TRY(gcnsim_simulator_create(&run->storage, error));
     TRY(map_blocks(run, error));
     TRY(run->test->kind->run(run, error));
+    if (run->is_strict && run->result.status == GCNSIM_OK && run->result.warnings && *run->result.warnings)
+        add_failure(&run->result, run->test->node, "there is a warning, and the test is strict");
     const struct node *own_tolerance = lookup(run->test->node, "tolerance");
     if (own_tolerance && tolerance.is_set && !run->has_compared_floats && run->result.status == GCNSIM_OK)
         return refuse_idle_tolerance(own_tolerance, error);
@@ -83,6 +67,7 @@ gcnsim_status run_case(struct test_run *run, gcnsim_simulator *simulator) {
 void release_test_run(struct test_run *run) {
     gcnsim_simulator_destroy(run->storage);
     free(run->blocks);
+    free_suppressions(&run->suppressions);
     run->storage = run->simulator = NULL;
     run->blocks = NULL;
     run->block_count = 0;

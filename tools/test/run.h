@@ -12,9 +12,9 @@
 #include "test/result.h"
 
 struct test_options {
-    const char *checks; // turned on besides those of the case; or NULL
-    unsigned threads;   // for each launch; 0 stands for 1
-    uint64_t max_steps; // unless it is 0, it replaces that of the case
+    struct checking *checking; // of the command, and already started
+    unsigned threads;          // for each launch; 0 stands for 1
+    uint64_t max_steps;        // unless it is 0, it replaces that of the case
 };
 
 struct test_run {
@@ -23,6 +23,7 @@ struct test_run {
     const char *target; // or NULL for the case's first
     const struct test_options *options;
     struct code_store *code;
+    bool is_rerun; // so its findings have been counted already
 
     struct test_result result;
 
@@ -31,7 +32,8 @@ struct test_run {
     uint64_t max_steps;               // as gcnsim_launch_options takes it
     const struct node *launch_node;   // where findings are reported, if not at the case
     unsigned launch;                  // how many launches or waves have been judged
-    bool has_checks, has_compared_floats;
+    struct suppressions suppressions; // the command's and the case's, if the case has any
+    bool has_checks, is_strict, has_compared_floats;
     gcnsim_simulator *storage; // runs nothing, but owns the host memory that the case needs
     struct memory_block *blocks;
     size_t block_count;
@@ -52,6 +54,13 @@ void free_test_run(struct test_run *run);
 
 // Sets `object`.
 gcnsim_status open_code(struct test_run *run, gcnsim_error *error);
+
+// Turns on the checks, suppressions and strictness that the case and the command ask for.
+gcnsim_status set_case_checks(struct test_run *run, gcnsim_error *error);
+
+// Adds a launch, a draw or a wave to the command's tally. `is_expected` is as in `struct checked_run`.
+void count_case_run(const struct test_run *run, const gcnsim_code_object *object, gcnsim_status status,
+                    const gcnsim_report *report, const bool *is_expected);
 
 // Holds how a launch or a wave ended against `expect`, which may be NULL. `status` and `error` are as the
 // library gave them. If the ending is no surprise, it then gives `compare` each entry of `expect` that

@@ -14,8 +14,8 @@ enum { KIND_COUNT = sizeof kinds / sizeof(struct case_kind *) };
 
 static const char *const file_keys[] = {"cases", NULL};
 static const char *const case_keys[] = {"name", "expect", NULL};
-static const char *const shared_keys[] = {"target", "asm",       "file",      "flags", "memory",
-                                          "check",  "tolerance", "max_steps", NULL};
+static const char *const shared_keys[] = {"target", "asm",      "file",      "flags",     "memory", "check",
+                                          "strict", "suppress", "tolerance", "max_steps", NULL};
 
 bool is_test_file_name(const char *path) {
     return has_ending(path, ".test.yaml") || has_ending(path, ".test.yml");
@@ -192,6 +192,8 @@ gcnsim_status load_test_file(const char *path, struct test_file *file, gcnsim_er
     for (const char *const *key = case_keys; *key; key++)
         if (lookup(root, *key))
             return refuse_at(lookup(root, *key), error, "'%s' belongs in a case, under 'cases'", *key);
+    if (!root)
+        return refuse(error, "%s: the file is empty", path);
     TRY(check_level(root, "a test file", file_keys, error));
     if (!cases || !cases->count)
         return refuse_at(cases ? cases : root, error, "the file has no cases; list them under 'cases'");

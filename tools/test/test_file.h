@@ -2,7 +2,7 @@
 #ifndef TEST_TEST_FILE_H
 #define TEST_TEST_FILE_H
 
-#include "test/yaml.h"
+#include "common/yaml.h"
 
 struct test_case;
 struct test_run;

@@ -2,7 +2,7 @@
 #include "common/compile.h"
 #include "common/failure.h"
 #include "common/file.h"
-#include "test/yaml.h"
+#include "common/yaml.h"
 
 #include <jansson.h>
 #include <stdlib.h>
@@ -251,13 +251,13 @@ static gcnsim_status read_stream(struct reader *reader) {
     TRY(advance(reader));
     TRY(advance(reader));
     if (reader->event.type == YAML_STREAM_END_EVENT)
-        return refuse_line(reader, 0, "the file is empty");
+        return GCNSIM_OK;
     TRY(advance(reader));
     TRY(read_node(reader, &reader->document->root));
     TRY(advance(reader));
     TRY(advance(reader));
     if (reader->event.type != YAML_STREAM_END_EVENT)
-        return refuse_here(reader, "a test file is one YAML document, but a second starts here");
+        return refuse_here(reader, "the file must be one YAML document, but a second starts here");
     return GCNSIM_OK;
 }
 

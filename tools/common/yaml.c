@@ -1,5 +1,5 @@
 // Looking into nodes, and complaining about them.
-#include "test/yaml.h"
+#include "common/yaml.h"
 
 #include "common/failure.h"
 #include "common/file.h"

@@ -1,6 +1,6 @@
 // A YAML file as a tree whose nodes know where they stand, so that every complaint can name a line.
-#ifndef TEST_YAML_H
-#define TEST_YAML_H
+#ifndef COMMON_YAML_H
+#define COMMON_YAML_H
 
 #include <gcnsim/status.h>
 #include <stdbool.h>
@@ -26,7 +26,7 @@ struct node {
 
 struct document {
     char *path;
-    const struct node *root;
+    const struct node *root; // NULL if the file has nothing but comments
     struct node *last_node;
 };
 
