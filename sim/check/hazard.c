@@ -18,6 +18,7 @@ struct entry {
     uint64_t as_first, as_second;
     uint8_t wait_states; // that it provides
     uint8_t reach;       // the most that one of its rules as the first needs
+    bool replaces_exec;  // SALU writes both halves
     struct hazard_facts facts;
 };
 
@@ -29,9 +30,10 @@ struct recent {
 };
 
 struct wave_window {
-    uint64_t clock;        // in wait states
-    unsigned oldest, next; // they count on for ever, and wrap around the ring
-    uint64_t open_rules;   // all that the ring has as the first, and perhaps some more
+    uint64_t clock;            // in wait states
+    unsigned oldest, next;     // they count on for ever, and wrap around the ring
+    uint64_t open_rules;       // all that the ring has as the first, and perhaps some more
+    uint64_t exec_replaced_at; // when SALU last did that
     uint32_t last_traits;
     uint32_t vskip; // before the s_setreg that is running
     struct clause clause;
@@ -41,7 +43,8 @@ struct wave_window {
 struct summary {
     uint64_t as_second; // of any instruction
     size_t count;
-    size_t first_lasting; // what comes before has expired by the end
+    unsigned exec_replaced_at; // from the start of the stretch, or 0
+    size_t first_lasting;      // what comes before has expired by the end
     struct summarised {
         const struct entry *entry;
         uint64_t pc;
@@ -91,6 +94,14 @@ static unsigned wait_states_of(const struct run *run, const struct instruction *
     }
 }
 
+static bool replaces_exec(const struct hazard_facts *facts) {
+    for (const struct hazard_operand *operand = facts->operands;
+         facts->traits & IS_SALU && operand < facts->operands + facts->operand_count; operand++)
+        if (operand->uses & SCALAR_RESULT && operand->first == REG_EXEC && operand->end == REG_EXEC + 2)
+            return true;
+    return false;
+}
+
 static bool overlap(struct hazard_operand a, struct hazard_operand b) {
     return a.first < b.end && b.first < a.end;
 }
@@ -128,24 +139,31 @@ struct shortfall {
     const struct hazard_rule *rule;
     uint64_t pc;
     unsigned needed, missing;
+    bool is_exec_replaced; // so the second does not depend on the first, as the manuals' rules assume
 };
 
+static bool is_warning(const struct shortfall *shortfall) {
+    return shortfall->rule->is_warning || shortfall->is_exec_replaced;
+}
+
 static bool is_worse(const struct shortfall *a, const struct shortfall *b) {
-    if (!b->rule || a->rule->is_warning != b->rule->is_warning)
-        return !b->rule || b->rule->is_warning;
+    if (!b->rule || is_warning(a) != is_warning(b))
+        return !b->rule || is_warning(b);
     return a->missing > b->missing;
 }
 
 // The second comes at `clock`, after an instruction with `last_traits`.
 static void find_shortfall(const struct run *run, const struct recent *first, const struct entry *second,
-                           uint64_t clock, uint32_t last_traits, struct shortfall *worst) {
+                           uint64_t clock, uint32_t last_traits, uint64_t exec_replaced_at,
+                           struct shortfall *worst) {
     uint64_t passed = clock - first->end;
     for (uint64_t rules = first->as_first & second->as_second; rules; rules &= rules - 1) {
         const struct hazard_rule *rule = run->rules[__builtin_ctzll(rules)];
         unsigned needed = rule->wait_states[first->facts.pass_class];
         if (passed >= needed || !applies(rule, first, passed ? last_traits : 0, &second->facts))
             continue;
-        struct shortfall found = {rule, first->pc, needed, needed - (unsigned)passed};
+        struct shortfall found = {rule, first->pc, needed, needed - (unsigned)passed,
+                                  rule->second.uses == IMPLIED_EXEC && exec_replaced_at > first->end};
         if (is_worse(&found, worst))
             *worst = found;
     }
@@ -153,9 +171,11 @@ static void find_shortfall(const struct run *run, const struct recent *first, co
 
 static void report(const struct run *run, const struct instruction_event *event,
                    const struct shortfall *worst) {
-    bool is_warning = worst->rule->is_warning;
-    struct finding_site site = site_of(
-        event, is_warning ? WARNING_RULE("hazard", "llvm-padding") : ERROR_RULE("hazard", "wait-states"), 0);
+    const char *name = worst->is_exec_replaced ? "exec-replaced" : worst->rule->name;
+    struct finding_site site =
+        site_of(event, is_warning(worst) ? WARNING_RULE("hazard", name) : ERROR_RULE("hazard", name), 0);
+    // Unrolled code repeats one oversight. The places that need the same s_nop make one finding.
+    site.cause = CAUSE_IS_RULE + worst->missing;
     if (count_known_finding(site))
         return;
     char nops[48] = "";
@@ -165,10 +185,10 @@ static void report(const struct run *run, const struct instruction_event *event,
         snprintf(nops + length, sizeof nops - length, "%ss_nop %u", length ? " and " : "", states - 1);
         left -= states;
     }
-    note_finding(site, "%u wait state%s missing after %s: %s %u when %s; put %s first", worst->missing,
-                 worst->missing == 1 ? " is" : "s are",
-                 cite_instruction(dispatch_of(event->wave), worst->pc).text,
-                 is_warning ? "LLVM leaves" : "hardware needs", worst->needed, worst->rule->reason, nops);
+    note_finding(
+        site, "%u wait state%s missing after %s: %s %u when %s; put %s first", worst->missing,
+        worst->missing == 1 ? " is" : "s are", cite_instruction(dispatch_of(event->wave), worst->pc).text,
+        is_warning(worst) ? "LLVM leaves" : "hardware needs", worst->needed, worst->rule->reason, nops);
 }
 
 // What the ring has overwritten had expired.
@@ -189,12 +209,12 @@ static __attribute__((noinline)) void check_window(const struct run *run, struct
     for (unsigned i = wave->oldest; i != wave->next; i++) {
         const struct recent *first = &wave->ring[i % WINDOW];
         wave->open_rules |= first->as_first;
-        find_shortfall(run, first, entry, wave->clock, wave->last_traits, &worst);
+        find_shortfall(run, first, entry, wave->clock, wave->last_traits, wave->exec_replaced_at, &worst);
     }
     if (!worst.rule)
         return;
     report(run, event, &worst);
-    wave->clock += worst.rule->is_warning ? 0 : worst.missing;
+    wave->clock += is_warning(&worst) ? 0 : worst.missing;
 }
 
 // MFMAs finish in order, so only the last to use some registers counts.
@@ -229,6 +249,8 @@ static inline __attribute__((always_inline)) void follow(const struct run *run, 
         follow_clause(&wave->clause, &entry->facts, event);
     wave->clock += entry->wait_states;
     wave->last_traits = entry->facts.traits;
+    if (entry->replaces_exec)
+        wave->exec_replaced_at = wave->clock;
     if (entry->as_first && entry->facts.traits & IS_MFMA)
         supersede_matrices(wave, &entry->facts);
     if (entry->as_first)
@@ -260,6 +282,7 @@ static struct instruction_hooks describe(void *run, const struct instruction_eve
     struct entry *entry = note;
     entry->wait_states = (uint8_t)wait_states_of(run, event->instruction);
     entry->facts = hazard_facts_of(event);
+    entry->replaces_exec = replaces_exec(&entry->facts);
     match_rules(run, entry);
     if (entry->facts.traits & IS_SETREG)
         return (struct instruction_hooks){keep_vskip, follow_setreg};
@@ -273,7 +296,7 @@ static bool falls_short(const struct run *run, const struct recent *first, const
     for (; index < summary->count && clock + summary->instructions[index].start < first->expiry; index++) {
         const struct summarised *second = &summary->instructions[index];
         if (first->as_first & second->entry->as_second)
-            find_shortfall(run, first, second->entry, clock + second->start, last_traits, &worst);
+            find_shortfall(run, first, second->entry, clock + second->start, last_traits, 0, &worst);
         last_traits = second->entry->facts.traits;
     }
     return worst.rule;
@@ -291,6 +314,8 @@ static size_t summarise(void *run, const struct instruction_event *events, size_
             (struct summarised){entry, events[summary->count].pc, clock, clock + entry->wait_states};
         summary->as_second |= entry->as_second;
         clock += entry->wait_states;
+        if (entry->replaces_exec)
+            summary->exec_replaced_at = clock;
     }
     for (size_t i = 0; i < summary->count; i++) {
         const struct summarised *next = &summary->instructions[i];
@@ -326,6 +351,8 @@ static bool pass_stretch(void *state, const struct wave *running, const void *ro
     for (const struct summarised *next = &summary->instructions[summary->first_lasting]; next <= last; next++)
         if (next->entry->as_first)
             add_recent(wave, next->entry, next->pc, wave->clock + next->end);
+    if (summary->exec_replaced_at)
+        wave->exec_replaced_at = wave->clock + summary->exec_replaced_at;
     wave->clock += last->end;
     wave->last_traits = last->entry->facts.traits;
     if (wave->clause.kind)

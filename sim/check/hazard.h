@@ -34,10 +34,11 @@ enum trait {
     SHIFTS_RESULT = 1 << 23,   // into part of its destination, by SDWA or op_sel
     MERGES_RESULT = 1 << 24,   // with the rest of its destination
     SENDS_M0 = 1 << 25,        // GDS, s_sendmsg and s_ttracedata
-    ADDRESSES_BY_M0 = 1 << 26, // s_movrel, and the ways into LDS that start from M0
+    ADDRESSES_BY_M0 = 1 << 26, // s_movrel, and the other ways into LDS that start from M0
     IS_SETREG = 1 << 27,
     IS_SETVSKIP = 1 << 28,
-    CHANGES_VSKIP = 1 << 29, // an s_setreg, this time
+    CHANGES_VSKIP = 1 << 29,         // an s_setreg, this time
+    IS_BUFFER_LOAD_TO_LDS = 1 << 30, // apart, since the manuals leave it out of their rule for M0
 
     IS_MFMA = IS_XDL | IS_SGEMM | IS_DGEMM,
     IS_VALU = IS_PLAIN_VALU | IS_DOT | IS_MFMA,
@@ -108,7 +109,7 @@ struct hazard_rule {
     uint8_t processors; // enum processor_class
     struct hazard_side first, second;
     uint8_t wait_states[PASS_CLASSES]; // by the first's passes; any but an MFMA has the first
-    const char *reason;
+    const char *name, *reason;         // the name is the one in findings and suppression files
     uint8_t condition;
     bool is_warning; // LLVM keeps to the rule, but it is not certain that hardware needs it
 };

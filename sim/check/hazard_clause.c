@@ -26,8 +26,10 @@ void follow_clause(struct clause *clause, const struct hazard_facts *facts,
         return;
     bool follows_load = clause->has_results;
     if (add_to_clause(clause, facts) && follows_load) {
+        struct finding_site site = site_of(event, ERROR_RULE("hazard", "xnack-clause"), 0);
+        site.cause = CAUSE_IS_RULE;
         note_finding(
-            site_of(event, ERROR_RULE("hazard", "xnack-clause"), 0),
+            site,
             "1 wait state is missing after %s: an XNACK repeats these memory instructions together, but "
             "they overwrite their own sources; put s_nop 0 first",
             cite_instruction(dispatch_of(event->wave), clause->last_pc).text);

@@ -100,8 +100,10 @@ static uint32_t vmem_traits(const struct instruction *instruction, const struct 
                        ? !instruction->modifiers[MOD_R128]
                        : instruction->operands[ROLE_OFFSET].kind == OPERAND_SCALAR;
     bool uses_lds = instruction->modifiers[MOD_LDS] || operation->access.flags & ACCESS_TO_LDS;
+    bool is_buffer_load = operation->family == FAMILY_BUFFER && operation->access.kind == ACCESS_LOAD;
+    uint32_t use_of_m0 = is_buffer_load ? IS_BUFFER_LOAD_TO_LDS : ADDRESSES_BY_M0;
     return IS_VMEM | (instruction->operands[ROLE_DATA0].dwords > 2 && !is_slow ? IS_WIDE_STORE : 0) |
-           (uses_lds ? ADDRESSES_BY_M0 : 0);
+           (uses_lds ? use_of_m0 : 0);
 }
 
 static uint32_t family_traits(const struct isa_target *target, const struct instruction *instruction) {

@@ -80,7 +80,8 @@ static const struct pair errors[] = {
     {GFX9, SET_M0, "s_movrels_b32 s9, s8", 1},
     {"803", SET_M0, "s_movrels_b32 s9, s8", 0},
     {GFX9, SET_M0, "ds_read_addtid_b32 v8", 1},
-    {GFX9, SET_M0, "buffer_load_dword off, s[0:3], 0 lds", 1},
+    {"900", SET_M0, "buffer_store_lds_dword s[0:3], 0 lds", 1},
+    {CDNA3_UP, SET_M0, "global_load_lds_dword v[0:1], off", 1},
     {"900", SET_M0, "v_interp_p1_f32 v8, v2, attr0.x", 1},
     {"900", SET_M0, "v_mov_b32 v8, lds_direct", 1},
 
@@ -208,6 +209,9 @@ static const struct pair errors[] = {
 };
 
 static const struct pair warnings[] = {
+    {GFX9, SET_M0, "buffer_load_dword off, s[0:3], 0 lds", 1},
+    {"908 " CDNA2_UP, SET_EXEC "; s_mov_b64 exec, -1", A_2, 3},
+    {GFX8_UP, SET_EXEC "; s_mov_b64 exec, -1", DPP, 4},
     {"600", "s_mov_b32 s2, 64", "s_buffer_load_dword s8, s[0:3], 0", 4},
     {CDNA3_UP, SET_VCC, "v_cndmask_b32 v8, v2, v3, vcc", 2},
     {BEFORE_CDNA3, SET_VCC, "v_cndmask_b32 v8, v2, v3, vcc", 0},
@@ -298,6 +302,45 @@ static void with_xnack_a_clause_keeps_its_sources(void **state) {
     expect("gfx900", CLAUSE(""), NULL);
 }
 
+static void only_a_later_write_of_all_of_exec_replaces_it(void **state) {
+    (void)state;
+    expect("gfx942", "s_mov_b64 exec, -1;" SET_EXEC ";" A_2, "4 wait states");
+    expect("gfx942", SET_EXEC "; s_mov_b32 exec_lo, -1;" A_2, "3 wait states");
+}
+
+// Suppression files have these names.
+static void each_rule_has_its_name(void **state) {
+    (void)state;
+    static const struct {
+        const char *code, *rule;
+    } cases[] = {
+        {SET_V8 ";" DPP, "vgpr-then-dpp"},
+        {SET_S8 "; v_mov_b32 v8, s8", "sgpr-then-valu"},
+        {SET_VCC "; v_cndmask_b32 v8, v2, v2, vcc", "mask-then-cndmask"},
+        {SET_M0 "; buffer_load_dword off, s[0:3], 0 lds", "m0-then-lds-load"},
+        {SET_M0 "; s_movrels_b32 s9, s8", "m0-then-address"},
+        {SET_EXEC ";" A_2, "exec-then-mfma"},
+        {SET_EXEC "; s_mov_b64 exec, -1;" A_2, "exec-replaced"},
+        {A_2 ";" READ_A0, "mfma-then-valu"},
+        {DGEMM_4X4 ";" READ_A0, "mfma-then-valu"},
+    };
+    for (size_t i = 0; i < LENGTH(cases); i++) {
+        struct checked_run run = run_wave("hazard", "gfx942", cases[i].code);
+        assert_int_equal(run.count, 1);
+        assert_string_equal(run.findings[0].rule, cases[i].rule);
+    }
+}
+
+static void places_that_need_the_same_nop_are_one_finding(void **state) {
+    (void)state;
+    struct checked_run run =
+        run_wave("hazard", "gfx900", SET_V8 ";" DPP ";" SET_V8 ";" DPP ";" SET_V8 "; v_nop;" DPP);
+    assert_int_equal(run.count, 2);
+    assert_int_equal(run.findings[0].place_count, 2);
+    assert_non_null(strstr(run.findings[0].message, "put s_nop 1 first"));
+    assert_non_null(strstr(run.findings[1].message, "put s_nop 0 first"));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_pair_needs_exactly_its_wait_states),
@@ -306,6 +349,9 @@ int main(void) {
         cmocka_unit_test(the_message_gives_the_nops),
         cmocka_unit_test(only_the_last_mfma_of_a_chain_counts),
         cmocka_unit_test(with_xnack_a_clause_keeps_its_sources),
+        cmocka_unit_test(only_a_later_write_of_all_of_exec_replaces_it),
+        cmocka_unit_test(each_rule_has_its_name),
+        cmocka_unit_test(places_that_need_the_same_nop_are_one_finding),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
