@@ -21,6 +21,11 @@ struct call_stack {
     } calls[MAX_CALL_DEPTH];
 };
 
+struct group {
+    uint64_t parted_at; // where the waves began to meet at different barriers, or 0 if they last met at one
+    struct call_stack stacks[];
+};
+
 static gcnsim_status start_run(void *context, const struct dispatch *dispatch, void **run,
                                gcnsim_error *error) {
     (void)error;
@@ -28,16 +33,19 @@ static gcnsim_status start_run(void *context, const struct dispatch *dispatch, v
     return GCNSIM_OK;
 }
 
-static bool start_group(void *run, const struct workgroup *group, void **state) {
+static bool start_group(void *run, const struct workgroup *workgroup, void **state) {
     (void)run;
-    struct call_stack *stacks = *state = malloc(group->wave_count * sizeof *stacks);
-    for (unsigned i = 0; stacks && i < group->wave_count; i++)
-        stacks[i].depth = 0;
-    return stacks;
+    struct group *group = *state = malloc(sizeof *group + workgroup->wave_count * sizeof *group->stacks);
+    if (!group)
+        return false;
+    group->parted_at = 0;
+    for (unsigned i = 0; i < workgroup->wave_count; i++)
+        group->stacks[i].depth = 0;
+    return true;
 }
 
 static void follow_call(void *state, const struct instruction_event *event) {
-    struct call_stack *stack = (struct call_stack *)state + event->wave->index;
+    struct call_stack *stack = &((struct group *)state)->stacks[event->wave->index];
     if (stack->depth < MAX_CALL_DEPTH) {
         stack->calls[stack->depth].site = (struct visit){event->pc, event->step};
         stack->calls[stack->depth].return_address = event->pc + event->instruction->size;
@@ -47,7 +55,7 @@ static void follow_call(void *state, const struct instruction_event *event) {
 
 // s_setpc_b64 also makes tail calls and long branches, which return nowhere.
 static void follow_jump(void *state, const struct instruction_event *event) {
-    struct call_stack *stack = (struct call_stack *)state + event->wave->index;
+    struct call_stack *stack = &((struct group *)state)->stacks[event->wave->index];
     if (stack->depth > MAX_CALL_DEPTH ||
         (stack->depth && stack->calls[stack->depth - 1].return_address == event->wave->pc))
         stack->depth--;
@@ -70,38 +78,47 @@ static struct visit place_at_level(const struct call_stack *stack, const struct 
                : (struct visit){wave->pc - BARRIER_SIZE, wave->steps};
 }
 
-// The finding is where the ways of the two waves part.
-static void compare_waves(const struct call_stack *stacks, const struct wave *first,
-                          const struct wave *wave) {
+// Returns whether the waves are at different barriers. The finding is where their ways part, and takes in the
+// barriers that follow until they meet again.
+static bool compare_waves(struct group *group, const struct wave *first, const struct wave *wave) {
+    const struct call_stack *stacks = group->stacks;
     uint64_t levels = min_u64(max_u64(stacks[first->index].depth, stacks[wave->index].depth), MAX_CALL_DEPTH);
     for (unsigned level = 0; level <= levels; level++) {
         uint64_t expected = place_at_level(&stacks[first->index], first, level).pc;
         struct visit here = place_at_level(&stacks[wave->index], wave, level);
         if (here.pc == expected)
             continue;
+        if (!group->parted_at)
+            group->parted_at = here.pc;
         struct finding_site site = {WARNING_RULE("barrier", "divergence"),
                                     wave,
                                     here.pc,
                                     here.step,
                                     read_pair(wave, REG_EXEC),
-                                    CAUSE_IS_SOURCE_LINE};
+                                    group->parted_at};
         if (!count_known_finding(site))
             note_finding(site, "wave %u waits at this barrier while wave %u waits at another: %s",
                          wave->index, first->index, cite_instruction(dispatch_of(wave), expected).text);
-        return;
+        return true;
     }
+    return false;
 }
 
-static void pass_barrier(void *state, const struct workgroup *group) {
+static void pass_barrier(void *state, const struct workgroup *workgroup) {
+    struct group *group = state;
     const struct wave *first = NULL;
-    for (const struct wave *wave = group->waves; wave < group->waves + group->wave_count; wave++) {
+    bool are_apart = false;
+    for (const struct wave *wave = workgroup->waves; wave < workgroup->waves + workgroup->wave_count;
+         wave++) {
         if (wave->event != EVENT_BARRIER)
             continue;
         if (first)
-            compare_waves(state, first, wave);
+            are_apart |= compare_waves(group, first, wave);
         else
             first = wave;
     }
+    if (!are_apart)
+        group->parted_at = 0;
 }
 
 const struct observer barrier_check = {.start_run = start_run,

@@ -26,6 +26,7 @@ struct claim {
     struct ticket reading; // for registers that it reads: the end of that. Otherwise the same.
     uint64_t pc;
     bool is_source;
+    uint64_t cause; // of an earlier finding, at whose place a wait would settle this claim too; or 0
 };
 
 struct wave_claims {
@@ -183,11 +184,20 @@ static void find_conflicts(const struct wave_claims *wave, const struct progress
     }
 }
 
-static void report(const struct instruction_event *event, const struct conflict *conflict) {
+// One missing wait shows at the first use of each operation that was in flight, so they all share a cause.
+static uint64_t share_cause(struct wave_claims *wave, const struct claim *early) {
+    uint64_t cause = early->cause ? early->cause : early->pc;
+    for (struct claim *claim = wave->claims; claim < wave->claims + wave->count; claim++)
+        if (!claim->cause && claim->reading.queue == early->reading.queue)
+            claim->cause = cause;
+    return cause;
+}
+
+static void report(const struct instruction_event *event, const struct conflict *conflict, uint64_t cause) {
     const struct dispatch *dispatch = dispatch_of(event->wave);
     struct finding_site site = site_of(
         event, ERROR_RULE("waitcnt", conflict->is_write ? "overwrite" : "early-read"), conflict->lanes);
-    site.cause = conflict->claim->pc;
+    site.cause = cause;
     if (count_known_finding(site))
         return;
     gcnsim_register_name name = mention_register(event, conflict->reg);
@@ -222,7 +232,7 @@ static __attribute__((noinline)) void check_registers(struct wave_claims *wave, 
         find_conflicts(wave, progress, write_footprint(event, i), true, queue, &conflict);
     if (!conflict.claim)
         return;
-    report(event, &conflict);
+    report(event, &conflict, share_cause(wave, conflict.claim));
     apply_wait(progress, conflict.wait);
     drop_settled_claims(wave, progress);
 }
@@ -233,7 +243,7 @@ static void claim_result(struct wave_claims *wave, const struct instruction_even
     struct footprint result = entry->result;
     result.lanes = has_lanes(result.reg) ? event->exec & lanes : lanes;
     if (result.reg.count)
-        add_claim(wave, (struct claim){result, entry->written, ticket, ticket, event->pc, false});
+        add_claim(wave, (struct claim){result, entry->written, ticket, ticket, event->pc, false, 0});
 }
 
 // A store reads only its data late. Exports and GDS read all their VGPRs late, and EXEC too.
@@ -248,7 +258,8 @@ static void claim_sources(struct wave_claims *wave, const struct instruction_eve
             continue;
         struct register_filter filter = {0};
         add_to_filter(&filter, reg);
-        add_claim(wave, (struct claim){read_footprint(event, i), filter, ticket, reading, event->pc, true});
+        add_claim(wave,
+                  (struct claim){read_footprint(event, i), filter, ticket, reading, event->pc, true, 0});
     }
 }
 
@@ -307,8 +318,7 @@ static void follow_wait(void *state, const struct instruction_event *event) {
 }
 
 static void note_barrier(struct group *group, unsigned wave, uint64_t pc, uint64_t step) {
-    group->lds.waves[wave].barrier_pc = pc;
-    group->lds.waves[wave].barrier_step = step;
+    group->lds.waves[wave].reached = (struct barrier_visit){pc, step};
 }
 
 static void reach_barrier(void *state, const struct instruction_event *event) {

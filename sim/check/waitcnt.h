@@ -97,12 +97,17 @@ struct footprint write_footprint(const struct instruction_event *event, unsigned
 
 // waitcnt_lds.c
 
+struct barrier_visit {
+    uint64_t pc, step;
+};
+
 // A wave's counters, now and when it last met a barrier.
 struct wave_progress {
     struct progress now, at_barrier;
-    uint64_t barrier_pc, barrier_step;
-    uint64_t last_load_into_lds; // its number in QUEUE_VECTOR_MEMORY
-    uint64_t last_set_aside;     // likewise in QUEUE_LDS; 0 if all are recorded
+    struct barrier_visit reached, passed; // it may wait at the next barrier when the last one is reported
+    uint64_t last_load_pc;                // of its last load into LDS
+    uint64_t last_load_into_lds;          // its number in QUEUE_VECTOR_MEMORY
+    uint64_t last_set_aside;              // likewise in QUEUE_LDS; 0 if all are recorded
     uint64_t first_set_aside;
 };
 

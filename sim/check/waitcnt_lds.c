@@ -108,13 +108,14 @@ static void report(struct lds_history *history, const struct instruction_event *
     struct citation overtaken = cite_instruction(dispatch, dispatch->code_base + early->overtaken->address);
     apply_wait(is_own ? &wave->now : &wave->at_barrier, early->wait);
     if (is_own) {
+        site.cause = wave->last_load_pc; // one wait after that load mends all early uses
         note_finding(site, "LDS at 0x%" PRIx64 " is used before %s is sure to be done with it; put %s first",
                      early->address, overtaken.text, print_wait(early->wait).text);
         return;
     }
     site.wave = &event->wave->group->waves[early->overtaken->wave];
-    site.pc = wave->barrier_pc;
-    site.step = wave->barrier_step;
+    site.pc = wave->passed.pc;
+    site.step = wave->passed.step;
     note_finding(site,
                  "the barrier does not wait for %s, and wave %u then uses LDS at 0x%" PRIx64 "; put %s first",
                  overtaken.text, event->wave->index, early->address, print_wait(early->wait).text);
@@ -196,6 +197,7 @@ void lds_history_pass_barrier(struct lds_history *history, const struct workgrou
     for (struct wave_progress *wave = history->waves; wave < history->waves + group->wave_count; wave++) {
         record_set_aside(history, (unsigned)(wave - history->waves));
         wave->at_barrier = wave->now;
+        wave->passed = wave->reached;
         history->crossed_barrier |= is_busy(&wave->now, QUEUE_LDS) || is_busy(&wave->now, QUEUE_FLAT_LDS) ||
                                     is_loading_into_lds(wave);
     }
@@ -223,8 +225,10 @@ void follow_lds_accesses(struct lds_history *history, const struct instruction_e
     record_set_aside(history, use.wave);
     if (needs_check)
         check_accesses(history, &listed, &use);
-    if (loads_into_lds)
+    if (loads_into_lds) {
         wave->last_load_into_lds = ticket.number;
+        wave->last_load_pc = event->pc;
+    }
     for (size_t i = 0; needs_record && i < listed.access_count; i++)
         record_access(history, &listed.accesses[i], use);
 }

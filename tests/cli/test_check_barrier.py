@@ -47,6 +47,12 @@ class Barrier(CheckTest):
             self.assert_one(found, "warning", "'s_barrier' at k+0xc", wave=1, step=4, count=1, instruction="s_barrier")
             self.assertEqual(self.run_assembly(body.format(1), target=target, items=192), [])
 
+    def test_waves_that_stay_apart_are_one_finding(self):
+        apart = """s_cmp_eq_u32 s8, 64; s_cbranch_scc1 other{0}; s_barrier; s_barrier; s_branch joined{0}
+            other{0}: s_barrier; s_barrier; joined{0}: s_barrier;"""
+        found = self.run_assembly("v_readfirstlane_b32 s8, v0;" + apart.format(1) + apart.format(2), items=128)
+        self.assertEqual([len(finding["places"]) for finding in found], [2, 2])
+
 
 if __name__ == "__main__":
     main()

@@ -102,14 +102,19 @@ static void other_contradictions_are_warnings(void **state) {
     check_cases(warnings, LENGTH(warnings), GCNSIM_SEVERITY_WARNING);
 }
 
-static void a_plain_run_only_warns(void **state) {
+static void the_entry_point_must_be_aligned(void **state) {
     (void)state;
-    struct checked_run run = run_case("hazard", &errors[1], "", 64);
-    assert_one_finding(&run, GCNSIM_SEVERITY_WARNING, errors[1].phrase, "gfx900", "plain");
-    run = run_case("hazard", &errors[0], "s_nop 0", 64);
-    assert_one_finding(&run, GCNSIM_SEVERITY_WARNING, ".p2align 8", "gfx900", "plain");
-    run = run_case("descriptor", &errors[0], "s_nop 0", 64);
-    assert_one_finding(&run, GCNSIM_SEVERITY_ERROR, ".p2align 8", "gfx900", "checked");
+    struct checked_run run = run_case("descriptor", &errors[0], "s_nop 0", 64);
+    assert_one_finding(&run, GCNSIM_SEVERITY_ERROR, ".p2align 8", "gfx900", "misaligned");
+}
+
+static void one_count_that_is_too_low_is_one_finding(void **state) {
+    (void)state;
+    const struct descriptor_case strays = {"gfx900", "v_mov_b32 v8, 0; v_mov_b32 v9, 0; v_mov_b32 v20, v9",
+                                           BLOCK(REGISTERS(8, 8)), NULL};
+    struct checked_run run = run_case("descriptor", &strays, "", 64);
+    assert_one_finding(&run, GCNSIM_SEVERITY_ERROR, "v8 is beyond", "gfx900", "strays");
+    assert_int_equal(run.findings[0].place_count, 3);
 }
 
 // A SIMD has 256 VGPRs for each lane, so with 84 it holds 3 waves, and a compute unit 12.
@@ -132,7 +137,8 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(what_hardware_would_get_wrong_is_an_error),
         cmocka_unit_test(other_contradictions_are_warnings),
-        cmocka_unit_test(a_plain_run_only_warns),
+        cmocka_unit_test(the_entry_point_must_be_aligned),
+        cmocka_unit_test(one_count_that_is_too_low_is_one_finding),
         cmocka_unit_test(a_workgroup_must_fit_a_compute_unit),
         cmocka_unit_test(a_bare_wave_has_every_register),
     };

@@ -231,6 +231,34 @@ static void a_barrier_publishes_only_finished_writes(void **state) {
     }
 }
 
+static void the_finding_is_at_the_barrier_that_was_passed(void **state) {
+    (void)state;
+    // The first wave has reached the second barrier when the other reads.
+    struct checked_run run =
+        run_exchange("gfx900",
+                     "v_cmp_gt_u32 vcc, 256, v1; s_cbranch_vccnz reader; ds_write_b32 v0, v0;"
+                     "reader: s_barrier; ds_read_b32 v2, v1; s_waitcnt 0; s_barrier",
+                     1);
+    assert_one_finding(&run, GCNSIM_SEVERITY_ERROR, "the barrier does not wait", "gfx900", "two barriers");
+    assert_int_equal(run.findings[0].step, 7);
+}
+
+static void one_missing_wait_is_one_finding(void **state) {
+    (void)state;
+#define TWO_EARLY_USES LOAD("v8") LOAD("v9") "v_mov_b32 v20, v8; v_mov_b32 v20, v9;"
+    struct checked_run run = run_wave("waitcnt", "gfx900", TWO_EARLY_USES);
+    assert_int_equal(run.count, 1);
+    assert_int_equal(run.findings[0].place_count, 2);
+    assert_int_equal(run_wave("waitcnt", "gfx900", TWO_EARLY_USES TWO_EARLY_USES).count, 2);
+    run = run_exchange("gfx900",
+                       "s_mov_b32 m0, 0; buffer_load_dword off, s[0:3], 0 lds; s_mov_b32 m0, 256;"
+                       "buffer_load_dword off, s[0:3], 0 lds; v_and_b32 v0, 255, v0; ds_read_b32 v2, v0; "
+                       "ds_read_b32 v3, v0 offset:256",
+                       1);
+    assert_int_equal(run.count, 1);
+    assert_int_equal(run.findings[0].place_count, 2);
+}
+
 static void findings_of_all_threads_are_merged(void **state) {
     (void)state;
     struct checked_run run = run_exchange("gfx900", "ds_read_b32 v2, v0; v_mov_b32 v3, v2", 500);
@@ -245,6 +273,8 @@ int main(void) {
         cmocka_unit_test(a_full_counter_holds_up_the_next_load),
         cmocka_unit_test(the_finding_names_the_load_and_the_lanes),
         cmocka_unit_test(a_barrier_publishes_only_finished_writes),
+        cmocka_unit_test(the_finding_is_at_the_barrier_that_was_passed),
+        cmocka_unit_test(one_missing_wait_is_one_finding),
         cmocka_unit_test(findings_of_all_threads_are_merged),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
