@@ -20,6 +20,7 @@ target_sources(gcnsim_library PRIVATE
   race_order.c
   race_polling.c
   race_read_log.c
+  race_rules.c
   race_waves.c
   uninit.c
   uninit_bits.c

@@ -102,6 +102,7 @@ static bool start_group(void *run_state, const struct workgroup *workgroup, void
     group->thread = &run->threads[workgroup->waves->worker->index];
     group_order_start(&group->order, &run->order, workgroup->index, workgroup->wave_count);
     group->lock_channels = 0;
+    group->barrier_pc = workgroup->waves->pc;
     group->lds.touches = (struct touch *)(group->lds_lines + lds_line_count(run->dispatch));
     group->lds.capacity = lds_capacity(run->dispatch);
     backlog_start(&group->backlog, run->dispatch, group->lds.touches + group->lds.capacity);
@@ -240,8 +241,8 @@ static struct instruction_hooks describe(void *state, const struct instruction_e
 }
 
 static void pass_barrier(void *state, const struct workgroup *workgroup) {
-    (void)workgroup;
     struct race_group *group = state;
+    group->barrier_pc = workgroup->waves->pc;
     order_at_barrier(&group->order);
     backlog_reset(&group->backlog);
     forget_lds(group);

@@ -6,6 +6,7 @@
 #include "sim/check/race_backlog.h"
 #include "sim/check/race_history.h"
 #include "sim/check/race_read_log.h"
+#include "sim/check/race_rules.h"
 
 #include <pthread.h>
 
@@ -25,6 +26,7 @@ struct race_thread {
     alignas(64) bool holds_atomics_lock;
     struct allotment allotment;
     struct region_lines *last_region;
+    struct purpose_cache purposes;
 };
 
 struct race_run {
@@ -45,6 +47,7 @@ struct race_group {
     struct race_thread *thread;
     struct group_order order;
     uint64_t lock_channels; // the words that it may hold as locks, which a plain store gives back
+    uint64_t barrier_pc;    // of the last barrier, or the entry point
     struct history lds;     // since the last barrier
     struct allotment lds_allotment;
     struct backlog backlog;
@@ -65,7 +68,10 @@ struct race_note {
 
 struct race {
     uint64_t lanes, address;
-    struct touch own, other; // only if there are lanes
+    // Only if there are lanes:
+    struct touch own;
+    struct conflict conflict;
+    struct rule rule;
 };
 
 // One instruction on its way through the check.

@@ -18,7 +18,7 @@ void classify_accesses(const struct instruction_event *event, struct race_note *
     const struct instruction *instruction = event->instruction;
     const struct isa_access *access = &isa_operation(instruction->opcode)->access;
     bool is_atomic = access->kind == ACCESS_ATOMIC;
-    bool compares = is_atomic && (access->atomic == ATOMIC_CMPSWAP || access->atomic == ATOMIC_FCMPSWAP);
+    bool compares = is_compare_and_swap(access);
     bool is_polling = access->kind == ACCESS_LOAD && is_polling_load(dispatch_of(event->wave), event->pc);
     note->load_kinds[NEAR] = is_polling ? TOUCH_POLL : TOUCH_READ;
     note->load_kinds[FAR] = is_polling || is_coherent(instruction) ? TOUCH_POLL : TOUCH_READ;
@@ -53,10 +53,19 @@ void note_synchronisation(struct visit *visit, uint64_t channels, bool is_far) {
 
 void note_race(struct visit *visit, uint64_t base, const struct conflict *conflict, uint64_t lanes,
                bool is_far) {
+    struct race_group *group = visit->group;
     struct race *race = &visit->races[is_far];
-    if (!race->lanes)
-        *race = (struct race){0, base + first_lane(conflict->other.bytes), visit->touch, conflict->other};
+    if (!race->lanes || race->rule.severity != GCNSIM_SEVERITY_ERROR) {
+        struct rule rule = is_far ? rule_of_global_race(group->run->dispatch, &group->thread->purposes,
+                                                        &visit->touch, conflict)
+                                  : ERROR_RULE("race", "lds");
+        if (!race->lanes || rule.severity == GCNSIM_SEVERITY_ERROR)
+            *race = (struct race){0, base + first_lane(conflict->other.bytes), visit->touch, *conflict, rule};
+    }
     race->lanes |= lanes;
+    // The store may be an atomic that releases, and then what its wave did before is no race.
+    if (is_far && visit->note->is_returning_atomic && conflict->other.kind == TOUCH_WRITE)
+        acquire_store(&group->order, visit->touch.moment.wave, conflict->other.moment);
 }
 
 static const char *noun_for(const struct dispatch *dispatch, const struct touch *touch) {
@@ -69,15 +78,27 @@ static const char *noun_for(const struct dispatch *dispatch, const struct touch 
     return is_store ? "store" : "atomic";
 }
 
-static __attribute__((noinline)) void report(const struct instruction_event *event, const struct race *race,
+// A race shows at either of its accesses, and unrolled code has many of both. Their cause is the source line
+// of the write. In code without lines, the loads between two barriers share a cause, and so do the writes.
+static uint64_t cause_of(const struct race_group *group, const struct race *race) {
+    const struct touch *own = &race->own, *other = &race->conflict.other;
+    bool is_own = other->kind == TOUCH_READ || (own->kind != TOUCH_READ && own->pc < other->pc);
+    gcnsim_location write = gcnsim_locate(group->run->dispatch->object, is_own ? own->pc : other->pc);
+    if (write.file && write.line)
+        return add_to_hash(add_to_hash(0, (uintptr_t)write.file), write.line);
+    return group->barrier_pc + (own->kind == TOUCH_READ);
+}
+
+static __attribute__((noinline)) void report(const struct race_group *group,
+                                             const struct instruction_event *event, const struct race *race,
                                              bool is_far) {
-    struct finding_site site =
-        site_of(event, is_far ? WARNING_RULE("race", "global") : ERROR_RULE("race", "lds"), race->lanes);
+    struct finding_site site = site_of(event, race->rule, race->lanes);
     if (count_known_finding(site))
         return;
+    site.cause = cause_of(group, race);
     const struct dispatch *dispatch = dispatch_of(event->wave);
-    const struct touch *other = &race->other;
-    char place[96], group[64] = "";
+    const struct touch *other = &race->conflict.other;
+    char place[96], workgroup[64] = "";
     if (is_far) {
         const struct region *region = address_space_find(dispatch->memory, race->address);
         snprintf(place, sizeof place, "byte %" PRIu64 " of %.48s", race->address - region->base,
@@ -88,12 +109,13 @@ static __attribute__((noinline)) void report(const struct instruction_event *eve
     if (other->moment.group != race->own.moment.group) {
         uint32_t index = other->moment.group;
         uint32_t width = groups_along(&dispatch->geometry, 0), height = groups_along(&dispatch->geometry, 1);
-        snprintf(group, sizeof group, "workgroup (%u,%u,%u), ", index % width, index / width % height,
+        snprintf(workgroup, sizeof workgroup, "workgroup (%u,%u,%u), ", index % width, index / width % height,
                  index / width / height);
     }
     note_finding(site, "%s at %s races with the %s of %swave %u, lane %u, with no %s between them: %s",
-                 noun_for(dispatch, &race->own), place, noun_for(dispatch, other), group, other->moment.wave,
-                 lane_at(other, first_lane(other->bytes)), group[0] ? "atomic hand-over" : "barrier",
+                 noun_for(dispatch, &race->own), place, noun_for(dispatch, other), workgroup,
+                 other->moment.wave, lane_at(other, first_lane(other->bytes)),
+                 workgroup[0] ? "atomic hand-over" : "barrier",
                  cite_instruction(dispatch, dispatch->code_base + other->pc).text);
 }
 
@@ -112,7 +134,7 @@ void check_accesses(struct race_group *group, const struct instruction_event *ev
     }
     for (unsigned reach = NEAR; reach <= FAR; reach++) {
         if (visit.races[reach].lanes)
-            report(event, &visit.races[reach], reach == FAR);
+            report(group, event, &visit.races[reach], reach == FAR);
         if (visit.acquired[reach])
             acquire_on(&group->order, wave, visit.acquired[reach], reach == FAR);
         if (visit.released[reach])

@@ -92,6 +92,7 @@ static bool extend_entry(const struct recorder *recorder, struct line *line, con
             past->lane_size == LINE_SIZE && !past->is_shared &&
             is_fresh(recorder->order, past, touch->moment.wave)) {
             past->bytes |= bytes;
+            past->changes_nothing &= touch->changes_nothing;
             return true;
         }
         entry = past->next;
@@ -120,11 +121,46 @@ static void set_settled(struct line *line, unsigned kind, uint64_t bytes, uint64
         atomic_store_explicit(&line->settled[kind], (old & ~bytes) | (settled & bytes), memory_order_relaxed);
 }
 
+// The bytes that a write left as they were say nothing of what another thread wrote at the same moment. Only
+// the hashes do, if they cover the same bytes.
+static bool are_comparable(const struct touch *past, const struct touch *touch) {
+    return past->moment.group == touch->moment.group || past->bytes == touch->bytes;
+}
+
+// What a write replaces: other waves' writes that it conflicts with, and its own wave's loads.
+struct overwritten {
+    struct conflict writes;
+    uint64_t loaded;
+    uint32_t load_pc;
+};
+
+static void note_overwritten(struct overwritten *overwritten, const struct recorder *recorder,
+                             const struct touch *past, const struct touch *touch, uint64_t conflicting) {
+    if (past->kind != TOUCH_READ && (past->kind != TOUCH_WRITE || are_comparable(past, touch)))
+        note_conflict(&overwritten->writes, past, conflicting);
+    if (past->kind == TOUCH_READ && is_fresh(recorder->order, past, touch->moment.wave)) {
+        overwritten->loaded |= past->bytes & touch->bytes;
+        overwritten->load_pc = past->pc;
+    }
+}
+
+// A write that is lost tells more than any load that races too.
+static void prefer_lost_write(struct conflict *conflict, const struct overwritten *overwritten) {
+    conflict->values_differ = overwritten->writes.bytes;
+    conflict->was_loaded = conflict->bytes & overwritten->loaded;
+    conflict->load_pc = overwritten->load_pc;
+    if (overwritten->writes.bytes & overwritten->loaded ||
+        (conflict->values_differ && conflict->other.kind != TOUCH_READ))
+        conflict->other = overwritten->writes.other;
+}
+
 // A write replaces all that came before, but for other waves of its workgroup that wrote the same value.
 // Threads can record two writes in the opposite order to the one in which they landed, hence the hash.
 static void record_write(const struct recorder *recorder, struct line *line, const struct touch *touch,
                          uint64_t unchanged, struct conflict *conflict) {
     bool is_shared = false;
+    struct overwritten overwritten;
+    overwritten.writes.bytes = overwritten.loaded = overwritten.load_pc = 0;
     for (uint32_t *link = &line->first; *link;) {
         const struct touch *past = &recorder->history->touches[*link];
         uint64_t common = past->bytes & touch->bytes, same = 0;
@@ -133,7 +169,10 @@ static void record_write(const struct recorder *recorder, struct line *line, con
                        ? common
                        : common & unchanged;
         is_shared |= same == touch->bytes && past->is_shared;
-        if (common && !is_ordered(recorder->order, touch->moment.wave, past->moment)) {
+        bool is_unordered = common && !is_ordered(recorder->order, touch->moment.wave, past->moment);
+        if (common)
+            note_overwritten(&overwritten, recorder, past, touch, is_unordered ? common & ~same : 0);
+        if (is_unordered) {
             note_conflict(conflict, past, common & ~same);
             if (past->moment.group == touch->moment.group)
                 common &= ~same;
@@ -142,6 +181,8 @@ static void record_write(const struct recorder *recorder, struct line *line, con
         }
         link = supersede(recorder, link, common);
     }
+    if (conflict->bytes)
+        prefer_lost_write(conflict, &overwritten);
     add_entry(recorder, line, touch, touch->bytes, is_shared);
 }
 
@@ -197,6 +238,7 @@ static void record_sharing(const struct recorder *recorder, struct line *line, c
 void record_touch(const struct recorder *recorder, struct line *line, const struct touch *touch,
                   uint64_t unchanged, struct conflict *conflict) {
     conflict->bytes = 0;
+    conflict->values_differ = conflict->was_loaded = false;
     lock_line(recorder->history, line);
     for (unsigned kind = TOUCH_READ; kind <= TOUCH_ATOMIC; kind++)
         if (races_with[touch->kind] >> kind & 1)

@@ -24,8 +24,9 @@ struct touch {
     uint32_t pc;         // from the code's base
     uint32_t value_hash; // of a write; 0 if unknown
     uint32_t next;       // in its list; 0 ends it
-    uint8_t kind;
-    int8_t first_byte; // of `first_lane`, which may start in the line before
+    uint8_t kind : 7;
+    bool changes_nothing : 1; // a write that left all its bytes as they were
+    int8_t first_byte;        // of `first_lane`, which may start in the line before
     uint8_t first_lane;
     uint8_t lane_size : 7; // LINE_SIZE if all the bytes are one lane's
     bool is_shared : 1;    // several workgroups have written this value
@@ -61,6 +62,10 @@ struct recorder {
 struct conflict {
     uint64_t bytes;     // that race with any access; 0 if none do
     struct touch other; // one of them, cut down to the bytes in common
+    // For a write:
+    bool values_differ; // from those of `other`, for certain
+    bool was_loaded;    // its wave had loaded some of the bytes, at `load_pc`
+    uint32_t load_pc;
 };
 
 static inline void spin_lock(atomic_bool *is_locked, bool is_needed) {

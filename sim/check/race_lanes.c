@@ -36,6 +36,7 @@ static uint64_t describe_write(struct touch *touch, const struct run *run) {
             changed |= bytes;
     }
     touch->value_hash = finish_hash(hash);
+    touch->changes_nothing = !changed;
     return touch->bytes & ~changed;
 }
 

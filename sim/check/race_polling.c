@@ -2,6 +2,7 @@
 
 #include "decoder/decoder.h"
 #include "sim/check/mention.h"
+#include "sim/check/register_marks.h"
 
 enum { MAX_LOOP_LENGTH = 24 };
 
@@ -9,11 +10,6 @@ enum { MAX_LOOP_LENGTH = 24 };
 struct loop {
     unsigned length;
     struct instruction instructions[MAX_LOOP_LENGTH];
-};
-
-// The scalar registers and VGPRs that may differ from one round to the next.
-struct variation {
-    bool registers[2][VGPR_COUNT];
 };
 
 // Cache invalidations have no operands, and do not count as accesses.
@@ -42,34 +38,15 @@ static bool find_loop(const struct dispatch *dispatch, uint64_t load, struct loo
     return false;
 }
 
-static bool any_varies(const struct variation *variation, const struct register_list *list) {
-    for (unsigned i = 0; i < list->count; i++) {
-        gcnsim_register reg = list->registers[i];
-        if (reg.file > GCNSIM_FILE_VECTOR || (reg.file == GCNSIM_FILE_SCALAR && reg.first == REG_EXEC))
-            continue;
-        for (unsigned number = reg.first; number < reg.first + reg.count; number++)
-            if (variation->registers[reg.file][number])
-                return true;
-    }
-    return false;
-}
-
-static void mark(struct variation *variation, const struct register_list *list, bool varies) {
-    for (unsigned i = 0; i < list->count; i++) {
-        gcnsim_register reg = list->registers[i];
-        if (reg.file <= GCNSIM_FILE_VECTOR)
-            memset(&variation->registers[reg.file][reg.first], varies, reg.count);
-    }
-}
-
+// Marks the registers that may differ from one round to the next.
 static void follow(const struct isa_target *target, const struct instruction *instruction,
-                   struct variation *variation) {
+                   struct register_marks *variation) {
     struct register_uses uses;
     list_register_uses(target, instruction, &uses);
     enum isa_opcode opcode = instruction->opcode;
     bool is_move = opcode == OP_V_MOV_B32 || opcode == OP_V_MOV_B64 || opcode == OP_S_MOV_B32 ||
                    opcode == OP_S_MOV_B64 || opcode == OP_V_PK_MOV_B32;
-    mark(variation, &uses.writes, !is_move || any_varies(variation, &uses.reads));
+    set_marks(variation, &uses.writes, !is_move || any_marked(variation, &uses.reads));
 }
 
 static bool is_in_polling_loop(const struct dispatch *dispatch, uint64_t pc) {
@@ -77,12 +54,12 @@ static bool is_in_polling_loop(const struct dispatch *dispatch, uint64_t pc) {
     if (!find_loop(dispatch, pc, &loop))
         return false;
     // The second round finds the copies of what the first changed later on.
-    struct variation variation = {0};
+    struct register_marks variation = {0};
     for (unsigned i = 0; i < 2 * loop.length; i++)
         follow(dispatch->target, &loop.instructions[i % loop.length], &variation);
     struct register_uses load;
     list_register_uses(dispatch->target, loop.instructions, &load);
-    return !any_varies(&variation, &load.reads);
+    return !any_marked(&variation, &load.reads);
 }
 
 static bool reads_same_place(const struct instruction *a, const struct instruction *b) {
@@ -101,15 +78,15 @@ static bool precedes_polling_loop(const struct dispatch *dispatch, uint64_t pc) 
     if (!decode_at(dispatch, pc, &first))
         return false;
     list_register_uses(dispatch->target, &first, &first_uses);
-    struct variation changed = {0};
-    mark(&changed, &first_uses.writes, true);
+    struct register_marks changed = {0};
+    set_marks(&changed, &first_uses.writes, true);
     pc += first.size;
     for (unsigned i = 0; i < MAX_LOOP_LENGTH && decode_at(dispatch, pc, &next); i++) {
         if (!may_be_in_loop(&next))
-            return reads_same_place(&first, &next) && !any_varies(&changed, &first_uses.reads) &&
+            return reads_same_place(&first, &next) && !any_marked(&changed, &first_uses.reads) &&
                    is_in_polling_loop(dispatch, pc);
         list_register_uses(dispatch->target, &next, &next_uses);
-        mark(&changed, &next_uses.writes, true);
+        set_marks(&changed, &next_uses.writes, true);
         if (next.opcode != OP_S_BRANCH || !instruction_branch_target(&next, pc, &pc))
             pc += next.size;
     }

@@ -36,6 +36,7 @@ static uint64_t describe_write(const struct sweep *sweep, struct cut cut, struct
             unchanged |= low_bits(piece) << byte;
     }
     touch->value_hash = finish_hash(hash);
+    touch->changes_nothing = unchanged == low_bits(cut.size);
     return unchanged;
 }
 

@@ -109,6 +109,13 @@ kernel void NAME(lock)(global int *out, global int *locks) {
 kernel void NAME(found)(global int *out) { ME; if (id % 5 == 0) *out = MENDED ? 1 : id; }
 """
 
+RULE_MACROS = """
+#define ME int me = get_local_id(0), id = get_global_id(0)
+#define AT(p) ((global atomic_int *)(p))
+#define LOAD(p, scope) __opencl_atomic_load(AT(p), memory_order_relaxed, memory_scope_##scope)
+#define STORE(p, value, scope) __opencl_atomic_store(AT(p), value, memory_order_relaxed, memory_scope_##scope)
+"""
+
 
 def in_waves(*parts):
     """Wave i runs parts[i]."""
@@ -133,11 +140,75 @@ class Race(CheckTest):
         self.assert_caught_and_mended(LDS_KERNELS, cases, "--groups", "3", "--block", "256")
 
     def test_global_kernels(self):
-        between_groups = ("warning", r"buffer 'arg0' races with the \w+ of workgroup \(\d+,0,0\)")
+        between_groups = ("error", r"buffer 'arg0' races with the \w+ of workgroup \(\d+,0,0\)")
         cases = dict.fromkeys(["sum", "last_group", "look_back", "lock"], between_groups)
-        cases["found"] = ("warning", "store at byte 0 of .* races with the store of")
-        cases["neighbour"] = ("warning", "of wave ., lane .*no barrier")
-        self.assert_caught_and_mended(GLOBAL_KERNELS, cases, "--groups", "40", "--block", "256", "--threads", "4")
+        flags = ("--groups", "40", "--block", "256", "--threads", "4")
+        for targets, severity in ((("gfx803", "gfx900"), "warning"), (("gfx942",), "error")):
+            cases["found"] = (severity, "store at byte 0 of .* races with the store of")
+            cases["neighbour"] = (severity, "of wave ., lane .*no barrier")
+            self.assert_caught_and_mended(GLOBAL_KERNELS, cases, *flags, targets=targets)
+
+    def assert_rules(self, cases, *flags):
+        """Each case is a kernel's body, its rules before gfx942, and its rules from gfx942 on."""
+        source = RULE_MACROS + "".join(
+            f"kernel void k{i}(global int *p, global int *q) {{ ME; {case[0]}; }}\n" for i, case in enumerate(cases)
+        )
+        for target in TARGETS:
+            code = self.compile("rules.cl", source, "-cl-std=CL2.0", "-g", target=target)
+            for i, (body, before, after) in enumerate(cases):
+                with self.subTest(target=target, body=body):
+                    found = self.findings(code, "--kernel", f"k{i}", *["--arg=zeros:i32:4096"] * 2, *flags)
+                    self.assertEqual([f["rule"] for f in found], (after if target == "gfx942" else before).split())
+
+    def test_rules_between_workgroups(self):
+        cases = [
+            ("*p += 1", "lost-update", "lost-update"),
+            ("((global uchar *)p)[me % 7] += 1", "lost-update", "lost-update"),
+            ("p[me] = max(p[me], id + 1)", "lost-update", "lost-update"),
+            ("p[id] = id + 1; q[id] = p[id ^ 64]", "unordered-load", "unordered-load"),
+            ("*p = id + 1", "maybe-atomic", "unordered-stores"),
+            ("if (id == 64) *p = 0; atomic_inc(p)", "maybe-atomic", "unordered-stores"),
+            ("if (!p[me]) p[me] = 1", "maybe-harmless", "maybe-harmless"),
+            ("if (id + 1 > p[me]) atomic_add(p + me, id + 1)", "maybe-harmless", "maybe-harmless"),
+            ("p[id] = 0; q[id] = p[id ^ 64]", "maybe-harmless", "maybe-harmless"),
+            ("STORE(p, id + 1, device); q[id] = LOAD(p, device)", "maybe-atomic", ""),
+            ("p[me] = me + 1", "", ""),
+        ]
+        self.assert_rules(cases, "--groups=8", "--block=64", "--threads=1")
+
+    def test_rules_within_a_workgroup(self):
+        cases = [
+            ("p[me % 64] += 1", "lost-update", "lost-update"),
+            ("STORE(p + me, me + 1, work_group); q[me] = LOAD(p + (me ^ 64), work_group)", "maybe-atomic", ""),
+            ("if (LOAD(p + me % 64, work_group) <= me) STORE(p + me % 64, me + 1, work_group)", "maybe-atomic", ""),
+        ]  # fmt: skip
+        self.assert_rules(cases, "--groups=1", "--block=256")
+
+    def test_a_lost_update_whose_load_is_only_compared_or_far_back(self):
+        cases = [
+            ("if (id >= *p) *p = id + 1", "--groups=8", "--block=1"),
+            (f"int x = p[me % 64]; {'x = x * x + id;' * 80} p[me % 64] = x", "--groups=1", "--block=256"),
+        ]
+        for body, *flags in cases:
+            source = self.write("k.cl", f"{RULE_MACROS} kernel void k(global int *p) {{ ME; {body}; }}")
+            found = self.findings(source, *flags, "--threads=1")
+            self.assertEqual([f["rule"] for f in found if f["severity"] == "error"], ["lost-update"], body)
+
+    def test_an_atomic_may_acquire_from_a_plain_store(self):
+        body = """if (me) return;
+            if (id == 0) { q[1] = 5; __opencl_atomic_store(AT(p), 100, memory_order_release, memory_scope_device); }
+            else if (__opencl_atomic_fetch_add(AT(p), 1, memory_order_acquire, memory_scope_device) >= 100) q[id] = q[1]"""
+        self.assert_rules([(body, "maybe-atomic", "")], "--groups=2", "--block=64", "--threads=1")
+
+    def test_one_missing_barrier_is_one_finding(self):
+        source = """kernel void k(global int *out) {
+            local int t[1024]; int me = get_local_id(0), sum = 0;
+            for (int i = 0; i < 8; i++) t[me + 128 * i] = out[me] + i;
+            for (int i = 0; i < 8; i++) sum += t[127 - me + 128 * i] * i;
+            out[me] = sum; }"""
+        found = self.findings(self.write("k.cl", source), "--groups=1", "--block=128")
+        self.assert_one(found, "error", rule="lds")
+        self.assertGreater(len(found[0]["places"]), 2)
 
     def test_pairs_in_either_order(self):
         read, write, add = "ds_read_b32 v1, v4", "ds_write_b32 v4, v5", "ds_add_u32 v4, v5"
@@ -211,7 +282,7 @@ class Race(CheckTest):
                 body = f"""{START} flat_load_dword v1, v[2:3]; s_waitcnt 0; s_barrier
                     s_cmp_lg_u32 s9, {16 * writer + 1}; s_cbranch_scc1 end; flat_store_dword v[2:3], v5; end:"""
                 found = self.run_assembly(body, "--groups", "64", "--threads", threads, items=256)
-                self.assertEqual({finding["severity"] for finding in found}, {"warning"})
+                self.assertIn("unordered-load", {finding["rule"] for finding in found})
 
     def test_an_atomic_orders_only_those_that_share_its_word(self):
         for offset, races in ((8, False), (12, True)):
