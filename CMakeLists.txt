@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.21)
-project(gcnsim VERSION 0.1.0 DESCRIPTION "Instruction-level simulator of AMD GCN wavefronts" LANGUAGES C)
+project(gcnsim VERSION 0.2.0 DESCRIPTION "Instruction-level simulator of AMD GCN wavefronts" LANGUAGES C)
 
 option(GCNSIM_WERROR "Treat compiler warnings as errors" OFF)
 option(GCNSIM_TESTS "Build the tests, where cmocka is installed" ${PROJECT_IS_TOP_LEVEL})

@@ -1,6 +1,5 @@
 # Several launches over the same buffers: sum each block, and then sum the sums.
 file: block_sum.cl
-check: true
 cases:
   - name: two passes add up 0 to 1023
     memory: # named memory lasts from launch to launch

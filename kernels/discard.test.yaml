@@ -2,7 +2,6 @@
 stage: pixel
 file: discard.s
 target: [gfx700, gfx803, gfx900]
-check: true
 given: {s0: 0.81}
 attributes: # at the top left, the top right and the bottom left
   attr0.x: [-1.0, 1.0, -1.0]

@@ -1,7 +1,6 @@
 # One file tests a kernel and the function that it calls.
 file: matmul.cl
 flags: -DTILE=16 # four waves a workgroup, so the barriers matter
-check: true
 cases:
   - name: a matrix smaller than a tile
     memory:

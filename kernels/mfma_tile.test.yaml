@@ -1,7 +1,6 @@
 # f16 values, ranges of registers, and the layout of a matrix over the lanes.
 file: mfma_tile.s
 target: [gfx90a, gfx942]
-check: true
 memory:
   A: iota:f16:256 # A[i][k] = 16 i + k
   C: zeros:f32:256

@@ -2,7 +2,6 @@
 stage: pixel
 file: pack_f16.s
 target: gfx900
-check: true
 attributes:
   attr0.x.lo: [1.0, 0.0, 0.0]
   attr0.x.hi: [0.0, 1.0, 0.0]

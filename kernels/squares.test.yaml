@@ -1,6 +1,5 @@
 # A kernel in assembly is tested as any other. It names its own target.
 file: squares.s
-check: true # a missing s_waitcnt, say, then fails the test though the values are right
 cases:
   - name: the second workgroup goes on from 64
     groups: 2

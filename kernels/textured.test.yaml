@@ -2,7 +2,6 @@
 stage: pixel
 file: textured.ll
 target: [gfx700, gfx803, gfx900]
-check: true
 memory:
   corners: [[-3.0, 1.0, 1.0, 0.0, 0.0], [3.0, 1.0, 1.0, 4.0, 0.0],
             [-3.0, -7.0, 8.0, 0.0, 12.0], [3.0, -7.0, 8.0, 4.0, 12.0]]

@@ -1,7 +1,6 @@
 # Compiler flags, and a grid of two dimensions.
 file: transpose.cl
 flags: -DTILE=2
-check: true
 cases:
   - name: tiles change places
     grid: [4, 4]

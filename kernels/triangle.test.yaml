@@ -2,7 +2,6 @@
 stage: pixel
 file: triangle.s
 target: [gfx700, gfx803, gfx900]
-check: true
 attributes:
   attr0: [[1.0, 0.0, 0.0], [0.0, 1.0, 0.0], [0.0, 0.0, 1.0]] # a colour for each vertex
 cases:

@@ -1,7 +1,6 @@
 # A bare wave with memory. The name of a block stands for its address.
 file: waterfall.s
 target: [gfx803, gfx900, gfx942]
-check: true
 memory:
   table: [100, 101, 102, 103]
 given: # a case adds to this

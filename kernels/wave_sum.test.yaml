@@ -1,7 +1,6 @@
 # Code with no kernel around it runs on one bare wave: 'given' sets registers, and 'expect' reads them.
 file: wave_sum.s
 target: [gfx900, gfx942]
-check: true
 cases:
   - name: ones count the lanes
     given: {v0: 1} # one value stands for every lane

@@ -18,7 +18,9 @@ class Workloads(CliTest):
             want, _ = run_native(launch)
             for target in targets:
                 with self.subTest(kernel=launch.name, target=target):
-                    got, _ = run_simulated(launch, compile_for(target, launch.name, self.folder), self.folder)
+                    got, _ = run_simulated(
+                        launch, compile_for(target, launch.name, self.folder), self.folder, "--no-check"
+                    )
                     self.assertTrue(launch.agree(got, want))
 
 

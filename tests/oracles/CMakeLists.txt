@@ -9,8 +9,8 @@ function(gcnsim_add_oracle name script)
   set_tests_properties(${name} PROPERTIES ENVIRONMENT GCNSIM=$<TARGET_FILE:gcnsim> SKIP_RETURN_CODE 77)
 endfunction()
 
-gcnsim_add_oracle(random_programs compare_programs.py --count 8)
-gcnsim_add_oracle(checked_programs compare_programs.py --first 8 --count 4 --check
+gcnsim_add_oracle(random_programs compare_programs.py --count 8 --no-check)
+gcnsim_add_oracle(checked_programs compare_programs.py --first 8 --count 4
   --target gfx803 --target gfx900 --target gfx942)
 gcnsim_add_oracle(checked_workloads check_workloads.py --scale 1024 --target gfx942)
 gcnsim_add_oracle(arithmetic compare_arithmetic.py --count 8192
@@ -20,6 +20,6 @@ gcnsim_add_oracle(sample_forms compare_forms.py --every 23)
 gcnsim_add_oracle(opencl_images compare_images.py --count 24 --target gfx803 --target gfx900)
 gcnsim_add_oracle(sampling compare_sampling.py --count 37 --target gfx700 --target gfx900)
 # Skipped until `run_piglit.py --download` has fetched the tests.
-gcnsim_add_oracle(piglit run_piglit.py --every 40 --check)
+gcnsim_add_oracle(piglit run_piglit.py --every 40)
 gcnsim_add_oracle(mutation mutate.py --target gfx942 --source kernels --kernel "stencil|uniform|wave_sum" --every 2)
 gcnsim_add_oracle(shortened_nops mutate.py --shorten --target gfx950 --source matrix --kernel 16x16x32_f16 --every 2)

@@ -25,7 +25,7 @@ def main() -> bool:
         for launch in launches(options.scale):
             for target, tally in tallies.items():
                 code = compile_for(target, launch.name, Path(scratch))
-                _, report = run_simulated(launch, code, Path(scratch), "--check", *options.flag)
+                _, report = run_simulated(launch, code, Path(scratch), *options.flag)
                 tally.add(f"{launch.name} {target}", report)
     for target, tally in tallies.items():
         print(f"{target}: {tally}")

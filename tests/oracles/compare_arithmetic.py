@@ -130,7 +130,7 @@ def check(operation: Operation, want: Array, code: Path, flags: list[str]) -> Co
         bits = operation.result.unsigned.dtype
         unwritten = np.full(count, 0x5A5A, bits).view(want.dtype)
         launch = Launch(operation.name + suffix, (count,), (1 if suffix else 64,), [unwritten, *inputs], result=0)
-        got, _ = run_simulated(launch, code, code.parent, "--kernel", launch.name, *flags)
+        got, _ = run_simulated(launch, code, code.parent, "--kernel", launch.name, "--no-check", *flags)
         differs = (got.view(bits) != wanted.view(bits)) & ~((got != got) & (wanted != wanted))
         wrong = np.flatnonzero(differs & ~operation.excused(inputs, got))
         for index in wrong[:2]:

@@ -39,7 +39,7 @@ def opcodes_in(code: Path) -> set[str]:
 
 class Sweep:
     def __init__(self, folder: Path, flags: list[str], checks: bool):
-        self.folder, self.flags, self.checks = folder, [*flags, *(["--check"] if checks else [])], checks
+        self.folder, self.flags, self.checks = folder, [*flags, *([] if checks else ["--no-check"])], checks
         self.findings: dict[str, FindingTally] = defaultdict(FindingTally)
         self.outcomes: dict[str, Counter[str]] = defaultdict(Counter)
         self.opcodes: dict[str, set[str]] = defaultdict(set)
@@ -114,11 +114,11 @@ def main() -> bool:
     parser.add_argument("--target", action="append", help="may be repeated; the default is nine targets")
     parser.add_argument("--flag", action="append", default=[], help="passed on to gcnsim, as in --flag=--threads=1")
     parser.add_argument("--keep", type=Path, help="a folder for sources and code objects, which later runs reuse")
-    parser.add_argument("--check", action="store_true", help="run with all checks; their errors count as failures")
+    parser.add_argument("--no-check", action="store_true", help="turn off the checks, whose errors count as failures")
     parser.add_argument("--opcodes", action="store_true", help="list the opcodes that the programs contain")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
-        sweep = Sweep(options.keep or Path(scratch), options.flag, options.check)
+        sweep = Sweep(options.keep or Path(scratch), options.flag, not options.no_check)
         sweep.folder.mkdir(parents=True, exist_ok=True)
         numbers = range(options.first, options.first + options.count)
         for start in range(0, len(numbers), BATCH):
@@ -126,7 +126,7 @@ def main() -> bool:
     for target, tally in sweep.outcomes.items():
         counts = ", ".join(f"{count} {outcome}" for outcome, count in sorted(tally.items()))
         print(f"{target}: {counts}; {len(sweep.opcodes[target])} opcodes")
-        if options.check:
+        if not options.no_check:
             print(f"{target}: {sweep.findings[target]}")
     everywhere = sorted(set().union(*sweep.opcodes.values()))
     print(f"{len(everywhere)} opcodes in all", *(everywhere if options.opcodes else []))

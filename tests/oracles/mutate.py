@@ -60,7 +60,7 @@ def assembled(source: Path, target: str, *flags: str) -> Path:
 
 
 def findings_of(code: Path, *flags: str) -> list[dict[str, Any]]:
-    done = subprocess.run(run_command(code, "--check", "--json", *flags), capture_output=True, text=True, check=False)
+    done = subprocess.run(run_command(code, "--json", *flags), capture_output=True, text=True, check=False)
     if done.returncode > 1:
         raise RuntimeError(done.stderr)
     findings: list[dict[str, Any]] = json.loads(done.stdout)["findings"]

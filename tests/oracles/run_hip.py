@@ -1,5 +1,5 @@
 #!/usr/bin/python3
-"""Runs HIP programs that compare the device's answers with host code, plain and with --check.
+"""Runs HIP programs that compare the device's answers with host code, with the checks and without.
 
 They cover the runtime, rocPRIM on a million elements and Debian's prebuilt librocrand and librocsparse.
 Needs: apt-get install hipcc libamdhip64-dev librocprim-dev librocrand-dev librocsparse-dev
@@ -47,7 +47,7 @@ def main():
         for target in targets:
             title, command = f"{name} {compiler} {target}", ["--target", target, "--", program]
             results.append(run(title, command, 0, "passed\n"))
-            results.append(run(f"{title} --check", ["--check", *command], 0, "passed\n"))
+            results.append(run(f"{title} --no-check", ["--no-check", *command], 0, "passed\n"))
             if name == "runtime":
                 results.append(run(f"{title} overrun", [*command, "overrun"], 1, overrun))
     print(f"{sum(results)} of {len(results)} passed")

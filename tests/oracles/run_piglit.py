@@ -82,7 +82,7 @@ class Runner:
         report = json.loads(done.stdout or '{"status": "crash"}')
         if report["status"] in ("error", "crash"):
             return [f"exit {done.returncode}: {' '.join(done.stderr.split())}"]
-        if "--check" in self.flags and block == case.block and not padding:
+        if "--no-check" not in self.flags and block == case.block and not padding:
             self.findings.add(case.title, report)
         if done.returncode:
             return [f"exit {done.returncode}: {error}" for error in errors_in(report)]
@@ -113,7 +113,7 @@ def main() -> int:
     parser.add_argument("--target", default="gfx900")
     parser.add_argument("--every", type=int, default=1, metavar="N", help="take every Nth file")
     parser.add_argument("--flag", action="append", default=[], help="passed on to gcnsim, as in --flag=--threads=1")
-    parser.add_argument("--check", action="store_true", help="run with all checks; their errors count as failures")
+    parser.add_argument("--no-check", action="store_true", help="turn off the checks, whose errors count as failures")
     options = parser.parse_args()
     np.seterr(all="ignore")
     with tempfile.TemporaryDirectory() as scratch:
@@ -123,12 +123,12 @@ def main() -> int:
         if not files:
             print(f"piglit's tests are not in {CACHE}; --download fetches them", file=sys.stderr)
             return NO_TESTS
-        runner = Runner(options.target, options.flag + ["--check"] * options.check, Path(scratch))
+        runner = Runner(options.target, options.flag + ["--no-check"] * options.no_check, Path(scratch))
         chosen = [file for file in files if options.pattern in file.name][:: options.every]
         tally = Counter(runner.outcome(case) for file in chosen for case in read_cases(file))
     for outcome, count in sorted(tally.items()):
         print(f"{count:5} {outcome}")
-    if options.check:
+    if not options.no_check:
         print(runner.findings)
     return int(bool(tally["failed"] or not tally["passed"]))
 

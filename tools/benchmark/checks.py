@@ -1,7 +1,7 @@
 #!/usr/bin/python3 -B
-"""Time runs with --check beside plain ones. The kernels are correct, so a finding or another answer is a failure.
+"""Time checked runs beside unchecked ones. The kernels are correct, so a finding or another answer is a failure.
 
-The last line is the geometric mean of the checked dispatch time over the plain one.
+The last line is the geometric mean of the checked dispatch time over that with --no-check.
 GCNSIM names another program than build/gcnsim.
 """
 
@@ -21,7 +21,7 @@ def measure(launch: Launch, options: argparse.Namespace, folder: Path) -> float:
     flags = ["--threads", options.threads, *options.flag]
     plain = checked = float("inf")
     for _ in range(options.repeats):
-        want, report = run_simulated(launch, code, folder, *flags)
+        want, report = run_simulated(launch, code, folder, *flags, "--no-check")
         plain = min(plain, report["seconds"])
         got, report = run_simulated(launch, code, folder, *flags, f"--check={options.checks}")
         checked = min(checked, report["seconds"])
@@ -39,10 +39,10 @@ def main() -> None:
     parser.add_argument("--checks", default="all", help="which to turn on, as in race,uninit")
     options = parser.parse_args()
     chosen = chosen_launches(parser, options)
-    print(f"{'kernel':<12}{'plain s':>9}{'checked s':>11}{'ratio':>8}")
+    print(f"{'kernel':<12}{'no-check':>9}{'checked s':>11}{'ratio':>8}")
     with tempfile.TemporaryDirectory() as folder:
         ratios = [measure(launch, options, Path(folder)) for launch in chosen]
-    print(f"checked time / plain time, geometric mean: {statistics.geometric_mean(ratios):.2f}")
+    print(f"checked time / unchecked time, geometric mean: {statistics.geometric_mean(ratios):.2f}")
 
 
 if __name__ == "__main__":

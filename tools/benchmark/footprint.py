@@ -42,7 +42,7 @@ def measure_memory(saxpy: Path, folder: Path) -> None:
     from_file = ["--arg", f"@{folder}/y.npy", "--arg", f"@{folder}/y.npy"]
     cases: dict[str, list[str]] = {"default arguments": [], "generated and saved": given, "read from files": from_file}
     for name, flags in cases.items():
-        peak = run_quietly(run_command(saxpy, "--grid", str(items), *flags))[1]
+        peak = run_quietly(run_command(saxpy, "--grid", str(items), "--no-check", *flags))[1]
         buffers = 2 * 4 * items
         print(f"2^26 work-items, {name}: {buffers // MIB} MiB of buffers + {(peak - buffers) / MIB:.1f} MiB")
 

@@ -35,7 +35,7 @@ def measure(blas: ctypes.CDLL, launch: Launch, code: Path, repeats: int) -> None
     native = simulated = float("inf")
     for _ in range(repeats):
         want, seconds = run_sgemm(blas, np.asarray(launch.args[0]), np.asarray(launch.args[1]))
-        got, report = run_simulated(launch, code, code.parent, "--kernel", launch.name, "--threads", "1")
+        got, report = run_simulated(launch, code, code.parent, "--kernel", launch.name, "--threads", "1", "--no-check")
         if not launch.agree(got, want):
             sys.exit(f"{launch.name}: gcnsim's answer differs from OpenBLAS's")
         native, simulated = min(native, seconds), min(simulated, report["seconds"])

@@ -29,7 +29,7 @@ def compare(title: str, above: Timer, below: Timer, repeats: int) -> None:
 
 
 def dispatch_time(launch: Launch, code: Path, threads: int) -> float:
-    return float(run_simulated(launch, code, code.parent, "--threads", str(threads))[1]["seconds"])
+    return float(run_simulated(launch, code, code.parent, "--no-check", "--threads", str(threads))[1]["seconds"])
 
 
 def process_time(code: Path, *flags: str) -> float:

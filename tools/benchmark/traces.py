@@ -70,10 +70,10 @@ def main() -> None:
         spin = folder / "spin.cl"
         spin.write_text(SCALAR_LOOP)
         saxpy, reduce, nbody = (compile_for("gfx900", kernel, folder) for kernel in ("saxpy", "reduce", "nbody"))
-        report("saxpy", run_command(saxpy, "--grid", "28M", "--block", "256"), trace)
-        report("reduce", run_command(reduce, "--grid", "8M", "--block", "256"), trace)
-        report("nbody", run_command(nbody, "--grid", "6K", "--block", "256"), trace)
-        report("a scalar loop", run_command(spin, "--grid", "64", "--arg", "rounds=2000000"), trace)
+        report("saxpy", run_command(saxpy, "--no-check", "--grid", "28M", "--block", "256"), trace)
+        report("reduce", run_command(reduce, "--no-check", "--grid", "8M", "--block", "256"), trace)
+        report("nbody", run_command(nbody, "--no-check", "--grid", "6K", "--block", "256"), trace)
+        report("a scalar loop", run_command(spin, "--no-check", "--grid", "64", "--arg", "rounds=2000000"), trace)
 
 
 if __name__ == "__main__":

@@ -38,7 +38,7 @@ KNOWN_FAILURES = [
     Known("library: abs_diff overflows", r"builtin-(int|long)-abs_diff",
           "got 1, want (4294967295|18446744073709551615)"),
     Known(FOUR_HALVES, r"vstorea_half-.*-(global|local).cl: .*3$", r"\[(3|7|11)\]: got .*"),
-    Known(FOUR_HALVES, r"vstorea_half-.*-local.cl: .*3$", r"store at LDS address \d+ ends past .*"),  # with --check
+    Known(FOUR_HALVES, r"vstorea_half-.*-local.cl: .*3$", r"store at LDS address \d+ ends past .*"),
     # In a private array the fourth is out of bounds, and clang deletes the whole store.
     Known(FOUR_HALVES, r"vstorea_half-.*-private.cl: .*3$", r"(\[7\]: got .*|got 0.0, want (121|66|189).0)"),
 ]  # fmt: skip
