@@ -21,7 +21,10 @@ void classify_accesses(const struct instruction_event *event, struct race_note *
     bool compares = is_compare_and_swap(access);
     bool is_polling = access->kind == ACCESS_LOAD && is_polling_load(dispatch_of(event->wave), event->pc);
     note->load_kinds[NEAR] = is_polling ? TOUCH_POLL : TOUCH_READ;
-    note->load_kinds[FAR] = is_polling || is_coherent(instruction) ? TOUCH_POLL : TOUCH_READ;
+    bool is_atomic_load =
+        is_coherent(instruction) &&
+        !(access->kind == ACCESS_LOAD && is_load_of_update(dispatch_of(event->wave), event->pc));
+    note->load_kinds[FAR] = is_polling || is_atomic_load ? TOUCH_POLL : TOUCH_READ;
     if (access->kind == ACCESS_LOAD || access->kind == ACCESS_STORE) {
         note->store_kinds[NEAR] = TOUCH_WRITE;
         note->store_kinds[FAR] = is_coherent(instruction) ? TOUCH_ATOMIC : TOUCH_WRITE;

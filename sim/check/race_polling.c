@@ -62,13 +62,19 @@ static bool is_in_polling_loop(const struct dispatch *dispatch, uint64_t pc) {
     return !any_marked(&variation, &load.reads);
 }
 
-static bool reads_same_place(const struct instruction *a, const struct instruction *b) {
-    bool is_same = a->opcode == b->opcode && !memcmp(a->modifiers, b->modifiers, sizeof a->modifiers);
-    for (enum operand_role role = ROLE_ADDRESS; role < ROLE_COUNT; role++) {
-        const struct operand *x = &a->operands[role], *y = &b->operands[role];
+static bool has_same_address(const struct instruction *a, const struct instruction *b) {
+    static const enum operand_role roles[] = {ROLE_ADDRESS, ROLE_BASE, ROLE_OFFSET, ROLE_SAMPLER};
+    bool is_same = a->modifiers[MOD_OFFSET0] == b->modifiers[MOD_OFFSET0];
+    for (size_t i = 0; i < COUNT_OF(roles); i++) {
+        const struct operand *x = &a->operands[roles[i]], *y = &b->operands[roles[i]];
         is_same &= x->kind == y->kind && x->index == y->index && x->value == y->value;
     }
     return is_same;
+}
+
+static bool reads_same_place(const struct instruction *a, const struct instruction *b) {
+    return a->opcode == b->opcode && !memcmp(a->modifiers, b->modifiers, sizeof a->modifiers) &&
+           has_same_address(a, b);
 }
 
 // Compilers move the first round of a loop in front of it.
@@ -95,4 +101,31 @@ static bool precedes_polling_loop(const struct dispatch *dispatch, uint64_t pc) 
 
 bool is_polling_load(const struct dispatch *dispatch, uint64_t pc) {
     return is_in_polling_loop(dispatch, pc) || precedes_polling_loop(dispatch, pc);
+}
+
+bool is_load_of_update(const struct dispatch *dispatch, uint64_t pc) {
+    struct instruction load, next;
+    struct register_uses load_uses, uses;
+    if (!decode_at(dispatch, pc, &load))
+        return false;
+    list_register_uses(dispatch->target, &load, &load_uses);
+    struct register_marks loaded = {0}, changed = {0};
+    set_marks(&loaded, &load_uses.writes, true);
+    set_marks(&changed, &load_uses.writes, true);
+    pc += load.size;
+    for (unsigned i = 0; i < MAX_LOOP_LENGTH && decode_at(dispatch, pc, &next); i++, pc += next.size) {
+        const struct isa_operation *operation = isa_operation(next.opcode);
+        list_register_uses(dispatch->target, &next, &uses);
+        if (operation->access.kind == ACCESS_STORE)
+            return sends_marked_data(&loaded, &uses.reads) && has_same_address(&load, &next) &&
+                   !any_marked(&changed, &load_uses.reads);
+        bool uses_value = any_marked(&loaded, &uses.reads);
+        uint64_t target;
+        if ((uses_value && operation->is_comparison) || instruction_branch_target(&next, pc, &target) ||
+            next.opcode == OP_S_ENDPGM)
+            return false;
+        set_marks(&loaded, &uses.writes, uses_value);
+        set_marks(&changed, &uses.writes, true);
+    }
+    return false;
 }

@@ -8,4 +8,8 @@
 // access just before such a loop.
 bool is_polling_load(const struct dispatch *dispatch, uint64_t pc);
 
+// Whether the load's value goes, without being compared, into a store to the same address just after it. Such
+// a load waits for nothing, and can lose an update even if it is atomic or volatile.
+bool is_load_of_update(const struct dispatch *dispatch, uint64_t pc);
+
 #endif

@@ -12,13 +12,6 @@
 
 enum { LOOKAHEAD = 64, DWORD = 4 };
 
-static bool sends_marked_data(const struct register_marks *marks, const struct register_list *reads) {
-    for (unsigned i = 0; i < reads->count; i++)
-        if (reads->roles[i] == ROLE_DATA0 && is_marked(marks, reads->registers[i]))
-            return true;
-    return false;
-}
-
 // Follows the loaded registers a short way, past conditional branches.
 static enum load_purpose find_purpose(const struct dispatch *dispatch, uint64_t load, uint64_t store) {
     struct register_marks loaded = {0};

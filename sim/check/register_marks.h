@@ -25,6 +25,13 @@ static inline bool any_marked(const struct register_marks *marks, const struct r
     return false;
 }
 
+static inline bool sends_marked_data(const struct register_marks *marks, const struct register_list *reads) {
+    for (unsigned i = 0; i < reads->count; i++)
+        if (reads->roles[i] == ROLE_DATA0 && is_marked(marks, reads->registers[i]))
+            return true;
+    return false;
+}
+
 static inline void set_marks(struct register_marks *marks, const struct register_list *list, bool is_set) {
     for (unsigned i = 0; i < list->count; i++) {
         gcnsim_register reg = list->registers[i];

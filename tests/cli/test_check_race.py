@@ -116,6 +116,11 @@ RULE_MACROS = """
 #define STORE(p, value, scope) __opencl_atomic_store(AT(p), value, memory_order_relaxed, memory_scope_##scope)
 """
 
+TICKET_LOCK = """if (me) return;
+    for (int ticket = atomic_inc(p + 1); LOAD(p, device) != ticket;) {}
+    *(volatile global int *)q += 1;
+    STORE(p, LOAD(p, device) + 1, device)"""
+
 
 def in_waves(*parts):
     """Wave i runs parts[i]."""
@@ -164,6 +169,10 @@ class Race(CheckTest):
         cases = [
             ("*p += 1", "lost-update", "lost-update"),
             ("((global uchar *)p)[me % 7] += 1", "lost-update", "lost-update"),
+            ("*(volatile global int *)p += 1", "lost-update", "lost-update"),
+            ("STORE(p + me, LOAD(p + me, device) + 1, device)", "lost-update", "lost-update"),
+            ("p += 2 * id; STORE(p + 1, LOAD(p, device) + 1, device); atomic_inc(p + (id & 64 ? -128 : 128))", "", ""),
+            (TICKET_LOCK, "", ""),
             ("p[me] = max(p[me], id + 1)", "lost-update", "lost-update"),
             ("p[id] = id + 1; q[id] = p[id ^ 64]", "unordered-load", "unordered-load"),
             ("*p = id + 1", "maybe-atomic", "unordered-stores"),
@@ -197,7 +206,8 @@ class Race(CheckTest):
     def test_an_atomic_may_acquire_from_a_plain_store(self):
         body = """if (me) return;
             if (id == 0) { q[1] = 5; __opencl_atomic_store(AT(p), 100, memory_order_release, memory_scope_device); }
-            else if (__opencl_atomic_fetch_add(AT(p), 1, memory_order_acquire, memory_scope_device) >= 100) q[id] = q[1]"""
+            else if (__opencl_atomic_fetch_add(AT(p), 1, memory_order_acquire, memory_scope_device) >= 100)
+                q[id] = q[1]"""
         self.assert_rules([(body, "maybe-atomic", "")], "--groups=2", "--block=64", "--threads=1")
 
     def test_one_missing_barrier_is_one_finding(self):
