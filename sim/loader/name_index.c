@@ -80,7 +80,7 @@ static size_t count_keys_before(const struct name_index *index, const char *name
 
 gcnsim_status find_by_name(const gcnsim_code_object *object, struct name_index *index, name_lister *list,
                            const char *name, struct best_match *best, gcnsim_error *error) {
-    *best = (struct best_match){MATCH_NONE};
+    *best = (struct best_match){.match = MATCH_NONE};
     if (!build(object, index, list))
         return fail_no_memory(error);
     for (size_t i = count_keys_before(index, name);

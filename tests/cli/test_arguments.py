@@ -196,6 +196,17 @@ class Specs(KernelTest):
 
 
 class Defaults(KernelTest):
+    def test_a_chosen_block_is_stated(self):
+        for options, is_stated in (
+            ("--groups=4", 1),
+            ("--grid=64,64", 1),
+            ("--grid=64", 0),
+            ("--groups=4 --block=8", 0),
+        ):
+            done = self.gcnsim(self.code, "--kernel=sizes", *options.split(), "--save=0=sizes.npy")
+            used = ",".join(str(size) for size in np.load(self.folder / "sizes.npy")[3 : 4 + options.count(",")])
+            self.assertEqual(re.findall("assuming --block (.*)", done.stderr), [used] * is_stated)
+
     def test_they_are_stated_and_used(self):
         done = self.run_kernel("saxpy", grid="64")
         self.assertRegex(done.stderr, r"x = iota:f32:\d+\n.*y = zeros:f32:\d+\n.*a = f32:1\n.*n = u32:64\n")

@@ -165,6 +165,24 @@ class Cases(CliTest):
         self.assertEqual(np.argwhere(difference[..., 0] > 127).tolist(), [[1, 2]])
         self.assertTrue((read_png(self.folder / "a.1.gfx900.actual.png") == [128, 0, 0, 255]).all())
 
+    def test_a_nan_is_no_black(self):
+        write_png(self.folder / "black.png", np.full((2, 4, 4), [0, 0, 0, 255], np.uint8))
+        nan = "v_mov_b32 v0, 0\nv_mov_b32 v1, 0\nv_writelane_b32 v1, s0, 5\nexp mrt0 v0, v1, off, off done vm"
+        keys = {"attributes": None, "asm": nan, "expect": {"picture": "black.png"}}
+        self.assertNotIn("NaN", self.case(given={"s0": "-inf"}, **keys))
+        told = "NaN is exported for 1 pixel, first in mrt0.y of pixel 3,0"
+        self.assertRegex(self.case(code=1, given={"s0": "nan"}, **keys), rf"(?s){told}.*--step 4 --lane 5")
+        draw = ["draw", "a.test.yaml", "-o", "nan.png"]
+        self.assertIn(f"error: {told}", self.gcnsim(*draw, code=1).stderr)
+        self.assertIn(told, self.gcnsim_json(*draw, code=1)["message"])
+        self.assertIn(f"warning: {told}", self.gcnsim(*draw, "--no-check").stderr)
+        self.assertIn(f"warning: {told}", self.case(given={"s0": "nan"}, check=False, **keys))
+
+    def test_a_compute_block_that_is_not_given_is_stated(self):
+        keys = {"stage": "compute", "attributes": None, "asm": STORE, "given": {"s0": "buffer:zeros:u32:65"}}
+        self.assertIn("assuming block = 64", self.case(groups=1, expect={"s0": {63: 63, 64: 0}}, **keys))
+        self.assertNotIn("assuming", self.case(block=8, expect="ok", **keys))
+
     def test_wrong_pictures_keep_their_own_files(self):
         write_png(self.folder / "black.png", np.zeros((2, 2, 4), np.uint8))
         cases = [{"attributes": {"attr0.x": red}, "expect": {"picture": "../black.png"}} for red in (0.5, 1.0)]

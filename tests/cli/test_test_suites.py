@@ -236,6 +236,26 @@ class Reports(CliTest):
         failure = report["tests"][0]["failures"][0]
         self.assertEqual((failure["line"], failure["step"], failure["values"][0]["actual"]), (9, 1, "0x3f800000"))
 
+    def test_a_passing_test_shows_what_a_run_would(self):
+        source = "kernel void k(global double *p, float a) { p[0] = __builtin_amdgcn_rcp(p[0]); }"
+        self.compile("rcp.cl", source, "-cl-kernel-arg-info", out="rcp.o")
+        text = """file: rcp.o\nargs: ['fill:f64:1:4', u32:2]\ncheck: false\ncases:
+        - {groups: 1, launches: [{}, {}], expect: ok}
+        - {grid: 1, args: [], expect: ok}
+        - {asm: s_nop 0, given: {v0: 1}, expect: ok}"""
+        self.write("rcp.yaml", text)
+        warning = "rcp.yaml:5: warning: argument 1 (float a): given u32, whose bits the kernel will read as f32"
+        remarks = f"  {warning}\n  assuming block = 64\n  note: last bits may differ from hardware for v_rcp_f64\n"
+        shown = self.gcnsim("test", "rcp.yaml", "--junit=rcp.xml").stdout
+        self.assertIn(f"case 1 [gfx900]\n{remarks}ok ", shown)
+        tests = ET.parse(self.folder / "rcp.xml").findall(".//testcase")
+        self.assertEqual([tests[0].findtext("system-out"), tests[2].findtext("system-out")], [remarks, None])
+        first, second, third = self.gcnsim_json("test", "rcp.yaml")["tests"]
+        keys = ("warnings", "assumed", "approximate")
+        self.assertEqual([first[key] for key in keys], [[warning], ["block = 64"], ["v_rcp_f64"]])
+        self.assertIn("a = f32:1", second["assumed"])
+        self.assertEqual([third[key] for key in keys], [[], [], []])
+
     def test_any_name_stays_text(self):
         names = {
             '"-it\'s <a> & $(touch x) `b` ]]>"': "-it's <a> & $(touch x) `b` ]]>",

@@ -67,13 +67,12 @@ static gcnsim_status prepare(struct run *run, gcnsim_error *error) {
 }
 
 static void print_assumptions(const struct run *run) {
-    const uint32_t *grid = run->options.grid;
-    if (run->size_is_assumed && run->options.dimensions == 1)
-        fprintf(stderr, "gcnsim: assuming --grid %u\n", grid[0]);
-    else if (run->size_is_assumed && run->options.dimensions == 2)
-        fprintf(stderr, "gcnsim: assuming --grid %u,%u\n", grid[0], grid[1]);
-    else if (run->size_is_assumed)
-        fprintf(stderr, "gcnsim: assuming --grid %u,%u,%u\n", grid[0], grid[1], grid[2]);
+    struct label block = assumed_block(run->kernel, &run->options);
+    if (run->size_is_assumed)
+        fprintf(stderr, "gcnsim: assuming --grid %s\n",
+                sizes_text(run->options.grid, run->options.dimensions).text);
+    if (block.text[0])
+        fprintf(stderr, "gcnsim: assuming --block %s\n", block.text);
     for (size_t i = 0; i < run->arguments.count; i++) {
         const struct argument *argument = &run->arguments.items[i];
         if (argument->assumed[0])

@@ -68,6 +68,7 @@ static gcnsim_status take_result(struct shading *shading, gcnsim_status status, 
     struct session *session = (struct session *)shading->run;
     if (status == GCNSIM_ERROR)
         return status;
+    print_assumptions_of(stderr, "gcnsim: ", &session->run.result);
     flush_warnings(session);
     record_report(session, shading);
     count_case_run(&session->run, shading->shader.object, status, shading->report, NULL);

@@ -167,3 +167,21 @@ void assume_one_workgroup(const gcnsim_kernel_info *kernel, gcnsim_launch_option
             options->dimensions = axis + 1;
     }
 }
+
+struct label sizes_text(const uint32_t sizes[3], unsigned dimensions) {
+    struct label sizes_label = {""};
+    for (unsigned axis = 0, length = 0; axis < dimensions; axis++)
+        length += (unsigned)snprintf(sizes_label.text + length, sizeof ",4294967295", "%s%u", axis ? "," : "",
+                                     sizes[axis]);
+    return sizes_label;
+}
+
+struct label assumed_block(const gcnsim_kernel *kernel, const gcnsim_launch_options *options) {
+    gcnsim_geometry geometry;
+    gcnsim_error ignored;
+    if (options->block[0] || gcnsim_kernel_describe(kernel)->required_block[0] ||
+        gcnsim_resolve_geometry(kernel, options, &geometry, &ignored) != GCNSIM_OK ||
+        (!options->grid_counts_groups && !memcmp(geometry.block, geometry.grid, sizeof geometry.grid)))
+        return (struct label){""};
+    return sizes_text(geometry.block, options->dimensions);
+}

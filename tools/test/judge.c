@@ -228,8 +228,8 @@ static gcnsim_status record_report(struct test_run *run, const gcnsim_report *re
             text.stream, "on standard error: %.*s\n",
             (int)(report->printed_errors_size < MOST_PRINTED ? report->printed_errors_size : MOST_PRINTED),
             report->printed_errors);
-    print_approximations(text.stream, "", report);
     close_text(&text, &result->notes);
+    add_approximations(result, report);
     return GCNSIM_OK;
 }
 

@@ -82,7 +82,8 @@ static gcnsim_status print_test(FILE *stream, const struct suite_entry *entry, c
     TRY(print_attribute(stream, "file", entry->path, "", error));
     if (run->test)
         fprintf(stream, " line=\"%u\"", run->test->node->line);
-    bool has_body = run->result.status != GCNSIM_OK || run->result.warnings;
+    bool has_body = run->result.status != GCNSIM_OK || run->result.warnings || run->result.assumptions ||
+                    run->result.approximate.count;
     fprintf(stream, " time=\"%.3f\"%s>\n", run->result.seconds, has_body ? "" : "/");
     if (has_body) {
         TRY(print_body(stream, entry, options, error));

@@ -4,7 +4,6 @@
 #include "common/failure.h"
 #include "common/image_argument.h"
 #include "common/interruption.h"
-#include "common/text.h"
 #include "test/compare.h"
 #include "test/memory.h"
 
@@ -59,8 +58,15 @@ static gcnsim_status read_geometry(struct launch *launch, gcnsim_error *error) {
             return refuse_at(grid_node, error, "'%s' has more dimensions than the grid",
                              block[axis] != 1 ? "block" : "offset");
     }
+    const gcnsim_kernel_info *info = gcnsim_kernel_describe(launch->kernel);
     if (!grid_node)
-        assume_one_workgroup(gcnsim_kernel_describe(launch->kernel), options);
+        assume_one_workgroup(info, options);
+    if (!grid_node && !block_count && !info->required_block[0])
+        add_assumption(&launch->run->result, "grid = %s",
+                       sizes_text(options->grid, options->dimensions).text);
+    struct label chosen = assumed_block(launch->kernel, options);
+    if (chosen.text[0])
+        add_assumption(&launch->run->result, "block = %s", chosen.text);
     gcnsim_geometry geometry;
     return blame(grid_node ? grid_node : launch->node,
                  gcnsim_resolve_geometry(launch->kernel, options, &geometry, error), error);
@@ -160,17 +166,17 @@ static gcnsim_status give_arguments(struct launch *launch, gcnsim_error *error) 
 }
 
 static gcnsim_status note_assumptions(const struct launch *launch, gcnsim_error *error) {
-    struct text_stream text;
-    TRY(open_text(&text, error));
+    struct test_result *result = &launch->run->result;
     for (size_t i = 0; i < launch->arguments.count; i++) {
         const struct argument *argument = &launch->arguments.items[i];
         if (argument->assumed[0])
-            print_safely(text.stream, "note: %s was not given, so it is %s\n", argument_title(argument).text,
-                         argument->assumed);
-        if (argument->warning[0])
-            print_safely(text.stream, "note: %s: %s\n", argument_title(argument).text, argument->warning);
+            add_assumption(result, "%s = %s", argument_name(argument).text, argument->assumed);
+        if (argument->warning[0]) {
+            refuse_at(launch->node, error, "warning: %s: %s", argument_title(argument).text,
+                      argument->warning);
+            TRY(add_warning(result, error->message, error));
+        }
     }
-    close_text(&text, &launch->run->result.notes);
     return GCNSIM_OK;
 }
 

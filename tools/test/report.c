@@ -1,5 +1,6 @@
 #include "test/report.h"
 
+#include "common/findings.h"
 #include "common/interruption.h"
 #include "common/text.h"
 #include "common/view_command.h"
@@ -118,6 +119,10 @@ void print_explanation(FILE *stream, const struct suite_entry *entry, const char
     if (result->message)
         print_safely(stream, "  %s\n", result->message);
     print_indented(stream, 2, result->warnings);
+    print_assumptions_of(stream, "  ", result);
+    print_approximations(stream, "  ",
+                         &(gcnsim_report){.approximate = (const char *const *)result->approximate.items,
+                                          .approximate_count = result->approximate.count});
     if (!result->failure_count)
         return;
     print_indented(stream, 2, result->notes);
@@ -163,6 +168,13 @@ static json_t *command_as_json(const struct suite_entry *entry, const char *cons
     return json;
 }
 
+static json_t *set_as_json(json_t *set) {
+    json_t *list = json_array(), *unused;
+    const char *text;
+    json_object_foreach(set, text, unused) json_array_append_new(list, json_text(text));
+    return list;
+}
+
 static json_t *entry_as_json(const struct suite_entry *entry, const char *const *options) {
     const struct test_case *test = entry->run.test;
     const struct test_result *result = &entry->run.result;
@@ -176,6 +188,12 @@ static json_t *entry_as_json(const struct suite_entry *entry, const char *const 
                              verdict_names[verdict_of(result)], "seconds", result->seconds,
                              "wave_instructions", (json_int_t)result->wave_instructions, "failures", failures,
                              "findings", result->findings ? json_incref(result->findings) : json_array());
+    json_t *approximate = json_array();
+    for (size_t i = 0; i < result->approximate.count; i++)
+        json_array_append_new(approximate, json_text(result->approximate.items[i]));
+    json_object_set_new(json, "approximate", approximate);
+    json_object_set_new(json, "assumed", set_as_json(result->assumptions));
+    json_object_set_new(json, "warnings", set_as_json(result->setup_warnings));
     if (result->message)
         json_object_set_new(json, "message", json_text(result->message));
     if (result->failure_count)

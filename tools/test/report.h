@@ -21,8 +21,8 @@ gcnsim_status suite_status(const struct suite *suite);
 // One line with the verdict, the file, the case and the target.
 void print_heading(FILE *stream, const struct suite_entry *entry);
 
-// All that is known of why it did not pass, and its warnings. `options` are words for the commands that it
-// shows, ending with NULL.
+// All that is known of why it did not pass, and its warnings, assumptions and approximate opcodes. `options`
+// are words for the commands that it shows, ending with NULL.
 void print_explanation(FILE *stream, const struct suite_entry *entry, const char *const *options);
 
 void print_summary(FILE *stream, const struct suite *suite);

@@ -2,6 +2,7 @@
 
 #include "common/failure.h"
 #include "common/shortage.h"
+#include "common/text.h"
 
 #include <stdarg.h>
 #include <stdlib.h>
@@ -28,6 +29,55 @@ struct failure *add_failure(struct test_result *result, const struct node *node,
     }
     result->failure_count++;
     return failure;
+}
+
+// False if the set had it already.
+static bool add_to_set(json_t **set, const char *text) {
+    if (json_object_get(*set, text))
+        return false;
+    if (!*set)
+        *set = json_object();
+    json_object_set_new_nocheck(*set, text, json_null());
+    return true;
+}
+
+void add_assumption(struct test_result *result, const char *format, ...) {
+    char text[256];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+    add_to_set(&result->assumptions, text);
+}
+
+gcnsim_status add_warning(struct test_result *result, const char *line, gcnsim_error *error) {
+    if (!add_to_set(&result->setup_warnings, line))
+        return GCNSIM_OK;
+    struct text_stream text;
+    TRY(open_text(&text, error));
+    print_safely(text.stream, "%s\n", line);
+    close_text(&text, &result->warnings);
+    return GCNSIM_OK;
+}
+
+void add_approximations(struct test_result *result, const gcnsim_report *report) {
+    struct words *known = &result->approximate;
+    for (size_t i = 0; i < report->approximate_count; i++) {
+        size_t at = 0;
+        while (at < known->count && strcmp(known->items[at], report->approximate[i]) != 0)
+            at++;
+        if (at == known->count)
+            add_word(known, "%s", report->approximate[i]);
+    }
+    if (known->out_of_memory)
+        note_shortage();
+}
+
+void print_assumptions_of(FILE *stream, const char *prefix, const struct test_result *result) {
+    const char *assumption;
+    json_t *unused;
+    json_object_foreach(result->assumptions, assumption, unused)
+        print_safely(stream, "%sassuming %s\n", prefix, assumption);
 }
 
 gcnsim_status open_text(struct text_stream *text, gcnsim_error *error) {
@@ -62,5 +112,8 @@ void free_test_result(struct test_result *result) {
     free(result->warnings);
     free(result->notes);
     json_decref(result->findings);
+    json_decref(result->assumptions);
+    json_decref(result->setup_warnings);
+    free_words(&result->approximate);
     *result = (struct test_result){0};
 }

@@ -4,6 +4,9 @@
 
 #include "common/yaml.h"
 
+#include "common/toolchain.h"
+
+#include <gcnsim/launch.h>
 #include <gcnsim/observer.h>
 #include <jansson.h>
 #include <stdio.h>
@@ -43,7 +46,11 @@ struct test_result {
     struct failure *failures;
     size_t failure_count;
     char *warnings; // lines that are safe to print, as are `notes`; or NULL
-    char *notes;    // what may explain a failure: assumed arguments, printf
+    char *notes;    // what may explain a failure, such as the text of printf
+    // Sets, as the keys of objects; or NULL. Many launches thus say a thing once.
+    json_t *assumptions;      // such as "block = 64"
+    json_t *setup_warnings;   // those of `warnings` that are no findings
+    struct words approximate; // opcodes
     json_t *findings;
     uint64_t wave_instructions;
     double seconds;
@@ -52,6 +59,17 @@ struct test_result {
 // Returns NULL without memory; the result is a failure all the same.
 __attribute__((format(printf, 3, 4))) struct failure *
 add_failure(struct test_result *result, const struct node *node, const char *format, ...);
+
+__attribute__((format(printf, 2, 3))) void add_assumption(struct test_result *result, const char *format,
+                                                          ...);
+
+// For a warning about how the case is set up. `line` has no newline.
+gcnsim_status add_warning(struct test_result *result, const char *line, gcnsim_error *error);
+
+void add_approximations(struct test_result *result, const gcnsim_report *report);
+
+// Each assumption on a line of its own, after the prefix.
+void print_assumptions_of(FILE *stream, const char *prefix, const struct test_result *result);
 
 // Collects what is printed, and close_text appends it to a string that may be NULL.
 struct text_stream {

@@ -105,7 +105,7 @@ static gcnsim_status warn_of_integer(struct reader *reader, const struct node *n
     reader->has_warned = true;
     refuse_at(node, error, "warning: the integer %s is raw bits; for the float write %s.0", node->text,
               node->text);
-    return add_warning(reader->shading, error->message, error);
+    return add_warning(&reader->shading->run->result, error->message, error);
 }
 
 static gcnsim_status set_channel(struct reader *reader, struct attribute_name name, size_t vertex,
@@ -162,7 +162,7 @@ static gcnsim_status assume_attributes(struct reader *reader, gcnsim_error *erro
                        &reader->parameters[i * CHANNELS + channel]);
     }
     memset(draw->missing_channels, 0, sizeof draw->missing_channels);
-    return add_warning(shading,
+    return add_warning(&shading->run->result,
                        "gcnsim: assuming that each attribute is (u, v, 0, 1), where u and v run from 0 to 1",
                        error);
 }

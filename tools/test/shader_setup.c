@@ -1,19 +1,10 @@
 // The settings that a driver would give a shader, as a case states them.
 #include "common/failure.h"
-#include "common/text.h"
 #include "test/float_mode.h"
 #include "test/shading.h"
 
 #include <ctype.h>
 #include <stdlib.h>
-
-gcnsim_status add_warning(const struct shading *shading, const char *line, gcnsim_error *error) {
-    struct text_stream text;
-    TRY(open_text(&text, error));
-    print_safely(text.stream, "%s\n", line);
-    close_text(&text, &shading->run->result.warnings);
-    return GCNSIM_OK;
-}
 
 static gcnsim_status read_dword(const struct shading *shading, const char *key, uint32_t most,
                                 uint32_t *value, gcnsim_error *error) {
@@ -54,7 +45,7 @@ static gcnsim_status warn_of_merged_inputs(const struct shading *shading, gcnsim
            "gcnsim: warning: the file's SPI_PS_INPUT_ADDR, 0x%x, merges those of its %zu pixel shaders, and "
            "may be wrong for '%.80s'; give input_addr, or compile it alone or for mesa3d",
            shader->input_addr, count, shader->name);
-    return add_warning(shading, error->message, error);
+    return add_warning(&shading->run->result, error->message, error);
 }
 
 static gcnsim_status read_pixel_inputs(struct shading *shading, gcnsim_error *error) {

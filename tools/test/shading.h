@@ -45,7 +45,6 @@ struct shading {
 // Finds the shader, and applies the case's settings. An unknown stage is left to the code.
 gcnsim_status set_up_shader(struct shading *shading, gcnsim_stage stage, gcnsim_error *error);
 void free_shading(struct shading *shading);
-gcnsim_status add_warning(const struct shading *shading, const char *line, gcnsim_error *error);
 
 // shader_bindings.c
 
@@ -73,6 +72,15 @@ gcnsim_status shade(struct test_run *run, bool is_for_picture, shading_callback 
 
 // Paints the valid pixels in their order. The picture must be freed even if this fails.
 gcnsim_status paint(const struct shading *shading, struct picture *picture, gcnsim_error *error);
+// A picture cannot show a NaN, and what a GPU makes of one depends on the format of its colour buffer.
+struct nan_pixels {
+    size_t count, first_item;
+    unsigned target;
+    struct label message;
+};
+
+gcnsim_status find_nan_pixels(const struct shading *shading, struct nan_pixels *found, gcnsim_error *error);
+
 gcnsim_status read_expected_picture(const struct node *node, struct picture *picture, gcnsim_error *error);
 gcnsim_status expect_picture(const struct shading *shading, const struct node *node, gcnsim_error *error);
 

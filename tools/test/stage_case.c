@@ -89,6 +89,10 @@ static gcnsim_status shade_grid(struct shading *shading, gcnsim_error *error) {
         if (block_count)
             shading->shader.block[axis] = (uint32_t)block[axis];
     }
+    if (!shading->shader.block[0] && !items)
+        add_assumption(&shading->run->result, "block = %d", GCNSIM_LANES);
+    else if (!shading->shader.block[0] && grid[0] * grid[1] > GCNSIM_LANES / grid[2])
+        add_assumption(&shading->run->result, "a block that divides the grid");
     begin_interruptible_run(shading->run->simulator);
     gcnsim_status status =
         gcnsim_run_compute(shading->run->simulator, &shading->shader, &options, &shading->report, error);
