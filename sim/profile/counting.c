@@ -141,8 +141,9 @@ static gcnsim_status start_run(void *context, const struct dispatch *dispatch, v
     uint64_t fingerprint = fingerprint_of(attachment, dispatch);
     pthread_mutex_lock(&profile->lock);
     struct profiled_code *code = profile_start_run(profile, dispatch, fingerprint);
-    pthread_mutex_unlock(&profile->lock);
     struct profiled_run *run = code ? calloc(1, sizeof *run + dispatch->threads * sizeof *run->tables) : NULL;
+    profile->is_incomplete |= !run;
+    pthread_mutex_unlock(&profile->lock);
     if (!run)
         return fail_no_memory(error);
     *run = (struct profiled_run){profile, dispatch, code};

@@ -66,7 +66,7 @@ class Debug(CliTest):
         self.write("swap.s", SWAP.replace("ROUNDS", "3"))
 
     def debug(self, commands, *words, code=0):
-        words = words or ("swap.s", "--grid=128", "--block=128", "--arg=zeros:f32:128")
+        words = words or ("swap.s", "--grid=128", "--block=128", "--arg=zeros:f32:128", "--no-check")
         return self.gcnsim("debug", *words, input=commands.replace(";", "\n"), code=code)
 
     def values(self, commands, *words):

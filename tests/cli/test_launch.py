@@ -150,11 +150,12 @@ class Geometry(LaunchTest):
                 got = self.run_and_load(code, "--grid=192", "--block=96", "--arg=zeros:i32:384", "--arg=local:768")
                 np.testing.assert_array_equal(got, want)
 
-    def test_recursion_past_the_allocation_is_a_warning(self):
+    def test_recursion_past_the_allocation_is_an_error(self):
         code = self.compile("recursive.cl", RECURSIVE)
-        report = self.gcnsim_json(code, "--grid=256", "--arg=zeros:u32:256", "--save=0=out.npy")
-        self.assertEqual([(found["check"], found["severity"]) for found in report["findings"]], [("bounds", "warning")])
+        report = self.gcnsim_json(code, "--grid=256", "--arg=zeros:u32:256", "--save=0=out.npy", code=1)
+        self.assertEqual({(found["rule"], found["severity"]) for found in report["findings"]}, {("scratch", "error")})
         np.testing.assert_array_equal(np.load(self.folder / "out.npy"), np.resize([0, 1, 1, 2, 3, 5, 8, 13], 256))
+        self.gcnsim(code, "--grid=256", "--arg=zeros:u32:256", "--stack=1K")
 
     def test_a_widened_load_at_the_end_is_a_warning(self):
         source = "kernel void k(global float3 *out, global half *in) { *out = vloada_half3(get_local_id(0), in); }"
@@ -172,16 +173,18 @@ class Geometry(LaunchTest):
 
 
 class Warnings(CliTest):
-    def warnings(self, code, *arguments, start="", directives=""):
+    def warnings(self, code, *arguments, start="", directives="", status=0):
         text = f"{start}\nk:\n{code}\ns_endpgm\n.rodata\n.p2align 6\n.amdhsa_kernel k\n{directives}\n"
         text += ".amdhsa_user_sgpr_kernarg_segment_ptr 1\n.amdhsa_next_free_vgpr 4\n.amdhsa_next_free_sgpr 16\n"
-        report = self.gcnsim_json(self.write("k.s", text + ".end_amdhsa_kernel\n"), "--target=gfx803", *arguments)
+        report = self.gcnsim_json(
+            self.write("k.s", text + ".end_amdhsa_kernel\n"), "--target=gfx803", *arguments, code=status
+        )
         return " ".join(found["message"] for found in report["findings"])
 
     def test_lds_that_is_missing_or_shut_out(self):
-        self.assertIn("has no LDS", self.warnings("s_mov_b32 m0, -1\nds_write_b32 v1, v0"))
-        self.assertIn("M0 is 0", self.warnings("ds_write_b32 v1, v0", "--lds=4"))
-        self.assertEqual(self.warnings("s_mov_b32 m0, -1\nds_write_b32 v1, v0", "--lds=4"), "")
+        self.assertIn("has no LDS", self.warnings("s_mov_b32 m0, -1\nds_write_b32 v0, v0", status=1))
+        self.assertIn("limit in M0", self.warnings("s_mov_b32 m0, 0\nds_write_b8 v0, v0", "--lds=64", status=1))
+        self.assertEqual(self.warnings("s_mov_b32 m0, -1\nds_write_b8 v0, v0", "--lds=64"), "")
 
     def test_a_scalar_load_that_is_mostly_outside(self):
         code = "s_load_dwordx2 s[0:1], s[0:1], 0\ns_load_dwordx8 s[8:15], s[0:1], 0"
@@ -189,7 +192,7 @@ class Warnings(CliTest):
         self.assertEqual(self.warnings(code, "--arg=zeros:u32:5"), "")
 
     def test_a_misaligned_entry(self):
-        self.assertIn(".p2align 8", self.warnings("", start="s_nop 0"))
+        self.assertIn(".p2align 8", self.warnings("", start="s_nop 0", status=1))
 
     def test_too_few_arguments_without_metadata(self):
         size = ".amdhsa_kernarg_size 12"

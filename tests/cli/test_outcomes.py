@@ -51,6 +51,7 @@ class Outcomes(CliTest):
         report = self.gcnsim_json(self.write("squares.s", ASSEMBLY), "--grid=128")
         self.assertGreater(report.pop("seconds"), 0)
         want = {"status": "ok", "kernel": "squares", "target": "gfx900", "wave_instructions": 2 * 7}
+        want |= {"suppressed": 0, "unused_suppressions": []}
         self.assertEqual(report, want | {"approximate": [], "findings": [], "printed": "", "printed_errors": ""})
 
     def test_approximate_opcodes_are_named(self):
@@ -112,11 +113,11 @@ class Outcomes(CliTest):
         self.assert_refused([self.compile("rdna.cl", "kernel void k() {}", target="gfx1030")], "gfx1030", code=3)
 
     def test_a_warning_does_not_fail_the_run(self):
-        data = bytearray(self.compile("warn.s", ASSEMBLY).read_bytes())
-        # COMPUTE_PGM_RSRC2 with two user SGPRs and a workgroup id, then the kernarg pointer's enable bit.
-        at = data.index(bytes.fromhex("84000000 0800"))
-        data[at] = 0x80
-        self.write("warn.hsaco", bytes(data).replace(bytes.fromhex("000106c0"), bytes.fromhex("000081bf")))
+        self.compile(
+            "warn.s",
+            ASSEMBLY.replace(".end_amdhsa_kernel", ".amdhsa_exception_int_div_zero 1\n.end_amdhsa_kernel", 1),
+            out="warn.hsaco",
+        )
         self.assertRegex(self.gcnsim("warn.hsaco").stderr, r"warning: .* \[descriptor\]\n")
         self.assertEqual(self.gcnsim_json("warn.hsaco")["findings"][0]["severity"], "warning")
 

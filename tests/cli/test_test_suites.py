@@ -298,7 +298,7 @@ class Reports(CliTest):
     def test_check_reaches_every_case_that_does_not_refuse_it(self):
         hasty = "asm: |\n  ds_read_b32 v1, v0\n  v_mov_b32 v2, v1\ncases:\n- expect: {v2: 0}\n"
         self.write("hasty.yaml", hasty + "- {check: false, expect: {v2: 0}}\n")
-        self.gcnsim("test", "hasty.yaml")
+        self.gcnsim("test", "hasty.yaml", "--no-check")
         shown = self.gcnsim("test", "hasty.yaml", "--check=waitcnt", code=1).stdout
         self.assertRegex(shown, r"(?s) hasty.yaml:3: error: .*rerun: [^\n]*--check=waitcnt\n.*1 passed, 1 failed")
 

@@ -35,12 +35,15 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     struct suite suite = {.code = EMPTY_CODE_STORE};
     gcnsim_error error = {""};
     write_file(*paths, data, size);
-    if (succeeds(load_suite(&suite, paths, &(struct selection){0}, &error), &error)) {
+    suite.options.checking = &suite.instruments.checking;
+    if (succeeds(start_checking(suite.options.checking, &suite.instruments.options.checks, &error), &error) &&
+        succeeds(load_suite(&suite, paths, &(struct selection){0}, &error), &error)) {
         for (size_t i = 0; i < suite.entry_count && i < MOST_CASES; i++)
             if (suite.entries[i].run.test)
                 run_entry(&suite.entries[i].run);
         report(&suite);
     }
+    free_checking(suite.options.checking);
     free_suite(&suite);
     return 0;
 }

@@ -66,9 +66,20 @@ class Programs(CliTest):
         self.assertIn("assertion `number > 0' failed", done.stderr)
         self.assertEqual(done.stdout, "hipErrorAssert\n")
         self.assertIn("s_rfe_b64", self.run_program(mistake="unsupported", code=3).stderr)
-        self.run_program(mistake="lds")
-        self.assertIn("[bounds]", self.run_program("--check", mistake="lds", code=1).stderr)
+        self.run_program("--no-check", mistake="lds")
+        self.assertIn("[bounds]", self.run_program(mistake="lds", code=1).stderr)
         self.assertIn("only for gfx803, gfx90a", self.run_program("--target=gfx906", mistake="lds", code=2).stderr)
+
+    def test_suppressions_serve_every_process(self):
+        self.run_program("--write-suppressions=known.yaml", mistake="lds", code=1)
+        with (self.folder / "known.yaml").open("a") as file:
+            file.write("- check: race\n")
+        script = f"cd / && {shlex.quote(str(self.program))} lds"
+        options = ["--suppress=known.yaml", "--save-test=known.test.yaml"]
+        done = self.gcnsim("exec", *options, "--", "sh", "-c", f"{script} && {script}")
+        self.assertIn("gcnsim: 4 findings suppressed", done.stderr)  # a store and a load in each process
+        self.assertEqual(done.stderr.count("suppression is unused"), 1)
+        self.assertIn("findings suppressed", self.gcnsim("test", "known.test.yaml").stdout)
 
     def test_no_ending_hides_a_fault(self):
         self.run_program(mistake="crash", code=1)
@@ -117,12 +128,12 @@ class Programs(CliTest):
     def test_files_go_to_the_first_process_that_has_the_kernel(self):
         program = shlex.quote(str(self.program))
         options = ["--trace", "a.trace", "--trace-kernel", "add", "--save-test", "a.test.yaml", "--save-kernel", "add"]
-        done = self.gcnsim("exec", *options, "--", "sh", "-c", f"{program} lds && {program}")
+        done = self.gcnsim("exec", "--no-check", *options, "--", "sh", "-c", f"{program} lds && {program}")
         self.assertNotIn("trace", done.stderr)
         self.assertEqual(
             {path.name for path in self.folder.glob("a.*")}, {"a.trace", "a.test.yaml", "a.test.yaml.data"}
         )
-        done = self.run_program("--trace", "b.trace", "--trace-kernel", "add", mistake="lds")
+        done = self.run_program("--no-check", "--trace", "b.trace", "--trace-kernel", "add", mistake="lds")
         self.assertIn("no trace was written", done.stderr)
 
     def test_managed_variables_need_no_program(self):
@@ -139,23 +150,26 @@ class Programs(CliTest):
 
         self.run_program("--save-test", "fault: é.test.yaml", mistake="crash", code=1)
         self.assertIn(OVERRUN, self.gcnsim("test", "fault: é.test.yaml", code=1).stdout)
-        done = self.run_program("--save-test", "none.test.yaml", "--save-launch", "2", mistake="lds", code=2)
+        done = self.run_program(
+            "--no-check", "--save-test", "none.test.yaml", "--save-launch", "2", mistake="lds", code=2
+        )
         self.assertIn("no test was saved", done.stderr)
         self.assertIn("cannot write", self.run_program("--save-test", "no/folder", mistake="lds", code=2).stderr)
 
     def test_a_save_that_fails_leaves_the_earlier_one_whole(self):
-        self.run_program("--save-test=kept.test.yaml", mistake="lds")
+        self.run_program("--no-check", "--save-test=kept.test.yaml", mistake="lds")
         files = [self.folder / "kept.test.yaml", *self.folder.glob("kept.test.yaml.data/*")]
         for path in files:
             path.write_text("earlier")
         script = f"trap '' XFSZ; ulimit -f 1; exec {shlex.quote(str(self.program))} lds"
-        done = self.gcnsim("exec", "--save-test=kept.test.yaml", "--", "sh", "-c", script, code=2)
+        done = self.gcnsim("exec", "--no-check", "--save-test=kept.test.yaml", "--", "sh", "-c", script, code=2)
         self.assertIn("File too large", done.stderr)
         # This one is written after the code.
         later = next(path for path in files if path.name.endswith("-before.bin"))
         later.unlink()
         later.mkdir()
-        self.assertIn("Is a directory", self.run_program("--save-test=kept.test.yaml", mistake="lds", code=2).stderr)
+        done = self.run_program("--no-check", "--save-test=kept.test.yaml", mistake="lds", code=2)
+        self.assertIn("Is a directory", done.stderr)
         left = [files[0], *self.folder.glob("kept.test.yaml.data/*")]
         self.assertEqual({path.read_text() for path in left if path != later}, {"earlier"})
 

@@ -3,6 +3,7 @@
 #include "tests/sim/assemble.h"
 #include "tests/sim/machine.h"
 
+#include <gcnsim/check.h>
 #include <gcnsim/layout.h>
 #include <inttypes.h>
 #include <stdio.h>
@@ -56,6 +57,8 @@ static struct fixture *begin(const char *target) {
     struct fixture *fixture = calloc(1, sizeof *fixture);
     fixture->target = target;
     assert_int_equal(gcnsim_simulator_create(&fixture->simulator, &error), GCNSIM_OK);
+    // The kernels store every register, whether it was loaded or not.
+    assert_int_equal(gcnsim_set_checks(fixture->simulator, "", &error), GCNSIM_OK);
     assert_int_equal(
         gcnsim_allocate(fixture->simulator, sizeof(struct dump), "the dump", &fixture->buffer, &error),
         GCNSIM_OK);
@@ -148,11 +151,22 @@ static const struct dump *launch(struct fixture *fixture, unsigned number) {
                                      .arguments = &argument,
                                      .argument_count = 1,
                                      .threads = 1};
-    if (gcnsim_launch(fixture->simulator, kernel_numbered(fixture, number), &options, &fixture->report,
-                      &error))
+    gcnsim_status status = gcnsim_launch(fixture->simulator, kernel_numbered(fixture, number), &options,
+                                         &fixture->report, &error);
+    if (status != GCNSIM_OK && status != GCNSIM_FINDINGS)
         fail_msg("%s, kernel %u: %s", fixture->target, number, error.message);
     fixture->launches++;
     return fixture->buffer.data;
+}
+
+static const gcnsim_finding *error_of_rule(const struct fixture *fixture, const char *rule) {
+    const gcnsim_report *report = fixture->report;
+    for (const gcnsim_finding *found = report->findings; found < report->findings + report->finding_count;
+         found++)
+        if (!strcmp(found->rule, rule) && found->severity == GCNSIM_SEVERITY_ERROR)
+            return found;
+    fail_msg("there is no error of the rule %s", rule);
+    return NULL;
 }
 
 static void check_packet(const uint32_t packet[16]) {
@@ -252,13 +266,11 @@ static void system_sgprs_start_at_the_declared_count(void **state) {
     // llvm-mc refuses to write a count that is too low.
     descriptor_set(&((gcnsim_kernel *)kernel_numbered(fixture, 1))->descriptor, DESCRIPTOR_USER_SGPR_COUNT,
                    7);
+    assert_int_equal(gcnsim_set_checks(fixture->simulator, "descriptor", &error), GCNSIM_OK);
     for (unsigned run = 0; run < 2; run++) {
         assert_memory_equal(&launch(fixture, 1)->sgprs[7], ((uint32_t[]){1, 2, 3, 0}), 16);
-        assert_int_equal(fixture->report->finding_count, 1);
-        assert_string_equal(fixture->report->findings[0].check, "descriptor");
-        assert_int_equal(fixture->report->findings[0].severity, GCNSIM_SEVERITY_WARNING);
-        assert_non_null(
-            strstr(fixture->report->findings[0].message, "is 7, but the enabled user SGPRs need 11"));
+        assert_non_null(strstr(error_of_rule(fixture, "user-sgpr-count")->message,
+                               "is 7, but the enabled user SGPRs need 11"));
     }
     end(fixture);
 }
@@ -320,15 +332,16 @@ static void preloaded_arguments_follow_the_user_sgprs(void **state) {
     end(fixture);
 }
 
-static void a_register_past_the_allocation_is_warned_of(void **state) {
+static void a_register_past_the_allocation_is_reported(void **state) {
     (void)state;
     struct fixture *fixture = begin("gfx900");
     add_kernel(fixture, 0, 0, "");
     descriptor_set(&((gcnsim_kernel *)kernel_numbered(fixture, 0))->descriptor, DESCRIPTOR_VGPR_BLOCKS, 0);
+    assert_int_equal(gcnsim_set_checks(fixture->simulator, "descriptor", &error), GCNSIM_OK);
     launch(fixture, 0);
-    assert_int_equal(fixture->report->finding_count, 1);
-    assert_non_null(strstr(fixture->report->findings[0].message, "v4 is beyond the 4 VGPRs"));
-    assert_string_equal(fixture->report->findings[0].instruction, "v_mbcnt_lo_u32_b32 v4, -1, 0");
+    const gcnsim_finding *finding = error_of_rule(fixture, "vgpr-count");
+    assert_non_null(strstr(finding->message, "v4 is beyond the 4 VGPRs"));
+    assert_string_equal(finding->instruction, "v_mbcnt_lo_u32_b32 v4, -1, 0");
     end(fixture);
 }
 
@@ -340,7 +353,7 @@ int main(void) {
         cmocka_unit_test(work_item_ids_in_a_partial_workgroup),
         cmocka_unit_test(mode_comes_from_the_descriptor),
         cmocka_unit_test(preloaded_arguments_follow_the_user_sgprs),
-        cmocka_unit_test(a_register_past_the_allocation_is_warned_of),
+        cmocka_unit_test(a_register_past_the_allocation_is_reported),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

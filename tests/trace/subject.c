@@ -1,6 +1,7 @@
 #include "tests/trace/subject.h"
 
 #include <gcnsim/assembler.h>
+#include <gcnsim/check.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -35,6 +36,7 @@ void start_snippet(struct subject *subject, const char *target, const char *text
     snprintf(subject->path, sizeof subject->path, "/proc/self/fd/%d", subject->descriptor);
     assert_ok(gcnsim_code_object_assemble(text, target, &subject->object, &error));
     assert_ok(gcnsim_simulator_create(&subject->simulator, &error));
+    assert_ok(gcnsim_set_checks(subject->simulator, "", &error)); // the snippets leave out their waits
     assert_ok(gcnsim_allocate(subject->simulator, BUFFER_SIZE, "buffer 'b'", &subject->buffer, &error));
     for (size_t i = 0; i < BUFFER_SIZE; i++)
         ((uint8_t *)subject->buffer.data)[i] = (uint8_t)i;

@@ -193,7 +193,7 @@ gcnsim_status load_test_file(const char *path, struct test_file *file, gcnsim_er
         if (lookup(root, *key))
             return refuse_at(lookup(root, *key), error, "'%s' belongs in a case, under 'cases'", *key);
     if (!root)
-        return refuse(error, "%s: the file is empty", path);
+        return refuse(error, "%s:1: the file is empty", path);
     TRY(check_level(root, "a test file", file_keys, error));
     if (!cases || !cases->count)
         return refuse_at(cases ? cases : root, error, "the file has no cases; list them under 'cases'");
