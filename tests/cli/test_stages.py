@@ -110,7 +110,7 @@ class Cases(CliTest):
 
     def test_a_sample_needs_its_helpers_awake(self):
         code = "v_mul_f32 v2, 2.0, v0\nv_mov_b32 v3, v1\nimage_sample v2, v[2:3], s[0:7], s[8:11] dmask:1\n"
-        code += "exp mrt0 v2, off, off, off done vm"
+        code += "s_waitcnt vmcnt(0)\nexp mrt0 v2, off, off, off done vm"
         given = {"s0": "image:r8:8,8:mips", "s8": "sampler:linear"}
         keys = {"asm": code, "given": given, "coverage": 0xF7E, "expect": "ok"}
         self.assertRegex(self.case(**keys), r"(?s)s_wqm_b64.*lanes 1-3,")
