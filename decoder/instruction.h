@@ -29,6 +29,7 @@ struct instruction {
     enum extension extension;
     uint8_t size;      // bytes
     bool is_printable; // also true for some bytes that are refused; see decode_instruction
+    bool is_dropped;   // set by the engine, where M0's index takes the destination out of its file
     uint32_t literal;  // the dword after the instruction, if an operand uses it
     struct operand operands[ROLE_COUNT];
     int32_t modifiers[MOD_COUNT];

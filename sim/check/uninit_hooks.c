@@ -23,11 +23,8 @@ static bool is_scalar(const struct instruction *instruction) {
 
 // VSKIP skips vector instructions, and so does an index that takes the destination past the last VGPR.
 static bool is_skipped(const struct instruction_event *event) {
-    const struct operand *dst = &event->instruction->operands[ROLE_DST];
-    if (!(event->wave->mode & (MODE_VSKIP | MODE_GPR_INDEX)) || is_scalar(event->instruction))
-        return false;
-    return event->wave->mode & MODE_VSKIP ||
-           (dst->kind == OPERAND_VGPR && !dst->was_agpr && dst->index + dst->dwords > VGPR_COUNT);
+    return event->instruction->is_dropped ||
+           (event->wave->mode & MODE_VSKIP && !is_scalar(event->instruction));
 }
 
 static struct tracker tracker_for(struct uninit_group *group, const struct instruction_event *event) {

@@ -51,6 +51,18 @@ class UnifiedFile(CheckTest):
         for offset in (8, 12):
             self.assertEqual(self.results(kernel("gfx942", body, offset))[0], offset)
 
+    def test_an_index_applies_to_agprs(self):
+        body = f"""s_mov_b32 s8, 2; s_set_gpr_idx_on s8, gpr_idx(DST); v_accvgpr_write_b32 a0, 5; v_accvgpr_write_b32 a1, 6
+            s_set_gpr_idx_mode gpr_idx(SRC0); s_nop 3; v_accvgpr_read_b32 v2, a1; s_set_gpr_idx_off
+            v_accvgpr_read_b32 v3, a2; s_nop 1; {store("v2")} {store("v3", 1)}"""
+        for target in ("gfx908", *UNIFIED):
+            self.assertEqual(self.results(kernel(target, body)), (6, 5, 0, 0), target)
+
+    def test_an_index_past_the_last_register_drops_the_write(self):
+        body = """v_accvgpr_write_b32 a60, 5; s_mov_b32 s8, 250; s_set_gpr_idx_on s8, gpr_idx(DST)
+            v_accvgpr_write_b32 a60, 6; v_mov_b32 v188, 7; s_set_gpr_idx_off"""
+        self.assertIn("= 5\n", self.debug(body, "goto end; p/u a60[0]"))
+
     def test_checks_follow_both_names(self):
         load = "global_load_dword {}, v1, s[4:5];"
         mfma = "v_mov_b32 v2, 0; s_nop 1; v_mfma_f32_4x4x1f32 a[0:3], v2, v2, 0;"

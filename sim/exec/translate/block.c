@@ -59,20 +59,27 @@ static void translate_by_family(struct translator *translator, const struct sema
 
 bool apply_gpr_index(struct instruction *instruction, uint32_t m0) {
     static const enum operand_role roles[] = {ROLE_SRC0, ROLE_SRC1, ROLE_SRC2, ROLE_DST};
+    struct instruction indexed = *instruction;
     for (unsigned i = 0; i < COUNT_OF(roles); i++) {
-        struct operand *operand = &instruction->operands[roles[i]];
+        struct operand *operand = &indexed.operands[roles[i]];
         // An accumulator is the destination, read.
         const struct isa_operand *form = isa_operand_in_role(isa_operation(instruction->opcode), roles[i]);
         unsigned enable = form && form->field == FIELD_DST ? 3 : i;
-        if (operand->kind != OPERAND_VGPR || !(m0 >> (M0_GPR_INDEX_MODE_SHIFT + enable) & 1))
+        bool is_vector = operand->kind == OPERAND_VGPR || operand->kind == OPERAND_AGPR;
+        if (!is_vector || !(m0 >> (M0_GPR_INDEX_MODE_SHIFT + enable) & 1))
             continue;
         operand->index += m0 & M0_GPR_INDEX;
-        // As with v_movrels, a source that is out of range is v0.
-        if (operand->index + operand->dwords > VGPR_COUNT && enable == 3)
+        if (operand->index + operand->dwords <= VGPR_COUNT)
+            continue;
+        if (enable == 3) {
+            instruction->is_dropped = true;
             return false;
-        if (operand->index + operand->dwords > VGPR_COUNT)
-            operand->index = 0;
+        }
+        // As with v_movrels, a source that is out of range is v0.
+        operand->kind = OPERAND_VGPR;
+        operand->index = 0;
     }
+    *instruction = indexed;
     return true;
 }
 
@@ -158,7 +165,8 @@ static struct stepped_instruction *describe_for_observers(struct translator *tra
     stepped->may_branch =
         translator->is_finished || instruction_branch_target(instruction, translator->pc, &branch_target);
     unify_operands(&stepped->instruction, translator->dispatch->start.accum_offset);
-    list_register_uses(target, &stepped->instruction, &stepped->uses);
+    if (!instruction->is_dropped)
+        list_register_uses(target, &stepped->instruction, &stepped->uses);
     stepped->has_moving_registers = has_moving_registers(instruction->opcode);
     memcpy(stepped->text, text, text_size);
     return stepped;

@@ -112,7 +112,8 @@ void translate_lane_exchange(struct translator *translator, const struct semanti
 
 // block.c
 
-// Adds M0's index to the VGPRs that it applies to. Returns false if one leaves the register file.
+// Adds M0's index to the VGPRs and AGPRs that it applies to. Returns false, and only marks the instruction as
+// dropped, if its destination would leave the register file.
 bool apply_gpr_index(struct instruction *instruction, uint32_t m0);
 
 // lane_maps.c
