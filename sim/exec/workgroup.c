@@ -4,7 +4,7 @@
 #include "sim/memory/address_map.h"
 #include "sim/memory/pages.h"
 
-enum { PACKED_ID_BITS = 10, FIRST_WAVE_BIT = 31, HEADER_SIZE = 256, STACK_LIKELY_TOUCHED = 16 << 10 };
+enum { PACKED_ID_BITS = 10, HEADER_SIZE = 256, STACK_LIKELY_TOUCHED = 16 << 10 };
 
 void fill_work_item_ids(const struct dispatch *dispatch, const uint32_t size[3],
                         uint32_t ids[MAX_GROUP_WAVES][3][WAVE_LANES]) {
@@ -72,6 +72,15 @@ static void set_if_enabled(struct wave *wave, int sgpr, uint32_t value) {
         wave->registers[sgpr] = value;
 }
 
+// Drivers leave ordered append off, so its term counts the waves of a workgroup. CDNA 3 adds a field for
+// that.
+static uint32_t workgroup_info(const struct wave *wave) {
+    enum { ORDERED_APPEND_SHIFT = 6, WAVE_ID_SHIFT = 20, FIRST_WAVE_BIT = 31 };
+    uint32_t wave_id = isa_has(dispatch_of(wave)->target, FEATURE_CDNA3) ? wave->index : 0;
+    return (uint32_t)(wave->index == 0) << FIRST_WAVE_BIT | wave_id << WAVE_ID_SHIFT |
+           wave->index << ORDERED_APPEND_SHIFT | wave->group->wave_count;
+}
+
 static void start_sgprs(struct wave *wave, uint64_t exec) {
     const struct dispatch *dispatch = dispatch_of(wave);
     const struct wave_template *start = &dispatch->start;
@@ -80,8 +89,7 @@ static void start_sgprs(struct wave *wave, uint64_t exec) {
     write_pair(wave, REG_EXEC, exec);
     for (unsigned axis = 0; axis < 3; axis++)
         set_if_enabled(wave, start->workgroup_id_sgprs[axis], wave->group->id[axis]);
-    set_if_enabled(wave, start->workgroup_info_sgpr,
-                   (uint32_t)(wave->index == 0) << FIRST_WAVE_BIT | wave->group->wave_count);
+    set_if_enabled(wave, start->workgroup_info_sgpr, workgroup_info(wave));
     set_if_enabled(wave, start->scratch_offset_sgpr, (uint32_t)(wave->scratch_address - ADDRESS_SCRATCH));
     if (isa_has(dispatch->target, FEATURE_ARCHITECTED_FLAT_SCRATCH))
         write_pair(wave, isa_flat_scratch_register(dispatch->target), wave->scratch_address);

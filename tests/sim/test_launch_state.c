@@ -233,7 +233,7 @@ static void every_combination_of_system_sgprs(void **state) {
     static const char *const names[] = {"workgroup_id_x", "workgroup_id_y", "workgroup_id_z",
                                         "workgroup_info", "private_segment_wavefront_offset"};
     // The second wave of two. A wave's scratch is rounded up to 1 KiB.
-    static const uint32_t values[] = {1, 2, 3, 2, 2048};
+    static const uint32_t values[] = {1, 2, 3, 1 << 6 | 2, 2048};
     struct fixture *fixture = begin("gfx900");
     for (unsigned enabled = 0; enabled < 32; enabled++) {
         char directives[512];
@@ -250,6 +250,21 @@ static void every_combination_of_system_sgprs(void **state) {
         assert_int_equal(*sgpr, 0);
     }
     end(fixture);
+}
+
+// The layouts are those of AMDGPUUsage and of the CDNA 3 manual. Mesa takes bits 6 to 11 for gl_SubgroupID.
+static void the_workgroup_info_numbers_the_waves(void **state) {
+    (void)state;
+    static const struct {
+        const char *target;
+        uint32_t second_of_two;
+    } cases[] = {{"gfx700", 0x42}, {"gfx90a", 0x42}, {"gfx942", 0x100042}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        struct fixture *fixture = begin(cases[i].target);
+        add_kernel(fixture, 0, 1 << KERNARG_PTR, ".amdhsa_system_sgpr_workgroup_info 1");
+        assert_int_equal(launch(fixture, 0)->sgprs[3], cases[i].second_of_two);
+        end(fixture);
+    }
 }
 
 static void system_sgprs_start_at_the_declared_count(void **state) {
@@ -349,6 +364,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_combination_of_user_sgprs),
         cmocka_unit_test(every_combination_of_system_sgprs),
+        cmocka_unit_test(the_workgroup_info_numbers_the_waves),
         cmocka_unit_test(system_sgprs_start_at_the_declared_count),
         cmocka_unit_test(work_item_ids_in_a_partial_workgroup),
         cmocka_unit_test(mode_comes_from_the_descriptor),
