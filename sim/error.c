@@ -2,8 +2,11 @@
 
 #include <stdarg.h>
 #include <stdio.h>
+#include <string.h>
 
 gcnsim_status fail(gcnsim_error *error, gcnsim_status status, const char *format, ...) {
+    if (!error)
+        return status;
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(error->message, sizeof error->message, format, arguments);
@@ -13,6 +16,15 @@ gcnsim_status fail(gcnsim_error *error, gcnsim_status status, const char *format
 
 gcnsim_status fail_no_memory(gcnsim_error *error) {
     return fail(error, GCNSIM_ERROR, "out of memory");
+}
+
+bool append_to_list(gcnsim_error *error, const char *name, bool is_first) {
+    if (!error)
+        return false;
+    size_t used = strlen(error->message), room = sizeof error->message - used;
+    bool fits = strlen(name) + sizeof ", , ..." <= room;
+    snprintf(error->message + used, room, "%s%s", is_first ? "" : ", ", fits ? name : "...");
+    return fits;
 }
 
 const char *gcnsim_status_name(gcnsim_status status) {

@@ -22,7 +22,7 @@ gcnsim_status gcnsim_simulator_create(gcnsim_simulator **simulator, gcnsim_error
 void simulator_destroy_waves(gcnsim_simulator *simulator, const gcnsim_code_object *object) {
     for (struct bare_wave *wave = simulator->waves, *next; wave; wave = next) {
         next = wave->next;
-        if (!object || wave->dispatch.object == object)
+        if (!object || wave->object == object)
             gcnsim_wave_destroy(&wave->handle);
     }
 }

@@ -43,10 +43,8 @@ static gcnsim_status add_named(const char *name, unsigned *chosen, gcnsim_error 
     if (suggestion.best)
         return fail(error, GCNSIM_ERROR, "there is no check '%s'; did you mean '%s'?", name, suggestion.best);
     fail(error, GCNSIM_ERROR, "there is no check '%s'; the checks are all", name);
-    for (unsigned i = 0; checks[i].name; i++) {
-        size_t length = strlen(error->message);
-        snprintf(error->message + length, sizeof error->message - length, ", %s", checks[i].name);
-    }
+    for (unsigned i = 0; checks[i].name; i++)
+        append_to_list(error, checks[i].name, false);
     return GCNSIM_ERROR;
 }
 

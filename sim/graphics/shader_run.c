@@ -104,7 +104,8 @@ gcnsim_status run_shader(struct shader_run *run, const gcnsim_report **report, g
     double start = clock_seconds();
     gcnsim_simulator *simulator = run->simulator;
     report_clear(&simulator->report);
-    *report = &simulator->report.view;
+    if (report)
+        *report = &simulator->report.view;
     gcnsim_status status = prepare(run, error);
     if (status == GCNSIM_OK && run->dispatch.geometry.grid[0])
         status = run_dispatch(simulator, &run->dispatch, NULL, NULL, error);

@@ -126,7 +126,8 @@ gcnsim_status gcnsim_launch(gcnsim_simulator *simulator, const gcnsim_kernel *ke
                             gcnsim_error *error) {
     double start = clock_seconds();
     report_clear(&simulator->report);
-    *report = &simulator->report.view;
+    if (report)
+        *report = &simulator->report.view;
     struct launch launch = {
         .report = &simulator->report,
         .plan = {.kernel = kernel, .options = options, .dispatch_id = simulator->launch_count++}};

@@ -89,6 +89,7 @@ gcnsim_status gcnsim_code_object_open(const void *bytes, size_t size, const char
     *object = calloc(1, sizeof **object);
     if (!*object)
         return fail_no_memory(error);
+    (*object)->users = (*object)->references = 1;
     errno = 0;
     gcnsim_status status = read_object(*object, (struct span){bytes, size}, target, error);
     // Otherwise the file would be blamed for what a library could not allocate.
@@ -101,9 +102,7 @@ gcnsim_status gcnsim_code_object_open(const void *bytes, size_t size, const char
     return status;
 }
 
-void gcnsim_code_object_close(gcnsim_code_object *object) {
-    if (!object)
-        return;
+static void destroy(gcnsim_code_object *object) {
     for (size_t i = 0; i < object->modules.count; i++) {
         struct module *module = &object->modules.items[i];
         debug_info_free(module->debug_info);
@@ -130,6 +129,30 @@ void gcnsim_code_object_close(gcnsim_code_object *object) {
     free((void *)object->offered_targets.items);
     pool_free(&object->pool);
     free(object);
+}
+
+void code_object_retain(const gcnsim_code_object *object) {
+    ((gcnsim_code_object *)object)->references++;
+}
+
+void code_object_release(const gcnsim_code_object *object) {
+    if (--((gcnsim_code_object *)object)->references == 0)
+        destroy((gcnsim_code_object *)object);
+}
+
+gcnsim_code_object *code_object_reopen(const gcnsim_code_object *object) {
+    gcnsim_code_object *reopened = (gcnsim_code_object *)object;
+    reopened->users++;
+    return reopened;
+}
+
+void gcnsim_code_object_close(gcnsim_code_object *object) {
+    if (object && --object->users == 0)
+        code_object_release(object);
+}
+
+bool code_object_is_closed(const gcnsim_code_object *object) {
+    return !object->users;
 }
 
 const char *gcnsim_code_object_target(const gcnsim_code_object *object) {

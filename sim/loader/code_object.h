@@ -69,6 +69,13 @@ struct image_layout {
     size_t part_count;
 };
 
+// A retained object stays in memory after it is closed, so that no later object can get its address.
+void code_object_retain(const gcnsim_code_object *object);
+void code_object_release(const gcnsim_code_object *object);
+// Keeps the object open until gcnsim_code_object_close is called on the result as well.
+gcnsim_code_object *code_object_reopen(const gcnsim_code_object *object);
+bool code_object_is_closed(const gcnsim_code_object *object);
+
 const struct isa_target *code_object_target(const gcnsim_code_object *object);
 unsigned code_object_version(const gcnsim_code_object *object);
 

@@ -208,10 +208,3 @@ void apply_signature(struct pool *pool, const char *symbol, gcnsim_parameter *pa
         end = start - 1;
     }
 }
-
-bool append_to_list(gcnsim_error *error, const char *name, bool is_first) {
-    size_t used = strlen(error->message), room = sizeof error->message - used;
-    bool fits = strlen(name) + sizeof ", , ..." <= room;
-    snprintf(error->message + used, room, "%s%s", is_first ? "" : ", ", fits ? name : "...");
-    return fits;
-}

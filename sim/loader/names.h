@@ -20,7 +20,4 @@ void apply_type(gcnsim_parameter *parameter, gcnsim_type type, uint64_t componen
 // Fills what the parameters lack from a mangled symbol, if that lists as many.
 void apply_signature(struct pool *pool, const char *symbol, gcnsim_parameter *parameters, size_t count);
 
-// Adds a name to a list that ends the message. If there is no room, ends it with dots and returns false.
-bool append_to_list(gcnsim_error *error, const char *name, bool is_first);
-
 #endif

@@ -14,6 +14,7 @@
 
 #include <gelf.h>
 #include <pthread.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 
 #define MAX_MODULE_BYTES (UINT64_C(1) << 30)
@@ -113,6 +114,8 @@ struct lazy_state {
 };
 
 struct gcnsim_code_object {
+    atomic_uint users;      // the caller until it closes the object, and each bare wave
+    atomic_uint references; // one for all users together, and one for each simulator that has loaded it
     const struct isa_target *target;
     bool uses_sram_ecc, needs_xnack;
     gcnsim_file_info info;

@@ -13,7 +13,7 @@ enum { PART_PADDING = 16 };
 
 struct loaded_code {
     struct loaded_code *next;
-    const gcnsim_code_object *object;
+    const gcnsim_code_object *object; // retained
     uint8_t *host;
     uint64_t base, size;
 };
@@ -45,7 +45,19 @@ static void remove_code(struct address_space *memory, struct loaded_code **link)
         address_space_unmap(memory, region->base);
     memory->version++;
     pages_free(code->host, code->size);
+    code_object_release(code->object);
     free(code);
+}
+
+// Closing an object does not reach its simulators, which other threads may be using, so each looks for
+// itself.
+static void remove_closed_code(gcnsim_simulator *simulator) {
+    for (struct loaded_code **link = &simulator->code; *link;) {
+        if (code_object_is_closed((*link)->object))
+            remove_code(&simulator->memory, link);
+        else
+            link = &(*link)->next;
+    }
 }
 
 static struct loaded_code **link_to(gcnsim_simulator *simulator, const gcnsim_code_object *object) {
@@ -62,9 +74,8 @@ static void point_at_managed_value(const char *name, void *context) {
     const char *ending = strrchr(name, '.');
     char *pointer_name = ending && !strcmp(ending, ".managed") ? strndup(name, ending - name) : NULL;
     uint64_t value, pointer, size;
-    gcnsim_error error;
-    if (pointer_name && !code_object_find_variable(code->object, name, &value, &size, &error) &&
-        !code_object_find_variable(code->object, pointer_name, &pointer, &size, &error) &&
+    if (pointer_name && !code_object_find_variable(code->object, name, &value, &size, NULL) &&
+        !code_object_find_variable(code->object, pointer_name, &pointer, &size, NULL) &&
         size == sizeof pointer)
         memcpy(code->host + pointer, &(uint64_t){code->base + value}, size);
     free(pointer_name);
@@ -86,12 +97,15 @@ static gcnsim_status load(gcnsim_simulator *simulator, const gcnsim_code_object 
     struct loaded_code **link = link_to(simulator, object);
     gcnsim_status status = GCNSIM_OK;
     if (!*link) {
+        remove_closed_code(simulator);
+        link = link_to(simulator, object);
         *link = calloc(1, sizeof **link);
         if (!*link) {
             fail_no_memory(error);
             return GCNSIM_ERROR; // the analyser cannot see what that returns
         }
         (*link)->object = object;
+        code_object_retain(object);
         status = fill_code(&simulator->memory, *link, error);
     }
     *code = *link;

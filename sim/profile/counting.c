@@ -126,7 +126,7 @@ static void end_group(void *state, const struct workgroup *workgroup) {
 }
 
 static uint64_t fingerprint_of(struct attachment *attachment, const struct dispatch *dispatch) {
-    for (size_t i = 0; i < attachment->fingerprints.count; i++)
+    for (size_t i = attachment->fingerprints.count; i-- > 0;)
         if (attachment->fingerprints.items[i].code_base == dispatch->code_base)
             return attachment->fingerprints.items[i].fingerprint;
     struct loaded_fingerprint loaded = {dispatch->code_base, fingerprint_code(dispatch->object)};

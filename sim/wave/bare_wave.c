@@ -83,6 +83,7 @@ gcnsim_status gcnsim_wave_create(gcnsim_simulator *simulator, const gcnsim_code_
         return fail_no_memory(error);
     bare->handle.bare = bare;
     bare->simulator = simulator;
+    bare->object = code_object_reopen(object);
     bare->next = simulator->waves;
     simulator->waves = bare;
     report_init(&bare->report);
@@ -106,6 +107,7 @@ void gcnsim_wave_destroy(gcnsim_wave *wave) {
     lone_wave_destroy(bare->lone);
     gcnsim_exports_destroy(bare->stage.exports);
     report_release(&bare->report);
+    gcnsim_code_object_close(bare->object);
     free(bare);
 }
 

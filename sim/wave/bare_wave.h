@@ -14,7 +14,8 @@ struct gcnsim_wave {
 struct bare_wave {
     gcnsim_wave handle;
     gcnsim_simulator *simulator;
-    struct bare_wave *next; // of the same simulator
+    struct bare_wave *next;     // of the same simulator
+    gcnsim_code_object *object; // which the wave keeps open
     struct dispatch dispatch;
     struct stage stage;
     struct lone_wave *lone;

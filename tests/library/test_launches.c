@@ -1,6 +1,7 @@
 // Several launches in one simulator, observers, and simulators on threads.
 #include <gcnsim/cmocka.h>
 #include <pthread.h>
+#include <stdio.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -168,6 +169,68 @@ static void a_variable_lasts_until_its_code_is_unloaded(void **state) {
     assert_int_equal(gcnsim_find_variable(simulator, object, "twice", &counter, &error), GCNSIM_ERROR);
 }
 
+static gcnsim_code_object *assemble_with_number(const char *text, unsigned number) {
+    char whole[1024];
+    gcnsim_code_object *object;
+    snprintf(whole, sizeof whole, "number = %u\n%s", number, text);
+    gcnsim_assert_ok(gcnsim_code_object_assemble(whole, "gfx900", &object, &error), &error);
+    return object;
+}
+
+// The allocator gives a new object the address of one that was freed.
+static void a_closed_object_is_not_taken_for_a_new_one(void **state) {
+    gcnsim_simulator *simulator = gcnsim_test_simulator(state);
+    uint32_t out[1] = {0};
+    gcnsim_buffer buffer = gcnsim_test_array(state, out), found;
+    uint64_t last_code = 0;
+    for (unsigned i = 0; i < 40; i++) {
+        gcnsim_code_object *object = assemble_with_number(KERNEL("k", "v_mov_b32 v1, number"), i);
+        gcnsim_assert_ok(launch(simulator, object, "k", buffer.address, 1, NULL, &error), &error);
+        assert_int_equal(out[0], i);
+        assert_false(gcnsim_find_memory(simulator, last_code, &found));
+        gcnsim_assert_ok(gcnsim_code_address(simulator, object, &last_code, &error), &error);
+        last_code += gcnsim_kernel_describe(gcnsim_kernel_at(object, 0))->entry;
+        assert_true(gcnsim_find_memory(simulator, last_code, &found));
+        gcnsim_code_object_close(object);
+    }
+}
+
+static void a_bare_wave_outlives_the_closing_of_its_code(void **state) {
+    gcnsim_wave *waves[40];
+    for (unsigned i = 0; i < 40; i++) {
+        gcnsim_code_object *object = assemble_with_number("v_mov_b32 v0, number", i);
+        gcnsim_assert_ok(gcnsim_wave_create(gcnsim_test_simulator(state), object, NULL, &waves[i], &error),
+                         &error);
+        gcnsim_code_object_close(object);
+    }
+    for (unsigned i = 0; i < 40; i++) {
+        gcnsim_assert_runs(waves[i]);
+        gcnsim_assert_bits(waves[i], "v0", GCNSIM_EVERY_LANE, i);
+    }
+}
+
+static void errors_and_reports_may_be_null(void **state) {
+    gcnsim_simulator *simulator = gcnsim_test_simulator(state);
+    const gcnsim_code_object *object = gcnsim_test_assemble(state, "gfx900", source);
+    gcnsim_code_object *none;
+    const gcnsim_kernel *kernel;
+    gcnsim_trace *trace;
+    gcnsim_register reg;
+    assert_int_equal(gcnsim_code_object_assemble("v_nothing", "gfx900", &none, NULL), GCNSIM_ERROR);
+    assert_int_equal(gcnsim_code_object_open("junk", 4, NULL, &none, NULL), GCNSIM_ERROR);
+    assert_int_equal(gcnsim_code_object_open_file("", NULL, &none, NULL), GCNSIM_ERROR);
+    assert_int_equal(gcnsim_find_kernel(object, NULL, &kernel, NULL), GCNSIM_ERROR);
+    assert_int_equal(gcnsim_find_register("gfx900", "v999", &reg, NULL), GCNSIM_ERROR);
+    assert_int_equal(gcnsim_set_checks(simulator, "qqqqqqqq", NULL), GCNSIM_ERROR);
+    assert_int_equal(gcnsim_trace_open("", &trace, NULL), GCNSIM_ERROR);
+    assert_int_equal(launch(simulator, object, "twice", 0, 1, NULL, NULL), GCNSIM_FAULT);
+    assert_int_equal(gcnsim_wave_run(gcnsim_test_wave(state, "gfx900", "s_trap 2"), 0, NULL), GCNSIM_TRAP);
+    gcnsim_shader shader = {.object = gcnsim_test_assemble(state, "gfx900", "s_trap 2"),
+                            .stage = GCNSIM_STAGE_COMPUTE};
+    gcnsim_launch_options options = {.dimensions = 1, .grid = {1}};
+    assert_int_equal(gcnsim_run_compute(simulator, &shader, &options, NULL, NULL), GCNSIM_TRAP);
+}
+
 static void chosen_addresses_are_checked(void **state) {
     gcnsim_simulator *simulator = gcnsim_test_simulator(state);
     char bytes[16];
@@ -250,6 +313,9 @@ int main(void) {
         gcnsim_unit_test(a_size_beyond_the_dimensions_is_refused),
         gcnsim_unit_test(every_launch_names_its_approximate_opcodes),
         gcnsim_unit_test(a_variable_lasts_until_its_code_is_unloaded),
+        gcnsim_unit_test(a_closed_object_is_not_taken_for_a_new_one),
+        gcnsim_unit_test(a_bare_wave_outlives_the_closing_of_its_code),
+        gcnsim_unit_test(errors_and_reports_may_be_null),
         gcnsim_unit_test(chosen_addresses_are_checked),
         gcnsim_unit_test(an_observer_sees_steps_and_accesses),
         gcnsim_unit_test(an_observer_learns_which_register_m0_picks),

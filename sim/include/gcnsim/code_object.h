@@ -93,6 +93,8 @@ gcnsim_status gcnsim_code_object_open(const void *bytes, size_t size, const char
                                       gcnsim_code_object **object, gcnsim_error *error);
 gcnsim_status gcnsim_code_object_open_file(const char *path, const char *target, gcnsim_code_object **object,
                                            gcnsim_error *error);
+// It may be closed before the simulators that ran it, and its bare waves go on working. A simulator frees the
+// object's code and variables when it next loads another object.
 void gcnsim_code_object_close(gcnsim_code_object *object);
 
 // Whether the bytes begin as a file of those kinds does.

@@ -94,8 +94,8 @@ typedef struct gcnsim_report {
 gcnsim_status gcnsim_resolve_geometry(const gcnsim_kernel *kernel, const gcnsim_launch_options *options,
                                       gcnsim_geometry *geometry, gcnsim_error *error);
 
-// Runs a kernel to its end. Its code object must outlive the simulator, which keeps its global variables
-// from launch to launch. The report is always set; if the kernel was stopped, its last finding says why.
+// Runs a kernel to its end. The simulator keeps its global variables from launch to launch. `report` may be
+// NULL, and is otherwise always set; if the kernel was stopped, its last finding says why.
 gcnsim_status gcnsim_launch(gcnsim_simulator *simulator, const gcnsim_kernel *kernel,
                             const gcnsim_launch_options *options, const gcnsim_report **report,
                             gcnsim_error *error);

@@ -44,8 +44,8 @@ gcnsim_status gcnsim_free(gcnsim_simulator *simulator, uint64_t address, gcnsim_
 gcnsim_status gcnsim_find_variable(gcnsim_simulator *simulator, const gcnsim_code_object *object,
                                    const char *name, gcnsim_buffer *variable, gcnsim_error *error);
 
-// Forgets a code object, with its variables and its bare waves, so that it can be closed before the
-// simulator.
+// Forgets a code object, with its variables and its bare waves, at once. Closing the object does not
+// need this.
 void gcnsim_unload(gcnsim_simulator *simulator, const gcnsim_code_object *object);
 
 // Stops the run that is under way, or else the next one. It returns GCNSIM_INTERRUPTED, with findings that

@@ -18,6 +18,7 @@ typedef enum gcnsim_status {
 } gcnsim_status;
 
 // Receives the cause whenever a call does not return GCNSIM_OK. It may quote names from a file as they are.
+// A caller that wants no message passes NULL.
 typedef struct gcnsim_error {
     char message[512];
 } gcnsim_error;

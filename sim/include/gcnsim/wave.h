@@ -48,7 +48,7 @@ typedef struct gcnsim_wave_options {
 
 // The wave starts with all lanes on, M0 at -1, FLAT_SCRATCH set up, and the other registers and the target's
 // whole LDS at zero. It shares the simulator's memory, and the simulator destroys it unless the caller has.
-// `options` may be NULL. The code object must outlive the simulator.
+// `options` may be NULL.
 gcnsim_status gcnsim_wave_create(gcnsim_simulator *simulator, const gcnsim_code_object *object,
                                  const gcnsim_wave_options *options, gcnsim_wave **wave, gcnsim_error *error);
 void gcnsim_wave_destroy(gcnsim_wave *wave);
