@@ -45,6 +45,33 @@ TEST(trap) {
     gcnsim_assert_runs(gcnsim_test_wave(state, "gfx900", "s_trap 2")); // the kernel ran s_trap 2
 }
 
+#define NO_WAIT "v_mov_b32 v0, 0\n ds_write_b32 v0, v0\n ds_read_b32 v1, v0\n v_mov_b32 v2, v1"
+
+TEST(missing_wait) {
+    gcnsim_assert_runs(gcnsim_test_wave(state, "gfx900", NO_WAIT)); // [waitcnt]
+}
+
+TEST(only_the_last_run_is_checked) {
+    gcnsim_test_checks(state, "");
+    gcnsim_assert_runs(gcnsim_test_wave(state, "gfx900", NO_WAIT));
+    gcnsim_test_checks(state, "all,-hazard");
+    gcnsim_assert_runs(gcnsim_test_wave(state, "gfx900", NO_WAIT)); // s_waitcnt
+}
+
+TEST(unknown_check) {
+    gcnsim_test_checks(state, "hazzard"); // did you mean 'hazard'
+}
+
+TEST(call_without_an_error) {
+    gcnsim_assert_ok(gcnsim_free(gcnsim_test_simulator(state), 1, NULL), NULL); // the call failed
+}
+
+TEST(warning_of_a_run_that_passed) {
+    gcnsim_wave *wave = gcnsim_test_wave(state, "gfx900", "s_setreg_imm32_b32 hwreg(1, 12, 1), 1\n s_nop 3");
+    gcnsim_assert_runs(wave);
+    gcnsim_assert_bits(wave, "s0", 0, 1); // warning: MODE enables traps
+}
+
 TEST(element) {
     const uint16_t halves[] = {0, 5};
     gcnsim_assert_buffer(gcnsim_test_array(state, floats), halves, 2); // element 1 is 0x3f80, not 0x5
@@ -70,6 +97,11 @@ int main(void) {
         gcnsim_unit_test(bad_assembly),
         gcnsim_unit_test(missing_file),
         gcnsim_unit_test(trap),
+        gcnsim_unit_test(missing_wait),
+        gcnsim_unit_test(only_the_last_run_is_checked),
+        gcnsim_unit_test(unknown_check),
+        gcnsim_unit_test(call_without_an_error),
+        gcnsim_unit_test(warning_of_a_run_that_passed),
         gcnsim_unit_test(element),
         gcnsim_unit_test(nan_within_a_tolerance),
         gcnsim_unit_test(past_the_buffer),

@@ -18,10 +18,13 @@ extern "C" {
 }
 #endif
 
-// Lists a test whose state is a fresh simulator. All that the test makes in it is freed afterwards.
+// Lists a test whose state is a fresh simulator, with every check on. All that the test makes in it is freed
+// afterwards.
 #define gcnsim_unit_test(test) cmocka_unit_test_setup_teardown(test, gcnsim_test_setup, gcnsim_test_teardown)
 
 #define gcnsim_test_simulator(state) (((gcnsim_test *)*(state))->simulator)
+// Chooses the checks for the rest of the test: "" for none, or a list such as "all,-hazard".
+#define gcnsim_test_checks(state, list) gcnsim_test_checks_(state, list, GCNSIM_HERE_)
 // These give a code object, from assembly or from a file.
 #define gcnsim_test_assemble(state, target, text) gcnsim_test_code_(state, target, text, NULL, GCNSIM_HERE_)
 #define gcnsim_test_open(state, target, path) gcnsim_test_code_(state, target, NULL, path, GCNSIM_HERE_)
@@ -48,7 +51,8 @@ extern "C" {
 #define gcnsim_assert_f64(wave, name, lane, value) \
     gcnsim_assert_(wave, name, lane, gcnsim_f64_(value), 2, GCNSIM_HERE_)
 
-// The wave or the launch must end, with no error found. A launch without a kernel name takes the only kernel.
+// The wave or the launch must end, with no error found. Warnings are printed either way. A launch without a
+// kernel name takes the only kernel.
 #define gcnsim_assert_runs(wave) gcnsim_assert_runs_(wave, GCNSIM_HERE_)
 #define gcnsim_assert_launches(state, object, kernel_name, options) \
     gcnsim_assert_launches_(state, object, kernel_name, options, GCNSIM_HERE_)
@@ -75,10 +79,9 @@ typedef struct gcnsim_test {
 } gcnsim_test;
 
 static inline int gcnsim_test_setup(void **state) {
-    gcnsim_error error;
     gcnsim_test *test = (gcnsim_test *)calloc(1, sizeof *test);
     *state = test;
-    return test && gcnsim_simulator_create(&test->simulator, &error) == GCNSIM_OK ? 0 : -1;
+    return test && gcnsim_simulator_create(&test->simulator, NULL) == GCNSIM_OK ? 0 : -1;
 }
 
 static inline int gcnsim_test_teardown(void **state) {
@@ -92,7 +95,13 @@ static inline int gcnsim_test_teardown(void **state) {
 
 static inline void gcnsim_assert_ok_(gcnsim_status status, const gcnsim_error *error, GCNSIM_PLACE_) {
     if (status != GCNSIM_OK)
-        GCNSIM_FAIL_("gcnsim: %s: %s\n", gcnsim_status_name(status), error->message);
+        GCNSIM_FAIL_("gcnsim: %s: %s\n", gcnsim_status_name(status),
+                     error ? error->message : "the call failed");
+}
+
+static inline void gcnsim_test_checks_(void **state, const char *list, GCNSIM_PLACE_) {
+    gcnsim_error error;
+    gcnsim_assert_ok_(gcnsim_set_checks(gcnsim_test_simulator(state), list, &error), &error, file, line);
 }
 
 static inline const gcnsim_code_object *gcnsim_test_code_(void **state, const char *target, const char *text,
@@ -191,22 +200,36 @@ static inline void gcnsim_assert_(const gcnsim_wave *wave, const char *name, uin
     }
 }
 
-static inline void gcnsim_print_findings_(const gcnsim_report *report) {
-    for (size_t i = 0; i < report->finding_count; i++) {
-        const gcnsim_finding *finding = &report->findings[i];
-        print_error("%s [%s]\n", finding->message, finding->check);
-        if (finding->has_wave)
-            print_error("  %s\n  workgroup (%" PRIu32 ",%" PRIu32 ",%" PRIu32 "), wave %" PRIu32
-                        ", lanes 0x%" PRIx64 ", step %" PRIu64 "\n",
-                        finding->instruction, finding->workgroup[0], finding->workgroup[1],
-                        finding->workgroup[2], finding->wave, finding->lanes, finding->step);
+// Without an object there are no source lines.
+static inline void gcnsim_print_finding_(const gcnsim_finding *finding, const gcnsim_code_object *object) {
+    print_error("gcnsim: %s: %s [%s]\n  rule %s\n",
+                finding->severity == GCNSIM_SEVERITY_ERROR ? "error" : "warning", finding->message,
+                finding->check, finding->rule);
+    if (!finding->has_wave)
+        return;
+    print_error("  0x%" PRIx64 ": %s\n", finding->pc, finding->instruction);
+    if (object) {
+        gcnsim_location location = gcnsim_locate(object, finding->pc);
+        if (location.file)
+            print_error("  at %s:%" PRIu32 "\n", location.file, location.line);
     }
+    print_error("  workgroup (%" PRIu32 ",%" PRIu32 ",%" PRIu32 "), wave %" PRIu32 ", lanes 0x%" PRIx64
+                ", step %" PRIu64 "\n",
+                finding->workgroup[0], finding->workgroup[1], finding->workgroup[2], finding->wave,
+                finding->lanes, finding->step);
+}
+
+static inline void gcnsim_print_report_(const gcnsim_report *report, const gcnsim_code_object *object) {
+    for (size_t i = 0; i < report->finding_count; i++)
+        gcnsim_print_finding_(&report->findings[i], object);
+    for (size_t i = 0; i < report->approximate_count; i++)
+        print_error("gcnsim: note: the last bits of %s may differ from hardware\n", report->approximate[i]);
 }
 
 static inline void gcnsim_assert_runs_(gcnsim_wave *wave, GCNSIM_PLACE_) {
     gcnsim_error error;
     gcnsim_status status = gcnsim_wave_run(wave, 0, &error);
-    gcnsim_print_findings_(gcnsim_wave_report(wave));
+    gcnsim_print_report_(gcnsim_wave_report(wave), NULL);
     gcnsim_assert_ok_(status, &error, file, line);
 }
 
@@ -217,7 +240,7 @@ static inline void gcnsim_assert_launches_(void **state, const gcnsim_code_objec
     const gcnsim_report *report;
     gcnsim_assert_ok_(gcnsim_find_kernel(object, name, &kernel, &error), &error, file, line);
     gcnsim_status status = gcnsim_launch(gcnsim_test_simulator(state), kernel, options, &report, &error);
-    gcnsim_print_findings_(report);
+    gcnsim_print_report_(report, object);
     gcnsim_assert_ok_(status, &error, file, line);
 }
 
