@@ -391,6 +391,7 @@ const struct observer hazard_check = {.start_run = start_run,
                                       .summarise = summarise,
                                       .pass_stretch = pass_stretch,
                                       .summary_size = sizeof(struct summary),
+                                      .summary_keeps_notes = true,
                                       .end_group = free_group_state,
                                       .end_run = free_run_state,
                                       .takes_wave_accesses = true};

@@ -25,8 +25,10 @@ target_sources(gcnsim_library PRIVATE
   schedule.c
   semantics.c
   shelf.c
+  stall.c
   stop.c
   stretch.c
+  waiting.c
   workgroup.c
   image/cube.c
   image/filter.c

@@ -4,7 +4,7 @@
 
 #include "sim/exec/semantics.h"
 
-enum { MAX_CODE_CACHE_SIZE = 256 << 20, RECENT_SEMANTICS = 128 };
+enum { MAX_CODE_CACHE_SIZE = 768 << 20, RECENT_SEMANTICS = 128 };
 
 struct code_cache {
     struct block **buckets;

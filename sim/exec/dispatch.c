@@ -102,6 +102,7 @@ static void work_on_thread(void *context, unsigned index, struct shelf *shelf) {
     worker->vgprs_used = kept->vgprs_used;
     worker->agprs_used = kept->agprs_used;
     work(worker);
+    code_cache_clear(&worker->temporary_code);
     kept->code = worker->code;
     kept->vgprs_used = worker->vgprs_used;
     kept->agprs_used = worker->agprs_used;
@@ -126,6 +127,9 @@ void team_prepare(struct team *team, const struct dispatch *dispatch) {
     atomic_init(&team->cutoff, team->group_count);
     atomic_init(&team->next_group, 0);
     pthread_mutex_init(&team->gds.lock, NULL);
+    stall_init(&team->gds.stall);
+    for (enum activity activity = 0; activity < WAITING_ACTIVITIES; activity++)
+        stall_init(&team->stalls[activity]);
     if (dispatch->is_cooperative)
         team->gds.resources[0] =
             (struct gws_resource){.counter = (uint32_t)team->group_count - 1, .is_initialised = true};
@@ -133,6 +137,9 @@ void team_prepare(struct team *team, const struct dispatch *dispatch) {
 
 void team_release(struct team *team) {
     pthread_mutex_destroy(&team->gds.lock);
+    stall_release(&team->gds.stall);
+    for (enum activity activity = 0; activity < WAITING_ACTIVITIES; activity++)
+        stall_release(&team->stalls[activity]);
 }
 
 void dispatch_run(const struct dispatch *dispatch, struct outcome *outcome) {

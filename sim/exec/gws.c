@@ -62,7 +62,7 @@ struct op *run_gws(struct wave *wave, struct op *op) {
     bool is_first_try = !wave->gws_ticket;
     bool goes_on = !is_unprepared && operate(wave, instruction->opcode, resource, value);
     if (is_first_try || goes_on)
-        gds->changes++;
+        gds->stall.changes++;
     pthread_mutex_unlock(&gds->lock);
     if (is_unprepared)
         return stop_wave(
@@ -72,25 +72,6 @@ struct op *run_gws(struct wave *wave, struct op *op) {
         return leave_with(wave, op, EVENT_BLOCKED);
     wave->gws_ticket = 0;
     return run_next(wave, op);
-}
-
-void gws_count_thread(struct gds *gds, int change) {
-    pthread_mutex_lock(&gds->lock);
-    gds->threads += (unsigned)change;
-    gds->changes++;
-    pthread_mutex_unlock(&gds->lock);
-}
-
-bool gws_is_deadlocked(struct gds *gds, uint64_t changes, uint64_t *last_stuck) {
-    pthread_mutex_lock(&gds->lock);
-    bool is_current = changes == gds->changes;
-    if (is_current && *last_stuck != changes) {
-        gds->stuck_threads = gds->stuck_at == changes ? gds->stuck_threads + 1 : 1;
-        gds->stuck_at = *last_stuck = changes;
-    }
-    bool is_deadlocked = is_current && gds->stuck_threads == gds->threads;
-    pthread_mutex_unlock(&gds->lock);
-    return is_deadlocked;
 }
 
 // The status is that of the step limit, which any other stop outranks: the wave may wait for one that

@@ -29,6 +29,7 @@ void lone_wave_destroy(struct lone_wave *lone) {
     if (lone->worker.resident)
         workgroup_destroy(&lone->team, lone->worker.resident);
     code_cache_clear(&lone->worker.code);
+    code_cache_clear(&lone->worker.temporary_code);
     team_release(&lone->team);
     pages_free(lone, sizeof *lone);
 }

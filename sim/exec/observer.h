@@ -55,13 +55,14 @@ struct observer {
     struct instruction_hooks (*describe)(void *run, const struct instruction_event *event, void *note);
     size_t note_size;
     // Fills in a summary of `summary_size` zeros for a stretch (see stretch.h), and returns for how many of
-    // its first instructions it can. The events are as for `describe`, and their notes last as long as the
-    // summary.
+    // its first instructions it can. The events are as for `describe`. Their notes last as long as the
+    // summary only with `summary_keeps_notes`, which costs memory.
     size_t (*summarise)(void *run, const struct instruction_event *events, size_t count, void *summary);
     // Called before the stretch runs. Does what the hooks of its instructions would, or else returns false to
     // have them called, as it must wherever they might find something.
     stretch_hook *pass_stretch;
     size_t summary_size;
+    bool summary_keeps_notes;
     // Every wave that is alive has reached a barrier, and they are about to go on.
     void (*pass_barrier)(void *state, const struct workgroup *group);
     // The caller has written to a bare wave's registers or LDS between two steps.

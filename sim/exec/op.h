@@ -52,8 +52,8 @@ struct op {
 
 // What observers are told of an instruction.
 struct stepped_instruction {
-    struct plan *plan;             // NULL until it runs
-    const struct stretch *stretch; // that starts here in the run of `stretch_serial`, or NULL
+    struct plan *plan;       // NULL until it runs
+    struct stretch *stretch; // that starts here in the run of `stretch_serial`, or NULL
     uint64_t stretch_serial;
     struct stretch *stretch_room;
     uint16_t op_count;

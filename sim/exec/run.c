@@ -132,18 +132,22 @@ static inline __attribute__((always_inline)) struct op *run_observed(struct wave
 }
 
 // Calls the hooks of these members only, a bit for each.
-static __attribute__((noinline)) struct op *step_through(struct wave *wave, const struct stretch *stretch,
+static __attribute__((noinline)) struct op *step_through(struct wave *wave, struct stretch *stretch,
                                                          uint64_t members, struct instruction_event *event) {
     void *states[MAX_OBSERVERS] = {0};
     FOR_EACH_LANE (member, members)
         states[member] = wave->group->observer_states[member];
     struct op *exit = NULL;
-    for (size_t i = 0; i < stretch->length && wave->event == EVENT_NONE; i++)
-        exit = run_observed(wave, stretch->steps[i], &dispatch_of(wave)->audience, states, event);
+    for (size_t i = 0; i < stretch->length && wave->event == EVENT_NONE; i++) {
+        if (!stretch->steps[i])
+            stretch->steps[i] = block_at_pc(wave, true);
+        if (stretch->steps[i])
+            exit = run_observed(wave, stretch->steps[i], &dispatch_of(wave)->audience, states, event);
+    }
     return exit;
 }
 
-static inline struct op *run_stretch(struct wave *wave, const struct stretch *stretch,
+static inline struct op *run_stretch(struct wave *wave, struct stretch *stretch,
                                      struct instruction_event *event) {
     void *const *states = wave->group->observer_states;
     uint64_t unsure = 0;
@@ -168,13 +172,22 @@ static inline const struct stretch *stretch_from(const struct wave *wave, struct
     return stepped->stretch;
 }
 
+static uint64_t step_limit(const struct wave *wave) {
+    uint64_t max_steps = dispatch_of(wave)->max_steps;
+    return max_steps + min_u64(wave->wait.excused_steps, UINT64_MAX - max_steps);
+}
+
 static void stop_at_limit(struct wave *wave) {
     stop_wave(wave, NULL, GCNSIM_LIMIT, ERROR_RULE("limit", "steps"), read_pair(wave, REG_EXEC),
-              "the wave is still running after %" PRIu64 " instructions: an endless loop?", wave->steps);
+              "the wave is still running after %" PRIu64 " instructions%s an endless loop?", wave->steps,
+              wave->wait.last_result == ACTIVITY_IDLE
+                  ? ", and waits for memory that does not change: a deadlock or"
+                  : ":");
     place_finding(wave, wave->pc, wave->steps, &wave->worker->stop_finding);
 }
 
-static void run_instructions(struct wave *wave, uint64_t until) {
+// A stretch may run on beyond `until`. Cutting it short would start another in its middle.
+static void run_instructions(struct wave *wave, uint64_t until, bool takes_stretches) {
     const struct dispatch *dispatch = dispatch_of(wave);
     const struct access_log *log = &wave->worker->log;
     struct instruction_event event; // run_observed fills in the rest
@@ -183,10 +196,10 @@ static void run_instructions(struct wave *wave, uint64_t until) {
     event.wave_accesses = log->waves;
     const struct audience *audience = &dispatch->audience;
     bool is_observed = wave->group->is_observed;
-    uint64_t last_step = min_u64(until, dispatch->max_steps);
+    uint64_t limit = step_limit(wave), stretch_limit = takes_stretches ? limit : 0;
     wave->next_block = NULL;
     for (struct op *exit = NULL; wave->event == EVENT_NONE && wave->steps < until;) {
-        if (wave->steps >= dispatch->max_steps && wave->pc != dispatch->end_address) {
+        if (wave->steps >= limit && wave->pc != dispatch->end_address) {
             stop_at_limit(wave);
             return;
         }
@@ -195,7 +208,7 @@ static void run_instructions(struct wave *wave, uint64_t until) {
             return;
         if (!block->stepped || !is_observed)
             exit = run_block(wave, block);
-        else if (wave->steps + MAX_STRETCH_LENGTH <= last_step && stretch_from(wave, block, audience))
+        else if (wave->steps + MAX_STRETCH_LENGTH <= stretch_limit && stretch_from(wave, block, audience))
             exit = run_stretch(wave, block->stepped->stretch, &event);
         else
             exit = run_observed(wave, block, audience, wave->group->observer_states, &event);
@@ -203,10 +216,17 @@ static void run_instructions(struct wave *wave, uint64_t until) {
 }
 
 void run_wave(struct wave *wave, uint64_t steps) {
-    const struct dispatch *dispatch = dispatch_of(wave);
     uint64_t until = wave->steps + steps;
-    if (!wave->group->is_observed && until + 2 * MAX_BLOCK_INSTRUCTIONS < dispatch->max_steps)
+    if (!wave->group->is_observed && until + 2 * MAX_BLOCK_INSTRUCTIONS < step_limit(wave))
         run_blocks(wave, until);
     else
-        run_instructions(wave, until);
+        run_instructions(wave, until, true);
+}
+
+const struct instruction *step_wave(struct wave *wave) {
+    const struct block *block = block_at_pc(wave, true);
+    if (!block)
+        return NULL;
+    run_instructions(wave, wave->steps + 1, false);
+    return block->stepped ? &block->stepped->instruction : NULL;
 }

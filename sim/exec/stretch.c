@@ -3,10 +3,10 @@
 #include "sim/exec/plan.h"
 #include "sim/exec/translate/translate.h"
 
-enum { SHORTEST = 2 };
+enum { SHORTEST = 2, MAX_KEPT_STEPS_SIZE = 16 << 20, MAX_TEMPORARY_SIZE = 1 << 20, BOUNDARY_SPACING = 4096 };
 
 struct candidates {
-    size_t count;
+    size_t count, op_count;
     struct block *steps[MAX_STRETCH_LENGTH];
     struct instruction_event events[MAX_STRETCH_LENGTH];
 };
@@ -16,24 +16,55 @@ static bool may_take_part(const struct block *block) {
            !may_access_memory(&block->stepped->instruction);
 }
 
-static void collect(struct candidates *found, const struct wave *wave, struct block *block) {
-    found->count = 0;
-    for (size_t op_count = 0; may_take_part(block);) {
-        struct stepped_instruction *stepped = block->stepped;
-        struct instruction_event event = {.wave = wave,
-                                          .instruction = &stepped->instruction,
-                                          .uses = &stepped->uses,
-                                          .text = stepped->text,
-                                          .pc = block->pc};
-        op_count += stepped->op_count;
-        if (op_count > SURE_BLOCK_OPS || !current_plan(stepped, &event, &dispatch_of(wave)->audience))
+static bool add_candidate(struct candidates *found, const struct wave *wave, struct block *block) {
+    if (!may_take_part(block))
+        return false;
+    struct stepped_instruction *stepped = block->stepped;
+    struct instruction_event event = {.wave = wave,
+                                      .instruction = &stepped->instruction,
+                                      .uses = &stepped->uses,
+                                      .text = stepped->text,
+                                      .pc = block->pc};
+    found->op_count += stepped->op_count;
+    if (found->op_count > SURE_BLOCK_OPS || !current_plan(stepped, &event, &dispatch_of(wave)->audience))
+        return false;
+    found->steps[found->count] = block;
+    found->events[found->count++] = event;
+    return true;
+}
+
+static void add_following_candidates(struct candidates *found, const struct wave *wave, uint64_t end) {
+    struct block *last = found->steps[0];
+    while (!last->stepped->may_branch && found->count < MAX_STRETCH_LENGTH) {
+        uint64_t pc = last->pc + last->stepped->instruction.size;
+        last = pc < end ? find_block(wave->worker, pc, last->variant) : NULL;
+        if (!add_candidate(found, wave, last))
             return;
-        found->steps[found->count] = block;
-        found->events[found->count++] = event;
-        if (stepped->may_branch || found->count == MAX_STRETCH_LENGTH)
-            return;
-        block = find_block(wave->worker, block->pc + stepped->instruction.size, block->variant);
     }
+}
+
+static void swap_caches(struct worker *worker) {
+    struct code_cache code = worker->code;
+    worker->code = worker->temporary_code;
+    worker->temporary_code = code;
+}
+
+// An instruction takes several times as much memory for stepping as it does in a stretch. In long code, all
+// but the first of a stretch are therefore translated into a cache that is soon cleared.
+static void collect(struct candidates *found, const struct wave *wave, struct block *first) {
+    struct worker *worker = wave->worker;
+    bool is_long = worker->code.size > MAX_KEPT_STEPS_SIZE;
+    found->count = found->op_count = 0;
+    if (!add_candidate(found, wave, first))
+        return;
+    if (worker->temporary_code.size > MAX_TEMPORARY_SIZE)
+        code_cache_clear(&worker->temporary_code);
+    if (is_long)
+        swap_caches(worker);
+    // Ending at fixed addresses lets a wave that jumps into the middle of a stretch rejoin the known ones.
+    add_following_candidates(found, wave, is_long ? round_up(first->pc + 1, BOUNDARY_SPACING) : UINT64_MAX);
+    if (is_long)
+        swap_caches(worker);
 }
 
 // How many from the first have no hook of this member.
@@ -42,6 +73,10 @@ static size_t count_unheeded(const struct candidates *found, size_t member) {
     while (count < found->count && !plan_calls(found->steps[count]->stepped->plan, member))
         count++;
     return count;
+}
+
+static size_t kept_note_size(const struct observer *observer) {
+    return observer->summary_keeps_notes ? room_for(observer->note_size) : 0;
 }
 
 // Shortens the candidates to what each observer covers.
@@ -55,8 +90,12 @@ static void summarise(struct stretch *stretch, struct candidates *found, const s
             found->count = unheeded;
             continue;
         }
-        for (size_t i = 0; i < found->count; i++)
-            found->events[i].note = note_in(found->steps[i]->stepped->plan, audience, member);
+        for (size_t i = 0; i < found->count; i++) {
+            const void *note = note_in(found->steps[i]->stepped->plan, audience, member);
+            found->events[i].note =
+                observer->summary_keeps_notes ? memcpy(summary, note, observer->note_size) : note;
+            summary += kept_note_size(observer);
+        }
         memset(summary, 0, observer->summary_size);
         found->count =
             observer->summarise(audience->members[member].run, found->events, found->count, summary);
@@ -66,11 +105,13 @@ static void summarise(struct stretch *stretch, struct candidates *found, const s
     pass->pass = NULL;
 }
 
-static struct stretch *room_for_stretch(struct stepped_instruction *first, struct worker *worker) {
+static struct stretch *room_for_stretch(struct stepped_instruction *first, size_t length,
+                                        struct worker *worker) {
     const struct audience *audience = &worker->dispatch->audience;
     size_t size = sizeof(struct stretch) + (audience->count + 1) * sizeof(struct planned_pass);
     for (size_t i = 0; i < audience->count; i++)
-        size += room_for(audience->members[i].observer->summary_size);
+        size += room_for(audience->members[i].observer->summary_size) +
+                length * kept_note_size(audience->members[i].observer);
     if (first->stretch_room && first->stretch_room->capacity >= size)
         return first->stretch_room;
     first->stretch_room = code_cache_allocate(&worker->code, size);
@@ -79,13 +120,14 @@ static struct stretch *room_for_stretch(struct stepped_instruction *first, struc
     return first->stretch_room;
 }
 
-const struct stretch *make_stretch(const struct wave *wave, struct block *first) {
+struct stretch *make_stretch(const struct wave *wave, struct block *first) {
     const struct audience *audience = &dispatch_of(wave)->audience;
     if (!audience->takes_stretches || wave->mode & MODE_GPR_INDEX)
         return NULL;
     struct candidates found;
     collect(&found, wave, first);
-    struct stretch *stretch = found.count >= SHORTEST ? room_for_stretch(first->stepped, wave->worker) : NULL;
+    struct stretch *stretch =
+        found.count >= SHORTEST ? room_for_stretch(first->stepped, found.count, wave->worker) : NULL;
     if (!stretch)
         return NULL;
     do {
@@ -94,7 +136,7 @@ const struct stretch *make_stretch(const struct wave *wave, struct block *first)
     } while (found.count < stretch->length);
     if (stretch->length < SHORTEST)
         return NULL;
-    memcpy((void *)stretch->steps, (void *)found.steps, stretch->length * sizeof *found.steps);
+    memset((void *)stretch->steps, 0, sizeof stretch->steps);
     stretch->whole = find_block(wave->worker, first->pc, lengthened_variant(first->variant, stretch->length));
     return stretch->whole ? stretch : NULL;
 }

@@ -16,11 +16,11 @@ struct stretch {
     size_t capacity; // in bytes
     size_t length;
     struct block *whole;
-    struct block *steps[MAX_STRETCH_LENGTH];
-    struct planned_pass passes[]; // and then the summaries
+    struct block *steps[MAX_STRETCH_LENGTH]; // each is NULL until a wave has to step through it
+    struct planned_pass passes[];            // and then the summaries, each after any notes that it keeps
 };
 
 // The longest that starts with this block for stepping. Returns NULL if there is none, or no memory for it.
-const struct stretch *make_stretch(const struct wave *wave, struct block *first);
+struct stretch *make_stretch(const struct wave *wave, struct block *first);
 
 #endif

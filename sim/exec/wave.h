@@ -5,6 +5,7 @@
 #include "isa/mode.h"
 #include "isa/registers.h"
 #include "sim/bits.h"
+#include "sim/exec/wait_state.h"
 
 #include <gcnsim/register.h>
 #include <stdalign.h>
@@ -59,6 +60,7 @@ struct wave {
     uint64_t scratch_address;
     uint32_t scratch_written; // bytes to clear before the next wave moves in
     uint64_t gws_ticket;      // not 0 while it waits at a GWS resource
+    struct wait_state wait;
 
     uint64_t expanded_lanes; // the mask that `lane_enables` stands for
     alignas(64) uint32_t lane_enables[WAVE_LANES];

@@ -32,8 +32,13 @@ struct team {
 
     // Workgroups from here on are given up, since one before them has stopped the launch.
     atomic_uint_fast64_t cutoff;
-    atomic_uint places_noted; // by note_interrupted_waves
+    atomic_uint places_noted;      // by note_interrupted_waves
+    atomic_bool has_waiting_waves; // until then, threads need not share their progress
     alignas(64) atomic_uint_fast64_t next_group;
+
+    // For each way of waiting: how often more active waves have run, and whether none is left.
+    alignas(64) atomic_uint_fast64_t progress[WAITING_ACTIVITIES];
+    struct stall_detector stalls[WAITING_ACTIVITIES];
 };
 
 struct worker {
@@ -41,6 +46,7 @@ struct worker {
     struct team *team;
     unsigned index; // below the dispatch's number of threads
     struct code_cache code;
+    struct code_cache temporary_code; // see make_stretch
     struct outcome outcome;
     gcnsim_range *written;                  // for each region
     size_t *written_regions, written_count; // those whose range is not empty
@@ -51,8 +57,8 @@ struct worker {
     uint64_t next_group, end_group;  // taken from the team, and not yet started
     unsigned vgprs_used, agprs_used; // to clear for each wave; more than allocated if the code strays
     bool saw_polling;                // a wave did what waiting on memory looks like
-
-    uint64_t last_stuck; // see gws_is_deadlocked
+    bool saw_write;                  // a store or an atomic reached global memory
+    bool saw_update;                 // an atomic changed a value there
 
     gcnsim_status stop_status; // of the wave that has just stopped
     gcnsim_finding stop_finding;
@@ -67,6 +73,7 @@ static inline const struct dispatch *dispatch_of(const struct wave *wave) {
 static inline void note_written(struct wave *wave, const struct region *region, size_t begin, size_t end) {
     struct worker *worker = wave->worker;
     size_t index = (size_t)(region - worker->dispatch->memory->regions);
+    worker->saw_write = true;
     if (!worker->written[index].end && end)
         worker->written_regions[worker->written_count++] = index;
     range_include(&worker->written[index], begin, end);
@@ -117,6 +124,8 @@ void workgroup_start(struct worker *worker, struct workgroup *group, uint64_t in
 
 // Runs a wave for about `steps` instructions, or until an event that concerns its workgroup.
 void run_wave(struct wave *wave, uint64_t steps);
+// Runs one instruction. Returns it, or NULL if there is none at the PC.
+const struct instruction *step_wave(struct wave *wave);
 
 // schedule.c
 

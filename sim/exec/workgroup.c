@@ -1,5 +1,6 @@
 // Memory for a workgroup's waves, and their starting state.
 #include "sim/exec/stage.h"
+#include "sim/exec/waiting.h"
 #include "sim/exec/worker.h"
 #include "sim/memory/address_map.h"
 #include "sim/memory/pages.h"
@@ -111,6 +112,7 @@ static void start_wave(struct wave *wave, uint64_t exec, uint32_t ids[3][WAVE_LA
     wave->event = EVENT_NONE;
     wave->next_block = NULL;
     wave->gws_ticket = 0;
+    wait_state_reset(&wave->wait);
     start_sgprs(wave, exec);
     unsigned id_rows = worker->dispatch->start.work_item_ids;
     memcpy(&wave->registers[SLOT_FIRST_VGPR], ids, id_rows * row_size);

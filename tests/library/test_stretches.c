@@ -166,8 +166,7 @@ static char *outcome_of(gcnsim_simulator *simulator, const gcnsim_code_object *o
     return text;
 }
 
-static void compare_ways(const char *target, const char *kernel, const char *checks) {
-    gcnsim_code_object *object = assemble_lines(target, kernel);
+static void compare_ways(const gcnsim_code_object *object, const char *kernel, const char *checks) {
     gcnsim_simulator *passing = checking_simulator("uninit,hazard"), *stepping = checking_simulator(checks);
     gcnsim_error error;
     free(outcome_of(passing, object)); // leaves stretches that were made for other checks
@@ -176,13 +175,12 @@ static void compare_ways(const char *target, const char *kernel, const char *che
     char *passed = outcome_of(passing, object), *stepped = outcome_of(stepping, object);
     if (strcmp(passed, stepped) != 0) {
         fprintf(stderr, "%s\nin stretches: %s\nin steps: %s\n", kernel, passed, stepped);
-        fail_msg("--check=%s differs on %s", checks, target);
+        fail_msg("--check=%s differs on %s", checks, gcnsim_code_object_target(object));
     }
     free(passed);
     free(stepped);
     gcnsim_simulator_destroy(passing);
     gcnsim_simulator_destroy(stepping);
-    gcnsim_code_object_close(object);
 }
 
 // A check on its own gets longer stretches, since no other cuts them short.
@@ -196,12 +194,36 @@ static void stretches_give_the_findings_of_steps(void **state) {
             assert_non_null(out);
             write_kernel(out, target);
             fclose(out);
-            compare_ways(target, kernel, checks[i % LENGTH(checks)]);
+            gcnsim_code_object *object = assemble_lines(target, kernel);
+            compare_ways(object, kernel, checks[i % LENGTH(checks)]);
+            gcnsim_code_object_close(object);
         }
     }
 }
 
+// In code this long, the engine keeps only what it needs to pass over a stretch. The hazard recurs every 33
+// instructions, so that it also falls across the end of a stretch.
+static void long_code_gives_the_findings_of_steps(void **state) {
+    char *text;
+    size_t size;
+    FILE *out = open_memstream(&text, &size);
+    assert_non_null(out);
+    fputs(".text\n k: s_mov_b32 s6, 1\n again:\n", out);
+    for (unsigned i = 0; i < 25000; i++)
+        fputs(i > 23000 && i % 32 == 0 ? "v_readfirstlane_b32 s8, v0\n v_readlane_b32 s9, v0, s8\n"
+                                       : "v_mov_b32 v1, v0\n",
+              out);
+    fputs("s_sub_u32 s6, s6, 1\n s_cbranch_scc0 again\n s_endpgm\n .rodata\n .amdhsa_kernel k\n"
+          ".amdhsa_user_sgpr_kernarg_segment_ptr 1\n .amdhsa_next_free_sgpr 16\n .amdhsa_next_free_vgpr 4\n"
+          ".end_amdhsa_kernel\n",
+          out);
+    fclose(out);
+    compare_ways(gcnsim_test_assemble(state, "gfx900", text), "long code", "all");
+    free(text);
+}
+
 int main(void) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(stretches_give_the_findings_of_steps)};
+    const struct CMUnitTest tests[] = {cmocka_unit_test(stretches_give_the_findings_of_steps),
+                                       gcnsim_unit_test(long_code_gives_the_findings_of_steps)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -129,5 +129,6 @@ uint64_t apply_atomic(const struct wave *wave, const struct access *access, uint
     do
         value = updated(access->atomic, old, data, second_data, bits, kept);
     while (value != old && !replace(host, access->size, is_shared, &old, value));
+    wave->worker->saw_update |= is_shared && value != old;
     return old;
 }
