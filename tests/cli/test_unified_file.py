@@ -52,7 +52,8 @@ class UnifiedFile(CheckTest):
             self.assertEqual(self.results(kernel("gfx942", body, offset))[0], offset)
 
     def test_an_index_applies_to_agprs(self):
-        body = f"""s_mov_b32 s8, 2; s_set_gpr_idx_on s8, gpr_idx(DST); v_accvgpr_write_b32 a0, 5; v_accvgpr_write_b32 a1, 6
+        body = f"""s_mov_b32 s8, 2; s_set_gpr_idx_on s8, gpr_idx(DST)
+            v_accvgpr_write_b32 a0, 5; v_accvgpr_write_b32 a1, 6
             s_set_gpr_idx_mode gpr_idx(SRC0); s_nop 3; v_accvgpr_read_b32 v2, a1; s_set_gpr_idx_off
             v_accvgpr_read_b32 v3, a2; s_nop 1; {store("v2")} {store("v3", 1)}"""
         for target in ("gfx908", *UNIFIED):
