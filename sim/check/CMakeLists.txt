@@ -24,11 +24,15 @@ target_sources(gcnsim_library PRIVATE
   race_waves.c
   uninit.c
   uninit_bits.c
+  uninit_classes.c
   uninit_hooks.c
   uninit_lanes.c
   uninit_memory.c
+  uninit_report.c
   uninit_scalar.c
+  uninit_shader.c
   uninit_vector.c
+  uninit_waves.c
   waitcnt.c
   waitcnt_counters.c
   waitcnt_lds.c

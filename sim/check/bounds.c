@@ -2,6 +2,7 @@
 #include "sim/check/common_hooks.h"
 #include "sim/check/memory_checks.h"
 #include "sim/error.h"
+#include "sim/exec/memory/overhang.h"
 #include "sim/launch/segments.h"
 #include "sim/memory/address_map.h"
 
@@ -44,13 +45,29 @@ static bool may_be_widened(const struct instruction_event *event, uint64_t addre
            address / size * size + size - size / 4 <= limit;
 }
 
+// An atomic on 8 or 16 bits is widened to its aligned dword, and so is the load before a compare-and-swap
+// loop.
+static bool is_widened_atomic(const struct instruction_event *event, const gcnsim_access *access,
+                              uint32_t limit) {
+    if (kind_of(event)->size != 4 || access->address % 4 || access->address >= limit)
+        return false;
+    enum isa_atomic atomic = kind_of(event)->atomic;
+    bool spares_bytes = atomic == ATOMIC_CMPSWAP || atomic == ATOMIC_AND || atomic == ATOMIC_OR ||
+                        atomic == ATOMIC_XOR || atomic == ATOMIC_MSKOR || atomic == ATOMIC_PK_ADD_F16 ||
+                        atomic == ATOMIC_PK_ADD_BF16;
+    if (kind_of(event)->kind == ACCESS_ATOMIC) // the bytes outside start as zero
+        return spares_bytes && !(access->value_after >> 8 * (limit - access->address));
+    return serves_compare_swap(dispatch_of(event->wave), event->instruction, event->pc);
+}
+
 static bool misses(const struct allocations *sizes, const struct instruction_event *event,
                    const gcnsim_access *access) {
     if (access->space == GCNSIM_SPACE_GDS)
         return access->is_dropped;
     if (access->space == GCNSIM_SPACE_LDS)
         return access->is_dropped || (access->address + access->size > sizes->lds_size &&
-                                      !may_be_widened(event, access->address, sizes->lds_size));
+                                      !may_be_widened(event, access->address, sizes->lds_size) &&
+                                      !is_widened_atomic(event, access, sizes->lds_size));
     if (access->is_dropped || !is_in_scratch(event->wave, access))
         return false;
     uint64_t address = private_address_at(access->address - event->wave->scratch_address);

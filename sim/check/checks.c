@@ -1,4 +1,6 @@
 // The list of checks, and turning them on by name.
+#include "sim/check/checks.h"
+
 #include "sim/check/descriptor.h"
 #include "sim/check/hazard.h"
 #include "sim/check/memory_checks.h"
@@ -6,7 +8,6 @@
 #include "sim/error.h"
 #include "sim/simulator.h"
 
-#include <gcnsim/check.h>
 #include <gcnsim/suggestion.h>
 #include <stdio.h>
 #include <strings.h>
@@ -14,8 +15,8 @@
 // Each check is an observer. Its context is the simulator's mask of checks, which it may ignore.
 static const struct check {
     const char *name;
-    const struct observer *observer;
-    bool only_by_name; // "all" leaves it out
+    const struct observer *observer; // NULL if the engine applies all its rules
+    bool only_by_name;               // "all" leaves it out
 } checks[] = {
     {"waitcnt", &waitcnt_check, false},
     {"hazard", &hazard_check, false},
@@ -24,6 +25,7 @@ static const struct check {
     {"barrier", &barrier_check, false},
     {"bounds", &bounds_check, false},
     {"descriptor", &descriptor_check, false},
+    {"stage", NULL, false},
     {"buffer-range", &buffer_range_check, true},
     {0},
 };
@@ -65,13 +67,20 @@ static gcnsim_status read_list(const char *list, unsigned *chosen, gcnsim_error 
     return GCNSIM_OK;
 }
 
+bool check_is_on(const gcnsim_simulator *simulator, const char *name) {
+    for (unsigned i = 0; checks[i].name; i++)
+        if (!strcmp(name, checks[i].name))
+            return simulator->checks >> i & 1;
+    return false;
+}
+
 gcnsim_status gcnsim_set_checks(gcnsim_simulator *simulator, const char *list, gcnsim_error *error) {
     unsigned chosen = 0;
     TRY(read_list(list, &chosen, error));
     simulator_remove_observers(simulator, &simulator->checks);
     simulator->checks = chosen;
     for (unsigned i = 0; checks[i].name; i++) {
-        if (!(chosen >> i & 1))
+        if (!(chosen >> i & 1) || !checks[i].observer)
             continue;
         struct observer observer = *checks[i].observer;
         observer.context = &simulator->checks;

@@ -1,15 +1,11 @@
-// The uninit check: what a wave starts with, and the findings.
+// The uninit check: what a wave starts with.
 #include "sim/check/uninit.h"
 
-#include "sim/check/citation.h"
 #include "sim/check/group_pool.h"
 #include "sim/check/memory_checks.h"
-#include "sim/check/mention.h"
 #include "sim/error.h"
-#include "sim/exec/finding_list.h"
 #include "sim/launch/layout.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 
 struct uninit_run {
@@ -17,7 +13,8 @@ struct uninit_run {
     struct group_pool groups;
     uint32_t first_scalars[SLOT_SCC + 2];
     struct scalar_set first_undefined;
-    unsigned defined_rows;
+    uint64_t defined_rows; // a bit for each of the first VGPRs
+    bool is_shader, is_bare_wave;
 };
 
 // Two dwords can be read at the last byte.
@@ -29,23 +26,41 @@ static size_t shadow_size(size_t size) {
     return defined_size(size) + defined_size(size) / 4 * sizeof(struct origin);
 }
 
-// A kernel gets what its descriptor enables. The registers of the trap handler are not its business.
-static void describe_start(struct uninit_run *run) {
+static void define_first_scalars(struct uninit_run *run, unsigned first, unsigned count) {
+    memset(&run->first_scalars[first], 0, count * sizeof *run->first_scalars);
+}
+
+static void describe_kernel_start(struct uninit_run *run) {
     const struct isa_target *target = run->dispatch->target;
     struct launch_layout layout = launch_layout_of(run->dispatch->kernel);
+    for (enum sgpr_content content = 0; content < SGPR_CONTENT_COUNT; content++)
+        define_first_scalars(run, layout.sgprs[content].first, layout.sgprs[content].count);
+    if (isa_has(target, FEATURE_ARCHITECTED_FLAT_SCRATCH))
+        define_first_scalars(run, isa_flat_scratch_register(target), 2);
+    run->defined_rows = low_bits(isa_has(target, FEATURE_PACKED_WORK_ITEM_IDS) ? 1 : layout.work_item_ids);
+}
+
+static void describe_shader_start(struct uninit_run *run) {
+    const struct isa_target *target = run->dispatch->target;
+    const struct stage *stage = run->dispatch->stage;
+    for (unsigned sgpr = 0; sgpr < COUNT_OF(stage->given_sgprs); sgpr++)
+        define_first_scalars(run, sgpr, stage->given_sgprs[sgpr]);
+    if (target->generation > ISA_GFX6)
+        define_first_scalars(run, isa_flat_scratch_register(target), 2);
+    run->defined_rows = stage->given_vgprs;
+}
+
+// A wave gets what its descriptor enables, or its stage gives. The trap handler's registers are left out.
+static void describe_start(struct uninit_run *run) {
     uint32_t *scalars = run->first_scalars;
     memset(scalars, 0xff, (REG_VCC + 2) * sizeof *scalars);
     scalars[REG_M0] = UINT32_MAX;
     scalars[SLOT_SCC] = 1;
-    for (enum sgpr_content content = 0; content < SGPR_CONTENT_COUNT; content++)
-        memset(&scalars[layout.sgprs[content].first], 0, layout.sgprs[content].count * sizeof *scalars);
-    if (target->generation >= ISA_GFX8)
-        scalars[REG_XNACK_MASK] = scalars[REG_XNACK_MASK + 1] = 0;
-    if (isa_has(target, FEATURE_ARCHITECTED_FLAT_SCRATCH))
-        memset(&scalars[isa_flat_scratch_register(target)], 0, 2 * sizeof *scalars);
+    if (run->dispatch->target->generation >= ISA_GFX8)
+        define_first_scalars(run, REG_XNACK_MASK, 2);
+    (run->is_shader ? describe_shader_start : describe_kernel_start)(run);
     for (unsigned slot = 0; slot <= SLOT_SCC; slot++)
         put_scalar(&run->first_undefined, slot, scalars[slot]);
-    run->defined_rows = isa_has(target, FEATURE_PACKED_WORK_ITEM_IDS) ? 1 : layout.work_item_ids;
 }
 
 static gcnsim_status start_run(void *context, const struct dispatch *dispatch, void **state,
@@ -60,8 +75,9 @@ static gcnsim_status start_run(void *context, const struct dispatch *dispatch, v
         return fail_no_memory(error);
     }
     run->dispatch = dispatch;
-    run->defined_rows = SHADOW_ROWS;
-    if (dispatch->kernel)
+    run->is_shader = dispatch->stage && dispatch->stage->kind != GCNSIM_STAGE_UNKNOWN;
+    run->is_bare_wave = !dispatch->kernel && !run->is_shader;
+    if (!run->is_bare_wave)
         describe_start(run);
     return GCNSIM_OK;
 }
@@ -87,7 +103,8 @@ static uint8_t *start_memory(struct memory_shadow *memory, uint8_t *room, size_t
 
 static void start_rows(struct wave_shadow *wave, unsigned first, unsigned count) {
     memset(&wave->undefined_lanes[first], 0xff, count * sizeof *wave->undefined_lanes);
-    memset(&wave->described_lanes[first], 0, count * sizeof *wave->described_lanes);
+    for (unsigned row = first; row < first + count; row++)
+        wave->rows[row].described_lanes = 0;
 }
 
 // The last wave in this room has changed only the rows that its thread has seen in use.
@@ -98,8 +115,19 @@ static void start_registers(struct wave_shadow *wave, const struct uninit_run *r
     memset(wave->scalar_origins, 0, sizeof wave->scalar_origins);
     start_rows(wave, 0, wave->has_started ? worker->vgprs_used : VGPR_COUNT);
     start_rows(wave, VGPR_COUNT, wave->has_started ? worker->agprs_used : VGPR_COUNT);
-    memset(wave->undefined_lanes, 0, run->defined_rows * sizeof *wave->undefined_lanes);
+    if (run->is_bare_wave)
+        memset(wave->undefined_lanes, 0, sizeof wave->undefined_lanes);
+    FOR_EACH_LANE (row, run->defined_rows)
+        wave->undefined_lanes[row] = 0;
+    wave->covered_lanes = ALL_LANES;
     wave->has_started = true;
+}
+
+static void start_pixels(struct wave_shadow *shadow, const struct uninit_run *run, const struct wave *wave) {
+    shadow->covered_lanes = read_pair(wave, REG_EXEC);
+    shadow->has_woken_helpers = false;
+    FOR_EACH_LANE (row, run->defined_rows)
+        memcpy(shadow->pixel_inputs[row], &wave->registers[vgpr_slot(row)], sizeof shadow->pixel_inputs[row]);
 }
 
 static bool start_group(void *run_state, const struct workgroup *workgroup, void **state) {
@@ -109,13 +137,16 @@ static bool start_group(void *run_state, const struct workgroup *workgroup, void
     if (!group)
         return false;
     group->run = run;
-    group->follows_lds = dispatch->kernel;
+    group->is_shader = run->is_shader;
+    group->follows_lds = dispatch->kernel || (run->is_shader && dispatch->stage->kind != GCNSIM_STAGE_PIXEL);
     uint8_t *room = (uint8_t *)(group->waves + count_group_waves(&dispatch->geometry));
     room = start_memory(&group->lds, room, dispatch->lds_size);
     for (unsigned i = 0; i < workgroup->wave_count; i++) {
         start_registers(&group->waves[i], run, workgroup->waves->worker);
         room = start_memory(&group->waves[i].scratch, room, reachable_scratch(dispatch));
     }
+    if (run->is_shader && dispatch->stage->kind == GCNSIM_STAGE_PIXEL)
+        start_pixels(group->waves, run, workgroup->waves);
     return true;
 }
 
@@ -128,61 +159,6 @@ static void end_group(void *state, const struct workgroup *workgroup) {
 static void wave_changed(void *state, const struct wave *wave) {
     struct uninit_group *group = state;
     start_registers(&group->waves[wave->index], group->run, wave->worker);
-}
-
-static gcnsim_register register_at(const struct dispatch *dispatch, struct origin origin) {
-    uint16_t number = (uint16_t)origin.number;
-    if (origin.kind == ORIGIN_SCALAR)
-        return (gcnsim_register){number == SLOT_SCC ? GCNSIM_FILE_SCC : GCNSIM_FILE_SCALAR, number % SLOT_SCC,
-                                 1};
-    if (number < VGPR_COUNT || dispatch->start.accum_offset)
-        return (gcnsim_register){GCNSIM_FILE_VECTOR, number, 1};
-    return (gcnsim_register){GCNSIM_FILE_ACCUMULATOR, number - VGPR_COUNT, 1};
-}
-
-void report_use(const struct tracker *tracker, enum use use, uint64_t lanes, struct origin origin) {
-    static const char *const subjects[] = {
-        [USE_ADDRESS] = "the address",       [USE_INDEX] = "the register index",
-        [USE_BRANCH] = "the branch",         [USE_EXEC] = "which lanes take this branch (EXEC)",
-        [USE_JUMP] = "the jump's target",    [USE_STORE] = "the value stored to global memory",
-        [USE_EXPORT] = "the exported value",
-    };
-    const struct instruction_event *event = tracker->event;
-    const struct dispatch *dispatch = dispatch_of(event->wave);
-    struct finding_site site = site_of(
-        event, use >= USE_STORE ? WARNING_RULE("uninit", "store") : ERROR_RULE("uninit", "decision"), lanes);
-    if (count_known_finding(site))
-        return;
-    char source[48];
-    if (origin.kind == ORIGIN_LDS || origin.kind == ORIGIN_SCRATCH)
-        snprintf(source, sizeof source, "%s byte %u", origin.kind == ORIGIN_LDS ? "LDS" : "scratch",
-                 origin.number);
-    else
-        snprintf(source, sizeof source, "%s", mention_register(event, register_at(dispatch, origin)).text);
-    uint64_t read_pc = dispatch->code_base + origin.read_pc;
-    if (read_pc == event->pc)
-        note_finding(site, "%s depends on %s, which was never written", subjects[use], source);
-    else
-        note_finding(site, "%s depends on %s, which had not been written when %s read it", subjects[use],
-                     source, cite_instruction(dispatch, read_pc).text);
-}
-
-bool require_defined(const struct tracker *tracker, gcnsim_register reg, uint64_t lanes, enum use use) {
-    uint64_t undefined = undefined_lanes_of(tracker->wave, reg) & lanes;
-    for (unsigned i = 0; undefined && i < reg.count; i++) {
-        struct shadow shadow;
-        if (has_lanes(reg)) {
-            shadow = lane_shadow(tracker, row_of(reg) + i, first_lane(undefined));
-        } else {
-            struct tracked scalar = read_scalars(tracker, reg.first + i, 1);
-            shadow = (struct shadow){(uint32_t)scalar.bits.undefined, scalar.origin};
-        }
-        if (shadow.undefined) {
-            report_use(tracker, use, undefined, shadow.origin);
-            break;
-        }
-    }
-    return undefined;
 }
 
 const struct observer uninit_check = {.start_run = start_run,

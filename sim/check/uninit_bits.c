@@ -212,13 +212,20 @@ static struct bits convert_byte(const struct inputs *in) {
     return all_or_nothing(bit_field(in->a.undefined, 8 * in->parameter, 8));
 }
 
+// Whether the undefined bits reach without a gap to the top. A sum then has just those undefined.
+static bool is_undefined_upwards(uint64_t undefined, unsigned width) {
+    undefined &= low_bits(width);
+    return undefined && undefined == ((undefined | -undefined) & low_bits(width));
+}
+
 // A carry is undefined where the least and the most that the sum can be differ.
 static struct bits sum_of(const struct inputs *in, struct bits a, struct bits b, struct bits c) {
     uint64_t mask = low_bits(in->width);
     unsigned __int128 low = (unsigned __int128)(least(a) & mask) + (least(b) & mask) + (least(c) & mask);
     unsigned __int128 high = (unsigned __int128)(most(a) & mask) + (most(b) & mask) + (most(c) & mask);
-    *in->is_carry_undefined = (low ^ high) >> in->width;
-    return (struct bits){(uint64_t)low, (uint64_t)(low ^ high) | a.undefined | b.undefined | c.undefined};
+    uint64_t undefined = a.undefined | b.undefined | c.undefined;
+    *in->is_carry_undefined = (low ^ high) >> in->width || is_undefined_upwards(undefined, in->width);
+    return (struct bits){(uint64_t)low, (uint64_t)(low ^ high) | undefined};
 }
 
 static struct bits add(const struct inputs *in) {
@@ -320,15 +327,62 @@ static bool is_comparison_undefined(const struct calculation *calculation) {
     return holds && holds != possible;
 }
 
+static unsigned truth_table_of(const struct bit_rule *rule, const struct instruction *instruction) {
+    return rule->apply == by_own_table ? (unsigned)instruction->modifiers[MOD_BITOP3] : rule->parameter;
+}
+
+// Whether no undefined bit of a source can come out inverted, as it can from a not or an xor.
+static bool only_masks(unsigned table, const struct bits *sources) {
+    static const uint8_t ones[] = {A, B, C};
+    for (unsigned i = 0; i < COUNT_OF(ones); i++)
+        if (sources[i].undefined && (table & ~ones[i]) << (4 >> i) & ~table)
+            return false;
+    return true;
+}
+
+// Compilers flip a bit-field with an xor of its whole dword, which leaves the padding beside it alone.
+static bool flips_only_defined_bits(unsigned table, const struct inputs *in) {
+    return table == (A ^ B) && (in->a.undefined | in->b.undefined) != low_bits(in->width) &&
+           !(in->a.undefined & most(in->b)) && !(in->b.undefined & most(in->a));
+}
+
+static bool is_whole_bytes(struct bits count) {
+    return !count.undefined && count.value % 8 == 0;
+}
+
+// Compilers move padding by whole bytes. Any other shift is arithmetic, such as x * 2.
+static bool only_copies(const struct bit_rule *rule, const struct inputs *in) {
+    rule_function *apply = rule->apply;
+    if (apply == bitwise || apply == by_own_table) {
+        unsigned table = truth_table_of(rule, in->instruction);
+        return only_masks(table, (struct bits[]){in->a, in->b, in->c}) || flips_only_defined_bits(table, in);
+    }
+    if (apply == shift || apply == shift_or)
+        return !in->b.undefined && (!in->a.undefined || is_whole_bytes(in->b));
+    if (apply == extract)
+        return is_whole_bytes(in->b) && is_whole_bytes(in->c);
+    if (apply == extract_scalar)
+        return is_whole_bytes(in->b) && is_whole_bytes(field_of(in->b, 16, 7));
+    if (apply == align)
+        return !in->c.undefined && in->c.value * in->parameter % 8 == 0;
+    if (apply == choose || apply == permute)
+        return !in->c.undefined;
+    return apply == pack || apply == extend || (apply == set_bit && !in->a.undefined);
+}
+
+static bool has_rule(const struct instruction *instruction) {
+    return rules[instruction->opcode].apply && !instruction->modifiers[MOD_CLAMP];
+}
+
 struct verdict judge_calculation(const struct calculation *calculation) {
     const struct instruction *instruction = calculation->instruction;
     const struct bit_rule *rule = &rules[instruction->opcode];
     const struct bits *sources = calculation->sources;
     if (isa_operation(instruction->opcode)->is_comparison)
-        return (struct verdict){0, is_comparison_undefined(calculation)};
+        return (struct verdict){.is_flag_undefined = is_comparison_undefined(calculation)};
     bool is_any_undefined = sources[0].undefined | sources[1].undefined | sources[2].undefined;
-    if (!rule->apply || instruction->modifiers[MOD_CLAMP] || !is_any_undefined)
-        return (struct verdict){is_any_undefined ? low_bits(calculation->width) : 0, is_any_undefined};
+    if (!has_rule(instruction) || !is_any_undefined)
+        return (struct verdict){is_any_undefined ? low_bits(calculation->width) : 0, is_any_undefined, false};
     bool is_reversed = rule->flags & REVERSED, is_carry_undefined = false;
     struct inputs in = {sources[is_reversed], sources[!is_reversed], sources[2],  calculation->width,
                         rule->parameter,      calculation->lane,     instruction, &is_carry_undefined};
@@ -340,5 +394,75 @@ struct verdict judge_calculation(const struct calculation *calculation) {
     // A signed sum's flag is its overflow, which also depends on the signs.
     if (has_carry && is_signed_type(instruction->operands[ROLE_SRC0].type))
         is_carry_undefined |= result.undefined >> (in.width - 1);
-    return (struct verdict){result.undefined, has_carry ? is_carry_undefined : is_zero_undefined(result)};
+    return (struct verdict){result.undefined, has_carry ? is_carry_undefined : is_zero_undefined(result),
+                            only_copies(rule, &in)};
+}
+
+// In the order in which the rule takes its sources.
+struct consulted {
+    uint64_t a, b, c;
+};
+
+static const struct consulted all_values = {UINT64_MAX, UINT64_MAX, UINT64_MAX}, no_values = {0};
+
+static struct consulted consulted_by_table(unsigned table, uint64_t undefined, unsigned width) {
+    if (table == A || table == (uint8_t)~A || (table == (A ^ B) && undefined == low_bits(width)))
+        return no_values;
+    return (struct consulted){undefined, undefined, undefined};
+}
+
+// The lowest bit that can be set in a factor says how much of the product another, wholly undefined, spoils.
+static struct consulted consulted_by_product(const struct inputs *in) {
+    uint64_t all = low_bits(in->width);
+    if (in->c.undefined == all)
+        return no_values;
+    struct bits other = in->a.undefined == all ? in->b : in->a;
+    if (in->parameter < in->width || in->c.undefined || (in->a.undefined != all && in->b.undefined != all))
+        return all_values;
+    uint64_t up_to_lowest = most(other) ^ (most(other) - 1);
+    return (struct consulted){up_to_lowest, up_to_lowest, 0};
+}
+
+static struct consulted consulted_by_rule(const struct bit_rule *rule, const struct inputs *in) {
+    rule_function *apply = rule->apply;
+    uint64_t undefined = in->a.undefined | in->b.undefined | in->c.undefined, all = low_bits(in->width);
+    if (apply == bitwise || apply == by_own_table)
+        return consulted_by_table(truth_table_of(rule, in->instruction), undefined, in->width);
+    if (apply == pack || apply == convert_pair || apply == convert_byte || apply == reverse)
+        return no_values;
+    if ((apply == shift || apply == extract) && !in->b.undefined)
+        return (struct consulted){0, UINT64_MAX, UINT64_MAX};
+    if (apply == shift_or && !in->b.undefined) {
+        unsigned by = in->b.value % in->width;
+        return (struct consulted){in->c.undefined >> by, UINT64_MAX, in->a.undefined << by};
+    }
+    if (apply == align || apply == permute || (apply == choose && !in->c.undefined))
+        return (struct consulted){0, 0, UINT64_MAX};
+    if ((apply == add || apply == subtract) && is_undefined_upwards(undefined, in->width))
+        return no_values;
+    if ((apply == shift_add || apply == xor_add) && in->c.undefined == all)
+        return no_values;
+    return apply == multiply_add ? consulted_by_product(in) : all_values;
+}
+
+void find_consulted_bits(const struct calculation *calculation, uint64_t consulted[3]) {
+    const struct instruction *instruction = calculation->instruction;
+    const struct bit_rule *rule = &rules[instruction->opcode];
+    const struct bits *sources = calculation->sources;
+    bool is_reversed = rule->flags & REVERSED;
+    struct consulted bits = no_values;
+    bool is_any_undefined = sources[0].undefined | sources[1].undefined | sources[2].undefined;
+    if (is_any_undefined && isa_operation(instruction->opcode)->is_comparison)
+        bits = is_float(instruction->operands[ROLE_SRC0].type) ? no_values : all_values;
+    else if (is_any_undefined && has_rule(instruction))
+        bits = consulted_by_rule(rule, &(struct inputs){sources[is_reversed], sources[!is_reversed],
+                                                        sources[2], calculation->width, rule->parameter,
+                                                        calculation->lane, instruction, NULL});
+    consulted[is_reversed] = bits.a & ~sources[is_reversed].undefined;
+    consulted[!is_reversed] = bits.b & ~sources[!is_reversed].undefined;
+    consulted[2] = bits.c & ~sources[2].undefined;
+}
+
+bool depends_on_lane_number(enum isa_opcode opcode) {
+    return rules[opcode].apply == count_below;
 }

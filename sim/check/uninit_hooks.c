@@ -1,6 +1,7 @@
 // Which part of the uninit check follows an instruction, and the short cut for one that reads nothing
 // undefined.
 #include "sim/check/uninit.h"
+#include "sim/exec/image/form.h"
 
 // Each lane's bit is that lane's branch. Once said, it counts as decided.
 static void check_exec(const struct tracker *tracker) {
@@ -10,6 +11,8 @@ static void check_exec(const struct tracker *tracker) {
     for (unsigned i = 0; i < reads->count; i++) {
         if (reads->roles[i] == ROLE_IMPLIED && reads->registers[i].first == REG_EXEC) {
             struct tracked exec = read_scalars(tracker, REG_EXEC, 2);
+            if (!(exec.bits.undefined & tracker->wave->covered_lanes))
+                return;
             report_use(tracker, USE_EXEC, exec.bits.undefined, exec.origin);
             write_scalars(tracker->wave, REG_EXEC, 2, 0, exec.origin);
             return;
@@ -28,7 +31,7 @@ static bool is_skipped(const struct instruction_event *event) {
 }
 
 static struct tracker tracker_for(struct uninit_group *group, const struct instruction_event *event) {
-    return (struct tracker){event, event->instruction, &group->waves[event->wave->index],
+    return (struct tracker){event, event->instruction, group, &group->waves[event->wave->index],
                             group->follows_lds ? &group->lds : NULL};
 }
 
@@ -69,9 +72,18 @@ static __attribute__((noinline)) void track_instruction(void *state, const struc
 }
 
 static __attribute__((noinline)) void track_each_access(void *state, const struct instruction_event *event) {
+    struct tracker tracker = tracker_for(state, event);
+    if (track_wave_accesses(&tracker))
+        return;
     struct instruction_event listed = with_access_list(event);
-    struct tracker tracker = tracker_for(state, &listed);
+    tracker.event = &listed;
     track_accesses(&tracker);
+}
+
+static void track_sample(void *state, const struct instruction_event *event) {
+    struct tracker tracker = tracker_for(state, event);
+    track_each_access(state, event);
+    spoil_lanes_without_derivatives(&tracker);
 }
 
 static struct wave_shadow *shadow_for(struct uninit_group *group, const struct instruction_event *event) {
@@ -80,23 +92,8 @@ static struct wave_shadow *shadow_for(struct uninit_group *group, const struct i
 
 static inline bool reads_undefined(const struct wave_shadow *wave, const struct instruction_event *event) {
     const struct uninit_note *note = event->note;
-    uint64_t lanes = 0;
-#pragma GCC unroll 8
-    for (size_t i = 0; i < COUNT_OF(note->read_rows); i++)
-        lanes |= wave->undefined_lanes[note->read_rows[i]];
-    return (lanes & event->exec) | share_scalars(&note->read_scalars, &wave->undefined_scalars);
-}
-
-static inline void define_scalars(struct wave_shadow *wave, const struct scalar_set *written) {
-    if (!share_scalars(written, &wave->undefined_scalars))
-        return;
-    for (unsigned word = 0; word < COUNT_OF(written->words); word++) {
-        FOR_EACH_LANE (bit, written->words[word]) {
-            size_t slot = (size_t)64 * word + bit;
-            wave->scalars[slot == UNUSED_SCALAR ? SLOT_SCC : slot] = 0;
-        }
-        wave->undefined_scalars.words[word] &= ~written->words[word];
-    }
+    return (undefined_lanes_read(wave, note) & event->exec) |
+           share_scalars(&note->read_scalars, &wave->undefined_scalars);
 }
 
 static void before_scalar(void *state, const struct instruction_event *event) {
@@ -108,20 +105,12 @@ static void before_scalar(void *state, const struct instruction_event *event) {
         define_scalars(wave, &note->written_scalars);
 }
 
-static inline void define_results(struct wave_shadow *wave, const struct instruction_event *event) {
-    const struct uninit_note *note = event->note;
-    uint64_t idle = ~event->exec;
-    wave->undefined_lanes[note->written_rows[0]] &= idle;
-    wave->undefined_lanes[note->written_rows[1]] &= idle;
-    define_scalars(wave, &note->written_scalars);
-}
-
 static void before_vector(void *state, const struct instruction_event *event) {
     struct wave_shadow *wave = shadow_for(state, event);
     if (reads_undefined(wave, event))
         track_instruction(state, event);
     else
-        define_results(wave, event);
+        define_noted_writes(wave, event->note, event->exec);
 }
 
 static void before_access(void *state, const struct instruction_event *event) {
@@ -137,20 +126,21 @@ static void after_access(void *state, const struct instruction_event *event) {
     if (!tracker.wave->sources_were_defined || !move_defined_waves(&tracker))
         track_each_access(state, event);
     else if (note->has_all_writes)
-        define_results(tracker.wave, event);
+        define_noted_writes(tracker.wave, note, event->exec);
     else
         define_writes(&tracker, event->exec);
 }
 
 // Returns the new number of rows, which may exceed the room.
-static size_t add_registers(const struct register_list *list, struct scalar_set *scalars, uint16_t *rows,
-                            size_t count, size_t room) {
-    for (const gcnsim_register *reg = list->registers; reg < list->registers + list->count; reg++) {
-        for (unsigned i = 0; i < reg->count && reg->file != GCNSIM_FILE_MODE; i++) {
-            if (!has_lanes(*reg))
-                put_scalar(scalars, reg->file == GCNSIM_FILE_SCALAR ? reg->first + i : SLOT_SCC, true);
+static size_t add_registers(const struct instruction *instruction, const struct register_list *list,
+                            struct scalar_set *scalars, uint16_t *rows, size_t count, size_t room) {
+    for (unsigned index = 0; index < list->count; index++) {
+        gcnsim_register reg = selected_registers(instruction, list->roles[index], list->registers[index]);
+        for (unsigned i = 0; i < reg.count && reg.file != GCNSIM_FILE_MODE; i++) {
+            if (!has_lanes(reg))
+                put_scalar(scalars, reg.file == GCNSIM_FILE_SCALAR ? reg.first + i : SLOT_SCC, true);
             else if (count++ < room)
-                rows[count - 1] = (uint16_t)(row_of(*reg) + i);
+                rows[count - 1] = (uint16_t)(row_of(reg) + i);
         }
     }
     for (size_t i = count; i < room; i++)
@@ -158,24 +148,58 @@ static size_t add_registers(const struct register_list *list, struct scalar_set 
     return count;
 }
 
-// A destination that keeps some of its bits counts as read. Returns whether all that is read fits.
-static bool note_registers(struct uninit_note *note, const struct register_uses *uses, bool keeps_bits) {
+// A destination that keeps some of its bits counts as read.
+static void note_registers(struct uninit_note *note, const struct instruction_event *event, bool keeps_bits) {
+    const struct instruction *instruction = event->instruction;
+    const struct register_uses *uses = event->uses;
     const size_t read_room = COUNT_OF(note->read_rows), write_room = COUNT_OF(note->written_rows);
-    note->has_all_writes =
-        add_registers(&uses->writes, &note->written_scalars, note->written_rows, 0, write_room) <= write_room;
-    size_t count = add_registers(&uses->reads, &note->read_scalars, note->read_rows, 0, read_room);
+    note->has_all_writes = add_registers(instruction, &uses->writes, &note->written_scalars,
+                                         note->written_rows, 0, write_room) <= write_room;
+    size_t count =
+        add_registers(instruction, &uses->reads, &note->read_scalars, note->read_rows, 0, read_room);
     if (keeps_bits)
-        count = add_registers(&uses->writes, &note->read_scalars, note->read_rows, count, read_room);
-    return count <= read_room;
+        count =
+            add_registers(instruction, &uses->writes, &note->read_scalars, note->read_rows, count, read_room);
+    note->has_all_reads = count <= read_room;
+}
+
+static bool is_pixel_shader(const struct instruction_event *event) {
+    const struct stage *stage = dispatch_of(event->wave)->stage;
+    return stage && stage->kind == GCNSIM_STAGE_PIXEL;
+}
+
+static bool takes_derivatives(const struct instruction_event *event) {
+    enum isa_opcode opcode = event->instruction->opcode;
+    return is_pixel_shader(event) && isa_operation(opcode)->family == FAMILY_IMAGE && takes_sampler(opcode) &&
+           !(image_traits(opcode) & TRAITS_WITHOUT_QUADS);
 }
 
 static struct instruction_hooks describe_access(const struct instruction_event *event,
                                                 struct uninit_note *note) {
-    bool may_keep_half = isa_operation(event->instruction->opcode)->access.flags & ACCESS_D16;
+    if (takes_derivatives(event)) {
+        note->track = check_derivatives;
+        return (struct instruction_hooks){track_instruction, track_sample};
+    }
     note->track = check_memory_sources;
-    if (note_registers(note, event->uses, may_keep_half))
+    note_registers(note, event, isa_operation(event->instruction->opcode)->access.flags & ACCESS_D16);
+    if (note->has_all_reads)
         return (struct instruction_hooks){before_access, after_access};
     return (struct instruction_hooks){track_instruction, track_each_access};
+}
+
+// For the instructions that have no short cut. Returns NULL for any other.
+static track_function *special_tracker(const struct instruction_event *event) {
+    enum isa_opcode opcode = event->instruction->opcode;
+    switch (isa_operation(opcode)->family) {
+    case FAMILY_MATRIX: return track_matrix;
+    case FAMILY_EXPORT: return check_export;
+    default: break;
+    }
+    if ((opcode == OP_S_WQM_B64 || opcode == OP_S_WQM_B32) && is_pixel_shader(event))
+        return wake_helpers;
+    if (reads_missing_attribute(dispatch_of(event->wave), event->instruction))
+        return track_missing_attribute;
+    return is_movrel(opcode) ? track_movrel : track_across_lanes(opcode);
 }
 
 struct instruction_hooks describe_for_uninit(void *run, const struct instruction_event *event, void *room) {
@@ -184,12 +208,11 @@ struct instruction_hooks describe_for_uninit(void *run, const struct instruction
     struct uninit_note *note = room;
     if (is_skipped(event))
         return (struct instruction_hooks){0};
-    note->track = is_movrel(instruction->opcode) ? track_movrel
-                  : isa_operation(instruction->opcode)->family == FAMILY_MATRIX
-                      ? track_matrix
-                      : track_across_lanes(instruction->opcode);
-    if (note->track)
+    note->track = special_tracker(event);
+    if (note->track) {
+        note_registers(note, event, may_keep_part(instruction));
         return (struct instruction_hooks){.before = track_instruction};
+    }
     if (is_memory(instruction))
         return describe_access(event, note);
     if (!event->uses->reads.count && !event->uses->writes.count)
@@ -197,12 +220,12 @@ struct instruction_hooks describe_for_uninit(void *run, const struct instruction
     if (is_scalar(instruction)) {
         note->track = track_scalar;
         note->has_short_cut = true;
-        note_registers(note, event->uses, keeps_destination(instruction->opcode));
+        note_registers(note, event, keeps_destination(instruction->opcode));
         return (struct instruction_hooks){.before = before_scalar};
     }
     note->track = track_vector;
-    note->has_short_cut =
-        note_registers(note, event->uses, may_keep_part(instruction)) && note->has_all_writes;
+    note_registers(note, event, may_keep_part(instruction) || instruction->extension == EXTENSION_DPP);
+    note->has_short_cut = note->has_all_reads && note->has_all_writes;
     return (struct instruction_hooks){.before = note->has_short_cut ? before_vector : track_instruction};
 }
 

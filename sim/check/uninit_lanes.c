@@ -3,10 +3,6 @@
 #include "sim/exec/matrix/broadcast.h"
 #include "sim/exec/translate/translator.h"
 
-static struct shadow shadow_of(struct tracked read) {
-    return (struct shadow){(uint32_t)read.bits.undefined, read.origin};
-}
-
 static struct shadow read_role(const struct tracker *tracker, enum operand_role role, unsigned lane) {
     return shadow_of(read_tracked(tracker, &tracker->instruction->operands[role], lane));
 }
@@ -21,7 +17,7 @@ static void write_row(const struct tracker *tracker, enum operand_role role, uin
 static void read_into_scalar(const struct tracker *tracker, struct tracked lane) {
     const struct operand *dst = &tracker->instruction->operands[ROLE_DST];
     struct shadow shadow = lane.bits.undefined % WAVE_LANES
-                               ? (struct shadow){UINT32_MAX, lane.origin}
+                               ? (struct shadow){UINT32_MAX, calculated_from(lane.origin)}
                                : read_role(tracker, ROLE_SRC0, lane.bits.value % WAVE_LANES);
     if (dst->kind == OPERAND_SCALAR)
         write_scalars(tracker->wave, dst->index, 1, shadow.undefined, shadow.origin);
@@ -69,7 +65,7 @@ static int addressed_lane(const struct tracker *tracker, unsigned lane, struct s
     const struct instruction *instruction = tracker->instruction;
     struct tracked address = read_tracked(tracker, &instruction->operands[ROLE_ADDRESS], lane);
     if (address.bits.undefined / 4 % WAVE_LANES) {
-        *unknown = (struct shadow){UINT32_MAX, address.origin};
+        *unknown = (struct shadow){UINT32_MAX, calculated_from(address.origin)};
         return -1;
     }
     return (int)((address.bits.value + (uint32_t)instruction->modifiers[MOD_OFFSET0]) / 4 % WAVE_LANES);
@@ -162,19 +158,38 @@ static struct shadow read_companion(const struct tracker *tracker, bool is_b, un
     return shadow.undefined == UINT32_MAX ? shadow : (struct shadow){0};
 }
 
-// For each block's rows of A or columns of B, whether any element is undefined.
-static void read_factor(const struct tracker *tracker, bool is_b, struct shadow lines[WAVE_LANES]) {
+// Each block's rows of A, or columns of B.
+struct lines {
+    uint64_t undefined; // those with any undefined element
+    struct origin origins[WAVE_LANES];
+};
+
+static uint64_t undefined_lanes_in_role(const struct tracker *tracker, enum operand_role role) {
+    const struct register_list *reads = &tracker->event->uses->reads;
+    for (unsigned i = 0; i < reads->count; i++)
+        if (reads->roles[i] == role)
+            return undefined_lanes_of(tracker->wave, reads->registers[i]);
+    return 0;
+}
+
+static void read_factor(const struct tracker *tracker, bool is_b, struct lines *lines) {
     const struct instruction *instruction = tracker->instruction;
     const struct matrix_shape *shape = &shapes[instruction->opcode];
-    for (unsigned lane = 0; lane < WAVE_LANES; lane++) {
+    uint64_t sources = undefined_lanes_in_role(tracker, ROLE_SRC0 + is_b);
+    bool has_companion = instruction->operands[ROLE_SRC3].type != TYPE_NONE;
+    lines->undefined = 0;
+    for (unsigned lane = 0; (sources || has_companion) && lane < WAVE_LANES; lane++) {
+        unsigned line = lane & (shape->size * shape->blocks - 1U);
+        if (lines->undefined >> line & 1)
+            continue;
         unsigned source = !shape->is_dense ? lane
                           : is_b           ? lane_for_b(instruction, lane)
                                            : lane_for_a(instruction, shape->size, lane) % WAVE_LANES;
-        struct tracked read = read_tracked(tracker, &instruction->operands[ROLE_SRC0 + is_b], source);
-        struct shadow shadow = read.bits.undefined ? (struct shadow){UINT32_MAX, read.origin}
-                                                   : read_companion(tracker, is_b, lane);
-        if (shadow.undefined)
-            lines[lane % (shape->size * shape->blocks)] = shadow;
+        struct shadow shadow = has_companion ? read_companion(tracker, is_b, lane) : (struct shadow){0};
+        if (sources >> source & 1)
+            shadow = (struct shadow){UINT32_MAX, read_role(tracker, ROLE_SRC0 + is_b, source).origin};
+        lines->undefined |= (uint64_t)(shadow.undefined != 0) << line;
+        lines->origins[line] = shadow.origin;
     }
 }
 
@@ -193,34 +208,82 @@ static struct element element_at(const struct matrix_shape *shape, unsigned lane
     }
 }
 
+struct matrix_product {
+    const struct matrix_shape *shape;
+    const struct operand *addend;
+    struct lines rows, columns;
+};
+
+// Four neighbouring lanes have one row of one block, and neighbouring columns.
+static uint64_t lanes_of_undefined_lines(const struct matrix_product *product, unsigned dword) {
+    const struct matrix_shape *shape = product->shape;
+    uint64_t lanes = 0;
+    for (unsigned lane = 0; product->rows.undefined | product->columns.undefined && lane < WAVE_LANES;
+         lane += 4) {
+        struct element element = element_at(shape, lane, dword);
+        unsigned first = element.block * shape->size;
+        bool has_row = product->rows.undefined >> (first + element.row) & 1;
+        lanes |= (has_row ? 0xf : product->columns.undefined >> (first + (lane & (shape->size - 1U))) & 0xf)
+                 << lane;
+    }
+    return lanes;
+}
+
+static struct origin origin_of_element(const struct tracker *tracker, const struct matrix_product *product,
+                                       unsigned lane, unsigned dword) {
+    const struct matrix_shape *shape = product->shape;
+    struct element element = element_at(shape, lane, dword);
+    unsigned row = element.block * shape->size + element.row;
+    unsigned column = element.block * shape->size + lane % shape->size;
+    if (product->rows.undefined >> row & 1)
+        return product->rows.origins[row];
+    if (product->columns.undefined >> column & 1)
+        return product->columns.origins[column];
+    struct shadow addend = lane_shadow(tracker, operand_row(product->addend) + dword, lane);
+    return addend.undefined ? addend.origin
+                            : lane_shadow(tracker, operand_row(product->addend) + (dword ^ 1), lane).origin;
+}
+
+// A sum that is accumulated in place, and is already wholly undefined, stays as it is.
+static uint64_t settled_lanes(const struct wave_shadow *wave, unsigned row) {
+    const struct row_shadow *state = &wave->rows[row];
+    if (state->shared.undefined != UINT32_MAX || !state->shared.origin.is_calculated)
+        return 0;
+    return wave->undefined_lanes[row] & state->described_lanes & ~state->own_lanes;
+}
+
+static void track_matrix_row(const struct tracker *tracker, const struct matrix_product *product,
+                             unsigned dword) {
+    struct wave_shadow *wave = tracker->wave;
+    unsigned row = operand_row(&tracker->instruction->operands[ROLE_DST]) + dword;
+    uint64_t lanes = lanes_of_undefined_lines(product, dword), settled = 0;
+    if (is_in_rows(product->addend)) {
+        unsigned addend = operand_row(product->addend);
+        lanes |= wave->undefined_lanes[addend + dword] |
+                 wave->undefined_lanes[addend + (dword ^ product->shape->is_f64)];
+        settled = addend + dword == row ? settled_lanes(wave, row) : 0;
+    }
+    wave->undefined_lanes[row] &= lanes;
+    FOR_EACH_LANE (lane, lanes & ~settled)
+        set_lane_shadow(
+            wave, row, lane,
+            (struct shadow){UINT32_MAX, calculated_from(origin_of_element(tracker, product, lane, dword))});
+}
+
 // EXEC does not matter.
 void track_matrix(const struct tracker *tracker) {
-    const struct operand *operands = tracker->instruction->operands;
-    const struct matrix_shape *shape = &shapes[tracker->instruction->opcode];
-    if (!shape->size || !undefined_lanes_in(tracker->wave, &tracker->event->uses->reads)) {
+    const struct operand *operands = tracker->instruction->operands, *dst = &operands[ROLE_DST];
+    struct matrix_product product;
+    product.shape = &shapes[tracker->instruction->opcode];
+    if (!product.shape->size || !undefined_lanes_in(tracker->wave, &tracker->event->uses->reads)) {
         define_writes(tracker, ALL_LANES);
         return;
     }
-    struct shadow rows[WAVE_LANES] = {0}, columns[WAVE_LANES] = {0};
-    read_factor(tracker, false, rows);
-    read_factor(tracker, true, columns);
-    const struct operand *dst = &operands[ROLE_DST];
-    const struct operand *addend = operands[ROLE_SRC3].type == TYPE_DWORDS ? dst : &operands[ROLE_SRC2];
-    for (unsigned lane = 0; lane < WAVE_LANES; lane++) {
-        struct shadow results[32] = {0};
-        for (unsigned dword = 0; dword < dst->dwords; dword++) {
-            struct element element = element_at(shape, lane, dword);
-            unsigned first = element.block * shape->size;
-            results[dword] = rows[first + element.row];
-            if (!results[dword].undefined)
-                results[dword] = columns[first + lane % shape->size];
-            for (unsigned half = 0; half <= shape->is_f64 && is_in_rows(addend); half++)
-                if (!results[dword].undefined)
-                    results[dword] = lane_shadow(tracker, operand_row(addend) + (dword ^ half), lane);
-        }
-        for (unsigned dword = 0; dword < dst->dwords; dword++)
-            set_lane_shadow(
-                tracker->wave, operand_row(dst) + dword, lane,
-                (struct shadow){results[dword].undefined ? UINT32_MAX : 0, results[dword].origin});
-    }
+    product.addend = operands[ROLE_SRC3].type == TYPE_DWORDS ? dst : &operands[ROLE_SRC2];
+    read_factor(tracker, false, &product.rows);
+    read_factor(tracker, true, &product.columns);
+    // The result may overlap the addend, whose rows must be read before they are replaced.
+    bool goes_down = operand_row(dst) > operand_row(product.addend);
+    for (unsigned i = 0; i < dst->dwords; i++)
+        track_matrix_row(tracker, &product, goes_down ? dst->dwords - 1U - i : i);
 }

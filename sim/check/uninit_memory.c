@@ -1,6 +1,9 @@
-// Undefined bits in addresses, and on their way to and from memory. Global memory counts as written.
-#include "sim/check/memory_checks.h"
-#include "sim/check/uninit.h"
+// Undefined bits in addresses, and on their way to and from memory, access by access. Global memory counts as
+// written, but for the holes in a shader's tables and the bytes past a buffer's end.
+#include "sim/check/uninit_memory.h"
+
+#include "sim/exec/memory/overhang.h"
+#include "sim/graphics/user_data.h"
 
 enum { MAX_LANE_DWORDS = 4, ADDR64_UNUSED_DWORD = 2, TRANSPOSED_LANES = 16 };
 
@@ -10,8 +13,8 @@ struct transfer_state {
     const struct isa_access *kind;
     struct shadow loaded[WAVE_LANES * MAX_LANE_DWORDS];
     uint8_t bytes_read[WAVE_LANES], bytes_written[WAVE_LANES];
-    uint64_t leaking_lanes; // that store undefined bits to global memory
-    struct origin leak;
+    uint64_t defined_starts; // the lanes that have stored a defined dword
+    struct leak leak;        // to global memory
 };
 
 // With addr64 a resource's size is not used. An image's 16-bit coordinates may leave half a register over.
@@ -31,24 +34,24 @@ static bool check_address(const struct tracker *tracker, gcnsim_register reg, un
     return require_defined(tracker, reg, lanes, USE_ADDRESS);
 }
 
-void check_memory_sources(const struct tracker *tracker) {
+bool check_addresses(const struct tracker *tracker) {
     const struct instruction *instruction = tracker->instruction;
     const struct register_list *reads = &tracker->event->uses->reads;
     uint64_t lanes = instruction->encoding == ENCODING_SMEM ? ALL_LANES : tracker->event->exec;
     if (!(undefined_lanes_in(tracker->wave, reads) & lanes))
-        return;
+        return false;
     for (unsigned i = 0; i < reads->count; i++) {
         unsigned role = reads->roles[i];
         gcnsim_register reg = reads->registers[i];
-        if (instruction->encoding == ENCODING_EXP) {
-            if (require_defined(tracker, reg, lanes, USE_EXPORT))
-                return;
-        } else if (role >= ROLE_ADDRESS && role != ROLE_DATA0 && role != ROLE_DATA1 &&
-                   !(role == ROLE_IMPLIED && reg.first == REG_EXEC) &&
-                   check_address(tracker, reg, role, lanes)) {
-            return;
-        }
+        if (role >= ROLE_ADDRESS && role != ROLE_DATA0 && role != ROLE_DATA1 &&
+            !(role == ROLE_IMPLIED && reg.first == REG_EXEC) && check_address(tracker, reg, role, lanes))
+            return true;
     }
+    return false;
+}
+
+void check_memory_sources(const struct tracker *tracker) {
+    check_addresses(tracker);
 }
 
 // The shadow of the memory that an access reaches, or NULL where all counts as written.
@@ -62,71 +65,6 @@ static inline struct memory_shadow *memory_at(const struct tracker *tracker, con
         return tracker->lds;
     *offset = (uint32_t)(access->address - wave->scratch_address);
     return is_in_scratch(wave, access) ? &tracker->wave->scratch : NULL;
-}
-
-static inline uint64_t undefined_bits(const struct memory_shadow *memory, uint32_t offset, unsigned size) {
-    if (size > 4)
-        return ~load_bytes(memory->defined + offset, 8);
-    return ~load_bytes(memory->defined + offset, 4) & low_bits(8 * size);
-}
-
-static inline void set_undefined_bits(struct memory_shadow *memory, uint32_t offset, unsigned size,
-                                      uint64_t undefined) {
-    if (size == 4)
-        store_bytes(memory->defined + offset, ~undefined, 4);
-    else
-        store_bytes(memory->defined + offset, ~undefined, size);
-    memory->written_end = (uint32_t)max_u64(memory->written_end, offset + size);
-    if (undefined)
-        memory->defined_end = (uint32_t)min_u64(memory->defined_end, offset);
-}
-
-// The first byte from `offset` on that has an undefined bit, or else `end`.
-static inline uint32_t skip_defined(const struct memory_shadow *memory, uint32_t offset, uint32_t end) {
-    for (; offset < end; offset += 8) {
-        uint64_t undefined = undefined_bits(memory, offset, 8);
-        if (undefined)
-            return (uint32_t)min_u64(offset + first_lane(undefined) / 8, end);
-    }
-    return end;
-}
-
-// `start` is the place of the access's offset 0.
-static bool move_defined_wave(struct memory_shadow *memory, const struct wave_access *access,
-                              uint32_t start) {
-    uint32_t end = start + (uint32_t)end_offset_of(access);
-    if (access->kind == ACCESS_STORE)
-        memory->written_end = (uint32_t)max_u64(memory->written_end, end);
-    else if (end > memory->defined_end)
-        memory->defined_end = skip_defined(memory, memory->defined_end, end);
-    if (end <= memory->defined_end)
-        return true;
-    FOR_EACH_LANE (lane, span_starts(access)) {
-        struct lane_span span = span_at(access, lane);
-        for (unsigned step = 0; step <= last_stretch_at(access); step += access->dword_stride) {
-            uint32_t offset = start + span.offset + step;
-            if (access->kind != ACCESS_STORE &&
-                skip_defined(memory, offset, offset + span.size) < offset + span.size)
-                return false;
-            if (access->kind == ACCESS_STORE)
-                memset(memory->defined + offset, 0xff, span.size);
-        }
-    }
-    return true;
-}
-
-bool move_defined_waves(const struct tracker *tracker) {
-    const struct instruction_event *event = tracker->event;
-    for (size_t i = 0; i < event->wave_access_count; i++) {
-        const struct wave_access *access = &event->wave_accesses[i];
-        if (access->space == GCNSIM_SPACE_LDS && tracker->lds && !move_defined_wave(tracker->lds, access, 0))
-            return false;
-        if (access->space == GCNSIM_SPACE_SCRATCH &&
-            !move_defined_wave(&tracker->wave->scratch, access,
-                               (uint32_t)(access->address - event->wave->scratch_address)))
-            return false;
-    }
-    return event->wave_access_count;
 }
 
 // The usual case: all that is read and stored is defined. Returns false at a read that is not, and the stores
@@ -149,19 +87,48 @@ static bool move_defined(const struct tracker *tracker) {
     return true;
 }
 
+static bool is_global(const struct tracker *tracker, const gcnsim_access *access) {
+    return access->space == GCNSIM_SPACE_GLOBAL && !access->is_dropped &&
+           !is_in_scratch(tracker->event->wave, access);
+}
+
+// Returns NULL for an access that is not to global memory.
+static const struct region *region_of(const struct tracker *tracker, const gcnsim_access *access) {
+    const struct address_space *memory = dispatch_of(tracker->event->wave)->memory;
+    return is_global(tracker, access) ? address_space_find(memory, access->address) : NULL;
+}
+
+static struct tracked read_table(const struct tracker *tracker, const gcnsim_access *access) {
+    const struct region *region = tracker->group->is_shader ? region_of(tracker, access) : NULL;
+    struct tracked read = {.bits.value = access->value_before};
+    for (unsigned byte = 0; region && region->given && byte < access->size; byte++)
+        if (!region->given[access->address - region->base + byte])
+            read.bits.undefined |= UINT64_C(0xff) << 8 * byte;
+    if (read.bits.undefined)
+        read.origin = origin_at(tracker, ORIGIN_TABLE, table_entry_at(access->address));
+    return read;
+}
+
+bool is_in_compare_swap_loop(const struct tracker *tracker) {
+    struct uninit_note *note = note_of(tracker);
+    if (note->compare_swap_loop == LOOP_UNKNOWN)
+        note->compare_swap_loop =
+            serves_compare_swap(dispatch_of(tracker->event->wave), tracker->instruction, tracker->event->pc)
+                ? LOOP_PRESENT
+                : LOOP_ABSENT;
+    return note->compare_swap_loop == LOOP_PRESENT;
+}
+
 static struct tracked read_memory(const struct tracker *tracker, const gcnsim_access *access) {
     uint32_t offset;
     const struct memory_shadow *memory = memory_at(tracker, access, &offset);
-    struct tracked read = {
-        .bits = {access->value_before, memory ? undefined_bits(memory, offset, access->size) : 0}};
-    if (!read.bits.undefined)
-        return read;
-    offset += first_lane(read.bits.undefined) / 8;
-    read.origin = memory->origins[offset / 4];
-    if (read.origin.kind == ORIGIN_HERE)
-        read.origin = memory == tracker->lds
-                          ? origin_at(tracker, ORIGIN_LDS, offset)
-                          : origin_at(tracker, ORIGIN_SCRATCH, (uint32_t)private_address_at(offset));
+    if (!memory)
+        return read_table(tracker, access);
+    struct tracked read = {.bits = {access->value_before, undefined_bits(memory, offset, access->size)}};
+    if (read.bits.undefined && is_widened_field(tracker, read.bits.undefined))
+        read.bits.undefined = 0;
+    if (read.bits.undefined)
+        read.origin = origin_in_memory(tracker, memory, offset + first_lane(read.bits.undefined) / 8);
     return read;
 }
 
@@ -170,14 +137,42 @@ static void write_memory(struct transfer_state *state, const gcnsim_access *acce
     struct memory_shadow *memory = memory_at(state->tracker, access, &offset);
     uint64_t undefined = written.bits.undefined & low_bits(8U * access->size);
     if (memory) {
-        set_undefined_bits(memory, offset, access->size, undefined);
-        memory->has_origins |= undefined != 0;
-        for (uint32_t dword = offset / 4; undefined && 4 * dword < offset + access->size; dword++)
-            memory->origins[dword] = written.origin;
-    } else if (undefined && !access->is_dropped && access->space != GCNSIM_SPACE_LDS &&
+        store_shadow(memory, offset, access->size, undefined, written.origin);
+    } else if (!undefined) {
+        state->defined_starts |= lane_bit(access->lane);
+    } else if (!access->is_dropped && access->space != GCNSIM_SPACE_LDS &&
                !belongs_to_runtime(access->address)) {
-        state->leak = state->leaking_lanes ? state->leak : written.origin;
-        state->leaking_lanes |= lane_bit(access->lane);
+        struct shadow stored = {access->size == 4 ? (uint32_t)undefined : UINT32_MAX, written.origin};
+        add_to_leak(&state->leak, lane_bit(access->lane),
+                    stored_origin(stored, access->address, state->defined_starts >> access->lane & 1));
+    }
+}
+
+// The engine lists only the bytes that a widened access found inside its buffer.
+static const struct region *buffer_left_by(const struct transfer_state *state, const gcnsim_access *access) {
+    const struct instruction_event *event = state->tracker->event;
+    const gcnsim_access *next = access + 1;
+    bool goes_on = next < event->accesses + event->access_count && next->lane == access->lane &&
+                   next->is_write == access->is_write;
+    if (goes_on || state->bytes_read[access->lane] >= state->kind->size)
+        return NULL;
+    const struct region *region = region_of(state->tracker, access);
+    return region && access->address + access->size == region->base + region->size ? region : NULL;
+}
+
+static void keep_overhang(struct transfer_state *state, const gcnsim_access *access) {
+    const struct region *region = buffer_left_by(state, access);
+    if (!region || is_in_compare_swap_loop(state->tracker))
+        return;
+    const struct region *regions = dispatch_of(state->tracker->event->wave)->memory->regions;
+    for (unsigned byte = state->bytes_read[access->lane]; byte < state->kind->size; byte++) {
+        struct shadow *loaded = &state->loaded[access->lane * MAX_LANE_DWORDS + byte / 4];
+        struct origin origin =
+            region->given ? origin_at(state->tracker, ORIGIN_TABLE,
+                                      table_entry_at(region->base + region->size + byte -
+                                                     state->bytes_read[access->lane]))
+                          : origin_at(state->tracker, ORIGIN_PAST_BUFFER, (uint32_t)(region - regions));
+        *loaded = merge_shadows(*loaded, (struct shadow){0xffU << byte % 4 * 8, origin});
     }
 }
 
@@ -195,7 +190,9 @@ static void keep_loaded(struct transfer_state *state, const gcnsim_access *acces
         undefined = (uint32_t)sign_extend(undefined, 8 * state->kind->size);
     for (unsigned i = access->lane * MAX_LANE_DWORDS + byte / 4; undefined; i++, undefined >>= 32)
         if ((uint32_t)undefined)
-            state->loaded[i] = (struct shadow){state->loaded[i].undefined | (uint32_t)undefined, read.origin};
+            state->loaded[i] =
+                merge_shadows(state->loaded[i], (struct shadow){(uint32_t)undefined, read.origin});
+    keep_overhang(state, access);
 }
 
 // A dword of what a lane sends: its first data and then its second, or else what it has just loaded.
@@ -204,7 +201,7 @@ static struct tracked sent_dword(const struct transfer_state *state, unsigned la
     struct operand part = operands[ROLE_DATA0];
     if (part.kind == OPERAND_NONE) {
         struct shadow loaded = state->loaded[lane * MAX_LANE_DWORDS + dword % MAX_LANE_DWORDS];
-        return (struct tracked){{0, loaded.undefined}, loaded.origin};
+        return (struct tracked){{0, loaded.undefined}, loaded.origin, NO_ROW};
     }
     if (dword >= part.dwords) {
         dword -= part.dwords;
@@ -218,14 +215,14 @@ static struct tracked sent_dword(const struct transfer_state *state, unsigned la
 }
 
 static void add_dword(struct tracked *whole, struct tracked dword, unsigned shift) {
-    if (!whole->bits.undefined)
+    if (!whole->bits.undefined || (dword.bits.undefined && rank_of(dword.origin) > rank_of(whole->origin)))
         whole->origin = dword.origin;
     whole->bits.undefined |= dword.bits.undefined << shift;
 }
 
 // Any undefined bit in the data makes all of the result undefined. 16-bit data may leave half a register
 // over.
-static struct tracked all_sent(const struct transfer_state *state, unsigned lane) {
+static struct tracked all_sent(struct transfer_state *state, unsigned lane) {
     const struct instruction *instruction = state->tracker->instruction;
     const struct operand *operands = instruction->operands;
     unsigned count = operands[ROLE_DATA0].kind ? operands[ROLE_DATA0].dwords : 2;
@@ -239,6 +236,8 @@ static struct tracked all_sent(const struct transfer_state *state, unsigned lane
         struct tracked part = sent_dword(state, lane, dword);
         if (is_d16 && (count == components || 2 * dword + 1 == components))
             part.bits.undefined &= state->kind->flags & ACCESS_D16_HI ? 0xffff0000 : 0xffff;
+        if (!dword && !part.bits.undefined && state->kind->kind == ACCESS_STORE)
+            state->defined_starts |= lane_bit(lane);
         add_dword(&sent, part, 0);
     }
     sent.bits.undefined = sent.bits.undefined ? UINT64_MAX : 0;
@@ -275,6 +274,11 @@ static struct tracked updated(struct transfer_state *state, const gcnsim_access 
         return next_sent(state, access);
     bool is_bitwise = atomic == ATOMIC_AND || atomic == ATOMIC_OR || atomic == ATOMIC_XOR;
     struct tracked sent = is_bitwise ? next_sent(state, access) : all_sent(state, access->lane);
+    // A widened atomic leaves the other bytes of its dword as they were, and so does a compare-and-swap.
+    bool may_keep = atomic == ATOMIC_CMPSWAP || atomic == ATOMIC_MSKOR ||
+                    (is_bitwise && old.bits.undefined != low_bits(8U * access->size));
+    old.origin.is_calculated |= !may_keep;
+    sent.origin.is_calculated |= atomic != ATOMIC_CMPSWAP && atomic != ATOMIC_MSKOR;
     if (atomic == ATOMIC_AND || atomic == ATOMIC_OR || atomic == ATOMIC_MSKOR)
         old.bits.undefined &= ~forced_bits(state->tracker, atomic, access->lane);
     else if (!is_bitwise && old.bits.undefined && atomic != ATOMIC_CMPSWAP)
@@ -298,11 +302,10 @@ static void move_each(struct transfer_state *state) {
         if (!access->is_write || !(state->kind->flags & ACCESS_SRC2))
             keep_loaded(state, access, old);
     }
-    if (state->leaking_lanes)
-        report_use(state->tracker, USE_STORE, state->leaking_lanes, state->leak);
+    report_leak(state->tracker, USE_STORE, &state->leak);
 }
 
-static unsigned transposed_element_bits(enum isa_opcode opcode) {
+unsigned transposed_element_bits(enum isa_opcode opcode) {
     switch (opcode) {
     case OP_DS_READ_B64_TR_B4: return 4;
     case OP_DS_READ_B96_TR_B6: return 6;
@@ -323,13 +326,12 @@ static struct shadow transposed_dword(const struct transfer_state *state, unsign
         unsigned from_lane = lane / TRANSPOSED_LANES * TRANSPOSED_LANES + from / lane_bits;
         struct shadow source = state->loaded[from_lane * MAX_LANE_DWORDS + from % lane_bits / 32];
         if (source.undefined >> from % 32 & 1)
-            result = (struct shadow){result.undefined | 1U << i, source.origin};
+            result = merge_shadows(result, (struct shadow){1U << i, source.origin});
     }
     return result;
 }
 
-// Whether a load fills one half of a register and leaves the other. With SRAM ECC that becomes zero.
-static bool keeps_half(const struct tracker *tracker, const struct isa_access *kind) {
+bool keeps_half(const struct tracker *tracker, const struct isa_access *kind) {
     const struct dispatch *dispatch = dispatch_of(tracker->event->wave);
     return kind->kind == ACCESS_LOAD && kind->flags & ACCESS_D16 && !dispatch->sram_ecc &&
            (!(kind->flags & ACCESS_FORMAT) ||
@@ -350,8 +352,8 @@ static struct shadow result_dword(const struct transfer_state *state, unsigned l
     if (!keeps_half(state->tracker, state->kind))
         return result;
     struct shadow old = lane_shadow(state->tracker, operand_row(&instruction->operands[ROLE_DST]), lane);
-    return (struct shadow){result.undefined | (old.undefined & ~(0xffffU << shift)),
-                           result.undefined ? result.origin : old.origin};
+    old.undefined &= ~(0xffffU << shift);
+    return merge_shadows(result, old);
 }
 
 static void deliver(const struct transfer_state *state) {
@@ -385,12 +387,29 @@ static bool stays_in_global_memory(const struct instruction_event *event) {
            isa_operation(event->instruction->opcode)->family != FAMILY_FLAT;
 }
 
+// Whether a load or an atomic reads a table, or the last byte of a buffer.
+static bool may_read_missing_bytes(const struct tracker *tracker, const struct isa_access *kind) {
+    const struct instruction_event *event = tracker->event;
+    if (kind->kind == ACCESS_STORE || kind->flags & ACCESS_FORMAT ||
+        tracker->instruction->encoding == ENCODING_MIMG)
+        return false;
+    const struct region *region = NULL;
+    for (const gcnsim_access *access = event->accesses; access < event->accesses + event->access_count;
+         access++) {
+        if (!region || !region_holds(region, access->address, 1))
+            region = region_of(tracker, access);
+        if (region && (region->given || access->address + access->size == region->base + region->size))
+            return true;
+    }
+    return false;
+}
+
 void track_accesses(const struct tracker *tracker) {
     const struct instruction_event *event = tracker->event;
     const struct isa_access *kind = &isa_operation(event->instruction->opcode)->access;
     bool keeps_undefined =
         keeps_half(tracker, kind) && undefined_lanes_in(tracker->wave, &event->uses->writes) & event->exec;
-    if (!keeps_undefined && !sends_undefined(tracker) &&
+    if (!keeps_undefined && !sends_undefined(tracker) && !may_read_missing_bytes(tracker, kind) &&
         (stays_in_global_memory(event) || move_defined(tracker))) {
         define_writes(tracker, event->exec);
         return;

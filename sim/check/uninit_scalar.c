@@ -1,21 +1,23 @@
 // Undefined bits in operands, and on their way through the scalar ALU to a branch.
 #include "sim/check/uninit.h"
 
+static struct shadow scalar_shadow(const struct tracker *tracker, unsigned slot) {
+    struct shadow shadow = {tracker->wave->scalars[slot], tracker->wave->scalar_origins[slot]};
+    bool is_input = tracker->group->is_shader && slot < GCNSIM_MAX_USER_SGPRS;
+    if (shadow.undefined && shadow.origin.kind == ORIGIN_HERE)
+        shadow.origin = origin_at(tracker, is_input ? ORIGIN_INPUT_SCALAR : ORIGIN_SCALAR, slot);
+    return shadow;
+}
+
 struct tracked read_scalars(const struct tracker *tracker, unsigned slot, unsigned dwords) {
-    const struct wave_shadow *wave = tracker->wave;
     const uint32_t *values = &tracker->event->wave->registers[slot];
-    struct tracked read = {.bits = {values[0], wave->scalars[slot]}};
-    if (dwords > 1) {
-        read.bits.value |= (uint64_t)values[1] << 32;
-        read.bits.undefined |= (uint64_t)wave->scalars[slot + 1] << 32;
-    }
-    if (read.bits.undefined) {
-        slot += !wave->scalars[slot];
-        read.origin = wave->scalar_origins[slot];
-        if (read.origin.kind == ORIGIN_HERE)
-            read.origin = origin_at(tracker, ORIGIN_SCALAR, slot);
-    }
-    return read;
+    struct shadow low = scalar_shadow(tracker, slot);
+    if (dwords < 2)
+        return (struct tracked){{values[0], low.undefined}, low.origin, NO_ROW};
+    struct shadow high = scalar_shadow(tracker, slot + 1);
+    return (struct tracked){{load_bytes(values, 8), low.undefined | (uint64_t)high.undefined << 32},
+                            merge_shadows(low, high).origin,
+                            NO_ROW};
 }
 
 void write_scalars(struct wave_shadow *wave, unsigned slot, unsigned dwords, uint64_t undefined,
@@ -30,19 +32,23 @@ static struct tracked read_rows(const struct tracker *tracker, const struct oper
     const uint32_t *values = &tracker->event->wave->registers[operand_slot(operand) + lane];
     struct tracked read = {.bits.value =
                                values[0] | (operand->dwords > 1 ? (uint64_t)values[WAVE_LANES] << 32 : 0)};
-    for (unsigned i = operand->dwords; i--;) {
+    for (unsigned i = 0; i < operand->dwords; i++) {
         struct shadow shadow = lane_shadow(tracker, operand_row(operand) + i, lane);
-        if (shadow.undefined) {
-            read.bits.undefined |= operand->dwords > 2 ? UINT64_MAX : (uint64_t)shadow.undefined << 32 * i;
+        if (!shadow.undefined)
+            continue;
+        if (!read.bits.undefined || rank_of(shadow.origin) > rank_of(read.origin)) {
             read.origin = shadow.origin;
+            read.row = (uint16_t)(operand_row(operand) + i);
         }
+        read.bits.undefined |= operand->dwords > 2 ? UINT64_MAX : (uint64_t)shadow.undefined << 32 * i;
     }
     return read;
 }
 
 static struct tracked read_is_zero(const struct tracker *tracker, unsigned slot) {
     struct tracked mask = read_scalars(tracker, slot, 2);
-    return (struct tracked){{!mask.bits.value, is_zero_undefined(mask.bits)}, mask.origin};
+    return (struct tracked){
+        {!mask.bits.value, is_zero_undefined(mask.bits)}, calculated_from(mask.origin), NO_ROW};
 }
 
 struct tracked read_tracked(const struct tracker *tracker, const struct operand *operand, unsigned lane) {
@@ -61,15 +67,36 @@ struct tracked read_tracked(const struct tracker *tracker, const struct operand 
     }
 }
 
-struct origin origin_among(const struct tracked *sources, unsigned count, uint64_t undefined) {
-    struct origin origin = {0};
-    for (unsigned i = count; i--;)
-        if (sources[i].bits.undefined)
-            origin = sources[i].origin;
-    for (unsigned i = count; i--;)
-        if (sources[i].bits.undefined & undefined)
-            origin = sources[i].origin;
-    return origin;
+// A source may be undefined and yet have no part in the result, as the side that a select leaves.
+static bool has_effect(const struct calculation *calculation, unsigned source, struct verdict verdict) {
+    struct calculation alone = *calculation;
+    for (unsigned i = 0; i < COUNT_OF(alone.sources); i++)
+        if (i != source)
+            alone.sources[i].undefined = 0;
+    struct verdict own = judge_calculation(&alone);
+    return verdict.undefined ? own.undefined & verdict.undefined : own.is_flag_undefined;
+}
+
+struct provenance explain_verdict(const struct calculation *calculation, const struct tracked *sources,
+                                  struct verdict verdict) {
+    enum { EFFECT_SCORE = 8 }; // outweighs any rank
+    struct provenance best = {.row = NO_ROW};
+    unsigned best_score = 0;
+    bool has_rivals =
+        !!sources[0].bits.undefined + !!sources[1].bits.undefined + !!sources[2].bits.undefined > 1;
+    for (unsigned i = 0; i < COUNT_OF(calculation->sources); i++) {
+        if (!sources[i].bits.undefined)
+            continue;
+        unsigned score = 1 + rank_of(sources[i].origin);
+        if (has_rivals && has_effect(calculation, i, verdict))
+            score += EFFECT_SCORE;
+        if (score > best_score) {
+            best = (struct provenance){sources[i].origin, sources[i].row};
+            best_score = score;
+        }
+    }
+    best.origin.is_calculated |= !verdict.is_copy;
+    return best;
 }
 
 static void require_known(const struct tracker *tracker, struct tracked read, enum use use, uint64_t lanes) {
@@ -80,7 +107,7 @@ static void require_known(const struct tracker *tracker, struct tracked read, en
 // A mask's bits name the lanes whose condition is undefined.
 static void check_mask_branch(const struct tracker *tracker, unsigned slot) {
     struct tracked mask = read_scalars(tracker, slot, 2);
-    if (!is_zero_undefined(mask.bits))
+    if (!is_zero_undefined(mask.bits) || !(mask.bits.undefined & tracker->wave->covered_lanes))
         return;
     report_use(tracker, slot == REG_EXEC ? USE_EXEC : USE_BRANCH, mask.bits.undefined, mask.origin);
     if (slot == REG_EXEC)
@@ -149,9 +176,10 @@ static void calculate(const struct tracker *tracker) {
     struct tracked sources[3];
     read_sources(tracker, sources);
     unsigned dwords = dst->kind ? dst->dwords : instruction->operands[ROLE_SRC0].dwords;
-    struct verdict verdict = judge_calculation(&(struct calculation){
-        instruction, dwords > 1 ? 64 : 32, 0, {sources[0].bits, sources[1].bits, sources[2].bits}});
-    struct origin origin = origin_among(sources, 3, verdict.undefined);
+    struct calculation calculation = {
+        instruction, dwords > 1 ? 64 : 32, 0, {sources[0].bits, sources[1].bits, sources[2].bits}};
+    struct verdict verdict = judge_calculation(&calculation);
+    struct origin origin = explain_verdict(&calculation, sources, verdict).origin;
     bool saves_exec = implicit & IMPLICIT_EXEC && instruction->opcode != OP_S_ANDN1_WREXEC_B64 &&
                       instruction->opcode != OP_S_ANDN2_WREXEC_B64;
     if (dst->kind == OPERAND_SCALAR)

@@ -1,5 +1,6 @@
-// Undefined bits on their way through the vector ALU. Only lanes that have any are looked at one by one.
-#include "sim/check/uninit.h"
+// What a vector ALU instruction leaves undefined in one lane.
+#include "sim/check/uninit_vector.h"
+
 #include "sim/exec/translate/vector.h"
 
 // The conversions to and from small floats, which read and write parts of registers by rules of their own.
@@ -22,21 +23,6 @@ static const struct small_conversion {
     [OP_##opcode] = {BITS_##from * (count) >> (is_paired), BITS_##to * (count), is_paired},
 #include "sim/exec/lanes/small_float_conversions.def"
 #undef CONVERSION
-};
-
-struct vector_step {
-    const struct tracker *tracker;
-    const struct instruction *instruction;
-    unsigned flags; // enum semantics_flag
-    uint64_t lanes; // that it writes
-    bool has_map;   // DPP
-    int8_t map[WAVE_LANES];
-};
-
-struct lane_result {
-    uint64_t undefined; // of a wider result, all or nothing
-    struct origin origins[2], flag_origin;
-    bool is_flag_undefined;
 };
 
 static bool has_bit(const struct instruction *instruction, enum modifier which, unsigned index) {
@@ -94,9 +80,34 @@ static struct tracked read_raw(const struct vector_step *step, unsigned index, u
 
 static struct tracked read_source(const struct vector_step *step, unsigned index, unsigned element,
                                   unsigned lane) {
+    struct part part = selected_part(step, index, element);
+    struct operand operand = step->instruction->operands[ROLE_SRC0 + index];
+    // The other register of a pair must not give the origin.
+    if (operand.type == TYPE_V2F32 && operand.dwords == 2 && operand.kind != OPERAND_CONSTANT) {
+        operand.index += part.shift / 32;
+        operand.dwords = 1;
+        return read_tracked(step->tracker, &operand, lane);
+    }
     struct tracked read = read_raw(step, index, lane);
-    read.bits = part_of(read.bits, selected_part(step, index, element), false);
+    read.bits = part_of(read.bits, part, false);
     return read;
+}
+
+// Turns bits of a source, as the operation takes it, into bits of its operand.
+static uint64_t bits_in_operand(const struct vector_step *step, unsigned index, unsigned element,
+                                uint64_t bits) {
+    const struct instruction *instruction = step->instruction;
+    enum operand_kind kind = instruction->operands[ROLE_SRC0 + index].kind;
+    if (!bits || kind == OPERAND_NONE || kind == OPERAND_CONSTANT)
+        return 0;
+    struct part part = selected_part(step, index, element);
+    bits = (bits & low_bits(part.width)) << part.shift;
+    if (instruction->extension != EXTENSION_SDWA || index >= 2)
+        return bits;
+    part = sdwa_part((uint32_t)instruction->modifiers[index ? MOD_SRC1_SEL : MOD_SRC0_SEL]);
+    if (has_bit(instruction, MOD_SEXT, index) && bits >> part.width)
+        bits |= lane_bit(part.width - 1);
+    return (bits & low_bits(part.width)) << part.shift;
 }
 
 static struct lane_result calculate_element(const struct vector_step *step, unsigned element, unsigned lane) {
@@ -116,18 +127,34 @@ static struct lane_result calculate_element(const struct vector_step *step, unsi
     unsigned width = width_of(dst->kind ? dst : &instruction->operands[ROLE_SRC0]);
     if (!(step->flags & SEM_PACKED) && element_type(dst->type) != dst->type)
         width = 32;
-    struct verdict verdict = judge_calculation(
-        &(struct calculation){instruction, width, lane, {sources[0].bits, sources[1].bits, sources[2].bits}});
-    struct origin origin = origin_among(sources, MAX_SOURCES, verdict.undefined);
-    return (struct lane_result){verdict.undefined, {origin, origin}, origin, verdict.is_flag_undefined};
+    struct calculation calculation = {
+        instruction, width, lane, {sources[0].bits, sources[1].bits, sources[2].bits}};
+    struct verdict verdict = judge_calculation(&calculation);
+    struct provenance provenance = explain_verdict(&calculation, sources, verdict);
+    struct lane_result result = {
+        verdict.undefined, {provenance, provenance}, provenance, verdict.is_flag_undefined, {0}};
+    find_consulted_bits(&calculation, result.consulted);
+    for (unsigned i = 0; i < MAX_SOURCES; i++)
+        result.consulted[i] = bits_in_operand(step, i, element, result.consulted[i]);
+    return result;
+}
+
+// Adds undefined bits to the first dword of a result.
+static void add_bits(struct lane_result *result, uint64_t undefined, struct provenance provenance) {
+    if (undefined && (!result->undefined || rank_of(provenance.origin) > rank_of(result->dwords[0].origin)))
+        result->dwords[0] = provenance;
+    result->undefined |= undefined;
 }
 
 static struct lane_result calculate_packed(const struct vector_step *step, unsigned lane) {
     struct lane_result result = calculate_element(step, 0, lane), high = calculate_element(step, 1, lane);
-    if (!result.undefined)
-        result.origins[0] = high.origins[0];
-    result.origins[1] = high.origins[0];
-    result.undefined |= high.undefined << width_of(&step->instruction->operands[ROLE_DST]);
+    unsigned width = width_of(&step->instruction->operands[ROLE_DST]);
+    if (width < 32)
+        add_bits(&result, high.undefined << width, high.dwords[0]);
+    result.undefined |= high.undefined << width;
+    result.dwords[1] = high.dwords[0];
+    for (unsigned i = 0; i < MAX_SOURCES; i++)
+        result.consulted[i] |= high.consulted[i];
     return result;
 }
 
@@ -138,10 +165,9 @@ static void place(const struct vector_step *step, unsigned lane, struct part par
     result->undefined = result->undefined << part.shift & field;
     if (!keeps_rest)
         return;
-    struct shadow old = lane_shadow(step->tracker, operand_row(&step->instruction->operands[ROLE_DST]), lane);
-    if (!result->undefined)
-        result->origins[0] = old.origin;
-    result->undefined |= old.undefined & ~field;
+    unsigned row = operand_row(&step->instruction->operands[ROLE_DST]);
+    struct shadow old = lane_shadow(step->tracker, row, lane);
+    add_bits(result, old.undefined & ~field, (struct provenance){old.origin, (uint16_t)row});
 }
 
 static void place_result(const struct vector_step *step, unsigned lane, struct lane_result *result) {
@@ -176,14 +202,17 @@ static struct lane_result convert_small(const struct vector_step *step, unsigned
     uint64_t undefined = (sources[0].bits.undefined ? first : 0) |
                          (sources[1].bits.undefined ? (first == UINT64_MAX ? first : ~first) : 0) |
                          (sources[2].bits.undefined ? UINT64_MAX : 0);
-    struct origin origin = origin_among(sources, MAX_SOURCES, undefined);
-    struct lane_result result = {.undefined = undefined, .origins = {origin, origin}};
+    struct calculation calculation = {
+        step->instruction, width, lane, {sources[0].bits, sources[1].bits, sources[2].bits}};
+    struct provenance provenance =
+        explain_verdict(&calculation, sources, (struct verdict){.undefined = undefined});
+    struct lane_result result = {.undefined = undefined, .dwords = {provenance, provenance}};
     if (width < 32)
         place(step, lane, (struct part){op_sel / 4 * 8, width}, true, &result);
     return result;
 }
 
-static struct lane_result calculate_lane(const struct vector_step *step, unsigned lane) {
+struct lane_result calculate_lane(const struct vector_step *step, unsigned lane) {
     if (small_conversions[step->instruction->opcode].result_bits)
         return convert_small(step, lane);
     if (step->flags & SEM_PACKED)
@@ -194,94 +223,21 @@ static struct lane_result calculate_lane(const struct vector_step *step, unsigne
     return result;
 }
 
-// Without bound_ctrl, a lane that finds no source is not written.
-static void apply_dpp(struct vector_step *step) {
-    const struct instruction_event *event = step->tracker->event;
-    const int32_t *modifiers = step->instruction->modifiers;
-    step->has_map = true;
-    dpp_lane_map(dispatch_of(event->wave)->target, (uint32_t)modifiers[MOD_DPP_CTRL], step->map);
-    step->lanes &= dpp_enabled_lanes((uint32_t)modifiers[MOD_ROW_MASK], (uint32_t)modifiers[MOD_BANK_MASK]);
-    for (unsigned lane = 0; lane < WAVE_LANES; lane++) {
-        if (step->map[lane] >= 0 && event->exec >> step->map[lane] & 1)
-            continue;
-        step->map[lane] = -1;
-        if (!modifiers[MOD_BOUND_CTRL])
-            step->lanes &= ~lane_bit(lane);
-    }
-}
-
-// The lanes that may get an undefined bit from a source.
-static uint64_t lanes_in_doubt(const struct tracker *tracker) {
-    const struct register_list *reads = &tracker->event->uses->reads;
-    uint64_t lanes = 0;
-    for (unsigned i = 0; i < reads->count; i++) {
-        gcnsim_register reg = reads->registers[i];
-        uint64_t undefined = undefined_lanes_of(tracker->wave, reg);
-        if (!undefined || reads->roles[i] == ROLE_IMPLIED)
-            continue;
-        const struct operand *operand = &tracker->instruction->operands[reads->roles[i]];
-        bool is_mask = operand->type == TYPE_LANE_MASK && operand->kind == OPERAND_SCALAR;
-        lanes |= is_mask ? load_bytes(&tracker->wave->scalars[reg.first], 8) : undefined;
-    }
-    return lanes;
-}
-
 bool may_keep_part(const struct instruction *instruction) {
-    return instruction->extension != EXTENSION_NONE || is_16_bit(instruction->operands[ROLE_DST].type) ||
+    return (instruction->extension == EXTENSION_SDWA &&
+            instruction->modifiers[MOD_DST_UNUSED] == SDWA_PRESERVE) ||
+           is_16_bit(instruction->operands[ROLE_DST].type) ||
            small_conversions[instruction->opcode].result_bits;
 }
 
-static void write_results(const struct vector_step *step, uint64_t lanes, const struct lane_result *results) {
-    struct wave_shadow *wave = step->tracker->wave;
-    const struct operand *dst = &step->instruction->operands[ROLE_DST];
-    const struct operand *mask_dst = &step->instruction->operands[ROLE_MASK_DST];
-    uint64_t mask = 0;
-    struct origin mask_origin = {0};
-    define_writes(step->tracker, step->lanes);
-    FOR_EACH_LANE (lane, lanes) {
-        const struct lane_result *result = &results[lane];
-        for (unsigned i = 0; is_in_rows(dst) && i < dst->dwords; i++)
-            set_lane_shadow(
-                wave, operand_row(dst) + i, lane,
-                (struct shadow){(uint32_t)(result->undefined >> i % 2 * 32), result->origins[i % 2]});
-        if (result->is_flag_undefined && !mask)
-            mask_origin = result->flag_origin;
-        mask |= (uint64_t)result->is_flag_undefined << lane;
-    }
-    if (mask_dst->kind == OPERAND_SCALAR)
-        write_scalars(wave, mask_dst->index, 2, mask, mask_origin);
-    if (isa_operation(step->instruction->opcode)->implicit_writes & IMPLICIT_EXEC)
-        write_scalars(wave, REG_EXEC, 2, mask, mask_origin);
-}
-
-static void track_by_lane(const struct tracker *tracker, uint64_t in_doubt) {
-    const struct instruction *instruction = tracker->instruction;
-    struct vector_step step = {.tracker = tracker, .instruction = instruction, .lanes = tracker->event->exec};
-    if (instruction->extension == EXTENSION_DPP) {
-        apply_dpp(&step);
-        in_doubt = in_doubt ? ALL_LANES : 0;
-    }
-    const struct operand *dst = &instruction->operands[ROLE_DST];
-    if (is_in_rows(dst) && may_keep_part(instruction))
-        in_doubt |= tracker->wave->undefined_lanes[operand_row(dst)];
-    if (instruction->encoding == ENCODING_VOP3P || is_16_bit(element_type(dst->type))) {
-        const struct semantics *semantics = find_semantics(GCNSIM_SIMD_BASELINE, instruction->opcode);
-        step.flags = semantics ? semantics->flags : 0;
-    }
-    struct lane_result results[WAVE_LANES];
-    FOR_EACH_LANE (lane, in_doubt & step.lanes)
-        results[lane] = calculate_lane(&step, lane);
-    write_results(&step, in_doubt & step.lanes, results);
-}
-
-void track_vector(const struct tracker *tracker) {
-    const struct instruction *instruction = tracker->instruction;
-    const struct instruction_event *event = tracker->event;
-    uint64_t in_doubt = lanes_in_doubt(tracker) & event->exec;
-    const struct operand *dst = &instruction->operands[ROLE_DST];
-    if (in_doubt || (may_keep_part(instruction) && is_in_rows(dst) &&
-                     undefined_lanes_in(tracker->wave, &event->uses->writes) & event->exec))
-        track_by_lane(tracker, in_doubt);
-    else
-        define_writes(tracker, event->exec);
+gcnsim_register selected_registers(const struct instruction *instruction, unsigned role,
+                                   gcnsim_register reg) {
+    if (instruction->encoding != ENCODING_VOP3P || role < ROLE_SRC0 || role > ROLE_SRC2 ||
+        instruction->operands[role].type != TYPE_V2F32 || reg.count != 2)
+        return reg;
+    bool is_high = has_bit(instruction, MOD_OP_SEL, role - ROLE_SRC0);
+    if (instruction->opcode != OP_V_PK_MOV_B32 &&
+        is_high != has_bit(instruction, MOD_OP_SEL_HI, role - ROLE_SRC0))
+        return reg;
+    return (gcnsim_register){reg.file, (uint16_t)(reg.first + is_high), 1};
 }

@@ -46,6 +46,7 @@ target_sources(gcnsim_library PRIVATE
   memory/fault.c
   memory/format.c
   memory/formatted_access.c
+  memory/overhang.c
   memory/scalar_access.c
   translate/block.c
   translate/emit.c

@@ -55,8 +55,9 @@ struct dispatch {
 
     unsigned threads;
     uint64_t max_steps;
-    gcnsim_simd simd;       // one that the host has
-    bool avoids_fast_paths; // of memory, so that tests can compare them with the reference
+    gcnsim_simd simd;                      // one that the host has
+    bool avoids_fast_paths;                // of memory, so that tests can compare them with the reference
+    bool checks_stage, checks_descriptors; // these two checks have rules that the engine applies
     struct audience audience;
     struct finding_list *findings;
     struct crew *crew;

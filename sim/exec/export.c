@@ -4,8 +4,8 @@
 #include "sim/exec/worker.h"
 #include "sim/graphics/exports.h"
 
-struct finding_site stage_warning(const struct wave *wave, const struct op *op, const char *rule) {
-    return site_of_op(wave, op, WARNING_RULE("stage", rule), read_pair(wave, REG_EXEC));
+struct finding_site stage_error(const struct wave *wave, const struct op *op, const char *rule) {
+    return site_of_op(wave, op, ERROR_RULE("stage", rule), read_pair(wave, REG_EXEC));
 }
 
 static unsigned channels_of_format(gcnsim_color_format format) {
@@ -15,6 +15,15 @@ static unsigned channels_of_format(gcnsim_color_format format) {
     case GCNSIM_COLOR_32_AR: return 0x9;
     default: return 0xf;
     }
+}
+
+unsigned channels_written_by(const gcnsim_exports *exports, const struct instruction *instruction) {
+    unsigned target = (unsigned)instruction->modifiers[MOD_EXPORT_TARGET];
+    unsigned channels = target == TARGET_NULL ? 0 : (unsigned)instruction->modifiers[MOD_EXPORT_ENABLE];
+    // The lower enable bit of a pair stands for its register.
+    if (instruction->modifiers[MOD_COMPRESSED])
+        channels |= (channels & 0x5) << 1;
+    return channels & channels_of_format(format_of_target(exports, target));
 }
 
 static void copy_channel(const struct wave *wave, const struct instruction *instruction, unsigned channel,
@@ -35,25 +44,21 @@ static void copy_channel(const struct wave *wave, const struct instruction *inst
 static bool copy_channels(const struct wave *wave, const struct op *op, gcnsim_exports *exports) {
     const int32_t *modifiers = op->instruction->modifiers;
     unsigned target = (unsigned)modifiers[MOD_EXPORT_TARGET];
-    unsigned channels = (unsigned)modifiers[MOD_EXPORT_ENABLE];
-    if (!channels || target == TARGET_NULL)
+    if (!modifiers[MOD_EXPORT_ENABLE] || target == TARGET_NULL)
         return true;
     gcnsim_color_format format = format_of_target(exports, target);
     bool is_packed_format = format >= GCNSIM_COLOR_FP16 && format <= GCNSIM_COLOR_SINT16;
-    if (format != GCNSIM_COLOR_AS_EXPORTED && is_packed_format != (bool)modifiers[MOD_COMPRESSED])
-        note_finding(stage_warning(wave, op, "export-format"), "mrt%u has a format of %s", target,
+    if (dispatch_of(wave)->checks_stage && format != GCNSIM_COLOR_AS_EXPORTED &&
+        is_packed_format != (bool)modifiers[MOD_COMPRESSED])
+        note_finding(stage_error(wave, op, "export-format"), "mrt%u has a format of %s", target,
                      is_packed_format ? "16 bits, but this export lacks compr"
                                       : "32 bits, but this export has compr");
-    // The lower enable bit of a pair stands for its register.
-    if (modifiers[MOD_COMPRESSED])
-        channels |= (channels & 0x5) << 1;
     struct target_rows *rows = rows_for_writing(&exports->waves[wave->group->index], target);
     if (!rows)
         return false;
     rows->step = wave->steps + op->step;
-    for (unsigned channel = 0; channel < CHANNEL_COUNT; channel++)
-        if ((channels & channels_of_format(format)) >> channel & 1)
-            copy_channel(wave, op->instruction, channel, rows);
+    FOR_EACH_LANE (channel, channels_written_by(exports, op->instruction))
+        copy_channel(wave, op->instruction, (unsigned)channel, rows);
     return true;
 }
 
@@ -63,8 +68,8 @@ static void follow_protocol(const struct wave *wave, const struct op *op, const 
     struct wave_exports *exported = &stage->exports->waves[wave->group->index];
     if (modifiers[MOD_EXPORT_TARGET] >= GCNSIM_TARGET_PARAM0)
         return;
-    if (exported->is_done && stage->kind != GCNSIM_STAGE_UNKNOWN)
-        note_finding(stage_warning(wave, op, "export-after-done"),
+    if (dispatch_of(wave)->checks_stage && exported->is_done && stage->kind != GCNSIM_STAGE_UNKNOWN)
+        note_finding(stage_error(wave, op, "export-after-done"),
                      "this export comes after one with done, which must be the last");
     exported->is_done |= modifiers[MOD_DONE];
     if (modifiers[MOD_VALID_MASK] && modifiers[MOD_EXPORT_TARGET] < GCNSIM_TARGET_POS0) {
@@ -75,10 +80,11 @@ static void follow_protocol(const struct wave *wave, const struct op *op, const 
 
 void check_exports_at_end(const struct wave *wave, const struct op *op) {
     const struct stage *stage = dispatch_of(wave)->stage;
-    if (stage->kind != GCNSIM_STAGE_PIXEL && stage->kind != GCNSIM_STAGE_VERTEX)
+    if (!dispatch_of(wave)->checks_stage ||
+        (stage->kind != GCNSIM_STAGE_PIXEL && stage->kind != GCNSIM_STAGE_VERTEX))
         return;
     const struct wave_exports *exported = &stage->exports->waves[wave->group->index];
-    struct finding_site site = stage_warning(wave, op, "missing-export");
+    struct finding_site site = stage_error(wave, op, "missing-export");
     site.lanes = exported->covered;
     if (!exported->is_done)
         note_finding(site, "the wave ends without exporting %s with done, so hardware would hang",

@@ -18,9 +18,8 @@ uint32_t parameter_address(uint32_t m0, uint32_t attribute, uint32_t channel, en
 // The sources are the parameter, the attribute and the channel.
 static struct op *read_parameter(struct wave *wave, struct op *op) {
     const struct stage *stage = dispatch_of(wave)->stage;
-    if (stage && stage->check_parameter)
-        stage->check_parameter(stage, wave, op, (unsigned)op->sources[1].constant,
-                               (unsigned)op->sources[2].constant);
+    if (dispatch_of(wave)->checks_stage && stage && stage->check_parameter)
+        stage->check_parameter(stage, wave, op);
     FOR_EACH_LANE (lane, read_pair(wave, op->lanes)) {
         uint32_t address = parameter_address(wave->registers[REG_M0], (uint32_t)op->sources[1].constant,
                                              (uint32_t)op->sources[2].constant,

@@ -2,7 +2,7 @@ target_sources(gcnsim_library PRIVATE
   compute.c
   exports.c
   inputs.c
-  opening.c
+  missing_inputs.c
   pixel.c
   primitive.c
   rasterizer.c

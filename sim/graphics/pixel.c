@@ -180,17 +180,21 @@ static bool has_value(const struct pixel_run *run, unsigned attribute, unsigned 
                                                   !(run->draw->missing_channels[parameter] >> channel & 1));
 }
 
-static void check_parameter(const struct stage *stage, const struct wave *wave, const struct op *op,
-                            unsigned attribute, unsigned channel) {
+static void find_missing_channels(struct pixel_run *run) {
+    for (unsigned attribute = 0; attribute < MAX_ENCODED_ATTRIBUTES; attribute++)
+        for (unsigned channel = 0; channel < CHANNEL_COUNT; channel++)
+            run->run.stage.missing_channels[attribute] |= !has_value(run, attribute, channel) << channel;
+}
+
+static void check_parameter(const struct stage *stage, const struct wave *wave, const struct op *op) {
     const struct pixel_run *run = (const struct pixel_run *)stage;
     uint32_t mask = primitive_mask(run, wave);
-    if (wave->registers[REG_M0] != mask)
-        note_finding(stage_warning(wave, op, "primitive-mask"),
-                     "M0 is 0x%x, not the primitive mask, 0x%x, which came in s%d after the user SGPRs",
-                     wave->registers[REG_M0], mask, run->primitive_mask_sgpr);
-    else if (!has_value(run, attribute, channel))
-        note_finding(stage_warning(wave, op, "missing-attribute"),
-                     "attr%u.%c was given no value, and reads as 0", attribute, "xyzw"[channel]);
+    if (wave->registers[REG_M0] == mask)
+        return;
+    struct finding_site site = stage_error(wave, op, "primitive-mask");
+    site.cause = CAUSE_IS_RULE;
+    note_finding(site, "M0 is 0x%x, not the primitive mask, 0x%x, which came in s%d after the user SGPRs",
+                 wave->registers[REG_M0], mask, run->primitive_mask_sgpr);
 }
 
 static void name_lane(const struct stage *stage, const struct wave *wave, unsigned lane, char *text,
@@ -216,8 +220,9 @@ static gcnsim_status check_settings(const struct pixel_run *run, gcnsim_error *e
     for (unsigned mrt = 0; mrt < COLOR_TARGET_COUNT; mrt++)
         if ((unsigned)shader->color_formats[mrt] > GCNSIM_COLOR_32_ABGR)
             return fail(error, GCNSIM_ERROR, "mrt%u has an unknown colour format", mrt);
-    if (!(enabled & (enabled & GCNSIM_INPUT_POS_W ? PERSPECTIVE_INPUTS : BARYCENTRIC_INPUTS)))
-        note_run_finding(&run->run.dispatch, WARNING_RULE("stage", "barycentrics"),
+    if (run->run.dispatch.checks_stage &&
+        !(enabled & (enabled & GCNSIM_INPUT_POS_W ? PERSPECTIVE_INPUTS : BARYCENTRIC_INPUTS)))
+        note_run_finding(&run->run.dispatch, ERROR_RULE("stage", "barycentrics"),
                          "SPI_PS_INPUT_ENA is 0x%x; hardware hangs unless it enables barycentrics, and "
                          "perspective ones for pos_w",
                          enabled);
@@ -255,6 +260,7 @@ static gcnsim_status prepare(struct shader_run *base, gcnsim_error *error) {
     TRY(plan_waves(base, min_u64(run->draw->quad_count, UINT64_MAX / QUAD_LANES) * QUAD_LANES, error));
     TRY(check_quads(run->draw, error));
     make_room_for_parameters(run);
+    find_missing_channels(run);
     run->primitive_mask_sgpr = system_sgprs_of(base->shader).primitive_mask;
     memcpy(base->stage.exports->color_formats, base->shader->color_formats,
            sizeof base->shader->color_formats);

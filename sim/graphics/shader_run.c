@@ -5,7 +5,7 @@
 #include "sim/exec/worker.h"
 #include "sim/graphics/exports.h"
 #include "sim/graphics/inputs.h"
-#include "sim/graphics/opening.h"
+#include "sim/graphics/missing_inputs.h"
 #include "sim/launch/float_mode.h"
 #include "sim/launch/run.h"
 #include "sim/launch/wave_template.h"
@@ -65,11 +65,11 @@ static gcnsim_status start_registers(struct dispatch *dispatch, const gcnsim_sha
     return mode_bits(&shader->mode, &start->mode, error);
 }
 
-static void warn_of_user_sgprs(const struct dispatch *dispatch, const gcnsim_shader *shader) {
+static void check_user_sgprs(const struct dispatch *dispatch, const gcnsim_shader *shader) {
     bool has_more = dispatch->target->generation >= ISA_GFX9 && shader->stage != GCNSIM_STAGE_COMPUTE;
     unsigned most = has_more ? 32 : 16;
-    if (user_sgprs_of(shader) > most)
-        note_run_finding(dispatch, WARNING_RULE("stage", "user-sgpr-count"),
+    if (dispatch->checks_stage && user_sgprs_of(shader) > most)
+        note_run_finding(dispatch, ERROR_RULE("stage", "user-sgpr-count"),
                          "the shader has %u user SGPRs, but %s loads only %u for this stage",
                          user_sgprs_of(shader), dispatch->target->name, most);
 }
@@ -88,7 +88,7 @@ static gcnsim_status prepare(struct shader_run *run, gcnsim_error *error) {
     TRY(start_registers(dispatch, shader, error));
     TRY(enter_shader(dispatch, shader, error));
     TRY(place_user_data(&run->user_data, shader, dispatch, error));
-    warn_of_user_sgprs(dispatch, shader);
+    check_user_sgprs(dispatch, shader);
     const struct isa_target *target = dispatch->target;
     dispatch->lds_size =
         (uint32_t)round_up(min_u64(shader->lds_size, target->lds_bytes + 1), target->lds_granule);
@@ -96,7 +96,7 @@ static gcnsim_status prepare(struct shader_run *run, gcnsim_error *error) {
     if (dispatch->lds_size > target->lds_bytes)
         return fail(error, GCNSIM_ERROR, "the shader needs more than the %u bytes of LDS that %s has",
                     target->lds_bytes, target->name);
-    review_opening(run);
+    record_given_registers(run);
     return GCNSIM_OK;
 }
 

@@ -76,8 +76,10 @@ static gcnsim_status map_table(struct table *table, unsigned sgpr, const gcnsim_
     char label[sizeof "the table behind s64"];
     snprintf(label, sizeof label, "the table behind s%u", sgpr % GCNSIM_MAX_USER_SGPRS);
     for (unsigned i = 0; i < (is_whole ? 1 : MAX_TABLE_ADDRESSES); i++) {
-        struct region region = {
-            .base = (uint64_t)highs[i] << 32 | low, .size = table->size, .host = table->bytes};
+        struct region region = {.base = (uint64_t)highs[i] << 32 | low,
+                                .size = table->size,
+                                .host = table->bytes,
+                                .given = table->bytes + table->size};
         const struct region *other = address_space_overlap(dispatch->memory, region.base, region.size);
         if (other && other->host == table->bytes)
             continue;
@@ -122,6 +124,11 @@ gcnsim_status place_user_data(struct user_data *data, const gcnsim_shader *shade
         if (data->tables[sgpr].bytes)
             TRY(map_table(&data->tables[sgpr], sgpr, shader, dispatch, error));
     return GCNSIM_OK;
+}
+
+uint32_t table_entry_at(uint64_t address) {
+    uint32_t offset = (uint32_t)address - FIRST_TABLE_LOW;
+    return offset / TABLE_SPACING * TABLE_ENTRIES + offset % TABLE_SPACING / 4;
 }
 
 void release_user_data(struct user_data *data, struct address_space *memory) {

@@ -6,7 +6,10 @@
 
 #include <gcnsim/shader.h>
 
-enum { MAX_TABLE_ADDRESSES = 5 };
+enum {
+    MAX_TABLE_ADDRESSES = 5,
+    TABLE_ENTRIES = GCNSIM_MAX_TABLE_SIZE / 2, // more than a table has, since a load may run past its end
+};
 
 struct table {
     gcnsim_placement placement; // GCNSIM_IN_SGPRS where there is no table
@@ -24,6 +27,8 @@ struct user_data {
 
 gcnsim_status place_user_data(struct user_data *data, const gcnsim_shader *shader, struct dispatch *dispatch,
                               gcnsim_error *error);
+// Numbers the dwords of all tables: TABLE_ENTRIES times the SGPR that points to one, plus the dword's index.
+uint32_t table_entry_at(uint64_t address);
 void release_user_data(struct user_data *data, struct address_space *memory);
 
 #endif

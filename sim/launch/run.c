@@ -1,5 +1,6 @@
 #include "sim/launch/run.h"
 
+#include "sim/check/checks.h"
 #include "sim/error.h"
 #include "sim/exec/audience.h"
 #include "sim/loader/code_object.h"
@@ -39,6 +40,8 @@ gcnsim_status start_dispatch(gcnsim_simulator *simulator, const gcnsim_code_obje
         .threads = options->threads ? options->threads : usable_cores(),
         .max_steps = options->max_steps ? options->max_steps : GCNSIM_DEFAULT_MAX_STEPS,
         .simd = options->simd == GCNSIM_SIMD_BEST ? best_simd() : options->simd,
+        .checks_stage = check_is_on(simulator, "stage"),
+        .checks_descriptors = check_is_on(simulator, "descriptor"),
         .crew = simulator->crew,
         .interruption = &simulator->interruption,
         .findings = &simulator->report.found,

@@ -2,8 +2,6 @@
 #ifndef SIM_LOADER_SHADER_H
 #define SIM_LOADER_SHADER_H
 
-#include "decoder/instruction.h"
-#include "isa/registers.h"
 #include "sim/loader/object.h"
 
 #include <gcnsim/shader.h>
@@ -48,18 +46,6 @@ struct shader_traits {
     uint32_t f16_attributes; // a bit for each
     bool may_leave;          // for another function
 };
-
-// For each scalar register, 1 more than the SGPR whose starting value it holds; or 0.
-struct origins {
-    uint8_t of[SCALAR_REGISTER_COUNT];
-};
-
-struct origins starting_origins(void);
-void follow_scalars(struct origins *origins, const struct instruction *instruction);
-
-static inline bool jumps_by_register(const struct instruction *instruction) {
-    return instruction->opcode == OP_S_SETPC_B64 || instruction->opcode == OP_S_SWAPPC_B64;
-}
 
 // Up to the next function.
 struct span shader_code(const gcnsim_code_object *object, uint64_t entry);

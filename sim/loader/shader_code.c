@@ -1,21 +1,27 @@
 // Reads from a shader's instructions what compilers leave to the driver to know.
 #include "decoder/decoder.h"
+#include "isa/registers.h"
 #include "sim/bits.h"
 #include "sim/loader/shader.h"
+
+// For each scalar register, 1 more than the SGPR whose starting value it holds; or 0.
+struct origins {
+    uint8_t of[SCALAR_REGISTER_COUNT];
+};
 
 struct scan {
     struct shader_traits traits;
     struct origins origins;
 };
 
-struct origins starting_origins(void) {
+static struct origins starting_origins(void) {
     struct origins origins = {0};
     for (unsigned sgpr = 0; sgpr <= GCNSIM_MAX_USER_SGPRS; sgpr++)
         origins.of[sgpr] = (uint8_t)(sgpr + 1);
     return origins;
 }
 
-void follow_scalars(struct origins *origins, const struct instruction *instruction) {
+static void follow_scalars(struct origins *origins, const struct instruction *instruction) {
     const struct operand *source = &instruction->operands[ROLE_SRC0];
     bool is_copy = instruction->opcode == OP_S_MOV_B32 && source->kind == OPERAND_SCALAR;
     uint8_t origin = is_copy ? origins->of[source->index] : 0;
@@ -37,6 +43,10 @@ static void note_interpolation(struct scan *scan, const struct instruction *inst
     traits->attribute_count = (uint32_t)max_u64(traits->attribute_count, attribute + 1);
     if (isa_takes(isa_operation(instruction->opcode), MOD_HIGH))
         traits->f16_attributes |= 1U << attribute;
+}
+
+static bool jumps_by_register(const struct instruction *instruction) {
+    return instruction->opcode == OP_S_SETPC_B64 || instruction->opcode == OP_S_SWAPPC_B64;
 }
 
 struct span shader_code(const gcnsim_code_object *object, uint64_t entry) {

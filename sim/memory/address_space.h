@@ -15,7 +15,8 @@ struct region {
     enum region_owner owner;
     gcnsim_type element_type;
     gcnsim_range written;
-    uint64_t written_in; // the launch that `written` tells of
+    uint64_t written_in;  // the launch that `written` tells of
+    const uint8_t *given; // of a shader's table: for each byte, whether it was given a value
     char label[96];
 };
 

@@ -57,13 +57,13 @@ class Bounds(CheckTest):
         self.assertEqual(self.run_assembly(body, lds=28), [])
         self.assert_one(self.run_assembly(body, lds=24), "error")
 
-    def test_a_plain_warning_becomes_the_error(self):
+    def test_only_the_check_reports_missing_lds_or_scratch(self):
         cases = {
             LDS + "ds_write_b32 v4, v0": "no LDS",
             "scratch_store_dword off, v0, off offset:64": "scratch allocation",
         }
         for body, phrase in cases.items():
-            self.assert_one(self.run_assembly(body, target="gfx942", scratch=8, check="barrier"), "warning", phrase)
+            self.assertEqual(self.run_assembly(body, target="gfx942", scratch=8, check="barrier"), [])
             self.assert_one(self.run_assembly(body, target="gfx942", scratch=8), "error", phrase)
 
     def test_scratch_ends_where_the_kernel_says(self):

@@ -1,5 +1,7 @@
 """The uninit check: kernels with the bug, and their mended twins."""
 
+import re
+
 from checked import TARGETS, CheckTest, assembly
 from support import main
 
@@ -62,6 +64,45 @@ kernel void NAME(texel)(read_only image2d_t in, write_only image2d_t out) {
 """
 
 
+HALF = "#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n"
+
+PADDING = (
+    HALF
+    + """
+#define VECTOR(type, result) kernel void type##3##_(global type##3 *out, global const type *in) { \\
+    local type##3 shared[64]; \\
+    int me = get_local_id(0); \\
+    type##3 own; \\
+    own.x = shared[me].x = in[me], own.y = shared[me].y = in[me + 1], own.z = shared[me].z = in[2 * me]; \\
+    barrier(CLK_LOCAL_MEM_FENCE); \\
+    type##3 a = shared[me ^ 1], b = own; \\
+    out[me] = a, out[me + 64] = result, out[me + 128] = a * b + a, out[me + 192] = b * b; \\
+}
+VECTOR(float, -a)
+VECTOR(double, fmax(a, b))
+VECTOR(half, -a)
+VECTOR(short, ~a ^ (b << (short)3))
+VECTOR(uchar, ~a ^ b)
+#pragma OPENCL EXTENSION __cl_clang_bitfields : enable
+typedef struct { char tag; int value; uint low : 3, high : 7; short last; double wide; } holes;
+kernel void structure3_(global holes *out, global const int *in) {
+    local holes shared[64];
+    int me = get_local_id(0);
+    holes own;
+    own.tag = own.value = in[me], own.low = me, own.high = in[me + 1], own.last = me, own.wide = me;
+    shared[me].tag = shared[me].value = shared[me].low = shared[me].high = shared[me].last = shared[me].wide = me;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    holes other = shared[me ^ 1];
+    other.tag += 3, other.low ^= own.high, other.high++, other.last *= 5;
+    out[me] = own, out[me + 64] = other, out[me + 128] = in[me] % 2 ? own : other;
+}
+"""
+)
+
+CALCULATIONS = [("int", "x * 2"), ("uint", "x / 4"), ("float", "x + 1"), ("half2", "x * x"), ("float2", "x * x"),
+                ("uchar", "x + 1"), ("long", "x ^ me"), ("short", "x > 3")]  # fmt: skip
+
+
 class Uninit(CheckTest):
     check = "uninit"
 
@@ -103,7 +144,7 @@ define amdgpu_ps void @main(i32 inreg %primitive_mask) {
 
     def test_uses(self):
         cases = [
-            ("v_mov_b32 v9, 0", f"{OUT} v_add_f32 v1, 1.0, v9; {STORE}", "warning", "v9",
+            ("v_mov_b32 v9, 0", f"{OUT} v_add_f32 v1, 1.0, v9; {STORE}", "error", "is calculated from v9",
              "'v_add_f32_e32 v1, 1.0, v9'"),
             ("v_mov_b32 v9, 0", f"{LDS} ds_write_b32 v9, v0", "error", "address depends on v9, which was never"),
             ("s_mov_b32 s9, 0", "s_cmp_eq_u32 s9, 1; s_cbranch_scc1 end; end:", "error", "branch depends on s9"),
@@ -174,7 +215,6 @@ define amdgpu_ps void @main(i32 inreg %primitive_mask) {
             ("ds_write_b16 v4, v0; ds_read_b32 v1, v4;", "LDS byte 2,"),
             ("ds_write_b32 v4, v9; ds_read_b32 v1, v4;", "v9"),
             ("ds_write_b32 v4, v0; ds_write_b8 v4, v9 offset:1; ds_read_u8 v1, v4;", None),
-            ("v_mov_b32 v1, 0; ds_write_b32 v4, v0; ds_add_u32 v4, v9; ds_read_b32 v1, v4;", "v9"),
             ("v_mov_b32 v5, 0; ds_and_b32 v4, v5; ds_read_b32 v1, v4;", None),
             ("ds_wrxchg_rtn_b32 v5, v4, v0; ds_read_b32 v1, v4;", None),
             ("ds_wrxchg_rtn_b32 v1, v4, v0;", "LDS byte 0,"),
@@ -191,6 +231,83 @@ define amdgpu_ps void @main(i32 inreg %primitive_mask) {
                     self.assert_one(found, "warning", origin)
                 else:
                     self.assertEqual(found, [])
+
+    def rules(self, body, **options):
+        return [(found["rule"], found["severity"]) for found in self.run_assembly(OUT + LDS + body, lds=512, **options)]
+
+    def test_a_copy_is_a_warning_and_a_result_an_error(self):
+        copies = """v_mov_b32 v1, v9 | v_lshlrev_b32 v1, 16, v9 | v_and_b32 v1, 0xfffffff8, v9 | v_bfe_u32 v1, v9, 8, 8
+            v_lshl_or_b32 v1, v9, 8, v0 | s_mov_b32 s8, 0x05040100; v_perm_b32 v1, v9, v0, s8
+            v_pack_b32_f16 v1, v0, v9
+            v_mov_b32_dpp v1, v9 row_mirror | v_readlane_b32 s8, v9, 3; s_lshr_b32 s8, s8, 8; v_mov_b32 v1, s8
+            ds_write_b32 v4, v9; ds_wrxchg_rtn_b32 v1, v4, v0 | v_alignbit_b32 v1, v9, v0, 16
+            v_mul_f32 v8, v9, v9; s_mov_b64 vcc, -1; v_cndmask_b32 v1, v8, v9, vcc
+            v_mul_f32 v8, v9, v9; v_bfi_b32 v1, 0, v8, v9"""
+        results = """v_add_u32 v1, 0, v9 | v_lshlrev_b32 v1, 1, v9 | v_xor_b32 v1, v0, v9 | v_not_b32 v1, v9
+            v_bfe_u32 v1, v9, 3, 8 | v_lshlrev_b32 v1, v9, v0 | v_max_u32 v1, v0, v9 | v_cvt_f32_u32 v1, v9
+            v_cmp_eq_u32 vcc, 0, v9; v_cndmask_b32 v1, 0, v0, vcc | s_mul_i32 s8, s9, 3; v_mov_b32 v1, s8
+            v_mul_f32 v8, v9, v9; ds_write_b32 v4, v8; ds_read_b32 v1, v4; v_mov_b32_dpp v1, v1 row_mirror
+            v_mul_f32 v8, v9, v9; v_and_b32 v7, 0xff, v9; v_lshl_or_b32 v1, v8, 8, v7
+            v_mul_f32 v8, v9, v9; v_writelane_b32 v9, 0, 0; v_readlane_b32 s8, v8, 0; v_mov_b32 v1, s8
+            ds_write_b32 v4, v0; ds_add_u32 v4, v9; ds_read_b32 v1, v4 | ds_or_b32 v4, v0; ds_read_b32 v1, v4
+            ds_bpermute_b32 v1, v9, v0 | v_mfma_f32_4x4x1_16b_f32 v[12:15], v9, v0, 0; v_mov_b32 v1, v12
+            v_mov_b32 v8, 0; v_pk_add_f32 v[10:11], v[8:9], v[8:9]; v_mov_b32 v1, v11"""
+        for text, expected in ((copies, ("stored-copy", "warning")), (results, ("stored-result", "error"))):
+            for body in text.replace("\n", "|").split("|"):
+                for store in (STORE, "v_mov_b32 v0, v1; flat_atomic_swap v[2:3], v0"):
+                    with self.subTest(body=body, store=store):
+                        self.assertEqual(self.rules(f"{body}; {store}", target="gfx942"), [expected])
+
+    def test_an_atomic_calculates(self):
+        self.assertEqual(self.rules("flat_atomic_add v[2:3], v9"), [("stored-result", "error")])
+        self.assertEqual(
+            self.rules("v_mov_b32 v8, 0; flat_atomic_cmpswap v[2:3], v[8:9]"), [("stored-copy", "warning")]
+        )
+
+    def test_compiled_padding_is_no_error(self):
+        for target, level in [(target, "-O2") for target in ("gfx600", *TARGETS)] + [(t, "-O0") for t in TARGETS]:
+            code = self.compile("padding.cl", PADDING, level, target=target)
+            for kernel in re.findall(r"^(?:VECTOR\(|kernel void )(\w+)", PADDING, re.MULTILINE):
+                with self.subTest(target=target, level=level, kernel=kernel):
+                    found = self.findings(
+                        code, "--kernel", f"{kernel.removesuffix('3_')}3_", "--grid", "64", "--block", "64", check="all"
+                    )
+                    self.assertLessEqual({finding["rule"] for finding in found}, {"stored-copy"}, found)
+
+    def test_compiled_calculations_are_errors(self):
+        code = "".join(
+            f"kernel void NAME(k{i})(global {kind} *out) {{ local {kind} t[64]; int me = get_local_id(0);"
+            f"if (MENDED || me % 8 > 1) t[me] = me; barrier(CLK_LOCAL_MEM_FENCE);"
+            f"{kind} x = t[me ^ 1]; out[me] = {result}; }}\n"
+            for i, (kind, result) in enumerate(CALCULATIONS)
+        )
+        cases = {f"k{i}": ("error", "is calculated from LDS byte") for i in range(len(CALCULATIONS))}
+        self.assert_caught_and_mended(HALF + code, cases, "--grid", "64", "--block", "64")
+
+    def test_the_uses_of_one_read_are_one_finding(self):
+        body = f"ds_read_b32 v1, v4; v_add_u32 v1, 1, v1; {STORE}; {STORE} offset:4; v_add_u32 v1, 1, v9; {STORE}"
+        self.assertEqual([found["count"] for found in self.run_assembly(OUT + LDS + body, lds=256)], [2, 1])
+
+    def test_a_loop_follows_its_sources_as_they_change(self):
+        """The check remembers each instruction's last result, which must not outlive what it rests on."""
+        loop = "s_mov_b32 s8, 0; again: {}; s_add_u32 s8, s8, 1; s_cmp_lt_u32 s8, 3; s_cbranch_scc1 again;"
+        cases = [
+            ("v_mov_b32 v7, v0", "v_and_b32 v1, s8, v9", ALL, "v9"),
+            ("v_mov_b32 v7, 1", "v_and_b32 v1, v7, v9; v_and_b32 v7, 1, v0", 0xAAAAAAAAAAAAAAAA, "v9"),
+            ("v_mov_b32 v7, v9", "v_mul_f32 v1, v7, v7; v_mov_b32 v7, v8", ALL, "v8"),
+            ("v_mov_b32 v7, v9", "v_mul_f16 v1, v7, v7; v_lshlrev_b32 v7, 16, v9", 0, ""),
+            ("s_mov_b64 vcc, -1", "v_cndmask_b32 v1, v0, v9, vcc; s_mov_b64 vcc, 0xf0", 0xF0, "v9"),
+            ("v_mov_b32 v7, 0", "v_mul_lo_u32 v1, v9, v7; v_mov_b32 v7, v0", ALL - 1, "v9"),
+            # Each lane keeps its own byte through the sum, the move and the select.
+            ("ds_read_b32 v7, v4; v_mov_b32 v6, 0; s_mov_b64 vcc, 0x300",
+             "v_add_f32 v6, v7, v6; v_mov_b32_dpp v5, v6 row_mirror; v_cndmask_b32 v1, 0, v5, vcc", 0x300, "byte 28,"),
+            ("v_mov_b32 v7, 0", "ds_write_b16 v4, v0; ds_read_u16_d16 v1, v4; v_mad_u16 v1, v1, v1, v1", ALL, "v1"),
+        ]  # fmt: skip
+        for start, body, lanes, origin in cases:
+            with self.subTest(body):
+                found = self.run_assembly(f"{OUT} {LDS} {start}; {loop.format(body)} {STORE}", lds=256)
+                self.assertEqual([int(finding["lanes"], 16) for finding in found], [lanes] if lanes else [])
+                self.assertIn(origin, "".join(finding["message"] for finding in found))
 
     def test_only_the_stored_part_counts(self):
         body = OUT + "v_and_b32 v1, 0xffff0000, v9;"

@@ -11,8 +11,11 @@ from checked import CheckTest, assembly
 from support import main
 
 FIRST, HIDDEN, ROUNDS = 10, 70, 64
+LISTED = 24  # a report lists no more findings of one rule apart
 PARTS = [0] * 7 + [0xFFFFFFFF, 0xFFFF, 0xFFFF0000, 0xFF, 0xFF00, 0xFF0000, 0xFF000000, 0x10, 0x80000000]
 HALVES = [0] * 5 + [0xFFFFFFFF, 0xFFFF, 0xFFFF0000]
+# The uses of one origin are one finding. This leaves v3 undefined in the same lanes, but with an origin of its own.
+OWN_ORIGIN = "v_mov_b32 v6, v3; v_xor_b32 v3, v6, v3; v_max_u32 v3, 0, v3; v_add_u32 v6, 0, v127; v_and_b32 v3, v6, v3"
 SDWA = "dst_sel:{} dst_unused:UNUSED_{} src0_sel:{} src1_sel:{}".format
 
 # The sources are v[10:15] and VCC, and the results v[16:17] and VCC. The check must report exactly what varies.
@@ -129,8 +132,20 @@ class Bits(CheckTest):
             lines.append(f"v_bfi_b32 v{FIRST + i}, v3, v{HIDDEN + i}, v{FIRST + i}")
         lines.append(body)
         for i, (register, mask) in enumerate(probes or [(register, 0xFFFFFFFF) for register in results]):
-            lines.append(f"v_and_b32 v3, {mask}, v{register}; global_store_dword v2, v3, s[30:31] offset:{4 * i % 256}")
+            lines.append(f"v_and_b32 v3, {mask}, v{register}")
+            if probes:
+                lines.append(OWN_ORIGIN)
+            lines.append(f"global_store_dword v2, v3, s[30:31] offset:{4 * i % 256}")
         return self.write("k.s", assembly("gfx950", ";".join(lines), lds=520, scratch=8))
+
+    def reported_lanes(self, body, count, probes, flags):
+        source = self.kernel(body, count, None, probes)
+        found = self.findings(source, "--groups", "1", *flags)
+        lines = source.read_text().splitlines()
+        stores = [number for number, line in enumerate(lines, 1) if "s[30:31] offset" in line]
+        lanes = {finding["line"]: int(finding["lanes"], 16) for finding in found}
+        self.assertLessEqual(set(lanes), set(stores))
+        return [lanes.get(line, 0) for line in stores]
 
     def compare(self, body, masks, unit, *, results=(16, 17, 18)):
         """For each lane and each `unit` bits of the results: whether they vary, and whether they are reported."""
@@ -147,17 +162,13 @@ class Bits(CheckTest):
             flags += ["--arg", f"@{self.write(name + '.bin', array.tobytes())}"]
         flags += ["--arg", f"zeros:u32:{ROUNDS * 4096}"]
         source = self.kernel(body, masks.shape[1], results, None)
-        self.gcnsim_json(source, "--groups", str(ROUNDS), "--threads", "1", "--save", "3=out.bin", *flags)
+        self.gcnsim_json(source, "--groups", str(ROUNDS), "--no-check", "--threads", "1", "--save", "3=out.bin", *flags)
         out = np.fromfile(self.folder / "out.bin", np.uint32).reshape(ROUNDS, 64, 64)
         changed = np.bitwise_or.reduce(out ^ out[0], axis=0)
         probes = [(register, (2**unit - 1) << shift) for register in results for shift in range(0, 32, unit)]
-        source = self.kernel(body, masks.shape[1], results, probes)
-        found = self.findings(source, "--groups", "1", *flags)
-        lines = source.read_text().splitlines()
-        stores = [number for number, line in enumerate(lines, 1) if "s[30:31] offset" in line]
-        lanes = {finding["line"]: int(finding["lanes"], 16) for finding in found}
-        self.assertLessEqual(set(lanes), set(stores))
-        reported = np.array([[lanes.get(line, 0) >> lane & 1 for lane in range(64)] for line in stores], bool)
+        batches = [probes[first : first + LISTED] for first in range(0, len(probes), LISTED)]
+        lanes = [mask for batch in batches for mask in self.reported_lanes(body, masks.shape[1], batch, flags)]
+        reported = np.array([[mask >> lane & 1 for lane in range(64)] for mask in lanes], bool)
         varies = np.array([changed[:, results.index(register)] & mask for register, mask in probes]) != 0
         self.assertEqual(np.argwhere(varies & ~reported).tolist(), [], "missed")
         return varies, reported

@@ -157,15 +157,6 @@ class Geometry(LaunchTest):
         np.testing.assert_array_equal(np.load(self.folder / "out.npy"), np.resize([0, 1, 1, 2, 3, 5, 8, 13], 256))
         self.gcnsim(code, "--grid=256", "--arg=zeros:u32:256", "--stack=1K")
 
-    def test_a_widened_load_at_the_end_is_a_warning(self):
-        source = "kernel void k(global float3 *out, global half *in) { *out = vloada_half3(get_local_id(0), in); }"
-        code = self.compile("widened.cl", source)
-        arguments = [code, "--grid=1", "--arg=zeros:f32:4", "--save=0=out.npy"]
-        report = self.gcnsim_json(*arguments, "--arg=list:f16:1,2,3")
-        self.assertEqual([(found["check"], found["severity"]) for found in report["findings"]], [("bounds", "warning")])
-        np.testing.assert_array_equal(np.load(self.folder / "out.npy")[:3], [1, 2, 3])
-        self.gcnsim(*arguments, "--arg=list:f16:1,2", code=1)
-
     def test_generic_pointers_in_unoptimised_source_for_gfx8(self):
         source = self.write("generic.cl", "kernel void k(global int *out) { int x = 7, *p = &x; *out = *p; }")
         got = self.run_and_load(source, "--target=gfx803", "-cl-std=CL2.0", "-O0", "--grid=1", "--arg=zeros:i32:1")

@@ -66,7 +66,7 @@ class ShaderFiles(CliTest):
         self.assertNotIn(b"amdpal.pipelines", (self.folder / "old.o").read_bytes())
         self.passes("old.o", cases(1)[1:])
         self.passes("old.o", [cases(1)[0] | {"color_formats": "32_abgr"}])
-        exports = self.gcnsim_json("old.o", "--stage=pixel", "--given=s1+0=0")["exports"]
+        exports = self.gcnsim_json("old.o", "--stage=pixel", "--given=s1+0=0", "--attribute=attr0.x=1.0")["exports"]
         self.assertEqual(list(exports), ["mrt0.x"])  # the note's format has only red
 
     def test_source_and_the_compilers_assembly(self):
@@ -117,7 +117,7 @@ class ShaderFiles(CliTest):
 
     def test_a_shader_that_returns_stops_before_the_next(self):
         self.write("a.ll", "define amdgpu_vs float @first() {\nret float 1.0\n}\n" + SOURCE.replace("RESERVED", ""))
-        done = self.gcnsim("a.ll", "--stage=vertex", "--kernel=first")
+        done = self.gcnsim("a.ll", "--stage=vertex", "--kernel=first", "--check=all,-stage")
         self.assertIn("exported and wrote nothing", done.stderr)
 
     def test_choosing_a_shader(self):

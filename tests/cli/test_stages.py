@@ -22,6 +22,22 @@ v_interp_p1_f32 v2, v0, attr0.x
 v_interp_p2_f32 v2, v1, attr0.x
 exp mrt0 v2, off, off, off done vm
 """
+EXPORT = "exp mrt0 v2, off, off, off done vm"
+PARTIAL = """
+define amdgpu_ps void @pixel(i32 inreg %unused, i32 inreg %mask, float %i, float %j) {
+  %rg = call <2 x half> @llvm.amdgcn.cvt.pkrtz(float %i, float %j)
+  %b = call <2 x half> @llvm.amdgcn.cvt.pkrtz(float %j, float poison)
+  call void @llvm.amdgcn.exp.compr.v2f16(i32 0, i32 15, <2 x half> %rg, <2 x half> %b, i1 true, i1 true)
+  ret void
+}
+define amdgpu_cs void @compute(<4 x i32> inreg %buffer, float inreg %x, float inreg %y, i32 %id) {
+  %one = insertelement <4 x float> poison, float %x, i32 0
+  %two = insertelement <4 x float> %one, float %y, i32 1
+  %offset = shl i32 %id, 4
+  call void @llvm.amdgcn.raw.buffer.store.v4f32(<4 x float> %two, <4 x i32> %buffer, i32 %offset, i32 0, i32 0)
+  ret void
+}
+"""
 STORE = """v_lshlrev_b32 v1, 2, v0
 v_add_u32 v2, s4, v0
 buffer_store_dword v2, v1, s[0:3], 0 offen
@@ -87,42 +103,91 @@ class Cases(CliTest):
             with self.subTest(phrase):
                 self.assertIn(phrase, self.case(code=1, **keys))
 
-    def test_warnings_of_what_hardware_would_not_do(self):
+    def test_what_hardware_would_not_do_is_an_error(self):
         for keys, phrase in (
             ({"asm": RED.replace(" done", "")}, "hardware would hang"),
             ({"asm": RED.replace(" vm", "")}, "no export had vm"),
             ({"asm": RED + "exp mrt1 v0, off, off, off"}, "after one with done"),
             ({"asm": RED.replace("m0, s0", "m0, 4")}, "not the primitive mask, 0x0, which came in s0"),
-            (
-                {"asm": RED.replace("attr0.x", "attr0.y")},
-                "attr0.y was given no value, and reads as 0 (pixel 0,0 and 63",
-            ),
             ({"color_formats": "fp16"}, "lacks compr"),
-            ({"input_ena": "pos_x"}, "hardware hangs"),
-            ({"asm": RED.replace("v2, v1,", "v2, v3,")}, "reads v3, which SPI_PS_INPUT_ENA 0x2 does not load"),
-            ({"stage": "compute", "attributes": None, "asm": STORE}, "reads s4, which holds nothing"),
-            ({"asm": "s_mov_b32 s8, s4\ns_buffer_load_dword s0, s[8:11], 0"}, "a buffer from s4, which was given no"),
-            ({"user_sgprs": 17, "target": "gfx803"}, "loads only 16"),
-            ({"attributes": {"attr0.x": [0, 1, 0]}}, "write 1.0"),
+            ({"input_ena": ["pos_x", "pos_y"]}, "hardware hangs"),
+            ({"asm": RED.replace("s0", "s17"), "user_sgprs": 17, "target": "gfx803"}, "loads only 16"),
         ):
             with self.subTest(phrase):
-                self.assertIn(phrase, self.case(expect="ok", **keys))
+                self.assertIn(phrase, self.case(code=1, expect="ok", **keys))
+                self.assertNotIn(phrase, self.case(expect="ok", check=["all", "-stage"], **keys))
+        self.assertIn("write 1.0", self.case(expect="ok", attributes={"attr0.x": [0, 1, 0]}))
+
+    def test_the_use_of_an_input_that_nobody_gave_is_an_error(self):
+        compute = {"stage": "compute", "attributes": None, "given": {"s0": "buffer:zeros:u32:64"}}
+        vertex = {"stage": "vertex", "attributes": None}
+        table = {"given": {"s[0:1]+0": 1.0, "s[0:1]+8": 2.0}}
+        load = "s_load_dwordx4 s[4:7], s[0:1], 0\ns_waitcnt lgkmcnt(0)\nv_mov_b32 v2, {}\n" + EXPORT
+        packed = "v_cvt_pkrtz_f16_f32 v2, v0, v3\nexp mrt0 v2, v2, v2, v2 done compr vm"
+        for keys, *phrases in (
+            ({"asm": RED.replace("attr0.x", "attr0.y")}, "attr0.y, which was given no value", "pixel 0,0 and 63"),
+            ({"asm": RED.replace("attr0.x", "attr7.x")}, "attr7.x", "'attributes'"),
+            ({"asm": RED.replace("v2, v1,", "v2, v3,")}, "v3", "SPI_PS_INPUT_ENA 0x2 does not load it", "'input_ena'"),
+            ({"asm": EXPORT, "input_addr": 0x102, "input_ena": 2}, "v2", "'input_ena'"),
+            ({"asm": packed}, "v3", "'input_ena'"),
+            ({"asm": "v_mov_b32 v2, s0\n" + EXPORT, "given": {"s1": 1}}, "add s0 to 'given'"),
+            ({"asm": "s_buffer_load_dword s0, s[4:7], 0\n" + RED}, "address depends on s4", "now in s0"),
+            ({"asm": load.format("s5"), **table}, "byte 4 of the table behind s0", "add s[0:1]+4 to 'given'"),
+            ({"asm": load.format("s7"), **table}, "add s[0:1]+12 to 'given'"),
+            ({"asm": "v_mov_b32 v3, 4\nglobal_load_dword v2, v3, s[0:1]\ns_waitcnt 0\n" + EXPORT, **table}, "s[0:1]+4"),
+            ({"asm": STORE.replace("s4", "s9"), **compute}, "s9", "'user_sgprs'", "the first is now in s4"),
+            ({"asm": STORE.replace("v_add_u32 v2, s4, v0", "v_mov_b32 v2, s9"), **compute}, "s9"),
+            ({"asm": "exp pos0 v4, v0, v0, v0 done", **vertex}, "v4", "must load the rest"),
+        ):
+            for start in ("", "s_branch late\ns_endpgm\nlate: "):
+                with self.subTest(phrases, start=start):
+                    text = self.case(code=1, expect="ok", **(keys | {"asm": start + keys["asm"]}))
+                    for phrase in (*phrases, "which was given no value"):
+                        self.assertIn(phrase, text)
+        for keys in (
+            {"asm": load.format("s6"), **table},
+            {"asm": RED.replace("s_nop 0", "s_nop 0\nv_interp_mov_f32 v5, p0, attr3.z\nv_add_f32 v6, s9, v9")},
+            {"asm": "exp mrt0 v0, v9, v9, v9 done vm", "color_formats": "32_r"},
+            {"asm": "v_mov_b32 v2, 0\ns_wqm_b64 exec, exec\n" + EXPORT, "coverage": 1},
+        ):
+            with self.subTest(keys):
+                self.assertNotIn("warning", self.case(expect="ok", **keys))
+
+    def test_channels_that_a_compiler_leaves_undefined_are_no_error(self):
+        self.write("partial.ll", PARTIAL)
+        self.case(asm=None, file="partial.ll", attributes=None, user_sgprs=1, expect="ok")
+        given = {"s0": "buffer:zeros:f32:256", "s4": 1.0, "s5": 2.0}
+        self.case(
+            stage="compute", asm=None, file="partial.ll", attributes=None, given=given, workgroup_ids=[], expect="ok"
+        )
+
+    def test_a_compute_shader_must_write_its_lds(self):
+        code = STORE.replace("v_add_u32 v2, s4, v0", "ds_read_b32 v2, v1\ns_waitcnt 0\nv_add_u32 v2, 1, v2")
+        keys = {"stage": "compute", "attributes": None, "given": {"s0": "buffer:zeros:u32:64"}, "lds": 256}
+        self.assertIn("LDS byte 0", self.case(code=1, asm=code, expect="ok", **keys))
 
     def test_a_sample_needs_its_helpers_awake(self):
         code = "v_mul_f32 v2, 2.0, v0\nv_mov_b32 v3, v1\nimage_sample v2, v[2:3], s[0:7], s[8:11] dmask:1\n"
-        code += "s_waitcnt vmcnt(0)\nexp mrt0 v2, off, off, off done vm"
+        code += "s_waitcnt vmcnt(0)\n" + EXPORT
+        in_place = "v_mul_f32 v0, 2.0, v0\n" + code.replace("v[2:3]", "v[0:1]")
         given = {"s0": "image:r8:8,8:mips", "s8": "sampler:linear"}
-        keys = {"asm": code, "given": given, "coverage": 0xF7E, "expect": "ok"}
-        self.assertRegex(self.case(**keys), r"(?s)s_wqm_b64.*lanes 1-3,")
+        keys = {"given": given, "coverage": 0xF7E, "expect": "ok"}
+        for wrong in (code, in_place, "s_branch late\nlate: " + code):
+            self.assertRegex(self.case(code=1, asm=wrong, **keys), r"(?s)s_wqm_b64.*lanes 1-3,")
         for change in (
             {"asm": "s_wqm_b64 exec, exec\n" + code},
+            {
+                "asm": "s_mov_b64 s[20:21], exec\ns_wqm_b64 exec, exec\n"
+                + in_place.replace("image", "s_mov_b64 exec, s[20:21]\nimage")
+            },
             {"asm": code.replace("v[2:3]", "v[0:1]")},
             {"asm": code.replace("image_sample", "image_sample_lz")},
+            {"asm": code.replace("mrt0 v2", "mrt0 v0")},
             {"given": given | {"s0": "image:r8:8,8"}},
             {"coverage": 0xF7},
         ):
             with self.subTest(change):
-                self.assertNotIn("warning", self.case(**(keys | change)))
+                self.assertNotIn("warning", self.case(**({"asm": code} | keys | change)))
 
     def test_mistakes_are_refused(self):
         for keys, phrase in (

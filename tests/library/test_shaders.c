@@ -84,7 +84,8 @@ static void every_input_has_its_vgprs(void **state) {
     draw.is_front_counterclockwise = true;
     t.shader.input_addr = 0xffff;
     t.shader.input_ena = GCNSIM_INPUT_LINEAR_CENTER | GCNSIM_INPUT_POS_Y | GCNSIM_INPUT_FRONT_FACE;
-    SUCCEED(shade(&draw, 1));
+    assert_int_equal(shade(&draw, 1), GCNSIM_FINDINGS);
+    assert_string_equal(t.report->findings[0].rule, "missing-input");
     assert_near(exported(1, 2).values, (double[]){0, 0, 0, 0.375});
     assert_near(exported(1, 4).values, (double[]){0, 0.5, 0, 0});
     assert_int_equal(exported(1, 5).bits[0], 0);
@@ -96,9 +97,10 @@ static void every_input_has_its_vgprs(void **state) {
 static void each_quad_of_a_wave_may_have_its_own_primitive(void **state) {
     (void)state;
     enum { COUNT = 20 };
-    load(GCNSIM_STAGE_UNKNOWN, "s_mov_b32 s9, s3\n s_mov_b32 m0, s9\n v_interp_mov_f32 v0, p0, attr1.w\n"
-                               "v_interp_mov_f32 v1, p10, attr1.w\n v_interp_mov_f32 v2, p20, attr0.x\n"
-                               "v_mov_b32 v3, s3\n exp mrt0 v0, v1, v2, v3 done vm");
+    load(GCNSIM_STAGE_UNKNOWN,
+         "s_mov_b32 s9, s3\n s_mov_b32 m0, s9\n s_nop 0\n v_interp_mov_f32 v0, p0, attr1.w\n"
+         "v_interp_mov_f32 v1, p10, attr1.w\n v_interp_mov_f32 v2, p20, attr0.x\n"
+         "v_mov_b32 v3, s3\n exp mrt0 v0, v1, v2, v3 done vm");
     assert_int_equal(t.shader.user_sgpr_count, 3);
     t.shader.attributes[0] = 1 | GCNSIM_ATTRIBUTE_FLAT;
     t.shader.lds_size = 100;
@@ -254,9 +256,9 @@ static void a_compressed_export_follows_its_format(void **state) {
 
 static void a_bare_wave_keeps_its_exports(void **state) {
     (void)state;
-    // v_mov_b32 v0, 1.0; exp mrtz v0, off, off, off vm; s_mov_b64 exec, 6; exp null off, off, off, off done
-    // vm
-    const uint32_t code[] = {0x7e0002f2, 0xc4001081, 0, 0xbefe0186, 0xc4001890, 0};
+    // v_mov_b32 v0, 1.0; exp mrtz v0, off, off, off vm; s_waitcnt expcnt(0); s_mov_b64 exec, 6;
+    // exp null off, off, off, off done vm
+    const uint32_t code[] = {0x7e0002f2, 0xc4001081, 0, 0xbf8c0f0f, 0xbefe0186, 0xc4001890, 0};
     gcnsim_wave *wave;
     SUCCEED(gcnsim_simulator_create(&t.simulator, &t.error));
     assert_int_equal(gcnsim_code_object_from_code(code, 7, "gfx803", &t.object, &t.error), GCNSIM_ERROR);

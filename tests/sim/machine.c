@@ -98,6 +98,7 @@ static void run_once(gcnsim_simd level, const struct observer *observer, struct 
         .on_message = on_message,
         .message_context = state,
         .crew = crew_create(),
+        .checks_descriptors = true,
         .findings = &machine_findings,
     };
     finding_list_clear(&machine_findings);

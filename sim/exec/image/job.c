@@ -21,21 +21,16 @@ static gcnsim_status refresh_cache(const struct image_job *job, bool forces_srgb
     return status;
 }
 
-static void warn(const struct image_job *job, const char *rule, const char *message) {
-    note_finding(site_of_op(job->wave, job->op, WARNING_RULE("descriptor", rule), job->lanes), "%s", message);
-}
-
-static void warn_of_view(const struct image_job *job) {
+static void check_view(const struct image_job *job) {
+    const struct dispatch *dispatch = dispatch_of(job->wave);
     if (job->view->is_null)
-        warn(job, "null-image",
-             "the image descriptor is null, so reads give zero and writes vanish: is no image bound?");
+        note_finding(
+            site_of_op(job->wave, job->op, WARNING_RULE("descriptor", "null-image"), job->lanes),
+            "the image descriptor is null, so reads give zero and writes vanish: is no image bound?");
     else if (job->view->has_odd_pitch)
-        warn(job, "image-pitch",
-             dispatch_of(job->wave)->target->generation >= ISA_GFX9
-                 ? "the image's rows are not aligned to 256 bytes, as hardware needs; gcnsim takes them as "
-                   "given"
-                 : "the image's rows are not aligned to 64 bytes and 8 texels, as hardware needs; gcnsim "
-                   "takes them as given");
+        note_finding(site_of_op(job->wave, job->op, ERROR_RULE("descriptor", "image-pitch"), job->lanes),
+                     "the image's rows are not aligned to %s, as hardware needs; gcnsim takes them as given",
+                     dispatch->target->generation >= ISA_GFX9 ? "256 bytes" : "64 bytes and 8 texels");
 }
 
 static gcnsim_status do_job(struct image_job *job, gcnsim_error *error) {
@@ -44,7 +39,8 @@ static gcnsim_status do_job(struct image_job *job, gcnsim_error *error) {
     if (access->access.instruction->modifiers[MOD_LWE] &&
         image_get(access->cache->resource, IMAGE_MIN_LOD_WARNING))
         return fail(error, GCNSIM_UNSUPPORTED, "the image asks for LOD warnings");
-    warn_of_view(job);
+    if (dispatch_of(job->wave)->checks_descriptors)
+        check_view(job);
     if (job->view->is_null || !access->mask)
         return GCNSIM_OK;
     return access->has_sampler ? sample_image(job, error) : access_image(job, error);
@@ -84,6 +80,7 @@ __attribute__((noinline)) static struct op *run_job(struct wave *wave, struct op
                             .view = &access->cache->view,
                             .plan = &access->cache->plan,
                             .lanes = read_pair(wave, op->lanes)};
+    wave->worker->log.used_derivatives = false;
     gcnsim_error error;
     gcnsim_status status = do_job(&job, &error);
     if (status != GCNSIM_OK)

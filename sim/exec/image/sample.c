@@ -3,7 +3,6 @@
 #include "sim/exec/image/cube.h"
 #include "sim/exec/image/filter.h"
 #include "sim/exec/scalar_float.h"
-#include "sim/exec/stage.h"
 
 enum { QUAD_LANES = 4, FACE_IDS_PER_CUBE = 8, OFFSET_BITS = 6, LOD_BIAS_BITS = 14 };
 
@@ -249,21 +248,9 @@ static void sample_lane(struct image_job *job, const struct sampling *sampling, 
         filter_lane(job, sampling, &probe, lod);
 }
 
-// Only if a quad lacks a lane of its derivatives, and the level of detail decides something.
-static void warn_of_sleeping_helpers(const struct image_job *job, const struct sampling *sampling) {
-    const struct stage *stage = dispatch_of(job->wave)->stage;
-    bool needs_lod = job->access->traits & TRAIT_GET_LOD ||
-                     sampling->min_is_linear != sampling->mag_is_linear ||
-                     (job->view->level_count > 1 && sampling->mip_filter != GCNSIM_MIP_NONE);
-    if (!stage || stage->sample_without_helpers != job->op->pc || !needs_lod)
-        return;
-    struct finding_site site = stage_warning(job->wave, job->op, "helper-lanes");
-    for (unsigned first = 0; first < WAVE_LANES; first += QUAD_LANES)
-        if (!(~job->lanes >> first & low_bits(QUAD_LANES - 1)))
-            site.lanes &= ~(low_bits(QUAD_LANES) << first);
-    if (site.lanes)
-        note_finding(site, "the level of detail comes from helper lanes that never computed their "
-                           "coordinates; wake them first with s_wqm_b64 exec, exec");
+static bool depends_on_lod(const struct image_job *job, const struct sampling *sampling) {
+    return job->access->traits & TRAIT_GET_LOD || sampling->min_is_linear != sampling->mag_is_linear ||
+           (job->view->level_count > 1 && sampling->mip_filter != GCNSIM_MIP_NONE);
 }
 
 gcnsim_status sample_image(struct image_job *job, gcnsim_error *error) {
@@ -271,8 +258,8 @@ gcnsim_status sample_image(struct image_job *job, gcnsim_error *error) {
     const char *unmodelled = unmodelled_part(job, &sampling);
     if (unmodelled)
         return fail(error, GCNSIM_UNSUPPORTED, "%s", unmodelled);
-    warn_of_sleeping_helpers(job, &sampling);
     bool uses_quads = !has_explicit_lod(job) && !(job->access->traits & TRAIT_DERIVATIVES);
+    job->wave->worker->log.used_derivatives = uses_quads && depends_on_lod(job, &sampling);
     for (unsigned first = 0; first < WAVE_LANES; first += QUAD_LANES) {
         uint64_t lanes = job->lanes & low_bits(QUAD_LANES) << first;
         double quad_lod =

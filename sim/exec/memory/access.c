@@ -1,6 +1,7 @@
 // Loads, stores and atomics, lane by lane and dword by dword.
 #include "sim/exec/memory/access.h"
 
+#include "sim/exec/memory/overhang.h"
 #include "sim/memory/address_map.h"
 
 // A wave can reach only its own scratch.
@@ -71,19 +72,6 @@ static unsigned piece_size(const struct wave *wave, const struct op *op, unsigne
     return piece;
 }
 
-// Compilers widen a load of three components to four where it is aligned, since that cannot fault on
-// hardware.
-static bool finish_widened_load(struct wave *wave, struct op *op, unsigned lane, uint64_t address,
-                                uint8_t *bytes, unsigned size) {
-    const struct region *region = region_for(wave, op, address);
-    if (!region || address % size || size & (size - 1) ||
-        region->base + region->size - address != size / 4 * 3)
-        return false;
-    memcpy(bytes, region->host + (address - region->base), size / 4 * 3);
-    warn_of_widened_load(wave, op, lane_bit(lane), address);
-    return true;
-}
-
 bool move_lane(struct wave *wave, struct op *op, unsigned lane, uint8_t *bytes, unsigned size,
                struct fault *fault) {
     bool is_write = op->access->kind == ACCESS_STORE;
@@ -93,6 +81,9 @@ bool move_lane(struct wave *wave, struct op *op, unsigned lane, uint8_t *bytes, 
         unsigned end = op->access->is_formatted ? size : (unsigned)min_u64(round_up(byte + 1, 4), size);
         struct place place = place_of(wave, op, lane, byte, end);
         piece = piece_size(wave, op, lane, byte, size, place);
+        if (!is_write && overhangs(wave, op, place, piece) &&
+            finish_widened_load(wave, op, lane, place.address - byte, bytes, byte))
+            return false;
         uint8_t *host = reach(wave, op, lane, place, piece, is_write);
         if (host) {
             memcpy(is_write ? host : bytes + byte, is_write ? bytes + byte : host, piece);
@@ -101,8 +92,7 @@ bool move_lane(struct wave *wave, struct op *op, unsigned lane, uint8_t *bytes, 
         } else {
             bool is_linear = place.space == GCNSIM_SPACE_GLOBAL;
             struct place start = is_linear ? place_of(wave, op, lane, 0, size) : place;
-            if (!is_linear || is_write || !finish_widened_load(wave, op, lane, start.address, bytes, size))
-                note_fault(fault, lane, start, is_linear ? size : piece);
+            note_fault(fault, lane, start, is_linear ? size : piece);
             return false;
         }
     }
@@ -135,15 +125,19 @@ static void update_lane(struct wave *wave, struct op *op, unsigned lane, struct 
     const struct access *access = op->access;
     struct place place = place_of(wave, op, lane, 0, access->size);
     bool is_aligned = place.address % access->size == 0;
-    uint8_t *host = is_aligned || place.is_dropped ? reach(wave, op, lane, place, access->size, true) : NULL;
-    uint64_t old = 0;
-    if (host)
-        old = apply_atomic(wave, access, host,
-                           place.space == GCNSIM_SPACE_GLOBAL || place.space == GCNSIM_SPACE_GDS,
-                           read_lane64(wave, &op->sources[DATA_SOURCE], lane),
-                           read_lane64(wave, &access->second_data, lane));
-    else if (!place.is_dropped)
-        note_fault(fault, lane, place, access->size);
+    uint64_t data = read_lane64(wave, &op->sources[DATA_SOURCE], lane);
+    uint64_t second_data = read_lane64(wave, &access->second_data, lane), old = 0;
+    if (!overhangs(wave, op, place, access->size) ||
+        !apply_widened_atomic(wave, op, lane, place.address, data, second_data, &old)) {
+        uint8_t *host =
+            is_aligned || place.is_dropped ? reach(wave, op, lane, place, access->size, true) : NULL;
+        if (host)
+            old = apply_atomic(wave, access, host,
+                               place.space == GCNSIM_SPACE_GLOBAL || place.space == GCNSIM_SPACE_GDS, data,
+                               second_data);
+        else if (!place.is_dropped)
+            note_fault(fault, lane, place, access->size);
+    }
     if (access->returns)
         write_lane(wave, op, lane, (uint32_t[]){(uint32_t)old, (uint32_t)(old >> 32)}, access->size);
 }

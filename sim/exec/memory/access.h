@@ -96,12 +96,14 @@ op_handler access_through_format;
 
 __attribute__((cold)) struct op *stop_at_fault(struct wave *wave, struct op *op, const struct fault *fault);
 
-__attribute__((cold)) void warn_of_widened_load(const struct wave *wave, const struct op *op, uint64_t lanes,
-                                                uint64_t address);
 __attribute__((cold)) void warn_of_rounded_address(const struct wave *wave, const struct op *op,
                                                    unsigned lane);
 
 // atomic.c
+
+// The value that the atomic would leave in global memory, in place of `old`.
+uint64_t atomic_result(const struct wave *wave, const struct access *access, uint64_t old, uint64_t data,
+                       uint64_t second_data);
 
 // Updates an aligned value of the access's size, and returns the old one.
 uint64_t apply_atomic(const struct wave *wave, const struct access *access, uint8_t *host, bool is_shared,

@@ -107,6 +107,14 @@ static bool replace(uint8_t *host, unsigned size, bool is_shared, uint64_t *old,
     return replaced;
 }
 
+uint64_t atomic_result(const struct wave *wave, const struct access *access, uint64_t old, uint64_t data,
+                       uint64_t second_data) {
+    unsigned bits = 8 * access->size;
+    return updated(access->atomic, old, data & low_bits(bits), second_data & low_bits(bits), bits,
+                   kept_denormals(wave, access, true)) &
+           low_bits(bits);
+}
+
 uint64_t apply_atomic(const struct wave *wave, const struct access *access, uint8_t *host, bool is_shared,
                       uint64_t data, uint64_t second_data) {
     unsigned bits = 8 * access->size;

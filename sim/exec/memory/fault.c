@@ -86,13 +86,6 @@ static void append(struct message *message, const char *more) {
     snprintf(message->text + length, sizeof message->text - length, "%s", more);
 }
 
-void warn_of_widened_load(const struct wave *wave, const struct op *op, uint64_t lanes, uint64_t address) {
-    struct message message;
-    describe_near(op->region, "load", address, op->access->size, &message);
-    append(&message, "; that part reads as zero, since the compiler may have widened the load");
-    note_finding(site_of_op(wave, op, WARNING_RULE("bounds", "widened-load"), lanes), "%s", message.text);
-}
-
 void warn_of_rounded_address(const struct wave *wave, const struct op *op, unsigned lane) {
     note_finding(site_of_op(wave, op, WARNING_RULE("bounds", "misaligned"), lane_bit(lane)),
                  "%s has an address that is no multiple of %s%u, which %s rounds down", verb_for(op),

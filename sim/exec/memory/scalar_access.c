@@ -1,6 +1,6 @@
 // Scalar loads, stores and atomics.
 #include "isa/buffer_resource.h"
-#include "sim/exec/memory/access.h"
+#include "sim/exec/memory/overhang.h"
 
 enum { SCRATCH_OFFSET_SCALE = 64, MAX_SCALAR_ACCESS = 64 };
 
@@ -31,16 +31,12 @@ static struct place scalar_place(const struct wave *wave, const struct op *op, u
 }
 
 // Compilers widen scalar loads, so one that starts inside a buffer may run over its end, and reads zeros
-// there.
-static unsigned bytes_in_reach(struct wave *wave, struct op *op, struct place first) {
-    const struct region *region = region_for(wave, op, first.address);
-    if (!region || op->access->kind != ACCESS_LOAD)
-        return op->access->size;
-    unsigned size = (unsigned)min_u64(op->access->size, region->base + region->size - first.address);
-    // Widening only rounds the number of dwords up to a power of two.
-    if (round_up(size, 4) <= op->access->size / 2U && !access_flags(op))
-        warn_of_widened_load(wave, op, read_pair(wave, REG_EXEC), first.address);
-    return size;
+// there. Returns how many bytes of the dword at `place` are to be moved.
+static unsigned bytes_in_reach(const struct op *op, const struct region *region, struct place place) {
+    if (!region || op->access->kind != ACCESS_LOAD || place.is_dropped)
+        return 4;
+    uint64_t end = region->base + region->size;
+    return place.address < end ? (unsigned)min_u64(4, end - place.address) : 0;
 }
 
 static struct op *move_scalars(struct wave *wave, struct op *op) {
@@ -48,10 +44,17 @@ static struct op *move_scalars(struct wave *wave, struct op *op) {
     uint8_t loaded[MAX_SCALAR_ACCESS] = {0};
     uint8_t *bytes = is_write ? (uint8_t *)&wave->registers[op->sources[DATA_SOURCE].slot] : loaded;
     struct place first = scalar_place(wave, op, 0, 4);
-    unsigned size = bytes_in_reach(wave, op, first);
+    const struct region *region = region_for(wave, op, first.address);
+    unsigned size = op->access->size;
+    // The dword of a widened atomic may also start before its buffer.
+    if (!is_write && !region && size == 4 && overhangs(wave, op, first, size) &&
+        finish_widened_load(wave, op, 0, first.address, bytes, 0))
+        size = 0;
     for (unsigned byte = 0; byte < size; byte += 4) {
         struct place place = scalar_place(wave, op, byte, 4);
-        unsigned piece = (unsigned)min_u64(4, size - byte);
+        unsigned piece = bytes_in_reach(op, region, place);
+        if (!piece)
+            break;
         uint8_t *host = reach(wave, op, 0, place, piece, is_write);
         if (host)
             memcpy(is_write ? host : bytes + byte, is_write ? bytes + byte : host, piece);
@@ -66,12 +69,15 @@ static struct op *move_scalars(struct wave *wave, struct op *op) {
 static struct op *update_scalars(struct wave *wave, struct op *op) {
     const struct access *access = op->access;
     struct place place = scalar_place(wave, op, 0, access->size);
-    uint8_t *host = place.address % access->size ? NULL : reach(wave, op, 0, place, access->size, true);
-    if (!host && !place.is_dropped)
-        return stop_at_fault(wave, op, &(struct fault){1, place, access->size});
     uint64_t data = read_scalar64(wave, &op->sources[DATA_SOURCE]);
-    uint64_t old =
-        host ? apply_atomic(wave, access, host, true, data, read_scalar64(wave, &access->second_data)) : 0;
+    uint64_t second_data = read_scalar64(wave, &access->second_data), old = 0;
+    if (!overhangs(wave, op, place, access->size) ||
+        !apply_widened_atomic(wave, op, 0, place.address, data, second_data, &old)) {
+        uint8_t *host = place.address % access->size ? NULL : reach(wave, op, 0, place, access->size, true);
+        if (!host && !place.is_dropped)
+            return stop_at_fault(wave, op, &(struct fault){1, place, access->size});
+        old = host ? apply_atomic(wave, access, host, true, data, second_data) : 0;
+    }
     if (access->returns)
         store_bytes(&wave->registers[op->dst], old, access->size);
     return run_next(wave, op);

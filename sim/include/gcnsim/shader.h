@@ -177,7 +177,7 @@ typedef struct gcnsim_draw {
     const float *positions;  // x, y, z and w of each vertex in clip space; (-1, -1) is the top left
     const float *parameters; // for each vertex, four channels of each parameter
     uint32_t parameter_count;
-    uint8_t missing_channels[GCNSIM_MAX_ATTRIBUTES]; // of each parameter; to read one gives a warning
+    uint8_t missing_channels[GCNSIM_MAX_ATTRIBUTES]; // of each parameter; to use one is an error
 
     const gcnsim_quad *quads; // each wave takes the next 16
     size_t quad_count;

@@ -1,0 +1,18 @@
+// One vector ALU instruction on its way through the uninit check.
+#ifndef SIM_CHECK_UNINIT_VECTOR_H
+#define SIM_CHECK_UNINIT_VECTOR_H
+
+#include "sim/check/uninit.h"
+
+struct vector_step {
+    const struct tracker *tracker;
+    const struct instruction *instruction;
+    unsigned flags; // enum semantics_flag
+    uint64_t lanes; // that it writes
+    bool has_map;   // DPP
+    int8_t map[WAVE_LANES];
+};
+
+struct lane_result calculate_lane(const struct vector_step *step, unsigned lane);
+
+#endif
