@@ -20,7 +20,9 @@ enum {
     GROUPS_PER_ROUND = 256, // that may start and end between two calls of on_round
     EAGER_RESIDENTS = 64,   // that a thread takes on while it waits for other threads
     LOCKSTEP_WAVES = 64,    // that start together once the code has outgrown the cache
-    WORK_PER_WAITING_STEP = 16,
+    WORK_PER_WAITING_STEP = 64,
+    WAITING_SLICE = 64, // for a wave that waits in a loop with barriers
+    LONGEST_SLICE = 1 << 18,
     FIRST_FORCED_STEPS = 8,
     MAX_FORCED_STEPS = 1 << 24,
 };
@@ -46,6 +48,8 @@ struct scheduler {
     struct stall_view stalls[WAITING_ACTIVITIES], gws;
     uint64_t last_end;     // the thread's count of instructions when a workgroup last ended
     uint64_t forced_steps; // that waiting waves must run; it grows while no thread has a working wave
+    uint64_t slice;        // in instructions
+    bool runs_newest_first;
     unsigned groups_at_once;
 };
 
@@ -179,7 +183,7 @@ static void run_slice(struct scheduler *scheduler, struct wave *wave) {
         note_activity(round, wave->wait.activity);
         return;
     }
-    enum activity activity = run_probed(wave, TIME_SLICE);
+    enum activity activity = run_probed(wave, scheduler->slice);
     if (wave->event == EVENT_NONE && wave->wait.activity == ACTIVITY_POLLING && scheduler->forced_steps)
         run_unprobed(wave, min_u64(scheduler->forced_steps, TIME_SLICE));
     uint64_t steps = wave->steps - steps_before;
@@ -199,14 +203,27 @@ static void run_slice(struct scheduler *scheduler, struct wave *wave) {
 // Gives each wave a slice, or several where barriers cut them short.
 static void run_turn(struct scheduler *scheduler, struct workgroup *group) {
     struct worker *worker = scheduler->worker;
-    uint64_t until = worker->outcome.wave_instructions + (uint64_t)TIME_SLICE * group->wave_count;
+    uint64_t until = worker->outcome.wave_instructions + scheduler->slice * group->wave_count;
+    uint64_t waiting_until = scheduler->round.waiting_steps + (uint64_t)WAITING_SLICE * group->wave_count;
     if (group->index >= cutoff(worker))
         group->waves_alive = 0;
     do {
         for (unsigned i = 0; i < group->wave_count && group->waves_alive; i++)
             if (group->waves[i].event == EVENT_NONE)
                 run_slice(scheduler, &group->waves[i]);
-    } while (release_barrier(worker, group) && worker->outcome.wave_instructions < until);
+    } while (release_barrier(worker, group) && worker->outcome.wave_instructions < until &&
+             scheduler->round.waiting_steps < waiting_until);
+}
+
+static void reverse_residents(struct worker *worker) {
+    struct workgroup *reversed = NULL;
+    while (worker->resident) {
+        struct workgroup *group = worker->resident;
+        worker->resident = group->next;
+        group->next = reversed;
+        reversed = group;
+    }
+    worker->resident = reversed;
 }
 
 // Gives each resident workgroup a turn, and returns whether any has ended.
@@ -214,6 +231,8 @@ static bool run_round(struct scheduler *scheduler) {
     struct worker *worker = scheduler->worker;
     unsigned count_before = worker->resident_count;
     uint64_t steps_before = worker->outcome.wave_instructions;
+    if (scheduler->runs_newest_first)
+        reverse_residents(worker);
     for (struct workgroup **link = &worker->resident; *link;) {
         struct workgroup *group = *link;
         run_turn(scheduler, group);
@@ -227,6 +246,8 @@ static bool run_round(struct scheduler *scheduler) {
         worker->spare = group;
         worker->resident_count--;
     }
+    if (scheduler->runs_newest_first)
+        reverse_residents(worker);
     scheduler->round.steps = worker->outcome.wave_instructions - steps_before;
     return worker->resident_count < count_before;
 }
@@ -366,10 +387,10 @@ static bool admit_if_needed(struct scheduler *scheduler, bool has_ended) {
     return worker->resident_count > count_before;
 }
 
-// Gives more time to a wave that others wait for, or that may be in an endless loop.
+// Gives more time to a wave that may be in an endless loop.
 static void share_out_extra_time(struct scheduler *scheduler, const struct round *round) {
-    if (!scheduler->forced_steps && (is_slow(scheduler) || (round->has_working && round->has_waiting)))
-        favour_oldest(scheduler, max_u64(round->steps, WORK_PER_WAITING_STEP * round->waiting_steps));
+    if (!scheduler->forced_steps && is_slow(scheduler))
+        favour_oldest(scheduler, round->steps);
     else if (scheduler->forced_steps && (is_slow(scheduler) || scheduler->stalls[ACTIVITY_IDLE].is_total))
         favour_oldest(scheduler, scheduler->forced_steps);
 }
@@ -388,6 +409,10 @@ static void end_round(struct scheduler *scheduler, bool has_ended) {
         share_out_extra_time(scheduler, &round);
     if (!round.steps && !has_ended && !has_admitted)
         wait_for_other_threads(scheduler, round.has_waiting);
+    // Long slices and rounds in both directions let a chain of waiting workgroups pass in one round.
+    scheduler->slice =
+        max_u64(TIME_SLICE, min_u64(WORK_PER_WAITING_STEP * round.waiting_steps, LONGEST_SLICE));
+    scheduler->runs_newest_first = round.has_waiting && !scheduler->runs_newest_first;
     // The next round shares what the favoured waves did.
     scheduler->round = (struct round){.activity = scheduler->round.activity};
 }
@@ -406,7 +431,7 @@ static void count_thread(struct team *team, int change) {
 }
 
 void run_workgroups(struct worker *worker, void (*on_round)(void *context), void *context) {
-    struct scheduler scheduler = {.worker = worker, .groups_at_once = 1};
+    struct scheduler scheduler = {.worker = worker, .slice = TIME_SLICE, .groups_at_once = 1};
     count_thread(worker->team, 1);
     for (unsigned number = 1;; number++) {
         if (!worker->resident)

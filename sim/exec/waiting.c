@@ -8,6 +8,7 @@ enum {
     SHORTEST_INTERVAL = 64, // between probes, just after a wait
     POLLING_INTERVAL = 1024,
     LONGEST_INTERVAL = 32768,
+    LONGEST_RUN = 4096, // before a look at whether the wave has polled
     LONGEST_PASS = 128,
     LONGEST_POLLING_PASS = 512,
 };
@@ -164,7 +165,7 @@ enum activity run_probed(struct wave *wave, uint64_t steps) {
                 break;
             most = ACTIVITY_WORKING;
         } else if (wave->steps < until) {
-            run_unprobed(wave, min_u64(until - wave->steps, wait->probe_interval));
+            run_unprobed(wave, min_u64(until - wave->steps, min_u64(wait->probe_interval, LONGEST_RUN)));
             most = (enum activity)max_u64(most, ACTIVITY_UNKNOWN);
         } else {
             break;

@@ -72,6 +72,9 @@ kernel void waits_for_a_loop(volatile global uint *flag) {
     if (get_group_id(0) == 3) for (uint i = 0;; i++) flag[1] = i;
     wait_for(flag, 1, 0);
 }
+kernel void never_set_for_group(volatile global uint *flag) {
+    while (!*flag) __builtin_amdgcn_s_barrier();
+}
 kernel void polls_and_writes(volatile global uint *flag) {
     for (uint i = 0; !*flag; i++) if (i % 16 == 0) flag[1] = i;
 }
@@ -93,8 +96,8 @@ class Waiting(CliTest):
         self.gcnsim(self.code, "--kernel", kernel, *options, *buffers, *numbers, "--save=0=out.npy")
         return np.load(self.folder / "out.npy")
 
-    def stop(self, kernel, groups, *numbers, threads=1):
-        options = [f"--groups={groups}", "--block=64", f"--threads={threads}", "--max-steps=1M", "--no-check"]
+    def stop(self, kernel, groups, *numbers, block=64, threads=1):
+        options = [f"--groups={groups}", f"--block={block}", f"--threads={threads}", "--max-steps=1M", "--no-check"]
         arguments = [f"--arg={argument}" for argument in ("zeros:u32:2", *numbers)]
         report = self.gcnsim_json(self.code, "--kernel", kernel, *options, *arguments, code=1)
         self.assertEqual(report["status"], "limit")
@@ -114,9 +117,9 @@ class Waiting(CliTest):
             np.testing.assert_array_equal(places[:-1], np.arange(1, 2501))
 
     def test_a_chain_against_launch_order(self):
-        for groups, way, threads in [(2500, 0, 1), *((500, *case) for case in WAYS_AND_THREADS)]:
-            places = self.finish("chain", groups, 1, way, threads=threads, limit=20_000)
-            np.testing.assert_array_equal(places[:-1], np.arange(groups, 0, -1))
+        for way, threads in WAYS_AND_THREADS:
+            places = self.finish("chain", 2500, 1, way, threads=threads, limit=20_000)
+            np.testing.assert_array_equal(places[:-1], np.arange(2500, 0, -1))
 
     def test_work_that_looks_like_polling(self):
         self.assertEqual(self.finish("busy_readers", 128)[0], 128)
@@ -134,6 +137,9 @@ class Waiting(CliTest):
             self.assertEqual(finding["workgroup"], [0, 0, 0])
             self.assertEqual("deadlock" in finding["message"], way < 2)
             self.assertLess(instructions, 10**8)
+
+    def test_a_deadlock_with_barriers_in_it(self):
+        self.assertLess(self.stop("never_set_for_group", 10**7, block=256)[1], 10**8)
 
     def test_one_wave_is_stuck_while_a_huge_grid_runs(self):
         finding, instructions = self.stop("never_set", 6 * 10**7, 1, 0)
