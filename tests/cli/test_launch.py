@@ -104,7 +104,26 @@ class LaunchTest(CliTest):
         return np.load(self.folder / "out.npy")
 
 
+# Mesa computes gl_SubgroupID and gl_NumSubgroups from the workgroup-info SGPR. Bit 31 marks the first wave.
+WORKGROUP_INFO = """
+stage: compute
+block: 256
+workgroup_ids: [info]
+asm: |
+  v_mov_b32 v1, s4
+  v_lshlrev_b32 v0, 2, v0
+  buffer_store_dword v1, v0, s[0:3], 0 offen
+  s_endpgm
+cases:
+  - given: {s0: "buffer:zeros:u32:256"}
+    expect: {s0: {0: 0x80000004, 64: 0x44, 128: 0x84, 192: 0xc4}}
+"""
+
+
 class Geometry(LaunchTest):
+    def test_a_compute_shader_learns_the_index_of_its_wave(self):
+        self.assertIn("1 passed", self.gcnsim("test", self.write("info.test.yaml", WORKGROUP_INFO)).stdout)
+
     def check(self, code, grid, block, offset):
         sizes = [
             (f"--{name}", ",".join(map(str, value)))
@@ -178,7 +197,7 @@ class Warnings(CliTest):
         self.assertEqual(self.warnings("s_mov_b32 m0, -1\nds_write_b8 v0, v0", "--lds=64"), "")
 
     def test_a_scalar_load_that_is_mostly_outside(self):
-        code = "s_load_dwordx2 s[0:1], s[0:1], 0\ns_load_dwordx8 s[8:15], s[0:1], 0"
+        code = "s_load_dwordx2 s[0:1], s[0:1], 0\ns_waitcnt 0\ns_load_dwordx8 s[8:15], s[0:1], 0"
         self.assertIn("ends 16 bytes past", self.warnings(code, "--arg=zeros:u32:4"))
         self.assertEqual(self.warnings(code, "--arg=zeros:u32:5"), "")
 
