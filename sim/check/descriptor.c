@@ -69,7 +69,8 @@ static void report_stray(const struct instruction_event *event, gcnsim_register 
     reg = register_as_written(event->instruction, reg, start->accum_offset);
     bool is_agpr = reg.file == GCNSIM_FILE_ACCUMULATOR;
     unsigned agprs = start->accum_offset ? start->vgpr_count - start->accum_offset : start->agpr_count;
-    const char *mend = is_agpr && start->accum_offset
+    const char *mend = !dispatch->kernel ? "the VGPR count in the shader's metadata"
+                       : is_agpr && start->accum_offset
                            ? ".amdhsa_next_free_vgpr, which counts AGPRs from .amdhsa_accum_offset on"
                            : ".amdhsa_next_free_vgpr";
     struct finding_site site =
@@ -173,20 +174,23 @@ static bool start_group(void *context, const struct workgroup *workgroup, void *
     return true;
 }
 
-// Only a kernel has a descriptor.
+// Only a kernel has a descriptor, but a shader's metadata may limit its VGPRs.
 static gcnsim_status start_run(void *context, const struct dispatch *dispatch, void **state,
                                gcnsim_error *error) {
     (void)context;
     *state = NULL;
-    if (!dispatch->kernel)
+    if (!dispatch->kernel && dispatch->start.vgpr_count >= VGPR_COUNT)
         return GCNSIM_OK;
     struct run *run = malloc(sizeof *run);
     if (!run)
         return fail_no_memory(error);
-    gcnsim_layout layout = gcnsim_kernel_layout(dispatch->kernel);
-    check_descriptor_fields(dispatch, &layout);
-    run->sgprs = allocated_sgprs(dispatch->target, &layout);
-    run->has_xnack = code_object_needs_xnack(dispatch->object);
+    *run = (struct run){.sgprs = SCALAR_REGISTER_COUNT};
+    if (dispatch->kernel) {
+        gcnsim_layout layout = gcnsim_kernel_layout(dispatch->kernel);
+        check_descriptor_fields(dispatch, &layout);
+        *run = (struct run){allocated_sgprs(dispatch->target, &layout),
+                            code_object_needs_xnack(dispatch->object)};
+    }
     *state = run;
     return GCNSIM_OK;
 }
