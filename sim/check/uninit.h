@@ -201,8 +201,8 @@ static inline struct shadow lane_shadow(const struct tracker *tracker, unsigned 
 }
 
 static inline bool are_alike(struct shadow a, struct shadow b) {
-    a.origin.number = b.origin.number = 0;
-    return !memcmp(&a, &b, sizeof a);
+    return a.undefined == b.undefined && a.origin.read_pc == b.origin.read_pc &&
+           a.origin.kind == b.origin.kind && a.origin.is_calculated == b.origin.is_calculated;
 }
 
 // The caller sets the lanes' numbers.
@@ -236,20 +236,25 @@ static inline uint64_t same_as_first(uint64_t mask, uint64_t lanes) {
     return lanes & (mask & lanes & -lanes ? mask : ~mask);
 }
 
-// Those of `lanes` whose shadow in the row is like that of the first.
-static inline uint64_t lanes_like_first(const struct wave_shadow *wave, unsigned row, uint64_t lanes) {
-    uint64_t first = lanes & -lanes, undefined = lanes & wave->undefined_lanes[row];
-    if (!(undefined & first))
+// Those of `lanes` whose shadow in the row is like that of `model`, which is one of them.
+static inline uint64_t lanes_like(const struct wave_shadow *wave, unsigned row, uint64_t lanes,
+                                  unsigned model) {
+    uint64_t undefined = lanes & wave->undefined_lanes[row];
+    if (!(undefined >> model & 1))
         return lanes & ~undefined;
     uint64_t described = undefined & wave->rows[row].described_lanes;
-    if (!(described & first))
+    if (!(described >> model & 1))
         return undefined & ~described;
     uint64_t own = described & wave->rows[row].own_lanes, alike = 0;
-    if (!(own & first))
+    if (!(own >> model & 1))
         return described & ~own;
     FOR_EACH_LANE (lane, own)
-        alike |= (uint64_t)are_alike(wave->own[row][lane], wave->own[row][first_lane(first)]) << lane;
+        alike |= (uint64_t)are_alike(wave->own[row][lane], wave->own[row][model]) << lane;
     return alike;
+}
+
+static inline uint64_t lanes_like_first(const struct wave_shadow *wave, unsigned row, uint64_t lanes) {
+    return lanes_like(wave, row, lanes, first_lane(lanes));
 }
 
 static inline void set_scalar_shadow(struct wave_shadow *wave, unsigned slot, uint32_t undefined) {

@@ -219,7 +219,7 @@ static bool is_undefined_upwards(uint64_t undefined, unsigned width) {
 }
 
 // A carry is undefined where the least and the most that the sum can be differ.
-static struct bits sum_of(const struct inputs *in, struct bits a, struct bits b, struct bits c) {
+static inline struct bits sum_of(const struct inputs *in, struct bits a, struct bits b, struct bits c) {
     uint64_t mask = low_bits(in->width);
     unsigned __int128 low = (unsigned __int128)(least(a) & mask) + (least(b) & mask) + (least(c) & mask);
     unsigned __int128 high = (unsigned __int128)(most(a) & mask) + (most(b) & mask) + (most(c) & mask);
@@ -228,7 +228,7 @@ static struct bits sum_of(const struct inputs *in, struct bits a, struct bits b,
     return (struct bits){(uint64_t)low, (uint64_t)(low ^ high) | undefined};
 }
 
-static struct bits add(const struct inputs *in) {
+static inline struct bits add(const struct inputs *in) {
     if (in->instruction->opcode == OP_V_ADD3_U32)
         return sum_of(in, sum_of(in, in->a, in->b, known(0)), in->c, known(0));
     return sum_of(in, in->a, in->b, in->c);
@@ -308,23 +308,34 @@ static bool reads_one_register_twice(const struct instruction *instruction) {
            instruction->extension == EXTENSION_NONE;
 }
 
+// The sign bit of what is compared, or 0 if it has none.
+static uint64_t compared_sign(const struct calculation *calculation) {
+    return is_signed_type(calculation->instruction->operands[ROLE_SRC0].type)
+               ? lane_bit(calculation->width - 1)
+               : 0;
+}
+
+static unsigned possible_outcomes(struct bits a, struct bits b, uint64_t sign) {
+    a.value ^= sign;
+    b.value ^= sign;
+    return (least(a) < most(b) ? OUTCOME_LESS : 0) | (most(a) > least(b) ? OUTCOME_GREATER : 0) |
+           ((a.value ^ b.value) & ~(a.undefined | b.undefined) ? 0 : OUTCOME_EQUAL);
+}
+
+static bool may_go_either_way(unsigned outcomes, unsigned possible) {
+    return outcomes & possible && ~outcomes & possible;
+}
+
 // Integers compare in a defined way if every value that they could have gives one answer.
 static bool is_comparison_undefined(const struct calculation *calculation) {
     const struct instruction *instruction = calculation->instruction;
-    enum isa_type type = instruction->operands[ROLE_SRC0].type;
+    bool has_floats = is_float(instruction->operands[ROLE_SRC0].type);
     struct bits a = calculation->sources[0], b = calculation->sources[1];
-    unsigned possible = OUTCOME_LESS | OUTCOME_EQUAL | OUTCOME_GREATER | OUTCOME_UNORDERED;
-    if (!(a.undefined | b.undefined) || (!is_float(type) && reads_one_register_twice(instruction)))
+    if (!(a.undefined | b.undefined) || (!has_floats && reads_one_register_twice(instruction)))
         return false;
-    if (!is_float(type)) {
-        uint64_t sign = is_signed_type(type) ? lane_bit(calculation->width - 1) : 0;
-        a.value ^= sign;
-        b.value ^= sign;
-        possible = (least(a) < most(b) ? OUTCOME_LESS : 0) | (most(a) > least(b) ? OUTCOME_GREATER : 0) |
-                   ((a.value ^ b.value) & ~(a.undefined | b.undefined) ? 0 : OUTCOME_EQUAL);
-    }
-    unsigned holds = isa_operation(instruction->opcode)->outcomes & possible;
-    return holds && holds != possible;
+    return may_go_either_way(isa_operation(instruction->opcode)->outcomes,
+                             has_floats ? OUTCOME_LESS | OUTCOME_EQUAL | OUTCOME_GREATER | OUTCOME_UNORDERED
+                                        : possible_outcomes(a, b, compared_sign(calculation)));
 }
 
 static unsigned truth_table_of(const struct bit_rule *rule, const struct instruction *instruction) {
@@ -374,6 +385,31 @@ static bool has_rule(const struct instruction *instruction) {
     return rules[instruction->opcode].apply && !instruction->modifiers[MOD_CLAMP];
 }
 
+static struct inputs inputs_of(const struct calculation *calculation, bool *is_carry_undefined) {
+    const struct instruction *instruction = calculation->instruction;
+    const struct bit_rule *rule = &rules[instruction->opcode];
+    const struct bits *sources = calculation->sources;
+    bool is_reversed = rule->flags & REVERSED;
+    return (struct inputs){sources[is_reversed], sources[!is_reversed], sources[2],  calculation->width,
+                           rule->parameter,      calculation->lane,     instruction, is_carry_undefined};
+}
+
+static bool cancels(const struct instruction *instruction) {
+    return rules[instruction->opcode].flags & CANCELS && reads_one_register_twice(instruction);
+}
+
+static inline __attribute__((always_inline)) struct verdict apply_rule(rule_function *apply,
+                                                                       const struct inputs *in) {
+    *in->is_carry_undefined = false;
+    struct bits result = field_of(apply(in), 0, in->width);
+    if (apply != add && apply != subtract && apply != scale_add && apply != multiply_add)
+        return (struct verdict){result.undefined, is_zero_undefined(result), false};
+    // A signed sum's flag is its overflow, which also depends on the signs.
+    bool is_sign_undefined =
+        is_signed_type(in->instruction->operands[ROLE_SRC0].type) && result.undefined >> (in->width - 1);
+    return (struct verdict){result.undefined, *in->is_carry_undefined || is_sign_undefined, false};
+}
+
 struct verdict judge_calculation(const struct calculation *calculation) {
     const struct instruction *instruction = calculation->instruction;
     const struct bit_rule *rule = &rules[instruction->opcode];
@@ -383,19 +419,73 @@ struct verdict judge_calculation(const struct calculation *calculation) {
     bool is_any_undefined = sources[0].undefined | sources[1].undefined | sources[2].undefined;
     if (!has_rule(instruction) || !is_any_undefined)
         return (struct verdict){is_any_undefined ? low_bits(calculation->width) : 0, is_any_undefined, false};
-    bool is_reversed = rule->flags & REVERSED, is_carry_undefined = false;
-    struct inputs in = {sources[is_reversed], sources[!is_reversed], sources[2],  calculation->width,
-                        rule->parameter,      calculation->lane,     instruction, &is_carry_undefined};
-    if (rule->flags & CANCELS && reads_one_register_twice(instruction))
+    bool is_carry_undefined;
+    struct inputs in = inputs_of(calculation, &is_carry_undefined);
+    if (cancels(instruction))
         in.a = in.b = known(0);
-    struct bits result = field_of(rule->apply(&in), 0, in.width);
-    bool has_carry = rule->apply == add || rule->apply == subtract || rule->apply == scale_add ||
-                     rule->apply == multiply_add;
-    // A signed sum's flag is its overflow, which also depends on the signs.
-    if (has_carry && is_signed_type(instruction->operands[ROLE_SRC0].type))
-        is_carry_undefined |= result.undefined >> (in.width - 1);
-    return (struct verdict){result.undefined, has_carry ? is_carry_undefined : is_zero_undefined(result),
-                            only_copies(rule, &in)};
+    struct verdict verdict = apply_rule(rule->apply, &in);
+    verdict.is_copy = only_copies(rule, &in);
+    return verdict;
+}
+
+bool is_integer_arithmetic(const struct instruction *instruction) {
+    rule_function *apply = rules[instruction->opcode].apply;
+    if (isa_operation(instruction->opcode)->is_comparison)
+        return !is_float(instruction->operands[ROLE_SRC0].type) && !reads_one_register_twice(instruction);
+    return has_rule(instruction) && !cancels(instruction) &&
+           (apply == add || apply == subtract || apply == shift_add || apply == add_shift ||
+            apply == xor_add || apply == multiply_add || apply == multiply_high || apply == dot_product);
+}
+
+static inline void take_value(struct bits *bits, const struct lane_values *values, size_t lane) {
+    if (values->low)
+        bits->value =
+            (values->low[lane] | (values->high ? (uint64_t)values->high[lane] << 32 : 0)) >> values->shift &
+            values->mask;
+}
+
+// The common rules each get a copy of this loop, with the rule inlined.
+static inline __attribute__((always_inline)) void
+apply_to_lanes(rule_function *apply, const struct calculation *calculation,
+               const struct lane_values values[3], uint64_t lanes, struct lane_verdicts *verdicts) {
+    bool is_carry_undefined, is_reversed = rules[calculation->instruction->opcode].flags & REVERSED;
+    struct inputs in = inputs_of(calculation, &is_carry_undefined);
+    FOR_EACH_LANE (lane, lanes) {
+        take_value(&in.a, &values[is_reversed], lane);
+        take_value(&in.b, &values[!is_reversed], lane);
+        take_value(&in.c, &values[2], lane);
+        struct verdict verdict = apply_rule(apply, &in);
+        verdicts->undefined[lane] = verdict.undefined;
+        verdicts->any_undefined |= verdict.undefined;
+        verdicts->flags |= (uint64_t)verdict.is_flag_undefined << lane;
+    }
+}
+
+static uint64_t undefined_comparisons(const struct calculation *calculation,
+                                      const struct lane_values values[3], uint64_t lanes) {
+    struct bits a = calculation->sources[0], b = calculation->sources[1];
+    unsigned outcomes = isa_operation(calculation->instruction->opcode)->outcomes;
+    uint64_t sign = compared_sign(calculation), flags = 0;
+    FOR_EACH_LANE (lane, lanes) {
+        take_value(&a, &values[0], lane);
+        take_value(&b, &values[1], lane);
+        flags |= (uint64_t)may_go_either_way(outcomes, possible_outcomes(a, b, sign)) << lane;
+    }
+    return flags;
+}
+
+void judge_lanes(const struct calculation *calculation, const struct lane_values values[3], uint64_t lanes,
+                 struct lane_verdicts *verdicts) {
+    rule_function *apply = rules[calculation->instruction->opcode].apply;
+    verdicts->any_undefined = verdicts->flags = 0;
+    if (!apply)
+        verdicts->flags = undefined_comparisons(calculation, values, lanes);
+    else if (apply == add)
+        apply_to_lanes(add, calculation, values, lanes, verdicts);
+    else if (apply == multiply_add)
+        apply_to_lanes(multiply_add, calculation, values, lanes, verdicts);
+    else
+        apply_to_lanes(apply, calculation, values, lanes, verdicts);
 }
 
 // In the order in which the rule takes its sources.
@@ -450,14 +540,13 @@ void find_consulted_bits(const struct calculation *calculation, uint64_t consult
     const struct bit_rule *rule = &rules[instruction->opcode];
     const struct bits *sources = calculation->sources;
     bool is_reversed = rule->flags & REVERSED;
+    struct inputs in = inputs_of(calculation, NULL);
     struct consulted bits = no_values;
     bool is_any_undefined = sources[0].undefined | sources[1].undefined | sources[2].undefined;
     if (is_any_undefined && isa_operation(instruction->opcode)->is_comparison)
         bits = is_float(instruction->operands[ROLE_SRC0].type) ? no_values : all_values;
     else if (is_any_undefined && has_rule(instruction))
-        bits = consulted_by_rule(rule, &(struct inputs){sources[is_reversed], sources[!is_reversed],
-                                                        sources[2], calculation->width, rule->parameter,
-                                                        calculation->lane, instruction, NULL});
+        bits = consulted_by_rule(rule, &in);
     consulted[is_reversed] = bits.a & ~sources[is_reversed].undefined;
     consulted[!is_reversed] = bits.b & ~sources[!is_reversed].undefined;
     consulted[2] = bits.c & ~sources[2].undefined;

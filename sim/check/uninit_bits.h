@@ -25,6 +25,27 @@ struct verdict {
 struct verdict judge_calculation(const struct calculation *calculation);
 // The bits of each source whose values can change the verdict on a vector instruction.
 void find_consulted_bits(const struct calculation *calculation, uint64_t consulted[3]);
+
+// The values of a source in each lane: `shift` and `mask` pick them from one row, or two. NULL keeps the
+// value.
+struct lane_values {
+    const uint32_t *low, *high;
+    unsigned shift;
+    uint64_t mask;
+};
+
+struct lane_verdicts {
+    uint64_t undefined[64]; // for each lane
+    uint64_t any_undefined; // all of those together
+    uint64_t flags;         // the lanes whose flag is undefined
+};
+
+// Sums, products and comparisons, whose verdict may differ with each value.
+bool is_integer_arithmetic(const struct instruction *instruction);
+// Judges such an instruction for lanes that have the same undefined bits.
+void judge_lanes(const struct calculation *calculation, const struct lane_values values[3], uint64_t lanes,
+                 struct lane_verdicts *verdicts);
+
 bool depends_on_lane_number(enum isa_opcode opcode);
 
 // Whether it is undefined that all bits are zero.

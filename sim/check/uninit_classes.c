@@ -4,8 +4,9 @@
 #include "sim/check/uninit_vector.h"
 #include "sim/exec/translate/vector.h"
 
-// Where more classes than this turn up, looking for each costs more than going lane by lane.
-enum { MAX_SOUGHT_CLASSES = 8 };
+// Where the values part the lanes into more classes than this, looking for each costs more than going lane by
+// lane.
+enum { MAX_VALUE_CLASSES = 16 };
 
 struct lane_class {
     uint64_t lanes, undefined;
@@ -47,12 +48,12 @@ static uint64_t lanes_that_dpp_writes(struct vector_step *step) {
     return note->dpp_lanes;
 }
 
-// The lanes whose source, through DPP, is one of these.
-static uint64_t lanes_fed_by(const struct vector_step *step, uint64_t sources) {
-    uint64_t lanes = 0;
-    for (unsigned lane = 0; lane < WAVE_LANES; lane++)
-        lanes |= (uint64_t)(step->map[lane] >= 0 && sources >> step->map[lane] & 1) << lane;
-    return lanes;
+// Those of `lanes` whose source, through DPP, is among `sources`.
+static uint64_t lanes_fed_by(const struct vector_step *step, uint64_t lanes, uint64_t sources) {
+    uint64_t fed = 0;
+    FOR_EACH_LANE (lane, lanes)
+        fed |= (uint64_t)(step->map[lane] >= 0 && sources >> step->map[lane] & 1) << lane;
+    return fed;
 }
 
 static bool is_lane_mask(const struct operand *operand) {
@@ -83,11 +84,8 @@ static bool reads_only_noted_rows(const struct tracker *tracker) {
 static uint64_t lanes_fed_like_first(const struct vector_step *step, unsigned row, uint64_t lanes) {
     int source = step->map[first_lane(lanes)];
     if (source < 0)
-        return lanes & ~lanes_fed_by(step, ALL_LANES);
-    uint64_t alike = 0;
-    for (uint64_t left = ALL_LANES; !(alike >> source & 1); left &= ~alike)
-        alike = lanes_like_first(step->tracker->wave, row, left);
-    return lanes & lanes_fed_by(step, alike);
+        return lanes & ~lanes_fed_by(step, lanes, ALL_LANES);
+    return lanes_fed_by(step, lanes, lanes_like(step->tracker->wave, row, ALL_LANES, (unsigned)source));
 }
 
 // Those of `lanes` whose sources have the same shadows as the first's.
@@ -220,15 +218,18 @@ static void gather_numbers(const struct vector_step *step, struct provenance pro
     }
 }
 
+static void add_flags(const struct vector_step *step, struct provenance provenance, uint64_t lanes,
+                      struct wave_result *results) {
+    if (lanes && !results->undefined_flags)
+        results->flag_origin = calculated_from(present_origin(step, provenance, first_lane(lanes)));
+    results->undefined_flags |= lanes;
+}
+
 static void add_class(const struct vector_step *step, const struct lane_result *result, uint64_t lanes,
                       struct wave_result *results) {
     const struct operand *dst = &step->instruction->operands[ROLE_DST];
     unsigned lane = first_lane(lanes);
-    if (result->is_flag_undefined) {
-        if (!results->undefined_flags)
-            results->flag_origin = calculated_from(present_origin(step, result->flag, lane));
-        results->undefined_flags |= lanes;
-    }
+    add_flags(step, result->flag, result->is_flag_undefined ? lanes : 0, results);
     if (!result->undefined || !is_in_rows(dst))
         return;
     struct lane_class *class = &results->classes[results->class_count++];
@@ -240,20 +241,51 @@ static void add_class(const struct vector_step *step, const struct lane_result *
     }
 }
 
+// A carry-in is the one value that judge_arithmetic does not read for each lane.
+static uint64_t lanes_with_like_carry(const struct vector_step *step, uint64_t lanes) {
+    const struct operand *carry = &step->instruction->operands[ROLE_SRC2];
+    return is_lane_mask(carry) ? same_as_first(read_pair(step->tracker->event->wave, carry->index), lanes)
+                               : lanes;
+}
+
+// Returns the lanes that it has dealt with, which may be none.
+static uint64_t add_arithmetic(const struct vector_step *step, uint64_t lanes, struct wave_result *results) {
+    struct lane_verdicts verdicts;
+    struct provenance provenance;
+    lanes = lanes_with_like_carry(step, lanes);
+    if (!judge_arithmetic(step, lanes, &verdicts, &provenance))
+        return 0;
+    add_flags(step, provenance, verdicts.flags, results);
+    for (uint64_t left = is_in_rows(&step->instruction->operands[ROLE_DST]) ? lanes : 0, same; left;
+         left &= ~same) {
+        struct lane_result result = {.undefined = verdicts.undefined[first_lane(left)],
+                                     .dwords = {provenance, provenance}};
+        same = 0;
+        FOR_EACH_LANE (lane, left)
+            same |= (uint64_t)(verdicts.undefined[lane] == result.undefined) << lane;
+        place_result(step, first_lane(left), &result);
+        add_class(step, &result, same, results);
+    }
+    return lanes;
+}
+
 static void calculate_classes(const struct vector_step *step, uint64_t lanes, struct wave_result *results) {
     bool remembers = can_be_remembered(step);
     for (unsigned count = 0; lanes; count++) {
         struct lane_result calculated;
         const struct lane_result *result = &calculated;
-        if (remembers)
+        if (remembers && count < 2)
             result = recall_or_calculate(step, first_lane(lanes), count == 0);
         else
             calculated = calculate_lane(step, first_lane(lanes));
-        uint64_t alike = lanes & -lanes;
-        if (count < MAX_SOUGHT_CLASSES)
-            alike = lanes_with_like_values(step, result, lanes_with_like_shadows(step, lanes));
-        add_class(step, result, alike, results);
-        lanes &= ~alike;
+        uint64_t alike = lanes_with_like_shadows(step, lanes), same = alike & -alike;
+        if (count < MAX_VALUE_CLASSES ||
+            !(result->consulted[0] | result->consulted[1] | result->consulted[2]))
+            same = lanes_with_like_values(step, result, alike);
+        uint64_t done = same == alike ? 0 : add_arithmetic(step, alike, results);
+        if (!done)
+            add_class(step, result, same, results);
+        lanes &= ~(done ? done : same);
     }
 }
 
@@ -322,7 +354,7 @@ static uint64_t lanes_to_calculate(struct vector_step *step) {
         return 0;
     }
     apply_dpp(step);
-    return (lanes | lanes_fed_by(step, lanes)) & step->lanes;
+    return (lanes | lanes_fed_by(step, ~lanes, lanes)) & step->lanes;
 }
 
 void track_vector(const struct tracker *tracker) {

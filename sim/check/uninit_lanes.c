@@ -160,8 +160,8 @@ static struct shadow read_companion(const struct tracker *tracker, bool is_b, un
 
 // Each block's rows of A, or columns of B.
 struct lines {
-    uint64_t undefined; // those with any undefined element
-    struct origin origins[WAVE_LANES];
+    uint64_t undefined;        // those with any undefined element
+    uint8_t lanes[WAVE_LANES]; // for each of those, a lane that shows why
 };
 
 static uint64_t undefined_lanes_in_role(const struct tracker *tracker, enum operand_role role) {
@@ -172,25 +172,35 @@ static uint64_t undefined_lanes_in_role(const struct tracker *tracker, enum oper
     return 0;
 }
 
+static unsigned source_lane(const struct instruction *instruction, bool is_b, unsigned lane) {
+    const struct matrix_shape *shape = &shapes[instruction->opcode];
+    return !shape->is_dense ? lane
+           : is_b           ? lane_for_b(instruction, lane)
+                            : lane_for_a(instruction, shape->size, lane) % WAVE_LANES;
+}
+
 static void read_factor(const struct tracker *tracker, bool is_b, struct lines *lines) {
     const struct instruction *instruction = tracker->instruction;
     const struct matrix_shape *shape = &shapes[instruction->opcode];
-    uint64_t sources = undefined_lanes_in_role(tracker, ROLE_SRC0 + is_b);
+    uint64_t sources = undefined_lanes_in_role(tracker, ROLE_SRC0 + is_b), undefined = 0;
     bool has_companion = instruction->operands[ROLE_SRC3].type != TYPE_NONE;
-    lines->undefined = 0;
-    for (unsigned lane = 0; (sources || has_companion) && lane < WAVE_LANES; lane++) {
+    bool is_broadcast = instruction->modifiers[MOD_CBSZ] || instruction->modifiers[MOD_ABID] ||
+                        instruction->modifiers[MOD_BLGP];
+    FOR_EACH_LANE (lane, has_companion || is_broadcast ? ALL_LANES : sources) {
         unsigned line = lane & (shape->size * shape->blocks - 1U);
-        if (lines->undefined >> line & 1)
-            continue;
-        unsigned source = !shape->is_dense ? lane
-                          : is_b           ? lane_for_b(instruction, lane)
-                                           : lane_for_a(instruction, shape->size, lane) % WAVE_LANES;
-        struct shadow shadow = has_companion ? read_companion(tracker, is_b, lane) : (struct shadow){0};
-        if (sources >> source & 1)
-            shadow = (struct shadow){UINT32_MAX, read_role(tracker, ROLE_SRC0 + is_b, source).origin};
-        lines->undefined |= (uint64_t)(shadow.undefined != 0) << line;
-        lines->origins[line] = shadow.origin;
+        if (sources >> (is_broadcast ? source_lane(instruction, is_b, lane) : lane) & 1 ||
+            (has_companion && read_companion(tracker, is_b, lane).undefined)) {
+            undefined |= lane_bit(line);
+            lines->lanes[line] = (uint8_t)lane;
+        }
     }
+    lines->undefined = undefined;
+}
+
+static struct origin origin_of_line(const struct tracker *tracker, bool is_b, unsigned lane) {
+    struct tracked read = read_tracked(tracker, &tracker->instruction->operands[ROLE_SRC0 + is_b],
+                                       source_lane(tracker->instruction, is_b, lane));
+    return read.bits.undefined ? read.origin : read_companion(tracker, is_b, lane).origin;
 }
 
 struct element {
@@ -198,7 +208,7 @@ struct element {
 };
 
 // The element of the result in a lane's register. Its column is the lane modulo the size.
-static struct element element_at(const struct matrix_shape *shape, unsigned lane, unsigned dword) {
+static inline struct element element_at(const struct matrix_shape *shape, unsigned lane, unsigned dword) {
     if (shape->is_f64)
         return (struct element){lane / shape->size % shape->blocks, lane / 16 + dword / 2 * 4};
     switch (shape->size) {
@@ -236,9 +246,9 @@ static struct origin origin_of_element(const struct tracker *tracker, const stru
     unsigned row = element.block * shape->size + element.row;
     unsigned column = element.block * shape->size + lane % shape->size;
     if (product->rows.undefined >> row & 1)
-        return product->rows.origins[row];
+        return origin_of_line(tracker, false, product->rows.lanes[row]);
     if (product->columns.undefined >> column & 1)
-        return product->columns.origins[column];
+        return origin_of_line(tracker, true, product->columns.lanes[column]);
     struct shadow addend = lane_shadow(tracker, operand_row(product->addend) + dword, lane);
     return addend.undefined ? addend.origin
                             : lane_shadow(tracker, operand_row(product->addend) + (dword ^ 1), lane).origin;
@@ -256,13 +266,15 @@ static void track_matrix_row(const struct tracker *tracker, const struct matrix_
                              unsigned dword) {
     struct wave_shadow *wave = tracker->wave;
     unsigned row = operand_row(&tracker->instruction->operands[ROLE_DST]) + dword;
-    uint64_t lanes = lanes_of_undefined_lines(product, dword), settled = 0;
+    uint64_t lanes = 0, settled = 0;
     if (is_in_rows(product->addend)) {
         unsigned addend = operand_row(product->addend);
         lanes |= wave->undefined_lanes[addend + dword] |
                  wave->undefined_lanes[addend + (dword ^ product->shape->is_f64)];
         settled = addend + dword == row ? settled_lanes(wave, row) : 0;
     }
+    if (lanes != ALL_LANES)
+        lanes |= lanes_of_undefined_lines(product, dword);
     wave->undefined_lanes[row] &= lanes;
     FOR_EACH_LANE (lane, lanes & ~settled)
         set_lane_shadow(

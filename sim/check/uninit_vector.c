@@ -110,10 +110,10 @@ static uint64_t bits_in_operand(const struct vector_step *step, unsigned index, 
     return (bits & low_bits(part.width)) << part.shift;
 }
 
-static struct lane_result calculate_element(const struct vector_step *step, unsigned element, unsigned lane) {
+static struct calculation read_calculation(const struct vector_step *step, unsigned element, unsigned lane,
+                                           struct tracked sources[MAX_SOURCES]) {
     const struct instruction *instruction = step->instruction;
     const struct operand *dst = &instruction->operands[ROLE_DST];
-    struct tracked sources[MAX_SOURCES] = {0};
     // v_pk_mov_b32 takes each element from a source of its own.
     if (instruction->opcode == OP_V_PK_MOV_B32)
         sources[0] = read_source(step, element, 0, lane);
@@ -127,8 +127,13 @@ static struct lane_result calculate_element(const struct vector_step *step, unsi
     unsigned width = width_of(dst->kind ? dst : &instruction->operands[ROLE_SRC0]);
     if (!(step->flags & SEM_PACKED) && element_type(dst->type) != dst->type)
         width = 32;
-    struct calculation calculation = {
+    return (struct calculation){
         instruction, width, lane, {sources[0].bits, sources[1].bits, sources[2].bits}};
+}
+
+static struct lane_result calculate_element(const struct vector_step *step, unsigned element, unsigned lane) {
+    struct tracked sources[MAX_SOURCES] = {0};
+    struct calculation calculation = read_calculation(step, element, lane, sources);
     struct verdict verdict = judge_calculation(&calculation);
     struct provenance provenance = explain_verdict(&calculation, sources, verdict);
     struct lane_result result = {
@@ -170,7 +175,7 @@ static void place(const struct vector_step *step, unsigned lane, struct part par
     add_bits(result, old.undefined & ~field, (struct provenance){old.origin, (uint16_t)row});
 }
 
-static void place_result(const struct vector_step *step, unsigned lane, struct lane_result *result) {
+void place_result(const struct vector_step *step, unsigned lane, struct lane_result *result) {
     const struct instruction *instruction = step->instruction;
     if (instruction->extension == EXTENSION_SDWA) {
         struct part part = sdwa_part((uint32_t)instruction->modifiers[MOD_DST_SEL]);
@@ -221,6 +226,31 @@ struct lane_result calculate_lane(const struct vector_step *step, unsigned lane)
     if (is_in_rows(&step->instruction->operands[ROLE_DST]))
         place_result(step, lane, &result);
     return result;
+}
+
+static struct lane_values values_of(const struct vector_step *step, unsigned index) {
+    const struct operand *operand = &step->instruction->operands[ROLE_SRC0 + index];
+    if (!is_in_rows(operand))
+        return (struct lane_values){0};
+    const uint32_t *row = &step->tracker->event->wave->registers[operand_slot(operand)];
+    uint64_t bits = bits_in_operand(step, index, 0, UINT64_MAX);
+    return (struct lane_values){row, operand->dwords > 1 ? row + WAVE_LANES : NULL, first_lane(bits),
+                                bits >> first_lane(bits)};
+}
+
+bool judge_arithmetic(const struct vector_step *step, uint64_t lanes, struct lane_verdicts *verdicts,
+                      struct provenance *provenance) {
+    const struct instruction *instruction = step->instruction;
+    if (!is_integer_arithmetic(instruction) || step->has_map || step->flags & SEM_PACKED ||
+        instruction->modifiers[MOD_SEXT])
+        return false;
+    struct tracked sources[MAX_SOURCES] = {0};
+    struct calculation calculation = read_calculation(step, 0, first_lane(lanes), sources);
+    struct lane_values values[MAX_SOURCES] = {values_of(step, 0), values_of(step, 1), values_of(step, 2)};
+    judge_lanes(&calculation, values, lanes, verdicts);
+    *provenance =
+        explain_verdict(&calculation, sources, (struct verdict){verdicts->any_undefined, true, false});
+    return true;
 }
 
 bool may_keep_part(const struct instruction *instruction) {

@@ -15,4 +15,11 @@ struct vector_step {
 
 struct lane_result calculate_lane(const struct vector_step *step, unsigned lane);
 
+// Integer arithmetic may give each lane its own verdict. This judges lanes whose sources have like shadows in
+// one go, and says where their undefined bits come from. Returns false for any other instruction.
+bool judge_arithmetic(const struct vector_step *step, uint64_t lanes, struct lane_verdicts *verdicts,
+                      struct provenance *provenance);
+// Puts a narrow result into its part of the register.
+void place_result(const struct vector_step *step, unsigned lane, struct lane_result *result);
+
 #endif

@@ -86,22 +86,56 @@ static uint32_t loaded_bits(const struct isa_access *kind, uint32_t undefined) {
                                     : undefined;
 }
 
+// Gives lanes the shadow that they have found in memory, each with its own number.
+static void deliver_lanes(const struct tracker *tracker, unsigned row, uint64_t lanes, struct shadow found,
+                          const uint32_t *numbers) {
+    const struct isa_access *kind = &isa_operation(tracker->instruction->opcode)->access;
+    struct wave_shadow *wave = tracker->wave;
+    if (!lanes || is_widened_field(tracker, found.undefined))
+        return;
+    found.undefined = loaded_bits(kind, found.undefined);
+    uint64_t merged = lanes & wave->undefined_lanes[row]; // with the half that a d16 load keeps
+    FOR_EACH_LANE (lane, merged) {
+        found.origin.number = numbers[lane];
+        set_lane_shadow(wave, row, lane, merge_shadows(found, lane_shadow(tracker, row, lane)));
+    }
+    if (merged != lanes)
+        set_lanes_alike(wave, row, lanes & ~merged, found);
+    if (lanes == ALL_LANES && !merged)
+        memcpy(wave->numbers[row], numbers, sizeof wave->numbers[row]);
+    else
+        FOR_EACH_LANE (lane, lanes & ~merged)
+            wave->numbers[row][lane] = numbers[lane];
+}
+
 // Adds what the lanes find undefined, at `start` plus their offsets, to a row.
 static void load_row(const struct tracker *tracker, const struct wave_access *access,
                      const struct memory_shadow *memory, uint32_t start, unsigned row) {
-    const struct isa_access *kind = &isa_operation(tracker->instruction->opcode)->access;
     unsigned size = piece_size_of(access);
+    struct origin unwritten = origin_at(tracker, memory == tracker->lds ? ORIGIN_LDS : ORIGIN_SCRATCH, 0);
+    struct shadow last = {0};
+    uint64_t alike = 0; // the lanes so far that found the same as the last
+    uint32_t numbers[WAVE_LANES];
     FOR_EACH_LANE (lane, access->lanes) {
         uint32_t offset = start + access->offsets[lane];
-        uint32_t undefined = (uint32_t)undefined_bits(memory, offset, size);
-        if (!undefined || is_widened_field(tracker, undefined))
+        struct shadow found = {(uint32_t)undefined_bits(memory, offset, size), unwritten};
+        if (!found.undefined)
             continue;
-        struct shadow loaded = {loaded_bits(kind, undefined),
-                                origin_in_memory(tracker, memory, offset + first_lane(undefined) / 8)};
-        if (kind->flags & ACCESS_D16)
-            loaded = merge_shadows(loaded, lane_shadow(tracker, row, lane));
-        set_lane_shadow(tracker->wave, row, lane, loaded);
+        offset += first_lane(found.undefined) / 8;
+        if (memory->origins[offset / 4].kind == ORIGIN_HERE) {
+            numbers[lane] = memory == tracker->lds ? offset : (uint32_t)private_address_at(offset);
+        } else {
+            found.origin = memory->origins[offset / 4];
+            numbers[lane] = found.origin.number;
+        }
+        if (!are_alike(found, last)) {
+            deliver_lanes(tracker, row, alike, last, numbers);
+            last = found;
+            alike = 0;
+        }
+        alike |= lane_bit(lane);
     }
+    deliver_lanes(tracker, row, alike, last, numbers);
 }
 
 static unsigned dwords_of(const struct wave_access *access) {
@@ -137,10 +171,19 @@ struct stored_dword {
 static void store_to_shadow(const struct tracker *tracker, struct memory_shadow *memory, uint32_t start,
                             const struct stored_dword *stored) {
     const struct wave_access *access = stored->access;
-    FOR_EACH_LANE (lane, stored->lanes)
-        store_shadow(memory, start + access->offsets[lane] + stored->index * access->dword_stride,
-                     piece_size_of(access), stored->shadow.undefined,
-                     lane_shadow(tracker, stored->row, lane).origin);
+    const struct wave_shadow *wave = tracker->wave;
+    struct origin origin = stored->shadow.origin;
+    bool has_numbers = wave->rows[stored->row].described_lanes & stored->lanes;
+    unsigned size = piece_size_of(access);
+    start += stored->index * access->dword_stride;
+    // A copy can stay in registers, which the stores below might otherwise overwrite.
+    struct memory_shadow copy = *memory;
+    FOR_EACH_LANE (lane, stored->lanes) {
+        if (has_numbers)
+            origin.number = wave->numbers[stored->row][lane];
+        store_shadow(&copy, start + access->offsets[lane], size, stored->shadow.undefined, origin);
+    }
+    *memory = copy;
 }
 
 // Of the address, only whether it is a multiple of 8 counts.

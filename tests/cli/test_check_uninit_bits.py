@@ -175,8 +175,11 @@ class Bits(CheckTest):
 
     def sweep(self, text, wrap, parts, unit, *, exact_rows):
         for body in instructions(text):
+            # Lanes that are undefined in the same way are followed together, so half of them share two patterns.
+            masks = self.rng.choice(parts, (64, 9))
+            masks[::4], masks[1::4] = masks[0], masks[1]
             with self.subTest(body):
-                varies, reported = self.compare(wrap(body), self.rng.choice(parts, (64, 9)), unit)
+                varies, reported = self.compare(wrap(body), masks, unit)
                 self.assertEqual(np.argwhere((reported & ~varies)[:exact_rows]).tolist(), [], "false alarms")
 
     def test_exact(self):
