@@ -198,7 +198,9 @@ class Warnings(CliTest):
 
     def test_a_scalar_load_that_is_mostly_outside(self):
         code = "s_load_dwordx2 s[0:1], s[0:1], 0\ns_waitcnt 0\ns_load_dwordx8 s[8:15], s[0:1], 0"
-        self.assertIn("ends 16 bytes past", self.warnings(code, "--arg=zeros:u32:4"))
+        self.assertEqual(self.warnings(code, "--arg=zeros:u32:4"), "")
+        code += "\ns_waitcnt 0\ns_load_dword s8, s[0:1], s12"
+        self.assertIn("past the end of buffer", self.warnings(code, "--arg=zeros:u32:4", status=1))
         self.assertEqual(self.warnings(code, "--arg=zeros:u32:5"), "")
 
     def test_a_misaligned_entry(self):
