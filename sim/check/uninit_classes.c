@@ -82,7 +82,7 @@ static bool reads_only_noted_rows(const struct tracker *tracker) {
 
 // The same as lanes_like_first, for the row that DPP moves.
 static uint64_t lanes_fed_like_first(const struct vector_step *step, unsigned row, uint64_t lanes) {
-    int source = step->map[first_lane(lanes)];
+    int8_t source = step->map[first_lane(lanes)];
     if (source < 0)
         return lanes & ~lanes_fed_by(step, lanes, ALL_LANES);
     return lanes_fed_by(step, lanes, lanes_like(step->tracker->wave, row, ALL_LANES, (unsigned)source));

@@ -3,6 +3,8 @@
 
 #include "sim/exec/translate/vector.h"
 
+#include <assert.h>
+
 // The conversions to and from small floats, which read and write parts of registers by rules of their own.
 static const struct small_conversion {
     uint16_t source_bits, result_bits;
@@ -101,6 +103,7 @@ static uint64_t bits_in_operand(const struct vector_step *step, unsigned index, 
     if (!bits || kind == OPERAND_NONE || kind == OPERAND_CONSTANT)
         return 0;
     struct part part = selected_part(step, index, element);
+    assert(part.shift < 64);
     bits = (bits & low_bits(part.width)) << part.shift;
     if (instruction->extension != EXTENSION_SDWA || index >= 2)
         return bits;

@@ -2,6 +2,8 @@
 // for what uninit_memory.c does access by access.
 #include "sim/check/uninit_memory.h"
 
+#include <assert.h>
+
 // The first byte from `offset` on that has an undefined bit, or else `end`.
 static inline uint32_t skip_defined(const struct memory_shadow *memory, uint32_t offset, uint32_t end) {
     for (; offset < end; offset += 8) {
@@ -211,6 +213,7 @@ static void track_store(const struct tracker *tracker, const struct wave_access 
     unsigned shift = isa_operation(tracker->instruction->opcode)->access.flags & ACCESS_D16_HI ? 16 : 0;
     uint32_t start;
     struct memory_shadow *memory = memory_of(tracker, access, &start);
+    assert(wave);
     bool leaks = access->space == GCNSIM_SPACE_GLOBAL && !belongs_to_runtime(access->address);
     if (memory)
         move_defined_wave(memory, access, start);

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-OVERRUN = r"exit 1: .* past buffer .*"
+OVERRUN = r"exit 1: .* past (the end of )?buffer .*"
 
 
 @dataclass(frozen=True)
