@@ -4,6 +4,8 @@
 #include "sim/exec/worker.h"
 #include "sim/graphics/exports.h"
 
+#include <math.h>
+
 struct finding_site stage_error(const struct wave *wave, const struct op *op, const char *rule) {
     return site_of_op(wave, op, ERROR_RULE("stage", rule), read_pair(wave, REG_EXEC));
 }
@@ -56,6 +58,7 @@ static bool copy_channels(const struct wave *wave, const struct op *op, gcnsim_e
     struct target_rows *rows = rows_for_writing(&exports->waves[wave->group->index], target);
     if (!rows)
         return false;
+    rows->pc = op->pc;
     rows->step = wave->steps + op->step;
     FOR_EACH_LANE (channel, channels_written_by(exports, op->instruction))
         copy_channel(wave, op->instruction, (unsigned)channel, rows);
@@ -78,6 +81,39 @@ static void follow_protocol(const struct wave *wave, const struct op *op, const 
     }
 }
 
+// The valid lanes whose channel holds a NaN.
+static uint64_t nan_lanes(const struct wave *wave, unsigned target, unsigned channel) {
+    const gcnsim_exports *exports = dispatch_of(wave)->stage->exports;
+    uint64_t lanes = 0;
+    for (unsigned lane = 0; lane < WAVE_LANES; lane++) {
+        size_t item = wave->group->index * WAVE_LANES + lane;
+        if (gcnsim_is_valid(exports, item) &&
+            isnan(gcnsim_read_export(exports, item, target).values[channel]))
+            lanes |= lane_bit(lane);
+    }
+    return lanes;
+}
+
+// What a GPU makes of a NaN colour depends on the buffer's format. A NaN position is a known way to drop a
+// triangle, so that is only a warning.
+static void check_for_nan(const struct wave *wave, const struct target_rows *rows) {
+    bool is_position = rows->target >= GCNSIM_TARGET_POS0, is_depth = rows->target == GCNSIM_TARGET_MRTZ;
+    for (unsigned channel = 0; channel < (is_depth ? 1 : CHANNEL_COUNT); channel++) {
+        struct finding_site site = {is_position ? WARNING_RULE("stage", "nan-position")
+                                                : ERROR_RULE("stage", "nan-export"),
+                                    wave,
+                                    rows->pc,
+                                    rows->step,
+                                    nan_lanes(wave, rows->target, channel),
+                                    CAUSE_IS_SOURCE_LINE};
+        if (!site.lanes)
+            continue;
+        note_finding(site, "channel %c of this export is NaN, %s", "xyzw"[channel],
+                     is_position ? "so the vertex's triangle is not drawn" : "which the picture shows as 0");
+        return;
+    }
+}
+
 void check_exports_at_end(const struct wave *wave, const struct op *op) {
     const struct stage *stage = dispatch_of(wave)->stage;
     if (!dispatch_of(wave)->checks_stage ||
@@ -91,6 +127,9 @@ void check_exports_at_end(const struct wave *wave, const struct op *op) {
                      stage->kind == GCNSIM_STAGE_PIXEL ? "to mrt, mrtz or null" : "a position");
     else if (stage->kind == GCNSIM_STAGE_PIXEL && !exported->has_valid_mask)
         note_finding(site, "no export had vm, so hardware would not know which pixels are valid");
+    for (const struct target_rows *rows = exported->targets; rows; rows = rows->next)
+        if (rows->target < GCNSIM_TARGET_PARAM0 && stage->shown_targets >> rows->target & 1)
+            check_for_nan(wave, rows);
 }
 
 static struct op *export(struct wave *wave, struct op *op) {

@@ -12,6 +12,7 @@ enum { MAX_PIXEL_VGPRS = 24, MAX_ENCODED_ATTRIBUTES = 64 };
 struct stage {
     gcnsim_stage kind;       // unknown for a bare wave
     gcnsim_exports *exports; // with room for each workgroup; NULL if the stage has none
+    uint32_t shown_targets;  // as in gcnsim_shader
 
     // The inputs that a shader's waves start with, for the uninit check.
     bool given_sgprs[SCALAR_REGISTER_COUNT];
@@ -34,7 +35,7 @@ struct finding_site stage_error(const struct wave *wave, const struct op *op, co
 // A bit for each channel of its target that an export writes.
 unsigned channels_written_by(const gcnsim_exports *exports, const struct instruction *instruction);
 
-// Reports a wave that ends without the exports that hardware waits for.
+// Reports a wave that ends without the exports that hardware waits for, or with a NaN for its picture.
 void check_exports_at_end(const struct wave *wave, const struct op *op);
 
 #endif

@@ -11,7 +11,7 @@ enum { CHANNEL_COUNT = 4, COLOR_TARGET_COUNT = 8, TARGET_NULL = 9 };
 struct target_rows {
     struct target_rows *next;
     unsigned target;
-    uint64_t step;
+    uint64_t pc, step;                                          // of the last export
     uint64_t written[CHANNEL_COUNT], compressed[CHANNEL_COUNT]; // masks of lanes
     uint32_t bits[CHANNEL_COUNT][WAVE_LANES];
 };

@@ -235,13 +235,20 @@ class Cases(CliTest):
         nan = "v_mov_b32 v0, 0\nv_mov_b32 v1, 0\nv_writelane_b32 v1, s0, 5\nexp mrt0 v0, v1, off, off done vm"
         keys = {"attributes": None, "asm": nan, "expect": {"picture": "black.png"}}
         self.assertNotIn("NaN", self.case(given={"s0": "-inf"}, **keys))
-        told = "NaN is exported for 1 pixel, first in mrt0.y of pixel 3,0"
-        self.assertRegex(self.case(code=1, given={"s0": "nan"}, **keys), rf"(?s){told}.*--step 4 --lane 5")
+        told = "channel y of this export is NaN, which the picture shows as 0 (pixel 3,0)"
+        self.assertRegex(self.case(code=1, given={"s0": "nan"}, **keys), rf"(?s){re.escape(told)}.*--step 4 --lane 5")
         draw = ["draw", "a.test.yaml", "-o", "nan.png"]
         self.assertIn(f"error: {told}", self.gcnsim(*draw, code=1).stderr)
-        self.assertIn(told, self.gcnsim_json(*draw, code=1)["message"])
-        self.assertIn(f"warning: {told}", self.gcnsim(*draw, "--no-check").stderr)
-        self.assertIn(f"warning: {told}", self.case(given={"s0": "nan"}, check=False, **keys))
+        [finding] = self.gcnsim_json(*draw, code=1)["findings"]
+        self.assertEqual((finding["rule"], finding["line"]), ("nan-export", 4))
+        self.case(given={"s0": "nan"}, suppress={"rule": "nan-export"}, **keys)
+        self.case(given={"s0": "nan"}, **keys | {"expect": "ok"})
+
+    def test_a_nan_position_is_pointed_out(self):
+        vertices = {"asm": "v_mov_b32 v0, 0x7fc00000\nexp pos0 v0, v0, v0, v0 done"}
+        pixels = "v_mov_b32 v0, 0\nexp mrt0 v0, off, off, off done vm"
+        shown = self.case(attributes=None, asm=pixels, vertex_shader=vertices, size=[4, 4], expect="ok")
+        self.assertIn("warning: channel x of this export is NaN, so the vertex's triangle is not drawn", shown)
 
     def test_a_compute_block_that_is_not_given_is_stated(self):
         keys = {"stage": "compute", "attributes": None, "asm": STORE, "given": {"s0": "buffer:zeros:u32:65"}}

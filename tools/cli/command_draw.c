@@ -9,7 +9,6 @@
 struct drawing {
     const struct invocation *invocation;
     struct output output;
-    struct label nan_error; // or empty
 };
 
 static gcnsim_status save_picture(struct drawing *drawing, const struct shading *shading,
@@ -48,28 +47,12 @@ static gcnsim_status prepare_picture(struct drawing *drawing, gcnsim_error *erro
     return path ? prepare_output(path, &drawing->output, error) : GCNSIM_OK;
 }
 
-// The picture is written all the same, as it is after any finding.
-static gcnsim_status report_nan_pixels(struct drawing *drawing, const struct shading *shading,
-                                       gcnsim_error *error) {
-    struct nan_pixels found;
-    TRY(find_nan_pixels(shading, &found, error));
-    if (!found.count)
-        return GCNSIM_OK;
-    if (!shading->run->has_checks) {
-        refuse(error, "%s: warning: %s", drawing->invocation->file, found.message.text);
-        return add_warning(&shading->run->result, error->message, error);
-    }
-    print_safely(stderr, "%s: error: %s\n", drawing->invocation->file, found.message.text);
-    drawing->nan_error = found.message;
-    return GCNSIM_OK;
-}
-
 static gcnsim_status show(void *context, const struct shading *shading, gcnsim_error *error) {
     struct drawing *drawing = context;
     if (drawing->output.path)
         TRY(save_picture(drawing, shading, error));
     summarize(drawing, shading);
-    return report_nan_pixels(drawing, shading, error);
+    return GCNSIM_OK;
 }
 
 static gcnsim_status execute(const struct invocation *invocation, gcnsim_error *error) {
@@ -77,10 +60,6 @@ static gcnsim_status execute(const struct invocation *invocation, gcnsim_error *
     gcnsim_status status = prepare_picture(&drawing, error);
     if (status == GCNSIM_OK)
         status = run_shader_session(invocation, &(struct shader_viewer){true, show, &drawing}, error);
-    if (status == GCNSIM_OK && drawing.nan_error.text[0]) {
-        refuse(error, "%s", drawing.nan_error.text);
-        status = GCNSIM_FINDINGS;
-    }
     free_output(&drawing.output);
     return status;
 }

@@ -39,7 +39,8 @@ include(gcnsim-add-tests.cmake)
 install(TARGETS gcnsim EXPORT gcnsim)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/sim/include/ TYPE INCLUDE)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs ${PROJECT_SOURCE_DIR}/kernels TYPE DOC)
-install(FILES ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/LICENSE TYPE DOC)
+install(FILES ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/CHANGELOG.md ${PROJECT_SOURCE_DIR}/LICENSE
+  TYPE DOC)
 install(FILES completion.bash DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions RENAME gcnsim)
 
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/gcnsim)

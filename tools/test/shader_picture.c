@@ -15,7 +15,7 @@ struct difference {
     unsigned steps; // by how much
 };
 
-static gcnsim_status read_shown_target(const struct shading *shading, unsigned *target, gcnsim_error *error) {
+gcnsim_status read_shown_target(const struct shading *shading, unsigned *target, gcnsim_error *error) {
     const struct node *node = setting(&shading->test, "show");
     struct export_name name = {GCNSIM_TARGET_MRT0, -1};
     if (node &&
@@ -95,33 +95,6 @@ gcnsim_status paint(const struct shading *shading, struct picture *picture, gcns
             paint_pixel(&shading->shader, target, export,
                         &picture->pixels[pixel_index(&shading->draw, item) * CHANNELS]);
     }
-    return GCNSIM_OK;
-}
-
-// The first channel that the picture would show and that holds a NaN, or -1.
-static int nan_channel(const struct shading *shading, size_t item, unsigned target) {
-    gcnsim_export export = gcnsim_read_export(shading->exports, item, target);
-    for (int channel = 0; channel < (target == GCNSIM_TARGET_MRTZ ? 1 : CHANNELS); channel++)
-        if (export.channels >> channel & 1 && isnan(export.values[channel]))
-            return channel;
-    return -1;
-}
-
-gcnsim_status find_nan_pixels(const struct shading *shading, struct nan_pixels *found, gcnsim_error *error) {
-    *found = (struct nan_pixels){0};
-    TRY(read_shown_target(shading, &found->target, error));
-    for (size_t item = 0; item < shading->item_count; item++)
-        if (gcnsim_is_valid(shading->exports, item) && nan_channel(shading, item, found->target) >= 0 &&
-            !found->count++)
-            found->first_item = item;
-    if (!found->count)
-        return GCNSIM_OK;
-    size_t first = pixel_index(&shading->draw, found->first_item);
-    snprintf(found->message.text, sizeof found->message.text,
-             "NaN is exported for %zu pixel%s, first in %.8s.%c of pixel %zu,%zu; the picture shows it as 0",
-             found->count, plural(found->count), name_export_target(found->target).text,
-             "xyzw"[nan_channel(shading, found->first_item, found->target) & 3], first % shading->draw.width,
-             first / shading->draw.width);
     return GCNSIM_OK;
 }
 
@@ -266,31 +239,11 @@ static gcnsim_status judge_pictures(const struct shading *shading, const struct 
     return GCNSIM_OK;
 }
 
-static gcnsim_status judge_nan_pixels(const struct shading *shading, const struct node *node,
-                                      gcnsim_error *error) {
-    struct test_result *result = &shading->run->result;
-    struct nan_pixels found;
-    TRY(find_nan_pixels(shading, &found, error));
-    if (!found.count)
-        return GCNSIM_OK;
-    if (!shading->run->has_checks) {
-        refuse_at(node, error, "warning: %s", found.message.text);
-        return add_warning(result, error->message, error);
-    }
-    struct failure *failure = add_failure(result, node, "%s", found.message.text);
-    if (!failure)
-        return refuse_no_memory(error);
-    place_at_export(shading, found.first_item, found.target, failure);
-    return GCNSIM_OK;
-}
-
 gcnsim_status expect_picture(const struct shading *shading, const struct node *node, gcnsim_error *error) {
     struct picture expected, actual = {0};
     gcnsim_status status = read_expected_picture(node, &expected, error);
     if (status == GCNSIM_OK)
         status = paint(shading, &actual, error);
-    if (status == GCNSIM_OK)
-        status = judge_nan_pixels(shading, node, error);
     if (status == GCNSIM_OK)
         status = judge_pictures(shading, node, &expected, &actual, error);
     free_picture(&expected);

@@ -243,6 +243,11 @@ gcnsim_status read_scene(struct shading *shading, const struct shading *vertices
     shading->has_picture = shading->is_for_picture || expected || any_setting(&shading->test, picture_keys);
     TRY(shading->has_picture ? read_picture_scene(shading, vertices, expected, error)
                              : read_wave(shading, error));
+    if (shading->is_for_picture || expected) {
+        unsigned shown = 0;
+        TRY(read_shown_target(shading, &shown, error));
+        shading->shader.shown_targets = 1U << shown;
+    }
     shading->draw.quads = shading->quads;
     shading->item_count = shading->draw.quad_count * QUAD_PIXELS;
     return GCNSIM_OK;

@@ -72,15 +72,7 @@ gcnsim_status shade(struct test_run *run, bool is_for_picture, shading_callback 
 
 // Paints the valid pixels in their order. The picture must be freed even if this fails.
 gcnsim_status paint(const struct shading *shading, struct picture *picture, gcnsim_error *error);
-// A picture cannot show a NaN, and what a GPU makes of one depends on the format of its colour buffer.
-struct nan_pixels {
-    size_t count, first_item;
-    unsigned target;
-    struct label message;
-};
-
-gcnsim_status find_nan_pixels(const struct shading *shading, struct nan_pixels *found, gcnsim_error *error);
-
+gcnsim_status read_shown_target(const struct shading *shading, unsigned *target, gcnsim_error *error);
 gcnsim_status read_expected_picture(const struct node *node, struct picture *picture, gcnsim_error *error);
 gcnsim_status expect_picture(const struct shading *shading, const struct node *node, gcnsim_error *error);
 

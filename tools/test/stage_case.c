@@ -49,6 +49,7 @@ static gcnsim_status shade_vertices(struct shading *shading, gcnsim_error *error
     if (shading->is_for_picture && vertices.count % PRIMITIVE_VERTICES)
         return refuse_at(setting(&shading->test, "vertices"), error,
                          "%u vertices are no whole number of triangles", vertices.count);
+    shading->shader.shown_targets = shading->is_for_picture ? 1U << GCNSIM_TARGET_POS0 : 0;
     shading->item_count = (size_t)vertices.count * vertices.instance_count;
     gcnsim_launch_options options = host_options(shading->run);
     begin_interruptible_run(shading->run->simulator);

@@ -113,6 +113,9 @@ typedef struct gcnsim_shader {
     // Compute shaders.
     uint32_t block[3]; // zeros if the file does not say
     bool has_workgroup_id[3], has_workgroup_info;
+
+    // A bit for each export target that goes into a picture. A NaN there is a finding of the stage check.
+    uint32_t shown_targets;
 } gcnsim_shader;
 
 // Makes a code object of bare machine code, as drivers dump it.
