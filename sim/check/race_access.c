@@ -82,14 +82,15 @@ static const char *noun_for(const struct dispatch *dispatch, const struct touch 
 }
 
 // A race shows at either of its accesses, and unrolled code has many of both. Their cause is the source line
-// of the write. In code without lines, the loads between two barriers share a cause, and so do the writes.
-static uint64_t cause_of(const struct race_group *group, const struct race *race) {
+// of the write. In code without lines, what lies between two barriers shares a cause. There, LDS loads are
+// kept apart from LDS writes, since each side lacks a barrier of its own.
+static uint64_t cause_of(const struct race_group *group, const struct race *race, bool is_far) {
     const struct touch *own = &race->own, *other = &race->conflict.other;
     bool is_own = other->kind == TOUCH_READ || (own->kind != TOUCH_READ && own->pc < other->pc);
     gcnsim_location write = gcnsim_locate(group->run->dispatch->object, is_own ? own->pc : other->pc);
     if (write.file && write.line)
         return add_to_hash(add_to_hash(0, (uintptr_t)write.file), write.line);
-    return group->barrier_pc + (own->kind == TOUCH_READ);
+    return group->barrier_pc + (is_far ? CAUSE_IS_RULE : own->kind == TOUCH_READ);
 }
 
 static __attribute__((noinline)) void report(const struct race_group *group,
@@ -98,7 +99,7 @@ static __attribute__((noinline)) void report(const struct race_group *group,
     struct finding_site site = site_of(event, race->rule, race->lanes);
     if (count_known_finding(site))
         return;
-    site.cause = cause_of(group, race);
+    site.cause = cause_of(group, race, is_far);
     const struct dispatch *dispatch = dispatch_of(event->wave);
     const struct touch *other = &race->conflict.other;
     char place[96], workgroup[64] = "";

@@ -23,6 +23,29 @@ static struct place place_of_record(const struct dispatch *dispatch, const struc
                           .line = is_line ? location.line : 0};
 }
 
+static int compare_instructions(const void *left, const void *right) {
+    const struct finding_record *a = ((const struct place *)left)->record,
+                                *b = ((const struct place *)right)->record;
+    int order = compare_numbers(a->pc, b->pc);
+    order = order ? order : a->has_wave - b->has_wave;
+    order = order ? order : strcmp(a->rule.check, b->rule.check);
+    return order ? order : (int)b->rule.severity - (int)a->rule.severity;
+}
+
+// A warning adds nothing where its check has an error at the same instruction. Returns how many places are
+// left.
+static size_t drop_outranked_warnings(struct place *places, size_t count) {
+    qsort(places, count, sizeof *places, compare_instructions);
+    size_t kept = 0;
+    for (size_t i = 0; i < count; i++) {
+        const struct finding_record *record = places[i].record, *last = kept ? places[kept - 1].record : NULL;
+        if (!last || !last->has_wave || last->pc != record->pc ||
+            last->rule.severity == record->rule.severity || strcmp(last->rule.check, record->rule.check) != 0)
+            places[kept++] = places[i];
+    }
+    return kept;
+}
+
 static int compare_kinds(const struct place *a, const struct place *b) {
     int order = compare_numbers(a->suppression, b->suppression);
     return order ? order : compare_rules(&a->record->rule, &b->record->rule);
@@ -138,8 +161,9 @@ bool merge_by_cause(const struct dispatch *dispatch, const struct policy *policy
         struct place *next = places;
         for (const struct finding_record *record = list->newest; record; record = record->next)
             *next++ = place_of_record(dispatch, policy, record);
-        choose_leaders(places, list->count);
-        is_complete = add_findings(dispatch, places, list->count, merged);
+        size_t count = drop_outranked_warnings(places, list->count);
+        choose_leaders(places, count);
+        is_complete = add_findings(dispatch, places, count, merged);
     }
     free(places);
     LIST_SORT(merged->findings, compare_findings);

@@ -35,7 +35,7 @@ def dispatch_time(launch: Launch, code: Path, threads: int) -> float:
 def process_time(code: Path, *flags: str) -> float:
     """From start to exit, so that loading and translating count."""
     start = time.perf_counter()
-    subprocess.run(run_command(code, "--threads", "1", *flags), check=True, capture_output=True)
+    subprocess.run(run_command(code, "--no-check", "--threads", "1", *flags), check=True, capture_output=True)
     return time.perf_counter() - start
 
 

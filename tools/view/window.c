@@ -265,7 +265,8 @@ static gcnsim_status open_window(struct view *view, const struct screen_options 
     SDL_SetWindowMinimumSize(window.handle, MIN_WIDTH, MIN_HEIGHT);
     gcnsim_status status = serve(&window, options->keys, error);
     view->interrupt_context = NULL;
-    SDL_DestroyWindow(window.handle);
+    // The window goes with the process. Destroying it races with the events that SDL sends it on a second
+    // connection to X, and Xlib then exits with an error.
     return status;
 }
 
@@ -273,6 +274,5 @@ gcnsim_status show_window(struct view *view, const struct screen_options *option
     gcnsim_status status = connect_to_display(error);
     if (status == GCNSIM_OK)
         status = open_window(view, options, error);
-    SDL_Quit();
     return status;
 }
