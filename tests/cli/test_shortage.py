@@ -45,7 +45,7 @@ READERS = [
     ("disasm transpose.hsaco", None, 0),
     ("trace whole.trace --jsonl --lane 0 --wave 0", None, 0),
     ("test squares.test.yaml wave_sum.test.yaml --jobs 1 --json", None, 0),
-    ("run triangle.o --stage pixel --attribute attr0=0.5 --json", None, 0),
+    ("run triangle.o --stage pixel --no-check --json", None, 0),
 ]
 
 
