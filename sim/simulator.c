@@ -1,20 +1,20 @@
-#include "sim/simulator.h"
+#include "sim/launch/simulator.h"
 
-#include "sim/error.h"
-#include "sim/exec/crew.h"
+#include "sim/exec/schedule/thread_pool.h"
+#include "sim/support/error.h"
 #include "sim/wave/bare_wave.h"
 
 #include <gcnsim/check.h>
 #include <stdlib.h>
 
 gcnsim_status gcnsim_simulator_create(gcnsim_simulator **simulator, gcnsim_error *error) {
-    struct crew *crew = crew_create();
-    *simulator = crew ? calloc(1, sizeof **simulator) : NULL;
+    struct thread_pool *thread_pool = thread_pool_create();
+    *simulator = thread_pool ? calloc(1, sizeof **simulator) : NULL;
     if (!*simulator) {
-        crew_destroy(crew);
+        thread_pool_destroy(thread_pool);
         return fail_no_memory(error);
     }
-    (*simulator)->crew = crew;
+    (*simulator)->thread_pool = thread_pool;
     report_init(&(*simulator)->report);
     return gcnsim_set_checks(*simulator, "all", error);
 }
@@ -33,12 +33,12 @@ void gcnsim_simulator_destroy(gcnsim_simulator *simulator) {
     simulator_destroy_waves(simulator, NULL);
     while (simulator->observer_count)
         simulator_remove_observers(simulator, simulator->observers[0].context);
-    crew_destroy(simulator->crew);
+    thread_pool_destroy(simulator->thread_pool);
     simulator_unload_all(simulator);
     hostcall_release(&simulator->hostcall);
     address_space_release(&simulator->memory);
     report_release(&simulator->report);
-    pool_free(&simulator->policy.pool);
+    arena_free(&simulator->policy.arena);
     free(simulator);
 }
 

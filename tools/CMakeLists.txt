@@ -1,4 +1,4 @@
-add_subdirectory(common)
+add_subdirectory(host)
 add_subdirectory(test)
 add_subdirectory(debug/model)
 add_subdirectory(debug/open)

@@ -1,7 +1,7 @@
 // Goes through the text line by line, and then finishes what waited for its end.
 #include "sim/assembler/assembler.h"
 
-#include "sim/error.h"
+#include "sim/support/error.h"
 
 #include <search.h>
 
@@ -94,13 +94,13 @@ static void free_assembler(struct assembler *assembler) {
     free((void *)assembler->kernels.items);
     free(assembler->fixups.items);
     free(assembler->diagnostics);
-    pool_free(&assembler->pool);
+    arena_free(&assembler->arena);
 }
 
 // Gives the scanner its own copy: without a byte-order mark, and with every line ending in a line feed.
 static bool take_text(struct assembler *assembler, const char *text, size_t size) {
     size_t skipped = span_starts_with((struct span){(const uint8_t *)text, size}, "\xef\xbb\xbf") ? 3 : 0;
-    char *copy = pool_text(&assembler->pool, size ? text + skipped : "", size - skipped);
+    char *copy = arena_text(&assembler->arena, size ? text + skipped : "", size - skipped);
     for (char *at = copy; at && (at = strchr(at, '\r')); at++)
         if (at[1] != '\n')
             *at = '\n';

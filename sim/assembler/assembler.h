@@ -6,8 +6,10 @@
 
 #include "isa/descriptor.h"
 #include "isa/group.h"
-#include "sim/loader/storage.h"
 #include "sim/loader/target_id.h"
+#include "sim/support/arena.h"
+#include "sim/support/list.h"
+#include "sim/support/span.h"
 
 #include <gcnsim/assembler.h>
 
@@ -114,7 +116,7 @@ struct assembler {
     struct diagnostic_counts reported;
     gcnsim_status stop; // once this is not GCNSIM_OK, the last diagnostic is the only one
 
-    struct pool pool;
+    struct arena arena;
     size_t pool_size;
     void *symbol_table, *mnemonic_table; // trees of tsearch
     LIST(struct symbol *) symbols;

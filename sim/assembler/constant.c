@@ -1,7 +1,7 @@
 // Numbers as sources: inline where the operand's type has such a constant, else a literal.
 #include "isa/constants.h"
 #include "sim/assembler/statement.h"
-#include "sim/bits.h"
+#include "sim/support/bits.h"
 
 #include <math.h>
 

@@ -1,6 +1,6 @@
 // Numbers, strings, filling and alignment.
 #include "sim/assembler/value.h"
-#include "sim/bits.h"
+#include "sim/support/bits.h"
 
 #include <elf.h>
 

@@ -1,6 +1,6 @@
 // Errors and warnings are kept until the end, since text that needs LLVM is to get none from here.
 #include "sim/assembler/assembler.h"
-#include "sim/error.h"
+#include "sim/support/error.h"
 
 #include <stdarg.h>
 #include <stdio.h>

@@ -2,7 +2,7 @@
 #include "isa/names.h"
 #include "isa/spelling.h"
 #include "sim/assembler/statement.h"
-#include "sim/bits.h"
+#include "sim/support/bits.h"
 
 #include <stdio.h>
 

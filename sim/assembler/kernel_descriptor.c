@@ -1,8 +1,8 @@
 // .amdhsa_kernel. Its values may name symbols that are set further down, so the descriptor is made at the
 // end.
 #include "sim/assembler/value.h"
-#include "sim/bits.h"
 #include "sim/loader/elf_numbers.h"
+#include "sim/support/bits.h"
 
 #include <elf.h>
 #include <gcnsim/suggestion.h>

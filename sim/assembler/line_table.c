@@ -1,7 +1,7 @@
 // Just enough DWARF 4 to lead from an address to a line of the text: a unit for each section of code.
 #include "sim/assembler/assembler.h"
-#include "sim/bits.h"
 #include "sim/loader/elf_numbers.h"
+#include "sim/support/bits.h"
 
 #include <dwarf.h>
 

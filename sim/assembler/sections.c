@@ -1,6 +1,6 @@
 // The bytes that are made, and those of them that are filled in at the end.
 #include "sim/assembler/value.h"
-#include "sim/bits.h"
+#include "sim/support/bits.h"
 
 #include <elf.h>
 #include <inttypes.h>
@@ -12,7 +12,7 @@ void *allocate(struct assembler *assembler, size_t size) {
                 "the symbols, expressions and strings need more than the limit of 256 MiB");
         return NULL;
     }
-    void *memory = pool_allocate(&assembler->pool, 1, size);
+    void *memory = arena_allocate(&assembler->arena, 1, size);
     if (!memory)
         out_of_memory(assembler);
     return memory;

@@ -3,38 +3,38 @@ target_sources(gcnsim_library PRIVATE
   bounds.c
   checks.c
   citation.c
+  common_hooks.c
   descriptor.c
   descriptor_fields.c
   group_pool.c
-  hazard.c
-  hazard_clause.c
-  hazard_facts.c
-  hazard_rules.c
-  common_hooks.c
   mention.c
-  race.c
-  race_access.c
-  race_backlog.c
-  race_history.c
-  race_lanes.c
-  race_order.c
-  race_polling.c
-  race_read_log.c
-  race_rules.c
-  race_waves.c
-  uninit.c
-  uninit_bits.c
-  uninit_classes.c
-  uninit_hooks.c
-  uninit_lanes.c
-  uninit_memory.c
-  uninit_report.c
-  uninit_scalar.c
-  uninit_shader.c
-  uninit_vector.c
-  uninit_waves.c
-  waitcnt.c
-  waitcnt_counters.c
-  waitcnt_lds.c
-  waitcnt_operands.c
+  hazard/clause.c
+  hazard/facts.c
+  hazard/hazard.c
+  hazard/rules.c
+  race/access.c
+  race/backlog.c
+  race/history.c
+  race/lanes.c
+  race/order.c
+  race/polling.c
+  race/race.c
+  race/read_log.c
+  race/rules.c
+  race/waves.c
+  uninit/bits.c
+  uninit/classes.c
+  uninit/hooks.c
+  uninit/lanes.c
+  uninit/memory.c
+  uninit/report.c
+  uninit/scalar.c
+  uninit/shader.c
+  uninit/uninit.c
+  uninit/vector.c
+  uninit/waves.c
+  waitcnt/counters.c
+  waitcnt/lds.c
+  waitcnt/operands.c
+  waitcnt/waitcnt.c
 )

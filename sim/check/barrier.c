@@ -2,7 +2,7 @@
 #include "sim/check/citation.h"
 #include "sim/check/common_hooks.h"
 #include "sim/check/memory_checks.h"
-#include "sim/exec/finding_list.h"
+#include "sim/exec/observe/finding_list.h"
 
 #include <stdlib.h>
 

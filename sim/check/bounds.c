@@ -1,10 +1,10 @@
 // The bounds check: accesses that miss their allocation, and that hardware would let pass without a fault.
 #include "sim/check/common_hooks.h"
 #include "sim/check/memory_checks.h"
-#include "sim/error.h"
 #include "sim/exec/memory/overhang.h"
 #include "sim/launch/segments.h"
 #include "sim/memory/address_map.h"
+#include "sim/support/error.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

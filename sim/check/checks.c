@@ -2,11 +2,11 @@
 #include "sim/check/checks.h"
 
 #include "sim/check/descriptor.h"
-#include "sim/check/hazard.h"
+#include "sim/check/hazard/hazard.h"
 #include "sim/check/memory_checks.h"
-#include "sim/check/waitcnt.h"
-#include "sim/error.h"
-#include "sim/simulator.h"
+#include "sim/check/waitcnt/waitcnt.h"
+#include "sim/launch/simulator.h"
+#include "sim/support/error.h"
 
 #include <gcnsim/suggestion.h>
 #include <stdio.h>

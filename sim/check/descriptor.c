@@ -2,9 +2,9 @@
 #include "sim/check/descriptor.h"
 
 #include "sim/check/common_hooks.h"
-#include "sim/error.h"
-#include "sim/exec/unified_file.h"
+#include "sim/effects/unified_file.h"
 #include "sim/loader/code_object.h"
+#include "sim/support/error.h"
 
 #include <stdlib.h>
 
@@ -141,7 +141,7 @@ static struct instruction_hooks describe(void *context, const struct instruction
     return (struct instruction_hooks){.before = may_matter ? check_registers : NULL};
 }
 
-static size_t summarise(void *run, const struct instruction_event *events, size_t count, void *summary) {
+static size_t summarize(void *run, const struct instruction_event *events, size_t count, void *summary) {
     (void)run;
     struct sgpr_demand *demand = summary;
     for (size_t i = 0; i < count; i++) {
@@ -153,7 +153,7 @@ static size_t summarise(void *run, const struct instruction_event *events, size_
     return count;
 }
 
-static bool pass_stretch(void *state, const struct wave *wave, const void *summary) {
+static bool pass_batch(void *state, const struct wave *wave, const void *summary) {
     (void)wave;
     struct group *group = state;
     struct sgpr_demand demand = merged(*(const struct sgpr_demand *)summary, group->sgprs);
@@ -199,8 +199,8 @@ const struct observer descriptor_check = {.start_run = start_run,
                                           .start_group = start_group,
                                           .describe = describe,
                                           .note_size = sizeof(struct entry),
-                                          .summarise = summarise,
-                                          .pass_stretch = pass_stretch,
+                                          .summarize = summarize,
+                                          .pass_batch = pass_batch,
                                           .summary_size = sizeof(struct sgpr_demand),
                                           .end_group = free_group_state,
                                           .end_run = free_run_state,

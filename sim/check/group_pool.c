@@ -1,6 +1,6 @@
 #include "sim/check/group_pool.h"
 
-#include "sim/memory/pages.h"
+#include "sim/support/pages.h"
 
 #include <stdlib.h>
 

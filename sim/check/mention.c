@@ -1,7 +1,7 @@
 #include "sim/check/mention.h"
 
 #include "decoder/decoder.h"
-#include "sim/exec/unified_file.h"
+#include "sim/effects/unified_file.h"
 
 #include <inttypes.h>
 #include <stdio.h>

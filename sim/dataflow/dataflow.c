@@ -3,10 +3,10 @@
 #include "isa/mode.h"
 #include "isa/registers.h"
 #include "sim/dataflow/query.h"
-#include "sim/error.h"
+#include "sim/effects/unified_file.h"
 #include "sim/exec/translate/translator.h"
-#include "sim/exec/unified_file.h"
 #include "sim/loader/target_id.h"
+#include "sim/support/error.h"
 
 _Static_assert(MAX_REGISTER_USES <= GCNSIM_MAX_REGISTER_USES, "room for any instruction");
 

@@ -2,7 +2,7 @@
 #ifndef SIM_DATAFLOW_QUERY_H
 #define SIM_DATAFLOW_QUERY_H
 
-#include "sim/exec/register_uses.h"
+#include "sim/effects/register_uses.h"
 
 #include <gcnsim/dataflow.h>
 

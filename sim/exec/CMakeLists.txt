@@ -2,34 +2,9 @@ find_package(Threads REQUIRED)
 target_link_libraries(gcnsim_library PRIVATE Threads::Threads)
 
 target_sources(gcnsim_library PRIVATE
-  audience.c
-  code_cache.c
-  control.c
-  crew.c
-  cross_lane.c
   dispatch.c
-  export.c
-  finding_list.c
-  gws.c
-  interpolate.c
-  lone_wave.c
-  per_lane.c
-  plan.c
-  rare_float.c
-  rare_integer.c
-  register_uses.c
-  unified_file.c
-  run.c
-  scalar.c
-  scalar_float.c
-  schedule.c
-  semantics.c
-  shelf.c
-  stall.c
   stop.c
-  stretch.c
   waiting.c
-  workgroup.c
   image/cube.c
   image/filter.c
   image/form.c
@@ -37,22 +12,43 @@ target_sources(gcnsim_library PRIVATE
   image/sample.c
   image/texel_access.c
   image/view.c
-  matrix/rearrange.c
   memory/access.c
   memory/access_log.c
   memory/addressing.c
   memory/atomic.c
   memory/components.c
   memory/fault.c
-  memory/format.c
   memory/formatted_access.c
   memory/overhang.c
   memory/scalar_access.c
+  observe/batch.c
+  observe/finding_list.c
+  observe/observer_set.c
+  observe/plan.c
+  ops/control.c
+  ops/cross_lane.c
+  ops/export.c
+  ops/gws.c
+  ops/interpolate.c
+  ops/per_lane.c
+  ops/rare_float.c
+  ops/rare_integer.c
+  ops/rearrange.c
+  ops/scalar.c
+  ops/scalar_float.c
+  ops/semantics.c
+  schedule/code_cache.c
+  schedule/run.c
+  schedule/schedule.c
+  schedule/stall.c
+  schedule/thread_pool.c
+  schedule/translation_cache.c
+  schedule/wave_stepper.c
+  schedule/workgroup.c
   translate/block.c
   translate/emit.c
   translate/image.c
   translate/interpolation.c
-  translate/lane_maps.c
   translate/liveness.c
   translate/memory.c
   translate/simplify.c
@@ -67,7 +63,7 @@ set(engine_options -frounding-math -fno-math-errno -fno-strict-aliasing -Wno-psa
 target_compile_options(gcnsim_library PRIVATE ${engine_options})
 
 # Compilers expand a copy of a wave's SGPRs to a string instruction, which is slower than the library's.
-set_source_files_properties(workgroup.c TARGET_DIRECTORY gcnsim_library PROPERTIES COMPILE_OPTIONS -fno-builtin-memcpy)
+set_source_files_properties(schedule/workgroup.c TARGET_DIRECTORY gcnsim_library PROPERTIES COMPILE_OPTIONS -fno-builtin-memcpy)
 
 # Compiles the lane code for one SIMD level. The rest of the arguments are its compiler options.
 function(add_simd_level level)

@@ -1,8 +1,8 @@
 // Gives the threads of a dispatch their workers, and merges what they found.
-#include "sim/clock.h"
-#include "sim/exec/crew.h"
+#include "sim/exec/schedule/thread_pool.h"
 #include "sim/exec/worker.h"
-#include "sim/memory/pages.h"
+#include "sim/support/clock.h"
+#include "sim/support/pages.h"
 
 #include <fenv.h>
 #include <pthread.h>
@@ -24,22 +24,22 @@ static void report_progress(void *context) {
     // Workgroups start in order, so this thread's oldest is a fair measure of how far all have come.
     const struct worker *worker = progress->worker;
     uint64_t done = worker->resident ? worker->resident->index : worker->next_group;
-    worker->dispatch->on_progress(worker->dispatch->context, done, worker->team->group_count);
+    worker->dispatch->on_progress(worker->dispatch->context, done, worker->shared->group_count);
 }
 
-static void destroy_groups(const struct team *team, struct workgroup *group) {
+static void destroy_groups(const struct shared_state *shared, struct workgroup *group) {
     while (group) {
         struct workgroup *next = group->next;
-        workgroup_destroy(team, group);
+        workgroup_destroy(shared, group);
         group = next;
     }
 }
 
-void worker_prepare(struct worker *worker, struct team *team) {
-    worker->dispatch = team->dispatch;
-    worker->team = team;
-    worker->vgprs_used = team->dispatch->start.vgpr_count;
-    worker->agprs_used = team->dispatch->start.agpr_count;
+void worker_prepare(struct worker *worker, struct shared_state *shared) {
+    worker->dispatch = shared->dispatch;
+    worker->shared = shared;
+    worker->vgprs_used = shared->dispatch->start.vgpr_count;
+    worker->agprs_used = shared->dispatch->start.agpr_count;
 }
 
 static void stop_tracking_writes(struct worker *worker) {
@@ -80,20 +80,20 @@ static void work(struct worker *worker) {
     fesetenv(FE_DFL_ENV);
     run_workgroups(worker, reports ? report_progress : NULL, &progress);
     fesetenv(&environment);
-    destroy_groups(worker->team, worker->spare);
+    destroy_groups(worker->shared, worker->spare);
 }
 
-struct staff {
-    struct team team;
+struct workforce {
+    struct shared_state shared;
     struct worker workers[];
 };
 
-static void work_on_thread(void *context, unsigned index, struct shelf *shelf) {
-    struct staff *staff = context;
-    struct worker *worker = &staff->workers[index];
-    worker_prepare(worker, &staff->team);
+static void work_on_thread(void *context, unsigned index, struct translation_cache *translation_cache) {
+    struct workforce *workforce = context;
+    struct worker *worker = &workforce->workers[index];
+    worker_prepare(worker, &workforce->shared);
     worker->index = index;
-    struct translations *kept = shelf_take(shelf, worker->dispatch);
+    struct translations *kept = translation_cache_take(translation_cache, worker->dispatch);
     if (!kept || !worker_track_writes(worker)) {
         worker->outcome.status = GCNSIM_ERROR;
         return;
@@ -117,43 +117,44 @@ static void merge_worker(struct outcome *outcome, struct worker *worker) {
     worker_publish_writes(worker);
 }
 
-void team_prepare(struct team *team, const struct dispatch *dispatch) {
+void shared_state_init(struct shared_state *shared, const struct dispatch *dispatch) {
     const gcnsim_geometry *geometry = &dispatch->geometry;
-    team->dispatch = dispatch;
-    team->group_count = count_groups(geometry);
-    team->worker_count = (unsigned)min_u64(dispatch->threads, team->group_count);
-    team->waves_per_group = count_group_waves(geometry);
-    fill_work_item_ids(dispatch, geometry->block, team->work_item_ids);
-    atomic_init(&team->cutoff, team->group_count);
-    atomic_init(&team->next_group, 0);
-    pthread_mutex_init(&team->gds.lock, NULL);
-    stall_init(&team->gds.stall);
+    shared->dispatch = dispatch;
+    shared->group_count = count_groups(geometry);
+    shared->worker_count = (unsigned)min_u64(dispatch->threads, shared->group_count);
+    shared->waves_per_group = count_group_waves(geometry);
+    fill_work_item_ids(dispatch, geometry->block, shared->work_item_ids);
+    atomic_init(&shared->cutoff, shared->group_count);
+    atomic_init(&shared->next_group, 0);
+    pthread_mutex_init(&shared->gds.lock, NULL);
+    stall_init(&shared->gds.stall);
     for (enum activity activity = 0; activity < WAITING_ACTIVITIES; activity++)
-        stall_init(&team->stalls[activity]);
+        stall_init(&shared->stalls[activity]);
     if (dispatch->is_cooperative)
-        team->gds.resources[0] =
-            (struct gws_resource){.counter = (uint32_t)team->group_count - 1, .is_initialised = true};
+        shared->gds.resources[0] =
+            (struct gws_resource){.counter = (uint32_t)shared->group_count - 1, .is_initialised = true};
 }
 
-void team_release(struct team *team) {
-    pthread_mutex_destroy(&team->gds.lock);
-    stall_release(&team->gds.stall);
+void shared_state_release(struct shared_state *shared) {
+    pthread_mutex_destroy(&shared->gds.lock);
+    stall_release(&shared->gds.stall);
     for (enum activity activity = 0; activity < WAITING_ACTIVITIES; activity++)
-        stall_release(&team->stalls[activity]);
+        stall_release(&shared->stalls[activity]);
 }
 
 void dispatch_run(const struct dispatch *dispatch, struct outcome *outcome) {
     *outcome = (struct outcome){.status = GCNSIM_ERROR};
     dispatch->memory->launch++;
-    size_t size = sizeof(struct staff) + dispatch->threads * sizeof(struct worker);
-    struct staff *staff = pages_allocate(size, PAGES_SPARSE);
-    if (!staff)
+    size_t size = sizeof(struct workforce) + dispatch->threads * sizeof(struct worker);
+    struct workforce *workforce = pages_allocate(size, PAGES_SPARSE);
+    if (!workforce)
         return;
-    team_prepare(&staff->team, dispatch);
-    unsigned count = crew_run(dispatch->crew, staff->team.worker_count, work_on_thread, staff);
+    shared_state_init(&workforce->shared, dispatch);
+    unsigned count =
+        thread_pool_run(dispatch->thread_pool, workforce->shared.worker_count, work_on_thread, workforce);
     outcome->status = GCNSIM_OK;
     for (unsigned i = 0; i < count; i++)
-        merge_worker(outcome, &staff->workers[i]);
-    team_release(&staff->team);
-    pages_free(staff, size);
+        merge_worker(outcome, &workforce->workers[i]);
+    shared_state_release(&workforce->shared);
+    pages_free(workforce, size);
 }

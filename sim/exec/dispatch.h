@@ -4,7 +4,7 @@
 
 #include "isa/operation.h"
 #include "isa/registers.h"
-#include "sim/exec/observer.h"
+#include "sim/exec/observe/observer.h"
 #include "sim/memory/address_space.h"
 
 #include <gcnsim/launch.h>
@@ -58,9 +58,9 @@ struct dispatch {
     gcnsim_simd simd;                      // one that the host has
     bool avoids_fast_paths;                // of memory, so that tests can compare them with the reference
     bool checks_stage, checks_descriptors; // these two checks have rules that the engine applies
-    struct audience audience;
+    struct observer_set observers;
     struct finding_list *findings;
-    struct crew *crew;
+    struct thread_pool *thread_pool;
     const atomic_bool *interruption; // stops the run once it is set; may be NULL
     gcnsim_progress_callback *on_progress;
     void *context;

@@ -3,7 +3,7 @@
 #define SIM_EXEC_GDS_H
 
 #include "sim/exec/op.h"
-#include "sim/exec/stall.h"
+#include "sim/exec/schedule/stall.h"
 
 enum { GDS_SIZE = 64 << 10, GWS_RESOURCE_COUNT = 64 };
 

@@ -4,8 +4,8 @@
 #define SIM_EXEC_OP_H
 
 #include "decoder/instruction.h"
-#include "sim/exec/register_uses.h"
-#include "sim/exec/rule.h"
+#include "sim/effects/register_uses.h"
+#include "sim/exec/observe/rule.h"
 #include "sim/exec/wave.h"
 
 #include <gcnsim/launch.h>
@@ -52,10 +52,10 @@ struct op {
 
 // What observers are told of an instruction.
 struct stepped_instruction {
-    struct plan *plan;       // NULL until it runs
-    struct stretch *stretch; // that starts here in the run of `stretch_serial`, or NULL
-    uint64_t stretch_serial;
-    struct stretch *stretch_room;
+    struct plan *plan;   // NULL until it runs
+    struct batch *batch; // that starts here in the run of `stretch_serial`, or NULL
+    uint64_t batch_serial;
+    struct batch *batch_room;
     uint16_t op_count;
     bool has_moving_registers;
     bool may_branch; // or otherwise not go on to the next instruction as it was translated

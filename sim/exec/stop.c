@@ -1,6 +1,6 @@
 // Findings: making them, placing them, and choosing among those of several workgroups.
 #include "decoder/decoder.h"
-#include "sim/exec/finding_list.h"
+#include "sim/exec/observe/finding_list.h"
 #include "sim/exec/stage.h"
 #include "sim/exec/worker.h"
 
@@ -76,7 +76,7 @@ static void note_interrupted_wave(const struct wave *wave) {
                                 wave->steps + !is_at_barrier,
                                 read_pair(wave, REG_EXEC),
                                 CAUSE_IS_SOURCE_LINE};
-    if (!count_known_finding(site) && wave->worker->team->places_noted++ < MOST_PLACES)
+    if (!count_known_finding(site) && wave->worker->shared->places_noted++ < MOST_PLACES)
         note_finding(site, "a wave %s here",
                      is_at_barrier || wave->gws_ticket ? "was waiting" : "was running");
 }
@@ -96,7 +96,7 @@ void note_interrupted_waves(struct worker *worker) {
                                  oldest};
     snprintf(stop.finding.message, sizeof stop.finding.message,
              "the run was interrupted after the first %" PRIu64 " of %" PRIu64 " workgroups", stop.group,
-             worker->team->group_count);
+             worker->shared->group_count);
     merge_stop(&worker->outcome, GCNSIM_INTERRUPTED, &stop);
 }
 

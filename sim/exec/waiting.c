@@ -47,7 +47,7 @@ static uint64_t fingerprint(const struct wave *wave) {
 static void excuse_steps(struct wave *wave) {
     struct wait_state *wait = &wave->wait;
     for (enum activity activity = 0; activity < WAITING_ACTIVITIES; activity++) {
-        uint64_t progress = wave->worker->team->progress[activity];
+        uint64_t progress = wave->worker->shared->progress[activity];
         if (progress == wait->pending[activity].progress)
             continue;
         wait->excused_steps += wait->pending[activity].steps;
@@ -64,15 +64,15 @@ static void begin_pass(struct wave *wave, uint64_t state) {
 
 static void end_probe(struct wave *wave, enum activity result) {
     struct wait_state *wait = &wave->wait;
-    struct team *team = wave->worker->team;
-    uint64_t next_group = team->next_group;
+    struct shared_state *shared = wave->worker->shared;
+    uint64_t next_group = shared->next_group;
     if (result != wait->last_result)
         wait->first_group = next_group;
     wait->last_result = result;
     wait->activity = next_group - wait->first_group > MAX_AWAITED_GROUPS ? ACTIVITY_WORKING : result;
     if (is_waiting(wait)) {
-        if (!team->has_waiting_waves)
-            team->has_waiting_waves = true;
+        if (!shared->has_waiting_waves)
+            shared->has_waiting_waves = true;
         excuse_steps(wave);
         wait->pending[result].steps += wave->steps - wait->probed_at;
         wait->streak += wait->streak < SETTLED_STREAK;
@@ -96,7 +96,7 @@ static bool end_pass(struct wave *wave) {
     if (state != pass.fingerprint && !pass.is_second_pass) {
         wait->probe.is_second_pass = true;
         if (pass.follows_probe && wait->activity == ACTIVITY_IDLE)
-            wait->first_group = wave->worker->team->next_group;
+            wait->first_group = wave->worker->shared->next_group;
         return false;
     }
     wait->probe.follows_probe = true;

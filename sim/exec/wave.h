@@ -4,8 +4,8 @@
 
 #include "isa/mode.h"
 #include "isa/registers.h"
-#include "sim/bits.h"
 #include "sim/exec/wait_state.h"
+#include "sim/support/bits.h"
 
 #include <gcnsim/register.h>
 #include <stdalign.h>

@@ -2,11 +2,11 @@
 #ifndef SIM_EXEC_WORKER_H
 #define SIM_EXEC_WORKER_H
 
-#include "sim/exec/code_cache.h"
 #include "sim/exec/dispatch.h"
 #include "sim/exec/gds.h"
 #include "sim/exec/memory/access_log.h"
-#include "sim/exec/observer.h"
+#include "sim/exec/observe/observer.h"
+#include "sim/exec/schedule/code_cache.h"
 
 #include <stdatomic.h>
 
@@ -22,7 +22,7 @@ struct workgroup {
 };
 
 // What the workers of a dispatch share.
-struct team {
+struct shared_state {
     const struct dispatch *dispatch;
     uint64_t group_count;
     unsigned worker_count;
@@ -43,7 +43,7 @@ struct team {
 
 struct worker {
     alignas(64) const struct dispatch *dispatch;
-    struct team *team;
+    struct shared_state *shared;
     unsigned index; // below the dispatch's number of threads
     struct code_cache code;
     struct code_cache temporary_code; // see make_stretch
@@ -101,9 +101,9 @@ static inline bool is_code_address(const struct dispatch *dispatch, uint64_t pc)
 // dispatch.c
 
 // Both start as zeros.
-void team_prepare(struct team *team, const struct dispatch *dispatch);
-void worker_prepare(struct worker *worker, struct team *team);
-void team_release(struct team *team);
+void shared_state_init(struct shared_state *shared, const struct dispatch *dispatch);
+void worker_prepare(struct worker *worker, struct shared_state *shared);
+void shared_state_release(struct shared_state *shared);
 // Before a worker runs. Returns false without memory.
 bool worker_track_writes(struct worker *worker);
 // After it has run: adds what it wrote to the regions' ranges.
@@ -115,9 +115,9 @@ void fill_work_item_ids(const struct dispatch *dispatch, const uint32_t size[3],
                         uint32_t ids[MAX_GROUP_WAVES][3][WAVE_LANES]);
 // Returns NULL without memory.
 struct workgroup *workgroup_create(struct worker *worker);
-void workgroup_destroy(const struct team *team, struct workgroup *group);
+void workgroup_destroy(const struct shared_state *shared, struct workgroup *group);
 // The host memory that a workgroup is likely to touch.
-size_t workgroup_footprint(const struct team *team);
+size_t workgroup_footprint(const struct shared_state *shared);
 void workgroup_start(struct worker *worker, struct workgroup *group, uint64_t index);
 
 // run.c

@@ -1,6 +1,6 @@
 #include "sim/graphics/exports.h"
 
-#include "sim/exec/scalar_float.h"
+#include "sim/exec/ops/scalar_float.h"
 
 #include <stdlib.h>
 

@@ -1,12 +1,12 @@
 // The pixel stage: 16 quads a wave, with their inputs in VGPRs and their primitives' parameters in LDS.
-#include "sim/error.h"
-#include "sim/exec/interpolate.h"
-#include "sim/exec/scalar_float.h"
+#include "sim/exec/ops/interpolate.h"
+#include "sim/exec/ops/scalar_float.h"
 #include "sim/exec/worker.h"
 #include "sim/graphics/exports.h"
 #include "sim/graphics/inputs.h"
 #include "sim/graphics/primitive.h"
 #include "sim/graphics/shader_run.h"
+#include "sim/support/error.h"
 
 #include <stdio.h>
 

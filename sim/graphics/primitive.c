@@ -1,6 +1,6 @@
 #include "sim/graphics/primitive.h"
 
-#include "sim/error.h"
+#include "sim/support/error.h"
 
 #include <math.h>
 

@@ -1,7 +1,7 @@
 // From primitives to quads. A pixel is covered if its centre is inside, or on a top or left edge.
-#include "sim/error.h"
 #include "sim/graphics/primitive.h"
 #include "sim/graphics/shader_run.h"
+#include "sim/support/error.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,8 +1,8 @@
 #include "sim/graphics/user_data.h"
 
-#include "sim/error.h"
 #include "sim/graphics/inputs.h"
 #include "sim/launch/wave_template.h"
+#include "sim/support/error.h"
 
 #include <stdio.h>
 #include <stdlib.h>

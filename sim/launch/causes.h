@@ -2,8 +2,9 @@
 #ifndef SIM_LAUNCH_CAUSES_H
 #define SIM_LAUNCH_CAUSES_H
 
-#include "sim/exec/finding_list.h"
+#include "sim/exec/observe/finding_list.h"
 #include "sim/launch/policy.h"
+#include "sim/support/list.h"
 
 // The last finding of a rule takes in the places of any further causes, so that a report stays readable.
 enum { MAX_FINDINGS_PER_RULE = 25 };

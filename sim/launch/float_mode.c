@@ -1,7 +1,7 @@
 #include "sim/launch/float_mode.h"
 
 #include "isa/mode.h"
-#include "sim/error.h"
+#include "sim/support/error.h"
 
 static const uint32_t all_kept = DENORMAL_INPUTS_KEPT | DENORMAL_OUTPUTS_KEPT;
 

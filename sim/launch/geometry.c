@@ -1,8 +1,8 @@
 // The sizes of a launch: checked against the kernel, with a default for the block.
 #include "sim/launch/geometry.h"
 
-#include "sim/error.h"
 #include "sim/exec/dispatch.h"
+#include "sim/support/error.h"
 
 #include <inttypes.h>
 

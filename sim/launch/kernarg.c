@@ -1,8 +1,8 @@
 // The kernarg segment: the caller's arguments, then the hidden ones that describe the launch.
-#include "sim/bits.h"
-#include "sim/error.h"
 #include "sim/launch/segments.h"
 #include "sim/memory/address_map.h"
+#include "sim/support/bits.h"
+#include "sim/support/error.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

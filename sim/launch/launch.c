@@ -1,10 +1,10 @@
 // From a kernel and options to a dispatch.
-#include "sim/bits.h"
-#include "sim/clock.h"
-#include "sim/error.h"
 #include "sim/launch/run.h"
+#include "sim/launch/simulator.h"
 #include "sim/launch/wave_template.h"
-#include "sim/simulator.h"
+#include "sim/support/bits.h"
+#include "sim/support/clock.h"
+#include "sim/support/error.h"
 
 #include <inttypes.h>
 

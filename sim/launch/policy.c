@@ -1,7 +1,7 @@
 #include "sim/launch/policy.h"
 
-#include "sim/error.h"
-#include "sim/simulator.h"
+#include "sim/launch/simulator.h"
+#include "sim/support/error.h"
 
 #include <fnmatch.h>
 #include <limits.h>
@@ -11,28 +11,28 @@ void gcnsim_set_strict(gcnsim_simulator *simulator, bool is_strict) {
     simulator->policy.is_strict = is_strict;
 }
 
-static const char *copy_pattern(struct pool *pool, const char *pattern) {
-    return pattern ? pool_text(pool, pattern, strlen(pattern)) : NULL;
+static const char *copy_pattern(struct arena *arena, const char *pattern) {
+    return pattern ? arena_text(arena, pattern, strlen(pattern)) : NULL;
 }
 
 gcnsim_status gcnsim_set_suppressions(gcnsim_simulator *simulator, const gcnsim_suppression *suppressions,
                                       size_t count, gcnsim_error *error) {
-    struct pool pool = {0};
-    gcnsim_suppression *copies = pool_allocate(&pool, count, sizeof *copies);
+    struct arena arena = {0};
+    gcnsim_suppression *copies = arena_allocate(&arena, count, sizeof *copies);
     for (size_t i = 0; copies && i < count; i++) {
         copies[i] = suppressions[i];
-        copies[i].check = copy_pattern(&pool, suppressions[i].check);
-        copies[i].rule = copy_pattern(&pool, suppressions[i].rule);
-        copies[i].kernel = copy_pattern(&pool, suppressions[i].kernel);
-        copies[i].file = copy_pattern(&pool, suppressions[i].file);
+        copies[i].check = copy_pattern(&arena, suppressions[i].check);
+        copies[i].rule = copy_pattern(&arena, suppressions[i].rule);
+        copies[i].kernel = copy_pattern(&arena, suppressions[i].kernel);
+        copies[i].file = copy_pattern(&arena, suppressions[i].file);
     }
-    if (pool.has_failed) {
-        pool_free(&pool);
+    if (arena.has_failed) {
+        arena_free(&arena);
         return fail_no_memory(error);
     }
     struct policy *policy = &simulator->policy;
-    pool_free(&policy->pool);
-    *policy = (struct policy){policy->is_strict, copies, count, pool};
+    arena_free(&policy->arena);
+    *policy = (struct policy){policy->is_strict, copies, count, arena};
     return GCNSIM_OK;
 }
 

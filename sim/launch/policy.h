@@ -3,7 +3,7 @@
 #define SIM_LAUNCH_POLICY_H
 
 #include "sim/exec/dispatch.h"
-#include "sim/loader/storage.h"
+#include "sim/support/arena.h"
 
 #include <gcnsim/check.h>
 
@@ -13,7 +13,7 @@ struct policy {
     bool is_strict;
     gcnsim_suppression *suppressions;
     size_t suppression_count;
-    struct pool pool; // holds the suppressions and their texts
+    struct arena arena; // holds the suppressions and their texts
 };
 
 // The index of the first suppression that accepts a finding of this rule at this place, or NOT_SUPPRESSED.

@@ -1,6 +1,6 @@
 #include "sim/launch/report.h"
 
-#include "sim/error.h"
+#include "sim/support/error.h"
 
 #include <stdlib.h>
 #include <string.h>

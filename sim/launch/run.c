@@ -1,10 +1,10 @@
 #include "sim/launch/run.h"
 
 #include "sim/check/checks.h"
-#include "sim/error.h"
-#include "sim/exec/audience.h"
+#include "sim/exec/observe/observer_set.h"
+#include "sim/launch/simulator.h"
 #include "sim/loader/code_object.h"
-#include "sim/simulator.h"
+#include "sim/support/error.h"
 
 #include <gcnsim/runtime.h>
 #include <inttypes.h>
@@ -42,7 +42,7 @@ gcnsim_status start_dispatch(gcnsim_simulator *simulator, const gcnsim_code_obje
         .simd = options->simd == GCNSIM_SIMD_BEST ? best_simd() : options->simd,
         .checks_stage = check_is_on(simulator, "stage"),
         .checks_descriptors = check_is_on(simulator, "descriptor"),
-        .crew = simulator->crew,
+        .thread_pool = simulator->thread_pool,
         .interruption = &simulator->interruption,
         .findings = &simulator->report.found,
         .on_progress = options->on_progress,
@@ -63,13 +63,13 @@ gcnsim_status run_dispatch(gcnsim_simulator *simulator, struct dispatch *dispatc
                            gcnsim_status (*finish)(void *context, gcnsim_error *error), void *context,
                            gcnsim_error *error) {
     struct report *report = &simulator->report;
-    TRY(audience_start_run(dispatch, simulator->observers, simulator->observer_count, error));
+    TRY(observers_start_run(dispatch, simulator->observers, simulator->observer_count, error));
     struct outcome outcome;
     dispatch_run(dispatch, &outcome);
     if (outcome.status == GCNSIM_INTERRUPTED)
         simulator->interruption = false;
     gcnsim_status finished = finish ? finish(context, error) : GCNSIM_OK;
     gcnsim_status status = report_add_outcome(report, dispatch, &simulator->policy, &outcome);
-    audience_end_run(dispatch, status, &report->view);
+    observers_end_run(dispatch, status, &report->view);
     return status ? report_explain(report, status, error) : finished;
 }

@@ -1,10 +1,10 @@
 #include "sim/launch/segments.h"
 
-#include "sim/bits.h"
-#include "sim/error.h"
 #include "sim/exec/dispatch.h"
 #include "sim/memory/address_map.h"
-#include "sim/memory/pages.h"
+#include "sim/support/bits.h"
+#include "sim/support/error.h"
+#include "sim/support/pages.h"
 
 #include <stdlib.h>
 

@@ -1,8 +1,8 @@
 #include "sim/launch/wave_template.h"
 
 #include "isa/buffer_resource.h"
-#include "sim/bits.h"
 #include "sim/memory/address_map.h"
+#include "sim/support/bits.h"
 
 // Firmware that preloads arguments skips the code that would load them.
 enum { PRELOAD_STUB_SIZE = 256 };

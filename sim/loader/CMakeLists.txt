@@ -26,7 +26,6 @@ target_sources(gcnsim_library PRIVATE
   shader_raw.c
   shader_registers.c
   shared_image.c
-  storage.c
   survey.c
   symbols.c
   target_id.c

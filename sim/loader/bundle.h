@@ -2,8 +2,9 @@
 #ifndef SIM_LOADER_BUNDLE_H
 #define SIM_LOADER_BUNDLE_H
 
-#include "sim/loader/storage.h"
 #include "sim/loader/target_id.h"
+#include "sim/support/list.h"
+#include "sim/support/span.h"
 
 #define BUNDLE_MAGIC "__CLANG_OFFLOAD_BUNDLE__"
 #define COMPRESSED_BUNDLE_MAGIC "CCOB"

@@ -30,7 +30,7 @@ static gcnsim_status check_identity(const struct identity *identity, struct targ
 
 static gcnsim_status adopt_identity(gcnsim_code_object *object, const struct identity *identity,
                                     const struct target_id *wanted, gcnsim_error *error) {
-    char *target_id = pool_allocate(&object->pool, TARGET_ID_TEXT_SIZE, 1);
+    char *target_id = arena_allocate(&object->arena, TARGET_ID_TEXT_SIZE, 1);
     if (!target_id)
         return fail_no_memory(error);
     target_id_print(identity->id.processor[0] ? &identity->id : wanted, target_id);
@@ -64,7 +64,7 @@ static gcnsim_status read_module(gcnsim_code_object *object, struct module *modu
 
 static gcnsim_status read_object(gcnsim_code_object *object, struct span file, const char *target,
                                  gcnsim_error *error) {
-    object->lazy = pool_allocate(&object->pool, 1, sizeof *object->lazy);
+    object->lazy = arena_allocate(&object->arena, 1, sizeof *object->lazy);
     if (!object->lazy)
         return fail_no_memory(error);
     pthread_mutex_init(&object->lazy->lock, NULL);
@@ -93,7 +93,7 @@ gcnsim_status gcnsim_code_object_open(const void *bytes, size_t size, const char
     errno = 0;
     gcnsim_status status = read_object(*object, (struct span){bytes, size}, target, error);
     // Otherwise the file would be blamed for what a library could not allocate.
-    if ((*object)->pool.has_failed || (status != GCNSIM_OK && errno == ENOMEM))
+    if ((*object)->arena.has_failed || (status != GCNSIM_OK && errno == ENOMEM))
         status = fail_no_memory(error);
     if (status != GCNSIM_OK) {
         gcnsim_code_object_close(*object);
@@ -111,7 +111,7 @@ static void destroy(gcnsim_code_object *object) {
     }
     if (object->lazy) {
         pthread_mutex_destroy(&object->lazy->lock);
-        pool_free(&object->lazy->pool);
+        arena_free(&object->lazy->arena);
         free(object->lazy->kernel_names.keys.items);
         free(object->lazy->label_names.keys.items);
         free(object->lazy->data_names.keys.items);
@@ -127,7 +127,7 @@ static void destroy(gcnsim_code_object *object) {
     free(object->formats.items);
     free((void *)object->undefined_symbols.items);
     free((void *)object->offered_targets.items);
-    pool_free(&object->pool);
+    arena_free(&object->arena);
     free(object);
 }
 
@@ -192,12 +192,12 @@ static bool lacks_name_or_type(const gcnsim_kernel_info *info) {
 static bool describe_parameters(const gcnsim_code_object *object, void *kernel) {
     struct loaded_kernel *loaded = kernel;
     const gcnsim_kernel_info *info = &((const gcnsim_kernel *)kernel)->info;
-    struct pool *pool = &object->lazy->pool;
+    struct arena *arena = &object->lazy->arena;
     Dwarf_Die function;
     if (!loaded->is_described && lacks_name_or_type(info)) {
         if (debug_find_function(object, info->entry, &function))
-            debug_describe_parameters(pool, &function, loaded->parameters, info->parameter_count);
-        apply_signature(pool, info->name, loaded->parameters, info->parameter_count);
+            debug_describe_parameters(arena, &function, loaded->parameters, info->parameter_count);
+        apply_signature(arena, info->name, loaded->parameters, info->parameter_count);
     }
     loaded->is_described = true;
     return !lacks_name_or_type(info);

@@ -128,7 +128,7 @@ static gcnsim_status note_offered_target(gcnsim_code_object *object, const struc
     if (object->offered_targets.count == MAX_OFFERED_TARGETS)
         return fail(error, GCNSIM_ERROR, "the file has more targets than the limit of %d",
                     MAX_OFFERED_TARGETS);
-    const char *copy = pool_text(&object->pool, text, strlen(text));
+    const char *copy = arena_text(&object->arena, text, strlen(text));
     return copy && LIST_ADD(object->offered_targets, copy) ? GCNSIM_OK : fail_no_memory(error);
 }
 

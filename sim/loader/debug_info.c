@@ -39,14 +39,14 @@ void use_debug_info(const gcnsim_code_object *object,
     // errno alone proves nothing, since an allocation may set it and still succeed.
     if (!object->lazy->ran_out_of_memory && !use(object, context) && errno == ENOMEM)
         object->lazy->ran_out_of_memory = true;
-    object->lazy->ran_out_of_memory |= object->lazy->pool.has_failed;
+    object->lazy->ran_out_of_memory |= object->lazy->arena.has_failed;
     way_out = NULL;
     pthread_mutex_unlock(&object->lazy->lock);
 }
 
 // libdw does not relocate, so a relocatable file's debug sections are replaced by relocated copies.
-static bool relocate_sections(struct pool *pool, const struct module *module) {
-    bool *is_copied = pool_allocate(pool, module->section_count, sizeof *is_copied);
+static bool relocate_sections(struct arena *arena, const struct module *module) {
+    bool *is_copied = arena_allocate(arena, module->section_count, sizeof *is_copied);
     for (size_t i = 1; is_copied && i < module->section_count; i++) {
         const struct section *relocations = &module->sections[i];
         size_t index = relocations->header.sh_info;
@@ -59,7 +59,7 @@ static bool relocate_sections(struct pool *pool, const struct module *module) {
             (section->header.sh_flags & SHF_COMPRESSED && elf_compress(section->handle, 0, 0) < 0))
             return false;
         Elf_Data *data = elf_getdata(section->handle, NULL);
-        uint8_t *copy = data && data->d_buf ? pool_allocate(pool, data->d_size, 1) : NULL;
+        uint8_t *copy = data && data->d_buf ? arena_allocate(arena, data->d_size, 1) : NULL;
         if (!copy)
             return false;
         data->d_buf = memcpy(copy, data->d_buf, data->d_size);
@@ -125,11 +125,11 @@ static void index_scopes(struct debug_info *info) {
         scopes[i].outer = first_scope_around(&scopes[i - 1], scopes[i].start);
 }
 
-static struct debug_info *need_debug_info(struct pool *pool, struct module *module) {
+static struct debug_info *need_debug_info(struct arena *arena, struct module *module) {
     if (module->debug_info)
         return module->debug_info;
-    struct debug_info *info = module->debug_info = pool_allocate(pool, 1, sizeof *info);
-    if (!info || (module->is_relocatable && !relocate_sections(pool, module)))
+    struct debug_info *info = module->debug_info = arena_allocate(arena, 1, sizeof *info);
+    if (!info || (module->is_relocatable && !relocate_sections(arena, module)))
         return info;
     info->budget = 4 * module->size;
     info->dwarf = dwarf_begin_elf(module->elf, DWARF_C_READ, NULL);
@@ -152,7 +152,7 @@ static struct scope *find_scope(const gcnsim_code_object *object, uint64_t *addr
     if (!part_at(object, *address))
         return NULL;
     struct module *module = &object->modules.items[LIST_COUNT_BELOW(object->modules, *address + 1) - 1];
-    struct debug_info *info = need_debug_info(&object->lazy->pool, module);
+    struct debug_info *info = need_debug_info(&object->lazy->arena, module);
     if (!module->is_relocatable)
         *address -= module->start;
     size_t count = info ? LIST_COUNT_BELOW(info->scopes, *address + 1) : 0;

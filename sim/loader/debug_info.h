@@ -18,7 +18,7 @@ bool debug_find_function(const gcnsim_code_object *object, uint64_t address, Dwa
 void debug_info_free(struct debug_info *info);
 
 // Fills what the parameters lack from the function's own, if it has as many.
-void debug_describe_parameters(struct pool *pool, Dwarf_Die *function, gcnsim_parameter *parameters,
+void debug_describe_parameters(struct arena *arena, Dwarf_Die *function, gcnsim_parameter *parameters,
                                size_t count);
 
 #endif

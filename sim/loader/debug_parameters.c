@@ -91,7 +91,7 @@ static void describe_type(Dwarf_Die type, gcnsim_parameter *parameter) {
 }
 
 // Spells a type as "const float*". Qualifiers of a pointer itself are left out.
-static const char *spell_type(struct pool *pool, Dwarf_Die type) {
+static const char *spell_type(struct arena *arena, Dwarf_Die type) {
     const char *name = "void";
     bool is_const = false;
     int stars = 0;
@@ -111,7 +111,7 @@ static const char *spell_type(struct pool *pool, Dwarf_Die type) {
         return NULL;
     char text[TYPE_NAME_SIZE];
     snprintf(text, sizeof text, "%s%s%.*s", is_const && stars ? "const " : "", name, stars, "********");
-    return pool_text(pool, text, strlen(text));
+    return arena_text(arena, text, strlen(text));
 }
 
 // Returns how many parameters the function has, and keeps the first `room` of them.
@@ -124,7 +124,7 @@ static size_t collect_parameters(Dwarf_Die *function, Dwarf_Die *found, size_t r
     return count;
 }
 
-void debug_describe_parameters(struct pool *pool, Dwarf_Die *function, gcnsim_parameter *parameters,
+void debug_describe_parameters(struct arena *arena, Dwarf_Die *function, gcnsim_parameter *parameters,
                                size_t count) {
     Dwarf_Die origin;
     if (follow(function, DW_AT_abstract_origin, &origin))
@@ -136,7 +136,7 @@ void debug_describe_parameters(struct pool *pool, Dwarf_Die *function, gcnsim_pa
             if (!parameter->name)
                 parameter->name = dwarf_diename(&found[i]);
             if (!parameter->type_name)
-                parameter->type_name = spell_type(pool, found[i]);
+                parameter->type_name = spell_type(arena, found[i]);
             if (parameter->kind <= GCNSIM_PARAMETER_LOCAL)
                 describe_type(found[i], parameter);
         }

@@ -164,8 +164,8 @@ bool document_text_is(const msgpack_object *text, const char *wanted) {
            memcmp(text->via.str.ptr, wanted, text->via.str.size) == 0;
 }
 
-char *document_text(const msgpack_object *text, struct pool *pool) {
-    return is_text(text) ? pool_text(pool, text->via.str.ptr, text->via.str.size) : NULL;
+char *document_text(const msgpack_object *text, struct arena *arena) {
+    return is_text(text) ? arena_text(arena, text->via.str.ptr, text->via.str.size) : NULL;
 }
 
 uint32_t document_number(const msgpack_object *number, uint32_t missing) {

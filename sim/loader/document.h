@@ -2,7 +2,8 @@
 #ifndef SIM_LOADER_DOCUMENT_H
 #define SIM_LOADER_DOCUMENT_H
 
-#include "sim/loader/storage.h"
+#include "sim/support/arena.h"
+#include "sim/support/span.h"
 
 #include <gcnsim/status.h>
 #include <msgpack.h>
@@ -27,7 +28,7 @@ void document_free(struct document *document);
 const msgpack_object *document_member(const msgpack_object *map, const char *key);
 msgpack_object_array document_array(const msgpack_object *array);
 bool document_text_is(const msgpack_object *text, const char *wanted);
-char *document_text(const msgpack_object *text, struct pool *pool);
+char *document_text(const msgpack_object *text, struct arena *arena);
 
 // A boolean counts as 0 or 1, and a number that needs more than 32 bits as the largest that does not.
 uint32_t document_number(const msgpack_object *number, uint32_t missing);

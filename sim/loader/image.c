@@ -69,7 +69,7 @@ static uint64_t order_key(const struct module *module, size_t index) {
 }
 
 static gcnsim_status load_sections(gcnsim_code_object *object, struct module *module, gcnsim_error *error) {
-    struct section_order *order = pool_allocate(&object->pool, module->section_count, sizeof *order);
+    struct section_order *order = arena_allocate(&object->arena, module->section_count, sizeof *order);
     if (!order)
         return fail_no_memory(error);
     size_t count = 0;
@@ -127,7 +127,7 @@ gcnsim_status read_sections(gcnsim_code_object *object, struct module *module, g
         return DAMAGED(error, "its section headers lie past the end of the file, which may be truncated");
     module->is_relocatable = header.e_type == ET_REL;
     module->start = object->layout.size = aligned_up(object->layout.size, MODULE_ALIGNMENT);
-    module->sections = pool_allocate(&object->pool, module->section_count, sizeof *module->sections);
+    module->sections = arena_allocate(&object->arena, module->section_count, sizeof *module->sections);
     if (!module->sections)
         return fail_no_memory(error);
     TRY(read_section_headers(module, names, error));

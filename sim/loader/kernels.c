@@ -102,10 +102,10 @@ static gcnsim_status add_kernel(gcnsim_code_object *object, const struct symbol 
     if (length > MAX_NAME_LENGTH)
         return fail(error, GCNSIM_ERROR, "a kernel's name is longer than the limit of %d bytes",
                     MAX_NAME_LENGTH);
-    info->name = pool_text(&object->pool, symbol->name, length);
+    info->name = arena_text(&object->arena, symbol->name, length);
     if (!info->name)
         return fail_no_memory(error);
-    info->plain_name = plain_name(&object->pool, info->name);
+    info->plain_name = plain_name(&object->arena, info->name);
     TRY(read_descriptor(object, is_version_2, &loaded.kernel, error));
     TRY(apply_descriptor(&loaded.kernel, error));
     // The entry's own symbol may be stripped, or lack a type.
@@ -151,9 +151,9 @@ gcnsim_status read_kernels(gcnsim_code_object *object, const struct module *modu
     return GCNSIM_OK;
 }
 
-static const char *numbered(struct pool *pool, const char *name, size_t number) {
+static const char *numbered(struct arena *arena, const char *name, size_t number) {
     size_t size = strlen(name) + sizeof "#18446744073709551615";
-    char *text = pool_allocate(pool, size, 1);
+    char *text = arena_allocate(arena, size, 1);
     if (text)
         snprintf(text, size, "%s#%zu", name, number);
     return text;
@@ -168,8 +168,8 @@ gcnsim_status order_kernels(gcnsim_code_object *object, gcnsim_error *error) {
             first = i;
             continue;
         }
-        info->name = numbered(&object->pool, info->name, i - first + 1);
-        info->plain_name = numbered(&object->pool, info->plain_name, i - first + 1);
+        info->name = numbered(&object->arena, info->name, i - first + 1);
+        info->plain_name = numbered(&object->arena, info->plain_name, i - first + 1);
         if (!info->name || !info->plain_name)
             return fail_no_memory(error);
     }

@@ -88,10 +88,10 @@ static bool is_read_only(const msgpack_object *argument) {
            is_word(member(argument, ".actual_access", "ActualAccQual"), "read_only", "ReadOnly");
 }
 
-static void describe_parameter(struct pool *pool, const msgpack_object *argument,
+static void describe_parameter(struct arena *arena, const msgpack_object *argument,
                                gcnsim_parameter *parameter) {
-    parameter->name = document_text(member(argument, ".name", "Name"), pool);
-    parameter->type_name = document_text(member(argument, ".type_name", "TypeName"), pool);
+    parameter->name = document_text(member(argument, ".name", "Name"), arena);
+    parameter->type_name = document_text(member(argument, ".type_name", "TypeName"), arena);
 
     parameter->read_only = parameter->kind != GCNSIM_PARAMETER_VALUE && is_read_only(argument);
     if (parameter->type_name)
@@ -124,13 +124,13 @@ static bool suits_its_kind(const gcnsim_parameter *parameter) {
     }
 }
 
-static gcnsim_status read_arguments(struct pool *pool, msgpack_object_array arguments,
+static gcnsim_status read_arguments(struct arena *arena, msgpack_object_array arguments,
                                     struct loaded_kernel *loaded, gcnsim_error *error) {
     struct gcnsim_kernel *kernel = &loaded->kernel;
     gcnsim_kernel_info *info = &kernel->info;
-    struct hidden_argument *hidden = pool_allocate(pool, arguments.size, sizeof *hidden);
-    gcnsim_parameter *hidden_parameters = pool_allocate(pool, arguments.size, sizeof *hidden_parameters);
-    info->parameters = loaded->parameters = pool_allocate(pool, arguments.size, sizeof *loaded->parameters);
+    struct hidden_argument *hidden = arena_allocate(arena, arguments.size, sizeof *hidden);
+    gcnsim_parameter *hidden_parameters = arena_allocate(arena, arguments.size, sizeof *hidden_parameters);
+    info->parameters = loaded->parameters = arena_allocate(arena, arguments.size, sizeof *loaded->parameters);
     if (!hidden || !hidden_parameters || !loaded->parameters)
         return fail_no_memory(error);
     kernel->hidden = hidden;
@@ -151,7 +151,7 @@ static gcnsim_status read_arguments(struct pool *pool, msgpack_object_array argu
             if (!word || !suits_its_kind(&parameter))
                 return DAMAGED(error, "argument %u of kernel '%s' has an invalid kind, size or alignment", i,
                                info->name);
-            describe_parameter(pool, argument, &parameter);
+            describe_parameter(arena, argument, &parameter);
             loaded->parameters[info->parameter_count++] = parameter;
         } else if (word) {
             if (parameter.size > 8)
@@ -217,15 +217,15 @@ static struct loaded_kernel *kernel_named(struct kernel_list list, const char *n
                 : NULL;
 }
 
-static gcnsim_status read_kernel(struct pool *pool, const msgpack_object *entry, struct kernel_list list,
+static gcnsim_status read_kernel(struct arena *arena, const msgpack_object *entry, struct kernel_list list,
                                  gcnsim_error *error) {
-    char *symbol = document_text(document_member(entry, ".symbol"), pool);
+    char *symbol = document_text(document_member(entry, ".symbol"), arena);
     char *suffix = symbol ? strrchr(symbol, '.') : NULL;
     if (suffix && strcmp(suffix, ".kd") == 0)
         *suffix = '\0';
     struct loaded_kernel *loaded = kernel_named(list, symbol);
     if (!loaded)
-        loaded = kernel_named(list, document_text(member(entry, ".name", "Name"), pool));
+        loaded = kernel_named(list, document_text(member(entry, ".name", "Name"), arena));
     // A linker keeps the notes of kernels that it drops, and of each copy of a template.
     if (!loaded || loaded->parameters)
         return GCNSIM_OK;
@@ -235,17 +235,17 @@ static gcnsim_status read_kernel(struct pool *pool, const msgpack_object *entry,
     msgpack_object_array arguments = document_array(member(entry, ".args", "Args"));
     // Assembly often states the size of its arguments without listing them.
     info->has_metadata = arguments.size > 0 || info->kernarg_size == 0;
-    return read_arguments(pool, arguments, loaded, error);
+    return read_arguments(arena, arguments, loaded, error);
 }
 
 static gcnsim_status read_document(gcnsim_code_object *object, const msgpack_object *root,
                                    struct kernel_list list, gcnsim_error *error) {
     msgpack_object_array kernels = document_array(member(root, "amdhsa.kernels", "Kernels"));
     for (uint32_t i = 0; i < kernels.size; i++)
-        TRY(read_kernel(&object->pool, &kernels.ptr[i], list, error));
+        TRY(read_kernel(&object->arena, &kernels.ptr[i], list, error));
     msgpack_object_array formats = document_array(member(root, "amdhsa.printf", "Printf"));
     for (uint32_t i = 0; i < formats.size; i++) {
-        char *text = document_text(&formats.ptr[i], &object->pool), *end = NULL;
+        char *text = document_text(&formats.ptr[i], &object->arena), *end = NULL;
         uint64_t id = text ? strtoull(text, &end, 10) : 0;
         if (!end || *end != ':')
             return DAMAGED(error, "printf format %u has no id", i);

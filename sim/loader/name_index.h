@@ -2,7 +2,7 @@
 #ifndef SIM_LOADER_NAME_INDEX_H
 #define SIM_LOADER_NAME_INDEX_H
 
-#include "sim/loader/storage.h"
+#include "sim/support/list.h"
 
 #include <gcnsim/code_object.h>
 

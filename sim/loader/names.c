@@ -7,6 +7,7 @@
 #include <stdlib.h>
 
 #include "isa/count_of.h"
+#include "sim/support/span.h"
 
 enum { MAX_DEMANGLED_LENGTH = 16384, MAX_COMPONENTS = 64 };
 
@@ -39,9 +40,10 @@ static bool demangle(const char *symbol, int options, struct demangled *result) 
     return cplus_demangle_v3_callback(unnumbered, options, collect, result) && result->length > 0;
 }
 
-const char *plain_name(struct pool *pool, const char *symbol) {
+const char *plain_name(struct arena *arena, const char *symbol) {
     struct demangled name;
-    const char *copy = demangle(symbol, DMGL_NO_OPTS, &name) ? pool_text(pool, name.text, name.length) : NULL;
+    const char *copy =
+        demangle(symbol, DMGL_NO_OPTS, &name) ? arena_text(arena, name.text, name.length) : NULL;
     return copy ? copy : symbol;
 }
 
@@ -190,7 +192,7 @@ static size_t count_parameters(const char *text, const char *end) {
     return 0;
 }
 
-void apply_signature(struct pool *pool, const char *symbol, gcnsim_parameter *parameters, size_t count) {
+void apply_signature(struct arena *arena, const char *symbol, gcnsim_parameter *parameters, size_t count) {
     struct demangled signature;
     if (!demangle(symbol, DMGL_PARAMS | DMGL_ANSI, &signature))
         return;
@@ -200,7 +202,7 @@ void apply_signature(struct pool *pool, const char *symbol, gcnsim_parameter *pa
     for (size_t i = count; i-- > 0;) {
         const char *start = parameter_start(signature.text, end);
         const char *first = start + strspn(start, " ");
-        const char *spelling = pool_text(pool, first, (size_t)(end - first));
+        const char *spelling = arena_text(arena, first, (size_t)(end - first));
         if (spelling && parameters[i].type == GCNSIM_TYPE_UNKNOWN)
             apply_type_name(&parameters[i], spelling);
         if (!parameters[i].type_name)

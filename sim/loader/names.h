@@ -2,14 +2,14 @@
 #ifndef SIM_LOADER_NAMES_H
 #define SIM_LOADER_NAMES_H
 
-#include "sim/loader/storage.h"
+#include "sim/support/arena.h"
 
 #include <gcnsim/code_object.h>
 
 enum { MAX_NAME_LENGTH = 65536 };
 
 // Demangled and without parameters; the symbol itself if it is not mangled or cannot be demangled.
-const char *plain_name(struct pool *pool, const char *symbol);
+const char *plain_name(struct arena *arena, const char *symbol);
 
 // Takes the type, and whether a pointee is const, from a spelling such as "float4*" or "short const*".
 void apply_type_name(gcnsim_parameter *parameter, const char *text);
@@ -18,6 +18,6 @@ void apply_type_name(gcnsim_parameter *parameter, const char *text);
 void apply_type(gcnsim_parameter *parameter, gcnsim_type type, uint64_t components);
 
 // Fills what the parameters lack from a mangled symbol, if that lists as many.
-void apply_signature(struct pool *pool, const char *symbol, gcnsim_parameter *parameters, size_t count);
+void apply_signature(struct arena *arena, const char *symbol, gcnsim_parameter *parameters, size_t count);
 
 #endif

@@ -5,12 +5,14 @@
 #ifndef SIM_LOADER_OBJECT_H
 #define SIM_LOADER_OBJECT_H
 
-#include "sim/error.h"
 #include "sim/loader/code_object.h"
 #include "sim/loader/elf_numbers.h"
 #include "sim/loader/name_index.h"
-#include "sim/loader/storage.h"
 #include "sim/loader/target_id.h"
+#include "sim/support/arena.h"
+#include "sim/support/error.h"
+#include "sim/support/list.h"
+#include "sim/support/span.h"
 
 #include <gelf.h>
 #include <pthread.h>
@@ -107,7 +109,7 @@ struct shared_image {
 // What is filled in on first use, which may be on any thread.
 struct lazy_state {
     pthread_mutex_t lock;
-    struct pool pool;
+    struct arena arena;
     _Atomic bool ran_out_of_memory;
     struct name_index kernel_names, label_names, data_names;
     struct shared_image image;
@@ -120,7 +122,7 @@ struct gcnsim_code_object {
     bool uses_sram_ecc, needs_xnack;
     gcnsim_file_info info;
     struct image_layout layout;
-    struct pool pool;
+    struct arena arena;
     struct lazy_state *lazy;
     LIST(struct module) modules;
     LIST(struct image_part) parts;

@@ -1,5 +1,5 @@
 // Opening a code object by its path.
-#include "sim/error.h"
+#include "sim/support/error.h"
 
 #include <fcntl.h>
 #include <gcnsim/code_object.h>

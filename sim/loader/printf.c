@@ -2,7 +2,9 @@
 // appends its format's id and its arguments, whose sizes the metadata lists beside the format.
 #include "sim/loader/object.h"
 #include "sim/loader/printf_conversion.h"
-#include "sim/loader/storage.h"
+#include "sim/support/list.h"
+#include "sim/support/memory_stream.h"
+#include "sim/support/span.h"
 
 #include <inttypes.h>
 

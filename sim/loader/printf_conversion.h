@@ -2,7 +2,7 @@
 #ifndef SIM_LOADER_PRINTF_CONVERSION_H
 #define SIM_LOADER_PRINTF_CONVERSION_H
 
-#include "sim/loader/storage.h"
+#include "sim/support/span.h"
 
 #include <stdio.h>
 

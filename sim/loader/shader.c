@@ -1,8 +1,8 @@
 // Finds a file's shaders, by joining what its metadata says with what its code shows.
 #include "sim/loader/shader.h"
 
-#include "sim/bits.h"
 #include "sim/loader/names.h"
+#include "sim/support/bits.h"
 
 const char *gcnsim_stage_name(gcnsim_stage stage) {
     static const char *const names[] = {"unknown", "pixel", "vertex", "compute", "geometry or tessellation"};

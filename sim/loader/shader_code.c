@@ -1,8 +1,8 @@
 // Reads from a shader's instructions what compilers leave to the driver to know.
 #include "decoder/decoder.h"
 #include "isa/registers.h"
-#include "sim/bits.h"
 #include "sim/loader/shader.h"
+#include "sim/support/bits.h"
 
 // For each scalar register, 1 more than the SGPR whose starting value it holds; or 0.
 struct origins {

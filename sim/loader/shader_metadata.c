@@ -1,9 +1,9 @@
 // What PAL's notes and Mesa's .AMDGPU.config section say about shaders.
-#include "sim/bits.h"
 #include "sim/launch/float_mode.h"
 #include "sim/launch/wave_template.h"
 #include "sim/loader/document.h"
 #include "sim/loader/shader.h"
+#include "sim/support/bits.h"
 
 #include <stdio.h>
 

@@ -1,8 +1,8 @@
 // The hardware registers through which a driver sets a shader up.
 #include "isa/mode.h"
-#include "sim/bits.h"
 #include "sim/launch/float_mode.h"
 #include "sim/loader/shader.h"
+#include "sim/support/bits.h"
 
 enum {
     COMPUTE_NUM_THREAD_X = 0x2e07,

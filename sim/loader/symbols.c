@@ -65,7 +65,7 @@ static gcnsim_status read_table(gcnsim_code_object *object, const struct module 
     Elf_Data *indices = extension ? elf_getdata(module->sections[extension].handle, NULL) : NULL;
     Elf_Data *data = elf_getdata(section->handle, NULL);
     table->count = section->header.sh_size / sizeof(Elf64_Sym);
-    table->symbols = pool_allocate(&object->pool, table->count, sizeof *table->symbols);
+    table->symbols = arena_allocate(&object->arena, table->count, sizeof *table->symbols);
     if (!table->symbols)
         return fail_no_memory(error);
     for (size_t i = 0; i < table->count; i++) {
@@ -88,7 +88,7 @@ static gcnsim_status add_label(gcnsim_code_object *object, const struct symbol *
                           .size = symbol->size,
                           .is_function = symbol->type == STT_FUNC || symbol->type == SYMBOL_TYPE_KERNEL_V2,
                           .starts_with_header = symbol->type == SYMBOL_TYPE_KERNEL_V2};
-    label.plain_name = label.is_function ? plain_name(&object->pool, label.name) : label.name;
+    label.plain_name = label.is_function ? plain_name(&object->arena, label.name) : label.name;
     return LIST_ADD(object->labels, label) ? GCNSIM_OK : fail_no_memory(error);
 }
 

@@ -1,7 +1,7 @@
 #include "sim/loader/target_id.h"
 
 #include "isa/target.h"
-#include "sim/error.h"
+#include "sim/support/error.h"
 
 #include <ctype.h>
 #include <gcnsim/code_object.h>

@@ -1,1 +1,3 @@
-target_sources(gcnsim_library PRIVATE address_space.c buffers.c loaded_code.c pages.c)
+target_sources(gcnsim_library PRIVATE
+  address_space.c
+)

@@ -1,7 +1,7 @@
 #include "sim/memory/address_space.h"
 
 #include "sim/memory/address_map.h"
-#include "sim/memory/pages.h"
+#include "sim/support/pages.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -2,7 +2,7 @@
 #ifndef SIM_PROFILE_ACCESS_COSTS_H
 #define SIM_PROFILE_ACCESS_COSTS_H
 
-#include "sim/exec/observer.h"
+#include "sim/exec/observe/observer.h"
 
 #include <gcnsim/profile.h>
 

@@ -1,11 +1,11 @@
 // The observer that fills a profile. Each thread counts into a table of its own, and the run's end adds those
 // up.
-#include "sim/error.h"
 #include "sim/exec/worker.h"
+#include "sim/launch/simulator.h"
 #include "sim/loader/code_object.h"
 #include "sim/profile/access_costs.h"
 #include "sim/profile/profile.h"
-#include "sim/simulator.h"
+#include "sim/support/error.h"
 
 enum { FIRST_TABLE_SIZE = 256 };
 

@@ -2,8 +2,8 @@
 
 #include "decoder/decoder.h"
 #include "sim/check/mention.h"
-#include "sim/error.h"
 #include "sim/loader/object.h"
+#include "sim/support/error.h"
 
 #include <gcnsim/listing.h>
 #include <zlib.h>
@@ -27,7 +27,7 @@ void gcnsim_profile_destroy(gcnsim_profile *profile) {
     }
     free((void *)profile->codes.items);
     free(profile->kernels.items);
-    pool_free(&profile->texts);
+    arena_free(&profile->texts);
     pthread_mutex_destroy(&profile->lock);
     free(profile);
 }
@@ -97,7 +97,7 @@ static const char *class_of(const struct instruction *instruction) {
 static const char *keep_text(gcnsim_profile *profile, const char *text, const char *likely) {
     if (!text || (likely && !strcmp(text, likely)))
         return text ? likely : NULL;
-    const char *kept = pool_text(&profile->texts, text, strlen(text));
+    const char *kept = arena_text(&profile->texts, text, strlen(text));
     profile->is_incomplete |= !kept;
     return kept ? kept : "";
 }

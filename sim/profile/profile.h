@@ -3,7 +3,8 @@
 #define SIM_PROFILE_PROFILE_H
 
 #include "sim/exec/dispatch.h"
-#include "sim/loader/storage.h"
+#include "sim/support/arena.h"
+#include "sim/support/list.h"
 
 #include <gcnsim/profile.h>
 #include <pthread.h>
@@ -19,7 +20,7 @@ struct gcnsim_profile {
     pthread_mutex_t lock; // for all below, and for the functions below
     LIST(struct profiled_code *) codes;
     LIST(gcnsim_profile_kernel) kernels;
-    struct pool texts;
+    struct arena texts;
     bool is_incomplete;
 };
 

@@ -1,6 +1,7 @@
 #include "sim/services/heap.h"
 
 #include "sim/memory/address_map.h"
+#include "sim/support/span.h"
 
 // The device library finds a slab by rounding an address down, and tells its own pieces from whole blocks by
 // their alignment.

@@ -2,7 +2,7 @@
 #ifndef SIM_SERVICES_HEAP_H
 #define SIM_SERVICES_HEAP_H
 
-#include "sim/loader/storage.h"
+#include "sim/support/list.h"
 
 // The first part is the device library's own record, which starts as zeros.
 enum { HEAP_RECORD_SIZE = 2 << 20, HEAP_SIZE = HEAP_RECORD_SIZE + (256 << 20) };

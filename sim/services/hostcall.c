@@ -1,9 +1,9 @@
 #include "sim/services/hostcall.h"
 
-#include "sim/error.h"
 #include "sim/exec/worker.h"
 #include "sim/memory/address_map.h"
-#include "sim/memory/pages.h"
+#include "sim/support/error.h"
+#include "sim/support/pages.h"
 
 #include <inttypes.h>
 

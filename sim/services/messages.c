@@ -1,8 +1,10 @@
 #include "sim/services/messages.h"
 
-#include "sim/bits.h"
 #include "sim/loader/printf_conversion.h"
-#include "sim/loader/storage.h"
+#include "sim/support/bits.h"
+#include "sim/support/list.h"
+#include "sim/support/memory_stream.h"
+#include "sim/support/span.h"
 
 // A piece's first word.
 enum { PIECE_BEGINS = 1, PIECE_ENDS = 2, PIECE_LENGTH_SHIFT = 5, PIECE_LENGTH_BITS = 3, PIECE_ID_SHIFT = 8 };

@@ -2,7 +2,7 @@
 #ifndef SIM_SERVICES_MESSAGES_H
 #define SIM_SERVICES_MESSAGES_H
 
-#include "sim/loader/storage.h"
+#include "sim/support/list.h"
 
 #include <stdio.h>
 

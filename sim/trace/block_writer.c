@@ -1,6 +1,6 @@
 #include "sim/trace/block_writer.h"
 
-#include "sim/exec/unified_file.h"
+#include "sim/effects/unified_file.h"
 #include "sim/profile/access_costs.h"
 
 #include <errno.h>

@@ -23,7 +23,7 @@ static bool read_run(gcnsim_trace *trace, struct decoder *in) {
     }
     info->lds_size = (uint32_t)get_at_most(in, MAX_TRACE_LDS);
     info->input_count = get_at_most(in, GCNSIM_TRACE_SCALARS);
-    gcnsim_register_use *inputs = pool_allocate(&trace->pool, info->input_count, sizeof *inputs);
+    gcnsim_register_use *inputs = arena_allocate(&trace->arena, info->input_count, sizeof *inputs);
     for (size_t i = 0; inputs && i < info->input_count; i++) {
         inputs[i].is_vgpr = get_at_most(in, 1);
         inputs[i].first = (uint32_t)get_below(in, GCNSIM_TRACE_SCALARS);

@@ -1,7 +1,7 @@
 #include "sim/trace/chunk_writer.h"
 
-#include "sim/bits.h"
-#include "sim/error.h"
+#include "sim/support/bits.h"
+#include "sim/support/error.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -15,7 +15,7 @@ static bool read_source_text(gcnsim_trace *trace, struct trace_source *source) {
     size_t most = 1;
     for (const char *at = text; at < end; at++)
         most += *at == '\n';
-    const char **lines = (const char **)pool_allocate(&trace->pool, most, sizeof *lines);
+    const char **lines = (const char **)arena_allocate(&trace->arena, most, sizeof *lines);
     if (!lines)
         return false;
     source->info.lines = lines;

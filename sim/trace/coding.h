@@ -3,7 +3,9 @@
 #ifndef SIM_TRACE_CODING_H
 #define SIM_TRACE_CODING_H
 
-#include "sim/loader/storage.h"
+#include "sim/support/arena.h"
+#include "sim/support/list.h"
+#include "sim/support/span.h"
 
 struct encoder {
     uint8_t *bytes;

@@ -1,5 +1,5 @@
 // Unpacks a block's steps into arrays, so that any of them is at hand with its values before and after.
-#include "sim/bits.h"
+#include "sim/support/bits.h"
 #include "sim/trace/reader.h"
 
 // Limits on what a block unpacks to, well above what the recorder puts in one.

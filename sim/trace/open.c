@@ -117,7 +117,7 @@ void gcnsim_trace_close(gcnsim_trace *trace) {
     free(trace->blocks.items);
     free(trace->ranges.items);
     free(trace->continuations.items);
-    pool_free(&trace->pool);
+    arena_free(&trace->arena);
     ZSTD_freeDCtx(trace->decompressor);
     if (trace->descriptor >= 0)
         close(trace->descriptor);

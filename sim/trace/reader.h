@@ -3,7 +3,7 @@
 #ifndef SIM_TRACE_READER_H
 #define SIM_TRACE_READER_H
 
-#include "sim/error.h"
+#include "sim/support/error.h"
 #include "sim/trace/counts.h"
 #include "sim/trace/format.h"
 
@@ -128,7 +128,7 @@ struct gcnsim_trace {
     int descriptor;
     ZSTD_DCtx *decompressor;
     gcnsim_trace_summary summary;
-    struct pool pool;
+    struct arena arena;
     LIST(uint8_t *) kept_chunks; // that text points into
     LIST(struct trace_run) runs;
     LIST(struct trace_source) sources;

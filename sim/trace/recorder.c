@@ -1,7 +1,7 @@
 // The observer that records: it chooses runs and workgroups, and tells the catalog of runs.
-#include "sim/error.h"
+#include "sim/launch/simulator.h"
 #include "sim/loader/code_object.h"
-#include "sim/simulator.h"
+#include "sim/support/error.h"
 #include "sim/trace/block_writer.h"
 #include "sim/trace/code_writer.h"
 
@@ -13,7 +13,7 @@ enum { FEW_BUFFERS = 32 }; // so many are named whether they are touched or not
 
 struct gcnsim_recorder {
     gcnsim_recorder_options options; // with its own copy of the groups and the name
-    struct pool pool;
+    struct arena arena;
     struct attachment *attachments;
     uint64_t attachment_count, runs_seen, run_count;
     struct chunk_writer file;
@@ -306,13 +306,13 @@ gcnsim_status gcnsim_record(gcnsim_recorder *recorder, gcnsim_simulator *simulat
 
 static bool keep_options(gcnsim_recorder *recorder, const gcnsim_recorder_options *options) {
     gcnsim_recorder_options *kept = &recorder->options;
-    gcnsim_group_range *groups = pool_allocate(&recorder->pool, options->group_count, sizeof *groups);
+    gcnsim_group_range *groups = arena_allocate(&recorder->arena, options->group_count, sizeof *groups);
     *kept = *options;
     for (size_t i = 0; groups && i < options->group_count; i++)
         groups[i] = options->groups[i];
     kept->groups = groups;
     if (options->kernel)
-        kept->kernel = pool_text(&recorder->pool, options->kernel, strlen(options->kernel));
+        kept->kernel = arena_text(&recorder->arena, options->kernel, strlen(options->kernel));
     return groups && (kept->kernel || !options->kernel);
 }
 
@@ -356,7 +356,7 @@ gcnsim_status gcnsim_recorder_close(gcnsim_recorder *recorder, gcnsim_trace_summ
                                           .size = recorder->file.size};
     block_writer_release(&recorder->blocks);
     code_writer_release(&recorder->code);
-    pool_free(&recorder->pool);
+    arena_free(&recorder->arena);
     free(recorder);
     return status;
 }

@@ -1,5 +1,5 @@
 // Steps and registers at a position.
-#include "sim/bits.h"
+#include "sim/support/bits.h"
 #include "sim/trace/reader.h"
 
 #include <inttypes.h>

@@ -1,15 +1,15 @@
 // Making a bare wave, and running it.
 #include "sim/wave/bare_wave.h"
 
-#include "sim/clock.h"
-#include "sim/error.h"
-#include "sim/exec/audience.h"
+#include "sim/exec/observe/observer_set.h"
 #include "sim/graphics/exports.h"
 #include "sim/launch/float_mode.h"
 #include "sim/launch/run.h"
+#include "sim/launch/simulator.h"
 #include "sim/launch/wave_template.h"
 #include "sim/memory/address_map.h"
-#include "sim/simulator.h"
+#include "sim/support/clock.h"
+#include "sim/support/error.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -65,12 +65,12 @@ static gcnsim_status prepare(struct bare_wave *bare, const gcnsim_code_object *o
         return fail_no_memory(error);
     bare->stage.exports->waves[0].covered = ALL_LANES;
     bare->dispatch.stage = &bare->stage;
-    bare->lone = lone_wave_create(&bare->dispatch);
-    if (!bare->lone)
+    bare->stepper = wave_stepper_create(&bare->dispatch);
+    if (!bare->stepper)
         return fail_no_memory(error);
-    bare->handle.state = bare->lone->wave;
+    bare->handle.state = bare->stepper->wave;
     for (unsigned lane = 0; options->function && lane < WAVE_LANES; lane++)
-        bare->lone->wave->registers[vgpr_slot(WORK_ITEM_IDS_VGPR) + lane] = lane;
+        bare->stepper->wave->registers[vgpr_slot(WORK_ITEM_IDS_VGPR) + lane] = lane;
     return GCNSIM_OK;
 }
 
@@ -104,7 +104,7 @@ void gcnsim_wave_destroy(gcnsim_wave *wave) {
     while (*link != bare)
         link = &(*link)->next;
     *link = bare->next;
-    lone_wave_destroy(bare->lone);
+    wave_stepper_destroy(bare->stepper);
     gcnsim_exports_destroy(bare->stage.exports);
     report_release(&bare->report);
     gcnsim_code_object_close(bare->object);
@@ -114,24 +114,24 @@ void gcnsim_wave_destroy(gcnsim_wave *wave) {
 static void write_report(struct bare_wave *bare) {
     report_restart(&bare->report);
     bare->status = report_add_outcome(&bare->report, &bare->dispatch, &bare->simulator->policy,
-                                      &bare->lone->worker.outcome);
+                                      &bare->stepper->worker.outcome);
     bare->report.view.seconds = bare->seconds;
 }
 
 void bare_wave_detach(struct bare_wave *bare) {
     if (!bare->is_attached)
         return;
-    audience_end_group(&bare->dispatch.audience, bare->lone->wave->group);
+    observers_end_group(&bare->dispatch.observers, bare->stepper->wave->group);
     write_report(bare);
-    audience_end_run(&bare->dispatch, bare->status, &bare->report.view);
+    observers_end_run(&bare->dispatch, bare->status, &bare->report.view);
     bare->is_attached = false;
 }
 
 static gcnsim_status attach(struct bare_wave *bare, gcnsim_error *error) {
     const gcnsim_simulator *simulator = bare->simulator;
-    TRY(audience_start_run(&bare->dispatch, simulator->observers, simulator->observer_count, error));
-    if (!audience_start_group(&bare->dispatch.audience, bare->lone->wave->group)) {
-        audience_end_run(&bare->dispatch, GCNSIM_ERROR, &bare->report.view);
+    TRY(observers_start_run(&bare->dispatch, simulator->observers, simulator->observer_count, error));
+    if (!observers_start_group(&bare->dispatch.observers, bare->stepper->wave->group)) {
+        observers_end_run(&bare->dispatch, GCNSIM_ERROR, &bare->report.view);
         return fail_no_memory(error);
     }
     bare->is_attached = true;
@@ -141,17 +141,17 @@ static gcnsim_status attach(struct bare_wave *bare, gcnsim_error *error) {
 
 static gcnsim_status advance(struct bare_wave *bare, uint64_t budget, gcnsim_error *error) {
     double start = clock_seconds();
-    struct wave *wave = bare->lone->wave;
+    struct wave *wave = bare->stepper->wave;
     if (!bare->is_attached)
         TRY(attach(bare, error));
     if (bare->is_changed) {
-        TELL_AUDIENCE(&bare->dispatch.audience, wave->group, wave_changed, wave);
+        NOTIFY_OBSERVERS(&bare->dispatch.observers, wave->group, wave_changed, wave);
     }
     bare->is_changed = false;
     bare->dispatch.max_steps = wave->steps + min_u64(budget, UINT64_MAX - wave->steps);
-    lone_wave_run(bare->lone);
+    wave_stepper_run(bare->stepper);
     bare->seconds += clock_seconds() - start;
-    gcnsim_status status = bare->lone->worker.outcome.status;
+    gcnsim_status status = bare->stepper->worker.outcome.status;
     if (status == GCNSIM_INTERRUPTED)
         bare->simulator->interruption = false;
     bare->is_finished = (status != GCNSIM_LIMIT && status != GCNSIM_INTERRUPTED) || wave->gws_ticket;
@@ -175,7 +175,7 @@ gcnsim_status gcnsim_wave_step(gcnsim_wave *wave, gcnsim_error *error) {
     if (status != GCNSIM_LIMIT || bare->is_finished)
         return status;
     // The end of a step is no finding.
-    bare->lone->worker.outcome.status = GCNSIM_OK;
+    bare->stepper->worker.outcome.status = GCNSIM_OK;
     write_report(bare);
     return GCNSIM_OK;
 }

@@ -2,7 +2,7 @@
 #ifndef SIM_WAVE_BARE_WAVE_H
 #define SIM_WAVE_BARE_WAVE_H
 
-#include "sim/exec/lone_wave.h"
+#include "sim/exec/schedule/wave_stepper.h"
 #include "sim/exec/stage.h"
 #include "sim/launch/report.h"
 
@@ -18,7 +18,7 @@ struct bare_wave {
     gcnsim_code_object *object; // which the wave keeps open
     struct dispatch dispatch;
     struct stage stage;
-    struct lone_wave *lone;
+    struct wave_stepper *stepper;
     bool is_attached; // observers have been told of its run, and not yet of its end
     bool is_changed;  // by the caller, since it last ran
     bool is_finished;

@@ -1,7 +1,7 @@
 // Reading and writing a wave's registers and LDS.
-#include "sim/error.h"
-#include "sim/exec/unified_file.h"
+#include "sim/effects/unified_file.h"
 #include "sim/register.h"
+#include "sim/support/error.h"
 #include "sim/wave/bare_wave.h"
 
 static gcnsim_status check_register(const gcnsim_wave *wave, gcnsim_register reg, uint32_t lane,

@@ -29,6 +29,6 @@ add_fuzzer(traces ZSTD_compress2 ZSTD_decompressDCtx crc32)
 # Tracing the searches through tables would only slow the fuzzers down.
 if(GCNSIM_SANITIZE MATCHES fuzzer)
   target_compile_options(gcnsim_isa PRIVATE -fno-sanitize=fuzzer-no-link)
-  set_source_files_properties(${PROJECT_SOURCE_DIR}/sim/suggestion.c TARGET_DIRECTORY gcnsim_library
+  set_source_files_properties(${PROJECT_SOURCE_DIR}/sim/support/suggestion.c TARGET_DIRECTORY gcnsim_library
     PROPERTIES COMPILE_OPTIONS -fno-sanitize=fuzzer-no-link)
 endif()

@@ -1,10 +1,10 @@
 // Whatever an input names, a harness uses no file outside its folder, starts no program and takes little
 // memory. The linker's --wrap sends the calls here.
-#include "common/failure.h"
-#include "common/file.h"
-#include "common/output.h"
-#include "common/toolchain.h"
-#include "sim/memory/pages.h"
+#include "host/base/failure.h"
+#include "host/base/file.h"
+#include "host/base/output.h"
+#include "host/compile/toolchain.h"
+#include "sim/support/pages.h"
 
 #include <string.h>
 

@@ -1,8 +1,8 @@
 // Lines of [NAME=]SPEC for the kernel in arguments.cl. After a NUL comes the content of the file `input`,
 // which a SPEC may name, and which is read as an array, a picture or raw bytes by what it holds.
-#include "common/argument_list.h"
-#include "common/buffer_printer.h"
-#include "common/image_argument.h"
+#include "host/arguments/argument_list.h"
+#include "host/arguments/image_argument.h"
+#include "host/report/buffer_printer.h"
 #include "tests/fuzz/harness.h"
 
 #include <stdlib.h>

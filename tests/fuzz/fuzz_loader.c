@@ -1,6 +1,6 @@
 // Any file is refused with a cause, or can be described, listed and launched with default arguments.
-#include "common/argument_list.h"
-#include "common/findings.h"
+#include "host/arguments/argument_list.h"
+#include "host/report/findings.h"
 #include "tests/fuzz/harness.h"
 
 enum { MOST_KERNELS = 3, MOST_LINES = 200, MOST_STEPS = 50 };

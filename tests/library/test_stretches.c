@@ -184,7 +184,7 @@ static void compare_ways(const gcnsim_code_object *object, const char *kernel, c
 }
 
 // A check on its own gets longer stretches, since no other cuts them short.
-static void stretches_give_the_findings_of_steps(void **state) {
+static void batches_give_the_findings_of_steps(void **state) {
     (void)state;
     static const char *const checks[] = {"all", "waitcnt", "hazard", "uninit", "descriptor"};
     FOR_EACH_TARGET (target, ALL) {
@@ -223,7 +223,7 @@ static void long_code_gives_the_findings_of_steps(void **state) {
 }
 
 int main(void) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(stretches_give_the_findings_of_steps),
+    const struct CMUnitTest tests[] = {cmocka_unit_test(batches_give_the_findings_of_steps),
                                        gcnsim_unit_test(long_code_gives_the_findings_of_steps)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

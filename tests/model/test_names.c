@@ -1,6 +1,6 @@
 // Places, code locations and values, to and from text; and the listing.
-#include "common/findings.h"
 #include "debug/model/format.h"
+#include "host/report/findings.h"
 #include "recording.h"
 
 #include <string.h>

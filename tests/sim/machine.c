@@ -1,6 +1,6 @@
 #include "tests/sim/machine.h"
 
-#include "sim/exec/crew.h"
+#include "sim/exec/schedule/thread_pool.h"
 #include "sim/memory/address_map.h"
 #include "tests/sim/assemble.h"
 
@@ -92,18 +92,18 @@ static void run_once(gcnsim_simd level, const struct observer *observer, struct 
         .threads = 1,
         .max_steps = machine_setup.max_steps,
         .simd = level,
-        .audience = {.count = observer != NULL,
-                     .members = {{observer, observer && observer->context ? observer->context : state}}},
+        .observers = {.count = observer != NULL,
+                      .members = {{observer, observer && observer->context ? observer->context : state}}},
         .avoids_fast_paths = state == &m,
         .on_message = on_message,
         .message_context = state,
-        .crew = crew_create(),
+        .thread_pool = thread_pool_create(),
         .checks_descriptors = true,
         .findings = &machine_findings,
     };
     finding_list_clear(&machine_findings);
     dispatch_run(&dispatch, outcome);
-    crew_destroy(dispatch.crew);
+    thread_pool_destroy(dispatch.thread_pool);
     address_space_release(&memory);
 }
 

@@ -3,7 +3,7 @@
 #ifndef TESTS_SIM_MACHINE_H
 #define TESTS_SIM_MACHINE_H
 
-#include "sim/exec/finding_list.h"
+#include "sim/exec/observe/finding_list.h"
 #include "sim/exec/wave.h"
 
 #include <setjmp.h>

@@ -1,7 +1,7 @@
 // Writes docs/opcodes.md from the instruction table and the engine.
-#include "sim/bits.h"
-#include "sim/exec/semantics.h"
+#include "sim/exec/ops/semantics.h"
 #include "sim/exec/translate/support.h"
+#include "sim/support/bits.h"
 
 #include <stdio.h>
 

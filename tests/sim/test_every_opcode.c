@@ -2,7 +2,7 @@
 // and by the fast memory paths as lane by lane. `test_sim_every_opcode SAMPLES SEED` runs a longer sweep.
 #include "decoder/decoder.h"
 #include "isa/image_resource.h"
-#include "sim/exec/semantics.h"
+#include "sim/exec/ops/semantics.h"
 #include "sim/exec/translate/support.h"
 #include "sim/memory/address_map.h"
 #include "tests/sim/machine.h"

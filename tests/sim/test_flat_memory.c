@@ -1,5 +1,5 @@
 // Flat, global, scratch and scalar memory instructions, and the faults that they report.
-#include "sim/exec/observer.h"
+#include "sim/exec/observe/observer.h"
 #include "sim/memory/address_map.h"
 #include "tests/sim/machine.h"
 

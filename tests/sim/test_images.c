@@ -1,6 +1,6 @@
 // Image instructions on descriptors that are packed by hand, from the bit positions in AMD's manuals.
 // tests/oracles/compare_sampling.py covers filters, address modes, cubes and formats.
-#include "sim/exec/observer.h"
+#include "sim/exec/observe/observer.h"
 #include "tests/sim/machine.h"
 
 #include <math.h>

@@ -1,6 +1,6 @@
 // What the matrix instructions do beyond their layouts: rounding, denormals, overflow, constants, overlapping
 // operands and refusals. Also the instructions that rearrange data for them.
-#include "sim/exec/observer.h"
+#include "sim/exec/observe/observer.h"
 #include "tests/sim/test_matrix_formats.h"
 
 #define DEFAULT_NAN 0xffc00000U

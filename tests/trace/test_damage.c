@@ -1,6 +1,6 @@
 // Truncated, corrupted and forged traces open as far as they go, or are refused. For a longer sweep, give the
 // number of files to try, and a folder if the forged ones are to be kept.
-#include "sim/bits.h"
+#include "sim/support/bits.h"
 #include "sim/trace/format.h"
 #include "tests/trace/subject.h"
 

@@ -1,8 +1,8 @@
 // gcnsim asm --bytes: the bytes of each line.
 #include "cli/line_filter.h"
-#include "common/assemble.h"
-#include "common/failure.h"
-#include "common/text.h"
+#include "host/base/failure.h"
+#include "host/base/text.h"
+#include "host/compile/assemble.h"
 
 #include <stdlib.h>
 

@@ -1,6 +1,6 @@
 // gcnsim disasm --bytes: one instruction for each line of bytes.
 #include "cli/line_filter.h"
-#include "common/text.h"
+#include "host/base/text.h"
 
 #include <ctype.h>
 #include <gcnsim/listing.h>

@@ -1,7 +1,7 @@
 #include "cli/exec_process.h"
 
-#include "cli/front_end.h"
-#include "common/failure.h"
+#include "host/base/failure.h"
+#include "host/options/front_end.h"
 
 #include <dlfcn.h>
 #include <errno.h>

@@ -2,7 +2,7 @@
 #ifndef CLI_EXEC_PROCESS_H
 #define CLI_EXEC_PROCESS_H
 
-#include "hip/ledger.h"
+#include "host/session/shared_results.h"
 
 #include <gcnsim/status.h>
 

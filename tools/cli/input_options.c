@@ -1,6 +1,6 @@
-#include "cli/command.h"
-#include "common/failure.h"
-#include "common/input.h"
+#include "host/base/failure.h"
+#include "host/compile/input.h"
+#include "host/options/command.h"
 
 #include <stdlib.h>
 #include <string.h>

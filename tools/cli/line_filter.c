@@ -1,6 +1,6 @@
 #include "cli/line_filter.h"
 
-#include "common/failure.h"
+#include "host/base/failure.h"
 
 #include <errno.h>
 #include <string.h>

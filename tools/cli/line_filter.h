@@ -2,7 +2,7 @@
 #ifndef CLI_LINE_FILTER_H
 #define CLI_LINE_FILTER_H
 
-#include "cli/command.h"
+#include "host/options/command.h"
 
 gcnsim_status run_asm_filter(const struct invocation *invocation, gcnsim_error *error);
 gcnsim_status run_disasm_filter(const struct invocation *invocation, gcnsim_error *error);

@@ -1,9 +1,9 @@
 // Chooses the command, and turns its status into output and an exit code.
-#include "cli/command.h"
-#include "cli/output_options.h"
-#include "common/failure.h"
-#include "common/shortage.h"
-#include "common/text.h"
+#include "host/base/failure.h"
+#include "host/base/shortage.h"
+#include "host/base/text.h"
+#include "host/options/command.h"
+#include "host/options/output_options.h"
 
 #include <fcntl.h>
 #include <signal.h>

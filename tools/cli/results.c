@@ -1,8 +1,8 @@
 #include "cli/results.h"
 
-#include "common/buffer_printer.h"
-#include "common/image_argument.h"
-#include "common/text.h"
+#include "host/arguments/image_argument.h"
+#include "host/base/text.h"
+#include "host/report/buffer_printer.h"
 
 gcnsim_range written_part(const gcnsim_simulator *simulator, const struct argument *argument) {
     switch (argument->kind) {

@@ -2,7 +2,7 @@
 #ifndef CLI_RESULTS_H
 #define CLI_RESULTS_H
 
-#include "common/argument.h"
+#include "host/arguments/argument.h"
 
 #include <jansson.h>
 #include <stdio.h>

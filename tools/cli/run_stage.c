@@ -2,9 +2,9 @@
 #include "cli/results.h"
 #include "cli/saves.h"
 #include "cli/shader_session.h"
-#include "common/failure.h"
-#include "common/text.h"
-#include "common/values.h"
+#include "host/base/failure.h"
+#include "host/base/text.h"
+#include "host/data/values.h"
 #include "test/pattern.h"
 
 #include <stdlib.h>

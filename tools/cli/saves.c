@@ -1,7 +1,7 @@
 #include "cli/saves.h"
 
-#include "common/failure.h"
-#include "common/values.h"
+#include "host/base/failure.h"
+#include "host/data/values.h"
 
 #include <stdlib.h>
 #include <string.h>

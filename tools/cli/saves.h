@@ -2,9 +2,9 @@
 #ifndef CLI_SAVES_H
 #define CLI_SAVES_H
 
-#include "cli/command.h"
-#include "common/argument_list.h"
-#include "common/output.h"
+#include "host/arguments/argument_list.h"
+#include "host/base/output.h"
+#include "host/options/command.h"
 
 struct save {
     const struct argument *argument;

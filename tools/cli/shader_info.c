@@ -1,6 +1,6 @@
 #include "cli/shader_info.h"
 
-#include "common/text.h"
+#include "host/base/text.h"
 
 #include <inttypes.h>
 

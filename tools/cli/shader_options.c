@@ -1,6 +1,6 @@
 #include "cli/shader_options.h"
 
-#include "common/failure.h"
+#include "host/base/failure.h"
 #include "test/test_file.h"
 
 #include <stdlib.h>

@@ -2,8 +2,8 @@
 #ifndef CLI_SHADER_OPTIONS_H
 #define CLI_SHADER_OPTIONS_H
 
-#include "cli/command.h"
-#include "common/yaml.h"
+#include "host/base/yaml.h"
+#include "host/options/command.h"
 
 // clang-format off
 #define SHADER_OPTIONS \

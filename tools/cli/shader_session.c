@@ -1,14 +1,14 @@
 #include "cli/shader_session.h"
 
-#include "cli/instrument_options.h"
-#include "cli/launch_options.h"
 #include "cli/results.h"
 #include "cli/shader_options.h"
 #include "cli/view_invocation.h"
-#include "common/failure.h"
-#include "common/findings.h"
-#include "common/text.h"
-#include "common/view_command.h"
+#include "host/base/failure.h"
+#include "host/base/text.h"
+#include "host/options/instrument_options.h"
+#include "host/options/launch_options.h"
+#include "host/report/findings.h"
+#include "host/report/view_command.h"
 
 #include <stdlib.h>
 
@@ -132,7 +132,7 @@ static gcnsim_status prepare(struct session *session, gcnsim_error *error) {
 static void add_to_json(const struct session *session) {
     json_t *approximate = json_array(), *unused;
     const char *mnemonic;
-    json_object_foreach(session->approximate, mnemonic, unused)
+    json_object_foreach (session->approximate, mnemonic, unused)
         json_array_append_new(approximate, json_text(mnemonic));
     json_object_update_new(session->invocation->json,
                            json_pack("{s:s, s:I, s:f, s:o, s:O}", "target", session->run.result.target,

@@ -2,7 +2,7 @@
 #ifndef CLI_SHADER_SESSION_H
 #define CLI_SHADER_SESSION_H
 
-#include "cli/command.h"
+#include "host/options/command.h"
 #include "test/shading.h"
 
 struct shader_viewer {

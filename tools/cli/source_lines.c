@@ -1,6 +1,6 @@
 #include "cli/source_lines.h"
 
-#include "common/text.h"
+#include "host/base/text.h"
 
 #include <limits.h>
 #include <stdlib.h>

@@ -1,8 +1,8 @@
 #include "cli/view_invocation.h"
 
-#include "cli/instrument_options.h"
-#include "common/text.h"
-#include "common/view_command.h"
+#include "host/base/text.h"
+#include "host/options/instrument_options.h"
+#include "host/report/view_command.h"
 
 #include <stdlib.h>
 #include <string.h>

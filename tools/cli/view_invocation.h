@@ -2,7 +2,7 @@
 #ifndef CLI_VIEW_INVOCATION_H
 #define CLI_VIEW_INVOCATION_H
 
-#include "cli/command.h"
+#include "host/options/command.h"
 
 // For print_view_command: what opens this invocation's trace, or else runs it again without writing its
 // files. The caller frees it.

@@ -35,7 +35,7 @@ add_library(gcnsim_hip SHARED
   memory.c
   module.c
   module_calls.c
-  oddments.c
+  other_exports.c
   outcome.c
   properties.c
   registration.c
@@ -55,7 +55,7 @@ target_link_options(gcnsim_hip PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/aliases.ld
   -Wl,--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map -Wl,-Bsymbolic,--gc-sections,-z,nodelete)
 pkg_check_modules(DW REQUIRED IMPORTED_TARGET libdw)
 find_package(Threads REQUIRED)
-target_link_libraries(gcnsim_hip PRIVATE gcnsim_options PkgConfig::DW Threads::Threads ${CMAKE_DL_LIBS})
+target_link_libraries(gcnsim_hip PRIVATE gcnsim_host PkgConfig::DW Threads::Threads ${CMAKE_DL_LIBS})
 
 file(MAKE_DIRECTORY ${build_folder})
 foreach(release 6 7)

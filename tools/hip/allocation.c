@@ -1,6 +1,6 @@
 #include "hip/allocation.h"
 
-#include "common/text.h"
+#include "host/base/text.h"
 
 #include <search.h>
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 #include "hip/caller.h"
 
-#include "common/file.h"
 #include "hip/runtime.h"
+#include "host/base/file.h"
 
 #include <dwarf.h>
 #include <elfutils/libdwfl.h>

@@ -1,9 +1,9 @@
 #include "hip/module.h"
 
-#include "common/text.h"
 #include "hip/allocation.h"
 #include "hip/launch.h"
 #include "hip/watch.h"
+#include "host/base/text.h"
 
 #include <errno.h>
 #include <link.h>

@@ -1,7 +1,7 @@
 // The functions for modules that a program loads itself, and for finding kernels and variables.
-#include "common/file.h"
 #include "hip/module.h"
 #include "hip/save_test.h"
+#include "host/base/file.h"
 
 #include <stdlib.h>
 #include <string.h>

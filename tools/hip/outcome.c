@@ -1,10 +1,10 @@
 #include "hip/outcome.h"
 
-#include "common/failure.h"
-#include "common/findings.h"
-#include "common/text.h"
-#include "common/view_command.h"
 #include "hip/allocation.h"
+#include "host/base/failure.h"
+#include "host/base/text.h"
+#include "host/report/findings.h"
+#include "host/report/view_command.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

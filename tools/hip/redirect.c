@@ -1,7 +1,7 @@
 // The dynamic linker loads this through LD_AUDIT, and asks it about each library that it is to look for. So
 // the stand-in wins over RPATH and absolute paths, and stays out of processes that do not use HIP.
 // It calls no library: every process would load a second libc for it, which Valgrind cannot bear.
-#include "hip/ledger.h"
+#include "host/session/shared_results.h"
 
 #include <limits.h>
 #include <link.h>

@@ -1,8 +1,8 @@
 // What the compiler's own code calls as a program or a library starts and ends.
 // NOLINTBEGIN(bugprone-reserved-identifier): the names are HIP's
-#include "common/failure.h"
 #include "hip/allocation.h"
 #include "hip/module.h"
+#include "host/base/failure.h"
 
 #include <string.h>
 

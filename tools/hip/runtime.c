@@ -1,12 +1,12 @@
 #include "hip/runtime.h"
 
-#include "cli/launch_options.h"
-#include "common/failure.h"
-#include "common/text.h"
 #include "hip/allocation.h"
 #include "hip/caller.h"
 #include "hip/handles.h"
 #include "hip/watch.h"
+#include "host/base/failure.h"
+#include "host/base/text.h"
+#include "host/options/launch_options.h"
 
 #include <dlfcn.h>
 #include <errno.h>

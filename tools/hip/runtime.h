@@ -3,9 +3,9 @@
 #ifndef HIP_RUNTIME_H
 #define HIP_RUNTIME_H
 
-#include "cli/command.h"
 #include "hip/abi.h"
-#include "hip/ledger.h"
+#include "host/options/command.h"
+#include "host/session/shared_results.h"
 
 #include <gcnsim/launch.h>
 #include <gcnsim/runtime.h>

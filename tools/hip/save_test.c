@@ -1,15 +1,15 @@
 #include "hip/save_test.h"
 
-#include "cli/instrument_options.h"
-#include "common/failure.h"
-#include "common/file.h"
-#include "common/findings.h"
-#include "common/output.h"
-#include "common/shortage.h"
-#include "common/text.h"
-#include "common/values.h"
 #include "hip/allocation.h"
 #include "hip/watch.h"
+#include "host/base/failure.h"
+#include "host/base/file.h"
+#include "host/base/output.h"
+#include "host/base/shortage.h"
+#include "host/base/text.h"
+#include "host/data/values.h"
+#include "host/options/instrument_options.h"
+#include "host/report/findings.h"
 
 #include <errno.h>
 #include <inttypes.h>

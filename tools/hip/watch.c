@@ -1,10 +1,10 @@
 #include "hip/watch.h"
 
-#include "cli/instrument_options.h"
-#include "common/failure.h"
-#include "common/interruption.h"
 #include "hip/outcome.h"
 #include "hip/save_test.h"
+#include "host/base/failure.h"
+#include "host/base/interruption.h"
+#include "host/options/instrument_options.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -30,4 +30,4 @@ add_library(gcnsim_tools_test STATIC
   value.c
   wave_case.c
 )
-target_link_libraries(gcnsim_tools_test PUBLIC gcnsim_tools_common Threads::Threads)
+target_link_libraries(gcnsim_tools_test PUBLIC gcnsim_host Threads::Threads)

@@ -1,5 +1,5 @@
 // Joins the checks that a case asks for with those of the command.
-#include "common/failure.h"
+#include "host/base/failure.h"
 #include "test/run.h"
 
 static bool expects_findings(const struct node *owner) {

@@ -1,8 +1,8 @@
 #include "test/code_store.h"
 
-#include "common/compile.h"
-#include "common/failure.h"
-#include "common/shortage.h"
+#include "host/base/failure.h"
+#include "host/base/shortage.h"
+#include "host/compile/compile.h"
 #include "test/flags.h"
 
 #include <gcnsim/assembler.h>

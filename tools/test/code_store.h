@@ -2,7 +2,7 @@
 #ifndef TEST_CODE_STORE_H
 #define TEST_CODE_STORE_H
 
-#include "common/input.h"
+#include "host/compile/input.h"
 #include "test/test_file.h"
 
 #include <jansson.h>

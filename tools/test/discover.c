@@ -1,6 +1,6 @@
 // Finding the test files below folders.
-#include "common/failure.h"
-#include "common/file.h"
+#include "host/base/failure.h"
+#include "host/base/file.h"
 #include "test/suite.h"
 
 #include <dirent.h>

@@ -1,6 +1,6 @@
 #include "test/flags.h"
 
-#include "common/failure.h"
+#include "host/base/failure.h"
 
 #include <stdio.h>
 #include <stdlib.h>

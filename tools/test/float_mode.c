@@ -1,6 +1,6 @@
 #include "test/float_mode.h"
 
-#include "common/failure.h"
+#include "host/base/failure.h"
 
 #include <stdio.h>
 

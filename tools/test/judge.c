@@ -1,7 +1,7 @@
 // How a run ended, and what it found, against what the case expects.
-#include "common/failure.h"
-#include "common/findings.h"
-#include "common/text.h"
+#include "host/base/failure.h"
+#include "host/base/text.h"
+#include "host/report/findings.h"
 #include "test/compare.h"
 #include "test/memory.h"
 

@@ -1,6 +1,6 @@
 // Results as JUnit XML: a suite for each file, and a test for each case and target.
-#include "common/failure.h"
-#include "common/text.h"
+#include "host/base/failure.h"
+#include "host/base/text.h"
 #include "test/report.h"
 
 #include <stdlib.h>

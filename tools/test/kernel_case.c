@@ -1,9 +1,9 @@
 // A case that launches one kernel, or several in turn.
-#include "common/argument_list.h"
-#include "common/defaults.h"
-#include "common/failure.h"
-#include "common/image_argument.h"
-#include "common/interruption.h"
+#include "host/arguments/argument_list.h"
+#include "host/arguments/defaults.h"
+#include "host/arguments/image_argument.h"
+#include "host/base/failure.h"
+#include "host/base/interruption.h"
 #include "test/compare.h"
 #include "test/memory.h"
 

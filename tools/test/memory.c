@@ -1,10 +1,10 @@
 #include "test/memory.h"
 
-#include "common/argument.h"
-#include "common/failure.h"
-#include "common/generate.h"
-#include "common/text.h"
-#include "common/values.h"
+#include "host/arguments/argument.h"
+#include "host/base/failure.h"
+#include "host/base/text.h"
+#include "host/data/generate.h"
+#include "host/data/values.h"
 #include "test/pattern.h"
 
 #include <ctype.h>

@@ -1,9 +1,9 @@
 #include "test/mismatch.h"
 
-#include "common/failure.h"
-#include "common/findings.h"
-#include "common/text.h"
-#include "common/values.h"
+#include "host/base/failure.h"
+#include "host/base/text.h"
+#include "host/data/values.h"
+#include "host/report/findings.h"
 
 #include <inttypes.h>
 #include <math.h>

@@ -1,6 +1,6 @@
 // Which instruction last wrote a wrong value. Watching is slow, so a case is watched only once it has failed.
-#include "common/findings.h"
-#include "common/text.h"
+#include "host/base/text.h"
+#include "host/report/findings.h"
 #include "test/run.h"
 
 #include <inttypes.h>

@@ -1,8 +1,8 @@
 #include "test/pattern.h"
 
-#include "common/failure.h"
-#include "common/text.h"
-#include "common/values.h"
+#include "host/base/failure.h"
+#include "host/base/text.h"
+#include "host/data/values.h"
 #include "test/compare.h"
 #include "test/memory.h"
 

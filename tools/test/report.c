@@ -1,9 +1,9 @@
 #include "test/report.h"
 
-#include "common/findings.h"
-#include "common/interruption.h"
-#include "common/text.h"
-#include "common/view_command.h"
+#include "host/base/interruption.h"
+#include "host/base/text.h"
+#include "host/report/findings.h"
+#include "host/report/view_command.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -171,7 +171,8 @@ static json_t *command_as_json(const struct suite_entry *entry, const char *cons
 static json_t *set_as_json(json_t *set) {
     json_t *list = json_array(), *unused;
     const char *text;
-    json_object_foreach(set, text, unused) json_array_append_new(list, json_text(text));
+    json_object_foreach (set, text, unused)
+        json_array_append_new(list, json_text(text));
     return list;
 }
 

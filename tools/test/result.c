@@ -1,8 +1,8 @@
 #include "test/result.h"
 
-#include "common/failure.h"
-#include "common/shortage.h"
-#include "common/text.h"
+#include "host/base/failure.h"
+#include "host/base/shortage.h"
+#include "host/base/text.h"
 
 #include <stdarg.h>
 #include <stdlib.h>
@@ -76,7 +76,7 @@ void add_approximations(struct test_result *result, const gcnsim_report *report)
 void print_assumptions_of(FILE *stream, const char *prefix, const struct test_result *result) {
     const char *assumption;
     json_t *unused;
-    json_object_foreach(result->assumptions, assumption, unused)
+    json_object_foreach (result->assumptions, assumption, unused)
         print_safely(stream, "%sassuming %s\n", prefix, assumption);
 }
 

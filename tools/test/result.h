@@ -2,9 +2,9 @@
 #ifndef TEST_RESULT_H
 #define TEST_RESULT_H
 
-#include "common/yaml.h"
+#include "host/base/yaml.h"
 
-#include "common/toolchain.h"
+#include "host/compile/toolchain.h"
 
 #include <gcnsim/launch.h>
 #include <gcnsim/observer.h>

@@ -1,6 +1,6 @@
 #include "test/run.h"
 
-#include "common/failure.h"
+#include "host/base/failure.h"
 #include "test/compare.h"
 #include "test/memory.h"
 

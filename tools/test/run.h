@@ -7,7 +7,7 @@
 #ifndef TEST_RUN_H
 #define TEST_RUN_H
 
-#include "common/instruments.h"
+#include "host/session/instruments.h"
 #include "test/code_store.h"
 #include "test/result.h"
 

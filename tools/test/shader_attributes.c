@@ -1,6 +1,6 @@
 // A pixel shader's 'attributes': a value for each vertex.
-#include "common/failure.h"
-#include "common/values.h"
+#include "host/base/failure.h"
+#include "host/data/values.h"
 #include "test/shading.h"
 #include "test/value.h"
 

@@ -1,7 +1,7 @@
 // A shader's 'given': values and descriptors, for its user SGPRs or for tables behind them.
-#include "common/failure.h"
-#include "common/file.h"
-#include "common/values.h"
+#include "host/base/failure.h"
+#include "host/base/file.h"
+#include "host/data/values.h"
 #include "test/pattern.h"
 #include "test/shading.h"
 

@@ -1,8 +1,8 @@
 // What a case expects of a shader: exports, valid pixels, and the content of its buffers and images.
-#include "common/failure.h"
-#include "common/findings.h"
-#include "common/text.h"
-#include "common/values.h"
+#include "host/base/failure.h"
+#include "host/base/text.h"
+#include "host/data/values.h"
+#include "host/report/findings.h"
 #include "test/compare.h"
 #include "test/shading.h"
 

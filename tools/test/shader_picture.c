@@ -1,7 +1,7 @@
 // The picture that a pixel shader drew, and how it differs from the expected one.
-#include "common/failure.h"
-#include "common/findings.h"
-#include "common/text.h"
+#include "host/base/failure.h"
+#include "host/base/text.h"
+#include "host/report/findings.h"
 #include "test/compare.h"
 #include "test/shading.h"
 

@@ -1,5 +1,5 @@
 // What a pixel shader works on: one wave as the case spells it out, or the primitives of a picture.
-#include "common/failure.h"
+#include "host/base/failure.h"
 #include "test/pattern.h"
 #include "test/shading.h"
 

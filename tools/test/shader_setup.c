@@ -1,5 +1,5 @@
 // The settings that a driver would give a shader, as a case states them.
-#include "common/failure.h"
+#include "host/base/failure.h"
 #include "test/float_mode.h"
 #include "test/shading.h"
 

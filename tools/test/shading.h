@@ -3,7 +3,7 @@
 #ifndef TEST_SHADING_H
 #define TEST_SHADING_H
 
-#include "common/argument.h"
+#include "host/arguments/argument.h"
 #include "test/memory.h"
 
 #include <gcnsim/shader.h>

@@ -1,6 +1,6 @@
 // A case that runs a pixel, vertex or compute shader.
-#include "common/failure.h"
-#include "common/interruption.h"
+#include "host/base/failure.h"
+#include "host/base/interruption.h"
 #include "test/shading.h"
 
 #define PIXEL_KEYS                                                                                         \

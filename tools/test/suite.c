@@ -1,8 +1,8 @@
 #include "test/suite.h"
 
-#include "common/failure.h"
-#include "common/interruption.h"
-#include "common/text.h"
+#include "host/base/failure.h"
+#include "host/base/interruption.h"
+#include "host/base/text.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,8 +1,8 @@
 #include "test/test_file.h"
 
-#include "common/failure.h"
-#include "common/file.h"
-#include "common/text.h"
+#include "host/base/failure.h"
+#include "host/base/file.h"
+#include "host/base/text.h"
 
 #include <gcnsim/code_object.h>
 #include <stdlib.h>

@@ -2,7 +2,7 @@
 #ifndef TEST_TEST_FILE_H
 #define TEST_TEST_FILE_H
 
-#include "common/yaml.h"
+#include "host/base/yaml.h"
 
 struct test_case;
 struct test_run;

@@ -1,7 +1,7 @@
 #include "test/value.h"
 
-#include "common/failure.h"
-#include "common/values.h"
+#include "host/base/failure.h"
+#include "host/data/values.h"
 #include "test/memory.h"
 
 #include <ctype.h>

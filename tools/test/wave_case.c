@@ -1,6 +1,6 @@
 // A case that runs a few instructions, or a device function, on a bare wave.
-#include "common/failure.h"
-#include "common/interruption.h"
+#include "host/base/failure.h"
+#include "host/base/interruption.h"
 #include "test/compare.h"
 #include "test/float_mode.h"
 #include "test/shading.h"

@@ -1,7 +1,7 @@
 #include "view/canvas.h"
 
-#include "common/failure.h"
-#include "common/text.h"
+#include "host/base/failure.h"
+#include "host/base/text.h"
 
 #include <math.h>
 #include <stdarg.h>

@@ -1,6 +1,6 @@
 #include "view/font.h"
 
-#include "common/failure.h"
+#include "host/base/failure.h"
 
 #include <SDL_ttf.h>
 #include <fontconfig/fontconfig.h>

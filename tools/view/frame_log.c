@@ -1,4 +1,4 @@
-#include "common/text.h"
+#include "host/base/text.h"
 #include "view/window.h"
 
 #include <stdlib.h>

@@ -1,5 +1,5 @@
 // gcnsim-view, which `gcnsim view` starts.
-#include "common/values.h"
+#include "host/data/values.h"
 #include "view/window.h"
 
 #include <stdlib.h>

@@ -1,5 +1,5 @@
 // What the user types after "Go to".
-#include "common/values.h"
+#include "host/data/values.h"
 #include "view/view.h"
 
 #include <ctype.h>

@@ -1,5 +1,5 @@
 // Frames without a display.
-#include "common/picture.h"
+#include "host/image/picture.h"
 #include "view/window.h"
 
 #include <math.h>

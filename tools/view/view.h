@@ -3,11 +3,11 @@
 #ifndef VIEW_VIEW_H
 #define VIEW_VIEW_H
 
-#include "common/failure.h"
 #include "debug/model/format.h"
 #include "debug/model/motion.h"
 #include "debug/model/why.h"
-#include "debug/open/opening.h"
+#include "debug/open/session.h"
+#include "host/base/failure.h"
 #include "view/canvas.h"
 #include "view/theme.h"
 

@@ -1,7 +1,7 @@
 // The window and its events. Frames are drawn in memory and only copied here.
 #include "view/window.h"
 
-#include "common/text.h"
+#include "host/base/text.h"
 
 #include <SDL.h>
 #include <math.h>

@@ -1,6 +1,6 @@
 #include "sim/exec/image/form.h"
 
-#include "sim/bits.h"
+#include "sim/support/bits.h"
 
 unsigned image_traits(enum isa_opcode opcode) {
     static const struct {

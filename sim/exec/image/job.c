@@ -1,6 +1,6 @@
 // What all image ops do first and last.
-#include "sim/error.h"
 #include "sim/exec/image/image.h"
+#include "sim/support/error.h"
 
 static gcnsim_status refresh_cache(const struct image_job *job, bool forces_srgb, gcnsim_error *error) {
     const struct instruction *instruction = job->access->access.instruction;

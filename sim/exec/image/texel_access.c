@@ -1,6 +1,6 @@
 // The image instructions that take whole texel numbers: loads, stores, atomics and the query of size.
-#include "sim/error.h"
 #include "sim/exec/image/image.h"
+#include "sim/support/error.h"
 
 static uint32_t body_value(const struct image_job *job, unsigned index, unsigned lane) {
     return address_value(job, job->plan->body, index, lane, job->plan->has_halves);

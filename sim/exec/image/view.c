@@ -1,8 +1,8 @@
 #include "sim/exec/image/view.h"
 
-#include "sim/bits.h"
-#include "sim/error.h"
-#include "sim/resource/surface.h"
+#include "sim/format/surface.h"
+#include "sim/support/bits.h"
+#include "sim/support/error.h"
 
 enum { FIRST_SUBSAMPLED = 32, FIRST_BC = 35, LAST_BC = 41, FIRST_ETC = 24, LAST_ETC = 28, GFX9_ASTC = 46 };
 enum { FIRST_FMASK = 44, LAST_FMASK = 56 };

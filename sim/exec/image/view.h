@@ -4,7 +4,7 @@
 
 #include "isa/image_resource.h"
 #include "isa/target.h"
-#include "sim/exec/memory/format.h"
+#include "sim/format/format.h"
 
 #include <gcnsim/resource.h>
 

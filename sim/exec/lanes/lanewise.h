@@ -4,8 +4,8 @@
 #define SIM_EXEC_LANES_LANEWISE_H
 
 #include "sim/exec/lanes/vector.h"
-#include "sim/exec/per_lane.h"
-#include "sim/exec/semantics.h"
+#include "sim/exec/ops/per_lane.h"
+#include "sim/exec/ops/semantics.h"
 
 // What an operation gives. These are constants to each handler, so only the needed code is left.
 enum shape {

@@ -1,6 +1,6 @@
 // MFMA and sparse MFMA: brings the operands from their register layouts and formats to a `struct product`.
+#include "sim/effects/broadcast.h"
 #include "sim/exec/lanes/matrix_product.h"
-#include "sim/exec/matrix/broadcast.h"
 #include "sim/exec/worker.h"
 
 enum matrix_kind { MATRIX_DENSE, MATRIX_SPARSE, MATRIX_MIXED };

@@ -1,8 +1,8 @@
 // Fast paths for memory ops. Each finds one window of host memory that holds every lane's access, and
 // checks all lanes against it at once. Whatever does not fit goes to `access_by_lane`.
 #include "isa/buffer_resource.h"
+#include "sim/exec/lanes/access_summary.h"
 #include "sim/exec/lanes/lanewise.h"
-#include "sim/exec/lanes/telling.h"
 #include "sim/exec/lanes/vector_memory.h"
 #include "sim/exec/memory/access.h"
 #include "sim/memory/address_map.h"
@@ -224,7 +224,7 @@ INLINE struct op *transfer(struct wave *wave, struct op *op, struct positions *a
     if (__builtin_expect(wave->group->is_observed, false) && at->lanes) {
         // Only the reference tells what each lane's atomic found.
         if (shape.kind == ACCESS_ATOMIC &&
-            (op->access->returns || !dispatch_of(wave)->audience.takes_wave_accesses))
+            (op->access->returns || !dispatch_of(wave)->observers.takes_wave_accesses))
             return access_by_lane(wave, op);
         tell_of_positions(wave, op, at, shape, space, dword_stride);
     }

@@ -39,7 +39,7 @@ static uint8_t *find_host(struct wave *wave, struct op *op, unsigned lane, struc
         warn_of_rounded_address(wave, op, lane);
     switch (place.space) {
     case GCNSIM_SPACE_LDS: return wave->lds + place.address;
-    case GCNSIM_SPACE_GDS: return wave->worker->team->gds.bytes + place.address;
+    case GCNSIM_SPACE_GDS: return wave->worker->shared->gds.bytes + place.address;
     default: return reach_global(wave, op, place.address, size, is_write);
     }
 }

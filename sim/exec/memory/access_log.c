@@ -7,17 +7,17 @@
 void keep_replaced(struct access_log *log, struct wave_access *access) {
     uint8_t *replaced = log->replaced[access - log->waves];
     access->replaced = replaced;
-    size_t stretch = stretch_of(access);
-    for (unsigned step = 0; step <= last_stretch_at(access); step += access->dword_stride) {
+    size_t chunk = chunk_of(access);
+    for (unsigned step = 0; step <= last_chunk_at(access); step += access->dword_stride) {
         const uint8_t *host = access->host + step;
         if (access->following == ALL_LANES << 1) {
-            memcpy(replaced + step, host + access->smallest, WAVE_LANES * stretch);
-        } else if (stretch == 4) {
+            memcpy(replaced + step, host + access->smallest, WAVE_LANES * chunk);
+        } else if (chunk == 4) {
             FOR_EACH_LANE (lane, access->lanes)
                 memcpy(replaced + replaced_at(access, lane, step), host + access->offsets[lane], 4);
         } else {
             FOR_EACH_LANE (lane, access->lanes)
-                memcpy(replaced + replaced_at(access, lane, step), host + access->offsets[lane], stretch);
+                memcpy(replaced + replaced_at(access, lane, step), host + access->offsets[lane], chunk);
         }
     }
 }

@@ -1,6 +1,6 @@
 // What each atomic does to a value. LDS, global and scalar atomics all come here.
 #include "sim/exec/memory/access.h"
-#include "sim/exec/scalar_float.h"
+#include "sim/exec/ops/scalar_float.h"
 
 enum { ALL_DENORMALS_KEPT = DENORMAL_INPUTS_KEPT | DENORMAL_OUTPUTS_KEPT };
 
@@ -124,7 +124,7 @@ uint64_t apply_atomic(const struct wave *wave, const struct access *access, uint
     second_data &= low_bits(bits);
     // AArch64 has no misaligned atomics, so those take turns.
     if ((uintptr_t)host % access->size) {
-        pthread_mutex_t *lock = &wave->worker->team->gds.lock;
+        pthread_mutex_t *lock = &wave->worker->shared->gds.lock;
         pthread_mutex_lock(lock);
         uint64_t old = load_bytes(host, access->size);
         store_bytes(host, updated(access->atomic, old, data, second_data, bits, kept), access->size);

@@ -2,8 +2,8 @@
 #ifndef SIM_EXEC_MEMORY_COMPONENTS_H
 #define SIM_EXEC_MEMORY_COMPONENTS_H
 
-#include "sim/exec/memory/format.h"
 #include "sim/exec/worker.h"
+#include "sim/format/format.h"
 
 struct component_rows {
     unsigned slot; // of the first

@@ -75,7 +75,7 @@ bool apply_widened_atomic(struct wave *wave, struct op *op, unsigned lane, uint6
     unsigned size = inside.end - inside.first, shift = 8 * inside.first;
     uint64_t outside = UINT32_MAX & ~(low_bits(8 * size) << shift);
     // The host has no atomic of this size, so threads take turns.
-    pthread_mutex_t *lock = &wave->worker->team->gds.lock;
+    pthread_mutex_t *lock = &wave->worker->shared->gds.lock;
     pthread_mutex_lock(lock);
     uint8_t *host = reach_bytes(wave, op, lane, address + inside.first, size, true);
     *old = load_bytes(host, size) << shift;

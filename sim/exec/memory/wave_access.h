@@ -4,7 +4,7 @@
 #define SIM_EXEC_MEMORY_WAVE_ACCESS_H
 
 #include "isa/operation.h"
-#include "sim/exec/observer.h"
+#include "sim/exec/observe/observer.h"
 #include "sim/memory/address_space.h"
 
 enum { MAX_WAVE_ACCESSES = 2, MAX_TRANSFER_SIZE = 16 }; // of one instruction, and of one lane's store
@@ -29,7 +29,7 @@ struct wave_access {
 };
 
 // The bytes of a lane that lie side by side.
-static inline unsigned stretch_of(const struct wave_access *access) {
+static inline unsigned chunk_of(const struct wave_access *access) {
     return access->dword_stride == 4 || access->size < 4 ? access->size : 4;
 }
 
@@ -39,18 +39,18 @@ static inline unsigned piece_size_of(const struct wave_access *access) {
 }
 
 // From a lane's first stretch to its last.
-static inline unsigned last_stretch_at(const struct wave_access *access) {
+static inline unsigned last_chunk_at(const struct wave_access *access) {
     return access->dword_stride == 4 ? 0 : (access->size - 1) / 4 * access->dword_stride;
 }
 
 // The offset after the last byte of any lane.
 static inline uint64_t end_offset_of(const struct wave_access *access) {
-    return (uint64_t)access->largest + last_stretch_at(access) + stretch_of(access);
+    return (uint64_t)access->largest + last_chunk_at(access) + chunk_of(access);
 }
 
 // Where `replaced` has the bytes that lay `step` after a lane's offset. Lanes that follow do so there too.
 static inline size_t replaced_at(const struct wave_access *access, unsigned lane, unsigned step) {
-    return (size_t)lane * stretch_of(access) + step;
+    return (size_t)lane * chunk_of(access) + step;
 }
 
 // The first stretches of some lanes in a row, which either all follow or all repeat.
@@ -66,8 +66,8 @@ static inline uint64_t span_starts(const struct wave_access *access) {
 
 static inline struct lane_span span_at(const struct wave_access *access, unsigned lane) {
     unsigned count = 1 + first_lane(~((access->following | access->repeating) >> lane >> 1));
-    unsigned stretches = access->following >> lane & 2 ? count : 1;
-    return (struct lane_span){access->offsets[lane], stretches * stretch_of(access), lane, count};
+    unsigned chunks = access->following >> lane & 2 ? count : 1;
+    return (struct lane_span){access->offsets[lane], chunks * chunk_of(access), lane, count};
 }
 
 // The copy may have the offsets only where a span starts, and nothing of what was replaced.

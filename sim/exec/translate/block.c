@@ -1,9 +1,9 @@
 // Decodes a block's instructions, and hands each to the translation of its family.
 #include "decoder/decoder.h"
+#include "sim/effects/unified_file.h"
 #include "sim/exec/translate/support.h"
 #include "sim/exec/translate/translate.h"
 #include "sim/exec/translate/translator.h"
-#include "sim/exec/unified_file.h"
 
 #include <inttypes.h>
 

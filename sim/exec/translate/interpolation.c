@@ -1,5 +1,5 @@
 // v_interp: parameters from LDS, and one multiply-add with a barycentric coordinate.
-#include "sim/exec/interpolate.h"
+#include "sim/exec/ops/interpolate.h"
 #include "sim/exec/translate/vector.h"
 
 static struct op *emit_parameter(struct translator *translator, unsigned dst, uint64_t parameter) {

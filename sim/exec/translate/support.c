@@ -1,7 +1,7 @@
 #include "sim/exec/translate/support.h"
 
 #include "sim/exec/image/form.h"
-#include "sim/exec/semantics.h"
+#include "sim/exec/ops/semantics.h"
 
 const char *unsupported_because(enum isa_opcode opcode) {
     switch (opcode) {

@@ -2,7 +2,7 @@
 #ifndef SIM_EXEC_TRANSLATE_TRANSLATOR_H
 #define SIM_EXEC_TRANSLATE_TRANSLATOR_H
 
-#include "sim/exec/semantics.h"
+#include "sim/exec/ops/semantics.h"
 #include "sim/exec/translate/translate.h"
 
 enum { MAX_INSTRUCTION_OPS = 64, MAX_BLOCK_OPS = SURE_BLOCK_OPS + MAX_INSTRUCTION_OPS };

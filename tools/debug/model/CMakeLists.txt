@@ -11,4 +11,4 @@ add_library(gcnsim_debug_model STATIC
   triggers.c
   why.c
 )
-target_link_libraries(gcnsim_debug_model PUBLIC gcnsim_tools_common)
+target_link_libraries(gcnsim_debug_model PUBLIC gcnsim_host)

@@ -1,7 +1,7 @@
 #include "debug/model/format.h"
 
-#include "common/failure.h"
-#include "common/values.h"
+#include "host/base/failure.h"
+#include "host/data/values.h"
 
 #include <inttypes.h>
 #include <stdio.h>

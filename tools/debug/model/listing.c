@@ -1,6 +1,6 @@
 // Builds a run's listing, and finds and describes its rows.
-#include "common/trace_text.h"
 #include "debug/model/model.h"
+#include "host/report/trace_text.h"
 
 #include <inttypes.h>
 #include <stdio.h>

@@ -1,7 +1,7 @@
 // Reads the names that users give to places in the code.
-#include "common/file.h"
-#include "common/values.h"
 #include "debug/model/model.h"
+#include "host/base/file.h"
+#include "host/data/values.h"
 
 #include <ctype.h>
 #include <gcnsim/suggestion.h>

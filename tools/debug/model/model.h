@@ -2,8 +2,8 @@
 #ifndef DEBUG_MODEL_MODEL_H
 #define DEBUG_MODEL_MODEL_H
 
-#include "common/failure.h"
 #include "debug/model/motion.h"
+#include "host/base/failure.h"
 
 // A step that outlasts the reader's next call.
 struct kept_step {

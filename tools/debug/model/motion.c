@@ -1,6 +1,6 @@
 // Every move is one search through steps, which differs only in what ends it.
-#include "common/values.h"
 #include "debug/model/model.h"
+#include "host/data/values.h"
 
 #include <stdlib.h>
 

@@ -1,5 +1,5 @@
-#include "common/values.h"
 #include "debug/model/model.h"
+#include "host/data/values.h"
 
 #include <ctype.h>
 #include <inttypes.h>

@@ -1,7 +1,7 @@
 // Why the cursor stopped, in words.
-#include "common/findings.h"
 #include "debug/model/format.h"
 #include "debug/model/model.h"
+#include "host/report/findings.h"
 
 #include <stdio.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 #include "debug/model/why.h"
 
-#include "common/values.h"
 #include "debug/model/model.h"
+#include "host/data/values.h"
 
 #include <stdio.h>
 #include <stdlib.h>

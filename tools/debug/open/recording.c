@@ -1,10 +1,10 @@
 #include "debug/open/recording.h"
 
-#include "cli/front_end.h"
-#include "common/failure.h"
-#include "common/file.h"
-#include "common/text.h"
-#include "common/view_command.h"
+#include "host/base/failure.h"
+#include "host/base/file.h"
+#include "host/base/text.h"
+#include "host/options/front_end.h"
+#include "host/report/view_command.h"
 
 #include <errno.h>
 #include <fcntl.h>

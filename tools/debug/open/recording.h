@@ -2,7 +2,7 @@
 #ifndef DEBUG_OPEN_RECORDING_H
 #define DEBUG_OPEN_RECORDING_H
 
-#include "debug/open/opening.h"
+#include "debug/open/session.h"
 
 // As the user's own --trace options say, and with the command's output shown.
 gcnsim_status record_first(const struct opening *opening, gcnsim_trace **trace, gcnsim_error *error);

@@ -1,6 +1,6 @@
 // The commands on breakpoints and watchpoints.
-#include "common/values.h"
 #include "debug/terminal/terminal.h"
+#include "host/data/values.h"
 
 #include <string.h>
 

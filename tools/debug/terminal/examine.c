@@ -1,6 +1,6 @@
 // The `x` command.
-#include "common/values.h"
 #include "debug/terminal/terminal.h"
+#include "host/data/values.h"
 
 #include <ctype.h>
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 // The topics of `info`.
-#include "common/trace_text.h"
 #include "debug/terminal/terminal.h"
+#include "host/report/trace_text.h"
 
 const gcnsim_finding *finding_numbered(const gcnsim_trace *trace, uint64_t number,
                                        const gcnsim_trace_run **run) {

@@ -1,6 +1,6 @@
 // The commands that move the cursor.
-#include "common/values.h"
 #include "debug/terminal/terminal.h"
+#include "host/data/values.h"
 
 #include <string.h>
 #include <strings.h>

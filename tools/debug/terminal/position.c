@@ -1,8 +1,8 @@
 // Shows where the cursor is, and how it got there.
-#include "common/findings.h"
-#include "common/trace_text.h"
-#include "common/values.h"
 #include "debug/terminal/terminal.h"
+#include "host/data/values.h"
+#include "host/report/findings.h"
+#include "host/report/trace_text.h"
 
 #include <string.h>
 

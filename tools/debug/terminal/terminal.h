@@ -2,12 +2,12 @@
 #ifndef DEBUG_TERMINAL_TERMINAL_H
 #define DEBUG_TERMINAL_TERMINAL_H
 
-#include "common/failure.h"
-#include "common/text.h"
 #include "debug/model/format.h"
 #include "debug/model/motion.h"
 #include "debug/model/why.h"
-#include "debug/open/opening.h"
+#include "debug/open/session.h"
+#include "host/base/failure.h"
+#include "host/base/text.h"
 
 #include <inttypes.h>
 #include <signal.h>

@@ -1,7 +1,7 @@
 // The commands that print registers and single values of memory.
-#include "common/values.h"
-#include "common/findings.h"
+#include "host/data/values.h"
 #include "debug/terminal/terminal.h"
+#include "host/report/findings.h"
 
 #include <string.h>
 #include <strings.h>

@@ -1,6 +1,6 @@
 // Prints the story of a value as a tree.
-#include "common/values.h"
 #include "debug/terminal/terminal.h"
+#include "host/data/values.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,5 +1,5 @@
 // What the run's checks and faults found.
-#include "common/text.h"
+#include "host/base/text.h"
 #include "view/widgets.h"
 
 #include <inttypes.h>

@@ -1,5 +1,5 @@
 // The code with its source. It is also the profile: how often each instruction ran, and with how many lanes.
-#include "common/file.h"
+#include "host/base/file.h"
 #include "view/widgets.h"
 
 #include <ctype.h>

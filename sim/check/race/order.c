@@ -1,0 +1,119 @@
+#include "sim/check/race/order.h"
+
+#include "sim/support/pages.h"
+
+enum { MAX_RELEASE_RECORDS = 1 << 20 };
+
+bool launch_order_init(struct launch_order *launch, uint64_t group_count) {
+    launch->release_count = min_u64(group_count, MAX_RELEASE_RECORDS);
+    launch->releases = pages_allocate(launch->release_count * sizeof *launch->releases, PAGES_SPARSE);
+    return launch->releases;
+}
+
+void launch_order_release(struct launch_order *launch) {
+    pages_free(launch->releases, launch->release_count * sizeof *launch->releases);
+}
+
+void group_order_start(struct group_order *group, struct launch_order *launch, uint64_t index,
+                       unsigned wave_count) {
+    group->launch = launch;
+    group->index = (uint32_t)index;
+    group->time = group->barrier_time = 0;
+    group->wave_count = wave_count;
+    memset(group->waves, 0, wave_count * sizeof *group->waves);
+}
+
+static struct releases *releases_of(const struct launch_order *launch, uint32_t group) {
+    return &launch->releases[group % launch->release_count];
+}
+
+static void raise_to(_Atomic uint32_t *time, uint32_t least) {
+    uint32_t old = *time;
+    while (old < least && !atomic_compare_exchange_weak(time, &old, least))
+        continue;
+}
+
+static void add_channels(_Atomic uint64_t *channels, uint64_t more) {
+    if (more & ~*channels)
+        *channels |= more;
+}
+
+static void learn_far(struct wave_order *wave, uint64_t channels, uint64_t time) {
+    wave->far_channels |= channels;
+    wave->far_time = max_u64(wave->far_time, time);
+}
+
+static void learn_from(struct group_order *group, unsigned wave, unsigned other, uint32_t until) {
+    struct wave_order *learner = &group->waves[wave];
+    const struct wave_order *teacher = &group->waves[other];
+    for (unsigned i = 0; i < MAX_GROUP_WAVES; i++)
+        learner->known[i] = (uint32_t)max_u64(learner->known[i], teacher->known[i]);
+    learner->known[other] = (uint32_t)max_u64(learner->known[other], until);
+    learner->has_acquired = true;
+    learn_far(learner, teacher->far_channels, teacher->far_time);
+}
+
+void order_at_barrier(struct group_order *group) {
+    struct wave_order *first = group->waves, *end = first + group->wave_count;
+    group->barrier_time = group->time;
+    for (const struct wave_order *wave = first; wave < end; wave++)
+        learn_far(first, wave->far_channels, wave->far_time);
+    for (struct wave_order *wave = first; wave < end; wave++) {
+        learn_far(wave, first->far_channels, first->far_time);
+        wave->released_channels = 0;
+        wave->has_acquired = false;
+    }
+}
+
+void release_on(struct group_order *group, unsigned wave, uint64_t channels, bool is_global) {
+    struct wave_order *releaser = &group->waves[wave];
+    struct launch_order *launch = group->launch;
+    releaser->released_until = group->time;
+    releaser->released_channels |= channels;
+    if (!is_global)
+        return;
+    struct releases *releases = releases_of(launch, group->index);
+    for (unsigned i = 0; i < group->wave_count; i++)
+        raise_to(&releases->until[i],
+                 i == wave ? group->time : (uint32_t)max_u64(group->barrier_time, releaser->known[i]));
+    add_channels(&releases->channels, channels);
+    FOR_EACH_LANE (channel, releaser->far_channels ? channels : 0)
+        add_channels(&launch->carried[channel], releaser->far_channels);
+    uint32_t none = 0;
+    atomic_compare_exchange_strong(&releases->first, &none, saturated(++launch->time));
+}
+
+void acquire_on(struct group_order *group, unsigned wave, uint64_t channels, bool is_global) {
+    for (unsigned other = 0; other < group->wave_count; other++)
+        if (other != wave && group->waves[other].released_channels & channels)
+            learn_from(group, wave, other, group->waves[other].released_until);
+    uint64_t time = is_global ? group->launch->time : 0;
+    if (!time)
+        return;
+    uint64_t carried = 0;
+    FOR_EACH_LANE (channel, channels)
+        carried |= group->launch->carried[channel];
+    learn_far(&group->waves[wave], channels | carried, time);
+}
+
+// What the storing wave knew at the time is lost, so everything before the store counts as released.
+void acquire_store(struct group_order *group, unsigned wave, struct moment store) {
+    if (store.group == group->index) {
+        learn_from(group, wave, store.wave, store.group_time);
+        return;
+    }
+    struct releases *releases = releases_of(group->launch, store.group);
+    for (unsigned i = 0; i < MAX_GROUP_WAVES; i++)
+        raise_to(&releases->until[i], store.group_time);
+    add_channels(&releases->channels, ALL_CHANNELS);
+    if (releases->first != 1)
+        releases->first = 1;
+    learn_far(&group->waves[wave], ALL_CHANNELS, store.launch_time + UINT64_C(1));
+}
+
+bool was_released_to(const struct group_order *group, unsigned wave, struct moment foreign) {
+    const struct wave_order *acquirer = &group->waves[wave];
+    struct releases *releases = releases_of(group->launch, foreign.group);
+    return foreign.launch_time < acquirer->far_time && releases->channels & acquirer->far_channels &&
+           foreign.group_time <= releases->until[foreign.wave] && releases->first <= acquirer->far_time;
+}

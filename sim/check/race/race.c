@@ -1,0 +1,264 @@
+// The race check: its memory, its threads and its hooks.
+#include "sim/check/race/race.h"
+
+#include "sim/check/memory_checks.h"
+#include "sim/support/error.h"
+#include "sim/support/pages.h"
+
+#include <sched.h>
+#include <stdlib.h>
+
+enum { GLOBAL_HISTORY_SIZE = 512 << 20, LDS_ENTRIES_PER_BYTE = 8, SPARE_LDS_ENTRIES = 256 };
+
+// Grid-wide barriers and semaphores count as one word that no memory has.
+#define GWS_CHANNEL channel_of(0)
+
+static size_t lds_line_count(const struct dispatch *dispatch) {
+    return dispatch->lds_size / LINE_SIZE + 1;
+}
+
+static uint32_t lds_capacity(const struct dispatch *dispatch) {
+    return dispatch->lds_size * LDS_ENTRIES_PER_BYTE + SPARE_LDS_ENTRIES;
+}
+
+static size_t size_of_lines(const struct region *region) {
+    return (region->size / LINE_SIZE + 2) * sizeof(struct line);
+}
+
+static void end_run(void *state, gcnsim_status status, const gcnsim_report *report) {
+    (void)status;
+    (void)report;
+    struct race_run *run = state;
+    for (size_t bucket = 0; bucket < REGION_BUCKETS; bucket++) {
+        for (struct region_lines *entry = run->regions[bucket], *next; entry; entry = next) {
+            next = entry->next;
+            pages_free(entry->lines, size_of_lines(entry->region));
+            free(entry);
+        }
+    }
+    log_space_release(&run->log_space);
+    group_pool_release(&run->groups);
+    launch_order_release(&run->order);
+    pages_free(run->history.touches, run->history.capacity * sizeof(struct touch));
+    pages_free(run->threads, run->thread_count * sizeof *run->threads);
+    pthread_mutex_destroy(&run->atomics_lock);
+    pthread_mutex_destroy(&run->regions_lock);
+    pages_free(run, sizeof *run);
+}
+
+// Under a cap on the address space, a smaller history is better than none.
+static bool allocate_history(struct history *history) {
+    history->is_global = true;
+    for (size_t size = GLOBAL_HISTORY_SIZE; size >= 1 << 20 && !history->touches; size /= 8) {
+        history->capacity = (uint32_t)(size / sizeof(struct touch));
+        history->touches = pages_allocate(history->capacity * sizeof(struct touch), PAGES_SPARSE);
+    }
+    return history->touches;
+}
+
+static gcnsim_status start_run(void *context, const struct dispatch *dispatch, void **state,
+                               gcnsim_error *error) {
+    (void)context;
+    uint64_t group_count = count_groups(&dispatch->geometry);
+    *state = NULL;
+    if (group_count == 1 && count_group_waves(&dispatch->geometry) == 1)
+        return GCNSIM_OK;
+    struct race_run *run = pages_allocate(sizeof *run, PAGES_SPARSE);
+    if (!run)
+        return fail_no_memory(error);
+    run->dispatch = dispatch;
+    pthread_mutex_init(&run->atomics_lock, NULL);
+    pthread_mutex_init(&run->regions_lock, NULL);
+    run->thread_count = (unsigned)min_u64(dispatch->threads, group_count);
+    run->history.needs_locks = run->thread_count > 1;
+    run->threads = pages_allocate(run->thread_count * sizeof *run->threads, PAGES_SPARSE);
+    size_t group_size = sizeof(struct race_group) + lds_line_count(dispatch) * sizeof(struct line) +
+                        lds_capacity(dispatch) * sizeof(struct touch) + backlog_room(dispatch);
+    if (!run->threads || !launch_order_init(&run->order, group_count) ||
+        !group_pool_init(&run->groups, dispatch, group_size) || !allocate_history(&run->history)) {
+        end_run(run, GCNSIM_ERROR, NULL);
+        return fail_no_memory(error);
+    }
+    log_space_init(&run->log_space);
+    *state = run;
+    return GCNSIM_OK;
+}
+
+static void forget_lds(struct race_group *group) {
+    if (!group->lds.used)
+        return;
+    memset(group->lds_lines, 0, lds_line_count(group->run->dispatch) * sizeof(struct line));
+    group->lds_allotment = (struct allotment){0};
+    atomic_store_explicit(&group->lds.used, 0, memory_order_relaxed);
+    atomic_store_explicit(&group->lds.is_full, false, memory_order_relaxed);
+}
+
+static bool start_group(void *run_state, const struct workgroup *workgroup, void **state) {
+    struct race_run *run = run_state;
+    struct race_group *group = *state = group_pool_take(&run->groups, workgroup);
+    if (!group)
+        return false;
+    group->run = run;
+    group->thread = &run->threads[workgroup->waves->worker->index];
+    group_order_start(&group->order, &run->order, workgroup->index, workgroup->wave_count);
+    group->lock_channels = 0;
+    group->barrier_pc = workgroup->waves->pc;
+    group->lds.touches = (struct touch *)(group->lds_lines + lds_line_count(run->dispatch));
+    group->lds.capacity = lds_capacity(run->dispatch);
+    backlog_start(&group->backlog, run->dispatch, group->lds.touches + group->lds.capacity);
+    forget_lds(group);
+    return true;
+}
+
+static struct region_lines *find_lines(struct region_lines *entry, const struct region *region) {
+    while (entry && entry->region != region)
+        entry = entry->next;
+    return entry;
+}
+
+// Returns NULL without memory.
+static struct region_lines *add_lines(struct race_run *run, const struct region *region, size_t bucket) {
+    struct region_lines *entry =
+        aligned_alloc(alignof(struct region_lines), sizeof *entry + run->thread_count * sizeof *entry->logs);
+    if (!entry)
+        return NULL;
+    struct line *lines = region->writable ? pages_allocate(size_of_lines(region), PAGES_SPARSE) : NULL;
+    *entry = (struct region_lines){.region = region, .lines = lines, .next = run->regions[bucket]};
+    for (unsigned i = 0; i < run->thread_count; i++)
+        read_log_init(&entry->logs[i], region);
+    run->regions[bucket] = entry;
+    return entry;
+}
+
+// Returns NULL without memory.
+static struct region_lines *lines_for(struct race_run *run, const struct region *region) {
+    size_t bucket = (size_t)(region - run->dispatch->memory->regions) % REGION_BUCKETS;
+    struct region_lines *entry = find_lines(run->regions[bucket], region);
+    if (entry)
+        return entry;
+    pthread_mutex_lock(&run->regions_lock);
+    entry = find_lines(run->regions[bucket], region);
+    if (!entry)
+        entry = add_lines(run, region, bucket);
+    pthread_mutex_unlock(&run->regions_lock);
+    if (!entry || (region->writable && !entry->lines))
+        run->history.is_full = true;
+    return entry;
+}
+
+struct region_lines *lines_of_region(struct race_run *run, const struct region *region) {
+    struct region_lines *entry = region->writable ? lines_for(run, region) : NULL;
+    return entry && entry->lines ? entry : NULL;
+}
+
+struct line *global_line(struct race_group *group, uint64_t address, enum touch_kind kind) {
+    struct region_lines *entry = group->thread->last_region;
+    if (!entry || !region_holds(entry->region, address, 1)) {
+        const struct region *region = address_space_find(group->run->dispatch->memory, address);
+        entry = group->thread->last_region = region ? lines_for(group->run, region) : NULL;
+    }
+    if (!entry || !entry->lines || belongs_to_runtime(address))
+        return NULL;
+    prepare_region(group, entry, kind);
+    return &entry->lines[address / LINE_SIZE - entry->region->base / LINE_SIZE];
+}
+
+static void finish_store(struct race_group *group) {
+    struct race_thread *thread = group->thread;
+    uint32_t sequence = atomic_load_explicit(&thread->store_sequence, memory_order_relaxed);
+    if (sequence % 2 == 0)
+        return;
+    atomic_store_explicit(&thread->store_sequence, sequence + 1, memory_order_release);
+    if (thread->holds_atomics_lock)
+        pthread_mutex_unlock(&group->run->atomics_lock);
+}
+
+// An access is recorded only after it has landed, and another thread may see it in between. So stores are
+// announced, and atomics that return a value, which both wait and are waited for, take turns.
+static void announce_store(void *state, const struct instruction_event *event) {
+    struct race_group *group = state;
+    const struct race_note *note = event->note;
+    finish_store(group); // of a wave that stopped
+    if (note->is_returning_atomic)
+        pthread_mutex_lock(&group->run->atomics_lock);
+    group->thread->holds_atomics_lock = note->is_returning_atomic;
+    group->thread->store_sequence++;
+}
+
+void wait_for_stores(const struct race_group *group) {
+    const struct race_run *run = group->run;
+    for (struct race_thread *other = run->threads; other < run->threads + run->thread_count; other++) {
+        uint32_t sequence = other->store_sequence;
+        while (other != group->thread && sequence % 2 && other->store_sequence == sequence)
+            sched_yield();
+    }
+}
+
+static bool is_gws(enum isa_opcode opcode) {
+    return opcode == OP_DS_GWS_BARRIER || opcode == OP_DS_GWS_SEMA_V || opcode == OP_DS_GWS_SEMA_BR ||
+           opcode == OP_DS_GWS_SEMA_P || opcode == OP_DS_GWS_SEMA_RELEASE_ALL;
+}
+
+static void reach_gws(void *state, const struct instruction_event *event) {
+    struct race_group *group = state;
+    if (!event->wave->gws_ticket)
+        release_on(&group->order, event->wave->index, GWS_CHANNEL, true);
+}
+
+static void pass_gws(void *state, const struct instruction_event *event) {
+    struct race_group *group = state;
+    work_off_backlog(group);
+    acquire_on(&group->order, event->wave->index, GWS_CHANNEL, true);
+}
+
+static void follow_accesses(void *state, const struct instruction_event *event) {
+    struct race_group *group = state;
+    struct race_run *run = group->run;
+    if (event->access_count || event->wave_access_count)
+        check_accesses(group, event);
+    if (run->history.is_full && !run->has_said_full && !atomic_exchange(&run->has_said_full, true))
+        note_run_finding(run->dispatch, WARNING_RULE("limit", "race-record"),
+                         "the race check's record of global accesses is full or out of memory, so it may "
+                         "have missed races among the later ones; a smaller launch avoids that");
+    finish_store(group);
+}
+
+static struct instruction_hooks describe(void *state, const struct instruction_event *event, void *note) {
+    const struct race_run *run = state;
+    const struct instruction *instruction = event->instruction;
+    const struct isa_operation *operation = isa_operation(instruction->opcode);
+    if (is_gws(instruction->opcode))
+        return (struct instruction_hooks){reach_gws, pass_gws};
+    bool is_private = operation->family == FAMILY_SCRATCH;
+    bool loads_into_lds = instruction->modifiers[MOD_LDS] || operation->access.flags & ACCESS_TO_LDS;
+    if (!may_access_memory(instruction) || (is_private && !loads_into_lds))
+        return (struct instruction_hooks){0};
+    classify_accesses(event, note);
+    bool is_lds = operation->family == FAMILY_DS && !instruction->modifiers[MOD_GDS];
+    bool others_may_see =
+        run->thread_count > 1 && operation->access.kind >= ACCESS_STORE && !is_lds && !is_private;
+    return (struct instruction_hooks){others_may_see ? announce_store : NULL, follow_accesses};
+}
+
+static void pass_barrier(void *state, const struct workgroup *workgroup) {
+    struct race_group *group = state;
+    group->barrier_pc = workgroup->waves->pc;
+    order_at_barrier(&group->order);
+    backlog_reset(&group->backlog);
+    forget_lds(group);
+}
+
+static void end_group(void *state, const struct workgroup *workgroup) {
+    struct race_group *group = state;
+    finish_store(group);
+    group_pool_give_back(&group->run->groups, workgroup, group);
+}
+
+const struct observer race_check = {.start_run = start_run,
+                                    .start_group = start_group,
+                                    .describe = describe,
+                                    .note_size = sizeof(struct race_note),
+                                    .pass_barrier = pass_barrier,
+                                    .end_group = end_group,
+                                    .end_run = end_run,
+                                    .takes_wave_accesses = true};

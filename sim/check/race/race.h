@@ -1,0 +1,134 @@
+// The state of the race check.
+#ifndef SIM_CHECK_RACE_RACE_H
+#define SIM_CHECK_RACE_RACE_H
+
+#include "sim/check/group_pool.h"
+#include "sim/check/race/backlog.h"
+#include "sim/check/race/history.h"
+#include "sim/check/race/read_log.h"
+#include "sim/check/race/rules.h"
+
+#include <pthread.h>
+
+enum { REGION_BUCKETS = 256 };
+
+struct region_lines {
+    const struct region *region;
+    struct line *lines; // NULL if there was no memory for them
+    struct region_lines *next;
+    atomic_bool is_written; // and its logs have been recorded
+    struct read_log logs[]; // for each thread
+};
+
+struct race_thread {
+    // Odd from just before a store or atomic until it is recorded.
+    alignas(64) _Atomic uint32_t store_sequence;
+    alignas(64) bool holds_atomics_lock;
+    struct allotment allotment;
+    struct region_lines *last_region;
+    struct purpose_cache purposes;
+};
+
+struct race_run {
+    const struct dispatch *dispatch;
+    struct launch_order order;
+    struct history history;
+    struct log_space log_space;
+    struct group_pool groups;
+    struct race_thread *threads;
+    unsigned thread_count;
+    pthread_mutex_t atomics_lock, regions_lock;
+    _Atomic(struct region_lines *) regions[REGION_BUCKETS];
+    atomic_bool has_said_full;
+};
+
+struct race_group {
+    struct race_run *run;
+    struct race_thread *thread;
+    struct group_order order;
+    uint64_t lock_channels; // the words that it may hold as locks, which a plain store gives back
+    uint64_t barrier_pc;    // of the last barrier, or the entry point
+    struct history lds;     // since the last barrier
+    struct allotment lds_allotment;
+    struct backlog backlog;
+    struct line lds_lines[]; // and then the room of `lds` and of the backlog
+};
+
+// Arrays of two are indexed by whether other workgroups can see the memory.
+enum { NEAR, FAR };
+
+// What an instruction's accesses are to the check.
+struct race_note {
+    uint8_t load_kinds[2], store_kinds[2]; // enum touch_kind
+    bool is_returning_atomic;
+    bool may_take_lock; // a swap or compare-and-swap that returns
+    uint8_t lane_size;
+    uint32_t pc; // from the code's base
+};
+
+struct race {
+    uint64_t lanes, address;
+    // Only if there are lanes:
+    struct touch own;
+    struct conflict conflict;
+    struct rule rule;
+};
+
+// One instruction on its way through the check.
+struct visit {
+    struct race_group *group;
+    const struct race_note *note;
+    struct touch touch; // the fields that all its touches share, and then each in turn
+    bool has_waited;
+    uint64_t acquired[2], released[2];
+    struct race races[2];
+};
+
+static inline struct recorder recorder_for(struct race_group *group, bool is_far) {
+    if (is_far)
+        return (struct recorder){&group->run->history, &group->thread->allotment, &group->order};
+    return (struct recorder){&group->lds, &group->lds_allotment, &group->order};
+}
+
+static inline uint64_t add_to_hash(uint64_t hash, uint64_t value) {
+    return (hash + value) * UINT64_C(0x9e3779b97f4a7c15);
+}
+
+static inline uint32_t finish_hash(uint64_t hash) {
+    return (uint32_t)(hash >> 32) | 1;
+}
+
+// race_access.c
+
+void classify_accesses(const struct instruction_event *event, struct race_note *note);
+// Records the accesses of an instruction, and reports those that race.
+void check_accesses(struct race_group *group, const struct instruction_event *event);
+// The visit's touch is an atomic or a poll on these channels.
+void note_synchronisation(struct visit *visit, uint64_t channels, bool is_far);
+// The visit's touch, in these lanes, conflicts in the line at `base`.
+void note_race(struct visit *visit, uint64_t base, const struct conflict *conflict, uint64_t lanes,
+               bool is_far);
+
+// race_lanes.c
+
+void visit_access_list(struct visit *visit, const struct instruction_event *event);
+
+// race_waves.c
+
+// Returns false, having done nothing, if the accesses must be looked at one by one.
+bool visit_wave_accesses(struct visit *visit, const struct instruction_event *event);
+// Records what is in the backlog, and closes it.
+void work_off_backlog(struct race_group *group);
+// Before a region is touched: a write or an atomic must find the reads that were only logged.
+void prepare_region(struct race_group *group, struct region_lines *region, enum touch_kind kind);
+
+// race.c
+
+// Returns NULL where nothing can race.
+struct region_lines *lines_of_region(struct race_run *run, const struct region *region);
+// The line of a global address that is about to be touched in this way, or NULL where nothing can race.
+struct line *global_line(struct race_group *group, uint64_t address, enum touch_kind kind);
+// Waits until the stores that other threads have made are recorded, since the wave may have seen them.
+void wait_for_stores(const struct race_group *group);
+
+#endif

@@ -1,0 +1,33 @@
+// Which rule a race in global memory breaks. It is an error if a write can change the outcome, and correct
+// code with relaxed atomics would have looked different.
+#ifndef SIM_CHECK_RACE_RULES_H
+#define SIM_CHECK_RACE_RULES_H
+
+#include "sim/check/race/history.h"
+#include "sim/exec/observe/rule.h"
+
+// What the code after a load does with the value.
+enum load_purpose {
+    PURPOSE_UNKNOWN, // not worked out yet
+    PURPOSE_TEST,    // it is only compared, as a flag or the guess of a compare-and-swap is
+    PURPOSE_UPDATE,  // the store in question writes something that was calculated from it
+    PURPOSE_OTHER,
+};
+
+// Finding a purpose decodes instructions, which is too slow to repeat each time that an access races.
+struct purpose_cache {
+    struct known_purpose {
+        uint32_t load_pc, store_pc;
+        enum load_purpose purpose;
+    } entries[64];
+};
+
+static inline bool is_compare_and_swap(const struct isa_access *access) {
+    return access->kind == ACCESS_ATOMIC &&
+           (access->atomic == ATOMIC_CMPSWAP || access->atomic == ATOMIC_FCMPSWAP);
+}
+
+struct rule rule_of_global_race(const struct dispatch *dispatch, struct purpose_cache *cache,
+                                const struct touch *own, const struct conflict *conflict);
+
+#endif

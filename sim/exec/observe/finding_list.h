@@ -1,0 +1,36 @@
+// What the observers of a run have found, on any of its threads: one record for each rule and instruction.
+#ifndef SIM_EXEC_OBSERVE_FINDING_LIST_H
+#define SIM_EXEC_OBSERVE_FINDING_LIST_H
+
+#include "sim/exec/dispatch.h"
+
+#include <pthread.h>
+
+struct finding_record {
+    struct finding_record *next;
+    struct rule rule;
+    uint64_t pc; // from the code's base
+    uint64_t cause, count;
+    // The first occurrence in the lowest workgroup.
+    char *message;
+    bool has_wave;
+    uint64_t group; // in launch order
+    uint32_t workgroup[3], wave;
+    uint64_t lanes, step;
+};
+
+struct finding_list {
+    pthread_mutex_t lock;
+    void *tree;                    // for tsearch
+    struct finding_record *newest; // the head of a list of them all
+    size_t count;
+    bool is_out_of_memory;
+};
+
+void finding_list_clear(struct finding_list *list);
+
+// Counts a finding that note_finding would only count, and returns whether it is one. That saves the making
+// of a costly message.
+bool count_known_finding(struct finding_site site);
+
+#endif

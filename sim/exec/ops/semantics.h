@@ -1,0 +1,109 @@
+// How the engine finds the handler for an operation.
+#ifndef SIM_EXEC_OPS_SEMANTICS_H
+#define SIM_EXEC_OPS_SEMANTICS_H
+
+#include "sim/exec/op.h"
+
+// Steps that are no instruction of their own. They are numbered after the opcodes, and share their tables.
+enum micro_op {
+    MICRO_CHANGE_SIGN = OP_COUNT, // (a & b) ^ c
+    MICRO_CHANGE_SIGN_64,
+    MICRO_INSERT, // a shifted left by the immediate where c is set, and b elsewhere
+    MICRO_FLUSH_F16,
+    MICRO_FLUSH_F32,
+    MICRO_FLUSH_F64,
+    MICRO_WIDEN_F16, // from the half that the immediate's shift picks
+    MICRO_NARROW_F16,
+    MICRO_CLAMP_F32,
+    MICRO_CLAMP_F64,
+    MICRO_OMOD_F32, // b is the factor, and c the type's smallest normal
+    MICRO_OMOD_F64,
+    MICRO_SATURATE_U16,
+    MICRO_SATURATE_I16,
+    MICRO_READ_INDEXED, // VGPRs, by M0
+    MICRO_WRITE_INDEXED,
+    MICRO_MAP_LANES, // through the op's lane map; the mask result has the lanes that found an active source
+    MICRO_READ_LDS_DIRECT,
+
+    MICRO_ADD_FLAG, // these five give no carry
+    MICRO_SUBTRACT_FLAG,
+    MICRO_MAD_U64,
+    MICRO_ADD_HALVES, // the low half, and then with its carry the high half, which the next op describes
+    MICRO_SUBTRACT_HALVES,
+    MICRO_ADD_64,    // a + c
+    MICRO_LSHL_NEAR, // these shift by the immediate, from 1 to 31
+    MICRO_LSHR_NEAR,
+    MICRO_ASHR_NEAR,
+    MICRO_LSHL_ADD_NEAR,
+    MICRO_ALIGNBIT_NEAR,
+    MICRO_LSHL_64_NEAR,
+    MICRO_LSHR_64_NEAR,
+
+    MICRO_SCALAR_AND, // these three leave SCC alone
+    MICRO_SCALAR_COUNT,
+    MICRO_SCALAR_IS_ZERO,
+    MICRO_SCALAR_COMPARE_U32, // the immediate holds the outcomes
+    MICRO_SCALAR_COMPARE_I32,
+    MICRO_SCALAR_COMPARE_U64,
+
+    MICRO_CONTINUE, // at the target, after looking again at MODE and M0
+    MICRO_SET_ROUNDING,
+    MICRO_NOTE_APPROXIMATE,
+    MICRO_ORDER_ACCESSES,
+    MICRO_NOTE_POLLING,
+
+    // Each is followed by one for every other set of ordered outcomes. The immediate, if set, inverts them.
+    MICRO_COMPARE_U32,
+    MICRO_COMPARE_I32 = MICRO_COMPARE_U32 + OUTCOME_UNORDERED,
+    MICRO_COMPARE_F32 = MICRO_COMPARE_I32 + OUTCOME_UNORDERED,
+    MICRO_COMPARE_U64 = MICRO_COMPARE_F32 + OUTCOME_UNORDERED,
+    MICRO_COMPARE_I64 = MICRO_COMPARE_U64 + OUTCOME_UNORDERED,
+    MICRO_COMPARE_F64 = MICRO_COMPARE_I64 + OUTCOME_UNORDERED,
+
+    // Fast paths, each followed by one for every other enum transfer.
+    MICRO_GLOBAL_TRANSFER = MICRO_COMPARE_F64 + OUTCOME_UNORDERED,
+    MICRO_LDS_TRANSFER = MICRO_GLOBAL_TRANSFER + 32,
+    MICRO_BUFFER_TRANSFER = MICRO_LDS_TRANSFER + 32,
+    MICRO_SCRATCH_TRANSFER = MICRO_BUFFER_TRANSFER + 32,
+};
+
+enum semantics_flag {
+    SEM_REVERSED = 1 << 0,       // the handler takes src1 first
+    SEM_RAW_SOURCES = 1 << 1,    // it takes an f16 source as its bits
+    SEM_NEVER_FLUSHES = 1 << 2,  // MODE's denormal fields do not apply, or the handler flushes for itself
+    SEM_ALWAYS_FLUSHES = 1 << 3, // whatever they say
+    SEM_KEEPS_INPUT_DENORMALS = 1 << 4,
+    SEM_FLUSHES_FROM_GFX9 = 1 << 5,
+    SEM_KEEPS_OTHER_HALF = 1 << 6, // from gfx9; a 16-bit result otherwise zeroes it
+    SEM_WRITES_HIGH_HALF = 1 << 7,
+    SEM_MIXED = 1 << 8,           // op_sel_hi says which sources are f16
+    SEM_PACKED = 1 << 9,          // the handler does one element, and runs once for each
+    SEM_APPROXIMATE = 1 << 10,    // its last bits may differ from hardware's; it rounds to nearest
+    SEM_ROUNDS_TO_ZERO = 1 << 11, // whatever MODE says
+    SEM_ROUNDS_TO_NEAREST = 1 << 12,
+    SEM_WHOLE_INSTRUCTION = 1 << 13, // the handler reads op->instruction, and applies its modifiers itself
+    SEM_LEAVES_BLOCK = 1 << 14,      // it never goes on to the next op
+    SEM_SATURATES = 1 << 15,         // a 16-bit integer result, even without the clamp bit
+};
+
+struct semantics {
+    unsigned operation; // an enum isa_opcode or enum micro_op
+    unsigned flags;
+    op_handler *run;            // NULL for an instruction that has no meaning in a simulator
+    op_handler *run_saturating; // for an integer result with the clamp bit, where `run` would wrap
+};
+
+// A row of a table: the operation, then the handler and any other members by name.
+#define SEMANTICS(id, ...) {.operation = (id), .run = __VA_ARGS__}
+
+struct semantics_table {
+    const struct semantics *rows;
+    size_t count;
+};
+
+#define DEFINE_SEMANTICS_TABLE(name, rows) const struct semantics_table name = {rows, COUNT_OF(rows)}
+
+// Returns NULL if nothing implements the operation.
+const struct semantics *find_semantics(gcnsim_simd level, unsigned operation);
+
+#endif

@@ -1,0 +1,453 @@
+// Which wave runs next on one thread.
+//
+// Normally a thread holds one workgroup, and runs it to its end. Real kernels wait on each other through
+// memory, though, so waves run in time slices, and a thread whose workgroups are not ending starts more.
+// A waiting wave (see waiting.h) gets only one pass of its loop, and only after something has changed.
+#include "sim/exec/observe/observer_set.h"
+#include "sim/exec/waiting.h"
+
+#include <limits.h>
+#include <sched.h>
+
+enum {
+    TIME_SLICE = 4096,          // instructions
+    PATIENCE = 1 << 22,         // instructions without a workgroup ending, before waiting is suspected
+    RESIDENT_MEMORY = 32 << 20, // for the workgroups of all threads
+    MIN_RESIDENT_LIMIT = 2,
+    DEVICE_WAVES = 64 * 40,        // that a GPU with 64 compute units holds at once
+    WHOLE_GRID_MEMORY = 256 << 20, // for a grid of no more waves than that
+    MAX_GROUPS_TAKEN = 64,
+    GROUPS_PER_ROUND = 256, // that may start and end between two calls of on_round
+    EAGER_RESIDENTS = 64,   // that a thread takes on while it waits for other threads
+    LOCKSTEP_WAVES = 64,    // that start together once the code has outgrown the cache
+    WORK_PER_WAITING_STEP = 64,
+    WAITING_SLICE = 64, // for a wave that waits in a loop with barriers
+    LONGEST_SLICE = 1 << 18,
+    FIRST_FORCED_STEPS = 8,
+    MAX_FORCED_STEPS = 1 << 24,
+};
+
+// What the waves of one thread did in a round, in which each resident workgroup has a turn.
+struct round {
+    enum activity activity; // the most that any did
+    bool has_working, has_waiting, has_polling;
+    uint64_t steps, waiting_steps;
+};
+
+// What one thread knows of one of the team's stall detectors.
+struct stall_view {
+    uint64_t changes; // when the round began
+    uint64_t last_stuck;
+    bool has_changed; // since the round before
+    bool is_total;
+};
+
+struct scheduler {
+    struct worker *worker;
+    struct round round;
+    struct stall_view stalls[WAITING_ACTIVITIES], gws;
+    uint64_t last_end;     // the thread's count of instructions when a workgroup last ended
+    uint64_t forced_steps; // that waiting waves must run; it grows while no thread has a working wave
+    uint64_t slice;        // in instructions
+    bool runs_newest_first;
+    unsigned groups_at_once;
+};
+
+static uint64_t cutoff(const struct worker *worker) {
+    return atomic_load_explicit(&worker->shared->cutoff, memory_order_relaxed);
+}
+
+// Of two stops of the same rank, the one with the lower `order` is reported.
+static void stop_launch(struct worker *worker, gcnsim_status status, uint64_t group, uint64_t order) {
+    merge_stop(&worker->outcome, status, &(struct group_finding){worker->stop_finding, order});
+    uint64_t first_given_up = status == GCNSIM_ERROR ? 0 : group;
+    uint_fast64_t known = cutoff(worker);
+    while (first_given_up < known &&
+           !atomic_compare_exchange_weak(&worker->shared->cutoff, &known, first_given_up))
+        continue;
+}
+
+// Threads take workgroups in order, a few at a time while many are left, to keep off each other's cache
+// lines.
+static bool take_group(struct worker *worker, uint64_t *index) {
+    struct shared_state *shared = worker->shared;
+    if (worker->next_group == worker->end_group) {
+        uint64_t left = shared->group_count - min_u64(worker->end_group, shared->group_count);
+        uint64_t taken = min_u64(1 + left / (UINT64_C(256) * shared->worker_count), MAX_GROUPS_TAKEN);
+        worker->next_group = atomic_fetch_add_explicit(&shared->next_group, taken, memory_order_relaxed);
+        worker->end_group = worker->next_group + taken;
+    }
+    if (worker->next_group >= cutoff(worker))
+        return false;
+    *index = worker->next_group++;
+    return true;
+}
+
+static struct workgroup **end_of_residents(struct worker *worker) {
+    struct workgroup **link = &worker->resident;
+    while (*link)
+        link = &(*link)->next;
+    return link;
+}
+
+static void admit(struct worker *worker, unsigned count) {
+    struct workgroup **end = end_of_residents(worker);
+    uint64_t index;
+    for (; count && take_group(worker, &index); count--) {
+        struct workgroup *group = worker->spare;
+        if (group)
+            worker->spare = group->next;
+        else
+            group = workgroup_create(worker);
+        if (!group) {
+            worker->next_group--;
+            if (!worker->resident)
+                stop_launch(worker, GCNSIM_ERROR, index, index);
+            return;
+        }
+        workgroup_start(worker, group, index);
+        if (!observers_start_group(&worker->dispatch->observers, group))
+            stop_launch(worker, GCNSIM_ERROR, index, index);
+        group->next = NULL;
+        *end = group;
+        end = &group->next;
+        worker->resident_count++;
+    }
+}
+
+// Programs size a grid to fill the device, and then let all of its workgroups wait for each other.
+static bool may_hold_whole_grid(const struct shared_state *shared) {
+    return shared->dispatch->is_cooperative ||
+           (shared->group_count <= DEVICE_WAVES / shared->waves_per_group &&
+            shared->group_count * workgroup_footprint(shared) <= WHOLE_GRID_MEMORY);
+}
+
+// How many more workgroups the thread can start, up to as many as it holds.
+static unsigned room_to_double(const struct worker *worker) {
+    const struct shared_state *shared = worker->shared;
+    uint64_t next = worker->next_group < worker->end_group ? worker->next_group : shared->next_group;
+    if (next >= cutoff(worker))
+        return 0;
+    size_t share = RESIDENT_MEMORY / shared->worker_count / workgroup_footprint(shared);
+    uint64_t limit = may_hold_whole_grid(shared) ? UINT_MAX : max_u64(share, MIN_RESIDENT_LIMIT);
+    return (unsigned)min_u64(worker->resident_count, limit - min_u64(limit, worker->resident_count));
+}
+
+// A barrier waits only for the waves that are still alive.
+static bool release_barrier(const struct worker *worker, struct workgroup *group) {
+    if (!group->waves_alive || group->waves_at_barrier < group->waves_alive)
+        return false;
+    NOTIFY_OBSERVERS(&worker->dispatch->observers, group, pass_barrier, group);
+    for (unsigned i = 0; i < group->wave_count; i++)
+        if (group->waves[i].event == EVENT_BARRIER)
+            group->waves[i].event = EVENT_NONE;
+    group->waves_at_barrier = 0;
+    return true;
+}
+
+static void handle_event(struct worker *worker, struct wave *wave) {
+    struct workgroup *group = wave->group;
+    switch (wave->event) {
+    case EVENT_BARRIER: group->waves_at_barrier++; break;
+    case EVENT_END: group->waves_alive--; break;
+    case EVENT_STOP: {
+        // An idle wave may be waiting for one that loops for ever, which is then the one to report.
+        bool is_victim = worker->stop_status == GCNSIM_LIMIT && wave->wait.activity == ACTIVITY_IDLE;
+        stop_launch(worker, worker->stop_status, group->index,
+                    group->index + (is_victim ? worker->shared->group_count : 0));
+        group->waves_alive = 0;
+        break;
+    }
+    default: wave->event = EVENT_NONE; break;
+    }
+}
+
+static void note_activity(struct round *round, enum activity activity) {
+    round->activity = (enum activity)max_u64(round->activity, activity);
+}
+
+// While another thread may be about to end the wait, polling again would only use up the step limit.
+static bool must_sleep(const struct scheduler *scheduler, const struct wave *wave) {
+    if (!is_waiting(&wave->wait))
+        return false;
+    const struct stall_view *stall = &scheduler->stalls[wave->wait.activity];
+    return !stall->has_changed && !stall->is_total;
+}
+
+static void run_slice(struct scheduler *scheduler, struct wave *wave) {
+    struct worker *worker = scheduler->worker;
+    struct round *round = &scheduler->round;
+    uint64_t steps_before = wave->steps;
+    if (must_stop(worker->dispatch) || must_sleep(scheduler, wave)) {
+        round->has_waiting = true;
+        note_activity(round, wave->wait.activity);
+        return;
+    }
+    enum activity activity = run_probed(wave, scheduler->slice);
+    if (wave->event == EVENT_NONE && wave->wait.activity == ACTIVITY_POLLING && scheduler->forced_steps)
+        run_unprobed(wave, min_u64(scheduler->forced_steps, TIME_SLICE));
+    uint64_t steps = wave->steps - steps_before;
+    worker->outcome.wave_instructions += steps;
+    if ((steps || wave->event == EVENT_END) && wave->event != EVENT_STOP)
+        note_activity(round, activity);
+    if (is_waiting(&wave->wait) && wave->event != EVENT_END) {
+        round->has_waiting = true;
+        round->waiting_steps += steps;
+    } else {
+        round->has_working |= wave->event == EVENT_NONE;
+        round->has_polling |= worker->saw_polling || wave->wait.has_polled;
+    }
+    handle_event(worker, wave);
+}
+
+// Gives each wave a slice, or several where barriers cut them short.
+static void run_turn(struct scheduler *scheduler, struct workgroup *group) {
+    struct worker *worker = scheduler->worker;
+    uint64_t until = worker->outcome.wave_instructions + scheduler->slice * group->wave_count;
+    uint64_t waiting_until = scheduler->round.waiting_steps + (uint64_t)WAITING_SLICE * group->wave_count;
+    if (group->index >= cutoff(worker))
+        group->waves_alive = 0;
+    do {
+        for (unsigned i = 0; i < group->wave_count && group->waves_alive; i++)
+            if (group->waves[i].event == EVENT_NONE)
+                run_slice(scheduler, &group->waves[i]);
+    } while (release_barrier(worker, group) && worker->outcome.wave_instructions < until &&
+             scheduler->round.waiting_steps < waiting_until);
+}
+
+static void reverse_residents(struct worker *worker) {
+    struct workgroup *reversed = NULL;
+    while (worker->resident) {
+        struct workgroup *group = worker->resident;
+        worker->resident = group->next;
+        group->next = reversed;
+        reversed = group;
+    }
+    worker->resident = reversed;
+}
+
+// Gives each resident workgroup a turn, and returns whether any has ended.
+static bool run_round(struct scheduler *scheduler) {
+    struct worker *worker = scheduler->worker;
+    unsigned count_before = worker->resident_count;
+    uint64_t steps_before = worker->outcome.wave_instructions;
+    if (scheduler->runs_newest_first)
+        reverse_residents(worker);
+    for (struct workgroup **link = &worker->resident; *link;) {
+        struct workgroup *group = *link;
+        run_turn(scheduler, group);
+        if (group->waves_alive) {
+            link = &group->next;
+            continue;
+        }
+        observers_end_group(&worker->dispatch->observers, group);
+        *link = group->next;
+        group->next = worker->spare;
+        worker->spare = group;
+        worker->resident_count--;
+    }
+    if (scheduler->runs_newest_first)
+        reverse_residents(worker);
+    scheduler->round.steps = worker->outcome.wave_instructions - steps_before;
+    return worker->resident_count < count_before;
+}
+
+static void look_for_changes(struct scheduler *scheduler) {
+    struct shared_state *shared = scheduler->worker->shared;
+    scheduler->gws.changes = shared->gds.stall.changes;
+    for (enum activity activity = 0; activity < WAITING_ACTIVITIES; activity++) {
+        struct stall_view *stall = &scheduler->stalls[activity];
+        uint64_t changes = shared->stalls[activity].changes;
+        stall->has_changed = changes != stall->changes;
+        stall->changes = changes;
+    }
+}
+
+// Tells the other threads what this one did in its round, and learns whether they all only wait.
+static void share_progress(struct scheduler *scheduler) {
+    struct shared_state *shared = scheduler->worker->shared;
+    enum activity most = scheduler->round.activity;
+    if (!shared->has_waiting_waves)
+        return;
+    for (enum activity activity = 0; activity < WAITING_ACTIVITIES; activity++) {
+        struct stall_view *stall = &scheduler->stalls[activity];
+        if (most > activity) {
+            shared->progress[activity] += most != ACTIVITY_UNKNOWN;
+            shared->stalls[activity].changes++;
+        }
+        stall->is_total =
+            most <= activity && stall_is_total(&shared->stalls[activity], stall->changes, &stall->last_stuck);
+    }
+    uint64_t more = min_u64(max_u64(4 * scheduler->forced_steps, FIRST_FORCED_STEPS), MAX_FORCED_STEPS);
+    scheduler->forced_steps = scheduler->stalls[ACTIVITY_POLLING].is_total ? more : 0;
+}
+
+// Waiting waves are favoured only when no wave of any thread is more active.
+static bool deserves_favour(const struct scheduler *scheduler, const struct wave *wave) {
+    if (wave->event != EVENT_NONE || wave->gws_ticket)
+        return false;
+    return scheduler->forced_steps
+               ? !is_waiting(&wave->wait) || scheduler->stalls[wave->wait.activity].is_total
+               : !is_settled(&wave->wait);
+}
+
+static struct wave *find_favourite(const struct scheduler *scheduler, struct workgroup *group) {
+    for (unsigned i = 0; i < group->wave_count && group->waves_alive; i++)
+        if (deserves_favour(scheduler, &group->waves[i]))
+            return &group->waves[i];
+    return NULL;
+}
+
+static void force_slice(struct worker *worker, struct wave *wave, uint64_t steps) {
+    uint64_t steps_before = wave->steps;
+    if (must_stop(worker->dispatch))
+        return;
+    run_unprobed(wave, min_u64(steps, TIME_SLICE));
+    worker->outcome.wave_instructions += wave->steps - steps_before;
+    handle_event(worker, wave);
+}
+
+// If every wave loops for ever, an equal share of time would put the step limit out of reach of them all.
+// So the oldest gets more instructions, with the rest of its group if it meets them at a barrier.
+static void favour_oldest(struct scheduler *scheduler, uint64_t steps) {
+    struct worker *worker = scheduler->worker;
+    struct workgroup *group = worker->resident;
+    while (group && !find_favourite(scheduler, group))
+        group = group->next;
+    uint64_t until = worker->outcome.wave_instructions + steps;
+    for (struct wave *wave; group && (wave = find_favourite(scheduler, group));) {
+        uint64_t before = worker->outcome.wave_instructions;
+        if (wave->wait.activity == ACTIVITY_IDLE)
+            force_slice(worker, wave, steps);
+        else
+            run_slice(scheduler, wave);
+        release_barrier(worker, group);
+        if (worker->outcome.wave_instructions == before || worker->outcome.wave_instructions >= until)
+            return;
+    }
+}
+
+// Code that is very long, or jumps about wildly, could fill the memory with translations. Waves that start
+// together share the cost of translating it again.
+static void bound_code_cache(struct scheduler *scheduler) {
+    struct worker *worker = scheduler->worker;
+    if (worker->code.size < MAX_CODE_CACHE_SIZE)
+        return;
+    code_cache_clear(&worker->code);
+    for (struct workgroup *group = worker->resident; group; group = group->next)
+        for (unsigned i = 0; i < group->wave_count; i++)
+            group->waves[i].next_block = NULL;
+    scheduler->groups_at_once = LOCKSTEP_WAVES / worker->shared->waves_per_group;
+}
+
+// Every wave that this thread can hold is asleep or blocked, or at a barrier behind one that is.
+static void wait_for_other_threads(struct scheduler *scheduler, bool has_sleeping_waves) {
+    struct worker *worker = scheduler->worker;
+    struct workgroup *group = worker->resident;
+    if (has_sleeping_waves ||
+        !stall_is_total(&worker->shared->gds.stall, scheduler->gws.changes, &scheduler->gws.last_stuck)) {
+        sched_yield();
+        return;
+    }
+    for (struct wave *wave = group->waves; wave < group->waves + group->wave_count; wave++) {
+        if (wave->gws_ticket) {
+            stop_in_deadlock(wave);
+            stop_launch(worker, worker->stop_status, group->index, group->index);
+            return;
+        }
+    }
+}
+
+static bool is_slow(const struct scheduler *scheduler) {
+    return scheduler->worker->outcome.wave_instructions - scheduler->last_end > PATIENCE;
+}
+
+static bool needs_more_groups(const struct scheduler *scheduler, bool has_ended) {
+    const struct worker *worker = scheduler->worker;
+    const struct round *round = &scheduler->round;
+    if (!round->has_waiting)
+        return round->has_polling && !has_ended;
+    bool holds_unstarted = worker->next_group < worker->end_group;
+    return !round->has_working && (worker->resident_count < EAGER_RESIDENTS || holds_unstarted ||
+                                   scheduler->stalls[ACTIVITY_POLLING].is_total);
+}
+
+// Starts workgroups that waves may be waiting for, and returns whether it did.
+static bool admit_if_needed(struct scheduler *scheduler, bool has_ended) {
+    struct worker *worker = scheduler->worker;
+    unsigned count_before = worker->resident_count;
+    bool is_needed = count_before && (is_slow(scheduler) || needs_more_groups(scheduler, has_ended));
+    unsigned count = is_needed ? room_to_double(worker) : 0;
+    if (!count)
+        return false;
+    // Other threads must not see a deadlock while this one holds workgroups that have not run.
+    for (enum activity activity = 0; activity < WAITING_ACTIVITIES; activity++)
+        worker->shared->stalls[activity].changes++;
+    admit(worker, count);
+    return worker->resident_count > count_before;
+}
+
+// Gives more time to a wave that may be in an endless loop.
+static void share_out_extra_time(struct scheduler *scheduler, const struct round *round) {
+    if (!scheduler->forced_steps && is_slow(scheduler))
+        favour_oldest(scheduler, round->steps);
+    else if (scheduler->forced_steps && (is_slow(scheduler) || scheduler->stalls[ACTIVITY_IDLE].is_total))
+        favour_oldest(scheduler, scheduler->forced_steps);
+}
+
+static void end_round(struct scheduler *scheduler, bool has_ended) {
+    struct worker *worker = scheduler->worker;
+    if (has_ended)
+        scheduler->last_end = worker->outcome.wave_instructions;
+    bool has_admitted = admit_if_needed(scheduler, has_ended);
+    if (has_admitted)
+        note_activity(&scheduler->round, ACTIVITY_UNKNOWN);
+    share_progress(scheduler);
+    const struct round round = scheduler->round;
+    scheduler->round.activity = ACTIVITY_IDLE;
+    if (worker->resident)
+        share_out_extra_time(scheduler, &round);
+    if (!round.steps && !has_ended && !has_admitted)
+        wait_for_other_threads(scheduler, round.has_waiting);
+    // Long slices and rounds in both directions let a chain of waiting workgroups pass in one round.
+    scheduler->slice =
+        max_u64(TIME_SLICE, min_u64(WORK_PER_WAITING_STEP * round.waiting_steps, LONGEST_SLICE));
+    scheduler->runs_newest_first = round.has_waiting && !scheduler->runs_newest_first;
+    // The next round shares what the favoured waves did.
+    scheduler->round = (struct round){.activity = scheduler->round.activity};
+}
+
+static void give_up_residents(struct scheduler *scheduler) {
+    note_interrupted_waves(scheduler->worker);
+    for (struct workgroup *group = scheduler->worker->resident; group; group = group->next)
+        group->waves_alive = 0;
+    run_round(scheduler);
+}
+
+static void count_thread(struct shared_state *shared, int change) {
+    stall_count_thread(&shared->gds.stall, change);
+    for (enum activity activity = 0; activity < WAITING_ACTIVITIES; activity++)
+        stall_count_thread(&shared->stalls[activity], change);
+}
+
+void run_workgroups(struct worker *worker, void (*on_round)(void *context), void *context) {
+    struct scheduler scheduler = {.worker = worker, .slice = TIME_SLICE, .groups_at_once = 1};
+    count_thread(worker->shared, 1);
+    for (unsigned number = 1;; number++) {
+        if (!worker->resident)
+            admit(worker, scheduler.groups_at_once);
+        if (!worker->resident)
+            break;
+        look_for_changes(&scheduler);
+        bool has_ended = run_round(&scheduler);
+        if (worker->resident && must_stop(worker->dispatch)) {
+            give_up_residents(&scheduler);
+            break;
+        }
+        end_round(&scheduler, has_ended);
+        bound_code_cache(&scheduler);
+        if (on_round && (!has_ended || number % GROUPS_PER_ROUND == 0))
+            on_round(context);
+    }
+    count_thread(worker->shared, -1);
+}

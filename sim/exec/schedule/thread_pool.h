@@ -1,0 +1,39 @@
+// Host threads that last from one launch to the next, each with the code that it has translated.
+#ifndef SIM_EXEC_SCHEDULE_THREAD_POOL_H
+#define SIM_EXEC_SCHEDULE_THREAD_POOL_H
+
+#include "sim/exec/dispatch.h"
+#include "sim/exec/schedule/code_cache.h"
+
+// A thread's translations for one kernel. They depend on its descriptor and on the SIMD level, and their ops
+// point into the address space.
+struct translations {
+    struct translations *next;
+    uint64_t entry, end_address, memory_version;
+    unsigned vgpr_count, agpr_count, accum_offset;
+    gcnsim_simd simd;
+    unsigned vgprs_used, agprs_used;
+    struct code_cache code;
+};
+
+// What one thread keeps, the most recently used first.
+struct translation_cache {
+    struct translations *first;
+};
+
+// Finds or starts the translations for a dispatch, and drops those that have not been used for long.
+// Returns NULL without memory.
+struct translations *translation_cache_take(struct translation_cache *translation_cache,
+                                            const struct dispatch *dispatch);
+void translation_cache_clear(struct translation_cache *translation_cache);
+
+// Returns NULL without memory. Threads start when they are first needed.
+struct thread_pool *thread_pool_create(void);
+void thread_pool_destroy(struct thread_pool *thread_pool);
+
+// Runs `job` on the calling thread, with index 0, and on up to `count - 1` others, with the next indexes.
+// A thread that has not begun when the caller's job ends is left out. Returns how many took part.
+typedef void thread_job(void *context, unsigned index, struct translation_cache *translation_cache);
+unsigned thread_pool_run(struct thread_pool *thread_pool, unsigned count, thread_job *job, void *context);
+
+#endif

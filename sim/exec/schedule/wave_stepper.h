@@ -1,0 +1,22 @@
+// One wave that its owner runs a few instructions at a time, on the calling thread.
+#ifndef SIM_EXEC_SCHEDULE_WAVE_STEPPER_H
+#define SIM_EXEC_SCHEDULE_WAVE_STEPPER_H
+
+#include "sim/exec/worker.h"
+
+struct wave_stepper {
+    struct shared_state shared;
+    struct worker worker;
+    struct wave *wave;
+    uint64_t memory_version; // for which the translations were made
+};
+
+// The dispatch has one wave, and outlasts it. Returns NULL without memory.
+struct wave_stepper *wave_stepper_create(const struct dispatch *dispatch);
+void wave_stepper_destroy(struct wave_stepper *stepper);
+
+// Runs until the wave ends, stops or reaches the dispatch's step limit. After the limit it can go on.
+// The worker's outcome says which it was.
+void wave_stepper_run(struct wave_stepper *stepper);
+
+#endif

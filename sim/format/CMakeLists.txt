@@ -1,0 +1,6 @@
+target_sources(gcnsim_library PRIVATE
+  descriptors.c
+  format.c
+  named_format.c
+  surface.c
+)

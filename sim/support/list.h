@@ -1,0 +1,34 @@
+// A growable array. It starts as zeros, and its owner frees `items`.
+#ifndef SIM_SUPPORT_LIST_H
+#define SIM_SUPPORT_LIST_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <stdlib.h>
+
+static inline int compare_numbers(uint64_t a, uint64_t b) {
+    return (a > b) - (a < b);
+}
+
+#define LIST(type)              \
+    struct {                    \
+        type *items;            \
+        size_t count, capacity; \
+    }
+
+// False if there is no memory.
+#define LIST_ADD(list, item) list_add(&(list), (__typeof__ (*(list).items)[]){item}, sizeof(*(list).items))
+
+#define LIST_SORT(list, compare) \
+    ((list).count > 1 ? qsort((list).items, (list).count, sizeof(*(list).items), compare) : (void)0)
+
+// For a list that is sorted by its items' first member, an address: how many items lie below `address`.
+#define LIST_COUNT_BELOW(list, address) \
+    count_below((list).items, (list).count, sizeof(*(list).items), address)
+
+bool list_add(void *list, const void *item, size_t item_size);
+size_t count_below(const void *items, size_t count, size_t item_size, uint64_t address);
+int compare_by_address(const void *a, const void *b);
+
+#endif

@@ -1,0 +1,38 @@
+// A range of bytes that something else owns.
+#ifndef SIM_SUPPORT_SPAN_H
+#define SIM_SUPPORT_SPAN_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <string.h>
+
+struct span {
+    const uint8_t *bytes;
+    size_t size;
+};
+
+// Whether `size` bytes at `offset` lie within `limit` bytes. It cannot overflow.
+static inline bool range_fits(uint64_t offset, uint64_t size, uint64_t limit) {
+    return offset <= limit && size <= limit - offset;
+}
+
+static inline bool span_starts_with(struct span span, const char *text) {
+    return span.size >= strlen(text) && memcmp(span.bytes, text, strlen(text)) == 0;
+}
+
+static inline struct span span_after(struct span span, size_t count) {
+    return (struct span){span.bytes + count, span.size - count};
+}
+
+static inline uint64_t little_endian(const uint8_t *bytes, size_t size) {
+    uint64_t value = 0;
+    memcpy(&value, bytes, size);
+    return value;
+}
+
+static inline uint64_t aligned_up(uint64_t value, uint64_t alignment) {
+    return alignment > 1 ? (value + alignment - 1) / alignment * alignment : value;
+}
+
+#endif

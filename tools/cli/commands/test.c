@@ -1,0 +1,215 @@
+// gcnsim test: runs test files.
+#include "host/base/failure.h"
+#include "host/base/interruption.h"
+#include "host/base/output.h"
+#include "host/data/values.h"
+#include "host/options/command.h"
+#include "host/options/instrument_options.h"
+#include "host/options/launch_options.h"
+#include "test/report.h"
+
+#include <sched.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { MOST_JOBS = 1024 };
+
+struct testing {
+    const struct invocation *invocation;
+    struct suite suite;
+    struct input_options input;
+    struct selection selection;
+    struct words rerun_options; // those that can change a result
+    struct output junit;
+    uint64_t jobs;
+    FILE *stream; // for people; NULL with --json
+};
+
+static gcnsim_status read_shard(const char *text, struct selection *selection, gcnsim_error *error) {
+    if (!text)
+        return GCNSIM_OK;
+    char index[32];
+    const char *slash = strchr(text, '/');
+    snprintf(index, sizeof index, "%.*s", (int)strcspn(text, "/"), text);
+    if (!slash || parse_count(slash + 1, 1, UINT32_MAX, &selection->shard_count, error) != GCNSIM_OK ||
+        parse_count(index, 1, selection->shard_count, &selection->shard, error) != GCNSIM_OK)
+        return refuse(error, "--shard %s: give I/N with I from 1 to N, such as 2/4", text);
+    return GCNSIM_OK;
+}
+
+static gcnsim_status read_jobs(const char *text, uint64_t *jobs, gcnsim_error *error) {
+    cpu_set_t cores;
+    *jobs = sched_getaffinity(0, sizeof cores, &cores) == 0 ? (uint64_t)CPU_COUNT(&cores) : 1;
+    if (text && parse_count(text, 1, MOST_JOBS, jobs, error) != GCNSIM_OK)
+        return refuse(error, "--jobs: %s", error->message);
+    return GCNSIM_OK;
+}
+
+static gcnsim_status gather_rerun_options(struct testing *testing, gcnsim_error *error) {
+    static const char *const names[] = {"--check", "--no-check",  "--strict", "--suppress",
+                                        "--clang", "--max-steps", "--threads"};
+    const struct invocation *invocation = testing->invocation;
+    for (size_t i = 0; i < invocation->option_count; i++) {
+        const struct given_option *option = &invocation->options[i];
+        for (size_t j = 0; j < sizeof names / sizeof *names; j++)
+            if (!strcmp(option->name, names[j]))
+                add_word(&testing->rerun_options, "%s%s%s", names[j], *option->value ? "=" : "",
+                         option->value);
+    }
+    for (size_t i = 0; i < testing->input.compiler_flag_count; i++)
+        add_word(&testing->rerun_options, "%s", testing->input.compiler_flags[i]);
+    return testing->rerun_options.out_of_memory ? refuse_no_memory(error) : GCNSIM_OK;
+}
+
+// Says once what every case would say.
+static gcnsim_status check_options(struct testing *testing, gcnsim_error *error) {
+    struct instruments *instruments = &testing->suite.instruments;
+    if (testing->input.target)
+        TRY(gcnsim_check_target(testing->input.target, error));
+    return start_checking(&instruments->checking, &instruments->options.checks, error);
+}
+
+static gcnsim_status read_options(struct testing *testing, gcnsim_error *error) {
+    const struct invocation *invocation = testing->invocation;
+    struct suite *suite = &testing->suite;
+    gcnsim_launch_options launch;
+    TRY(read_launch_options(invocation, &launch, error));
+    TRY(read_input_options(invocation, &testing->input, error));
+    TRY(read_instrument_options(invocation, &suite->instruments.options, error));
+    suite->options = (struct test_options){&suite->instruments.checking, launch.threads, launch.max_steps};
+    suite->code.options = testing->input;
+    testing->selection = (struct selection){.filter = option_value(invocation, "--filter"),
+                                            .case_name = option_value(invocation, "--case"),
+                                            .target = testing->input.target};
+    TRY(read_shard(option_value(invocation, "--shard"), &testing->selection, error));
+    TRY(read_jobs(option_value(invocation, "--jobs"), &testing->jobs, error));
+    TRY(check_options(testing, error));
+    return gather_rerun_options(testing, error);
+}
+
+static gcnsim_status prepare_junit(struct testing *testing, gcnsim_error *error) {
+    const char *path = option_value(testing->invocation, "--junit");
+    if (!path)
+        return GCNSIM_OK;
+    TRY(prepare_output(path, &testing->junit, error));
+    if (testing->junit.is_standard_output)
+        testing->stream = stderr;
+    return GCNSIM_OK;
+}
+
+static const char *const *rerun_options(const struct testing *testing) {
+    return (const char *const *)testing->rerun_options.items;
+}
+
+static gcnsim_status write_junit(struct testing *testing, gcnsim_error *error) {
+    struct text_stream text;
+    char *xml = NULL;
+    TRY(open_text(&text, error));
+    gcnsim_status status = print_junit(text.stream, &testing->suite, rerun_options(testing), error);
+    close_text(&text, &xml);
+    if (status == GCNSIM_OK) {
+        testing->junit.parts[0].data = xml;
+        testing->junit.parts[0].size = xml ? strlen(xml) : 0;
+        status = xml ? write_outputs(&testing->junit, 1, error) : refuse_no_memory(error);
+    }
+    free(xml);
+    return status;
+}
+
+static void show_entry(void *context, const struct suite_entry *entry) {
+    const struct testing *testing = context;
+    const struct test_result *result = &entry->run.result;
+    bool is_quiet = option_value(testing->invocation, "--quiet") != NULL;
+    if (!testing->stream || (is_quiet && result->status == GCNSIM_OK && !result->warnings))
+        return;
+    print_heading(testing->stream, entry);
+    print_explanation(testing->stream, entry, rerun_options(testing));
+    fflush(testing->stream);
+}
+
+// main repeats the first error, or the first thing that is unsupported, on standard error.
+static gcnsim_status conclude(const struct suite *suite, gcnsim_error *error) {
+    gcnsim_status status = suite_status(suite);
+    *error = (gcnsim_error){""};
+    for (size_t i = 0; i < suite->entry_count && !error->message[0]; i++) {
+        const struct test_result *result = &suite->entries[i].run.result;
+        const json_t *stop = json_array_get(result->findings, json_array_size(result->findings) - 1);
+        if (result->status == status && result->message)
+            refuse(error, "%s", result->message);
+        else if (result->status == status && status == GCNSIM_UNSUPPORTED && stop)
+            refuse(error, "%s: %s", suite->entries[i].path,
+                   json_string_value(json_object_get(stop, "message")));
+    }
+    return status;
+}
+
+static gcnsim_status run_tests(struct testing *testing, gcnsim_error *error) {
+    TRY(read_options(testing, error));
+    TRY(prepare_junit(testing, error));
+    defer_interruption();
+    TRY(load_suite(&testing->suite, testing->invocation->files, &testing->selection, error));
+    run_suite(&testing->suite, (unsigned)testing->jobs, show_entry, testing);
+    if (testing->stream)
+        print_summary(testing->stream, &testing->suite);
+    else
+        add_suite_to_json(testing->invocation->json, &testing->suite, rerun_options(testing));
+    if (testing->junit.path)
+        TRY(write_junit(testing, error));
+    return conclude(&testing->suite, error);
+}
+
+static gcnsim_status execute(const struct invocation *invocation, gcnsim_error *error) {
+    struct testing testing = {
+        .invocation = invocation, .suite.code = EMPTY_CODE_STORE, .stream = invocation->json ? NULL : stdout};
+    gcnsim_status status = run_tests(&testing, error);
+    status = finish_instruments(&testing.suite.instruments, status, error);
+    free_suite(&testing.suite);
+    free_output(&testing.junit);
+    free_words(&testing.rerun_options);
+    free_input_options(&testing.input);
+    return status;
+}
+
+static const struct command_option options[] = {
+    {"--filter", "TEXT", "run only the cases with this in their name"},
+    {"--case", "NAME", "run only the case of this name"},
+    {"--shard", "I/N", "run every Nth test, starting with the Ith; I counts from 1"},
+    {"--jobs", "N", "tests to run at once (default: one per core); the output is the same"},
+    {"--junit", "FILE", "write the results as JUnit XML too"},
+    {"--quiet", NULL, "leave out the tests that pass"},
+    {"--max-steps", "N", "instructions that a wave may run, whatever the files say; 0 lifts the limit"},
+    {"--threads", "N", "host threads for each launch (default 1, with which a run repeats exactly)"},
+    INSTRUMENT_OPTIONS,
+    INPUT_OPTIONS,
+    JSON_OPTION,
+    {0},
+};
+
+const struct command test_command = {
+    .name = "test",
+    .summary = "run test files",
+    .usage = "PATH... [options]",
+    .options = options,
+    .details =
+        "A PATH is a test file, or a folder with *.test.yaml files anywhere below it. Each case is one test\n"
+        "for each of its targets. --target keeps the tests for one, and sets it for cases that name none.\n"
+        "\n"
+        "A test file:\n"
+        "  target: [gfx803, gfx900]\n"
+        "  asm: |\n"
+        "    v_add_f32 v2, v0, v1\n"
+        "  cases:\n"
+        "    - name: adds in each lane\n"
+        "      given: {v0: [1.0, 2.0], v1: 0.5}\n"
+        "      expect: {v2: [1.5, 2.5]}\n"
+        "\n"
+        "Exit status: 0 all passed; 1 a test failed; 2 bad usage, a bad test file or no tests;\n"
+        "3 a test needs what gcnsim cannot execute.\n"
+        "\n"
+        "Examples:\n"
+        "  gcnsim test kernels\n"
+        "  gcnsim test add.test.yaml --filter lane --target gfx900 --strict\n"
+        "  gcnsim test tests --shard 2/4 --junit results.xml\n",
+    .takes_many_files = true,
+    .execute = execute,
+};

@@ -1,0 +1,55 @@
+# What the programs under tools/ share. Like them, it uses only the public headers and sim/support.
+pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
+pkg_check_modules(PNG REQUIRED IMPORTED_TARGET libpng)
+pkg_check_modules(YAML REQUIRED IMPORTED_TARGET yaml-0.1)
+
+add_library(gcnsim_host STATIC
+  arguments/argument.c
+  arguments/argument_list.c
+  arguments/defaults.c
+  arguments/image_argument.c
+  base/allocate.c
+  base/failure.c
+  base/file.c
+  base/interruption.c
+  base/output.c
+  base/shortage.c
+  base/text.c
+  base/yaml.c
+  base/yaml_reader.c
+  compile/assemble.c
+  compile/compile.c
+  compile/input.c
+  compile/toolchain.c
+  data/generate.c
+  data/npy.c
+  data/values.c
+  image/picture.c
+  image/sampler.c
+  image/texel_files.c
+  image/texels.c
+  image/texture.c
+  image/texture_spec.c
+  options/front_end.c
+  options/instrument_options.c
+  options/launch_options.c
+  options/options.c
+  options/output_options.c
+  report/buffer_printer.c
+  report/findings.c
+  report/image_printer.c
+  report/profile_files.c
+  report/profile_report.c
+  report/profile_tables.c
+  report/trace_text.c
+  report/view_command.c
+  session/checking.c
+  session/instruments.c
+  session/profiling.c
+  session/suppression_writer.c
+  session/suppressions.c
+  session/tracing.c
+)
+target_include_directories(gcnsim_host PUBLIC .. ${PROJECT_SOURCE_DIR})
+target_link_libraries(gcnsim_host PUBLIC gcnsim_library PkgConfig::JANSSON PkgConfig::PNG m
+  PRIVATE PkgConfig::YAML)

@@ -1,0 +1,33 @@
+// All the arguments of one launch: those that the user gives, by position or name, and defaults for the rest.
+#ifndef HOST_ARGUMENTS_ARGUMENT_LIST_H
+#define HOST_ARGUMENTS_ARGUMENT_LIST_H
+
+#include "host/arguments/argument.h"
+
+#include <gcnsim/launch.h>
+
+struct argument_list {
+    gcnsim_simulator *simulator;
+    const gcnsim_kernel *kernel;
+    struct argument *items;
+    size_t count;
+    gcnsim_argument *for_launch; // after complete_arguments
+};
+
+// The list must be freed even if this fails.
+gcnsim_status start_arguments(struct argument_list *list, gcnsim_simulator *simulator,
+                              const gcnsim_kernel *kernel, gcnsim_error *error);
+void free_arguments(struct argument_list *list);
+
+// Takes [NAME=]SPEC. Without a name, it sets the first argument that is still unset.
+gcnsim_status give_argument(struct argument_list *list, const char *text, gcnsim_error *error);
+
+// Gives defaults to the arguments that are unset, and hands the list to `options`.
+gcnsim_status complete_arguments(struct argument_list *list, gcnsim_launch_options *options,
+                                 gcnsim_error *error);
+
+// By name, or by index from 0.
+gcnsim_status find_argument(const struct argument_list *list, const char *name, size_t name_length,
+                            struct argument **argument, gcnsim_error *error);
+
+#endif

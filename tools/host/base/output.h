@@ -1,0 +1,40 @@
+// Files that are written whole or not at all. Each is written under another name, and takes its own only
+// when all of them are complete.
+#ifndef HOST_BASE_OUTPUT_H
+#define HOST_BASE_OUTPUT_H
+
+#include <gcnsim/status.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <sys/types.h>
+
+struct output {
+    const char *path; // as the user gave it
+    struct {
+        const void *data;
+        size_t size;
+    } parts[2]; // the content; set any time before write_outputs
+
+    char *destination; // the absolute path, with links followed; NULL for a stream
+    char *temporary;
+    mode_t mode;
+    bool is_standard_output;
+};
+
+// A terminal or /dev/null does not count, since nothing reads it as one document.
+bool names_standard_output(const char *path);
+
+// Whether both lead to one regular file, which need not exist yet.
+bool names_same_output(const char *path, const char *other);
+
+// Finds out, before the work that makes the content, whether the file can be written. It changes nothing.
+gcnsim_status prepare_output(const char *path, struct output *output, gcnsim_error *error);
+
+// Writes the content of a regular file under its other name now, so that it need not be kept for
+// write_outputs.
+gcnsim_status stage_output(struct output *output, gcnsim_error *error);
+
+gcnsim_status write_outputs(struct output *outputs, size_t count, gcnsim_error *error);
+void free_output(struct output *output);
+
+#endif

@@ -1,0 +1,307 @@
+// From libyaml's events to a tree of nodes.
+#include "host/base/failure.h"
+#include "host/base/file.h"
+#include "host/base/yaml.h"
+#include "host/compile/compile.h"
+
+#include <jansson.h>
+#include <stdlib.h>
+#include <string.h>
+#include <yaml.h>
+
+enum { MOST_MIB = 16, MOST_NODES = 2000000, MOST_DEPTH = 32 };
+
+struct reader {
+    struct document *document;
+    const struct file *file;
+    yaml_parser_t parser;
+    yaml_event_t event;
+    json_t *anchors; // each name's index in `anchored`
+    const struct node **anchored;
+    size_t anchor_count, weight;
+    unsigned depth, flow_depth;
+    gcnsim_error *error;
+};
+
+static gcnsim_status refuse_line(const struct reader *reader, size_t line, const char *message) {
+    return refuse(reader->error, "%s:%zu: %s", reader->document->path, line + 1, message);
+}
+
+static gcnsim_status refuse_here(const struct reader *reader, const char *message) {
+    return refuse_line(reader, reader->event.start_mark.line, message);
+}
+
+// For the slips that this format invites.
+static const char *syntax_advice(const yaml_parser_t *parser) {
+    char next = parser->buffer.pointer ? (char)*parser->buffer.pointer : '\0';
+    if (next == '\t' || strstr(parser->problem, "tab"))
+        return "; indent with spaces, not tabs";
+    if (next == '@')
+        return "; put a SPEC that starts with @ in quotes";
+    if (parser->context && strstr(parser->context, "flow mapping"))
+        return "; inside { }, a range such as \"s[0:1]\" needs quotes";
+    return "";
+}
+
+static gcnsim_status refuse_syntax(const struct reader *reader) {
+    const yaml_parser_t *parser = &reader->parser;
+    if (!parser->problem)
+        return refuse_no_memory(reader->error);
+    if (parser->error == YAML_READER_ERROR) {
+        size_t line = 0;
+        for (size_t i = 0; i < parser->problem_offset && i < reader->file->size; i++)
+            line += reader->file->bytes[i] == '\n';
+        refuse(reader->error, "%s; save the file as UTF-8", parser->problem);
+        return refuse_line(reader, line, reader->error->message);
+    }
+    if (parser->context)
+        refuse(reader->error, "bad YAML: %s %s from line %zu%s", parser->problem, parser->context,
+               parser->context_mark.line + 1, syntax_advice(parser));
+    else
+        refuse(reader->error, "bad YAML: %s%s", parser->problem,
+               strstr(parser->problem, "mapping values") ? "; check the indentation, and quote text with ': '"
+                                                         : "");
+    return refuse_line(reader, parser->problem_mark.line, reader->error->message);
+}
+
+static gcnsim_status advance(struct reader *reader) {
+    yaml_event_delete(&reader->event);
+    return yaml_parser_parse(&reader->parser, &reader->event) ? GCNSIM_OK : refuse_syntax(reader);
+}
+
+// Arrays double whenever their count reaches a power of two.
+static gcnsim_status append(const struct node ***array, size_t count, const struct node *node,
+                            gcnsim_error *error) {
+    if (!(count & (count - 1))) {
+        void *larger = reallocarray((void *)*array, count ? 2 * count : 1, sizeof(struct node *));
+        if (!larger)
+            return refuse_no_memory(error);
+        *array = (const struct node **)larger;
+    }
+    (*array)[count] = node;
+    return GCNSIM_OK;
+}
+
+static gcnsim_status add_weight(struct reader *reader, size_t weight) {
+    reader->weight += weight;
+    if (reader->weight <= MOST_NODES)
+        return GCNSIM_OK;
+    refuse(reader->error,
+           "the file has more than %d values, aliases counted in full; keep data in .npy files", MOST_NODES);
+    return refuse_here(reader, reader->error->message);
+}
+
+static struct node *make_node(struct reader *reader, enum node_kind kind, const char *text) {
+    size_t size = strlen(text) + 1;
+    struct node *node = malloc(sizeof *node + size);
+    if (!node)
+        return NULL;
+    *node = (struct node){.kind = kind,
+                          .line = (unsigned)reader->event.start_mark.line + 1,
+                          .path = reader->document->path,
+                          .text = memcpy(node + 1, text, size),
+                          .previous = reader->document->last_node};
+    reader->document->last_node = node;
+    return node;
+}
+
+static gcnsim_status read_node(struct reader *reader, const struct node **result);
+
+static gcnsim_status read_list(struct reader *reader, struct node *list) {
+    for (;; list->count++) {
+        const struct node *item;
+        TRY(advance(reader));
+        if (reader->event.type == YAML_SEQUENCE_END_EVENT)
+            return GCNSIM_OK;
+        TRY(read_node(reader, &item));
+        TRY(append(&list->items, list->count, item, reader->error));
+    }
+}
+
+// `lines` holds the line of each key so far.
+static gcnsim_status add_entry(struct node *mapping, json_t *lines, const struct node *key,
+                               const struct node *value, gcnsim_error *error) {
+    if (json_object_set_new_nocheck(lines, key->text, json_integer(key->line)) != 0)
+        return refuse_no_memory(error);
+    TRY(append(&mapping->keys, mapping->count, key, error));
+    TRY(append(&mapping->items, mapping->count, value, error));
+    mapping->count++;
+    return GCNSIM_OK;
+}
+
+static gcnsim_status merge(struct node *mapping, json_t *lines, const struct node *sources,
+                           gcnsim_error *error) {
+    for (size_t i = 0; i < item_count(sources); i++) {
+        const struct node *source = item_at(sources, i);
+        TRY(need_mapping(source, "what << merges", error));
+        for (size_t entry = 0; entry < source->count; entry++)
+            if (!json_object_get(lines, source->keys[entry]->text))
+                TRY(add_entry(mapping, lines, source->keys[entry], source->items[entry], error));
+    }
+    return GCNSIM_OK;
+}
+
+static gcnsim_status read_entries(struct reader *reader, struct node *mapping, json_t *lines) {
+    for (const struct node *merged = NULL;;) {
+        const struct node *key, *value;
+        TRY(advance(reader));
+        if (reader->event.type == YAML_MAPPING_END_EVENT)
+            return merge(mapping, lines, merged, reader->error);
+        TRY(read_node(reader, &key));
+        TRY(need_text(key, "a key", reader->error));
+        const json_t *earlier = json_object_get(lines, key->text);
+        if (earlier)
+            return refuse_at(key, reader->error, "the key '%s' is already on line %u", key->text,
+                             (unsigned)json_integer_value(earlier));
+        TRY(advance(reader));
+        TRY(read_node(reader, &value));
+        if (!is_word(key, "<<"))
+            TRY(add_entry(mapping, lines, key, value, reader->error));
+        else if (merged)
+            return refuse_at(key, reader->error, "<< is here twice; give it a list");
+        else
+            merged = value;
+    }
+}
+
+static gcnsim_status read_collection(struct reader *reader, struct node *node, bool is_flow) {
+    if (++reader->depth > MOST_DEPTH) {
+        refuse(reader->error, "lists and mappings are nested more than %d deep", MOST_DEPTH);
+        return refuse_here(reader, reader->error->message);
+    }
+    reader->flow_depth += is_flow;
+    json_t *lines = node->kind == NODE_MAPPING ? json_object() : NULL;
+    gcnsim_status status =
+        node->kind == NODE_LIST ? read_list(reader, node) : read_entries(reader, node, lines);
+    json_decref(lines);
+    reader->flow_depth -= is_flow;
+    reader->depth--;
+    return status;
+}
+
+static gcnsim_status read_scalar(struct reader *reader, struct node *node) {
+    yaml_scalar_style_t style = reader->event.data.scalar.style;
+    if (strlen(node->text) != reader->event.data.scalar.length)
+        return refuse_here(reader, "text cannot hold a NUL character");
+    node->line += style == YAML_LITERAL_SCALAR_STYLE || style == YAML_FOLDED_SCALAR_STYLE;
+    node->is_folded =
+        style != YAML_LITERAL_SCALAR_STYLE && reader->event.end_mark.line > reader->event.start_mark.line;
+    node->ends_at_comma = style == YAML_PLAIN_SCALAR_STYLE && reader->flow_depth;
+    return add_weight(reader, reader->event.data.scalar.length / 64); // an alias may repeat long text too
+}
+
+static gcnsim_status read_alias(struct reader *reader, const struct node **result) {
+    const char *name = (const char *)reader->event.data.alias.anchor;
+    const json_t *index = json_object_get(reader->anchors, name);
+    *result = index ? reader->anchored[json_integer_value(index)] : NULL;
+    if (*result && (*result)->weight)
+        return add_weight(reader, (*result)->weight);
+    refuse(reader->error,
+           *result ? "the alias *%s is inside its own anchor" : "no anchor &%s comes before this", name);
+    return refuse_here(reader, reader->error->message);
+}
+
+static gcnsim_status note_properties(struct reader *reader, const struct node *node,
+                                     const yaml_char_t *anchor, const yaml_char_t *tag) {
+    static const char standard[] = "tag:yaml.org,2002:";
+    if (tag && strncmp((const char *)tag, standard, strlen(standard)) != 0)
+        return refuse_here(reader, "test files have no tags; put text that starts with ! in quotes");
+    if (!anchor)
+        return GCNSIM_OK;
+    TRY(append(&reader->anchored, reader->anchor_count, node, reader->error));
+    json_t *index = json_integer((json_int_t)reader->anchor_count++);
+    return json_object_set_new(reader->anchors, (const char *)anchor, index) ? refuse_no_memory(reader->error)
+                                                                             : GCNSIM_OK;
+}
+
+static gcnsim_status fill_node(struct reader *reader, struct node *node) {
+    const yaml_event_t *event = &reader->event;
+    if (node->kind == NODE_SCALAR) {
+        TRY(note_properties(reader, node, event->data.scalar.anchor, event->data.scalar.tag));
+        return read_scalar(reader, node);
+    }
+    if (node->kind == NODE_LIST) {
+        TRY(note_properties(reader, node, event->data.sequence_start.anchor, event->data.sequence_start.tag));
+        return read_collection(reader, node, event->data.sequence_start.style == YAML_FLOW_SEQUENCE_STYLE);
+    }
+    TRY(note_properties(reader, node, event->data.mapping_start.anchor, event->data.mapping_start.tag));
+    return read_collection(reader, node, event->data.mapping_start.style == YAML_FLOW_MAPPING_STYLE);
+}
+
+// Reads the node that the current event starts.
+static gcnsim_status read_node(struct reader *reader, const struct node **result) {
+    yaml_event_type_t type = reader->event.type;
+    if (type == YAML_ALIAS_EVENT)
+        return read_alias(reader, result);
+    struct node *node =
+        type == YAML_SCALAR_EVENT
+            ? make_node(reader, NODE_SCALAR, (const char *)reader->event.data.scalar.value)
+            : make_node(reader, type == YAML_SEQUENCE_START_EVENT ? NODE_LIST : NODE_MAPPING, "");
+    *result = node;
+    if (!node)
+        return refuse_no_memory(reader->error);
+    size_t weight_before = reader->weight;
+    TRY(add_weight(reader, 1));
+    TRY(fill_node(reader, node));
+    node->weight = reader->weight - weight_before;
+    return GCNSIM_OK;
+}
+
+static gcnsim_status read_stream(struct reader *reader) {
+    TRY(advance(reader));
+    TRY(advance(reader));
+    if (reader->event.type == YAML_STREAM_END_EVENT)
+        return GCNSIM_OK;
+    TRY(advance(reader));
+    TRY(read_node(reader, &reader->document->root));
+    TRY(advance(reader));
+    TRY(advance(reader));
+    if (reader->event.type != YAML_STREAM_END_EVENT)
+        return refuse_here(reader, "the file must be one YAML document, but a second starts here");
+    return GCNSIM_OK;
+}
+
+static gcnsim_status parse(struct file *file, struct document *document, gcnsim_error *error) {
+    if (file->size > (size_t)MOST_MIB << 20)
+        return refuse(error, "%s: a test file may have %d MiB; keep data in .npy files", document->path,
+                      MOST_MIB);
+    TRY(map_file(file, error));
+    if (is_source(document->path) || gcnsim_is_binary(file->bytes, file->size))
+        return refuse(
+            error,
+            "%s: this is code; name it under 'file' in a *.test.yaml file, or launch it with 'gcnsim run'",
+            document->path);
+    struct reader reader = {.document = document, .file = file, .error = error};
+    if (!yaml_parser_initialize(&reader.parser))
+        return refuse_no_memory(error);
+    yaml_parser_set_input_string(&reader.parser, (const unsigned char *)file->bytes, file->size);
+    reader.anchors = json_object();
+    gcnsim_status status = read_stream(&reader);
+    json_decref(reader.anchors);
+    free((void *)reader.anchored);
+    yaml_event_delete(&reader.event);
+    yaml_parser_delete(&reader.parser);
+    return status;
+}
+
+gcnsim_status read_document(const char *path, struct document *document, gcnsim_error *error) {
+    *document = (struct document){.path = strdup(path)};
+    if (!document->path)
+        return refuse_no_memory(error);
+    struct file file;
+    TRY(open_file(path, &file, error));
+    gcnsim_status status = parse(&file, document, error);
+    close_file(&file);
+    return status;
+}
+
+void free_document(struct document *document) {
+    for (struct node *node = document->last_node, *previous; node; node = previous) {
+        previous = node->previous;
+        free((void *)node->keys);
+        free((void *)node->items);
+        free(node);
+    }
+    free(document->path);
+    *document = (struct document){0};
+}

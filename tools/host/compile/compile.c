@@ -1,0 +1,358 @@
+#include "host/compile/compile.h"
+
+#include "host/base/failure.h"
+#include "host/base/text.h"
+#include "host/compile/assemble.h"
+#include "host/compile/toolchain.h"
+
+#include <ctype.h>
+#include <regex.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define DEFAULT_TARGET "gfx900"
+#define LINE_START "^(" BYTE_ORDER_MARK ")?[ \t]*"
+
+enum language { NOT_SOURCE, OPENCL, HIP, LLVM_IR, ASSEMBLY };
+enum { TARGET_SIZE = 64 };
+
+struct job {
+    const char *path;
+    enum language language;
+    const struct input_options *options;
+    bool leaves_unlinked, needs_hip_header;
+    gcnsim_error need;           // why assembly is given to clang
+    char triple[TARGET_SIZE];    // of a graphics driver; empty for HSA
+    char target[TARGET_SIZE];    // such as gfx906:xnack-
+    char processor[TARGET_SIZE]; // such as gfx906
+    struct clang clang;
+    struct words libraries;
+    struct file copy; // the source, when clang reads it from standard input
+};
+
+static enum language language_of(const char *path) {
+    if (has_ending(path, ".cl"))
+        return OPENCL;
+    if (has_ending(path, ".hip"))
+        return HIP;
+    if (has_ending(path, ".ll"))
+        return LLVM_IR;
+    return has_ending(path, ".s") ? ASSEMBLY : NOT_SOURCE;
+}
+
+static bool is_c(const struct job *job) {
+    return job->language == OPENCL || job->language == HIP;
+}
+
+bool is_source(const char *path) {
+    return language_of(path) != NOT_SOURCE;
+}
+
+static const char *find_text(const struct file *file, const char *text) {
+    return memmem(file->bytes, file->size, text, strlen(text));
+}
+
+// If a line matches, `found` gets the pattern's second group.
+static bool find_match(const struct file *source, const char *pattern, char found[TARGET_SIZE]) {
+    regex_t expression;
+    if (regcomp(&expression, pattern, REG_EXTENDED | REG_NEWLINE) != 0)
+        return false;
+    char *text = strndup(source->bytes, source->size);
+    regmatch_t match[3];
+    bool matches = text && regexec(&expression, text, 3, match, 0) == 0;
+    if (matches)
+        snprintf(found, TARGET_SIZE, "%.*s", (int)(match[2].rm_eo - match[2].rm_so), text + match[2].rm_so);
+    free(text);
+    regfree(&expression);
+    return matches;
+}
+
+// Assembly and IR may name their target, in a directive or an attribute. Leaves "" if this file does not.
+static void find_stated_target(const struct job *job, const struct file *source, char target[TARGET_SIZE]) {
+    const char *pattern = job->language == ASSEMBLY ? LINE_START
+                              "\\.amd[_a-z]*[ \t]*\"amdgcn-[^\"]*-(gfx[^\"]*)"
+                                                    : "^(attributes|define) .*\"target-cpu\"=\"(gfx[^\"]*)";
+    *target = '\0';
+    if (!is_c(job))
+        find_match(source, pattern, target);
+}
+
+// HSA has no shaders. They get the triple that their file names, or else PAL's.
+static void choose_triple(struct job *job, const struct file *source) {
+    static const char pal[] = "amdgcn--amdpal";
+    char found[TARGET_SIZE];
+    if (job->language == LLVM_IR &&
+        find_match(source, LINE_START "define[^@]* (amdgpu_[pvcgehl]s)[ \t]", found)) {
+        if (!find_match(source, LINE_START "target triple *= *\"(amdgcn[-a-z0-9]*)\"", job->triple) ||
+            strstr(job->triple, "amdhsa"))
+            memcpy(job->triple, pal, sizeof pal);
+    } else if (job->language == ASSEMBLY) {
+        if (find_match(source, LINE_START "\\.amd[_a-z]*[ \t]*\"(amdgcn-[a-z]*-[a-z0-9]*)-+gfx", found) &&
+            !strstr(found, "amdhsa"))
+            memcpy(job->triple, found, sizeof found);
+        else if (find_text(source, "amdgpu_pal_metadata"))
+            memcpy(job->triple, pal, sizeof pal);
+    }
+    job->leaves_unlinked |= *job->triple != '\0';
+}
+
+static gcnsim_status choose_target(struct job *job, const struct file *source, gcnsim_error *error) {
+    char stated[TARGET_SIZE];
+    find_stated_target(job, source, stated);
+    const char *asked = job->options->target;
+    snprintf(job->target, sizeof job->target, "%s", asked ? asked : *stated ? stated : DEFAULT_TARGET);
+    for (char *letter = job->target; *letter; letter++)
+        *letter = (char)tolower((unsigned char)*letter);
+    size_t length = strcspn(job->target, ":");
+    snprintf(job->processor, sizeof job->processor, "%.*s", (int)length, job->target);
+    TRY(gcnsim_check_target(job->processor, error));
+
+    bool is_stated = strcspn(stated, ":") == length && !strncmp(stated, job->processor, length);
+    if (is_stated && !job->target[length])
+        memcpy(job->target, stated, sizeof stated); // with its features
+    // The assembler checks its own directive, but for IR clang would mix the two targets in one file.
+    if (*stated && !is_stated && job->language == LLVM_IR)
+        return refuse(error, "it is written for %s, not %s", stated, job->target);
+    return GCNSIM_OK;
+}
+
+// Makes clang attribute the lines that follow to the user's file.
+static bool write_line_marker(int descriptor, const char *path) {
+    bool written = dprintf(descriptor, "# 1 \"") > 0;
+    for (const unsigned char *letter = (const unsigned char *)path; *letter; letter++) {
+        bool is_plain = *letter >= ' ' && *letter != '"' && *letter != '\\';
+        written &= dprintf(descriptor, is_plain ? "%c" : "\\%03o", *letter) > 0;
+    }
+    return written && dprintf(descriptor, "\"\n") > 0;
+}
+
+// clang opens OpenCL C and HIP itself where it can, so that #include works as usual. It cannot read a pipe
+// twice, it takes a name that starts with @ for a file of options, and it allows a byte-order mark in no
+// other language.
+static gcnsim_status copy_source_if_needed(struct job *job, const struct file *source, gcnsim_error *error) {
+    if (is_c(job) && !source->is_stream && *file_name(job->path) != '@')
+        return GCNSIM_OK;
+    TRY(create_memory_file(&job->copy, error));
+    size_t skipped = byte_order_mark_size(source->bytes, source->size);
+    if ((job->language != LLVM_IR && !write_line_marker(job->copy.descriptor, job->path)) ||
+        !write_fully(job->copy.descriptor, source->bytes + skipped, source->size - skipped))
+        return refuse_no_memory(error);
+    return GCNSIM_OK;
+}
+
+static bool is_preprocessed(const char *path) {
+    return *path && path[strlen(path) - 1] == 'S';
+}
+
+static const char *clang_language(const struct job *job) {
+    if (job->language != ASSEMBLY)
+        return job->language == OPENCL ? "cl" : job->language == HIP ? "hip" : "ir";
+    return is_preprocessed(job->path) ? "assembler-with-cpp" : "assembler";
+}
+
+// Unoptimised, for gfx7 and gfx8, clang 22 makes a version 5 function read the apertures through a null
+// pointer. In HIP, where all pointers are generic, it does so at any level.
+static bool needs_version_4(const struct job *job) {
+    bool is_unoptimised = false;
+    for (size_t i = 0; i < job->options->compiler_flag_count; i++)
+        if (!strncmp(job->options->compiler_flags[i], "-O", 2))
+            is_unoptimised = !strcmp(job->options->compiler_flags[i], "-O0");
+    return (job->language == HIP || (job->language == OPENCL && is_unoptimised)) &&
+           strchr("78", job->processor[strlen("gfx")]);
+}
+
+static void add_target_flags(const struct job *job, struct words *words) {
+    // The macros stand in for what the headers of HIP 5.2 expect of an older clang.
+    static const char *const for_hip[] = {"--offload-device-only", "--no-gpu-bundle-output",
+                                          "-D__AMDGCN_WAVEFRONT_SIZE=64",
+                                          "-D__llvm_amdgcn_rcp_f16=__builtin_amdgcn_rcph",
+                                          "-D__llvm_amdgcn_rcp_2f16(x)=(_Float16_2{1,1}/(_Float16_2)(x))"};
+    if (job->language != HIP) {
+        add_word(words, "--target=%s", *job->triple ? job->triple : "amdgcn-amd-amdhsa");
+        add_word(words, "-mcpu=%s", job->target);
+        return;
+    }
+    add_word(words, "--offload-arch=%s", job->target);
+    for (size_t i = 0; i < sizeof for_hip / sizeof *for_hip; i++)
+        add_word(words, "%s", for_hip[i]);
+    add_word(words, "-Wno-unused-value"); // of each HIP call in host code, which is not run
+    if (job->needs_hip_header)
+        add_word(words, "--include=hip/hip_runtime.h");
+}
+
+// `ir` replaces the source, if it is not NULL. `flags` ends with NULL.
+static gcnsim_status run_clang(const struct job *job, const struct file *ir, const char *const *flags,
+                               struct program_result *result, gcnsim_error *error) {
+    static const char *const always[] = {
+        "-nogpulib", "-O2", "-g", "-Qunused-arguments", "-Wno-override-module", "-fno-crash-diagnostics",
+        "-o-"};
+    struct words words = {0};
+    add_word(&words, "%s", job->clang.program);
+    add_target_flags(job, &words);
+    for (size_t i = 0; i < sizeof always / sizeof *always; i++)
+        add_word(&words, "%s", always[i]);
+    if (job->language == OPENCL) {
+        add_word(&words, "-cl-std=CL1.2");
+        add_word(&words, "-cl-kernel-arg-info");
+    }
+    if (job->leaves_unlinked)
+        add_word(&words, "-c");
+    if (needs_version_4(job))
+        add_word(&words, "-mcode-object-version=4");
+    for (; flags && *flags; flags++)
+        add_word(&words, "%s", *flags);
+    const struct file *input = ir ? ir : job->copy.descriptor >= 0 ? &job->copy : NULL;
+    if (input) {
+        int folder_length = (int)(file_name(job->path) - job->path);
+        add_word(&words, "-I%s%.*s", *job->path == '/' ? "" : "./", folder_length, job->path);
+    }
+    for (size_t i = 0; i < job->options->compiler_flag_count; i++)
+        add_word(&words, "%s", job->options->compiler_flags[i]);
+    add_word(&words, "-x%s", ir ? "ir" : clang_language(job));
+    if (input)
+        add_word(&words, "-");
+    else
+        add_word(&words, "%s%s", strchr("-@", *job->path) ? "./" : "", job->path);
+    gcnsim_status status = run_program(&words, input, result, error);
+    free_words(&words);
+    return status;
+}
+
+// Newer clangs leave the generic address space out of a built-in's name, where older libraries have "AS0".
+// The linker shows any other address space.
+static bool lacks_generic_built_in(const char *message) {
+    const char *symbol = strstr(message, "undefined hidden symbol: ");
+    return symbol && strchr(symbol, '*') && !strstr(symbol, " AS");
+}
+
+// Shows clang's messages under the user's file name, and puts its first error in ours.
+static gcnsim_status pass_on_messages(const struct job *job, const struct program_result *result,
+                                      gcnsim_error *error) {
+    static const char anonymous[] = "<stdin>";
+    const char *text = result->messages.bytes, *end = text + result->messages.size;
+    refuse(error, "%s failed", job->clang.program);
+    for (bool has_error = false; text < end;) {
+        const char *newline = memchr(text, '\n', (size_t)(end - text));
+        const char *line_end = newline ? newline : end;
+        bool is_anonymous =
+            line_end - text > (int)strlen(anonymous) && !memcmp(text, anonymous, strlen(anonymous));
+        const char *name = is_anonymous ? job->path : "";
+        text += is_anonymous ? strlen(anonymous) : 0;
+        size_t length = (size_t)(line_end - text);
+        length -= length && text[length - 1] == '\r';
+        print_safely(stderr, "%s", name);
+        print_lines_safely(stderr, text, length);
+        fputc('\n', stderr);
+        if (!has_error && memmem(text, length, "error: ", strlen("error: "))) {
+            refuse(error, "it does not compile: %s%.*s", name, (int)length, text);
+            has_error = true;
+        }
+        text = newline ? newline + 1 : end;
+    }
+    if (!result->succeeded && find_text(&result->messages, "unable to execute") &&
+        find_text(&result->messages, "lld"))
+        refuse(error, "%s cannot run its linker; install lld-%d", job->clang.program, job->clang.version);
+    if (!result->succeeded && job->language == OPENCL && lacks_generic_built_in(error->message))
+        refuse(error,
+               "built-ins that take generic pointers need the clang that built the device libraries; name it "
+               "with --clang (clang-15 on Debian 12), or use OpenCL C 1.2");
+    if (!result->succeeded && (find_text(&result->messages, "hip_runtime.h' file not found") ||
+                               find_text(&result->messages, "cannot find HIP runtime")))
+        refuse(error, "HIP source needs HIP's headers; install libamdhip64-dev, or set ROCM_PATH");
+    return result->succeeded ? GCNSIM_OK : GCNSIM_ERROR;
+}
+
+// The device libraries define a printf that does nothing, so the compiler must lower the calls before it sees
+// them. A first pass without the libraries does that, and gives the warnings. Source that does not print is
+// then compiled afresh, which yields the same code as the usual single command.
+static gcnsim_status compile_with_libraries(struct job *job, struct program_result *result,
+                                            gcnsim_error *error) {
+    struct program_result lowered;
+    gcnsim_status status = run_clang(job, NULL, (const char *[]){"-S", "-emit-llvm", NULL}, &lowered, error);
+    if (status == GCNSIM_OK)
+        status = pass_on_messages(job, &lowered, error);
+    if (status == GCNSIM_OK) {
+        bool prints = find_text(&lowered.output, "llvm.printf.fmts") != NULL;
+        status = run_clang(job, prints ? &lowered.output : NULL, (const char *const *)job->libraries.items,
+                           result, error);
+    }
+    free_program_result(&lowered);
+    return status;
+}
+
+static gcnsim_status run_job(struct job *job, const struct file *source, struct program_result *result,
+                             gcnsim_error *error) {
+    if (memchr(source->bytes, '\0', source->size))
+        return refuse(error, "it holds NUL bytes, so it is binary or UTF-16; save source as UTF-8");
+    TRY(choose_target(job, source, error));
+    choose_triple(job, source);
+    if (find_clang(job->options->clang, &job->clang, error) != GCNSIM_OK)
+        return job->language == ASSEMBLY ? refuse(error, "%s, but %s", job->need.message, error->message)
+                                         : GCNSIM_ERROR;
+    TRY(copy_source_if_needed(job, source, error));
+    bool has_libraries = job->language != ASSEMBLY && !*job->triple &&
+                         add_device_libraries(&job->libraries, &job->clang, job->processor,
+                                              job->language == HIP, needs_version_4(job), error) == GCNSIM_OK;
+    if (has_libraries && job->language == HIP) {
+        // As a CUDA compiler does, for source that neither includes the header nor does without it.
+        job->needs_hip_header = !find_text(source, "hip_runtime.h") && !find_text(source, "((global))");
+        TRY(job->libraries.out_of_memory
+                ? refuse_no_memory(error)
+                : run_clang(job, NULL, (const char *const *)job->libraries.items, result, error));
+    } else if (has_libraries) {
+        add_word(&job->libraries, "-w");
+        TRY(job->libraries.out_of_memory ? refuse_no_memory(error)
+                                         : compile_with_libraries(job, result, error));
+    } else if (is_c(job)) {
+        return GCNSIM_ERROR;
+    } else {
+        TRY(run_clang(job, NULL, NULL, result,
+                      error)); // IR often calls no library, and else the linker says so
+    }
+    return pass_on_messages(job, result, error);
+}
+
+// A file that ends in .S but asks nothing of the preprocessor is plain assembly.
+static bool needs_preprocessor(struct job *job, const struct file *source) {
+    if (!is_preprocessed(job->path))
+        return false;
+    char directive[TARGET_SIZE] = "-D";
+    bool is_needed = find_match(source, LINE_START "(#[ \t]*(include|define|undef|if|error))", directive);
+    for (size_t i = 0; i < job->options->compiler_flag_count; i++)
+        is_needed |= !strncmp(job->options->compiler_flags[i], "-D", 2);
+    refuse(&job->need, "%s needs clang's preprocessor", directive);
+    return is_needed;
+}
+
+static gcnsim_status translate(struct job *job, const struct file *source, struct file *code,
+                               gcnsim_error *error) {
+    if (job->language == ASSEMBLY && !needs_preprocessor(job, source)) {
+        gcnsim_status status = assemble_file(job->path, source, job->options->target, code, error);
+        if (status != GCNSIM_UNSUPPORTED)
+            return status;
+        job->need = *error;
+    }
+    struct program_result result = NO_PROGRAM_RESULT;
+    gcnsim_status status = run_job(job, source, &result, error);
+    if (status == GCNSIM_OK) {
+        *code = result.output;
+        result.output = CLOSED_FILE;
+        *error = (gcnsim_error){""};
+    }
+    free_program_result(&result);
+    free_words(&job->libraries);
+    close_file(&job->copy);
+    return status;
+}
+
+gcnsim_status compile(const char *path, const struct file *source, const struct input_options *options,
+                      struct file *code, gcnsim_error *error) {
+    struct job job = {.path = path, .language = language_of(path), .options = options, .copy = CLOSED_FILE};
+    return translate(&job, source, code, error);
+}
+
+gcnsim_status assemble_source(const char *path, const struct file *source,
+                              const struct input_options *options, struct file *code, gcnsim_error *error) {
+    struct job job = {path, ASSEMBLY, options, .leaves_unlinked = true, .copy = CLOSED_FILE};
+    return translate(&job, source, code, error);
+}

@@ -1,0 +1,46 @@
+#include "host/compile/input.h"
+
+#include "host/base/failure.h"
+#include "host/compile/compile.h"
+
+#include <gcnsim/shader.h>
+#include <gcnsim/trace.h>
+#include <string.h>
+
+static gcnsim_status open_content(const char *path, struct file *file, const struct input_options *options,
+                                  gcnsim_code_object **object, gcnsim_error *error) {
+    TRY(map_file(file, error));
+    if (!file->size)
+        return refuse(error, "the file is empty");
+    if (gcnsim_is_binary(file->bytes, file->size))
+        return gcnsim_code_object_open(file->bytes, file->size, options->target, object, error);
+    if (is_yaml_name(path))
+        return refuse(error, "this is no code; 'gcnsim test' runs test files");
+    if (gcnsim_is_trace(file->bytes, file->size))
+        return refuse(error, "this is a trace; 'gcnsim debug', 'view' and 'trace' read those");
+    // Every program has a zero byte, in its s_endpgm if nowhere else, and no text has.
+    bool may_be_code = !is_source(path) && memchr(file->bytes, 0, file->size);
+    if (may_be_code && options->target)
+        return gcnsim_code_object_from_code(file->bytes, file->size, options->target, object, error);
+    if (!is_source(path))
+        return refuse(error,
+                      "this is not a code object, an offload bundle or a host binary, and its name does not "
+                      "end in .cl, .hip, .ll or .s as that of source does%s",
+                      may_be_code ? "; raw code needs a target" : "");
+    struct file code;
+    TRY(compile(path, file, options, &code, error));
+    gcnsim_status status = gcnsim_code_object_open(code.bytes, code.size, NULL, object, error);
+    close_file(&code);
+    return status;
+}
+
+gcnsim_status open_input(const char *path, const struct input_options *options, gcnsim_code_object **object,
+                         gcnsim_error *error) {
+    struct file file;
+    TRY(open_file(path, &file, error));
+    gcnsim_status status = open_content(path, &file, options, object, error);
+    close_file(&file);
+    if (status != GCNSIM_OK)
+        refuse(error, "%s: %s", path, error->message);
+    return status;
+}

@@ -1,0 +1,90 @@
+// The files that texels come from: pictures, NumPy arrays and raw bytes.
+#include "host/base/failure.h"
+#include "host/image/texture_spec.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static gcnsim_status allocate_texels(struct texel_file *texels, size_t size, gcnsim_error *error) {
+    if (size > MAX_TEXTURE_SIZE)
+        return refuse(error, "it gives %zu bytes of texels; the most is %d", size, MAX_TEXTURE_SIZE);
+    texels->size = size;
+    texels->texels = malloc(size + 1);
+    return texels->texels ? GCNSIM_OK : refuse_no_memory(error);
+}
+
+static bool is_named_as_picture(const char *name) {
+    static const char *const endings[] = {".png", ".jpg", ".jpeg", ".bmp",  ".gif", ".tga",
+                                          ".ppm", ".dds", ".ktx",  ".ktx2", ".exr", ".hdr"};
+    for (size_t i = 0; i < sizeof endings / sizeof *endings; i++)
+        if (has_ending(name, endings[i]))
+            return true;
+    return false;
+}
+
+static gcnsim_status read_content(struct file *file, struct texel_file *texels, gcnsim_error *error) {
+    TRY(map_file(file, error));
+    if (is_png(file) || is_named_as_picture(texels->name))
+        return decode_picture(file, true, &texels->picture, error);
+    if (!is_npy(file) && !has_ending(texels->name, ".npy")) {
+        TRY(allocate_texels(texels, file->size, error));
+        return read_file_at(file, 0, texels->texels, file->size, error);
+    }
+    if (!is_npy(file))
+        return refuse(error, "it is not a .npy file");
+    struct npy_header header;
+    TRY(read_npy_header(file, &header, error));
+    texels->form = header.form;
+    TRY(allocate_texels(texels, header.data_size, error));
+    return read_npy_data(file, &header, texels->texels, error);
+}
+
+static gcnsim_status read_texel_file(const char *folder, struct texel_file *texels, gcnsim_error *error) {
+    bool is_relative = folder && *folder && *texels->name != '/';
+    char *path;
+    if (asprintf(&path, "%s%s%s", is_relative ? folder : "", is_relative ? "/" : "", texels->name) < 0)
+        return refuse_no_memory(error);
+    struct file file;
+    gcnsim_status status = open_file(path, &file, error);
+    if (status == GCNSIM_OK && read_content(&file, texels, error) != GCNSIM_OK)
+        status = refuse(error, "'%s': %s", path, error->message);
+    close_file(&file);
+    free(path);
+    return status;
+}
+
+gcnsim_status read_texel_files(char *list, const char *folder, struct texel_files *files,
+                               gcnsim_error *error) {
+    size_t count = 1;
+    for (const char *at = list; (at = strstr(at, ",@")); at++)
+        count++;
+    *files = (struct texel_files){calloc(count, sizeof *files->items), 0};
+    if (!files->items)
+        return refuse_no_memory(error);
+    for (char *item = list; item && files->count < count;) {
+        struct texel_file *file = &files->items[files->count++];
+        file->name = item + 1;
+        item = strstr(item, ",@");
+        if (item)
+            *item++ = '\0';
+        TRY(read_texel_file(folder, file, error));
+    }
+    return GCNSIM_OK;
+}
+
+void free_texel_files(struct texel_files *files) {
+    for (size_t i = 0; i < files->count; i++) {
+        free_picture(&files->items[i].picture);
+        free(files->items[i].texels);
+    }
+    free(files->items);
+}
+
+gcnsim_status convert_picture(struct texel_file *file, const gcnsim_format *format, gcnsim_error *error) {
+    size_t count = (size_t)file->picture.width * file->picture.height;
+    TRY(allocate_texels(file, count * format->size, error));
+    convert_texels(picture_format(file->picture.is_deep, format), file->picture.pixels, format, file->texels,
+                   count);
+    return GCNSIM_OK;
+}

@@ -1,0 +1,34 @@
+// Findings, for people and for programs.
+#ifndef HOST_REPORT_FINDINGS_H
+#define HOST_REPORT_FINDINGS_H
+
+#include <gcnsim/launch.h>
+#include <jansson.h>
+#include <stdio.h>
+
+// `input_path` stands in for the source position when the code object has none.
+void print_finding(FILE *stream, const gcnsim_code_object *object, const char *input_path,
+                   const gcnsim_finding *finding);
+
+// Such as "workgroup (3,0,0), wave 3, lane 40, step 19".
+void print_finding_place(FILE *stream, const gcnsim_finding *finding);
+
+// A line that names the opcodes whose results are approximate, if there are any.
+void print_approximations(FILE *stream, const char *prefix, const gcnsim_report *report);
+
+const char *severity_name(gcnsim_severity severity);
+
+// Without an object it has no source position.
+json_t *finding_as_json(const gcnsim_code_object *object, const gcnsim_finding *finding);
+
+// Debug information joins a file's name to the compiler's folder; this undoes that for the current one.
+const char *as_user_named(const char *path);
+
+struct lane_ranges {
+    char text[160];
+};
+
+// Such as "0,40-63", or "none".
+struct lane_ranges lane_ranges(uint64_t lanes);
+
+#endif

@@ -1,0 +1,72 @@
+// The checks of a command: which are on, which findings are accepted, and the sum of what its runs found.
+#ifndef HOST_SESSION_CHECKING_H
+#define HOST_SESSION_CHECKING_H
+
+#include "host/session/suppressions.h"
+
+#include <stdio.h>
+
+enum { MAX_SUPPRESSION_FILES = 32 };
+
+struct check_options {
+    const char *list; // as gcnsim_set_checks takes it; NULL if the user gave none, and empty for --no-check
+    bool is_strict;
+    const char *suppression_paths[MAX_SUPPRESSION_FILES];
+    size_t suppression_path_count;
+    const char *draft_path; // for --write-suppressions, or NULL
+};
+
+static inline bool has_no_checks(const struct check_options *options) {
+    return options->list && !*options->list;
+}
+
+// It starts as zeros.
+struct checking {
+    const struct check_options *options; // NULL until it is started
+    struct suppressions suppressions;
+    json_t *tally;
+};
+
+// Reads the suppression files, and finds any mistake in the options, which must outlive `checking`.
+gcnsim_status start_checking(struct checking *checking, const struct check_options *options,
+                             gcnsim_error *error);
+
+gcnsim_status apply_checking(const struct checking *checking, gcnsim_simulator *simulator,
+                             gcnsim_error *error);
+
+// A run that has ended or was stopped.
+struct checked_run {
+    const gcnsim_code_object *object;
+    gcnsim_status status;
+    const gcnsim_report *report;
+    const struct suppressions *suppressions; // those of its simulator; NULL for the command's own
+    const bool *is_expected;                 // for each finding, whether a test asks for it; may be NULL
+};
+
+// What the run adds to the command's tally. It is JSON, so that another process can send it. NULL if nothing.
+json_t *tally_of_run(const struct checking *checking, const struct checked_run *run);
+
+// Takes over `tally`, which may be NULL. Any thread may call it.
+void add_to_tally(struct checking *checking, json_t *tally);
+
+static inline void count_run(struct checking *checking, const struct checked_run *run) {
+    add_to_tally(checking, tally_of_run(checking, run));
+}
+
+// `what` is "warnings" or "suppressed".
+size_t tally_count(const struct checking *checking, const char *what);
+
+// Such as "2 findings suppressed", between `before` and `after`. It prints nothing if there were none.
+void print_suppressed_count(FILE *stream, const char *before, const struct checking *checking,
+                            const char *after);
+
+// A line that names the approximate opcodes of all runs, if there are any.
+void print_tallied_approximations(FILE *stream, const struct checking *checking);
+
+// Points out the suppressions that matched nothing, and writes the file of --write-suppressions.
+// `json`, unless NULL, gets the keys "suppressed" and "unused_suppressions".
+gcnsim_status finish_checking(struct checking *checking, json_t *json, gcnsim_error *error);
+
+void free_checking(struct checking *checking);
+
+#endif

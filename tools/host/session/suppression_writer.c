@@ -1,0 +1,202 @@
+// Writes suppression files. A draft is {"patterns", "lines", "reason"}, and its key is the JSON text of its
+// patterns.
+#include "host/base/failure.h"
+#include "host/base/file.h"
+#include "host/base/output.h"
+#include "host/base/shortage.h"
+#include "host/base/text.h"
+#include "host/session/suppressions.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+static const char *const pattern_keys[] = {"check", "rule", "kernel", "file"};
+enum { PATTERN_COUNT = sizeof pattern_keys / sizeof *pattern_keys };
+
+// A pattern that matches just this text, or JSON's null for none. What is not printable ASCII becomes a
+// wildcard, so that the file is valid YAML whatever bytes a name has.
+static json_t *literal_pattern(const char *text) {
+    char *pattern = text && *text ? malloc(2 * strlen(text) + 1) : NULL, *end = pattern;
+    if (!pattern)
+        return json_null();
+    for (; *text; text++) {
+        bool is_plain = *text >= ' ' && *text <= '~';
+        if (strchr("*?[\\", *text))
+            *end++ = '\\';
+        *end++ = is_plain ? *text : '*';
+    }
+    json_t *json = json_stringn(pattern, (size_t)(end - pattern));
+    free(pattern);
+    return json;
+}
+
+// `patterns` is a list, in the order of pattern_keys.
+static json_t *find_draft(json_t *drafts, json_t *patterns, bool creates) {
+    char *key = json_dumps(patterns, JSON_COMPACT);
+    json_t *draft = key ? json_object_get(drafts, key) : NULL;
+    if (key && !draft && creates) {
+        json_object_set_new(drafts, key, json_pack("{s:O, s:{}}", "patterns", patterns, "lines"));
+        draft = json_object_get(drafts, key);
+    }
+    free(key);
+    json_decref(patterns);
+    return draft;
+}
+
+void draft_suppression(json_t *drafts, const gcnsim_code_object *object, const char *kernel,
+                       const gcnsim_finding *finding, const char *reason) {
+    for (size_t i = 0; i < finding->place_count; i++) {
+        gcnsim_location location =
+            finding->has_wave ? gcnsim_locate(object, finding->places[i]) : (gcnsim_location){0};
+        json_t *draft =
+            find_draft(drafts,
+                       json_pack("[s, s, o, o]", finding->check, finding->rule, literal_pattern(kernel),
+                                 literal_pattern(location.file ? file_name(location.file) : NULL)),
+                       true);
+        if (reason)
+            json_object_set_new(draft, "reason", json_text(reason));
+        char key[16];
+        snprintf(key, sizeof key, "%010u", location.line); // padded, so that lines sort as text
+        if (location.file)
+            json_object_set_new(json_object_get(draft, "lines"), key, json_integer(location.line));
+    }
+}
+
+// Takes from the drafts what the file accepts already, through an entry with the same patterns.
+static void drop_known(json_t *drafts, const struct suppressions *known) {
+    for (const gcnsim_suppression *old = known->patterns; old < known->patterns + known->count; old++) {
+        json_t *draft = find_draft(
+            drafts, json_pack("[s?, s?, s?, s?]", old->check, old->rule, old->kernel, old->file), false);
+        json_t *lines = json_object_get(draft, "lines"), *line;
+        const char *key;
+        void *next;
+        json_object_foreach_safe (lines, next, key, line)
+            if (!old->last_line ||
+                (json_integer_value(line) >= old->first_line && json_integer_value(line) <= old->last_line))
+                json_object_del(lines, key);
+        if (draft && !json_object_size(lines) && (old->file || !old->last_line))
+            json_object_set_new(draft, "is_known", json_true());
+    }
+}
+
+// A JSON string is a YAML string too.
+static void print_value(FILE *stream, const json_t *value) {
+    const char *text = json_string_value(value);
+    if (*text >= 'a' && *text <= 'z' && !text[strspn(text, "abcdefghijklmnopqrstuvwxyz0123456789_.-")])
+        fputs(text, stream);
+    else
+        json_dumpf(value, stream, JSON_ENCODE_ANY);
+    fputc('\n', stream);
+}
+
+static bool print_draft(FILE *stream, json_t *draft) {
+    for (size_t i = 0; i < PATTERN_COUNT; i++) {
+        const json_t *pattern = json_array_get(json_object_get(draft, "patterns"), i);
+        if (!json_is_string(pattern))
+            continue;
+        fprintf(stream, "%c %s: ", i ? ' ' : '-', pattern_keys[i]);
+        print_value(stream, pattern);
+    }
+    const char **lines = sorted_keys(json_object_get(draft, "lines"));
+    if (!lines)
+        return false;
+    for (size_t i = 0; lines[i]; i++)
+        fprintf(stream, "%s%s%s", i ? ", " : "  line: [", lines[i] + strspn(lines[i], "0"),
+                lines[i + 1] ? "" : "]\n");
+    free((void *)lines);
+    fputs("  reason: ", stream);
+    if (json_object_get(draft, "reason"))
+        print_value(stream, json_object_get(draft, "reason"));
+    else
+        fputs("not reviewed yet\n", stream);
+    return true;
+}
+
+static gcnsim_status print_drafts(json_t *drafts, const struct file *old, char **text, size_t *size,
+                                  gcnsim_error *error) {
+    const char **keys = sorted_keys(drafts);
+    FILE *stream = keys ? open_text_stream(text, size) : NULL;
+    bool is_complete = stream != NULL;
+    if (stream && !old->size)
+        fputs("# Findings that gcnsim accepts with --suppress. Give each entry its reason.\n", stream);
+    else if (stream && old->bytes[old->size - 1] != '\n')
+        fputc('\n', stream);
+    for (size_t i = 0; is_complete && keys[i]; i++)
+        if (!json_object_get(json_object_get(drafts, keys[i]), "is_known"))
+            is_complete = print_draft(stream, json_object_get(drafts, keys[i]));
+    free((void *)keys);
+    return stream && fclose(stream) == 0 && is_complete && *text ? GCNSIM_OK : refuse_no_memory(error);
+}
+
+// What the file has before the run, if it exists.
+struct old_file {
+    struct file text;
+    struct suppressions known;
+};
+
+// Entries are added as text, which keeps the user's comments. That needs a list that starts in the first
+// column.
+static bool can_append(const struct file *text) {
+    const char *start = text->bytes + byte_order_mark_size(text->bytes, text->size),
+               *end = text->bytes + text->size;
+    while (start < end) {
+        const char *newline = memchr(start, '\n', (size_t)(end - start)), *first = start;
+        while (first < end && (*first == ' ' || *first == '\t' || *first == '\r'))
+            first++;
+        bool is_marker = end - start >= 3 && !memcmp(start, "---", 3);
+        if (first < end && *first != '\n' && *first != '#' && !is_marker)
+            return *start == '-';
+        start = newline ? newline + 1 : end;
+    }
+    return true;
+}
+
+static gcnsim_status read_old_file(const char *path, struct old_file *old, gcnsim_error *error) {
+    struct stat status;
+    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode) || names_standard_output(path))
+        return GCNSIM_OK;
+    if (add_suppression_file(&old->known, path, error))
+        return refuse(error, "--write-suppressions adds to a suppression file, or makes a new one: %s",
+                      error->message);
+    TRY(open_file(path, &old->text, error));
+    TRY(map_file(&old->text, error));
+    return can_append(&old->text)
+               ? GCNSIM_OK
+               : refuse(error,
+                        "cannot add to '%s', since its entries do not start with '- ' in the first column",
+                        path);
+}
+
+// Without drafts it only tries.
+static gcnsim_status update_file(const char *path, json_t *drafts, gcnsim_error *error) {
+    struct old_file old = {.text = CLOSED_FILE};
+    struct output output = {0};
+    char *added = NULL;
+    gcnsim_status status = read_old_file(path, &old, error);
+    if (status == GCNSIM_OK)
+        status = prepare_output(path, &output, error);
+    if (status == GCNSIM_OK && drafts) {
+        drop_known(drafts, &old.known);
+        status = print_drafts(drafts, &old.text, &added, &output.parts[1].size, error);
+    }
+    if (status == GCNSIM_OK && drafts) {
+        output.parts[0].data = old.text.bytes;
+        output.parts[0].size = old.text.size;
+        output.parts[1].data = added;
+        status = write_outputs(&output, 1, error);
+    }
+    free(added);
+    free_output(&output);
+    close_file(&old.text);
+    free_suppressions(&old.known);
+    return status;
+}
+
+gcnsim_status check_suppression_output(const char *path, gcnsim_error *error) {
+    return update_file(path, NULL, error);
+}
+
+gcnsim_status write_suppressions(const char *path, json_t *drafts, gcnsim_error *error) {
+    return drafts ? update_file(path, drafts, error) : refuse_no_memory(error);
+}
