@@ -19,7 +19,7 @@ gcnsim_add_oracle(radv_shaders compare_radv.py)
 gcnsim_add_oracle(sample_forms compare_forms.py --every 23)
 gcnsim_add_oracle(opencl_images compare_images.py --count 24 --target gfx803 --target gfx900)
 gcnsim_add_oracle(sampling compare_sampling.py --count 37 --target gfx700 --target gfx900)
-# Skipped until `run_piglit.py --download` has fetched the tests.
+# `tools/dev test` gets the tests. Without them this is skipped.
 gcnsim_add_oracle(piglit run_piglit.py --every 40)
 gcnsim_add_oracle(mutation mutate.py --target gfx942 --source kernels --kernel "stencil|uniform|wave_sum" --every 2)
 gcnsim_add_oracle(shortened_nops mutate.py --shorten --target gfx950 --source matrix --kernel 16x16x32_f16 --every 2)

@@ -28,15 +28,24 @@ CACHE = Path.home() / ".cache" / "gcnsim-piglit"
 NO_TESTS = 77
 
 
-def download(folder: Path) -> None:
-    subprocess.run(["apt-get", "download", "piglit"], check=True, cwd=folder)
-    unpack = ["dpkg-deb", "--fsys-tarfile", str(next(folder.glob("piglit*.deb")))]
-    with subprocess.Popen(unpack, stdout=subprocess.PIPE) as dpkg, tarfile.open(fileobj=dpkg.stdout, mode="r|") as tar:
-        for member in tar:
-            if member.isfile() and (
-                "/tests/cl/program/execute/" in member.name or "/generated_tests/cl/" in member.name
-            ):
-                tar.extract(member, CACHE)
+def download() -> None:
+    """Unpacks the tests from the package, whose many dependencies they do not need. It keeps all or nothing."""
+    if (CACHE / "usr").exists():
+        return
+    CACHE.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=CACHE) as folder:
+        subprocess.run(["apt-get", "-q", "download", "piglit"], check=True, cwd=folder)
+        unpack = ["dpkg-deb", "--fsys-tarfile", str(next(Path(folder).glob("piglit*.deb")))]
+        with (
+            subprocess.Popen(unpack, stdout=subprocess.PIPE) as dpkg,
+            tarfile.open(fileobj=dpkg.stdout, mode="r|") as tar,
+        ):
+            for member in tar:
+                if member.isfile() and (
+                    "/tests/cl/program/execute/" in member.name or "/generated_tests/cl/" in member.name
+                ):
+                    tar.extract(member, folder)
+        Path(folder, "usr").rename(CACHE / "usr")
 
 
 class Runner:
@@ -109,16 +118,17 @@ class Runner:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("pattern", nargs="?", default="", help="only files whose name contains this")
-    parser.add_argument("--download", action="store_true", help="first fetch the tests with apt-get")
+    parser.add_argument("--download", action="store_true", help="only get the tests with apt-get, if they are missing")
     parser.add_argument("--target", default="gfx900")
     parser.add_argument("--every", type=int, default=1, metavar="N", help="take every Nth file")
     parser.add_argument("--flag", action="append", default=[], help="passed on to gcnsim, as in --flag=--threads=1")
     parser.add_argument("--no-check", action="store_true", help="turn off the checks, whose errors count as failures")
     options = parser.parse_args()
     np.seterr(all="ignore")
+    if options.download:
+        download()
+        return 0
     with tempfile.TemporaryDirectory() as scratch:
-        if options.download:
-            download(Path(scratch))
         files = sorted(file for file in (CACHE / "usr").rglob("*") if file.suffix in (".cl", ".program_test"))
         if not files:
             print(f"piglit's tests are not in {CACHE}; --download fetches them", file=sys.stderr)
