@@ -7,6 +7,7 @@
 #include "sim/check/race/history.h"
 #include "sim/check/race/read_log.h"
 #include "sim/check/race/rules.h"
+#include "sim/support/hash_map.h"
 
 #include <pthread.h>
 
@@ -88,10 +89,6 @@ static inline struct recorder recorder_for(struct race_group *group, bool is_far
     if (is_far)
         return (struct recorder){&group->run->history, &group->thread->allotment, &group->order};
     return (struct recorder){&group->lds, &group->lds_allotment, &group->order};
-}
-
-static inline uint64_t add_to_hash(uint64_t hash, uint64_t value) {
-    return (hash + value) * UINT64_C(0x9e3779b97f4a7c15);
 }
 
 static inline uint32_t finish_hash(uint64_t hash) {
