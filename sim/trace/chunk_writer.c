@@ -57,9 +57,14 @@ static bool set_earlier_file_aside(struct chunk_writer *writer, mode_t *mode) {
     return true;
 }
 
-static void settle_earlier_file(struct chunk_writer *writer) {
-    if (writer->set_aside && writer->failure)
+void restore_earlier_file(const struct chunk_writer *writer) {
+    if (writer->set_aside)
         rename(writer->set_aside, writer->replaced);
+}
+
+static void settle_earlier_file(struct chunk_writer *writer) {
+    if (writer->failure)
+        restore_earlier_file(writer);
     else if (writer->set_aside)
         unlink(writer->set_aside);
     free(writer->set_aside);

@@ -41,4 +41,7 @@ void write_catalog(struct chunk_writer *writer);
 // Ends the file if it was opened, and frees everything.
 gcnsim_status chunk_writer_close(struct chunk_writer *writer, gcnsim_error *error);
 
+// Puts back the file that had the trace's name before, if there was one.
+void restore_earlier_file(const struct chunk_writer *writer);
+
 #endif

@@ -339,6 +339,10 @@ gcnsim_status gcnsim_recorder_create(const char *path, const gcnsim_recorder_opt
     return GCNSIM_OK;
 }
 
+void gcnsim_recorder_restore_file(const gcnsim_recorder *recorder) {
+    restore_earlier_file(&recorder->file);
+}
+
 gcnsim_status gcnsim_recorder_close(gcnsim_recorder *recorder, gcnsim_trace_summary *summary,
                                     gcnsim_error *error) {
     if (!recorder)

@@ -1,6 +1,6 @@
 // Chooses the command, and turns its status into output and an exit code.
+#include "host/base/allocate.h"
 #include "host/base/failure.h"
-#include "host/base/shortage.h"
 #include "host/base/text.h"
 #include "host/options/command.h"
 #include "host/options/output_options.h"
@@ -91,9 +91,13 @@ static void print_json(json_t *keys, gcnsim_status status, const gcnsim_error *e
         json_object_set_new(object, "message", json_text(error->message));
     json_object_update_missing(object, keys);
     char *text = json_dumps(object, JSON_ENSURE_ASCII | JSON_REAL_PRECISION(9));
-    puts(text && !had_shortage() ? text : "{\"status\": \"error\", \"message\": \"out of memory\"}");
+    puts(must_exist(text));
     free(text);
     json_decref(object);
+}
+
+static void print_out_of_memory_json(void *stream) {
+    fputs("{\"status\": \"error\", \"message\": \"out of memory\"}\n", stream);
 }
 
 // A stack that cannot grow under a memory cap is a crash, not an error. libdw has frames of over 100 KiB.
@@ -115,26 +119,27 @@ static void prepare_process(void) {
         if (fcntl(stream, F_GETFD) < 0)
             open("/dev/null", O_RDONLY);
     setvbuf(stderr, NULL, _IOLBF, 0);
-    json_set_alloc_funcs(allocate_for_output, free);
+    use_allocator_for_json();
 }
 
 int main(int argc, char **argv) {
     prepare_process();
     char **words = argv + (argc > 0);
     gcnsim_error error = {""};
+    if (has_switch(words, "--json"))
+        add_cleanup(print_out_of_memory_json, stdout);
     struct invocation invocation = {
-        .options = calloc((size_t)argc + 1, sizeof *invocation.options),
-        .files = (char **)calloc((size_t)argc + 1, sizeof *invocation.files),
+        .options = allocate((size_t)argc + 1, sizeof *invocation.options),
+        .files = (char **)allocate((size_t)argc + 1, sizeof *invocation.files),
         .json = has_switch(words, "--json") ? json_object() : NULL,
     };
-    gcnsim_status status = invocation.options && invocation.files && !had_shortage()
-                               ? dispatch(words, &invocation, &error)
-                               : refuse_no_memory(&error);
+    gcnsim_status status = dispatch(words, &invocation, &error);
     free(invocation.options);
     free((void *)invocation.files);
 
     if (has_switch(words, "--json"))
         print_json(invocation.json, status, &error);
+    remove_cleanup(stdout);
     json_decref(invocation.json);
     return conclude_program(status, &error);
 }

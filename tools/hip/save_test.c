@@ -2,10 +2,10 @@
 
 #include "hip/allocation.h"
 #include "hip/watch.h"
+#include "host/base/allocate.h"
 #include "host/base/failure.h"
 #include "host/base/file.h"
 #include "host/base/output.h"
-#include "host/base/shortage.h"
 #include "host/base/text.h"
 #include "host/data/values.h"
 #include "host/options/instrument_options.h"
@@ -124,7 +124,7 @@ static void forget_files(struct saved_test *test) {
 static void put_string(struct saved_test *test, const char *text) {
     json_t *string = json_text(text);
     if (json_dumpf(string, test->text, JSON_ENCODE_ANY) != 0)
-        note_shortage();
+        exit_out_of_memory();
     json_decref(string);
 }
 
@@ -278,8 +278,6 @@ static gcnsim_status save_start(struct saved_test *test, const gcnsim_launch_opt
     if (mkdir(folder, 0777) != 0 && errno != EEXIST)
         return refuse(error, "cannot make '%s': %s", folder, strerror(errno));
     test->text = open_text_stream(&test->characters, &test->length);
-    if (!test->text)
-        return refuse_no_memory(error);
     fputs("# Saved by gcnsim exec. Expected memory is what the launch left there.\nfile: ", test->text);
     TRY(put_file(test, "", "code", module->bytes, module->size));
     fputs("\ntarget: ", test->text);

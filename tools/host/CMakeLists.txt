@@ -13,7 +13,6 @@ add_library(gcnsim_host STATIC
   base/file.c
   base/interruption.c
   base/output.c
-  base/shortage.c
   base/text.c
   base/yaml.c
   base/yaml_reader.c

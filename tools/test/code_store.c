@@ -1,11 +1,12 @@
 #include "test/code_store.h"
 
+#include "host/base/allocate.h"
 #include "host/base/failure.h"
-#include "host/base/shortage.h"
 #include "host/compile/compile.h"
 #include "test/flags.h"
 
 #include <gcnsim/assembler.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -170,8 +171,7 @@ static gcnsim_status prepare_request(const struct code_store *store, const struc
     request->path = is_inline ? NULL : path_beside(request->node, request->node->text);
     request->options.compiler_flags = (const char *const *)request->flags.items;
     request->options.compiler_flag_count = request->flags.count;
-    return request->flags.out_of_memory || (!is_inline && !request->path) ? refuse_no_memory(error)
-                                                                          : GCNSIM_OK;
+    return !is_inline && !request->path ? refuse_no_memory(error) : GCNSIM_OK;
 }
 
 gcnsim_status find_code(struct code_store *store, const struct test_case *test, const char *target,

@@ -2,8 +2,8 @@
 #ifndef TEST_FLAGS_H
 #define TEST_FLAGS_H
 
+#include "host/base/allocate.h"
 #include "host/base/yaml.h"
-#include "host/compile/toolchain.h"
 
 // Adds one word for each option, with paths as seen from the test file. `node` may be NULL.
 gcnsim_status read_flags(const struct node *node, struct words *flags, gcnsim_error *error);

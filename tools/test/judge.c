@@ -186,10 +186,9 @@ static gcnsim_status report_finding(struct ending *ending, const gcnsim_finding 
         }
         destination = &failure->detail;
     }
-    struct text_stream text;
-    TRY(open_text(&text, error));
-    print_finding(text.stream, run->object, run->test->node->path, finding);
-    close_text(&text, destination);
+    FILE *text = open_text_stream(destination, NULL);
+    print_finding(text, run->object, run->test->node->path, finding);
+    fclose(text);
     return GCNSIM_OK;
 }
 
@@ -204,7 +203,7 @@ static gcnsim_status judge_ending(struct ending *ending, gcnsim_error *error) {
     return GCNSIM_OK;
 }
 
-static gcnsim_status record_report(struct test_run *run, const gcnsim_report *report, gcnsim_error *error) {
+static void record_report(struct test_run *run, const gcnsim_report *report) {
     enum { MOST_PRINTED = 4096 };
     struct test_result *result = &run->result;
     result->wave_instructions += report->wave_instructions;
@@ -212,25 +211,20 @@ static gcnsim_status record_report(struct test_run *run, const gcnsim_report *re
         result->findings = json_array();
     for (size_t i = 0; i < report->finding_count; i++)
         json_array_append_new(result->findings, finding_as_json(run->object, &report->findings[i]));
-    struct text_stream text;
-    TRY(open_text(&text, error));
+    FILE *text = open_text_stream(&result->notes, NULL);
     if (report->printed_size) {
         size_t size = report->printed_size < MOST_PRINTED ? report->printed_size : MOST_PRINTED;
-        fputs("the kernel printed:\n", text.stream);
-        print_lines_safely(text.stream, report->printed, size);
-        fputs(size < report->printed_size         ? "...\n"
-              : report->printed[size - 1] == '\n' ? ""
-                                                  : "\n",
-              text.stream);
+        fputs("the kernel printed:\n", text);
+        print_lines_safely(text, report->printed, size);
+        fputs(size < report->printed_size ? "...\n" : report->printed[size - 1] == '\n' ? "" : "\n", text);
     }
     if (report->printed_errors_size)
         print_safely(
-            text.stream, "on standard error: %.*s\n",
+            text, "on standard error: %.*s\n",
             (int)(report->printed_errors_size < MOST_PRINTED ? report->printed_errors_size : MOST_PRINTED),
             report->printed_errors);
-    close_text(&text, &result->notes);
+    fclose(text);
     add_approximations(result, report);
-    return GCNSIM_OK;
 }
 
 static gcnsim_status compare_entries(const struct ending *ending, const struct node *expect,
@@ -272,7 +266,7 @@ gcnsim_status judge(struct test_run *run, const struct node *expect, gcnsim_stat
     struct ending ending = {.run = run, .status = status, .report = report};
     if (status != GCNSIM_INTERRUPTED)
         TRY(find_wanted(&ending, expect, error));
-    TRY(record_report(run, report, error));
+    record_report(run, report);
     ending.is_expected = calloc(report->finding_count + 1, sizeof *ending.is_expected);
     if (!ending.is_expected)
         return refuse_no_memory(error);

@@ -21,20 +21,17 @@ static void print_escaped(FILE *stream, const char *text, bool is_attribute) {
 }
 
 // The value is followed by any target, in brackets.
-static gcnsim_status print_attribute(FILE *stream, const char *name, const char *value, const char *target,
-                                     gcnsim_error *error) {
-    struct text_stream text;
+static void print_attribute(FILE *stream, const char *name, const char *value, const char *target) {
     char *safe = NULL;
-    TRY(open_text(&text, error));
-    print_lines_safely(text.stream, value, strlen(value));
+    FILE *text = open_text_stream(&safe, NULL);
+    print_lines_safely(text, value, strlen(value));
     if (*target)
-        print_safely(text.stream, " [%s]", target);
-    close_text(&text, &safe);
+        print_safely(text, " [%s]", target);
+    fclose(text);
     fprintf(stream, " %s=\"", name);
     print_escaped(stream, safe, true);
     fputc('"', stream);
     free(safe);
-    return GCNSIM_OK;
 }
 
 // What cannot be run is an error and not a skip, since the exit status does not let it pass either.
@@ -45,8 +42,7 @@ static void print_counts(FILE *stream, const struct suite_entry *entries, size_t
             tally.seconds);
 }
 
-static gcnsim_status print_body(FILE *stream, const struct suite_entry *entry, const char *const *options,
-                                gcnsim_error *error) {
+static void print_body(FILE *stream, const struct suite_entry *entry, const char *const *options) {
     const struct test_result *result = &entry->run.result;
     enum verdict verdict = verdict_of(result);
     const char *element = verdict == VERDICT_PASSED   ? "system-out"
@@ -57,43 +53,37 @@ static gcnsim_status print_body(FILE *stream, const struct suite_entry *entry, c
         const char *message = result->message         ? result->message
                               : result->failure_count ? result->failures->message
                                                       : "";
-        TRY(print_attribute(stream, "message", message, "", error));
+        print_attribute(stream, "message", message, "");
         fprintf(stream, " type=\"%s\"", gcnsim_status_name(result->status));
     }
-    struct text_stream text;
     char *explanation = NULL;
-    TRY(open_text(&text, error));
-    print_explanation(text.stream, entry, options);
-    close_text(&text, &explanation);
+    FILE *text = open_text_stream(&explanation, NULL);
+    print_explanation(text, entry, options);
+    fclose(text);
     fputc('>', stream);
     print_escaped(stream, explanation, false);
     fprintf(stream, "</%s>\n", element);
     free(explanation);
-    return GCNSIM_OK;
 }
 
-static gcnsim_status print_test(FILE *stream, const struct suite_entry *entry, const char *const *options,
-                                gcnsim_error *error) {
+static void print_test(FILE *stream, const struct suite_entry *entry, const char *const *options) {
     const struct test_run *run = &entry->run;
     fputs("    <testcase", stream);
-    TRY(print_attribute(stream, "classname", entry->path, "", error));
-    TRY(print_attribute(stream, "name", run->test ? run->test->name : entry->path, run->result.target,
-                        error));
-    TRY(print_attribute(stream, "file", entry->path, "", error));
+    print_attribute(stream, "classname", entry->path, "");
+    print_attribute(stream, "name", run->test ? run->test->name : entry->path, run->result.target);
+    print_attribute(stream, "file", entry->path, "");
     if (run->test)
         fprintf(stream, " line=\"%u\"", run->test->node->line);
     bool has_body = run->result.status != GCNSIM_OK || run->result.warnings || run->result.assumptions ||
                     run->result.approximate.count;
     fprintf(stream, " time=\"%.3f\"%s>\n", run->result.seconds, has_body ? "" : "/");
     if (has_body) {
-        TRY(print_body(stream, entry, options, error));
+        print_body(stream, entry, options);
         fputs("    </testcase>\n", stream);
     }
-    return GCNSIM_OK;
 }
 
-gcnsim_status print_junit(FILE *stream, const struct suite *suite, const char *const *options,
-                          gcnsim_error *error) {
+void print_junit(FILE *stream, const struct suite *suite, const char *const *options) {
     const struct suite_entry *entries = suite->entries;
     // Tests that never started are errors here, or an interrupted run could look like one that passed.
     size_t count = suite->entry_count + suite->unstarted_count;
@@ -103,12 +93,11 @@ gcnsim_status print_junit(FILE *stream, const struct suite *suite, const char *c
         while (end < count && entries[end].path == entries[first].path)
             end++;
         fputs("  <testsuite", stream);
-        TRY(print_attribute(stream, "name", entries[first].path, "", error));
+        print_attribute(stream, "name", entries[first].path, "");
         print_counts(stream, entries + first, end - first);
         for (size_t i = first; i < end; i++)
-            TRY(print_test(stream, &entries[i], options, error));
+            print_test(stream, &entries[i], options);
         fputs("  </testsuite>\n", stream);
     }
     fputs("</testsuites>\n", stream);
-    return GCNSIM_OK;
 }

@@ -174,7 +174,7 @@ static gcnsim_status note_assumptions(const struct launch *launch, gcnsim_error 
         if (argument->warning[0]) {
             refuse_at(launch->node, error, "warning: %s: %s", argument_title(argument).text,
                       argument->warning);
-            TRY(add_warning(result, error->message, error));
+            add_warning(result, error->message);
         }
     }
     return GCNSIM_OK;

@@ -161,9 +161,8 @@ gcnsim_status report_mismatches(struct test_result *result, const struct mismatc
     first.count = 1;
     failure->site_name = strdup(name_cell(mismatches, &first).text);
     failure->values = mismatches_as_json(mismatches);
-    struct text_stream text;
-    TRY(open_text(&text, error));
-    print_table(text.stream, mismatches);
-    close_text(&text, &failure->detail);
+    FILE *text = open_text_stream(&failure->detail, NULL);
+    print_table(text, mismatches);
+    fclose(text);
     return GCNSIM_OK;
 }

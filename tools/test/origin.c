@@ -116,23 +116,23 @@ void find_origins(struct test_run *run) {
         return;
     gcnsim_simulator *simulator;
     gcnsim_error error;
-    struct text_stream text;
     bool has_failed =
         gcnsim_simulator_create(&simulator, &error) ||
         gcnsim_observe(simulator, &(gcnsim_observer){.after = watch_step, .context = &watch}, &error) ||
         run_case(&rerun, simulator) == GCNSIM_ERROR;
-    if (has_failed && result->status != GCNSIM_ERROR && open_text(&text, &error) == GCNSIM_OK) {
-        fputs("note: the search for the last writer ran out of memory\n", text.stream);
-        close_text(&text, &result->notes);
+    if (has_failed && result->status != GCNSIM_ERROR) {
+        FILE *text = open_text_stream(&result->notes, NULL);
+        fputs("note: the search for the last writer ran out of memory\n", text);
+        fclose(text);
     }
     for (size_t i = 0; i < watch.count; i++) {
         struct failure *failure = &result->failures[i];
-        if (failure->site.kind == SITE_NONE || !failure->site_name ||
-            !fails_alike(result, &rerun.result, i) || open_text(&text, &error) != GCNSIM_OK)
+        if (failure->site.kind == SITE_NONE || !failure->site_name || !fails_alike(result, &rerun.result, i))
             continue;
+        FILE *text = open_text_stream(&failure->origin, NULL);
         failure->position = watch.writers[i].position;
-        describe(text.stream, run, failure, &watch.writers[i]);
-        close_text(&text, &failure->origin);
+        describe(text, run, failure, &watch.writers[i]);
+        fclose(text);
     }
     gcnsim_simulator_destroy(simulator);
     free_test_run(&rerun);

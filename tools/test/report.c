@@ -79,13 +79,10 @@ static void print_command(FILE *stream, const char *command, const struct suite_
 
 // The caller frees it; NULL without memory.
 static char *command_text(const char *name, const struct suite_entry *entry, const char *const *options) {
-    struct text_stream text;
-    gcnsim_error error;
     char *command = NULL;
-    if (open_text(&text, &error) == GCNSIM_OK) {
-        print_command(text.stream, name, entry, options);
-        close_text(&text, &command);
-    }
+    FILE *text = open_text_stream(&command, NULL);
+    print_command(text, name, entry, options);
+    fclose(text);
     return command;
 }
 

@@ -27,7 +27,6 @@ void print_explanation(FILE *stream, const struct suite_entry *entry, const char
 
 void print_summary(FILE *stream, const struct suite *suite);
 void add_suite_to_json(json_t *json, const struct suite *suite, const char *const *options);
-gcnsim_status print_junit(FILE *stream, const struct suite *suite, const char *const *options,
-                          gcnsim_error *error);
+void print_junit(FILE *stream, const struct suite *suite, const char *const *options);
 
 #endif

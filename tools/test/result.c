@@ -1,7 +1,7 @@
 #include "test/result.h"
 
+#include "host/base/allocate.h"
 #include "host/base/failure.h"
-#include "host/base/shortage.h"
 #include "host/base/text.h"
 
 #include <stdarg.h>
@@ -11,22 +11,15 @@
 struct failure *add_failure(struct test_result *result, const struct node *node, const char *format, ...) {
     if (result->status == GCNSIM_OK)
         result->status = GCNSIM_FINDINGS;
-    struct failure *failures = reallocarray(result->failures, result->failure_count + 1, sizeof *failures);
-    if (!failures) {
-        note_shortage();
-        return NULL;
-    }
+    struct failure *failures =
+        must_exist(reallocarray(result->failures, result->failure_count + 1, sizeof *failures));
     result->failures = failures;
     struct failure *failure = &failures[result->failure_count];
     *failure = (struct failure){.line = node->line};
     va_list arguments;
     va_start(arguments, format);
-    int length = vasprintf(&failure->message, format, arguments);
+    failure->message = vformat_text(format, arguments);
     va_end(arguments);
-    if (length < 0) {
-        note_shortage();
-        return NULL;
-    }
     result->failure_count++;
     return failure;
 }
@@ -50,14 +43,12 @@ void add_assumption(struct test_result *result, const char *format, ...) {
     add_to_set(&result->assumptions, text);
 }
 
-gcnsim_status add_warning(struct test_result *result, const char *line, gcnsim_error *error) {
+void add_warning(struct test_result *result, const char *line) {
     if (!add_to_set(&result->setup_warnings, line))
-        return GCNSIM_OK;
-    struct text_stream text;
-    TRY(open_text(&text, error));
-    print_safely(text.stream, "%s\n", line);
-    close_text(&text, &result->warnings);
-    return GCNSIM_OK;
+        return;
+    FILE *text = open_text_stream(&result->warnings, NULL);
+    print_safely(text, "%s\n", line);
+    fclose(text);
 }
 
 void add_approximations(struct test_result *result, const gcnsim_report *report) {
@@ -69,8 +60,6 @@ void add_approximations(struct test_result *result, const gcnsim_report *report)
         if (at == known->count)
             add_word(known, "%s", report->approximate[i]);
     }
-    if (known->out_of_memory)
-        note_shortage();
 }
 
 void print_assumptions_of(FILE *stream, const char *prefix, const struct test_result *result) {
@@ -78,25 +67,6 @@ void print_assumptions_of(FILE *stream, const char *prefix, const struct test_re
     json_t *unused;
     json_object_foreach (result->assumptions, assumption, unused)
         print_safely(stream, "%sassuming %s\n", prefix, assumption);
-}
-
-gcnsim_status open_text(struct text_stream *text, gcnsim_error *error) {
-    *text = (struct text_stream){0};
-    text->stream = open_text_stream(&text->bytes, &text->size);
-    return text->stream ? GCNSIM_OK : refuse_no_memory(error);
-}
-
-void close_text(struct text_stream *text, char **destination) {
-    fclose(text->stream);
-    size_t length = *destination ? strlen(*destination) : 0;
-    char *joined = text->size ? realloc(*destination, length + text->size + 1) : NULL;
-    if (joined) {
-        memcpy(joined + length, text->bytes, text->size + 1);
-        *destination = joined;
-    } else if (text->size) {
-        note_shortage();
-    }
-    free(text->bytes);
 }
 
 void free_test_result(struct test_result *result) {

@@ -4,7 +4,7 @@
 
 #include "host/base/yaml.h"
 
-#include "host/compile/toolchain.h"
+#include "host/base/allocate.h"
 
 #include <gcnsim/launch.h>
 #include <gcnsim/observer.h>
@@ -56,7 +56,6 @@ struct test_result {
     double seconds;
 };
 
-// Returns NULL without memory; the result is a failure all the same.
 __attribute__((format(printf, 3, 4))) struct failure *
 add_failure(struct test_result *result, const struct node *node, const char *format, ...);
 
@@ -64,22 +63,12 @@ __attribute__((format(printf, 2, 3))) void add_assumption(struct test_result *re
                                                           ...);
 
 // For a warning about how the case is set up. `line` has no newline.
-gcnsim_status add_warning(struct test_result *result, const char *line, gcnsim_error *error);
+void add_warning(struct test_result *result, const char *line);
 
 void add_approximations(struct test_result *result, const gcnsim_report *report);
 
 // Each assumption on a line of its own, after the prefix.
 void print_assumptions_of(FILE *stream, const char *prefix, const struct test_result *result);
-
-// Collects what is printed, and close_text appends it to a string that may be NULL.
-struct text_stream {
-    FILE *stream;
-    char *bytes;
-    size_t size;
-};
-
-gcnsim_status open_text(struct text_stream *text, gcnsim_error *error);
-void close_text(struct text_stream *text, char **destination);
 
 void free_test_result(struct test_result *result);
 

@@ -105,7 +105,8 @@ static gcnsim_status warn_of_integer(struct reader *reader, const struct node *n
     reader->has_warned = true;
     refuse_at(node, error, "warning: the integer %s is raw bits; for the float write %s.0", node->text,
               node->text);
-    return add_warning(&reader->shading->run->result, error->message, error);
+    add_warning(&reader->shading->run->result, error->message);
+    return GCNSIM_OK;
 }
 
 static gcnsim_status set_channel(struct reader *reader, struct attribute_name name, size_t vertex,
@@ -150,7 +151,7 @@ static gcnsim_status fill(void *context, const struct node *key, const struct no
 }
 
 // So that any shader draws something: each attribute is (u, v, 0, 1), where u and v run from 0 to 1.
-static gcnsim_status assume_attributes(struct reader *reader, gcnsim_error *error) {
+static gcnsim_status assume_attributes(struct reader *reader) {
     struct shading *shading = reader->shading;
     gcnsim_draw *draw = &shading->draw;
     for (size_t i = 0; i < reader->vertex_count * draw->parameter_count; i++) {
@@ -162,9 +163,9 @@ static gcnsim_status assume_attributes(struct reader *reader, gcnsim_error *erro
                        &reader->parameters[i * CHANNELS + channel]);
     }
     memset(draw->missing_channels, 0, sizeof draw->missing_channels);
-    return add_warning(&shading->run->result,
-                       "gcnsim: assuming that each attribute is (u, v, 0, 1), where u and v run from 0 to 1",
-                       error);
+    add_warning(&shading->run->result,
+                "gcnsim: assuming that each attribute is (u, v, 0, 1), where u and v run from 0 to 1");
+    return GCNSIM_OK;
 }
 
 gcnsim_status read_attributes(struct shading *shading, gcnsim_error *error) {
@@ -190,6 +191,6 @@ gcnsim_status read_attributes(struct shading *shading, gcnsim_error *error) {
             (shading->shader.attributes[i] & ~(uint32_t)GCNSIM_ATTRIBUTE_PARAMETER) | i;
         draw->missing_channels[i] = 0xf;
     }
-    return is_assumed ? assume_attributes(&reader, error)
+    return is_assumed ? assume_attributes(&reader)
                       : visit_setting(&shading->test, "attributes", fill, &reader, error);
 }

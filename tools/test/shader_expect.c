@@ -193,10 +193,9 @@ static gcnsim_status compare_gathered(const struct view *view, unsigned target, 
     size_t item = view->first + failure->site.lane;
     place_at_export(shading, item, target, failure);
     if (shading->has_picture && !view->key) {
-        struct text_stream text;
-        TRY(open_text(&text, error));
-        fprintf(text.stream, "lane %zu of the draw is %s\n", item, name_item(shading, item).text);
-        close_text(&text, &failure->detail);
+        FILE *text = open_text_stream(&failure->detail, NULL);
+        fprintf(text, "lane %zu of the draw is %s\n", item, name_item(shading, item).text);
+        fclose(text);
     }
     return GCNSIM_OK;
 }

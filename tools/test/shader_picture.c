@@ -76,7 +76,8 @@ static gcnsim_status warn_if_blank(const struct shading *shading, unsigned shown
         refuse(error,
                "gcnsim: warning: the picture shows %s, to which nothing was exported; 'show' can choose %s",
                name_export_target(shown).text, name_export_target(target).text);
-        return add_warning(&shading->run->result, error->message, error);
+        add_warning(&shading->run->result, error->message);
+        break;
     }
     return GCNSIM_OK;
 }
@@ -229,13 +230,12 @@ static gcnsim_status judge_pictures(const struct shading *shading, const struct 
     unsigned target = 0;
     TRY(read_shown_target(shading, &target, error));
     place_at_export(shading, item_at_pixel(shading, x, y), target, failure);
-    struct text_stream text;
-    TRY(open_text(&text, error));
-    fprintf(text.stream, "worst is pixel %zu,%zu: expected %u,%u,%u,%u, actual %u,%u,%u,%u\n", x, y, want[0],
+    FILE *text = open_text_stream(&failure->detail, NULL);
+    fprintf(text, "worst is pixel %zu,%zu: expected %u,%u,%u,%u, actual %u,%u,%u,%u\n", x, y, want[0],
             want[1], want[2], want[3], got[0], got[1], got[2], got[3]);
-    save(text.stream, shading, "actual", actual);
-    save(text.stream, shading, "difference", expected);
-    close_text(&text, &failure->detail);
+    save(text, shading, "actual", actual);
+    save(text, shading, "difference", expected);
+    fclose(text);
     return GCNSIM_OK;
 }
 

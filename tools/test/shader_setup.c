@@ -45,7 +45,8 @@ static gcnsim_status warn_of_merged_inputs(const struct shading *shading, gcnsim
            "gcnsim: warning: the file's SPI_PS_INPUT_ADDR, 0x%x, merges those of its %zu pixel shaders, and "
            "may be wrong for '%.80s'; give input_addr, or compile it alone or for mesa3d",
            shader->input_addr, count, shader->name);
-    return add_warning(&shading->run->result, error->message, error);
+    add_warning(&shading->run->result, error->message);
+    return GCNSIM_OK;
 }
 
 static gcnsim_status read_pixel_inputs(struct shading *shading, gcnsim_error *error) {

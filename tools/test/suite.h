@@ -2,7 +2,7 @@
 #ifndef TEST_SUITE_H
 #define TEST_SUITE_H
 
-#include "host/compile/toolchain.h"
+#include "host/base/allocate.h"
 #include "test/run.h"
 
 // Every member may be zero.

@@ -61,6 +61,10 @@ gcnsim_status gcnsim_record(gcnsim_recorder *recorder, gcnsim_simulator *simulat
 gcnsim_status gcnsim_recorder_close(gcnsim_recorder *recorder, gcnsim_trace_summary *summary,
                                     gcnsim_error *error);
 
+// For a process that must end at once, without gcnsim_recorder_close: puts back the file that the trace was
+// to replace, if there was one. It allocates nothing, and may be called while a run goes on.
+void gcnsim_recorder_restore_file(const gcnsim_recorder *recorder);
+
 // Reading
 //
 // A trace is for one thread at a time. Runs and waves are numbered from 0 over the whole trace, in the order

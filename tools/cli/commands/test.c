@@ -45,7 +45,7 @@ static gcnsim_status read_jobs(const char *text, uint64_t *jobs, gcnsim_error *e
     return GCNSIM_OK;
 }
 
-static gcnsim_status gather_rerun_options(struct testing *testing, gcnsim_error *error) {
+static void gather_rerun_options(struct testing *testing) {
     static const char *const names[] = {"--check", "--no-check",  "--strict", "--suppress",
                                         "--clang", "--max-steps", "--threads"};
     const struct invocation *invocation = testing->invocation;
@@ -58,7 +58,6 @@ static gcnsim_status gather_rerun_options(struct testing *testing, gcnsim_error 
     }
     for (size_t i = 0; i < testing->input.compiler_flag_count; i++)
         add_word(&testing->rerun_options, "%s", testing->input.compiler_flags[i]);
-    return testing->rerun_options.out_of_memory ? refuse_no_memory(error) : GCNSIM_OK;
 }
 
 // Says once what every case would say.
@@ -84,7 +83,8 @@ static gcnsim_status read_options(struct testing *testing, gcnsim_error *error) 
     TRY(read_shard(option_value(invocation, "--shard"), &testing->selection, error));
     TRY(read_jobs(option_value(invocation, "--jobs"), &testing->jobs, error));
     TRY(check_options(testing, error));
-    return gather_rerun_options(testing, error);
+    gather_rerun_options(testing);
+    return GCNSIM_OK;
 }
 
 static gcnsim_status prepare_junit(struct testing *testing, gcnsim_error *error) {
@@ -102,16 +102,12 @@ static const char *const *rerun_options(const struct testing *testing) {
 }
 
 static gcnsim_status write_junit(struct testing *testing, gcnsim_error *error) {
-    struct text_stream text;
     char *xml = NULL;
-    TRY(open_text(&text, error));
-    gcnsim_status status = print_junit(text.stream, &testing->suite, rerun_options(testing), error);
-    close_text(&text, &xml);
-    if (status == GCNSIM_OK) {
-        testing->junit.parts[0].data = xml;
-        testing->junit.parts[0].size = xml ? strlen(xml) : 0;
-        status = xml ? write_outputs(&testing->junit, 1, error) : refuse_no_memory(error);
-    }
+    FILE *text = open_text_stream(&xml, &testing->junit.parts[0].size);
+    print_junit(text, &testing->suite, rerun_options(testing));
+    fclose(text);
+    testing->junit.parts[0].data = xml;
+    gcnsim_status status = write_outputs(&testing->junit, 1, error);
     free(xml);
     return status;
 }

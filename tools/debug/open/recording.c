@@ -85,9 +85,7 @@ static gcnsim_status run_command_words(const struct recording *recording, int *o
         add_word(&words, "%s", recording->options.items[i]);
     for (size_t i = 1; i < command->count; i++)
         add_word(&words, "%s", command->items[i]);
-    gcnsim_status status = words.out_of_memory || recording->options.out_of_memory
-                               ? refuse_no_memory(error)
-                               : run_gcnsim(recording, words.items, outcome, error);
+    gcnsim_status status = run_gcnsim(recording, words.items, outcome, error);
     free_words(&words);
     return status;
 }

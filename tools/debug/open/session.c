@@ -39,10 +39,8 @@ static void part_words(const struct command *command, char **word, struct words 
 static gcnsim_status parse_words(const struct command *command, const struct words *words,
                                  struct invocation *invocation, gcnsim_error *error) {
     static char *none[] = {NULL};
-    invocation->options = calloc(words->count + 1, sizeof *invocation->options);
-    invocation->files = (char **)calloc(words->count + 1, sizeof *invocation->files);
-    if (words->out_of_memory || !invocation->options || !invocation->files)
-        return refuse_no_memory(error);
+    invocation->options = allocate(words->count + 1, sizeof *invocation->options);
+    invocation->files = (char **)allocate(words->count + 1, sizeof *invocation->files);
     return parse_invocation(command, words->count ? words->items : none, invocation, error);
 }
 
@@ -105,7 +103,7 @@ static gcnsim_status choose_source(struct opening *opening, const struct command
     }
     for (size_t i = 0; !status && !opening->trace && i < words->count; i++)
         add_word(&opening->command, "%s", words->items[i]);
-    return opening->command.out_of_memory ? refuse_no_memory(error) : status;
+    return status;
 }
 
 // The command that records checks its own outputs. The front end's must spare the file and those of SPECs.
@@ -118,8 +116,7 @@ static gcnsim_status check_own_outputs(const struct opening *opening, gcnsim_err
     struct invocation invocation = opening->invocation;
     invocation.files = inputs.items;
     invocation.file_count = inputs.count;
-    gcnsim_status status =
-        inputs.out_of_memory ? refuse_no_memory(error) : check_output_options(&invocation, error);
+    gcnsim_status status = check_output_options(&invocation, error);
     free_words(&inputs);
     return status;
 }
@@ -171,6 +168,7 @@ int run_front_end(const struct command *command, char **argv,
     struct words own = {0}, others = {0};
     gcnsim_error error = {""};
     setvbuf(stderr, NULL, _IOLBF, 0);
+    use_allocator_for_json();
     part_words(command, argv + (*argv != NULL), &own, &others);
     gcnsim_status status = open_words(&opening, *command, &own, &others, &error);
     if (status == GCNSIM_OK)

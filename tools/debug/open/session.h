@@ -4,7 +4,7 @@
 #define DEBUG_OPEN_SESSION_H
 
 #include "debug/model/debugger.h"
-#include "host/compile/toolchain.h"
+#include "host/base/allocate.h"
 #include "host/options/command.h"
 
 #define LAST_STEP UINT64_MAX

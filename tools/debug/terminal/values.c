@@ -246,8 +246,6 @@ gcnsim_status display_command(struct terminal *terminal, struct request request,
         TRY(choose_format(request.format, place_size(&place), &format, error));
     }
     add_word(&terminal->displays, "/%s %s", request.format, request.text);
-    if (terminal->displays.out_of_memory)
-        return refuse_no_memory(error);
     return show_display(terminal, terminal->displays.count - 1, error);
 }
 

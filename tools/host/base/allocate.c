@@ -1,20 +1,55 @@
 #include "host/base/allocate.h"
 
-#include <stdarg.h>
+#include <jansson.h>
+#include <pthread.h>
 #include <string.h>
 #include <unistd.h>
 
-// Other threads may still be at work, so nothing that exit() runs is safe.
+struct cleanup {
+    void (*run)(void *context);
+    void *context;
+};
+
+static LIST(struct cleanup) cleanups;
+static pthread_mutex_t cleanups_lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
+
+// Other threads may still be at work, so nothing that exit() runs is safe. The lock is never released, so a
+// second thread that runs out of memory waits here.
 void exit_out_of_memory(void) {
+    pthread_mutex_lock(&cleanups_lock);
+    for (size_t i = 0; i < cleanups.count; i++)
+        cleanups.items[i].run(cleanups.items[i].context);
     fflush(stdout);
     fputs("gcnsim: error: out of memory\n", stderr);
     _exit(2);
+}
+
+void add_cleanup(void (*run)(void *context), void *context) {
+    pthread_mutex_lock(&cleanups_lock);
+    LIST_PUSH(cleanups, ((struct cleanup){run, context}));
+    pthread_mutex_unlock(&cleanups_lock);
+}
+
+void remove_cleanup(const void *context) {
+    pthread_mutex_lock(&cleanups_lock);
+    for (size_t i = cleanups.count; i--;)
+        if (cleanups.items[i].context == context)
+            cleanups.items[i] = cleanups.items[--cleanups.count];
+    pthread_mutex_unlock(&cleanups_lock);
 }
 
 void *must_exist(void *allocated) {
     if (!allocated)
         exit_out_of_memory();
     return allocated;
+}
+
+static void *allocate_for_json(size_t size) {
+    return must_exist(malloc(size));
+}
+
+void use_allocator_for_json(void) {
+    json_set_alloc_funcs(allocate_for_json, free);
 }
 
 void *allocate(size_t count, size_t item_size) {
@@ -25,11 +60,63 @@ char *copy_text(const char *text) {
     return must_exist(strdup(text));
 }
 
-char *format_text(const char *format, ...) {
+char *vformat_text(const char *format, va_list arguments) {
     char *text;
+    return must_exist(vasprintf(&text, format, arguments) < 0 ? NULL : text);
+}
+
+char *format_text(const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    int length = vasprintf(&text, format, arguments);
+    char *text = vformat_text(format, arguments);
     va_end(arguments);
-    return must_exist(length < 0 ? NULL : text);
+    return text;
+}
+
+// glibc's open_memstream silently drops what it has no room for, so the stream is our own.
+struct text_stream {
+    char **text;
+    size_t *size, own_size, capacity;
+};
+
+static ssize_t append_to_text(void *cookie, const char *bytes, size_t count) {
+    struct text_stream *stream = cookie;
+    size_t size = *stream->size + count;
+    if (size >= stream->capacity) {
+        stream->capacity = 2 * size + 1;
+        *stream->text = must_exist(realloc(*stream->text, stream->capacity));
+    }
+    *(char *)mempcpy(*stream->text + *stream->size, bytes, count) = '\0';
+    *stream->size = size;
+    return (ssize_t)count;
+}
+
+static int free_text_stream(void *cookie) {
+    free(cookie);
+    return 0;
+}
+
+FILE *open_text_stream(char **text, size_t *size) {
+    struct text_stream *stream = allocate(1, sizeof *stream);
+    *stream = (struct text_stream){.text = text, .size = size ? size : &stream->own_size};
+    *stream->size = *text ? strlen(*text) : 0;
+    cookie_io_functions_t functions = {.write = append_to_text, .close = free_text_stream};
+    return must_exist(
+        fopencookie(stream, "w", functions)); // NOLINT(clang-analyzer-unix.Malloc): fclose frees it
+}
+
+void add_word(struct words *words, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    LIST_PUSH(*words, vformat_text(format, arguments));
+    va_end(arguments);
+    LIST_PUSH(*words, NULL);
+    words->count--;
+}
+
+void free_words(struct words *words) {
+    for (size_t i = 0; i < words->count; i++)
+        free(words->items[i]);
+    free((void *)words->items);
+    *words = (struct words){0};
 }

@@ -1,7 +1,6 @@
 #include "host/base/failure.h"
 
 #include "host/base/interruption.h"
-#include "host/base/shortage.h"
 #include "host/base/text.h"
 
 #include <errno.h>
@@ -12,20 +11,16 @@
 #include <string.h>
 
 gcnsim_status refuse(gcnsim_error *error, const char *format, ...) {
-    char *text;
     va_list arguments;
     va_start(arguments, format);
-    int length = vasprintf(&text, format, arguments);
+    char *text = vformat_text(format, arguments);
     va_end(arguments);
-    if (length < 0) {
-        note_shortage(); // some callers only put text together here
-        return refuse_no_memory(error);
-    }
+    size_t length = strlen(text);
 
     // A very long name in the middle must not push out the cause at the end.
     const int half = ((int)sizeof error->message - 4) / 2;
-    if ((size_t)length < sizeof error->message)
-        memcpy(error->message, text, (size_t)length + 1);
+    if (length < sizeof error->message)
+        memcpy(error->message, text, length + 1);
     else
         snprintf(error->message, sizeof error->message, "%.*s...%.*s", half, text, half,
                  text + length - half);
@@ -52,10 +47,6 @@ int conclude_program(gcnsim_status status, const gcnsim_error *error) {
     const char *output_problem = strerror(errno);
     if (exit_code(status) > 1 && error->message[0])
         print_safely(stderr, "gcnsim: %s: %s\n", gcnsim_status_name(status), error->message);
-    if (had_shortage()) {
-        fputs("gcnsim: error: out of memory, so output is missing\n", stderr);
-        status = GCNSIM_ERROR;
-    }
     if (output_failed) {
         fprintf(stderr, "gcnsim: error: cannot write to standard output: %s\n", output_problem);
         if (status == GCNSIM_OK)

@@ -1,6 +1,7 @@
 #ifndef HOST_BASE_FAILURE_H
 #define HOST_BASE_FAILURE_H
 
+#include "host/base/allocate.h"
 #include "sim/support/error.h"
 
 // Writes the message, and returns GCNSIM_ERROR so that a caller can fail in one line.

@@ -1,8 +1,8 @@
 #include "host/base/output.h"
 
+#include "host/base/allocate.h"
 #include "host/base/failure.h"
 #include "host/base/file.h"
-#include "host/base/shortage.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -17,25 +17,32 @@ static gcnsim_status refuse_output(const struct output *output, int cause, gcnsi
     return refuse(error, "cannot write '%s': %s", output->path, strerror(cause));
 }
 
+static void unlink_path(void *path) {
+    unlink(path);
+}
+
+static void forget_temporary(struct output *output) {
+    remove_cleanup(output->temporary);
+    free(output->temporary);
+    output->temporary = NULL;
+}
+
 // Returns a descriptor, or -1 with errno set.
 static int create_temporary(struct output *output) {
     int folder_length = (int)(file_name(output->destination) - output->destination);
-    char *name;
-    if (asprintf(&name, "%.*s.gcnsim-XXXXXX", folder_length, output->destination) < 0)
-        return -1;
-    int descriptor = mkostemp(name, O_CLOEXEC);
+    output->temporary = format_text("%.*s.gcnsim-XXXXXX", folder_length, output->destination);
+    add_cleanup(unlink_path, output->temporary);
+    int descriptor = mkostemp(output->temporary, O_CLOEXEC);
     if (descriptor < 0)
-        free(name);
-    else
-        output->temporary = name;
+        forget_temporary(output);
     return descriptor;
 }
 
 static void remove_temporary(struct output *output) {
-    if (output->temporary)
+    if (output->temporary) {
         unlink(output->temporary);
-    free(output->temporary);
-    output->temporary = NULL;
+        forget_temporary(output);
+    }
 }
 
 bool names_standard_output(const char *path) {
@@ -101,8 +108,6 @@ static gcnsim_status write_content(const struct output *output, int descriptor, 
 }
 
 gcnsim_status stage_output(struct output *output, gcnsim_error *error) {
-    if (had_shortage())
-        return refuse_output(output, ENOMEM, error);
     if (!output->destination)
         return refuse(error, "cannot write '%s': it is not a regular file", output->path);
     return write_content(output, create_temporary(output), error);
@@ -115,8 +120,8 @@ static gcnsim_status replace_files(struct output *outputs, size_t count, gcnsim_
     for (size_t i = 0; i < count; i++) {
         if (outputs[i].destination && rename(outputs[i].temporary, outputs[i].destination) != 0)
             return refuse_output(&outputs[i], errno, error);
-        free(outputs[i].temporary);
-        outputs[i].temporary = NULL;
+        if (outputs[i].temporary)
+            forget_temporary(&outputs[i]);
     }
     return GCNSIM_OK;
 }

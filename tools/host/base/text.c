@@ -1,5 +1,5 @@
 #include "host/base/text.h"
-#include "host/base/shortage.h"
+#include "host/base/allocate.h"
 
 #include <ctype.h>
 #include <inttypes.h>
@@ -53,10 +53,8 @@ void print_safely(FILE *stream, const char *format, ...) {
     va_start(arguments, format);
     int length = vasprintf(&text, format, arguments);
     va_end(arguments);
-    if (length < 0) {
-        note_shortage();
-        return;
-    }
+    if (length < 0)
+        exit_out_of_memory();
     bool ends_line = *format && format[strlen(format) - 1] == '\n';
     print_escaped(stream, text, (size_t)length - ends_line, false);
     if (ends_line)
@@ -70,9 +68,7 @@ void print_lines_safely(FILE *stream, const char *text, size_t size) {
 
 json_t *json_sized_text(const char *text, size_t size) {
     static const char replacement[3] = {'\xef', '\xbf', '\xbd'};
-    char *mended = allocate_for_output(size * sizeof replacement + 1);
-    if (!mended)
-        return NULL;
+    char *mended = allocate(size, sizeof replacement);
     char *end = mended;
     for (size_t at = 0; at < size;) {
         size_t length = character_length((const unsigned char *)text + at, size - at);
@@ -151,11 +147,9 @@ static int compare_keys(const void *left, const void *right) {
 }
 
 const char **sorted_keys(json_t *object) {
-    const char **keys = (const char **)calloc(json_object_size(object) + 1, sizeof *keys), *key;
+    const char **keys = (const char **)allocate(json_object_size(object) + 1, sizeof *keys), *key;
     size_t count = 0;
     json_t *value;
-    if (!keys)
-        return NULL;
     json_object_foreach (object, key, value)
         keys[count++] = key;
     qsort((void *)keys, count, sizeof *keys, compare_keys);

@@ -32,7 +32,7 @@ json_t *json_hex(uint64_t value);
 
 json_t *json_triple(const uint32_t values[3]);
 
-// The caller frees the list, which ends with NULL. Without memory it is NULL itself.
+// The caller frees the list, which ends with NULL.
 const char **sorted_keys(json_t *object);
 
 bool starts_with(const char *text, const char *start);

@@ -1,7 +1,7 @@
 #include "host/compile/assemble.h"
 
+#include "host/base/allocate.h"
 #include "host/base/failure.h"
-#include "host/base/shortage.h"
 #include "host/base/text.h"
 
 #include <errno.h>
@@ -23,8 +23,6 @@ static void print_blanks_for(FILE *stream, const char *text, size_t size) {
     char *safe = NULL;
     size_t safe_size = 0;
     FILE *memory = open_text_stream(&safe, &safe_size);
-    if (!memory)
-        return;
     print_lines_safely(memory, text, size);
     fclose(memory);
     locale_t utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0), previous = uselocale(utf8);
@@ -93,15 +91,13 @@ gcnsim_status assemble_file(const char *path, const struct file *source, const c
     char *messages = NULL;
     size_t messages_size = 0, size;
     struct report report = {path, open_text_stream(&messages, &messages_size), {""}};
-    if (!report.stream)
-        return refuse_no_memory(error);
     char *directory = getcwd(NULL, 0);
     gcnsim_assembly_options options = {target, path, directory, .report = report_diagnostic,
                                        .context = &report};
     uint8_t *bytes;
     gcnsim_status status = gcnsim_assemble(source->bytes, source->size, &options, &bytes, &size, error);
     fclose(report.stream);
-    if (status != GCNSIM_UNSUPPORTED)
+    if (messages && status != GCNSIM_UNSUPPORTED)
         fwrite(messages, 1, messages_size, stderr);
     if (status == GCNSIM_OK)
         status = store(bytes, size, code, error);

@@ -296,13 +296,10 @@ static gcnsim_status run_job(struct job *job, const struct file *source, struct 
     if (has_libraries && job->language == HIP) {
         // As a CUDA compiler does, for source that neither includes the header nor does without it.
         job->needs_hip_header = !find_text(source, "hip_runtime.h") && !find_text(source, "((global))");
-        TRY(job->libraries.out_of_memory
-                ? refuse_no_memory(error)
-                : run_clang(job, NULL, (const char *const *)job->libraries.items, result, error));
+        TRY(run_clang(job, NULL, (const char *const *)job->libraries.items, result, error));
     } else if (has_libraries) {
         add_word(&job->libraries, "-w");
-        TRY(job->libraries.out_of_memory ? refuse_no_memory(error)
-                                         : compile_with_libraries(job, result, error));
+        TRY(compile_with_libraries(job, result, error));
     } else if (is_c(job)) {
         return GCNSIM_ERROR;
     } else {

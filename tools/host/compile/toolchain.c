@@ -10,7 +10,6 @@
 #include <glob.h>
 #include <signal.h>
 #include <spawn.h>
-#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -18,30 +17,6 @@
 #include <unistd.h>
 
 enum { FIRST_CLANG_FOR_LIBRARIES = 15, FIRST_CLANG_WITH_VERSION_5_OBJECTS = 18 };
-
-void add_word(struct words *words, const char *format, ...) {
-    char **items = (char **)reallocarray((void *)words->items, words->count + 2, sizeof *items);
-    if (!items) {
-        words->out_of_memory = true;
-        return;
-    }
-    words->items = items;
-    va_list arguments;
-    va_start(arguments, format);
-    if (vasprintf(&items[words->count], format, arguments) < 0)
-        words->out_of_memory = true;
-    else
-        words->count++;
-    va_end(arguments);
-    items[words->count] = NULL;
-}
-
-void free_words(struct words *words) {
-    for (size_t i = 0; i < words->count; i++)
-        free(words->items[i]);
-    free((void *)words->items);
-    *words = (struct words){0};
-}
 
 // Returns 0 or an errno value.
 static int spawn(char *const *words, const struct file *input, const struct program_result *result,
@@ -73,8 +48,6 @@ static pid_t wait_for(pid_t child, int *outcome) {
 gcnsim_status run_program(const struct words *words, const struct file *input, struct program_result *result,
                           gcnsim_error *error) {
     *result = NO_PROGRAM_RESULT;
-    if (words->out_of_memory)
-        return refuse_no_memory(error);
     TRY(create_memory_file(&result->output, error));
     TRY(create_memory_file(&result->messages, error));
     pid_t child;

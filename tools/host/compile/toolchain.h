@@ -2,6 +2,7 @@
 #ifndef HOST_COMPILE_TOOLCHAIN_H
 #define HOST_COMPILE_TOOLCHAIN_H
 
+#include "host/base/allocate.h"
 #include "host/base/file.h"
 
 #include <limits.h>
@@ -10,16 +11,6 @@ struct clang {
     char program[PATH_MAX];
     int version; // the major one
 };
-
-// The words of a command, which go to the program as they are: no shell sees them.
-struct words {
-    char **items;
-    size_t count;
-    bool out_of_memory;
-};
-
-__attribute__((format(printf, 2, 3))) void add_word(struct words *words, const char *format, ...);
-void free_words(struct words *words);
 
 // `chosen` is a name or a path, or NULL for the newest clang or clang-N on PATH.
 gcnsim_status find_clang(const char *chosen, struct clang *clang, gcnsim_error *error);

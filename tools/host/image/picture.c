@@ -1,8 +1,8 @@
 #include "host/image/picture.h"
 
+#include "host/base/allocate.h"
 #include "host/base/failure.h"
 #include "host/base/output.h"
-#include "host/base/shortage.h"
 
 #include <errno.h>
 #include <png.h>
@@ -139,15 +139,12 @@ static gcnsim_status write_or_catch(png_structp png, png_infop info, const struc
 gcnsim_status encode_picture(const struct picture *picture, char **bytes, size_t *size, gcnsim_error *error) {
     *bytes = NULL;
     FILE *stream = open_text_stream(bytes, size);
-    if (!stream)
-        return refuse_no_memory(error);
     png_structp png = png_create_write_struct(PNG_LIBPNG_VER_STRING, error, on_error, on_warning);
     png_infop info = png_create_info_struct(png);
     png_init_io(png, stream);
     gcnsim_status status = info ? write_or_catch(png, info, picture) : refuse_no_memory(error);
     png_destroy_write_struct(&png, &info);
-    if (fclose(stream) != 0)
-        status = refuse_no_memory(error);
+    fclose(stream);
     if (status != GCNSIM_OK) {
         free(*bytes);
         *bytes = NULL;

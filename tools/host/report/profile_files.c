@@ -1,6 +1,6 @@
 // A profile in the formats of callgrind and lcov.
 #include "host/base/text.h"
-#include "host/session/profiling.h"
+#include "host/report/profile.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -41,7 +41,7 @@ static void write_costs(FILE *stream, const gcnsim_profile_code *code) {
     }
 }
 
-bool write_callgrind(FILE *stream, const gcnsim_profile *profile) {
+void write_callgrind(FILE *stream, const gcnsim_profile *profile) {
     fprintf(stream, "# callgrind format\nversion: 1\ncreator: gcnsim %s\npositions: instr line\n",
             gcnsim_version());
 #define X(member, event) " " event
@@ -52,7 +52,6 @@ bool write_callgrind(FILE *stream, const gcnsim_profile *profile) {
         fprintf(stream, "\nob=%s code object %zu\n", code->target, i + 1);
         write_costs(stream, code);
     }
-    return true;
 }
 
 // A table in the order of source files, and how far it has been written.
@@ -63,11 +62,10 @@ struct cursor {
 
 // Returns the next entry if it is in the file, and else NULL.
 static const struct profile_entry *take_entry(struct cursor *cursor, const gcnsim_location *file) {
-    const struct profile_entry *entry = &cursor->table.entries[cursor->next];
-    if (cursor->next == cursor->table.count || compare_source_files(&entry->row->location, file))
+    if (cursor->next == cursor->table.count ||
+        compare_source_files(&cursor->table.items[cursor->next].row->location, file))
         return NULL;
-    cursor->next++;
-    return entry;
+    return &cursor->table.items[cursor->next++];
 }
 
 // lcov ends a name at a comma, and templates have those.
@@ -117,15 +115,14 @@ static void write_lines(FILE *stream, struct cursor *lines, const gcnsim_locatio
     fprintf(stream, "LF:%zu\nLH:%zu\n", found, hit);
 }
 
-bool write_lcov(FILE *stream, const gcnsim_profile *profile) {
-    struct cursor lines = {0}, functions = {0}, branches = {0};
-    bool has_memory = tabulate_profile(profile, BY_LINE, &lines.table) &&
-                      tabulate_profile(profile, BY_FUNCTION, &functions.table) &&
-                      tabulate_profile(profile, BY_BRANCH, &branches.table);
-    if (has_memory && !lines.table.count)
+void write_lcov(FILE *stream, const gcnsim_profile *profile) {
+    struct cursor lines = {tabulate_profile(profile, BY_LINE), 0};
+    struct cursor functions = {tabulate_profile(profile, BY_FUNCTION), 0};
+    struct cursor branches = {tabulate_profile(profile, BY_BRANCH), 0};
+    if (!lines.table.count)
         fputs("gcnsim: warning: the code has no line table (-g), so its coverage is empty\n", stderr);
-    while (has_memory && lines.next < lines.table.count) {
-        const gcnsim_location *file = &lines.table.entries[lines.next].row->location;
+    while (lines.next < lines.table.count) {
+        const gcnsim_location *file = &lines.table.items[lines.next].row->location;
         fputs("TN:\n", stream);
         print_path(stream, "SF:", file);
         write_functions(stream, &functions, file);
@@ -133,8 +130,7 @@ bool write_lcov(FILE *stream, const gcnsim_profile *profile) {
         write_lines(stream, &lines, file);
         fputs("end_of_record\n", stream);
     }
-    free(lines.table.entries);
-    free(functions.table.entries);
-    free(branches.table.entries);
-    return has_memory;
+    free(lines.table.items);
+    free(functions.table.items);
+    free(branches.table.items);
 }

@@ -1,7 +1,7 @@
 // A profile for people, and as JSON.
 #include "host/base/text.h"
 #include "host/report/findings.h"
-#include "host/session/profiling.h"
+#include "host/report/profile.h"
 
 #include <gcnsim/register.h>
 #include <inttypes.h>
@@ -18,7 +18,7 @@ static double lane_percentage(const gcnsim_counts *counts) {
 static gcnsim_counts sum_of(const struct profile_table *table) {
     gcnsim_counts sum = {0};
     for (size_t i = 0; i < table->count; i++)
-        gcnsim_add_counts(&sum, &table->entries[i].counts);
+        gcnsim_add_counts(&sum, &table->items[i].counts);
     return sum;
 }
 
@@ -95,16 +95,15 @@ static int compare_weights(const void *first, const void *second, void *section)
     return (a > b) - (a < b);
 }
 
-static bool print_section(FILE *stream, const struct section *section, const struct profile_table *table,
+static void print_section(FILE *stream, const struct section *section, const struct profile_table *table,
                           uint64_t total, uint64_t row_limit) {
-    const struct profile_entry **order =
-        (const struct profile_entry **)calloc(table->count + 1, sizeof *order);
+    const struct profile_entry **order = (const struct profile_entry **)allocate(table->count, sizeof *order);
     size_t count = 0;
     bool has_several_targets = false;
-    for (size_t i = 0; order && i < table->count; i++) {
-        has_several_targets |= table->entries[i].target != table->entries[0].target;
-        if (section->weight(&table->entries[i].counts))
-            order[count++] = &table->entries[i];
+    for (size_t i = 0; i < table->count; i++) {
+        has_several_targets |= table->items[i].target != table->items[0].target;
+        if (section->weight(&table->items[i].counts))
+            order[count++] = &table->items[i];
     }
     if (count) {
         qsort_r((void *)order, count, sizeof *order, compare_weights, (void *)section);
@@ -119,7 +118,6 @@ static bool print_section(FILE *stream, const struct section *section, const str
     if (shown < count)
         fprintf(stream, "%54s(%zu more)\n", "", count - shown);
     free((void *)order);
-    return order;
 }
 
 static void print_summary(FILE *stream, const gcnsim_counts *sum) {
@@ -150,22 +148,18 @@ static void print_occupancy(FILE *stream, const gcnsim_profile *profile, uint64_
         fprintf(stream, "  (%" PRIu64 " more kernels)\n", count - row_limit);
 }
 
-bool print_profile(FILE *stream, const gcnsim_profile *profile, uint64_t row_limit) {
+void print_profile(FILE *stream, const gcnsim_profile *profile, uint64_t row_limit) {
     gcnsim_counts sum = {0};
-    bool has_memory = true;
-    for (size_t i = 0; has_memory && i < sizeof sections / sizeof *sections; i++) {
-        struct profile_table table;
-        if (!tabulate_profile(profile, sections[i].key, &table))
-            return false;
+    for (size_t i = 0; i < sizeof sections / sizeof *sections; i++) {
+        struct profile_table table = tabulate_profile(profile, sections[i].key);
         if (sections[i].key == BY_CLASS) {
             sum = sum_of(&table);
             print_summary(stream, &sum);
             print_occupancy(stream, profile, row_limit);
         }
-        has_memory = print_section(stream, &sections[i], &table, sum.instructions, row_limit);
-        free(table.entries);
+        print_section(stream, &sections[i], &table, sum.instructions, row_limit);
+        free(table.items);
     }
-    return has_memory;
 }
 
 static json_t *counts_as_json(const gcnsim_counts *counts) {
@@ -209,25 +203,23 @@ static json_t *kernels_as_json(const gcnsim_profile *profile) {
     return list;
 }
 
-static bool add_table(json_t *json, const char *name, const gcnsim_profile *profile, enum profile_key key) {
-    struct profile_table table;
-    if (!tabulate_profile(profile, key, &table))
-        return false;
+static void add_table(json_t *json, const char *name, const gcnsim_profile *profile, enum profile_key key) {
+    struct profile_table table = tabulate_profile(profile, key);
     json_t *list = json_array();
     for (size_t i = 0; i < table.count; i++)
-        if (table.entries[i].counts.instructions)
-            json_array_append_new(list, entry_as_json(&table.entries[i], key));
+        if (table.items[i].counts.instructions)
+            json_array_append_new(list, entry_as_json(&table.items[i], key));
     gcnsim_counts sum = sum_of(&table);
     if (key == BY_CLASS)
         json_object_set_new(json, "total", counts_as_json(&sum));
-    free(table.entries);
-    return !json_object_set_new(json, name, list);
+    free(table.items);
+    json_object_set_new(json, name, list);
 }
 
-bool add_profile_to_json(json_t *json, const gcnsim_profile *profile) {
+void add_profile_to_json(json_t *json, const gcnsim_profile *profile) {
     json_t *tables = json_pack("{s:o}", "kernels", kernels_as_json(profile));
-    return !json_object_set_new(json, "profile", tables) &&
-           add_table(tables, "by_class", profile, BY_CLASS) &&
-           add_table(tables, "by_line", profile, BY_LINE) &&
-           add_table(tables, "by_instruction", profile, BY_INSTRUCTION);
+    add_table(tables, "by_class", profile, BY_CLASS);
+    add_table(tables, "by_line", profile, BY_LINE);
+    add_table(tables, "by_instruction", profile, BY_INSTRUCTION);
+    json_object_set_new(json, "profile", tables);
 }

@@ -1,5 +1,5 @@
 // Sums a profile's rows by class, line or function.
-#include "host/session/profiling.h"
+#include "host/report/profile.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -72,20 +72,8 @@ static void list_code(const gcnsim_profile_code *code, size_t index, enum profil
             continue;
         for (; row < end; row++)
             if (belongs(row, key))
-                table->entries[table->count++] =
-                    (struct profile_entry){row, code->target, index, row->counts, 0};
+                LIST_PUSH(*table, ((struct profile_entry){row, code->target, index, row->counts, 0}));
     }
-}
-
-static bool list_rows(const gcnsim_profile *profile, enum profile_key key, struct profile_table *table) {
-    const gcnsim_profile_code *code;
-    size_t most = 1;
-    for (size_t i = 0; (code = gcnsim_profile_code_at(profile, i)); i++)
-        most += code->row_count;
-    *table = (struct profile_table){.entries = calloc(most, sizeof *table->entries)};
-    for (size_t i = 0; table->entries && (code = gcnsim_profile_code_at(profile, i)); i++)
-        list_code(code, i, key, table);
-    return table->entries;
 }
 
 // In one code object a line has run as often as its busiest instruction. `counted` is that, so far.
@@ -102,26 +90,28 @@ static void merge_equal_keys(struct profile_table *table, enum profile_key key) 
     size_t kept = 0, last_code = 0;
     uint64_t counted = 0;
     for (size_t i = 0; i < table->count; i++) {
-        const struct profile_entry entry = table->entries[i];
-        bool is_new = !kept || compare_keys(&table->entries[kept - 1], &entry, key) != 0;
+        const struct profile_entry entry = table->items[i];
+        bool is_new = !kept || compare_keys(&table->items[kept - 1], &entry, key) != 0;
         if (is_new)
-            table->entries[kept++] = entry;
+            table->items[kept++] = entry;
         else
-            gcnsim_add_counts(&table->entries[kept - 1].counts, &entry.counts);
+            gcnsim_add_counts(&table->items[kept - 1].counts, &entry.counts);
         if (is_new || entry.code != last_code)
             counted = 0;
         last_code = entry.code;
-        table->entries[kept - 1].runs += further_runs(&entry, key, &counted);
+        table->items[kept - 1].runs += further_runs(&entry, key, &counted);
     }
     table->count = kept;
 }
 
-bool tabulate_profile(const gcnsim_profile *profile, enum profile_key key, struct profile_table *table) {
-    if (!list_rows(profile, key, table))
-        return false;
-    if (key != BY_INSTRUCTION)
-        qsort_r(table->entries, table->count, sizeof *table->entries, compare_entries, &key);
+struct profile_table tabulate_profile(const gcnsim_profile *profile, enum profile_key key) {
+    struct profile_table table = {0};
+    const gcnsim_profile_code *code;
+    for (size_t i = 0; (code = gcnsim_profile_code_at(profile, i)); i++)
+        list_code(code, i, key, &table);
+    if (table.count && key != BY_INSTRUCTION)
+        qsort_r(table.items, table.count, sizeof *table.items, compare_entries, &key);
     if (key != BY_INSTRUCTION && key != BY_BRANCH)
-        merge_equal_keys(table, key);
-    return true;
+        merge_equal_keys(&table, key);
+    return table;
 }

@@ -1,6 +1,6 @@
 #include "host/report/view_command.h"
 
-#include "host/base/shortage.h"
+#include "host/base/allocate.h"
 #include "host/base/text.h"
 
 #include <errno.h>
@@ -13,10 +13,7 @@ enum { BEFORE_PROGRAM = '\n' };
 
 char *quote_view_command(const char *const *words) {
     char *text = NULL;
-    size_t size;
-    FILE *stream = open_text_stream(&text, &size);
-    if (!stream)
-        return NULL;
+    FILE *stream = open_text_stream(&text, NULL);
     // As the user called it, since it may not be on PATH.
     print_shell_word(stream, program_invocation_name);
     fputs(" view", stream);

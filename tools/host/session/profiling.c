@@ -1,8 +1,9 @@
 #include "host/session/profiling.h"
 
+#include "host/base/allocate.h"
 #include "host/base/failure.h"
-#include "host/base/shortage.h"
 #include "host/data/values.h"
+#include "host/report/profile.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -36,16 +37,15 @@ gcnsim_status start_profiling(struct profiling *profiling, const struct profile_
 }
 
 static gcnsim_status write_file(struct output *file, const gcnsim_profile *profile,
-                                bool (*write)(FILE *, const gcnsim_profile *), gcnsim_error *error) {
+                                void (*write)(FILE *, const gcnsim_profile *), gcnsim_error *error) {
     if (!file->path)
         return GCNSIM_OK;
     char *text = NULL;
     FILE *stream = open_text_stream(&text, &file->parts[0].size);
-    bool is_written = stream && write(stream, profile) && !ferror(stream);
-    if (stream && fclose(stream) != 0)
-        is_written = false;
+    write(stream, profile);
+    fclose(stream);
     file->parts[0].data = text;
-    gcnsim_status status = is_written ? write_outputs(file, 1, error) : refuse_no_memory(error);
+    gcnsim_status status = write_outputs(file, 1, error);
     free(text);
     return status;
 }
@@ -58,9 +58,10 @@ static gcnsim_status report(struct profiling *profiling, json_t *json, gcnsim_er
     if (gcnsim_profile_is_incomplete(profile))
         return refuse(error, "out of memory for the profile");
     fflush(stdout);
-    if (profiling->row_limit &&
-        !(json ? add_profile_to_json(json, profile) : print_profile(stderr, profile, profiling->row_limit)))
-        return refuse_no_memory(error);
+    if (profiling->row_limit && json)
+        add_profile_to_json(json, profile);
+    else if (profiling->row_limit)
+        print_profile(stderr, profile, profiling->row_limit);
     TRY(write_file(&profiling->files[0], profile, write_callgrind, error));
     return write_file(&profiling->files[1], profile, write_lcov, error);
 }

@@ -1,9 +1,9 @@
 // Writes suppression files. A draft is {"patterns", "lines", "reason"}, and its key is the JSON text of its
 // patterns.
+#include "host/base/allocate.h"
 #include "host/base/failure.h"
 #include "host/base/file.h"
 #include "host/base/output.h"
-#include "host/base/shortage.h"
 #include "host/base/text.h"
 #include "host/session/suppressions.h"
 
@@ -116,17 +116,19 @@ static bool print_draft(FILE *stream, json_t *draft) {
 static gcnsim_status print_drafts(json_t *drafts, const struct file *old, char **text, size_t *size,
                                   gcnsim_error *error) {
     const char **keys = sorted_keys(drafts);
-    FILE *stream = keys ? open_text_stream(text, size) : NULL;
-    bool is_complete = stream != NULL;
-    if (stream && !old->size)
+    *text = NULL;
+    FILE *stream = open_text_stream(text, size);
+    bool is_complete = true;
+    if (!old->size)
         fputs("# Findings that gcnsim accepts with --suppress. Give each entry its reason.\n", stream);
-    else if (stream && old->bytes[old->size - 1] != '\n')
+    else if (old->bytes[old->size - 1] != '\n')
         fputc('\n', stream);
     for (size_t i = 0; is_complete && keys[i]; i++)
         if (!json_object_get(json_object_get(drafts, keys[i]), "is_known"))
             is_complete = print_draft(stream, json_object_get(drafts, keys[i]));
     free((void *)keys);
-    return stream && fclose(stream) == 0 && is_complete && *text ? GCNSIM_OK : refuse_no_memory(error);
+    fclose(stream);
+    return is_complete ? GCNSIM_OK : refuse_no_memory(error);
 }
 
 // What the file has before the run, if it exists.

@@ -46,6 +46,10 @@ static gcnsim_status parse_option(const char *name, const char *text, uint64_t l
     return GCNSIM_OK;
 }
 
+static void restore_earlier_trace(void *recorder) {
+    gcnsim_recorder_restore_file(recorder);
+}
+
 gcnsim_status start_tracing(const struct trace_options *options, gcnsim_recorder **recorder,
                             gcnsim_error *error) {
     gcnsim_group_range groups[GROUPS_TEXT_SIZE / 2];
@@ -60,7 +64,9 @@ gcnsim_status start_tracing(const struct trace_options *options, gcnsim_recorder
     TRY(parse_option("--trace-limit", options->limit, 0, &parsed.max_size, error));
     if (options->limit && !parsed.max_size)
         parsed.max_size = UINT64_MAX;
-    return gcnsim_recorder_create(options->path, &parsed, recorder, error);
+    TRY(gcnsim_recorder_create(options->path, &parsed, recorder, error));
+    add_cleanup(restore_earlier_trace, *recorder);
+    return GCNSIM_OK;
 }
 
 static void warn_of_nothing(const struct trace_options *options, const gcnsim_trace_summary *summary) {
@@ -82,6 +88,7 @@ static void warn_of_nothing(const struct trace_options *options, const gcnsim_tr
 gcnsim_status finish_tracing(const struct trace_options *options, gcnsim_recorder *recorder,
                              gcnsim_error *error) {
     gcnsim_trace_summary summary;
+    remove_cleanup(recorder);
     TRY(gcnsim_recorder_close(recorder, &summary, error));
     if (getenv(DEBUGGER_VARIABLE))
         return GCNSIM_OK;

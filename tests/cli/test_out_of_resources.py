@@ -53,7 +53,7 @@ def without_times(content):
     return re.sub(rb'("seconds": |time=")[-+.e\d]+', rb"\g<1>0", content)
 
 
-class Shortage(CliTest):
+class OutOfResources(CliTest):
     @classmethod
     def setUpClass(cls):
         super().setUpClass()
