@@ -186,7 +186,7 @@ bool predefine_symbols(struct assembler *assembler);
 bool finish_symbols(struct assembler *assembler);
 
 // sections.c
-void *allocate(struct assembler *assembler, size_t size);
+void *assembler_allocate(struct assembler *assembler, size_t size);
 uint8_t *extend(struct assembler *assembler, struct buffer *buffer, size_t size); // by zeros
 bool append(struct assembler *assembler, struct buffer *buffer, const void *bytes, size_t size);
 // A new section gets the type and flags that are usual for its name.

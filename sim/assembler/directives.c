@@ -108,7 +108,7 @@ static bool parse_section(struct assembler *assembler, int unused) {
         return expected(assembler, "a section's name");
     if (word_starts_with(name, ".debug_"))
         return needs_llvm(assembler, name.start, "the debug section %.*s", QUOTE(name));
-    char *text = allocate(assembler, name.length + 1);
+    char *text = assembler_allocate(assembler, name.length + 1);
     return text && enter_section(assembler, memcpy(text, name.start, name.length)) &&
            (!take(assembler, ',') || parse_section_attributes(assembler, assembler->section));
 }

@@ -124,7 +124,7 @@ static bool parse_setting(struct assembler *assembler, struct kernel_block *bloc
 
 static bool define_descriptor(struct assembler *assembler, struct kernel_block *block) {
     struct word name = block->code->name;
-    char *text = allocate(assembler, name.length + sizeof ".kd");
+    char *text = assembler_allocate(assembler, name.length + sizeof ".kd");
     if (!text)
         return false;
     memcpy(mempcpy(text, name.start, name.length), ".kd", sizeof ".kd");
@@ -139,7 +139,7 @@ static bool define_descriptor(struct assembler *assembler, struct kernel_block *
 
 bool parse_kernel_block(struct assembler *assembler, int unused) {
     (void)unused;
-    struct kernel_block *block = allocate(assembler, sizeof *block);
+    struct kernel_block *block = assembler_allocate(assembler, sizeof *block);
     struct word name;
     if (!block)
         return false;

@@ -132,7 +132,7 @@ static bool report_yaml_problem(struct assembler *assembler, struct word yaml,
 }
 
 static bool convert(struct assembler *assembler, const char *at, struct word yaml) {
-    char *text = allocate(assembler, yaml.length + 1);
+    char *text = assembler_allocate(assembler, yaml.length + 1);
     if (!text)
         return false;
     blank_comments(memcpy(text, yaml.start, yaml.length));

@@ -99,7 +99,7 @@ static const struct known_mnemonic *look_up(struct assembler *assembler, struct 
         report_unknown(assembler, mnemonic, name, form);
         return NULL;
     }
-    struct known_mnemonic *known = allocate(assembler, sizeof *known);
+    struct known_mnemonic *known = assembler_allocate(assembler, sizeof *known);
     if (known) {
         *known = (struct known_mnemonic){mnemonic, opcode, form};
         tsearch(known, &assembler->mnemonic_table, compare_words);

@@ -156,7 +156,7 @@ bool parse_string(struct assembler *assembler, struct word *string) {
     struct word raw;
     if (*here(assembler) != '"')
         return expected(assembler, "a string in double quotes");
-    char *text = take_quoted(assembler, &raw) ? allocate(assembler, raw.length + 1) : NULL;
+    char *text = take_quoted(assembler, &raw) ? assembler_allocate(assembler, raw.length + 1) : NULL;
     if (!text)
         return false;
     *string = (struct word){text, 0};

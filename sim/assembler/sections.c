@@ -5,7 +5,7 @@
 #include <elf.h>
 #include <inttypes.h>
 
-void *allocate(struct assembler *assembler, size_t size) {
+void *assembler_allocate(struct assembler *assembler, size_t size) {
     assembler->pool_size += size;
     if (assembler->pool_size > MAX_POOL_SIZE) {
         stop_at(assembler, assembler->cursor, GCNSIM_ERROR,
@@ -68,7 +68,7 @@ struct section *section_named(struct assembler *assembler, const char *name) {
         error_at(assembler, assembler->cursor, "there are more than %d sections", MAX_SECTIONS);
         return NULL;
     }
-    struct section *section = allocate(assembler, sizeof *section);
+    struct section *section = assembler_allocate(assembler, sizeof *section);
     if (!section || !LIST_ADD(assembler->sections, section)) {
         out_of_memory(assembler);
         return NULL;

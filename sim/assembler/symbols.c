@@ -17,7 +17,7 @@ struct symbol *find_symbol(struct assembler *assembler, struct word name) {
 
 // It takes the place of any other of that name, which lives on for those who already refer to it.
 static struct symbol *add_symbol(struct assembler *assembler, struct word name) {
-    struct symbol *symbol = allocate(assembler, sizeof *symbol);
+    struct symbol *symbol = assembler_allocate(assembler, sizeof *symbol);
     if (!symbol)
         return NULL;
     *symbol = (struct symbol){.name = name, .at = assembler->cursor};
@@ -38,7 +38,7 @@ struct symbol *symbol_named(struct assembler *assembler, struct word name) {
 // The labels 1: are kept under the names 1f, for the one to come, and 1b, for the last.
 static struct symbol *numbered_symbol(struct assembler *assembler, struct word number, char direction,
                                       bool is_fresh) {
-    char *name = allocate(assembler, number.length + 2);
+    char *name = assembler_allocate(assembler, number.length + 2);
     if (!name)
         return NULL;
     memcpy(name, number.start, number.length);

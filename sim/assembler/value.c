@@ -66,7 +66,7 @@ static bool apply(struct assembler *assembler, const char *at, enum value_operat
 }
 
 static bool put_off(struct assembler *assembler, struct pending pending, struct value *value) {
-    *value = (struct value){.pending = allocate(assembler, sizeof pending)};
+    *value = (struct value){.pending = assembler_allocate(assembler, sizeof pending)};
     if (value->pending)
         *value->pending = pending;
     return value->pending != NULL;
