@@ -95,7 +95,7 @@ static bool compare_waves(struct group *group, const struct wave *first, const s
                                     here.pc,
                                     here.step,
                                     read_pair(wave, REG_EXEC),
-                                    group->parted_at};
+                                    .cause = group->parted_at};
         if (!count_known_finding(site))
             note_finding(site, "wave %u waits at this barrier while wave %u waits at another: %s",
                          wave->index, first->index, cite_instruction(dispatch_of(wave), expected).text);

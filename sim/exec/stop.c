@@ -64,7 +64,8 @@ void place_finding(const struct wave *wave, uint64_t pc, uint64_t step, gcnsim_f
 
 struct finding_site site_of_op(const struct wave *wave, const struct op *op, struct rule rule,
                                uint64_t lanes) {
-    return (struct finding_site){rule, wave, op->pc, wave->steps + op->step, lanes, CAUSE_IS_SOURCE_LINE};
+    return (struct finding_site){
+        rule, wave, op->pc, wave->steps + op->step, lanes, .cause = CAUSE_IS_SOURCE_LINE};
 }
 
 static void note_interrupted_wave(const struct wave *wave) {
@@ -75,7 +76,7 @@ static void note_interrupted_wave(const struct wave *wave) {
                                 wave->pc - (is_at_barrier ? BARRIER_SIZE : 0),
                                 wave->steps + !is_at_barrier,
                                 read_pair(wave, REG_EXEC),
-                                CAUSE_IS_SOURCE_LINE};
+                                .cause = CAUSE_IS_SOURCE_LINE};
     if (!count_known_finding(site) && wave->worker->shared->places_noted++ < MOST_PLACES)
         note_finding(site, "a wave %s here",
                      is_at_barrier || wave->gws_ticket ? "was waiting" : "was running");

@@ -109,7 +109,8 @@ static gcnsim_finding finding_of(const struct dispatch *dispatch, const struct p
                               .lanes = leader->lanes,
                               .step = leader->step,
                               .places = addresses,
-                              .suppression = places->suppression};
+                              .suppression = places->suppression,
+                              .buffer = leader->buffer};
     snprintf(finding.message, sizeof finding.message, "%s", leader->message);
     if (finding.has_wave)
         quote_instruction(dispatch, &finding);

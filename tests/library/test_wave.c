@@ -171,6 +171,8 @@ static void memory_can_change_between_steps(void **state) {
     gcnsim_assert_ok(gcnsim_free(gcnsim_test_simulator(state), buffer.address, &error), &error);
     assert_int_equal(gcnsim_wave_run(wave, 10000, &error), GCNSIM_FAULT);
     assert_string_equal(error.message, "load uses byte 0 of 'first' (4 bytes), which has been freed");
+    const gcnsim_report *report = gcnsim_wave_report(wave);
+    assert_int_equal(report->findings[report->finding_count - 1].buffer, buffer.address);
 }
 
 int main(void) {

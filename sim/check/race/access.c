@@ -105,6 +105,7 @@ static __attribute__((noinline)) void report(const struct race_group *group,
     char place[96], workgroup[64] = "";
     if (is_far) {
         const struct region *region = address_space_find(dispatch->memory, race->address);
+        site.buffer = region->base;
         snprintf(place, sizeof place, "byte %" PRIu64 " of %.48s", race->address - region->base,
                  region->label);
     } else {

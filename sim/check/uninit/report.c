@@ -97,9 +97,10 @@ static void report_past_buffer(const struct wording *wording, struct origin orig
     const struct address_space *memory = dispatch_of(wording->site.wave)->memory;
     const struct region *region = origin.number < memory->count ? &memory->regions[origin.number]
                                                                 : &(struct region){.label = "a buffer"};
-    note_finding(wording->site, "%s bytes past the end of %s (%" PRIu64 " byte%s), which %s loaded",
-                 wording->start, region->label, region->size, region->size == 1 ? "" : "s",
-                 wording->reader.text);
+    struct finding_site site = wording->site;
+    site.buffer = region->base;
+    note_finding(site, "%s bytes past the end of %s (%" PRIu64 " byte%s), which %s loaded", wording->start,
+                 region->label, region->size, region->size == 1 ? "" : "s", wording->reader.text);
 }
 
 static void report_derivative(const struct wording *wording) {

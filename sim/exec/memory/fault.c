@@ -133,5 +133,9 @@ struct op *stop_at_fault(struct wave *wave, struct op *op, const struct fault *f
                          "inlined; -mcode-object-version=4 avoids it");
     // A scalar access is the whole wave's.
     uint64_t lanes = op->access->family == FAMILY_SMEM ? read_pair(wave, REG_EXEC) : fault->lanes;
-    return stop_wave(wave, op, GCNSIM_FAULT, ERROR_RULE("bounds", rule), lanes, "%s", message.text);
+    struct op *next =
+        stop_wave(wave, op, GCNSIM_FAULT, ERROR_RULE("bounds", rule), lanes, "%s", message.text);
+    if (!is_misaligned && fault->place.space != GCNSIM_SPACE_SCRATCH && (freed || region))
+        wave->worker->stop_finding.buffer = (freed ? freed : region)->base;
+    return next;
 }

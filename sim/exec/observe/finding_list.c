@@ -84,7 +84,8 @@ static struct finding_record record_of(const struct finding_site *site) {
                                    .workgroup = {group->id[0], group->id[1], group->id[2]},
                                    .wave = site->wave->index,
                                    .lanes = site->lanes,
-                                   .step = site->step};
+                                   .step = site->step,
+                                   .buffer = site->buffer};
 }
 
 bool count_known_finding(struct finding_site site) {

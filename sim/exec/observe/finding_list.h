@@ -16,7 +16,7 @@ struct finding_record {
     bool has_wave;
     uint64_t group; // in launch order
     uint32_t workgroup[3], wave;
-    uint64_t lanes, step;
+    uint64_t lanes, step, buffer;
 };
 
 struct finding_list {

@@ -98,6 +98,7 @@ struct finding_site {
     // The instructions of one rule and cause are reported as one finding. Any number will do, such as the
     // address of the load that lacks a wait.
     uint64_t cause;
+    uint64_t buffer; // the base of the region that the message names, or 0
 };
 
 enum {
@@ -114,7 +115,8 @@ __attribute__((format(printf, 3, 4))) void note_run_finding(const struct dispatc
 
 static inline struct finding_site site_of(const struct instruction_event *event, struct rule rule,
                                           uint64_t lanes) {
-    return (struct finding_site){rule, event->wave, event->pc, event->step, lanes, CAUSE_IS_SOURCE_LINE};
+    return (struct finding_site){rule,        event->wave, event->pc,
+                                 event->step, lanes,       .cause = CAUSE_IS_SOURCE_LINE};
 }
 
 #endif

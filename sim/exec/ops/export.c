@@ -105,7 +105,7 @@ static void check_for_nan(const struct wave *wave, const struct target_rows *row
                                     rows->pc,
                                     rows->step,
                                     nan_lanes(wave, rows->target, channel),
-                                    CAUSE_IS_SOURCE_LINE};
+                                    .cause = CAUSE_IS_SOURCE_LINE};
         if (!site.lanes)
             continue;
         note_finding(site, "channel %c of this export is NaN, %s", "xyzw"[channel],

@@ -71,6 +71,7 @@ typedef struct gcnsim_finding {
     const uint64_t *places;
     size_t place_count;
     size_t suppression; // of a suppressed finding: the index of the first suppression that accepts it
+    uint64_t buffer;    // the address of the buffer that the message names, or 0; traces do not keep it
 } gcnsim_finding;
 
 // The simulator owns it until its next launch.
