@@ -1,4 +1,4 @@
-"""The piglit tests that a faithful simulator fails. docs/evidence.md gives the evidence for each cause."""
+"""The piglit tests that a faithful simulator fails. README.md in this folder gives the evidence for each cause."""
 
 import re
 from dataclasses import dataclass
