@@ -1,8 +1,8 @@
 #include "sim/register.h"
 
 #include "isa/registers.h"
-#include "sim/loader/target_id.h"
 #include "sim/support/error.h"
+#include "sim/target/target_id.h"
 
 #include <ctype.h>
 #include <stdio.h>

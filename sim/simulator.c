@@ -1,4 +1,4 @@
-#include "sim/launch/simulator.h"
+#include "sim/device/simulator.h"
 
 #include "sim/exec/schedule/thread_pool.h"
 #include "sim/support/error.h"

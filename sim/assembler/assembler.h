@@ -6,10 +6,10 @@
 
 #include "isa/descriptor.h"
 #include "isa/group.h"
-#include "sim/loader/target_id.h"
 #include "sim/support/arena.h"
 #include "sim/support/list.h"
 #include "sim/support/span.h"
+#include "sim/target/target_id.h"
 
 #include <gcnsim/assembler.h>
 

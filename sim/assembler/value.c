@@ -37,10 +37,10 @@ static uint64_t calculate(const struct assembler *assembler, enum value_operator
     case VALUE_BOTH: return a && b;
     case VALUE_EITHER: return a || b;
     case VALUE_MAX: return a > b ? x : y;
-    case VALUE_ALIGN: return aligned_up(x, y);
+    case VALUE_ALIGN: return round_up(x, max_u64(y, 1));
     case VALUE_TOTAL_VGPRS:
         if (x && isa_has(assembler->set.target, FEATURE_UNIFIED_VGPR_FILE))
-            return aligned_up(y, 4) + x;
+            return round_up(y, 4) + x;
         return x > y ? x : y;
     case VALUE_EXTRA_SGPRS: return extra_sgprs(assembler, a, b & 1, b & 2);
     }

@@ -2,8 +2,6 @@ target_sources(gcnsim_library PRIVATE
   barrier.c
   bounds.c
   checks.c
-  citation.c
-  common_hooks.c
   descriptor.c
   descriptor_fields.c
   group_pool.c

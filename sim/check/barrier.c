@@ -1,7 +1,7 @@
 // The barrier check. Hardware only counts the waves that wait, and does not care where they do.
-#include "sim/check/citation.h"
-#include "sim/check/common_hooks.h"
+#include "sim/check/checks.h"
 #include "sim/check/memory_checks.h"
+#include "sim/check/mention.h"
 #include "sim/exec/observe/finding_list.h"
 
 #include <stdlib.h>

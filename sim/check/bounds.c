@@ -1,5 +1,5 @@
 // The bounds check: accesses that miss their allocation, and that hardware would let pass without a fault.
-#include "sim/check/common_hooks.h"
+#include "sim/check/checks.h"
 #include "sim/check/memory_checks.h"
 #include "sim/exec/memory/overhang.h"
 #include "sim/launch/segments.h"

@@ -1,41 +1,29 @@
-// The list of checks, and turning them on by name.
+// Turns checks on by name, and sets which of their findings fail a run.
 #include "sim/check/checks.h"
 
-#include "sim/check/descriptor.h"
-#include "sim/check/hazard/hazard.h"
-#include "sim/check/memory_checks.h"
-#include "sim/check/waitcnt/waitcnt.h"
-#include "sim/launch/simulator.h"
+#include "sim/device/simulator.h"
 #include "sim/support/error.h"
 
 #include <gcnsim/suggestion.h>
 #include <stdio.h>
 #include <strings.h>
 
-// Each check is an observer. Its context is the simulator's mask of checks, which it may ignore.
+const struct observer stage_check = {0};
+
+#define X(name, symbol, is_default) {name, &(symbol), is_default},
 static const struct check {
     const char *name;
-    const struct observer *observer; // NULL if the engine applies all its rules
-    bool only_by_name;               // "all" leaves it out
-} checks[] = {
-    {"waitcnt", &waitcnt_check, false},
-    {"hazard", &hazard_check, false},
-    {"uninit", &uninit_check, false},
-    {"race", &race_check, false},
-    {"barrier", &barrier_check, false},
-    {"bounds", &bounds_check, false},
-    {"descriptor", &descriptor_check, false},
-    {"stage", NULL, false},
-    {"buffer-range", &buffer_range_check, true},
-    {0},
-};
+    const struct observer *observer;
+    bool is_default;
+} checks[] = {FOR_EACH_CHECK(X){0}};
+#undef X
 
 static gcnsim_status add_named(const char *name, unsigned *chosen, gcnsim_error *error) {
     bool is_all = !strcasecmp(name, "all"), is_known = is_all;
     struct gcnsim_suggestion suggestion = {.word = name};
     for (unsigned i = 0; checks[i].name; i++) {
         bool is_named = !strcasecmp(name, checks[i].name);
-        if (is_named || (is_all && !checks[i].only_by_name))
+        if (is_named || (is_all && checks[i].is_default))
             *chosen |= 1U << i;
         is_known |= is_named;
         gcnsim_offer_suggestion(&suggestion, checks[i].name);
@@ -67,24 +55,49 @@ static gcnsim_status read_list(const char *list, unsigned *chosen, gcnsim_error 
     return GCNSIM_OK;
 }
 
-bool check_is_on(const gcnsim_simulator *simulator, const char *name) {
-    for (unsigned i = 0; checks[i].name; i++)
-        if (!strcmp(name, checks[i].name))
-            return simulator->checks >> i & 1;
-    return false;
-}
-
 gcnsim_status gcnsim_set_checks(gcnsim_simulator *simulator, const char *list, gcnsim_error *error) {
     unsigned chosen = 0;
     TRY(read_list(list, &chosen, error));
     simulator_remove_observers(simulator, &simulator->checks);
-    simulator->checks = chosen;
+    simulator->checks.has_stage = simulator->checks.has_descriptor = false;
     for (unsigned i = 0; checks[i].name; i++) {
-        if (!(chosen >> i & 1) || !checks[i].observer)
+        if (!(chosen >> i & 1))
             continue;
+        simulator->checks.has_stage |= checks[i].observer == &stage_check;
+        simulator->checks.has_descriptor |= checks[i].observer == &descriptor_check;
         struct observer observer = *checks[i].observer;
         observer.context = &simulator->checks;
-        TRY(simulator_add_observer(simulator, &observer, error));
+        if (checks[i].observer != &stage_check)
+            TRY(simulator_add_observer(simulator, &observer, error));
     }
+    return GCNSIM_OK;
+}
+
+void gcnsim_set_strict(gcnsim_simulator *simulator, bool is_strict) {
+    simulator->policy.is_strict = is_strict;
+}
+
+static const char *copy_pattern(struct arena *arena, const char *pattern) {
+    return pattern ? arena_text(arena, pattern, strlen(pattern)) : NULL;
+}
+
+gcnsim_status gcnsim_set_suppressions(gcnsim_simulator *simulator, const gcnsim_suppression *suppressions,
+                                      size_t count, gcnsim_error *error) {
+    struct arena arena = {0};
+    gcnsim_suppression *copies = arena_allocate(&arena, count, sizeof *copies);
+    for (size_t i = 0; copies && i < count; i++) {
+        copies[i] = suppressions[i];
+        copies[i].check = copy_pattern(&arena, suppressions[i].check);
+        copies[i].rule = copy_pattern(&arena, suppressions[i].rule);
+        copies[i].kernel = copy_pattern(&arena, suppressions[i].kernel);
+        copies[i].file = copy_pattern(&arena, suppressions[i].file);
+    }
+    if (arena.has_failed) {
+        arena_free(&arena);
+        return fail_no_memory(error);
+    }
+    struct policy *policy = &simulator->policy;
+    arena_free(&policy->arena);
+    *policy = (struct policy){policy->is_strict, copies, count, arena};
     return GCNSIM_OK;
 }

@@ -1,9 +1,24 @@
+// The list of checks. docs/architecture.md says how to add one.
 #ifndef SIM_CHECK_CHECKS_H
 #define SIM_CHECK_CHECKS_H
 
-#include <gcnsim/check.h>
+#include "sim/exec/observe/observer.h"
 
-// For the rules that the engine applies itself, with no observer.
-bool check_is_on(const gcnsim_simulator *simulator, const char *name);
+// Each row has the name that users write, the check's observer, and whether "all" turns it on. The stage
+// check has no hooks, because the engine applies its rules.
+#define FOR_EACH_CHECK(X)                   \
+    X("waitcnt", waitcnt_check, true)       \
+    X("hazard", hazard_check, true)         \
+    X("uninit", uninit_check, true)         \
+    X("race", race_check, true)             \
+    X("barrier", barrier_check, true)       \
+    X("bounds", bounds_check, true)         \
+    X("descriptor", descriptor_check, true) \
+    X("stage", stage_check, true)           \
+    X("buffer-range", buffer_range_check, false)
+
+#define X(name, symbol, is_default) extern const struct observer symbol;
+FOR_EACH_CHECK(X)
+#undef X
 
 #endif

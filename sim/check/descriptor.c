@@ -1,7 +1,8 @@
 // The descriptor check: registers that a kernel uses beyond those that its descriptor allocates.
 #include "sim/check/descriptor.h"
+#include "sim/exec/worker.h"
 
-#include "sim/check/common_hooks.h"
+#include "sim/check/checks.h"
 #include "sim/effects/unified_file.h"
 #include "sim/loader/code_object.h"
 #include "sim/support/error.h"

@@ -5,8 +5,6 @@
 
 #include <gcnsim/layout.h>
 
-extern const struct observer descriptor_check;
-
 // The SGPRs that hardware gives each wave, with those that VCC and its like take.
 unsigned allocated_sgprs(const struct isa_target *target, const gcnsim_layout *layout);
 

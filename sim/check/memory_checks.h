@@ -4,9 +4,8 @@
 
 #include "sim/exec/worker.h"
 #include "sim/memory/address_map.h"
+#include "sim/memory/scratch.h"
 #include "sim/services/heap.h"
-
-extern const struct observer uninit_check, race_check, barrier_check, bounds_check, buffer_range_check;
 
 // The most scratch that a wave can reach without a fault.
 static inline size_t reachable_scratch(const struct dispatch *dispatch) {
@@ -17,11 +16,6 @@ static inline size_t reachable_scratch(const struct dispatch *dispatch) {
 static inline bool is_in_scratch(const struct wave *wave, const gcnsim_access *access) {
     return access->space != GCNSIM_SPACE_LDS && access->space != GCNSIM_SPACE_GDS &&
            access->address - wave->scratch_address < reachable_scratch(dispatch_of(wave));
-}
-
-// The address by which a work-item knows a byte of the wave's scratch.
-static inline uint64_t private_address_at(uint64_t scratch_offset) {
-    return scratch_offset / WAVE_LANES / 4 * 4 + scratch_offset % 4;
 }
 
 // The runtime's own memory, whose use is the device library's business.

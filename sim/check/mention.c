@@ -8,12 +8,6 @@
 
 enum { LONGEST_NAME = 40 };
 
-bool decode_at(const struct dispatch *dispatch, uint64_t pc, struct instruction *instruction) {
-    size_t size = 0;
-    const uint8_t *code = code_at(dispatch, pc, &size);
-    return code && !decode_instruction(dispatch->target, code, size, instruction);
-}
-
 gcnsim_register_name mention_register(const struct instruction_event *event, gcnsim_register reg) {
     const struct dispatch *dispatch = dispatch_of(event->wave);
     return gcnsim_name_register(dispatch->target->name,
@@ -38,5 +32,15 @@ struct mention mention_place(const struct dispatch *dispatch, uint64_t pc) {
         snprintf(mention.text + length, sizeof mention.text - (size_t)length, " (%.*s%s:%u)", LONGEST_NAME,
                  name, ellipsis(name), location.line);
     }
+    return mention;
+}
+
+struct mention cite_instruction(const struct dispatch *dispatch, uint64_t pc) {
+    char text[INSTRUCTION_TEXT_SIZE] = "";
+    struct instruction instruction;
+    if (decode_at(dispatch, pc, &instruction))
+        print_instruction(dispatch->target, &instruction, NULL, text);
+    struct mention mention;
+    snprintf(mention.text, sizeof mention.text, "'%.76s' at %.96s", text, mention_place(dispatch, pc).text);
     return mention;
 }

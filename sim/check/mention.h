@@ -1,17 +1,18 @@
-// How a finding speaks of a second instruction.
+// Pieces of a finding's message that name another instruction, a place in the code or a register.
 #ifndef SIM_CHECK_MENTION_H
 #define SIM_CHECK_MENTION_H
 
 #include "sim/exec/worker.h"
 
 struct mention {
-    char text[160];
+    char text[180];
 };
 
-// Returns false if there is no instruction at the guest address.
-bool decode_at(const struct dispatch *dispatch, uint64_t pc, struct instruction *instruction);
+// Gives text such as "'ds_read_b32 v1, v0' at sum+0x40 (sum.cl:12)" for a guest address. Long parts are cut,
+// so that the rest of the message still fits.
+struct mention cite_instruction(const struct dispatch *dispatch, uint64_t pc);
 
-// As in "saxpy+0x90 (saxpy.cl:4)". Long names are cut.
+// Gives only the place, as in "sum+0x40 (sum.cl:12)".
 struct mention mention_place(const struct dispatch *dispatch, uint64_t pc);
 
 // By the name that the event's instruction has for it, where VGPRs and AGPRs share a file.

@@ -5,8 +5,8 @@
 #include "sim/dataflow/query.h"
 #include "sim/effects/unified_file.h"
 #include "sim/exec/translate/translator.h"
-#include "sim/loader/target_id.h"
 #include "sim/support/error.h"
+#include "sim/target/target_id.h"
 
 _Static_assert(MAX_REGISTER_USES <= GCNSIM_MAX_REGISTER_USES, "room for any instruction");
 

@@ -3,8 +3,8 @@ target_link_libraries(gcnsim_library PRIVATE Threads::Threads)
 
 target_sources(gcnsim_library PRIVATE
   dispatch.c
+  exports.c
   stop.c
-  waiting.c
   image/cube.c
   image/filter.c
   image/form.c
@@ -35,7 +35,6 @@ target_sources(gcnsim_library PRIVATE
   ops/rare_integer.c
   ops/rearrange.c
   ops/scalar.c
-  ops/scalar_float.c
   ops/semantics.c
   schedule/code_cache.c
   schedule/run.c
@@ -43,6 +42,7 @@ target_sources(gcnsim_library PRIVATE
   schedule/stall.c
   schedule/thread_pool.c
   schedule/translation_cache.c
+  schedule/waiting.c
   schedule/wave_stepper.c
   schedule/workgroup.c
   translate/block.c

@@ -2,6 +2,7 @@
 #ifndef SIM_EXEC_WORKER_H
 #define SIM_EXEC_WORKER_H
 
+#include "decoder/decoder.h"
 #include "sim/exec/dispatch.h"
 #include "sim/exec/gds.h"
 #include "sim/exec/memory/access_log.h"
@@ -91,6 +92,13 @@ static inline const uint8_t *code_at(const struct dispatch *dispatch, uint64_t p
         return NULL;
     *size = region->base + region->size - pc;
     return region->host + (pc - region->base);
+}
+
+// Returns false if there is no valid instruction at the guest address.
+static inline bool decode_at(const struct dispatch *dispatch, uint64_t pc, struct instruction *instruction) {
+    size_t size = 0;
+    const uint8_t *code = code_at(dispatch, pc, &size);
+    return code && !decode_instruction(dispatch->target, code, size, instruction);
 }
 
 static inline bool is_code_address(const struct dispatch *dispatch, uint64_t pc) {

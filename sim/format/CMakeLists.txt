@@ -1,6 +1,1 @@
-target_sources(gcnsim_library PRIVATE
-  descriptors.c
-  format.c
-  named_format.c
-  surface.c
-)
+target_sources(gcnsim_library PRIVATE descriptors.c format.c named_format.c scalar_float.c surface.c)

@@ -2,20 +2,15 @@
 #include "isa/image_resource.h"
 #include "sim/format/named_format.h"
 #include "sim/format/surface.h"
-#include "sim/loader/code_object.h"
-#include "sim/loader/target_id.h"
 #include "sim/support/bits.h"
 #include "sim/support/error.h"
+#include "sim/target/target_id.h"
 
 #include <inttypes.h>
 #include <math.h>
 
 enum { MAX_STRIDE = (1 << 14) - 1, MAX_LOD = 15, MAX_LOD_BIAS = 16, LOD_BIAS_BITS = 14 };
 enum { OPENCL_CHANNEL_TYPE = IMAGE_RESOURCE_DWORDS, OPENCL_CHANNEL_ORDER, OPENCL_WIDTH };
-
-const char *gcnsim_kernel_target(const gcnsim_kernel *kernel) {
-    return gcnsim_code_object_target(kernel->object);
-}
 
 static gcnsim_status check_address(uint64_t address, gcnsim_error *error) {
     if (address >> BUFFER_ADDRESS_BITS)

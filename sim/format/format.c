@@ -1,6 +1,6 @@
 #include "sim/format/format.h"
 
-#include "sim/exec/ops/scalar_float.h"
+#include "sim/format/scalar_float.h"
 
 enum { SHARED_MANTISSA_BITS = 9, SHARED_EXPONENT_BIAS = 15, MAX_SHARED_EXPONENT = 31 };
 

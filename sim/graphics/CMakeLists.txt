@@ -1,6 +1,5 @@
 target_sources(gcnsim_library PRIVATE
   compute.c
-  exports.c
   inputs.c
   missing_inputs.c
   pixel.c

@@ -1,8 +1,8 @@
 // The pixel stage: 16 quads a wave, with their inputs in VGPRs and their primitives' parameters in LDS.
+#include "sim/exec/exports.h"
 #include "sim/exec/ops/interpolate.h"
-#include "sim/exec/ops/scalar_float.h"
 #include "sim/exec/worker.h"
-#include "sim/graphics/exports.h"
+#include "sim/format/scalar_float.h"
 #include "sim/graphics/inputs.h"
 #include "sim/graphics/primitive.h"
 #include "sim/graphics/shader_run.h"

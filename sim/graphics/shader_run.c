@@ -1,17 +1,17 @@
 #include "sim/graphics/shader_run.h"
 
+#include "sim/device/run.h"
+#include "sim/device/simulator.h"
+#include "sim/exec/exports.h"
 #include "sim/exec/worker.h"
-#include "sim/graphics/exports.h"
 #include "sim/graphics/inputs.h"
 #include "sim/graphics/missing_inputs.h"
-#include "sim/launch/float_mode.h"
-#include "sim/launch/run.h"
-#include "sim/launch/simulator.h"
 #include "sim/launch/wave_template.h"
 #include "sim/loader/code_object.h"
-#include "sim/loader/shader.h"
+#include "sim/loader/shader/shader.h"
 #include "sim/support/clock.h"
 #include "sim/support/error.h"
+#include "sim/target/float_mode.h"
 
 #include <inttypes.h>
 

@@ -2,6 +2,7 @@
 
 #include "sim/graphics/inputs.h"
 #include "sim/launch/wave_template.h"
+#include "sim/memory/scratch.h"
 #include "sim/support/error.h"
 
 #include <stdio.h>

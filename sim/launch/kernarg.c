@@ -1,6 +1,7 @@
 // The kernarg segment: the caller's arguments, then the hidden ones that describe the launch.
 #include "sim/launch/segments.h"
 #include "sim/memory/address_map.h"
+#include "sim/services/printf_buffer.h"
 #include "sim/support/bits.h"
 #include "sim/support/error.h"
 

@@ -1,7 +1,8 @@
 // From a kernel and options to a dispatch.
-#include "sim/launch/run.h"
-#include "sim/launch/simulator.h"
+#include "sim/device/run.h"
+#include "sim/device/simulator.h"
 #include "sim/launch/wave_template.h"
+#include "sim/services/printf_buffer.h"
 #include "sim/support/bits.h"
 #include "sim/support/clock.h"
 #include "sim/support/error.h"

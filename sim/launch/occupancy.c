@@ -1,8 +1,8 @@
 // How many waves of a kernel fit on one compute unit.
 #include "sim/loader/code_object.h"
-#include "sim/loader/target_id.h"
 #include "sim/support/bits.h"
 #include "sim/support/error.h"
+#include "sim/target/target_id.h"
 
 #include <gcnsim/layout.h>
 #include <gcnsim/occupancy.h>

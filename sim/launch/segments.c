@@ -2,6 +2,7 @@
 
 #include "sim/exec/dispatch.h"
 #include "sim/memory/address_map.h"
+#include "sim/services/printf_buffer.h"
 #include "sim/support/bits.h"
 #include "sim/support/error.h"
 #include "sim/support/pages.h"

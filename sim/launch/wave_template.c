@@ -1,22 +1,11 @@
 #include "sim/launch/wave_template.h"
 
-#include "isa/buffer_resource.h"
 #include "sim/memory/address_map.h"
+#include "sim/memory/scratch.h"
 #include "sim/support/bits.h"
 
 // Firmware that preloads arguments skips the code that would load them.
 enum { PRELOAD_STUB_SIZE = 256 };
-
-// Scratch interleaves the lanes of a wave dword by dword.
-void describe_scratch(const struct isa_target *target, uint32_t resource[4]) {
-    buffer_set(resource, BUFFER_BASE_LOW, (uint32_t)ADDRESS_SCRATCH);
-    buffer_set(resource, BUFFER_BASE_HIGH, ADDRESS_SCRATCH >> 32);
-    buffer_set(resource, BUFFER_SWIZZLE, 1);
-    buffer_set(resource, BUFFER_RECORDS, UINT32_MAX);
-    buffer_set(resource, BUFFER_ELEMENT_SIZE, target->generation < ISA_GFX9);
-    buffer_set(resource, BUFFER_INDEX_STRIDE, 3);
-    buffer_set(resource, BUFFER_ADD_TID, 1);
-}
 
 static uint64_t flat_scratch_init(const struct isa_target *target, uint32_t scratch_size) {
     if (isa_has(target, FEATURE_ABSOLUTE_FLAT_SCRATCH))

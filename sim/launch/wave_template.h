@@ -12,7 +12,4 @@ struct wave_template wave_template_for(const struct launch_plan *plan, const str
 // Every register is allocated, and is zero but for M0 and FLAT_SCRATCH.
 struct wave_template bare_wave_template(const struct isa_target *target, uint32_t scratch_size);
 
-// Fills a zeroed buffer resource, through which a wave reaches its scratch.
-void describe_scratch(const struct isa_target *target, uint32_t resource[4]);
-
 #endif

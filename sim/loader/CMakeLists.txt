@@ -3,11 +3,7 @@ find_library(IBERTY_LIBRARY iberty REQUIRED)
 find_package(Threads REQUIRED)
 
 target_sources(gcnsim_library PRIVATE
-  bundle.c
   code_object.c
-  container.c
-  debug_info.c
-  debug_parameters.c
   document.c
   identity.c
   image.c
@@ -17,17 +13,18 @@ target_sources(gcnsim_library PRIVATE
   name_index.c
   names.c
   open_file.c
-  printf.c
-  printf_conversion.c
   relocation.c
-  shader.c
-  shader_code.c
-  shader_metadata.c
-  shader_raw.c
-  shader_registers.c
   shared_image.c
-  survey.c
   symbols.c
-  target_id.c
+  container/bundle.c
+  container/container.c
+  container/survey.c
+  dwarf/debug_info.c
+  dwarf/parameters.c
+  shader/code.c
+  shader/metadata.c
+  shader/raw.c
+  shader/registers.c
+  shader/shader.c
 )
 target_link_libraries(gcnsim_library PRIVATE PkgConfig::LOADER_LIBRARIES ${IBERTY_LIBRARY} Threads::Threads)

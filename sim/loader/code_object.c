@@ -1,9 +1,10 @@
 // Opens and closes a code object, and answers questions about it.
-#include "sim/loader/debug_info.h"
+#include "sim/loader/dwarf/debug_info.h"
 #include "sim/loader/names.h"
 #include "sim/loader/object.h"
 
 #include <errno.h>
+#include <gcnsim/resource.h>
 
 // Checks a module against the processor that is wanted, which the first module decides if nothing else has.
 static gcnsim_status check_identity(const struct identity *identity, struct target_id *wanted,
@@ -157,6 +158,10 @@ bool code_object_is_closed(const gcnsim_code_object *object) {
 
 const char *gcnsim_code_object_target(const gcnsim_code_object *object) {
     return object->target->name;
+}
+
+const char *gcnsim_kernel_target(const gcnsim_kernel *kernel) {
+    return kernel->object->target->name;
 }
 
 const gcnsim_file_info *gcnsim_code_object_describe(const gcnsim_code_object *object) {

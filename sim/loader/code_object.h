@@ -105,12 +105,4 @@ gcnsim_status code_object_place(const gcnsim_code_object *object, uint64_t base,
 gcnsim_status code_object_place_in_pages(const gcnsim_code_object *object, uint64_t base, uint8_t *pages,
                                          gcnsim_error *error);
 
-// The size of the buffer that OpenCL's printf needs, or 0 if the file has no format strings.
-size_t code_object_printf_buffer_size(const gcnsim_code_object *object);
-void printf_buffer_prepare(uint8_t *buffer, size_t size);
-
-// Formats what kernels left in the buffer. The caller frees `text`. `overflowed` says that calls were lost.
-gcnsim_status printf_buffer_format(const gcnsim_code_object *object, const uint8_t *buffer, size_t size,
-                                   char **text, size_t *text_size, bool *overflowed, gcnsim_error *error);
-
 #endif

@@ -15,7 +15,7 @@ enum {
 bool is_amdgpu_elf(struct span file) {
     size_t machine = offsetof(Elf64_Ehdr, e_machine);
     return span_starts_with(file, ELFMAG) && file.size >= machine + 2 &&
-           little_endian(file.bytes + machine, 2) == EM_AMDGPU;
+           load_bytes(file.bytes + machine, 2) == EM_AMDGPU;
 }
 
 Elf *open_elf(struct span file) {
@@ -71,9 +71,9 @@ static bool processor_from_note(Elf *elf, char name[PROCESSOR_NAME_SIZE]) {
     for (struct note note; next_note(&cursor, &note);) {
         if (!note_is(&note, "AMD", NOTE_ISA_VERSION) || note.content.size < 16)
             continue;
-        unsigned major = (unsigned)little_endian(note.content.bytes + 4, 4);
-        unsigned minor = (unsigned)little_endian(note.content.bytes + 8, 4);
-        unsigned stepping = (unsigned)little_endian(note.content.bytes + 12, 4);
+        unsigned major = (unsigned)load_bytes(note.content.bytes + 4, 4);
+        unsigned minor = (unsigned)load_bytes(note.content.bytes + 8, 4);
+        unsigned stepping = (unsigned)load_bytes(note.content.bytes + 12, 4);
         snprintf(name, PROCESSOR_NAME_SIZE, "gfx%u%u%x", major, minor,
                  processor_stepping(major, minor, stepping));
         return true;

@@ -25,8 +25,8 @@ static gcnsim_status next_address(const gcnsim_code_object *object, struct image
     if (alignment > MAX_ALIGNMENT || (alignment & (alignment - 1)) != 0)
         return DAMAGED(error, "'%s' has an impossible alignment", part->name);
     uint64_t end = object->layout.size;
-    part->address = aligned_up(
-        part->executable ? aligned_up(end, 4) : aligned_up(end, IMAGE_PAGE) + IMAGE_PAGE, alignment);
+    part->address = round_up(part->executable ? round_up(end, 4) : round_up(end, IMAGE_PAGE) + IMAGE_PAGE,
+                             max_u64(alignment, 1));
     return GCNSIM_OK;
 }
 
@@ -126,7 +126,7 @@ gcnsim_status read_sections(gcnsim_code_object *object, struct module *module, g
         elf_getshdrstrndx(module->elf, &names) != 0)
         return DAMAGED(error, "its section headers lie past the end of the file, which may be truncated");
     module->is_relocatable = header.e_type == ET_REL;
-    module->start = object->layout.size = aligned_up(object->layout.size, MODULE_ALIGNMENT);
+    module->start = object->layout.size = round_up(object->layout.size, MODULE_ALIGNMENT);
     module->sections = arena_allocate(&object->arena, module->section_count, sizeof *module->sections);
     if (!module->sections)
         return fail_no_memory(error);

@@ -50,8 +50,8 @@ static const struct label *label_at(const gcnsim_code_object *object, uint64_t a
 static bool is_filler(struct span bytes) {
     enum { S_NOP_0 = 0xbf800000U >> 16, S_CODE_END = 0xbf9f0000U >> 16 };
     for (; bytes.size >= 4; bytes = span_after(bytes, 4)) {
-        uint64_t upper = little_endian(bytes.bytes + 2, 2);
-        if (little_endian(bytes.bytes, 2) != 0 || (upper != 0 && upper != S_NOP_0 && upper != S_CODE_END))
+        uint64_t upper = load_bytes(bytes.bytes + 2, 2);
+        if (load_bytes(bytes.bytes, 2) != 0 || (upper != 0 && upper != S_NOP_0 && upper != S_CODE_END))
             return false;
     }
     return bytes.size == 0;
@@ -159,7 +159,7 @@ static void emit_piece(struct listing *listing, uint64_t address, const struct p
         line.remark = "amd_kernel_code_t";
     } else if (piece->kind == PIECE_INVALID) {
         snprintf(text, sizeof text, "%s 0x%0*" PRIx64, line.size == 4 ? ".long" : ".byte", 2 * (int)line.size,
-                 little_endian(line.bytes, line.size));
+                 load_bytes(line.bytes, line.size));
         line.remark = piece->problem;
     } else {
         const char *label = NULL;

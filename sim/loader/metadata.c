@@ -104,7 +104,7 @@ static void describe_parameter(struct arena *arena, const msgpack_object *argume
 // Version 2 gives no offsets: its arguments follow one another, each at its alignment.
 static bool locate_argument(const msgpack_object *argument, uint32_t *end, gcnsim_parameter *parameter) {
     const msgpack_object *alignment = document_member(argument, "Align");
-    uint64_t offset = alignment ? aligned_up(*end, document_number(alignment, 1))
+    uint64_t offset = alignment ? round_up(*end, max_u64(document_number(alignment, 1), 1))
                                 : document_number(document_member(argument, ".offset"), UINT32_MAX);
     uint32_t size = document_number(member(argument, ".size", "Size"), UINT32_MAX);
     if (!range_fits(offset, size, MAX_KERNARG_BYTES))

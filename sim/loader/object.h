@@ -8,11 +8,11 @@
 #include "sim/loader/code_object.h"
 #include "sim/loader/elf_numbers.h"
 #include "sim/loader/name_index.h"
-#include "sim/loader/target_id.h"
 #include "sim/support/arena.h"
 #include "sim/support/error.h"
 #include "sim/support/list.h"
 #include "sim/support/span.h"
+#include "sim/target/target_id.h"
 
 #include <gelf.h>
 #include <pthread.h>

@@ -103,7 +103,7 @@ static gcnsim_status add_entry(gcnsim_code_object *object, const struct module *
         relocation.value = rule->uses_got ? symbol->got_slot : module->start;
         relocation.value_moves = true;
     }
-    relocation.value += entry->addend_in_field ? little_endian(field.bytes, rule->size) : entry->addend;
+    relocation.value += entry->addend_in_field ? load_bytes(field.bytes, rule->size) : entry->addend;
     return add_relocation(object, relocation, error);
 }
 
@@ -212,7 +212,7 @@ bool relocate_debug_section(const struct module *module, const struct section *r
         if (!rule || !range_fits(entry.offset, rule->size, size))
             continue;
         uint8_t *field = copy + entry.offset;
-        uint64_t addend = entry.addend_in_field ? little_endian(field, rule->size) : entry.addend;
+        uint64_t addend = entry.addend_in_field ? load_bytes(field, rule->size) : entry.addend;
         patch(entry.type, entry.symbol->value + addend, entry.offset, field);
     }
     return true;

@@ -1,7 +1,7 @@
 // The observer that fills a profile. Each thread counts into a table of its own, and the run's end adds those
 // up.
+#include "sim/device/simulator.h"
 #include "sim/exec/worker.h"
-#include "sim/launch/simulator.h"
 #include "sim/loader/code_object.h"
 #include "sim/profile/access_costs.h"
 #include "sim/profile/profile.h"

@@ -1,7 +1,7 @@
 #include "sim/profile/profile.h"
 
 #include "decoder/decoder.h"
-#include "sim/check/mention.h"
+#include "sim/exec/worker.h"
 #include "sim/loader/object.h"
 #include "sim/support/error.h"
 

@@ -12,7 +12,7 @@ uint64_t heap_take(struct heap *heap, uint64_t size) {
     uint64_t offset = HEAP_RECORD_SIZE;
     size_t index = 0;
     for (; index < heap->blocks.count && !range_fits(offset, size, heap->blocks.items[index].offset); index++)
-        offset = aligned_up(heap->blocks.items[index].offset + heap->blocks.items[index].size, alignment);
+        offset = round_up(heap->blocks.items[index].offset + heap->blocks.items[index].size, alignment);
     struct heap_block block = {offset, size};
     if (!size || !range_fits(offset, size, HEAP_SIZE) || !LIST_ADD(heap->blocks, block))
         return 0;

@@ -7,7 +7,7 @@
 
 #include "sim/exec/dispatch.h"
 #include "sim/services/heap.h"
-#include "sim/services/messages.h"
+#include "sim/services/printf_messages.h"
 
 #include <pthread.h>
 

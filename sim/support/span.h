@@ -2,10 +2,9 @@
 #ifndef SIM_SUPPORT_SPAN_H
 #define SIM_SUPPORT_SPAN_H
 
+#include "sim/support/bits.h"
+
 #include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
-#include <string.h>
 
 struct span {
     const uint8_t *bytes;
@@ -23,16 +22,6 @@ static inline bool span_starts_with(struct span span, const char *text) {
 
 static inline struct span span_after(struct span span, size_t count) {
     return (struct span){span.bytes + count, span.size - count};
-}
-
-static inline uint64_t little_endian(const uint8_t *bytes, size_t size) {
-    uint64_t value = 0;
-    memcpy(&value, bytes, size);
-    return value;
-}
-
-static inline uint64_t aligned_up(uint64_t value, uint64_t alignment) {
-    return alignment > 1 ? (value + alignment - 1) / alignment * alignment : value;
 }
 
 #endif

@@ -15,7 +15,7 @@ bool read_chunk_header(const gcnsim_trace *trace, uint64_t offset, struct chunk_
         pread(trace->descriptor, bytes, sizeof bytes, (off_t)offset) != sizeof bytes)
         return false;
     memcpy(header, bytes, sizeof *header);
-    return little_endian(bytes + sizeof *header, 4) == crc32(0, bytes, sizeof *header) &&
+    return load_bytes(bytes + sizeof *header, 4) == crc32(0, bytes, sizeof *header) &&
            range_fits(offset + sizeof bytes, header->packed_size, trace->summary.size);
 }
 

@@ -136,7 +136,7 @@ const char *get_text(struct decoder *in) {
 }
 
 static uint32_t dword_at(struct span dwords, size_t index) {
-    return (uint32_t)little_endian(dwords.bytes + 4 * index, 4);
+    return (uint32_t)load_bytes(dwords.bytes + 4 * index, 4);
 }
 
 void get_column(struct decoder *in, uint32_t *values, const uint32_t *known, unsigned count) {

@@ -27,7 +27,7 @@ static gcnsim_status open_file(gcnsim_trace *trace, gcnsim_error *error) {
         return fail(error, GCNSIM_ERROR, "%s: this is not a gcnsim trace", path);
     if (size < TRACE_HEADER_SIZE)
         return fail(error, GCNSIM_ERROR, "%s: the trace is truncated within its header", path);
-    unsigned version = (unsigned)little_endian(header + TRACE_MAGIC_SIZE, 4);
+    unsigned version = (unsigned)load_bytes(header + TRACE_MAGIC_SIZE, 4);
     if (version != TRACE_VERSION)
         return fail(error, GCNSIM_ERROR, "%s: the trace has version %u, and this gcnsim reads version %d",
                     path, version, TRACE_VERSION);

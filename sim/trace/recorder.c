@@ -1,5 +1,5 @@
 // The observer that records: it chooses runs and workgroups, and tells the catalog of runs.
-#include "sim/launch/simulator.h"
+#include "sim/device/simulator.h"
 #include "sim/loader/code_object.h"
 #include "sim/support/error.h"
 #include "sim/trace/block_writer.h"

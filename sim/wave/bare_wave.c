@@ -1,15 +1,16 @@
 // Making a bare wave, and running it.
 #include "sim/wave/bare_wave.h"
 
+#include "sim/device/run.h"
+#include "sim/device/simulator.h"
+#include "sim/exec/exports.h"
 #include "sim/exec/observe/observer_set.h"
-#include "sim/graphics/exports.h"
-#include "sim/launch/float_mode.h"
-#include "sim/launch/run.h"
-#include "sim/launch/simulator.h"
 #include "sim/launch/wave_template.h"
 #include "sim/memory/address_map.h"
+#include "sim/memory/scratch.h"
 #include "sim/support/clock.h"
 #include "sim/support/error.h"
+#include "sim/target/float_mode.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

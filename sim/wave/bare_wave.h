@@ -4,7 +4,7 @@
 
 #include "sim/exec/schedule/wave_stepper.h"
 #include "sim/exec/stage.h"
-#include "sim/launch/report.h"
+#include "sim/report/report.h"
 
 struct gcnsim_wave {
     struct wave *state;

@@ -1,6 +1,6 @@
 // Hands the engine's events to a caller's observer.
+#include "sim/device/simulator.h"
 #include "sim/effects/unified_file.h"
-#include "sim/launch/simulator.h"
 #include "sim/wave/bare_wave.h"
 
 static void call(gcnsim_step_callback *callback, void *context, const struct instruction_event *event) {

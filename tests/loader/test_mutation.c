@@ -1,6 +1,7 @@
 // Damages each fixture at random. The file must be refused with a cause, or keep the loader's promises.
 // It finds most under the sanitizers. Arguments: mutants per file, and the seed.
 #include "fixture.h"
+#include "sim/services/printf_buffer.h"
 
 #include <gcnsim/listing.h>
 

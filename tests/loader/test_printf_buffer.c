@@ -1,5 +1,6 @@
 // The printf buffer with formats and records that a compiled kernel would not produce.
 #include "fixture.h"
+#include "sim/services/printf_buffer.h"
 
 enum { DWORDS = 64 };
 

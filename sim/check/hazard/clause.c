@@ -1,6 +1,6 @@
 // With XNACK on, a page fault repeats a whole clause, so no instruction in it may overwrite a source.
-#include "sim/check/citation.h"
 #include "sim/check/hazard/hazard.h"
+#include "sim/check/mention.h"
 
 // Returns whether a register is now both read and written.
 static bool add_to_clause(struct clause *clause, const struct hazard_facts *facts) {

@@ -1,8 +1,8 @@
 // The hazard check: too few wait states between two instructions, along the path that a wave takes.
 #include "sim/check/hazard/hazard.h"
 
-#include "sim/check/citation.h"
-#include "sim/check/common_hooks.h"
+#include "sim/check/checks.h"
+#include "sim/check/mention.h"
 #include "sim/exec/observe/finding_list.h"
 #include "sim/loader/code_object.h"
 #include "sim/support/error.h"

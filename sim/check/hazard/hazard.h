@@ -4,8 +4,6 @@
 
 #include "sim/exec/worker.h"
 
-extern const struct observer hazard_check;
-
 // What an instruction is. It may be several of these.
 enum trait {
     IS_SALU = 1 << 0,

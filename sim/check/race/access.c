@@ -1,5 +1,4 @@
 // The race check's view of one instruction: what kind its accesses are, what they order, and the finding.
-#include "sim/check/citation.h"
 #include "sim/check/mention.h"
 #include "sim/check/race/polling.h"
 #include "sim/check/race/race.h"

@@ -1,6 +1,7 @@
 // The race check: its memory, its threads and its hooks.
 #include "sim/check/race/race.h"
 
+#include "sim/check/checks.h"
 #include "sim/check/memory_checks.h"
 #include "sim/support/error.h"
 #include "sim/support/pages.h"

@@ -1,5 +1,4 @@
 // The findings of the uninit check: which uses are errors, and what their messages say.
-#include "sim/check/citation.h"
 #include "sim/check/mention.h"
 #include "sim/check/uninit/uninit.h"
 #include "sim/exec/observe/finding_list.h"
@@ -52,9 +51,9 @@ static gcnsim_register register_at(const struct dispatch *dispatch, struct origi
 struct wording {
     const struct instruction_event *event;
     struct finding_site site;
-    char start[64];         // such as "the address depends on"
-    bool is_read_here;      // by the instruction of the finding
-    struct citation reader; // the instruction that read the origin
+    char start[64];        // such as "the address depends on"
+    bool is_read_here;     // by the instruction of the finding
+    struct mention reader; // the instruction that read the origin
 };
 
 static void report_unwritten(const struct wording *wording, struct origin origin) {

@@ -1,6 +1,7 @@
 // The uninit check: what a wave starts with.
 #include "sim/check/uninit/uninit.h"
 
+#include "sim/check/checks.h"
 #include "sim/check/group_pool.h"
 #include "sim/check/memory_checks.h"
 #include "sim/launch/layout.h"

@@ -1,6 +1,6 @@
 // LDS that is used while an earlier access to it is on its way: a load into LDS of the same wave, or anything
 // that another wave did not wait for before its barrier. An access may cross a barrier if nobody minds.
-#include "sim/check/citation.h"
+#include "sim/check/mention.h"
 #include "sim/check/waitcnt/waitcnt.h"
 
 #include <inttypes.h>
@@ -105,7 +105,7 @@ static void report(struct lds_history *history, const struct instruction_event *
     bool is_own = early->overtaken->wave == event->wave->index;
     struct finding_site site =
         site_of(event, ERROR_RULE("waitcnt", is_own ? "lds-load" : "barrier"), is_own ? early->lanes : 0);
-    struct citation overtaken = cite_instruction(dispatch, dispatch->code_base + early->overtaken->address);
+    struct mention overtaken = cite_instruction(dispatch, dispatch->code_base + early->overtaken->address);
     apply_wait(is_own ? &wave->now : &wave->at_barrier, early->wait);
     if (is_own) {
         site.cause = wave->last_load_pc; // one wait after that load mends all early uses

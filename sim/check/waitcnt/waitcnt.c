@@ -1,7 +1,7 @@
 // The waitcnt check: registers that are used while a memory operation may still be writing or reading them.
 #include "sim/check/waitcnt/waitcnt.h"
 
-#include "sim/check/citation.h"
+#include "sim/check/checks.h"
 #include "sim/check/mention.h"
 #include "sim/exec/observe/finding_list.h"
 

@@ -5,8 +5,6 @@
 #include "isa/names.h"
 #include "sim/exec/worker.h"
 
-extern const struct observer waitcnt_check;
-
 // Several kinds of operation share each counter, and overtake one another. So a count of N proves that an
 // operation is done only if N later ones of its own queue were issued, and that queue keeps its order.
 enum queue {

@@ -1,7 +1,7 @@
 // The image instructions with a sampler: from addresses to a level of detail, and on to the filter.
 #include "sim/exec/image/cube.h"
 #include "sim/exec/image/filter.h"
-#include "sim/exec/ops/scalar_float.h"
+#include "sim/format/scalar_float.h"
 #include "sim/support/error.h"
 
 enum { QUAD_LANES = 4, FACE_IDS_PER_CUBE = 8, OFFSET_BITS = 6, LOD_BIAS_BITS = 14 };

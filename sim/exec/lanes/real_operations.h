@@ -3,7 +3,7 @@
 #define SIM_EXEC_LANES_REAL_OPERATIONS_H
 
 #include "sim/exec/lanes/real.h"
-#include "sim/exec/ops/scalar_float.h"
+#include "sim/format/scalar_float.h"
 
 // Of two numbers that are no NaNs. -0 ranks below +0.
 INLINE vbits ordered_extreme(vbits a, vbits b, bool is_max) {

@@ -1,6 +1,6 @@
 // What each atomic does to a value. LDS, global and scalar atomics all come here.
 #include "sim/exec/memory/access.h"
-#include "sim/exec/ops/scalar_float.h"
+#include "sim/format/scalar_float.h"
 
 enum { ALL_DENORMALS_KEPT = DENORMAL_INPUTS_KEPT | DENORMAL_OUTPUTS_KEPT };
 

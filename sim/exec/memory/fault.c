@@ -1,6 +1,7 @@
 // Says what was wrong with an address, in terms of what it was probably meant to reach.
 #include "sim/exec/memory/access.h"
 #include "sim/memory/address_map.h"
+#include "sim/memory/scratch.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -36,11 +37,11 @@ static const char *runtime_service_at(uint64_t address) {
     return NULL;
 }
 
-static void describe_scratch(const struct wave *wave, const char *verb, uint64_t address,
-                             struct message *message) {
+static void describe_scratch_fault(const struct wave *wave, const char *verb, uint64_t address,
+                                   struct message *message) {
     uint32_t size = dispatch_of(wave)->wave_scratch_size / WAVE_LANES;
     uint64_t offset = address - wave->scratch_address;
-    uint64_t private_address = offset / WAVE_LANES / 4 * 4 + offset % 4;
+    uint64_t private_address = private_address_at(offset);
     if (offset >= ADDRESS_SPACING * 8)
         SAY(message,
             "%s misses the wave's scratch (address 0x%" PRIx64
@@ -120,7 +121,7 @@ struct op *stop_at_fault(struct wave *wave, struct op *op, const struct fault *f
     if (is_misaligned)
         SAY(&message, "atomic at address 0x%" PRIx64 " is not aligned to its %u bytes", address, fault->size);
     else if (fault->place.space == GCNSIM_SPACE_SCRATCH)
-        describe_scratch(wave, verb, address, &message);
+        describe_scratch_fault(wave, verb, address, &message);
     else if (freed)
         SAY(&message, "%s uses byte %" PRIu64 " of %s (%" PRIu64 " byte%s), which has been freed", verb,
             address - freed->base, freed->label, freed->size, plural(freed->size));

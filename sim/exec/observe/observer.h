@@ -78,6 +78,10 @@ struct observer {
     void *context;
 };
 
+// These serve as end_run and end_group where the state is one allocation.
+void free_run_state(void *run, gcnsim_status status, const gcnsim_report *report);
+void free_group_state(void *state, const struct workgroup *group);
+
 // The observers that take part in a run.
 struct observer_set {
     size_t count;

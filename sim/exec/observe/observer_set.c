@@ -1,5 +1,7 @@
 #include "sim/exec/observe/observer_set.h"
 
+#include <stdlib.h>
+
 gcnsim_status observers_start_run(struct dispatch *dispatch, const struct observer *all, size_t count,
                                   gcnsim_error *error) {
     struct observer_set *observers = &dispatch->observers;
@@ -53,4 +55,14 @@ bool observers_start_group(const struct observer_set *observers, struct workgrou
 void observers_end_group(const struct observer_set *observers, struct workgroup *group) {
     NOTIFY_OBSERVERS(observers, group, end_group, group);
     group->is_observed = false;
+}
+
+void free_run_state(void *run, gcnsim_status status, const gcnsim_report *report) {
+    (void)status, (void)report;
+    free(run);
+}
+
+void free_group_state(void *state, const struct workgroup *group) {
+    (void)group;
+    free(state);
 }

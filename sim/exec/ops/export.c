@@ -1,8 +1,8 @@
 // exp: copies VGPRs to the stage's exports.
+#include "sim/exec/exports.h"
 #include "sim/exec/ops/semantics.h"
 #include "sim/exec/stage.h"
 #include "sim/exec/worker.h"
-#include "sim/graphics/exports.h"
 
 #include <math.h>
 

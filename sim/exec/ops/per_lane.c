@@ -1,6 +1,6 @@
 #include "sim/exec/ops/per_lane.h"
 
-#include "sim/exec/ops/scalar_float.h"
+#include "sim/format/scalar_float.h"
 
 static void write_lane(struct wave *wave, const struct op *op, size_t lane, uint64_t value, unsigned dwords) {
     for (size_t dword = 0; dword < dwords; dword++)

@@ -1,7 +1,7 @@
 // Float operations that compilers seldom emit: cube maps, range reduction and conversions for graphics.
 #include "sim/exec/ops/per_lane.h"
-#include "sim/exec/ops/scalar_float.h"
 #include "sim/exec/ops/semantics.h"
+#include "sim/format/scalar_float.h"
 
 #include <float.h>
 

@@ -4,7 +4,7 @@
 // memory, though, so waves run in time slices, and a thread whose workgroups are not ending starts more.
 // A waiting wave (see waiting.h) gets only one pass of its loop, and only after something has changed.
 #include "sim/exec/observe/observer_set.h"
-#include "sim/exec/waiting.h"
+#include "sim/exec/schedule/waiting.h"
 
 #include <limits.h>
 #include <sched.h>

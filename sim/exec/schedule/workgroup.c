@@ -1,6 +1,6 @@
 // Memory for a workgroup's waves, and their starting state.
+#include "sim/exec/schedule/waiting.h"
 #include "sim/exec/stage.h"
-#include "sim/exec/waiting.h"
 #include "sim/exec/worker.h"
 #include "sim/memory/address_map.h"
 #include "sim/support/pages.h"

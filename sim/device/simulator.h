@@ -1,0 +1,38 @@
+#ifndef SIM_DEVICE_SIMULATOR_H
+#define SIM_DEVICE_SIMULATOR_H
+
+#include "sim/memory/address_space.h"
+#include "sim/report/report.h"
+#include "sim/services/hostcall.h"
+
+struct gcnsim_simulator {
+    struct address_space memory;
+    struct loaded_code *code;
+    struct thread_pool *thread_pool;
+    struct hostcall hostcall;
+    struct bare_wave *waves;
+    uint64_t launch_count;
+    struct observer observers[MAX_OBSERVERS];
+    size_t observer_count;
+    gcnsim_observer user_observer;
+    // The two checks with rules that the engine applies itself. Its address is the context of every check.
+    struct {
+        bool has_stage, has_descriptor;
+    } checks;
+    atomic_bool interruption; // until a run has stopped for it
+    struct policy policy;
+    struct report report;
+};
+
+void simulator_unload_all(gcnsim_simulator *simulator);
+
+// Destroys the bare waves that run this code object, or all if it is NULL.
+void simulator_destroy_waves(gcnsim_simulator *simulator, const gcnsim_code_object *object);
+
+// A copy of the observer watches all later runs. Its context must not be NULL.
+gcnsim_status simulator_add_observer(gcnsim_simulator *simulator, const struct observer *observer,
+                                     gcnsim_error *error);
+// Removes and releases all that have this context.
+void simulator_remove_observers(gcnsim_simulator *simulator, const void *context);
+
+#endif

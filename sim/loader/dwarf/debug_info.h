@@ -1,0 +1,24 @@
+// DWARF, read on first use. Damaged DWARF only means that less is known. The debug_ functions are for
+// use_debug_info to call.
+#ifndef SIM_LOADER_DWARF_DEBUG_INFO_H
+#define SIM_LOADER_DWARF_DEBUG_INFO_H
+
+#include "sim/loader/object.h"
+
+#include <elfutils/libdw.h>
+
+// Calls `use` with the object's lock held, unless memory has run out in such a call. `use` returns whether it
+// found all that it sought.
+void use_debug_info(const gcnsim_code_object *object,
+                    bool (*use)(const gcnsim_code_object *object, void *context), void *context);
+
+// Fills in the file, the directory and the line, if they are known.
+void debug_find_line(const gcnsim_code_object *object, uint64_t address, gcnsim_location *location);
+bool debug_find_function(const gcnsim_code_object *object, uint64_t address, Dwarf_Die *function);
+void debug_info_free(struct debug_info *info);
+
+// Fills what the parameters lack from the function's own, if it has as many.
+void debug_describe_parameters(struct arena *arena, Dwarf_Die *function, gcnsim_parameter *parameters,
+                               size_t count);
+
+#endif

@@ -1,0 +1,104 @@
+// The hardware registers through which a driver sets a shader up.
+#include "isa/mode.h"
+#include "sim/loader/shader/shader.h"
+#include "sim/support/bits.h"
+#include "sim/target/float_mode.h"
+
+enum {
+    COMPUTE_NUM_THREAD_X = 0x2e07,
+    COMPUTE_TMPRING_SIZE = 0x2e18,
+    SPI_PS_INPUT_CNTL_0 = 0xa191,
+    SPI_PS_INPUT_ENA = 0xa1b3,
+    SPI_PS_INPUT_ADDR = 0xa1b4,
+    SPI_TMPRING_SIZE = 0xa1ba,
+    SPI_SHADER_COL_FORMAT = 0xa1c5,
+};
+
+enum { VGPR_GRANULE = 4, SCRATCH_GRANULE_PER_LANE = 16 };
+
+// PGM_RSRC2 follows each.
+static const uint32_t rsrc1_numbers[STAGE_COUNT] = {0x2d4a, 0x2d0a, 0x2cca, 0x2c8a, 0x2c4a, 0x2c0a, 0x2e12};
+
+gcnsim_shader default_shader(const gcnsim_code_object *object, gcnsim_stage stage) {
+    // Drivers flush f32 denormals and turn IEEE mode off, and their compilers count on that to use omod.
+    gcnsim_shader shader = {.object = object,
+                            .name = "",
+                            .stage = stage,
+                            .mode = {.denormals_f32 = GCNSIM_DENORMALS_FLUSH, .no_ieee = true},
+                            .input_ena = GCNSIM_INPUT_PERSP_CENTER,
+                            .has_workgroup_id = {true, true, true}};
+    for (uint32_t i = 0; i < GCNSIM_MAX_ATTRIBUTES; i++)
+        shader.attributes[i] = i;
+    return shader;
+}
+
+gcnsim_stage public_stage(enum hardware_stage stage) {
+    switch (stage) {
+    case STAGE_VS: return GCNSIM_STAGE_VERTEX;
+    case STAGE_PS: return GCNSIM_STAGE_PIXEL;
+    case STAGE_CS: return GCNSIM_STAGE_COMPUTE;
+    default: return GCNSIM_STAGE_OTHER;
+    }
+}
+
+enum hardware_stage stage_of_register(uint32_t number) {
+    enum hardware_stage stage = 0;
+    while (stage < STAGE_COUNT && rsrc1_numbers[stage] != number)
+        stage++;
+    return stage;
+}
+
+static uint32_t field(uint32_t value, unsigned first, unsigned width) {
+    return (uint32_t)bit_field(value, first, width);
+}
+
+static void apply_rsrc1(gcnsim_shader *shader, enum hardware_stage stage, uint32_t value) {
+    // With one file for VGPRs and AGPRs the count covers both.
+    if (!isa_has(shader->object->target, FEATURE_UNIFIED_VGPR_FILE))
+        shader->vgpr_count = (field(value, 0, 6) + 1) * VGPR_GRANULE;
+    // For the graphics stages LLVM leaves the float mode to Mesa.
+    if (shader->driver == GCNSIM_DRIVER_MESA && stage != STAGE_CS && !(value >> 12))
+        return;
+    shader->mode = mode_from_bits(field(value, 12, 8) | field(value, 21, 1) * MODE_DX10_CLAMP |
+                                  field(value, 23, 1) * MODE_IEEE);
+}
+
+static void apply_rsrc2(gcnsim_shader *shader, enum hardware_stage stage, uint32_t value) {
+    const struct isa_target *target = shader->object->target;
+    shader->user_sgpr_count = field(value, 1, 5);
+    if (stage != STAGE_CS && target->generation >= ISA_GFX9)
+        shader->user_sgpr_count += 32 * field(value, 27, 1);
+    if (stage == STAGE_PS)
+        shader->lds_size = field(value, 8, 8) * target->lds_granule;
+    if (stage != STAGE_CS)
+        return;
+    shader->lds_size = field(value, 15, 9) * target->lds_granule;
+    shader->has_workgroup_info = field(value, 10, 1);
+    // LLVM enables no id, and leaves it to the driver.
+    for (unsigned axis = 0; field(value, 7, 3) && axis < 3; axis++)
+        shader->has_workgroup_id[axis] = field(value, 7 + axis, 1);
+}
+
+static void apply_pixel_register(gcnsim_shader *shader, uint32_t number, uint32_t value) {
+    if (number == SPI_PS_INPUT_ENA)
+        shader->input_ena = field(value, 0, GCNSIM_INPUT_COUNT);
+    if (number == SPI_PS_INPUT_ADDR)
+        shader->input_addr = field(value, 0, GCNSIM_INPUT_COUNT);
+    if (number - SPI_PS_INPUT_CNTL_0 < GCNSIM_MAX_ATTRIBUTES)
+        shader->attributes[number - SPI_PS_INPUT_CNTL_0] = value;
+    for (unsigned mrt = 0; number == SPI_SHADER_COL_FORMAT && mrt < COUNT_OF(shader->color_formats); mrt++)
+        shader->color_formats[mrt] = field(value, 4 * mrt, 4);
+}
+
+void apply_register(gcnsim_shader *shader, enum hardware_stage stage, uint32_t number, uint32_t value) {
+    if (number == rsrc1_numbers[stage])
+        apply_rsrc1(shader, stage, value);
+    else if (number == rsrc1_numbers[stage] + 1)
+        apply_rsrc2(shader, stage, value);
+    else if (number == (stage == STAGE_CS ? COMPUTE_TMPRING_SIZE : SPI_TMPRING_SIZE))
+        shader->scratch_size = field(value, 12, 13) * SCRATCH_GRANULE_PER_LANE;
+    else if (stage == STAGE_CS && number - COMPUTE_NUM_THREAD_X < 3)
+        shader->block[number - COMPUTE_NUM_THREAD_X] = field(value, 0, 16);
+    else if (stage == STAGE_PS)
+        apply_pixel_register(shader, number, value);
+}

@@ -1,0 +1,32 @@
+// The storage behind a gcnsim_report.
+#ifndef SIM_REPORT_REPORT_H
+#define SIM_REPORT_REPORT_H
+
+#include "sim/report/causes.h"
+
+struct report {
+    gcnsim_report view;
+    char *printed, *printed_errors;
+    struct finding_list found;
+    struct merged_findings merged;
+    uint64_t stop_place; // the one place of the finding that stopped the run
+    const char *approximate[OP_COUNT];
+};
+
+// The report starts as zeros.
+void report_init(struct report *report);
+void report_release(struct report *report);
+
+// Forgets the last run.
+void report_clear(struct report *report);
+// Empties the view alone, for a run that goes on.
+void report_restart(struct report *report);
+
+// Fills the view from what was found and from the outcome, and returns the status of the run.
+gcnsim_status report_add_outcome(struct report *report, const struct dispatch *dispatch,
+                                 const struct policy *policy, const struct outcome *outcome);
+
+// Gives a status other than GCNSIM_OK its message, and returns it.
+gcnsim_status report_explain(const struct report *report, gcnsim_status status, gcnsim_error *error);
+
+#endif

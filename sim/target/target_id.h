@@ -1,0 +1,36 @@
+// A processor with the settings that code was built for, as in "gfx90a:sramecc+:xnack-".
+#ifndef SIM_TARGET_TARGET_ID_H
+#define SIM_TARGET_TARGET_ID_H
+
+#include <gcnsim/status.h>
+#include <stdbool.h>
+
+enum { PROCESSOR_NAME_SIZE = 40, TARGET_ID_TEXT_SIZE = 64 };
+
+// Numbered as e_flags has them from code-object version 4.
+enum setting { SETTING_ABSENT, SETTING_ANY, SETTING_OFF, SETTING_ON };
+
+struct target_id {
+    char processor[PROCESSOR_NAME_SIZE];
+    enum setting sram_ecc, xnack;
+};
+
+// Whatever comes before "-gfx", such as a triple, is skipped. False if a feature is unknown.
+bool target_id_parse(const char *text, struct target_id *id);
+void target_id_print(const struct target_id *id, char text[TARGET_ID_TEXT_SIZE]);
+
+// Parses a name from the user, who must ask for a processor that is simulated.
+gcnsim_status target_id_from_user(const char *text, struct target_id *id, gcnsim_error *error);
+
+// 0 if code built for `built` cannot run on `wanted`; otherwise more for a better fit.
+unsigned target_id_fit(const struct target_id *built, const struct target_id *wanted);
+
+// The first processor that a generic one covers. Any other stands for itself.
+const char *first_member(const char *processor);
+
+struct isa_target;
+
+// The same, for a caller that has no use for the features.
+gcnsim_status processor_from_user(const char *text, const struct isa_target **processor, gcnsim_error *error);
+
+#endif
