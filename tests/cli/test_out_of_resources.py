@@ -87,6 +87,11 @@ class OutOfResources(CliTest):
         code, printed, told, content = outcome
         if content.startswith(b"<?xml") and re.search(NO_MEMORY, content):
             ElementTree.fromstring(content)  # a whole report, of cases that could not run
+        elif b"may have missed races" in told and content not in (whole[3], OLD):
+            # A trace holds the run's findings, so with this warning a whole one has other bytes.
+            summary = self.gcnsim("trace", "out", "--summary")
+            self.assertEqual(summary.stderr, "")
+            self.assertIn("may have missed races", summary.stdout)
         else:
             self.assertTrue(content in (whole[3], OLD), "the file is damaged")
         if outcome != whole:

@@ -2,7 +2,7 @@
 //
 // Checksums and compression would keep nearly every mutation from the parser. So the linker's --wrap turns
 // them off, and the seeds are recorded here, in that form, from the test files in the folder `tests`.
-#include "debug/model/motion.h"
+#include "debug/model/stepping.h"
 #include "debug/model/why.h"
 #include "test/suite.h"
 #include "tests/fuzz/harness.h"
@@ -97,19 +97,20 @@ static void read_wave(gcnsim_trace *trace, uint64_t number) {
     succeeds(gcnsim_trace_find_workgroup(trace, wave.run, wave.workgroup, &first, &error), &error);
 }
 
-static void ask_about(struct debugger *debugger, struct place place) {
+static void ask_about(struct debugger *debugger, struct location location) {
     struct why why = {0};
-    succeeds(ask_why(debugger, &place, MOST_FOLLOWED, &why, &error), &error);
-    free_why(&why);
+    succeeds(ask_why(debugger, &location, MOST_FOLLOWED, &why, &error), &error);
+    free(why.items);
 }
 
 static void ask_about_last_step(struct debugger *debugger) {
     const gcnsim_trace_step *step = debugger_cursor(debugger)->previous;
     if (step && step->access_count) {
         const gcnsim_access *access = step->accesses;
-        ask_about(debugger, (struct place){.is_memory = true, .span = {access->space, access->address, 4}});
+        ask_about(debugger,
+                  (struct location){.is_memory = true, .span = {access->space, access->address, 4}});
     } else if (step && step->change_count) {
-        ask_about(debugger, (struct place){.reg = step->changes->reg, .lane = GCNSIM_EVERY_LANE});
+        ask_about(debugger, (struct location){.reg = step->changes->reg, .lane = GCNSIM_EVERY_LANE});
     }
 }
 

@@ -87,10 +87,10 @@ int forget(void **state) {
     return 0;
 }
 
-struct place place_named(const char *text) {
-    struct place place;
-    assert_ok(parse_place(debugger, text, &place, &error));
-    return place;
+struct location location_named(const char *text) {
+    struct location location;
+    assert_ok(parse_location(debugger, text, &location, &error));
+    return location;
 }
 
 void go_to(uint64_t wave, uint64_t step) {

@@ -2,7 +2,7 @@
 #ifndef TESTS_MODEL_RECORDING_H
 #define TESTS_MODEL_RECORDING_H
 
-#include "debug/model/motion.h"
+#include "debug/model/stepping.h"
 #include "tests/assertions.h"
 
 #define FORWARD GCNSIM_TRACE_FORWARD
@@ -28,7 +28,7 @@ void record(const char *body, struct scene scene);
 int forget(void **state);
 #define RECORDED_TEST(name) cmocka_unit_test_teardown(name, forget)
 
-struct place place_named(const char *text);
+struct location location_named(const char *text);
 void go_to(uint64_t wave, uint64_t step);
 
 #endif

@@ -38,22 +38,19 @@ static void run_to(gcnsim_trace_direction direction, struct goal goal) {
     assert_ok(debugger_run_to(debugger, direction, &goal, &stop, &error));
 }
 
-static void run_to_write(gcnsim_trace_direction direction, const char *place) {
-    run_to(direction, (struct goal){.kind = GOAL_WRITE, .place = place_named(place)});
+static void run_to_write(gcnsim_trace_direction direction, const char *location) {
+    run_to(direction, (struct goal){.kind = GOAL_WRITE, .location = location_named(location)});
 }
 
 static struct breakpoint *break_at(const char *location) {
     struct code_addresses addresses;
-    struct breakpoint *added;
     assert_ok(parse_code_location(debugger, location, &addresses, &error));
-    assert_ok(add_breakpoint(debugger, &addresses, &added, &error));
-    return added;
+    return add_breakpoint(debugger, &addresses);
 }
 
 static void watch(const char *text) {
-    struct place place = place_named(text);
-    struct breakpoint *added;
-    assert_ok(add_watchpoint(debugger, &place, &added, &error));
+    struct location location = location_named(text);
+    add_watchpoint(debugger, &location);
 }
 
 static void assert_told(const char *expected) {
@@ -219,7 +216,7 @@ static void a_nan_is_one_that_a_float_instruction_gives(void **state) {
     assert_int_equal(stop.lanes, UINT64_MAX << 37);
     run_to(FORWARD, (struct goal){.kind = GOAL_NAN});
     assert_stop(STOP_NAN, 1, 7);
-    assert_int_equal(stop.place.reg.count, 2);
+    assert_int_equal(stop.location.reg.count, 2);
 }
 
 static void findings_stop_the_cursor_at_their_lanes(void **state) {

@@ -40,9 +40,9 @@ static void places_read_and_print_alike(void **state) {
     record(code, (struct scene){0});
     go_to(0, UINT64_MAX);
     for (size_t i = 0; i < 2 * sizeof pairs / sizeof *pairs; i++) {
-        char name[PLACE_TEXT_SIZE];
-        struct place place = place_named(pairs[i / 2][i % 2]);
-        name_place(cursor->run, &place, name);
+        char name[LOCATION_TEXT_SIZE];
+        struct location location = location_named(pairs[i / 2][i % 2]);
+        name_location(cursor->run, &location, name);
         assert_string_equal(name, pairs[i / 2][1]);
     }
 }
@@ -57,10 +57,10 @@ static void bad_places_say_why(void **state) {
         {"lds[4,1M]", "too large"},      {"*s[4:7]", "too wide"},
         {"y[1024]", "only 1024 dwords"}, {"0xffffffffffffffff", "past the end"},
     };
-    struct place place;
+    struct location location;
     record(code, (struct scene){0});
     for (size_t i = 0; i < sizeof pairs / sizeof *pairs; i++)
-        assert_refused(parse_place(debugger, pairs[i][0], &place, &error), pairs[i][1]);
+        assert_refused(parse_location(debugger, pairs[i][0], &location, &error), pairs[i][1]);
 }
 
 static void places_have_values(void **state) {
@@ -77,14 +77,14 @@ static void places_have_values(void **state) {
     uint64_t value;
     bool is_known;
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
-        struct place place = place_named(cases[i].name);
+        struct location location = location_named(cases[i].name);
         value = 0;
-        assert_ok(read_place(debugger, &place, &value, &is_known, &error));
+        assert_ok(read_location(debugger, &location, &value, &is_known, &error));
         assert_true(is_known);
         assert_int_equal(value, cases[i].value);
     }
-    struct place untouched = place_named("y[2]");
-    assert_ok(read_place(debugger, &untouched, &value, &is_known, &error));
+    struct location untouched = location_named("y[2]");
+    assert_ok(read_location(debugger, &untouched, &value, &is_known, &error));
     assert_false(is_known);
 }
 

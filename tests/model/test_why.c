@@ -9,11 +9,11 @@
 #define LOAD_Y "s_load_dwordx2 s[4:5], s[0:1], 0\n s_waitcnt lgkmcnt(0)\n"
 
 static void write_node(FILE *stream, const struct why *why, size_t index) {
-    const struct why_node *node = &why->nodes[index];
-    char name[PLACE_TEXT_SIZE];
+    const struct why_node *node = &why->items[index];
+    char name[LOCATION_TEXT_SIZE];
     uint64_t value;
-    struct place place = meaning_of_why_node(node, &value);
-    name_place(cursor->run, &place, name);
+    struct location location = shown_location_of_why_node(node, &value);
+    name_location(cursor->run, &location, name);
     if (node->role != GCNSIM_INPUT_DATA)
         fprintf(stream, "%.4s:", role_name(node->role));
     fputs(name, stream);
@@ -37,13 +37,13 @@ static void assert_why(uint64_t wave, const char *text, const char *expected) {
     struct why why = {0};
     char chain[1024];
     go_to(wave, UINT64_MAX);
-    struct place place = place_named(text);
-    assert_ok(ask_why(debugger, &place, 20, &why, &error));
+    struct location location = location_named(text);
+    assert_ok(ask_why(debugger, &location, 20, &why, &error));
     FILE *stream = fmemopen(chain, sizeof chain, "w");
     assert_non_null(stream);
     write_node(stream, &why, 0);
     fclose(stream);
-    free_why(&why);
+    free(why.items);
     assert_string_equal(chain, expected);
 }
 
@@ -134,17 +134,17 @@ static void tells_of_a_value_once_and_goes_on_when_asked(void **state) {
     assert_why(0, "v3", "v3[0]=3@0.3(v1[0]=1@0.1(v0[0]=0<set up>) v2[0]=2@0.2(v1[0]=1@0.1^))");
 
     struct why why = {0};
-    struct place place = place_named("v3");
-    assert_ok(ask_why(debugger, &place, 1, &why, &error));
-    assert_int_equal(why.node_count, 3);
-    assert_int_equal(why.nodes[1].origin, ORIGIN_UNEXPLORED);
+    struct location location = location_named("v3");
+    assert_ok(ask_why(debugger, &location, 1, &why, &error));
+    assert_int_equal(why.count, 3);
+    assert_int_equal(why.items[1].origin, ORIGIN_UNEXPLORED);
     assert_ok(explore_why(debugger, &why, 1, 1, &error));
-    assert_string_equal(why.nodes[1].instruction, "v_add_u32_e32 v1, 1, v0");
+    assert_string_equal(why.items[1].instruction, "v_add_u32_e32 v1, 1, v0");
     const size_t order[] = {0, 1, 3, 2, SIZE_MAX};
     for (size_t i = 0; i < 4; i++)
         assert_int_equal(next_why_node(&why, order[i], false), order[i + 1]);
     assert_int_equal(next_why_node(&why, 1, true), 2);
-    free_why(&why);
+    free(why.items);
 }
 
 int main(void) {

@@ -27,7 +27,7 @@ static bool is_kernel_stub(const char *function) {
     return function && strstr(function, "__device_stub__");
 }
 
-// clang writes no table of addresses, so each unit is asked.
+// clang emits no .debug_aranges, so each compilation unit is checked.
 static Dwarf_Die *find_unit(Dwfl_Module *module, Dwarf_Addr *address) {
     Dwarf_Addr bias;
     for (Dwarf_Die *unit = NULL; (unit = dwfl_module_nextcu(module, unit, &bias));) {

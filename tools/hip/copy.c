@@ -13,7 +13,7 @@ struct box {
     size_t pitch, rows_per_slice;
 };
 
-hipError_t reach_memory(const void *pointer, size_t size, uint8_t **data) {
+hipError_t translate_pointer(const void *pointer, size_t size, uint8_t **data) {
     REQUIRE_VALID(pointer);
     gcnsim_buffer buffer;
     *data = (uint8_t *)pointer;
@@ -42,7 +42,7 @@ static hipError_t reach_box(struct box box, struct hip_extent extent, uint8_t **
                   !__builtin_add_overflow(size, extent.height - 1, &size) &&
                   !__builtin_mul_overflow(size, box.pitch, &size) &&
                   !__builtin_add_overflow(size, extent.width, &size));
-    return reach_memory(box.start, size, data);
+    return translate_pointer(box.start, size, data);
 }
 
 static size_t row_offset(struct box box, size_t row, size_t slice) {

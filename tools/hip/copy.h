@@ -3,9 +3,8 @@
 
 #include "hip/runtime.h"
 
-// Where the host finds the bytes that a pointer of any kind points to. It checks those that kernels can
-// reach.
-hipError_t reach_memory(const void *pointer, size_t size, uint8_t **data);
+// Translates a host or device pointer to host memory. The range is checked if the device knows the pointer.
+hipError_t translate_pointer(const void *pointer, size_t size, uint8_t **data);
 
 // Refuses memory that kernels cannot reach.
 hipError_t check_known_to_device(const void *pointer);

@@ -47,7 +47,7 @@ hipError_t hipFuncGetAttribute(int *value, int attribute, const void *function) 
     return GIVE(value, values[attribute]);
 }
 
-// A kernel may have all of LDS without asking, so these only check.
+// A kernel may use all of LDS without opting in, so these only validate their arguments.
 hipError_t hipFuncSetAttribute(const void *stub, int attribute, int value) {
     BEGIN_CALL;
     struct hip_function_attributes all;

@@ -1,52 +1,32 @@
 #include "hip/handles.h"
 
-#include <search.h>
-#include <stdlib.h>
+#include "sim/support/hash_map.h"
 
-struct handle {
-    enum handle_kind kind;
-    uintptr_t handle, meaning;
-};
+static struct hash_map maps[HANDLE_COUNTER + 1];
 
-static void *entries;
+// A hash map cannot delete, so a removed handle maps to this. The allocator soon reuses the address.
+static char removed;
 
-static int compare_entries(const void *first, const void *second) {
-    const struct handle *a = first, *b = second;
-    return a->kind != b->kind ? (int)a->kind - (int)b->kind
-                              : (a->handle > b->handle) - (a->handle < b->handle);
-}
-
-static struct handle *find_entry(enum handle_kind kind, const void *handle) {
-    struct handle **found =
-        (struct handle **)tfind(&(struct handle){kind, (uintptr_t)handle, 0}, &entries, compare_entries);
-    return found ? *found : NULL;
-}
-
-bool add_handle(enum handle_kind kind, const void *handle, void *meaning) {
-    struct handle *entry = malloc(sizeof *entry);
-    if (!entry)
-        return false;
-    *entry = (struct handle){kind, (uintptr_t)handle, (uintptr_t)meaning};
-    struct handle **kept = (struct handle **)tsearch(entry, &entries, compare_entries);
-    if (!kept || *kept != entry)
-        free(entry);
-    return kept != NULL; // NOLINT(clang-analyzer-unix.Malloc): the tree holds it
+static bool set_handle(enum handle_kind kind, const void *handle, void *object) {
+    return hash_map_put(&maps[kind], (uintptr_t)handle, NULL, NULL, object);
 }
 
 void *find_handle(enum handle_kind kind, const void *handle) {
-    const struct handle *entry = find_entry(kind, handle);
-    return entry ? (void *)entry->meaning : NULL;
+    void *object = hash_map_find(&maps[kind], (uintptr_t)handle, NULL, NULL);
+    return object == &removed ? NULL : object;
+}
+
+bool add_handle(enum handle_kind kind, const void *handle, void *object) {
+    return find_handle(kind, handle) || set_handle(kind, handle, object);
 }
 
 void remove_handle(enum handle_kind kind, const void *handle) {
-    struct handle *entry = find_entry(kind, handle);
-    if (entry)
-        tdelete(entry, &entries, compare_entries);
-    free(entry);
+    if (find_handle(kind, handle))
+        hash_map_probe(&maps[kind], (uintptr_t)handle, NULL, NULL)->item = &removed;
 }
 
 uintptr_t count_occurrence(const void *key) {
-    add_handle(HANDLE_COUNTER, key, NULL);
-    struct handle *entry = find_entry(HANDLE_COUNTER, key);
-    return entry ? ++entry->meaning : 1;
+    uintptr_t count = (uintptr_t)find_handle(HANDLE_COUNTER, key) + 1;
+    set_handle(HANDLE_COUNTER, key, (void *)count);
+    return count;
 }

@@ -1,4 +1,5 @@
-// From the pointers that a program passes to what they stand for, so that a stale one is never followed.
+// Maps the pointers that a program passes to their objects, so that a stale pointer is never dereferenced.
+// The caller holds the runtime's lock.
 #ifndef HIP_HANDLES_H
 #define HIP_HANDLES_H
 
@@ -18,15 +19,15 @@ enum handle_kind {
     HANDLE_COUNTER,
 };
 
-// False without memory. A handle that exists keeps its meaning.
-bool add_handle(enum handle_kind kind, const void *handle, void *meaning);
+// Returns false if memory runs out. An existing handle keeps its object. `object` must not be NULL.
+bool add_handle(enum handle_kind kind, const void *handle, void *object);
 
 // NULL if there is no such handle.
 void *find_handle(enum handle_kind kind, const void *handle);
 
 void remove_handle(enum handle_kind kind, const void *handle);
 
-// How often this has been called with that pointer, this time included.
+// Returns how often this has been called with `key`, including this call.
 uintptr_t count_occurrence(const void *key);
 
 #endif

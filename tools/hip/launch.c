@@ -107,8 +107,7 @@ static hipError_t launch_with(const struct symbol *symbol, const struct launch *
 
 hipError_t launch_symbol(const struct symbol *symbol, const struct launch *launch) {
     gcnsim_argument *arguments =
-        calloc(gcnsim_kernel_describe(symbol->kernel)->parameter_count + 1, sizeof *arguments);
-    REQUIRE(arguments, hipErrorOutOfMemory);
+        allocate(gcnsim_kernel_describe(symbol->kernel)->parameter_count + 1, sizeof *arguments);
     hipError_t result = launch_with(symbol, launch, arguments);
     free(arguments);
     return result;
@@ -212,7 +211,8 @@ hipError_t hipExtModuleLaunchKernel(const void *function, unsigned x, unsigned y
                                          extra});
 }
 
-// What <<<...>>> says waits here for the kernel's stub. An argument may itself launch a kernel.
+// The settings of <<<...>>> are kept here until the kernel's stub takes them. They form a stack, since
+// evaluating an argument may launch another kernel.
 static _Thread_local struct configuration {
     struct launch launch;
     uint8_t *argument_bytes; // from hipSetupArgument
@@ -247,8 +247,7 @@ hipError_t hipSetupArgument(const void *argument, size_t size, size_t offset) {
     REQUIRE_VALID(argument && size <= MOST_ARGUMENT_BYTES && offset <= MOST_ARGUMENT_BYTES - size);
     uint8_t **bytes = &configurations[configuration_count - 1].argument_bytes;
     if (!*bytes)
-        *bytes = calloc(MOST_ARGUMENT_BYTES, 1);
-    REQUIRE(*bytes, hipErrorOutOfMemory);
+        *bytes = allocate(MOST_ARGUMENT_BYTES, 1);
     memcpy(*bytes + offset, argument, size);
     return hipSuccess;
 }

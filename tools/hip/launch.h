@@ -3,7 +3,7 @@
 
 #include "hip/module.h"
 
-// What all of HIP's ways to launch a kernel come down to.
+// The common form of all of HIP's ways to launch a kernel.
 struct launch {
     struct hip_dim3 grid, block;
     bool grid_counts_work_items, is_cooperative;

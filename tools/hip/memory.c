@@ -7,7 +7,8 @@
 
 enum { PITCH_ALIGNMENT = 256 };
 
-static hipError_t allocate(enum allocation_kind kind, void **pointer, size_t size, unsigned flags) {
+static hipError_t allocate_for_program(enum allocation_kind kind, void **pointer, size_t size,
+                                       unsigned flags) {
     HIP_TRY(GIVE(pointer, NULL));
     if (!size)
         return hipSuccess;
@@ -22,12 +23,12 @@ hipError_t hipExtMallocWithFlags(void **pointer, size_t size, unsigned flags) {
     BEGIN_CALL;
     REQUIRE_FLAGS(flags <= LAST_KIND_OF_MEMORY && (flags != SIGNAL_MEMORY || size == sizeof(uint64_t)),
                   flags);
-    return allocate(DEVICE_MEMORY, pointer, size, flags);
+    return allocate_for_program(DEVICE_MEMORY, pointer, size, flags);
 }
 
 hipError_t hipMalloc(void **pointer, size_t size) {
     BEGIN_CALL;
-    return allocate(DEVICE_MEMORY, pointer, size, 0);
+    return allocate_for_program(DEVICE_MEMORY, pointer, size, 0);
 }
 
 hipError_t hipMallocAsync(void **pointer, size_t size, void *stream) {
@@ -67,12 +68,12 @@ hipError_t hipMemAllocPitch(void **pointer, size_t *pitch, size_t width, size_t 
 hipError_t hipHostMalloc(void **pointer, size_t size, unsigned flags) {
     BEGIN_CALL;
     REQUIRE_FLAGS((flags & BOTH_COHERENCES) != BOTH_COHERENCES, flags);
-    return allocate(PINNED_MEMORY, pointer, size, flags);
+    return allocate_for_program(PINNED_MEMORY, pointer, size, flags);
 }
 
 hipError_t hipMallocHost(void **pointer, size_t size) {
     BEGIN_CALL;
-    return allocate(PINNED_MEMORY, pointer, size, 0);
+    return allocate_for_program(PINNED_MEMORY, pointer, size, 0);
 }
 
 hipError_t hipMallocManaged(void **pointer, size_t size, unsigned flags) {
@@ -80,7 +81,7 @@ hipError_t hipMallocManaged(void **pointer, size_t size, unsigned flags) {
     REQUIRE_FLAGS(flags == ATTACH_GLOBAL || flags == ATTACH_HOST, flags);
     if (!size)
         return explain(hipErrorInvalidValue, "unlike hipMalloc, it does not take a size of 0");
-    return allocate(MANAGED_MEMORY, pointer, size, flags);
+    return allocate_for_program(MANAGED_MEMORY, pointer, size, flags);
 }
 
 static hipError_t refuse_to_free(const void *pointer, const struct allocation *around) {

@@ -18,11 +18,9 @@ struct module *next_module(const struct module *module) {
 }
 
 struct module *add_module(const void *bytes, bool is_embedded) {
-    struct module *module = calloc(1, sizeof *module);
-    if (!module || !add_handle(HANDLE_MODULE, module, module)) {
-        free(module);
-        return NULL;
-    }
+    struct module *module = allocate(1, sizeof *module);
+    if (!add_handle(HANDLE_MODULE, module, module))
+        exit_out_of_memory();
     *module = (struct module){.next = &modules,
                               .previous = modules.previous,
                               .bytes = bytes,
@@ -34,12 +32,10 @@ struct module *add_module(const void *bytes, bool is_embedded) {
 
 struct symbol *add_symbol(struct module *module, enum handle_kind kind, const void *handle,
                           const char *name) {
-    struct symbol *symbol = malloc(sizeof *symbol);
-    if (!symbol)
-        return NULL;
+    struct symbol *symbol = allocate(1, sizeof *symbol);
     *symbol = (struct symbol){module->symbols, module, name, kind, handle ? handle : symbol, NULL, NULL};
     module->symbols = symbol;
-    return add_handle(kind, symbol->handle, symbol) ? symbol : NULL;
+    return must_exist(add_handle(kind, symbol->handle, symbol) ? symbol : NULL);
 }
 
 static int find_segment(struct dl_phdr_info *file, size_t size, void *context) {
@@ -62,7 +58,7 @@ void locate_module(struct module *module) {
         module->file = program_invocation_name;
 }
 
-// By its symbol alone. The library would also take a plain name, which HIP does not.
+// HIP finds a kernel only by its mangled symbol, whereas gcnsim_find_kernel also accepts a demangled name.
 hipError_t find_module_kernel(struct module *module, const char *name, const gcnsim_kernel **kernel) {
     gcnsim_error error;
     const gcnsim_kernel *found;
@@ -104,7 +100,8 @@ static hipError_t read_module(struct module *module) {
         gcnsim_code_object_open(module->bytes, module->size, device_target(), &module->object, &error);
     if (status == GCNSIM_OK)
         return hipSuccess;
-    // A program may try modules until one loads, but its own kernels are meant to run.
+    // A program may try modules until one loads, so that is only a warning. Failing to load its embedded code
+    // is an error.
     if (!module->is_embedded && status != GCNSIM_UNSUPPORTED)
         return explain(hipErrorNoBinaryForGpu, "%s: %s", module->file, error.message);
     // The program may have no code for any processor that is simulated.
@@ -144,10 +141,9 @@ void remove_module(struct module *module) {
             remove_handle(symbol->kind, symbol->handle);
         free(symbol);
     }
-    for (struct known_variable *variable = module->variables, *next; variable; variable = next) {
-        next = variable->next;
-        free(variable);
-    }
+    for (size_t i = 0; i < module->variables.count; i++)
+        free(module->variables.items[i].label);
+    free(module->variables.items);
     module->previous->next = module->next;
     module->next->previous = module->previous;
     remove_handle(HANDLE_MODULE, module);
@@ -175,22 +171,15 @@ hipError_t find_kernel(enum handle_kind kind, const void *handle, struct symbol 
 }
 
 static const struct known_variable *variable_at(const struct module *module, uint64_t address) {
-    const struct known_variable *variable = module->variables;
-    while (variable && address - variable->buffer.address >= variable->buffer.size)
-        variable = variable->next;
-    return variable;
+    for (size_t i = 0; i < module->variables.count; i++)
+        if (address - module->variables.items[i].buffer.address < module->variables.items[i].buffer.size)
+            return &module->variables.items[i];
+    return NULL;
 }
 
-hipError_t note_variable(struct module *module, const char *name, gcnsim_buffer variable) {
-    if (!variable.size || variable_at(module, variable.address))
-        return hipSuccess;
-    size_t label_size = strlen(name) + sizeof "variable ''";
-    struct known_variable *known = malloc(sizeof *known + label_size);
-    REQUIRE(known, hipErrorOutOfMemory);
-    *known = (struct known_variable){module->variables, variable};
-    snprintf(known->label, label_size, "variable '%s'", name);
-    module->variables = known;
-    return hipSuccess;
+void remember_variable(struct module *module, const char *name, gcnsim_buffer variable) {
+    if (variable.size && !variable_at(module, variable.address))
+        LIST_PUSH(module->variables, ((struct known_variable){variable, format_text("variable '%s'", name)}));
 }
 
 const char *find_device_memory(const void *pointer, gcnsim_buffer *buffer) {
@@ -224,5 +213,6 @@ hipError_t find_host_variable(const void *shadow, gcnsim_buffer *variable) {
     gcnsim_error error;
     if (gcnsim_find_variable(runtime.simulator, symbol->module->object, symbol->name, variable, &error))
         return explain(hipErrorInvalidSymbol, "%s", error.message);
-    return note_variable(symbol->module, symbol->name, *variable);
+    remember_variable(symbol->module, symbol->name, *variable);
+    return hipSuccess;
 }

@@ -1,10 +1,11 @@
 // A program's GPU code: the fat binaries that it embeds, one for each source file, and the modules that it
-// loads itself. A fat binary is only noted until something in it is used.
+// loads itself. A fat binary is not opened until something in it is used.
 #ifndef HIP_MODULE_H
 #define HIP_MODULE_H
 
 #include "hip/handles.h"
 #include "hip/runtime.h"
+#include "host/base/allocate.h"
 
 // A kernel or a variable.
 struct symbol {
@@ -19,32 +20,32 @@ struct symbol {
 
 // A variable whose address the program has been given.
 struct known_variable {
-    struct known_variable *next;
     gcnsim_buffer buffer;
-    char label[];
+    char *label;
 };
 
 struct module {
     struct module *next, *previous;
     const void *bytes;
     size_t size;
-    const char *file; // that holds it
+    const char *file; // the path of the file that holds it, for messages
     bool is_embedded;
     char *copy, *path;          // of a loaded module's bytes and file, if they are kept
     gcnsim_code_object *object; // once it is open
-    hipError_t failure;         // why it cannot be
+    hipError_t failure;         // why it could not be opened
     struct symbol *symbols;
-    struct known_variable *variables;
+    LIST(struct known_variable) variables;
 };
 
-// From the oldest to the newest. NULL comes before the first and after the last.
+// Iterates from the oldest module to the newest. Pass NULL to start; returns NULL at the end.
 struct module *next_module(const struct module *module);
 
-// NULL without memory. A symbol without a handle is its own.
+// `bytes` must stay valid until the module is opened, and `name` as long as the module lasts. If `handle` is
+// NULL, the symbol's own address is its handle.
 struct module *add_module(const void *bytes, bool is_embedded);
 struct symbol *add_symbol(struct module *module, enum handle_kind kind, const void *handle, const char *name);
 
-// Sets `file`, and `size` to the most that it can be, for a fat binary.
+// Finds the loaded file that holds a fat binary, and sets `file`, and `size` to an upper bound.
 void locate_module(struct module *module);
 
 hipError_t open_module(struct module *module);
@@ -56,8 +57,8 @@ hipError_t find_kernel(enum handle_kind kind, const void *handle, struct symbol 
 hipError_t find_module_kernel(struct module *module, const char *name, const gcnsim_kernel **kernel);
 hipError_t find_host_variable(const void *shadow, gcnsim_buffer *variable);
 
-// From then on find_device_memory knows where the variable ends.
-hipError_t note_variable(struct module *module, const char *name, gcnsim_buffer variable);
+// Remembers a variable's extent and name for find_device_memory.
+void remember_variable(struct module *module, const char *name, gcnsim_buffer variable);
 
 // Finds the allocation or variable that holds the address. Returns its label, or NULL if kernels cannot reach
 // it.

@@ -23,8 +23,7 @@ hipError_t hipGetSymbolSize(size_t *size, const void *shadow) {
 // The program may free the image at once.
 static hipError_t open_image(struct module *module, size_t limit, const char *path) {
     module->size = limit;
-    module->file = module->path = strdup(path);
-    REQUIRE(module->path, hipErrorOutOfMemory);
+    module->file = module->path = copy_text(path);
     HIP_TRY(open_module(module));
     if (may_save_test()) {
         module->copy = malloc(module->size);
@@ -38,7 +37,6 @@ static hipError_t open_image(struct module *module, size_t limit, const char *pa
 static hipError_t load_module(struct module **handle, const void *image, size_t limit, const char *path) {
     REQUIRE_VALID(handle && image);
     struct module *module = add_module(image, false);
-    REQUIRE(module, hipErrorOutOfMemory);
     hipError_t result = open_image(module, limit, path);
     if (result)
         remove_module(module);
@@ -84,7 +82,6 @@ static hipError_t give_function(struct symbol **function, struct module *module,
         symbol = symbol->next;
     if (!symbol)
         symbol = add_symbol(module, HANDLE_FUNCTION, NULL, gcnsim_kernel_describe(kernel)->name);
-    REQUIRE(symbol, hipErrorOutOfMemory);
     symbol->kernel = kernel;
     return GIVE(function, symbol);
 }
@@ -111,13 +108,13 @@ hipError_t hipModuleGetGlobal(void **pointer, size_t *size, struct module *modul
     HIP_TRY(check_module(module));
     gcnsim_buffer variable;
     gcnsim_error error;
-    char *managed; // the memory of a __managed__ variable, whose own symbol is a pointer to that
-    REQUIRE(asprintf(&managed, "%s.managed", name) >= 0, hipErrorOutOfMemory);
+    // A __managed__ variable's own symbol is only a pointer to its memory, which has this name.
+    char *managed = format_text("%s.managed", name);
     bool is_found = !gcnsim_find_variable(runtime.simulator, module->object, managed, &variable, &error) ||
                     !gcnsim_find_variable(runtime.simulator, module->object, name, &variable, &error);
     free(managed);
     REQUIRE(is_found, hipErrorNotFound);
-    HIP_TRY(note_variable(module, name, variable));
+    remember_variable(module, name, variable);
     if (pointer)
         *pointer = (void *)variable.address;
     if (size)

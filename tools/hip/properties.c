@@ -1,4 +1,4 @@
-// What the device says of itself. What is left at zero, such as textures, it does not have.
+// The device's properties and attributes. Features that it lacks, such as textures, are left at zero.
 #include "hip/allocation.h"
 #include "hip/device.h"
 #include "hip/module.h"

@@ -1,6 +1,6 @@
-// The dynamic linker loads this through LD_AUDIT, and asks it about each library that it is to look for. So
-// the stand-in wins over RPATH and absolute paths, and stays out of processes that do not use HIP.
-// It calls no library: every process would load a second libc for it, which Valgrind cannot bear.
+// The dynamic linker loads this through LD_AUDIT and consults it on each library search. So gcnsim's
+// libamdhip64 wins over RPATH and absolute paths, and is not loaded into processes that do not use HIP. This
+// file calls no library function, since that would load a second libc, which breaks Valgrind.
 #include "host/session/shared_results.h"
 
 #include <limits.h>
@@ -9,8 +9,8 @@
 
 static const char library[] = "libamdhip64.so";
 
-// The name under which the stand-in is loaded tells it which release of HIP to be.
-static char stand_in[PATH_MAX];
+// gcnsim's libamdhip64 emulates the release of HIP that its file name ends in.
+static char library_path[PATH_MAX];
 static char *release; // the last character of that
 
 // What follows the prefix, or NULL if the text does not start with it.
@@ -22,18 +22,18 @@ static const char *after(const char *text, const char *prefix) {
 }
 
 static char *append(char *end, const char *text) {
-    while (*text && end < stand_in + sizeof stand_in - 1)
+    while (*text && end < library_path + sizeof library_path - 1)
         *end++ = *text++;
     return end;
 }
 
 // glibc gives a constructor the arguments of main.
-__attribute__((constructor)) static void find_stand_in(int count, char **arguments, char **environment) {
+__attribute__((constructor)) static void find_library_path(int count, char **arguments, char **environment) {
     (void)count, (void)arguments;
     for (; *environment && !release; environment++) {
         const char *folder = after(*environment, FOLDER_VARIABLE "=");
         if (folder)
-            release = append(append(append(stand_in, folder), library), ".5") - 1;
+            release = append(append(append(library_path, folder), library), ".5") - 1;
     }
 }
 
@@ -56,5 +56,5 @@ char *la_objsearch(const char *name, uintptr_t *cookie, unsigned flag) {
         *release = version[1];
     else if (*version)
         return (char *)name;
-    return stand_in;
+    return library_path;
 }

@@ -1,27 +1,17 @@
-// What the compiler's own code calls as a program or a library starts and ends.
+// The functions that compiler-generated code calls when a program or a library is loaded and unloaded.
 // NOLINTBEGIN(bugprone-reserved-identifier): the names are HIP's
 #include "hip/allocation.h"
 #include "hip/module.h"
-#include "host/base/failure.h"
 
 #include <string.h>
-
-static void fail_registration(const char *cause) {
-    gcnsim_error error;
-    refuse(&error, "%s: %s", runtime.call, cause);
-    report_own_error(&error);
-}
 
 struct module *__hipRegisterFatBinary(const struct hip_fat_binary *wrapper) {
     LOCK;
     if (wrapper->magic != HIP_FAT_BINARY_MAGIC || wrapper->version != 1) {
-        fail_registration("this kind of fat binary is unknown");
+        report_own_error(&(gcnsim_error){"__hipRegisterFatBinary: this kind of fat binary is unknown"});
         return NULL;
     }
-    struct module *module = add_module(wrapper->binary, true);
-    if (!module)
-        fail_registration("out of memory");
-    return module;
+    return add_module(wrapper->binary, true);
 }
 
 void __hipUnregisterFatBinary(struct module *module) {
@@ -30,25 +20,19 @@ void __hipUnregisterFatBinary(struct module *module) {
         remove_module(module);
 }
 
-static struct symbol *register_symbol(struct module *module, enum handle_kind kind, const void *handle,
-                                      const char *name) {
-    struct symbol *symbol = module ? add_symbol(module, kind, handle, name) : NULL;
-    if (module && !symbol)
-        fail_registration("out of memory");
-    return symbol;
-}
-
 // The compiler passes further arguments to these, which say nothing that the code object does not.
 void __hipRegisterFunction(struct module *module, const void *stub, const char *host_name, const char *name) {
     LOCK;
     (void)host_name;
-    register_symbol(module, HANDLE_HOST_FUNCTION, stub, name);
+    if (module)
+        add_symbol(module, HANDLE_HOST_FUNCTION, stub, name);
 }
 
 void __hipRegisterVar(struct module *module, const void *shadow, const char *host_name, const char *name) {
     LOCK;
     (void)host_name;
-    register_symbol(module, HANDLE_HOST_VARIABLE, shadow, name);
+    if (module)
+        add_symbol(module, HANDLE_HOST_VARIABLE, shadow, name);
 }
 
 // Its memory is never freed, since the program's destructors may still read it.
@@ -56,7 +40,7 @@ void __hipRegisterManagedVar(struct module *module, void **pointer, const void *
                              size_t size) {
     LOCK;
     *pointer = (void *)initial; // for host code, if there is no device
-    struct symbol *symbol = register_symbol(module, HANDLE_HOST_VARIABLE, (void *)pointer, name);
+    struct symbol *symbol = module ? add_symbol(module, HANDLE_HOST_VARIABLE, (void *)pointer, name) : NULL;
     struct allocation *allocation;
     if (!symbol || runtime.is_unusable || add_allocation(MANAGED_MEMORY, size ? size : 1, NULL, &allocation))
         return;

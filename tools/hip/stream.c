@@ -1,17 +1,17 @@
-// Streams and events. Work is done as it is submitted, which is one of the orders that a device may choose,
-// so a stream is always idle and an event always reached.
+// Streams and events. Work runs as it is submitted, which is one of the orders that a device may choose, so a
+// stream is always idle and a recorded event always complete.
 #include "hip/stream.h"
 
 #include "hip/copy.h"
 #include "hip/handles.h"
+#include "sim/support/clock.h"
 
 #include <errno.h>
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 
-enum { LOWEST_PRIORITY = 1, HIGHEST_PRIORITY = -1, CALLBACK_PATIENCE_SECONDS = 5 };
+enum { LOWEST_PRIORITY = 1, HIGHEST_PRIORITY = -1, CALLBACK_WARNING_SECONDS = 5 };
 
 struct stream {
     unsigned flags;
@@ -21,7 +21,7 @@ struct stream {
 struct event {
     unsigned flags;
     bool is_recorded;
-    struct timespec time;
+    double seconds;
 };
 
 static hipError_t create(enum handle_kind kind, const void *content, size_t size, void **handle) {
@@ -150,20 +150,20 @@ static hipError_t prepare_callback(struct callback *callback) {
     return check_stream(callback->stream);
 }
 
-// It runs on a thread of its own, as in HIP, and without the lock. The caller waits, to keep the order.
+// A callback runs on its own thread, as in HIP, and without the lock. The caller waits, to keep stream order.
 static hipError_t run_callback(struct callback *callback) {
     HIP_TRY(prepare_callback(callback));
     pthread_t thread;
     REQUIRE(!pthread_create(&thread, NULL, call_back, callback), hipErrorOutOfMemory);
     struct timespec deadline;
     clock_gettime(CLOCK_REALTIME, &deadline);
-    deadline.tv_sec += CALLBACK_PATIENCE_SECONDS;
+    deadline.tv_sec += CALLBACK_WARNING_SECONDS;
     if (pthread_timedjoin_np(thread, NULL, &deadline) == ETIMEDOUT) {
         fprintf(
             stderr,
             "gcnsim: warning: a stream's callback has run for %d seconds. The call that added it waits for "
             "it here, so if it waits for what follows that call, it will never end\n",
-            CALLBACK_PATIENCE_SECONDS);
+            CALLBACK_WARNING_SECONDS);
         pthread_join(thread, NULL);
     }
     return hipSuccess;
@@ -182,7 +182,7 @@ hipError_t hipLaunchHostFunc(void *stream, void (*function)(void *), void *data)
 static hipError_t write_value(void *stream, void *pointer, uint64_t value, size_t size) {
     uint8_t *data;
     HIP_TRY(check_stream(stream));
-    HIP_TRY(reach_memory(pointer, size, &data));
+    HIP_TRY(translate_pointer(pointer, size, &data));
     HIP_TRY(check_known_to_device(pointer));
     memcpy(data, &value, size);
     return hipSuccess;
@@ -222,7 +222,7 @@ hipError_t hipEventRecord(void *event, void *stream) {
     REQUIRE(found, hipErrorInvalidHandle);
     HIP_TRY(check_stream(stream));
     found->is_recorded = true;
-    clock_gettime(CLOCK_MONOTONIC, &found->time);
+    found->seconds = clock_seconds();
     return hipSuccess;
 }
 
@@ -253,7 +253,6 @@ hipError_t hipEventElapsedTime(float *milliseconds, void *start_event, void *sto
     REQUIRE(start && stop && start->is_recorded && stop->is_recorded &&
                 !((start->flags | stop->flags) & EVENT_WITHOUT_TIMING),
             hipErrorInvalidHandle);
-    *milliseconds = (float)((double)(stop->time.tv_sec - start->time.tv_sec) * 1e3 +
-                            (double)(stop->time.tv_nsec - start->time.tv_nsec) / 1e6);
+    *milliseconds = (float)((stop->seconds - start->seconds) * 1e3);
     return hipSuccess;
 }

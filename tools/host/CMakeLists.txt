@@ -12,6 +12,7 @@ add_library(gcnsim_host STATIC
   base/failure.c
   base/file.c
   base/interruption.c
+  base/number.c
   base/output.c
   base/text.c
   base/yaml.c

@@ -1,4 +1,4 @@
-// What the actions do, but for those that move the cursor.
+// The actions that do not move the cursor.
 #include "view/widgets.h"
 
 #include <stdarg.h>
@@ -6,7 +6,7 @@
 
 enum { MAX_TEXT_ZOOM = 12, MIN_TEXT_ZOOM = -4 };
 
-void say(struct view *view, uint32_t color, const char *format, ...) {
+void show_message(struct view *view, uint32_t color, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(view->message, sizeof view->message, format, arguments);
@@ -14,55 +14,55 @@ void say(struct view *view, uint32_t color, const char *format, ...) {
     view->message_color = color;
 }
 
-bool succeeds(struct view *view, gcnsim_status status, const gcnsim_error *error) {
+bool check_status(struct view *view, gcnsim_status status, const gcnsim_error *error) {
     if (status != GCNSIM_OK)
-        say(view, COLOR_ERROR, "%s", error->message);
+        show_message(view, COLOR_ERROR, "%s", error->message);
     return status == GCNSIM_OK;
 }
 
-void select_place(struct view *view, struct place place) {
+void select_location(struct view *view, struct location location) {
     gcnsim_error error;
-    if (place.lane != GCNSIM_EVERY_LANE)
-        debugger_set_lane(view->debugger, place.lane, &error);
-    place.lane = GCNSIM_EVERY_LANE;
-    view->selection = place;
+    if (location.lane != GCNSIM_EVERY_LANE)
+        debugger_set_lane(view->debugger, location.lane, &error);
+    location.lane = GCNSIM_EVERY_LANE;
+    view->selection = location;
     view->is_following = false;
     view->why.is_stale = true;
-    if (place.is_memory) {
-        show_memory_at(view, place.span);
-    } else if (gcnsim_has_lanes(place.reg)) {
-        view->shown_vector = (gcnsim_register){place.reg.file, place.reg.first, 1};
+    if (location.is_memory) {
+        show_memory_at(view, location.span);
+    } else if (gcnsim_has_lanes(location.reg)) {
+        view->shown_vector = (gcnsim_register){location.reg.file, location.reg.first, 1};
         view->scrolls[PANEL_VECTORS].must_reveal = view->scrolls[PANEL_LANES].must_reveal = true;
     } else {
         view->scrolls[PANEL_SCALARS].must_reveal = true;
     }
 }
 
-struct place selected_value(const struct view *view) {
-    struct place place = view->selection;
-    if (!place.is_memory && gcnsim_has_lanes(place.reg))
-        place.lane = view->cursor->lane;
-    return place;
+struct location selected_value(const struct view *view) {
+    struct location location = view->selection;
+    if (!location.is_memory && gcnsim_has_lanes(location.reg))
+        location.lane = view->cursor->lane;
+    return location;
 }
 
-static bool is_same_place(const struct place *a, const struct place *b) {
+static bool is_same_location(const struct location *a, const struct location *b) {
     if (a->is_memory || b->is_memory)
         return a->is_memory == b->is_memory && a->span.space == b->span.space &&
                a->span.address == b->span.address;
     return a->reg.file == b->reg.file && a->reg.first == b->reg.first && a->lane == b->lane;
 }
 
-static void click_value(struct view *view, struct place place) {
-    struct place selected = selected_value(view);
-    if (!place.is_memory && gcnsim_has_lanes(place.reg) && place.lane == GCNSIM_EVERY_LANE)
-        place.lane = view->cursor->lane;
-    if (!view->is_following && is_same_place(&place, &selected)) {
+static void click_value(struct view *view, struct location location) {
+    struct location selected = selected_value(view);
+    if (!location.is_memory && gcnsim_has_lanes(location.reg) && location.lane == GCNSIM_EVERY_LANE)
+        location.lane = view->cursor->lane;
+    if (!view->is_following && is_same_location(&location, &selected)) {
         move_cursor(view, action_of_key('w', true));
         return;
     }
     // What was clicked must not scroll away from under the mouse.
     int64_t top = view->scrolls[view->focus].top;
-    select_place(view, place);
+    select_location(view, location);
     view->scrolls[view->focus].top = top;
     view->scrolls[view->focus].must_reveal = false;
 }
@@ -74,33 +74,32 @@ static void toggle_breakpoint(struct view *view, size_t index) {
     struct code_addresses addresses = {1, {listing->rows[index].address}};
     struct breakpoint *point = breakpoint_on(view->debugger, addresses.items[0]);
     char name[CODE_NAME_SIZE];
-    gcnsim_error error;
     name_address(listing, addresses.items[0], name);
     if (point) {
-        say(view, COLOR_TEXT, "Breakpoint %u is deleted", point->number);
+        show_message(view, COLOR_TEXT, "Breakpoint %u is deleted", point->number);
         delete_breakpoint(view->debugger, point->number);
-    } else if (succeeds(view, add_breakpoint(view->debugger, &addresses, &point, &error), &error)) {
-        say(view, COLOR_TEXT, "Breakpoint %u at %s", point->number, name);
+    } else {
+        show_message(view, COLOR_TEXT, "Breakpoint %u at %s",
+                     add_breakpoint(view->debugger, &addresses)->number, name);
     }
 }
 
 static void toggle_watchpoint(struct view *view) {
-    struct place place = selected_value(view);
+    struct location location = selected_value(view);
     struct breakpoint *point;
-    char name[PLACE_TEXT_SIZE];
-    gcnsim_error error;
-    name_place(view->cursor->run, &place, name);
+    char name[LOCATION_TEXT_SIZE];
+    name_location(view->cursor->run, &location, name);
     view->is_following = false;
     for (size_t i = 0; (point = breakpoint_at(view->debugger, i)); i++) {
-        if (point->is_watchpoint && is_same_place(&point->place, &place) &&
-            (place.is_memory || point->wave == view->cursor->position.wave)) {
-            say(view, COLOR_TEXT, "Watchpoint %u on %s is deleted", point->number, name);
+        if (point->is_watchpoint && is_same_location(&point->location, &location) &&
+            (location.is_memory || point->wave == view->cursor->position.wave)) {
+            show_message(view, COLOR_TEXT, "Watchpoint %u on %s is deleted", point->number, name);
             delete_breakpoint(view->debugger, point->number);
             return;
         }
     }
-    if (succeeds(view, add_watchpoint(view->debugger, &place, &point, &error), &error))
-        say(view, COLOR_TEXT, "Watchpoint %u on %s; c runs to its next change", point->number, name);
+    point = add_watchpoint(view->debugger, &location);
+    show_message(view, COLOR_TEXT, "Watchpoint %u on %s; c runs to its next change", point->number, name);
 }
 
 static void change_format(struct view *view, int direction) {
@@ -128,7 +127,7 @@ static void escape(struct view *view) {
     } else if (!view->is_following) {
         view->is_following = true;
         follow_cursor(view);
-        say(view, COLOR_TEXT, "The selection follows what the instructions write");
+        show_message(view, COLOR_TEXT, "The selection follows what the instructions write");
     }
 }
 
@@ -147,20 +146,20 @@ static void zoom_about_cursor(struct view *view, double factor) {
         zoom_timeline(view, factor, ((double)view->cursor->position.step - timeline->first) / timeline->span);
 }
 
-void perform(struct view *view, struct action action) {
+void perform_action(struct view *view, struct action action) {
     const struct panel *panel = panels[view->focus];
     int direction = action.is_reversed ? -1 : 1;
     view->message[0] = '\0';
     switch (action.kind) {
     case ACTION_NONE: break;
-    case ACTION_SELECT: click_value(view, action.place); break;
+    case ACTION_SELECT: click_value(view, action.location); break;
     case ACTION_PICK_ROW: pick_row(view, action); break;
     case ACTION_BREAKPOINT: toggle_breakpoint(view, view->picked_row); break;
     case ACTION_BREAKPOINT_AT: toggle_breakpoint(view, action.number); break;
     case ACTION_WATCH: toggle_watchpoint(view); break;
     case ACTION_FOLD: fold_why_node(view, action.number); break;
     case ACTION_WHY_NODE: go_to_why_node(view, action.number); break;
-    case ACTION_SHOW_MEMORY: show_memory_at(view, action.place.span); break;
+    case ACTION_SHOW_MEMORY: show_memory_at(view, action.location.span); break;
     case ACTION_FORMAT: change_format(view, direction); break;
     case ACTION_ZOOM_TIME: zoom_about_cursor(view, action.is_reversed ? 0.5 : 2); break;
     case ACTION_ZOOM_TEXT:

@@ -11,48 +11,49 @@ static const char *run_name(const gcnsim_trace_run *run) {
 void describe_position(const struct view *view, char text[POSITION_TEXT_SIZE]) {
     const struct cursor *cursor = view->cursor;
     const uint32_t *group = cursor->wave.workgroup;
-    char selection[PLACE_TEXT_SIZE];
-    name_place(cursor->run, &view->selection, selection);
+    char selection[LOCATION_TEXT_SIZE];
+    name_location(cursor->run, &view->selection, selection);
     snprintf(text, POSITION_TEXT_SIZE, "%.60s: workgroup %u,%u,%u wave %u step %" PRIu64 " lane %u, %s",
              run_name(cursor->run), group[0], group[1], group[2], cursor->wave.index, cursor->position.step,
              cursor->lane, selection);
 }
 
 // Drawn from the right. A click moves to the next, and with Shift to the one before.
-static void put_field(struct view *view, struct pen *pen, const char *label, const char *value,
-                      const char *limit, enum action_kind kind) {
+static void draw_field(struct view *view, struct pen *pen, const char *label, const char *value,
+                       const char *limit, enum action_kind kind) {
     int right = pen->right;
     if (limit && view->canvas.width > 120 * view->canvas.cell)
         print_right(pen, COLOR_FAINT, "/%s", limit);
     print_right(pen, COLOR_TEXT | BOLD, "%s", value);
     struct rect area = print_right(pen, COLOR_DIM, "%s ", label);
     area.width = right - area.x;
-    if (add_target(view, area, (struct action){.kind = kind}))
-        hint(view, "Click for the next %s, and with Shift for the one before.", label);
+    if (add_hit_area(view, area, (struct action){.kind = kind}))
+        set_tooltip(view, "Click for the next %s, and with Shift for the one before.", label);
     pen->right -= (view->canvas.width > 120 * view->canvas.cell ? 3 : 2) * view->canvas.cell;
 }
 
-static void put_cursor(struct view *view, struct pen *pen) {
+static void draw_cursor(struct view *view, struct pen *pen) {
     const struct cursor *cursor = view->cursor;
     const uint32_t *group = cursor->wave.workgroup;
     uint64_t run_count = gcnsim_trace_describe(debugger_trace(view->debugger))->run_count;
     char value[3 * COUNT_TEXT_SIZE], limit[COUNT_TEXT_SIZE];
     // Padding keeps the fields still while the numbers grow.
     snprintf(value, sizeof value, "%-2u", cursor->lane);
-    put_field(view, pen, "lane", value, NULL, ACTION_LANE);
+    draw_field(view, pen, "lane", value, NULL, ACTION_LANE);
     count_text(cursor->wave.end_step - 1, SIZE_MAX, limit);
     char step[COUNT_TEXT_SIZE];
     snprintf(value, sizeof value, "%*s", min_int((int)strlen(limit), COUNT_TEXT_SIZE),
              cursor->next ? count_text(cursor->position.step, SIZE_MAX, step) : "end");
-    put_field(view, pen, "step", value, limit, ACTION_STEP);
-    put_field(view, pen, "wave", count_text(cursor->wave.index, SIZE_MAX, value), NULL, ACTION_WAVE);
+    draw_field(view, pen, "step", value, limit, ACTION_STEP);
+    draw_field(view, pen, "wave", count_text(cursor->wave.index, SIZE_MAX, value), NULL, ACTION_WAVE);
     snprintf(value, sizeof value, "%u,%u,%u", group[0], group[1], group[2]);
-    put_field(view, pen, "workgroup", value, NULL, ACTION_WORKGROUP);
+    draw_field(view, pen, "workgroup", value, NULL, ACTION_WORKGROUP);
     if (run_count > 1)
-        put_field(view, pen, "launch", count_text(cursor->run->number, SIZE_MAX, value), NULL, ACTION_LAUNCH);
+        draw_field(view, pen, "launch", count_text(cursor->run->number, SIZE_MAX, value), NULL,
+                   ACTION_LAUNCH);
 }
 
-static void put_badge(struct view *view, struct pen *pen, uint32_t color, const char *text) {
+static void draw_badge(struct view *view, struct pen *pen, uint32_t color, const char *text) {
     struct canvas *canvas = &view->canvas;
     struct rect area = {pen->x + canvas->cell, pen->y, ((int)strlen(text) + 2) * canvas->cell, canvas->line};
     if (area.x + area.width > pen->right)
@@ -67,15 +68,15 @@ void draw_header(struct view *view, struct rect area) {
     const gcnsim_trace_run *run = view->cursor->run;
     gcnsim_trace_extent extent = gcnsim_trace_describe(debugger_trace(view->debugger))->extent;
     struct pen pen = pen_in(&view->canvas, area);
-    put_cursor(view, &pen);
+    draw_cursor(view, &pen);
     print_left(&pen, COLOR_TEXT | BOLD, "%.60s", run_name(run));
-    put_badge(view, &pen, COLOR_DIM, run->target);
+    draw_badge(view, &pen, COLOR_DIM, run->target);
     if (run->has_ended)
-        put_badge(view, &pen, run->status == GCNSIM_OK ? COLOR_SOURCE : COLOR_ERROR,
-                  gcnsim_status_name(run->status));
+        draw_badge(view, &pen, run->status == GCNSIM_OK ? COLOR_SOURCE : COLOR_ERROR,
+                   gcnsim_status_name(run->status));
     if (extent != GCNSIM_TRACE_WHOLE)
-        put_badge(view, &pen, COLOR_WARNING,
-                  extent == GCNSIM_TRACE_SIZE_LIMIT ? "trace reached its size limit" : "trace cut short");
+        draw_badge(view, &pen, COLOR_WARNING,
+                   extent == GCNSIM_TRACE_SIZE_LIMIT ? "trace reached its size limit" : "trace cut short");
     skip_cells(&pen, 2);
     if (run->name[0] && cells_left(&pen) > 8)
         print_left(&pen, COLOR_DIM, "%s", run->title);
@@ -105,6 +106,6 @@ const char *draw_status(struct view *view, struct rect area) {
         print_left(&pen, view->message_color, "%.*s", blank ? (int)(blank - view->message) : length,
                    view->message);
     else if (!view->shows_help)
-        print_left(&pen, COLOR_DIM, "%s", view->hint);
+        print_left(&pen, COLOR_DIM, "%s", view->tooltip);
     return blank ? blank + 1 : "";
 }

@@ -2,20 +2,19 @@
 
 #include "host/base/failure.h"
 #include "host/base/text.h"
+#include "sim/support/utf8.h"
 
 #include <math.h>
-#include <stdarg.h>
-#include <stdlib.h>
 #include <string.h>
 
-enum { USUAL_FONT_SIZE = 12, MAX_TEXT = 1024, ESCAPE_SIZE = 4, ELLIPSIS = 0x2026, OPAQUE = 255 };
+enum { DEFAULT_FONT_SIZE = 12, MAX_TEXT = 1024, ESCAPE_SIZE = 4, ELLIPSIS = 0x2026, OPAQUE = 255 };
 
 gcnsim_status resize_canvas(struct canvas *canvas, int width, int height, int font_size,
                             gcnsim_error *error) {
     struct font *font = canvas->font;
     uint32_t *pixels = calloc((size_t)width * (size_t)height, sizeof *pixels);
     if (!pixels)
-        return refuse_no_memory(error);
+        return refuse(error, "out of memory for a window of %d x %d pixels", width, height);
     if (font_size != canvas->font_size) {
         if (open_font(font_size, &font, error) != GCNSIM_OK) {
             free(pixels);
@@ -42,7 +41,7 @@ void free_canvas(struct canvas *canvas) {
 }
 
 int scaled(const struct canvas *canvas, int points) {
-    return (points * canvas->font_size + USUAL_FONT_SIZE / 2) / USUAL_FONT_SIZE;
+    return (points * canvas->font_size + DEFAULT_FONT_SIZE / 2) / DEFAULT_FONT_SIZE;
 }
 
 static uint32_t blend(uint32_t under, uint32_t over, uint32_t opacity) {
@@ -156,16 +155,7 @@ __attribute__((format(printf, 2, 0))) static void compose(struct text *text, con
     }
     text->length = 0;
     for (const char *at = text->bytes; *at; at++)
-        text->length += (*at & 0xc0) != 0x80;
-}
-
-static uint32_t next_character(const char **text) {
-    uint32_t character = (uint8_t)*(*text)++;
-    if (character >= 0x80)
-        character &= 0x3fU >> (character >= 0xf0 ? 3 : character >= 0xe0 ? 2 : 1);
-    while ((**text & 0xc0) == 0x80)
-        character = character << 6 | (*(*text)++ & 0x3f);
-    return character;
+        text->length += !utf8_is_continuation(*at);
 }
 
 static void draw_glyph(struct canvas *canvas, int left, int top, uint32_t character, uint32_t color) {
@@ -184,7 +174,9 @@ static struct rect draw_text(const struct pen *pen, const struct text *text, uin
                         shown * canvas->cell, canvas->line};
     const char *at = text->bytes;
     for (int i = 0; i < shown; i++) {
-        uint32_t character = i == shown - 1 && shown < text->length ? ELLIPSIS : next_character(&at);
+        uint32_t character = ELLIPSIS;
+        if (i < shown - 1 || shown == text->length)
+            at += utf8_decode(at, SIZE_MAX, &character);
         if (character != ' ')
             draw_glyph(canvas, area.x + i * canvas->cell, area.y, character, color);
     }

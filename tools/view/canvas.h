@@ -6,7 +6,7 @@
 
 #include <jansson.h>
 
-// Added to a colour, for text.
+// A flag that is ORed into the colour of text.
 enum { BOLD = 1 << 24 };
 
 struct rect {
@@ -19,7 +19,7 @@ struct canvas {
     struct font *font;
     int font_size;
     int cell, line; // the width of a character and the height of a row
-    json_t *texts;  // if set, receives each text that is drawn, and where
+    json_t *texts;  // if set, a log for tests of each text that is drawn, and where
 };
 
 // Writes along one row. Text that does not fit before `right` ends in an ellipsis.
@@ -32,10 +32,10 @@ struct pen {
 gcnsim_status resize_canvas(struct canvas *canvas, int width, int height, int font_size, gcnsim_error *error);
 void free_canvas(struct canvas *canvas);
 
-// A length that is `points` pixels at the usual font size.
+// Converts points to pixels. A point is one pixel at the default font size.
 int scaled(const struct canvas *canvas, int points);
 
-// From `from` at 0 to `to` at 1.
+// Interpolates between two colours: `from` at a share of 0, and `to` at 1.
 uint32_t mix(uint32_t from, uint32_t to, double share);
 
 void fill(struct canvas *canvas, struct rect rect, uint32_t color);

@@ -21,9 +21,7 @@ struct font {
 
 static TTF_Font *open_face(FcConfig *config, const char *name, int pixels) {
     TTF_Font *face = NULL;
-    FcPattern *pattern = FcNameParse((const FcChar8 *)name);
-    if (!pattern)
-        return NULL;
+    FcPattern *pattern = must_exist(FcNameParse((const FcChar8 *)name));
     FcConfigSubstitute(config, pattern, FcMatchPattern);
     FcDefaultSubstitute(pattern);
     FcResult result;
@@ -42,9 +40,7 @@ static TTF_Font *open_face(FcConfig *config, const char *name, int pixels) {
 gcnsim_status open_font(int pixels, struct font **font, gcnsim_error *error) {
     if (TTF_Init() != 0)
         return refuse(error, "cannot start SDL2_ttf: %s", TTF_GetError());
-    struct font *opened = calloc(1, sizeof *opened);
-    if (!opened)
-        return refuse_no_memory(error);
+    struct font *opened = allocate(1, sizeof *opened);
     FcConfig *config = FcInitLoadConfigAndFonts();
     if (config) {
         opened->faces[0] = open_face(config, "DejaVu Sans Mono,monospace", pixels);
@@ -85,8 +81,8 @@ static struct glyph render(TTF_Font *face, uint32_t character) {
     SDL_Surface *surface = TTF_RenderGlyph32_Blended(face, character, (SDL_Color){255, 255, 255, 255});
     if (!surface)
         return (struct glyph){0};
-    struct glyph glyph = {surface->w, surface->h, malloc((size_t)surface->w * (size_t)surface->h)};
-    for (int y = 0; glyph.coverage && y < glyph.height; y++) {
+    struct glyph glyph = {surface->w, surface->h, allocate((size_t)surface->w, (size_t)surface->h)};
+    for (int y = 0; y < glyph.height; y++) {
         const uint32_t *row = (const uint32_t *)((const char *)surface->pixels + y * surface->pitch);
         for (int x = 0; x < glyph.width; x++)
             glyph.coverage[y * glyph.width + x] = (uint8_t)(row[x] >> 24);

@@ -1,5 +1,7 @@
-// Where the panels go.
+// Lays out the panels, and draws a frame.
 #include "view/widgets.h"
+
+#include <math.h>
 
 const struct panel *const panels[PANEL_COUNT] = {
     [PANEL_LISTING] = &listing_panel,   [PANEL_WHY] = &why_panel,           [PANEL_VECTORS] = &vectors_panel,
@@ -25,7 +27,7 @@ static void draw_panel(struct view *view, enum panel_id id, struct rect area) {
     bool has_focus = view->focus == id;
     int radius = scaled(canvas, 6), edge = scaled(canvas, 1);
     view->scrolls[id].area = area;
-    add_target(view, area, (struct action){.kind = ACTION_FOCUS, .number = id});
+    add_hit_area(view, area, (struct action){.kind = ACTION_FOCUS, .number = id});
     fill_rounded(canvas, area, radius, has_focus ? mix(COLOR_PANEL, COLOR_CURSOR, 0.38) : COLOR_RAISED);
     fill_rounded(canvas, inset(area, edge, edge), radius - edge, COLOR_PANEL);
 
@@ -38,23 +40,19 @@ static void draw_panel(struct view *view, enum panel_id id, struct rect area) {
     panels[id]->draw(view, &title, body);
 }
 
-static int count_within(uint64_t count, int most) {
-    return count < (uint64_t)most ? (int)count : most;
-}
-
 static void lay_out_all(struct view *view, struct rect area) {
     const struct canvas *canvas = &view->canvas;
     const gcnsim_trace_run *run = view->cursor->run;
     int rows = area.height / canvas->line;
     draw_panel(view, PANEL_TIMELINE,
-               cut_bottom(&area, panel_height(canvas, count_within(run->wave_count, rows / 9))));
+               cut_bottom(&area, panel_height(canvas, (int)min_u64(run->wave_count, rows / 9))));
 
     struct rect right = cut_right(&area, max_int(REGISTER_COLUMNS * canvas->cell, area.width / 2));
     cut_right(&area, scaled(canvas, GAP));
     rows = area.height / canvas->line;
     if (run->finding_count)
         draw_panel(view, PANEL_FINDINGS,
-                   cut_bottom(&area, panel_height(canvas, count_within(run->finding_count, rows / 12))));
+                   cut_bottom(&area, panel_height(canvas, (int)min_u64(run->finding_count, rows / 12))));
     draw_panel(view, PANEL_WHY, cut_bottom(&area, panel_height(canvas, rows * 2 / 7)));
     draw_panel(view, PANEL_LISTING, area);
 
@@ -89,8 +87,8 @@ static void draw_tabs(struct view *view, struct rect *area, enum panel_id first,
     struct pen pen = pen_in(&view->canvas, strip);
     cut_top(area, scaled(&view->canvas, GAP));
     for (enum panel_id id = first; id < PANEL_COUNT; id++)
-        put_chip(view, &pen, panels[id]->name, id == shown,
-                 (struct action){.kind = ACTION_FOCUS, .number = id});
+        draw_button(view, &pen, panels[id]->name, id == shown,
+                    (struct action){.kind = ACTION_FOCUS, .number = id});
     draw_small_exec(view, &pen);
 }
 
@@ -115,8 +113,8 @@ void draw_frame(struct view *view) {
     struct canvas *canvas = &view->canvas;
     struct rect whole = {0, 0, canvas->width, canvas->height},
                 area = inset(whole, scaled(canvas, GAP + 1), 0);
-    view->target_count = 0;
-    view->hint[0] = '\0';
+    view->hit_areas.count = 0;
+    view->tooltip[0] = '\0';
     view->timeline.row_count = 0;
     view->memory.wanted.size = 0;
     for (size_t i = 0; i <= PANEL_COUNT; i++)
@@ -141,12 +139,34 @@ void draw_frame(struct view *view) {
         draw_help(view, whole);
 }
 
-bool catch_up(struct view *view) {
+bool load_deferred(struct view *view) {
     bool has_read = false;
     debugger_on_interrupt(view->debugger, view->should_pause, view->interrupt_context);
-    // The chain can take longest, so it comes last.
+    // The panels are loaded in reverse, so that the slow Why panel comes late.
     for (size_t id = PANEL_COUNT; id-- > 0;)
-        if (panels[id]->catch_up && view->scrolls[id].area.width)
-            has_read = panels[id]->catch_up(view) || has_read;
+        if (panels[id]->load_deferred && view->scrolls[id].area.width)
+            has_read = panels[id]->load_deferred(view) || has_read;
     return has_read;
+}
+
+void draw_complete_frame(struct view *view) {
+    do
+        draw_frame(view);
+    while (load_deferred(view));
+}
+
+gcnsim_status fit_canvas(struct view *view, int width, int height, double scale, gcnsim_error *error) {
+    enum { SMALLEST_FONT = 6, DEFAULT_FONT = 12, LARGE_FONT = 15, LARGE_WIDTH = 1750, LARGE_HEIGHT = 950 };
+    const struct canvas *canvas = &view->canvas;
+    bool is_large = width >= LARGE_WIDTH * scale && height >= LARGE_HEIGHT * scale;
+    int font_size = (int)lround(((is_large ? LARGE_FONT : DEFAULT_FONT) + view->text_zoom) * scale);
+    // The font is kept small enough for the minimum layout to fit.
+    font_size =
+        min_int(font_size, min_int(width * DEFAULT_FONT / MIN_WIDTH, height * DEFAULT_FONT / MIN_HEIGHT));
+    font_size = max_int(font_size, SMALLEST_FONT);
+    if (width == canvas->width && height == canvas->height && font_size == canvas->font_size)
+        return GCNSIM_OK;
+    for (size_t id = 0; id < PANEL_COUNT; id++)
+        view->scrolls[id].must_reveal = true;
+    return resize_canvas(&view->canvas, width, height, font_size, error);
 }

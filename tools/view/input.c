@@ -1,4 +1,5 @@
 // From keys and the mouse to actions. It knows nothing of SDL, so --keys takes the same path as a window.
+#include "sim/support/utf8.h"
 #include "view/view.h"
 
 #include <ctype.h>
@@ -12,9 +13,9 @@ static void edit_prompt(struct view *view, int key) {
     if (key == '\n' || key == KEY_ESCAPE)
         view->shows_prompt = false;
     if (key == '\n') {
-        obey_prompt(view);
+        run_prompt(view);
     } else if (key == '\b' && length) {
-        while (length > 1 && (view->prompt[length - 1] & 0xc0) == 0x80)
+        while (length > 1 && utf8_is_continuation(view->prompt[length - 1]))
             length--;
         view->prompt[length - 1] = '\0';
     } else if (key >= ' ' && key < KEY_LEFT && length + 1 < sizeof view->prompt) {
@@ -33,9 +34,9 @@ void press_key(struct view *view, int key, bool has_shift) {
     else if (view->shows_help)
         view->shows_help = false;
     else if (key == ' ' && view->focus == PANEL_WHY)
-        perform(view, (struct action){.kind = ACTION_FOLD, .number = view->why.current});
+        perform_action(view, (struct action){.kind = ACTION_FOLD, .number = view->why.current});
     else
-        perform(view, action);
+        perform_action(view, action);
 }
 
 void type_text(struct view *view, const char *text) {
@@ -43,10 +44,25 @@ void type_text(struct view *view, const char *text) {
         press_key(view, view->shows_prompt ? *at : tolower(*at), isupper(*at));
 }
 
-static void perform_at_mouse(struct view *view, struct target target) {
-    target.action.across = fmin(fmax((view->mouse_x - target.area.x + 0.5) / target.area.width, 0), 1);
-    target.action.down = fmin(fmax((view->mouse_y - target.area.y + 0.5) / target.area.height, 0), 1);
-    perform(view, target.action);
+void press_keys(struct view *view, const char *keys) {
+    for (; keys && *keys; keys++) {
+        bool is_escaped = keys[0] == '\\' && keys[1];
+        keys += is_escaped;
+        draw_complete_frame(view);
+        const char *names = "ntelrud", *name = is_escaped ? strchr(names, *keys) : NULL;
+        if (name)
+            press_key(view,
+                      (int[]){'\n', '\t', KEY_ESCAPE, KEY_LEFT, KEY_RIGHT, KEY_UP, KEY_DOWN}[name - names],
+                      false);
+        else
+            type_text(view, (char[]){*keys, '\0'});
+    }
+}
+
+static void perform_at_mouse(struct view *view, struct hit_area hit) {
+    hit.action.across = fmin(fmax((view->mouse_x - hit.area.x + 0.5) / hit.area.width, 0), 1);
+    hit.action.down = fmin(fmax((view->mouse_y - hit.area.y + 0.5) / hit.area.height, 0), 1);
+    perform_action(view, hit.action);
 }
 
 static enum panel_id panel_at_mouse(const struct view *view) {
@@ -56,13 +72,13 @@ static enum panel_id panel_at_mouse(const struct view *view) {
     return id;
 }
 
-// What was drawn last lies on top.
+// The hit area that was added last is on top.
 void press_button(struct view *view, bool has_shift, bool is_double_click) {
-    size_t index = view->target_count;
-    while (index && !contains(view->targets[index - 1].area, view->mouse_x, view->mouse_y))
+    size_t index = view->hit_areas.count;
+    while (index && !contains(view->hit_areas.items[index - 1].area, view->mouse_x, view->mouse_y))
         index--;
     view->shows_prompt = false;
-    view->dragged = index ? view->targets[index - 1] : (struct target){0};
+    view->dragged = index ? view->hit_areas.items[index - 1] : (struct hit_area){0};
     view->dragged.action.is_reversed ^= has_shift;
     view->dragged.action.is_double_click = is_double_click;
     enum panel_id panel = panel_at_mouse(view);
@@ -79,7 +95,7 @@ void drag_mouse(struct view *view) {
         perform_at_mouse(view, view->dragged);
 }
 
-void turn_wheel(struct view *view, int down, int across) {
+void scroll_wheel(struct view *view, int down, int across) {
     struct timeline_state *timeline = &view->timeline;
     enum panel_id panel = panel_at_mouse(view);
     if (panel == PANEL_TIMELINE && view->mouse_x >= timeline->track.x && timeline->track.width > 0) {

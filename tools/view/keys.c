@@ -75,7 +75,7 @@ static const struct binding bindings[] = {
     {KEY_TEXT_SMALLER, NULL, NULL, NULL, UNDOES(ZOOM_TEXT)},
 };
 
-enum { BINDING_COUNT = sizeof bindings / sizeof *bindings, LABEL_CELLS = 7, HELP_COLUMN_CELLS = 54 };
+enum { BINDING_COUNT = COUNT_OF(bindings), LABEL_CELLS = 7, HELP_COLUMN_CELLS = 54 };
 
 struct action action_of_key(int key, bool has_shift) {
     if (key >= '1' && key < '1' + PANEL_COUNT)
@@ -89,14 +89,14 @@ struct action action_of_key(int key, bool has_shift) {
     return (struct action)DOES(NONE);
 }
 
-static void put_key(struct view *view, struct pen *pen, const struct binding *binding, const char *name) {
+static void draw_key(struct view *view, struct pen *pen, const struct binding *binding, const char *name) {
     struct canvas *canvas = &view->canvas;
     int padding = scaled(canvas, 4), label_cells = binding->key < KEY_LEFT ? 1 : 3;
     struct rect cap = {pen->x, pen->y, label_cells * canvas->cell + 2 * padding, canvas->line}, whole = cap;
     whole.width += padding + (int)strlen(name) * canvas->cell;
     if (whole.x + whole.width > pen->right)
         return;
-    bool is_hovered = add_target(view, whole, binding->action);
+    bool is_hovered = add_hit_area(view, whole, binding->action);
     fill_rounded(canvas, cap, scaled(canvas, 3), is_hovered ? COLOR_FAINT : COLOR_RAISED);
     pen->x += padding;
     print_left(pen, COLOR_TEXT, "%s", binding->label);
@@ -104,7 +104,7 @@ static void put_key(struct view *view, struct pen *pen, const struct binding *bi
     print_left(pen, COLOR_DIM, "%s", name);
     pen->x += scaled(canvas, 12);
     if (is_hovered)
-        hint(view, "%s: %s", binding->label, binding->help);
+        set_tooltip(view, "%s: %s", binding->label, binding->help);
 }
 
 void draw_key_bar(struct view *view, struct rect area) {
@@ -113,13 +113,13 @@ void draw_key_bar(struct view *view, struct rect area) {
     print_right(&pen, COLOR_FAINT, "  Shift reverses  ");
     for (const struct binding *binding = bindings; binding < bindings + BINDING_COUNT; binding++) {
         if (binding->name)
-            put_key(view, &pen, binding, binding->name);
+            draw_key(view, &pen, binding, binding->name);
         if (binding->action.kind == ACTION_HELP)
-            put_key(view, &help, binding, "help");
+            draw_key(view, &help, binding, "help");
     }
 }
 
-static void put_help_row(struct pen pen, const struct binding *binding) {
+static void draw_help_row(struct pen pen, const struct binding *binding) {
     int left = pen.x;
     if (!binding->label) {
         print_left(&pen, COLOR_TEXT | BOLD, "%s", binding->help);
@@ -145,9 +145,9 @@ void draw_help(struct view *view, struct rect area) {
         height = (count + columns - 1) / columns;
     struct rect card = inset(area, max_int((area.width - columns * column_width) / 2 - padding, 0),
                              max_int((area.height - (height + 1) * canvas->line) / 2, canvas->line));
-    view->target_count = 0;
+    view->hit_areas.count = 0;
     json_array_clear(canvas->texts);
-    add_target(view, area, (struct action)DOES(HELP));
+    add_hit_area(view, area, (struct action)DOES(HELP));
     tint(canvas, area, COLOR_BACKDROP, 0.8);
     fill_rounded(canvas, card, scaled(canvas, 10), COLOR_BORDER);
     fill_rounded(canvas, inset(card, scaled(canvas, 1), scaled(canvas, 1)), scaled(canvas, 9), COLOR_PANEL);
@@ -159,7 +159,7 @@ void draw_help(struct view *view, struct rect area) {
         struct rect strip = cut_left(&body, column_width);
         for (int row = 0; row < scroll->visible; row++)
             if (rows[column * height + scroll->top + row])
-                put_help_row(pen_in(canvas, row_area(view, strip, row)),
-                             rows[column * height + scroll->top + row]);
+                draw_help_row(pen_in(canvas, row_area(view, strip, row)),
+                              rows[column * height + scroll->top + row]);
     }
 }

@@ -28,10 +28,10 @@ static gcnsim_status read_screen_options(const struct invocation *invocation, st
     return size ? parse_size(size, options, error) : GCNSIM_OK;
 }
 
-static gcnsim_status start_view(struct view *view, struct opening *opening, gcnsim_error *error) {
-    const char *selection = option_value(&opening->invocation, "--select");
-    view->opening = opening;
-    view->debugger = opening->debugger;
+static gcnsim_status start_view(struct view *view, struct debug_session *session, gcnsim_error *error) {
+    const char *selection = option_value(&session->invocation, "--select");
+    view->session = session;
+    view->debugger = session->debugger;
     view->cursor = debugger_cursor(view->debugger);
     view->is_following = true;
     view->shown_vector = (gcnsim_register){GCNSIM_FILE_VECTOR, 0, 1};
@@ -42,32 +42,31 @@ static gcnsim_status start_view(struct view *view, struct opening *opening, gcns
     follow_cursor(view);
     const gcnsim_finding *finding = finding_at_cursor(view->cursor);
     if (finding)
-        say(view, severity_color(finding), "%s [%s]", finding->message, finding->check);
-    struct place place;
-    if (selection && parse_place(view->debugger, selection, &place, error) != GCNSIM_OK)
+        show_message(view, severity_color(finding), "%s [%s]", finding->message, finding->check);
+    struct location location;
+    if (selection && parse_location(view->debugger, selection, &location, error) != GCNSIM_OK)
         return refuse(error, "--select: %s", error->message);
     if (selection)
-        select_place(view, place);
+        select_location(view, location);
     return GCNSIM_OK;
 }
 
-static gcnsim_status show(struct view *view, struct opening *opening, gcnsim_error *error) {
-    const char *path = option_value(&opening->invocation, "--screenshot");
+static gcnsim_status show(struct view *view, struct debug_session *session, gcnsim_error *error) {
+    const char *path = option_value(&session->invocation, "--screenshot");
     struct screen_options options = {0};
-    TRY(read_screen_options(&opening->invocation, &options, error));
-    TRY(start_view(view, opening, error));
+    TRY(read_screen_options(&session->invocation, &options, error));
+    TRY(start_view(view, session, error));
     return path ? take_screenshot(view, &options, path, error) : show_window(view, &options, error);
 }
 
-static gcnsim_status use(struct opening *opening, gcnsim_error *error) {
-    struct view *view = calloc(1, sizeof *view);
-    if (!view)
-        return refuse_no_memory(error);
-    gcnsim_status status = show(view, opening, error);
+static gcnsim_status use(struct debug_session *session, gcnsim_error *error) {
+    struct view *view = allocate(1, sizeof *view);
+    gcnsim_status status = show(view, session, error);
     json_decref(view->canvas.texts);
     free_canvas(&view->canvas);
-    free_why(&view->why.chain);
-    free(view->why.flags);
+    free(view->why.tree.items);
+    free(view->why.flags.items);
+    free(view->hit_areas.items);
     free((void *)view->listing.rows);
     free(view);
     return status;

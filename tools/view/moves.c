@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-// Takes the first of the registers that has lanes, or the last. Gives false if none has.
+// Picks the first vector register of the list, or the last. Returns false if there is none.
 static bool pick_vector(const gcnsim_register *list, size_t count, bool takes_last, gcnsim_register *picked) {
     for (size_t i = 0; i < count; i++) {
         gcnsim_register reg = list[takes_last ? count - 1 - i : i];
@@ -16,17 +16,18 @@ static bool pick_vector(const gcnsim_register *list, size_t count, bool takes_la
 }
 
 const gcnsim_finding *finding_at_cursor(const struct cursor *cursor) {
-    const gcnsim_finding *gravest = NULL;
+    const gcnsim_finding *most_severe = NULL;
     for (size_t i = 0; i < cursor->run->finding_count; i++) {
         const gcnsim_finding *finding = &cursor->run->findings[i];
         if (is_finding_of(finding, &cursor->wave) && finding->step == cursor->position.step &&
-            (!gravest || finding->severity > gravest->severity))
-            gravest = finding;
+            (!most_severe || finding->severity > most_severe->severity))
+            most_severe = finding;
     }
-    return gravest;
+    return most_severe;
 }
 
-// Of what the next instruction reads, its data, unless the trouble is with the address.
+// Picks a register that the next instruction reads: the data that it stores, or its address for a bounds
+// fault.
 static bool pick_input(struct view *view, const gcnsim_finding *finding) {
     const gcnsim_trace_step *next = view->cursor->next;
     bool wants_data = !finding || strcmp(finding->check, "bounds") != 0;
@@ -34,17 +35,17 @@ static bool pick_input(struct view *view, const gcnsim_finding *finding) {
                     pick_vector(next->reads, next->read_count, finding && wants_data, &view->shown_vector));
 }
 
-// What the last instruction wrote. But a finding, or a failed test's command line, leads to the instruction
-// that is at fault, so there it is an input of that.
-static void follow_writes(struct view *view, const gcnsim_finding *finding, bool is_opening) {
+// Selects what the last instruction wrote. At a finding and in the first frame, the cursor is usually at a
+// faulty instruction, so one of its inputs is selected instead.
+static void follow_writes(struct view *view, const gcnsim_finding *finding, bool is_first_frame) {
     const gcnsim_trace_step *previous = view->cursor->previous;
-    bool takes_input = (finding || is_opening) && pick_input(view, finding);
+    bool takes_input = (finding || is_first_frame) && pick_input(view, finding);
     if (!takes_input && previous)
         pick_vector(previous->writes, previous->write_count, false, &view->shown_vector);
-    view->selection = (struct place){.reg = view->shown_vector, .lane = GCNSIM_EVERY_LANE};
+    view->selection = (struct location){.reg = view->shown_vector, .lane = GCNSIM_EVERY_LANE};
 }
 
-static void forget_run(struct view *view) {
+static void reset_for_run(struct view *view) {
     view->followed_run = view->cursor->run;
     copy_listing(view);
     view->picked_finding = view->picked_row = 0;
@@ -56,21 +57,21 @@ static void forget_run(struct view *view) {
     }
 }
 
-static void forget_trace(struct view *view) {
+static void reset_for_trace(struct view *view) {
     view->followed_trace = debugger_trace(view->debugger);
-    view->history_count = view->history_at = view->why.chain.node_count = 0;
+    view->history_count = view->history_at = view->why.tree.count = 0;
     for (size_t i = 0; i < MAX_TIMELINE_ROWS; i++)
         view->timeline.rows[i].bar_count = 0;
-    forget_run(view);
+    reset_for_run(view);
 }
 
 void follow_cursor(struct view *view) {
     const struct cursor *cursor = view->cursor;
-    bool is_opening = !view->followed_trace;
+    bool is_first_frame = !view->followed_trace;
     if (debugger_trace(view->debugger) != view->followed_trace)
-        forget_trace(view);
+        reset_for_trace(view);
     else if (cursor->run != view->followed_run)
-        forget_run(view);
+        reset_for_run(view);
     const struct listing *listing = &view->listing;
     const struct listing_row *row =
         find_row(listing, cursor->next || !cursor->previous ? cursor->state->pc : cursor->previous->pc);
@@ -80,7 +81,7 @@ void follow_cursor(struct view *view) {
     if (finding)
         view->picked_finding = (size_t)(finding - cursor->run->findings);
     if (view->is_following)
-        follow_writes(view, finding, is_opening);
+        follow_writes(view, finding, is_first_frame);
     view->why.is_stale = view->memory.is_stale = view->memory.must_follow = true;
     for (size_t id = 0; id < PANEL_COUNT; id++)
         view->scrolls[id].must_reveal = id != PANEL_MEMORY || view->scrolls[id].must_reveal;
@@ -100,7 +101,7 @@ static bool is_at(const struct view *view, struct bookmark bookmark) {
 void keep_bookmark(struct view *view, struct bookmark bookmark) {
     if (bookmark.trace != debugger_trace(view->debugger) || is_at(view, bookmark))
         return;
-    // One entry stays free for where an undo starts from.
+    // One entry stays free, so that the first undo can save the current position for a redo.
     if (view->history_at == MAX_HISTORY - 1)
         memmove(view->history, view->history + 1, --view->history_at * sizeof *view->history);
     view->history[view->history_at++] = bookmark;
@@ -109,7 +110,7 @@ void keep_bookmark(struct view *view, struct bookmark bookmark) {
 
 static gcnsim_status walk_history(struct view *view, bool is_back, gcnsim_error *error) {
     if (is_back ? !view->history_at : view->history_at + 1 >= view->history_count) {
-        say(view, COLOR_TEXT, is_back ? "There is no jump to undo" : "There is no jump to do again");
+        show_message(view, COLOR_TEXT, is_back ? "There is no jump to undo" : "There is no jump to do again");
         return GCNSIM_OK;
     }
     view->history[view->history_at] = bookmark_here(view);
@@ -118,14 +119,14 @@ static gcnsim_status walk_history(struct view *view, bool is_back, gcnsim_error 
     const struct bookmark *bookmark = &view->history[view->history_at];
     TRY(debugger_go_to(view->debugger, bookmark->position, error));
     if (!view->is_following)
-        select_place(view, bookmark->selection);
+        select_location(view, bookmark->selection);
     return debugger_set_lane(view->debugger, bookmark->lane, error);
 }
 
 static gcnsim_status run_to(struct view *view, struct action action, struct stop *stop, gcnsim_error *error) {
     const struct listing *listing = &view->listing;
     gcnsim_trace_direction direction = action.is_reversed ? GCNSIM_TRACE_BACKWARD : GCNSIM_TRACE_FORWARD;
-    struct goal goal = {.kind = (int)action.number, .place = selected_value(view)};
+    struct goal goal = {.kind = (int)action.number, .location = selected_value(view)};
     if (view->picked_row < listing->row_count)
         goal.addresses = (struct code_addresses){1, {listing->rows[view->picked_row].address}};
     view->is_following = view->is_following && goal.kind != GOAL_WRITE;
@@ -135,12 +136,12 @@ static gcnsim_status run_to(struct view *view, struct action action, struct stop
         TRY(debugger_run_to(view->debugger, direction, &goal, stop, error));
     }
     if (stop->reason == STOP_NAN)
-        select_place(view, (struct place){.reg = stop->place.reg, .lane = GCNSIM_EVERY_LANE});
+        select_location(view, (struct location){.reg = stop->location.reg, .lane = GCNSIM_EVERY_LANE});
     return GCNSIM_OK;
 }
 
-// Says what was looked for, where the model only says that it found none.
-static void tell_of_failure(struct view *view, struct action action) {
+// Names the goal that was not found, which the model's own message does not.
+static void report_not_found(struct view *view, struct action action) {
     static const char *const goals[] = {
         [GOAL_FINDING] = "finding",
         [GOAL_EXEC] = "change of EXEC in this wave",
@@ -149,15 +150,15 @@ static void tell_of_failure(struct view *view, struct action action) {
         [GOAL_WRITE] = "write to ",
         [GOAL_ADDRESS] = "step at the picked row",
     };
-    char name[PLACE_TEXT_SIZE] = "";
-    struct place place = selected_value(view);
+    char name[LOCATION_TEXT_SIZE] = "";
+    struct location location = selected_value(view);
     if (action.number == GOAL_WRITE)
-        name_place(view->cursor->run, &place, name);
-    say(view, COLOR_WARNING, "There is no %s %s%s",
-        action.is_double_click ? "other"
-        : action.is_reversed   ? "earlier"
-                               : "later",
-        goals[action.number], name);
+        name_location(view->cursor->run, &location, name);
+    show_message(view, COLOR_WARNING, "There is no %s %s%s",
+                 action.is_double_click ? "other"
+                 : action.is_reversed   ? "earlier"
+                                        : "later",
+                 goals[action.number], name);
 }
 
 static gcnsim_status search(struct view *view, struct action action, gcnsim_error *error) {
@@ -171,9 +172,9 @@ static gcnsim_status search(struct view *view, struct action action, gcnsim_erro
                                          : run_to(view, action, &stop, error));
     describe_stop(view->debugger, &stop, text);
     if (stop.reason == STOP_NOT_FOUND)
-        tell_of_failure(view, action);
+        report_not_found(view, action);
     else
-        say(view, stop.finding ? severity_color(stop.finding) : COLOR_TEXT, "%s", text);
+        show_message(view, stop.finding ? severity_color(stop.finding) : COLOR_TEXT, "%s", text);
     return GCNSIM_OK;
 }
 
@@ -182,7 +183,7 @@ static gcnsim_status go_to_wave(struct view *view, uint64_t wave, const char *wh
     if (wave < gcnsim_trace_describe(debugger_trace(view->debugger))->wave_count)
         return debugger_go_to(view->debugger, (gcnsim_trace_position){wave, view->cursor->position.step},
                               error);
-    say(view, COLOR_WARNING, "The trace has no further %s in that direction", what);
+    show_message(view, COLOR_WARNING, "The trace has no further %s in that direction", what);
     return GCNSIM_OK;
 }
 
@@ -198,21 +199,21 @@ static gcnsim_status go_to_launch(struct view *view, int direction, gcnsim_error
 // The cursor keeps its wave and its step as far as the workgroup has them.
 gcnsim_status go_to_workgroup(struct view *view, const uint32_t workgroup[3], gcnsim_error *error) {
     const struct cursor *cursor = view->cursor;
-    struct spot from = spot_of_cursor(cursor);
-    TRY(go_to_spot(view->opening,
-                   (struct spot){from.launch, true, {workgroup[0], workgroup[1], workgroup[2]}, 0, 0},
-                   error));
+    struct user_position from = position_of_cursor(cursor);
+    TRY(go_to_position(
+        view->session,
+        (struct user_position){from.launch, true, {workgroup[0], workgroup[1], workgroup[2]}, 0, 0}, error));
     uint64_t wave = cursor->position.wave + (from.wave < cursor->wave.group_size ? from.wave : 0);
     return debugger_go_to(view->debugger, (gcnsim_trace_position){wave, from.step}, error);
 }
 
-// The next of the grid if it can be had, or else the next that the trace has.
+// Goes to the grid's next workgroup if it can be recorded, and otherwise to the next one in the trace.
 static gcnsim_status go_to_next_workgroup(struct view *view, int direction, gcnsim_error *error) {
     const struct cursor *cursor = view->cursor;
     const gcnsim_geometry *geometry = &cursor->run->geometry;
     uint32_t group[3];
     memcpy(group, cursor->wave.workgroup, sizeof group);
-    for (unsigned axis = 0; can_record_again(view->opening) && axis < 3 && geometry->block[axis]; axis++) {
+    for (unsigned axis = 0; can_record_again(view->session) && axis < 3 && geometry->block[axis]; axis++) {
         uint32_t count = groups_along(cursor->run, axis);
         group[axis] += (uint32_t)direction;
         if (group[axis] < count)
@@ -235,11 +236,11 @@ static gcnsim_status go_to_finding(struct view *view, size_t index, gcnsim_error
     // A copy, since going there may replace the trace.
     gcnsim_finding finding = cursor->run->findings[index];
     view->picked_finding = index;
-    say(view, severity_color(&finding), "%s [%s]", finding.message, finding.check);
+    show_message(view, severity_color(&finding), "%s [%s]", finding.message, finding.check);
     if (!finding.has_wave)
         return GCNSIM_OK;
     view->is_following = true;
-    TRY(go_to_spot(view->opening, spot_of_finding(cursor->run, &finding), error));
+    TRY(go_to_position(view->session, position_of_finding(cursor->run, &finding), error));
     return debugger_go_to_finding(view->debugger, cursor->wave.run, &finding, error);
 }
 
@@ -270,7 +271,7 @@ static gcnsim_status make_move(struct view *view, struct action action, gcnsim_e
 void move_cursor(struct view *view, struct action action) {
     struct bookmark before = bookmark_here(view);
     gcnsim_error error;
-    succeeds(view, make_move(view, action, &error), &error);
+    check_status(view, make_move(view, action, &error), &error);
     if (action.kind != ACTION_STEP && action.kind != ACTION_LINE && action.kind != ACTION_HISTORY &&
         !action.is_drag)
         keep_bookmark(view, before);

@@ -18,13 +18,13 @@ static const char *after_word(const char *text, const char *word) {
 // The header writes steps with commas, so those may be typed too.
 static gcnsim_status go_to_step(struct view *view, const char *text, gcnsim_error *error) {
     char digits[MAX_PROMPT], *end = digits;
-    struct spot spot = spot_of_cursor(view->cursor);
+    struct user_position where = position_of_cursor(view->cursor);
     for (; *text; text++)
         if (*text != ',')
             *end++ = *text;
     *end = '\0';
-    TRY(parse_step(digits, &spot, error));
-    return go_to_spot(view->opening, spot, error);
+    TRY(parse_step(digits, &where, error));
+    return go_to_position(view->session, where, error);
 }
 
 static gcnsim_status go_to_wave(struct view *view, const char *text, gcnsim_error *error) {
@@ -43,9 +43,9 @@ static gcnsim_status go_to_lane(struct view *view, const char *text, gcnsim_erro
 }
 
 static gcnsim_status go_to_named_workgroup(struct view *view, const char *text, gcnsim_error *error) {
-    struct spot spot;
-    TRY(parse_workgroup(text, &spot, error));
-    return go_to_workgroup(view, spot.workgroup, error);
+    struct user_position where;
+    TRY(parse_workgroup(text, &where, error));
+    return go_to_workgroup(view, where.workgroup, error);
 }
 
 static gcnsim_status go_to_code(struct view *view, const char *text, gcnsim_error *error) {
@@ -64,22 +64,22 @@ static gcnsim_status go_to_code(struct view *view, const char *text, gcnsim_erro
 
 static gcnsim_status go_to_value_or_code(struct view *view, const char *text, gcnsim_error *error) {
     struct code_addresses addresses;
-    struct place place;
+    struct location location;
     if (text[strspn(text, "0123456789,")] == '\0')
         return go_to_step(view, text, error);
     if (parse_code_location(view->debugger, text, &addresses, error) == GCNSIM_OK)
         return go_to_code(view, text, error);
-    gcnsim_error about_place;
-    if (parse_place(view->debugger, text, &place, &about_place) == GCNSIM_OK) {
-        select_place(view, place);
+    gcnsim_error location_error;
+    if (parse_location(view->debugger, text, &location, &location_error) == GCNSIM_OK) {
+        select_location(view, location);
         return GCNSIM_OK;
     }
     if (strchr(text, '[') || (strlen(text) > 1 && isdigit((unsigned char)text[1])))
-        *error = about_place;
+        *error = location_error;
     return GCNSIM_ERROR;
 }
 
-static gcnsim_status obey(struct view *view, const char *text, gcnsim_error *error) {
+static gcnsim_status run_prompt_text(struct view *view, const char *text, gcnsim_error *error) {
     static const struct {
         const char *word;
         gcnsim_status (*go)(struct view *view, const char *text, gcnsim_error *error);
@@ -90,13 +90,13 @@ static gcnsim_status obey(struct view *view, const char *text, gcnsim_error *err
         {"line", go_to_code},
         {"workgroup", go_to_named_workgroup},
     };
-    for (size_t i = 0; i < sizeof words / sizeof *words; i++)
+    for (size_t i = 0; i < COUNT_OF(words); i++)
         if (after_word(text, words[i].word))
             return words[i].go(view, after_word(text, words[i].word), error);
     return go_to_value_or_code(view, text, error);
 }
 
-void obey_prompt(struct view *view) {
+void run_prompt(struct view *view) {
     char *text = view->prompt + strspn(view->prompt, " ");
     gcnsim_error error;
     for (size_t length = strlen(text); length && text[length - 1] == ' ';)
@@ -104,7 +104,8 @@ void obey_prompt(struct view *view) {
     if (!*text)
         return;
     struct bookmark before = bookmark_here(view);
-    if (!succeeds(view, obey(view, text, &error), &error) && before.trace == debugger_trace(view->debugger))
+    if (!check_status(view, run_prompt_text(view, text, &error), &error) &&
+        before.trace == debugger_trace(view->debugger))
         return;
     keep_bookmark(view, before);
     follow_cursor(view);

@@ -5,7 +5,7 @@
 enum {
     COLOR_BACKDROP = 0x12151c,
     COLOR_PANEL = 0x1b1f2a,
-    COLOR_RAISED = 0x272d3c, // chips, stripes, and what the mouse is over
+    COLOR_RAISED = 0x272d3c, // buttons, stripes, and what the mouse is over
     COLOR_BORDER = 0x303749,
 
     COLOR_TEXT = 0xd7dce8,

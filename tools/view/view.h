@@ -1,13 +1,12 @@
 // The viewer's state. Input becomes an action, the action changes the state, and each frame is drawn from the
-// state alone. Drawing also notes which areas answer to the mouse.
+// state alone. Drawing also records the hit areas, which say what a click does.
 #ifndef VIEW_VIEW_H
 #define VIEW_VIEW_H
 
 #include "debug/model/format.h"
-#include "debug/model/motion.h"
+#include "debug/model/stepping.h"
 #include "debug/model/why.h"
 #include "debug/open/session.h"
-#include "host/base/failure.h"
 #include "view/canvas.h"
 #include "view/theme.h"
 
@@ -69,12 +68,12 @@ struct action {
     enum action_kind kind;
     uint64_t number;
     bool is_reversed;
-    struct place place;
-    double across, down; // where the mouse is in the target, from 0 to 1
+    struct location location;
+    double across, down; // the mouse's position within the hit area, from 0 to 1
     bool is_double_click, is_drag;
 };
 
-struct target {
+struct hit_area {
     struct rect area;
     struct action action;
 };
@@ -84,24 +83,23 @@ struct scroll {
     int64_t top;       // the first row shown
     int64_t row_count; // these two as last drawn
     int visible;
-    bool must_reveal; // the panel's current row is to be brought into sight
+    bool must_reveal; // the next frame scrolls to the panel's current row
 };
 
-enum { MAX_TARGETS = 16384, MAX_HISTORY = 128, MAX_PROMPT = 200, MAX_TIMELINE_ROWS = 64, MAX_BARS = 2048 };
+enum { MAX_HISTORY = 128, MAX_PROMPT = 200, MAX_TIMELINE_ROWS = 64, MAX_BARS = 2048 };
 
 struct bookmark {
     const gcnsim_trace *trace;
     gcnsim_trace_position position;
     uint32_t lane;
-    struct place selection;
+    struct location selection;
 };
 
 struct why_state {
-    struct why chain;
-    uint8_t *flags; // how each node is shown
-    size_t flag_count;
+    struct why tree;
+    LIST(uint8_t) flags; // how each node is shown
     size_t current;
-    bool is_stale; // it is asked again when there is time, but not while the user walks along it
+    bool is_stale; // the tree is rebuilt when the viewer is idle
 };
 
 struct memory_state {
@@ -112,11 +110,11 @@ struct memory_state {
     int dwords_per_row;
     gcnsim_trace_span wanted, loaded;
     bool is_stale;
-    uint8_t bytes[MAX_PLACE_SIZE];
-    bool known[MAX_PLACE_SIZE];
+    uint8_t bytes[MAX_LOCATION_SIZE];
+    bool known[MAX_LOCATION_SIZE];
 };
 
-// One wave's bars: a stretch of steps in equal parts.
+// One wave's row of the timeline. Each bar covers an equal share of the visible steps.
 struct timeline_row {
     uint64_t wave;
     double first, span;
@@ -139,26 +137,26 @@ struct timeline_state {
 };
 
 struct view {
-    struct opening *opening;
+    struct debug_session *session;
     struct debugger *debugger;
     const struct cursor *cursor;
-    const gcnsim_trace *followed_trace; // these two as the panels last saw them
+    const gcnsim_trace *followed_trace; // with `followed_run`, what the panels were last updated for
     const gcnsim_trace_run *followed_run;
-    struct listing listing; // the model's, without the source rows that only repeat their instruction
+    struct listing listing; // the model's listing, without source rows that repeat an instruction
     struct canvas canvas;
     struct rect status_area;
     int text_zoom; // steps of size that the user has added
     bool wants_to_quit;
 
-    // A register is selected in all lanes, and the cursor says which is meant. Until the user selects
+    // A register is selected in all lanes, and the cursor's lane picks the value. Until the user selects
     // something, the selection follows what the instructions write.
-    struct place selection;
+    struct location selection;
     bool is_following;
     gcnsim_register shown_vector; // the last that was selected
     enum value_format format;     // FORMAT_COUNT for a guess from the values
     size_t picked_row, picked_finding;
 
-    enum panel_id focus, lower_panel; // the latter is below the listing in a small window
+    enum panel_id focus, lower_panel; // a small window shows only the listing and `lower_panel`
     bool is_enlarged, shows_help, shows_prompt;
     struct scroll scrolls[PANEL_COUNT + 1];
     struct why_state why;
@@ -167,25 +165,26 @@ struct view {
     struct bookmark history[MAX_HISTORY];
     size_t history_count, history_at;
 
-    char prompt[MAX_PROMPT], message[sizeof(gcnsim_error)], hint[sizeof(gcnsim_error)];
+    char prompt[MAX_PROMPT], message[sizeof(gcnsim_error)], tooltip[sizeof(gcnsim_error)];
     uint32_t message_color;
     int mouse_x, mouse_y;
-    struct target targets[MAX_TARGETS], dragged;
-    size_t target_count;
+    LIST(struct hit_area) hit_areas;
+    struct hit_area dragged;
 
-    // Asked during work that can wait, and during a search that the user ordered.
+    // `should_pause` is polled during deferred loading, and `should_cancel` during a search that the user
+    // started.
     interrupt_callback *should_pause, *should_cancel;
     void *interrupt_context;
 };
 
 struct panel {
     const char *name;
-    // The pen stands after the panel's name.
+    // `title` is the rest of the title row, after the panel's name.
     void (*draw)(struct view *view, struct pen *title, struct rect body);
     void (*move)(struct view *view, int rows);
     void (*enter)(struct view *view); // or NULL
-    // Or NULL. Does the reading that the last frame left for later, and returns whether there was any.
-    bool (*catch_up)(struct view *view);
+    // May be NULL. Reads from the trace what the last frame deferred, and returns whether there was anything.
+    bool (*load_deferred)(struct view *view);
 };
 
 extern const struct panel listing_panel, why_panel, vectors_panel, lanes_panel, scalars_panel, memory_panel,
@@ -198,24 +197,25 @@ static inline uint32_t severity_color(const gcnsim_finding *finding) {
 
 // actions.c
 
-void perform(struct view *view, struct action action);
-void select_place(struct view *view, struct place place);
-// The selection as the model is asked about it: in the cursor's lane, and as wide as the format.
-struct place selected_value(const struct view *view);
-__attribute__((format(printf, 3, 4))) void say(struct view *view, uint32_t color, const char *format, ...);
+void perform_action(struct view *view, struct action action);
+void select_location(struct view *view, struct location location);
+// Returns the selection, with the cursor's lane filled in for a vector register.
+struct location selected_value(const struct view *view);
+__attribute__((format(printf, 3, 4))) void show_message(struct view *view, uint32_t color, const char *format,
+                                                        ...);
 // Shows the message of a call that failed. Returns whether it succeeded.
-bool succeeds(struct view *view, gcnsim_status status, const gcnsim_error *error);
+bool check_status(struct view *view, gcnsim_status status, const gcnsim_error *error);
 
 // moves.c
 
 void move_cursor(struct view *view, struct action action);
-// Brings the panels to a cursor that has moved.
+// Updates the panels after the cursor has moved.
 void follow_cursor(struct view *view);
-// Where an undo will lead. It is taken before a jump, and kept afterwards if the cursor has moved.
+// Take a bookmark before a jump and keep it afterwards. If the cursor has moved, undo then returns to it.
 struct bookmark bookmark_here(const struct view *view);
 void keep_bookmark(struct view *view, struct bookmark bookmark);
 gcnsim_status go_to_workgroup(struct view *view, const uint32_t workgroup[3], gcnsim_error *error);
-// The gravest, or NULL.
+// Returns the most severe finding at the cursor, or NULL.
 const gcnsim_finding *finding_at_cursor(const struct cursor *cursor);
 
 // input.c
@@ -238,19 +238,27 @@ enum key {
 void press_key(struct view *view, int key, bool has_shift);
 // A capital letter has Shift.
 void type_text(struct view *view, const char *text);
+// Presses the keys of --keys, each after a complete frame. `keys` may be NULL.
+void press_keys(struct view *view, const char *keys);
 void press_button(struct view *view, bool has_shift, bool is_double_click);
 void drag_mouse(struct view *view);
-void turn_wheel(struct view *view, int down, int across);
+void scroll_wheel(struct view *view, int down, int across);
 
 // prompt.c
 
-void obey_prompt(struct view *view);
+void run_prompt(struct view *view);
 
 // frame.c
 
+enum { MIN_WIDTH = 640, MIN_HEIGHT = 400 };
+
+// Resizes the canvas and picks a font size. `scale` is the display's pixel density, where 1 is 96 dpi.
+gcnsim_status fit_canvas(struct view *view, int width, int height, double scale, gcnsim_error *error);
 void draw_frame(struct view *view);
+// Draws and loads until nothing is deferred.
+void draw_complete_frame(struct view *view);
 // Returns whether anything was read, so that the frame must be drawn again.
-bool catch_up(struct view *view);
+bool load_deferred(struct view *view);
 
 // bars.c
 
@@ -269,13 +277,13 @@ void draw_help(struct view *view, struct rect area);
 
 // panels/
 
-// Makes `listing` that of the cursor's run; without memory, an empty one.
+// Sets the view's `listing` to that of the cursor's run.
 void copy_listing(struct view *view);
 void draw_effect(struct view *view, struct rect area, const struct listing_row *current);
 void fold_why_node(struct view *view, size_t node);
 void go_to_why_node(struct view *view, size_t index);
 void show_memory_at(struct view *view, gcnsim_trace_span span);
-// By a factor, about a point that is `across` the track.
+// Zooms by `factor` about a point of the track, where `across` runs from 0 at the left to 1 at the right.
 void zoom_timeline(struct view *view, double factor, double across);
 
 #endif

@@ -4,26 +4,26 @@
 #include <stdarg.h>
 #include <string.h>
 
-bool add_target(struct view *view, struct rect area, struct action action) {
-    if (view->target_count < MAX_TARGETS && area.width > 0)
-        view->targets[view->target_count++] = (struct target){area, action};
+bool add_hit_area(struct view *view, struct rect area, struct action action) {
+    if (area.width > 0)
+        LIST_PUSH(view->hit_areas, ((struct hit_area){area, action}));
     return contains(area, view->mouse_x, view->mouse_y);
 }
 
-void hint(struct view *view, const char *format, ...) {
+void set_tooltip(struct view *view, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(view->hint, sizeof view->hint, format, arguments);
+    vsnprintf(view->tooltip, sizeof view->tooltip, format, arguments);
     va_end(arguments);
 }
 
-bool put_chip(struct view *view, struct pen *pen, const char *text, bool is_on, struct action action) {
+bool draw_button(struct view *view, struct pen *pen, const char *text, bool is_on, struct action action) {
     struct canvas *canvas = &view->canvas;
     int padding = scaled(canvas, 5);
     struct rect area = {pen->x, pen->y, (int)strlen(text) * canvas->cell + 2 * padding, canvas->line};
     if (area.x + area.width > pen->right)
         return false;
-    bool is_hovered = add_target(view, area, action);
+    bool is_hovered = add_hit_area(view, area, action);
     fill_rounded(canvas, area, scaled(canvas, 4),
                  mix(COLOR_RAISED, COLOR_CURSOR, is_on * 0.25 + is_hovered * 0.12));
     struct pen inside = pen_in(canvas, inset(area, padding, 0));
@@ -46,7 +46,7 @@ static void draw_scroll_bar(struct view *view, enum panel_id panel, struct rect 
     struct canvas *canvas = &view->canvas;
     const struct scroll *scroll = &view->scrolls[panel];
     struct rect track = {body.x + body.width, body.y, scaled(canvas, 10), scroll->visible * canvas->line};
-    bool is_hovered = add_target(view, track, (struct action){.kind = ACTION_SCROLL, .number = panel});
+    bool is_hovered = add_hit_area(view, track, (struct action){.kind = ACTION_SCROLL, .number = panel});
     int length =
         max_int((int)(track.height * (double)scroll->visible / (double)scroll->row_count), canvas->line / 2);
     double share = (double)scroll->top / (double)(scroll->row_count - scroll->visible);
@@ -79,33 +79,33 @@ void highlight_row(struct view *view, struct rect row, uint32_t color, double st
                  mix(COLOR_PANEL, color, strength));
 }
 
-void put_notice(struct view *view, struct rect body, const char *text) {
+void draw_notice(struct view *view, struct rect body, const char *text) {
     struct pen pen = pen_in(&view->canvas, row_area(view, body, 0));
     if (body.height >= view->canvas.line)
         print_left(&pen, COLOR_FAINT, "%s", text);
 }
 
-void add_value_target(struct view *view, struct rect area, struct place place, uint64_t bits) {
-    if (!add_target(view, area, (struct action){.kind = ACTION_SELECT, .place = place}))
+void add_value_hit_area(struct view *view, struct rect area, struct location location, uint64_t bits) {
+    if (!add_hit_area(view, area, (struct action){.kind = ACTION_SELECT, .location = location}))
         return;
-    char name[PLACE_TEXT_SIZE], texts[3][FORMATTED_SIZE];
+    char name[LOCATION_TEXT_SIZE], texts[3][FORMATTED_SIZE];
     const enum value_format formats[] = {FORMAT_HEX, FORMAT_I32, FORMAT_F32};
-    name_place(view->cursor->run, &place, name);
+    name_location(view->cursor->run, &location, name);
     for (size_t i = 0; i < 3; i++)
-        format_bits(place_size(&place) > sizeof(uint32_t) ? widen_format(formats[i]) : formats[i], bits,
+        format_bits(location_size(&location) > sizeof(uint32_t) ? widen_format(formats[i]) : formats[i], bits,
                     texts[i]);
-    hint(view, "%s = %s, integer %s, float %s. Click to select, and again to go to its writer.", name,
-         texts[0], texts[1], texts[2]);
+    set_tooltip(view, "%s = %s, integer %s, float %s. Click to select, and again to go to its writer.", name,
+                texts[0], texts[1], texts[2]);
 }
 
-void put_value(struct view *view, struct rect cell, struct place place, enum value_format format,
-               uint64_t bits, struct marks marks) {
+void draw_value(struct view *view, struct rect cell, struct location location, enum value_format format,
+                uint64_t bits, struct marks marks) {
     struct canvas *canvas = &view->canvas;
     char text[FORMATTED_SIZE];
     struct pen pen = pen_in(canvas, cell);
     pen.right -= scaled(canvas, 2);
     format_bits_briefly(format, bits, (size_t)max_int(cells_left(&pen), 0), text);
-    add_value_target(view, cell, place, bits);
+    add_value_hit_area(view, cell, location, bits);
     struct rect plate = {cell.x + scaled(canvas, 1), cell.y, cell.width - scaled(canvas, 1), cell.height};
     if (marks.is_selected)
         fill_rounded(canvas, plate, scaled(canvas, 3), mix(COLOR_PANEL, COLOR_SELECTED, 0.34));
@@ -123,7 +123,8 @@ enum value_format format_for(const struct view *view, const uint32_t *dwords, ui
         uint32_t bits = dwords[__builtin_ctzll(lanes)];
         votes[guess_format(bits)] += bits != 0;
     }
-    // A few odd values among floats are what the user is looking for, and random bits often look like floats.
+    // A clear majority is enough, since a few outliers among floats are what the user is looking for. A bare
+    // majority is not, since random bits often look like floats.
     if (votes[FORMAT_F32] > 3 * (votes[FORMAT_HEX] + votes[FORMAT_I32]))
         return FORMAT_F32;
     return votes[FORMAT_F32] || votes[FORMAT_HEX] ? FORMAT_HEX : FORMAT_I32;
@@ -154,7 +155,7 @@ void read_register_values(const struct view *view, gcnsim_register reg, struct r
         reg.count = 1;
         values->format = FORMAT_HEX;
     }
-    values->place = (struct place){.reg = reg, .lane = GCNSIM_EVERY_LANE};
+    values->location = (struct location){.reg = reg, .lane = GCNSIM_EVERY_LANE};
     values->changed = changed_lanes(cursor->previous, reg);
     for (size_t lane = 0; lane < lanes; lane++)
         values->bits[lane] = dwords[lane] | (reg.count > 1 ? (uint64_t)dwords[lanes + lane] << 32 : 0);
@@ -171,7 +172,7 @@ bool is_selected_register(const struct view *view, gcnsim_register reg) {
     return !view->selection.is_memory && registers_overlap(view->selection.reg, reg);
 }
 
-void put_register_name(struct view *view, struct rect area, gcnsim_register reg) {
+void draw_register_name(struct view *view, struct rect area, gcnsim_register reg) {
     const gcnsim_trace_step *next = view->cursor->next;
     gcnsim_register_name name = gcnsim_name_register(view->cursor->run->target, reg);
     bool is_read = next && is_among(reg, next->reads, next->read_count);
@@ -183,12 +184,13 @@ void put_register_name(struct view *view, struct rect area, gcnsim_register reg)
     struct rect text = print_left(&pen, color, "%s", name.text);
     if (is_written)
         fill(&view->canvas, cut_bottom(&text, scaled(&view->canvas, 1)), COLOR_CURSOR);
-    struct place place = {.reg = reg, .lane = GCNSIM_EVERY_LANE};
-    if (add_target(view, area, (struct action){.kind = ACTION_SELECT, .place = place}))
-        hint(view, "%s%s%s. Click to select.", name.text, is_read ? ", which the next instruction reads" : "",
-             !is_written ? ""
-             : is_read   ? " and writes"
-                         : ", which the next instruction writes");
+    struct location location = {.reg = reg, .lane = GCNSIM_EVERY_LANE};
+    if (add_hit_area(view, area, (struct action){.kind = ACTION_SELECT, .location = location}))
+        set_tooltip(view, "%s%s%s. Click to select.", name.text,
+                    is_read ? ", which the next instruction reads" : "",
+                    !is_written ? ""
+                    : is_read   ? " and writes"
+                                : ", which the next instruction writes");
 }
 
 const char *count_text(uint64_t count, size_t width, char text[COUNT_TEXT_SIZE]) {

@@ -1,4 +1,4 @@
-// What the panels are made of.
+// The widgets that the panels share.
 #ifndef VIEW_WIDGETS_H
 #define VIEW_WIDGETS_H
 
@@ -6,14 +6,14 @@
 
 enum { COUNT_TEXT_SIZE = 32 };
 
-// Makes an area answer to the mouse. Returns whether the mouse is over it.
-bool add_target(struct view *view, struct rect area, struct action action);
+// Makes a click in the area perform the action. Returns whether the mouse is over it.
+bool add_hit_area(struct view *view, struct rect area, struct action action);
 
-// For the status line, while the mouse is over something.
-__attribute__((format(printf, 2, 3))) void hint(struct view *view, const char *format, ...);
+// Sets the status line's tooltip for this frame.
+__attribute__((format(printf, 2, 3))) void set_tooltip(struct view *view, const char *format, ...);
 
 // A button in a row of text. Nothing is drawn if it does not fit. Returns whether the mouse is over it.
-bool put_chip(struct view *view, struct pen *pen, const char *text, bool is_on, struct action action);
+bool draw_button(struct view *view, struct pen *pen, const char *text, bool is_on, struct action action);
 
 // Scrolls so that `current` is in sight if it must be revealed, and draws the scroll bar.
 const struct scroll *scroll_rows(struct view *view, enum panel_id panel, struct rect body, int64_t row_count,
@@ -23,28 +23,28 @@ static inline struct rect row_area(const struct view *view, struct rect body, in
     return (struct rect){body.x, body.y + row * view->canvas.line, body.width, view->canvas.line};
 }
 
-// Behind a whole row of a panel.
+// Draws a background behind a whole row of a panel.
 void highlight_row(struct view *view, struct rect row, uint32_t color, double strength);
 
-void put_notice(struct view *view, struct rect body, const char *text);
+void draw_notice(struct view *view, struct rect body, const char *text);
 
-// How a value in a table is to be seen.
+// How a value in a table is highlighted.
 struct marks {
     bool is_off, is_changed, is_selected;
 };
 
 // A value at the right of its cell, which a click selects.
-void put_value(struct view *view, struct rect cell, struct place place, enum value_format format,
-               uint64_t bits, struct marks marks);
-// Makes an area stand for a value.
-void add_value_target(struct view *view, struct rect area, struct place place, uint64_t bits);
+void draw_value(struct view *view, struct rect cell, struct location location, enum value_format format,
+                uint64_t bits, struct marks marks);
+// Makes a click in the area select the location, and shows its value as a tooltip.
+void add_value_hit_area(struct view *view, struct rect area, struct location location, uint64_t bits);
 
-// The user's format, or else a guess from those dwords that `lanes` has.
+// Returns the user's format, or else guesses one from the dwords whose bits are set in `lanes`.
 enum value_format format_for(const struct view *view, const uint32_t *dwords, uint64_t lanes);
 
 // A register's values at the cursor, as the user's format has them.
 struct register_values {
-    struct place place; // a pair, for a format of 64 bits
+    struct location location; // a pair, for a format of 64 bits
     enum value_format format;
     uint64_t bits[GCNSIM_LANES];
     uint64_t changed; // lanes, by the step before the cursor
@@ -55,8 +55,8 @@ void read_register_values(const struct view *view, gcnsim_register reg, struct r
 // Whether it is among the registers of a step's `reads` or `writes`.
 bool is_among(gcnsim_register reg, const gcnsim_register *list, size_t count);
 bool is_selected_register(const struct view *view, gcnsim_register reg);
-// Its name, marked if it is selected or the next instruction uses it.
-void put_register_name(struct view *view, struct rect area, gcnsim_register reg);
+// Draws a register's name, highlighted if it is selected or the next instruction uses it.
+void draw_register_name(struct view *view, struct rect area, gcnsim_register reg);
 
 // "1,234,567", or "1.2M" if that is too long for the width.
 const char *count_text(uint64_t count, size_t width, char text[COUNT_TEXT_SIZE]);

@@ -6,8 +6,8 @@
 #include <SDL.h>
 #include <math.h>
 
-// Work that can wait gets this long before a frame is shown without it.
-enum { PATIENCE_MS = 30, LONG_SEARCH_MS = 250, PEEKED_EVENTS = 64, USUAL_DPI = 96 };
+// Deferred loading gets FRAME_BUDGET_MS before a frame is shown without its results.
+enum { FRAME_BUDGET_MS = 30, LONG_SEARCH_MS = 250, PEEKED_EVENTS = 64, DEFAULT_DPI = 96 };
 
 struct window {
     SDL_Window *handle;
@@ -24,7 +24,7 @@ static gcnsim_status connect_to_display(gcnsim_error *error) {
     SDL_SetHint(SDL_HINT_MOUSE_FOCUS_CLICKTHROUGH, "1");
     // Ctrl-C in the terminal ends the program at once, whatever it is busy with.
     SDL_SetHint(SDL_HINT_NO_SIGNAL_HANDLERS, "1");
-    // Left to itself, SDL falls back on drivers that show nothing.
+    // Without this hint, SDL falls back on drivers that show nothing.
     SDL_SetHintWithPriority(SDL_HINT_VIDEODRIVER, getenv("DISPLAY") ? "x11,wayland" : "wayland",
                             SDL_HINT_DEFAULT);
     bool may_have_display = getenv("DISPLAY") || getenv("WAYLAND_DISPLAY") || getenv("SDL_VIDEODRIVER");
@@ -44,7 +44,7 @@ static double x11_scale(int display) {
     float dpi;
     if (strcmp(SDL_GetCurrentVideoDriver(), "x11") != 0 || SDL_GetDisplayDPI(display, NULL, &dpi, NULL) != 0)
         return 1;
-    return fmin(fmax(floor(4.0 * dpi / USUAL_DPI) / 4, 1), 4);
+    return fmin(fmax(floor(4.0 * dpi / DEFAULT_DPI) / 4, 1), 4);
 }
 
 static double pixels_per_point(const struct window *window) {
@@ -75,14 +75,13 @@ static gcnsim_status present(const struct window *window, gcnsim_error *error) {
 }
 
 static void set_title(const struct window *window) {
-    char position[POSITION_TEXT_SIZE], title[4 * POSITION_TEXT_SIZE] = "";
+    char position[POSITION_TEXT_SIZE], *title = NULL;
     describe_position(window->view, position);
-    FILE *stream = fmemopen(title, sizeof title, "w");
-    if (!stream)
-        return;
+    FILE *stream = open_text_stream(&title, NULL);
     print_safely(stream, "%s - gcnsim", position);
     fclose(stream);
     SDL_SetWindowTitle(window->handle, title);
+    free(title);
 }
 
 static bool has_input(void) {
@@ -106,7 +105,7 @@ static bool should_cancel(void *context) {
         return false;
     if (!window->has_announced_search) {
         window->has_announced_search = true;
-        say(window->view, COLOR_CURSOR, "Searching… Esc stops.");
+        show_message(window->view, COLOR_CURSOR, "Searching… Esc stops.");
         draw_status(window->view, window->view->status_area);
         present(window, &error);
         log_frame(window->view);
@@ -154,7 +153,7 @@ static int key_of(const struct view *view, SDL_Keysym key) {
     }
 }
 
-static void place_mouse(const struct window *window, int x, int y) {
+static void move_mouse(const struct window *window, int x, int y) {
     window->view->mouse_x = (int)(x * pixels_per_point(window));
     window->view->mouse_y = (int)(y * pixels_per_point(window));
 }
@@ -164,19 +163,19 @@ static void handle_wheel(struct view *view, const SDL_MouseWheelEvent *wheel) {
     if (modifiers & KMOD_CTRL)
         press_key(view, wheel->y > 0 ? KEY_TEXT_LARGER : wheel->y < 0 ? KEY_TEXT_SMALLER : 0, false);
     else if (modifiers & KMOD_SHIFT)
-        turn_wheel(view, 0, -wheel->y);
+        scroll_wheel(view, 0, -wheel->y);
     else
-        turn_wheel(view, -wheel->y, wheel->x);
+        scroll_wheel(view, -wheel->y, wheel->x);
 }
 
 static void handle_button(struct window *window, const SDL_MouseButtonEvent *button) {
-    place_mouse(window, button->x, button->y);
+    move_mouse(window, button->x, button->y);
     // Keys may have come since the last frame, and the click is meant for what they led to.
     draw_frame(window->view);
     if (button->button == SDL_BUTTON_LEFT)
         press_button(window->view, SDL_GetModState() & KMOD_SHIFT, button->clicks == 2);
     else if (button->button == SDL_BUTTON_X1 || button->button == SDL_BUTTON_X2)
-        perform(window->view, action_of_key('u', button->button == SDL_BUTTON_X2));
+        perform_action(window->view, action_of_key('u', button->button == SDL_BUTTON_X2));
 }
 
 static void handle_event(struct window *window, const SDL_Event *event) {
@@ -196,7 +195,7 @@ static void handle_event(struct window *window, const SDL_Event *event) {
         break;
     case SDL_MOUSEBUTTONDOWN: handle_button(window, &event->button); break;
     case SDL_MOUSEMOTION:
-        place_mouse(window, event->motion.x, event->motion.y);
+        move_mouse(window, event->motion.x, event->motion.y);
         if (event->motion.state & SDL_BUTTON_LMASK && !SDL_HasEvent(SDL_MOUSEMOTION))
             drag_mouse(view);
         break;
@@ -209,14 +208,14 @@ static void handle_event(struct window *window, const SDL_Event *event) {
     }
 }
 
-// Shows a frame soon, and again as the slow parts come in, until there is input.
+// Shows a frame quickly, and redraws it as deferred data is loaded, until there is new input.
 static gcnsim_status show_frames(struct window *window, gcnsim_error *error) {
     struct view *view = window->view;
     TRY(fit_to_window(window, error));
     set_title(window);
     draw_frame(view);
-    window->deadline = SDL_GetTicks64() + PATIENCE_MS;
-    bool has_read = catch_up(view);
+    window->deadline = SDL_GetTicks64() + FRAME_BUDGET_MS;
+    bool has_read = load_deferred(view);
     window->deadline = 0;
     do {
         if (has_read)
@@ -224,13 +223,13 @@ static gcnsim_status show_frames(struct window *window, gcnsim_error *error) {
         TRY(present(window, error));
         if (has_input())
             return GCNSIM_OK;
-        has_read = catch_up(view);
+        has_read = load_deferred(view);
     } while (has_read);
     log_frame(view);
     return GCNSIM_OK;
 }
 
-static gcnsim_status serve(struct window *window, const char *keys, gcnsim_error *error) {
+static gcnsim_status run_event_loop(struct window *window, const char *keys, gcnsim_error *error) {
     struct view *view = window->view;
     TRY(fit_to_window(window, error));
     press_keys(view, keys);
@@ -249,9 +248,9 @@ static gcnsim_status serve(struct window *window, const char *keys, gcnsim_error
     return GCNSIM_OK;
 }
 
-static gcnsim_status open_window(struct view *view, const struct screen_options *options,
-                                 gcnsim_error *error) {
+gcnsim_status show_window(struct view *view, const struct screen_options *options, gcnsim_error *error) {
     enum { FIRST_WIDTH = 1440, FIRST_HEIGHT = 860 };
+    TRY(connect_to_display(error));
     double scale = options->scale ? options->scale : x11_scale(0);
     SDL_Rect screen = {0, 0, FIRST_WIDTH, FIRST_HEIGHT};
     SDL_GetDisplayUsableBounds(0, &screen);
@@ -263,16 +262,9 @@ static gcnsim_status open_window(struct view *view, const struct screen_options 
     if (!window.handle)
         return refuse(error, "cannot open a window: %s", SDL_GetError());
     SDL_SetWindowMinimumSize(window.handle, MIN_WIDTH, MIN_HEIGHT);
-    gcnsim_status status = serve(&window, options->keys, error);
+    gcnsim_status status = run_event_loop(&window, options->keys, error);
     view->interrupt_context = NULL;
     // The window goes with the process. Destroying it races with the events that SDL sends it on a second
     // connection to X, and Xlib then exits with an error.
-    return status;
-}
-
-gcnsim_status show_window(struct view *view, const struct screen_options *options, gcnsim_error *error) {
-    gcnsim_status status = connect_to_display(error);
-    if (status == GCNSIM_OK)
-        status = open_window(view, options, error);
     return status;
 }

@@ -1,14 +1,14 @@
 # What the terminal debugger and the viewer share. It has no user interface.
 add_library(gcnsim_debug_model STATIC
   breakpoints.c
+  code_location.c
   debugger.c
   format.c
   listing.c
   location.c
-  motion.c
-  place.c
+  step_changes.c
+  stepping.c
   stop_text.c
-  triggers.c
   why.c
 )
 target_link_libraries(gcnsim_debug_model PUBLIC gcnsim_host)

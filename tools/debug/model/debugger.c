@@ -1,17 +1,15 @@
 // The cursor.
-#include "debug/model/model.h"
+#include "debug/model/internal.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { ALIGNMENT = 8 };
-
 static size_t padded(size_t size) {
-    return (size + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
+    return round_up(size, sizeof(uint64_t));
 }
 
-static void *copy_to(char **room, const void *from, size_t size) {
+static void *copy_to(uint8_t **room, const void *from, size_t size) {
     void *copy = *room;
     if (size)
         memcpy(copy, from, size);
@@ -33,19 +31,13 @@ static size_t storage_size(const gcnsim_trace_step *step) {
     return size;
 }
 
-gcnsim_status keep_step(gcnsim_trace *trace, gcnsim_trace_position position, struct kept_step *kept,
+gcnsim_status copy_step(gcnsim_trace *trace, gcnsim_trace_position position, struct step_copy *copy,
                         gcnsim_error *error) {
     gcnsim_trace_step step;
     TRY(gcnsim_trace_read_step(trace, position, &step, error));
-    size_t size = storage_size(&step);
-    if (size > kept->capacity) {
-        char *larger = realloc(kept->storage, size);
-        if (!larger)
-            return refuse_no_memory(error);
-        kept->storage = larger;
-        kept->capacity = size;
-    }
-    char *room = kept->storage;
+    if (!buffer_reserve(&copy->storage, storage_size(&step)))
+        exit_out_of_memory();
+    uint8_t *room = copy->storage.bytes;
     step.text = copy_to(&room, step.text, strlen(step.text) + 1);
     step.reads = copy_to(&room, step.reads, step.read_count * sizeof *step.reads);
     step.writes = copy_to(&room, step.writes, step.write_count * sizeof *step.writes);
@@ -56,13 +48,13 @@ gcnsim_status keep_step(gcnsim_trace *trace, gcnsim_trace_position position, str
         changes[i].after = copy_to(&room, changes[i].after, change_size(&changes[i]));
     }
     step.changes = changes;
-    kept->step = step;
+    copy->step = step;
     return GCNSIM_OK;
 }
 
-static gcnsim_status read_moment(gcnsim_trace *trace, gcnsim_trace_position position, struct moment *moment,
-                                 gcnsim_error *error) {
-    struct cursor *cursor = &moment->cursor;
+static gcnsim_status read_snapshot(gcnsim_trace *trace, gcnsim_trace_position position,
+                                   struct snapshot *snapshot, gcnsim_error *error) {
+    struct cursor *cursor = &snapshot->cursor;
     TRY(gcnsim_trace_read_wave(trace, position.wave, &cursor->wave, error));
     if (position.step > cursor->wave.end_step)
         position.step = cursor->wave.end_step;
@@ -72,36 +64,36 @@ static gcnsim_status read_moment(gcnsim_trace *trace, gcnsim_trace_position posi
     cursor->run = gcnsim_trace_run_at(trace, cursor->wave.run);
     cursor->next = cursor->previous = NULL;
     if (position.step > cursor->wave.first_step) {
-        TRY(keep_step(trace, (gcnsim_trace_position){position.wave, position.step - 1}, &moment->previous,
+        TRY(copy_step(trace, (gcnsim_trace_position){position.wave, position.step - 1}, &snapshot->previous,
                       error));
-        cursor->previous = &moment->previous.step;
+        cursor->previous = &snapshot->previous.step;
     }
     if (position.step < cursor->wave.end_step) {
-        TRY(keep_step(trace, position, &moment->next, error));
-        cursor->next = &moment->next.step;
+        TRY(copy_step(trace, position, &snapshot->next, error));
+        cursor->next = &snapshot->next.step;
     }
-    TRY(gcnsim_trace_read_state(trace, position, &moment->state, error));
-    cursor->state = &moment->state;
+    TRY(gcnsim_trace_read_state(trace, position, &snapshot->state, error));
+    cursor->state = &snapshot->state;
     memcpy(&cursor->exec, gcnsim_trace_register(cursor->state, exec_register()), sizeof cursor->exec);
     return GCNSIM_OK;
 }
 
 static gcnsim_status move(struct debugger *debugger, gcnsim_trace *trace, gcnsim_trace_position position,
                           bool is_new_trace, gcnsim_error *error) {
-    struct moment *moment = debugger->spare;
-    TRY(read_moment(trace, position, moment, error));
-    if (is_new_trace || moment->cursor.wave.run != debugger->listed_run) {
+    struct snapshot *snapshot = debugger->pending;
+    TRY(read_snapshot(trace, position, snapshot, error));
+    if (is_new_trace || snapshot->cursor.wave.run != debugger->listed_run) {
         struct listing listing;
-        TRY(build_listing(trace, moment->cursor.wave.run, &listing, error));
+        TRY(build_listing(trace, snapshot->cursor.wave.run, &listing, error));
         free_listing(&debugger->listing);
         debugger->listing = listing;
-        debugger->listed_run = moment->cursor.wave.run;
+        debugger->listed_run = snapshot->cursor.wave.run;
     }
     // Front ends keep a pointer to the cursor, so it stays in one place.
-    moment->cursor.lane = debugger->cursor.lane;
-    debugger->cursor = moment->cursor;
-    debugger->spare = debugger->now;
-    debugger->now = moment;
+    snapshot->cursor.lane = debugger->cursor.lane;
+    debugger->cursor = snapshot->cursor;
+    debugger->pending = debugger->current;
+    debugger->current = snapshot;
     debugger->trace = trace;
     return GCNSIM_OK;
 }
@@ -114,21 +106,19 @@ gcnsim_status debugger_replace_trace(struct debugger *debugger, gcnsim_trace *tr
     if (!gcnsim_trace_describe(trace)->wave_count)
         return refuse(error, "the trace has no waves");
     TRY(move(debugger, trace, (gcnsim_trace_position){0, 0}, true, error));
-    for (size_t i = debugger->breakpoint_count; i-- > 0;) {
-        struct breakpoint *point = &debugger->breakpoints[i];
+    for (size_t i = debugger->breakpoints.count; i-- > 0;) {
+        struct breakpoint *point = &debugger->breakpoints.items[i];
         point->wave = 0;
-        if (point->is_watchpoint && !(point->place.is_memory && is_global(point->place.span.space)))
+        if (point->is_watchpoint && !(point->location.is_memory && is_global(point->location.span.space)))
             delete_breakpoint(debugger, point->number);
     }
     return GCNSIM_OK;
 }
 
 gcnsim_status debugger_create(gcnsim_trace *trace, struct debugger **debugger, gcnsim_error *error) {
-    struct debugger *created = calloc(1, sizeof *created);
-    if (!created)
-        return refuse_no_memory(error);
-    created->now = &created->moments[0];
-    created->spare = &created->moments[1];
+    struct debugger *created = allocate(1, sizeof *created);
+    created->current = &created->snapshots[0];
+    created->pending = &created->snapshots[1];
     gcnsim_status status = debugger_replace_trace(created, trace, error);
     if (status != GCNSIM_OK)
         debugger_destroy(created);
@@ -139,14 +129,14 @@ gcnsim_status debugger_create(gcnsim_trace *trace, struct debugger **debugger, g
 void debugger_destroy(struct debugger *debugger) {
     if (!debugger)
         return;
-    while (debugger->breakpoint_count)
-        delete_breakpoint(debugger, debugger->breakpoints[0].number);
-    free(debugger->breakpoints);
+    while (debugger->breakpoints.count)
+        delete_breakpoint(debugger, debugger->breakpoints.items[0].number);
+    free(debugger->breakpoints.items);
     for (size_t i = 0; i < 2; i++) {
-        free(debugger->moments[i].next.storage);
-        free(debugger->moments[i].previous.storage);
+        free(debugger->snapshots[i].next.storage.bytes);
+        free(debugger->snapshots[i].previous.storage.bytes);
     }
-    free(debugger->examined.storage);
+    free(debugger->examined.storage.bytes);
     free_listing(&debugger->listing);
     free(debugger);
 }
@@ -191,7 +181,7 @@ bool debugger_locate_finding(struct debugger *debugger, uint64_t run, const gcns
            is_finding_of(finding, &wave);
 }
 
-void take_one_of_lanes(struct debugger *debugger, uint64_t lanes) {
+void select_lane_among(struct debugger *debugger, uint64_t lanes) {
     if (lanes && !(lanes >> debugger->cursor.lane & 1))
         debugger->cursor.lane = (uint32_t)__builtin_ctzll(lanes);
 }
@@ -206,6 +196,6 @@ gcnsim_status debugger_go_to_finding(struct debugger *debugger, uint64_t run, co
                       finding->step, finding->workgroup[0], finding->workgroup[1], finding->workgroup[2],
                       finding->wave);
     TRY(debugger_go_to(debugger, position, error));
-    take_one_of_lanes(debugger, finding->lanes);
+    select_lane_among(debugger, finding->lanes);
     return GCNSIM_OK;
 }

@@ -29,20 +29,20 @@ gcnsim_status parse_format(const char *text, enum value_format *format, gcnsim_e
 // 4 or 8: the bytes that one value takes.
 size_t format_size(enum value_format format);
 
-// The 64-bit twin of a format, for a pair of registers; one that has none stays.
+// The 64-bit version of a format, for a pair of registers. A format that has none is returned unchanged.
 enum value_format widen_format(enum value_format format);
 
-// For a buffer of the type. FORMAT_COUNT leaves it to a guess, since integer dwords often stand for anything.
+// The format for a buffer of this type. FORMAT_COUNT means to guess from the values, since buffers of 32-bit
+// integers often hold other data.
 enum value_format format_of_type(gcnsim_type type);
 
 // How a dword most likely reads: as a float if it is one of an everyday size, as a small integer, or as hex.
 enum value_format guess_format(uint32_t bits);
 
-// Exactly: "0x0000002a", "-7", "2.5", "(1, -0.5)", "0b0…101010".
+// Formats without loss: "0x0000002a", "-7", "2.5", "(1, -0.5)", "0b0…101010".
 void format_bits(enum value_format format, uint64_t bits, char text[FORMATTED_SIZE]);
 
-// In at most `width` characters if at all possible, for a table: floats with fewer digits, and 0x only if
-// there is room to spare.
+// Formats a table cell in at most `width` characters if possible, by dropping a float's digits or the 0x.
 void format_bits_briefly(enum value_format format, uint64_t bits, size_t width, char text[FORMATTED_SIZE]);
 
 #endif

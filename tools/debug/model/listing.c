@@ -1,5 +1,5 @@
 // Builds a run's listing, and finds and describes its rows.
-#include "debug/model/model.h"
+#include "debug/model/internal.h"
 #include "host/report/trace_text.h"
 
 #include <inttypes.h>
@@ -19,7 +19,7 @@ static const char *source_text(const gcnsim_trace_line *line) {
     return line->source_line <= line->source->line_count ? line->source->lines[line->source_line - 1] : "";
 }
 
-static void take_count(struct listing_row *row, const gcnsim_trace_count *count) {
+static void set_counts(struct listing_row *row, const gcnsim_trace_count *count) {
     row->executions = count->executions;
     row->lanes = count->lanes;
     row->bank_conflicts = (double)count->bank_conflicts / (double)count->executions;
@@ -28,16 +28,14 @@ static void take_count(struct listing_row *row, const gcnsim_trace_count *count)
 }
 
 gcnsim_status build_listing(gcnsim_trace *trace, uint64_t run, struct listing *listing, gcnsim_error *error) {
-    const gcnsim_trace_line *lines, *sourced = NULL;
+    const gcnsim_trace_line *lines, *last_source_line = NULL;
     const gcnsim_trace_count *counts;
     size_t line_count, count_count, counted = 0;
     TRY(gcnsim_trace_read_listing(trace, run, &lines, &line_count, error));
-    // The code is of use without its profile, which a damaged trace may lack.
+    // A damaged trace may lack the counts, and the listing is still useful without them.
     if (gcnsim_trace_read_counts(trace, run, &counts, &count_count, error) != GCNSIM_OK)
         count_count = 0;
-    struct listing_row *rows = calloc(2 * line_count + 1, sizeof *rows);
-    if (!rows)
-        return refuse_no_memory(error);
+    struct listing_row *rows = allocate(2 * line_count, sizeof *rows);
     *listing = (struct listing){.target = gcnsim_trace_run_at(trace, run)->target, .rows = rows};
     for (const gcnsim_trace_line *line = lines; line < lines + line_count; line++) {
         struct listing_row row = {.kind = kind_of(line->listing.kind),
@@ -45,18 +43,17 @@ gcnsim_status build_listing(gcnsim_trace *trace, uint64_t run, struct listing *l
                                   .text = line->listing.text,
                                   .line = line};
         if (row.kind == ROW_FUNCTION)
-            sourced = NULL;
-        if (row.kind == ROW_INSTRUCTION && has_source(line) && !is_same_source_line(line, sourced)) {
+            last_source_line = NULL;
+        if (row.kind == ROW_INSTRUCTION && has_source(line) && !is_same_source_line(line, last_source_line)) {
             rows[listing->row_count++] = (struct listing_row){
                 .kind = ROW_SOURCE, .address = row.address, .text = source_text(line), .line = line};
-            sourced = line;
+            last_source_line = line;
         }
         while (counted < count_count && counts[counted].pc < row.address)
             counted++;
         if (row.kind == ROW_INSTRUCTION && counted < count_count && counts[counted].pc == row.address)
-            take_count(&row, &counts[counted]);
-        if (row.executions > listing->most_executions)
-            listing->most_executions = row.executions;
+            set_counts(&row, &counts[counted]);
+        listing->most_executions = max_u64(listing->most_executions, row.executions);
         rows[listing->row_count++] = row;
     }
     return GCNSIM_OK;

@@ -11,7 +11,7 @@ enum row_kind { ROW_FUNCTION, ROW_LABEL, ROW_SOURCE, ROW_INSTRUCTION, ROW_DATA }
 // A source row comes before each instruction whose line is not that of the one before.
 struct listing_row {
     enum row_kind kind;
-    uint64_t address; // of the instruction that follows, for a row that is none
+    uint64_t address; // a row that is not an instruction has that of the next one
     const char *text; // a name, an instruction, or a line of source, which is empty if the trace lacks it
     const gcnsim_trace_line *line; // the function and the source position
     // Of an instruction, over the run's recorded waves. `lanes` adds up the bits of EXEC.
@@ -34,7 +34,7 @@ static inline bool is_same_source_line(const gcnsim_trace_line *a, const gcnsim_
     return has_source(a) && has_source(b) && a->source == b->source && a->source_line == b->source_line;
 }
 
-// That of the cursor's run. It lasts until the cursor leaves the run.
+// The listing of the cursor's run. It is valid until the cursor leaves that run.
 const struct listing *debugger_listing(const struct debugger *debugger);
 
 // The instruction or the data that starts at the address, or NULL.
@@ -57,8 +57,8 @@ struct code_addresses {
     uint64_t items[MAX_CODE_ADDRESSES];
 };
 
-// Reads 0x1a04 or *0x1a04, a label or a function with or without +OFFSET, LINE, or FILE:LINE. A line stands
-// for the start of each stretch of its code; one without code, for the next line that has some.
+// Parses 0x1a04 or *0x1a04, a label or a function with or without +OFFSET, LINE, or FILE:LINE. A line gives
+// the start of each run of its instructions. A line without code stands for the next line that has some.
 gcnsim_status parse_code_location(const struct debugger *debugger, const char *text,
                                   struct code_addresses *addresses, gcnsim_error *error);
 

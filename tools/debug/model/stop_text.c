@@ -1,6 +1,6 @@
 // Why the cursor stopped, in words.
 #include "debug/model/format.h"
-#include "debug/model/model.h"
+#include "debug/model/internal.h"
 #include "host/report/findings.h"
 
 #include <stdio.h>
@@ -8,9 +8,9 @@
 
 static void describe_change(const struct debugger *debugger, const char *title, const struct stop *stop,
                             char text[STOP_TEXT_SIZE]) {
-    char name[PLACE_TEXT_SIZE], before[FORMATTED_SIZE], after[FORMATTED_SIZE];
-    bool is_wide = place_size(&stop->place) > sizeof(uint32_t);
-    name_place(debugger->cursor.run, &stop->place, name);
+    char name[LOCATION_TEXT_SIZE], before[FORMATTED_SIZE], after[FORMATTED_SIZE];
+    bool is_wide = location_size(&stop->location) > sizeof(uint32_t);
+    name_location(debugger->cursor.run, &stop->location, name);
     format_bits(is_wide ? FORMAT_HEX64 : FORMAT_HEX, stop->before, before);
     format_bits(is_wide ? FORMAT_HEX64 : FORMAT_HEX, stop->after, after);
     int length = snprintf(text, STOP_TEXT_SIZE, "%.30s: %s %s -> %s", title, name, before, after);
@@ -21,7 +21,7 @@ static void describe_change(const struct debugger *debugger, const char *title, 
         length += snprintf(text + length, STOP_TEXT_SIZE - (size_t)length, " (%s -> %s)", before, after);
     }
 
-    if (stop->place.is_memory)
+    if (stop->location.is_memory)
         snprintf(text + length, STOP_TEXT_SIZE - (size_t)length, ", by lane %s",
                  lane_ranges(stop->lanes).text);
     else if (stop->lanes & (stop->lanes - 1))

@@ -1,59 +1,44 @@
 #include "debug/model/why.h"
 
-#include "debug/model/model.h"
+#include "debug/model/internal.h"
 #include "host/data/values.h"
 
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 enum { MAX_ROOTS = 32, DWORD = sizeof(uint32_t) };
 
-static gcnsim_status add_node(struct why *why, struct why_node node, gcnsim_error *error) {
-    if (why->node_count == why->capacity) {
-        size_t capacity = 2 * why->capacity + MAX_ROOTS;
-        struct why_node *larger = reallocarray(why->nodes, capacity, sizeof *larger);
-        if (!larger)
-            return refuse_no_memory(error);
-        why->nodes = larger;
-        why->capacity = capacity;
-    }
-    why->nodes[why->node_count++] = node;
-    return GCNSIM_OK;
-}
-
-static bool is_same_place(const struct place *a, const struct place *b) {
+static bool is_same_location(const struct location *a, const struct location *b) {
     if (a->is_memory || b->is_memory)
         return a->is_memory == b->is_memory && a->span.space == b->span.space &&
                a->span.address == b->span.address && a->span.size == b->span.size;
     return registers_overlap(a->reg, b->reg) && a->lane == b->lane;
 }
 
-// A value that a loop uses each time round would be searched for anew each time. Gives the step from which to
-// look back: just after the writer of a node that spans this one's moment.
+// Returns the step from which to search backward. If another node already covers this location at this time,
+// the search can start just after that node's writer. This avoids a long search on each pass of a loop.
 static uint64_t skip_known_steps(const struct why *why, const struct why_node *node, uint64_t first_step) {
-    for (const struct why_node *other = why->nodes; other < why->nodes + why->node_count; other++) {
+    for (const struct why_node *other = why->items; other < why->items + why->count; other++) {
         uint64_t since = has_writer(other) ? other->writer.step + 1 : first_step;
         if (other->origin != ORIGIN_UNEXPLORED && other->seen_at.wave == node->seen_at.wave &&
-            is_same_place(&other->place, &node->place) && since <= node->seen_at.step &&
+            is_same_location(&other->location, &node->location) && since <= node->seen_at.step &&
             node->seen_at.step <= other->seen_at.step)
             return since;
     }
     return node->seen_at.step;
 }
 
-// A kernel's descriptor says which registers the launch sets. EXEC and the other named ones go without
-// saying.
+// The kernel's descriptor says which numbered registers the launch sets. EXEC and the other named registers
+// are always set.
 static void explain_launch_value(const gcnsim_trace_run *run, struct why_node *node) {
     for (const gcnsim_register_use *use = run->inputs; use < run->inputs + run->input_count; use++) {
         gcnsim_register reg = {use->is_vgpr ? GCNSIM_FILE_VECTOR : GCNSIM_FILE_SCALAR, (uint16_t)use->first,
                                (uint16_t)use->count};
-        if (registers_overlap(reg, node->place.reg))
+        if (registers_overlap(reg, node->location.reg))
             node->content = use->content;
     }
-    char kind = gcnsim_name_register(run->target, node->place.reg).text[0];
-    bool is_numbered =
-        gcnsim_has_lanes(node->place.reg) || (node->place.reg.file == GCNSIM_FILE_SCALAR && kind == 's');
+    char kind = gcnsim_name_register(run->target, node->location.reg).text[0];
+    bool is_numbered = gcnsim_has_lanes(node->location.reg) ||
+                       (node->location.reg.file == GCNSIM_FILE_SCALAR && kind == 's');
     if (run->input_count && is_numbered && !node->content && !node->value)
         node->origin = ORIGIN_UNWRITTEN;
 }
@@ -65,13 +50,13 @@ static gcnsim_status find_register_writer(struct debugger *debugger, struct why 
     gcnsim_trace_position at = {node->seen_at.wave, skip_known_steps(why, node, wave.first_step)};
     while (at.step-- > wave.first_step) {
         gcnsim_trace_step step;
-        why->was_interrupted = should_give_up(debugger);
+        why->was_interrupted = poll_interrupt(debugger);
         if (why->was_interrupted)
             return GCNSIM_OK;
         TRY(gcnsim_trace_read_step(debugger->trace, at, &step, error));
-        if (!may_write_lane(&step, node->place.reg, node->place.lane))
+        if (!may_write_lane(&step, node->location.reg, node->location.lane))
             continue;
-        TRY(find_step_inputs(debugger, at, &node->place, inputs, error));
+        TRY(find_step_inputs(debugger, at, &node->location, inputs, error));
         if (inputs->is_written) {
             node->origin = ORIGIN_INSTRUCTION;
             return GCNSIM_OK;
@@ -101,9 +86,10 @@ static uint64_t launched_waves(const gcnsim_geometry *geometry) {
 static enum origin origin_without_writer(const gcnsim_trace_run *run, const gcnsim_trace_wave *wave,
                                          const struct why_node *node) {
     bool is_whole = wave->first_step == 1;
-    if (node->place.span.space == GCNSIM_SPACE_GLOBAL)
+    if (node->location.span.space == GCNSIM_SPACE_GLOBAL)
         return is_whole && run->wave_count >= launched_waves(&run->geometry) ? ORIGIN_INPUT : ORIGIN_OUTSIDE;
-    // What is no kernel can start with values in LDS, such as a shader's attributes, and zeros among them.
+    // Code that is not a kernel may start with values in LDS, such as a shader's attributes, and those may be
+    // zero.
     return !is_whole                          ? ORIGIN_UNRECORDED
            : node->value || !run->input_count ? ORIGIN_LAUNCH
                                               : ORIGIN_UNWRITTEN;
@@ -116,9 +102,9 @@ static const gcnsim_access *last_store(const gcnsim_trace_step *step, gcnsim_tra
     return NULL;
 }
 
-static bool left_the_value(const gcnsim_access *store, const struct why_node *node) {
-    for (size_t i = 0; node->is_known && i < node->place.span.size; i++) {
-        uint64_t offset = node->place.span.address + i - store->address;
+static bool stored_the_value(const gcnsim_access *store, const struct why_node *node) {
+    for (size_t i = 0; node->is_known && i < node->location.span.size; i++) {
+        uint64_t offset = node->location.span.address + i - store->address;
         if (offset < store->size &&
             (uint8_t)(store->value_after >> 8 * offset) != (uint8_t)(node->value >> 8 * i))
             return false;
@@ -133,13 +119,13 @@ static gcnsim_status find_memory_writer(struct debugger *debugger, struct why_no
     bool found;
     TRY(gcnsim_trace_read_wave(debugger->trace, node->seen_at.wave, &wave, error));
     const gcnsim_trace_run *run = gcnsim_trace_run_at(debugger->trace, wave.run);
-    TRY(gcnsim_trace_find_write(debugger->trace, node->seen_at, GCNSIM_TRACE_BACKWARD, node->place.span,
+    TRY(gcnsim_trace_find_write(debugger->trace, node->seen_at, GCNSIM_TRACE_BACKWARD, node->location.span,
                                 &found, &writer, error));
     if (found)
-        TRY(find_step_inputs(debugger, writer, &node->place, inputs, error));
-    const gcnsim_access *store = found ? last_store(&debugger->examined.step, node->place.span) : NULL;
-    // If the value is another, the host or an unrecorded workgroup wrote after that step.
-    if (store && left_the_value(store, node))
+        TRY(find_step_inputs(debugger, writer, &node->location, inputs, error));
+    const gcnsim_access *store = found ? last_store(&debugger->examined.step, node->location.span) : NULL;
+    // If the store left a different value, the host or an unrecorded workgroup wrote after it.
+    if (store && stored_the_value(store, node))
         node->origin = ORIGIN_INSTRUCTION;
     else if (store && writer.wave >= run->first_wave)
         node->origin = ORIGIN_UNRECORDED;
@@ -152,7 +138,7 @@ static struct why_node input_node(const struct debugger *debugger, const gcnsim_
     const gcnsim_trace_step *step = &debugger->examined.step;
     const gcnsim_place *from = &input->place;
     struct why_node node = {
-        .place = {from->is_memory, from->reg, from->lane, {from->space, from->address, from->size}},
+        .location = {from->is_memory, from->reg, from->lane, {from->space, from->address, from->size}},
         .role = input->role,
         .seen_at = step->position,
         .is_known = true,
@@ -166,54 +152,53 @@ static struct why_node input_node(const struct debugger *debugger, const gcnsim_
     return node;
 }
 
-// The bytes from `begin` to `end` of a value in memory, which a narrower store did not write.
-static gcnsim_status add_other_bytes(struct why *why, const struct why_node *whole, uint64_t begin,
-                                     uint64_t end, gcnsim_error *error) {
+// Adds a node for the bytes from `begin` to `end` of a value in memory, which a narrower store left
+// unchanged.
+static void add_other_bytes(struct why *why, const struct why_node *whole, uint64_t begin, uint64_t end) {
     if (begin >= end)
-        return GCNSIM_OK;
-    struct why_node part = {.place = whole->place,
+        return;
+    struct why_node part = {.location = whole->location,
                             .role = GCNSIM_INPUT_KEPT,
                             .seen_at = whole->seen_at,
                             .is_known = whole->is_known};
-    part.place.span.address = begin;
-    part.place.span.size = end - begin;
-    memcpy(&part.value, (const char *)&whole->value + (begin - whole->place.span.address), end - begin);
-    return add_node(why, part, error);
+    part.location.span.address = begin;
+    part.location.span.size = end - begin;
+    memcpy(&part.value, (const char *)&whole->value + (begin - whole->location.span.address), end - begin);
+    LIST_PUSH(*why, part);
 }
 
-// Such bits may look like an f32, which would mislead.
-static bool is_no_f32(gcnsim_type type) {
+// A dword of these types is never shown as an f32, even if its bits look like one.
+static bool is_non_f32_type(gcnsim_type type) {
     return type == GCNSIM_TYPE_U32 || type == GCNSIM_TYPE_I32 || type == GCNSIM_TYPE_U64 ||
            type == GCNSIM_TYPE_I64 || type == GCNSIM_TYPE_F64;
 }
 
-static gcnsim_status add_inputs(struct debugger *debugger, struct why *why, size_t index,
-                                const gcnsim_inputs *inputs, gcnsim_error *error) {
-    const struct why_node node = why->nodes[index];
-    size_t first = why->node_count;
+static void add_inputs(struct debugger *debugger, struct why *why, size_t index,
+                       const gcnsim_inputs *inputs) {
+    const struct why_node node = why->items[index];
+    size_t first = why->count;
     for (size_t i = 0; i < inputs->count; i++)
-        TRY(add_node(why, input_node(debugger, &inputs->items[i]), error));
-    if (node.place.is_memory) {
-        gcnsim_trace_span span = node.place.span;
+        LIST_PUSH(*why, input_node(debugger, &inputs->items[i]));
+    if (node.location.is_memory) {
+        gcnsim_trace_span span = node.location.span;
         const gcnsim_access *store = last_store(&debugger->examined.step, span);
-        TRY(add_other_bytes(why, &node, span.address, store->address, error));
-        TRY(add_other_bytes(why, &node, store->address + store->size, span.address + span.size, error));
+        add_other_bytes(why, &node, span.address, store->address);
+        add_other_bytes(why, &node, store->address + store->size, span.address + span.size);
     }
-    for (size_t i = first; i < why->node_count; i++) {
-        why->nodes[i].parent = index;
-        why->nodes[i].depth = node.depth + 1;
-        if (is_no_f32(node.type) && !strstr(node.instruction, "_cvt_"))
-            why->nodes[i].type = GCNSIM_TYPE_U32;
+    for (size_t i = first; i < why->count; i++) {
+        why->items[i].parent = index;
+        why->items[i].depth = node.depth + 1;
+        if (is_non_f32_type(node.type) && !strstr(node.instruction, "_cvt_"))
+            why->items[i].type = GCNSIM_TYPE_U32;
     }
-    why->nodes[index].first_input = first;
-    why->nodes[index].input_count = why->node_count - first;
-    return GCNSIM_OK;
+    why->items[index].first_input = first;
+    why->items[index].input_count = why->count - first;
 }
 
 static gcnsim_status explain(struct debugger *debugger, struct why *why, size_t index, gcnsim_error *error) {
-    struct why_node *node = &why->nodes[index];
+    struct why_node *node = &why->items[index];
     gcnsim_inputs inputs = {0};
-    if (node->place.is_memory)
+    if (node->location.is_memory)
         TRY(find_memory_writer(debugger, node, &inputs, error));
     else
         TRY(find_register_writer(debugger, why, node, &inputs, error));
@@ -225,127 +210,128 @@ static gcnsim_status explain(struct debugger *debugger, struct why *why, size_t 
     node->line = debugger->examined_line;
     snprintf(node->instruction, sizeof node->instruction, "%s", debugger->examined.step.text);
     uint32_t accum_offset = debugger->cursor.run->accum_offset;
-    if (!node->place.is_memory && describe_line(debugger->examined_target, node->line, &info) &&
-        registers_overlap(gcnsim_canonical_register(info.result, accum_offset), node->place.reg) &&
+    if (!node->location.is_memory && describe_line(debugger->examined_target, node->line, &info) &&
+        registers_overlap(gcnsim_canonical_register(info.result, accum_offset), node->location.reg) &&
         info.result_type)
         node->type = info.result_type;
-    for (const struct why_node *other = why->nodes; other < why->nodes + why->node_count; other++)
+    for (const struct why_node *other = why->items; other < why->items + why->count; other++)
         if (other != node && other->origin == ORIGIN_INSTRUCTION && other->input_count &&
-            is_same_position(other->writer, node->writer) && is_same_place(&other->place, &node->place))
+            is_same_position(other->writer, node->writer) &&
+            is_same_location(&other->location, &node->location))
             node->origin = ORIGIN_REPEAT;
-    return node->origin == ORIGIN_REPEAT ? GCNSIM_OK : add_inputs(debugger, why, index, &inputs, error);
+    if (node->origin != ORIGIN_REPEAT)
+        add_inputs(debugger, why, index, &inputs);
+    return GCNSIM_OK;
 }
 
-// Moves, selections and memory have no type. A float keeps its own through them, in both directions.
-static void share_float_types(struct why *why) {
-    for (size_t i = 0; i < 2 * why->node_count; i++) {
-        struct why_node *node =
-            &why->nodes[i < why->node_count ? why->node_count - 1 - i : i - why->node_count];
-        struct why_node *user = node->parent == SIZE_MAX ? node : &why->nodes[node->parent];
+// Moves, selects, loads and stores have no type, so a float's type is propagated through them, both ways.
+static void propagate_float_types(struct why *why) {
+    for (size_t i = 0; i < 2 * why->count; i++) {
+        struct why_node *node = &why->items[i < why->count ? why->count - 1 - i : i - why->count];
+        struct why_node *user = node->parent == SIZE_MAX ? node : &why->items[node->parent];
         if (node->role == GCNSIM_INPUT_DATA && node->value == user->value &&
             type_is_float(node->type) != type_is_float(user->type))
             node->type = user->type = type_is_float(node->type) ? node->type : user->type;
     }
 }
 
-// Explains the nodes from `first` on, to which each adds its inputs. `start` is what the user asked about.
+// Explains the nodes from `first` on, including the inputs that this appends. `start` is the node that the
+// user asked about, or SIZE_MAX for the roots.
 static gcnsim_status follow(struct debugger *debugger, struct why *why, size_t first, size_t start,
                             size_t limit, gcnsim_error *error) {
-    for (size_t i = first; i < why->node_count && limit && !why->was_interrupted; i++) {
-        const struct why_node *node = &why->nodes[i];
+    for (size_t i = first; i < why->count && limit && !why->was_interrupted; i++) {
+        const struct why_node *node = &why->items[i];
         bool is_in_condition =
-            node->parent != start && why->nodes[node->parent].role == GCNSIM_INPUT_CONDITION;
+            node->parent != start && why->items[node->parent].role == GCNSIM_INPUT_CONDITION;
         if (node->role == GCNSIM_INPUT_ADDRESS || is_in_condition)
             continue;
         TRY(explain(debugger, why, i, error));
-        limit -= why->nodes[i].origin == ORIGIN_INSTRUCTION;
+        limit -= why->items[i].origin == ORIGIN_INSTRUCTION;
     }
-    share_float_types(why);
+    propagate_float_types(why);
     return GCNSIM_OK;
 }
 
 gcnsim_status explore_why(struct debugger *debugger, struct why *why, size_t node, size_t limit,
                           gcnsim_error *error) {
-    size_t first = why->node_count;
+    size_t first = why->count;
     why->was_interrupted = false;
-    if (why->nodes[node].origin != ORIGIN_UNEXPLORED || !limit)
+    if (why->items[node].origin != ORIGIN_UNEXPLORED || !limit)
         return GCNSIM_OK;
     TRY(explain(debugger, why, node, error));
     return follow(debugger, why, first, node, limit - 1, error);
 }
 
-static gcnsim_status add_roots(struct debugger *debugger, const struct place *place, struct why *why,
+static gcnsim_status add_roots(struct debugger *debugger, const struct location *location, struct why *why,
                                gcnsim_error *error) {
-    size_t size = place_size(place);
-    for (size_t offset = 0; offset < size && why->node_count < MAX_ROOTS; offset += DWORD) {
-        struct why_node root = {.place = *place, .seen_at = debugger->cursor.position, .parent = SIZE_MAX};
-        if (place->lane == GCNSIM_EVERY_LANE)
-            root.place.lane = debugger->cursor.lane;
-        if (place->is_memory) {
-            root.place.span.address += offset;
-            root.place.span.size = size - offset < DWORD ? size - offset : DWORD;
+    size_t size = location_size(location);
+    for (size_t offset = 0; offset < size && why->count < MAX_ROOTS; offset += DWORD) {
+        struct why_node root = {
+            .location = *location, .seen_at = debugger->cursor.position, .parent = SIZE_MAX};
+        if (location->lane == GCNSIM_EVERY_LANE)
+            root.location.lane = debugger->cursor.lane;
+        if (location->is_memory) {
+            root.location.span.address += offset;
+            root.location.span.size = min_u64(size - offset, DWORD);
         } else {
-            bool is_mask_lane = size < DWORD * (size_t)place->reg.count;
-            root.place.reg.first += is_mask_lane ? place->lane / 32 : offset / DWORD;
-            root.place.reg.count = 1;
-            root.place.reg = gcnsim_canonical_register(root.place.reg, debugger->cursor.run->accum_offset);
+            bool is_mask_lane = size < DWORD * (size_t)location->reg.count;
+            root.location.reg.first += is_mask_lane ? location->lane / 32 : offset / DWORD;
+            root.location.reg.count = 1;
+            root.location.reg =
+                gcnsim_canonical_register(root.location.reg, debugger->cursor.run->accum_offset);
         }
-        TRY(read_place(debugger, &root.place, &root.value, &root.is_known, error));
-        TRY(add_node(why, root, error));
+        TRY(read_location(debugger, &root.location, &root.value, &root.is_known, error));
+        LIST_PUSH(*why, root);
         why->root_count++;
     }
     return GCNSIM_OK;
 }
 
-gcnsim_status ask_why(struct debugger *debugger, const struct place *place, size_t limit, struct why *why,
-                      gcnsim_error *error) {
-    why->node_count = why->root_count = 0;
+gcnsim_status ask_why(struct debugger *debugger, const struct location *location, size_t limit,
+                      struct why *why, gcnsim_error *error) {
+    why->count = why->root_count = 0;
     why->was_interrupted = why->is_written_later = false;
-    TRY(add_roots(debugger, place, why, error));
+    TRY(add_roots(debugger, location, why, error));
     TRY(follow(debugger, why, 0, SIZE_MAX, limit, error));
-    if (!place->is_memory || why->was_interrupted || !why->node_count || has_writer(&why->nodes[0]))
+    if (!location->is_memory || why->was_interrupted || !why->count || has_writer(&why->items[0]))
         return GCNSIM_OK;
     gcnsim_trace_position writer;
     return gcnsim_trace_find_write(debugger->trace, debugger->cursor.position, GCNSIM_TRACE_FORWARD,
-                                   place->span, &why->is_written_later, &writer, error);
-}
-
-void free_why(struct why *why) {
-    free(why->nodes);
-    *why = (struct why){0};
+                                   location->span, &why->is_written_later, &writer, error);
 }
 
 size_t next_why_node(const struct why *why, size_t node, bool skip_inputs) {
-    if (!skip_inputs && why->nodes[node].input_count)
-        return why->nodes[node].first_input;
-    for (; why->nodes[node].parent != SIZE_MAX; node = why->nodes[node].parent) {
-        const struct why_node *parent = &why->nodes[why->nodes[node].parent];
+    if (!skip_inputs && why->items[node].input_count)
+        return why->items[node].first_input;
+    for (; why->items[node].parent != SIZE_MAX; node = why->items[node].parent) {
+        const struct why_node *parent = &why->items[why->items[node].parent];
         if (node + 1 < parent->first_input + parent->input_count)
             return node + 1;
     }
     return node + 1 < why->root_count ? node + 1 : SIZE_MAX;
 }
 
-struct place meaning_of_why_node(const struct why_node *node, uint64_t *value) {
-    struct place place = node->place;
+struct location shown_location_of_why_node(const struct why_node *node, uint64_t *value) {
+    struct location location = node->location;
     bool is_mask =
-        !place.is_memory && place.reg.file == GCNSIM_FILE_SCALAR && place.reg.first % 2 == place.lane / 32 &&
+        !location.is_memory && location.reg.file == GCNSIM_FILE_SCALAR &&
+        location.reg.first % 2 == location.lane / 32 &&
         (node->role == GCNSIM_INPUT_CONDITION || !strncmp(node->instruction, "v_cmp", strlen("v_cmp")));
-    *value = is_mask ? node->value >> place.lane % 32 & 1 : node->value;
+    *value = is_mask ? node->value >> location.lane % 32 & 1 : node->value;
     if (is_mask)
-        place.reg = (gcnsim_register){place.reg.file, place.reg.first & ~1, 2};
-    return place;
+        location.reg = (gcnsim_register){location.reg.file, location.reg.first & ~1, 2};
+    return location;
 }
 
 enum value_format format_of_why_node(const struct why_node *node) {
-    if (place_size(&node->place) > DWORD)
+    if (location_size(&node->location) > DWORD)
         return FORMAT_HEX64;
     enum value_format guess = guess_format((uint32_t)node->value);
     switch (node->type) {
     case GCNSIM_TYPE_F16: return FORMAT_F16_PAIR;
     case GCNSIM_TYPE_F32: return FORMAT_F32;
     case GCNSIM_TYPE_F64: return FORMAT_HEX;
-    default: return guess == FORMAT_F32 && is_no_f32(node->type) ? FORMAT_HEX : guess;
+    default: return guess == FORMAT_F32 && is_non_f32_type(node->type) ? FORMAT_HEX : guess;
     }
 }
 
@@ -357,11 +343,11 @@ bool find_stored_register(struct debugger *debugger, gcnsim_register *reg) {
             store = &cursor->next->accesses[i];
     if (!store)
         return false;
-    struct place place = {
+    struct location location = {
         .is_memory = true, .lane = GCNSIM_EVERY_LANE, .span = {store->space, store->address, store->size}};
     gcnsim_inputs inputs;
     gcnsim_error error;
-    if (find_step_inputs(debugger, cursor->position, &place, &inputs, &error))
+    if (find_step_inputs(debugger, cursor->position, &location, &inputs, &error))
         return false;
     for (const gcnsim_input *input = inputs.items; input < inputs.items + inputs.count; input++) {
         if (input->role == GCNSIM_INPUT_DATA && !input->place.is_memory &&

@@ -1,10 +1,10 @@
-// Following a value back through the instructions, lanes, waves and memory that made it.
+// The provenance of a value: a tree of the instructions, lanes, waves and memory that it came from.
 #ifndef DEBUG_MODEL_WHY_H
 #define DEBUG_MODEL_WHY_H
 
 #include "debug/model/format.h"
 #include "debug/model/listing.h"
-#include "debug/model/place.h"
+#include "debug/model/location.h"
 
 enum origin {
     ORIGIN_UNEXPLORED,  // not followed yet
@@ -19,8 +19,8 @@ enum origin {
 
 // A value at some moment, and where it came from.
 struct why_node {
-    struct place place;     // one dword of one lane, or at most 8 bytes of memory
-    gcnsim_input_role role; // for the instruction that used it
+    struct location location; // one dword of one lane, or at most 8 bytes of memory
+    gcnsim_input_role role;   // for the instruction that used it
     gcnsim_trace_position seen_at;
     uint64_t value;
     bool is_known;
@@ -40,31 +40,29 @@ static inline bool has_writer(const struct why_node *node) {
     return node->origin == ORIGIN_INSTRUCTION || node->origin == ORIGIN_REPEAT;
 }
 
-// The roots come first: one for each dword of the place. Start with zeros.
+// The nodes of the tree. The roots come first, one for each dword of the location. It starts as zeros.
 struct why {
-    struct why_node *nodes;
-    size_t node_count, root_count, capacity;
+    LIST(struct why_node); // the owner frees `items`
+    size_t root_count;
     bool was_interrupted;
-    bool is_written_later; // the place is memory that no step has written yet, but one will
+    bool is_written_later; // the location is memory that no step has written yet, but one will
 };
 
-// Replaces what `why` holds by the story of a place at the cursor, in the cursor's lane unless it names one.
-// Data is followed, nearest first, through at most `limit` instructions. Conditions are followed for one
+// Replaces the tree with that of a location at the cursor, in the cursor's lane unless the location names
+// one. Data is followed breadth first through at most `limit` instructions. Conditions are followed for one
 // instruction, and addresses are left unexplored.
-gcnsim_status ask_why(struct debugger *debugger, const struct place *place, size_t limit, struct why *why,
-                      gcnsim_error *error);
+gcnsim_status ask_why(struct debugger *debugger, const struct location *location, size_t limit,
+                      struct why *why, gcnsim_error *error);
 
-// Follows an unexplored node in the same way. It may move the nodes in memory, but not their numbers.
+// Follows an unexplored node in the same way. Pointers to nodes become invalid, but their indices stay.
 gcnsim_status explore_why(struct debugger *debugger, struct why *why, size_t node, size_t limit,
                           gcnsim_error *error);
-
-void free_why(struct why *why);
 
 // The node after this one, depth first, from node 0 on; SIZE_MAX after the last.
 size_t next_why_node(const struct why *why, size_t node, bool skip_inputs);
 
-// The node's place and value; but of a lane mask, the lane and its bit, as in vcc[37] = 1.
-struct place meaning_of_why_node(const struct why_node *node, uint64_t *value);
+// Returns the node's location and value. For a lane mask it returns one lane and its bit, as in vcc[37] = 1.
+struct location shown_location_of_why_node(const struct why_node *node, uint64_t *value);
 
 // How the value most likely reads, by the instruction that wrote it or else by its bits.
 enum value_format format_of_why_node(const struct why_node *node);

@@ -1,6 +1,5 @@
-// Finds a spot in a trace, and records it if the trace has left it out.
+// Finds a position in a trace, and records it if the trace has left it out.
 #include "debug/open/recording.h"
-#include "host/base/failure.h"
 #include "host/base/text.h"
 #include "host/data/values.h"
 #include "host/session/tracing.h"
@@ -9,33 +8,33 @@
 #include <string.h>
 #include <strings.h>
 
-// What is recorded of a long wave before the step that was asked for.
-enum { LEAD_IN = 20000 };
+// How many steps of a long wave are recorded before the requested one.
+enum { STEPS_BEFORE = 20000 };
 
-struct spot spot_of_cursor(const struct cursor *cursor) {
+struct user_position position_of_cursor(const struct cursor *cursor) {
     const uint32_t *id = cursor->wave.workgroup;
-    return (struct spot){
+    return (struct user_position){
         cursor->run->number, true, {id[0], id[1], id[2]}, cursor->wave.index, cursor->position.step};
 }
 
-struct spot spot_of_finding(const gcnsim_trace_run *run, const gcnsim_finding *finding) {
+struct user_position position_of_finding(const gcnsim_trace_run *run, const gcnsim_finding *finding) {
     const uint32_t *id = finding->workgroup;
-    return (struct spot){run->number, true, {id[0], id[1], id[2]}, finding->wave, finding->step};
+    return (struct user_position){run->number, true, {id[0], id[1], id[2]}, finding->wave, finding->step};
 }
 
-gcnsim_status parse_workgroup(const char *text, struct spot *spot, gcnsim_error *error) {
+gcnsim_status parse_workgroup(const char *text, struct user_position *where, gcnsim_error *error) {
     gcnsim_group_range range;
     TRY(parse_group_range(text, &range, error));
     if (memcmp(range.first, range.last, sizeof range.first) != 0)
         return refuse(error, "give one workgroup, and no range");
-    memcpy(spot->workgroup, range.first, sizeof spot->workgroup);
-    spot->has_workgroup = true;
+    memcpy(where->workgroup, range.first, sizeof where->workgroup);
+    where->has_workgroup = true;
     return GCNSIM_OK;
 }
 
-gcnsim_status parse_step(const char *text, struct spot *spot, gcnsim_error *error) {
-    spot->step = LAST_STEP;
-    return strcasecmp(text, "end") != 0 ? parse_count(text, 1, INT64_MAX, &spot->step, error) : GCNSIM_OK;
+gcnsim_status parse_step(const char *text, struct user_position *where, gcnsim_error *error) {
+    where->step = LAST_STEP;
+    return strcasecmp(text, "end") != 0 ? parse_count(text, 1, INT64_MAX, &where->step, error) : GCNSIM_OK;
 }
 
 gcnsim_status check_wave_index(uint64_t index, const gcnsim_trace_wave *member, gcnsim_error *error) {
@@ -45,11 +44,11 @@ gcnsim_status check_wave_index(uint64_t index, const gcnsim_trace_wave *member, 
     return GCNSIM_OK;
 }
 
-static bool has_finding_at(const gcnsim_trace_run *run, const struct spot *spot) {
+static bool has_finding_at(const gcnsim_trace_run *run, const struct user_position *where) {
     for (size_t i = 0; i < run->finding_count; i++) {
         const gcnsim_finding *finding = &run->findings[i];
-        if (finding->has_wave && finding->wave == spot->wave && finding->step == spot->step &&
-            !memcmp(finding->workgroup, spot->workgroup, sizeof spot->workgroup))
+        if (finding->has_wave && finding->wave == where->wave && finding->step == where->step &&
+            !memcmp(finding->workgroup, where->workgroup, sizeof where->workgroup))
             return true;
     }
     return false;
@@ -60,14 +59,14 @@ static bool is_in_grid(const gcnsim_trace_run *run, const uint32_t workgroup[3])
            workgroup[2] < groups_along(run, 2);
 }
 
-// Returns false if the trace lacks the launch that the spot names.
-static bool choose_run(const gcnsim_trace *trace, const struct spot *spot, uint64_t *chosen) {
+// Picks the run that best fits the position. Returns false if the trace lacks the launch that it names.
+static bool choose_run(const gcnsim_trace *trace, const struct user_position *where, uint64_t *chosen) {
     const gcnsim_trace_run *run;
     int best = -1;
     for (uint64_t i = 0; (run = gcnsim_trace_run_at(trace, i)); i++) {
         int fit =
-            4 * has_finding_at(run, spot) + 2 * is_in_grid(run, spot->workgroup) + (run->wave_count > 0);
-        if (fit > best && (!spot->launch || run->number == spot->launch)) {
+            4 * has_finding_at(run, where) + 2 * is_in_grid(run, where->workgroup) + (run->wave_count > 0);
+        if (fit > best && (!where->launch || run->number == where->launch)) {
             best = fit;
             *chosen = i;
         }
@@ -75,17 +74,17 @@ static bool choose_run(const gcnsim_trace *trace, const struct spot *spot, uint6
     return best >= 0;
 }
 
-enum lack { LACKS_NOTHING, LACKS_LAUNCH, LACKS_WORKGROUP, LACKS_STEP };
+enum missing { MISSING_NOTHING, MISSING_LAUNCH, MISSING_WORKGROUP, MISSING_STEP };
 
 struct lookup {
-    struct spot spot; // with what it left open filled in
+    struct user_position where; // the lookup fills in the launch and the workgroup if they were not given
     gcnsim_trace_position position;
-    enum lack lack; // after a failure: what another recording might have
+    enum missing missing; // after a failure: what another recording might have
 };
 
 static gcnsim_status look_up_step(gcnsim_trace *trace, struct lookup *lookup, gcnsim_error *error) {
     gcnsim_trace_wave wave;
-    uint64_t step = lookup->spot.step;
+    uint64_t step = lookup->where.step;
     TRY(gcnsim_trace_read_wave(trace, lookup->position.wave, &wave, error));
     lookup->position.step = step == LAST_STEP ? wave.end_step : step ? step : wave.first_step;
     if (lookup->position.step >= wave.first_step && lookup->position.step <= wave.end_step)
@@ -93,7 +92,7 @@ static gcnsim_status look_up_step(gcnsim_trace *trace, struct lookup *lookup, gc
     bool is_whole = gcnsim_trace_describe(trace)->extent == GCNSIM_TRACE_WHOLE;
     if (step > wave.end_step && (wave.has_ended || is_whole))
         return refuse(error, "there is no step %" PRIu64 "; that wave ran %" PRIu64, step, wave.end_step - 1);
-    lookup->lack = LACKS_STEP;
+    lookup->missing = MISSING_STEP;
     return refuse(error,
                   "the trace has that wave from step %" PRIu64 " to step %" PRIu64 ", but not step %" PRIu64,
                   wave.first_step, wave.end_step, step);
@@ -102,84 +101,84 @@ static gcnsim_status look_up_step(gcnsim_trace *trace, struct lookup *lookup, gc
 static gcnsim_status look_up_workgroup(gcnsim_trace *trace, uint64_t run_index, struct lookup *lookup,
                                        gcnsim_error *error) {
     const gcnsim_trace_run *run = gcnsim_trace_run_at(trace, run_index);
-    struct spot *spot = &lookup->spot;
-    const uint32_t *id = spot->workgroup;
+    struct user_position *where = &lookup->where;
+    const uint32_t *id = where->workgroup;
     if (!is_in_grid(run, id))
         return refuse(error, "there is no workgroup (%u,%u,%u); the last is (%u,%u,%u)", id[0], id[1], id[2],
                       groups_along(run, 0) - 1, groups_along(run, 1) - 1, groups_along(run, 2) - 1);
     lookup->position.wave = run->first_wave;
-    if (!spot->has_workgroup && run->wave_count)
+    if (!where->has_workgroup && run->wave_count)
         return GCNSIM_OK;
     gcnsim_status status = gcnsim_trace_find_workgroup(trace, run_index, id, &lookup->position.wave, error);
-    spot->has_workgroup = true;
-    lookup->lack = status ? LACKS_WORKGROUP : LACKS_NOTHING;
+    where->has_workgroup = true;
+    lookup->missing = status ? MISSING_WORKGROUP : MISSING_NOTHING;
     return status;
 }
 
 static gcnsim_status look_up(gcnsim_trace *trace, struct lookup *lookup, gcnsim_error *error) {
-    struct spot *spot = &lookup->spot;
+    struct user_position *where = &lookup->where;
     uint64_t run;
     gcnsim_trace_wave first;
-    lookup->lack = choose_run(trace, spot, &run) ? LACKS_NOTHING : LACKS_LAUNCH;
-    if (lookup->lack)
-        return refuse(error, "the trace does not have launch %" PRIu64, spot->launch);
-    spot->launch = gcnsim_trace_run_at(trace, run)->number;
+    lookup->missing = choose_run(trace, where, &run) ? MISSING_NOTHING : MISSING_LAUNCH;
+    if (lookup->missing)
+        return refuse(error, "the trace does not have launch %" PRIu64, where->launch);
+    where->launch = gcnsim_trace_run_at(trace, run)->number;
     TRY(look_up_workgroup(trace, run, lookup, error));
     TRY(gcnsim_trace_read_wave(trace, lookup->position.wave, &first, error));
-    spot->has_workgroup = true;
-    memcpy(spot->workgroup, first.workgroup, sizeof spot->workgroup);
-    TRY(check_wave_index(spot->wave, &first, error));
-    lookup->position.wave += spot->wave;
+    where->has_workgroup = true;
+    memcpy(where->workgroup, first.workgroup, sizeof where->workgroup);
+    TRY(check_wave_index(where->wave, &first, error));
+    lookup->position.wave += where->wave;
     return look_up_step(trace, lookup, error);
 }
 
-// Each recording takes in less than the one before, and so reaches further.
-static gcnsim_status record_spot(const struct opening *opening, struct lookup *lookup, gcnsim_trace **trace,
-                                 gcnsim_error *error) {
-    const struct spot *spot = &lookup->spot;
-    uint64_t step = spot->step == LAST_STEP || !spot->step ? 1 : spot->step;
-    const uint64_t first_steps[] = {1, step > LEAD_IN ? step - LEAD_IN : 1, step};
+// If a recording hits its size limit before the requested step, the next attempt starts closer to that step.
+static gcnsim_status record_position(const struct debug_session *session, struct lookup *lookup,
+                                     gcnsim_trace **trace, gcnsim_error *error) {
+    const struct user_position *where = &lookup->where;
+    uint64_t step = where->step == LAST_STEP || !where->step ? 1 : where->step;
+    const uint64_t first_steps[] = {1, step > STEPS_BEFORE ? step - STEPS_BEFORE : 1, step};
     // A step that is far into a wave would not fit in a recording from its start.
-    size_t attempt = step > UINT64_C(50) * LEAD_IN;
-    lookup->spot.has_workgroup = true;
-    fprintf(stderr, "gcnsim: recording workgroup (%u,%u,%u)\n", spot->workgroup[0], spot->workgroup[1],
-            spot->workgroup[2]);
-    for (; attempt < sizeof first_steps / sizeof *first_steps; attempt++) {
-        TRY(record_again(opening, spot, first_steps[attempt], trace, error));
+    size_t attempt = step > UINT64_C(50) * STEPS_BEFORE;
+    lookup->where.has_workgroup = true;
+    fprintf(stderr, "gcnsim: recording workgroup (%u,%u,%u)\n", where->workgroup[0], where->workgroup[1],
+            where->workgroup[2]);
+    for (; attempt < COUNT_OF(first_steps); attempt++) {
+        TRY(record_again(session, where, first_steps[attempt], trace, error));
         if (look_up(*trace, lookup, error) == GCNSIM_OK)
             return GCNSIM_OK;
         bool is_whole = gcnsim_trace_describe(*trace)->extent == GCNSIM_TRACE_WHOLE;
         gcnsim_trace_close(*trace);
-        if (lookup->lack == LACKS_WORKGROUP && is_whole && attempt)
+        if (lookup->missing == MISSING_WORKGROUP && is_whole && attempt)
             return refuse(error, "no wave of that workgroup gets to step %" PRIu64, step);
-        if (lookup->lack == LACKS_WORKGROUP && is_whole)
+        if (lookup->missing == MISSING_WORKGROUP && is_whole)
             return refuse(error, "the launch was stopped before that workgroup started");
-        if (lookup->lack != LACKS_STEP)
+        if (lookup->missing != MISSING_STEP)
             break;
     }
     return GCNSIM_ERROR;
 }
 
-static gcnsim_status adopt_trace(struct opening *opening, gcnsim_trace *trace, gcnsim_error *error) {
-    gcnsim_status status = opening->debugger ? debugger_replace_trace(opening->debugger, trace, error)
-                                             : debugger_create(trace, &opening->debugger, error);
-    if (trace != opening->trace)
-        gcnsim_trace_close(status ? trace : opening->trace);
+static gcnsim_status adopt_trace(struct debug_session *session, gcnsim_trace *trace, gcnsim_error *error) {
+    gcnsim_status status = session->debugger ? debugger_replace_trace(session->debugger, trace, error)
+                                             : debugger_create(trace, &session->debugger, error);
+    if (trace != session->trace)
+        gcnsim_trace_close(status ? trace : session->trace);
     TRY(status);
-    opening->trace = trace;
-    opening->recording_count++;
+    session->trace = trace;
+    session->recording_count++;
     return GCNSIM_OK;
 }
 
-gcnsim_status go_to_spot(struct opening *opening, struct spot spot, gcnsim_error *error) {
-    struct lookup lookup = {.spot = spot};
-    gcnsim_trace *trace = opening->trace;
+gcnsim_status go_to_position(struct debug_session *session, struct user_position where, gcnsim_error *error) {
+    struct lookup lookup = {.where = where};
+    gcnsim_trace *trace = session->trace;
     if (look_up(trace, &lookup, error) != GCNSIM_OK) {
-        if (!lookup.lack || !can_record_again(opening))
+        if (!lookup.missing || !can_record_again(session))
             return GCNSIM_ERROR;
-        TRY(record_spot(opening, &lookup, &trace, error));
+        TRY(record_position(session, &lookup, &trace, error));
     }
-    if (!opening->debugger || trace != opening->trace)
-        TRY(adopt_trace(opening, trace, error));
-    return debugger_go_to(opening->debugger, lookup.position, error);
+    if (!session->debugger || trace != session->trace)
+        TRY(adopt_trace(session, trace, error));
+    return debugger_go_to(session->debugger, lookup.position, error);
 }

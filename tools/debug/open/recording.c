@@ -1,6 +1,5 @@
 #include "debug/open/recording.h"
 
-#include "host/base/failure.h"
 #include "host/base/file.h"
 #include "host/base/text.h"
 #include "host/options/front_end.h"
@@ -17,14 +16,15 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-// The first recording should not keep the user waiting, and may be of no use. Both are held in memory.
+// Size limits of traces, which are held in memory. The first is small so that the user does not wait long for
+// a recording that may not have the step of interest.
 #define FIRST_LIMIT "64M"
 #define LATER_LIMIT "256M"
 
 enum { EXIT_ERROR = 2, EXIT_UNSUPPORTED = 3 };
 
 struct recording {
-    const struct opening *opening;
+    const struct debug_session *session;
     bool is_first;
     struct words options;
     const char *path;
@@ -38,8 +38,9 @@ static bool has_word(const struct words *words, const char *word) {
     return false;
 }
 
-// The front end's standard input has its commands, and its standard output their answers.
-static _Noreturn void become_gcnsim(const struct recording *recording, const char *program, char **words) {
+// Runs in the child process. The front end's standard input and output carry the user's commands and their
+// results, so the child must not use them.
+static _Noreturn void exec_gcnsim(const struct recording *recording, const char *program, char **words) {
     int nothing = open("/dev/null", O_RDWR | O_CLOEXEC);
     if (nothing < 0) {
         perror("gcnsim: error: /dev/null");
@@ -50,7 +51,7 @@ static _Noreturn void become_gcnsim(const struct recording *recording, const cha
     dup2(nothing, STDIN_FILENO);
     if (!recording->is_first)
         dup2(nothing, STDERR_FILENO);
-    if (!recording->is_first || !has_word(&recording->opening->command, "--json"))
+    if (!recording->is_first || !has_word(&recording->session->command, "--json"))
         dup2(STDERR_FILENO, STDOUT_FILENO);
     execv(program, words);
     fprintf(stderr, "gcnsim: error: cannot run '%s': %s\n", program, strerror(errno));
@@ -68,7 +69,7 @@ static gcnsim_status run_gcnsim(const struct recording *recording, char **words,
     sigaction(SIGINT, &ignore, &old);
     pid_t child = fork();
     if (child == 0)
-        become_gcnsim(recording, program, words);
+        exec_gcnsim(recording, program, words);
     int failure = errno;
     while (child > 0 && waitpid(child, outcome, 0) < 0 && errno == EINTR)
         continue;
@@ -77,7 +78,7 @@ static gcnsim_status run_gcnsim(const struct recording *recording, char **words,
 }
 
 static gcnsim_status run_command_words(const struct recording *recording, int *outcome, gcnsim_error *error) {
-    const struct words *command = &recording->opening->command;
+    const struct words *command = &recording->session->command;
     struct words words = {0};
     add_word(&words, "gcnsim");
     add_word(&words, "%s", command->items[0]);
@@ -96,14 +97,14 @@ static gcnsim_status explain_no_trace(const struct recording *recording, int out
         return refuse(error, "the run was ended before it recorded anything: %s",
                       strsignal(WTERMSIG(outcome)));
     if (!recording->is_first)
-        return refuse(error, "running '%s' again gave no such launch", recording->opening->title);
+        return refuse(error, "running '%s' again gave no such launch", recording->session->title);
     if (code != EXIT_ERROR && code != EXIT_UNSUPPORTED)
-        return refuse(error, "'%s' made no launch to record", recording->opening->title);
-    *error = (gcnsim_error){""}; // gcnsim has said why
+        return refuse(error, "'%s' made no launch to record", recording->session->title);
+    *error = (gcnsim_error){""}; // the child has already printed the cause
     return code == EXIT_ERROR ? GCNSIM_ERROR : GCNSIM_UNSUPPORTED;
 }
 
-// A file that the user names may be left from an earlier run.
+// Compares with the file's state before the run, since a trace of that name may be left from an earlier run.
 static bool was_written(const char *path, const struct stat *before) {
     struct stat now;
     return stat(path, &now) == 0 && now.st_size &&
@@ -123,8 +124,8 @@ static gcnsim_status record(struct recording *recording, gcnsim_trace **trace, g
     }
     add_word(&recording->options, "--trace=%s", recording->path);
     stat(recording->path, &before);
-    if (!status && setenv(DEBUGGER_VARIABLE, "1", true))
-        status = refuse_no_memory(error);
+    if (setenv(DEBUGGER_VARIABLE, "1", true))
+        exit_out_of_memory();
     if (!status)
         status = run_command_words(recording, &outcome, error);
     if (!status)
@@ -135,34 +136,34 @@ static gcnsim_status record(struct recording *recording, gcnsim_trace **trace, g
     return status;
 }
 
-gcnsim_status record_first(const struct opening *opening, gcnsim_trace **trace, gcnsim_error *error) {
-    const struct invocation *invocation = &opening->invocation;
+gcnsim_status record_first(const struct debug_session *session, gcnsim_trace **trace, gcnsim_error *error) {
+    const struct invocation *invocation = &session->invocation;
     struct recording recording = {
-        .opening = opening, .is_first = true, .path = option_value(invocation, "--trace")};
+        .session = session, .is_first = true, .path = option_value(invocation, "--trace")};
     if (!recording.path)
         add_word(&recording.options, "--trace-limit=" FIRST_LIMIT);
     for (size_t i = 0; i < invocation->option_count; i++)
         if (starts_with(invocation->options[i].name, "--trace-"))
             add_word(&recording.options, "%s=%s", invocation->options[i].name, invocation->options[i].value);
     gcnsim_status status = record(&recording, trace, error);
-    if (has_word(&opening->command, "--json"))
+    if (has_word(&session->command, "--json"))
         dup2(STDERR_FILENO, STDOUT_FILENO);
     return status;
 }
 
-gcnsim_status record_again(const struct opening *opening, const struct spot *spot, uint64_t first_step,
-                           gcnsim_trace **trace, gcnsim_error *error) {
-    const char *kernel = option_value(&opening->invocation, "--trace-kernel");
-    const char *limit = option_value(&opening->invocation, "--trace-limit");
-    struct recording recording = {.opening = opening};
+gcnsim_status record_again(const struct debug_session *session, const struct user_position *where,
+                           uint64_t first_step, gcnsim_trace **trace, gcnsim_error *error) {
+    const char *kernel = option_value(&session->invocation, "--trace-kernel");
+    const char *limit = option_value(&session->invocation, "--trace-limit");
+    struct recording recording = {.session = session};
     add_word(&recording.options, "--trace-limit=%s", limit ? limit : LATER_LIMIT);
     add_word(&recording.options, "--trace-from=%" PRIu64, first_step);
     if (kernel)
         add_word(&recording.options, "--trace-kernel=%s", kernel);
-    if (spot->launch)
-        add_word(&recording.options, "--trace-launch=%" PRIu64, spot->launch);
-    if (spot->has_workgroup)
-        add_word(&recording.options, "--trace-group=%u,%u,%u", spot->workgroup[0], spot->workgroup[1],
-                 spot->workgroup[2]);
+    if (where->launch)
+        add_word(&recording.options, "--trace-launch=%" PRIu64, where->launch);
+    if (where->has_workgroup)
+        add_word(&recording.options, "--trace-group=%u,%u,%u", where->workgroup[0], where->workgroup[1],
+                 where->workgroup[2]);
     return record(&recording, trace, error);
 }

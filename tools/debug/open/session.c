@@ -1,6 +1,5 @@
-// Parts a front end's own words from those of the command that it records, and opens the trace.
+// Separates a front end's own options from those of the command that it records, and opens the trace.
 #include "debug/open/recording.h"
-#include "host/base/failure.h"
 #include "host/base/file.h"
 #include "host/base/text.h"
 #include "host/data/values.h"
@@ -15,14 +14,15 @@
 static const struct command_option recording_options[] = {RECORDING_OPTIONS, {0}};
 static const struct command recording_command = {.options = recording_options};
 
-// The --trace options count as the front end's, since each recording has others.
+// The front end keeps the --trace options for itself, since it passes different ones to each recording.
 static bool is_own(const struct command_option *option) {
     const char *attached;
     return option && (!find_option(&recording_command, option->name, &attached) ||
                       starts_with(option->name, "--trace"));
 }
 
-static void part_words(const struct command *command, char **word, struct words *own, struct words *others) {
+static void split_arguments(const struct command *command, char **word, struct words *own,
+                            struct words *others) {
     for (; *word && strcmp(*word, "--") != 0; word++) {
         const char *attached = NULL;
         const struct command_option *option = **word == '-' ? find_option(command, *word, &attached) : NULL;
@@ -49,7 +49,7 @@ static void free_invocation(struct invocation *invocation) {
     free((void *)invocation->files);
 }
 
-// A pipe is left unread, for the command that records.
+// A pipe is not examined, since that would consume input that the recording command needs.
 static bool is_trace_file(const char *path) {
     char start[16];
     struct stat status;
@@ -71,49 +71,50 @@ static const char *first_file_word(const struct words *words) {
     return words->items[words->count > 1 && words->items[1][0] != '-'];
 }
 
-static gcnsim_status open_trace_file(struct opening *opening, const struct invocation *given,
+static gcnsim_status open_trace_file(struct debug_session *session, const struct invocation *given,
                                      gcnsim_error *error) {
     const char *option = given->option_count ? given->options[0].name : NULL;
-    for (size_t i = 0; i < opening->invocation.option_count; i++)
-        if (starts_with(opening->invocation.options[i].name, "--trace"))
-            option = opening->invocation.options[i].name;
+    for (size_t i = 0; i < session->invocation.option_count; i++)
+        if (starts_with(session->invocation.options[i].name, "--trace"))
+            option = session->invocation.options[i].name;
     if (option)
         return refuse(error, "%s is for a launch, but '%s' is a trace", option, given->file);
-    TRY(gcnsim_trace_open(given->file, &opening->trace, error));
-    warn_of_extent(given->file, gcnsim_trace_describe(opening->trace));
+    TRY(gcnsim_trace_open(given->file, &session->trace, error));
+    warn_of_extent(given->file, gcnsim_trace_describe(session->trace));
     return GCNSIM_OK;
 }
 
-// Opens a trace file, or else fills in the command.
-static gcnsim_status choose_source(struct opening *opening, const struct command *command,
+// Opens the trace if the user named one. Otherwise fills in the command that records.
+static gcnsim_status choose_source(struct debug_session *session, const struct command *command,
                                    const struct words *words, gcnsim_error *error) {
     gcnsim_status status = GCNSIM_OK;
     if (words->count && is_command_name(words->items[0])) {
-        opening->title = first_file_word(words);
+        session->title = first_file_word(words);
     } else {
         struct invocation given = {0};
         status = parse_words(command, words, &given, error);
-        opening->title = given.file;
+        session->title = given.file;
         if (!status && given.file && is_trace_file(given.file))
-            status = open_trace_file(opening, &given, error);
+            status = open_trace_file(session, &given, error);
         else if (!status)
-            add_word(&opening->command, "%s",
+            add_word(&session->command, "%s",
                      is_yaml_name(given.file) || option_value(&given, "--case") ? "test" : "run");
         free_invocation(&given);
     }
-    for (size_t i = 0; !status && !opening->trace && i < words->count; i++)
-        add_word(&opening->command, "%s", words->items[i]);
+    for (size_t i = 0; !status && !session->trace && i < words->count; i++)
+        add_word(&session->command, "%s", words->items[i]);
     return status;
 }
 
-// The command that records checks its own outputs. The front end's must spare the file and those of SPECs.
-static gcnsim_status check_own_outputs(const struct opening *opening, gcnsim_error *error) {
+// Refuses an output of the front end that would overwrite the input file or a SPEC's file. The recording
+// command checks its own outputs.
+static gcnsim_status check_own_outputs(const struct debug_session *session, gcnsim_error *error) {
     struct words inputs = {0};
-    add_word(&inputs, "%s", opening->title);
-    for (size_t i = 0; i < opening->command.count; i++)
-        if (strchr(opening->command.items[i], '@'))
-            add_word(&inputs, "%s", opening->command.items[i]);
-    struct invocation invocation = opening->invocation;
+    add_word(&inputs, "%s", session->title);
+    for (size_t i = 0; i < session->command.count; i++)
+        if (strchr(session->command.items[i], '@'))
+            add_word(&inputs, "%s", session->command.items[i]);
+    struct invocation invocation = session->invocation;
     invocation.files = inputs.items;
     invocation.file_count = inputs.count;
     gcnsim_status status = check_output_options(&invocation, error);
@@ -121,62 +122,62 @@ static gcnsim_status check_own_outputs(const struct opening *opening, gcnsim_err
     return status;
 }
 
-static gcnsim_status read_cursor_options(const struct invocation *invocation, struct spot *spot,
+static gcnsim_status read_cursor_options(const struct invocation *invocation, struct user_position *where,
                                          uint64_t *lane, gcnsim_error *error) {
     const char *workgroup = option_value(invocation, "--workgroup"),
                *step = option_value(invocation, "--step");
     uint64_t wave = 0;
-    TRY(read_number_option(invocation, "--launch", 1, UINT64_MAX, &spot->launch, error));
+    TRY(read_number_option(invocation, "--launch", 1, UINT64_MAX, &where->launch, error));
     TRY(read_number_option(invocation, "--wave", 0, UINT32_MAX, &wave, error));
     TRY(read_number_option(invocation, "--lane", 0, GCNSIM_LANES - 1, lane, error));
-    spot->wave = (uint32_t)wave;
-    if (workgroup && parse_workgroup(workgroup, spot, error))
+    where->wave = (uint32_t)wave;
+    if (workgroup && parse_workgroup(workgroup, where, error))
         return refuse(error, "--workgroup %s: %s", workgroup, error->message);
-    if (step && parse_step(step, spot, error))
+    if (step && parse_step(step, where, error))
         return refuse(error, "--step: %s", error->message);
     return GCNSIM_OK;
 }
 
-static gcnsim_status open_words(struct opening *opening, struct command command, const struct words *own,
-                                const struct words *others, gcnsim_error *error) {
-    struct spot spot = {0};
+static gcnsim_status open_words(struct debug_session *session, struct command command,
+                                const struct words *own, const struct words *others, gcnsim_error *error) {
+    struct user_position where = {0};
     uint64_t lane = 0;
     command.parses_own_words = false;
     struct command without_file = command;
     without_file.file_is_optional = true;
-    TRY(parse_words(&without_file, own, &opening->invocation, error));
-    opening->invocation.command = NULL;
-    TRY(read_cursor_options(&opening->invocation, &spot, &lane, error));
-    TRY(choose_source(opening, &command, others, error));
-    TRY(check_own_outputs(opening, error));
-    if (!opening->trace)
-        TRY(record_first(opening, &opening->trace, error));
-    const gcnsim_trace_summary *summary = gcnsim_trace_describe(opening->trace);
-    if (!summary->wave_count && !can_record_again(opening))
-        return refuse(error, "%s: the trace has no steps", opening->title);
-    if (summary->extent != GCNSIM_TRACE_WHOLE && can_record_again(opening))
+    TRY(parse_words(&without_file, own, &session->invocation, error));
+    session->invocation.command = NULL;
+    TRY(read_cursor_options(&session->invocation, &where, &lane, error));
+    TRY(choose_source(session, &command, others, error));
+    TRY(check_own_outputs(session, error));
+    if (!session->trace)
+        TRY(record_first(session, &session->trace, error));
+    const gcnsim_trace_summary *summary = gcnsim_trace_describe(session->trace);
+    if (!summary->wave_count && !can_record_again(session))
+        return refuse(error, "%s: the trace has no steps", session->title);
+    if (summary->extent != GCNSIM_TRACE_WHOLE && can_record_again(session))
         fprintf(stderr,
                 "gcnsim: the first %" PRIu64 " steps are recorded; the rest will be when you go there\n",
                 summary->step_count);
-    TRY(go_to_spot(opening, spot, error));
-    return debugger_set_lane(opening->debugger, lane, error);
+    TRY(go_to_position(session, where, error));
+    return debugger_set_lane(session->debugger, lane, error);
 }
 
 int run_front_end(const struct command *command, char **argv,
-                  gcnsim_status (*use)(struct opening *opening, gcnsim_error *error)) {
-    struct opening opening = {0};
+                  gcnsim_status (*use)(struct debug_session *session, gcnsim_error *error)) {
+    struct debug_session session = {0};
     struct words own = {0}, others = {0};
     gcnsim_error error = {""};
     setvbuf(stderr, NULL, _IOLBF, 0);
     use_allocator_for_json();
-    part_words(command, argv + (*argv != NULL), &own, &others);
-    gcnsim_status status = open_words(&opening, *command, &own, &others, &error);
+    split_arguments(command, argv + (*argv != NULL), &own, &others);
+    gcnsim_status status = open_words(&session, *command, &own, &others, &error);
     if (status == GCNSIM_OK)
-        status = use(&opening, &error);
-    debugger_destroy(opening.debugger);
-    gcnsim_trace_close(opening.trace);
-    free_words(&opening.command);
-    free_invocation(&opening.invocation);
+        status = use(&session, &error);
+    debugger_destroy(session.debugger);
+    gcnsim_trace_close(session.trace);
+    free_words(&session.command);
+    free_invocation(&session.invocation);
     free_words(&own);
     free_words(&others);
     return conclude_program(status, &error);

@@ -8,7 +8,7 @@ static void print_point(const struct terminal *terminal, const struct breakpoint
     const struct listing *listing = debugger_listing(terminal->debugger);
     char name[CODE_NAME_SIZE];
     if (point->is_watchpoint) {
-        name_place(terminal->cursor->run, &point->place, name);
+        name_location(terminal->cursor->run, &point->location, name);
         print_safely(stdout, "Watchpoint %u: %s", point->number, name);
         return;
     }
@@ -22,23 +22,19 @@ static void print_point(const struct terminal *terminal, const struct breakpoint
 
 gcnsim_status break_command(struct terminal *terminal, struct request request, gcnsim_error *error) {
     struct code_addresses addresses = {1, {terminal->cursor->state->pc}};
-    struct breakpoint *point;
     if (strstr(request.text, " if "))
         return refuse(error, "a breakpoint takes no condition; try 'continue N', 'watch' or 'until'");
     if (*request.text)
         TRY(parse_code_location(terminal->debugger, request.text, &addresses, error));
-    TRY(add_breakpoint(terminal->debugger, &addresses, &point, error));
-    print_point(terminal, point);
+    print_point(terminal, add_breakpoint(terminal->debugger, &addresses));
     putchar('\n');
     return GCNSIM_OK;
 }
 
 gcnsim_status watch_command(struct terminal *terminal, struct request request, gcnsim_error *error) {
-    struct place place;
-    struct breakpoint *point;
-    TRY(parse_place(terminal->debugger, request.text, &place, error));
-    TRY(add_watchpoint(terminal->debugger, &place, &point, error));
-    print_point(terminal, point);
+    struct location location;
+    TRY(parse_location(terminal->debugger, request.text, &location, error));
+    print_point(terminal, add_watchpoint(terminal->debugger, &location));
     putchar('\n');
     return GCNSIM_OK;
 }

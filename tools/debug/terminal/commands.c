@@ -98,7 +98,7 @@ static const struct terminal_command commands[] = {
     {"quit", " q exit ", "", quit_command, 0, "leave", ""},
 };
 
-enum { COMMAND_COUNT = sizeof commands / sizeof *commands };
+enum { COMMAND_COUNT = COUNT_OF(commands) };
 
 const char *command_name_at(size_t index) {
     return index < COMMAND_COUNT ? commands[index].name : NULL;

@@ -9,73 +9,76 @@
 enum { DWORD = 4, MOST_EXAMINED = 1 << 16 };
 
 // What follows the slash of an `x`.
-struct examination {
+struct examine_format {
     uint64_t count;
     char kind; // 'x', 'u', 'i', 'f' or 't'; 0 for instructions
     size_t size;
 };
 
-static gcnsim_status read_examination(const char *text, struct examination *how, gcnsim_error *error) {
+static gcnsim_status parse_examine_format(const char *text, struct examine_format *format,
+                                          gcnsim_error *error) {
     char *letters;
     gcnsim_type type;
-    *how = (struct examination){strtoull(text, &letters, 10), 'x', DWORD};
+    *format = (struct examine_format){strtoull(text, &letters, 10), 'x', DWORD};
     if (!isdigit((unsigned char)*text))
-        *how = (struct examination){0, 'x', DWORD};
-    else if (!how->count || how->count > MOST_EXAMINED)
+        *format = (struct examine_format){0, 'x', DWORD};
+    else if (!format->count || format->count > MOST_EXAMINED)
         return refuse(error, "x shows 1 to %d values", MOST_EXAMINED);
     if (parse_type(letters, &type, error) == GCNSIM_OK) {
-        *how = (struct examination){how->count, *type_name(type), type_size(type)};
+        *format = (struct examine_format){format->count, *type_name(type), type_size(type)};
         return GCNSIM_OK;
     }
     for (const char *letter = letters; *letter; letter++) {
         static const char sizes[] = "bhwg";
         if (strchr(sizes, *letter))
-            how->size = (size_t)1 << (strchr(sizes, *letter) - sizes);
+            format->size = (size_t)1 << (strchr(sizes, *letter) - sizes);
         else if (strchr("xuftdi", *letter))
-            how->kind = (char)(*letter == 'i' ? 0 : *letter == 'd' ? 'i' : *letter);
+            format->kind = (char)(*letter == 'i' ? 0 : *letter == 'd' ? 'i' : *letter);
         else
             return refuse(error,
                           "'%s' is no format; x takes a count, then x, u, d, f, t or i and a size b, h, w or "
                           "g, or a type such as f32",
                           text);
     }
-    return how->kind == 'f' && how->size == 1 ? refuse(error, "there is no float of one byte") : GCNSIM_OK;
+    return format->kind == 'f' && format->size == 1 ? refuse(error, "there is no float of one byte")
+                                                    : GCNSIM_OK;
 }
 
-static void print_element(struct examination how, const uint8_t *bytes, const bool *known) {
+static void print_element(struct examine_format format, const uint8_t *bytes, const bool *known) {
     char text[8 * sizeof(uint64_t) + 1] = "?";
-    uint64_t bits = bits_at(bytes, how.size);
-    bool is_known = !memchr(known, false, how.size);
-    if (is_known && how.kind == 'x')
-        snprintf(text, sizeof text, "0x%0*" PRIx64, 2 * (int)how.size % 32, bits);
-    else if (is_known && how.kind != 't')
-        format_value(find_type(how.kind, how.size), bytes, text);
-    for (size_t bit = 0; is_known && how.kind == 't' && bit < 8 * how.size; bit++)
-        text[bit] = (char)('0' + (bits >> (8 * how.size - 1 - bit) & 1));
-    printf("  %*s", 2 + 2 * (int)how.size, text);
+    uint64_t bits = load_bytes(bytes, format.size);
+    bool is_known = !memchr(known, false, format.size);
+    if (is_known && format.kind == 'x')
+        snprintf(text, sizeof text, "0x%0*" PRIx64, 2 * (int)format.size % 32, bits);
+    else if (is_known && format.kind != 't')
+        format_value(find_type(format.kind, format.size), bytes, text);
+    for (size_t bit = 0; is_known && format.kind == 't' && bit < 8 * format.size; bit++)
+        text[bit] = (char)('0' + (bits >> (8 * format.size - 1 - bit) & 1));
+    printf("  %*s", 2 + 2 * (int)format.size, text);
 }
 
-static gcnsim_status examine_memory(struct terminal *terminal, gcnsim_trace_span span, struct examination how,
-                                    gcnsim_error *error) {
-    uint8_t bytes[MAX_PLACE_SIZE];
-    bool known[MAX_PLACE_SIZE];
+static gcnsim_status examine_memory(struct terminal *terminal, gcnsim_trace_span span,
+                                    struct examine_format format, gcnsim_error *error) {
+    uint8_t bytes[MAX_LOCATION_SIZE];
+    bool known[MAX_LOCATION_SIZE];
     size_t unit = element_size(element_type_at(terminal->cursor->run, span));
-    size_t row_size = how.size * (how.size < DWORD && how.kind != 't' ? 8 : how.size == DWORD ? 4 : 2);
-    uint64_t size = how.count ? how.count * how.size : (span.size + how.size - 1) / how.size * how.size;
+    size_t row_size = format.size * (format.size < DWORD && format.kind != 't' ? 8
+                                     : format.size == DWORD                    ? 4
+                                                                               : 2);
+    uint64_t size = format.count ? format.count * format.size : round_up(span.size, format.size);
     for (uint64_t done = 0; done < size && !is_interrupted; done += sizeof bytes) {
-        gcnsim_trace_span part = {span.space, span.address + done,
-                                  size - done < sizeof bytes ? size - done : sizeof bytes};
+        gcnsim_trace_span part = {span.space, span.address + done, min_u64(size - done, sizeof bytes)};
         TRY(gcnsim_trace_read_memory(debugger_trace(terminal->debugger), terminal->cursor->position, part,
                                      bytes, known, error));
-        for (size_t at = 0; at < part.size; at += how.size) {
-            char name[PLACE_TEXT_SIZE];
-            name_place(terminal->cursor->run,
-                       &(struct place){.is_memory = true, .span = {span.space, part.address + at, unit}},
-                       name);
+        for (size_t at = 0; at < part.size; at += format.size) {
+            char name[LOCATION_TEXT_SIZE];
+            name_location(
+                terminal->cursor->run,
+                &(struct location){.is_memory = true, .span = {span.space, part.address + at, unit}}, name);
             if (at % row_size == 0)
                 print_safely(stdout, "%-12s", name);
-            print_element(how, bytes + at, known + at);
-            if ((at + how.size) % row_size == 0 || at + how.size == part.size)
+            print_element(format, bytes + at, known + at);
+            if ((at + format.size) % row_size == 0 || at + format.size == part.size)
                 putchar('\n');
         }
     }
@@ -94,15 +97,15 @@ static gcnsim_status examine_code(struct terminal *terminal, const char *text, u
 }
 
 gcnsim_status examine_command(struct terminal *terminal, struct request request, gcnsim_error *error) {
-    struct examination how;
-    struct place place;
+    struct examine_format format;
+    struct location location;
     char pointer[MAX_LINE_SIZE + 1];
-    TRY(read_examination(request.format, &how, error));
-    if (!how.kind)
-        return examine_code(terminal, request.text, how.count ? how.count : 1, error);
-    TRY(parse_place(terminal->debugger, request.text, &place, error));
+    TRY(parse_examine_format(request.format, &format, error));
+    if (!format.kind)
+        return examine_code(terminal, request.text, format.count ? format.count : 1, error);
+    TRY(parse_location(terminal->debugger, request.text, &location, error));
     snprintf(pointer, sizeof pointer, "*%s", request.text);
-    if (!place.is_memory)
-        TRY(parse_place(terminal->debugger, pointer, &place, error));
-    return examine_memory(terminal, place.span, how, error);
+    if (!location.is_memory)
+        TRY(parse_location(terminal->debugger, pointer, &location, error));
+    return examine_memory(terminal, location.span, format, error);
 }

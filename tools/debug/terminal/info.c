@@ -91,7 +91,7 @@ static const struct {
 };
 
 static const char *topic_name_at(size_t index) {
-    return index < sizeof topics / sizeof *topics ? topics[index].name : NULL;
+    return index < COUNT_OF(topics) ? topics[index].name : NULL;
 }
 
 gcnsim_status info_command_group(struct terminal *terminal, struct request request, gcnsim_error *error) {

@@ -59,7 +59,7 @@ gcnsim_status list_command(struct terminal *terminal, struct request request, gc
     size_t first = terminal->next_row;
     if (*request.text || !first) {
         TRY(find_listed_row(terminal, request.text, &first, error));
-        first -= first < ROWS_BEFORE ? first : ROWS_BEFORE;
+        first -= min_u64(first, ROWS_BEFORE);
     }
     if (first >= debugger_listing(terminal->debugger)->row_count)
         puts("The code ends here.");

@@ -18,7 +18,8 @@ static bool was_interrupted(void *context) {
     return is_interrupted;
 }
 
-// Keeps as much as shows that the line is too long. Returns false at the end.
+// Reads up to MAX_LINE_SIZE characters, so that the caller can detect a longer line. Returns false at the
+// end.
 static bool read_line(FILE *stream, char line[MAX_LINE_SIZE + 1]) {
     size_t length = 0;
     int character;
@@ -33,7 +34,6 @@ static bool read_line(FILE *stream, char line[MAX_LINE_SIZE + 1]) {
 
 static gcnsim_status read_from_stream(struct terminal *terminal, FILE *stream, const char *name,
                                       gcnsim_error *error) {
-
     char line[MAX_LINE_SIZE + 1];
     while (!terminal->has_quit && read_line(stream, line)) {
         if (strlen(line) == MAX_LINE_SIZE)
@@ -54,7 +54,7 @@ static gcnsim_status read_from_file(struct terminal *terminal, const char *path,
 }
 
 static gcnsim_status run_commands(struct terminal *terminal, gcnsim_error *error) {
-    const struct invocation *invocation = &terminal->opening->invocation;
+    const struct invocation *invocation = &terminal->session->invocation;
     bool is_batch = option_value(invocation, "--batch") != NULL;
     bool has_user = !is_batch && isatty(STDIN_FILENO);
     if (has_user) {
@@ -70,23 +70,25 @@ static gcnsim_status run_commands(struct terminal *terminal, gcnsim_error *error
         else if (!strcmp(invocation->options[i].name, "-x"))
             TRY(read_from_file(terminal, invocation->options[i].value, error));
     }
-    if (has_user)
-        return read_from_user(terminal, error);
+    if (has_user) {
+        read_from_user(terminal);
+        return GCNSIM_OK;
+    }
     fflush(stdout);
     if (!is_batch)
         TRY(read_from_stream(terminal, stdin, "standard input", error));
-    *error = (gcnsim_error){""}; // each command has given its own
+    *error = (gcnsim_error){""}; // each failed command has printed its own error
     return terminal->has_failed ? GCNSIM_ERROR : GCNSIM_OK;
 }
 
-static gcnsim_status debug(struct opening *opening, gcnsim_error *error) {
+static gcnsim_status debug(struct debug_session *session, gcnsim_error *error) {
     struct terminal terminal = {
-        .opening = opening, .debugger = opening->debugger, .cursor = debugger_cursor(opening->debugger)};
+        .session = session, .debugger = session->debugger, .cursor = debugger_cursor(session->debugger)};
     signal(SIGPIPE, SIG_DFL);
     gcnsim_status status = run_commands(&terminal, error);
     free_words(&terminal.displays);
-    free_why(&terminal.why);
-    free(terminal.why_rows);
+    free(terminal.why.items);
+    free(terminal.why_rows.items);
     return status;
 }
 

@@ -8,7 +8,7 @@
 static void advise_on_recording(const struct terminal *terminal) {
     if (!is_partly_recorded(terminal))
         return;
-    puts(can_record_again(terminal->opening)
+    puts(can_record_again(terminal->session)
              ? "Only a part of the launch is recorded; 'workgroup', 'goto' and 'finding' record other parts."
              : "The trace has only a part of the launch.");
 }
@@ -62,21 +62,20 @@ static size_t count_points(const struct debugger *debugger) {
     return count;
 }
 
-// As go_to_spot, and shows the position.
-static gcnsim_status move_to_spot(struct terminal *terminal, struct spot spot, uint64_t lanes,
-                                  gcnsim_error *error) {
-    uint64_t recordings = terminal->opening->recording_count;
+// Calls go_to_position, selects one of `lanes`, and prints the new position.
+static gcnsim_status move_to_position(struct terminal *terminal, struct user_position where, uint64_t lanes,
+                                      gcnsim_error *error) {
+    uint64_t recordings = terminal->session->recording_count;
     size_t points = count_points(terminal->debugger);
-    gcnsim_status status = go_to_spot(terminal->opening, spot, error);
-    if (recordings != terminal->opening->recording_count) {
-        terminal->why_row_count = 0;
+    gcnsim_status status = go_to_position(terminal->session, where, error);
+    if (recordings != terminal->session->recording_count) {
+        terminal->why_rows.count = 0;
         terminal->shown_source = NULL;
     }
     TRY(status);
     if (points != count_points(terminal->debugger))
         puts("The watchpoints on registers, LDS and scratch went with the old recording.");
-    if (lanes && !(lanes >> terminal->cursor->lane & 1))
-        TRY(debugger_set_lane(terminal->debugger, (uint64_t)__builtin_ctzll(lanes), error));
+    select_lane_among(terminal->debugger, lanes);
     show_position(terminal);
     return GCNSIM_OK;
 }
@@ -87,15 +86,17 @@ static gcnsim_status go_to_finding(struct terminal *terminal, const gcnsim_trace
     describe_stop(terminal->debugger, &(struct stop){.reason = STOP_FINDING, .finding = finding}, text);
     print_safely(stdout, "%s\n", text);
     fflush(stdout);
-    return finding->has_wave ? move_to_spot(terminal, spot_of_finding(run, finding), finding->lanes, error)
-                             : GCNSIM_OK;
+    return finding->has_wave
+               ? move_to_position(terminal, position_of_finding(run, finding), finding->lanes, error)
+               : GCNSIM_OK;
 }
 
-// What stopped the run, if that lies beyond the recording and no breakpoint could come before it.
-static const gcnsim_finding *unrecorded_stop(const struct terminal *terminal) {
+// Returns the finding that stopped the run, if it lies beyond the recording and there are no breakpoints that
+// could come before it.
+static const gcnsim_finding *unrecorded_fault(const struct terminal *terminal) {
     const gcnsim_trace_run *run = terminal->cursor->run;
     gcnsim_trace_position position;
-    if (!can_record_again(terminal->opening) || breakpoint_at(terminal->debugger, 0) || !run->finding_count ||
+    if (!can_record_again(terminal->session) || breakpoint_at(terminal->debugger, 0) || !run->finding_count ||
         has_ended(run->status))
         return NULL;
     const gcnsim_finding *last = &run->findings[run->finding_count - 1];
@@ -111,8 +112,8 @@ gcnsim_status continue_command(struct terminal *terminal, struct request request
     TRY(read_count(request.text, &count, error));
     while (count-- && !is_edge(stop.reason) && !is_interrupted)
         TRY(debugger_continue(terminal->debugger, request.direction, &stop, error));
-    if (stop.reason == STOP_END && unrecorded_stop(terminal))
-        return go_to_finding(terminal, terminal->cursor->run, unrecorded_stop(terminal), error);
+    if (stop.reason == STOP_END && unrecorded_fault(terminal))
+        return go_to_finding(terminal, terminal->cursor->run, unrecorded_fault(terminal), error);
     show_stop(terminal, &stop);
     if (is_edge(stop.reason))
         advise_on_recording(terminal);
@@ -127,14 +128,15 @@ static gcnsim_status read_goal(const struct terminal *terminal, char *text, stru
                                         [GOAL_NAN] = "nan",
                                         [GOAL_WRITE] = "write"};
     size_t length = strcspn(text, " \t");
-    for (unsigned kind = 0; kind < sizeof names / sizeof *names; kind++) {
+    for (unsigned kind = 0; kind < COUNT_OF(names); kind++) {
         if (strlen(names[kind]) != length || strncasecmp(text, names[kind], length) != 0)
             continue;
         goal->kind = kind;
         cut_word(&text);
         if ((kind == GOAL_WRITE) != (*text != '\0'))
             return refuse(error, "usage: until %s%s", names[kind], kind == GOAL_WRITE ? " PLACE" : "");
-        return kind == GOAL_WRITE ? parse_place(terminal->debugger, text, &goal->place, error) : GCNSIM_OK;
+        return kind == GOAL_WRITE ? parse_location(terminal->debugger, text, &goal->location, error)
+                                  : GCNSIM_OK;
     }
     goal->kind = GOAL_ADDRESS;
     return parse_code_location(terminal->debugger, text, &goal->addresses, error);
@@ -164,16 +166,16 @@ gcnsim_status restart_command(struct terminal *terminal, struct request request,
 static gcnsim_status go_to_writer(struct terminal *terminal, const char *text, gcnsim_error *error) {
     size_t index;
     TRY(find_why_node(terminal, text, &index, error));
-    if (terminal->why.nodes[index].origin == ORIGIN_UNEXPLORED)
+    if (terminal->why.items[index].origin == ORIGIN_UNEXPLORED)
         TRY(explore_why(terminal->debugger, &terminal->why, index, 1, error));
-    const struct why_node *node = &terminal->why.nodes[index];
+    const struct why_node *node = &terminal->why.items[index];
     if (!has_writer(node))
         return refuse(error, "no recorded instruction wrote %s: %s", text, origin_text(node->origin));
     TRY(debugger_go_to(terminal->debugger, node->writer, error));
     const gcnsim_trace_step *step = terminal->cursor->next;
-    uint32_t lane = node->place.is_memory ? terminal->cursor->lane : node->place.lane;
-    for (size_t i = 0; node->place.is_memory && step && i < step->access_count; i++)
-        if (step->accesses[i].is_write && touches(&step->accesses[i], node->place.span))
+    uint32_t lane = node->location.is_memory ? terminal->cursor->lane : node->location.lane;
+    for (size_t i = 0; node->location.is_memory && step && i < step->access_count; i++)
+        if (step->accesses[i].is_write && touches(&step->accesses[i], node->location.span))
             lane = step->accesses[i].lane;
     if (lane < GCNSIM_LANES)
         TRY(debugger_set_lane(terminal->debugger, lane, error));
@@ -182,15 +184,15 @@ static gcnsim_status go_to_writer(struct terminal *terminal, const char *text, g
 }
 
 gcnsim_status goto_command(struct terminal *terminal, struct request request, gcnsim_error *error) {
-    struct spot spot = spot_of_cursor(terminal->cursor);
+    struct user_position where = position_of_cursor(terminal->cursor);
     if (*request.text == '#')
         return go_to_writer(terminal, request.text, error);
     if (!strcasecmp(request.text, "start"))
-        spot.step = can_record_again(terminal->opening) ? 1 : 0;
+        where.step = can_record_again(terminal->session) ? 1 : 0;
     else
-        TRY(parse_step(request.text, &spot, error));
-    TRY(move_to_spot(terminal, spot, 0, error));
-    if (spot.step == LAST_STEP && !terminal->cursor->wave.has_ended)
+        TRY(parse_step(request.text, &where, error));
+    TRY(move_to_position(terminal, where, 0, error));
+    if (where.step == LAST_STEP && !terminal->cursor->wave.has_ended)
         advise_on_recording(terminal);
     return GCNSIM_OK;
 }
@@ -218,20 +220,20 @@ gcnsim_status wave_command(struct terminal *terminal, struct request request, gc
 }
 
 gcnsim_status workgroup_command(struct terminal *terminal, struct request request, gcnsim_error *error) {
-    struct spot spot = spot_of_cursor(terminal->cursor);
+    struct user_position where = position_of_cursor(terminal->cursor);
     if (*request.text) {
-        spot = (struct spot){.launch = spot.launch};
-        TRY(parse_workgroup(request.text, &spot, error));
+        where = (struct user_position){.launch = where.launch};
+        TRY(parse_workgroup(request.text, &where, error));
     }
-    return move_to_spot(terminal, spot, 0, error);
+    return move_to_position(terminal, where, 0, error);
 }
 
 gcnsim_status launch_command(struct terminal *terminal, struct request request, gcnsim_error *error) {
-    struct spot spot = {0};
+    struct user_position where = {0};
     if (!*request.text)
         return where_command(terminal, request, error);
-    TRY(parse_count(request.text, 1, UINT64_MAX, &spot.launch, error));
-    return move_to_spot(terminal, spot, 0, error);
+    TRY(parse_count(request.text, 1, UINT64_MAX, &where.launch, error));
+    return move_to_position(terminal, where, 0, error);
 }
 
 gcnsim_status finding_command(struct terminal *terminal, struct request request, gcnsim_error *error) {

@@ -96,8 +96,8 @@ gcnsim_status history_command(struct terminal *terminal, struct request request,
     if (!recorded)
         puts("No step of this wave comes before this one.");
     gcnsim_trace_position position = cursor->position;
-    for (position.step -= count < recorded ? count : recorded;
-         position.step < cursor->position.step && !is_interrupted; position.step++) {
+    for (position.step -= min_u64(count, recorded); position.step < cursor->position.step && !is_interrupted;
+         position.step++) {
         gcnsim_trace_step step;
         char name[CODE_NAME_SIZE];
         TRY(gcnsim_trace_read_step(debugger_trace(terminal->debugger), position, &step, error));

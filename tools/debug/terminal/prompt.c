@@ -14,7 +14,7 @@ static char *prompt(EditLine *editor) {
     return text;
 }
 
-// Adds what all the commands that start so have in common.
+// Inserts the longest common prefix of the commands that start with the typed text.
 static unsigned char complete(EditLine *editor, int key) {
     const LineInfo *line = el_line(editor);
     size_t typed = (size_t)(line->cursor - line->buffer), count = 0;
@@ -35,7 +35,7 @@ static unsigned char complete(EditLine *editor, int key) {
     return *common && el_insertstr(editor, common) == 0 ? CC_REFRESH : CC_ERROR;
 }
 
-static void converse(struct terminal *terminal, EditLine *editor, History *past) {
+static void run_prompt(struct terminal *terminal, EditLine *editor, History *command_history) {
     char repeated[MAX_LINE_SIZE] = "";
     HistEvent event;
     while (!terminal->has_quit) {
@@ -49,7 +49,7 @@ static void converse(struct terminal *terminal, EditLine *editor, History *past)
         } else if (!line[strspn(line, " \t\r\n")]) {
             run_line(terminal, repeated);
         } else {
-            history(past, &event, H_ENTER, line);
+            history(command_history, &event, H_ENTER, line);
             snprintf(repeated, sizeof repeated, "%s", line);
             if (!run_line(terminal, line))
                 *repeated = '\0';
@@ -57,27 +57,22 @@ static void converse(struct terminal *terminal, EditLine *editor, History *past)
     }
 }
 
-gcnsim_status read_from_user(struct terminal *terminal, gcnsim_error *error) {
+void read_from_user(struct terminal *terminal) {
     HistEvent event;
     setlocale(LC_CTYPE, "");
-    EditLine *editor = el_init("gcnsim", stdin, stdout, stderr);
-    History *past = history_init();
-    if (editor && past) {
-        history(past, &event, H_SETSIZE, HISTORY_SIZE);
-        history(past, &event, H_SETUNIQUE, 1);
-        el_set(editor, EL_EDITOR, "emacs");
-        el_set(editor, EL_SIGNAL, 1);
-        el_set(editor, EL_PROMPT, prompt);
-        el_set(editor, EL_HIST, history, past);
-        el_set(editor, EL_ADDFN, "complete", "Complete a command", complete);
-        el_set(editor, EL_BIND, "^I", "complete", NULL);
-        el_set(editor, EL_BIND, "^R", "em-inc-search-prev", NULL);
-        el_source(editor, NULL);
-        converse(terminal, editor, past);
-    }
-    if (editor)
-        el_end(editor);
-    if (past)
-        history_end(past);
-    return editor && past ? GCNSIM_OK : refuse_no_memory(error);
+    EditLine *editor = must_exist(el_init("gcnsim", stdin, stdout, stderr));
+    History *command_history = must_exist(history_init());
+    history(command_history, &event, H_SETSIZE, HISTORY_SIZE);
+    history(command_history, &event, H_SETUNIQUE, 1);
+    el_set(editor, EL_EDITOR, "emacs");
+    el_set(editor, EL_SIGNAL, 1);
+    el_set(editor, EL_PROMPT, prompt);
+    el_set(editor, EL_HIST, history, command_history);
+    el_set(editor, EL_ADDFN, "complete", "Complete a command", complete);
+    el_set(editor, EL_BIND, "^I", "complete", NULL);
+    el_set(editor, EL_BIND, "^R", "em-inc-search-prev", NULL);
+    el_source(editor, NULL);
+    run_prompt(terminal, editor, command_history);
+    el_end(editor);
+    history_end(command_history);
 }

@@ -3,10 +3,9 @@
 #define DEBUG_TERMINAL_TERMINAL_H
 
 #include "debug/model/format.h"
-#include "debug/model/motion.h"
+#include "debug/model/stepping.h"
 #include "debug/model/why.h"
 #include "debug/open/session.h"
-#include "host/base/failure.h"
 #include "host/base/text.h"
 
 #include <inttypes.h>
@@ -15,7 +14,7 @@
 enum { MAX_LINE_SIZE = 1024 };
 
 struct terminal {
-    struct opening *opening;
+    struct debug_session *session;
     struct debugger *debugger;
     const struct cursor *cursor;
     bool has_quit, has_failed;
@@ -26,11 +25,10 @@ struct terminal {
     size_t next_row;       // where a bare `list` goes on; 0 stands for the cursor
     struct words displays; // as "/FORMAT PLACE"; a deleted one is empty
     struct why why;
-    size_t *why_rows; // its nodes, in the order in which they were first shown
-    size_t why_row_count;
+    LIST(size_t) why_rows; // the nodes of `why`, in the order in which they were first printed
 };
 
-// A line, taken apart as "NAME/FORMAT TEXT".
+// A command line, parsed as "NAME/FORMAT TEXT".
 struct request {
     const char *format; // empty if there is none
     char *text;
@@ -49,15 +47,15 @@ bool run_line(struct terminal *terminal, const char *line);
 const char *command_name_at(size_t index);
 // Cuts the first word off the text; it is empty if there is none.
 char *cut_word(char **text);
-// Of the names, which end with NULL, finds the one that starts with the word. `kind` is for the message.
+// Finds the one name that starts with `word`. `name_at` returns NULL past the last name. `kind`, such as
+// "command", goes into the error message.
 gcnsim_status choose_name(const char *word, const char *(*name_at)(size_t index), const char *kind,
                           size_t *index, gcnsim_error *error);
 
 // prompt.c
-gcnsim_status read_from_user(struct terminal *terminal, gcnsim_error *error);
+void read_from_user(struct terminal *terminal);
 
-// position.c
-// Where the cursor is, with the source line if that has changed, and the displays.
+// Prints where the cursor is, the source line if that has changed, and the displays.
 void show_position(struct terminal *terminal);
 void print_wave_name(const gcnsim_trace_wave *wave);
 // " (FILE:LINE)", if the line has one.
@@ -76,13 +74,11 @@ command_handler break_command, watch_command, delete_command, enable_command, di
 
 // values.c
 void print_in_format(enum value_format format, uint64_t bits);
-uint64_t bits_at(const uint8_t *bytes, size_t size);
 bool names_pc(const char *text);
 void show_displays(struct terminal *terminal);
 command_handler print_command, display_command, undisplay_command, info_registers;
 
 // examine.c
-
 command_handler examine_command;
 
 // list.c

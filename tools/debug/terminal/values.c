@@ -16,7 +16,7 @@ void print_in_format(enum value_format format, uint64_t bits) {
     fputs(text, stdout);
 }
 
-// In hex, and in the format too unless that says no more.
+// Prints the value in hex, and also in `format` if that is not hex.
 static void print_hex_and(enum value_format format, uint64_t bits) {
     enum value_format hex = format_size(format) > DWORD ? FORMAT_HEX64 : FORMAT_HEX;
     print_in_format(hex, bits);
@@ -25,12 +25,6 @@ static void print_hex_and(enum value_format format, uint64_t bits) {
     fputs(format == FORMAT_F16_PAIR ? " " : " (", stdout);
     print_in_format(format, bits);
     fputs(format == FORMAT_F16_PAIR ? "" : ")", stdout);
-}
-
-uint64_t bits_at(const uint8_t *bytes, size_t size) {
-    uint64_t bits = 0;
-    memcpy(&bits, bytes, size);
-    return bits;
 }
 
 // A pair of registers is one 64-bit value, unless the format names 32 bits.
@@ -47,7 +41,7 @@ static gcnsim_status choose_format(const char *text, size_t size, enum value_for
     return GCNSIM_OK;
 }
 
-// As one number, so that the highest lane of a mask comes first.
+// Prints a pair in binary as one number, so that the highest lane of a mask comes first.
 static void print_64_bits(uint64_t bits) {
     char low[FORMATTED_SIZE];
     format_bits(FORMAT_BINARY, bits, low);
@@ -57,12 +51,12 @@ static void print_64_bits(uint64_t bits) {
 
 static void print_values(enum value_format format, const uint8_t *bytes, size_t size) {
     if (format == FORMAT_BINARY && size == sizeof(uint64_t)) {
-        print_64_bits(bits_at(bytes, size));
+        print_64_bits(load_bytes(bytes, size));
         return;
     }
     size_t unit = format == NO_FORMAT ? DWORD : format_size(format);
     for (size_t at = 0; at < size; at += unit) {
-        uint64_t bits = bits_at(bytes + at, size - at < unit ? size - at : unit);
+        uint64_t bits = load_bytes(bytes + at, size - at < unit ? size - at : unit);
         fputs(at ? ", " : size > unit ? "{" : "", stdout);
         if (format == NO_FORMAT && size <= unit)
             print_hex_and(guess_format((uint32_t)bits), bits);
@@ -126,9 +120,10 @@ static bool is_lane_mask(const char *name) {
 }
 
 // The type in which to show one element of a buffer, or a value narrower than a register; or none.
-static gcnsim_type type_to_show(const gcnsim_trace_run *run, const struct place *place, const char *format) {
-    size_t size = place->is_memory ? place->span.size : 0;
-    gcnsim_type element = size ? element_type_at(run, place->span) : GCNSIM_TYPE_UNKNOWN;
+static gcnsim_type type_to_show(const gcnsim_trace_run *run, const struct location *location,
+                                const char *format) {
+    size_t size = location->is_memory ? location->span.size : 0;
+    gcnsim_type element = size ? element_type_at(run, location->span) : GCNSIM_TYPE_UNKNOWN;
     if (!*format)
         return element && type_size(element) == size && format_of_type(element) != FORMAT_COUNT
                    ? element
@@ -140,30 +135,30 @@ static void print_typed(gcnsim_type type, const uint8_t *bytes, bool with_hex) {
     char text[VALUE_TEXT_SIZE];
     format_value(type, bytes, text);
     if (with_hex)
-        printf("0x%0*" PRIx64 " (%s)", 2 * (int)type_size(type), bits_at(bytes, type_size(type)), text);
+        printf("0x%0*" PRIx64 " (%s)", 2 * (int)type_size(type), load_bytes(bytes, type_size(type)), text);
     else
         fputs(text, stdout);
 }
 
-static gcnsim_status print_one_lane(struct terminal *terminal, const struct place *place,
+static gcnsim_status print_one_lane(struct terminal *terminal, const struct location *location,
                                     enum value_format format, gcnsim_type type, gcnsim_error *error) {
-    uint8_t bytes[MAX_PLACE_SIZE];
-    char name[PLACE_TEXT_SIZE];
+    uint8_t bytes[MAX_LOCATION_SIZE];
+    char name[LOCATION_TEXT_SIZE];
     bool is_known;
-    TRY(read_place(terminal->debugger, place, bytes, &is_known, error));
-    name_place(terminal->cursor->run, place, name);
+    TRY(read_location(terminal->debugger, location, bytes, &is_known, error));
+    name_location(terminal->cursor->run, location, name);
     print_safely(stdout, "%s = ", name);
     if (!is_known) {
-        puts(place->span.space == GCNSIM_SPACE_LDS ? "? (outside the workgroup's LDS)"
-                                                   : "? (no recorded step of this launch touched it)");
+        puts(location->span.space == GCNSIM_SPACE_LDS ? "? (outside the workgroup's LDS)"
+                                                      : "? (no recorded step of this launch touched it)");
         return GCNSIM_OK;
     }
     if (type)
         print_typed(type, bytes, format == NO_FORMAT || format == FORMAT_HEX64);
     else
-        print_values(format, bytes, place_size(place));
+        print_values(format, bytes, location_size(location));
     if (is_lane_mask(name) && format == FORMAT_HEX64)
-        printf(" (lanes: %s)", lane_ranges(bits_at(bytes, sizeof(uint64_t))).text);
+        printf(" (lanes: %s)", lane_ranges(load_bytes(bytes, sizeof(uint64_t))).text);
     putchar('\n');
     return GCNSIM_OK;
 }
@@ -173,7 +168,7 @@ bool names_pc(const char *text) {
 }
 
 gcnsim_status print_command(struct terminal *terminal, struct request request, gcnsim_error *error) {
-    struct place place;
+    struct location location;
     enum value_format format;
     if (names_pc(request.text)) {
         char name[CODE_NAME_SIZE];
@@ -181,26 +176,27 @@ gcnsim_status print_command(struct terminal *terminal, struct request request, g
         print_safely(stdout, "pc = 0x%" PRIx64 " (%s)\n", terminal->cursor->state->pc, name);
         return GCNSIM_OK;
     }
-    TRY(parse_place(terminal->debugger, request.text, &place, error));
-    TRY(choose_format(request.format, place_size(&place), &format, error));
-    if (place.is_memory || !gcnsim_has_lanes(place.reg) || place.lane != GCNSIM_EVERY_LANE)
-        return print_one_lane(terminal, &place, format,
-                              type_to_show(terminal->cursor->run, &place, request.format), error);
+    TRY(parse_location(terminal->debugger, request.text, &location, error));
+    TRY(choose_format(request.format, location_size(&location), &format, error));
+    if (location.is_memory || !gcnsim_has_lanes(location.reg) || location.lane != GCNSIM_EVERY_LANE)
+        return print_one_lane(terminal, &location, format,
+                              type_to_show(terminal->cursor->run, &location, request.format), error);
     uint16_t unit = format == NO_FORMAT ? 1 : (uint16_t)(format_size(format) / DWORD);
-    for (uint16_t done = 0; done < place.reg.count; done += unit)
+    for (uint16_t done = 0; done < location.reg.count; done += unit)
         print_every_lane(terminal->cursor,
-                         (gcnsim_register){place.reg.file, (uint16_t)(place.reg.first + done), unit}, format);
+                         (gcnsim_register){location.reg.file, (uint16_t)(location.reg.first + done), unit},
+                         format);
     return GCNSIM_OK;
 }
 
 static gcnsim_status print_registers(struct terminal *terminal, gcnsim_register_file file, uint32_t count,
                                      bool in_every_lane, gcnsim_error *error) {
     for (uint32_t i = 0; i < count && !is_interrupted; i++) {
-        struct place place = {.reg = {file, (uint16_t)i, 1}, .lane = terminal->cursor->lane};
-        if (in_every_lane && gcnsim_has_lanes(place.reg))
-            print_every_lane(terminal->cursor, place.reg, NO_FORMAT);
+        struct location location = {.reg = {file, (uint16_t)i, 1}, .lane = terminal->cursor->lane};
+        if (in_every_lane && gcnsim_has_lanes(location.reg))
+            print_every_lane(terminal->cursor, location.reg, NO_FORMAT);
         else
-            TRY(print_one_lane(terminal, &place, NO_FORMAT, GCNSIM_TYPE_UNKNOWN, error));
+            TRY(print_one_lane(terminal, &location, NO_FORMAT, GCNSIM_TYPE_UNKNOWN, error));
     }
     return GCNSIM_OK;
 }
@@ -235,15 +231,15 @@ void show_displays(struct terminal *terminal) {
 }
 
 gcnsim_status display_command(struct terminal *terminal, struct request request, gcnsim_error *error) {
-    struct place place = {0};
+    struct location location = {0};
     enum value_format format;
     if (!*request.text) {
         show_displays(terminal);
         return GCNSIM_OK;
     }
     if (!names_pc(request.text)) {
-        TRY(parse_place(terminal->debugger, request.text, &place, error));
-        TRY(choose_format(request.format, place_size(&place), &format, error));
+        TRY(parse_location(terminal->debugger, request.text, &location, error));
+        TRY(choose_format(request.format, location_size(&location), &format, error));
     }
     add_word(&terminal->displays, "/%s %s", request.format, request.text);
     return show_display(terminal, terminal->displays.count - 1, error);

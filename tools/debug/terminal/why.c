@@ -1,4 +1,4 @@
-// Prints the story of a value as a tree.
+// Prints the provenance of a value as a tree.
 #include "debug/terminal/terminal.h"
 #include "host/data/values.h"
 
@@ -10,15 +10,15 @@ enum { DEFAULT_LIMIT = 12, MOST_INSTRUCTIONS = 10000, DEEPEST_INDENT = 20 };
 gcnsim_status find_why_node(const struct terminal *terminal, const char *text, size_t *node,
                             gcnsim_error *error) {
     uint64_t number = 0;
-    if (!terminal->why_row_count)
+    if (!terminal->why_rows.count)
         return refuse(error, "%s stands for a row of the last 'why', and there is none", text);
-    if (parse_count(text + 1, 1, terminal->why_row_count, &number, error))
-        return refuse(error, "the last 'why' has rows #1 to #%zu", terminal->why_row_count);
-    *node = terminal->why_rows[number - 1];
+    if (parse_count(text + 1, 1, terminal->why_rows.count, &number, error))
+        return refuse(error, "the last 'why' has rows #1 to #%zu", terminal->why_rows.count);
+    *node = terminal->why_rows.items[number - 1];
     return GCNSIM_OK;
 }
 
-// The wave is named where the story passes to another.
+// The writer's wave is named only if it differs from the reader's.
 static gcnsim_status print_writer(struct terminal *terminal, const struct why_node *node,
                                   gcnsim_error *error) {
     gcnsim_trace *trace = debugger_trace(terminal->debugger);
@@ -38,31 +38,31 @@ static gcnsim_status print_writer(struct terminal *terminal, const struct why_no
 }
 
 static size_t row_number(struct terminal *terminal, size_t node) {
-    for (size_t row = 0; row < terminal->why_row_count; row++)
-        if (terminal->why_rows[row] == node)
+    for (size_t row = 0; row < terminal->why_rows.count; row++)
+        if (terminal->why_rows.items[row] == node)
             return row + 1;
-    terminal->why_rows[terminal->why_row_count] = node;
-    return ++terminal->why_row_count;
+    LIST_PUSH(terminal->why_rows, node);
+    return terminal->why_rows.count;
 }
 
 static gcnsim_status print_value(struct terminal *terminal, const struct why_node *node,
                                  gcnsim_error *error) {
     gcnsim_trace *trace = debugger_trace(terminal->debugger);
     gcnsim_trace_wave wave;
-    char name[PLACE_TEXT_SIZE];
+    char name[LOCATION_TEXT_SIZE];
     TRY(gcnsim_trace_read_wave(trace, node->seen_at.wave, &wave, error));
     uint64_t value;
-    struct place place = meaning_of_why_node(node, &value);
-    name_place(gcnsim_trace_run_at(trace, wave.run), &place, name);
+    struct location location = shown_location_of_why_node(node, &value);
+    name_location(gcnsim_trace_run_at(trace, wave.run), &location, name);
     print_safely(stdout, "%s = ", name);
     if (node->is_known)
-        print_in_format(place.reg.count > 1 ? FORMAT_U32 : format_of_why_node(node), value);
+        print_in_format(location.reg.count > 1 ? FORMAT_U32 : format_of_why_node(node), value);
     else
         putchar('?');
     return GCNSIM_OK;
 }
 
-// The parts of an address that has not been followed would crowd out the data.
+// Unexplored inputs that are not data share one row, so that they do not crowd out the data.
 static bool shares_row(const struct why_node *node, const struct why_node *next) {
     return node->origin == ORIGIN_UNEXPLORED && next->origin == ORIGIN_UNEXPLORED &&
            next->parent == node->parent && next->role == node->role && node->role != GCNSIM_INPUT_DATA;
@@ -72,14 +72,14 @@ static bool shares_row(const struct why_node *node, const struct why_node *next)
 static gcnsim_status print_row(struct terminal *terminal, size_t *index, unsigned depth,
                                gcnsim_error *error) {
     const struct why *why = &terminal->why;
-    const struct why_node *node = &why->nodes[*index];
+    const struct why_node *node = &why->items[*index];
     const char *role = role_name(node->role);
-    printf("#%-3zu%*s%s%s", row_number(terminal, *index),
-           2 * (int)(depth < DEEPEST_INDENT ? depth : DEEPEST_INDENT) + 1, "", role, *role ? ": " : "");
+    printf("#%-3zu%*s%s%s", row_number(terminal, *index), 2 * (int)min_u64(depth, DEEPEST_INDENT) + 1, "",
+           role, *role ? ": " : "");
     TRY(print_value(terminal, node, error));
-    while (depth && *index + 1 < why->node_count && shares_row(node, &why->nodes[*index + 1])) {
+    while (depth && *index + 1 < why->count && shares_row(node, &why->items[*index + 1])) {
         printf(", #%zu ", row_number(terminal, ++*index));
-        TRY(print_value(terminal, &why->nodes[*index], error));
+        TRY(print_value(terminal, &why->items[*index], error));
     }
     if (has_writer(node))
         TRY(print_writer(terminal, node, error));
@@ -94,29 +94,25 @@ static gcnsim_status print_row(struct terminal *terminal, size_t *index, unsigne
 
 static gcnsim_status print_tree(struct terminal *terminal, size_t first, size_t end, gcnsim_error *error) {
     const struct why *why = &terminal->why;
-    size_t *rows = reallocarray(terminal->why_rows, why->node_count + 1, sizeof *rows);
-    if (!rows)
-        return refuse_no_memory(error);
-    terminal->why_rows = rows;
-    for (size_t node = first; node != end && node < why->node_count; node = next_why_node(why, node, false))
-        TRY(print_row(terminal, &node, why->nodes[node].depth - why->nodes[first].depth, error));
+    for (size_t node = first; node != end && node < why->count; node = next_why_node(why, node, false))
+        TRY(print_row(terminal, &node, why->items[node].depth - why->items[first].depth, error));
     if (why->was_interrupted)
         puts("Interrupted.");
     return GCNSIM_OK;
 }
 
-// Whoever asks about a result before moving the cursor would learn only that it is not there yet.
-static void point_ahead(const struct terminal *terminal, const struct place *place) {
+// A user who asks about a result before it is computed gets a hint on how to go there.
+static void suggest_moving_forward(const struct terminal *terminal, const struct location *location) {
     const struct cursor *cursor = terminal->cursor;
-    char name[PLACE_TEXT_SIZE];
-    name_place(cursor->run, place, name);
+    char name[LOCATION_TEXT_SIZE];
+    name_location(cursor->run, location, name);
     if (terminal->why.is_written_later)
         print_safely(stdout, "It is written later; 'until write %s' goes there.\n", name);
-    else if (!place->is_memory && !cursor->previous && cursor->next)
+    else if (!location->is_memory && !cursor->previous && cursor->next)
         puts("No step has run yet; 'goto end' goes to the wave's results.");
 }
 
-// A limit is a last word of digits, unless it belongs to the place, as in "y + 4".
+// Cuts off a trailing number as the limit, unless it is part of the location, as in "y + 4".
 static gcnsim_status cut_limit(char *text, uint64_t *limit, gcnsim_error *error) {
     char *last = strrchr(text, ' '), *before = last;
     while (before && before > text && *before == ' ')
@@ -134,15 +130,15 @@ gcnsim_status why_command(struct terminal *terminal, struct request request, gcn
     if (*request.text == '#') {
         size_t node = 0;
         TRY(find_why_node(terminal, request.text, &node, error));
-        if (why->nodes[node].origin == ORIGIN_UNEXPLORED)
+        if (why->items[node].origin == ORIGIN_UNEXPLORED)
             TRY(explore_why(terminal->debugger, why, node, limit, error));
         return print_tree(terminal, node, next_why_node(why, node, true), error);
     }
-    struct place place;
-    TRY(parse_place(terminal->debugger, request.text, &place, error));
-    terminal->why_row_count = 0;
-    TRY(ask_why(terminal->debugger, &place, limit, why, error));
+    struct location location;
+    TRY(parse_location(terminal->debugger, request.text, &location, error));
+    terminal->why_rows.count = 0;
+    TRY(ask_why(terminal->debugger, &location, limit, why, error));
     TRY(print_tree(terminal, 0, SIZE_MAX, error));
-    point_ahead(terminal, &place);
+    suggest_moving_forward(terminal, &location);
     return GCNSIM_OK;
 }

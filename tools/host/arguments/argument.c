@@ -48,12 +48,12 @@ void free_argument(struct argument *argument) {
 void free_argument_memory(gcnsim_simulator *simulator, const struct argument *argument) {
     const gcnsim_buffer *buffers[] = {&argument->buffer, &argument->texture.buffer, &argument->descriptor};
     gcnsim_error ignored;
-    for (size_t i = 0; i < sizeof buffers / sizeof(gcnsim_buffer *); i++)
+    for (size_t i = 0; i < COUNT_OF(buffers); i++)
         if (buffers[i]->data)
             gcnsim_free(simulator, buffers[i]->address, &ignored);
 }
 
-// Says what the parameter would take instead.
+// Refuses a SPEC of the wrong kind, and says what the parameter takes.
 static gcnsim_status refuse_kind(const struct argument *argument, const char *given, gcnsim_error *error) {
     const gcnsim_parameter *parameter = argument->parameter;
     const char *type = type_name(parameter->type ? parameter->type : GCNSIM_TYPE_U32);
@@ -86,7 +86,7 @@ void warn_if_reinterpreted(struct argument *argument, gcnsim_type given) {
                  "given %s, whose bits the kernel will read as %s", type_name(given), type_name(wanted));
 }
 
-// A pointer may be given as a value too, which is how a wild one is made.
+// A pointer may be given as a plain value too, which lets a user pass an invalid one on purpose.
 static gcnsim_status allocate_value(struct argument *argument, size_t size, gcnsim_error *error) {
     const gcnsim_parameter *parameter = argument->parameter;
     if (parameter && (parameter->kind == GCNSIM_PARAMETER_LOCAL || parameter->size != size)) {
@@ -96,8 +96,8 @@ static gcnsim_status allocate_value(struct argument *argument, size_t size, gcns
     }
     argument->kind = ARGUMENT_VALUE;
     argument->size = size;
-    argument->bytes = calloc(size, 1);
-    return argument->bytes ? GCNSIM_OK : refuse_no_memory(error);
+    argument->bytes = allocate(size, 1);
+    return GCNSIM_OK;
 }
 
 static gcnsim_status make_scalar(struct argument *argument, gcnsim_type type, const char *text,
@@ -228,7 +228,7 @@ static gcnsim_status refuse_unknown_spec(const char *word, gcnsim_error *error) 
     static const char *const words[] = {"zeros", "iota",  "random", "fill",  "list",
                                         "bytes", "local", "null",   "image", "sampler"};
     struct gcnsim_suggestion suggestion = {.word = word};
-    for (size_t i = 0; i < sizeof words / sizeof *words; i++)
+    for (size_t i = 0; i < COUNT_OF(words); i++)
         gcnsim_offer_suggestion(&suggestion, words[i]);
     if (suggestion.best)
         return refuse(error, "unknown SPEC '%s'; did you mean '%s'?", word, suggestion.best);
@@ -275,9 +275,7 @@ static gcnsim_status check_element_type(const struct argument *argument, gcnsim_
 
 gcnsim_status make_argument(gcnsim_simulator *simulator, const char *spec, struct argument *argument,
                             gcnsim_error *error) {
-    char *copy = strdup(spec);
-    if (!copy)
-        return refuse_no_memory(error);
+    char *copy = copy_text(spec);
     gcnsim_status status = is_image_spec(argument, spec)
                                ? make_image_argument(simulator, spec, argument, error)
                            : is_sampler_spec(spec) ? make_sampler_argument(simulator, spec, argument, error)

@@ -20,7 +20,7 @@ struct argument {
     const gcnsim_parameter *parameter; // NULL without metadata
     const char *target;                // NULL if it is no kernel's argument
     enum argument_kind kind;
-    char assumed[64];         // the SPEC that stands in, if the user gave none
+    char assumed[64];         // the default SPEC, if the user gave none
     void *bytes;              // of a value, or what the kernel gets for an image or a sampler
     size_t size;              // of a value, or of a local pointer's LDS
     gcnsim_buffer buffer;     // of a buffer
@@ -37,7 +37,7 @@ gcnsim_status make_argument(gcnsim_simulator *simulator, const char *spec, struc
                             gcnsim_error *error);
 void free_argument(struct argument *argument);
 
-// Frees what it has in the simulator, which otherwise lasts as long as that does.
+// Frees the argument's guest memory, which otherwise lasts as long as the simulator.
 void free_argument_memory(gcnsim_simulator *simulator, const struct argument *argument);
 
 // Sets the warning if the kernel reads values of this type as another.

@@ -11,24 +11,17 @@
 // For a kernel without metadata: the most buffers made unasked, and how many if it states no kernarg size.
 enum { MOST_ASSUMED_BUFFERS = 512, BUFFERS_FOR_UNSIZED_KERNARG = 4 };
 
-static gcnsim_status append_arguments(struct argument_list *list, size_t count, gcnsim_error *error) {
-    if (!count)
-        return GCNSIM_OK;
-    struct argument *items = reallocarray(list->items, list->count + count, sizeof *items);
-    if (!items)
-        return refuse_no_memory(error);
-    list->items = items;
-    for (; count; count--, list->count++)
-        items[list->count] =
-            (struct argument){.index = list->count, .target = gcnsim_kernel_target(list->kernel)};
-    return GCNSIM_OK;
+static void append_arguments(struct argument_list *list, size_t count) {
+    while (count--)
+        LIST_PUSH(*list,
+                  ((struct argument){.index = list->count, .target = gcnsim_kernel_target(list->kernel)}));
 }
 
 gcnsim_status start_arguments(struct argument_list *list, gcnsim_simulator *simulator,
                               const gcnsim_kernel *kernel, gcnsim_error *error) {
     const gcnsim_kernel_info *info = gcnsim_kernel_describe(kernel);
     *list = (struct argument_list){.simulator = simulator, .kernel = kernel};
-    TRY(append_arguments(list, info->parameter_count, error));
+    append_arguments(list, info->parameter_count);
     for (size_t i = 0; i < list->count; i++) {
         const gcnsim_parameter *parameter = list->items[i].parameter = &info->parameters[i];
         if (parameter->kind == GCNSIM_PARAMETER_OTHER) {
@@ -93,7 +86,7 @@ gcnsim_status give_argument(struct argument_list *list, const char *text, gcnsim
         return make_argument(list->simulator, text + name_length + 1, argument, error);
     }
     if (!has_metadata)
-        TRY(append_arguments(list, 1, error));
+        append_arguments(list, 1);
     for (size_t i = 0; i < list->count; i++)
         if (list->items[i].kind == ARGUMENT_UNSET)
             return make_argument(list->simulator, text, &list->items[i], error);
@@ -111,13 +104,13 @@ static bool has_kernarg_pointer(const gcnsim_kernel *kernel) {
 
 static gcnsim_status append_kernarg_pointers(struct argument_list *list, gcnsim_error *error) {
     uint32_t size = gcnsim_kernel_describe(list->kernel)->kernarg_size;
-    if (!size && has_kernarg_pointer(list->kernel))
-        return append_arguments(list, BUFFERS_FOR_UNSIZED_KERNARG, error);
     if (size / sizeof(uint64_t) > MOST_ASSUMED_BUFFERS)
         return refuse(error,
                       "the kernel has no metadata and %u bytes of arguments, too many to assume; give them",
                       size);
-    return append_arguments(list, size / sizeof(uint64_t), error);
+    append_arguments(list, !size && has_kernarg_pointer(list->kernel) ? BUFFERS_FOR_UNSIZED_KERNARG
+                                                                      : size / sizeof(uint64_t));
+    return GCNSIM_OK;
 }
 
 gcnsim_status complete_arguments(struct argument_list *list, gcnsim_launch_options *options,
@@ -126,9 +119,7 @@ gcnsim_status complete_arguments(struct argument_list *list, gcnsim_launch_optio
         TRY(append_kernarg_pointers(list, error));
     TRY(assume_defaults(list, options, error));
 
-    list->for_launch = calloc(list->count + 1, sizeof *list->for_launch);
-    if (!list->for_launch)
-        return refuse_no_memory(error);
+    list->for_launch = allocate(list->count, sizeof *list->for_launch);
     for (size_t i = 0; i < list->count; i++) {
         const struct argument *argument = &list->items[i];
         if (argument->kind == ARGUMENT_BUFFER)

@@ -3,14 +3,14 @@
 #define HOST_ARGUMENTS_ARGUMENT_LIST_H
 
 #include "host/arguments/argument.h"
+#include "host/base/allocate.h"
 
 #include <gcnsim/launch.h>
 
 struct argument_list {
     gcnsim_simulator *simulator;
     const gcnsim_kernel *kernel;
-    struct argument *items;
-    size_t count;
+    LIST(struct argument);
     gcnsim_argument *for_launch; // after complete_arguments
 };
 

@@ -51,8 +51,8 @@ static size_t values_per_element(const gcnsim_parameter *parameter) {
     return parameter->components == 3 ? 4 : parameter->components;
 }
 
-// Without types, as for an extern "C" HIP kernel, nothing tells inputs from outputs. If there are several
-// buffers, all of them count, since zeros in would show nothing.
+// Without types, as for an extern "C" HIP kernel, inputs cannot be told from outputs. If there are several
+// buffers, all are treated as inputs, since inputs of zeros would give results of zeros.
 static bool all_buffers_may_be_inputs(const struct argument_list *list) {
     size_t buffers = 0;
     for (size_t i = 0; i < list->count; i++) {
@@ -97,7 +97,7 @@ static gcnsim_status assume_value(struct argument *argument, const struct extent
     argument->size = parameter->size;
     argument->bytes = calloc((size_t)parameter->size + 1, 1);
     if (!argument->bytes)
-        return refuse_no_memory(error);
+        return refuse(error, "out of memory for a value of %u bytes", parameter->size);
     if (!type) {
         snprintf(argument->assumed, sizeof argument->assumed, "%u zero bytes", parameter->size);
         return GCNSIM_OK;

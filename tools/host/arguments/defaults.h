@@ -1,4 +1,4 @@
-// Stand-ins for arguments that were not given, chosen so that most kernels run and show something.
+// Defaults for arguments that were not given, chosen so that most kernels run and show something.
 #ifndef HOST_ARGUMENTS_DEFAULTS_H
 #define HOST_ARGUMENTS_DEFAULTS_H
 

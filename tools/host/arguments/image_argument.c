@@ -25,7 +25,7 @@ static const struct image_type *type_of(const struct argument *argument) {
         {"image2d", GCNSIM_IMAGE_2D, 2, false},       {"image3d", GCNSIM_IMAGE_3D, 3, false},
     };
     const char *name = argument->parameter ? argument->parameter->type_name : NULL;
-    for (size_t i = 0; name && i < sizeof types / sizeof *types; i++)
+    for (size_t i = 0; name && i < COUNT_OF(types); i++)
         if (strstr(name, types[i].name))
             return &types[i];
     return NULL;
@@ -66,9 +66,7 @@ static gcnsim_status pass_descriptor(gcnsim_simulator *simulator, struct argumen
         argument->descriptor = memory;
     }
     argument->size = is_by_value ? descriptor_size : sizeof memory.address;
-    argument->bytes = malloc(argument->size);
-    if (!argument->bytes)
-        return refuse_no_memory(error);
+    argument->bytes = allocate(argument->size, 1);
     memcpy(argument->bytes, is_by_value ? (const void *)object : &memory.address, argument->size);
     argument->kind = kind == GCNSIM_PARAMETER_IMAGE ? ARGUMENT_IMAGE : ARGUMENT_SAMPLER;
     return GCNSIM_OK;
@@ -130,7 +128,7 @@ static uint32_t least_of(uint32_t a, uint32_t b) {
     return a < b ? a : b;
 }
 
-// Kernels most often give a sampler the whole numbers of their work-items.
+// The default sampler takes unnormalized coordinates, since most kernels pass it their work-item ids.
 gcnsim_status assume_image_or_sampler(gcnsim_simulator *simulator, struct argument *argument,
                                       const uint32_t grid[3], gcnsim_error *error) {
     if (argument->parameter->kind == GCNSIM_PARAMETER_SAMPLER) {

@@ -2,6 +2,7 @@
 #define HOST_BASE_FAILURE_H
 
 #include "host/base/allocate.h"
+#include "sim/support/bits.h"
 #include "sim/support/error.h"
 
 // Writes the message, and returns GCNSIM_ERROR so that a caller can fail in one line.
@@ -13,7 +14,7 @@ gcnsim_status refuse_no_memory(gcnsim_error *error);
 // The end of main(): flushes standard output, prints the message of an error, and gives the exit code.
 int conclude_program(gcnsim_status status, const gcnsim_error *error);
 
-// Whether a run got to its end, and so has results.
+// Whether a run with this status ran to completion, and so has results.
 static inline bool has_ended(gcnsim_status status) {
     return status == GCNSIM_OK || status == GCNSIM_FINDINGS;
 }

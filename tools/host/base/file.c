@@ -96,11 +96,9 @@ bool write_fully(int descriptor, const void *data, size_t size) {
 
 char *resolve_folder(const char *path) {
     const char *name = file_name(path);
-    char *folder = name > path ? strndup(path, (size_t)(name - path)) : strdup(".");
-    char *real_folder = folder ? realpath(folder, NULL) : NULL;
-    char *resolved = NULL;
-    if (real_folder && asprintf(&resolved, "%s/%s", real_folder, name) < 0)
-        resolved = NULL;
+    char *folder = name > path ? format_text("%.*s", (int)(name - path), path) : copy_text(".");
+    char *real_folder = realpath(folder, NULL);
+    char *resolved = real_folder ? format_text("%s/%s", real_folder, name) : NULL;
     free(folder);
     free(real_folder);
     return resolved;
@@ -119,6 +117,16 @@ bool has_ending(const char *path, const char *ending) {
 
 bool is_yaml_name(const char *path) {
     return has_ending(path, ".yaml") || has_ending(path, ".yml");
+}
+
+enum language language_of(const char *path) {
+    if (has_ending(path, ".cl"))
+        return SOURCE_OPENCL;
+    if (has_ending(path, ".hip"))
+        return SOURCE_HIP;
+    if (has_ending(path, ".ll"))
+        return SOURCE_LLVM_IR;
+    return has_ending(path, ".s") ? SOURCE_ASSEMBLY : NOT_SOURCE;
 }
 
 const char *file_name(const char *path) {

@@ -33,16 +33,22 @@ void close_file(struct file *file);
 // False, with errno set, if not all of it could be written.
 bool write_fully(int descriptor, const void *data, size_t size);
 
-// As realpath, but the last name is kept as it is, so it may be a link or not exist yet.
+// As realpath, but the last component is not resolved, so it may be a link or not exist yet. The caller frees
+// the result, which is NULL, with errno set, if the folder cannot be resolved.
 char *resolve_folder(const char *path);
 
 // Whether both name one regular file, so that writing to the one would destroy the other. Either may be NULL.
 bool names_same_file(const char *path, const char *other);
 
-// In any letter case.
+// Whether the path ends so, in any letter case.
 bool has_ending(const char *path, const char *ending);
 
 bool is_yaml_name(const char *path);
+
+enum language { NOT_SOURCE, SOURCE_OPENCL, SOURCE_HIP, SOURCE_LLVM_IR, SOURCE_ASSEMBLY };
+
+// The language that the ending of a file's name stands for.
+enum language language_of(const char *path);
 
 // What follows the last slash.
 const char *file_name(const char *path);

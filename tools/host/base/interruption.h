@@ -1,6 +1,6 @@
-// Ctrl-C and SIGTERM. While waves run, they stop the run, so that the program can say where the waves were
-// and complete its trace. At any other time they end the program at once, unless it has deferred them. A
-// second one always does.
+// Handling of Ctrl-C and SIGTERM. While waves run, a signal stops the run, so that the program can report
+// where the waves were and complete its trace. At any other time it ends the program at once, unless
+// defer_interruption was called. A second signal always ends the program.
 #ifndef HOST_BASE_INTERRUPTION_H
 #define HOST_BASE_INTERRUPTION_H
 

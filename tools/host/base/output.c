@@ -127,14 +127,14 @@ static gcnsim_status replace_files(struct output *outputs, size_t count, gcnsim_
 }
 
 gcnsim_status write_outputs(struct output *outputs, size_t count, gcnsim_error *error) {
-    // Streams go first, since they may block, and so must stay open to Ctrl-C.
+    // Streams are written first: they may block, so Ctrl-C must still work.
     for (size_t i = 0; i < count; i++) {
         if (outputs[i].is_standard_output)
             TRY(write_content(&outputs[i], dup(STDOUT_FILENO), error));
         else if (!outputs[i].destination)
             TRY(write_content(&outputs[i], open(outputs[i].path, O_WRONLY | O_CLOEXEC), error));
     }
-    // Signals wait until no temporary file is left.
+    // Signals are blocked until no temporary file is left.
     sigset_t all, before;
     sigfillset(&all);
     sigprocmask(SIG_BLOCK, &all, &before);

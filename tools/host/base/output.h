@@ -1,5 +1,5 @@
-// Files that are written whole or not at all. Each is written under another name, and takes its own only
-// when all of them are complete.
+// Output files, which are written completely or not at all. Each is written to a temporary file, and the
+// files are renamed once all of them are complete.
 #ifndef HOST_BASE_OUTPUT_H
 #define HOST_BASE_OUTPUT_H
 
@@ -30,8 +30,8 @@ bool names_same_output(const char *path, const char *other);
 // Finds out, before the work that makes the content, whether the file can be written. It changes nothing.
 gcnsim_status prepare_output(const char *path, struct output *output, gcnsim_error *error);
 
-// Writes the content of a regular file under its other name now, so that it need not be kept for
-// write_outputs.
+// Writes a regular file's content to its temporary file now, so that the caller need not keep the content
+// until write_outputs.
 gcnsim_status stage_output(struct output *output, gcnsim_error *error);
 
 gcnsim_status write_outputs(struct output *outputs, size_t count, gcnsim_error *error);

@@ -1,30 +1,11 @@
 #include "host/base/text.h"
+
 #include "host/base/allocate.h"
+#include "sim/support/utf8.h"
 
 #include <ctype.h>
 #include <inttypes.h>
-#include <stdarg.h>
-#include <stdbool.h>
-#include <stdlib.h>
 #include <string.h>
-
-// The length of the UTF-8 character that `text` starts with, or 0 if it starts with none.
-static size_t character_length(const unsigned char *text, size_t size) {
-    static const uint32_t smallest[] = {[2] = 0x80, [3] = 0x800, [4] = 0x10000};
-    if (text[0] < 0x80)
-        return 1;
-    size_t length = text[0] >= 0xf0 ? 4 : text[0] >= 0xe0 ? 3 : 2;
-    if (text[0] < 0xc0 || text[0] >= 0xf8 || length > size)
-        return 0;
-    uint32_t code = text[0] & (0x7fU >> length);
-    for (size_t i = 1; i < length; i++) {
-        if ((text[i] & 0xc0) != 0x80)
-            return 0;
-        code = code << 6 | (text[i] & 0x3f);
-    }
-    bool is_surrogate = code >= 0xd800 && code <= 0xdfff;
-    return code >= smallest[length] && code <= 0x10ffff && !is_surrogate ? length : 0;
-}
 
 static bool is_control(const unsigned char *character) {
     return character[0] < 0x20 || character[0] == 0x7f || (character[0] == 0xc2 && character[1] < 0xa0);
@@ -34,7 +15,7 @@ static void print_escaped(FILE *stream, const char *text, size_t size, bool keep
     const unsigned char *bytes = (const unsigned char *)text;
     size_t printed = 0;
     for (size_t at = 0; at < size;) {
-        size_t length = character_length(bytes + at, size - at);
+        size_t length = utf8_decode(text + at, size - at, NULL);
         bool is_layout = bytes[at] == '\n' || bytes[at] == '\t';
         if (length && (!is_control(bytes + at) || (keep_layout && is_layout))) {
             at += length;
@@ -71,7 +52,7 @@ json_t *json_sized_text(const char *text, size_t size) {
     char *mended = allocate(size, sizeof replacement);
     char *end = mended;
     for (size_t at = 0; at < size;) {
-        size_t length = character_length((const unsigned char *)text + at, size - at);
+        size_t length = utf8_decode(text + at, size - at, NULL);
         end = length ? mempcpy(end, text + at, length) : mempcpy(end, replacement, sizeof replacement);
         at += length ? length : 1;
     }
@@ -108,7 +89,7 @@ const char *plural(uint64_t count) {
 static bool is_printable(const char *text) {
     const unsigned char *bytes = (const unsigned char *)text;
     for (size_t size = strlen(text), length; size; bytes += length, size -= length) {
-        length = character_length(bytes, size);
+        length = utf8_decode((const char *)bytes, size, NULL);
         if (!length || is_control(bytes))
             return false;
     }

@@ -1,24 +1,18 @@
-// Looking into nodes, and complaining about them.
+// Reading typed values from nodes, with errors that name the file and the line.
 #include "host/base/yaml.h"
 
 #include "host/base/failure.h"
 #include "host/base/file.h"
-#include "host/data/values.h"
+#include "host/base/number.h"
 
 #include <gcnsim/suggestion.h>
-#include <stdarg.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 gcnsim_status refuse_at(const struct node *node, gcnsim_error *error, const char *format, ...) {
-    char *text;
     va_list arguments;
     va_start(arguments, format);
-    int length = vasprintf(&text, format, arguments);
+    char *text = vformat_text(format, arguments);
     va_end(arguments);
-    if (length < 0)
-        return refuse_no_memory(error);
     if (node->line)
         refuse(error, "%s:%u: %s", node->path, node->line, text);
     else
@@ -175,8 +169,7 @@ gcnsim_status read_span(const struct node *node, const char *unit, size_t limit,
 
 char *path_beside(const struct node *node, const char *path) {
     int folder_length = *path == '/' ? 0 : (int)(file_name(node->path) - node->path);
-    char *joined;
-    return asprintf(&joined, "%.*s%s", folder_length, node->path, path) < 0 ? NULL : joined;
+    return format_text("%.*s%s", folder_length, node->path, path);
 }
 
 gcnsim_status read_sizes(const struct node *node, uint64_t least, uint64_t most, uint64_t sizes[3],

@@ -1,4 +1,4 @@
-// A YAML file as a tree whose nodes know where they stand, so that every complaint can name a line.
+// A YAML file as a tree whose nodes know their file and line, so that every error can name them.
 #ifndef HOST_BASE_YAML_H
 #define HOST_BASE_YAML_H
 
@@ -20,8 +20,8 @@ struct node {
     const struct node **keys;  // of a mapping; all are scalars, and no two are the same
     const struct node **items; // of a list, or the values of a mapping
 
-    size_t weight;         // how many nodes it stands for, with aliases spelt out
-    struct node *previous; // in the order of making
+    size_t weight;         // how many nodes it has with aliases expanded; 0 while it is being read
+    struct node *previous; // links all nodes of the document, so that they can be freed
 };
 
 struct document {
@@ -38,7 +38,7 @@ void free_document(struct document *document);
 __attribute__((format(printf, 3, 4))) gcnsim_status refuse_at(const struct node *node, gcnsim_error *error,
                                                               const char *format, ...);
 
-// Puts the node's place before the message of a call that failed, and passes its status on.
+// If `status` is a failure, puts the node's file and line before the message. Returns `status`.
 gcnsim_status blame(const struct node *node, gcnsim_status status, gcnsim_error *error);
 
 // The format's own words match in any letter case. Lists of them end with NULL.
@@ -78,7 +78,7 @@ gcnsim_status read_sizes(const struct node *node, uint64_t least, uint64_t most,
 gcnsim_status read_span(const struct node *node, const char *unit, size_t limit, size_t *first, size_t *count,
                         gcnsim_error *error);
 
-// A path as seen from the node's file, for the caller to free(). NULL without memory.
+// Resolves a path against the folder of the node's file. The caller frees the result.
 char *path_beside(const struct node *node, const char *path);
 
 #endif

@@ -2,8 +2,9 @@
 #include "host/base/failure.h"
 #include "host/base/file.h"
 #include "host/base/yaml.h"
-#include "host/compile/compile.h"
+#include "sim/support/hash_map.h"
 
+#include <gcnsim/code_object.h>
 #include <jansson.h>
 #include <stdlib.h>
 #include <string.h>
@@ -17,8 +18,8 @@ struct reader {
     yaml_parser_t parser;
     yaml_event_t event;
     json_t *anchors; // each name's index in `anchored`
-    const struct node **anchored;
-    size_t anchor_count, weight;
+    LIST(const struct node *) anchored;
+    size_t weight;
     unsigned depth, flow_depth;
     gcnsim_error *error;
 };
@@ -31,7 +32,7 @@ static gcnsim_status refuse_here(const struct reader *reader, const char *messag
     return refuse_line(reader, reader->event.start_mark.line, message);
 }
 
-// For the slips that this format invites.
+// Returns a hint for a syntax error that is common in test files, or "".
 static const char *syntax_advice(const yaml_parser_t *parser) {
     char next = parser->buffer.pointer ? (char)*parser->buffer.pointer : '\0';
     if (next == '\t' || strstr(parser->problem, "tab"))
@@ -46,7 +47,7 @@ static const char *syntax_advice(const yaml_parser_t *parser) {
 static gcnsim_status refuse_syntax(const struct reader *reader) {
     const yaml_parser_t *parser = &reader->parser;
     if (!parser->problem)
-        return refuse_no_memory(reader->error);
+        exit_out_of_memory();
     if (parser->error == YAML_READER_ERROR) {
         size_t line = 0;
         for (size_t i = 0; i < parser->problem_offset && i < reader->file->size; i++)
@@ -69,20 +70,13 @@ static gcnsim_status advance(struct reader *reader) {
     return yaml_parser_parse(&reader->parser, &reader->event) ? GCNSIM_OK : refuse_syntax(reader);
 }
 
-// Arrays double whenever their count reaches a power of two.
-static gcnsim_status append(const struct node ***array, size_t count, const struct node *node,
-                            gcnsim_error *error) {
-    if (!(count & (count - 1))) {
-        void *larger = reallocarray((void *)*array, count ? 2 * count : 1, sizeof(struct node *));
-        if (!larger)
-            return refuse_no_memory(error);
-        *array = (const struct node **)larger;
-    }
-    (*array)[count] = node;
-    return GCNSIM_OK;
-}
+// The keys and values of a mapping, or the items of a list, while they are read.
+struct children {
+    LIST(const struct node *) keys, items;
+    struct hash_map keys_by_text;
+};
 
-static gcnsim_status add_weight(struct reader *reader, size_t weight) {
+static gcnsim_status count_expanded_nodes(struct reader *reader, size_t weight) {
     reader->weight += weight;
     if (reader->weight <= MOST_NODES)
         return GCNSIM_OK;
@@ -93,9 +87,7 @@ static gcnsim_status add_weight(struct reader *reader, size_t weight) {
 
 static struct node *make_node(struct reader *reader, enum node_kind kind, const char *text) {
     size_t size = strlen(text) + 1;
-    struct node *node = malloc(sizeof *node + size);
-    if (!node)
-        return NULL;
+    struct node *node = allocate(1, sizeof *node + size);
     *node = (struct node){.kind = kind,
                           .line = (unsigned)reader->event.start_mark.line + 1,
                           .path = reader->document->path,
@@ -107,56 +99,60 @@ static struct node *make_node(struct reader *reader, enum node_kind kind, const 
 
 static gcnsim_status read_node(struct reader *reader, const struct node **result);
 
-static gcnsim_status read_list(struct reader *reader, struct node *list) {
-    for (;; list->count++) {
+static gcnsim_status read_list(struct reader *reader, struct children *list) {
+    for (;;) {
         const struct node *item;
         TRY(advance(reader));
         if (reader->event.type == YAML_SEQUENCE_END_EVENT)
             return GCNSIM_OK;
         TRY(read_node(reader, &item));
-        TRY(append(&list->items, list->count, item, reader->error));
+        LIST_PUSH(list->items, item);
     }
 }
 
-// `lines` holds the line of each key so far.
-static gcnsim_status add_entry(struct node *mapping, json_t *lines, const struct node *key,
-                               const struct node *value, gcnsim_error *error) {
-    if (json_object_set_new_nocheck(lines, key->text, json_integer(key->line)) != 0)
-        return refuse_no_memory(error);
-    TRY(append(&mapping->keys, mapping->count, key, error));
-    TRY(append(&mapping->items, mapping->count, value, error));
-    mapping->count++;
-    return GCNSIM_OK;
+static bool has_text(const void *node, const void *text) {
+    return !strcmp(((const struct node *)node)->text, text);
 }
 
-static gcnsim_status merge(struct node *mapping, json_t *lines, const struct node *sources,
-                           gcnsim_error *error) {
+static const struct node *find_key(const struct children *mapping, const char *text) {
+    return hash_map_find(&mapping->keys_by_text, hash_bytes(text, strlen(text)), has_text, text);
+}
+
+static void add_entry(struct children *mapping, const struct node *key, const struct node *value) {
+    if (!hash_map_put(&mapping->keys_by_text, hash_bytes(key->text, strlen(key->text)), has_text, key->text,
+                      (void *)key))
+        exit_out_of_memory();
+    LIST_PUSH(mapping->keys, key);
+    LIST_PUSH(mapping->items, value);
+}
+
+static gcnsim_status merge(struct children *mapping, const struct node *sources, gcnsim_error *error) {
     for (size_t i = 0; i < item_count(sources); i++) {
         const struct node *source = item_at(sources, i);
         TRY(need_mapping(source, "what << merges", error));
         for (size_t entry = 0; entry < source->count; entry++)
-            if (!json_object_get(lines, source->keys[entry]->text))
-                TRY(add_entry(mapping, lines, source->keys[entry], source->items[entry], error));
+            if (!find_key(mapping, source->keys[entry]->text))
+                add_entry(mapping, source->keys[entry], source->items[entry]);
     }
     return GCNSIM_OK;
 }
 
-static gcnsim_status read_entries(struct reader *reader, struct node *mapping, json_t *lines) {
+static gcnsim_status read_entries(struct reader *reader, struct children *mapping) {
     for (const struct node *merged = NULL;;) {
         const struct node *key, *value;
         TRY(advance(reader));
         if (reader->event.type == YAML_MAPPING_END_EVENT)
-            return merge(mapping, lines, merged, reader->error);
+            return merge(mapping, merged, reader->error);
         TRY(read_node(reader, &key));
         TRY(need_text(key, "a key", reader->error));
-        const json_t *earlier = json_object_get(lines, key->text);
+        const struct node *earlier = find_key(mapping, key->text);
         if (earlier)
             return refuse_at(key, reader->error, "the key '%s' is already on line %u", key->text,
-                             (unsigned)json_integer_value(earlier));
+                             earlier->line);
         TRY(advance(reader));
         TRY(read_node(reader, &value));
         if (!is_word(key, "<<"))
-            TRY(add_entry(mapping, lines, key, value, reader->error));
+            add_entry(mapping, key, value);
         else if (merged)
             return refuse_at(key, reader->error, "<< is here twice; give it a list");
         else
@@ -170,10 +166,13 @@ static gcnsim_status read_collection(struct reader *reader, struct node *node, b
         return refuse_here(reader, reader->error->message);
     }
     reader->flow_depth += is_flow;
-    json_t *lines = node->kind == NODE_MAPPING ? json_object() : NULL;
+    struct children children = {0};
     gcnsim_status status =
-        node->kind == NODE_LIST ? read_list(reader, node) : read_entries(reader, node, lines);
-    json_decref(lines);
+        node->kind == NODE_LIST ? read_list(reader, &children) : read_entries(reader, &children);
+    node->keys = children.keys.items;
+    node->items = children.items.items;
+    node->count = children.items.count;
+    free(children.keys_by_text.entries);
     reader->flow_depth -= is_flow;
     reader->depth--;
     return status;
@@ -187,44 +186,47 @@ static gcnsim_status read_scalar(struct reader *reader, struct node *node) {
     node->is_folded =
         style != YAML_LITERAL_SCALAR_STYLE && reader->event.end_mark.line > reader->event.start_mark.line;
     node->ends_at_comma = style == YAML_PLAIN_SCALAR_STYLE && reader->flow_depth;
-    return add_weight(reader, reader->event.data.scalar.length / 64); // an alias may repeat long text too
+    return count_expanded_nodes(reader,
+                                reader->event.data.scalar.length / 64); // an alias may repeat long text too
 }
 
 static gcnsim_status read_alias(struct reader *reader, const struct node **result) {
     const char *name = (const char *)reader->event.data.alias.anchor;
     const json_t *index = json_object_get(reader->anchors, name);
-    *result = index ? reader->anchored[json_integer_value(index)] : NULL;
+    *result = index ? reader->anchored.items[json_integer_value(index)] : NULL;
     if (*result && (*result)->weight)
-        return add_weight(reader, (*result)->weight);
+        return count_expanded_nodes(reader, (*result)->weight);
     refuse(reader->error,
            *result ? "the alias *%s is inside its own anchor" : "no anchor &%s comes before this", name);
     return refuse_here(reader, reader->error->message);
 }
 
-static gcnsim_status note_properties(struct reader *reader, const struct node *node,
-                                     const yaml_char_t *anchor, const yaml_char_t *tag) {
+static gcnsim_status read_anchor_and_tag(struct reader *reader, const struct node *node,
+                                         const yaml_char_t *anchor, const yaml_char_t *tag) {
     static const char standard[] = "tag:yaml.org,2002:";
     if (tag && strncmp((const char *)tag, standard, strlen(standard)) != 0)
         return refuse_here(reader, "test files have no tags; put text that starts with ! in quotes");
     if (!anchor)
         return GCNSIM_OK;
-    TRY(append(&reader->anchored, reader->anchor_count, node, reader->error));
-    json_t *index = json_integer((json_int_t)reader->anchor_count++);
-    return json_object_set_new(reader->anchors, (const char *)anchor, index) ? refuse_no_memory(reader->error)
-                                                                             : GCNSIM_OK;
+    if (json_object_set_new(reader->anchors, (const char *)anchor,
+                            json_integer((json_int_t)reader->anchored.count)))
+        exit_out_of_memory();
+    LIST_PUSH(reader->anchored, node);
+    return GCNSIM_OK;
 }
 
 static gcnsim_status fill_node(struct reader *reader, struct node *node) {
     const yaml_event_t *event = &reader->event;
     if (node->kind == NODE_SCALAR) {
-        TRY(note_properties(reader, node, event->data.scalar.anchor, event->data.scalar.tag));
+        TRY(read_anchor_and_tag(reader, node, event->data.scalar.anchor, event->data.scalar.tag));
         return read_scalar(reader, node);
     }
     if (node->kind == NODE_LIST) {
-        TRY(note_properties(reader, node, event->data.sequence_start.anchor, event->data.sequence_start.tag));
+        TRY(read_anchor_and_tag(reader, node, event->data.sequence_start.anchor,
+                                event->data.sequence_start.tag));
         return read_collection(reader, node, event->data.sequence_start.style == YAML_FLOW_SEQUENCE_STYLE);
     }
-    TRY(note_properties(reader, node, event->data.mapping_start.anchor, event->data.mapping_start.tag));
+    TRY(read_anchor_and_tag(reader, node, event->data.mapping_start.anchor, event->data.mapping_start.tag));
     return read_collection(reader, node, event->data.mapping_start.style == YAML_FLOW_MAPPING_STYLE);
 }
 
@@ -238,10 +240,8 @@ static gcnsim_status read_node(struct reader *reader, const struct node **result
             ? make_node(reader, NODE_SCALAR, (const char *)reader->event.data.scalar.value)
             : make_node(reader, type == YAML_SEQUENCE_START_EVENT ? NODE_LIST : NODE_MAPPING, "");
     *result = node;
-    if (!node)
-        return refuse_no_memory(reader->error);
     size_t weight_before = reader->weight;
-    TRY(add_weight(reader, 1));
+    TRY(count_expanded_nodes(reader, 1));
     TRY(fill_node(reader, node));
     node->weight = reader->weight - weight_before;
     return GCNSIM_OK;
@@ -266,28 +266,26 @@ static gcnsim_status parse(struct file *file, struct document *document, gcnsim_
         return refuse(error, "%s: a test file may have %d MiB; keep data in .npy files", document->path,
                       MOST_MIB);
     TRY(map_file(file, error));
-    if (is_source(document->path) || gcnsim_is_binary(file->bytes, file->size))
+    if (language_of(document->path) != NOT_SOURCE || gcnsim_is_binary(file->bytes, file->size))
         return refuse(
             error,
             "%s: this is code; name it under 'file' in a *.test.yaml file, or launch it with 'gcnsim run'",
             document->path);
     struct reader reader = {.document = document, .file = file, .error = error};
     if (!yaml_parser_initialize(&reader.parser))
-        return refuse_no_memory(error);
+        exit_out_of_memory();
     yaml_parser_set_input_string(&reader.parser, (const unsigned char *)file->bytes, file->size);
-    reader.anchors = json_object();
+    reader.anchors = must_exist(json_object());
     gcnsim_status status = read_stream(&reader);
     json_decref(reader.anchors);
-    free((void *)reader.anchored);
+    free((void *)reader.anchored.items);
     yaml_event_delete(&reader.event);
     yaml_parser_delete(&reader.parser);
     return status;
 }
 
 gcnsim_status read_document(const char *path, struct document *document, gcnsim_error *error) {
-    *document = (struct document){.path = strdup(path)};
-    if (!document->path)
-        return refuse_no_memory(error);
+    *document = (struct document){.path = copy_text(path)};
     struct file file;
     TRY(open_file(path, &file, error));
     gcnsim_status status = parse(&file, document, error);

@@ -1,8 +1,8 @@
 #include "host/compile/assemble.h"
 
-#include "host/base/allocate.h"
 #include "host/base/failure.h"
 #include "host/base/text.h"
+#include "sim/support/utf8.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -14,11 +14,7 @@
 
 enum { SHOWN_AROUND_CARET = 120 };
 
-static bool continues_character(char byte) {
-    return (byte & 0xc0) == 0x80;
-}
-
-// Blanks as wide as the text is once it has been made safe. A tab stays a tab, so that it lines up anywhere.
+// Prints blanks as wide as the escaped text. Tabs are kept, so that the caret lines up at any tab width.
 static void print_blanks_for(FILE *stream, const char *text, size_t size) {
     char *safe = NULL;
     size_t safe_size = 0;
@@ -26,16 +22,13 @@ static void print_blanks_for(FILE *stream, const char *text, size_t size) {
     print_lines_safely(memory, text, size);
     fclose(memory);
     locale_t utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0), previous = uselocale(utf8);
-    mbstate_t state = {0};
-    wchar_t character;
-    for (size_t at = 0, length; at < safe_size; at += length) {
-        length = mbrtowc(&character, safe + at, safe_size - at, &state);
-        if (!length || length > safe_size - at)
-            break;
+    uint32_t character;
+    for (size_t at = 0; at < safe_size;) {
+        at += utf8_decode(safe + at, safe_size - at, &character);
         if (character == '\t')
             fputc('\t', stream);
         else
-            fprintf(stream, "%*s", wcwidth(character) < 0 ? 1 : wcwidth(character), "");
+            fprintf(stream, "%*s", abs(wcwidth((wchar_t)character)), ""); // -1 means unprintable
     }
     uselocale(previous);
     if (utf8)
@@ -51,9 +44,9 @@ void print_diagnostic(FILE *stream, const char *path, const gcnsim_diagnostic *d
            first = caret > SHOWN_AROUND_CARET ? caret - SHOWN_AROUND_CARET : 0;
     size_t end = caret + SHOWN_AROUND_CARET < diagnostic->line_size ? caret + SHOWN_AROUND_CARET
                                                                     : diagnostic->line_size;
-    while (first && first < caret && continues_character(text[first]))
+    while (first && first < caret && utf8_is_continuation(text[first]))
         first++;
-    while (end < diagnostic->line_size && end > caret && continues_character(text[end]))
+    while (end < diagnostic->line_size && end > caret && utf8_is_continuation(text[end]))
         end--;
     fputs(first ? "..." : "", stream);
     print_lines_safely(stream, text + first, end - first);

@@ -13,7 +13,6 @@
 #define DEFAULT_TARGET "gfx900"
 #define LINE_START "^(" BYTE_ORDER_MARK ")?[ \t]*"
 
-enum language { NOT_SOURCE, OPENCL, HIP, LLVM_IR, ASSEMBLY };
 enum { TARGET_SIZE = 64 };
 
 struct job {
@@ -21,7 +20,7 @@ struct job {
     enum language language;
     const struct input_options *options;
     bool leaves_unlinked, needs_hip_header;
-    gcnsim_error need;           // why assembly is given to clang
+    gcnsim_error clang_reason;   // why assembly is given to clang
     char triple[TARGET_SIZE];    // of a graphics driver; empty for HSA
     char target[TARGET_SIZE];    // such as gfx906:xnack-
     char processor[TARGET_SIZE]; // such as gfx906
@@ -30,22 +29,8 @@ struct job {
     struct file copy; // the source, when clang reads it from standard input
 };
 
-static enum language language_of(const char *path) {
-    if (has_ending(path, ".cl"))
-        return OPENCL;
-    if (has_ending(path, ".hip"))
-        return HIP;
-    if (has_ending(path, ".ll"))
-        return LLVM_IR;
-    return has_ending(path, ".s") ? ASSEMBLY : NOT_SOURCE;
-}
-
-static bool is_c(const struct job *job) {
-    return job->language == OPENCL || job->language == HIP;
-}
-
-bool is_source(const char *path) {
-    return language_of(path) != NOT_SOURCE;
+static bool is_c_family(const struct job *job) {
+    return job->language == SOURCE_OPENCL || job->language == SOURCE_HIP;
 }
 
 static const char *find_text(const struct file *file, const char *text) {
@@ -56,10 +41,10 @@ static const char *find_text(const struct file *file, const char *text) {
 static bool find_match(const struct file *source, const char *pattern, char found[TARGET_SIZE]) {
     regex_t expression;
     if (regcomp(&expression, pattern, REG_EXTENDED | REG_NEWLINE) != 0)
-        return false;
-    char *text = strndup(source->bytes, source->size);
+        exit_out_of_memory();
+    char *text = must_exist(strndup(source->bytes, source->size));
     regmatch_t match[3];
-    bool matches = text && regexec(&expression, text, 3, match, 0) == 0;
+    bool matches = regexec(&expression, text, 3, match, 0) == 0;
     if (matches)
         snprintf(found, TARGET_SIZE, "%.*s", (int)(match[2].rm_eo - match[2].rm_so), text + match[2].rm_so);
     free(text);
@@ -69,24 +54,24 @@ static bool find_match(const struct file *source, const char *pattern, char foun
 
 // Assembly and IR may name their target, in a directive or an attribute. Leaves "" if this file does not.
 static void find_stated_target(const struct job *job, const struct file *source, char target[TARGET_SIZE]) {
-    const char *pattern = job->language == ASSEMBLY ? LINE_START
-                              "\\.amd[_a-z]*[ \t]*\"amdgcn-[^\"]*-(gfx[^\"]*)"
-                                                    : "^(attributes|define) .*\"target-cpu\"=\"(gfx[^\"]*)";
+    const char *pattern = job->language == SOURCE_ASSEMBLY
+                              ? LINE_START "\\.amd[_a-z]*[ \t]*\"amdgcn-[^\"]*-(gfx[^\"]*)"
+                              : "^(attributes|define) .*\"target-cpu\"=\"(gfx[^\"]*)";
     *target = '\0';
-    if (!is_c(job))
+    if (!is_c_family(job))
         find_match(source, pattern, target);
 }
 
-// HSA has no shaders. They get the triple that their file names, or else PAL's.
+// A shader cannot be compiled for HSA, so it gets the triple that its file names, or else PAL's.
 static void choose_triple(struct job *job, const struct file *source) {
     static const char pal[] = "amdgcn--amdpal";
     char found[TARGET_SIZE];
-    if (job->language == LLVM_IR &&
+    if (job->language == SOURCE_LLVM_IR &&
         find_match(source, LINE_START "define[^@]* (amdgpu_[pvcgehl]s)[ \t]", found)) {
         if (!find_match(source, LINE_START "target triple *= *\"(amdgcn[-a-z0-9]*)\"", job->triple) ||
             strstr(job->triple, "amdhsa"))
             memcpy(job->triple, pal, sizeof pal);
-    } else if (job->language == ASSEMBLY) {
+    } else if (job->language == SOURCE_ASSEMBLY) {
         if (find_match(source, LINE_START "\\.amd[_a-z]*[ \t]*\"(amdgcn-[a-z]*-[a-z0-9]*)-+gfx", found) &&
             !strstr(found, "amdhsa"))
             memcpy(job->triple, found, sizeof found);
@@ -111,7 +96,7 @@ static gcnsim_status choose_target(struct job *job, const struct file *source, g
     if (is_stated && !job->target[length])
         memcpy(job->target, stated, sizeof stated); // with its features
     // The assembler checks its own directive, but for IR clang would mix the two targets in one file.
-    if (*stated && !is_stated && job->language == LLVM_IR)
+    if (*stated && !is_stated && job->language == SOURCE_LLVM_IR)
         return refuse(error, "it is written for %s, not %s", stated, job->target);
     return GCNSIM_OK;
 }
@@ -130,13 +115,13 @@ static bool write_line_marker(int descriptor, const char *path) {
 // twice, it takes a name that starts with @ for a file of options, and it allows a byte-order mark in no
 // other language.
 static gcnsim_status copy_source_if_needed(struct job *job, const struct file *source, gcnsim_error *error) {
-    if (is_c(job) && !source->is_stream && *file_name(job->path) != '@')
+    if (is_c_family(job) && !source->is_stream && *file_name(job->path) != '@')
         return GCNSIM_OK;
     TRY(create_memory_file(&job->copy, error));
     size_t skipped = byte_order_mark_size(source->bytes, source->size);
-    if ((job->language != LLVM_IR && !write_line_marker(job->copy.descriptor, job->path)) ||
+    if ((job->language != SOURCE_LLVM_IR && !write_line_marker(job->copy.descriptor, job->path)) ||
         !write_fully(job->copy.descriptor, source->bytes + skipped, source->size - skipped))
-        return refuse_no_memory(error);
+        return refuse(error, "out of memory for a copy of the source");
     return GCNSIM_OK;
 }
 
@@ -145,19 +130,19 @@ static bool is_preprocessed(const char *path) {
 }
 
 static const char *clang_language(const struct job *job) {
-    if (job->language != ASSEMBLY)
-        return job->language == OPENCL ? "cl" : job->language == HIP ? "hip" : "ir";
+    if (job->language != SOURCE_ASSEMBLY)
+        return job->language == SOURCE_OPENCL ? "cl" : job->language == SOURCE_HIP ? "hip" : "ir";
     return is_preprocessed(job->path) ? "assembler-with-cpp" : "assembler";
 }
 
-// Unoptimised, for gfx7 and gfx8, clang 22 makes a version 5 function read the apertures through a null
-// pointer. In HIP, where all pointers are generic, it does so at any level.
+// For gfx7 and gfx8 with code object version 5, clang 22 emits code that reads the apertures through a null
+// pointer. It does so for unoptimised OpenCL C, and for HIP at any level, since all its pointers are generic.
 static bool needs_version_4(const struct job *job) {
     bool is_unoptimised = false;
     for (size_t i = 0; i < job->options->compiler_flag_count; i++)
-        if (!strncmp(job->options->compiler_flags[i], "-O", 2))
+        if (starts_with(job->options->compiler_flags[i], "-O"))
             is_unoptimised = !strcmp(job->options->compiler_flags[i], "-O0");
-    return (job->language == HIP || (job->language == OPENCL && is_unoptimised)) &&
+    return (job->language == SOURCE_HIP || (job->language == SOURCE_OPENCL && is_unoptimised)) &&
            strchr("78", job->processor[strlen("gfx")]);
 }
 
@@ -167,13 +152,13 @@ static void add_target_flags(const struct job *job, struct words *words) {
                                           "-D__AMDGCN_WAVEFRONT_SIZE=64",
                                           "-D__llvm_amdgcn_rcp_f16=__builtin_amdgcn_rcph",
                                           "-D__llvm_amdgcn_rcp_2f16(x)=(_Float16_2{1,1}/(_Float16_2)(x))"};
-    if (job->language != HIP) {
+    if (job->language != SOURCE_HIP) {
         add_word(words, "--target=%s", *job->triple ? job->triple : "amdgcn-amd-amdhsa");
         add_word(words, "-mcpu=%s", job->target);
         return;
     }
     add_word(words, "--offload-arch=%s", job->target);
-    for (size_t i = 0; i < sizeof for_hip / sizeof *for_hip; i++)
+    for (size_t i = 0; i < COUNT_OF(for_hip); i++)
         add_word(words, "%s", for_hip[i]);
     add_word(words, "-Wno-unused-value"); // of each HIP call in host code, which is not run
     if (job->needs_hip_header)
@@ -189,9 +174,9 @@ static gcnsim_status run_clang(const struct job *job, const struct file *ir, con
     struct words words = {0};
     add_word(&words, "%s", job->clang.program);
     add_target_flags(job, &words);
-    for (size_t i = 0; i < sizeof always / sizeof *always; i++)
+    for (size_t i = 0; i < COUNT_OF(always); i++)
         add_word(&words, "%s", always[i]);
-    if (job->language == OPENCL) {
+    if (job->language == SOURCE_OPENCL) {
         add_word(&words, "-cl-std=CL1.2");
         add_word(&words, "-cl-kernel-arg-info");
     }
@@ -226,7 +211,7 @@ static bool lacks_generic_built_in(const char *message) {
 }
 
 // Shows clang's messages under the user's file name, and puts its first error in ours.
-static gcnsim_status pass_on_messages(const struct job *job, const struct program_result *result,
+static gcnsim_status forward_messages(const struct job *job, const struct program_result *result,
                                       gcnsim_error *error) {
     static const char anonymous[] = "<stdin>";
     const char *text = result->messages.bytes, *end = text + result->messages.size;
@@ -252,7 +237,7 @@ static gcnsim_status pass_on_messages(const struct job *job, const struct progra
     if (!result->succeeded && find_text(&result->messages, "unable to execute") &&
         find_text(&result->messages, "lld"))
         refuse(error, "%s cannot run its linker; install lld-%d", job->clang.program, job->clang.version);
-    if (!result->succeeded && job->language == OPENCL && lacks_generic_built_in(error->message))
+    if (!result->succeeded && job->language == SOURCE_OPENCL && lacks_generic_built_in(error->message))
         refuse(error,
                "built-ins that take generic pointers need the clang that built the device libraries; name it "
                "with --clang (clang-15 on Debian 12), or use OpenCL C 1.2");
@@ -270,7 +255,7 @@ static gcnsim_status compile_with_libraries(struct job *job, struct program_resu
     struct program_result lowered;
     gcnsim_status status = run_clang(job, NULL, (const char *[]){"-S", "-emit-llvm", NULL}, &lowered, error);
     if (status == GCNSIM_OK)
-        status = pass_on_messages(job, &lowered, error);
+        status = forward_messages(job, &lowered, error);
     if (status == GCNSIM_OK) {
         bool prints = find_text(&lowered.output, "llvm.printf.fmts") != NULL;
         status = run_clang(job, prints ? &lowered.output : NULL, (const char *const *)job->libraries.items,
@@ -287,26 +272,29 @@ static gcnsim_status run_job(struct job *job, const struct file *source, struct 
     TRY(choose_target(job, source, error));
     choose_triple(job, source);
     if (find_clang(job->options->clang, &job->clang, error) != GCNSIM_OK)
-        return job->language == ASSEMBLY ? refuse(error, "%s, but %s", job->need.message, error->message)
-                                         : GCNSIM_ERROR;
+        return job->language == SOURCE_ASSEMBLY
+                   ? refuse(error, "%s, but %s", job->clang_reason.message, error->message)
+                   : GCNSIM_ERROR;
     TRY(copy_source_if_needed(job, source, error));
-    bool has_libraries = job->language != ASSEMBLY && !*job->triple &&
-                         add_device_libraries(&job->libraries, &job->clang, job->processor,
-                                              job->language == HIP, needs_version_4(job), error) == GCNSIM_OK;
-    if (has_libraries && job->language == HIP) {
-        // As a CUDA compiler does, for source that neither includes the header nor does without it.
+    bool has_libraries =
+        job->language != SOURCE_ASSEMBLY && !*job->triple &&
+        add_device_libraries(&job->libraries, &job->clang, job->processor, job->language == SOURCE_HIP,
+                             needs_version_4(job), error) == GCNSIM_OK;
+    if (has_libraries && job->language == SOURCE_HIP) {
+        // Like a CUDA compiler, this includes the runtime header, unless the source includes it or uses the
+        // raw attributes instead.
         job->needs_hip_header = !find_text(source, "hip_runtime.h") && !find_text(source, "((global))");
         TRY(run_clang(job, NULL, (const char *const *)job->libraries.items, result, error));
     } else if (has_libraries) {
         add_word(&job->libraries, "-w");
         TRY(compile_with_libraries(job, result, error));
-    } else if (is_c(job)) {
+    } else if (is_c_family(job)) {
         return GCNSIM_ERROR;
     } else {
-        TRY(run_clang(job, NULL, NULL, result,
-                      error)); // IR often calls no library, and else the linker says so
+        // IR often needs no device library. If it does, the linker reports the missing symbols.
+        TRY(run_clang(job, NULL, NULL, result, error));
     }
-    return pass_on_messages(job, result, error);
+    return forward_messages(job, result, error);
 }
 
 // A file that ends in .S but asks nothing of the preprocessor is plain assembly.
@@ -316,18 +304,18 @@ static bool needs_preprocessor(struct job *job, const struct file *source) {
     char directive[TARGET_SIZE] = "-D";
     bool is_needed = find_match(source, LINE_START "(#[ \t]*(include|define|undef|if|error))", directive);
     for (size_t i = 0; i < job->options->compiler_flag_count; i++)
-        is_needed |= !strncmp(job->options->compiler_flags[i], "-D", 2);
-    refuse(&job->need, "%s needs clang's preprocessor", directive);
+        is_needed |= starts_with(job->options->compiler_flags[i], "-D");
+    refuse(&job->clang_reason, "%s needs clang's preprocessor", directive);
     return is_needed;
 }
 
 static gcnsim_status translate(struct job *job, const struct file *source, struct file *code,
                                gcnsim_error *error) {
-    if (job->language == ASSEMBLY && !needs_preprocessor(job, source)) {
+    if (job->language == SOURCE_ASSEMBLY && !needs_preprocessor(job, source)) {
         gcnsim_status status = assemble_file(job->path, source, job->options->target, code, error);
         if (status != GCNSIM_UNSUPPORTED)
             return status;
-        job->need = *error;
+        job->clang_reason = *error;
     }
     struct program_result result = NO_PROGRAM_RESULT;
     gcnsim_status status = run_job(job, source, &result, error);
@@ -350,6 +338,6 @@ gcnsim_status compile(const char *path, const struct file *source, const struct 
 
 gcnsim_status assemble_source(const char *path, const struct file *source,
                               const struct input_options *options, struct file *code, gcnsim_error *error) {
-    struct job job = {path, ASSEMBLY, options, .leaves_unlinked = true, .copy = CLOSED_FILE};
+    struct job job = {path, SOURCE_ASSEMBLY, options, .leaves_unlinked = true, .copy = CLOSED_FILE};
     return translate(&job, source, code, error);
 }

@@ -6,9 +6,6 @@
 #include "host/base/file.h"
 #include "host/compile/input.h"
 
-// Whether the name ends as that of a source file does.
-bool is_source(const char *path);
-
 // `source` is the mapped content of `path`. On success `code` is mapped, and the caller closes it.
 gcnsim_status compile(const char *path, const struct file *source, const struct input_options *options,
                       struct file *code, gcnsim_error *error);

@@ -19,10 +19,10 @@ static gcnsim_status open_content(const char *path, struct file *file, const str
     if (gcnsim_is_trace(file->bytes, file->size))
         return refuse(error, "this is a trace; 'gcnsim debug', 'view' and 'trace' read those");
     // Every program has a zero byte, in its s_endpgm if nowhere else, and no text has.
-    bool may_be_code = !is_source(path) && memchr(file->bytes, 0, file->size);
+    bool may_be_code = language_of(path) == NOT_SOURCE && memchr(file->bytes, 0, file->size);
     if (may_be_code && options->target)
         return gcnsim_code_object_from_code(file->bytes, file->size, options->target, object, error);
-    if (!is_source(path))
+    if (language_of(path) == NOT_SOURCE)
         return refuse(error,
                       "this is not a code object, an offload bundle or a host binary, and its name does not "
                       "end in .cl, .hip, .ll or .s as that of source does%s",

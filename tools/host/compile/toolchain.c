@@ -71,10 +71,8 @@ static gcnsim_status ask_version(struct clang *clang, gcnsim_error *error) {
     struct program_result result;
     gcnsim_status status = run_program(&words, NULL, &result, error);
     if (status == GCNSIM_OK) {
-        char text[8];
-        snprintf(text, sizeof text, "%.*s",
-                 (int)(result.output.size < sizeof text ? result.output.size : sizeof text),
-                 result.output.bytes);
+        char text[8] = "";
+        memcpy(text, result.output.bytes, min_u64(result.output.size, sizeof text - 1));
         clang->version = (int)strtol(text, NULL, 10);
     }
     free_program_result(&result);
@@ -115,9 +113,7 @@ gcnsim_status find_clang(const char *chosen, struct clang *clang, gcnsim_error *
         return ask_version(clang, error);
     }
     const char *path = getenv("PATH");
-    char *folders = strdup(path ? path : "/usr/bin");
-    if (!folders)
-        return refuse_no_memory(error);
+    char *folders = copy_text(path ? path : "/usr/bin");
     bool has_plain_clang = ask_version(clang, error) == GCNSIM_OK;
     for (char *rest = folders; rest;)
         find_newer_clang_in(strsep(&rest, ":"), clang);
@@ -161,11 +157,11 @@ static gcnsim_status find_library_folder(char folder[PATH_MAX], gcnsim_error *er
     return status;
 }
 
-// Libraries older than a processor serve it through their nearest relative.
-static const char *relative_in_libraries(const char *processor) {
+// Device libraries that are older than a processor lack its version file, so a close relative's is used.
+static const char *fallback_isa_version(const char *processor) {
     static const char *const relatives[][2] = {
         {"gfx942", "940"}, {"gfx950", "940"}, {"gfx9-4-generic", "940"}, {"gfx9-generic", "900"}};
-    for (size_t i = 0; i < sizeof relatives / sizeof *relatives; i++)
+    for (size_t i = 0; i < COUNT_OF(relatives); i++)
         if (!strcmp(processor, relatives[i][0]))
             return relatives[i][1];
     return "";
@@ -183,7 +179,7 @@ gcnsim_status add_device_libraries(struct words *words, const struct clang *clan
     TRY(find_library_folder(folder, error));
     snprintf(isa, sizeof isa, "oclc_isa_version_%s", processor + strlen("gfx"));
     if (!has_library(folder, isa))
-        snprintf(isa, sizeof isa, "oclc_isa_version_%s", relative_in_libraries(processor));
+        snprintf(isa, sizeof isa, "oclc_isa_version_%s", fallback_isa_version(processor));
     if (!has_library(folder, isa))
         return refuse(error, "the device libraries in '%s' do not cover %s", folder, processor);
 
@@ -200,7 +196,7 @@ gcnsim_status add_device_libraries(struct words *words, const struct clang *clan
                            "oclc_wavefrontsize64_on",
                            isa,
                            abi};
-    for (size_t i = 0; i < sizeof names / sizeof *names; i++) {
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
         if (!has_library(folder, names[i]))
             continue; // later releases have fewer of the oclc switches
         add_word(words, "-Xclang");

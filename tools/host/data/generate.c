@@ -20,7 +20,7 @@ static const struct generator generators[] = {
 };
 
 const struct generator *find_generator(const char *name) {
-    for (size_t i = 0; i < sizeof generators / sizeof *generators; i++)
+    for (size_t i = 0; i < COUNT_OF(generators); i++)
         if (!strcasecmp(generators[i].name, name))
             return &generators[i];
     return NULL;

@@ -117,10 +117,9 @@ static gcnsim_status read_transposed(const struct file *file, const struct npy_h
     size_t size = type_size(form->type);
     char chunk[65536];
     for (size_t at = 0; at < header->data_size; at += size) {
-        size_t left = header->data_size - at;
         if (at % sizeof chunk == 0)
-            TRY(read_file_at(file, header->data_offset + at, chunk, left < sizeof chunk ? left : sizeof chunk,
-                             error));
+            TRY(read_file_at(file, header->data_offset + at, chunk,
+                             min_u64(header->data_size - at, sizeof chunk), error));
         size_t from = at / size, to = 0;
         for (size_t axis = 0; axis < form->rank; axis++) {
             to = to * form->shape[axis] + from % form->shape[axis];
@@ -132,12 +131,8 @@ static gcnsim_status read_transposed(const struct file *file, const struct npy_h
 }
 
 static void swap_bytes(char *data, size_t data_size, size_t size) {
-    for (char *value = data; value < data + data_size; value += size) {
-        uint64_t bits = 0;
-        memcpy(&bits, value, size);
-        bits = __builtin_bswap64(bits) >> (64 - 8 * size);
-        memcpy(value, &bits, size);
-    }
+    for (char *value = data; value < data + data_size; value += size)
+        store_bytes(value, __builtin_bswap64(load_bytes(value, size)) >> (64 - 8 * size), size);
 }
 
 gcnsim_status read_npy_data(const struct file *file, const struct npy_header *header, void *data,

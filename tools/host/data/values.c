@@ -2,7 +2,6 @@
 
 #include "host/base/failure.h"
 
-#include <ctype.h>
 #include <errno.h>
 #include <inttypes.h>
 #include <math.h>
@@ -98,15 +97,10 @@ void store_real(gcnsim_type float_type, double number, void *value) {
 }
 
 double load_real(gcnsim_type float_type, const void *value) {
-    union {
-        uint16_t f16;
-        float f32;
-        double f64;
-    } bits = {.f64 = 0};
-    memcpy(&bits, value, type_size(float_type));
+    uint64_t bits = load_bytes(value, type_size(float_type));
     if (float_type == GCNSIM_TYPE_F16)
-        return double_from_half(bits.f16);
-    return float_type == GCNSIM_TYPE_F32 ? bits.f32 : bits.f64;
+        return double_from_half((uint16_t)bits);
+    return float_type == GCNSIM_TYPE_F32 ? float_from_bits(bits) : double_from_bits(bits);
 }
 
 void store_integer(gcnsim_type type, uint64_t number, void *value) {
@@ -116,47 +110,15 @@ void store_integer(gcnsim_type type, uint64_t number, void *value) {
         memcpy(value, &number, type_size(type));
 }
 
-static bool is_hex(const char *digits) {
-    return !strncasecmp(digits, "0x", 2);
-}
-
-// Returns what follows the digits, or NULL if there are none. A leading 0 does not mean octal.
-static const char *read_digits(const char *text, uint64_t *number, bool *overflows) {
-    if (!isdigit((unsigned char)*text))
-        return NULL;
-    char *end;
-    errno = 0;
-    *number = strtoull(text, &end, is_hex(text) ? 16 : 10);
-    *overflows = errno == ERANGE;
-    return end;
-}
-
-gcnsim_status parse_count(const char *text, uint64_t least, uint64_t most, uint64_t *count,
-                          gcnsim_error *error) {
-    static const char suffixes[] = "KMG";
-    bool overflows = false;
-    const char *rest = read_digits(text, count, &overflows);
-    const char *suffix = rest && *rest ? strchr(suffixes, toupper((unsigned char)*rest)) : NULL;
-    if (!rest || rest[suffix != NULL])
-        return refuse(error, "'%s' is not a whole number such as 64, 0x40 or 4K", text);
-    unsigned shift = suffix ? 10 * (unsigned)(suffix - suffixes + 1) : 0;
-    if (overflows || *count > most >> shift)
-        return refuse(error, "%s is too large; the most is %" PRIu64, text, most);
-    *count <<= shift;
-    if (*count < least)
-        return refuse(error, "%s is too small; the least is %" PRIu64, text, least);
-    return GCNSIM_OK;
-}
-
 static gcnsim_status parse_integer(gcnsim_type type, const char *text, void *value, gcnsim_error *error) {
     bool is_negative = *text == '-', overflows = false;
     const char *digits = text + (is_negative || *text == '+');
     uint64_t magnitude = 0;
-    const char *rest = read_digits(digits, &magnitude, &overflows);
+    const char *rest = parse_digits(digits, &magnitude, &overflows);
     if (!rest || *rest)
         return refuse(error, "'%s' is not an integer, as %s needs", text, type_name(type));
     uint64_t most_negative = type_is_signed(type) ? largest_integer(type) + 1 : 0;
-    uint64_t most_positive = is_hex(digits) ? all_bits(type) : largest_integer(type);
+    uint64_t most_positive = has_hex_prefix(digits) ? all_bits(type) : largest_integer(type);
     if (overflows || magnitude > (is_negative ? most_negative : most_positive))
         return refuse(error, "%s does not fit %s, which holds %s%" PRIu64 " to %" PRIu64, text,
                       type_name(type), most_negative ? "-" : "", most_negative, largest_integer(type));
@@ -209,8 +171,7 @@ void format_value(gcnsim_type type, const void *value, char text[VALUE_TEXT_SIZE
         format_real(type, value, text);
         return;
     }
-    uint64_t bits = 0;
-    memcpy(&bits, value, type_size(type));
+    uint64_t bits = load_bytes(value, type_size(type));
     bool is_negative = bits > largest_integer(type);
     snprintf(text, VALUE_TEXT_SIZE, "%s%" PRIu64, is_negative ? "-" : "",
              is_negative ? -bits & all_bits(type) : bits);

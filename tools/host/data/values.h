@@ -2,6 +2,8 @@
 #ifndef HOST_DATA_VALUES_H
 #define HOST_DATA_VALUES_H
 
+#include "host/base/number.h"
+
 #include <gcnsim/code_object.h>
 
 #define TYPE_NAMES "u8 i8 u16 i16 u32 i32 u64 i64 f16 f32 f64"
@@ -19,10 +21,6 @@ bool is_misread_as(gcnsim_type given, gcnsim_type wanted);
 // `letter` is 'u', 'i' or 'f'. GCNSIM_TYPE_UNKNOWN if there is no such type.
 gcnsim_type find_type(char letter, size_t size);
 gcnsim_status parse_type(const char *text, gcnsim_type *type, gcnsim_error *error);
-
-// A size or a count: decimal or 0x hex, with an optional K, M or G for 2^10, 2^20 or 2^30.
-gcnsim_status parse_count(const char *text, uint64_t least, uint64_t most, uint64_t *count,
-                          gcnsim_error *error);
 
 // Refuses what the type cannot hold. For a signed type, hex gives the bits.
 gcnsim_status parse_value(gcnsim_type type, const char *text, void *value, gcnsim_error *error);

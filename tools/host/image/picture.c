@@ -1,8 +1,6 @@
 #include "host/image/picture.h"
 
-#include "host/base/allocate.h"
 #include "host/base/failure.h"
-#include "host/base/output.h"
 
 #include <errno.h>
 #include <png.h>
@@ -22,7 +20,7 @@ gcnsim_status create_picture(uint32_t width, uint32_t height, bool is_deep, stru
         return refuse(error, "a picture cannot be %u x %u pixels; a side has 1 to %d", width, height,
                       MAX_PICTURE_SIDE);
     picture->pixels = calloc(height, row_size(picture));
-    return picture->pixels ? GCNSIM_OK : refuse_no_memory(error);
+    return picture->pixels ? GCNSIM_OK : refuse(error, "out of memory for %u x %u pixels", width, height);
 }
 
 void free_picture(struct picture *picture) {
@@ -36,7 +34,7 @@ bool is_png(const struct file *file) {
 
 static void on_error(png_structp png, png_const_charp message) {
     if (errno == ENOMEM)
-        refuse_no_memory(png_get_error_ptr(png));
+        fail_no_memory(png_get_error_ptr(png));
     else
         refuse(png_get_error_ptr(png), "bad PNG data: %s", message);
     png_longjmp(png, 1);
@@ -97,10 +95,9 @@ gcnsim_status decode_picture(const struct file *file, bool may_be_deep, struct p
         return refuse(error, "it is not a PNG file");
     struct reader reader = {file->bytes, file->size};
     png_structp png = png_create_read_struct(PNG_LIBPNG_VER_STRING, error, on_error, on_warning);
-    png_infop info = png_create_info_struct(png);
+    png_infop info = must_exist(png_create_info_struct(png));
     png_set_read_fn(png, &reader, read_bytes);
-    gcnsim_status status =
-        info ? read_or_catch(png, info, may_be_deep, picture, error) : refuse_no_memory(error);
+    gcnsim_status status = read_or_catch(png, info, may_be_deep, picture, error);
     png_destroy_read_struct(&png, &info, NULL);
     if (status != GCNSIM_OK)
         free_picture(picture);
@@ -140,9 +137,9 @@ gcnsim_status encode_picture(const struct picture *picture, char **bytes, size_t
     *bytes = NULL;
     FILE *stream = open_text_stream(bytes, size);
     png_structp png = png_create_write_struct(PNG_LIBPNG_VER_STRING, error, on_error, on_warning);
-    png_infop info = png_create_info_struct(png);
+    png_infop info = must_exist(png_create_info_struct(png));
     png_init_io(png, stream);
-    gcnsim_status status = info ? write_or_catch(png, info, picture) : refuse_no_memory(error);
+    gcnsim_status status = write_or_catch(png, info, picture);
     png_destroy_write_struct(&png, &info);
     fclose(stream);
     if (status != GCNSIM_OK) {

@@ -194,9 +194,7 @@ static gcnsim_sampler sampler_from(const struct choice *choices) {
 }
 
 gcnsim_status parse_sampler(const char *spec, gcnsim_sampler *sampler, gcnsim_error *error) {
-    char *copy = strdup(spec), *rest = copy;
-    if (!copy)
-        return refuse_no_memory(error);
+    char *copy = copy_text(spec), *rest = copy;
     struct choice choices[SETTING_COUNT] = {0};
     gcnsim_status status = GCNSIM_OK;
     while (rest && status == GCNSIM_OK) {

@@ -2,8 +2,6 @@
 #include "host/base/failure.h"
 #include "host/image/texture_spec.h"
 
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 static gcnsim_status allocate_texels(struct texel_file *texels, size_t size, gcnsim_error *error) {
@@ -11,13 +9,13 @@ static gcnsim_status allocate_texels(struct texel_file *texels, size_t size, gcn
         return refuse(error, "it gives %zu bytes of texels; the most is %d", size, MAX_TEXTURE_SIZE);
     texels->size = size;
     texels->texels = malloc(size + 1);
-    return texels->texels ? GCNSIM_OK : refuse_no_memory(error);
+    return texels->texels ? GCNSIM_OK : refuse(error, "out of memory for %zu bytes of texels", size);
 }
 
 static bool is_named_as_picture(const char *name) {
     static const char *const endings[] = {".png", ".jpg", ".jpeg", ".bmp",  ".gif", ".tga",
                                           ".ppm", ".dds", ".ktx",  ".ktx2", ".exr", ".hdr"};
-    for (size_t i = 0; i < sizeof endings / sizeof *endings; i++)
+    for (size_t i = 0; i < COUNT_OF(endings); i++)
         if (has_ending(name, endings[i]))
             return true;
     return false;
@@ -42,9 +40,7 @@ static gcnsim_status read_content(struct file *file, struct texel_file *texels, 
 
 static gcnsim_status read_texel_file(const char *folder, struct texel_file *texels, gcnsim_error *error) {
     bool is_relative = folder && *folder && *texels->name != '/';
-    char *path;
-    if (asprintf(&path, "%s%s%s", is_relative ? folder : "", is_relative ? "/" : "", texels->name) < 0)
-        return refuse_no_memory(error);
+    char *path = format_text("%s%s%s", is_relative ? folder : "", is_relative ? "/" : "", texels->name);
     struct file file;
     gcnsim_status status = open_file(path, &file, error);
     if (status == GCNSIM_OK && read_content(&file, texels, error) != GCNSIM_OK)
@@ -56,19 +52,12 @@ static gcnsim_status read_texel_file(const char *folder, struct texel_file *texe
 
 gcnsim_status read_texel_files(char *list, const char *folder, struct texel_files *files,
                                gcnsim_error *error) {
-    size_t count = 1;
-    for (const char *at = list; (at = strstr(at, ",@")); at++)
-        count++;
-    *files = (struct texel_files){calloc(count, sizeof *files->items), 0};
-    if (!files->items)
-        return refuse_no_memory(error);
-    for (char *item = list; item && files->count < count;) {
-        struct texel_file *file = &files->items[files->count++];
-        file->name = item + 1;
+    for (char *item = list; item;) {
+        LIST_PUSH(*files, ((struct texel_file){.name = item + 1}));
         item = strstr(item, ",@");
         if (item)
             *item++ = '\0';
-        TRY(read_texel_file(folder, file, error));
+        TRY(read_texel_file(folder, &files->items[files->count - 1], error));
     }
     return GCNSIM_OK;
 }

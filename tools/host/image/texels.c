@@ -13,7 +13,7 @@ const gcnsim_format *picture_format(bool is_deep, const gcnsim_format *other) {
     return format;
 }
 
-// The format in which the same bytes are plain fractions.
+// Returns the UNORM format that has the same layout as an sRGB one.
 static const gcnsim_format *without_srgb(const gcnsim_format *format) {
     const gcnsim_format *plain = format;
     if (format->is_srgb)
@@ -129,7 +129,7 @@ size_t packed_size_up_to(const struct texture *texture, size_t end) {
     return size && last_row < row_size ? size - row_size + last_row : size;
 }
 
-// An integer format without alpha reads as 1 there, which a picture would show as all but transparent.
+// An integer format without alpha reads as alpha 1, which would be almost transparent in a picture.
 static void make_opaque_if_without_alpha(const gcnsim_format *format, struct picture *picture) {
     double color[4];
     gcnsim_decode_texel(format, (uint8_t[GCNSIM_MAX_TEXEL_SIZE]){0}, color);

@@ -94,7 +94,7 @@ static gcnsim_status allocate_texture(const struct texture_request *request, str
                                    texture->descriptor, error);
 }
 
-// Of the first `count` levels, with no gaps.
+// Returns the packed size in bytes of the first `count` levels.
 static size_t size_of_levels(const struct texture *texture, unsigned count) {
     size_t texels = 0;
     for (const gcnsim_image_level *level = texture->layout.levels; count--; level++)
@@ -114,7 +114,7 @@ static gcnsim_status refuse_size(const struct texture *texture, size_t given, si
     return GCNSIM_ERROR;
 }
 
-// How many whole levels that many bytes are, or 0.
+// Returns how many levels `size` bytes fill exactly, or 0.
 static unsigned levels_in(const struct texture *texture, size_t size) {
     for (unsigned count = 1; count <= texture->image.levels; count++)
         if (size_of_levels(texture, count) == size)
@@ -168,7 +168,7 @@ static gcnsim_status fill_from_files(const struct texture *texture, const struct
         return refuse_size(texture, size, 1, "byte", error);
     uint8_t *texels = malloc(size);
     if (!texels)
-        return refuse_no_memory(error);
+        return refuse(error, "out of memory for %zu bytes of texels", size);
     for (size_t i = 0, offset = 0; i < files->count; offset += files->items[i++].size)
         memcpy(texels + offset, files->items[i].texels, files->items[i].size);
     fill_levels(texture, texels, levels_in(texture, size));
@@ -211,7 +211,7 @@ static gcnsim_status fill_from_generator(const struct texture *texture, char *so
     TRY(recipe_for(texture, source, &recipe, &size, error));
     uint8_t *texels = calloc(size, 1);
     if (!texels)
-        return refuse_no_memory(error);
+        return refuse(error, "out of memory for %zu bytes of texels", size);
     gcnsim_status status = generate(&recipe, seed, texels, error);
     size_t period = recipe.count * type_size(recipe.type);
     for (size_t i = period; i < size; i++)
@@ -245,9 +245,7 @@ static gcnsim_status build_texture(const struct texture_request *request, char *
 gcnsim_status make_texture(const struct texture_request *request, const char *spec, struct texture *texture,
                            gcnsim_error *error) {
     *texture = (struct texture){0};
-    char *text = strdup(spec);
-    if (!text)
-        return refuse_no_memory(error);
+    char *text = copy_text(spec);
     struct texel_files files = {0};
     gcnsim_status status = build_texture(request, text, &files, texture, error);
     free_texel_files(&files);

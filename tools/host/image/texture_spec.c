@@ -44,7 +44,7 @@ static gcnsim_status parse_sizes(char *text, struct texture_spec *spec, gcnsim_e
 }
 
 static gcnsim_status parse_word(char *word, struct texture_spec *spec, gcnsim_error *error) {
-    for (size_t i = 0; i < sizeof kinds / sizeof *kinds; i++) {
+    for (size_t i = 0; i < COUNT_OF(kinds); i++) {
         if (strcasecmp(word, kinds[i].name) != 0)
             continue;
         if (spec->has_kind)

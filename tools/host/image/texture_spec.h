@@ -2,6 +2,7 @@
 #ifndef HOST_IMAGE_TEXTURE_SPEC_H
 #define HOST_IMAGE_TEXTURE_SPEC_H
 
+#include "host/base/allocate.h"
 #include "host/image/texture.h"
 
 enum { MAX_TEXTURE_SIZE = 1 << 30 };
@@ -30,8 +31,7 @@ struct texel_file {
 };
 
 struct texel_files {
-    struct texel_file *items;
-    size_t count;
+    LIST(struct texel_file);
 };
 
 // Takes "@FILE,@FILE..." and cuts it up. The result must be freed even if this fails.

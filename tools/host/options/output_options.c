@@ -60,7 +60,7 @@ static bool replaces_input(const struct invocation *invocation, const struct giv
 // As when the option's own value was left out, and it took the next word.
 static bool replaces_users_work(const struct given_option *output, const char *path) {
     bool writes_yaml = is_option(output, "--save-test") || is_option(output, "--write-suppressions");
-    bool is_work = is_source(path) || (is_yaml_name(path) && !writes_yaml);
+    bool is_work = language_of(path) != NOT_SOURCE || (is_yaml_name(path) && !writes_yaml);
     return is_work && access(path, F_OK) == 0;
 }
 

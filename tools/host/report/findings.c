@@ -1,6 +1,7 @@
 #include "host/report/findings.h"
 
 #include "host/base/text.h"
+#include "sim/support/bits.h"
 
 #include <inttypes.h>
 #include <limits.h>
@@ -11,7 +12,7 @@ const char *severity_name(gcnsim_severity severity) {
     return severity == GCNSIM_SEVERITY_ERROR ? "error" : "warning";
 }
 
-// The library knows nothing of options, so the way out is added here.
+// Returns advice that names a command-line option, which the library cannot know about.
 static const char *advice(const gcnsim_finding *finding) {
     static const struct {
         const char *check, *rule, *advice;
@@ -20,7 +21,7 @@ static const char *advice(const gcnsim_finding *finding) {
         {"barrier", "not-cooperative", " (--cooperative, or hipLaunchCooperativeKernel)"},
         {"bounds", "stack", "; --stack BYTES raises its size"},
     };
-    for (size_t i = 0; i < sizeof rows / sizeof *rows; i++)
+    for (size_t i = 0; i < COUNT_OF(rows); i++)
         if (!strcmp(finding->check, rows[i].check) && !strcmp(finding->rule, rows[i].rule))
             return rows[i].advice;
     return "";

@@ -21,7 +21,7 @@ const char *severity_name(gcnsim_severity severity);
 // Without an object it has no source position.
 json_t *finding_as_json(const gcnsim_code_object *object, const gcnsim_finding *finding);
 
-// Debug information joins a file's name to the compiler's folder; this undoes that for the current one.
+// Debug information has absolute paths. This makes one relative again if it lies in the current folder.
 const char *as_user_named(const char *path);
 
 struct lane_ranges {

@@ -2,6 +2,7 @@
 #include "host/base/text.h"
 #include "host/report/findings.h"
 #include "host/report/profile.h"
+#include "sim/support/bits.h"
 
 #include <gcnsim/register.h>
 #include <inttypes.h>
@@ -67,22 +68,21 @@ static uint64_t conflicts_of(const gcnsim_counts *counts) {
     return counts->bank_conflicts;
 }
 
-static uint64_t further_lines_of(const gcnsim_counts *counts) {
+static uint64_t extra_lines_of(const gcnsim_counts *counts) {
     return counts->cache_lines - counts->memory_accesses;
 }
 
 static const struct section {
     const char *title;
     enum profile_key key;
-    uint64_t (*weight)(
-        const gcnsim_counts *counts); // heavy entries come first, and weightless ones not at all
+    uint64_t (*weight)(const gcnsim_counts *counts); // entries are sorted by this, and left out if it is 0
 } sections[] = {
     {"class", BY_CLASS, instructions_of},
     {"source line", BY_LINE, instructions_of},
     {"instruction", BY_INSTRUCTION, instructions_of},
     {"most divergences", BY_INSTRUCTION, divergences_of},
     {"most bank conflicts", BY_INSTRUCTION, conflicts_of},
-    {"most cache lines", BY_INSTRUCTION, further_lines_of},
+    {"most cache lines", BY_INSTRUCTION, extra_lines_of},
 };
 
 // Ties keep the order that they had.
@@ -150,7 +150,7 @@ static void print_occupancy(FILE *stream, const gcnsim_profile *profile, uint64_
 
 void print_profile(FILE *stream, const gcnsim_profile *profile, uint64_t row_limit) {
     gcnsim_counts sum = {0};
-    for (size_t i = 0; i < sizeof sections / sizeof *sections; i++) {
+    for (size_t i = 0; i < COUNT_OF(sections); i++) {
         struct profile_table table = tabulate_profile(profile, sections[i].key);
         if (sections[i].key == BY_CLASS) {
             sum = sum_of(&table);

@@ -25,8 +25,7 @@ static int compare_keys(const struct profile_entry *left, const struct profile_e
     int order = compare_source_files(a, b);
     if (order)
         return order;
-    return key == BY_FUNCTION ? compare_texts(a->function, b->function)
-                              : (a->line > b->line) - (a->line < b->line);
+    return key == BY_FUNCTION ? compare_texts(a->function, b->function) : compare_numbers(a->line, b->line);
 }
 
 // Of entries with one key, that of the lowest line comes first, and the rest stand in a fixed order.
@@ -39,8 +38,8 @@ static int compare_entries(const void *first, const void *second, void *key) {
     if (!order)
         order = strcmp(a->target, b->target);
     if (!order)
-        order = (a->code > b->code) - (a->code < b->code);
-    return order ? order : (a->row->address > b->row->address) - (a->row->address < b->row->address);
+        order = compare_numbers(a->code, b->code);
+    return order ? order : compare_numbers(a->row->address, b->row->address);
 }
 
 static bool belongs(const gcnsim_profile_row *row, enum profile_key key) {
@@ -54,7 +53,7 @@ static bool belongs(const gcnsim_profile_row *row, enum profile_key key) {
 }
 
 // clang keeps a callable copy of each OpenCL kernel. One that never ran would spoil the coverage.
-static bool is_idle_copy(const gcnsim_profile_row *first, const gcnsim_profile_row *end) {
+static bool is_unused_kernel_copy(const gcnsim_profile_row *first, const gcnsim_profile_row *end) {
     static const char prefix[] = "__clang_ocl_kern_imp_";
     bool is_idle = first->location.function && !strncmp(first->location.function, prefix, sizeof prefix - 1);
     for (; is_idle && first < end; first++)
@@ -68,7 +67,7 @@ static void list_code(const gcnsim_profile_code *code, size_t index, enum profil
     for (const gcnsim_profile_row *row = code->rows, *end = row; row < last; row = end) {
         while (end < last && !compare_texts(end->location.function, row->location.function))
             end++;
-        if (is_idle_copy(row, end))
+        if (is_unused_kernel_copy(row, end))
             continue;
         for (; row < end; row++)
             if (belongs(row, key))
@@ -76,8 +75,9 @@ static void list_code(const gcnsim_profile_code *code, size_t index, enum profil
     }
 }
 
-// In one code object a line has run as often as its busiest instruction. `counted` is that, so far.
-static uint64_t further_runs(const struct profile_entry *entry, enum profile_key key, uint64_t *counted) {
+// Within one code object, a line has run as often as its most executed instruction. `counted` is that maximum
+// so far. Returns how many runs this entry adds.
+static uint64_t added_runs(const struct profile_entry *entry, enum profile_key key, uint64_t *counted) {
     uint64_t count = entry->counts.instructions;
     if (key == BY_FUNCTION)
         return entry->row->location.function_offset ? 0 : count;
@@ -99,7 +99,7 @@ static void merge_equal_keys(struct profile_table *table, enum profile_key key) 
         if (is_new || entry.code != last_code)
             counted = 0;
         last_code = entry.code;
-        table->items[kept - 1].runs += further_runs(&entry, key, &counted);
+        table->items[kept - 1].runs += added_runs(&entry, key, &counted);
     }
     table->count = kept;
 }

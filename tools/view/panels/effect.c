@@ -1,12 +1,12 @@
-// The line below the listing: what the next instruction takes and gives in the cursor's lane.
+// The line below the listing: the inputs and results of the next instruction in the cursor's lane.
 #include "view/widgets.h"
 
 #include <inttypes.h>
 #include <string.h>
 
 // Such as "v1 4", for one operand in the cursor's lane. `step` gives the value after it instead.
-static void put_operand(struct view *view, struct pen *pen, gcnsim_register reg,
-                        const gcnsim_trace_step *step) {
+static void draw_operand(struct view *view, struct pen *pen, gcnsim_register reg,
+                         const gcnsim_trace_step *step) {
     enum { MAX_DWORDS = 2 };
     const struct cursor *cursor = view->cursor;
     uint32_t lane = gcnsim_has_lanes(reg) ? cursor->lane : 0, dwords[MAX_DWORDS] = {0};
@@ -34,21 +34,21 @@ static void put_operand(struct view *view, struct pen *pen, gcnsim_register reg,
     area.width += print_left(pen, COLOR_TEXT, "%s", text).width;
     skip_cells(pen, 2);
     if (!step)
-        add_value_target(view, area, (struct place){.reg = reg, .lane = GCNSIM_EVERY_LANE}, bits);
+        add_value_hit_area(view, area, (struct location){.reg = reg, .lane = GCNSIM_EVERY_LANE}, bits);
 }
 
 // The lane's first access of one direction.
-static void put_access(struct view *view, struct pen *pen, bool is_write) {
+static void draw_access(struct view *view, struct pen *pen, bool is_write) {
     const gcnsim_trace_step *step = view->cursor->next;
     for (const gcnsim_access *access = step->accesses; access < step->accesses + step->access_count;
          access++) {
         if (access->lane != view->cursor->lane || access->is_write != is_write)
             continue;
-        struct place place = {.is_memory = true,
-                              .lane = GCNSIM_EVERY_LANE,
-                              .span = {access->space, access->address, access->size}};
-        char name[PLACE_TEXT_SIZE], text[FORMATTED_SIZE];
-        name_place(view->cursor->run, &place, name);
+        struct location location = {.is_memory = true,
+                                    .lane = GCNSIM_EVERY_LANE,
+                                    .span = {access->space, access->address, access->size}};
+        char name[LOCATION_TEXT_SIZE], text[FORMATTED_SIZE];
+        name_location(view->cursor->run, &location, name);
         format_bits(access->size > sizeof(uint32_t) ? FORMAT_HEX64
                                                     : guess_format((uint32_t)access->value_after),
                     access->value_after, text);
@@ -57,7 +57,7 @@ static void put_access(struct view *view, struct pen *pen, bool is_write) {
                                  access->is_dropped ? "is out of range" : text)
                           .width;
         skip_cells(pen, 2);
-        add_value_target(view, area, place, access->value_before);
+        add_value_hit_area(view, area, location, access->value_before);
         return;
     }
 }
@@ -81,8 +81,8 @@ void draw_effect(struct view *view, struct rect area, const struct listing_row *
                    step->exec >> cursor->lane & 1 ? "" : " is off");
     for (size_t i = 0; i < step->read_count; i++)
         if (!is_among(step->reads[i], step->reads, i))
-            put_operand(view, &pen, step->reads[i], NULL);
-    put_access(view, &pen, false);
+            draw_operand(view, &pen, step->reads[i], NULL);
+    draw_access(view, &pen, false);
     if (info.is_branch)
         print_left(&pen, COLOR_DIM, "→  %s  ", step->next_pc == info.branch_target ? "taken" : "not taken");
     else if (step->is_unfinished)
@@ -90,6 +90,6 @@ void draw_effect(struct view *view, struct rect area, const struct listing_row *
     else if (step->write_count || step->access_count)
         print_left(&pen, COLOR_CURSOR, "→  ");
     for (size_t i = 0; !step->is_unfinished && i < step->write_count; i++)
-        put_operand(view, &pen, step->writes[i], step);
-    put_access(view, &pen, true);
+        draw_operand(view, &pen, step->writes[i], step);
+    draw_access(view, &pen, true);
 }

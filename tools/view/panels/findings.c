@@ -9,13 +9,13 @@ static void draw_finding(struct view *view, struct rect row, size_t index) {
     const struct listing_row *code = find_row(&view->listing, finding->pc);
     struct pen pen = pen_in(&view->canvas, row);
     char count[COUNT_TEXT_SIZE];
-    bool is_hovered = add_target(view, row, (struct action){.kind = ACTION_FINDING, .number = index});
+    bool is_hovered = add_hit_area(view, row, (struct action){.kind = ACTION_FINDING, .number = index});
     if (is_finding_of(finding, &view->cursor->wave) && finding->step == view->cursor->position.step)
         highlight_row(view, row, severity_color(finding), 0.16);
     else if (is_hovered || (view->focus == PANEL_FINDINGS && index == view->picked_finding))
         highlight_row(view, row, COLOR_DIM, is_hovered ? 0.1 : 0.2);
     if (is_hovered)
-        hint(view, "%s", finding->message);
+        set_tooltip(view, "%s", finding->message);
     if (code && has_source(code->line) && finding->instruction[0])
         print_right(&pen, COLOR_FAINT, " line %u", code->line->source_line);
     if (finding->count > 1)
@@ -35,9 +35,9 @@ static void draw(struct view *view, struct pen *title, struct rect body) {
         print_left(title, COLOR_WARNING, "%zu warning%s", run->finding_count - errors,
                    plural(run->finding_count - errors));
     if (!run->finding_count)
-        put_notice(view, body,
-                   run->has_ended ? "None. Checks run only with --check."
-                                  : "The trace ends before the run does, and has none.");
+        draw_notice(view, body,
+                    run->has_ended ? "None. Checks run only with --check."
+                                   : "The trace ends before the run does, and has none.");
     const struct scroll *scroll =
         scroll_rows(view, PANEL_FINDINGS, body, (int64_t)run->finding_count, (int64_t)view->picked_finding);
     for (int i = 0; i < scroll->visible; i++)

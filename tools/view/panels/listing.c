@@ -16,7 +16,7 @@ struct columns {
     const struct listing_row *current;
 };
 
-// The line's source if that is the instruction itself, in assembly; or else NULL.
+// Returns the source line if it is this instruction's own assembly text, or else NULL.
 static const char *assembly_of(const gcnsim_trace_line *line) {
     if (!has_source(line) || line->source_line > line->source->line_count)
         return NULL;
@@ -28,15 +28,15 @@ static const char *assembly_of(const gcnsim_trace_line *line) {
 
 void copy_listing(struct view *view) {
     const struct listing *whole = debugger_listing(view->debugger);
-    struct listing_row *rows = calloc(whole->row_count + 1, sizeof *rows);
+    struct listing_row *rows = allocate(whole->row_count, sizeof *rows);
     free((void *)view->listing.rows);
     view->listing = (struct listing){whole->target, rows, 0, whole->most_executions};
-    for (size_t i = 0; rows && i < whole->row_count; i++)
+    for (size_t i = 0; i < whole->row_count; i++)
         if (whole->rows[i].kind != ROW_SOURCE || !assembly_of(whole->rows[i].line))
             rows[view->listing.row_count++] = whole->rows[i];
 }
 
-static void put_comment(struct pen *pen, const char *assembly) {
+static void draw_comment(struct pen *pen, const char *assembly) {
     enum { FEWEST_CELLS = 10 };
     const char *comment = strstr(assembly, "//") ? strstr(assembly, "//") : strchr(assembly, ';');
     skip_cells(pen, 2);
@@ -57,12 +57,13 @@ static void draw_margin(struct view *view, struct rect area, const struct listin
     struct canvas *canvas = &view->canvas;
     int size = scaled(canvas, 8);
     struct rect dot = {area.x, area.y + (area.height - size) / 2, size, size};
-    bool is_hovered = add_target(view, area, (struct action){.kind = ACTION_BREAKPOINT_AT, .number = index});
+    bool is_hovered =
+        add_hit_area(view, area, (struct action){.kind = ACTION_BREAKPOINT_AT, .number = index});
     bool is_set = breakpoint_on(view->debugger, row->address);
     if (is_set || is_hovered)
         fill_rounded(canvas, dot, size, is_set ? COLOR_ERROR : mix(COLOR_PANEL, COLOR_ERROR, 0.4));
     if (is_hovered)
-        hint(view, "Click to %s", is_set ? "delete the breakpoint." : "set a breakpoint.");
+        set_tooltip(view, "Click to %s", is_set ? "delete the breakpoint." : "set a breakpoint.");
 }
 
 static void draw_profile(struct view *view, struct rect *area, const struct listing_row *row,
@@ -82,8 +83,8 @@ static void draw_profile(struct view *view, struct rect *area, const struct list
     print_right(&pen, COLOR_DIM, "%s", count_text(row->executions, HITS_CELLS - 2, text));
     if (contains((struct rect){hits.x, hits.y, hits.width + lanes.width, hits.height}, view->mouse_x,
                  view->mouse_y))
-        hint(view, "The recorded waves ran this %s times, with %.1f lanes on%s%s on average.",
-             count_text(row->executions, SIZE_MAX, text), average, *cost ? " and " : "", cost);
+        set_tooltip(view, "The recorded waves ran this %s times, with %.1f lanes on%s%s on average.",
+                    count_text(row->executions, SIZE_MAX, text), average, *cost ? " and " : "", cost);
     if (!is_vector)
         return;
     pen = pen_in(canvas, cut_right(&lanes, 3 * canvas->cell));
@@ -95,7 +96,7 @@ static void draw_profile(struct view *view, struct rect *area, const struct list
          mix(COLOR_PANEL, COLOR_ACTIVE, 0.75));
 }
 
-// A name or a number, with any brackets; or else one character.
+// A token is a name or a number with any brackets, or else one character.
 static int token_length(const char *text) {
     int length = 0;
     while (isalnum((unsigned char)text[length]) || (text[length] && strchr("_.$", text[length])))
@@ -105,37 +106,37 @@ static int token_length(const char *text) {
     return length ? length : 1;
 }
 
-static void put_register(struct view *view, struct pen *pen, const char *name, gcnsim_register reg,
-                         bool has_run) {
+static void draw_register(struct view *view, struct pen *pen, const char *name, gcnsim_register reg,
+                          bool has_run) {
     struct canvas *canvas = &view->canvas;
     struct rect area = {pen->x, pen->y, clamp_int(cells_left(pen), 0, (int)strlen(name)) * canvas->cell,
                         canvas->line};
-    struct place place = {.reg = reg, .lane = GCNSIM_EVERY_LANE};
-    bool is_hovered = add_target(view, area, (struct action){.kind = ACTION_SELECT, .place = place});
+    struct location location = {.reg = reg, .lane = GCNSIM_EVERY_LANE};
+    bool is_hovered = add_hit_area(view, area, (struct action){.kind = ACTION_SELECT, .location = location});
     bool is_selected = is_selected_register(view, reg);
     if (area.width && (is_selected || is_hovered))
         fill_rounded(canvas, inset(area, -scaled(canvas, 2), scaled(canvas, 1)), scaled(canvas, 3),
                      is_selected ? mix(COLOR_PANEL, COLOR_SELECTED, 0.25) : COLOR_BORDER);
     print_left(pen, is_selected ? COLOR_SELECTED : has_run ? COLOR_TEXT : COLOR_FAINT, "%s", name);
     if (is_hovered)
-        hint(view, "Click to select %s and mark its other uses.", name);
+        set_tooltip(view, "Click to select %s and mark its other uses.", name);
 }
 
-static void put_link(struct view *view, struct pen *pen, const char *text, const struct listing_row *from,
-                     const struct listing_row *to) {
+static void draw_link(struct view *view, struct pen *pen, const char *text, const struct listing_row *from,
+                      const struct listing_row *to) {
     const struct listing *listing = &view->listing;
     struct rect area = print_left(pen, COLOR_CURSOR, "%s", text), line = area;
     if (cells_left(pen) >= 2)
         print_left(pen, COLOR_FAINT, to > from ? " ↓" : " ↑");
-    bool is_hovered = add_target(
+    bool is_hovered = add_hit_area(
         view, area, (struct action){.kind = ACTION_PICK_ROW, .number = (uint64_t)(to - listing->rows)});
     tint(&view->canvas, cut_bottom(&line, scaled(&view->canvas, 1)), COLOR_CURSOR, is_hovered ? 1 : 0.4);
     if (is_hovered)
-        hint(view, "Click to show where the branch leads.");
+        set_tooltip(view, "Click to show where the branch leads.");
 }
 
-static void put_instruction(struct view *view, struct pen *pen, const struct listing_row *row,
-                            const gcnsim_instruction_info *info, uint32_t color) {
+static void draw_instruction(struct view *view, struct pen *pen, const struct listing_row *row,
+                             const gcnsim_instruction_info *info, uint32_t color) {
     const struct listing *listing = &view->listing;
     const struct listing_row *target = info->is_branch ? find_row(listing, info->branch_target) : NULL;
     int length = (int)strcspn(row->text, " "), start = pen->x;
@@ -159,19 +160,19 @@ static void put_instruction(struct view *view, struct pen *pen, const struct lis
             return;
         }
         if (target && !strchr(at, ' ')) {
-            put_link(view, pen, at, row, target);
+            draw_link(view, pen, at, row, target);
             return;
         }
         if (isalpha((unsigned char)*at) && !gcnsim_find_register(listing->target, token, &reg, &error))
-            put_register(view, pen, token, gcnsim_canonical_register(reg, view->cursor->run->accum_offset),
-                         row->executions);
+            draw_register(view, pen, token, gcnsim_canonical_register(reg, view->cursor->run->accum_offset),
+                          row->executions);
         else
             print_left(pen, row->executions ? COLOR_DIM : COLOR_FAINT, "%.*s", length, at);
     }
 }
 
-// At the right, if the instruction leaves room. The hint over the counts always has it.
-static void put_cost(struct view *view, struct pen *pen, const struct listing_row *row) {
+// Draws the cost at the right if there is room. The tooltip of the counts always has it.
+static void draw_cost(struct view *view, struct pen *pen, const struct listing_row *row) {
     char cost[COST_TEXT_SIZE];
     int length = (int)strlen(describe_cost(row, cost));
     if (!length || cells_left(pen) < length + 2)
@@ -188,7 +189,7 @@ static void draw_code_row(struct view *view, struct rect area, const struct list
     gcnsim_instruction_info info = {0};
     describe_row(listing, row, &info);
     if (finding && contains(area, view->mouse_x, view->mouse_y))
-        hint(view, "%s [%s]", finding->message, finding->check);
+        set_tooltip(view, "%s [%s]", finding->message, finding->check);
     draw_margin(view, cut_left(&area, MARGIN_CELLS * canvas->cell), row, (size_t)(row - listing->rows));
     if (columns->has_profile)
         draw_profile(view, &area, row, info.is_vector);
@@ -212,11 +213,11 @@ static void draw_code_row(struct view *view, struct rect area, const struct list
                      : is_memory        ? COLOR_CURSOR
                      : info.is_vector   ? COLOR_ACTIVE
                                         : COLOR_DIM;
-    put_instruction(view, &pen, row, &info, color | (is_current ? BOLD : 0));
+    draw_instruction(view, &pen, row, &info, color | (is_current ? BOLD : 0));
     if (columns->has_profile)
-        put_cost(view, &pen, row);
+        draw_cost(view, &pen, row);
     if (assembly)
-        put_comment(&pen, assembly);
+        draw_comment(&pen, assembly);
 }
 
 static void draw_source_row(struct view *view, struct rect area, const struct listing_row *row,
@@ -228,20 +229,20 @@ static void draw_source_row(struct view *view, struct rect area, const struct li
     print_left(&pen, color, "%*u ", MARGIN_CELLS + columns->address_cells, row->line->source_line);
     print_left(&pen, color, "%s", *text ? text : file_name(row->line->source->path));
     if (contains(area, view->mouse_x, view->mouse_y))
-        hint(view, "%s:%u: %s", file_name(row->line->source->path), row->line->source_line, text);
+        set_tooltip(view, "%s:%u: %s", file_name(row->line->source->path), row->line->source_line, text);
 }
 
 static void draw_row(struct view *view, struct rect area, size_t index, const struct columns *columns) {
     const struct listing_row *row = &view->listing.rows[index];
     struct pen pen = pen_in(&view->canvas, area);
-    bool is_hovered = add_target(view, area, (struct action){.kind = ACTION_PICK_ROW, .number = index});
+    bool is_hovered = add_hit_area(view, area, (struct action){.kind = ACTION_PICK_ROW, .number = index});
     if (columns->current && row == columns->current)
         highlight_row(view, area, COLOR_CURSOR, 0.2);
     else if (index == view->picked_row || is_hovered)
         highlight_row(view, area, COLOR_DIM, index == view->picked_row ? 0.2 : 0.07);
     if (is_hovered && row->kind == ROW_INSTRUCTION)
-        hint(view, "0x%" PRIx64 "  %s. Click twice to run here.", row->address,
-             assembly_of(row->line) ? assembly_of(row->line) : row->text);
+        set_tooltip(view, "0x%" PRIx64 "  %s. Click twice to run here.", row->address,
+                    assembly_of(row->line) ? assembly_of(row->line) : row->text);
     skip_cells(&pen, MARGIN_CELLS);
     if (row->kind == ROW_SOURCE)
         draw_source_row(view, area, row, columns);
@@ -258,7 +259,7 @@ static void draw(struct view *view, struct pen *title, struct rect body) {
     struct canvas *canvas = &view->canvas;
     const struct listing *listing = &view->listing;
     if (!listing->row_count) {
-        put_notice(view, body, "The trace has no code for this run.");
+        draw_notice(view, body, "The trace has no code for this run.");
         return;
     }
     const struct listing_row *at_pc = find_row(listing, view->cursor->state->pc);

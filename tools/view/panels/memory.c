@@ -5,7 +5,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-enum { DWORD = sizeof(uint32_t), LOOSE_SIZE = 1 << 16, MAX_LABEL = 24, OFFSET_CELLS = 9 };
+enum { DWORD = sizeof(uint32_t), UNKNOWN_REGION_SIZE = 1 << 16, MAX_LABEL = 24, OFFSET_CELLS = 9 };
 
 static int bytes_per_row(const struct memory_state *memory) {
     return max_int(memory->dwords_per_row, 1) * DWORD;
@@ -34,10 +34,12 @@ static void choose_region(struct view *view, gcnsim_trace_span span) {
         span.space == GCNSIM_SPACE_GLOBAL ? buffer_at(view->cursor->run, span.address) : NULL;
     bool is_lds = span.space == GCNSIM_SPACE_LDS && span.address < view->cursor->run->lds_size;
     memory->space = span.space;
-    memory->base = buffer ? buffer->address : is_lds ? 0 : span.address / LOOSE_SIZE * LOOSE_SIZE;
-    memory->size = buffer ? buffer->size : is_lds ? view->cursor->run->lds_size : LOOSE_SIZE;
+    memory->base = buffer   ? buffer->address
+                   : is_lds ? 0
+                            : span.address / UNKNOWN_REGION_SIZE * UNKNOWN_REGION_SIZE;
+    memory->size = buffer ? buffer->size : is_lds ? view->cursor->run->lds_size : UNKNOWN_REGION_SIZE;
     if (memory->size > UINT64_MAX - memory->base || memory->size > INT64_MAX)
-        memory->size = LOOSE_SIZE - DWORD;
+        memory->size = UNKNOWN_REGION_SIZE - DWORD;
 }
 
 void show_memory_at(struct view *view, gcnsim_trace_span span) {
@@ -47,7 +49,7 @@ void show_memory_at(struct view *view, gcnsim_trace_span span) {
     view->scrolls[PANEL_MEMORY].must_reveal = true;
 }
 
-// That of the lane, or else the first.
+// Returns the step's access by the lane, or else its first access, or NULL.
 static const gcnsim_access *access_of(const gcnsim_trace_step *step, uint32_t lane) {
     const gcnsim_access *first = NULL;
     for (size_t i = 0; step && i < step->access_count; i++) {
@@ -58,7 +60,7 @@ static const gcnsim_access *access_of(const gcnsim_trace_step *step, uint32_t la
     return first;
 }
 
-static bool is_users(const gcnsim_trace_buffer *buffer) {
+static bool is_user_buffer(const gcnsim_trace_buffer *buffer) {
     return strncmp(buffer->label, "the ", strlen("the ")) != 0 && !strchr(buffer->label, '.');
 }
 
@@ -73,27 +75,28 @@ static void follow(struct view *view) {
     else if (!view->memory.size && cursor->run->lds_size)
         show_memory_at(view, (gcnsim_trace_span){GCNSIM_SPACE_LDS, 0, DWORD});
     for (size_t i = 0; !view->memory.size && i < cursor->run->buffer_count; i++)
-        if (is_users(&cursor->run->buffers[i]))
+        if (is_user_buffer(&cursor->run->buffers[i]))
             show_memory_at(view,
                            (gcnsim_trace_span){GCNSIM_SPACE_GLOBAL, cursor->run->buffers[i].address, DWORD});
     view->memory.must_follow = false;
 }
 
-static void put_region(struct view *view, struct pen *title, const char *label, gcnsim_space space,
-                       uint64_t base) {
+static void draw_region(struct view *view, struct pen *title, const char *label, gcnsim_space space,
+                        uint64_t base) {
     char text[MAX_LABEL];
-    // Of "buffer 'y'" the name, and of "the kernarg segment" the first noun.
+    // Shortens "buffer 'y'" to "y", and "the kernarg segment" to "kernarg".
     const char *quote = strchr(label, '\''), *name = quote ? quote + 1 : label;
     bool has_article = !strncmp(name, "the ", strlen("the "));
     name += has_article ? strlen("the ") : 0;
     snprintf(text, sizeof text, "%.*s", (int)strcspn(name, has_article ? " " : "'"), name);
     struct action show = {.kind = ACTION_SHOW_MEMORY,
-                          .place = {.is_memory = true, .span = {space, base, DWORD}}};
-    if (put_chip(view, title, text, view->memory.space == space && view->memory.base == base, show))
-        hint(view, "%s, at 0x%" PRIx64, label, base);
+                          .location = {.is_memory = true, .span = {space, base, DWORD}}};
+    if (draw_button(view, title, text, view->memory.space == space && view->memory.base == base, show))
+        set_tooltip(view, "%s, at 0x%" PRIx64, label, base);
 }
 
-// The user's buffers, and of many those from the one that is shown. The launch's own come only when shown.
+// Draws a button for each of the user's buffers. If there are many, the buttons start near the current one.
+// An internal buffer, such as the kernarg segment, has a button only while it is shown.
 static void draw_regions(struct view *view, struct pen *title) {
     enum { FEW = 8, MOST = 32 };
     const struct memory_state *memory = &view->memory;
@@ -101,16 +104,16 @@ static void draw_regions(struct view *view, struct pen *title) {
     const gcnsim_trace_buffer *shown =
         memory->space == GCNSIM_SPACE_GLOBAL ? buffer_at(run, memory->base) : NULL;
     if (run->lds_size)
-        put_region(view, title, "LDS", GCNSIM_SPACE_LDS, 0);
+        draw_region(view, title, "LDS", GCNSIM_SPACE_LDS, 0);
     if (memory->size && !shown && (memory->space != GCNSIM_SPACE_LDS || !run->lds_size))
-        put_region(view, title, (const char *[]){"memory", "LDS", "GDS", "scratch"}[memory->space],
-                   memory->space, memory->base);
+        draw_region(view, title, (const char *[]){"memory", "LDS", "GDS", "scratch"}[memory->space],
+                    memory->space, memory->base);
     size_t first = shown && shown - run->buffers >= FEW ? (size_t)(shown - run->buffers) - 1 : 0;
     for (size_t i = first; i < run->buffer_count && i < first + MOST; i++)
-        if (is_users(&run->buffers[i]))
-            put_region(view, title, run->buffers[i].label, GCNSIM_SPACE_GLOBAL, run->buffers[i].address);
-    if (shown && !is_users(shown))
-        put_region(view, title, shown->label, GCNSIM_SPACE_GLOBAL, shown->address);
+        if (is_user_buffer(&run->buffers[i]))
+            draw_region(view, title, run->buffers[i].label, GCNSIM_SPACE_GLOBAL, run->buffers[i].address);
+    if (shown && !is_user_buffer(shown))
+        draw_region(view, title, shown->label, GCNSIM_SPACE_GLOBAL, shown->address);
 }
 
 static const gcnsim_access *access_to(const gcnsim_trace_step *step, gcnsim_trace_span span, uint32_t lane) {
@@ -127,7 +130,7 @@ static bool value_at(const struct memory_state *memory, gcnsim_trace_span span, 
     *bits = 0;
     if (memory->loaded.space != span.space || offset >= memory->loaded.size)
         return false;
-    size_t size = memory->loaded.size - offset < span.size ? memory->loaded.size - offset : span.size;
+    size_t size = min_u64(memory->loaded.size - offset, span.size);
     memcpy(bits, memory->bytes + offset, size);
     return !memchr(memory->known + offset, false, size);
 }
@@ -146,14 +149,14 @@ static void draw_cell(struct view *view, struct rect cell, gcnsim_trace_span spa
         struct pen pen = pen_in(canvas, inset(cell, scaled(canvas, 2), 0));
         print_right(&pen, COLOR_FAINT, "·");
         if (contains(cell, view->mouse_x, view->mouse_y))
-            hint(view, "No recorded step of this launch touches it, so it is not known.");
+            set_tooltip(view, "No recorded step of this launch touches it, so it is not known.");
         return;
     }
-    put_value(view, cell, (struct place){.is_memory = true, .lane = GCNSIM_EVERY_LANE, .span = span}, format,
-              bits,
-              (struct marks){.is_changed = last && last->is_write && last->value_before != last->value_after,
-                             .is_selected = view->selection.is_memory && selected->space == span.space &&
-                                            selected->address - span.address < span.size});
+    draw_value(view, cell, (struct location){.is_memory = true, .lane = GCNSIM_EVERY_LANE, .span = span},
+               format, bits,
+               (struct marks){.is_changed = last && last->is_write && last->value_before != last->value_after,
+                              .is_selected = view->selection.is_memory && selected->space == span.space &&
+                                             selected->address - span.address < span.size});
 }
 
 static enum value_format format_of_row(const struct view *view, uint64_t address) {
@@ -192,7 +195,7 @@ static void draw(struct view *view, struct pen *title, struct rect body) {
         follow(view);
     draw_regions(view, title);
     if (!memory->size) {
-        put_notice(view, body, "The run has no LDS and no buffers.");
+        draw_notice(view, body, "The run has no LDS and no buffers.");
         return;
     }
     enum value_format format = shown_format(view);
@@ -204,13 +207,13 @@ static void draw(struct view *view, struct pen *title, struct rect body) {
         if ((offset_cells(view) + memory->dwords_per_row * cells - 1) * view->canvas.cell <= body.width)
             break;
     uint64_t row_size = (uint64_t)bytes_per_row(memory);
-    body.height = min_int(body.height, MAX_PLACE_SIZE / (int)row_size * view->canvas.line);
+    body.height = min_int(body.height, MAX_LOCATION_SIZE / (int)row_size * view->canvas.line);
     const struct scroll *scroll =
         scroll_rows(view, PANEL_MEMORY, body, (int64_t)((memory->size + row_size - 1) / row_size),
                     (int64_t)((memory->current - memory->base) / row_size));
     uint64_t offset = (uint64_t)scroll->top * row_size, size = (uint64_t)scroll->visible * row_size;
-    memory->wanted = (gcnsim_trace_span){memory->space, memory->base + offset,
-                                         size < memory->size - offset ? size : memory->size - offset};
+    memory->wanted =
+        (gcnsim_trace_span){memory->space, memory->base + offset, min_u64(size, memory->size - offset)};
     for (int i = 0; i < scroll->visible; i++)
         draw_row(view, row_area(view, body, i), offset + (uint64_t)i * row_size);
 }
@@ -222,10 +225,10 @@ static bool read_shown_bytes(struct view *view) {
                          wanted.address == loaded.address && wanted.size == loaded.size))
         return false;
     gcnsim_error error;
-    if (!succeeds(view,
-                  gcnsim_trace_read_memory(debugger_trace(view->debugger), view->cursor->position, wanted,
-                                           memory->bytes, memory->known, &error),
-                  &error))
+    if (!check_status(view,
+                      gcnsim_trace_read_memory(debugger_trace(view->debugger), view->cursor->position, wanted,
+                                               memory->bytes, memory->known, &error),
+                      &error))
         memset(memory->known, false, sizeof memory->known);
     memory->loaded = wanted;
     memory->is_stale = false;
@@ -238,9 +241,9 @@ static void move(struct view *view, int rows) {
     if (view->selection.is_memory)
         offset += (uint64_t)(int64_t)(rows * (rows * rows > 1 ? bytes_per_row(memory) : (int)DWORD));
     if (offset < memory->size)
-        select_place(view, (struct place){.is_memory = true,
-                                          .lane = GCNSIM_EVERY_LANE,
-                                          .span = {memory->space, memory->base + offset, DWORD}});
+        select_location(view, (struct location){.is_memory = true,
+                                                .lane = GCNSIM_EVERY_LANE,
+                                                .span = {memory->space, memory->base + offset, DWORD}});
 }
 
 const struct panel memory_panel = {"Memory", draw, move, NULL, read_shown_bytes};

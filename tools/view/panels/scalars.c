@@ -18,29 +18,29 @@ static int list_scalars(const struct view *view, gcnsim_register *list) {
     return count;
 }
 
-static void put_named(struct view *view, struct pen *title, const char *name, int value_cells) {
+static void draw_named(struct view *view, struct pen *title, const char *name, int value_cells) {
     struct canvas *canvas = &view->canvas;
     const gcnsim_trace_step *previous = view->cursor->previous;
-    struct place place = {.lane = GCNSIM_EVERY_LANE};
+    struct location location = {.lane = GCNSIM_EVERY_LANE};
     gcnsim_error error;
     int name_cells = (int)strlen(name);
     if (cells_left(title) < name_cells + value_cells + 1 ||
-        gcnsim_find_register(view->cursor->run->target, name, &place.reg, &error) != GCNSIM_OK)
+        gcnsim_find_register(view->cursor->run->target, name, &location.reg, &error) != GCNSIM_OK)
         return;
     uint64_t bits = 0;
-    memcpy(&bits, gcnsim_trace_register(view->cursor->state, place.reg), place_size(&place));
-    struct marks marks = {.is_selected = is_selected_register(view, place.reg)};
+    memcpy(&bits, gcnsim_trace_register(view->cursor->state, location.reg), location_size(&location));
+    struct marks marks = {.is_selected = is_selected_register(view, location.reg)};
     for (size_t i = 0; previous && i < previous->change_count; i++)
-        marks.is_changed |= registers_overlap(previous->changes[i].reg, place.reg) &&
+        marks.is_changed |= registers_overlap(previous->changes[i].reg, location.reg) &&
                             *previous->changes[i].before != *previous->changes[i].after;
     struct rect area = {title->x, title->y, (name_cells + value_cells + 1) * canvas->cell, canvas->line};
     title->x += area.width + canvas->cell + scaled(canvas, 2);
-    put_register_name(view, cut_left(&area, name_cells * canvas->cell), place.reg);
-    put_value(view, area, place,
-              value_cells == 1      ? FORMAT_U32
-              : place.reg.count > 1 ? FORMAT_HEX64
-                                    : FORMAT_HEX,
-              bits, marks);
+    draw_register_name(view, cut_left(&area, name_cells * canvas->cell), location.reg);
+    draw_value(view, area, location,
+               value_cells == 1         ? FORMAT_U32
+               : location.reg.count > 1 ? FORMAT_HEX64
+                                        : FORMAT_HEX,
+               bits, marks);
 }
 
 static int index_of_selection(const struct view *view, const gcnsim_register *list, int count) {
@@ -50,7 +50,7 @@ static int index_of_selection(const struct view *view, const gcnsim_register *li
     return -1;
 }
 
-// What is to be in sight: the selection, or else what the last instruction wrote.
+// Returns the register to scroll to: the selection, or else what the last instruction wrote.
 static int index_of_interest(const struct view *view, const gcnsim_register *list, int count) {
     const gcnsim_trace_step *previous = view->cursor->previous;
     int index = index_of_selection(view, list, count);
@@ -62,11 +62,11 @@ static int index_of_interest(const struct view *view, const gcnsim_register *lis
 
 static void draw(struct view *view, struct pen *title, struct rect body) {
     struct canvas *canvas = &view->canvas;
-    put_named(view, title, "exec", 16);
-    put_named(view, title, "vcc", 16);
-    put_named(view, title, "scc", 1);
-    put_named(view, title, "m0", 8);
-    put_named(view, title, "mode", 8);
+    draw_named(view, title, "exec", 16);
+    draw_named(view, title, "vcc", 16);
+    draw_named(view, title, "scc", 1);
+    draw_named(view, title, "m0", 8);
+    draw_named(view, title, "mode", 8);
 
     gcnsim_register list[MAX_SCALARS];
     int count = list_scalars(view, list), interest = index_of_interest(view, list, count);
@@ -77,7 +77,7 @@ static void draw(struct view *view, struct pen *title, struct rect body) {
     while (columns > 1 && body.width / columns < (NAME_CELLS + value_cells + 2) * canvas->cell)
         columns /= 2;
     if (!count)
-        put_notice(view, body, "The run uses no SGPRs.");
+        draw_notice(view, body, "The run uses no SGPRs.");
     const struct scroll *scroll = scroll_rows(view, PANEL_SCALARS, body, (count + columns - 1) / columns,
                                               interest < 0 ? -1 : interest / columns);
     for (int i = (int)scroll->top * columns;
@@ -88,9 +88,9 @@ static void draw(struct view *view, struct pen *title, struct rect body) {
         cell.width = body.width / columns - (i % columns < columns - 1) * canvas->cell * 3 / 2;
         read_register_values(view, list[i], &values);
         highlight_row(view, inset(cell, 0, scaled(canvas, 1)), COLOR_DIM, 0.06);
-        put_register_name(view, cut_left(&cell, NAME_CELLS * canvas->cell), list[i]);
-        put_value(view, cell, values.place, values.format, values.bits[0],
-                  (struct marks){false, values.changed, is_selected_register(view, list[i])});
+        draw_register_name(view, cut_left(&cell, NAME_CELLS * canvas->cell), list[i]);
+        draw_value(view, cell, values.location, values.format, values.bits[0],
+                   (struct marks){false, values.changed, is_selected_register(view, list[i])});
     }
 }
 
@@ -98,7 +98,8 @@ static void move(struct view *view, int rows) {
     gcnsim_register list[MAX_SCALARS];
     int count = list_scalars(view, list), index = index_of_selection(view, list, count);
     if (count)
-        select_place(view, (struct place){.reg = list[index < 0 ? 0 : clamp_int(index + rows, 0, count - 1)],
+        select_location(view,
+                        (struct location){.reg = list[index < 0 ? 0 : clamp_int(index + rows, 0, count - 1)],
                                           .lane = GCNSIM_EVERY_LANE});
 }
 

@@ -31,7 +31,7 @@ void zoom_timeline(struct view *view, double factor, double across) {
     timeline->is_zoomed = true;
 }
 
-// Keeps what was read for a wave while the stretch stays the same.
+// Returns the wave's cached bars, which are discarded when the visible range of steps changes.
 static struct timeline_row *row_for(struct timeline_state *timeline, uint64_t wave) {
     struct timeline_row *row = &timeline->rows[wave % MAX_TIMELINE_ROWS];
     int bars = (int)fmin(timeline->span, min_int(timeline->track.width, MAX_BARS));
@@ -66,7 +66,7 @@ static void draw_bar(struct view *view, struct rect area, const struct timeline_
     if (cells_left(&pen) >= 8)
         print_left(&pen, COLOR_TEXT, "%.*s", (int)strcspn(code->text, " "), code->text);
     if (contains(area, view->mouse_x, view->mouse_y))
-        hint(view, "Step %" PRIu64 ", with %d lanes on: %s", step_of_bar(row, bar), lanes, code->text);
+        set_tooltip(view, "Step %" PRIu64 ", with %d lanes on: %s", step_of_bar(row, bar), lanes, code->text);
 }
 
 static void draw_marks(struct view *view, struct rect area, const gcnsim_trace_wave *wave, bool is_own) {
@@ -82,8 +82,8 @@ static void draw_marks(struct view *view, struct rect area, const gcnsim_trace_w
         struct rect dot = {x - size / 2, area.y + (area.height - size) / 2, size, size};
         fill_rounded(canvas, inset(dot, -scaled(canvas, 1), -scaled(canvas, 1)), size, COLOR_PANEL);
         fill_rounded(canvas, dot, size, severity_color(finding));
-        if (add_target(view, dot, (struct action){.kind = ACTION_FINDING, .number = i}))
-            hint(view, "%s [%s]", finding->message, finding->check);
+        if (add_hit_area(view, dot, (struct action){.kind = ACTION_FINDING, .number = i}))
+            set_tooltip(view, "%s [%s]", finding->message, finding->check);
     }
     int x = x_of(timeline, (double)view->cursor->position.step);
     if (is_own && x >= area.x && x <= last)
@@ -121,8 +121,8 @@ static void draw_wave(struct view *view, struct rect area, uint64_t number, cons
     print_right(&label, is_own ? COLOR_CURSOR | BOLD : COLOR_DIM, " w%-2u", wave->index);
     name_group(&view->cursor->run->geometry, wave->workgroup, name);
     print_right(&label, COLOR_FAINT, "%s", name);
-    if (add_target(view, area, (struct action){.kind = ACTION_SCRUB, .number = number}))
-        hint(view, "Click or drag to move the cursor. The wheel zooms, and with Shift it pans.");
+    if (add_hit_area(view, area, (struct action){.kind = ACTION_SCRUB, .number = number}))
+        set_tooltip(view, "Click or drag to move the cursor. The wheel zooms, and with Shift it pans.");
 
     const struct timeline_row *row = row_for(timeline, number);
     uint32_t color = mix(COLOR_PANEL, COLOR_ACTIVE, is_own ? 0.5 : 0.26);
@@ -159,8 +159,8 @@ static void draw_axis(struct view *view, struct pen *title) {
     }
 }
 
-// Whole steps, within those of the waves in sight.
-static void settle_stretch(struct view *view, double begin, double end, bool must_reveal) {
+// Rounds the visible range to whole steps, and clamps it to the steps from `begin` to `end`.
+static void clamp_step_range(struct view *view, double begin, double end, bool must_reveal) {
     struct timeline_state *timeline = &view->timeline;
     double step = (double)view->cursor->position.step;
     timeline->is_zoomed = timeline->is_zoomed && timeline->span < end - begin;
@@ -192,7 +192,7 @@ static void draw(struct view *view, struct pen *title, struct rect body) {
         begin = fmin(begin, (double)waves[i].first_step);
         end = fmax(end, (double)waves[i].end_step);
     }
-    settle_stretch(view, begin, end, must_reveal);
+    clamp_step_range(view, begin, end, must_reveal);
     draw_axis(view, title);
     for (int i = 0; i < timeline->row_count; i++)
         draw_wave(view, row_area(view, body, i), timeline->first_wave + (uint64_t)i, &waves[i]);
@@ -235,11 +235,11 @@ static bool read_bars(struct view *view) {
             continue;
         has_read = true;
         row->next_barrier = 0;
-        for (bool is_sound = true; row->filled < row->bar_count; row->filled++) {
+        for (bool is_intact = true; row->filled < row->bar_count; row->filled++) {
             if (row->filled % 16 == 15 && view->should_pause && view->should_pause(view->interrupt_context))
                 return true;
             row->bars[row->filled].lanes = NOT_SAMPLED;
-            is_sound = is_sound && read_bar(trace, &wave, row, row->filled);
+            is_intact = is_intact && read_bar(trace, &wave, row, row->filled);
         }
     }
     return has_read;

@@ -54,7 +54,8 @@ static double number_of(enum value_format format, uint64_t bits) {
     }
 }
 
-// From dark for the least of the lanes that are on to light for the greatest, so that an odd one stands out.
+// Shades the active lanes from dark for the lowest value to light for the highest, so that an outlier stands
+// out.
 static void shade_lanes(const struct register_values *values, uint64_t exec, uint32_t colors[GCNSIM_LANES]) {
     double least = INFINITY, most = -INFINITY;
     for (unsigned lane = 0; lane < GCNSIM_LANES; lane++) {
@@ -86,17 +87,18 @@ static void draw_register(struct view *view, const struct grid *grid, struct rec
     bool is_selected = is_selected_register(view, reg);
     if (is_selected)
         highlight_row(view, row, COLOR_SELECTED, 0.14);
-    put_register_name(view, (struct rect){row.x, row.y, NAME_CELLS * canvas->cell, row.height}, reg);
-    struct place place = values.place;
-    for (place.lane = 0; place.lane < GCNSIM_LANES; place.lane++) {
-        struct rect area = lane_area(grid, row, place.lane);
-        fill(canvas, shaded_part(canvas, area), colors[place.lane]);
-        add_value_target(view, area, place, values.bits[place.lane]);
+    draw_register_name(view, (struct rect){row.x, row.y, NAME_CELLS * canvas->cell, row.height}, reg);
+    struct location location = values.location;
+    for (location.lane = 0; location.lane < GCNSIM_LANES; location.lane++) {
+        struct rect area = lane_area(grid, row, location.lane);
+        fill(canvas, shaded_part(canvas, area), colors[location.lane]);
+        add_value_hit_area(view, area, location, values.bits[location.lane]);
     }
-    place.lane = cursor->lane;
-    put_value(view, (struct rect){grid->value_left, row.y, row.x + row.width - grid->value_left, row.height},
-              place, values.format, values.bits[place.lane],
-              (struct marks){!(cursor->exec >> place.lane & 1), values.changed >> place.lane & 1, false});
+    location.lane = cursor->lane;
+    draw_value(
+        view, (struct rect){grid->value_left, row.y, row.x + row.width - grid->value_left, row.height},
+        location, values.format, values.bits[location.lane],
+        (struct marks){!(cursor->exec >> location.lane & 1), values.changed >> location.lane & 1, false});
 }
 
 static void draw_exec(struct view *view, const struct grid *grid, struct rect row) {
@@ -112,8 +114,9 @@ static void draw_exec(struct view *view, const struct grid *grid, struct rect ro
         uint32_t off_color = changed >> lane & 1 ? mix(COLOR_PANEL, COLOR_CHANGED, 0.3) : COLOR_RAISED;
         fill(canvas, inset(shaded_part(canvas, area), 0, scaled(canvas, 2)),
              is_on ? COLOR_ACTIVE : off_color);
-        if (add_target(view, area, (struct action){.kind = ACTION_SET_LANE, .number = lane}))
-            hint(view, "Lane %u is %s. EXEC is 0x%016" PRIx64 ".", lane, is_on ? "on" : "off", cursor->exec);
+        if (add_hit_area(view, area, (struct action){.kind = ACTION_SET_LANE, .number = lane}))
+            set_tooltip(view, "Lane %u is %s. EXEC is 0x%016" PRIx64 ".", lane, is_on ? "on" : "off",
+                        cursor->exec);
     }
 }
 
@@ -157,7 +160,7 @@ static void draw(struct view *view, struct pen *title, struct rect body) {
 static void move(struct view *view, int rows) {
     const gcnsim_trace_run *run = view->cursor->run;
     int row = clamp_int(row_of(run, view->shown_vector) + rows, 0, row_count(run) - 1);
-    select_place(view, (struct place){.reg = register_in_row(run, row), .lane = GCNSIM_EVERY_LANE});
+    select_location(view, (struct location){.reg = register_in_row(run, row), .lane = GCNSIM_EVERY_LANE});
 }
 
 const struct panel vectors_panel = {"Vectors", draw, move, NULL, NULL};

@@ -1,5 +1,5 @@
-// Every move is one search through steps, which differs only in what ends it.
-#include "debug/model/model.h"
+// Each kind of move is the same search through the steps of the trace, with different stop conditions.
+#include "debug/model/internal.h"
 #include "host/data/values.h"
 
 #include <stdlib.h>
@@ -9,7 +9,7 @@ enum { RESULT_CACHE_SIZE = 512 };
 struct search {
     struct debugger *debugger;
     gcnsim_trace_direction direction;
-    bool heeds_breakpoints, heeds_findings;
+    bool stops_at_breakpoints, stops_at_findings;
     uint64_t count; // of steps, or UINT64_MAX
     const struct goal *goal;
     bool ends_at_new_line;
@@ -26,8 +26,9 @@ struct search {
         gcnsim_type type;
     } results[RESULT_CACHE_SIZE];
 
-    // What it came to. A write by another wave is found first, and holds unless something comes before it.
-    bool is_over, has_write_elsewhere;
+    // The result. A write to watched memory, by any wave, is looked up first. It remains the result unless
+    // the search of the cursor's wave stops earlier.
+    bool is_done, has_write_elsewhere;
     uint64_t order_of_write;
     gcnsim_trace_position target;
     struct stop stop;
@@ -37,30 +38,31 @@ static bool is_forward(const struct search *search) {
     return search->direction == GCNSIM_TRACE_FORWARD;
 }
 
-static bool seeks(const struct search *search, int kind) {
+static bool has_goal(const struct search *search, int kind) {
     return search->goal && (int)search->goal->kind == kind;
 }
 
 static void finish(struct search *search, struct stop stop, gcnsim_trace_position target) {
-    search->is_over = true;
+    search->is_done = true;
     search->stop = stop;
     search->target = target;
 }
 
-static gcnsim_trace_position past(const struct search *search, gcnsim_trace_position position) {
+static gcnsim_trace_position position_past(const struct search *search, gcnsim_trace_position position) {
     return (gcnsim_trace_position){position.wave, position.step + is_forward(search)};
 }
 
 // Whether a wave has the registers or the memory that a watchpoint was set on.
-static bool sees_watched_place(const struct breakpoint *watchpoint, uint64_t number,
-                               const gcnsim_trace_wave *wave) {
-    if (!watchpoint->place.is_memory)
+static bool sees_watched_location(const struct breakpoint *watchpoint, uint64_t number,
+                                  const gcnsim_trace_wave *wave) {
+    if (!watchpoint->location.is_memory)
         return watchpoint->wave == number;
-    return is_global(watchpoint->place.span.space) ||
+    return is_global(watchpoint->location.span.space) ||
            watchpoint->wave - (number - wave->index) < wave->group_size;
 }
 
-// Sets `must_read` if any step may end the search, so that they cannot be skipped.
+// Prepares to search a wave. Sets `must_read` if any of its steps could stop the search; otherwise the search
+// can skip them.
 static gcnsim_status enter_wave(struct search *search, uint64_t number, bool *must_read,
                                 gcnsim_error *error) {
     struct debugger *debugger = search->debugger;
@@ -70,17 +72,17 @@ static gcnsim_status enter_wave(struct search *search, uint64_t number, bool *mu
         search->results[i].pc_after = 0;
     search->number = number;
     search->is_own = number == debugger->cursor.position.wave;
-    *must_read = search->ends_at_new_line || (search->goal && !seeks(search, GOAL_FINDING));
-    for (size_t i = 0; search->heeds_breakpoints && i < debugger->breakpoint_count; i++) {
-        const struct breakpoint *point = &debugger->breakpoints[i];
+    *must_read = search->ends_at_new_line || (search->goal && !has_goal(search, GOAL_FINDING));
+    for (size_t i = 0; search->stops_at_breakpoints && i < debugger->breakpoints.count; i++) {
+        const struct breakpoint *point = &debugger->breakpoints.items[i];
         const gcnsim_trace_line *line;
         if (point->is_watchpoint) {
-            // Other waves' writes to memory are found by their order instead.
-            search->applies[i] = sees_watched_place(point, number, &search->wave) &&
-                                 (search->is_own || !point->place.is_memory);
+            // Writes to memory by other waves are found by look_for_write instead.
+            search->applies[i] = sees_watched_location(point, number, &search->wave) &&
+                                 (search->is_own || !point->location.is_memory);
         } else {
             TRY(find_line(debugger->trace, search->wave.run, point->addresses.items[0], &line, error));
-            search->applies[i] = breakpoint_holds_at(point, line);
+            search->applies[i] = breakpoint_applies_to(point, line);
         }
         search->applies[i] = search->applies[i] && point->is_enabled;
         *must_read = *must_read || search->applies[i];
@@ -96,16 +98,16 @@ static bool is_on_new_line(const struct search *search, uint64_t pc) {
 
 static void check_arrival(struct search *search, const gcnsim_trace_step *step) {
     const struct debugger *debugger = search->debugger;
-    for (size_t i = 0; search->heeds_breakpoints && i < debugger->breakpoint_count; i++) {
-        const struct breakpoint *point = &debugger->breakpoints[i];
+    for (size_t i = 0; search->stops_at_breakpoints && i < debugger->breakpoints.count; i++) {
+        const struct breakpoint *point = &debugger->breakpoints.items[i];
         if (search->applies[i] && has_address(&point->addresses, step->pc)) {
             finish(search, (struct stop){.reason = STOP_BREAKPOINT, .number = point->number}, step->position);
             return;
         }
     }
-    if (seeks(search, GOAL_BARRIER) && step->is_barrier)
+    if (has_goal(search, GOAL_BARRIER) && step->is_barrier)
         finish(search, (struct stop){.reason = STOP_BARRIER}, step->position);
-    if ((seeks(search, GOAL_ADDRESS) && has_address(&search->goal->addresses, step->pc)) ||
+    if ((has_goal(search, GOAL_ADDRESS) && has_address(&search->goal->addresses, step->pc)) ||
         (search->ends_at_new_line && is_on_new_line(search, step->pc)))
         finish(search, (struct stop){.reason = STOP_ARRIVED}, step->position);
 }
@@ -124,7 +126,7 @@ static gcnsim_status check_for_nan(struct search *search, const gcnsim_trace_ste
         describe_line(run->target, line, &info);
         search->results[slot].reg = gcnsim_canonical_register(info.result, run->accum_offset);
         search->results[slot].type = info.result_type;
-        TRY(keep_step(trace, position, &search->debugger->examined, error));
+        TRY(copy_step(trace, position, &search->debugger->examined, error));
         step = &search->debugger->examined.step;
     }
     gcnsim_type type = search->results[slot].type;
@@ -132,28 +134,28 @@ static gcnsim_status check_for_nan(struct search *search, const gcnsim_trace_ste
     return GCNSIM_OK;
 }
 
-// May end the life of `step`.
+// May read from the trace, which invalidates `step`.
 static gcnsim_status check_changes(struct search *search, const gcnsim_trace_step *step,
                                    gcnsim_error *error) {
     struct debugger *debugger = search->debugger;
-    gcnsim_trace_position target = past(search, step->position);
+    gcnsim_trace_position target = position_past(search, step->position);
     struct stop stop = {.reason = STOP_WATCHPOINT};
     bool found = false;
-    for (size_t i = 0; search->heeds_breakpoints && !found && i < debugger->breakpoint_count; i++) {
-        const struct breakpoint *point = &debugger->breakpoints[i];
+    for (size_t i = 0; search->stops_at_breakpoints && !found && i < debugger->breakpoints.count; i++) {
+        const struct breakpoint *point = &debugger->breakpoints.items[i];
         stop.number = point->number;
-        found = search->applies[i] && point->is_watchpoint && changes_place(step, &point->place, &stop);
+        found = search->applies[i] && point->is_watchpoint && changes_location(step, &point->location, &stop);
     }
-    if (seeks(search, GOAL_EXEC)) {
+    if (has_goal(search, GOAL_EXEC)) {
         stop.reason = STOP_EXEC;
-        found =
-            changes_place(step, &(struct place){.reg = exec_register(), .lane = GCNSIM_EVERY_LANE}, &stop);
-    } else if (seeks(search, GOAL_NAN)) {
+        found = changes_location(step, &(struct location){.reg = exec_register(), .lane = GCNSIM_EVERY_LANE},
+                                 &stop);
+    } else if (has_goal(search, GOAL_NAN)) {
         stop.reason = STOP_NAN;
         TRY(check_for_nan(search, step, &found, &stop, error));
-    } else if (seeks(search, GOAL_WRITE)) {
+    } else if (has_goal(search, GOAL_WRITE)) {
         stop.reason = STOP_WRITE;
-        TRY(writes_place(debugger, step, &search->goal->place, &found, &stop, error));
+        TRY(writes_location(debugger, step, &search->goal->location, &found, &stop, error));
     }
     if (found)
         finish(search, stop, target);
@@ -166,34 +168,34 @@ static bool has_passed_write(const struct search *search, const gcnsim_trace_ste
 }
 
 static gcnsim_status read_steps(struct search *search, uint64_t from, uint64_t to, gcnsim_error *error) {
-    for (uint64_t at = from; at != to && !search->is_over; at += is_forward(search) ? 1 : -1) {
+    for (uint64_t at = from; at != to && !search->is_done; at += is_forward(search) ? 1 : -1) {
         gcnsim_trace_step step;
         gcnsim_trace_position position = {search->number, is_forward(search) ? at : at - 1};
-        if (should_give_up(search->debugger)) {
+        if (poll_interrupt(search->debugger)) {
             finish(search, (struct stop){.reason = STOP_INTERRUPTED}, position);
             break;
         }
         TRY(gcnsim_trace_read_step(search->debugger->trace, position, &step, error));
         if (has_passed_write(search, &step)) {
-            search->is_over = true;
+            search->is_done = true;
             break;
         }
         if (is_forward(search) && (at != from || !search->is_own))
             check_arrival(search, &step);
-        if (!search->is_over)
+        if (!search->is_done)
             TRY(check_changes(search, &step, error));
-        if (!is_forward(search) && !search->is_over)
+        if (!is_forward(search) && !search->is_done)
             check_arrival(search, &step);
     }
     return GCNSIM_OK;
 }
 
-// The nearest in the wave that lies past `from`, and not past `to`.
+// Returns the wave's nearest finding after `from` and up to `to`, in the direction of the search, or NULL.
 static const gcnsim_finding *next_finding(const struct search *search, uint64_t from, uint64_t to) {
     const gcnsim_trace_run *run = gcnsim_trace_run_at(search->debugger->trace, search->wave.run);
     const gcnsim_finding *nearest = NULL;
     uint64_t least = is_forward(search) ? to - from : from - to;
-    for (size_t i = 0; search->heeds_findings && i < run->finding_count; i++) {
+    for (size_t i = 0; search->stops_at_findings && i < run->finding_count; i++) {
         const gcnsim_finding *finding = &run->findings[i];
         uint64_t distance = is_forward(search) ? finding->step - from : from - finding->step;
         if (is_finding_of(finding, &search->wave) && (distance || !search->is_own) &&
@@ -205,7 +207,7 @@ static const gcnsim_finding *next_finding(const struct search *search, uint64_t 
     return nearest;
 }
 
-// Leaves `reached` where the wave or the count ends, unless the search is over before.
+// If nothing stops the search, `reached` is the step at which the wave or the count of steps ended.
 static gcnsim_status search_wave(struct search *search, uint64_t number, uint64_t *reached,
                                  gcnsim_error *error) {
     bool must_read;
@@ -220,10 +222,10 @@ static gcnsim_status search_wave(struct search *search, uint64_t number, uint64_
     if (must_read)
         TRY(read_steps(search, from, *reached, error));
     gcnsim_trace_position position = {number, *reached};
-    if (finding && (!search->is_over || is_same_position(search->target, position))) {
-        if (!search->is_over || search->stop.reason == STOP_ARRIVED)
+    if (finding && (!search->is_done || is_same_position(search->target, position))) {
+        if (!search->is_done || search->stop.reason == STOP_ARRIVED)
             finish(search, (struct stop){.reason = STOP_FINDING, .finding = finding}, position);
-    } else if (!search->is_over && must_read && *reached != from && *reached < search->wave.end_step) {
+    } else if (!search->is_done && must_read && *reached != from && *reached < search->wave.end_step) {
         gcnsim_trace_step step;
         TRY(gcnsim_trace_read_step(search->debugger->trace, position, &step, error));
         check_arrival(search, &step);
@@ -231,26 +233,26 @@ static gcnsim_status search_wave(struct search *search, uint64_t number, uint64_
     return GCNSIM_OK;
 }
 
-// Notes the nearest write of any wave to the memory, or the nearest change if it is for a watchpoint.
-static gcnsim_status look_for_write(struct search *search, const struct place *place, struct stop stop,
+// Records the nearest write to the memory by any wave. For a watchpoint, the write must change the value.
+static gcnsim_status look_for_write(struct search *search, const struct location *location, struct stop stop,
                                     gcnsim_error *error) {
     struct debugger *debugger = search->debugger;
     gcnsim_trace_position position = debugger->cursor.position;
     gcnsim_trace_step step;
-    for (bool found = false; !found; position = past(search, position)) {
-        if (should_give_up(debugger)) {
+    for (bool found = false; !found; position = position_past(search, position)) {
+        if (poll_interrupt(debugger)) {
             finish(search, (struct stop){.reason = STOP_INTERRUPTED}, position);
             return GCNSIM_OK;
         }
-        TRY(gcnsim_trace_find_write(debugger->trace, position, search->direction, place->span, &found,
+        TRY(gcnsim_trace_find_write(debugger->trace, position, search->direction, location->span, &found,
                                     &position, error));
         if (!found)
             return GCNSIM_OK;
         TRY(gcnsim_trace_read_step(debugger->trace, position, &step, error));
         if (stop.reason == STOP_WRITE)
-            TRY(writes_place(debugger, &step, place, &found, &stop, error));
+            TRY(writes_location(debugger, &step, location, &found, &stop, error));
         else
-            found = changes_place(&step, place, &stop);
+            found = changes_location(&step, location, &stop);
     }
     if (!has_passed_write(search, &step)) {
         search->has_write_elsewhere = true;
@@ -263,11 +265,11 @@ static gcnsim_status look_for_write(struct search *search, const struct place *p
 
 static gcnsim_status look_for_watched_writes(struct search *search, gcnsim_error *error) {
     const struct debugger *debugger = search->debugger;
-    for (size_t i = 0; i < debugger->breakpoint_count && !search->is_over; i++) {
-        const struct breakpoint *point = &debugger->breakpoints[i];
-        if (point->is_enabled && point->is_watchpoint && point->place.is_memory &&
-            sees_watched_place(point, debugger->cursor.position.wave, &debugger->cursor.wave))
-            TRY(look_for_write(search, &point->place,
+    for (size_t i = 0; i < debugger->breakpoints.count && !search->is_done; i++) {
+        const struct breakpoint *point = &debugger->breakpoints.items[i];
+        if (point->is_enabled && point->is_watchpoint && point->location.is_memory &&
+            sees_watched_location(point, debugger->cursor.position.wave, &debugger->cursor.wave))
+            TRY(look_for_write(search, &point->location,
                                (struct stop){.reason = STOP_WATCHPOINT, .number = point->number}, error));
     }
     return GCNSIM_OK;
@@ -277,14 +279,14 @@ static gcnsim_status search_other_waves(struct search *search, gcnsim_error *err
     const struct cursor *cursor = &search->debugger->cursor;
     uint64_t first = 0, count = gcnsim_trace_describe(search->debugger->trace)->wave_count, reached;
     // An address means nothing in another run's code.
-    if (seeks(search, GOAL_ADDRESS)) {
+    if (has_goal(search, GOAL_ADDRESS)) {
         first = cursor->run->first_wave;
         count = cursor->run->wave_count;
     }
     uint64_t stride = is_forward(search) ? 1 : -1;
-    for (uint64_t wave = cursor->position.wave + stride; wave - first < count && !search->is_over;
+    for (uint64_t wave = cursor->position.wave + stride; wave - first < count && !search->is_done;
          wave += stride) {
-        if (should_give_up(search->debugger))
+        if (poll_interrupt(search->debugger))
             finish(search, (struct stop){.reason = STOP_INTERRUPTED}, cursor->position);
         else
             TRY(search_wave(search, wave, &reached, error));
@@ -295,17 +297,17 @@ static gcnsim_status search_other_waves(struct search *search, gcnsim_error *err
 static gcnsim_status find_stop(struct search *search, bool leaves_wave, gcnsim_error *error) {
     const struct cursor *cursor = &search->debugger->cursor;
     gcnsim_trace_position reached = cursor->position;
-    bool seeks_memory = seeks(search, GOAL_WRITE) && search->goal->place.is_memory;
+    bool seeks_memory = has_goal(search, GOAL_WRITE) && search->goal->location.is_memory;
     if (seeks_memory)
-        TRY(look_for_write(search, &search->goal->place, (struct stop){.reason = STOP_WRITE}, error));
-    else if (leaves_wave && search->heeds_breakpoints)
+        TRY(look_for_write(search, &search->goal->location, (struct stop){.reason = STOP_WRITE}, error));
+    else if (leaves_wave && search->stops_at_breakpoints)
         TRY(look_for_watched_writes(search, error));
-    if (!search->is_over && !seeks_memory)
+    if (!search->is_done && !seeks_memory)
         TRY(search_wave(search, reached.wave, &reached.step, error));
-    search->is_over = search->is_over || search->has_write_elsewhere;
-    if (!search->is_over && leaves_wave)
+    search->is_done = search->is_done || search->has_write_elsewhere;
+    if (!search->is_done && leaves_wave)
         TRY(search_other_waves(search, error));
-    if (search->is_over)
+    if (search->is_done)
         return GCNSIM_OK;
     uint64_t distance =
         is_forward(search) ? reached.step - cursor->position.step : cursor->position.step - reached.step;
@@ -322,8 +324,8 @@ static gcnsim_status find_stop(struct search *search, bool leaves_wave, gcnsim_e
 static gcnsim_status run_search(struct search *search, bool leaves_wave, struct stop *stop,
                                 gcnsim_error *error) {
     struct debugger *debugger = search->debugger;
-    search->applies = calloc(debugger->breakpoint_count + 1, sizeof *search->applies);
-    gcnsim_status status = search->applies ? find_stop(search, leaves_wave, error) : refuse_no_memory(error);
+    search->applies = allocate(debugger->breakpoints.count, sizeof *search->applies);
+    gcnsim_status status = find_stop(search, leaves_wave, error);
     free(search->applies);
     *stop = search->stop;
     if (status != GCNSIM_OK || stop->reason == STOP_INTERRUPTED || stop->reason == STOP_NOT_FOUND)
@@ -333,9 +335,9 @@ static gcnsim_status run_search(struct search *search, bool leaves_wave, struct 
     if (stop->reason == STOP_BREAKPOINT || stop->reason == STOP_WATCHPOINT)
         find_breakpoint(debugger, stop->number)->hits++;
     if (stop->finding)
-        take_one_of_lanes(debugger, stop->finding->lanes);
-    if (stop->reason == STOP_NAN || stop->place.is_memory)
-        take_one_of_lanes(debugger, stop->lanes);
+        select_lane_among(debugger, stop->finding->lanes);
+    if (stop->reason == STOP_NAN || stop->location.is_memory)
+        select_lane_among(debugger, stop->lanes);
     return GCNSIM_OK;
 }
 
@@ -343,8 +345,8 @@ static struct search plain_search(struct debugger *debugger, gcnsim_trace_direct
                                   uint64_t count) {
     return (struct search){.debugger = debugger,
                            .direction = direction,
-                           .heeds_breakpoints = true,
-                           .heeds_findings = true,
+                           .stops_at_breakpoints = true,
+                           .stops_at_findings = true,
                            .count = count};
 }
 
@@ -354,7 +356,7 @@ gcnsim_status debugger_step(struct debugger *debugger, gcnsim_trace_direction di
     return run_search(&search, false, stop, error);
 }
 
-// Going backward meets a line at its last instruction.
+// A backward search reaches a source line at its last instruction, but the cursor should stop at its first.
 static gcnsim_status back_to_start_of_line(struct debugger *debugger, gcnsim_error *error) {
     const struct listing_row *row = find_row(&debugger->listing, debugger->cursor.state->pc);
     gcnsim_trace_position start = debugger->cursor.position;
@@ -362,7 +364,7 @@ static gcnsim_status back_to_start_of_line(struct debugger *debugger, gcnsim_err
         gcnsim_trace_step step;
         TRY(gcnsim_trace_read_step(debugger->trace, at, &step, error));
         const struct listing_row *earlier = find_row(&debugger->listing, step.pc);
-        if (!earlier || !is_same_source_line(earlier->line, row->line) || should_give_up(debugger))
+        if (!earlier || !is_same_source_line(earlier->line, row->line) || poll_interrupt(debugger))
             break;
         start = at;
     }
@@ -391,7 +393,7 @@ static gcnsim_status seek_goal(struct debugger *debugger, gcnsim_trace_direction
                                gcnsim_error *error) {
     struct search search = {.debugger = debugger,
                             .direction = direction,
-                            .heeds_findings = goal->kind == GOAL_FINDING,
+                            .stops_at_findings = goal->kind == GOAL_FINDING,
                             .count = UINT64_MAX,
                             .goal = goal};
     bool is_for_any_wave = goal->kind == GOAL_FINDING || goal->kind == GOAL_NAN || goal->kind == GOAL_ADDRESS;

@@ -1,12 +1,13 @@
-// What a user can print, watch and ask about: registers and memory, by name and by value.
-#ifndef DEBUG_MODEL_PLACE_H
-#define DEBUG_MODEL_PLACE_H
+// Locations: the registers and memory that a user can print, watch and ask `why` about. The help calls one a
+// PLACE.
+#ifndef DEBUG_MODEL_LOCATION_H
+#define DEBUG_MODEL_LOCATION_H
 
 #include "debug/model/debugger.h"
 
-enum { MAX_PLACE_SIZE = 4096, PLACE_TEXT_SIZE = 96 };
+enum { MAX_LOCATION_SIZE = 4096, LOCATION_TEXT_SIZE = 96 };
 
-struct place {
+struct location {
     bool is_memory;
     gcnsim_register reg;
     uint32_t lane; // or GCNSIM_EVERY_LANE; of a scalar register, the lane whose bit is meant
@@ -28,27 +29,28 @@ static inline bool touches(const gcnsim_access *access, gcnsim_trace_span span) 
 //   *0x1000000000  0x1000000000  *v[2:3]  lds[v1+8]   an address is a sum of numbers, registers and buffers
 //   y[5]  y+20                                        element 5 of the buffer named y; its byte 20
 // A register in an address is read in the cursor's lane, unless it names one.
-gcnsim_status parse_place(const struct debugger *debugger, const char *text, struct place *place,
-                          gcnsim_error *error);
+gcnsim_status parse_location(const struct debugger *debugger, const char *text, struct location *location,
+                             gcnsim_error *error);
 
-// What parse_place reads: "v3[37]", "lds[0x40]", or "y[5]" within a named buffer.
-void name_place(const gcnsim_trace_run *run, const struct place *place, char text[PLACE_TEXT_SIZE]);
+// Writes a name that parse_location reads back: "v3[37]", "lds[0x40]", or "y[5]" within a named buffer.
+void name_location(const gcnsim_trace_run *run, const struct location *location,
+                   char text[LOCATION_TEXT_SIZE]);
 
 // The buffer that holds the address, or NULL.
 const gcnsim_trace_buffer *buffer_at(const gcnsim_trace_run *run, uint64_t address);
 
-// That of the buffer in which the span starts, if there is one and it has a type.
+// The element type of the buffer in which the span starts, or GCNSIM_TYPE_UNKNOWN.
 gcnsim_type element_type_at(const gcnsim_trace_run *run, gcnsim_trace_span span);
 
 // Memory of no type is counted in dwords.
 size_t element_size(gcnsim_type type);
 
-// In bytes, for one lane. A lane of a mask reads as a dword that is 0 or 1.
-size_t place_size(const struct place *place);
+// The size in bytes, for one lane. A lane of a mask reads as a dword that is 0 or 1.
+size_t location_size(const struct location *location);
 
-// The place's bytes at the cursor; GCNSIM_EVERY_LANE stands for the cursor's lane. `is_known` is false for
-// memory of which a byte was never touched. The size is at most MAX_PLACE_SIZE.
-gcnsim_status read_place(struct debugger *debugger, const struct place *place, void *bytes, bool *is_known,
-                         gcnsim_error *error);
+// Reads the location's bytes at the cursor, at most MAX_LOCATION_SIZE. GCNSIM_EVERY_LANE stands for the
+// cursor's lane. `is_known` is false if no recorded step touched one of the bytes.
+gcnsim_status read_location(struct debugger *debugger, const struct location *location, void *bytes,
+                            bool *is_known, gcnsim_error *error);
 
 #endif

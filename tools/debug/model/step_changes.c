@@ -1,5 +1,5 @@
-// What one step did to a place.
-#include "debug/model/model.h"
+// Tests whether one step changed or wrote a location.
+#include "debug/model/internal.h"
 
 #include <string.h>
 
@@ -11,42 +11,42 @@ static const gcnsim_trace_change *change_of(const gcnsim_trace_step *step, gcnsi
     return NULL;
 }
 
-static uint64_t wanted_lanes(const struct place *place) {
-    return place->lane == GCNSIM_EVERY_LANE ? UINT64_MAX : UINT64_C(1) << place->lane;
+static uint64_t wanted_lanes(const struct location *location) {
+    return location->lane == GCNSIM_EVERY_LANE ? UINT64_MAX : UINT64_C(1) << location->lane;
 }
 
-static bool tell_of_change(const gcnsim_trace_step *step, const gcnsim_trace_change *change, uint64_t lanes,
-                           struct stop *stop) {
+static bool record_change(const gcnsim_trace_step *step, const gcnsim_trace_change *change, uint64_t lanes,
+                          struct stop *stop) {
     uint32_t lane = gcnsim_has_lanes(change->reg) ? (uint32_t)__builtin_ctzll(lanes) : 0;
     stop->pc = step->pc;
-    stop->place =
-        (struct place){.reg = change->reg, .lane = gcnsim_has_lanes(change->reg) ? lane : GCNSIM_EVERY_LANE};
+    stop->location = (struct location){.reg = change->reg,
+                                       .lane = gcnsim_has_lanes(change->reg) ? lane : GCNSIM_EVERY_LANE};
     stop->before = change->before[lane];
     stop->after = change->after[lane];
     stop->lanes = gcnsim_has_lanes(change->reg) ? lanes : 0;
     return true;
 }
 
-// Tells of both dwords where the step wrote both.
+// Extends the stop's description to both dwords of the pair, if the step wrote both.
 static void widen_to_pair(const gcnsim_trace_step *step, gcnsim_register pair, struct stop *stop) {
     const gcnsim_trace_change *low = change_of(step, pair, 0), *high = change_of(step, pair, 1);
-    uint32_t lane = gcnsim_has_lanes(pair) ? stop->place.lane : 0;
+    uint32_t lane = gcnsim_has_lanes(pair) ? stop->location.lane : 0;
     if (!low || !high)
         return;
-    stop->place.reg = (gcnsim_register){pair.file, pair.first, 2};
+    stop->location.reg = (gcnsim_register){pair.file, pair.first, 2};
     stop->before = low->before[lane] | (uint64_t)high->before[lane] << 32;
     stop->after = low->after[lane] | (uint64_t)high->after[lane] << 32;
 }
 
-static uint64_t changed_lanes(const gcnsim_trace_change *change, const struct place *place) {
+static uint64_t changed_lanes(const gcnsim_trace_change *change, const struct location *location) {
     if (gcnsim_has_lanes(change->reg)) {
         uint64_t lanes = 0;
         for (unsigned lane = 0; lane < GCNSIM_LANES; lane++)
             lanes |= (uint64_t)(change->before[lane] != change->after[lane]) << lane;
-        return lanes & wanted_lanes(place);
+        return lanes & wanted_lanes(location);
     }
     uint64_t bits = change->before[0] ^ change->after[0];
-    return (bits << (change->reg.first - place->reg.first) % 2 * 32) & wanted_lanes(place);
+    return (bits << (change->reg.first - location->reg.first) % 2 * 32) & wanted_lanes(location);
 }
 
 static bool stores_to(const gcnsim_trace_step *step, gcnsim_trace_span span, bool must_change,
@@ -57,14 +57,14 @@ static bool stores_to(const gcnsim_trace_step *step, gcnsim_trace_span span, boo
             continue;
         uint64_t skipped = span.address > access->address ? span.address - access->address : 0;
         uint64_t size = span.address + span.size - access->address - skipped;
-        size = size < access->size - skipped ? size : access->size - skipped;
-        uint64_t mask = size < sizeof mask ? (UINT64_C(1) << 8 * size) - 1 : UINT64_MAX;
+        size = min_u64(size, access->size - skipped);
+        uint64_t mask = low_bits(8 * (unsigned)size);
         uint64_t before = access->value_before >> 8 * skipped & mask;
         uint64_t after = access->value_after >> 8 * skipped & mask;
         if (must_change && before == after)
             continue;
         stop->pc = step->pc;
-        stop->place = (struct place){
+        stop->location = (struct location){
             .is_memory = true, .lane = access->lane, .span = {span.space, access->address + skipped, size}};
         stop->before = before;
         stop->after = after;
@@ -74,17 +74,17 @@ static bool stores_to(const gcnsim_trace_step *step, gcnsim_trace_span span, boo
     return false;
 }
 
-bool changes_place(const gcnsim_trace_step *step, const struct place *place, struct stop *stop) {
-    if (place->is_memory)
-        return stores_to(step, place->span, true, stop);
+bool changes_location(const gcnsim_trace_step *step, const struct location *location, struct stop *stop) {
+    if (location->is_memory)
+        return stores_to(step, location->span, true, stop);
     for (const gcnsim_trace_change *change = step->changes; change < step->changes + step->change_count;
          change++) {
-        uint64_t lanes = registers_overlap(change->reg, place->reg) ? changed_lanes(change, place) : 0;
+        uint64_t lanes = registers_overlap(change->reg, location->reg) ? changed_lanes(change, location) : 0;
         if (!lanes)
             continue;
-        tell_of_change(step, change, lanes, stop);
-        if (place->reg.count == 2)
-            widen_to_pair(step, place->reg, stop);
+        record_change(step, change, lanes, stop);
+        if (location->reg.count == 2)
+            widen_to_pair(step, location->reg, stop);
         return true;
     }
     return false;
@@ -99,7 +99,7 @@ static bool is_nan(gcnsim_type type, uint32_t bits, uint32_t low_bits) {
     }
 }
 
-// A NaN that only stays one, as in a running sum, is no news.
+// A lane that already held the same NaN, as in a running sum, does not count.
 bool makes_nan(const gcnsim_trace_step *step, gcnsim_register result, gcnsim_type type, struct stop *stop) {
     unsigned width = type == GCNSIM_TYPE_F64 ? 2 : 1;
     for (unsigned dword = 0; gcnsim_has_lanes(result) && dword + width <= result.count; dword += width) {
@@ -112,7 +112,7 @@ bool makes_nan(const gcnsim_trace_step *step, gcnsim_register result, gcnsim_typ
         }
         if (!lanes)
             continue;
-        tell_of_change(step, low, lanes, stop);
+        record_change(step, low, lanes, stop);
         if (width == 2)
             widen_to_pair(step, low->reg, stop);
         return true;
@@ -130,11 +130,11 @@ static uint32_t read_examined(gcnsim_register reg, uint32_t lane, void *state) {
 }
 
 gcnsim_status find_step_inputs(struct debugger *debugger, gcnsim_trace_position position,
-                               const struct place *output, gcnsim_inputs *inputs, gcnsim_error *error) {
+                               const struct location *output, gcnsim_inputs *inputs, gcnsim_error *error) {
     const gcnsim_trace_step *step = &debugger->examined.step;
     gcnsim_trace_wave wave;
     TRY(gcnsim_trace_read_wave(debugger->trace, position.wave, &wave, error));
-    TRY(keep_step(debugger->trace, position, &debugger->examined, error));
+    TRY(copy_step(debugger->trace, position, &debugger->examined, error));
     TRY(gcnsim_trace_read_state(debugger->trace, position, &debugger->examined_state, error));
     TRY(find_line(debugger->trace, wave.run, step->pc, &debugger->examined_line, error));
     debugger->examined_target = gcnsim_trace_run_at(debugger->trace, wave.run)->target;
@@ -150,18 +150,20 @@ gcnsim_status find_step_inputs(struct debugger *debugger, gcnsim_trace_position 
         .context = &debugger->examined_state,
         .accum_offset = gcnsim_trace_run_at(debugger->trace, wave.run)->accum_offset,
     };
-    gcnsim_place place = {output->is_memory,  output->reg,          output->lane % GCNSIM_LANES,
-                          output->span.space, output->span.address, (uint32_t)output->span.size};
-    return gcnsim_find_inputs(&execution, place, inputs, error);
+    gcnsim_place location = {output->is_memory,  output->reg,          output->lane % GCNSIM_LANES,
+                             output->span.space, output->span.address, (uint32_t)output->span.size};
+    return gcnsim_find_inputs(&execution, location, inputs, error);
 }
 
-gcnsim_status writes_place(struct debugger *debugger, const gcnsim_trace_step *step,
-                           const struct place *place, bool *writes, struct stop *stop, gcnsim_error *error) {
-    *writes = place->is_memory ? stores_to(step, place->span, false, stop) : changes_place(step, place, stop);
-    // What is left is a write of the value that was there, which only the instruction can tell from none.
-    for (unsigned dword = 0; !*writes && !place->is_memory && dword < place->reg.count; dword++) {
-        struct place one = {.reg = {place->reg.file, (uint16_t)(place->reg.first + dword), 1},
-                            .lane = place->lane};
+gcnsim_status writes_location(struct debugger *debugger, const gcnsim_trace_step *step,
+                              const struct location *location, bool *writes, struct stop *stop,
+                              gcnsim_error *error) {
+    *writes = location->is_memory ? stores_to(step, location->span, false, stop)
+                                  : changes_location(step, location, stop);
+    // The step may still have written the value that was already there. Only its dataflow can tell.
+    for (unsigned dword = 0; !*writes && !location->is_memory && dword < location->reg.count; dword++) {
+        struct location one = {.reg = {location->reg.file, (uint16_t)(location->reg.first + dword), 1},
+                               .lane = location->lane};
         if (one.lane == GCNSIM_EVERY_LANE)
             one.lane = step->exec ? (uint32_t)__builtin_ctzll(step->exec) : 0;
         if (!may_write_lane(step, one.reg, one.lane))
@@ -171,7 +173,7 @@ gcnsim_status writes_place(struct debugger *debugger, const gcnsim_trace_step *s
         TRY(find_step_inputs(debugger, step->position, &one, &inputs, error));
         step = &debugger->examined.step;
         if (inputs.is_written)
-            *writes = tell_of_change(step, change_of(step, one.reg, 0), UINT64_C(1) << one.lane, stop);
+            *writes = record_change(step, change_of(step, one.reg, 0), UINT64_C(1) << one.lane, stop);
     }
     return GCNSIM_OK;
 }
