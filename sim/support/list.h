@@ -18,7 +18,8 @@ static inline int compare_numbers(uint64_t a, uint64_t b) {
     }
 
 // False if there is no memory.
-#define LIST_ADD(list, item) list_add(&(list), (__typeof__ (*(list).items)[]){item}, sizeof(*(list).items))
+#define LIST_ADD(list, item) \
+    list_add(&(list).items, (__typeof__ (*(list).items)[]){item}, sizeof(*(list).items))
 
 #define LIST_SORT(list, compare) \
     ((list).count > 1 ? qsort((list).items, (list).count, sizeof(*(list).items), compare) : (void)0)
