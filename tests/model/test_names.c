@@ -1,4 +1,4 @@
-// Places, code locations and values, to and from text; and the listing.
+// Value locations, code locations and values, to and from text; and the listing.
 #include "debug/model/format.h"
 #include "host/report/findings.h"
 #include "recording.h"

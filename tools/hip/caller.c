@@ -7,7 +7,6 @@
 #include <elfutils/libdwfl.h>
 #include <execinfo.h>
 #include <inttypes.h>
-#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 

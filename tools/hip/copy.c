@@ -4,6 +4,7 @@
 #include "hip/allocation.h"
 #include "hip/module.h"
 #include "hip/stream.h"
+#include "sim/support/bits.h"
 
 #include <string.h>
 
@@ -34,7 +35,7 @@ hipError_t translate_pointer(const void *pointer, size_t size, uint8_t **data) {
     return hipSuccess;
 }
 
-static hipError_t reach_box(struct box box, struct hip_extent extent, uint8_t **data) {
+static hipError_t translate_box(struct box box, struct hip_extent extent, uint8_t **data) {
     REQUIRE(extent.width <= box.pitch, hipErrorInvalidPitchValue);
     REQUIRE_VALID(extent.depth == 1 || extent.height <= box.rows_per_slice);
     size_t size;
@@ -70,8 +71,8 @@ static hipError_t copy_box(struct box to, struct box from, struct hip_extent ext
     if (is_empty(extent))
         return hipSuccess;
     uint8_t *destination, *source;
-    HIP_TRY(reach_box(to, extent, &destination));
-    HIP_TRY(reach_box(from, extent, &source));
+    HIP_TRY(translate_box(to, extent, &destination));
+    HIP_TRY(translate_box(from, extent, &source));
     if (kind != COPY_HOST_TO_HOST && kind != COPY_DEFAULT && !is_known_to_device(to.start) &&
         !is_known_to_device(from.start))
         return explain(hipErrorInvalidValue, "neither %p nor %p is device memory", to.start, from.start);
@@ -190,7 +191,7 @@ hipError_t hipMemcpyParam2D(const struct hip_copy_2d *copy) {
     return then_synchronise(hipMemcpyParam2DAsync(copy, NULL));
 }
 
-static hipError_t reach_symbol(const void *symbol, size_t size, size_t offset, void **pointer) {
+static hipError_t locate_in_variable(const void *symbol, size_t size, size_t offset, void **pointer) {
     gcnsim_buffer variable;
     HIP_TRY(find_host_variable(symbol, &variable));
     if (offset > variable.size || size > variable.size - offset)
@@ -204,7 +205,7 @@ hipError_t hipMemcpyToSymbolAsync(const void *symbol, const void *from, size_t s
                                   void *stream) {
     BEGIN_CALL;
     void *to = NULL;
-    HIP_TRY(reach_symbol(symbol, size, offset, &to));
+    HIP_TRY(locate_in_variable(symbol, size, offset, &to));
     return hipMemcpyAsync(to, from, size, kind, stream);
 }
 
@@ -217,7 +218,7 @@ hipError_t hipMemcpyFromSymbolAsync(void *to, const void *symbol, size_t size, s
                                     void *stream) {
     BEGIN_CALL;
     void *from = NULL;
-    HIP_TRY(reach_symbol(symbol, size, offset, &from));
+    HIP_TRY(locate_in_variable(symbol, size, offset, &from));
     return hipMemcpyAsync(to, from, size, kind, stream);
 }
 
@@ -235,13 +236,13 @@ static hipError_t fill_box(struct box box, struct hip_extent extent, uint32_t va
     REQUIRE_VALID(!__builtin_mul_overflow(extent.width, element_size, &extent.width));
     REQUIRE_VALID(extent.width <= box.pitch);
     uint8_t *data;
-    HIP_TRY(reach_box(box, extent, &data));
+    HIP_TRY(translate_box(box, extent, &data));
     HIP_TRY(check_known_to_device(box.start));
     for (size_t i = 0; i < extent.height * extent.depth; i++) {
         uint8_t *row = data + row_offset(box, i % extent.height, i / extent.height);
         memcpy(row, &value, element_size);
         for (size_t done = element_size; done < extent.width; done *= 2)
-            memcpy(row + done, row, done < extent.width - done ? done : extent.width - done);
+            memcpy(row + done, row, min_u64(done, extent.width - done));
     }
     return hipSuccess;
 }

@@ -2,7 +2,6 @@
 #include "view/widgets.h"
 
 #include <stdarg.h>
-#include <string.h>
 
 enum { MAX_TEXT_ZOOM = 12, MIN_TEXT_ZOOM = -4 };
 

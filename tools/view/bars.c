@@ -18,7 +18,7 @@ void describe_position(const struct view *view, char text[POSITION_TEXT_SIZE]) {
              cursor->lane, selection);
 }
 
-// Drawn from the right. A click moves to the next, and with Shift to the one before.
+// Draws a field of the header, from the right. A click performs the action, and Shift reverses it.
 static void draw_field(struct view *view, struct pen *pen, const char *label, const char *value,
                        const char *limit, enum action_kind kind) {
     int right = pen->right;

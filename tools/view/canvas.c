@@ -5,7 +5,6 @@
 #include "sim/support/utf8.h"
 
 #include <math.h>
-#include <string.h>
 
 enum { DEFAULT_FONT_SIZE = 12, MAX_TEXT = 1024, ESCAPE_SIZE = 4, ELLIPSIS = 0x2026, OPAQUE = 255 };
 

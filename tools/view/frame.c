@@ -67,7 +67,7 @@ static void lay_out_all(struct view *view, struct rect area) {
     draw_panel(view, PANEL_MEMORY, right);
 }
 
-// Keeps EXEC in sight while the panels that have it are not.
+// Draws EXEC beside the tabs, since the panels that show it may be hidden.
 static void draw_small_exec(struct view *view, struct pen *pen) {
     struct canvas *canvas = &view->canvas;
     int pitch = min_int((pen->right - pen->x - 6 * canvas->cell) / GCNSIM_LANES, scaled(canvas, 4));

@@ -73,8 +73,7 @@ void follow_cursor(struct view *view) {
     else if (cursor->run != view->followed_run)
         reset_for_run(view);
     const struct listing *listing = &view->listing;
-    const struct listing_row *row =
-        find_row(listing, cursor->next || !cursor->previous ? cursor->state->pc : cursor->previous->pc);
+    const struct listing_row *row = find_row(listing, shown_pc(cursor));
     if (row)
         view->picked_row = (size_t)(row - listing->rows);
     const gcnsim_finding *finding = finding_at_cursor(cursor);
@@ -94,8 +93,7 @@ struct bookmark bookmark_here(const struct view *view) {
 
 static bool is_at(const struct view *view, struct bookmark bookmark) {
     return bookmark.trace == debugger_trace(view->debugger) &&
-           bookmark.position.wave == view->cursor->position.wave &&
-           bookmark.position.step == view->cursor->position.step;
+           is_same_position(bookmark.position, view->cursor->position);
 }
 
 void keep_bookmark(struct view *view, struct bookmark bookmark) {

@@ -41,13 +41,13 @@ enum action_kind {
     ACTION_SCRUB,    // wave `number`, at `across`
     ACTION_WHY_NODE, // `number`
     // The rest
-    ACTION_SELECT,   // `place`; if it is selected already, go to its writer
+    ACTION_SELECT,   // `location`; if it is selected already, go to its writer
     ACTION_PICK_ROW, // `number`; twice runs to it
     ACTION_BREAKPOINT,
     ACTION_BREAKPOINT_AT, // row `number`
     ACTION_WATCH,
     ACTION_FOLD,        // why node `number`
-    ACTION_SHOW_MEMORY, // `place`
+    ACTION_SHOW_MEMORY, // `location`
     ACTION_FORMAT,
     ACTION_ZOOM_TIME,
     ACTION_ZOOM_TEXT,
@@ -105,7 +105,7 @@ struct why_state {
 struct memory_state {
     gcnsim_space space;
     uint64_t base, size; // of the buffer, or of the whole space
-    uint64_t current;    // the address to keep in sight
+    uint64_t current;    // the address to keep visible
     bool must_follow;    // the cursor has moved
     int dwords_per_row;
     gcnsim_trace_span wanted, loaded;
@@ -131,7 +131,7 @@ struct timeline_state {
     double first, span; // in steps, as last drawn
     bool is_zoomed;
     struct rect track;
-    uint64_t first_wave; // the waves in sight
+    uint64_t first_wave; // with `row_count`, the visible waves
     int row_count;
     struct timeline_row rows[MAX_TIMELINE_ROWS];
 };

@@ -130,14 +130,11 @@ enum value_format format_for(const struct view *view, const uint32_t *dwords, ui
     return votes[FORMAT_F32] || votes[FORMAT_HEX] ? FORMAT_HEX : FORMAT_I32;
 }
 
-static uint64_t changed_lanes(const gcnsim_trace_step *step, gcnsim_register reg) {
+uint64_t lanes_changed_by(const gcnsim_trace_step *step, gcnsim_register reg) {
     uint64_t lanes = 0;
-    for (size_t i = 0; step && i < step->change_count; i++) {
-        const gcnsim_trace_change *change = &step->changes[i];
-        unsigned count = !registers_overlap(change->reg, reg) ? 0 : gcnsim_has_lanes(reg) ? GCNSIM_LANES : 1;
-        for (unsigned lane = 0; lane < count; lane++)
-            lanes |= (uint64_t)(change->before[lane] != change->after[lane]) << lane;
-    }
+    for (size_t i = 0; step && i < step->change_count; i++)
+        if (registers_overlap(step->changes[i].reg, reg))
+            lanes |= changed_lanes(&step->changes[i]);
     return lanes;
 }
 
@@ -156,12 +153,12 @@ void read_register_values(const struct view *view, gcnsim_register reg, struct r
         values->format = FORMAT_HEX;
     }
     values->location = (struct location){.reg = reg, .lane = GCNSIM_EVERY_LANE};
-    values->changed = changed_lanes(cursor->previous, reg);
+    values->changed = lanes_changed_by(cursor->previous, reg);
     for (size_t lane = 0; lane < lanes; lane++)
         values->bits[lane] = dwords[lane] | (reg.count > 1 ? (uint64_t)dwords[lanes + lane] << 32 : 0);
 }
 
-bool is_among(gcnsim_register reg, const gcnsim_register *list, size_t count) {
+bool overlaps_any(gcnsim_register reg, const gcnsim_register *list, size_t count) {
     for (size_t i = 0; i < count; i++)
         if (registers_overlap(reg, list[i]))
             return true;
@@ -175,8 +172,8 @@ bool is_selected_register(const struct view *view, gcnsim_register reg) {
 void draw_register_name(struct view *view, struct rect area, gcnsim_register reg) {
     const gcnsim_trace_step *next = view->cursor->next;
     gcnsim_register_name name = gcnsim_name_register(view->cursor->run->target, reg);
-    bool is_read = next && is_among(reg, next->reads, next->read_count);
-    bool is_written = next && is_among(reg, next->writes, next->write_count);
+    bool is_read = next && overlaps_any(reg, next->reads, next->read_count);
+    bool is_written = next && overlaps_any(reg, next->writes, next->write_count);
     struct pen pen = pen_in(&view->canvas, area);
     uint32_t color = is_selected_register(view, reg) ? COLOR_SELECTED | BOLD
                      : is_read || is_written         ? COLOR_CURSOR

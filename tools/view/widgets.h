@@ -15,7 +15,8 @@ __attribute__((format(printf, 2, 3))) void set_tooltip(struct view *view, const 
 // A button in a row of text. Nothing is drawn if it does not fit. Returns whether the mouse is over it.
 bool draw_button(struct view *view, struct pen *pen, const char *text, bool is_on, struct action action);
 
-// Scrolls so that `current` is in sight if it must be revealed, and draws the scroll bar.
+// Sets the panel's number of rows and draws its scroll bar. If `must_reveal` is set, scrolls to row
+// `current`.
 const struct scroll *scroll_rows(struct view *view, enum panel_id panel, struct rect body, int64_t row_count,
                                  int64_t current);
 
@@ -50,10 +51,12 @@ struct register_values {
     uint64_t changed; // lanes, by the step before the cursor
 };
 
+// `step` may be NULL.
+uint64_t lanes_changed_by(const gcnsim_trace_step *step, gcnsim_register reg);
 void read_register_values(const struct view *view, gcnsim_register reg, struct register_values *values);
 
-// Whether it is among the registers of a step's `reads` or `writes`.
-bool is_among(gcnsim_register reg, const gcnsim_register *list, size_t count);
+// Whether the register overlaps one of a list, such as a step's `reads` or `writes`.
+bool overlaps_any(gcnsim_register reg, const gcnsim_register *list, size_t count);
 bool is_selected_register(const struct view *view, gcnsim_register reg);
 // Draws a register's name, highlighted if it is selected or the next instruction uses it.
 void draw_register_name(struct view *view, struct rect area, gcnsim_register reg);

@@ -21,6 +21,15 @@ struct cursor {
     const gcnsim_trace_step *previous; // what ran last; NULL at the wave's start
 };
 
+// The address of the next instruction, or of the last one once the wave has ended.
+static inline uint64_t shown_pc(const struct cursor *cursor) {
+    return !cursor->next && cursor->previous ? cursor->previous->pc : cursor->state->pc;
+}
+
+static inline bool is_same_position(gcnsim_trace_position a, gcnsim_trace_position b) {
+    return a.wave == b.wave && a.step == b.step;
+}
+
 // Called periodically during a search. Returning true cancels the search.
 typedef bool interrupt_callback(void *context);
 

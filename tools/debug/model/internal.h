@@ -52,10 +52,6 @@ static inline bool is_global(gcnsim_space space) {
     return space == GCNSIM_SPACE_GLOBAL || space == GCNSIM_SPACE_GDS;
 }
 
-static inline bool is_same_position(gcnsim_trace_position a, gcnsim_trace_position b) {
-    return a.wave == b.wave && a.step == b.step;
-}
-
 static inline bool has_address(const struct code_addresses *addresses, uint64_t address) {
     for (size_t i = 0; i < addresses->count; i++)
         if (addresses->items[i] == address)

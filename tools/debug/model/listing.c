@@ -15,10 +15,6 @@ static enum row_kind kind_of(gcnsim_listing_kind kind) {
     }
 }
 
-static const char *source_text(const gcnsim_trace_line *line) {
-    return line->source_line <= line->source->line_count ? line->source->lines[line->source_line - 1] : "";
-}
-
 static void set_counts(struct listing_row *row, const gcnsim_trace_count *count) {
     row->executions = count->executions;
     row->lanes = count->lanes;

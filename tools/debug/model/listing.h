@@ -30,6 +30,13 @@ static inline bool has_source(const gcnsim_trace_line *line) {
     return line && line->source && line->source_line;
 }
 
+// The text of the source line without its indentation. It is empty if the trace lacks the text.
+static inline const char *source_text(const gcnsim_trace_line *line) {
+    bool has_text = has_source(line) && line->source_line <= line->source->line_count;
+    const char *text = has_text ? line->source->lines[line->source_line - 1] : "";
+    return text + strspn(text, " \t");
+}
+
 static inline bool is_same_source_line(const gcnsim_trace_line *a, const gcnsim_trace_line *b) {
     return has_source(a) && has_source(b) && a->source == b->source && a->source_line == b->source_line;
 }

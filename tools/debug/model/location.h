@@ -1,5 +1,4 @@
-// Locations: the registers and memory that a user can print, watch and ask `why` about. The help calls one a
-// PLACE.
+// Locations: the registers and memory that a user can print, watch or trace back. The help calls one a PLACE.
 #ifndef DEBUG_MODEL_LOCATION_H
 #define DEBUG_MODEL_LOCATION_H
 
@@ -16,6 +15,14 @@ struct location {
 
 static inline bool registers_overlap(gcnsim_register a, gcnsim_register b) {
     return a.file == b.file && a.first < b.first + b.count && b.first < a.first + a.count;
+}
+
+// Bit N is set if the step changed lane N. A scalar register counts as lane 0.
+static inline uint64_t changed_lanes(const gcnsim_trace_change *change) {
+    uint64_t lanes = 0;
+    for (unsigned lane = 0; lane < (gcnsim_has_lanes(change->reg) ? GCNSIM_LANES : 1); lane++)
+        lanes |= (uint64_t)(change->before[lane] != change->after[lane]) << lane;
+    return lanes;
 }
 
 static inline bool touches(const gcnsim_access *access, gcnsim_trace_span span) {

@@ -38,13 +38,9 @@ static void widen_to_pair(const gcnsim_trace_step *step, gcnsim_register pair, s
     stop->after = low->after[lane] | (uint64_t)high->after[lane] << 32;
 }
 
-static uint64_t changed_lanes(const gcnsim_trace_change *change, const struct location *location) {
-    if (gcnsim_has_lanes(change->reg)) {
-        uint64_t lanes = 0;
-        for (unsigned lane = 0; lane < GCNSIM_LANES; lane++)
-            lanes |= (uint64_t)(change->before[lane] != change->after[lane]) << lane;
-        return lanes & wanted_lanes(location);
-    }
+static uint64_t changed_lanes_of(const gcnsim_trace_change *change, const struct location *location) {
+    if (gcnsim_has_lanes(change->reg))
+        return changed_lanes(change) & wanted_lanes(location);
     uint64_t bits = change->before[0] ^ change->after[0];
     return (bits << (change->reg.first - location->reg.first) % 2 * 32) & wanted_lanes(location);
 }
@@ -79,7 +75,8 @@ bool changes_location(const gcnsim_trace_step *step, const struct location *loca
         return stores_to(step, location->span, true, stop);
     for (const gcnsim_trace_change *change = step->changes; change < step->changes + step->change_count;
          change++) {
-        uint64_t lanes = registers_overlap(change->reg, location->reg) ? changed_lanes(change, location) : 0;
+        uint64_t lanes =
+            registers_overlap(change->reg, location->reg) ? changed_lanes_of(change, location) : 0;
         if (!lanes)
             continue;
         record_change(step, change, lanes, stop);

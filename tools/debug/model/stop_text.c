@@ -4,7 +4,6 @@
 #include "host/report/findings.h"
 
 #include <stdio.h>
-#include <string.h>
 
 static void describe_change(const struct debugger *debugger, const char *title, const struct stop *stop,
                             char text[STOP_TEXT_SIZE]) {

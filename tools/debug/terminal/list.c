@@ -31,10 +31,9 @@ void print_rows(const struct terminal *terminal, size_t first, size_t end) {
         if (row->kind == ROW_FUNCTION || row->kind == ROW_LABEL) {
             print_safely(stdout, "%s:\n", row->text);
         } else if (row->kind == ROW_SOURCE) {
-            const char *text = row->text + strspn(row->text, " \t");
             print_safely(stdout, "    ; %s:%u%s", row->line->source->path, row->line->source_line,
-                         *text ? ": " : "");
-            print_lines_safely(stdout, text, strlen(text));
+                         *row->text ? ": " : "");
+            print_lines_safely(stdout, row->text, strlen(row->text));
             putchar('\n');
         } else {
             print_instruction(terminal, row);
@@ -44,10 +43,8 @@ void print_rows(const struct terminal *terminal, size_t first, size_t end) {
 
 gcnsim_status find_listed_row(const struct terminal *terminal, const char *text, size_t *index,
                               gcnsim_error *error) {
-    const struct cursor *cursor = terminal->cursor;
     const struct listing *listing = debugger_listing(terminal->debugger);
-    struct code_addresses addresses = {
-        1, {!cursor->next && cursor->previous ? cursor->previous->pc : cursor->state->pc}};
+    struct code_addresses addresses = {1, {shown_pc(terminal->cursor)}};
     if (*text)
         TRY(parse_code_location(terminal->debugger, text, &addresses, error));
     const struct listing_row *row = find_row(listing, addresses.items[0]);

@@ -41,10 +41,8 @@ static void show_source(struct terminal *terminal, const struct listing_row *row
     terminal->shown_line = line->source_line;
     print_safely(stdout, "%s:%u", line->source->path, line->source_line);
     if (line->source_line <= line->source->line_count) {
-        const char *text = line->source->lines[line->source_line - 1];
-        text += strspn(text, " \t");
         fputs(": ", stdout);
-        print_lines_safely(stdout, text, strlen(text));
+        print_lines_safely(stdout, source_text(line), strlen(source_text(line)));
     }
     putchar('\n');
 }

@@ -2,7 +2,6 @@
 #include "debug/terminal/terminal.h"
 #include "host/data/values.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 enum { DEFAULT_LIMIT = 12, MOST_INSTRUCTIONS = 10000, DEEPEST_INDENT = 20 };

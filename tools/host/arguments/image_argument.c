@@ -2,7 +2,6 @@
 
 #include "host/base/failure.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 enum { LARGEST_ASSUMED_SIDE = 16384, MOST_ASSUMED_TEXELS = 4 << 20, LARGEST_MADE_UP_SIDE = 64 };

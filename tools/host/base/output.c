@@ -1,6 +1,5 @@
 #include "host/base/output.h"
 
-#include "host/base/allocate.h"
 #include "host/base/failure.h"
 #include "host/base/file.h"
 

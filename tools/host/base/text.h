@@ -1,4 +1,4 @@
-// Showing text that came from a file or a user, which may hold any bytes.
+// Printing text that came from a file or a user, and so may hold any bytes, to terminals, shells and JSON.
 #ifndef HOST_BASE_TEXT_H
 #define HOST_BASE_TEXT_H
 

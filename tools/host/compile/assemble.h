@@ -7,7 +7,7 @@
 #include <gcnsim/assembler.h>
 #include <stdio.h>
 
-// As compilers do: the place and the message, then the line with a caret under the column.
+// Prints as compilers do: the position and the message, then the source line with a caret under the column.
 void print_diagnostic(FILE *stream, const char *path, const gcnsim_diagnostic *diagnostic);
 
 // On success `code` is a mapped relocatable object, which the caller closes. Errors and warnings go to

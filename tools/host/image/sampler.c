@@ -4,7 +4,6 @@
 #include "host/image/texture.h"
 
 #include <gcnsim/suggestion.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 

@@ -2,8 +2,7 @@
 
 #include "host/base/text.h"
 #include "host/data/values.h"
-
-#include <string.h>
+#include "sim/support/bits.h"
 
 enum { MOST_ROWS = 32, LEADING_ROWS = 8, TRAILING_ROWS = 2, CELL_SIZE = VALUE_TEXT_SIZE + 16 };
 
@@ -17,10 +16,9 @@ struct table {
 };
 
 static int format_cell(const struct table *table, size_t index, char cell[CELL_SIZE]) {
-    size_t offset = index * table->value_size, left = table->buffer->size - offset;
-    uint64_t bits = 0;
-    memcpy(&bits, (const char *)table->buffer->data + offset,
-           left < table->value_size ? left : table->value_size);
+    size_t offset = index * table->value_size;
+    uint64_t bits = load_bytes((const char *)table->buffer->data + offset,
+                               min_u64(table->buffer->size - offset, table->value_size));
     char text[VALUE_TEXT_SIZE];
     format_value(table->type ? table->type : GCNSIM_TYPE_F32, &bits, text);
     if (table->type)
@@ -29,8 +27,7 @@ static int format_cell(const struct table *table, size_t index, char cell[CELL_S
 }
 
 static size_t row_start(const struct table *table, size_t row) {
-    size_t index = table->first + row * table->columns;
-    return index < table->end ? index : table->end;
+    return min_u64(table->first + row * table->columns, table->end);
 }
 
 static size_t next_shown_row(const struct table *table, size_t row) {

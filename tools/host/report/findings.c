@@ -74,8 +74,8 @@ static void print_address(FILE *stream, const gcnsim_location *location, uint64_
 }
 
 // Names each source line once, or each instruction that has none.
-static void print_other_places(FILE *stream, const gcnsim_code_object *object,
-                               const gcnsim_finding *finding) {
+static void print_other_instructions(FILE *stream, const gcnsim_code_object *object,
+                                     const gcnsim_finding *finding) {
     enum { MAX_SHOWN = 6 };
     gcnsim_location shown[MAX_SHOWN + 1] = {gcnsim_locate(object, finding->pc)};
     size_t count = 1, left_out = 0;
@@ -120,7 +120,7 @@ void print_finding(FILE *stream, const gcnsim_code_object *object, const char *i
         print_finding_place(stream, finding);
         fputc('\n', stream);
     }
-    print_other_places(stream, object, finding);
+    print_other_instructions(stream, object, finding);
 }
 
 void print_approximations(FILE *stream, const char *prefix, const gcnsim_report *report) {

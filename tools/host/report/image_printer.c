@@ -34,7 +34,7 @@ static void print_row(FILE *stream, const struct texture *texture, unsigned leve
     fputc('\n', stream);
 }
 
-// Returns how many rows have been met by the end of this level.
+// `rows` counts the rows of earlier levels that the range touches. Returns that count including this level.
 static size_t print_level(FILE *stream, const struct texture *texture, unsigned index, gcnsim_range range,
                           size_t rows) {
     const gcnsim_image_level *level = &texture->layout.levels[index];

@@ -6,7 +6,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-// Labels share their instruction's address and come before it, so the last entry there is the one wanted.
+// Labels share their instruction's address but have no size, so the search passes over them.
 int compare_address_to_line(const void *address, const void *entry) {
     const gcnsim_listing_line *line = &((const gcnsim_trace_line *)entry)->listing;
     uint64_t wanted = *(const uint64_t *)address;

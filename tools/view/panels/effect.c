@@ -80,7 +80,7 @@ void draw_effect(struct view *view, struct rect area, const struct listing_row *
         print_left(&pen, COLOR_CURSOR, "lane %u%s  ", cursor->lane,
                    step->exec >> cursor->lane & 1 ? "" : " is off");
     for (size_t i = 0; i < step->read_count; i++)
-        if (!is_among(step->reads[i], step->reads, i))
+        if (!overlaps_any(step->reads[i], step->reads, i))
             draw_operand(view, &pen, step->reads[i], NULL);
     draw_access(view, &pen, false);
     if (info.is_branch)

@@ -2,8 +2,6 @@
 #include "host/base/text.h"
 #include "view/widgets.h"
 
-#include <inttypes.h>
-
 static void draw_finding(struct view *view, struct rect row, size_t index) {
     const gcnsim_finding *finding = &view->cursor->run->findings[index];
     const struct listing_row *code = find_row(&view->listing, finding->pc);
@@ -36,8 +34,7 @@ static void draw(struct view *view, struct pen *title, struct rect body) {
                    plural(run->finding_count - errors));
     if (!run->finding_count)
         draw_notice(view, body,
-                    run->has_ended ? "None. Checks run only with --check."
-                                   : "The trace ends before the run does, and has none.");
+                    run->has_ended ? "None." : "The trace ends before the run does, and has none.");
     const struct scroll *scroll =
         scroll_rows(view, PANEL_FINDINGS, body, (int64_t)run->finding_count, (int64_t)view->picked_finding);
     for (int i = 0; i < scroll->visible; i++)

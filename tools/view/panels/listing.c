@@ -18,10 +18,7 @@ struct columns {
 
 // Returns the source line if it is this instruction's own assembly text, or else NULL.
 static const char *assembly_of(const gcnsim_trace_line *line) {
-    if (!has_source(line) || line->source_line > line->source->line_count)
-        return NULL;
-    const char *text = line->source->lines[line->source_line - 1];
-    text += strspn(text, " \t");
+    const char *text = source_text(line);
     size_t length = strcspn(text, " \t");
     return length > strlen("v_") && !strncmp(text, line->listing.text, length) ? text : NULL;
 }
@@ -224,7 +221,7 @@ static void draw_source_row(struct view *view, struct rect area, const struct li
                             const struct columns *columns) {
     bool is_current = columns->current && is_same_source_line(row->line, columns->current->line);
     uint32_t color = is_current ? COLOR_SOURCE : mix(COLOR_PANEL, COLOR_SOURCE, 0.72);
-    const char *text = row->text + strspn(row->text, " \t");
+    const char *text = row->text;
     struct pen pen = pen_in(&view->canvas, area);
     print_left(&pen, color, "%*u ", MARGIN_CELLS + columns->address_cells, row->line->source_line);
     print_left(&pen, color, "%s", *text ? text : file_name(row->line->source->path));

@@ -20,19 +20,16 @@ static int list_scalars(const struct view *view, gcnsim_register *list) {
 
 static void draw_named(struct view *view, struct pen *title, const char *name, int value_cells) {
     struct canvas *canvas = &view->canvas;
-    const gcnsim_trace_step *previous = view->cursor->previous;
     struct location location = {.lane = GCNSIM_EVERY_LANE};
     gcnsim_error error;
     int name_cells = (int)strlen(name);
     if (cells_left(title) < name_cells + value_cells + 1 ||
         gcnsim_find_register(view->cursor->run->target, name, &location.reg, &error) != GCNSIM_OK)
         return;
-    uint64_t bits = 0;
-    memcpy(&bits, gcnsim_trace_register(view->cursor->state, location.reg), location_size(&location));
-    struct marks marks = {.is_selected = is_selected_register(view, location.reg)};
-    for (size_t i = 0; previous && i < previous->change_count; i++)
-        marks.is_changed |= registers_overlap(previous->changes[i].reg, location.reg) &&
-                            *previous->changes[i].before != *previous->changes[i].after;
+    uint64_t bits =
+        load_bytes(gcnsim_trace_register(view->cursor->state, location.reg), location_size(&location));
+    struct marks marks = {.is_changed = lanes_changed_by(view->cursor->previous, location.reg),
+                          .is_selected = is_selected_register(view, location.reg)};
     struct rect area = {title->x, title->y, (name_cells + value_cells + 1) * canvas->cell, canvas->line};
     title->x += area.width + canvas->cell + scaled(canvas, 2);
     draw_register_name(view, cut_left(&area, name_cells * canvas->cell), location.reg);
@@ -55,7 +52,7 @@ static int index_of_interest(const struct view *view, const gcnsim_register *lis
     const gcnsim_trace_step *previous = view->cursor->previous;
     int index = index_of_selection(view, list, count);
     for (int i = 0; index < 0 && previous && i < count; i++)
-        if (is_among(list[i], previous->writes, previous->write_count))
+        if (overlaps_any(list[i], previous->writes, previous->write_count))
             index = i;
     return index;
 }

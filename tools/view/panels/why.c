@@ -2,7 +2,6 @@
 #include "view/widgets.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 #include <string.h>
 
 enum { FIRST_LIMIT = 48, FURTHER_LIMIT = 12, WHERE_CELLS = 13 };
