@@ -27,8 +27,7 @@ struct recording {
     const struct debug_session *session;
     bool is_first;
     struct words options;
-    const char *path;
-    char own_path[64];
+    const char *path; // of the trace; NULL keeps it in memory
 };
 
 static bool has_word(const struct words *words, const char *word) {
@@ -117,20 +116,18 @@ static gcnsim_status record(struct recording *recording, gcnsim_trace **trace, g
     struct stat before = {0};
     int outcome = 0;
     gcnsim_status status = recording->path ? GCNSIM_OK : create_memory_file(&file, error);
-    if (!recording->path) {
-        snprintf(recording->own_path, sizeof recording->own_path, "/proc/%d/fd/%d", getpid(),
-                 file.descriptor);
-        recording->path = recording->own_path;
-    }
-    add_word(&recording->options, "--trace=%s", recording->path);
-    stat(recording->path, &before);
+    char own_path[64];
+    snprintf(own_path, sizeof own_path, "/proc/%d/fd/%d", getpid(), file.descriptor);
+    const char *path = recording->path ? recording->path : own_path;
+    add_word(&recording->options, "--trace=%s", path);
+    stat(path, &before);
     if (setenv(DEBUGGER_VARIABLE, "1", true))
         exit_out_of_memory();
     if (!status)
         status = run_command_words(recording, &outcome, error);
     if (!status)
-        status = was_written(recording->path, &before) ? gcnsim_trace_open(recording->path, trace, error)
-                                                       : explain_no_trace(recording, outcome, error);
+        status = was_written(path, &before) ? gcnsim_trace_open(path, trace, error)
+                                            : explain_no_trace(recording, outcome, error);
     close_file(&file);
     free_words(&recording->options);
     return status;

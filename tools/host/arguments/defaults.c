@@ -13,7 +13,7 @@
 
 enum {
     LEAST_BUFFER_SIZE = 64 << 10,
-    ROOMY_BUFFER_SIZE = 64 << 20, // beyond this, a buffer has little more than an element per work-item
+    MOST_PADDED_BUFFER_SIZE = 64 << 20, // a larger one has about one element per work-item
     MOST_SPARE_ELEMENTS = 64 << 10,
     ELEMENTS_PER_ITEM = 16,
     DWORDS_PER_STRUCT = 64,
@@ -64,7 +64,8 @@ static bool all_buffers_may_be_inputs(const struct argument_list *list) {
     return buffers > 1;
 }
 
-// There is room for a square matrix as wide as the grid, and for several elements per work-item.
+// A default buffer is large enough for a square matrix as wide as the grid, and for several elements per
+// work-item.
 static gcnsim_status assume_buffer(struct argument_list *list, struct argument *argument,
                                    const struct extent *extent, gcnsim_error *error) {
     const gcnsim_parameter *parameter = argument->parameter;
@@ -73,9 +74,9 @@ static gcnsim_status assume_buffer(struct argument_list *list, struct argument *
     double element_size = (double)(type_size(type) * values_per_element(parameter));
 
     double matrix = (extent->longest_side + 2) * extent->longest_side;
-    double roomy = fmax(matrix, extent->items * (has_type ? ELEMENTS_PER_ITEM : DWORDS_PER_STRUCT));
-    roomy = fmin(fmax(roomy, LEAST_BUFFER_SIZE / element_size), ROOMY_BUFFER_SIZE / element_size);
-    double elements = floor(fmax(roomy, extent->items + fmin(extent->items, MOST_SPARE_ELEMENTS)));
+    double padded = fmax(matrix, extent->items * (has_type ? ELEMENTS_PER_ITEM : DWORDS_PER_STRUCT));
+    padded = fmin(fmax(padded, LEAST_BUFFER_SIZE / element_size), MOST_PADDED_BUFFER_SIZE / element_size);
+    double elements = floor(fmax(padded, extent->items + fmin(extent->items, MOST_SPARE_ELEMENTS)));
 
     bool is_input = (parameter && parameter->read_only) || all_buffers_may_be_inputs(list);
     snprintf(argument->assumed, sizeof argument->assumed, "%s:%s:%.0f", is_input ? "iota" : "zeros",
@@ -105,7 +106,7 @@ static gcnsim_status assume_value(struct argument *argument, const struct extent
     uint64_t number = 1;
     bool is_bool = parameter->type_name && !strcmp(parameter->type_name, "bool");
     if (!type_is_float(type) && !is_bool)
-        number = extent->grid[0] < largest_integer(type) ? extent->grid[0] : largest_integer(type);
+        number = min_u64(extent->grid[0], largest_integer(type));
     for (size_t at = 0; at + type_size(type) <= parameter->size; at += type_size(type))
         store_integer(type, number, (char *)argument->bytes + at);
     snprintf(argument->assumed, sizeof argument->assumed, "%s:%" PRIu64 "%s", type_name(type), number,

@@ -4,13 +4,13 @@
 
 #include <string.h>
 
-enum { LARGEST_ASSUMED_SIDE = 16384, MOST_ASSUMED_TEXELS = 4 << 20, LARGEST_MADE_UP_SIDE = 64 };
+enum { LARGEST_ASSUMED_SIDE = 16384, MOST_ASSUMED_TEXELS = 4 << 20, LARGEST_SIDE_BEYOND_GRID = 64 };
 
-// Any layout serves for texels that no kernel reads.
+// An image that no kernel reads may have any target's layout.
 #define ANY_TARGET "gfx900"
 
 struct image_type {
-    const char *name; // the start of OpenCL's
+    const char *name; // the start of the OpenCL type's name
     gcnsim_image_kind kind;
     unsigned size_count;
     bool is_buffer;
@@ -123,10 +123,6 @@ gcnsim_status make_sampler_argument(gcnsim_simulator *simulator, const char *spe
                            sizeof descriptor, error);
 }
 
-static uint32_t least_of(uint32_t a, uint32_t b) {
-    return a < b ? a : b;
-}
-
 // The default sampler takes unnormalized coordinates, since most kernels pass it their work-item ids.
 gcnsim_status assume_image_or_sampler(gcnsim_simulator *simulator, struct argument *argument,
                                       const uint32_t grid[3], gcnsim_error *error) {
@@ -137,8 +133,8 @@ gcnsim_status assume_image_or_sampler(gcnsim_simulator *simulator, struct argume
     const struct image_type *type = type_of(argument);
     char sizes[40] = "";
     for (unsigned axis = 0, room = MOST_ASSUMED_TEXELS; axis < (type ? type->size_count : 2); axis++) {
-        uint32_t size = grid[axis] > 1 ? grid[axis] : least_of(grid[0], LARGEST_MADE_UP_SIDE);
-        size = least_of(least_of(size, LARGEST_ASSUMED_SIDE >> (axis > 0)), room);
+        uint32_t size = grid[axis] > 1 ? grid[axis] : min_u64(grid[0], LARGEST_SIDE_BEYOND_GRID);
+        size = min_u64(min_u64(size, LARGEST_ASSUMED_SIDE >> (axis > 0)), room);
         room /= size;
         snprintf(sizes + strlen(sizes), sizeof sizes - strlen(sizes), "%s%u", axis ? "," : "", size);
     }

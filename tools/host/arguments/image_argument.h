@@ -4,8 +4,6 @@
 
 #include "host/arguments/argument.h"
 
-#include <stdio.h>
-
 // Whether the SPEC is for make_image_argument. That is also any SPEC that only an image could have meant.
 bool is_image_spec(const struct argument *argument, const char *spec);
 bool is_sampler_spec(const char *spec);
@@ -23,8 +21,5 @@ gcnsim_status assume_image_or_sampler(gcnsim_simulator *simulator, struct argume
 // Allocates a buffer, and packs the first level into it as the argument's `form` says.
 gcnsim_status copy_image_texels(gcnsim_simulator *simulator, const struct argument *argument,
                                 gcnsim_buffer *texels, gcnsim_error *error);
-
-// Prints the rows that a range of the image's memory touches, shortened if they are long or many.
-void print_image(FILE *stream, const struct argument *argument, gcnsim_range range);
 
 #endif

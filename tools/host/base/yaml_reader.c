@@ -24,13 +24,11 @@ struct reader {
     gcnsim_error *error;
 };
 
-static gcnsim_status refuse_line(const struct reader *reader, size_t line, const char *message) {
-    return refuse(reader->error, "%s:%zu: %s", reader->document->path, line + 1, message);
-}
-
-static gcnsim_status refuse_here(const struct reader *reader, const char *message) {
-    return refuse_line(reader, reader->event.start_mark.line, message);
-}
+// `index` counts lines from 0, as libyaml does.
+#define REFUSE_LINE(reader, index, ...)                                                        \
+    refuse_at(&(struct node){.path = (reader)->document->path, .line = (unsigned)(index) + 1}, \
+              (reader)->error, __VA_ARGS__)
+#define REFUSE_HERE(reader, ...) REFUSE_LINE(reader, (reader)->event.start_mark.line, __VA_ARGS__)
 
 // Returns a hint for a syntax error that is common in test files, or "".
 static const char *syntax_advice(const yaml_parser_t *parser) {
@@ -52,17 +50,15 @@ static gcnsim_status refuse_syntax(const struct reader *reader) {
         size_t line = 0;
         for (size_t i = 0; i < parser->problem_offset && i < reader->file->size; i++)
             line += reader->file->bytes[i] == '\n';
-        refuse(reader->error, "%s; save the file as UTF-8", parser->problem);
-        return refuse_line(reader, line, reader->error->message);
+        return REFUSE_LINE(reader, line, "%s; save the file as UTF-8", parser->problem);
     }
     if (parser->context)
-        refuse(reader->error, "bad YAML: %s %s from line %zu%s", parser->problem, parser->context,
-               parser->context_mark.line + 1, syntax_advice(parser));
-    else
-        refuse(reader->error, "bad YAML: %s%s", parser->problem,
-               strstr(parser->problem, "mapping values") ? "; check the indentation, and quote text with ': '"
-                                                         : "");
-    return refuse_line(reader, parser->problem_mark.line, reader->error->message);
+        return REFUSE_LINE(reader, parser->problem_mark.line, "bad YAML: %s %s from line %zu%s",
+                           parser->problem, parser->context, parser->context_mark.line + 1,
+                           syntax_advice(parser));
+    return REFUSE_LINE(
+        reader, parser->problem_mark.line, "bad YAML: %s%s", parser->problem,
+        strstr(parser->problem, "mapping values") ? "; check the indentation, and quote text with ': '" : "");
 }
 
 static gcnsim_status advance(struct reader *reader) {
@@ -80,9 +76,9 @@ static gcnsim_status count_expanded_nodes(struct reader *reader, size_t weight) 
     reader->weight += weight;
     if (reader->weight <= MOST_NODES)
         return GCNSIM_OK;
-    refuse(reader->error,
-           "the file has more than %d values, aliases counted in full; keep data in .npy files", MOST_NODES);
-    return refuse_here(reader, reader->error->message);
+    return REFUSE_HERE(reader,
+                       "the file has more than %d values, aliases counted in full; keep data in .npy files",
+                       MOST_NODES);
 }
 
 static struct node *make_node(struct reader *reader, enum node_kind kind, const char *text) {
@@ -161,10 +157,8 @@ static gcnsim_status read_entries(struct reader *reader, struct children *mappin
 }
 
 static gcnsim_status read_collection(struct reader *reader, struct node *node, bool is_flow) {
-    if (++reader->depth > MOST_DEPTH) {
-        refuse(reader->error, "lists and mappings are nested more than %d deep", MOST_DEPTH);
-        return refuse_here(reader, reader->error->message);
-    }
+    if (++reader->depth > MOST_DEPTH)
+        return REFUSE_HERE(reader, "lists and mappings are nested more than %d deep", MOST_DEPTH);
     reader->flow_depth += is_flow;
     struct children children = {0};
     gcnsim_status status =
@@ -181,7 +175,7 @@ static gcnsim_status read_collection(struct reader *reader, struct node *node, b
 static gcnsim_status read_scalar(struct reader *reader, struct node *node) {
     yaml_scalar_style_t style = reader->event.data.scalar.style;
     if (strlen(node->text) != reader->event.data.scalar.length)
-        return refuse_here(reader, "text cannot hold a NUL character");
+        return REFUSE_HERE(reader, "text cannot hold a NUL character");
     node->line += style == YAML_LITERAL_SCALAR_STYLE || style == YAML_FOLDED_SCALAR_STYLE;
     node->is_folded =
         style != YAML_LITERAL_SCALAR_STYLE && reader->event.end_mark.line > reader->event.start_mark.line;
@@ -196,16 +190,15 @@ static gcnsim_status read_alias(struct reader *reader, const struct node **resul
     *result = index ? reader->anchored.items[json_integer_value(index)] : NULL;
     if (*result && (*result)->weight)
         return count_expanded_nodes(reader, (*result)->weight);
-    refuse(reader->error,
-           *result ? "the alias *%s is inside its own anchor" : "no anchor &%s comes before this", name);
-    return refuse_here(reader, reader->error->message);
+    return REFUSE_HERE(
+        reader, *result ? "the alias *%s is inside its own anchor" : "no anchor &%s comes before this", name);
 }
 
 static gcnsim_status read_anchor_and_tag(struct reader *reader, const struct node *node,
                                          const yaml_char_t *anchor, const yaml_char_t *tag) {
     static const char standard[] = "tag:yaml.org,2002:";
     if (tag && strncmp((const char *)tag, standard, strlen(standard)) != 0)
-        return refuse_here(reader, "test files have no tags; put text that starts with ! in quotes");
+        return REFUSE_HERE(reader, "test files have no tags; put text that starts with ! in quotes");
     if (!anchor)
         return GCNSIM_OK;
     if (json_object_set_new(reader->anchors, (const char *)anchor,
@@ -257,7 +250,7 @@ static gcnsim_status read_stream(struct reader *reader) {
     TRY(advance(reader));
     TRY(advance(reader));
     if (reader->event.type != YAML_STREAM_END_EVENT)
-        return refuse_here(reader, "the file must be one YAML document, but a second starts here");
+        return REFUSE_HERE(reader, "the file must be one YAML document, but a second starts here");
     return GCNSIM_OK;
 }
 

@@ -1,7 +1,7 @@
 // Shows the texels that a kernel wrote, as memory holds them.
-#include "host/arguments/image_argument.h"
 #include "host/base/text.h"
 #include "host/data/values.h"
+#include "host/report/buffer_printer.h"
 
 enum { MOST_ROWS = 8, VALUES_IN_A_ROW = 16 };
 
