@@ -12,7 +12,7 @@ LIBRARY += ["sim/assembler", "sim/exec", "sim/services", "sim/report", "sim/devi
 LIBRARY += ["sim/wave", "sim/check", "sim/profile", "sim/trace", "sim/dataflow", "sim"]
 HOST = [
     f"tools/host/{name}"
-    for name in ("base", "data", "compile", "image", "arguments", "report", "shader", "session", "options")
+    for name in ("base", "data", "compile", "image", "arguments", "report", "settings", "session", "shader", "options")
 ]
 
 # Beside the host layer, a front end may use only these.

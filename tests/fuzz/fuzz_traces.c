@@ -51,13 +51,16 @@ static void record_seed(struct test_run *run, size_t number) {
 
 int LLVMFuzzerInitialize(int *argc, char ***argv) {
     (void)argc, (void)argv;
-    struct suite suite = {.code = EMPTY_CODE_STORE};
+    struct session session = {0};
+    struct suite suite = {.options.session = &session, .code = EMPTY_CODE_STORE};
     gcnsim_error error;
-    gcnsim_status status = load_suite(&suite, (char *[]){"tests", NULL}, &(struct selection){0}, &error);
+    gcnsim_status status = start_session(&session, &error) ||
+                           load_suite(&suite, (char *[]){"tests", NULL}, &(struct selection){0}, &error);
     assert(status == GCNSIM_OK);
-    for (size_t i = 0; i < suite.entry_count; i++)
-        if (suite.entries[i].run.test)
-            record_seed(&suite.entries[i].run, i);
+    for (size_t i = 0; i < suite.entries.count; i++)
+        if (suite.entries.items[i].run.test)
+            record_seed(&suite.entries.items[i].run, i);
+    free_checking(&session.checking);
     free_suite(&suite);
     return 0;
 }

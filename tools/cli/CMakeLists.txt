@@ -1,7 +1,5 @@
 add_executable(gcnsim
-  asm_filter.c
   commands/asm.c
-  commands/debug.c
   commands/disasm.c
   commands/draw.c
   commands/exec.c
@@ -9,23 +7,25 @@ add_executable(gcnsim
   commands/run.c
   commands/test.c
   commands/trace.c
-  commands/view.c
-  disasm_filter.c
-  exec_process.c
   help.c
-  input_options.c
-  line_filter.c
+  listing/asm_filter.c
+  listing/disasm_filter.c
+  listing/line_filter.c
+  listing/shader_info.c
+  listing/source_lines.c
   main.c
   manual.c
-  progress.c
-  results.c
-  run_stage.c
-  saves.c
-  shader_info.c
-  shader_options.c
-  shader_session.c
-  source_lines.c
-  view_invocation.c
+  options/input.c
+  options/launch.c
+  options/session.c
+  options/shader.c
+  options/view_invocation.c
+  run/hip_program.c
+  run/progress.c
+  run/results.c
+  run/saves.c
+  run/shader.c
+  run/stage.c
 )
 set_target_properties(gcnsim PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 target_link_libraries(gcnsim PRIVATE gcnsim_tools_test)

@@ -1,4 +1,4 @@
-#include "host/options/command.h"
+#include "cli/commands.h"
 
 const char program_usage[] = "Usage: gcnsim FILE [options]           short for 'gcnsim run'\n"
                              "       gcnsim COMMAND FILE [options]\n"

@@ -1,8 +1,8 @@
 // Chooses the command, and turns its status into output and an exit code.
+#include "cli/commands.h"
 #include "host/base/allocate.h"
 #include "host/base/failure.h"
 #include "host/base/text.h"
-#include "host/options/command.h"
 #include "host/options/output_options.h"
 
 #include <fcntl.h>

@@ -1,5 +1,5 @@
 // The manual page, in roff, from the tables behind --help.
-#include "host/options/command.h"
+#include "cli/commands.h"
 
 static void put_text(FILE *stream, const char *text) {
     for (bool starts_line = true; *text; starts_line = *text++ == '\n') {

@@ -25,8 +25,6 @@ enum {
     VECTOR_ALIGNMENT = 64,
 };
 
-static const char label_middle[] = " allocation #";
-
 static void *allocations;
 static void *quarantined; // those of `freed` that keep their host addresses
 static unsigned long long allocation_count, freed_count;
@@ -168,7 +166,7 @@ hipError_t add_allocation(enum allocation_kind kind, size_t size, void *register
     REQUIRE(allocation, hipErrorOutOfMemory);
     *allocation = (struct allocation){
         .buffer.size = size, .kind = kind, .number = ++allocation_count, .made = current_caller()};
-    snprintf(allocation->label, sizeof allocation->label, "%s%s%llu", kind_names[kind], label_middle,
+    snprintf(allocation->label, sizeof allocation->label, "%s allocation #%llu", kind_names[kind],
              allocation->number);
     gcnsim_buffer *buffer = &allocation->buffer;
     buffer->data = kind == REGISTERED_MEMORY ? registered : take_host_memory(allocation);
@@ -198,7 +196,7 @@ void remove_allocation(struct allocation *allocation) {
     release(allocation);
 }
 
-// From the top down, since the simulator's sorted list then moves nothing.
+// Goes from high addresses to low, so that the simulator removes each from the end of its sorted list.
 static void remove_allocations_in(uint64_t address, uint64_t end) {
     struct allocation *middle = address < end ? find_allocation((void *)address, end - address) : NULL;
     if (!middle)
@@ -214,35 +212,18 @@ void remove_all_allocations(void) {
     remove_allocations_in(0, UINT64_MAX);
 }
 
-struct number_search {
-    unsigned long long number;
-    const struct allocation *found;
-};
-
-static void compare_number(const void *node, VISIT visit, void *context) {
-    (void)visit;
-    struct number_search *search = context;
-    const struct allocation *allocation = *(struct allocation *const *)node;
-    if (allocation->number == search->number)
-        search->found = allocation;
-}
-
-void print_allocation_history(const char *message) {
-    const char *label = strstr(message, label_middle);
-    if (!label)
-        return;
-    struct number_search search = {strtoull(label + strlen(label_middle), NULL, 10), NULL};
-    twalk_r(allocations, compare_number, &search);
-    for (unsigned i = 0; i < FREED_KEPT && i < freed_count; i++)
-        if (freed[i].number == search.number)
-            search.found = &freed[i];
-    if (!search.found)
+void print_allocation_history(uint64_t address) {
+    const struct allocation *found = address ? find_allocation((void *)address, 1) : NULL;
+    for (unsigned age = 1; address && !found && age <= FREED_KEPT && age <= freed_count; age++)
+        if (freed[(freed_count - age) % FREED_KEPT].buffer.address == address)
+            found = &freed[(freed_count - age) % FREED_KEPT];
+    if (!found)
         return;
     char text[CALLER_TEXT_SIZE];
-    describe_caller(&search.found->made, text);
-    print_safely(stderr, "  #%llu was made by %s", search.number, text);
-    if (search.found->freed.call) {
-        describe_caller(&search.found->freed, text);
+    describe_caller(&found->made, text);
+    print_safely(stderr, "  #%llu was made by %s", found->number, text);
+    if (found->freed.call) {
+        describe_caller(&found->freed, text);
         print_safely(stderr, ", and freed by %s", text);
     }
     fputc('\n', stderr);

@@ -24,10 +24,10 @@ hipError_t add_allocation(enum allocation_kind kind, size_t size, void *register
 void remove_allocation(struct allocation *allocation);
 void remove_all_allocations(void);
 
-// One that shares an address with the range, or NULL.
+// Returns an allocation that overlaps the range, or NULL.
 struct allocation *find_allocation(const void *pointer, size_t size);
 
-// The same for one of those that were freed last.
+// Returns the recently freed allocation that held the address, or NULL.
 const struct allocation *find_freed_allocation(const void *pointer);
 
 // Whether the address is of the kind that hipMalloc gives, and so cannot be the host's.
@@ -36,7 +36,7 @@ bool is_device_address(const void *pointer);
 size_t total_device_memory(void);
 size_t free_device_memory(void);
 
-// If a message has an allocation's label, prints where that was made and freed.
-void print_allocation_history(const char *message);
+// If an allocation starts or started at the address, prints where it was made and freed.
+void print_allocation_history(uint64_t address);
 
 #endif

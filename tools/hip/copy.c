@@ -22,15 +22,16 @@ hipError_t translate_pointer(const void *pointer, size_t size, uint8_t **data) {
     if (!label) {
         const struct allocation *freed = find_freed_allocation(pointer);
         if (freed)
-            return explain(hipErrorInvalidValue, "%s was freed", freed->label);
+            return explain_buffer(freed->buffer.address, hipErrorInvalidValue, "%s was freed", freed->label);
         return is_device_address(pointer)
                    ? explain(hipErrorInvalidValue, "device address %p is in no allocation", pointer)
                    : hipSuccess;
     }
     size_t offset = (uintptr_t)pointer - buffer.address;
     if (size > buffer.size - offset)
-        return explain(hipErrorInvalidValue, "%zu bytes from offset %zu run past the end of %s (%zu bytes)",
-                       size, offset, label, buffer.size);
+        return explain_buffer(buffer.address, hipErrorInvalidValue,
+                              "%zu bytes from offset %zu run past the end of %s (%zu bytes)", size, offset,
+                              label, buffer.size);
     *data = (uint8_t *)buffer.data + offset;
     return hipSuccess;
 }

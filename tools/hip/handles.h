@@ -15,7 +15,6 @@ enum handle_kind {
     HANDLE_EVENT,
     HANDLE_RETIRED_CODE, // a code object that a trace or a profile may still need
     HANDLE_SAVED_ALLOCATION,
-    HANDLE_PATH, // of a file that this process writes
     HANDLE_COUNTER,
 };
 

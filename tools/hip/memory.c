@@ -87,11 +87,14 @@ hipError_t hipMallocManaged(void **pointer, size_t size, unsigned flags) {
 static hipError_t refuse_to_free(const void *pointer, const struct allocation *around) {
     const struct allocation *freed = around ? NULL : find_freed_allocation(pointer);
     if (freed)
-        return explain(hipErrorInvalidValue, "%s was freed before", freed->label);
+        return explain_buffer(freed->buffer.address, hipErrorInvalidValue, "%s was freed before",
+                              freed->label);
     if (around && around->buffer.address != (uintptr_t)pointer)
-        return explain(hipErrorInvalidValue, "%p is inside %s, not at its start", pointer, around->label);
+        return explain_buffer(around->buffer.address, hipErrorInvalidValue,
+                              "%p is inside %s, not at its start", pointer, around->label);
     if (around)
-        return explain(hipErrorInvalidValue, "%s is not for this function to free", around->label);
+        return explain_buffer(around->buffer.address, hipErrorInvalidValue,
+                              "%s is not for this function to free", around->label);
     return explain(hipErrorInvalidValue, "%p is no allocation", pointer);
 }
 

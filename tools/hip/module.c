@@ -113,7 +113,7 @@ static hipError_t read_module(struct module *module) {
     }
     gcnsim_code_object_close(any);
     print_safely(stderr, "gcnsim: %s: %s: %s\n", gcnsim_status_name(status), module->file, error.message);
-    *(status == GCNSIM_UNSUPPORTED ? &runtime.ledger->met_unsupported_code : &runtime.ledger->met_error) =
+    *(status == GCNSIM_UNSUPPORTED ? &runtime.shared->met_unsupported_code : &runtime.shared->met_error) =
         true;
     return hipErrorNoBinaryForGpu;
 }

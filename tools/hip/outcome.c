@@ -12,44 +12,37 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-// A program may repeat a launch thousands of times. What stops a kernel is told more often than what a check
-// finds, since the program sees each of those as an error.
-enum { TIMES_TOLD = 1, TIMES_STOP_TOLD = 5 };
+// A program may repeat a launch thousands of times, so each finding is printed only once. A finding that
+// stops the kernel is printed more often, since the program sees each of those as an error.
+enum { TIMES_PRINTED = 1, TIMES_STOP_PRINTED = 5 };
 
-static struct told {
-    struct told *next;
+struct seen_finding {
     const gcnsim_code_object *object;
     const char *check, *rule;
     uint64_t pc;
     gcnsim_severity severity;
     uint64_t times;
-} *all_told;
+};
 
-// This time included.
+static LIST(struct seen_finding) seen;
+
+// Returns how often the finding has been seen, including this time.
 static uint64_t count_finding(const gcnsim_code_object *object, const gcnsim_finding *finding) {
-    for (struct told *told = all_told; told; told = told->next)
-        if (told->pc == finding->pc && told->object == object && told->severity == finding->severity &&
-            !strcmp(told->check, finding->check) && !strcmp(told->rule, finding->rule))
-            return ++told->times;
-    struct told *told = malloc(sizeof *told);
-    if (told) {
-        *told =
-            (struct told){all_told, object, finding->check, finding->rule, finding->pc, finding->severity, 1};
-        all_told = told;
+    for (size_t i = 0; i < seen.count; i++) {
+        struct seen_finding *old = &seen.items[i];
+        if (old->pc == finding->pc && old->object == object && old->severity == finding->severity &&
+            !strcmp(old->check, finding->check) && !strcmp(old->rule, finding->rule))
+            return ++old->times;
     }
+    LIST_PUSH(seen, ((struct seen_finding){object, finding->check, finding->rule, finding->pc,
+                                           finding->severity, 1}));
     return 1;
 }
 
 void forget_findings(const gcnsim_code_object *object) {
-    for (struct told **link = &all_told; *link;) {
-        struct told *told = *link;
-        if (told->object == object) {
-            *link = told->next;
-            free(told);
-        } else {
-            link = &told->next;
-        }
-    }
+    for (size_t i = seen.count; i--;)
+        if (seen.items[i].object == object)
+            seen.items[i] = seen.items[--seen.count];
 }
 
 static bool is_plain_host_memory(uint64_t address) {
@@ -80,11 +73,11 @@ static void print_findings(const struct symbol *symbol, const gcnsim_launch_opti
     for (size_t i = 0; i < report->finding_count; i++) {
         const gcnsim_finding *finding = &report->findings[i];
         bool is_stop = !has_ended(status) && i + 1 == report->finding_count;
-        if (count_finding(module->object, finding) > (is_stop ? TIMES_STOP_TOLD : TIMES_TOLD))
+        if (count_finding(module->object, finding) > (is_stop ? TIMES_STOP_PRINTED : TIMES_PRINTED))
             continue;
         print_finding(stderr, module->object, module->file, finding);
         print_safely(stderr, "  in launch %llu, of %s\n", runtime.launches, info->plain_name);
-        print_allocation_history(finding->message);
+        print_allocation_history(finding->buffer);
         if (is_stop && status == GCNSIM_FAULT)
             point_out_host_pointers(info, options);
         if (is_stop && status == GCNSIM_LIMIT)
@@ -92,8 +85,8 @@ static void print_findings(const struct symbol *symbol, const gcnsim_launch_opti
                   "does next\n",
                   stderr);
         // The viewer follows the first process.
-        if (runtime.process_number == 1 && runtime.ledger->view_command[0])
-            print_view_command(stderr, runtime.ledger->view_command,
+        if (runtime.process_number == 1)
+            print_view_command(stderr, runtime.settings.view_command,
                                (struct view_place){.launch = runtime.launches, .finding = finding});
     }
 }
@@ -115,13 +108,13 @@ static hipError_t error_for(gcnsim_status status, const gcnsim_report *report) {
     }
 }
 
-hipError_t tell_outcome(const struct symbol *symbol, const gcnsim_launch_options *options,
-                        gcnsim_status status, const gcnsim_report *report, const gcnsim_error *error) {
-    // First, since printing may end the process.
+hipError_t report_outcome(const struct symbol *symbol, const gcnsim_launch_options *options,
+                          gcnsim_status status, const gcnsim_report *report, const gcnsim_error *error) {
+    // The status is recorded first, since printing to a closed pipe ends the process.
     if (status == GCNSIM_UNSUPPORTED)
-        runtime.ledger->met_unsupported_code = true;
+        runtime.shared->met_unsupported_code = true;
     else if (status != GCNSIM_OK && status != GCNSIM_ERROR && status != GCNSIM_INTERRUPTED)
-        runtime.ledger->failed_launches++;
+        runtime.shared->failed_launches++;
     print_kernel_text(stdout, report->printed, report->printed_size);
     print_kernel_text(stderr, report->printed_errors, report->printed_errors_size);
     print_findings(symbol, options, status, report);

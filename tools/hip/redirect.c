@@ -1,7 +1,7 @@
 // The dynamic linker loads this through LD_AUDIT and consults it on each library search. So gcnsim's
 // libamdhip64 wins over RPATH and absolute paths, and is not loaded into processes that do not use HIP. This
 // file calls no library function, since that would load a second libc, which breaks Valgrind.
-#include "host/session/shared_results.h"
+#include "host/session/environment.h"
 
 #include <limits.h>
 #include <link.h>

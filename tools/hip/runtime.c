@@ -6,21 +6,17 @@
 #include "hip/watch.h"
 #include "host/base/failure.h"
 #include "host/base/text.h"
-#include "host/options/launch_options.h"
 
 #include <dlfcn.h>
-#include <errno.h>
-#include <fcntl.h>
 #include <pthread.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
 enum { MOST_WARNINGS_OF_A_KIND = 10 };
 
-struct runtime runtime;
+static struct shared_results private_results;
+struct runtime runtime = {.shared = &private_results};
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static _Thread_local unsigned lock_depth;
@@ -40,7 +36,7 @@ void unlock_runtime(const bool *is_locked) {
         pthread_mutex_unlock(&lock);
 }
 
-hipError_t explain(hipError_t error, const char *format, ...) {
+hipError_t explain_buffer(uint64_t buffer, hipError_t error, const char *format, ...) {
     uintptr_t count = count_occurrence(format);
     if (count <= MOST_WARNINGS_OF_A_KIND) {
         char text[1024], place[CALLER_TEXT_SIZE];
@@ -52,7 +48,7 @@ hipError_t explain(hipError_t error, const char *format, ...) {
         describe_caller(&caller, place);
         print_safely(stderr, "gcnsim: warning: %s: %s%s\n", place, text,
                      count == MOST_WARNINGS_OF_A_KIND ? " (further warnings like this are left out)" : "");
-        print_allocation_history(text);
+        print_allocation_history(buffer);
     }
     return failure(error);
 }
@@ -72,7 +68,7 @@ hipError_t refuse_unusable(void) {
 
 hipError_t report_own_error(const gcnsim_error *error) {
     print_safely(stderr, "gcnsim: error: %s\n", error->message);
-    runtime.ledger->met_error = true;
+    runtime.shared->met_error = true;
     return failure(hipErrorUnknown);
 }
 
@@ -80,30 +76,6 @@ hipError_t synchronise(void) {
     hipError_t error = runtime.kernel_error;
     runtime.kernel_error = hipSuccess;
     return error ? failure(error) : hipSuccess;
-}
-
-static gcnsim_status open_ledger(gcnsim_error *error) {
-    static struct ledger private_ledger;
-    static struct given_option options[LEDGER_OPTION_COUNT];
-    runtime.ledger = &private_ledger;
-    const char *path = getenv(LEDGER_VARIABLE);
-    if (!path)
-        return GCNSIM_OK;
-    int file = open(path, O_RDWR | O_CLOEXEC);
-    if (file < 0)
-        return refuse(error, "cannot report to 'gcnsim exec' through %s: %s", path, strerror(errno));
-    bool has_size = lseek(file, 0, SEEK_END) == sizeof(struct ledger);
-    struct ledger *ledger =
-        has_size ? mmap(NULL, sizeof *ledger, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0) : MAP_FAILED;
-    close(file);
-    if (ledger == MAP_FAILED)
-        return refuse(error, "%s does not lead to a running 'gcnsim exec' of this version", LEDGER_VARIABLE);
-    runtime.ledger = ledger;
-    ledger->processes++;
-    for (unsigned i = 0; i < ledger->option_count; i++)
-        options[i] = (struct given_option){ledger->options[i].name, ledger->options[i].value};
-    runtime.invocation = (struct invocation){.options = options, .option_count = ledger->option_count};
-    return GCNSIM_OK;
 }
 
 // One file serves all releases, under names that end in .5, .6 and .7.
@@ -121,7 +93,7 @@ static void after_fork_in_parent(void) {
     unlock_runtime(NULL);
 }
 
-// Files that are being written stay with the parent.
+// A child that launched a kernel would write into its parent's trace or profile.
 static void after_fork_in_child(void) {
     if (is_writing_files())
         runtime.is_unusable = is_forked = true;
@@ -131,14 +103,15 @@ static void after_fork_in_child(void) {
 __attribute__((constructor)) static void start_runtime(void) {
     gcnsim_error error;
     runtime.release = release_asked_for();
-    // The first one loads a library. Under the lock, that could deadlock with another thread's dlopen.
+    // The first backtrace loads a library. Under the lock, that could deadlock with another thread's dlopen.
     current_caller();
     pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child);
-    if (open_ledger(&error) || read_launch_options(&runtime.invocation, &runtime.launch_defaults, &error) ||
+    if (open_shared_results(&runtime.settings, &runtime.shared, &error) ||
         gcnsim_simulator_create(&runtime.simulator, &error)) {
         report_own_error(&error);
         runtime.is_unusable = true;
     }
+    runtime.launch_defaults = runtime.settings.launch;
 }
 
 // It runs after the program's own destructors. Other threads may still call, so the device stays.

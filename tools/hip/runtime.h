@@ -4,7 +4,6 @@
 #define HIP_RUNTIME_H
 
 #include "hip/abi.h"
-#include "host/options/command.h"
 #include "host/session/shared_results.h"
 
 #include <gcnsim/launch.h>
@@ -18,16 +17,16 @@ typedef enum {
 } hipError_t;
 
 struct runtime {
-    int release;           // 5, 6 or 7
-    struct ledger *ledger; // a private one without `gcnsim exec`
-    struct invocation invocation;
-    gcnsim_launch_options launch_defaults;
+    int release;                   // 5, 6 or 7
+    struct shared_results *shared; // private to this process without `gcnsim exec`
+    struct exec_settings settings;
+    gcnsim_launch_options launch_defaults; // those of the settings, as hipDeviceSetLimit has changed them
     gcnsim_simulator *simulator;
     const char *call;        // the function that the program called
-    hipError_t kernel_error; // waits for the next call that synchronises
+    hipError_t kernel_error; // is returned by the next call that synchronises
     unsigned long long launches;
     unsigned process_number; // among those that launch kernels, from 1
-    bool is_launching;       // seen only by a signal handler that calls exit
+    bool is_launching;       // another call sees this only from a signal handler
     bool is_unusable;        // it could not start, or this is the child of a process that is writing a trace
 };
 
@@ -53,7 +52,11 @@ static inline hipError_t failure(hipError_t error) {
 }
 
 // The same, with a warning that names the call and its line. Each kind of warning is given only a few times.
-__attribute__((format(printf, 2, 3))) hipError_t explain(hipError_t error, const char *format, ...);
+#define explain(...) explain_buffer(0, __VA_ARGS__)
+
+// For a warning about the buffer that starts at `buffer`. It also says where that was allocated and freed.
+__attribute__((format(printf, 3, 4))) hipError_t explain_buffer(uint64_t buffer, hipError_t error,
+                                                                const char *format, ...);
 
 // For a function that is not implemented at all.
 hipError_t refuse_call(const char *name);

@@ -7,8 +7,6 @@
 #include "host/base/file.h"
 #include "host/base/output.h"
 #include "host/base/text.h"
-#include "host/data/values.h"
-#include "host/options/instrument_options.h"
 #include "host/report/findings.h"
 
 #include <errno.h>
@@ -18,18 +16,17 @@
 #include <string.h>
 #include <sys/stat.h>
 
-// The test has each allocation at the address that it has here. The code lies elsewhere there, so a simulator
-// that holds nothing else tells where, and what its variables start as.
+// Each allocation keeps its address in the test, but the code does not. Loading the code into a fresh
+// simulator gives its address in the test, and the initial values of its variables.
 struct saved_test {
     const char *path;
     const struct symbol *symbol;
     gcnsim_simulator *fresh;
     uint64_t code_shift;
-    const struct allocation **reached;
-    size_t reached_count, block_count;
-    bool points_elsewhere; // into another module or the device heap
-    struct output *files;  // written, but not yet under their names; they own their paths
-    size_t file_count;
+    LIST(const struct allocation *) reached; // by pointers from the arguments and variables
+    size_t block_count;
+    bool points_elsewhere;     // into another module or the device heap
+    LIST(struct output) files; // written, but not yet under their names; they own their paths
     FILE *text;
     char *characters;
     size_t length;
@@ -38,37 +35,26 @@ struct saved_test {
 };
 
 bool may_save_test(void) {
-    return option_value(&runtime.invocation, "--save-test") != NULL;
+    return runtime.settings.save_path != NULL;
 }
 
 static bool is_launch_to_save(const struct symbol *symbol) {
     static uint64_t count;
-    const char *name = option_value(&runtime.invocation, "--save-kernel");
-    const char *number = option_value(&runtime.invocation, "--save-launch");
-    gcnsim_error error;
-    if (!may_save_test() || (name && !gcnsim_kernel_has_name(symbol->kernel, name)))
-        return false;
-    uint64_t wanted = 1;
-    if (number)
-        parse_count(number, 1, UINT64_MAX, &wanted, &error);
-    return ++count == wanted;
+    const char *name = runtime.settings.save_kernel;
+    return may_save_test() && (!name || gcnsim_kernel_has_name(symbol->kernel, name)) &&
+           ++count == runtime.settings.save_launch;
 }
 
-static gcnsim_status reach(struct saved_test *test, const struct allocation *allocation) {
+static void reach(struct saved_test *test, const struct allocation *allocation) {
     if (find_handle(HANDLE_SAVED_ALLOCATION, allocation))
-        return GCNSIM_OK;
-    const struct allocation **reached = (const struct allocation **)reallocarray(
-        (void *)test->reached, test->reached_count + 1, sizeof *reached);
-    if (reached)
-        test->reached = reached;
-    if (!reached || !add_handle(HANDLE_SAVED_ALLOCATION, allocation, test))
-        return refuse_no_memory(&test->error);
-    reached[test->reached_count++] = allocation;
-    return GCNSIM_OK;
+        return;
+    if (!add_handle(HANDLE_SAVED_ALLOCATION, allocation, test))
+        exit_out_of_memory();
+    LIST_PUSH(test->reached, allocation);
 }
 
-// Takes any aligned word that could be a pointer for one. It may be just past the end of its allocation.
-static gcnsim_status follow_pointers(struct saved_test *test, uint8_t *bytes, size_t size) {
+// Treats each aligned word that points into an allocation, or just past its end, as a pointer.
+static void follow_pointers(struct saved_test *test, uint8_t *bytes, size_t size) {
     for (size_t at = 0; at + sizeof(uint64_t) <= size; at += sizeof(uint64_t)) {
         uint64_t word;
         gcnsim_buffer buffer;
@@ -79,7 +65,7 @@ static gcnsim_status follow_pointers(struct saved_test *test, uint8_t *bytes, si
         if (!allocation)
             allocation = find_allocation((void *)(word - 1), 1);
         if (allocation) {
-            TRY(reach(test, allocation));
+            reach(test, allocation);
         } else if (gcnsim_find_memory(test->fresh, word + test->code_shift, &buffer)) {
             word += test->code_shift;
             memcpy(bytes + at, &word, sizeof word);
@@ -87,25 +73,21 @@ static gcnsim_status follow_pointers(struct saved_test *test, uint8_t *bytes, si
             test->points_elsewhere |= gcnsim_find_memory(runtime.simulator, word, &buffer);
         }
     }
-    return GCNSIM_OK;
 }
 
-// The bytes as the test is to have them. The caller frees them in any case.
+// Copies the bytes, and moves pointers into the code to its address in the test. The caller frees the copy.
 static gcnsim_status copy_for_test(struct saved_test *test, const void *bytes, size_t size, uint8_t **copy) {
     *copy = malloc(size + 1);
-    return *copy ? follow_pointers(test, memcpy(*copy, bytes, size), size) : refuse_no_memory(&test->error);
+    if (!*copy)
+        return refuse(&test->error, "out of memory for a copy of %zu bytes", size);
+    follow_pointers(test, memcpy(*copy, bytes, size), size);
+    return GCNSIM_OK;
 }
 
 // An earlier test of the same name stays whole until all files of the new one are written.
 static gcnsim_status stage_file(struct saved_test *test, const char *path, const void *bytes, size_t size) {
-    struct output *files = reallocarray(test->files, test->file_count + 1, sizeof *files);
-    char *own_path = files ? strdup(path) : NULL;
-    if (files)
-        test->files = files;
-    if (!own_path)
-        return refuse_no_memory(&test->error);
-    struct output *file = &files[test->file_count++];
-    file->path = own_path;
+    LIST_PUSH(test->files, (struct output){.path = copy_text(path)});
+    struct output *file = &test->files.items[test->files.count - 1];
     TRY(prepare_output(file->path, file, &test->error));
     file->parts[0].data = bytes;
     file->parts[0].size = size;
@@ -113,8 +95,8 @@ static gcnsim_status stage_file(struct saved_test *test, const char *path, const
 }
 
 static void forget_files(struct saved_test *test) {
-    while (test->file_count) {
-        struct output *file = &test->files[--test->file_count];
+    while (test->files.count) {
+        struct output *file = &test->files.items[--test->files.count];
         free_output(file);
         free((char *)file->path);
     }
@@ -225,8 +207,8 @@ static gcnsim_status put_memory(struct saved_test *test) {
     gcnsim_list_variables(test->symbol->module->object, visit_variable, test);
     TRY(test->status);
     // The list grows as pointers are found in what is on it.
-    for (size_t i = 0; i < test->reached_count; i++) {
-        const struct allocation *allocation = test->reached[i];
+    for (size_t i = 0; i < test->reached.count; i++) {
+        const struct allocation *allocation = test->reached.items[i];
         start_block(test);
         fprintf(test->text, "allocation%llu: {address: 0x%" PRIx64 ", value: ", allocation->number,
                 allocation->buffer.address);
@@ -237,18 +219,15 @@ static gcnsim_status put_memory(struct saved_test *test) {
 }
 
 static gcnsim_status write_text(struct saved_test *test) {
-    if (fflush(test->text) || ferror(test->text))
-        return refuse_no_memory(&test->error);
+    fflush(test->text);
     TRY(stage_file(test, test->path, test->characters, test->length));
-    TRY(write_outputs(test->files, test->file_count, &test->error));
+    TRY(write_outputs(test->files.items, test->files.count, &test->error));
     forget_files(test);
     return GCNSIM_OK;
 }
 
-static gcnsim_status put_checks(struct saved_test *test) {
-    struct instrument_options options;
-    TRY(read_instrument_options(&runtime.invocation, &options, &test->error));
-    const struct check_options *checks = &options.checks;
+static void put_checks(struct saved_test *test) {
+    const struct check_options *checks = &runtime.settings.session.checks;
     if (has_no_checks(checks)) {
         fputs("\ncheck: false", test->text);
     } else if (checks->list) {
@@ -261,7 +240,6 @@ static gcnsim_status put_checks(struct saved_test *test) {
         fputs(i ? "\n  - " : "\nsuppress:\n  - ", test->text);
         put_string(test, checks->suppression_paths[i]);
     }
-    return GCNSIM_OK;
 }
 
 // The file is complete before the launch, which may never end.
@@ -282,7 +260,7 @@ static gcnsim_status save_start(struct saved_test *test, const gcnsim_launch_opt
     TRY(put_file(test, "", "code", module->bytes, module->size));
     fputs("\ntarget: ", test->text);
     put_string(test, device_target());
-    TRY(put_checks(test));
+    put_checks(test);
     TRY(put_launch(test, options));
     TRY(put_memory(test));
     fputs("\n    expect:\n      status: ok\n", test->text);
@@ -290,8 +268,8 @@ static gcnsim_status save_start(struct saved_test *test, const gcnsim_launch_opt
 }
 
 static gcnsim_status save_results(struct saved_test *test) {
-    for (size_t i = 0, count = test->reached_count; i < count; i++) {
-        const struct allocation *allocation = test->reached[i];
+    for (size_t i = 0, count = test->reached.count; i < count; i++) {
+        const struct allocation *allocation = test->reached.items[i];
         gcnsim_range written = gcnsim_written_range(runtime.simulator, &allocation->buffer);
         if (written.begin == written.end)
             continue;
@@ -316,25 +294,24 @@ static void close_test(struct saved_test *test, gcnsim_status status) {
         report_own_error(&test->error);
         set_last_error(hipSuccess);
     }
-    for (size_t i = 0; i < test->reached_count; i++)
-        remove_handle(HANDLE_SAVED_ALLOCATION, test->reached[i]);
+    for (size_t i = 0; i < test->reached.count; i++)
+        remove_handle(HANDLE_SAVED_ALLOCATION, test->reached.items[i]);
     if (test->text)
         fclose(test->text);
     gcnsim_simulator_destroy(test->fresh);
     forget_files(test);
-    free(test->files);
+    free(test->files.items);
     free(test->characters);
-    free((void *)test->reached);
+    free((void *)test->reached.items);
 }
 
 struct saved_test *begin_saved_test(const struct symbol *symbol, const gcnsim_launch_options *options) {
     static struct saved_test test; // a process saves one
     if (!is_launch_to_save(symbol))
         return NULL;
-    test = (struct saved_test){.path = option_value(&runtime.invocation, "--save-test"), .symbol = symbol};
-    gcnsim_status status = number_file(&test.path, ++runtime.ledger->saving_processes, &test.error);
-    if (status == GCNSIM_OK)
-        status = save_start(&test, options);
+    const char *path = numbered_path(runtime.settings.save_path, ++runtime.shared->saving_processes);
+    test = (struct saved_test){.path = path, .symbol = symbol};
+    gcnsim_status status = save_start(&test, options);
     if (status == GCNSIM_OK)
         return &test;
     close_test(&test, status);

@@ -1,4 +1,4 @@
-// Chooses the processor that the device is.
+// Chooses the device's processor. Each binary votes for the processors that it has code for.
 #include "hip/module.h"
 
 #include <errno.h>
@@ -59,7 +59,7 @@ static const char *winner(const struct election *election) {
     return best ? best->processor : NULL;
 }
 
-// One fat binary speaks for each file, so that a large library stays on the disk.
+// Only the first fat binary of each file votes, so that a large library need not be read whole.
 static const char *elect_embedded_target(void) {
     struct election election = {0};
     const char *last_file = NULL;
@@ -74,7 +74,7 @@ static const char *elect_embedded_target(void) {
 
 static const char *find_target(void) {
     if (!chosen)
-        chosen = option_value(&runtime.invocation, "--target");
+        chosen = runtime.settings.target;
     if (!chosen)
         chosen = elect_embedded_target();
     return chosen;

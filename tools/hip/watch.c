@@ -4,99 +4,73 @@
 #include "hip/save_test.h"
 #include "host/base/failure.h"
 #include "host/base/interruption.h"
-#include "host/options/instrument_options.h"
 
-#include <errno.h>
-#include <fcntl.h>
-#include <stdlib.h>
 #include <string.h>
-#include <sys/uio.h>
 #include <unistd.h>
 
-// A trace starts apart from the rest, so that a process which never launches its kernel leaves the file
-// alone.
-static struct instruments instruments, tracer;
+static struct session session;
+// The trace starts with the first launch of its kernel, so that a process with none leaves the file alone.
+static const char *pending_trace;
 static bool has_files;
 static pid_t last_launcher;
 
-gcnsim_status number_file(const char **path, unsigned number, gcnsim_error *error) {
-    if (!*path || number == 1)
-        return GCNSIM_OK;
-    char *numbered;
-    if (!strncmp(*path, "/proc/", 6) || !strcmp(*path, "/dev/null"))
-        *path = "/dev/null";
-    else if (asprintf(&numbered, "%s.%u", *path, number) >= 0 && add_handle(HANDLE_PATH, numbered, numbered))
-        *path = numbered;
-    else
-        return refuse_no_memory(error);
-    return GCNSIM_OK;
+const char *numbered_path(const char *path, unsigned number) {
+    if (!path || number == 1)
+        return path;
+    bool is_descriptor = !strncmp(path, "/proc/", strlen("/proc/"));
+    return is_descriptor || !strcmp(path, "/dev/null") ? "/dev/null" : format_text("%s.%u", path, number);
 }
 
-// A forked child starts anew too, so that its profile has none of its parent's counts.
+// A forked child starts a new session, so that its profile has none of its parent's counts.
 static gcnsim_status start_watching(gcnsim_error *error) {
     last_launcher = getpid();
-    runtime.process_number = ++runtime.ledger->launching_processes;
-    free_checking(&instruments.checking);
-    instruments = (struct instruments){0};
-    TRY(read_instrument_options(&runtime.invocation, &instruments.options, error));
-    tracer.options.trace = instruments.options.trace;
-    tracer.options.checks = instruments.options.checks;
-    instruments.options.trace.path = NULL;
-    struct profile_options *profile = &instruments.options.profile;
+    runtime.process_number = ++runtime.shared->launching_processes;
+    free_checking(&session.checking);
+    session = (struct session){.options = runtime.settings.session};
+    pending_trace = session.options.trace.path;
+    session.options.trace.path = NULL;
+    struct profile_options *profile = &session.options.profile;
     has_files = profile->callgrind_path || profile->lcov_path;
-    TRY(number_file(&profile->callgrind_path, runtime.process_number, error));
-    TRY(number_file(&profile->lcov_path, runtime.process_number, error));
-    return start_instruments(&instruments, runtime.simulator, error);
+    profile->callgrind_path = numbered_path(profile->callgrind_path, runtime.process_number);
+    profile->lcov_path = numbered_path(profile->lcov_path, runtime.process_number);
+    TRY(start_session(&session, error));
+    return attach_session(&session, runtime.simulator, NULL, error);
 }
 
 static gcnsim_status watch(const gcnsim_kernel *kernel, gcnsim_error *error) {
     if (last_launcher != getpid())
         TRY(start_watching(error));
-    struct trace_options *trace = &tracer.options.trace;
-    if (!trace->path || tracer.recorder || (trace->kernel && !gcnsim_kernel_has_name(kernel, trace->kernel)))
+    struct trace_options *trace = &session.options.trace;
+    if (!pending_trace || (trace->kernel && !gcnsim_kernel_has_name(kernel, trace->kernel)))
         return GCNSIM_OK;
     has_files = true;
-    unsigned number = ++runtime.ledger->tracing_processes;
-    TRY(number_file(&trace->path, trace->kernel ? number : runtime.process_number, error));
-    return start_instruments(&tracer, runtime.simulator, error);
-}
-
-// One write to a file that is open for appending keeps the lines of several processes apart.
-static void send_tally(const struct checked_run *run) {
-    json_t *tally = runtime.ledger->tally_path[0] ? tally_of_run(&instruments.checking, run) : NULL;
-    if (!tally)
-        return;
-    char *text = json_dumps(tally, JSON_COMPACT);
-    int file = open(runtime.ledger->tally_path, O_WRONLY | O_APPEND | O_CLOEXEC);
-    if (!text || file < 0 || writev(file, (struct iovec[]){{text, strlen(text)}, {"\n", 1}}, 2) < 0) {
-        gcnsim_error error;
-        refuse(&error, "cannot send the findings to 'gcnsim exec': %s", strerror(errno));
-        report_own_error(&error);
-    }
-    if (file >= 0)
-        close(file);
-    free(text);
-    json_decref(tally);
+    unsigned number = ++runtime.shared->tracing_processes;
+    trace->path = numbered_path(pending_trace, trace->kernel ? number : runtime.process_number);
+    pending_trace = NULL;
+    TRY(start_tracing(trace, &session.recorder, error));
+    return gcnsim_record(session.recorder, runtime.simulator, NULL, error);
 }
 
 hipError_t run_watched(const struct symbol *symbol, const gcnsim_launch_options *options) {
-    gcnsim_error error;
+    gcnsim_error error, send_error;
     if (watch(symbol->kernel, &error)) {
         runtime.is_unusable = true;
         return report_own_error(&error);
     }
     runtime.launches++;
-    runtime.ledger->launches++;
+    runtime.shared->launches++;
     struct saved_test *test = begin_saved_test(symbol, options);
-    const gcnsim_report *report;
+    struct run_request request = {RUN_KERNEL, runtime.simulator,        symbol->module->object,
+                                  *options,   .kernel = symbol->kernel, .is_tallied_by_caller = true};
+    struct run_result run;
     runtime.is_launching = true;
-    begin_interruptible_run(runtime.simulator);
-    gcnsim_status status = gcnsim_launch(runtime.simulator, symbol->kernel, options, &report, &error);
-    end_interruptible_run(runtime.simulator);
+    run_in_session(&session, &request, &run, &error);
     runtime.is_launching = false;
-    send_tally(&(struct checked_run){.object = symbol->module->object, .status = status, .report = report});
-    hipError_t result = tell_outcome(symbol, options, status, report, &error);
-    end_saved_test(test, status);
+    const char *tally_path = runtime.settings.tally_path;
+    if (tally_path && send_tally(tally_path, &session.checking, &run, &send_error))
+        report_own_error(&send_error);
+    hipError_t result = report_outcome(symbol, options, run.status, run.report, &error);
+    end_saved_test(test, run.status);
     if (was_interrupted()) {
         finish_watching();
         end_if_interrupted();
@@ -123,14 +97,8 @@ void finish_watching(void) {
     gcnsim_error error;
     if (last_launcher != getpid())
         return;
-    // `gcnsim exec` sums up the findings of all processes. A thread may still launch, so the checks stay.
-    struct checking checking = instruments.checking;
-    instruments.checking = (struct checking){0};
-    free_checking(&tracer.checking);
-    if (finish_instruments(&instruments, GCNSIM_OK, &error))
+    // Another thread may still launch, so the checks stay in force, and no trace may start later.
+    pending_trace = NULL;
+    if (finish_recording(&session, NULL, &error))
         report_own_error(&error);
-    if (finish_instruments(&tracer, GCNSIM_OK, &error))
-        report_own_error(&error);
-    instruments.checking = checking;
-    tracer.options.trace.path = NULL; // or a thread that still launches would write it anew
 }

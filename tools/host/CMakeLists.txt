@@ -31,8 +31,6 @@ add_library(gcnsim_host STATIC
   image/texture.c
   image/texture_spec.c
   options/front_end.c
-  options/instrument_options.c
-  options/launch_options.c
   options/options.c
   options/output_options.c
   report/buffer_printer.c
@@ -44,11 +42,26 @@ add_library(gcnsim_host STATIC
   report/trace_text.c
   report/view_command.c
   session/checking.c
-  session/instruments.c
   session/profiling.c
+  session/session.c
+  session/shared_results.c
   session/suppression_writer.c
   session/suppressions.c
+  session/totals.c
   session/tracing.c
+  settings/code_store.c
+  settings/compiler_flags.c
+  settings/float_mode.c
+  settings/named_memory.c
+  settings/pattern.c
+  settings/setting.c
+  settings/value.c
+  shader/attributes.c
+  shader/bindings.c
+  shader/exports.c
+  shader/request.c
+  shader/scene.c
+  shader/setup.c
 )
 target_include_directories(gcnsim_host PUBLIC .. ${PROJECT_SOURCE_DIR})
 target_link_libraries(gcnsim_host PUBLIC gcnsim_library PkgConfig::JANSSON PkgConfig::PNG m

@@ -2,32 +2,22 @@
 find_package(Threads REQUIRED)
 
 add_library(gcnsim_tools_test STATIC
-  case_checks.c
-  code_store.c
-  compare.c
+  cases/case_checks.c
+  cases/kernel_case.c
+  cases/result.c
+  cases/run.c
+  cases/stage_case.c
+  cases/wave_case.c
   discover.c
-  flags.c
-  float_mode.c
-  judge.c
-  junit.c
-  kernel_case.c
-  memory.c
-  mismatch.c
-  origin.c
-  pattern.c
-  report.c
-  result.c
-  run.c
-  shader_attributes.c
-  shader_bindings.c
-  shader_expect.c
-  shader_picture.c
-  shader_scene.c
-  shader_setup.c
-  stage_case.c
+  expect/compare.c
+  expect/exports.c
+  expect/judge.c
+  expect/mismatch.c
+  expect/origin.c
+  expect/picture.c
+  report/junit.c
+  report/report.c
   suite.c
   test_file.c
-  value.c
-  wave_case.c
 )
 target_link_libraries(gcnsim_tools_test PUBLIC gcnsim_host Threads::Threads)

@@ -30,7 +30,7 @@ static bool is_new(struct search *search, const char *path, const struct stat *f
     return true;
 }
 
-// By bytes, so that every machine of a fleet has the same order.
+// Compares bytes and not by the locale, so that every machine shards the tests in the same order.
 static int by_name(const struct dirent **one, const struct dirent **other) {
     return strcmp((*one)->d_name, (*other)->d_name);
 }
@@ -43,10 +43,8 @@ static gcnsim_status search_folder(struct search *search, const char *folder);
 
 // A test file that cannot be read is listed, so that loading it says why.
 static gcnsim_status search_entry(struct search *search, const char *folder, const char *name) {
-    char *path;
     const char *prefix = strcmp(folder, ".") ? folder : "";
-    if (asprintf(&path, "%s%s%s", prefix, *prefix && prefix[strlen(prefix) - 1] != '/' ? "/" : "", name) < 0)
-        return refuse_no_memory(search->error);
+    char *path = format_text("%s%s%s", prefix, *prefix && prefix[strlen(prefix) - 1] != '/' ? "/" : "", name);
     struct stat facts;
     bool exists = stat(path, &facts) == 0;
     gcnsim_status status = GCNSIM_OK;
@@ -89,7 +87,7 @@ static gcnsim_status search_path(struct search *search, const char *path) {
 
 gcnsim_status find_test_files(char *const *paths, struct words *found, gcnsim_error *error) {
     struct search search = {found, json_object(), error};
-    gcnsim_status status = search.seen ? GCNSIM_OK : refuse_no_memory(error);
+    gcnsim_status status = GCNSIM_OK;
     for (; *paths && status == GCNSIM_OK; paths++)
         status = search_path(&search, *paths);
     json_decref(search.seen);

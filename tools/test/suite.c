@@ -7,18 +7,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-// Returns NULL without memory.
-static struct suite_entry *add_entry(struct suite *suite, const char *path) {
-    size_t count = suite->entry_count;
-    if (!(count & (count - 1))) {
-        struct suite_entry *entries = reallocarray(suite->entries, 2 * count + 1, sizeof *entries);
-        if (!entries)
-            return NULL;
-        suite->entries = entries;
-    }
-    suite->entries[count] =
-        (struct suite_entry){.path = path, .run = {.options = &suite->options, .code = &suite->code}};
-    return &suite->entries[suite->entry_count++];
+static struct test_run *add_entry(struct suite *suite, const char *path) {
+    LIST_PUSH(suite->entries, ((struct suite_entry){
+                                  .path = path, .run = {.options = &suite->options, .code = &suite->code}}));
+    return &suite->entries.items[suite->entries.count - 1].run;
 }
 
 // A case's name and one of its targets, spelt as listed, stand for one test: 'rerun' and the viewer rely on
@@ -30,11 +22,11 @@ static bool names_one_test(const struct selection *selection, const struct test_
     return false;
 }
 
-static gcnsim_status select_case(struct suite *suite, const struct test_case *test,
-                                 const struct selection *selection, gcnsim_error *error) {
+static void select_case(struct suite *suite, const struct test_case *test,
+                        const struct selection *selection) {
     if ((selection->filter && !strcasestr(test->name, selection->filter)) ||
         (selection->case_name && strcmp(test->name, selection->case_name) != 0))
-        return GCNSIM_OK;
+        return;
     bool is_exact = names_one_test(selection, test);
     for (size_t i = 0; i < target_count(test); i++) {
         const char *target = target_at(test, i);
@@ -45,30 +37,23 @@ static gcnsim_status select_case(struct suite *suite, const struct test_case *te
         size_t number = suite->selected_count++;
         if (selection->shard_count && number % selection->shard_count + 1 != selection->shard)
             continue;
-        struct suite_entry *entry = add_entry(suite, test->node->path);
-        if (!entry)
-            return refuse_no_memory(error);
-        entry->run.test = test;
-        entry->run.target = target ? target : selection->target;
+        struct test_run *run = add_entry(suite, test->node->path);
+        run->test = test;
+        run->target = target ? target : selection->target;
     }
-    return GCNSIM_OK;
 }
 
 // A file that cannot be loaded is reported whatever the selection, since it may hold what was asked for.
-static gcnsim_status load_file(struct suite *suite, size_t index, const struct selection *selection,
-                               gcnsim_error *error) {
+static void load_file(struct suite *suite, size_t index, const struct selection *selection) {
     struct test_file *file = &suite->files[index];
-    if (load_test_file(suite->paths.items[index], file, error) == GCNSIM_OK) {
-        for (size_t i = 0; i < file->case_count; i++)
-            TRY(select_case(suite, &file->cases[i], selection, error));
-        return GCNSIM_OK;
+    gcnsim_error error;
+    if (load_test_file(suite->paths.items[index], file, &error) != GCNSIM_OK) {
+        free_test_file(file);
+        add_entry(suite, suite->paths.items[index])->result =
+            (struct test_result){.status = GCNSIM_ERROR, .message = copy_text(error.message)};
     }
-    free_test_file(file);
-    struct suite_entry *entry = add_entry(suite, suite->paths.items[index]);
-    if (!entry)
-        return refuse_no_memory(error);
-    entry->run.result = (struct test_result){.status = GCNSIM_ERROR, .message = strdup(error->message)};
-    return GCNSIM_OK;
+    for (size_t i = 0; i < file->case_count; i++)
+        select_case(suite, &file->cases[i], selection);
 }
 
 static gcnsim_status refuse_selection(const struct suite *suite, const struct selection *selection,
@@ -96,28 +81,18 @@ gcnsim_status load_suite(struct suite *suite, char *const *paths, const struct s
     if (!suite->paths.count)
         return refuse(error, "no tests: no file below '%s'%s has a name that ends in .test.yaml", *paths,
                       paths[1] ? " or the other folders" : "");
-    suite->files = calloc(suite->paths.count, sizeof *suite->files);
-    if (!suite->files)
-        return refuse_no_memory(error);
+    suite->files = allocate(suite->paths.count, sizeof *suite->files);
     for (size_t i = 0; i < suite->paths.count; i++)
-        TRY(load_file(suite, i, selection, error));
-    return suite->selected_count || suite->entry_count ? GCNSIM_OK
-                                                       : refuse_selection(suite, selection, error);
+        load_file(suite, i, selection);
+    return suite->selected_count || suite->entries.count ? GCNSIM_OK
+                                                         : refuse_selection(suite, selection, error);
 }
 
-// Only a trace needs the title, and then the cases run one at a time.
-static gcnsim_status watch_case(struct instruments *instruments, const struct test_run *run,
-                                gcnsim_simulator *simulator, gcnsim_error *error) {
-    if (instruments->options.trace.path)
-        instruments->title = run->test->name;
-    return start_instruments(instruments, simulator, error);
-}
-
-// An error after an interruption is likely a compiler that it ended.
+// An error after an interruption most likely comes from a compiler that the signal ended.
 static void blame_interruption(struct test_result *result) {
     free(result->message);
     result->status = GCNSIM_INTERRUPTED;
-    result->message = strdup("the test was interrupted before its code ran");
+    result->message = copy_text("the test was interrupted before its code ran");
 }
 
 static void run_entry(struct suite *suite, struct test_run *run) {
@@ -125,11 +100,11 @@ static void run_entry(struct suite *suite, struct test_run *run) {
     gcnsim_error error;
     gcnsim_status status = gcnsim_simulator_create(&simulator, &error);
     if (status == GCNSIM_OK)
-        status = watch_case(&suite->instruments, run, simulator, &error);
+        status = attach_session(suite->options.session, simulator, run->test->name, &error);
     if (status == GCNSIM_OK)
         run_case(run, simulator);
     else
-        run->result = (struct test_result){.status = status, .message = strdup(error.message)};
+        run->result = (struct test_result){.status = status, .message = copy_text(error.message)};
     if (run->result.status == GCNSIM_ERROR && was_interrupted())
         blame_interruption(&run->result);
     gcnsim_simulator_destroy(simulator);
@@ -137,7 +112,7 @@ static void run_entry(struct suite *suite, struct test_run *run) {
     find_origins(run);
 }
 
-struct crew {
+struct job_queue {
     struct suite *suite;
     pthread_mutex_t lock;
     size_t started, reported;
@@ -146,51 +121,51 @@ struct crew {
 };
 
 static void *work(void *context) {
-    struct crew *crew = context;
-    struct suite *suite = crew->suite;
-    pthread_mutex_lock(&crew->lock);
-    while (crew->started < suite->entry_count && !was_interrupted()) {
-        struct suite_entry *entry = &suite->entries[crew->started++];
-        pthread_mutex_unlock(&crew->lock);
+    struct job_queue *queue = context;
+    struct suite *suite = queue->suite;
+    pthread_mutex_lock(&queue->lock);
+    while (queue->started < suite->entries.count && !was_interrupted()) {
+        struct suite_entry *entry = &suite->entries.items[queue->started++];
+        pthread_mutex_unlock(&queue->lock);
         if (entry->run.test)
             run_entry(suite, &entry->run);
-        pthread_mutex_lock(&crew->lock);
+        pthread_mutex_lock(&queue->lock);
         entry->is_done = true;
-        while (crew->reported < suite->entry_count && suite->entries[crew->reported].is_done)
-            crew->finished(crew->context, &suite->entries[crew->reported++]);
+        while (queue->reported < suite->entries.count && suite->entries.items[queue->reported].is_done)
+            queue->finished(queue->context, &suite->entries.items[queue->reported++]);
     }
-    pthread_mutex_unlock(&crew->lock);
+    pthread_mutex_unlock(&queue->lock);
     return NULL;
 }
 
 void run_suite(struct suite *suite, unsigned jobs, entry_callback *finished, void *context) {
-    struct crew crew = {suite, PTHREAD_MUTEX_INITIALIZER, .finished = finished, .context = context};
-    if (suite->instruments.options.trace.path)
+    struct job_queue queue = {suite, PTHREAD_MUTEX_INITIALIZER, .finished = finished, .context = context};
+    if (suite->options.session->recorder)
         jobs = 1;
-    pthread_t *threads = calloc(jobs, sizeof *threads);
+    pthread_t *threads = allocate(jobs, sizeof *threads);
     size_t count = 0;
     // If the host refuses a thread, the others do its share.
-    while (threads && count + 1 < jobs && count + 1 < suite->entry_count &&
-           pthread_create(&threads[count], NULL, work, &crew) == 0)
+    while (count + 1 < jobs && count + 1 < suite->entries.count &&
+           pthread_create(&threads[count], NULL, work, &queue) == 0)
         count++;
-    work(&crew);
+    work(&queue);
     while (count)
         pthread_join(threads[--count], NULL);
     free(threads);
-    for (; suite->entry_count > crew.started; suite->unstarted_count++) {
-        struct test_run *run = &suite->entries[--suite->entry_count].run;
+    for (; suite->entries.count > queue.started; suite->unstarted_count++) {
+        struct test_run *run = &suite->entries.items[--suite->entries.count].run;
         if (!run->test)
             continue;
-        run->result =
-            (struct test_result){.status = GCNSIM_ERROR, .message = strdup("interrupted, so it did not run")};
+        run->result = (struct test_result){.status = GCNSIM_ERROR,
+                                           .message = copy_text("interrupted, so it did not run")};
         snprintf(run->result.target, sizeof run->result.target, "%s", run->target ? run->target : "");
     }
 }
 
 void free_suite(struct suite *suite) {
-    for (size_t i = 0; i < suite->entry_count + suite->unstarted_count; i++)
-        free_test_run(&suite->entries[i].run);
-    free(suite->entries);
+    for (size_t i = 0; i < suite->entries.count + suite->unstarted_count; i++)
+        free_test_run(&suite->entries.items[i].run);
+    free(suite->entries.items);
     free_code_store(&suite->code);
     for (size_t i = 0; suite->files && i < suite->paths.count; i++)
         free_test_file(&suite->files[i]);

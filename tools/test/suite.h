@@ -3,7 +3,7 @@
 #define TEST_SUITE_H
 
 #include "host/base/allocate.h"
-#include "test/run.h"
+#include "test/cases/run.h"
 
 // Every member may be zero.
 struct selection {
@@ -23,15 +23,14 @@ struct suite_entry {
 struct suite {
     // The caller sets these, and `code` starts as EMPTY_CODE_STORE.
     struct test_options options;
-    struct instruments instruments; // the caller finishes them too
+
     struct code_store code;
 
     struct words paths;
     struct test_file *files;
-    struct suite_entry *entries;
-    size_t entry_count;
+    LIST(struct suite_entry) entries;
     size_t selected_count;  // in all shards
-    size_t unstarted_count; // entries after those, which an interruption kept from running
+    size_t unstarted_count; // entries beyond `entries.count`, which an interruption kept from running
 };
 
 // Adds a file, or the test files below a folder in the order of their names. No file is added twice.

@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-// Of several kinds whose telltale keys a case has, the first wins.
+// If a case has the deciding keys of several kinds, the first of them wins.
 static const struct case_kind *const kinds[] = {&stage_case, &kernel_case, &wave_case};
 enum { KIND_COUNT = sizeof kinds / sizeof(struct case_kind *) };
 
@@ -21,36 +21,17 @@ bool is_test_file_name(const char *path) {
     return has_ending(path, ".test.yaml") || has_ending(path, ".test.yml");
 }
 
+struct setting setting_levels(const struct test_case *test, const char *key) {
+    return (struct setting){.inherited = lookup(test->defaults, key), .own = lookup(test->node, key)};
+}
+
 const struct node *setting(const struct test_case *test, const char *key) {
-    const struct node *own = lookup(test->node, key);
-    return own ? own : lookup(test->defaults, key);
+    return value_of(setting_levels(test, key));
 }
 
-static bool has_key(const struct node *mapping, const char *key) {
-    for (size_t i = 0; mapping && i < mapping->count; i++)
-        if (!strcmp(mapping->keys[i]->text, key))
-            return true;
-    return false;
-}
-
-gcnsim_status visit_setting(const struct test_case *test, const char *key, entry_visitor *visit,
-                            void *context, gcnsim_error *error) {
-    enum { MOST_ENTRIES = 4096 };
-    const struct node *layers[] = {lookup(test->defaults, key), lookup(test->node, key)};
-    char what[64];
-    snprintf(what, sizeof what, "'%s'", key);
-    for (int layer = 0; layer < 2; layer++) {
-        if (!layers[layer] || (layers[layer]->kind == NODE_MAPPING && !layers[layer]->count))
-            continue;
-        TRY(need_mapping(layers[layer], what, error));
-        if (layers[layer]->count > MOST_ENTRIES)
-            return refuse_at(layers[layer], error, "%s may have %d entries", what, MOST_ENTRIES);
-    }
-    for (int layer = 0; layer < 2; layer++)
-        for (size_t i = 0; layers[layer] && i < layers[layer]->count; i++)
-            if (layer || !has_key(layers[1], layers[0]->keys[i]->text))
-                TRY(visit(context, layers[layer]->keys[i], layers[layer]->items[i], error));
-    return GCNSIM_OK;
+struct code_settings code_of_case(const struct test_case *test) {
+    return (struct code_settings){setting_levels(test, "asm"), setting_levels(test, "file"),
+                                  setting_levels(test, "flags")};
 }
 
 size_t target_count(const struct test_case *test) {
@@ -95,9 +76,9 @@ static gcnsim_status check_level(const struct node *node, const char *what, cons
     return check_targets(lookup(node, "target"), error);
 }
 
-static const struct case_kind *kind_told_by(const struct node *mapping) {
+static const struct case_kind *kind_decided_by(const struct node *mapping) {
     for (size_t i = 0; i < KIND_COUNT; i++)
-        for (const char *const *key = kinds[i]->telltale; *key; key++)
+        for (const char *const *key = kinds[i]->deciding_keys; *key; key++)
             if (lookup(mapping, *key))
                 return kinds[i];
     return NULL;
@@ -114,7 +95,7 @@ static bool takes_all_keys(const struct case_kind *kind, const struct node *node
 
 // The file decides, unless the case has keys that the file's kind lacks.
 static gcnsim_status choose_kind(struct test_case *test, gcnsim_error *error) {
-    const struct case_kind *inherited = kind_told_by(test->defaults), *own = kind_told_by(test->node);
+    const struct case_kind *inherited = kind_decided_by(test->defaults), *own = kind_decided_by(test->node);
     const struct node *stray, *file = setting(test, "file");
     if (inherited && (!own || takes_all_keys(inherited, test->node, &stray)))
         test->kind = inherited;
@@ -145,10 +126,7 @@ static gcnsim_status name_case(struct test_case *test, size_t index, json_t *lin
     const struct node *name = lookup(test->node, "name");
     if (name)
         TRY(need_text(name, "'name'", error));
-    if ((name ? asprintf(&test->name, "%s", name->text) : asprintf(&test->name, "case %zu", index + 1)) < 0) {
-        test->name = NULL;
-        return refuse_no_memory(error);
-    }
+    test->name = name ? copy_text(name->text) : format_text("case %zu", index + 1);
     const json_t *earlier = json_object_get(lines, test->name);
     if (earlier)
         return refuse_at(test->node, error, "the case on line %u is called '%s' too",
@@ -199,9 +177,7 @@ gcnsim_status load_test_file(const char *path, struct test_file *file, gcnsim_er
         return refuse_at(cases ? cases : root, error, "the file has no cases; list them under 'cases'");
     if (cases->kind != NODE_LIST)
         return refuse_at(cases, error, "'cases' must be a list: start each case with '- '");
-    file->cases = calloc(cases->count, sizeof *file->cases);
-    if (!file->cases)
-        return refuse_no_memory(error);
+    file->cases = allocate(cases->count, sizeof *file->cases);
     json_t *lines = json_object();
     gcnsim_status status = load_cases(file, cases, lines, error);
     json_decref(lines);

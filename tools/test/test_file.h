@@ -2,18 +2,17 @@
 #ifndef TEST_TEST_FILE_H
 #define TEST_TEST_FILE_H
 
-#include "host/base/yaml.h"
+#include "host/settings/code_store.h"
 
-struct test_case;
 struct test_run;
 
 // One way to run code: on a bare wave, as a kernel, and so on. To add one, define it in a file of its own,
 // declare it below, and list it in test_file.c.
 struct case_kind {
-    const char *title;           // such as "a kernel's case"
-    const char *const *keys;     // its own, for a case or as the file's defaults; ends with NULL
-    const char *const *telltale; // those of them that make a case one of this kind
-    // Sets up, runs and compares. The simulator, its checks and the named memory are ready. What is wrong
+    const char *title;                // such as "a kernel's case"
+    const char *const *keys;          // its own, for a case or as the file's defaults; ends with NULL
+    const char *const *deciding_keys; // those of them that make a case one of this kind
+    // Sets up, runs and compares. The code, the simulator and the named memory are ready. What is wrong
     // with the code under test goes to add_failure(), and the status is then still GCNSIM_OK.
     gcnsim_status (*run)(struct test_run *run, gcnsim_error *error);
 };
@@ -45,11 +44,9 @@ gcnsim_status find_case(const struct test_file *file, const char *name, const st
 // The case's value for a key, else the file's, else NULL.
 const struct node *setting(const struct test_case *test, const char *key);
 
-// For a setting that is a mapping: visits the file's entries that the case does not replace, then the case's.
-typedef gcnsim_status entry_visitor(void *context, const struct node *key, const struct node *value,
-                                    gcnsim_error *error);
-gcnsim_status visit_setting(const struct test_case *test, const char *key, entry_visitor *visit,
-                            void *context, gcnsim_error *error);
+// The same with the two levels kept apart.
+struct setting setting_levels(const struct test_case *test, const char *key);
+struct code_settings code_of_case(const struct test_case *test);
 
 // A case that names no target has one, NULL, which leaves the choice to its code.
 size_t target_count(const struct test_case *test);

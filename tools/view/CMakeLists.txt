@@ -29,7 +29,6 @@ add_executable(gcnsim-view
   screenshot.c
   widgets.c
   window.c
-  ../cli/commands/view.c
 )
 set_target_properties(gcnsim-view PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 target_link_libraries(gcnsim-view PRIVATE gcnsim_debug_open PkgConfig::VIEWER_LIBRARIES)

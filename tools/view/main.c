@@ -1,5 +1,6 @@
 // gcnsim-view, which `gcnsim view` starts.
 #include "host/data/values.h"
+#include "host/options/front_end.h"
 #include "view/window.h"
 
 #include <stdlib.h>

@@ -1,5 +1,7 @@
 // gcnsim asm: a file to an object.
-#include "cli/line_filter.h"
+#include "cli/commands.h"
+#include "cli/listing/line_filter.h"
+#include "cli/options/options.h"
 #include "host/base/failure.h"
 #include "host/base/output.h"
 #include "host/compile/compile.h"
@@ -23,12 +25,10 @@ static gcnsim_status assemble_to(const char *path, struct file *source, const st
 
 static gcnsim_status assemble_invocation(const struct invocation *invocation, const char *destination,
                                          gcnsim_error *error) {
-    struct input_options options = {0};
+    struct input_options options = read_input_options(invocation);
     struct output output = {0};
     struct file source = CLOSED_FILE;
-    gcnsim_status status = read_input_options(invocation, &options, error);
-    if (status == GCNSIM_OK)
-        status = open_file(invocation->file, &source, error);
+    gcnsim_status status = open_file(invocation->file, &source, error);
     if (status == GCNSIM_OK)
         status = prepare_output(destination, &output, error);
     if (status == GCNSIM_OK)

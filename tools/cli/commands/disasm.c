@@ -1,6 +1,8 @@
 // gcnsim disasm: the listing of a file.
-#include "cli/line_filter.h"
-#include "cli/source_lines.h"
+#include "cli/commands.h"
+#include "cli/listing/line_filter.h"
+#include "cli/listing/source_lines.h"
+#include "cli/options/options.h"
 #include "host/base/failure.h"
 #include "host/base/text.h"
 

@@ -1,41 +1,41 @@
 // gcnsim draw: shades a rectangle or triangles, and writes the picture.
-#include "cli/shader_options.h"
-#include "cli/shader_session.h"
+#include "cli/commands.h"
+#include "cli/options/shader.h"
+#include "cli/run/shader.h"
 #include "host/base/failure.h"
 #include "host/base/output.h"
 #include "host/base/text.h"
-#include "host/options/instrument_options.h"
 
 struct drawing {
     const struct invocation *invocation;
     struct output output;
 };
 
-static gcnsim_status save_picture(struct drawing *drawing, const struct shading *shading,
+static gcnsim_status save_picture(struct drawing *drawing, struct shader_request *request,
                                   gcnsim_error *error) {
     struct picture picture = {0};
-    gcnsim_status status = paint(shading, &picture, error);
+    gcnsim_status status = paint(request, &picture, error);
     if (status == GCNSIM_OK)
         status = output_picture(&drawing->output, &picture, error);
     free_picture(&picture);
     return status;
 }
 
-static void summarize(const struct drawing *drawing, const struct shading *shading) {
+static void summarize(const struct drawing *drawing, const struct shader_stage *stage) {
     size_t covered = 0, valid = 0;
-    for (size_t i = 0; i < shading->draw.quad_count; i++)
-        covered += (size_t)__builtin_popcount(shading->quads[i].coverage);
-    for (size_t item = 0; item < shading->item_count; item++)
-        valid += gcnsim_is_valid(shading->exports, item);
+    for (size_t i = 0; i < stage->draw.quad_count; i++)
+        covered += (size_t)__builtin_popcount(stage->draw.quads[i].coverage);
+    for (size_t item = 0; item < stage->item_count; item++)
+        valid += is_valid_item(stage, item);
     if (drawing->invocation->json) {
         json_object_update_new(drawing->invocation->json,
-                               json_pack("{s:i, s:i, s:I, s:I}", "width", (int)shading->draw.width, "height",
-                                         (int)shading->draw.height, "pixels", (json_int_t)covered,
-                                         "discarded", (json_int_t)(covered - valid)));
+                               json_pack("{s:i, s:i, s:I, s:I}", "width", (int)stage->draw.width, "height",
+                                         (int)stage->draw.height, "pixels", (json_int_t)covered, "discarded",
+                                         (json_int_t)(covered - valid)));
     } else if (drawing->output.path) {
         print_safely(drawing->output.is_standard_output ? stderr : stdout,
                      "%s: %u by %u, %zu pixel%s shaded, %zu discarded\n", drawing->output.path,
-                     shading->draw.width, shading->draw.height, covered, plural(covered), covered - valid);
+                     stage->draw.width, stage->draw.height, covered, plural(covered), covered - valid);
     }
 }
 
@@ -47,11 +47,11 @@ static gcnsim_status prepare_picture(struct drawing *drawing, gcnsim_error *erro
     return path ? prepare_output(path, &drawing->output, error) : GCNSIM_OK;
 }
 
-static gcnsim_status show(void *context, const struct shading *shading, gcnsim_error *error) {
+static gcnsim_status show(void *context, struct shader_request *request, gcnsim_error *error) {
     struct drawing *drawing = context;
     if (drawing->output.path)
-        TRY(save_picture(drawing, shading, error));
-    summarize(drawing, shading);
+        TRY(save_picture(drawing, request, error));
+    summarize(drawing, &request->main);
     return GCNSIM_OK;
 }
 
@@ -59,7 +59,7 @@ static gcnsim_status execute(const struct invocation *invocation, gcnsim_error *
     struct drawing drawing = {.invocation = invocation};
     gcnsim_status status = prepare_picture(&drawing, error);
     if (status == GCNSIM_OK)
-        status = run_shader_session(invocation, &(struct shader_viewer){true, show, &drawing}, error);
+        status = run_shader_command(invocation, &(struct shader_output){true, show, &drawing}, error);
     free_output(&drawing.output);
     return status;
 }
@@ -70,7 +70,7 @@ static const struct command_option options[] = {
     DRAW_OPTIONS,
     {"--threads", "N", "host threads (default: all)"},
     {"--max-steps", "N", "stop when one wave has run this many instructions; 0 lifts the limit"},
-    INSTRUMENT_OPTIONS,
+    SESSION_OPTIONS,
     INPUT_OPTIONS,
     JSON_OPTION,
     {0}};

@@ -1,29 +1,24 @@
 // gcnsim exec: runs a program against the stand-in for libamdhip64, and judges the kernels that it launched.
-#include "cli/exec_process.h"
-#include "cli/view_invocation.h"
+#include "cli/commands.h"
+#include "cli/options/options.h"
+#include "cli/options/view_invocation.h"
+#include "cli/run/hip_program.h"
 #include "host/base/failure.h"
 #include "host/base/file.h"
 #include "host/base/output.h"
 #include "host/base/text.h"
-#include "host/data/values.h"
-#include "host/options/command.h"
-#include "host/options/instrument_options.h"
-#include "host/options/launch_options.h"
-#include "host/options/output_options.h"
-#include "host/session/shared_results.h"
 
 #include <errno.h>
 #include <limits.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 static const struct command_option options[] = {
     {"--target", "gfxNNN", "the device's processor (default: one that the program has code for)"},
-    INSTRUMENT_OPTIONS,
+    SESSION_OPTIONS,
     {"--save-test", "FILE", "save one launch, with its memory, as a file for 'gcnsim test'"},
     {"--save-kernel", "NAME", "save a launch of this kernel, by mangled or plain name"},
     {"--save-launch", "N", "save this launch, counting from 1 those that --save-kernel lets through"},
@@ -31,28 +26,29 @@ static const struct command_option options[] = {
     {0},
 };
 
-// The runtime reads the options again, but a mistake should not wait for the program's first launch.
-static gcnsim_status check_options(const struct invocation *invocation, gcnsim_error *error) {
-    const char *target = option_value(invocation, "--target");
-    const char *launch = option_value(invocation, "--save-launch");
-    gcnsim_launch_options launch_options;
-    struct instruments instruments = {0};
-    uint64_t number;
-    if (target)
-        TRY(gcnsim_check_target(target, error));
-    if (launch && parse_count(launch, 1, UINT64_MAX, &number, error))
-        return refuse(error, "--save-launch: %s", error->message);
-    if ((launch || option_value(invocation, "--save-kernel")) && !option_value(invocation, "--save-test"))
+struct execution {
+    const struct invocation *invocation;
+    struct exec_settings settings;
+    struct words texts;     // owns the settings' strings that are not the options' own
+    struct session session; // runs nothing, but sums up the findings of the program's processes
+    struct file tallies;
+    struct shared_results *shared;
+    int outcome; // of the program, as waitpid gives it
+};
+
+static gcnsim_status read_settings(const struct invocation *invocation, struct exec_settings *settings,
+                                   gcnsim_error *error) {
+    settings->target = option_value(invocation, "--target");
+    settings->save_path = option_value(invocation, "--save-test");
+    settings->save_kernel = option_value(invocation, "--save-kernel");
+    settings->save_launch = 1;
+    if (settings->target)
+        TRY(gcnsim_check_target(settings->target, error));
+    TRY(read_number_option(invocation, "--save-launch", 1, UINT64_MAX, &settings->save_launch, error));
+    if ((settings->save_kernel || option_value(invocation, "--save-launch")) && !settings->save_path)
         return refuse(error, "--save-kernel and --save-launch need --save-test FILE");
-    TRY(read_launch_options(invocation, &launch_options, error));
-    TRY(read_instrument_options(invocation, &instruments.options, error));
-    gcnsim_simulator *simulator;
-    TRY(gcnsim_simulator_create(&simulator, error));
-    gcnsim_status status = start_instruments(&instruments, simulator, error);
-    gcnsim_simulator_destroy(simulator);
-    free_checking(&instruments.checking);
-    instruments.options = (struct instrument_options){0}; // or it would say that no launch fits them
-    return finish_instruments(&instruments, status, error);
+    TRY(read_launch_options(invocation, &settings->launch, error));
+    return read_session_options(invocation, &settings->session, error);
 }
 
 static gcnsim_status check_writable(const char *path, gcnsim_error *error) {
@@ -62,66 +58,51 @@ static gcnsim_status check_writable(const char *path, gcnsim_error *error) {
     return status;
 }
 
-// The program may change its folder, and close what it inherits.
-static gcnsim_status copy_option(const struct given_option *given, struct ledger_option *copy,
-                                 gcnsim_error *error) {
+// The program may change its folder, and close the descriptors that it inherits. `*path` may be NULL.
+static gcnsim_status make_absolute(const char **path, struct words *texts, gcnsim_error *error) {
     static const char descriptors[] = "/dev/fd/";
-    char prefix[PATH_MAX] = "";
-    const char *value = given->value;
-    // This process writes the suppressions, for all that it starts.
-    copy->names_file = output_path(given) && strcmp(given->name, "--write-suppressions") != 0;
-    bool is_path = output_path(given) || !strcmp(given->name, "--suppress");
-    if (copy->names_file && access(value, W_OK) != 0)
-        TRY(check_writable(value, error));
-    if (is_path && !strncmp(value, descriptors, strlen(descriptors))) {
-        snprintf(prefix, sizeof prefix, "/proc/%d/fd", getpid());
-        value += strlen(descriptors);
-    } else if (is_path && *value != '/' && !getcwd(prefix, sizeof prefix)) {
-        return refuse(error, "%s: cannot find the current folder: %s", given->name, strerror(errno));
+    char folder[PATH_MAX];
+    if (*path && starts_with(*path, descriptors))
+        add_word(texts, "/proc/%d/fd/%s", getpid(), *path + strlen(descriptors));
+    else if (!*path || **path == '/')
+        return GCNSIM_OK;
+    else if (getcwd(folder, sizeof folder))
+        add_word(texts, "%s/%s", folder, *path);
+    else
+        return refuse(error, "%s: cannot find the current folder: %s", *path, strerror(errno));
+    *path = texts->items[texts->count - 1];
+    return GCNSIM_OK;
+}
+
+// A file that cannot be written is reported now, and not at the program's first launch.
+static gcnsim_status resolve_paths(struct exec_settings *settings, struct words *texts, gcnsim_error *error) {
+    struct session_options *session = &settings->session;
+    const char **outputs[] = {&session->trace.path, &session->profile.callgrind_path,
+                              &session->profile.lcov_path, &settings->save_path};
+    for (size_t i = 0; i < sizeof outputs / sizeof *outputs; i++) {
+        if (*outputs[i] && access(*outputs[i], W_OK) != 0)
+            TRY(check_writable(*outputs[i], error));
+        TRY(make_absolute(outputs[i], texts, error));
     }
-    snprintf(copy->name, sizeof copy->name, "%s", given->name);
-    int length = snprintf(copy->value, sizeof copy->value, "%s%s%s", prefix, *prefix ? "/" : "", value);
-    return length < (int)sizeof copy->value ? GCNSIM_OK
-                                            : refuse(error, "%s: the value is too long", given->name);
+    for (size_t i = 0; i < session->checks.suppression_path_count; i++)
+        TRY(make_absolute(&session->checks.suppression_paths[i], texts, error));
+    return make_absolute(&session->checks.draft_path, texts, error);
 }
 
-// It has no name, so that nothing can be left behind. Other processes open it through this one's descriptor.
-static struct ledger *create_ledger(gcnsim_error *error) {
-    struct file file;
-    if (create_memory_file(&file, error))
-        return NULL;
-    char path[64];
-    snprintf(path, sizeof path, "/proc/%d/fd/%d", getpid(), file.descriptor);
-    struct ledger *ledger =
-        ftruncate(file.descriptor, sizeof *ledger)
-            ? MAP_FAILED
-            : mmap(NULL, sizeof *ledger, PROT_READ | PROT_WRITE, MAP_SHARED, file.descriptor, 0);
-    if (ledger != MAP_FAILED && !setenv(LEDGER_VARIABLE, path, true))
-        return ledger;
-    refuse(error, "cannot share memory with the program: %s", strerror(errno));
-    return NULL;
-}
-
-static gcnsim_status fill_ledger(const struct invocation *invocation, struct ledger *ledger,
-                                 gcnsim_error *error) {
-    if (invocation->option_count > LEDGER_OPTION_COUNT)
-        return refuse(error, "exec takes at most %d options", LEDGER_OPTION_COUNT);
-    for (size_t i = 0; i < invocation->option_count; i++)
-        TRY(copy_option(&invocation->options[i], &ledger->options[ledger->option_count++], error));
-    char *view_command = quote_view_invocation(invocation);
-    if (view_command && strlen(view_command) < sizeof ledger->view_command)
-        memcpy(ledger->view_command, view_command, strlen(view_command));
+static gcnsim_status share_settings(struct execution *execution, gcnsim_error *error) {
+    struct exec_settings settings = execution->settings;
+    TRY(resolve_paths(&settings, &execution->texts, error));
+    TRY(create_memory_file(&execution->tallies, error));
+    char tally_path[64], *view_command = quote_view_invocation(execution->invocation);
+    snprintf(tally_path, sizeof tally_path, "/proc/%d/fd/%d", getpid(), execution->tallies.descriptor);
+    settings.tally_path = tally_path;
+    settings.view_command = view_command;
+    gcnsim_status status = create_shared_results(&settings, &execution->shared, error);
     free(view_command);
-    return GCNSIM_OK;
+    return status;
 }
 
-static gcnsim_status open_tallies(struct ledger *ledger, struct file *tallies, gcnsim_error *error) {
-    TRY(create_memory_file(tallies, error));
-    snprintf(ledger->tally_path, sizeof ledger->tally_path, "/proc/%d/fd/%d", getpid(), tallies->descriptor);
-    return GCNSIM_OK;
-}
-
-// A test runner may have hidden what the program's processes printed.
+// Prints a summary of all launches, since a test runner may have hidden what its processes printed.
 static gcnsim_status sum_up(struct checking *checking, struct file *tallies, gcnsim_error *error) {
     TRY(map_file(tallies, error));
     for (const char *line = tallies->bytes, *end = line + tallies->size, *newline;
@@ -132,35 +113,35 @@ static gcnsim_status sum_up(struct checking *checking, struct file *tallies, gcn
     if (warnings)
         fprintf(stderr, "gcnsim: the launches gave %zu warning%s\n", warnings, plural(warnings));
     print_suppressed_count(stderr, "gcnsim: ", checking, "\n");
-    return finish_checking(checking, NULL, error);
+    return GCNSIM_OK;
 }
 
-static void remark_on_run(const struct invocation *invocation, const struct ledger *ledger, int outcome) {
-    const char *traced_kernel = option_value(invocation, "--trace-kernel");
-    bool has_files = false;
-    for (unsigned i = 0; i < ledger->option_count; i++)
-        has_files |= ledger->options[i].names_file;
-    if (!ledger->processes)
+static void warn_of_outcome(const struct execution *execution) {
+    const struct shared_results *shared = execution->shared;
+    const struct session_options *session = &execution->settings.session;
+    const char *traced_kernel = session->trace.kernel;
+    bool has_files = session->trace.path || session->profile.callgrind_path || session->profile.lcov_path ||
+                     execution->settings.save_path;
+    if (!shared->processes)
         print_safely(stderr, "gcnsim: warning: '%s' never loaded libamdhip64, so nothing was simulated\n",
-                     invocation->file);
-    else if (has_files && !ledger->launches)
+                     execution->invocation->file);
+    else if (has_files && !shared->launches)
         fputs("gcnsim: warning: no kernel was launched, so no file was written\n", stderr);
-    else if (traced_kernel && !ledger->tracing_processes)
+    else if (traced_kernel && !shared->tracing_processes)
         print_safely(stderr,
                      "gcnsim: warning: no trace was written, since no launch fits --trace-kernel %s\n",
                      traced_kernel);
-    if (ledger->processes && WIFSIGNALED(outcome) && WTERMSIG(outcome) == SIGSEGV)
+    if (shared->processes && WIFSIGNALED(execution->outcome) && WTERMSIG(execution->outcome) == SIGSEGV)
         fputs("gcnsim: note: the program crashed in host code. Unlike some devices, gcnsim does not let host "
               "code follow a pointer from hipMalloc\n",
               stderr);
 }
 
-static gcnsim_status judge(const struct invocation *invocation, const struct ledger *ledger, int outcome,
-                           gcnsim_error *error) {
-    unsigned long long launches = ledger->launches, failed = ledger->failed_launches;
-    bool lacks_test =
-        option_value(invocation, "--save-test") && !ledger->saving_processes && !ledger->met_error;
-    remark_on_run(invocation, ledger, outcome);
+static gcnsim_status judge(const struct execution *execution, gcnsim_error *error) {
+    const struct shared_results *shared = execution->shared;
+    unsigned long long launches = shared->launches, failed = shared->failed_launches;
+    bool lacks_test = execution->settings.save_path && !shared->saving_processes && !shared->met_error;
+    warn_of_outcome(execution);
     if (lacks_test)
         fprintf(stderr,
                 "gcnsim: error: no test was saved, since none of the %llu launches was the one asked for\n",
@@ -171,40 +152,34 @@ static gcnsim_status judge(const struct invocation *invocation, const struct led
                 launches == 1 ? "" : "es");
         return GCNSIM_FAULT;
     }
-    if (ledger->met_unsupported_code)
+    if (shared->met_unsupported_code)
         return GCNSIM_UNSUPPORTED;
-    if (ledger->met_error || lacks_test)
+    if (shared->met_error || lacks_test)
         return GCNSIM_ERROR;
-    if (outcome)
-        end_as_program_did(outcome);
+    if (execution->outcome)
+        end_as_program_did(execution->outcome);
     return GCNSIM_OK;
 }
 
-static gcnsim_status run_checked(const struct invocation *invocation, struct ledger *ledger, int *outcome,
-                                 gcnsim_error *error) {
-    struct instrument_options options_given;
-    struct checking checking = {0};
-    struct file tallies = CLOSED_FILE;
-    bool has_failed =
-        read_instrument_options(invocation, &options_given, error) ||
-        start_checking(&checking, &options_given.checks, error) || open_tallies(ledger, &tallies, error) ||
-        run_hip_program(invocation->files, ledger, outcome, error) || sum_up(&checking, &tallies, error);
-    close_file(&tallies);
-    free_checking(&checking);
-    return has_failed ? GCNSIM_ERROR : GCNSIM_OK;
+static gcnsim_status run_program(struct execution *execution, gcnsim_error *error) {
+    struct session *session = &execution->session;
+    TRY(read_settings(execution->invocation, &execution->settings, error));
+    session->options.checks = execution->settings.session.checks;
+    session->options.profile = execution->settings.session.profile;
+    TRY(start_session(session, error));
+    TRY(share_settings(execution, error));
+    TRY(run_hip_program(execution->invocation->files, execution->shared, &execution->outcome, error));
+    return sum_up(&session->checking, &execution->tallies, error);
 }
 
 static gcnsim_status execute(const struct invocation *invocation, gcnsim_error *error) {
     if (!invocation->file)
         return refuse(error, "no program given; usage: gcnsim exec %s", exec_command.usage);
-    TRY(check_options(invocation, error));
-    struct ledger *ledger = create_ledger(error);
-    if (!ledger)
-        return GCNSIM_ERROR;
-    int outcome = 0;
-    TRY(fill_ledger(invocation, ledger, error));
-    TRY(run_checked(invocation, ledger, &outcome, error));
-    return judge(invocation, ledger, outcome, error);
+    struct execution execution = {.invocation = invocation, .tallies = CLOSED_FILE};
+    gcnsim_status status = finish_session(&execution.session, run_program(&execution, error), NULL, error);
+    close_file(&execution.tallies);
+    free_words(&execution.texts);
+    return status == GCNSIM_OK ? judge(&execution, error) : status;
 }
 
 const struct command exec_command = {

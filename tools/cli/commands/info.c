@@ -1,9 +1,10 @@
 // gcnsim info: a file's kernels, with their arguments, resources and launch layout.
-#include "cli/shader_info.h"
+#include "cli/commands.h"
+#include "cli/listing/shader_info.h"
+#include "cli/options/options.h"
 #include "host/base/failure.h"
 #include "host/base/text.h"
 #include "host/data/values.h"
-#include "host/options/command.h"
 
 #include <gcnsim/layout.h>
 #include <inttypes.h>

@@ -1,45 +1,39 @@
-// gcnsim run: launches one kernel and shows what came of it.
-#include "cli/progress.h"
-#include "cli/results.h"
-#include "cli/saves.h"
-#include "cli/shader_options.h"
-#include "cli/shader_session.h"
-#include "cli/view_invocation.h"
+// gcnsim run: launches one kernel and prints its results.
+#include "cli/commands.h"
+#include "cli/options/options.h"
+#include "cli/options/shader.h"
+#include "cli/run/progress.h"
+#include "cli/run/results.h"
+#include "cli/run/saves.h"
+#include "cli/run/shader.h"
 #include "host/arguments/defaults.h"
 #include "host/base/failure.h"
-#include "host/base/interruption.h"
 #include "host/base/text.h"
 #include "host/data/values.h"
-#include "host/options/command.h"
-#include "host/options/instrument_options.h"
-#include "host/options/launch_options.h"
 #include "host/report/findings.h"
-#include "host/report/view_command.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 struct run {
     const struct invocation *invocation;
-    gcnsim_launch_options options;
-    bool size_is_assumed;
     gcnsim_code_object *object;
-    const gcnsim_kernel *kernel;
-    gcnsim_simulator *simulator;
+    struct session session;
+    struct run_request request;
+    bool size_is_assumed;
     struct argument_list arguments;
-    struct instruments instruments;
     struct saves saves;
     struct progress progress;
 };
 
 static gcnsim_status choose_kernel(struct run *run, gcnsim_error *error) {
     const char *name = option_value(run->invocation, "--kernel");
-    gcnsim_status status = gcnsim_find_kernel(run->object, name, &run->kernel, error);
+    gcnsim_status status = gcnsim_find_kernel(run->object, name, &run->request.kernel, error);
     if (status != GCNSIM_OK) {
         refuse(error, "%s: %s", run->invocation->file, error->message);
     } else if (run->invocation->json) {
         json_object_set_new(run->invocation->json, "kernel",
-                            json_text(gcnsim_kernel_describe(run->kernel)->name));
+                            json_text(gcnsim_kernel_describe(run->request.kernel)->name));
         json_object_set_new(run->invocation->json, "target",
                             json_text(gcnsim_code_object_target(run->object)));
     }
@@ -48,29 +42,31 @@ static gcnsim_status choose_kernel(struct run *run, gcnsim_error *error) {
 
 static gcnsim_status prepare(struct run *run, gcnsim_error *error) {
     const struct invocation *invocation = run->invocation;
-    TRY(read_launch_options(invocation, &run->options, error));
-    TRY(read_instrument_options(invocation, &run->instruments.options, error));
+    TRY(read_launch_options(invocation, &run->request.options, error));
+    TRY(read_session_options(invocation, &run->session.options, error));
     TRY(open_invocation_file(invocation, &run->object, error));
+    run->request.object = run->object;
     TRY(choose_kernel(run, error));
-    run->size_is_assumed = !run->options.dimensions;
+    run->size_is_assumed = !run->request.options.dimensions;
     if (run->size_is_assumed)
-        assume_one_workgroup(gcnsim_kernel_describe(run->kernel), &run->options);
+        assume_one_workgroup(gcnsim_kernel_describe(run->request.kernel), &run->request.options);
 
-    TRY(gcnsim_simulator_create(&run->simulator, error));
-    TRY(start_instruments(&run->instruments, run->simulator, error));
-    TRY(start_arguments(&run->arguments, run->simulator, run->kernel, error));
+    TRY(gcnsim_simulator_create(&run->request.simulator, error));
+    TRY(start_session(&run->session, error));
+    TRY(attach_session(&run->session, run->request.simulator, NULL, error));
+    TRY(start_arguments(&run->arguments, run->request.simulator, run->request.kernel, error));
     for (size_t i = 0; i < invocation->option_count; i++)
         if (!strcmp(invocation->options[i].name, "--arg"))
             TRY(give_argument(&run->arguments, invocation->options[i].value, error));
-    TRY(complete_arguments(&run->arguments, &run->options, error));
+    TRY(complete_arguments(&run->arguments, &run->request.options, error));
     return prepare_saves(invocation, &run->arguments, &run->saves, error);
 }
 
 static void print_assumptions(const struct run *run) {
-    struct label block = assumed_block(run->kernel, &run->options);
+    struct label block = assumed_block(run->request.kernel, &run->request.options);
     if (run->size_is_assumed)
         fprintf(stderr, "gcnsim: assuming --grid %s\n",
-                sizes_text(run->options.grid, run->options.dimensions).text);
+                sizes_text(run->request.options.grid, run->request.options.dimensions).text);
     if (block.text[0])
         fprintf(stderr, "gcnsim: assuming --block %s\n", block.text);
     for (size_t i = 0; i < run->arguments.count; i++) {
@@ -84,16 +80,12 @@ static void print_assumptions(const struct run *run) {
     }
 }
 
-static void add_report_to_json(const struct run *run, const gcnsim_report *report) {
-    json_t *json = run->invocation->json, *approximate = json_array(), *findings = json_array();
-    for (size_t i = 0; i < report->approximate_count; i++)
-        json_array_append_new(approximate, json_text(report->approximate[i]));
-    for (size_t i = 0; i < report->finding_count; i++)
-        json_array_append_new(findings, finding_as_json(run->object, &report->findings[i]));
-    json_object_set_new(json, "wave_instructions", json_integer((json_int_t)report->wave_instructions));
-    json_object_set_new(json, "seconds", json_real(report->seconds));
-    json_object_set_new(json, "approximate", approximate);
-    json_object_set_new(json, "findings", findings);
+static void add_result_to_json(json_t *json, const struct run_result *result) {
+    const gcnsim_report *report = result->report;
+    struct run_totals totals = {0};
+    add_to_totals(&totals, result);
+    add_totals_to_json(json, &totals);
+    free_totals(&totals);
     json_object_set_new(json, "printed", json_sized_text(report->printed, report->printed_size));
     json_object_set_new(json, "printed_errors",
                         json_sized_text(report->printed_errors, report->printed_errors_size));
@@ -103,7 +95,7 @@ static void print_written_buffers(FILE *stream, const struct run *run, const gcn
     bool wrote = false;
     for (size_t i = 0; i < run->arguments.count; i++) {
         const struct argument *argument = &run->arguments.items[i];
-        gcnsim_range range = written_part(run->simulator, argument);
+        gcnsim_range range = written_part(run->request.simulator, argument);
         if (range.begin == range.end)
             continue;
         if (!wrote && report->printed_size && report->printed[report->printed_size - 1] != '\n')
@@ -127,15 +119,6 @@ static void print_results(const struct run *run, gcnsim_status status, const gcn
         print_approximations(stderr, "gcnsim: ", report);
 }
 
-static void print_findings(const struct run *run, const gcnsim_report *report) {
-    char *view_command = quote_view_invocation(run->invocation);
-    for (size_t i = 0; i < report->finding_count; i++) {
-        print_finding(stderr, run->object, run->invocation->file, &report->findings[i]);
-        print_view_command(stderr, view_command, (struct view_place){.finding = &report->findings[i]});
-    }
-    free(view_command);
-}
-
 static bool has_argument_warning(const struct run *run) {
     for (size_t i = 0; i < run->arguments.count; i++)
         if (run->arguments.items[i].warning[0])
@@ -145,27 +128,24 @@ static bool has_argument_warning(const struct run *run) {
 
 static gcnsim_status launch(struct run *run, gcnsim_error *error) {
     json_t *json = run->invocation->json;
-    const gcnsim_report *report;
+    struct run_result result;
     print_assumptions(run);
-    start_progress(&run->progress, &run->options);
-    begin_interruptible_run(run->simulator);
-    gcnsim_status status = gcnsim_launch(run->simulator, run->kernel, &run->options, &report, error);
-    end_interruptible_run(run->simulator);
+    start_progress(&run->progress, &run->request.options);
+    gcnsim_status status = run_in_session(&run->session, &run->request, &result, error);
+    const gcnsim_report *report = result.report;
     erase_progress(&run->progress);
 
-    // Results are saved first, so that a reader who quits early cannot lose them.
+    // Results are saved first, so that a closed pipe on standard output cannot lose them.
     gcnsim_status saved = GCNSIM_OK;
     if (has_ended(status))
         saved = write_saves(&run->saves, error);
     if (json)
-        add_report_to_json(run, report);
+        add_result_to_json(json, &result);
     else
         print_results(run, status, report);
-    print_findings(run, report);
-    count_run(&run->instruments.checking,
-              &(struct checked_run){.object = run->object, .status = status, .report = report});
-    print_suppressed_count(stderr, "gcnsim: ", &run->instruments.checking, "\n");
-    if (status == GCNSIM_OK && run->instruments.options.checks.is_strict && has_argument_warning(run)) {
+    print_findings(run->invocation, &result, run->invocation->file, 0);
+    print_suppressed_count(stderr, "gcnsim: ", &run->session.checking, "\n");
+    if (status == GCNSIM_OK && run->session.options.checks.is_strict && has_argument_warning(run)) {
         refuse(error, "an argument has a warning, and the run is strict");
         status = GCNSIM_FINDINGS;
     }
@@ -179,21 +159,21 @@ static gcnsim_status launch(struct run *run, gcnsim_error *error) {
 static gcnsim_status execute(const struct invocation *invocation, gcnsim_error *error) {
     for (size_t i = 0; i < invocation->option_count; i++)
         if (is_stage_option(invocation->options[i].name))
-            return run_stage(invocation, error);
+            return run_stage_command(invocation, error);
     struct run run = {.invocation = invocation};
     gcnsim_status status = prepare(&run, error);
     if (status == GCNSIM_OK)
         status = launch(&run, error);
-    status = finish_instruments(&run.instruments, status, error);
+    status = finish_session(&run.session, status, invocation->json, error);
     free_saves(&run.saves);
     free_arguments(&run.arguments);
-    gcnsim_simulator_destroy(run.simulator);
+    gcnsim_simulator_destroy(run.request.simulator);
     gcnsim_code_object_close(run.object);
     return status;
 }
 
-static const struct command_option options[] = {LAUNCH_OPTIONS, INSTRUMENT_OPTIONS, INPUT_OPTIONS,
-                                                JSON_OPTION,    STAGE_OPTIONS,      {0}};
+static const struct command_option options[] = {LAUNCH_OPTIONS, SESSION_OPTIONS, INPUT_OPTIONS,
+                                                JSON_OPTION,    STAGE_OPTIONS,   {0}};
 
 const struct command run_command = {
     .name = "run",

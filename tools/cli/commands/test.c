@@ -1,12 +1,11 @@
 // gcnsim test: runs test files.
+#include "cli/commands.h"
+#include "cli/options/options.h"
 #include "host/base/failure.h"
 #include "host/base/interruption.h"
 #include "host/base/output.h"
 #include "host/data/values.h"
-#include "host/options/command.h"
-#include "host/options/instrument_options.h"
-#include "host/options/launch_options.h"
-#include "test/report.h"
+#include "test/report/report.h"
 
 #include <sched.h>
 #include <stdlib.h>
@@ -16,6 +15,7 @@ enum { MOST_JOBS = 1024 };
 
 struct testing {
     const struct invocation *invocation;
+    struct session session;
     struct suite suite;
     struct input_options input;
     struct selection selection;
@@ -60,31 +60,24 @@ static void gather_rerun_options(struct testing *testing) {
         add_word(&testing->rerun_options, "%s", testing->input.compiler_flags[i]);
 }
 
-// Says once what every case would say.
-static gcnsim_status check_options(struct testing *testing, gcnsim_error *error) {
-    struct instruments *instruments = &testing->suite.instruments;
-    if (testing->input.target)
-        TRY(gcnsim_check_target(testing->input.target, error));
-    return start_checking(&instruments->checking, &instruments->options.checks, error);
-}
-
 static gcnsim_status read_options(struct testing *testing, gcnsim_error *error) {
     const struct invocation *invocation = testing->invocation;
     struct suite *suite = &testing->suite;
     gcnsim_launch_options launch;
     TRY(read_launch_options(invocation, &launch, error));
-    TRY(read_input_options(invocation, &testing->input, error));
-    TRY(read_instrument_options(invocation, &suite->instruments.options, error));
-    suite->options = (struct test_options){&suite->instruments.checking, launch.threads, launch.max_steps};
+    testing->input = read_input_options(invocation);
+    TRY(read_session_options(invocation, &testing->session.options, error));
+    suite->options = (struct test_options){&testing->session, launch.threads, launch.max_steps};
     suite->code.options = testing->input;
     testing->selection = (struct selection){.filter = option_value(invocation, "--filter"),
                                             .case_name = option_value(invocation, "--case"),
                                             .target = testing->input.target};
     TRY(read_shard(option_value(invocation, "--shard"), &testing->selection, error));
     TRY(read_jobs(option_value(invocation, "--jobs"), &testing->jobs, error));
-    TRY(check_options(testing, error));
+    if (testing->input.target)
+        TRY(gcnsim_check_target(testing->input.target, error));
     gather_rerun_options(testing);
-    return GCNSIM_OK;
+    return start_session(&testing->session, error);
 }
 
 static gcnsim_status prepare_junit(struct testing *testing, gcnsim_error *error) {
@@ -127,13 +120,14 @@ static void show_entry(void *context, const struct suite_entry *entry) {
 static gcnsim_status conclude(const struct suite *suite, gcnsim_error *error) {
     gcnsim_status status = suite_status(suite);
     *error = (gcnsim_error){""};
-    for (size_t i = 0; i < suite->entry_count && !error->message[0]; i++) {
-        const struct test_result *result = &suite->entries[i].run.result;
-        const json_t *stop = json_array_get(result->findings, json_array_size(result->findings) - 1);
+    for (size_t i = 0; i < suite->entries.count && !error->message[0]; i++) {
+        const struct test_result *result = &suite->entries.items[i].run.result;
+        const json_t *stop =
+            json_array_get(result->totals.findings, json_array_size(result->totals.findings) - 1);
         if (result->status == status && result->message)
             refuse(error, "%s", result->message);
         else if (result->status == status && status == GCNSIM_UNSUPPORTED && stop)
-            refuse(error, "%s: %s", suite->entries[i].path,
+            refuse(error, "%s: %s", suite->entries.items[i].path,
                    json_string_value(json_object_get(stop, "message")));
     }
     return status;
@@ -158,7 +152,7 @@ static gcnsim_status execute(const struct invocation *invocation, gcnsim_error *
     struct testing testing = {
         .invocation = invocation, .suite.code = EMPTY_CODE_STORE, .stream = invocation->json ? NULL : stdout};
     gcnsim_status status = run_tests(&testing, error);
-    status = finish_instruments(&testing.suite.instruments, status, error);
+    status = finish_session(&testing.session, status, invocation->json, error);
     free_suite(&testing.suite);
     free_output(&testing.junit);
     free_words(&testing.rerun_options);
@@ -175,7 +169,7 @@ static const struct command_option options[] = {
     {"--quiet", NULL, "leave out the tests that pass"},
     {"--max-steps", "N", "instructions that a wave may run, whatever the files say; 0 lifts the limit"},
     {"--threads", "N", "host threads for each launch (default 1, with which a run repeats exactly)"},
-    INSTRUMENT_OPTIONS,
+    SESSION_OPTIONS,
     INPUT_OPTIONS,
     JSON_OPTION,
     {0},

@@ -1,8 +1,8 @@
 // gcnsim trace: prints a trace, one step to a line.
+#include "cli/commands.h"
 #include "host/base/failure.h"
 #include "host/base/text.h"
 #include "host/data/values.h"
-#include "host/options/command.h"
 #include "host/report/findings.h"
 #include "host/report/trace_text.h"
 #include "host/session/tracing.h"
@@ -94,7 +94,7 @@ static void print_ending(const struct printer *printer, const gcnsim_trace_run *
            run->has_ended ? gcnsim_status_name(run->status) : "the trace ends before it does");
 }
 
-// Ends the runs before this one, and begins it if it exists.
+// Prints the end of each earlier run, and then the heading of this run if it exists.
 static void advance_to_run(struct printer *printer, uint64_t index) {
     for (; printer->runs_begun <= index; printer->runs_begun++) {
         const gcnsim_trace_run *last = gcnsim_trace_run_at(printer->trace, printer->runs_begun - 1);

@@ -1,4 +1,4 @@
-# What a front end needs to get from its command line to a debugger. It adds its own cli/command_NAME.c.
+# What a front end needs to get from its command line to a debugger.
 add_library(gcnsim_debug_open STATIC
   session.c
   recording.c

@@ -5,6 +5,7 @@
 #include "host/data/values.h"
 #include "host/options/front_end.h"
 #include "host/options/output_options.h"
+#include "host/session/tracing.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

@@ -13,7 +13,6 @@ add_executable(gcnsim-debug
   prompt.c
   values.c
   why.c
-  ../../cli/commands/debug.c
 )
 set_target_properties(gcnsim-debug PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 target_link_libraries(gcnsim-debug PRIVATE gcnsim_debug_open PkgConfig::LIBEDIT)

@@ -1,5 +1,6 @@
 // Feeds the debugger its commands: from options, files, a pipe or the user.
 #include "debug/terminal/terminal.h"
+#include "host/options/front_end.h"
 
 #include <errno.h>
 #include <stdlib.h>

@@ -224,9 +224,10 @@ static bool looks_like_number(const char *text) {
            !strcasecmp(text, "nan");
 }
 
-static gcnsim_status refuse_unknown_spec(const char *word, gcnsim_error *error) {
+static gcnsim_status refuse_unknown_spec(struct argument *argument, const char *word, gcnsim_error *error) {
     static const char *const words[] = {"zeros", "iota",  "random", "fill",  "list",
                                         "bytes", "local", "null",   "image", "sampler"};
+    argument->has_unknown_spec = true;
     struct gcnsim_suggestion suggestion = {.word = word};
     for (size_t i = 0; i < COUNT_OF(words); i++)
         gcnsim_offer_suggestion(&suggestion, words[i]);
@@ -256,9 +257,9 @@ static gcnsim_status make_from_words(gcnsim_simulator *simulator, struct argumen
     if (!rest)
         return looks_like_number(word) && !has_ending(word, ".npy") && !has_ending(word, ".bin")
                    ? make_bare_scalar(argument, word, error)
-                   : refuse_unknown_spec(word, error);
+                   : refuse_unknown_spec(argument, word, error);
     if (strchr(rest, ':'))
-        return refuse_unknown_spec(word, error);
+        return refuse_unknown_spec(argument, word, error);
     gcnsim_type type;
     TRY(parse_type(word, &type, error));
     return make_scalar(argument, type, rest, error);
@@ -285,7 +286,8 @@ gcnsim_status make_argument(gcnsim_simulator *simulator, const char *spec, struc
     if (status == GCNSIM_OK)
         status = check_element_type(argument, error);
     if (status != GCNSIM_OK)
-        refuse(error, "%s: '%.100s%s': %s", argument_title(argument).text, spec,
-               strlen(spec) > 100 ? "..." : "", error->message);
+        refuse(error, "'%.100s%s': %s", spec, strlen(spec) > 100 ? "..." : "", error->message);
+    if (status != GCNSIM_OK && argument->target)
+        refuse(error, "%s: %s", argument_title(argument).text, error->message);
     return status;
 }

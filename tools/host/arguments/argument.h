@@ -28,6 +28,7 @@ struct argument {
     gcnsim_buffer descriptor; // of an image or a sampler that is passed by pointer
     struct array_form form;   // of a buffer or an image; its type may be unknown
     bool is_bits;             // the buffer was given as zeros or in hex
+    bool has_unknown_spec;    // making it failed because the SPEC is of no known form
     char warning[320];        // why the SPEC, though usable, is probably a mistake; or empty
 };
 

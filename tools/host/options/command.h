@@ -1,10 +1,6 @@
-// What a command of the gcnsim program is, and what it is given.
-// To add one: define a `struct command` in command_NAME.c, declare it below, and list it in main.c and
-// CMakeLists.txt.
+// The description of a command and its options, and the parser of its words.
 #ifndef HOST_OPTIONS_COMMAND_H
 #define HOST_OPTIONS_COMMAND_H
-
-#include "host/compile/input.h"
 
 #include <gcnsim/code_object.h>
 #include <jansson.h>
@@ -46,11 +42,7 @@ struct command {
     gcnsim_status (*execute)(const struct invocation *invocation, gcnsim_error *error);
 };
 
-extern const struct command asm_command, debug_command, disasm_command, draw_command, exec_command,
-    info_command, run_command, test_command, trace_command, viewer_command;
-
 // clang-format off
-// The rows that open_invocation_file reads.
 #define INPUT_OPTIONS \
     {"--target", "gfxNNN", "picks from a bundle, or sets the target for source (default gfx900)"}, \
     {"--clang", "PROGRAM", "the compiler for source (default: the newest clang on PATH)"}, \
@@ -77,27 +69,5 @@ const char *option_value(const struct invocation *invocation, const char *name);
 // Leaves `number` alone if the option was not given.
 gcnsim_status read_number_option(const struct invocation *invocation, const char *name, uint64_t least,
                                  uint64_t most, uint64_t *number, gcnsim_error *error);
-
-// What INPUT_OPTIONS say. The result starts as zeros, and must be freed in any case.
-gcnsim_status read_input_options(const struct invocation *invocation, struct input_options *options,
-                                 gcnsim_error *error);
-void free_input_options(struct input_options *options);
-
-// Opens the invocation's file as INPUT_OPTIONS direct.
-gcnsim_status open_invocation_file(const struct invocation *invocation, gcnsim_code_object **object,
-                                   gcnsim_error *error);
-
-// An option as help shows it, such as "--grid X[,Y[,Z]]".
-struct option_form {
-    char text[64];
-};
-
-struct option_form option_form(const struct command_option *option);
-
-extern const char program_usage[], program_description[];
-
-void print_manual(FILE *stream, const struct command *const *commands);
-void print_command_help(FILE *stream, const struct command *command);
-void print_program_help(FILE *stream, const struct command *const *commands);
 
 #endif

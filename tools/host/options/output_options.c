@@ -57,7 +57,7 @@ static bool replaces_input(const struct invocation *invocation, const struct giv
     return false;
 }
 
-// As when the option's own value was left out, and it took the next word.
+// If an option's value is left out, the option takes the next word, which may be a source or a test file.
 static bool replaces_users_work(const struct given_option *output, const char *path) {
     bool writes_yaml = is_option(output, "--save-test") || is_option(output, "--write-suppressions");
     bool is_work = language_of(path) != NOT_SOURCE || (is_yaml_name(path) && !writes_yaml);

@@ -31,7 +31,7 @@ static const char *text_in(const json_t *object, const char *key) {
 }
 
 static void add_entries(json_t *tally, const struct suppressions *suppressions) {
-    for (size_t i = 0; i < suppressions->count; i++) {
+    for (size_t i = 0; i < suppressions->patterns.count; i++) {
         json_t *entry = json_array_get(suppressions->entries, i);
         json_object_set_new(set_in(tally, "entries"), text_in(entry, "id"), json_copy(entry));
     }
@@ -42,8 +42,8 @@ gcnsim_status apply_checking(const struct checking *checking, gcnsim_simulator *
     if (checking->options->list)
         TRY(gcnsim_set_checks(simulator, checking->options->list, error));
     gcnsim_set_strict(simulator, checking->options->is_strict);
-    return gcnsim_set_suppressions(simulator, checking->suppressions.patterns, checking->suppressions.count,
-                                   error);
+    return gcnsim_set_suppressions(simulator, checking->suppressions.patterns.items,
+                                   checking->suppressions.patterns.count, error);
 }
 
 static gcnsim_status check_list(const char *list, gcnsim_error *error) {
@@ -63,12 +63,12 @@ gcnsim_status start_checking(struct checking *checking, const struct check_optio
     if (options->draft_path)
         TRY(check_suppression_output(options->draft_path, error));
     checking->options = options;
-    checking->tally = empty_tally();
+    checking->tally = must_exist(empty_tally());
     add_entries(checking->tally, &checking->suppressions);
-    return checking->tally ? GCNSIM_OK : refuse_no_memory(error);
+    return GCNSIM_OK;
 }
 
-static void tally_suppressed(json_t *tally, const struct checked_run *run,
+static void tally_suppressed(json_t *tally, const struct run_result *run,
                              const struct suppressions *suppressions, const char *draft_path) {
     const gcnsim_report *report = run->report;
     add_count(tally, "suppressed", (json_int_t)report->suppressed_count);
@@ -81,11 +81,12 @@ static void tally_suppressed(json_t *tally, const struct checked_run *run,
     }
 }
 
-static void tally_findings(json_t *tally, const struct checked_run *run, bool wants_drafts) {
+static void tally_findings(json_t *tally, const struct run_result *run, const bool *is_expected,
+                           bool wants_drafts) {
     const gcnsim_report *report = run->report;
     for (size_t i = 0; i < report->finding_count; i++) {
         bool is_stop = !has_ended(run->status) && i + 1 == report->finding_count;
-        if (is_stop || run->status == GCNSIM_INTERRUPTED || (run->is_expected && run->is_expected[i]))
+        if (is_stop || run->status == GCNSIM_INTERRUPTED || (is_expected && is_expected[i]))
             continue;
         add_count(tally, "warnings", report->findings[i].severity == GCNSIM_SEVERITY_WARNING);
         if (wants_drafts)
@@ -93,7 +94,7 @@ static void tally_findings(json_t *tally, const struct checked_run *run, bool wa
     }
 }
 
-json_t *tally_of_run(const struct checking *checking, const struct checked_run *run) {
+json_t *tally_of_run(const struct checking *checking, const struct run_result *run, const bool *is_expected) {
     const gcnsim_report *report = run->report;
     if (!report->finding_count && !report->suppressed_count && !report->approximate_count &&
         !run->suppressions)
@@ -103,7 +104,7 @@ json_t *tally_of_run(const struct checking *checking, const struct checked_run *
         add_entries(tally, run->suppressions);
     tally_suppressed(tally, run, run->suppressions ? run->suppressions : &checking->suppressions,
                      checking->options->draft_path);
-    tally_findings(tally, run, checking->options->draft_path != NULL);
+    tally_findings(tally, run, is_expected, checking->options->draft_path != NULL);
     for (size_t i = 0; i < report->approximate_count; i++)
         json_object_set_new(set_in(tally, "approximate"), report->approximate[i], json_true());
     return tally;
@@ -135,15 +136,14 @@ void print_suppressed_count(FILE *stream, const char *before, const struct check
 
 void print_tallied_approximations(FILE *stream, const struct checking *checking) {
     const char **names = sorted_keys(set_in(checking->tally, "approximate"));
-    if (names)
-        print_approximations(
-            stream, "gcnsim: ",
-            &(gcnsim_report){.approximate = names,
-                             .approximate_count = json_object_size(set_in(checking->tally, "approximate"))});
+    print_approximations(
+        stream, "gcnsim: ",
+        &(gcnsim_report){.approximate = names,
+                         .approximate_count = json_object_size(set_in(checking->tally, "approximate"))});
     free((void *)names);
 }
 
-static json_t *point_out_unused(const struct checking *checking) {
+static json_t *report_unused(const struct checking *checking) {
     json_t *unused = json_array(), *entries = set_in(checking->tally, "entries");
     const char **ids = has_no_checks(checking->options) ? NULL : sorted_keys(entries);
     for (size_t i = 0; ids && ids[i]; i++) {
@@ -161,7 +161,7 @@ static json_t *point_out_unused(const struct checking *checking) {
 
 gcnsim_status finish_checking(struct checking *checking, json_t *json, gcnsim_error *error) {
     json_t *summary = json_pack("{s:I, s:o}", "suppressed", (json_int_t)tally_count(checking, "suppressed"),
-                                "unused_suppressions", point_out_unused(checking));
+                                "unused_suppressions", report_unused(checking));
     if (json)
         json_object_update(json, summary);
     json_decref(summary);

@@ -1,7 +1,8 @@
-// The checks of a command: which are on, which findings are accepted, and the sum of what its runs found.
+// A session's checks: which are on, which findings are suppressed, and a tally of what its runs found.
 #ifndef HOST_SESSION_CHECKING_H
 #define HOST_SESSION_CHECKING_H
 
+#include "host/session/request.h"
 #include "host/session/suppressions.h"
 
 #include <stdio.h>
@@ -34,24 +35,12 @@ gcnsim_status start_checking(struct checking *checking, const struct check_optio
 gcnsim_status apply_checking(const struct checking *checking, gcnsim_simulator *simulator,
                              gcnsim_error *error);
 
-// A run that has ended or was stopped.
-struct checked_run {
-    const gcnsim_code_object *object;
-    gcnsim_status status;
-    const gcnsim_report *report;
-    const struct suppressions *suppressions; // those of its simulator; NULL for the command's own
-    const bool *is_expected;                 // for each finding, whether a test asks for it; may be NULL
-};
+// Returns what the run adds to the tally, or NULL. It is JSON, so that another process can send it.
+// `is_expected` may be NULL; otherwise it marks the findings that a test asks for, which do not count.
+json_t *tally_of_run(const struct checking *checking, const struct run_result *run, const bool *is_expected);
 
-// What the run adds to the command's tally. It is JSON, so that another process can send it. NULL if nothing.
-json_t *tally_of_run(const struct checking *checking, const struct checked_run *run);
-
-// Takes over `tally`, which may be NULL. Any thread may call it.
+// Takes ownership of `tally`, which may be NULL. Any thread may call it.
 void add_to_tally(struct checking *checking, json_t *tally);
-
-static inline void count_run(struct checking *checking, const struct checked_run *run) {
-    add_to_tally(checking, tally_of_run(checking, run));
-}
 
 // `what` is "warnings" or "suppressed".
 size_t tally_count(const struct checking *checking, const char *what);
@@ -63,7 +52,7 @@ void print_suppressed_count(FILE *stream, const char *before, const struct check
 // A line that names the approximate opcodes of all runs, if there are any.
 void print_tallied_approximations(FILE *stream, const struct checking *checking);
 
-// Points out the suppressions that matched nothing, and writes the file of --write-suppressions.
+// Reports the suppressions that matched nothing, and writes the file of --write-suppressions.
 // `json`, unless NULL, gets the keys "suppressed" and "unused_suppressions".
 gcnsim_status finish_checking(struct checking *checking, json_t *json, gcnsim_error *error);
 

@@ -2,37 +2,18 @@
 
 #include "host/base/allocate.h"
 #include "host/base/failure.h"
-#include "host/data/values.h"
 #include "host/report/profile.h"
 
 #include <stdlib.h>
-#include <string.h>
-#include <strings.h>
-
-enum { DEFAULT_ROWS = 10 };
-
-static gcnsim_status read_row_limit(const char *text, uint64_t *limit, gcnsim_error *error) {
-    if (!text || !*text)
-        *limit = text ? DEFAULT_ROWS : 0;
-    else if (!strcasecmp(text, "all"))
-        *limit = UINT64_MAX;
-    else if (parse_count(text, 1, UINT64_MAX, limit, error))
-        return refuse(error, "--profile takes a number of rows, or 'all': %s", error->message);
-    return GCNSIM_OK;
-}
 
 gcnsim_status start_profiling(struct profiling *profiling, const struct profile_options *options,
                               gcnsim_error *error) {
     const char *paths[PROFILE_FILE_COUNT] = {options->callgrind_path, options->lcov_path};
-    if (profiling->profile || !(options->rows || paths[0] || paths[1]))
+    if (!options->row_limit && !paths[0] && !paths[1])
         return GCNSIM_OK;
-    TRY(read_row_limit(options->rows, &profiling->row_limit, error));
-    for (size_t i = 0; i < PROFILE_FILE_COUNT; i++) {
-        free_output(&profiling->files[i]);
-        profiling->files[i] = (struct output){0};
+    for (size_t i = 0; i < PROFILE_FILE_COUNT; i++)
         if (paths[i])
             TRY(prepare_output(paths[i], &profiling->files[i], error));
-    }
     return gcnsim_profile_create(&profiling->profile, error);
 }
 
@@ -51,23 +32,25 @@ static gcnsim_status write_file(struct output *file, const gcnsim_profile *profi
 }
 
 // If nothing ran, there is nothing to say, and existing files stay.
-static gcnsim_status report(struct profiling *profiling, json_t *json, gcnsim_error *error) {
+static gcnsim_status report(struct profiling *profiling, uint64_t row_limit, json_t *json,
+                            gcnsim_error *error) {
     const gcnsim_profile *profile = profiling->profile;
     if (!profile || !gcnsim_profile_code_at(profile, 0))
         return GCNSIM_OK;
     if (gcnsim_profile_is_incomplete(profile))
         return refuse(error, "out of memory for the profile");
     fflush(stdout);
-    if (profiling->row_limit && json)
+    if (row_limit && json)
         add_profile_to_json(json, profile);
-    else if (profiling->row_limit)
-        print_profile(stderr, profile, profiling->row_limit);
+    else if (row_limit)
+        print_profile(stderr, profile, row_limit);
     TRY(write_file(&profiling->files[0], profile, write_callgrind, error));
     return write_file(&profiling->files[1], profile, write_lcov, error);
 }
 
-gcnsim_status finish_profiling(struct profiling *profiling, json_t *json, gcnsim_error *error) {
-    gcnsim_status status = report(profiling, json, error);
+gcnsim_status finish_profiling(struct profiling *profiling, uint64_t row_limit, json_t *json,
+                               gcnsim_error *error) {
+    gcnsim_status status = report(profiling, row_limit, json, error);
     gcnsim_profile_destroy(profiling->profile);
     for (size_t i = 0; i < PROFILE_FILE_COUNT; i++)
         free_output(&profiling->files[i]);

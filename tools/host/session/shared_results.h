@@ -1,24 +1,25 @@
-// Memory that `gcnsim exec` shares with every process below it. The options go down through it, and what
-// happened comes up at once, so that nothing is lost if a process crashes or ignores an error.
+// Memory that `gcnsim exec` shares with every process that it starts. The processes read their settings from
+// it, and record each result in it at once, so that nothing is lost if one crashes or ignores an error.
 #ifndef HOST_SESSION_SHARED_RESULTS_H
 #define HOST_SESSION_SHARED_RESULTS_H
 
+#include "host/session/session.h"
+
 #include <stdatomic.h>
-#include <stdbool.h>
 
-// Holds the path through which a process opens the ledger.
-#define LEDGER_VARIABLE "GCNSIM_EXEC"
-// Holds the folder of the stand-in for libamdhip64, with a slash at the end.
-#define FOLDER_VARIABLE "GCNSIM_EXEC_FOLDER"
-
-enum { LEDGER_OPTION_COUNT = 256 };
-
-struct ledger_option {
-    char name[32], value[4096];
-    bool names_file; // that is written; its path is absolute
+// Zero is the default for every field. Paths are absolute, since a program may change its folder.
+// A new string needs a line in list_texts.
+struct exec_settings {
+    const char *target;
+    struct session_options session;
+    gcnsim_launch_options launch; // the stack size, step limit, threads and SIMD level
+    const char *save_path, *save_kernel;
+    uint64_t save_launch;     // counts from 1
+    const char *view_command; // for print_view_command
+    const char *tally_path;   // of a file that gets a line of JSON for each launch with findings
 };
 
-struct ledger {
+struct shared_results {
     atomic_uint processes;           // that loaded the runtime
     atomic_uint launching_processes; // that launched a kernel
     atomic_uint tracing_processes;   // that launched a kernel which --trace-kernel lets through
@@ -27,11 +28,19 @@ struct ledger {
     atomic_ullong failed_launches; // that faulted, or in which a check found an error
     atomic_bool met_unsupported_code;
     atomic_bool met_error; // of gcnsim's own, such as a file that could not be written
-    char tally_path[64];   // of a file to which each process appends the tallies of its launches, one a line
     int start_failure;     // errno, if the program could not be started
-    char view_command[8192]; // for print_view_command, or empty
-    unsigned option_count;
-    struct ledger_option options[LEDGER_OPTION_COUNT];
 };
+
+// Creates the memory, and names it in the environment. It lasts as long as the process.
+gcnsim_status create_shared_results(const struct exec_settings *settings, struct shared_results **results,
+                                    gcnsim_error *error);
+
+// Changes neither result if the process was not started by `gcnsim exec`.
+gcnsim_status open_shared_results(struct exec_settings *settings, struct shared_results **results,
+                                  gcnsim_error *error);
+
+// Appends the run's tally to the file at `path`, from which `gcnsim exec` adds it to its own.
+gcnsim_status send_tally(const char *path, const struct checking *checking, const struct run_result *run,
+                         gcnsim_error *error);
 
 #endif

@@ -17,9 +17,9 @@ enum { PATTERN_COUNT = sizeof pattern_keys / sizeof *pattern_keys };
 // A pattern that matches just this text, or JSON's null for none. What is not printable ASCII becomes a
 // wildcard, so that the file is valid YAML whatever bytes a name has.
 static json_t *literal_pattern(const char *text) {
-    char *pattern = text && *text ? malloc(2 * strlen(text) + 1) : NULL, *end = pattern;
-    if (!pattern)
+    if (!text || !*text)
         return json_null();
+    char *pattern = allocate(strlen(text), 2), *end = pattern;
     for (; *text; text++) {
         bool is_plain = *text >= ' ' && *text <= '~';
         if (strchr("*?[\\", *text))
@@ -33,9 +33,9 @@ static json_t *literal_pattern(const char *text) {
 
 // `patterns` is a list, in the order of pattern_keys.
 static json_t *find_draft(json_t *drafts, json_t *patterns, bool creates) {
-    char *key = json_dumps(patterns, JSON_COMPACT);
-    json_t *draft = key ? json_object_get(drafts, key) : NULL;
-    if (key && !draft && creates) {
+    char *key = must_exist(json_dumps(patterns, JSON_COMPACT));
+    json_t *draft = json_object_get(drafts, key);
+    if (!draft && creates) {
         json_object_set_new(drafts, key, json_pack("{s:O, s:{}}", "patterns", patterns, "lines"));
         draft = json_object_get(drafts, key);
     }
@@ -63,9 +63,10 @@ void draft_suppression(json_t *drafts, const gcnsim_code_object *object, const c
     }
 }
 
-// Takes from the drafts what the file accepts already, through an entry with the same patterns.
+// Removes from the drafts whatever an entry of the file with the same patterns already suppresses.
 static void drop_known(json_t *drafts, const struct suppressions *known) {
-    for (const gcnsim_suppression *old = known->patterns; old < known->patterns + known->count; old++) {
+    for (size_t i = 0; i < known->patterns.count; i++) {
+        const gcnsim_suppression *old = &known->patterns.items[i];
         json_t *draft = find_draft(
             drafts, json_pack("[s?, s?, s?, s?]", old->check, old->rule, old->kernel, old->file), false);
         json_t *lines = json_object_get(draft, "lines"), *line;
@@ -90,7 +91,7 @@ static void print_value(FILE *stream, const json_t *value) {
     fputc('\n', stream);
 }
 
-static bool print_draft(FILE *stream, json_t *draft) {
+static void print_draft(FILE *stream, json_t *draft) {
     for (size_t i = 0; i < PATTERN_COUNT; i++) {
         const json_t *pattern = json_array_get(json_object_get(draft, "patterns"), i);
         if (!json_is_string(pattern))
@@ -99,8 +100,6 @@ static bool print_draft(FILE *stream, json_t *draft) {
         print_value(stream, pattern);
     }
     const char **lines = sorted_keys(json_object_get(draft, "lines"));
-    if (!lines)
-        return false;
     for (size_t i = 0; lines[i]; i++)
         fprintf(stream, "%s%s%s", i ? ", " : "  line: [", lines[i] + strspn(lines[i], "0"),
                 lines[i + 1] ? "" : "]\n");
@@ -110,25 +109,20 @@ static bool print_draft(FILE *stream, json_t *draft) {
         print_value(stream, json_object_get(draft, "reason"));
     else
         fputs("not reviewed yet\n", stream);
-    return true;
 }
 
-static gcnsim_status print_drafts(json_t *drafts, const struct file *old, char **text, size_t *size,
-                                  gcnsim_error *error) {
+static void print_drafts(json_t *drafts, const struct file *old, char **text, size_t *size) {
     const char **keys = sorted_keys(drafts);
-    *text = NULL;
     FILE *stream = open_text_stream(text, size);
-    bool is_complete = true;
     if (!old->size)
         fputs("# Findings that gcnsim accepts with --suppress. Give each entry its reason.\n", stream);
     else if (old->bytes[old->size - 1] != '\n')
         fputc('\n', stream);
-    for (size_t i = 0; is_complete && keys[i]; i++)
+    for (size_t i = 0; keys[i]; i++)
         if (!json_object_get(json_object_get(drafts, keys[i]), "is_known"))
-            is_complete = print_draft(stream, json_object_get(drafts, keys[i]));
+            print_draft(stream, json_object_get(drafts, keys[i]));
     free((void *)keys);
     fclose(stream);
-    return is_complete ? GCNSIM_OK : refuse_no_memory(error);
 }
 
 // What the file has before the run, if it exists.
@@ -170,7 +164,7 @@ static gcnsim_status read_old_file(const char *path, struct old_file *old, gcnsi
                         path);
 }
 
-// Without drafts it only tries.
+// With NULL for `drafts`, it only checks that the file can be updated.
 static gcnsim_status update_file(const char *path, json_t *drafts, gcnsim_error *error) {
     struct old_file old = {.text = CLOSED_FILE};
     struct output output = {0};
@@ -180,9 +174,7 @@ static gcnsim_status update_file(const char *path, json_t *drafts, gcnsim_error 
         status = prepare_output(path, &output, error);
     if (status == GCNSIM_OK && drafts) {
         drop_known(drafts, &old.known);
-        status = print_drafts(drafts, &old.text, &added, &output.parts[1].size, error);
-    }
-    if (status == GCNSIM_OK && drafts) {
+        print_drafts(drafts, &old.text, &added, &output.parts[1].size);
         output.parts[0].data = old.text.bytes;
         output.parts[0].size = old.text.size;
         output.parts[1].data = added;
@@ -200,5 +192,5 @@ gcnsim_status check_suppression_output(const char *path, gcnsim_error *error) {
 }
 
 gcnsim_status write_suppressions(const char *path, json_t *drafts, gcnsim_error *error) {
-    return drafts ? update_file(path, drafts, error) : refuse_no_memory(error);
+    return update_file(path, drafts, error);
 }

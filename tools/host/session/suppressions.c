@@ -7,27 +7,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-struct suppression_file {
-    struct suppression_file *next;
-    struct document document;
-};
-
-static gcnsim_status add_pattern(struct suppressions *suppressions, gcnsim_suppression pattern, json_t *entry,
-                                 gcnsim_error *error) {
-    if (suppressions->count == suppressions->capacity) {
-        size_t capacity = 2 * suppressions->capacity + 8;
-        gcnsim_suppression *patterns = reallocarray(suppressions->patterns, capacity, sizeof *patterns);
-        if (!patterns)
-            return refuse_no_memory(error);
-        suppressions->patterns = patterns;
-        suppressions->capacity = capacity;
-    }
+static void add_pattern(struct suppressions *suppressions, gcnsim_suppression pattern, json_t *entry) {
     if (!suppressions->entries)
         suppressions->entries = json_array();
     if (json_array_append(suppressions->entries, entry) != 0)
-        return refuse_no_memory(error);
-    suppressions->patterns[suppressions->count++] = pattern;
-    return GCNSIM_OK;
+        exit_out_of_memory();
+    LIST_PUSH(suppressions->patterns, pattern);
 }
 
 static gcnsim_status read_text(const struct node *entry, const char *key, const char **text,
@@ -41,9 +26,10 @@ static gcnsim_status read_text(const struct node *entry, const char *key, const 
 
 static gcnsim_status add_lines(struct suppressions *suppressions, gcnsim_suppression pattern,
                                const struct node *lines, json_t *entry, gcnsim_error *error) {
-    if (!lines)
-        return add_pattern(suppressions, pattern, entry, error);
-    TRY(need_items(lines, "'line'", error));
+    if (lines)
+        TRY(need_items(lines, "'line'", error));
+    else
+        add_pattern(suppressions, pattern, entry);
     for (size_t i = 0; i < item_count(lines); i++) {
         size_t first, count;
         TRY(read_span(item_at(lines, i), "line", UINT32_MAX, &first, &count, error));
@@ -51,7 +37,7 @@ static gcnsim_status add_lines(struct suppressions *suppressions, gcnsim_suppres
             return refuse_at(item_at(lines, i), error, "lines count from 1");
         pattern.first_line = (uint32_t)first;
         pattern.last_line = (uint32_t)(first + count - 1);
-        TRY(add_pattern(suppressions, pattern, entry, error));
+        add_pattern(suppressions, pattern, entry);
     }
     return GCNSIM_OK;
 }
@@ -85,13 +71,11 @@ static gcnsim_status add_entry(struct suppressions *suppressions, const struct n
 }
 
 gcnsim_status add_suppression_file(struct suppressions *suppressions, const char *path, gcnsim_error *error) {
-    struct suppression_file *file = calloc(1, sizeof *file);
-    if (!file)
-        return refuse_no_memory(error);
-    file->next = suppressions->files;
-    suppressions->files = file;
-    TRY(read_document(path, &file->document, error));
-    const struct node *root = file->document.root;
+    struct document document = {0};
+    gcnsim_status status = read_document(path, &document, error);
+    LIST_PUSH(suppressions->files, document);
+    TRY(status);
+    const struct node *root = document.root;
     if (root && root->kind != NODE_LIST)
         return refuse_at(root, error,
                          "a suppression file is a list: start each entry with '- ', as in '- check: race'");
@@ -104,7 +88,7 @@ static gcnsim_status add_named_file(struct suppressions *suppressions, const str
                                     gcnsim_error *error) {
     TRY(need_text(name, "'suppress'", error));
     char *path = path_beside(name, name->text);
-    gcnsim_status status = path ? add_suppression_file(suppressions, path, error) : refuse_no_memory(error);
+    gcnsim_status status = add_suppression_file(suppressions, path, error);
     free(path);
     return blame(name, status, error);
 }
@@ -119,20 +103,16 @@ gcnsim_status add_suppressions(struct suppressions *suppressions, const struct n
     return GCNSIM_OK;
 }
 
-gcnsim_status share_suppressions(struct suppressions *suppressions, const struct suppressions *others,
-                                 gcnsim_error *error) {
-    for (size_t i = 0; i < others->count; i++)
-        TRY(add_pattern(suppressions, others->patterns[i], json_array_get(others->entries, i), error));
-    return GCNSIM_OK;
+void share_suppressions(struct suppressions *suppressions, const struct suppressions *others) {
+    for (size_t i = 0; i < others->patterns.count; i++)
+        add_pattern(suppressions, others->patterns.items[i], json_array_get(others->entries, i));
 }
 
 void free_suppressions(struct suppressions *suppressions) {
-    for (struct suppression_file *file = suppressions->files, *next; file; file = next) {
-        next = file->next;
-        free_document(&file->document);
-        free(file);
-    }
-    free(suppressions->patterns);
+    for (size_t i = 0; i < suppressions->files.count; i++)
+        free_document(&suppressions->files.items[i]);
+    free(suppressions->files.items);
+    free(suppressions->patterns.items);
     json_decref(suppressions->entries);
     *suppressions = (struct suppressions){0};
 }

@@ -3,6 +3,7 @@
 #ifndef HOST_SESSION_SUPPRESSIONS_H
 #define HOST_SESSION_SUPPRESSIONS_H
 
+#include "host/base/allocate.h"
 #include "host/base/yaml.h"
 
 #include <gcnsim/check.h>
@@ -11,11 +12,10 @@
 
 // It starts as zeros.
 struct suppressions {
-    gcnsim_suppression *patterns; // one for each entry and range of lines
-    size_t count, capacity;
+    LIST(gcnsim_suppression) patterns; // one for each entry and range of lines
     // For each pattern, its entry: {"id", "file", "line", "reason"}. The id is the same in every process.
     json_t *entries;
-    struct suppression_file *files; // own the texts
+    LIST(struct document) files; // own the texts
 };
 
 gcnsim_status add_suppression_file(struct suppressions *suppressions, const char *path, gcnsim_error *error);
@@ -25,8 +25,7 @@ gcnsim_status add_suppressions(struct suppressions *suppressions, const struct n
                                gcnsim_error *error);
 
 // `others` must outlive `suppressions`.
-gcnsim_status share_suppressions(struct suppressions *suppressions, const struct suppressions *others,
-                                 gcnsim_error *error);
+void share_suppressions(struct suppressions *suppressions, const struct suppressions *others);
 
 void free_suppressions(struct suppressions *suppressions);
 

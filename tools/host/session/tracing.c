@@ -39,49 +39,29 @@ gcnsim_status parse_group_range(const char *text, gcnsim_group_range *range, gcn
     return GCNSIM_OK;
 }
 
-static gcnsim_status parse_option(const char *name, const char *text, uint64_t least, uint64_t *number,
-                                  gcnsim_error *error) {
-    if (text && parse_count(text, least, UINT64_MAX, number, error))
-        return refuse(error, "%s: %s", name, error->message);
-    return GCNSIM_OK;
-}
-
-static void restore_earlier_trace(void *recorder) {
-    gcnsim_recorder_restore_file(recorder);
-}
-
 gcnsim_status start_tracing(const struct trace_options *options, gcnsim_recorder **recorder,
                             gcnsim_error *error) {
-    gcnsim_group_range groups[GROUPS_TEXT_SIZE / 2];
-    gcnsim_recorder_options parsed = {.groups = groups, .kernel = options->kernel};
-    char copy[GROUPS_TEXT_SIZE], *rest;
-    memcpy(copy, options->groups, sizeof copy);
-    for (char *group = strtok_r(copy, " ", &rest); group; group = strtok_r(NULL, " ", &rest))
-        if (parse_group_range(group, &groups[parsed.group_count++], error))
-            return refuse(error, "--trace-group %s: %s", group, error->message);
-    TRY(parse_option("--trace-launch", options->launch, 1, &parsed.run_number, error));
-    TRY(parse_option("--trace-from", options->first_step, 1, &parsed.first_step, error));
-    TRY(parse_option("--trace-limit", options->limit, 0, &parsed.max_size, error));
-    if (options->limit && !parsed.max_size)
-        parsed.max_size = UINT64_MAX;
-    TRY(gcnsim_recorder_create(options->path, &parsed, recorder, error));
-    add_cleanup(restore_earlier_trace, *recorder);
-    return GCNSIM_OK;
+    gcnsim_recorder_options filters = {options->groups, options->group_count, options->kernel,
+                                       options->launch, options->first_step,  options->max_size};
+    return gcnsim_recorder_create(options->path, &filters, recorder, error);
 }
 
-static void warn_of_nothing(const struct trace_options *options, const gcnsim_trace_summary *summary) {
+static void warn_of_empty_trace(const struct trace_options *options, const gcnsim_trace_summary *summary) {
+    char launch[48] = "";
+    if (options->launch)
+        snprintf(launch, sizeof launch, " --trace-launch %" PRIu64, options->launch);
     if (!summary->run_count && (options->kernel || options->launch))
-        print_safely(stderr, "gcnsim: warning: %s was not written, since no launch fits%s%s%s%s\n",
+        print_safely(stderr, "gcnsim: warning: %s was not written, since no launch fits%s%s%s\n",
                      options->path, options->kernel ? " --trace-kernel " : "",
-                     options->kernel ? options->kernel : "", options->launch ? " --trace-launch " : "",
-                     options->launch ? options->launch : "");
-    else if (summary->run_count && options->groups[0] && !options->first_step)
+                     options->kernel ? options->kernel : "", launch);
+    else if (summary->run_count && options->group_count && !options->first_step)
         print_safely(stderr,
                      "gcnsim: warning: %s has no steps, since no workgroup that ran fits --trace-group %s "
                      "(commas part X, Y and Z; repeat the option for several)\n",
-                     options->path, options->groups);
+                     options->path, options->groups_text);
     else if (summary->run_count && options->first_step)
-        print_safely(stderr, "gcnsim: warning: %s has no steps, since no chosen wave got to step %s\n",
+        print_safely(stderr,
+                     "gcnsim: warning: %s has no steps, since no chosen wave got to step %" PRIu64 "\n",
                      options->path, options->first_step);
 }
 
@@ -98,7 +78,7 @@ gcnsim_status finish_tracing(const struct trace_options *options, gcnsim_recorde
                      " steps; --trace-limit raises it, and --trace-group records less\n",
                      options->path, summary.step_count);
     else if (!summary.wave_count)
-        warn_of_nothing(options, &summary);
+        warn_of_empty_trace(options, &summary);
     return GCNSIM_OK;
 }
 

@@ -6,11 +6,14 @@
 
 enum { GROUPS_TEXT_SIZE = 2048 };
 
-// As the user wrote them; each may be NULL or, for the groups, empty.
+// The filters are those of gcnsim_recorder_options. The arrays are inline so that the struct can be copied.
 struct trace_options {
-    const char *path;
-    char groups[GROUPS_TEXT_SIZE]; // each X[,Y[,Z]], with spaces between
-    const char *kernel, *launch, *first_step, *limit;
+    const char *path; // NULL for no trace
+    const char *kernel;
+    uint64_t launch, first_step, max_size;
+    gcnsim_group_range groups[GROUPS_TEXT_SIZE / 2];
+    size_t group_count;
+    char groups_text[GROUPS_TEXT_SIZE]; // the groups as the user wrote them, for a warning
 };
 
 // Reads X[,Y[,Z]], where each is a number, A-B or *. An axis that is left out is 0.
@@ -23,7 +26,7 @@ gcnsim_status start_tracing(const struct trace_options *options, gcnsim_recorder
 gcnsim_status finish_tracing(const struct trace_options *options, gcnsim_recorder *recorder,
                              gcnsim_error *error);
 
-// Says on standard error if a trace that was opened lacks its end.
+// Warns on standard error if a trace that was opened is incomplete.
 void warn_of_extent(const char *path, const gcnsim_trace_summary *summary);
 
 #endif

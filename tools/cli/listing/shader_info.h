@@ -1,0 +1,12 @@
+// What gcnsim info says of shaders.
+#ifndef CLI_LISTING_SHADER_INFO_H
+#define CLI_LISTING_SHADER_INFO_H
+
+#include <gcnsim/shader.h>
+#include <jansson.h>
+
+// Both are gcnsim_shader_callbacks. The context of the second is a JSON array.
+void print_shader(const gcnsim_shader *shader, void *context);
+void add_shader_to_json(const gcnsim_shader *shader, void *context);
+
+#endif

@@ -1,0 +1,97 @@
+#include "cli/options/options.h"
+#include "host/base/failure.h"
+#include "host/data/values.h"
+
+#include <string.h>
+
+enum { MOST_THREADS = 1024 };
+
+struct sizes {
+    unsigned count; // 0 if the option was not given
+    uint64_t values[3];
+};
+
+static gcnsim_status read_size_option(const struct invocation *invocation, const char *name, uint64_t least,
+                                      uint64_t most, struct sizes *sizes, gcnsim_error *error) {
+    *sizes = (struct sizes){.values = {least, least, least}};
+    const char *text = option_value(invocation, name);
+    char copy[128];
+    if (!text)
+        return GCNSIM_OK;
+    bool fits = snprintf(copy, sizeof copy, "%s", text) < (int)sizeof copy;
+    for (char *rest = copy; rest; sizes->count++) {
+        if (!fits || sizes->count == 3)
+            return refuse(error, "%s %s: give one to three numbers, as X[,Y[,Z]]", name, text);
+        const char *field = strsep(&rest, ",");
+        if (parse_count(field + strspn(field, " "), least, most, &sizes->values[sizes->count], error) !=
+            GCNSIM_OK)
+            return refuse(error, "%s %s: %s%s", name, text, error->message,
+                          strpbrk(field, "xX* ") ? "; commas part the dimensions" : "");
+    }
+    return GCNSIM_OK;
+}
+
+// Dimensions that the grid lacks may be spelt out, if they change nothing.
+static gcnsim_status check_dimensions(const char *name, const struct sizes *sizes, unsigned dimensions,
+                                      uint64_t neutral, gcnsim_error *error) {
+    for (unsigned axis = dimensions; axis < sizes->count; axis++)
+        if (sizes->values[axis] != neutral)
+            return refuse(error, "%s has %u dimensions, but the grid has %u", name, sizes->count, dimensions);
+    return GCNSIM_OK;
+}
+
+static gcnsim_status read_geometry(const struct invocation *invocation, gcnsim_launch_options *options,
+                                   gcnsim_error *error) {
+    options->grid_counts_groups = option_value(invocation, "--groups") != NULL;
+    if (options->grid_counts_groups && option_value(invocation, "--grid"))
+        return refuse(error, "give --grid, in work-items, or --groups, in workgroups, but not both");
+    struct sizes grid, block, offset;
+    TRY(read_size_option(invocation, options->grid_counts_groups ? "--groups" : "--grid", 1, UINT32_MAX,
+                         &grid, error));
+    TRY(read_size_option(invocation, "--block", 1, UINT32_MAX, &block, error));
+    TRY(read_size_option(invocation, "--offset", 0, UINT64_MAX, &offset, error));
+    if (grid.count) {
+        TRY(check_dimensions("--block", &block, grid.count, 1, error));
+        TRY(check_dimensions("--offset", &offset, grid.count, 0, error));
+    }
+    options->dimensions = grid.count;
+    for (int axis = 0; axis < 3; axis++) {
+        options->grid[axis] = (uint32_t)grid.values[axis];
+        options->block[axis] = block.count ? (uint32_t)block.values[axis] : 0;
+        options->offset[axis] = offset.values[axis];
+    }
+    return GCNSIM_OK;
+}
+
+static gcnsim_status read_simd(const struct invocation *invocation, gcnsim_simd *simd, gcnsim_error *error) {
+    const char *text = option_value(invocation, "--simd");
+    if (!text)
+        *simd = GCNSIM_SIMD_BEST;
+    else if (!strcasecmp(text, "baseline"))
+        *simd = GCNSIM_SIMD_BASELINE;
+    else if (!strcasecmp(text, "avx2"))
+        *simd = GCNSIM_SIMD_AVX2;
+    else if (!strcasecmp(text, "avx512"))
+        *simd = GCNSIM_SIMD_AVX512;
+    else
+        return refuse(error, "--simd takes baseline, avx2 or avx512, not '%s'", text);
+    return GCNSIM_OK;
+}
+
+gcnsim_status read_launch_options(const struct invocation *invocation, gcnsim_launch_options *options,
+                                  gcnsim_error *error) {
+    uint64_t lds = 0, stack = 0, threads = 0, steps = 0;
+    TRY(read_number_option(invocation, "--lds", 0, UINT32_MAX, &lds, error));
+    TRY(read_number_option(invocation, "--stack", 1, UINT32_MAX, &stack, error));
+    TRY(read_number_option(invocation, "--threads", 1, MOST_THREADS, &threads, error));
+    TRY(read_number_option(invocation, "--max-steps", 0, UINT64_MAX, &steps, error));
+    *options = (gcnsim_launch_options){
+        .dynamic_lds_size = (uint32_t)lds,
+        .stack_size = (uint32_t)stack,
+        .threads = (unsigned)threads,
+        .cooperative = option_value(invocation, "--cooperative") != NULL,
+        .max_steps = !steps && option_value(invocation, "--max-steps") ? UINT64_MAX : steps,
+    };
+    TRY(read_simd(invocation, &options->simd, error));
+    return read_geometry(invocation, options, error);
+}

@@ -1,0 +1,81 @@
+#include "host/session/session.h"
+
+#include "host/base/failure.h"
+#include "host/base/interruption.h"
+
+#include <pthread.h>
+
+gcnsim_status start_session(struct session *session, gcnsim_error *error) {
+    const struct session_options *options = &session->options;
+    TRY(start_checking(&session->checking, &options->checks, error));
+    TRY(start_profiling(&session->profiling, &options->profile, error));
+    return options->trace.path ? start_tracing(&options->trace, &session->recorder, error) : GCNSIM_OK;
+}
+
+gcnsim_status attach_session(struct session *session, gcnsim_simulator *simulator, const char *title,
+                             gcnsim_error *error) {
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    gcnsim_status status = apply_checking(&session->checking, simulator, error);
+    pthread_mutex_lock(&lock);
+    if (status == GCNSIM_OK && session->profiling.profile)
+        status = gcnsim_profile_attach(session->profiling.profile, simulator, error);
+    if (status == GCNSIM_OK && session->recorder)
+        status = gcnsim_record(session->recorder, simulator, title, error);
+    pthread_mutex_unlock(&lock);
+    return status;
+}
+
+static gcnsim_status execute(const struct run_request *request, struct run_result *result,
+                             gcnsim_error *error) {
+    gcnsim_simulator *simulator = request->simulator;
+    const gcnsim_launch_options *options = &request->options;
+    const gcnsim_report **report = &result->report;
+    switch (request->kind) {
+    case RUN_KERNEL: return gcnsim_launch(simulator, request->kernel, options, report, error);
+    case RUN_COMPUTE: return gcnsim_run_compute(simulator, request->shader, options, report, error);
+    case RUN_PIXELS:
+        return gcnsim_run_pixels(simulator, request->shader, request->draw, options, &result->exports, report,
+                                 error);
+    case RUN_VERTICES:
+        return gcnsim_run_vertices(simulator, request->shader, request->vertices, options, &result->exports,
+                                   report, error);
+    case RUN_WAVE: break;
+    }
+    gcnsim_status status = gcnsim_wave_run(request->wave, options->max_steps, error);
+    *report = gcnsim_wave_report(request->wave);
+    return status;
+}
+
+gcnsim_status run_in_session(struct session *session, const struct run_request *request,
+                             struct run_result *result, gcnsim_error *error) {
+    *result = (struct run_result){.object = request->object, .suppressions = request->suppressions};
+    begin_interruptible_run(request->simulator);
+    result->status = execute(request, result, error);
+    end_interruptible_run(request->simulator);
+    if (!request->is_tallied_by_caller)
+        add_to_tally(&session->checking, tally_of_run(&session->checking, result, NULL));
+    return result->status;
+}
+
+gcnsim_status finish_recording(struct session *session, json_t *json, gcnsim_error *error) {
+    gcnsim_status status =
+        finish_profiling(&session->profiling, session->options.profile.row_limit, json, error);
+    if (session->recorder && finish_tracing(&session->options.trace, session->recorder, error) != GCNSIM_OK)
+        status = GCNSIM_ERROR;
+    session->recorder = NULL;
+    return status;
+}
+
+gcnsim_status finish_session(struct session *session, gcnsim_status status, json_t *json,
+                             gcnsim_error *error) {
+    gcnsim_error failure;
+    bool has_failed = finish_recording(session, json, &failure) != GCNSIM_OK;
+    // After bad input or an interruption, some code has not run, and its suppressions would seem unused.
+    if (session->checking.options && status != GCNSIM_ERROR && status != GCNSIM_INTERRUPTED)
+        has_failed |= finish_checking(&session->checking, json, &failure) != GCNSIM_OK;
+    free_checking(&session->checking);
+    if (!has_failed || status == GCNSIM_ERROR)
+        return status;
+    *error = failure;
+    return GCNSIM_ERROR;
+}
