@@ -87,7 +87,7 @@ static void print_findings(const struct symbol *symbol, const gcnsim_launch_opti
         // The viewer follows the first process.
         if (runtime.process_number == 1)
             print_view_command(stderr, runtime.settings.view_command,
-                               (struct view_place){.launch = runtime.launches, .finding = finding});
+                               (struct view_position){.launch = runtime.launches, .finding = finding});
     }
 }
 

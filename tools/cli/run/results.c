@@ -25,7 +25,7 @@ void print_findings(const struct invocation *invocation, const struct run_result
     for (size_t i = 0; i < result->report->finding_count; i++) {
         const gcnsim_finding *finding = &result->report->findings[i];
         print_finding(stderr, result->object, path, finding);
-        print_view_command(stderr, view_command, (struct view_place){launch, finding});
+        print_view_command(stderr, view_command, (struct view_position){launch, finding});
     }
     free(view_command);
 }

@@ -14,7 +14,7 @@ gcnsim_range written_part(const gcnsim_simulator *simulator, const struct argume
 void print_part(FILE *stream, const struct argument *argument, gcnsim_range range);
 
 // Prints each finding with the command that views it. `path` stands in for a missing source position, and
-// `launch` is as in `struct view_place`.
+// `launch` is as in `struct view_position`.
 void print_findings(const struct invocation *invocation, const struct run_result *result, const char *path,
                     uint64_t launch);
 

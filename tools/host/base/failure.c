@@ -28,11 +28,6 @@ gcnsim_status refuse(gcnsim_error *error, const char *format, ...) {
     return GCNSIM_ERROR;
 }
 
-gcnsim_status refuse_no_memory(gcnsim_error *error) {
-    *error = (gcnsim_error){"out of memory"};
-    return GCNSIM_ERROR;
-}
-
 static int exit_code(gcnsim_status status) {
     switch (status) {
     case GCNSIM_OK: return 0;

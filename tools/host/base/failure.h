@@ -9,8 +9,6 @@
 // The arguments may include the message that `error` holds, to put context around it.
 __attribute__((format(printf, 2, 3))) gcnsim_status refuse(gcnsim_error *error, const char *format, ...);
 
-gcnsim_status refuse_no_memory(gcnsim_error *error);
-
 // The end of main(): flushes standard output, prints the message of an error, and gives the exit code.
 int conclude_program(gcnsim_status status, const gcnsim_error *error);
 

@@ -3,7 +3,6 @@
 #include "host/base/allocate.h"
 #include "sim/support/utf8.h"
 
-#include <ctype.h>
 #include <inttypes.h>
 #include <string.h>
 
@@ -114,13 +113,6 @@ void print_shell_word(FILE *stream, const char *word) {
             fputc(*byte, stream);
     }
     fputc('\'', stream);
-}
-
-uint32_t hash_text(const char *text, bool ignores_case) {
-    uint32_t hash = 0x811c9dc5;
-    for (const unsigned char *letter = (const unsigned char *)text; *letter; letter++)
-        hash = (hash ^ (uint32_t)(ignores_case ? tolower(*letter) : *letter)) * 0x01000193;
-    return hash;
 }
 
 static int compare_keys(const void *left, const void *right) {

@@ -40,7 +40,4 @@ bool starts_with(const char *text, const char *start);
 // "s" unless there is one.
 const char *plural(uint64_t count);
 
-// FNV-1a, which is the same on every host.
-uint32_t hash_text(const char *text, bool ignores_case);
-
 #endif

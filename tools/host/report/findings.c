@@ -50,7 +50,7 @@ struct lane_ranges lane_ranges(uint64_t lanes) {
     return ranges;
 }
 
-void print_finding_place(FILE *stream, const gcnsim_finding *finding) {
+void print_finding_position(FILE *stream, const gcnsim_finding *finding) {
     const uint32_t *group = finding->workgroup;
     fprintf(stream, "workgroup (%u,%u,%u), wave %u, ", group[0], group[1], group[2], finding->wave);
     if (finding->lanes)
@@ -117,7 +117,7 @@ void print_finding(FILE *stream, const gcnsim_code_object *object, const char *i
     }
     if (finding->has_wave) {
         fputs("  ", stream);
-        print_finding_place(stream, finding);
+        print_finding_position(stream, finding);
         fputc('\n', stream);
     }
     print_other_instructions(stream, object, finding);

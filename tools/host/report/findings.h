@@ -11,7 +11,7 @@ void print_finding(FILE *stream, const gcnsim_code_object *object, const char *i
                    const gcnsim_finding *finding);
 
 // Such as "workgroup (3,0,0), wave 3, lane 40, step 19".
-void print_finding_place(FILE *stream, const gcnsim_finding *finding);
+void print_finding_position(FILE *stream, const gcnsim_finding *finding);
 
 // A line that names the opcodes whose results are approximate, if there are any.
 void print_approximations(FILE *stream, const char *prefix, const gcnsim_report *report);

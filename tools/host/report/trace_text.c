@@ -115,7 +115,7 @@ void print_finding_briefly(FILE *stream, const gcnsim_finding *finding) {
     print_safely(stream, "%s: %s [%s]", severity_name(finding->severity), finding->message, finding->check);
     if (finding->has_wave) {
         fputs(" at ", stream);
-        print_finding_place(stream, finding);
+        print_finding_position(stream, finding);
     }
     fputc('\n', stream);
 }

@@ -27,10 +27,10 @@ char *quote_view_command(const char *const *words) {
     return text;
 }
 
-static void print_cursor(FILE *stream, struct view_place place) {
-    const gcnsim_finding *finding = place.finding;
-    if (place.launch)
-        fprintf(stream, " --launch %" PRIu64, place.launch);
+static void print_cursor(FILE *stream, struct view_position position) {
+    const gcnsim_finding *finding = position.finding;
+    if (position.launch)
+        fprintf(stream, " --launch %" PRIu64, position.launch);
     if (finding) {
         fprintf(stream, " --workgroup %u", finding->workgroup[0]);
         if (finding->workgroup[1] || finding->workgroup[2])
@@ -43,12 +43,12 @@ static void print_cursor(FILE *stream, struct view_place place) {
     }
 }
 
-void print_view_command(FILE *stream, const char *command, struct view_place place) {
-    if (!command || (place.finding && !place.finding->has_wave) || getenv(DEBUGGER_VARIABLE))
+void print_view_command(FILE *stream, const char *command, struct view_position position) {
+    if (!command || (position.finding && !position.finding->has_wave) || getenv(DEBUGGER_VARIABLE))
         return;
     const char *program = strchrnul(command, BEFORE_PROGRAM);
     fprintf(stream, "  %.*s", (int)(program - command), command);
-    print_cursor(stream, place);
+    print_cursor(stream, position);
     if (*program)
         fprintf(stream, " %s", program + 1);
     fputc('\n', stream);

@@ -8,7 +8,7 @@
 // Set for a command that records on a debugger's behalf, which then names no trace and no viewer.
 #define DEBUGGER_VARIABLE "GCNSIM_RECORDING_FOR_DEBUGGER"
 
-struct view_place {
+struct view_position {
     uint64_t launch;               // counting all runs of the command from 1; 0 leaves it to the viewer
     const gcnsim_finding *finding; // only its wave, step and lanes count; NULL for the first wave's end
 };
@@ -17,6 +17,6 @@ struct view_place {
 char *quote_view_command(const char *const *words);
 
 // One indented line. It prints nothing if `command` is NULL, or for a finding that is about no wave.
-void print_view_command(FILE *stream, const char *command, struct view_place place);
+void print_view_command(FILE *stream, const char *command, struct view_position position);
 
 #endif

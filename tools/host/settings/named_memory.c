@@ -6,6 +6,7 @@
 #include "host/data/generate.h"
 #include "host/data/values.h"
 #include "host/settings/pattern.h"
+#include "sim/support/hash_map.h"
 
 #include <ctype.h>
 #include <gcnsim/runtime.h>
@@ -90,7 +91,12 @@ gcnsim_status check_number_type(const struct memory_block *block, const char *re
 }
 
 uint64_t seed_of(const char *name) {
-    return hash_text(name, true);
+    char *lower = copy_text(name);
+    for (char *letter = lower; *letter; letter++)
+        *letter = (char)tolower((unsigned char)*letter);
+    uint64_t seed = hash_bytes(lower, strlen(lower));
+    free(lower);
+    return seed;
 }
 
 bool is_data_spec(const struct node *node) {

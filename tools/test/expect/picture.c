@@ -2,6 +2,7 @@
 #include "host/base/failure.h"
 #include "host/base/text.h"
 #include "host/report/findings.h"
+#include "sim/support/hash_map.h"
 #include "test/expect/compare.h"
 #include "test/expect/shader.h"
 
@@ -103,7 +104,7 @@ static void name_pictures(const struct test_run *run, char *name, size_t size) {
     int stem = (int)fmin((double)strcspn(file, "."), LONGEST_STEM);
     char hash[16] = "", place[16] = "", target[sizeof run->result.target];
     if (file != path || strcmp(file + stem, ".test.yaml") != 0)
-        snprintf(hash, sizeof hash, ".%08x", hash_text(path, false));
+        snprintf(hash, sizeof hash, ".%08x", hash_bytes(path, strlen(path)));
     if (place_in_line(run->test) > 1)
         snprintf(place, sizeof place, "-%u", place_in_line(run->test));
     memcpy(target, run->result.target, sizeof target);

@@ -97,7 +97,7 @@ static void print_view_of_failure(FILE *stream, const struct suite_entry *entry,
                            .wave = at->wave,
                            .lanes = UINT64_C(1) << at->lane % GCNSIM_LANES,
                            .step = at->step};
-    struct view_place place = {.finding = at->step ? &step : NULL};
+    struct view_position place = {.finding = at->step ? &step : NULL};
     if (entry->run.launch > 1)
         place.launch = at->step ? at->launch + 1 : entry->run.launch;
     char *command = command_text("view", entry, options);
