@@ -39,11 +39,17 @@ gcnsim_status parse_group_range(const char *text, gcnsim_group_range *range, gcn
     return GCNSIM_OK;
 }
 
+static void restore_earlier_trace(void *recorder) {
+    gcnsim_recorder_restore_file(recorder);
+}
+
 gcnsim_status start_tracing(const struct trace_options *options, gcnsim_recorder **recorder,
                             gcnsim_error *error) {
     gcnsim_recorder_options filters = {options->groups, options->group_count, options->kernel,
                                        options->launch, options->first_step,  options->max_size};
-    return gcnsim_recorder_create(options->path, &filters, recorder, error);
+    TRY(gcnsim_recorder_create(options->path, &filters, recorder, error));
+    add_cleanup(restore_earlier_trace, *recorder);
+    return GCNSIM_OK;
 }
 
 static void warn_of_empty_trace(const struct trace_options *options, const gcnsim_trace_summary *summary) {
