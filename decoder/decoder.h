@@ -1,4 +1,4 @@
-// Bytes to one instruction, and that to text in LLVM's syntax. Nothing here allocates.
+// Decodes bytes to one instruction, and prints it in LLVM's syntax. Nothing here allocates.
 #ifndef DECODER_DECODER_H
 #define DECODER_DECODER_H
 

@@ -29,10 +29,15 @@ struct instruction {
     enum extension extension;
     uint8_t size;      // bytes
     bool is_printable; // also true for some bytes that are refused; see decode_instruction
-    bool is_dropped;   // set by the engine, where M0's index takes the destination out of its file
+    bool is_dropped;   // set by apply_gpr_index, if the destination lies outside the wave's allocation
     uint32_t literal;  // the dword after the instruction, if an operand uses it
     struct operand operands[ROLE_COUNT];
     int32_t modifiers[MOD_COUNT];
 };
+
+// Of a modifier that has a bit for each source, such as op_sel or neg.
+static inline bool modifier_bit(const struct instruction *instruction, enum modifier which, unsigned index) {
+    return instruction->modifiers[which] >> index & 1;
+}
 
 #endif

@@ -20,7 +20,7 @@ static bool has_number_in(const struct printer *printer, enum isa_format format)
     return isa_number_of(&printer->set, format, printer->instruction->opcode) >= 0;
 }
 
-// Only an operation that comes in both lengths says which it is.
+// Only an operation that has both a 32-bit and a 64-bit encoding gets _e32 or _e64.
 static const char *suffix(const struct printer *printer) {
     const struct instruction *instruction = printer->instruction;
     bool has_operands = printer->operation->operands[0].dwords;

@@ -3,7 +3,8 @@
 #include "isa/names.h"
 #include "isa/registers.h"
 
-// Takes some bits of a field out of those that still need a meaning.
+// Reads some bits of a field, and marks them as understood. Bits that nothing claims make the instruction
+// invalid.
 static inline uint32_t claim(struct reader *reader, unsigned field, uint32_t mask) {
     const struct isa_bits *bits = isa_field_bits(&reader->variant, field);
     if (!bits)

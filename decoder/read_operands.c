@@ -10,7 +10,7 @@ static bool is_agpr(const struct reader *reader, const struct isa_operand *spec)
         return spec->allowed & ALLOW_AGPR;
     if (spec->field == FIELD_SRC0 || spec->field == FIELD_SRC1)
         return read_field(reader, spec->field == FIELD_SRC0 ? FIELD_SRC0_IS_AGPR : FIELD_SRC1_IS_AGPR);
-    // Before the register files were one, matrices accumulated in AGPRs only.
+    // Before gfx90a unified the register files, matrices accumulated only in AGPRs.
     if (!isa_has(reader->variant.set.target, FEATURE_UNIFIED_VGPR_FILE))
         return reader->variant.operation->family == FAMILY_MATRIX;
     return read_field(reader, FIELD_DATA_IS_AGPR);
@@ -67,8 +67,8 @@ static enum isa_type constant_type(const struct reader *reader, const struct isa
     if (spec->type == TYPE_DWORDS)
         return isa_spelling_type(spec);
     // A source of v_mad_mix and v_fma_mix is an f32 unless its op_sel_hi bit is set.
-    bool is_mix = isa_takes(operation, MOD_OP_SEL_HI) && isa_takes(operation, MOD_ABS);
-    if (is_mix && !(reader->instruction->modifiers[MOD_OP_SEL_HI] >> (spec->role - ROLE_SRC0) & 1))
+    if (operation->op_class == CLASS_MIXED &&
+        !modifier_bit(reader->instruction, MOD_OP_SEL_HI, spec->role - ROLE_SRC0))
         return TYPE_F32;
     if (spec->type == TYPE_F16 && reader->variant.set.era == ERA_OLD)
         return TYPE_F32; // constants of 16 bits came with gfx8

@@ -1,4 +1,4 @@
-// Named groups of targets, by which the table says who has an operation, a format or a field.
+// Named groups of targets. The table uses them to say which targets have an operation, a format or a field.
 #ifndef ISA_GROUP_H
 #define ISA_GROUP_H
 
@@ -47,7 +47,7 @@ enum isa_group {
 // gfx8 moved most fields and renumbered most operations.
 enum isa_era { ERA_OLD, ERA_NEW, ERA_COUNT };
 
-// A target with its place in the table worked out.
+// A target, with its era and groups worked out.
 struct isa_set {
     const struct isa_target *target;
     enum isa_era era;

@@ -1,6 +1,6 @@
 #include "isa/names.h"
 
-// Arrays of characters, as against pointers, need no relocation at start-up.
+// Names are arrays of characters rather than pointers, so they need no relocation at start-up.
 struct name {
     char text[32];
     uint8_t group;

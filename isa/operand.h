@@ -50,7 +50,7 @@ enum isa_type {
 
 // What may stand in an operand.
 enum isa_allowed {
-    ALLOW_SGPR = 1 << 0, // and the named scalar registers, but for the next two
+    ALLOW_SGPR = 1 << 0, // and the named scalar registers, except the next two
     ALLOW_M0 = 1 << 1,
     ALLOW_EXEC = 1 << 2,
     ALLOW_SPECIAL = 1 << 3, // apertures, VCCZ, EXECZ and SCC
@@ -88,7 +88,7 @@ struct isa_operand {
     uint8_t field;         // enum isa_field; a lane mask is VCC in a format without that field
     uint8_t type;          // enum isa_type
     uint8_t spelling_type; // the type by which LLVM writes a constant, where that is not `type`
-    uint8_t dwords;        // before modifiers have their say; 0 ends a list of operands
+    uint8_t dwords;        // before modifiers apply; 0 ends a list of operands
     uint8_t syntax;        // enum isa_syntax
     uint8_t flags;         // enum isa_operand_flag
     uint16_t allowed;      // enum isa_allowed

@@ -1,5 +1,7 @@
 #include "isa/operation.h"
 
+#include "isa/element.h"
+
 #include <string.h>
 #include <wchar.h>
 
@@ -11,7 +13,7 @@
     OLD(group, format, old_number) NEW(group, format, new_number)
 
 // The table holds no pointers, so it costs nothing until a row is read.
-static const struct isa_operation operations[OP_COUNT] = {
+const struct isa_operation isa_operations[OP_COUNT] = {
 #define NUMBER(era, group, format, number) {true, era, group, format, number},
 #define ROW(id, mnemonic, places, ...) {.name = {mnemonic}, .numbers = {places}, __VA_ARGS__},
 #include "isa/table.def"
@@ -56,10 +58,6 @@ static const struct {
     {ERA_NEW, FORMAT_VINTRP, 624, 4},
 };
 
-const struct isa_operation *isa_operation(enum isa_opcode opcode) {
-    return &operations[opcode];
-}
-
 static bool applies(const struct isa_set *set, const struct isa_number *number) {
     return number->is_present && number->era == set->era && isa_in(set, number->group) &&
            isa_layout(set, number->format);
@@ -68,8 +66,8 @@ static bool applies(const struct isa_set *set, const struct isa_number *number) 
 // The row's number on this target, or NULL.
 static const struct isa_number *own_number(const struct isa_set *set, enum isa_opcode opcode) {
     for (size_t i = 0; i < MAX_NUMBERS; i++)
-        if (applies(set, &operations[opcode].numbers[i]))
-            return &operations[opcode].numbers[i];
+        if (applies(set, &isa_operations[opcode].numbers[i]))
+            return &isa_operations[opcode].numbers[i];
     return NULL;
 }
 
@@ -83,7 +81,7 @@ const char *isa_mnemonic(const struct isa_target *target, enum isa_opcode opcode
     for (size_t i = 0; i < COUNT_OF(renames); i++)
         if (renames[i].opcode == opcode && isa_in(&set, renames[i].group))
             return renames[i].name;
-    return operations[opcode].name;
+    return isa_operations[opcode].name;
 }
 
 static enum isa_opcode find_other_name(const struct isa_set *set, const struct other_name *names,
@@ -91,7 +89,7 @@ static enum isa_opcode find_other_name(const struct isa_set *set, const struct o
     for (size_t i = 0; i < count; i++)
         if (strcmp(names[i].name, mnemonic) == 0 && own_number(set, names[i].opcode) &&
             (isa_in(set, names[i].group) ||
-             (names == renames && operations[names[i].opcode].family == FAMILY_MATRIX)))
+             (names == renames && isa_operations[names[i].opcode].family == FAMILY_MATRIX)))
             return names[i].opcode;
     return OP_COUNT;
 }
@@ -100,9 +98,9 @@ enum isa_opcode isa_opcode_named(const struct isa_set *set, const char *mnemonic
     // Mnemonics start alike, so the last letter rules most of them out sooner.
     size_t last = strlen(mnemonic) - 1;
     for (enum isa_opcode opcode = 0; last < MNEMONIC_SIZE && opcode < OP_COUNT; opcode++)
-        if (operations[opcode].name[last] == mnemonic[last] &&
-            strcmp(operations[opcode].name, mnemonic) == 0 && own_number(set, opcode) &&
-            isa_mnemonic(set->target, opcode) == operations[opcode].name)
+        if (isa_operations[opcode].name[last] == mnemonic[last] &&
+            strcmp(isa_operations[opcode].name, mnemonic) == 0 && own_number(set, opcode) &&
+            isa_mnemonic(set->target, opcode) == isa_operations[opcode].name)
             return opcode;
     enum isa_opcode renamed = find_other_name(set, renames, COUNT_OF(renames), mnemonic);
     return renamed != OP_COUNT ? renamed : find_other_name(set, aliases, COUNT_OF(aliases), mnemonic);
@@ -113,7 +111,7 @@ static enum isa_opcode find_row(const struct isa_set *set, enum isa_format forma
     const wchar_t *end = keys + COUNT_OF(keys);
     for (const wchar_t *at = keys; (at = wmemchr(at, key, (size_t)(end - at))); at++) {
         size_t index = (size_t)(at - keys);
-        if (applies(set, &operations[index / MAX_NUMBERS].numbers[index % MAX_NUMBERS]))
+        if (applies(set, &isa_operations[index / MAX_NUMBERS].numbers[index % MAX_NUMBERS]))
             return (enum isa_opcode)(index / MAX_NUMBERS);
     }
     return OP_COUNT;
@@ -124,7 +122,7 @@ enum isa_opcode isa_opcode_numbered(const struct isa_set *set, enum isa_format f
         if (vop3_ranges[i].era != set->era || number - vop3_ranges[i].first >= vop3_ranges[i].count)
             continue;
         enum isa_opcode opcode = find_row(set, vop3_ranges[i].format, number - vop3_ranges[i].first);
-        return opcode == OP_COUNT || operations[opcode].flags & NO_VOP3 ? OP_COUNT : opcode;
+        return opcode == OP_COUNT || isa_operations[opcode].flags & NO_VOP3 ? OP_COUNT : opcode;
     }
     return find_row(set, format, number);
 }
@@ -135,7 +133,7 @@ int isa_number_of(const struct isa_set *set, enum isa_format format, enum isa_op
         return -1;
     if (own->format == format)
         return own->number;
-    if (format != FORMAT_VOP3 || operations[opcode].flags & NO_VOP3)
+    if (format != FORMAT_VOP3 || isa_operations[opcode].flags & NO_VOP3)
         return -1;
     for (size_t i = 0; i < COUNT_OF(vop3_ranges); i++)
         if (vop3_ranges[i].era == set->era && vop3_ranges[i].format == own->format)

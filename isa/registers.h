@@ -43,7 +43,7 @@ static inline unsigned isa_flat_scratch_register(const struct isa_target *target
 struct isa_register_range {
     char name[28];
     uint8_t first, count;
-    bool is_numbered;   // s0 and s[0:1], as against vcc_lo and vcc
+    bool is_numbered;   // true for s0 and s[0:1], false for vcc_lo and vcc
     uint8_t group;      // enum isa_group: the targets that have it
     uint8_t llvm_group; // the targets on which LLVM disassembles it all the same
 };

@@ -1,4 +1,4 @@
-// How LLVM's syntax takes values apart. The printer and the assembler both go by these rules.
+// How LLVM's syntax splits values into fields. The printer and the assembler both go by these rules.
 #ifndef ISA_SPELLING_H
 #define ISA_SPELLING_H
 

@@ -46,7 +46,7 @@ bool isa_extend_variant(struct isa_variant *variant, enum extension extension) {
     return variant->extension_layout != NULL;
 }
 
-// A bit for each source field that holds a value, as against a lane mask or an immediate.
+// A bit for each source field that holds a value, rather than a lane mask or an immediate.
 static uint32_t source_fields(const struct isa_operation *operation, bool only_with_sign_bit) {
     uint32_t mask = 0;
     for (const struct isa_operand *operand = operation->operands; operand->dwords; operand++) {
@@ -100,7 +100,7 @@ static bool has_glc(const struct isa_variant *variant) {
     return operation->operands[0].dwords || isa_has(variant->set.target, FEATURE_CDNA3);
 }
 
-// Integers and comparisons got it with gfx8, and v_alignbit_b32 together with its op_sel.
+// Integer operations and comparisons got clamp with gfx8, and v_alignbit_b32 got it together with op_sel.
 static bool has_clamp(const struct isa_variant *variant) {
     const struct isa_operation *operation = variant->operation;
     if (variant->set.target->generation >= ISA_GFX8)
@@ -145,7 +145,7 @@ static unsigned address_dwords(const struct isa_variant *variant, const struct i
 
 static unsigned image_components(const struct isa_operation *operation, const struct isa_operand *operand,
                                  unsigned dmask) {
-    unsigned count = operation->flags & IMAGE_GATHERS ? 4 : (unsigned)__builtin_popcount(dmask);
+    unsigned count = operation->image_traits & TRAIT_GATHER ? 4 : (unsigned)__builtin_popcount(dmask);
     bool compares = operation->access.atomic == ATOMIC_CMPSWAP || operation->access.atomic == ATOMIC_FCMPSWAP;
     if (compares && operand->role == ROLE_DST)
         count /= 2;

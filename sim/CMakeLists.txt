@@ -1,6 +1,5 @@
 # The library with its internal names, for the project's own programs. tools/package makes the public ones from it.
 add_library(gcnsim_library STATIC
-  register.c
   simulator.c
 )
 target_include_directories(gcnsim_library PUBLIC include)

@@ -43,7 +43,7 @@ static bool check_constant_bus(struct encoder *encoder) {
 }
 
 static bool check_lds_direct(struct encoder *encoder) {
-    bool swaps_sources = strstr(encoder->variant.operation->name, "rev_") && encoder->operands[ROLE_SRC1];
+    bool swaps_sources = encoder->variant.operation->effects & EFFECT_REVERSED;
     for (enum operand_role role = ROLE_SRC0; role <= ROLE_SRC4; role++) {
         const struct written_operand *operand = encoder->operands[role];
         if (operand && operand->range && operand->index == SRC_LDS_DIRECT &&
@@ -63,7 +63,7 @@ static const char *place_of(const struct encoder *encoder, enum modifier modifie
 static bool check_image(struct encoder *encoder) {
     const struct isa_operation *operation = encoder->variant.operation;
     int32_t dmask = encoder->modifiers[MOD_DMASK];
-    if (operation->flags & IMAGE_GATHERS && __builtin_popcount((unsigned)dmask) != 1)
+    if (operation->image_traits & TRAIT_GATHER && __builtin_popcount((unsigned)dmask) != 1)
         return error_at(encoder->assembler, place_of(encoder, MOD_DMASK),
                         "a gather's dmask must have exactly one bit set");
     if (operation->access.kind != ACCESS_ATOMIC)

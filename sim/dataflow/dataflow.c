@@ -1,10 +1,9 @@
 #include "decoder/decoder.h"
 #include "isa/image_resource.h"
-#include "isa/mode.h"
 #include "isa/registers.h"
 #include "sim/dataflow/query.h"
 #include "sim/effects/unified_file.h"
-#include "sim/exec/translate/translator.h"
+#include "sim/support/bits.h"
 #include "sim/support/error.h"
 #include "sim/target/target_id.h"
 
@@ -20,8 +19,8 @@ static gcnsim_status decode(const char *name, const void *bytes, size_t size,
     return problem ? fail(error, GCNSIM_ERROR, "%s", problem) : GCNSIM_OK;
 }
 
-static gcnsim_type result_type(const struct instruction *instruction) {
-    switch (instruction->operands[ROLE_DST].type) {
+static gcnsim_type type_in_role(const struct instruction *instruction, enum operand_role role) {
+    switch (instruction->operands[role].type) {
     case TYPE_U16:
     case TYPE_V2U16: return GCNSIM_TYPE_U16;
     case TYPE_I16:
@@ -37,18 +36,16 @@ static gcnsim_type result_type(const struct instruction *instruction) {
     case TYPE_F64: return GCNSIM_TYPE_F64;
     default: break;
     }
-    // The table has a matrix as plain dwords, and its mnemonic names the result first.
+    // The table has a matrix as plain dwords, so the factors give the type of its result.
     const struct isa_operation *operation = isa_operation(instruction->opcode);
-    if (operation->family != FAMILY_MATRIX || strstr(operation->name, "_i32_"))
+    if (role != ROLE_DST || operation->family != FAMILY_MATRIX || operation->matrix.a == ELEMENT_I8)
         return GCNSIM_TYPE_UNKNOWN;
-    return strstr(operation->name, "_f64_") ? GCNSIM_TYPE_F64 : GCNSIM_TYPE_F32;
+    return operation->matrix.a == ELEMENT_F64 ? GCNSIM_TYPE_F64 : GCNSIM_TYPE_F32;
 }
 
-static gcnsim_register register_in_role(const struct register_list *list, unsigned role) {
-    for (unsigned i = 0; i < list->count; i++)
-        if (list->roles[i] == role)
-            return list->registers[i];
-    return (gcnsim_register){0};
+static bool reaches_memory(const struct isa_operation *operation) {
+    return operation->access.kind != ACCESS_NONE || operation->family == FAMILY_IMAGE ||
+           operation->op_class == CLASS_COUNTER || operation->transposed_bits;
 }
 
 gcnsim_status gcnsim_describe_instruction(const char *target, const void *bytes, size_t size,
@@ -59,14 +56,16 @@ gcnsim_status gcnsim_describe_instruction(const char *target, const void *bytes,
     TRY(decode(target, bytes, size, &processor, &instruction, error));
     struct register_uses uses;
     list_register_uses(processor, &instruction, &uses);
-    enum isa_family family = isa_operation(instruction.opcode)->family;
+    const struct isa_operation *operation = isa_operation(instruction.opcode);
     *info = (gcnsim_instruction_info){
         .read_count = uses.reads.count,
         .write_count = uses.writes.count,
         .result = register_in_role(&uses.writes, ROLE_DST),
-        .result_type = result_type(&instruction),
-        .is_vector = family != FAMILY_SALU && family != FAMILY_SMEM,
+        .result_type = type_in_role(&instruction, ROLE_DST),
+        .is_vector = !isa_is_scalar(operation),
         .is_barrier = instruction.opcode == OP_S_BARRIER,
+        .is_memory = reaches_memory(operation),
+        .source_type = type_in_role(&instruction, ROLE_SRC0),
     };
     memcpy(info->reads, uses.reads.registers, uses.reads.count * sizeof *info->reads);
     memcpy(info->writes, uses.writes.registers, uses.writes.count * sizeof *info->writes);
@@ -88,9 +87,11 @@ uint32_t register_value(const struct query *query, gcnsim_register reg, unsigned
 }
 
 uint32_t source_value(const struct query *query, enum operand_role role, unsigned lane) {
+    const struct operand *operand = &query->instruction.operands[role];
     gcnsim_register reg = source_register(query, role);
-    return reg.count ? register_value(query, reg, 0, lane)
-                     : (uint32_t)query->instruction.operands[role].value;
+    if (operand->kind == OPERAND_SPECIAL && reg.count == 2) // VCCZ or EXECZ
+        return !(register_value(query, reg, 0, 0) | register_value(query, reg, 1, 0));
+    return reg.count ? register_value(query, reg, 0, lane) : (uint32_t)operand->value;
 }
 
 static bool is_same_place(const gcnsim_place *a, const gcnsim_place *b) {
@@ -148,32 +149,26 @@ void add_exec(struct query *query, unsigned lane) {
     add_dword(query, exec_register, lane / 32, lane, GCNSIM_INPUT_CONDITION);
 }
 
-// Returns false if that leaves the register file.
-static bool move_operand(struct operand *operand, uint32_t m0) {
-    unsigned end = operand->kind == OPERAND_SCALAR ? SCALAR_REGISTER_COUNT : VGPR_COUNT;
-    bool is_inside = (uint64_t)operand->index + m0 + operand->dwords <= end;
-    operand->index = is_inside ? (uint16_t)(operand->index + m0) : 0;
-    return is_inside;
-}
-
-// Returns false if the instruction's write is dropped.
-static bool apply_m0(struct query *query) {
+// Lists the registers that the instruction used, after any index. Returns false if it was dropped.
+static bool resolve_registers(struct query *query) {
+    const gcnsim_execution *execution = query->execution;
     struct instruction *instruction = &query->instruction;
-    uint32_t m0 = register_value(query, (gcnsim_register){GCNSIM_FILE_SCALAR, REG_M0, 1}, 0, 0);
+    struct allocation allocation = {execution->vgpr_count, execution->agpr_count, execution->accum_offset};
+    if (!allocation.vgprs)
+        allocation =
+            (struct allocation){execution->accum_offset + VGPR_COUNT, VGPR_COUNT, execution->accum_offset};
+    uint32_t scalars[SCALAR_REGISTER_COUNT] = {
+        [REG_M0] = register_value(query, (gcnsim_register){GCNSIM_FILE_SCALAR, REG_M0, 1}, 0, 0)};
     uint32_t mode = register_value(query, (gcnsim_register){GCNSIM_FILE_MODE, 0, 1}, 0, 0);
-    if (mode & MODE_GPR_INDEX && query->operation->family == FAMILY_VALU)
-        return apply_gpr_index(instruction, m0);
-    const char *kind = strstr(query->operation->name, "_movrel");
-    if (kind && strchr(kind, 's'))
-        move_operand(&instruction->operands[ROLE_SRC0], m0);
-    return !kind || !strchr(kind, 'd') || move_operand(&instruction->operands[ROLE_DST], m0);
-}
-
-static void resolve_image_address(struct query *query) {
-    uint32_t resource[SHORT_IMAGE_RESOURCE_DWORDS];
-    for (unsigned i = 0; i < COUNT_OF(resource); i++)
-        resource[i] = register_value(query, source_register(query, ROLE_BASE), i, 0);
-    resolve_image_registers(resource, &query->instruction, &query->uses.reads);
+    if (!apply_gpr_index(instruction, mode, scalars[REG_M0], allocation))
+        return false;
+    unify_operands(instruction, execution->accum_offset);
+    list_register_uses(query->target, instruction, &query->uses);
+    gcnsim_register resource = source_register(query, ROLE_BASE);
+    for (unsigned i = 0; query->operation->family == FAMILY_IMAGE && i < SHORT_IMAGE_RESOURCE_DWORDS; i++)
+        scalars[resource.first + i] = register_value(query, resource, i, 0);
+    resolve_moving_registers(instruction, scalars, mode, allocation, &query->uses);
+    return true;
 }
 
 static bool find_written_operand(struct query *query) {
@@ -196,10 +191,7 @@ static bool answer(struct query *query) {
         return find_stored_inputs(query);
     if (!find_written_operand(query))
         return false;
-    bool reaches_memory = query->operation->access.kind != ACCESS_NONE ||
-                          query->operation->family == FAMILY_IMAGE ||
-                          (query->operation->family == FAMILY_DS && query->execution->access_count);
-    return reaches_memory ? find_loaded_inputs(query) : find_alu_inputs(query);
+    return reaches_memory(query->operation) ? find_loaded_inputs(query) : find_alu_inputs(query);
 }
 
 gcnsim_status gcnsim_find_inputs(const gcnsim_execution *execution, gcnsim_place output,
@@ -212,19 +204,18 @@ gcnsim_status gcnsim_find_inputs(const gcnsim_execution *execution, gcnsim_place
     if (execution->accum_offset > VGPR_COUNT)
         return fail(error, GCNSIM_ERROR, "an accum_offset is at most %d, not %u", VGPR_COUNT,
                     execution->accum_offset);
+    unsigned most_vgprs = execution->accum_offset + VGPR_COUNT;
+    if (execution->vgpr_count && (execution->vgpr_count < execution->accum_offset ||
+                                  execution->vgpr_count > most_vgprs || execution->agpr_count > VGPR_COUNT))
+        return fail(error, GCNSIM_ERROR, "no wave has %u VGPRs and %u AGPRs with an accum_offset of %u",
+                    execution->vgpr_count, execution->agpr_count, execution->accum_offset);
     TRY(decode(execution->target, execution->bytes, execution->size, &query.target, &query.instruction,
                error));
     query.operation = isa_operation(query.instruction.opcode);
     query.exec = register_value(&query, exec_register, 0, 0) |
                  (uint64_t)register_value(&query, exec_register, 1, 0) << 32;
-    if (!apply_m0(&query))
-        return GCNSIM_OK;
-    unify_operands(&query.instruction, execution->accum_offset);
     query.output.reg = unified_register(output.reg, execution->accum_offset);
-    list_register_uses(query.target, &query.instruction, &query.uses);
-    if (query.operation->family == FAMILY_IMAGE)
-        resolve_image_address(&query);
-    inputs->is_written = answer(&query);
+    inputs->is_written = resolve_registers(&query) && answer(&query);
     if (!inputs->is_written)
         inputs->count = 0;
     return GCNSIM_OK;

@@ -12,6 +12,7 @@ static void add_address(struct query *query, unsigned lane) {
 static void add_all_data(struct query *query, unsigned lane) {
     add_operand(query, ROLE_DATA0, lane, GCNSIM_INPUT_DATA);
     add_operand(query, ROLE_DATA1, lane, GCNSIM_INPUT_DATA);
+    add_lane_reads(query, lane, GCNSIM_INPUT_DATA);
 }
 
 // Whether bytes in memory are bytes of a register, with no conversion between them.
@@ -35,10 +36,11 @@ static void add_earlier_lanes(struct query *query, const gcnsim_access *atomic) 
 
 bool find_loaded_inputs(struct query *query) {
     bool is_scalar = query->operation->family == FAMILY_SMEM;
-    unsigned lane = is_scalar ? 0 : query->output.lane;
-    if (!is_scalar && !is_lane_on(query, lane))
+    if (!is_scalar && !is_lane_on(query, query->output.lane))
         return false;
-    bool is_transposed = strstr(query->operation->name, "_tr_");
+    // ds_append and ds_consume make one access for the whole wave, as a scalar instruction does.
+    unsigned lane = is_scalar || query->operation->op_class == CLASS_COUNTER ? 0 : query->output.lane;
+    bool is_transposed = query->operation->transposed_bits;
     unsigned position = 0;
     for (size_t i = 0; i < query->execution->access_count; i++) {
         const gcnsim_access *access = &query->execution->accesses[i];
@@ -50,7 +52,7 @@ bool find_loaded_inputs(struct query *query) {
             add_earlier_lanes(query, access);
         position += access->size;
     }
-    if (query->operation->access.flags & ACCESS_D16 && is_plain_transfer(query))
+    if (loads_half(query->target, &query->instruction, query->dword))
         add_dword(query, query->output.reg, 0, lane, GCNSIM_INPUT_KEPT);
     add_address(query, query->output.lane);
     return true;
@@ -95,14 +97,15 @@ bool find_stored_inputs(struct query *query) {
         add_stored_dword(query, last);
     } else {
         add_all_data(query, last->lane);
-        add_lane_reads(query, last->lane, GCNSIM_INPUT_DATA);
         bool replaces = operation->access.kind == ACCESS_ATOMIC ? operation->access.atomic == ATOMIC_SWAP
-                                                                : strstr(operation->name, "_store") != NULL;
+                                                                : operation->access.kind == ACCESS_STORE;
         if (!replaces) {
             add_access(query, last, GCNSIM_INPUT_DATA);
             add_earlier_lanes(query, last);
         }
     }
+    for (unsigned lane = 0; operation->op_class == CLASS_COUNTER && lane < WAVE_LANES; lane += 32)
+        add_exec(query, lane);
     add_address(query, last->lane);
     return true;
 }

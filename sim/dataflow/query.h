@@ -2,6 +2,8 @@
 #ifndef SIM_DATAFLOW_QUERY_H
 #define SIM_DATAFLOW_QUERY_H
 
+#include "sim/effects/lanes.h"
+#include "sim/effects/parts.h"
 #include "sim/effects/register_uses.h"
 
 #include <gcnsim/dataflow.h>
@@ -22,7 +24,7 @@ struct query {
 // The count is 0 for an operand that is absent or a constant.
 gcnsim_register source_register(const struct query *query, unsigned role);
 
-// The low dword of an operand, be it a constant or a register.
+// The low dword of an operand, which may be a constant or a register.
 uint32_t source_value(const struct query *query, enum operand_role role, unsigned lane);
 uint32_t register_value(const struct query *query, gcnsim_register reg, unsigned dword, unsigned lane);
 
@@ -32,7 +34,7 @@ void add_operand(struct query *query, unsigned operand_role, unsigned lane, gcns
 void add_access(struct query *query, const gcnsim_access *access, gcnsim_input_role role);
 void add_lane_reads(struct query *query, unsigned lane, gcnsim_input_role role);
 
-// The half of EXEC that has the lane, as the condition.
+// Adds the half of EXEC that holds the lane's bit, as a condition.
 void add_exec(struct query *query, unsigned lane);
 
 static inline bool is_lane_on(const struct query *query, unsigned lane) {

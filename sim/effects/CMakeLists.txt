@@ -1,5 +1,8 @@
 target_sources(gcnsim_library PRIVATE
-  lane_maps.c
+  image_address.c
+  indexing.c
+  lanes.c
+  parts.c
   register_uses.c
   unified_file.c
 )

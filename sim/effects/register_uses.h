@@ -2,9 +2,7 @@
 #ifndef SIM_EFFECTS_REGISTER_USES_H
 #define SIM_EFFECTS_REGISTER_USES_H
 
-#include "decoder/instruction.h"
-
-#include <gcnsim/register.h>
+#include "sim/effects/indexing.h"
 
 enum { MAX_REGISTER_USES = 12, ROLE_IMPLIED = ROLE_COUNT };
 
@@ -14,27 +12,33 @@ struct register_list {
     uint8_t roles[MAX_REGISTER_USES]; // enum operand_role, or ROLE_IMPLIED
 };
 
-// That a result depends on MODE goes without saying. Scalar instructions do not list EXEC unless they use it.
+// MODE is listed only when it is written, and EXEC only when it matters.
 struct register_uses {
     struct register_list reads, writes;
 };
 
-struct wave;
-
 void list_register_uses(const struct isa_target *target, const struct instruction *instruction,
                         struct register_uses *uses);
 
-// Whether the registers depend on the wave's state, as those of s_movrels and of an image's address do.
-bool has_moving_registers(enum isa_opcode opcode);
-// Turns the list into what such an instruction is about to use.
-void resolve_moving_registers(const struct wave *wave, const struct instruction *instruction,
-                              struct register_uses *uses);
-// The same for an image instruction alone, from the first four dwords of its resource.
-void resolve_image_registers(const uint32_t *resource, const struct instruction *instruction,
-                             struct register_list *reads);
+// The count is 0 if the list has no register in this role.
+static inline gcnsim_register register_in_role(const struct register_list *list, unsigned role) {
+    for (unsigned i = 0; i < list->count; i++)
+        if (list->roles[i] == role)
+            return list->registers[i];
+    return (gcnsim_register){0};
+}
 
-// s_movrel and v_movrel add M0 to a register's number. Returns false if that leaves the allocated VGPRs, the
-// SGPRs or the named registers above them, whereupon a read takes v0 or s0 and a write is dropped.
-bool move_register(const struct wave *wave, gcnsim_register *reg);
+// The operand to which a matrix instruction or a dot product adds.
+static inline enum operand_role accumulator_role(enum isa_opcode opcode) {
+    return isa_class(opcode) == CLASS_SPARSE_MATRIX ? ROLE_SRC3 : ROLE_SRC2;
+}
+
+// Whether the registers depend on run-time values, as those of movrel, the branch stack and an image address
+// do.
+bool has_moving_registers(enum isa_opcode opcode);
+// Turns such an instruction's list into the registers that it is about to use. Of `scalars`, which go by
+// operand code, only M0 and an image's resource descriptor are read.
+void resolve_moving_registers(const struct instruction *instruction, const uint32_t *scalars, uint32_t mode,
+                              struct allocation allocation, struct register_uses *uses);
 
 #endif

@@ -7,7 +7,6 @@ target_sources(gcnsim_library PRIVATE
   stop.c
   image/cube.c
   image/filter.c
-  image/form.c
   image/job.c
   image/sample.c
   image/texel_access.c

@@ -4,6 +4,7 @@
 
 #include "isa/operation.h"
 #include "isa/registers.h"
+#include "sim/effects/indexing.h"
 #include "sim/exec/observe/observer.h"
 #include "sim/memory/address_space.h"
 
@@ -22,6 +23,10 @@ struct wave_template {
     unsigned vgpr_count, agpr_count; // a unified file is all VGPRs
     unsigned accum_offset;           // see unified_file.h
 };
+
+static inline struct allocation allocation_of(const struct wave_template *start) {
+    return (struct allocation){start->vgpr_count, start->agpr_count, start->accum_offset};
+}
 
 // Answers s_sendmsg, on the thread that runs the wave. Returns what gcnsim cannot execute, or NULL.
 typedef const char *message_handler(void *context, const struct wave *wave, uint32_t message);

@@ -1,1 +1,2 @@
-target_sources(gcnsim_library PRIVATE bare_wave.c state.c user_observer.c)
+target_sources(gcnsim_library PRIVATE bare_wave.c register.c
+  state.c user_observer.c)

@@ -1,8 +1,8 @@
 // Reading and writing a wave's registers and LDS.
 #include "sim/effects/unified_file.h"
-#include "sim/register.h"
 #include "sim/support/error.h"
 #include "sim/wave/bare_wave.h"
+#include "sim/wave/register.h"
 
 static gcnsim_status check_register(const gcnsim_wave *wave, gcnsim_register reg, uint32_t lane,
                                     gcnsim_error *error) {

@@ -64,6 +64,19 @@ class UnifiedFile(CheckTest):
             v_accvgpr_write_b32 a60, 6; v_mov_b32 v188, 7; s_set_gpr_idx_off"""
         self.assertIn("= 5\n", self.debug(body, "goto end; p/u a60[0]"))
 
+    def test_an_index_past_the_allocation_reads_v0(self):
+        body = f"""v_mov_b32 v0, 7; v_accvgpr_write_b32 a63, 5; s_set_gpr_idx_on 62, gpr_idx(SRC0); s_nop 3
+            v_accvgpr_read_b32 v2, a1; v_accvgpr_read_b32 v3, a2; s_set_gpr_idx_off; {store("v2")} {store("v3", 1)}"""
+        self.assertEqual(self.results(kernel("gfx942", body)), (5, 7, 0, 0))
+        self.assertIn("v_mov_b32_e32 v0, 7", self.debug(body, "goto end; why v3[0]"))
+
+    def test_why_bounds_movrel_by_the_allocation(self):
+        body = "v_mov_b32 v0, 7; s_mov_b32 m0, 200; s_nop 1; v_movrels_b32 v2, v1"
+        source = self.write("k.s", kernel("gfx803", body))
+        shown = self.gcnsim("debug", source, *OUT, input="goto end\nwhy v2[0]").stdout
+        self.assertIn("v_mov_b32_e32 v0, 7", shown)
+        self.assertNotIn("v201", shown)
+
     def test_checks_follow_both_names(self):
         load = "global_load_dword {}, v1, s[4:5];"
         mfma = "v_mov_b32 v2, 0; s_nop 1; v_mfma_f32_4x4x1f32 a[0:3], v2, v2, 0;"

@@ -1,4 +1,4 @@
-add_library(gcnsim_test_machine STATIC alu_cases.c assemble.c machine.c)
+add_library(gcnsim_test_machine STATIC alu_cases.c assemble.c machine.c random_instruction.c)
 target_link_libraries(gcnsim_test_machine PUBLIC gcnsim_library gcnsim_decoder PkgConfig::CMOCKA)
 
 # Each test_*.c is one suite.

@@ -26,7 +26,10 @@ static size_t program_size;
 
 void machine_reset(const char *target) {
     memset(&m, 0, sizeof m);
-    machine_setup = (struct machine_setup){.target = isa_target_named(target), .max_steps = 1000000};
+    machine_setup = (struct machine_setup){.target = isa_target_named(target),
+                                           .max_steps = 1000000,
+                                           .vgpr_count = VGPR_COUNT,
+                                           .agpr_count = VGPR_COUNT};
     assert_non_null(machine_setup.target);
     m.exec = ALL_LANES;
     m.m0 = UINT32_MAX;
@@ -85,8 +88,8 @@ static void run_once(gcnsim_simd level, const struct observer *observer, struct 
         .start = {.pc = CODE_ADDRESS,
                   .mode = state->mode,
                   .work_item_ids = 1,
-                  .vgpr_count = VGPR_COUNT,
-                  .agpr_count = VGPR_COUNT},
+                  .vgpr_count = machine_setup.vgpr_count,
+                  .agpr_count = machine_setup.agpr_count},
         .lds_size = LDS_SIZE,
         .wave_scratch_size = SCRATCH_PER_LANE * WAVE_LANES,
         .threads = 1,
@@ -172,19 +175,23 @@ static void log_digests(const struct machine_state *start) {
             load_bytes(program + 4, 8), digest_of(start), digest_of(&m));
 }
 
-gcnsim_status try_run_code(const uint8_t *code, size_t size) {
-    uint64_t digests[2] = {0};
-    const struct observer reference = {.after = digest_accesses, .context = &digests[0]};
-    const struct observer fast = {.after = digest_accesses, .context = &digests[1]};
-    static struct machine_state start;
+gcnsim_status try_run_code_once(const uint8_t *code, size_t size, const struct observer *observer) {
     assert_true(size <= MAX_CODE_SIZE);
     store_bytes(program, SEND_MESSAGE | LOAD_STATE, 4);
     memcpy(program + 4, code, size);
     store_bytes(program + 4 + size, (uint64_t)END_PROGRAM << 32 | SEND_MESSAGE | SAVE_STATE, 8);
     program_size = size + 12;
+    run_once(GCNSIM_SIMD_BASELINE, observer, &m, &machine_outcome);
+    return machine_outcome.status;
+}
+
+gcnsim_status try_run_code(const uint8_t *code, size_t size) {
+    uint64_t digests[2] = {0};
+    const struct observer reference = {.after = digest_accesses, .context = &digests[0]};
+    const struct observer fast = {.after = digest_accesses, .context = &digests[1]};
+    static struct machine_state start;
     memcpy(&start, &m, sizeof start);
-    run_once(GCNSIM_SIMD_BASELINE, machine_setup.observer ? machine_setup.observer : &reference, &m,
-             &machine_outcome);
+    try_run_code_once(code, size, machine_setup.observer ? machine_setup.observer : &reference);
     log_digests(&start);
     compare_run(GCNSIM_SIMD_BASELINE, NULL, &start, "the plain baseline run");
     compare_run(GCNSIM_SIMD_AVX2, NULL, &start, "the plain AVX2 run");

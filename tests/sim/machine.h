@@ -31,6 +31,7 @@ extern struct machine_setup {
     const struct isa_target *target;
     bool sram_ecc;
     uint64_t max_steps;
+    unsigned vgpr_count, agpr_count; // the allocation; all registers after a reset
     const struct observer *observer; // for the observed run at the baseline level
 } machine_setup;
 extern struct outcome machine_outcome;
@@ -44,6 +45,8 @@ void machine_reset(const char *target);
 __attribute__((format(printf, 1, 2))) void run(const char *format, ...);
 __attribute__((format(printf, 1, 2))) gcnsim_status try_run(const char *format, ...);
 gcnsim_status try_run_code(const uint8_t *code, size_t size);
+// Makes only the observed baseline run, for a test that needs very many.
+gcnsim_status try_run_code_once(const uint8_t *code, size_t size, const struct observer *observer);
 
 void fill(uint32_t row[WAVE_LANES], uint32_t value);
 void fill_steps(uint32_t row[WAVE_LANES], uint32_t first, uint32_t step);

@@ -199,6 +199,38 @@ static void index_mode_applies_to_the_chosen_vgpr_operands(void **state) {
     assert_int_equal(m.m0, 0xabcd4f00 + 21);
 }
 
+// The manuals' "Out-of-Range Behavior": a source beyond the allocation reads v0, and a write there is
+// dropped.
+static void an_index_is_bounded_by_the_allocation(void **state) {
+    (void)state;
+    static const char *const programs[][2] = {
+        {"gfx803", "s_mov_b32 m0, 5\n v_movrels_b32 v1, v2\n v_movrels_b32 v4, v3\n v_movreld_b32 v2, 7\n "
+                   "v_movreld_b32 v3, 9"},
+        {"gfx900", "s_set_gpr_idx_on 5, gpr_idx(SRC0)\n v_mov_b32 v1, v2\n v_mov_b32 v4, v3\n"
+                   "s_set_gpr_idx_mode gpr_idx(DST)\n v_mov_b32 v2, 7\n v_mov_b32 v3, 9\n s_set_gpr_idx_off"},
+    };
+    for (size_t i = 0; i < COUNT_OF(programs); i++) {
+        number_registers(programs[i][0]);
+        machine_setup.vgpr_count = 8;
+        run("%s", programs[i][1]);
+        assert_lanes(m.v[1], 1007);
+        assert_lanes(m.v[4], 1000);
+        assert_lanes(m.v[7], 7);
+        assert_lanes(m.v[8], 1008);
+        assert_lanes(m.v[0], 1000);
+    }
+}
+
+static void a_carry_into_exec_leaves_the_written_lanes_alone(void **state) {
+    (void)state;
+    machine_reset("gfx900");
+    m.mode = 0; // flushing denormals adds a step after the one that writes the carry
+    fill(m.v[1], F32(2));
+    run("v_div_scale_f32 v0, exec, v1, v1, v1");
+    assert_lanes(m.v[0], F32(2));
+    assert_int_equal(m.exec, 0);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(dpp_source_that_is_missing_or_off_reads_zero_or_leaves_the_lane_unwritten),
@@ -214,6 +246,8 @@ int main(void) {
         cmocka_unit_test(scalar_moves_add_m0_to_a_register_number),
         cmocka_unit_test(vector_moves_add_m0_to_a_register_number),
         cmocka_unit_test(index_mode_applies_to_the_chosen_vgpr_operands),
+        cmocka_unit_test(an_index_is_bounded_by_the_allocation),
+        cmocka_unit_test(a_carry_into_exec_leaves_the_written_lanes_alone),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

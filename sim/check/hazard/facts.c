@@ -1,25 +1,14 @@
 // Describes an instruction in the terms of the hazard rules.
+#include "isa/element.h"
 #include "sim/check/hazard/hazard.h"
-#include "sim/exec/translate/vector.h"
+#include "sim/effects/parts.h"
 
 #include <assert.h>
 
 enum { HARDWARE_REGISTER_ID_BITS = 6, HARDWARE_REGISTER_MODE = 1 };
-enum { OP_SEL_BYTE = 1 << 2, OP_SEL_DESTINATION = 1 << 3 };
-enum { FIRST_NARROW_MATRIX_FORMAT = 2 }; // fp8 and bf8 come before those of 6 and 4 bits
+enum { OP_SEL_DESTINATION = 1 << 3 };
 
-static bool starts_with(const char *text, const char *start) {
-    return !strncmp(text, start, strlen(start));
-}
-
-static bool is_transcendental(const char *name) {
-    static const char starts[][8] = {"v_exp_", "v_log_", "v_rcp_", "v_rsq_", "v_sqrt_", "v_sin_", "v_cos_"};
-    for (size_t i = 0; i < COUNT_OF(starts); i++)
-        if (starts_with(name, starts[i]))
-            return true;
-    return false;
-}
-
+// The instructions that the rules single out by name.
 static uint32_t opcode_traits(enum isa_opcode opcode) {
     switch (opcode) {
     case OP_S_SETREG_B32:
@@ -28,74 +17,68 @@ static uint32_t opcode_traits(enum isa_opcode opcode) {
     case OP_S_SENDMSG:
     case OP_S_SENDMSGHALT:
     case OP_S_TTRACEDATA: return SENDS_M0;
-    case OP_S_MOVRELS_B32:
-    case OP_S_MOVRELS_B64:
-    case OP_S_MOVRELD_B32:
-    case OP_S_MOVRELD_B64: return ADDRESSES_BY_M0;
     case OP_V_DIV_FMAS_F32:
     case OP_V_DIV_FMAS_F64: return IS_DIV_FMAS;
     case OP_V_FMA_F64:
     case OP_V_FMAC_F64: return IS_FMA_F64;
-    case OP_V_READLANE_B32:
-    case OP_V_READFIRSTLANE_B32: return IS_LANE_READ;
-    case OP_V_WRITELANE_B32: return IS_LANE_WRITE;
-    case OP_V_PERMLANE16_SWAP_B32:
-    case OP_V_PERMLANE32_SWAP_B32: return IS_PERMLANE;
     case OP_V_ACCVGPR_READ_B32: return IS_AGPR_READ;
     case OP_V_ACCVGPR_WRITE_B32: return IS_AGPR_WRITE;
-    case OP_V_CNDMASK_B32: return IS_CNDMASK;
     default: return 0;
     }
 }
 
-static uint32_t placement_traits(const struct instruction *instruction, const char *name) {
-    const int32_t *modifiers = instruction->modifiers;
-    if (instruction->extension == EXTENSION_SDWA) {
-        if (modifiers[MOD_DST_SEL] == SDWA_DWORD)
-            return 0;
-        return SHIFTS_RESULT | (modifiers[MOD_DST_UNUSED] == SDWA_PRESERVE ? MERGES_RESULT : 0);
-    }
-    if (instruction->encoding != ENCODING_VOP3)
-        return 0;
-    bool picks_byte = strstr(name, "_sr_fp8_") || strstr(name, "_sr_bf8_") || strstr(name, "_pk_fp4_");
-    bool is_moved = modifiers[MOD_OP_SEL] & (OP_SEL_DESTINATION | (picks_byte ? OP_SEL_BYTE : 0));
-    return is_moved ? SHIFTS_RESULT | MERGES_RESULT : 0;
+static uint32_t placement_traits(const struct isa_target *target, const struct instruction *instruction) {
+    struct placement placement = result_placement(target, instruction);
+    if (instruction->extension == EXTENSION_SDWA && instruction->modifiers[MOD_DST_SEL] != SDWA_SELECT_DWORD)
+        return SHIFTS_RESULT | (placement.keeps_rest ? MERGES_RESULT : 0);
+    bool is_moved = placement.part.shift || instruction->modifiers[MOD_OP_SEL] & OP_SEL_DESTINATION;
+    return is_moved && instruction->encoding == ENCODING_VOP3 ? SHIFTS_RESULT | MERGES_RESULT : 0;
 }
 
-static uint32_t valu_traits(const struct instruction *instruction, const char *name) {
+static uint32_t valu_class_traits(enum isa_class op_class) {
+    const uint32_t plain = IS_PLAIN_VALU | IS_OTHER_THAN_TRANSCENDENTAL;
+    switch (op_class) {
+    case CLASS_TRANSCENDENTAL: return IS_PLAIN_VALU | IS_TRANSCENDENTAL;
+    case CLASS_DOT: return IS_DOT | IS_OTHER_THAN_TRANSCENDENTAL;
+    case CLASS_READ_LANE: return plain | IS_LANE_READ;
+    case CLASS_WRITE_LANE: return plain | IS_LANE_WRITE;
+    case CLASS_PERMLANE: return plain | IS_PERMLANE;
+    case CLASS_SELECT: return plain | IS_CNDMASK;
+    default: return plain;
+    }
+}
+
+static uint32_t valu_traits(const struct isa_target *target, const struct instruction *instruction) {
     const struct operand *source = &instruction->operands[ROLE_SRC0];
     bool reads_lds = source->kind == OPERAND_SPECIAL && source->index == SRC_LDS_DIRECT;
-    return (starts_with(name, "v_dot") ? IS_DOT : IS_PLAIN_VALU) |
-           (is_transcendental(name) ? IS_TRANSCENDENTAL : IS_OTHER_THAN_TRANSCENDENTAL) |
-           (instruction->extension == EXTENSION_DPP ? IS_DPP : 0) | (reads_lds ? ADDRESSES_BY_M0 : 0) |
-           placement_traits(instruction, name);
+    return valu_class_traits(isa_class(instruction->opcode)) | placement_traits(target, instruction) |
+           (instruction->extension == EXTENSION_DPP ? IS_DPP : 0) | (reads_lds ? ADDRESSES_BY_M0 : 0);
 }
 
-// A mnemonic ends in the type of its factors.
-static uint32_t matrix_traits(const struct isa_target *target, const char *name) {
-    const char *type = strrchr(name, '_');
-    bool is_sgemm = !strcmp(type, "_f32") && isa_has(target, FEATURE_CDNA3);
-    return IS_OTHER_THAN_TRANSCENDENTAL | (!strcmp(type, "_f64") ? IS_DGEMM : is_sgemm ? IS_SGEMM : IS_XDL);
+static uint32_t matrix_traits(const struct isa_target *target, enum element factors) {
+    bool is_sgemm = factors == ELEMENT_F32 && isa_has(target, FEATURE_CDNA3);
+    return IS_OTHER_THAN_TRANSCENDENTAL | (factors == ELEMENT_F64 ? IS_DGEMM : is_sgemm ? IS_SGEMM : IS_XDL);
 }
 
 static unsigned matrix_passes(const struct isa_target *target, const struct instruction *instruction,
                               uint32_t traits) {
     const struct isa_operation *operation = isa_operation(instruction->opcode);
-    bool is_small = strstr(operation->name, "_4x4x"), is_large = strstr(operation->name, "_32x32x");
+    bool is_small = operation->matrix.size == 4, is_large = operation->matrix.size == 32;
     if (traits & IS_DGEMM)
         return is_small ? 4 : isa_has(target, FEATURE_CDNA4) ? 16 : 8;
     if (is_small)
         return 2;
-    bool has_one_block = instruction->operands[ROLE_DST].dwords == (is_large ? 16 : 4);
-    bool has_8_bit_format = operation->flags & MATRIX_HAS_FORMATS &&
-                            (instruction->modifiers[MOD_CBSZ] < FIRST_NARROW_MATRIX_FORMAT ||
-                             instruction->modifiers[MOD_BLGP] < FIRST_NARROW_MATRIX_FORMAT);
-    bool is_fast = isa_has(target, FEATURE_CDNA3) && traits & IS_XDL && has_one_block && !has_8_bit_format;
+    bool has_8_bit_format =
+        operation->flags & MATRIX_HAS_FORMATS &&
+        (instruction->modifiers[MOD_CBSZ] <= ELEMENT_BF8 || instruction->modifiers[MOD_BLGP] <= ELEMENT_BF8);
+    bool is_fast = isa_has(target, FEATURE_CDNA3) && traits & IS_XDL && operation->matrix.blocks == 1 &&
+                   !has_8_bit_format;
     return (is_large ? 16 : 8) >> is_fast;
 }
 
 static uint32_t vmem_traits(const struct instruction *instruction, const struct isa_operation *operation) {
-    // An image with a descriptor of 256 bits takes long enough anyway, as does an SGPR offset.
+    // A store with a 256-bit image descriptor or an SGPR offset is slow enough that its data needs no wait
+    // state.
     bool is_slow = operation->family == FAMILY_IMAGE
                        ? !instruction->modifiers[MOD_R128]
                        : instruction->operands[ROLE_OFFSET].kind == OPERAND_SCALAR;
@@ -109,12 +92,12 @@ static uint32_t vmem_traits(const struct instruction *instruction, const struct 
 static uint32_t family_traits(const struct isa_target *target, const struct instruction *instruction) {
     const struct isa_operation *operation = isa_operation(instruction->opcode);
     switch (operation->family) {
-    case FAMILY_SALU: return IS_SALU;
+    case FAMILY_SALU: return IS_SALU | (operation->op_class == CLASS_INDEXED_MOVE ? ADDRESSES_BY_M0 : 0);
     case FAMILY_SMEM:
         return IS_SMEM | (operation->access.flags & ACCESS_SCALAR_BUFFER ? IS_SCALAR_BUFFER_LOAD : 0);
-    case FAMILY_VALU: return valu_traits(instruction, operation->name);
+    case FAMILY_VALU: return valu_traits(target, instruction);
     case FAMILY_INTERP: return IS_PLAIN_VALU | ADDRESSES_BY_M0;
-    case FAMILY_MATRIX: return matrix_traits(target, operation->name);
+    case FAMILY_MATRIX: return matrix_traits(target, operation->matrix.a);
     case FAMILY_EXPORT: return IS_EXPORT;
     case FAMILY_DS:
         return IS_DS | (instruction->modifiers[MOD_GDS] ? SENDS_M0 : 0) |
@@ -125,8 +108,7 @@ static uint32_t family_traits(const struct isa_target *target, const struct inst
 
 static unsigned vector_source_uses(const struct instruction *instruction, uint32_t traits,
                                    gcnsim_register reg, unsigned role) {
-    bool is_sparse = starts_with(isa_operation(instruction->opcode)->name, "v_smfmac");
-    if (traits & (IS_MFMA | IS_DOT) && role == (is_sparse ? ROLE_SRC3 : ROLE_SRC2))
+    if (traits & (IS_MFMA | IS_DOT) && role == accumulator_role(instruction->opcode))
         return ACCUMULATOR;
     return (reg.file == GCNSIM_FILE_VECTOR ? VGPR_SOURCE : AGPR_SOURCE) |
            (role == ROLE_SRC0 ? FIRST_SOURCE : 0) | (role == ROLE_DATA0 ? STORE_DATA : 0);

@@ -13,11 +13,11 @@
 // More than any rule's wait states.
 enum { WINDOW = 32 };
 
-// What a rule is to an instruction, as a bit for each rule of the target.
+// What the check has worked out about one instruction. Each mask has a bit for each rule of the target.
 struct entry {
     uint64_t as_first, as_second;
     uint8_t wait_states; // that it provides
-    uint8_t reach;       // the most that one of its rules as the first needs
+    uint8_t reach;       // the most wait states that a rule needs after it
     bool replaces_exec;  // SALU writes both halves
     struct hazard_facts facts;
 };
@@ -31,9 +31,9 @@ struct recent {
 
 struct wave_window {
     uint64_t clock;            // in wait states
-    unsigned oldest, next;     // they count on for ever, and wrap around the ring
-    uint64_t open_rules;       // all that the ring has as the first, and perhaps some more
-    uint64_t exec_replaced_at; // when SALU last did that
+    unsigned oldest, next;     // these only grow, and are taken modulo the ring's size
+    uint64_t open_rules;       // at least the rules that start with an instruction in the ring
+    uint64_t exec_replaced_at; // when SALU last wrote both halves of EXEC
     uint32_t last_traits;
     uint32_t vskip; // before the s_setreg that is running
     struct clause clause;
@@ -43,12 +43,12 @@ struct wave_window {
 struct summary {
     uint64_t as_second; // of any instruction
     size_t count;
-    unsigned exec_replaced_at; // from the start of the stretch, or 0
-    size_t first_lasting;      // what comes before has expired by the end
+    unsigned exec_replaced_at; // from the start of the batch, or 0
+    size_t first_lasting;      // the instructions before this one have expired by the end of the batch
     struct summarised {
         const struct entry *entry;
         uint64_t pc;
-        unsigned start, end; // in wait states from the start of the stretch
+        unsigned start, end; // in wait states from the start of the batch
     } instructions[MAX_BATCH_LENGTH];
 };
 
@@ -85,13 +85,10 @@ static void match_rules(const struct run *run, struct entry *entry) {
 
 // Compilers pad each function by itself, and leave the rest to the time that a call or a return takes.
 static unsigned wait_states_of(const struct run *run, const struct instruction *instruction) {
-    switch (instruction->opcode) {
-    case OP_S_NOP: return (unsigned)(instruction->operands[ROLE_SRC0].value % run->longest_nop) + 1;
-    case OP_S_SETPC_B64:
-    case OP_S_SWAPPC_B64:
-    case OP_S_CALL_B64: return WINDOW;
-    default: return 1;
-    }
+    if (instruction->opcode == OP_S_NOP)
+        return (unsigned)(instruction->operands[ROLE_SRC0].value % run->longest_nop) + 1;
+    enum isa_class op_class = isa_class(instruction->opcode);
+    return op_class == CLASS_JUMP || op_class == CLASS_CALL ? WINDOW : 1;
 }
 
 static bool replaces_exec(const struct hazard_facts *facts) {
@@ -174,7 +171,7 @@ static void report(const struct run *run, const struct instruction_event *event,
     const char *name = worst->is_exec_replaced ? "exec-replaced" : worst->rule->name;
     struct finding_site site =
         site_of(event, is_warning(worst) ? WARNING_RULE("hazard", name) : ERROR_RULE("hazard", name), 0);
-    // Unrolled code repeats one oversight. The places that need the same s_nop make one finding.
+    // Unrolled code repeats one mistake, so all places that need the same s_nop make one finding.
     site.cause = CAUSE_IS_RULE + worst->missing;
     if (count_known_finding(site))
         return;
@@ -191,7 +188,7 @@ static void report(const struct run *run, const struct instruction_event *event,
         is_warning(worst) ? "LLVM leaves" : "hardware needs", worst->needed, worst->rule->reason, nops);
 }
 
-// What the ring has overwritten had expired.
+// Entries that the ring has overwritten have expired, since it is longer than any rule's wait.
 static void drop_expired(struct wave_window *wave) {
     if (wave->next - wave->oldest > WINDOW)
         wave->oldest = wave->next - WINDOW;
@@ -289,7 +286,7 @@ static struct instruction_hooks describe(void *run, const struct instruction_eve
     return (struct instruction_hooks){.after = follow_instruction};
 }
 
-// Whether an instruction from `index` on comes too soon after `first`, if the stretch starts at `clock`.
+// Whether an instruction from `index` on comes too soon after `first`, if the batch starts at `clock`.
 static bool falls_short(const struct run *run, const struct recent *first, const struct summary *summary,
                         size_t index, uint64_t clock, uint32_t last_traits) {
     struct shortfall worst = {0};
@@ -302,7 +299,8 @@ static bool falls_short(const struct run *run, const struct recent *first, const
     return worst.rule;
 }
 
-// It covers no hazard within the stretch, and nothing that changes the window in another way.
+// A summary ends before any hazard inside the batch, and before an instruction that changes the window in a
+// special way.
 static size_t summarize(void *run, const struct instruction_event *events, size_t count, void *room) {
     struct summary *summary = room;
     unsigned clock = 0;

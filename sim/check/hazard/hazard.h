@@ -35,8 +35,8 @@ enum trait {
     ADDRESSES_BY_M0 = 1 << 26, // s_movrel, and the other ways into LDS that start from M0
     IS_SETREG = 1 << 27,
     IS_SETVSKIP = 1 << 28,
-    CHANGES_VSKIP = 1 << 29,         // an s_setreg, this time
-    IS_BUFFER_LOAD_TO_LDS = 1 << 30, // apart, since the manuals leave it out of their rule for M0
+    CHANGES_VSKIP = 1 << 29,         // an s_setreg that changed it in this execution
+    IS_BUFFER_LOAD_TO_LDS = 1 << 30, // separate, since the manuals leave it out of their rule for M0
 
     IS_MFMA = IS_XDL | IS_SGEMM | IS_DGEMM,
     IS_VALU = IS_PLAIN_VALU | IS_DOT | IS_MFMA,
@@ -106,7 +106,7 @@ struct hazard_side {
 struct hazard_rule {
     uint8_t processors; // enum processor_class
     struct hazard_side first, second;
-    uint8_t wait_states[PASS_CLASSES]; // by the first's passes; any but an MFMA has the first
+    uint8_t wait_states[PASS_CLASSES]; // by the first instruction's passes; [0] if it is no MFMA
     const char *name, *reason;         // the name is the one in findings and suppression files
     uint8_t condition;
     bool is_warning; // LLVM keeps to the rule, but it is not certain that hardware needs it
@@ -114,13 +114,13 @@ struct hazard_rule {
 
 enum { MAX_RULES = 64 };
 
-// hazard_rules.c: returns how many the target has.
+// rules.c: returns how many the target has.
 unsigned select_hazard_rules(const struct isa_target *target, const struct hazard_rule *rules[MAX_RULES]);
 
-// hazard_facts.c
+// facts.c
 struct hazard_facts hazard_facts_of(const struct instruction_event *event);
 
-// hazard_clause.c
+// clause.c
 
 // Memory instructions of one kind in a row, which hardware repeats together after a page fault.
 struct clause {

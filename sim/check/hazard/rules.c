@@ -1,6 +1,5 @@
-// The wait states that each processor needs. The numbers are those of AMD's tables, "Required
-// Software-inserted Wait States" and "Required NOPs", but where LLVM makes do with fewer. gfx6 to gfx8 follow
-// LLVM alone.
+// The wait states that each processor needs. The numbers come from AMD's tables "Required Software-inserted
+// Wait States" and "Required NOPs", except where LLVM uses fewer. gfx6 to gfx8 follow LLVM alone.
 #include "sim/check/hazard/hazard.h"
 
 #include <assert.h>
@@ -120,7 +119,7 @@ static const struct hazard_rule all_rules[] = {
      .name = "memory-across-accvgpr", .reason = "a memory instruction reads a VALU result across a v_accvgpr",
      IF_AGPR_MOVE_BETWEEN, WARNING},
 
-    // Those of later processors
+    // The matrix units of later processors
     {CDNA2_UP, RESULT_OF(IS_PLAIN_VALU), {IS_MFMA, VECTOR_SOURCE}, {2}, VALU_TO_MFMA},
     {CDNA2_UP, VALU_SETS_SGPR, {IS_MFMA, IMPLIED_EXEC}, {4}, EXEC_TO_MFMA},
     {CDNA2_UP, C_OF(IS_XDL), RESULT_OF(NON_MFMA), {1, 3, 7, 15}, C_OVERWRITTEN},

@@ -2,7 +2,8 @@
 // the value of the other bits too.
 #include "sim/check/uninit/bits.h"
 
-#include "sim/exec/translate/vector.h"
+#include "sim/effects/parts.h"
+#include "sim/exec/wave.h"
 
 #include <assert.h>
 
@@ -10,7 +11,7 @@ enum { A = 0xf0, B = 0xcc, C = 0xaa };
 enum direction { LEFT, RIGHT, SIGNED };
 enum rule_flag {
     REVERSED = 1, // the rule takes the second source first
-    CANCELS = 2,  // with one register for both, its value does not matter
+    CANCELS = 2,  // if both sources are one register, its value does not matter
 };
 
 struct inputs {
@@ -212,7 +213,8 @@ static struct bits convert_byte(const struct inputs *in) {
     return all_or_nothing(bit_field(in->a.undefined, 8 * in->parameter, 8));
 }
 
-// Whether the undefined bits reach without a gap to the top. A sum then has just those undefined.
+// Whether every bit from the lowest undefined one upwards is undefined. A sum then has the same undefined
+// bits.
 static bool is_undefined_upwards(uint64_t undefined, unsigned width) {
     undefined &= low_bits(width);
     return undefined && undefined == ((undefined | -undefined) & low_bits(width));
@@ -257,7 +259,7 @@ static struct bits scale_add(const struct inputs *in) {
     return sum;
 }
 
-// What an undefined factor leaves defined: the bits below the lowest that it can reach, and above the
+// An undefined factor leaves a product defined below the lowest bit that it can affect, and above the
 // highest.
 static struct bits product_of(const struct inputs *in) {
     struct bits a = field_of(in->a, 0, in->parameter), b = field_of(in->b, 0, in->parameter);
@@ -326,7 +328,7 @@ static bool may_go_either_way(unsigned outcomes, unsigned possible) {
     return outcomes & possible && ~outcomes & possible;
 }
 
-// Integers compare in a defined way if every value that they could have gives one answer.
+// An integer comparison is defined if all the values that its sources could have give the same answer.
 static bool is_comparison_undefined(const struct calculation *calculation) {
     const struct instruction *instruction = calculation->instruction;
     bool has_floats = is_float(instruction->operands[ROLE_SRC0].type);
@@ -342,7 +344,7 @@ static unsigned truth_table_of(const struct bit_rule *rule, const struct instruc
     return rule->apply == by_own_table ? (unsigned)instruction->modifiers[MOD_BITOP3] : rule->parameter;
 }
 
-// Whether no undefined bit of a source can come out inverted, as it can from a not or an xor.
+// Whether the operation can only pass or mask an undefined bit, and never invert it as not and xor do.
 static bool only_masks(unsigned table, const struct bits *sources) {
     static const uint8_t ones[] = {A, B, C};
     for (unsigned i = 0; i < COUNT_OF(ones); i++)
@@ -488,7 +490,7 @@ void judge_lanes(const struct calculation *calculation, const struct lane_values
         apply_to_lanes(apply, calculation, values, lanes, verdicts);
 }
 
-// In the order in which the rule takes its sources.
+// The bits of each source whose values matter, in the order in which the rule takes its sources.
 struct consulted {
     uint64_t a, b, c;
 };
@@ -501,7 +503,8 @@ static struct consulted consulted_by_table(unsigned table, uint64_t undefined, u
     return (struct consulted){undefined, undefined, undefined};
 }
 
-// The lowest bit that can be set in a factor says how much of the product another, wholly undefined, spoils.
+// If one factor is wholly undefined, the lowest bit that can be set in the other says how much of the product
+// is.
 static struct consulted consulted_by_product(const struct inputs *in) {
     uint64_t all = low_bits(in->width);
     if (in->c.undefined == all)

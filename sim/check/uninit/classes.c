@@ -2,10 +2,10 @@
 // the lanes are sorted into classes that must get the same result. Each class is calculated once, and its
 // result is remembered for the next round.
 #include "sim/check/uninit/vector.h"
-#include "sim/exec/translate/vector.h"
+#include "sim/effects/parts.h"
 
-// Where the values part the lanes into more classes than this, looking for each costs more than going lane by
-// lane.
+// If the values split the lanes into more classes than this, going lane by lane is faster than finding each
+// class.
 enum { MAX_VALUE_CLASSES = 16 };
 
 struct lane_class {
@@ -13,7 +13,7 @@ struct lane_class {
     struct origin origins[2];
 };
 
-// All is calculated before any of it is written, since the destination may be a source.
+// The whole result is calculated before any of it is written, since the destination may be a source.
 struct wave_result {
     unsigned class_count;
     uint64_t undefined_flags;
@@ -22,20 +22,10 @@ struct wave_result {
     uint32_t numbers[2][WAVE_LANES]; // of the origins of each dword
 };
 
-// Without bound_ctrl, a lane that finds no source is not written.
 static void apply_dpp(struct vector_step *step) {
-    const struct instruction_event *event = step->tracker->event;
-    const int32_t *modifiers = step->instruction->modifiers;
     step->has_map = true;
-    dpp_lane_map(dispatch_of(event->wave)->target, (uint32_t)modifiers[MOD_DPP_CTRL], step->map);
-    step->lanes &= dpp_enabled_lanes((uint32_t)modifiers[MOD_ROW_MASK], (uint32_t)modifiers[MOD_BANK_MASK]);
-    for (unsigned lane = 0; lane < WAVE_LANES; lane++) {
-        if (step->map[lane] >= 0 && event->exec >> step->map[lane] & 1)
-            continue;
-        step->map[lane] = -1;
-        if (!modifiers[MOD_BOUND_CTRL])
-            step->lanes &= ~lane_bit(lane);
-    }
+    step->lanes =
+        dpp_route(target_of(step->tracker), step->instruction, step->tracker->event->exec, step->map);
 }
 
 static uint64_t lanes_that_dpp_writes(struct vector_step *step) {
@@ -154,7 +144,8 @@ static struct result_key key_of(const struct tracker *tracker, unsigned lane) {
     return key;
 }
 
-// The key leaves out scalars, other lanes, and registers that M0 picks.
+// A result is remembered only if its key covers all inputs. The key has no scalars, other lanes or indexed
+// registers.
 static bool can_be_remembered(const struct vector_step *step) {
     const struct instruction_event *event = step->tracker->event;
     return reads_only_noted_rows(step->tracker) && !step->has_map &&
@@ -191,7 +182,7 @@ static struct origin present_origin(const struct vector_step *step, struct prove
     return origin;
 }
 
-// The first class may also fill the numbers of lanes that are not its own.
+// The first class may also fill in the numbers of other lanes, since later classes overwrite them.
 static void gather_numbers(const struct vector_step *step, struct provenance provenance, uint64_t lanes,
                            bool is_first_class, uint32_t *numbers) {
     const struct wave_shadow *wave = step->tracker->wave;
@@ -324,19 +315,6 @@ static void write_results(const struct vector_step *step, const struct wave_resu
         write_scalars(wave, REG_EXEC, 2, results->undefined_flags, results->flag_origin);
 }
 
-// Only packed and 16-bit operations need them, and finding them takes a search.
-static unsigned semantics_flags(const struct tracker *tracker) {
-    const struct instruction *instruction = tracker->instruction;
-    struct uninit_note *note = note_of(tracker);
-    if (!note->has_flags && (instruction->encoding == ENCODING_VOP3P ||
-                             is_16_bit(element_type(instruction->operands[ROLE_DST].type)))) {
-        const struct semantics *semantics = find_semantics(GCNSIM_SIMD_BASELINE, instruction->opcode);
-        note->flags = semantics ? semantics->flags : 0;
-    }
-    note->has_flags = true;
-    return note->flags;
-}
-
 static uint64_t lanes_to_calculate(struct vector_step *step) {
     const struct tracker *tracker = step->tracker;
     const struct instruction *instruction = step->instruction;
@@ -344,7 +322,7 @@ static uint64_t lanes_to_calculate(struct vector_step *step) {
     if (instruction->extension != EXTENSION_DPP && reads_only_noted_rows(tracker))
         return undefined_lanes_read(tracker->wave, note_of(tracker)) & step->lanes;
     uint64_t lanes = lanes_in_doubt(tracker);
-    if (is_in_rows(dst) && may_keep_part(instruction))
+    if (is_in_rows(dst) && result_placement(target_of(tracker), instruction).keeps_rest)
         lanes |= tracker->wave->undefined_lanes[operand_row(dst)];
     lanes &= step->lanes;
     if (instruction->extension != EXTENSION_DPP)
@@ -364,7 +342,6 @@ void track_vector(const struct tracker *tracker) {
     step.lanes = tracker->event->exec;
     step.has_map = false;
     uint64_t lanes = lanes_to_calculate(&step);
-    step.flags = lanes ? semantics_flags(tracker) : 0;
     struct wave_result results;
     results.class_count = 0;
     results.undefined_flags = 0;

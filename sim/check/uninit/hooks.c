@@ -1,9 +1,9 @@
 // Which part of the uninit check follows an instruction, and the short cut for one that reads nothing
 // undefined.
 #include "sim/check/uninit/uninit.h"
-#include "sim/exec/image/form.h"
+#include "sim/effects/image_address.h"
 
-// Each lane's bit is that lane's branch. Once said, it counts as decided.
+// An undefined bit of EXEC is an undefined branch for its lane. Once reported, EXEC counts as defined.
 static void check_exec(const struct tracker *tracker) {
     if (!load_bytes(&tracker->wave->scalars[REG_EXEC], 8))
         return;
@@ -24,7 +24,7 @@ static bool is_scalar(const struct instruction *instruction) {
     return instruction->encoding <= ENCODING_SMEM;
 }
 
-// VSKIP skips vector instructions, and so does an index that takes the destination past the last VGPR.
+// VSKIP skips vector instructions, and so does an index that takes the destination out of the allocation.
 static bool is_skipped(const struct instruction_event *event) {
     return event->instruction->is_dropped ||
            (event->wave->mode & MODE_VSKIP && !is_scalar(event->instruction));
@@ -56,11 +56,6 @@ static void track_movrel(const struct tracker *unmoved) {
 
 static bool is_memory(const struct instruction *instruction) {
     return instruction->encoding == ENCODING_SMEM || instruction->encoding >= ENCODING_DS;
-}
-
-static bool is_movrel(enum isa_opcode opcode) {
-    return (opcode >= OP_S_MOVRELS_B32 && opcode <= OP_S_MOVRELD_B64) || opcode == OP_V_MOVRELS_B32 ||
-           opcode == OP_V_MOVRELD_B32 || opcode == OP_V_MOVRELSD_B32;
 }
 
 static __attribute__((noinline)) void track_instruction(void *state, const struct instruction_event *event) {
@@ -131,6 +126,16 @@ static void after_access(void *state, const struct instruction_event *event) {
         define_writes(&tracker, event->exec);
 }
 
+// A packed operation may take both its elements from one register of a pair, and never read the other.
+static gcnsim_register selected_registers(const struct instruction *instruction, unsigned role,
+                                          gcnsim_register reg) {
+    if (!is_packed(instruction) || !isa_is_source(role) || reg.count != 2)
+        return reg;
+    uint64_t bits = source_bits(instruction, role - ROLE_SRC0);
+    return bits == UINT64_MAX ? reg
+                              : (gcnsim_register){reg.file, (uint16_t)(reg.first + (bits > UINT32_MAX)), 1};
+}
+
 // Returns the new number of rows, which may exceed the room.
 static size_t add_registers(const struct instruction *instruction, const struct register_list *list,
                             struct scalar_set *scalars, uint16_t *rows, size_t count, size_t room) {
@@ -171,7 +176,7 @@ static bool is_pixel_shader(const struct instruction_event *event) {
 static bool takes_derivatives(const struct instruction_event *event) {
     enum isa_opcode opcode = event->instruction->opcode;
     return is_pixel_shader(event) && isa_operation(opcode)->family == FAMILY_IMAGE && takes_sampler(opcode) &&
-           !(image_traits(opcode) & TRAITS_WITHOUT_QUADS);
+           !(isa_operation(opcode)->image_traits & TRAITS_WITHOUT_QUADS);
 }
 
 static struct instruction_hooks describe_access(const struct instruction_event *event,
@@ -199,7 +204,7 @@ static track_function *special_tracker(const struct instruction_event *event) {
         return wake_helpers;
     if (reads_missing_attribute(dispatch_of(event->wave), event->instruction))
         return track_missing_attribute;
-    return is_movrel(opcode) ? track_movrel : track_across_lanes(opcode);
+    return isa_class(opcode) == CLASS_INDEXED_MOVE ? track_movrel : track_across_lanes(opcode);
 }
 
 struct instruction_hooks describe_for_uninit(void *run, const struct instruction_event *event, void *room) {
@@ -208,9 +213,10 @@ struct instruction_hooks describe_for_uninit(void *run, const struct instruction
     struct uninit_note *note = room;
     if (is_skipped(event))
         return (struct instruction_hooks){0};
+    bool keeps_part = result_placement(dispatch_of(event->wave)->target, instruction).keeps_rest;
     note->track = special_tracker(event);
     if (note->track) {
-        note_registers(note, event, may_keep_part(instruction));
+        note_registers(note, event, keeps_part);
         return (struct instruction_hooks){.before = track_instruction};
     }
     if (is_memory(instruction))
@@ -220,11 +226,11 @@ struct instruction_hooks describe_for_uninit(void *run, const struct instruction
     if (is_scalar(instruction)) {
         note->track = track_scalar;
         note->has_short_cut = true;
-        note_registers(note, event, keeps_destination(instruction->opcode));
+        note_registers(note, event, isa_class(instruction->opcode) == CLASS_CONDITIONAL_MOVE);
         return (struct instruction_hooks){.before = before_scalar};
     }
     note->track = track_vector;
-    note_registers(note, event, may_keep_part(instruction) || instruction->extension == EXTENSION_DPP);
+    note_registers(note, event, keeps_part || instruction->extension == EXTENSION_DPP);
     note->has_short_cut = note->has_all_reads && note->has_all_writes;
     return (struct instruction_hooks){.before = note->has_short_cut ? before_vector : track_instruction};
 }
@@ -249,7 +255,7 @@ static void add_to_summary(struct uninit_summary *summary, const struct uninit_n
             summary->written.rows[summary->written.count++] = note->written_rows[i];
 }
 
-// All its vector instructions must have the EXEC that the stretch starts with.
+// A summary covers only vector instructions that run with the EXEC that the batch starts with.
 size_t summarise_for_uninit(void *run, const struct instruction_event *events, size_t count, void *room) {
     (void)run;
     struct uninit_summary *summary = room;

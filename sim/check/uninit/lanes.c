@@ -1,7 +1,5 @@
-// Undefined bits on their way from lane to lane, and through matrix products.
+// Follows undefined bits from lane to lane, and through matrix products.
 #include "sim/check/uninit/uninit.h"
-#include "sim/effects/broadcast.h"
-#include "sim/exec/translate/translator.h"
 
 static struct shadow read_role(const struct tracker *tracker, enum operand_role role, unsigned lane) {
     return shadow_of(read_tracked(tracker, &tracker->instruction->operands[role], lane));
@@ -14,11 +12,15 @@ static void write_row(const struct tracker *tracker, enum operand_role role, uin
                         shadows[lane]);
 }
 
-static void read_into_scalar(const struct tracker *tracker, struct tracked lane) {
-    const struct operand *dst = &tracker->instruction->operands[ROLE_DST];
-    struct shadow shadow = lane.bits.undefined % WAVE_LANES
-                               ? (struct shadow){UINT32_MAX, calculated_from(lane.origin)}
-                               : read_role(tracker, ROLE_SRC0, lane.bits.value % WAVE_LANES);
+// v_readlane, and v_readfirstlane, which has no select.
+static void read_lane(const struct tracker *tracker) {
+    const struct operand *operands = tracker->instruction->operands, *dst = &operands[ROLE_DST];
+    struct tracked select = read_tracked(tracker, &operands[ROLE_SRC1], 0);
+    unsigned lane =
+        operands[ROLE_SRC1].kind ? selected_lane(select.bits.value) : first_active_lane(tracker->event->exec);
+    struct shadow shadow = selected_lane(select.bits.undefined)
+                               ? (struct shadow){UINT32_MAX, calculated_from(select.origin)}
+                               : read_role(tracker, ROLE_SRC0, lane);
     if (dst->kind == OPERAND_SCALAR)
         write_scalars(tracker->wave, dst->index, 1, shadow.undefined, shadow.origin);
 }
@@ -26,9 +28,9 @@ static void read_into_scalar(const struct tracker *tracker, struct tracked lane)
 static void write_lane(const struct tracker *tracker) {
     const struct operand *operands = tracker->instruction->operands;
     struct tracked lane = read_tracked(tracker, &operands[ROLE_SRC1], 0);
-    if (lane.bits.undefined % WAVE_LANES)
+    if (selected_lane(lane.bits.undefined))
         report_use(tracker, USE_INDEX, tracker->event->exec, lane.origin);
-    set_lane_shadow(tracker->wave, operand_row(&operands[ROLE_DST]), lane.bits.value % WAVE_LANES,
+    set_lane_shadow(tracker->wave, operand_row(&operands[ROLE_DST]), selected_lane(lane.bits.value),
                     read_role(tracker, ROLE_SRC0, 0));
 }
 
@@ -42,33 +44,28 @@ static void swap_rows(const struct tracker *tracker) {
     write_row(tracker, ROLE_SRC0, tracker->event->exec, first);
 }
 
-// The destination's upper lanes trade with the source's lower ones.
-static void swap_lanes(const struct tracker *tracker, unsigned distance) {
-    enum { FETCH_INACTIVE = 1, BOUND_CONTROL = 2 };
-    int32_t controls = tracker->instruction->modifiers[MOD_OP_SEL];
-    uint64_t exec = tracker->event->exec, written[2] = {0, 0};
+static void swap_lanes(const struct tracker *tracker) {
+    uint64_t written[ROLE_SRC0 + 1] = {0};
     struct shadow received[WAVE_LANES];
-    FOR_EACH_LANE (lane, exec) {
-        unsigned other = lane ^ distance;
-        bool is_found = exec >> other & 1 || controls & FETCH_INACTIVE;
-        received[lane] = is_found ? read_role(tracker, other & distance ? ROLE_DST : ROLE_SRC0, other)
-                                  : (struct shadow){0};
-        if (is_found || controls & BOUND_CONTROL)
-            written[(lane & distance) != 0] |= lane_bit(lane);
+    FOR_EACH_LANE (lane, tracker->event->exec) {
+        struct permlane_route route = permlane_route(tracker->instruction, tracker->event->exec, lane);
+        received[lane] = route.source == NO_LANE ? (struct shadow){0}
+                                                 : read_role(tracker, route.from, (unsigned)route.source);
+        written[route.to] |= (uint64_t)route.is_written << lane;
     }
-    write_row(tracker, ROLE_SRC0, written[0], received);
-    write_row(tracker, ROLE_DST, written[1], received);
+    write_row(tracker, ROLE_SRC0, written[ROLE_SRC0], received);
+    write_row(tracker, ROLE_DST, written[ROLE_DST], received);
 }
 
 // The lane that a permute's address names, or -1 with the shadow of what that leaves undefined.
 static int addressed_lane(const struct tracker *tracker, unsigned lane, struct shadow *unknown) {
     const struct instruction *instruction = tracker->instruction;
     struct tracked address = read_tracked(tracker, &instruction->operands[ROLE_ADDRESS], lane);
-    if (address.bits.undefined / 4 % WAVE_LANES) {
+    if (permute_lane(address.bits.undefined, 0)) {
         *unknown = (struct shadow){UINT32_MAX, calculated_from(address.origin)};
         return -1;
     }
-    return (int)((address.bits.value + (uint32_t)instruction->modifiers[MOD_OFFSET0]) / 4 % WAVE_LANES);
+    return (int)permute_lane(address.bits.value, (uint32_t)instruction->modifiers[MOD_OFFSET0]);
 }
 
 // A lane whose source is off, or that nobody sends to, gets zero.
@@ -80,8 +77,7 @@ static void exchange(const struct tracker *tracker) {
         return;
     }
     int8_t map[WAVE_LANES];
-    swizzle_lane_map(dispatch_of(tracker->event->wave)->target, (uint32_t)instruction->modifiers[MOD_OFFSET0],
-                     map);
+    swizzle_lane_map(target_of(tracker), instruction, map);
     struct shadow received[WAVE_LANES] = {0};
     FOR_EACH_LANE (lane, exec) {
         struct shadow unknown = {0};
@@ -101,88 +97,43 @@ static void exchange(const struct tracker *tracker) {
     write_row(tracker, ROLE_DST, exec, received);
 }
 
-static void read_lane(const struct tracker *tracker) {
-    read_into_scalar(tracker, read_tracked(tracker, &tracker->instruction->operands[ROLE_SRC1], 0));
-}
-
-static void read_first_lane(const struct tracker *tracker) {
-    uint64_t exec = tracker->event->exec;
-    read_into_scalar(tracker, (struct tracked){.bits.value = exec ? first_lane(exec) : 0});
-}
-
-static void swap_16_lanes(const struct tracker *tracker) {
-    swap_lanes(tracker, 16);
-}
-
-static void swap_32_lanes(const struct tracker *tracker) {
-    swap_lanes(tracker, 32);
-}
-
 track_function *track_across_lanes(enum isa_opcode opcode) {
-    switch (opcode) {
-    case OP_V_READLANE_B32: return read_lane;
-    case OP_V_READFIRSTLANE_B32: return read_first_lane;
-    case OP_V_WRITELANE_B32: return write_lane;
-    case OP_V_SWAP_B32: return swap_rows;
-    case OP_V_PERMLANE16_SWAP_B32: return swap_16_lanes;
-    case OP_V_PERMLANE32_SWAP_B32: return swap_32_lanes;
-    case OP_DS_SWIZZLE_B32:
-    case OP_DS_PERMUTE_B32:
-    case OP_DS_BPERMUTE_B32: return exchange;
-    default: return NULL;
+    switch (isa_class(opcode)) {
+    case CLASS_READ_LANE: return read_lane;
+    case CLASS_WRITE_LANE: return write_lane;
+    case CLASS_PERMLANE: return swap_lanes;
+    case CLASS_LANE_EXCHANGE: return exchange;
+    default: return opcode == OP_V_SWAP_B32 ? swap_rows : NULL;
     }
 }
 
-// Lane L of A holds a part of row L % size in block L / size % blocks, and B's lanes hold columns likewise.
-static const struct matrix_shape {
-    uint8_t size, blocks;
-    bool is_dense, is_f64;
-} shapes[OP_COUNT] = {
-#define IS_DENSE true
-#define IS_SPARSE false
-#define IS_MIXED false
-#define SHAPE(opcode, kind, size, depth, blocks, a, b) [OP_##opcode] = {size, blocks, IS_##kind, false},
-#include "sim/exec/lanes/matrix_shapes.def"
-#undef SHAPE
-    [OP_V_MFMA_F64_16X16X4_F64] = {16, 1, false, true},
-    [OP_V_MFMA_F64_4X4X4_4B_F64] = {4, 4, false, true},
-};
-
 // A sparse A's indices, and the scales, fill only a part of their register.
 static struct shadow read_companion(const struct tracker *tracker, bool is_b, unsigned lane) {
-    const struct operand *operands = tracker->instruction->operands;
-    bool is_sparse = operands[ROLE_SRC3].type == TYPE_DWORDS;
+    bool is_sparse = isa_class(tracker->instruction->opcode) == CLASS_SPARSE_MATRIX;
     struct shadow shadow = {0};
     if (!is_sparse || !is_b)
         shadow = read_role(tracker, is_sparse ? ROLE_SRC2 : ROLE_SRC3 + is_b, lane);
     return shadow.undefined == UINT32_MAX ? shadow : (struct shadow){0};
 }
 
-// Each block's rows of A, or columns of B.
+// The rows of A, or the columns of B, of all blocks. Lane L holds a part of line L % size in block L / size %
+// blocks.
 struct lines {
     uint64_t undefined;        // those with any undefined element
     uint8_t lanes[WAVE_LANES]; // for each of those, a lane that shows why
 };
 
-static uint64_t undefined_lanes_in_role(const struct tracker *tracker, enum operand_role role) {
-    const struct register_list *reads = &tracker->event->uses->reads;
-    for (unsigned i = 0; i < reads->count; i++)
-        if (reads->roles[i] == role)
-            return undefined_lanes_of(tracker->wave, reads->registers[i]);
-    return 0;
-}
-
 static unsigned source_lane(const struct instruction *instruction, bool is_b, unsigned lane) {
-    const struct matrix_shape *shape = &shapes[instruction->opcode];
-    return !shape->is_dense ? lane
-           : is_b           ? lane_for_b(instruction, lane)
-                            : lane_for_a(instruction, shape->size, lane) % WAVE_LANES;
+    return matrix_broadcasts(isa_operation(instruction->opcode)) ? broadcast_lane(instruction, is_b, lane)
+                                                                 : lane;
 }
 
 static void read_factor(const struct tracker *tracker, bool is_b, struct lines *lines) {
     const struct instruction *instruction = tracker->instruction;
-    const struct matrix_shape *shape = &shapes[instruction->opcode];
-    uint64_t sources = undefined_lanes_in_role(tracker, ROLE_SRC0 + is_b), undefined = 0;
+    const struct isa_matrix *shape = &isa_operation(instruction->opcode)->matrix;
+    uint64_t sources =
+        undefined_lanes_of(tracker->wave, register_in_role(&tracker->event->uses->reads, ROLE_SRC0 + is_b));
+    uint64_t undefined = 0;
     bool has_companion = instruction->operands[ROLE_SRC3].type != TYPE_NONE;
     bool is_broadcast = instruction->modifiers[MOD_CBSZ] || instruction->modifiers[MOD_ABID] ||
                         instruction->modifiers[MOD_BLGP];
@@ -203,34 +154,35 @@ static struct origin origin_of_line(const struct tracker *tracker, bool is_b, un
     return read.bits.undefined ? read.origin : read_companion(tracker, is_b, lane).origin;
 }
 
-struct element {
+struct matrix_element {
     unsigned block, row;
 };
 
 // The element of the result in a lane's register. Its column is the lane modulo the size.
-static inline struct element element_at(const struct matrix_shape *shape, unsigned lane, unsigned dword) {
-    if (shape->is_f64)
-        return (struct element){lane / shape->size % shape->blocks, lane / 16 + dword / 2 * 4};
+static inline struct matrix_element element_at(const struct isa_matrix *shape, unsigned lane,
+                                               unsigned dword) {
+    if (shape->a == ELEMENT_F64)
+        return (struct matrix_element){lane / shape->size % shape->blocks, lane / 16 + dword / 2 * 4};
     switch (shape->size) {
-    case 4: return (struct element){lane / 4, dword};
-    case 16: return (struct element){dword / 4, lane / 16 * 4 + dword % 4};
-    default: return (struct element){dword / 16, dword % 16 / 4 * 8 + lane / 32 * 4 + dword % 4};
+    case 4: return (struct matrix_element){lane / 4, dword};
+    case 16: return (struct matrix_element){dword / 4, lane / 16 * 4 + dword % 4};
+    default: return (struct matrix_element){dword / 16, dword % 16 / 4 * 8 + lane / 32 * 4 + dword % 4};
     }
 }
 
 struct matrix_product {
-    const struct matrix_shape *shape;
+    const struct isa_matrix *shape;
     const struct operand *addend;
     struct lines rows, columns;
 };
 
 // Four neighbouring lanes have one row of one block, and neighbouring columns.
 static uint64_t lanes_of_undefined_lines(const struct matrix_product *product, unsigned dword) {
-    const struct matrix_shape *shape = product->shape;
+    const struct isa_matrix *shape = product->shape;
     uint64_t lanes = 0;
     for (unsigned lane = 0; product->rows.undefined | product->columns.undefined && lane < WAVE_LANES;
          lane += 4) {
-        struct element element = element_at(shape, lane, dword);
+        struct matrix_element element = element_at(shape, lane, dword);
         unsigned first = element.block * shape->size;
         bool has_row = product->rows.undefined >> (first + element.row) & 1;
         lanes |= (has_row ? 0xf : product->columns.undefined >> (first + (lane & (shape->size - 1U))) & 0xf)
@@ -241,8 +193,8 @@ static uint64_t lanes_of_undefined_lines(const struct matrix_product *product, u
 
 static struct origin origin_of_element(const struct tracker *tracker, const struct matrix_product *product,
                                        unsigned lane, unsigned dword) {
-    const struct matrix_shape *shape = product->shape;
-    struct element element = element_at(shape, lane, dword);
+    const struct isa_matrix *shape = product->shape;
+    struct matrix_element element = element_at(shape, lane, dword);
     unsigned row = element.block * shape->size + element.row;
     unsigned column = element.block * shape->size + lane % shape->size;
     if (product->rows.undefined >> row & 1)
@@ -270,7 +222,7 @@ static void track_matrix_row(const struct tracker *tracker, const struct matrix_
     if (is_in_rows(product->addend)) {
         unsigned addend = operand_row(product->addend);
         lanes |= wave->undefined_lanes[addend + dword] |
-                 wave->undefined_lanes[addend + (dword ^ product->shape->is_f64)];
+                 wave->undefined_lanes[addend + (dword ^ (product->shape->a == ELEMENT_F64))];
         settled = addend + dword == row ? settled_lanes(wave, row) : 0;
     }
     if (lanes != ALL_LANES)
@@ -282,16 +234,16 @@ static void track_matrix_row(const struct tracker *tracker, const struct matrix_
             (struct shadow){UINT32_MAX, calculated_from(origin_of_element(tracker, product, lane, dword))});
 }
 
-// EXEC does not matter.
+// A matrix instruction ignores EXEC.
 void track_matrix(const struct tracker *tracker) {
     const struct operand *operands = tracker->instruction->operands, *dst = &operands[ROLE_DST];
     struct matrix_product product;
-    product.shape = &shapes[tracker->instruction->opcode];
-    if (!product.shape->size || !undefined_lanes_in(tracker->wave, &tracker->event->uses->reads)) {
+    product.shape = &isa_operation(tracker->instruction->opcode)->matrix;
+    if (!undefined_lanes_in(tracker->wave, &tracker->event->uses->reads)) {
         define_writes(tracker, ALL_LANES);
         return;
     }
-    product.addend = operands[ROLE_SRC3].type == TYPE_DWORDS ? dst : &operands[ROLE_SRC2];
+    product.addend = &operands[accumulator_role(tracker->instruction->opcode)];
     read_factor(tracker, false, &product.rows);
     read_factor(tracker, true, &product.columns);
     // The result may overlap the addend, whose rows must be read before they are replaced.

@@ -1,5 +1,5 @@
-// Undefined bits in addresses, and on their way to and from memory, access by access. Global memory counts as
-// written, but for the holes in a shader's tables and the bytes past a buffer's end.
+// Follows undefined bits into addresses, and to and from memory, one access at a time. Global memory counts
+// as written, except for the holes in a shader's tables and the bytes past a buffer's end.
 #include "sim/check/uninit/memory.h"
 
 #include "sim/exec/memory/overhang.h"
@@ -7,7 +7,8 @@
 
 enum { MAX_LANE_DWORDS = 4, ADDR64_UNUSED_DWORD = 2, TRANSPOSED_LANES = 16 };
 
-// What the lanes have loaded. A scalar load's dwords run on into the room of the next lanes.
+// What the lanes have loaded. A scalar load has more dwords than one lane, and continues into the next lanes'
+// slots.
 struct transfer_state {
     const struct tracker *tracker;
     const struct isa_access *kind;
@@ -17,7 +18,8 @@ struct transfer_state {
     struct leak leak;        // to global memory
 };
 
-// With addr64 a resource's size is not used. An image's 16-bit coordinates may leave half a register over.
+// Two parts of an address do not count: a resource's size with addr64, and the unused half after 16-bit
+// coordinates.
 static bool check_address(const struct tracker *tracker, gcnsim_register reg, unsigned role, uint64_t lanes) {
     const int32_t *modifiers = tracker->instruction->modifiers;
     if (role == ROLE_BASE && modifiers[MOD_ADDR64]) {
@@ -67,8 +69,8 @@ static inline struct memory_shadow *memory_at(const struct tracker *tracker, con
     return is_in_scratch(wave, access) ? &tracker->wave->scratch : NULL;
 }
 
-// The usual case: all that is read and stored is defined. Returns false at a read that is not, and the stores
-// so far do no harm when they are made again.
+// The fast path, for when everything read and stored is defined. Returns false at the first undefined read.
+// The slow path then repeats the stores made so far, which is harmless.
 static bool move_defined(const struct tracker *tracker) {
     const struct instruction_event *event = tracker->event;
     const gcnsim_access *end = event->accesses + event->access_count;
@@ -220,8 +222,8 @@ static void add_dword(struct tracked *whole, struct tracked dword, unsigned shif
     whole->bits.undefined |= dword.bits.undefined << shift;
 }
 
-// Any undefined bit in the data makes all of the result undefined. 16-bit data may leave half a register
-// over.
+// Any undefined bit in the data makes the whole result undefined, except in the unused half after 16-bit
+// data.
 static struct tracked all_sent(struct transfer_state *state, unsigned lane) {
     const struct instruction *instruction = state->tracker->instruction;
     const struct operand *operands = instruction->operands;
@@ -235,7 +237,7 @@ static struct tracked all_sent(struct transfer_state *state, unsigned lane) {
     for (unsigned dword = 0; dword < count; dword++) {
         struct tracked part = sent_dword(state, lane, dword);
         if (is_d16 && (count == components || 2 * dword + 1 == components))
-            part.bits.undefined &= state->kind->flags & ACCESS_D16_HI ? 0xffff0000 : 0xffff;
+            part.bits.undefined &= 0xffffU << d16_shift(state->kind);
         if (!dword && !part.bits.undefined && state->kind->kind == ACCESS_STORE)
             state->defined_starts |= lane_bit(lane);
         add_dword(&sent, part, 0);
@@ -247,7 +249,7 @@ static struct tracked all_sent(struct transfer_state *state, unsigned lane) {
 static struct tracked next_sent(struct transfer_state *state, const gcnsim_access *access) {
     if (state->kind->flags & ACCESS_FORMAT)
         return all_sent(state, access->lane);
-    unsigned byte = state->bytes_written[access->lane] + (state->kind->flags & ACCESS_D16_HI ? 2U : 0);
+    unsigned byte = state->bytes_written[access->lane] + d16_shift(state->kind) / 8;
     state->bytes_written[access->lane] += access->size;
     struct tracked sent = sent_dword(state, access->lane, byte / 4);
     sent.bits.undefined >>= byte % 4 * 8;
@@ -305,19 +307,9 @@ static void move_each(struct transfer_state *state) {
     report_leak(state->tracker, USE_STORE, &state->leak);
 }
 
-unsigned transposed_element_bits(enum isa_opcode opcode) {
-    switch (opcode) {
-    case OP_DS_READ_B64_TR_B4: return 4;
-    case OP_DS_READ_B96_TR_B6: return 6;
-    case OP_DS_READ_B64_TR_B8: return 8;
-    case OP_DS_READ_B64_TR_B16: return 16;
-    default: return 0;
-    }
-}
-
 // The data of each 16 lanes, end to end, is a matrix of 16 columns. Each lane gets one column.
 static struct shadow transposed_dword(const struct transfer_state *state, unsigned lane, unsigned dword) {
-    unsigned bits = transposed_element_bits(state->tracker->instruction->opcode);
+    unsigned bits = isa_operation(state->tracker->instruction->opcode)->transposed_bits;
     unsigned lane_bits = 32U * state->tracker->instruction->operands[ROLE_DST].dwords;
     struct shadow result = {0};
     for (unsigned i = 0; i < 32; i++) {
@@ -332,22 +324,20 @@ static struct shadow transposed_dword(const struct transfer_state *state, unsign
 }
 
 bool keeps_half(const struct tracker *tracker, const struct isa_access *kind) {
-    const struct dispatch *dispatch = dispatch_of(tracker->event->wave);
-    return kind->kind == ACCESS_LOAD && kind->flags & ACCESS_D16 && !dispatch->sram_ecc &&
-           (!(kind->flags & ACCESS_FORMAT) ||
-            (kind->size == 1 && !isa_has(dispatch->target, FEATURE_UNPACKED_D16)));
+    return kind->flags & ACCESS_D16 && !dispatch_of(tracker->event->wave)->sram_ecc &&
+           loads_half(target_of(tracker), tracker->instruction, 0);
 }
 
 static struct shadow result_dword(const struct transfer_state *state, unsigned lane, unsigned dword) {
     const struct instruction *instruction = state->tracker->instruction;
-    if (transposed_element_bits(instruction->opcode))
+    if (isa_operation(instruction->opcode)->transposed_bits)
         return transposed_dword(state, lane, dword);
-    if (instruction->opcode == OP_DS_APPEND || instruction->opcode == OP_DS_CONSUME)
+    if (isa_class(instruction->opcode) == CLASS_COUNTER)
         return state->loaded[0];
     struct shadow result = state->loaded[lane * MAX_LANE_DWORDS + dword % MAX_LANE_DWORDS];
     if (!(state->kind->flags & ACCESS_D16) || (state->kind->flags & ACCESS_FORMAT && state->kind->size > 1))
         return result;
-    unsigned shift = state->kind->flags & ACCESS_D16_HI ? 16 : 0;
+    unsigned shift = d16_shift(state->kind);
     result.undefined = (result.undefined & 0xffff) << shift;
     if (!keeps_half(state->tracker, state->kind))
         return result;

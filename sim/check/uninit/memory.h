@@ -1,4 +1,4 @@
-// The shadows of LDS and scratch, and what the two ways of following accesses share.
+// The shadows of LDS and scratch, and what memory.c and waves.c share.
 #ifndef SIM_CHECK_UNINIT_MEMORY_H
 #define SIM_CHECK_UNINIT_MEMORY_H
 
@@ -43,14 +43,14 @@ static inline void store_shadow(struct memory_shadow *memory, uint32_t offset, u
 // Whether the instruction is a compare-and-swap of a dword, or the load before a loop around one.
 bool is_in_compare_swap_loop(const struct tracker *tracker);
 
-// An atomic on 8 or 16 bits compares the whole dword. The loop ends whatever the other bytes hold.
+// An 8-bit or 16-bit atomic is compiled to a compare-and-swap loop on the whole dword. That loop ends
+// whatever the other bytes hold.
 static inline bool is_widened_field(const struct tracker *tracker, uint64_t undefined) {
     return undefined != UINT32_MAX && is_in_compare_swap_loop(tracker);
 }
 
-// Whether a load fills one half of a register and leaves the other. With SRAM ECC that becomes zero.
+// Whether a load fills one half of a register and keeps the other. With SRAM ECC the other half becomes zero
+// instead.
 bool keeps_half(const struct tracker *tracker, const struct isa_access *kind);
-// Returns 0 unless the opcode is a load that transposes.
-unsigned transposed_element_bits(enum isa_opcode opcode);
 
 #endif

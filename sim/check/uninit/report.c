@@ -31,7 +31,8 @@ static struct rule rule_for(enum use use, struct origin origin) {
                                 : WARNING_RULE("uninit", "stored-copy");
 }
 
-// One mend serves all uses of an input, and all uses of what one instruction has read.
+// Findings with one cause are merged. One fix serves all uses of an input, or of what one instruction has
+// read.
 static uint64_t cause_of(struct origin origin) {
     return is_input(origin) ? (uint64_t)origin.kind << 32 | origin.number
                             : UINT64_C(1) << 63 | origin.read_pc;

@@ -1,4 +1,4 @@
-// Undefined bits in operands, and on their way through the scalar ALU to a branch.
+// Reads the undefined bits of operands, and follows them through scalar ALU instructions and branches.
 #include "sim/check/uninit/uninit.h"
 
 static struct shadow scalar_shadow(const struct tracker *tracker, unsigned slot) {
@@ -67,7 +67,7 @@ struct tracked read_tracked(const struct tracker *tracker, const struct operand 
     }
 }
 
-// A source may be undefined and yet have no part in the result, as the side that a select leaves.
+// A source may be undefined and yet have no part in the result, like the side that a select does not take.
 static bool has_effect(const struct calculation *calculation, unsigned source, struct verdict verdict) {
     struct calculation alone = *calculation;
     for (unsigned i = 0; i < COUNT_OF(alone.sources); i++)
@@ -147,10 +147,6 @@ static bool check_control(const struct tracker *tracker) {
     return true;
 }
 
-bool keeps_destination(enum isa_opcode opcode) {
-    return opcode == OP_S_CMOV_B32 || opcode == OP_S_CMOV_B64 || opcode == OP_S_CMOVK_I32;
-}
-
 // The second source may be EXEC or the destination, and SCC is the third.
 static void read_sources(const struct tracker *tracker, struct tracked sources[3]) {
     const struct instruction *instruction = tracker->instruction;
@@ -159,7 +155,7 @@ static void read_sources(const struct tracker *tracker, struct tracked sources[3
     sources[0] = read_tracked(tracker, &instruction->operands[ROLE_SRC0], 0);
     if (implicit & IMPLICIT_EXEC)
         sources[1] = read_scalars(tracker, REG_EXEC, 2);
-    else if (dst->is_read || keeps_destination(instruction->opcode))
+    else if (dst->is_read || isa_class(instruction->opcode) == CLASS_CONDITIONAL_MOVE)
         sources[1] = read_tracked(tracker, dst, 0);
     else
         sources[1] = read_tracked(tracker, &instruction->operands[ROLE_SRC1], 0);
@@ -180,8 +176,7 @@ static void calculate(const struct tracker *tracker) {
         instruction, dwords > 1 ? 64 : 32, 0, {sources[0].bits, sources[1].bits, sources[2].bits}};
     struct verdict verdict = judge_calculation(&calculation);
     struct origin origin = explain_verdict(&calculation, sources, verdict).origin;
-    bool saves_exec = implicit & IMPLICIT_EXEC && instruction->opcode != OP_S_ANDN1_WREXEC_B64 &&
-                      instruction->opcode != OP_S_ANDN2_WREXEC_B64;
+    bool saves_exec = isa_class(instruction->opcode) == CLASS_SAVE_EXEC;
     if (dst->kind == OPERAND_SCALAR)
         write_scalars(tracker->wave, dst->index, dwords,
                       saves_exec ? sources[1].bits.undefined : verdict.undefined,
@@ -194,7 +189,7 @@ static void calculate(const struct tracker *tracker) {
 
 void track_scalar(const struct tracker *tracker) {
     bool is_plain = !undefined_lanes_in(tracker->wave, &tracker->event->uses->reads) &&
-                    !keeps_destination(tracker->instruction->opcode);
+                    isa_class(tracker->instruction->opcode) != CLASS_CONDITIONAL_MOVE;
     if (is_plain || check_control(tracker))
         define_writes(tracker, 0);
     else

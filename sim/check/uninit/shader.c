@@ -1,6 +1,6 @@
 // What the uninit check does only for shaders: attributes, derivatives and exports.
 #include "sim/check/uninit/uninit.h"
-#include "sim/exec/image/form.h"
+#include "sim/effects/image_address.h"
 #include "sim/exec/ops/interpolate.h"
 
 bool reads_missing_attribute(const struct dispatch *dispatch, const struct instruction *instruction) {
@@ -39,7 +39,8 @@ static uint64_t whole_quads(uint64_t lanes) {
     return ((lanes | lanes >> 1 | lanes >> 2 | lanes >> 3) & first_lanes) * low_bits(QUAD_LANES);
 }
 
-// Helper lanes that were never woken still hold an input that the rest of their quad has replaced.
+// The helper lanes that still hold an input which the rest of their quad has replaced, because s_wqm never
+// ran.
 static uint64_t stale_lanes(const struct tracker *tracker, unsigned row) {
     const struct wave_shadow *wave = tracker->wave;
     const struct wave *running = tracker->event->wave;
@@ -62,8 +63,7 @@ static uint64_t lanes_without_derivatives(const struct tracker *tracker) {
     if (!others)
         return 0;
     const uint32_t *resource = &tracker->event->wave->registers[instruction->operands[ROLE_BASE].index];
-    struct address_plan plan =
-        plan_address(instruction, image_traits(instruction->opcode), image_get(resource, IMAGE_TYPE));
+    struct address_plan plan = plan_address(instruction, image_get(resource, IMAGE_TYPE));
     for (unsigned i = 0; i < plan.dimensions; i++) {
         unsigned row = operand_row(&instruction->operands[ROLE_ADDRESS]) + plan.body + (i >> plan.has_halves);
         uint32_t bits = plan.has_halves ? 0xffffU << 16 * (i % 2) : UINT32_MAX;
@@ -78,7 +78,7 @@ static uint64_t lanes_without_derivatives(const struct tracker *tracker) {
 
 void check_derivatives(const struct tracker *tracker) {
     tracker->wave->lanes_without_derivatives = lanes_without_derivatives(tracker);
-    // An undefined address is the finding, and its result needs no other.
+    // An undefined address is reported here, so the sample's result needs no second finding.
     if (check_addresses(tracker))
         tracker->wave->lanes_without_derivatives = 0;
 }

@@ -18,7 +18,7 @@ struct uninit_run {
     bool is_shader, is_bare_wave;
 };
 
-// Two dwords can be read at the last byte.
+// The size has some slack, since up to two dwords are read starting at the last byte.
 static size_t defined_size(size_t size) {
     return round_up(size + sizeof(uint64_t), sizeof(struct origin));
 }
@@ -91,7 +91,7 @@ static void end_run(void *state, gcnsim_status status, const gcnsim_report *repo
     free(run);
 }
 
-// Returns the end of the room that it takes.
+// Returns the end of the storage that the shadow takes.
 static uint8_t *start_memory(struct memory_shadow *memory, uint8_t *room, size_t size) {
     struct origin *origins = (struct origin *)(room + defined_size(size));
     if (memory->written_end) // even an empty memset is slow on a page that has never been touched
@@ -108,7 +108,7 @@ static void start_rows(struct wave_shadow *wave, unsigned first, unsigned count)
         wave->rows[row].described_lanes = 0;
 }
 
-// The last wave in this room has changed only the rows that its thread has seen in use.
+// Only the rows that this thread has seen in use need a reset, since the previous wave changed no others.
 static void start_registers(struct wave_shadow *wave, const struct uninit_run *run,
                             const struct worker *worker) {
     memcpy(wave->scalars, run->first_scalars, sizeof wave->scalars);

@@ -3,6 +3,8 @@
 #define SIM_CHECK_UNINIT_UNINIT_H
 
 #include "sim/check/uninit/bits.h"
+#include "sim/effects/lanes.h"
+#include "sim/effects/parts.h"
 #include "sim/exec/stage.h"
 #include "sim/exec/worker.h"
 
@@ -15,7 +17,7 @@ enum origin_kind {
     ORIGIN_LDS,     // the address
     ORIGIN_SCRATCH, // the private address
 
-    // Bits of these kinds are no padding, so even a copy must not be stored.
+    // Bits of these kinds cannot be padding, so storing even a plain copy is an error.
     FIRST_WRONG_ORIGIN,
     ORIGIN_INPUT_SCALAR = FIRST_WRONG_ORIGIN, // a shader's register that nobody gave
     ORIGIN_INPUT_ROW,
@@ -43,7 +45,7 @@ static inline struct origin calculated_from(struct origin origin) {
     return origin;
 }
 
-// Of one dword.
+// The undefined bits of one dword, and their origin.
 struct shadow {
     uint32_t undefined;
     struct origin origin;
@@ -67,7 +69,7 @@ struct memory_shadow {
 
 enum { NO_ROW = SHADOW_ROWS }; // pads lists of rows, and is always defined
 
-// A bit for each scalar register. SCC takes the bit of the one code that names none.
+// A bit for each scalar register. SCC takes the bit of the one operand code that names no register.
 struct scalar_set {
     uint64_t words[2];
 };
@@ -92,7 +94,7 @@ struct row_shadow {
 };
 
 struct wave_shadow {
-    bool has_started;                    // a wave has had this room before
+    bool has_started;                    // an earlier wave has used this shadow
     bool sources_were_defined;           // those of the memory instruction that is running
     bool has_woken_helpers;              // s_wqm has run
     uint64_t covered_lanes;              // helper lanes have no effect, so they give no finding
@@ -148,7 +150,7 @@ struct uninit_group {
     struct wave_shadow waves[];
 };
 
-// One instruction on its way through the check.
+// The check's state while it follows one instruction.
 struct tracker {
     const struct instruction_event *event;
     const struct instruction *instruction; // with the registers that a movrel has picked
@@ -180,6 +182,10 @@ static inline unsigned operand_row(const struct operand *operand) {
 
 static inline bool is_in_rows(const struct operand *operand) {
     return operand->kind == OPERAND_VGPR || operand->kind == OPERAND_AGPR;
+}
+
+static inline const struct isa_target *target_of(const struct tracker *tracker) {
+    return dispatch_of(tracker->event->wave)->target;
 }
 
 static inline struct origin origin_at(const struct tracker *tracker, enum origin_kind kind, uint32_t number) {
@@ -296,7 +302,7 @@ static inline void define_writes(const struct tracker *tracker, uint64_t lanes) 
     }
 }
 
-// uninit_report.c
+// report.c
 
 void report_use(const struct tracker *tracker, enum use use, uint64_t lanes, struct origin origin);
 // Reports the undefined ones among these lanes, and returns whether there are any.
@@ -316,20 +322,18 @@ struct origin stored_origin(struct shadow stored, uint64_t address, bool follows
 // The origin as that of a plain copy, which gives only a warning.
 struct origin as_padding(struct origin origin);
 
-// uninit_hooks.c
+// hooks.c
 
-// Most instructions read only what is defined. With the note it takes no loop to see that, or to define
-// their results.
+// What the check has worked out about one instruction. Most instructions read only defined bits, and with the
+// note both seeing that and defining their results take no loop.
 struct uninit_note {
     struct scalar_set read_scalars, written_scalars;
     uint16_t read_rows[MAX_NOTED_READS], written_rows[2];
     bool has_all_reads, has_all_writes;
-    uint16_t flags; // enum semantics_flag, once `has_flags` is set
-    bool has_flags;
     enum { LOOP_UNKNOWN, LOOP_ABSENT, LOOP_PRESENT } compare_swap_loop; // after this load
-    uint64_t dpp_exec, dpp_lanes;                                       // which DPP last wrote, and when
-    bool has_short_cut;                                                 // by which it needs no hook after it
-    void (*track)(const struct tracker *tracker);                       // for any other case
+    uint64_t dpp_exec, dpp_lanes;                 // the last EXEC, and the lanes that DPP wrote under it
+    bool has_short_cut;                           // with defined sources, defining the results is enough
+    void (*track)(const struct tracker *tracker); // the slow path
 };
 
 // What few instructions need is added to their notes when they first need it. Each thread has its own notes.
@@ -367,7 +371,7 @@ static inline void define_noted_writes(struct wave_shadow *wave, const struct un
 
 struct instruction_hooks describe_for_uninit(void *run, const struct instruction_event *event, void *room);
 
-// What a stretch reads before it writes it, and what it writes.
+// What a batch reads before it writes it, and what it writes.
 struct uninit_summary {
     struct scalar_set read_scalars, written_scalars;
     struct row_list {
@@ -379,7 +383,7 @@ struct uninit_summary {
 size_t summarise_for_uninit(void *run, const struct instruction_event *events, size_t count, void *room);
 batch_hook pass_defined_batch;
 
-// uninit_scalar.c
+// scalar.c
 
 struct tracked read_scalars(const struct tracker *tracker, unsigned slot, unsigned dwords);
 void write_scalars(struct wave_shadow *wave, unsigned slot, unsigned dwords, uint64_t undefined,
@@ -399,11 +403,11 @@ void track_vector(const struct tracker *tracker);
 // Returns NULL if the instruction moves no value between lanes. DPP is track_vector's.
 track_function *track_across_lanes(enum isa_opcode opcode);
 void track_matrix(const struct tracker *tracker);
-// Returns whether it has found any undefined.
+// Returns whether any address has an undefined bit.
 bool check_addresses(const struct tracker *tracker);
 void check_memory_sources(const struct tracker *tracker);
 
-// uninit_shader.c
+// shader.c
 
 bool reads_missing_attribute(const struct dispatch *dispatch, const struct instruction *instruction);
 track_function track_missing_attribute, check_export, check_derivatives, wake_helpers;
@@ -419,11 +423,5 @@ bool track_wave_accesses(const struct tracker *tracker);
 // For an instruction whose sources are defined. Returns whether it has wave accesses that read nothing
 // undefined, and has then marked what they store. Marking that again does no harm.
 bool move_defined_waves(const struct tracker *tracker);
-
-// Whether the destination of a vector or scalar instruction may keep some of its bits.
-bool may_keep_part(const struct instruction *instruction);
-bool keeps_destination(enum isa_opcode opcode);
-// A packed operation may take both its elements from one register of a pair, and never read the other.
-gcnsim_register selected_registers(const struct instruction *instruction, unsigned role, gcnsim_register reg);
 
 #endif

@@ -1,4 +1,4 @@
-// One vector ALU instruction on its way through the uninit check.
+// The uninit check's state while it follows one vector ALU instruction.
 #ifndef SIM_CHECK_UNINIT_VECTOR_H
 #define SIM_CHECK_UNINIT_VECTOR_H
 
@@ -7,7 +7,6 @@
 struct vector_step {
     const struct tracker *tracker;
     const struct instruction *instruction;
-    unsigned flags; // enum semantics_flag
     uint64_t lanes; // that it writes
     bool has_map;   // DPP
     int8_t map[WAVE_LANES];

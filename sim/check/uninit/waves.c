@@ -1,5 +1,5 @@
-// Undefined bits on their way to and from memory, a whole wave's access at a time. These are the fast paths
-// for what uninit_memory.c does access by access.
+// Follows undefined bits to and from memory for a whole wave's access at a time. These are the fast paths for
+// what memory.c does one access at a time.
 #include "sim/check/uninit/memory.h"
 
 #include <assert.h>
@@ -68,7 +68,7 @@ bool move_defined_waves(const struct tracker *tracker) {
     return event->wave_access_count;
 }
 
-// Marks the bits of these lanes as defined, all but `kept`.
+// Marks all bits of these lanes as defined, except `kept`.
 static void define_all_but(const struct tracker *tracker, unsigned row, uint32_t kept, uint64_t lanes) {
     struct wave_shadow *wave = tracker->wave;
     for (uint64_t left = lanes & wave->undefined_lanes[row], alike; left; left &= ~alike) {
@@ -84,8 +84,7 @@ static void define_all_but(const struct tracker *tracker, unsigned row, uint32_t
 static uint32_t loaded_bits(const struct isa_access *kind, uint32_t undefined) {
     if (kind->flags & ACCESS_SIGNED)
         undefined = (uint32_t)sign_extend(undefined, 8 * kind->size);
-    return kind->flags & ACCESS_D16 ? (undefined & 0xffff) << (kind->flags & ACCESS_D16_HI ? 16 : 0)
-                                    : undefined;
+    return kind->flags & ACCESS_D16 ? (undefined & 0xffff) << d16_shift(kind) : undefined;
 }
 
 // Gives lanes the shadow that they have found in memory, each with its own number.
@@ -148,7 +147,7 @@ static void track_loads(const struct tracker *tracker, const struct isa_access *
     const struct instruction_event *event = tracker->event;
     unsigned row = operand_row(&tracker->instruction->operands[ROLE_DST]);
     if (keeps_half(tracker, kind))
-        define_all_but(tracker, row, kind->flags & ACCESS_D16_HI ? 0xffff : 0xffff0000, event->exec);
+        define_all_but(tracker, row, ~(0xffffU << d16_shift(kind)), event->exec);
     else
         define_writes(tracker, event->exec);
     for (size_t i = 0; i < event->wave_access_count; i++) {
@@ -178,7 +177,7 @@ static void store_to_shadow(const struct tracker *tracker, struct memory_shadow 
     bool has_numbers = wave->rows[stored->row].described_lanes & stored->lanes;
     unsigned size = piece_size_of(access);
     start += stored->index * access->dword_stride;
-    // A copy can stay in registers, which the stores below might otherwise overwrite.
+    // The compiler can keep a local copy in registers, whereas the stores below might alias the original.
     struct memory_shadow copy = *memory;
     FOR_EACH_LANE (lane, stored->lanes) {
         if (has_numbers)
@@ -210,7 +209,7 @@ static void store_to_global(const struct tracker *tracker, const struct stored_d
 static void track_store(const struct tracker *tracker, const struct wave_access *access, unsigned first_row,
                         struct leak *leak) {
     const struct wave_shadow *wave = tracker->wave;
-    unsigned shift = isa_operation(tracker->instruction->opcode)->access.flags & ACCESS_D16_HI ? 16 : 0;
+    unsigned shift = d16_shift(&isa_operation(tracker->instruction->opcode)->access);
     uint32_t start;
     struct memory_shadow *memory = memory_of(tracker, access, &start);
     assert(wave);
@@ -241,7 +240,7 @@ bool track_wave_accesses(const struct tracker *tracker) {
         kind->flags & (ACCESS_FORMAT | ACCESS_SRC2) || event->wave_accesses->size != kind->size)
         return false;
     if (kind->kind == ACCESS_LOAD && is_in_rows(&operands[ROLE_DST]) &&
-        !transposed_element_bits(tracker->instruction->opcode) &&
+        !isa_operation(tracker->instruction->opcode)->transposed_bits &&
         !may_read_table_hole(event->wave_accesses)) {
         track_loads(tracker, kind);
         return true;

@@ -1,5 +1,6 @@
-// LDS that is used while an earlier access to it is on its way: a load into LDS of the same wave, or anything
-// that another wave did not wait for before its barrier. An access may cross a barrier if nobody minds.
+// Finds LDS that is used while an earlier access to it is pending: the same wave's load into LDS, or any
+// access that another wave did not wait for before its barrier. An access may stay pending across a barrier
+// if nothing conflicts with it.
 #include "sim/check/mention.h"
 #include "sim/check/waitcnt/waitcnt.h"
 
@@ -18,7 +19,8 @@ struct lds_dword {
     struct lds_use write, read;
 };
 
-// Nearly every LDS instruction is done by the next barrier, and need never be recorded. So it waits here.
+// An LDS instruction whose recording is put off. Nearly all are complete by the next barrier, and are never
+// recorded.
 struct lds_instruction {
     struct lds_use use;
     size_t count;
@@ -27,7 +29,7 @@ struct lds_instruction {
 
 enum { RING_SIZE = 16 }; // more than lgkmcnt can count
 
-// The accesses of one instruction that came too early, as far as one wait mends them.
+// The accesses of one instruction that came too early, and that one wait would fix.
 struct early_access {
     const struct lds_use *overtaken;
     uint64_t address, lanes;
@@ -97,7 +99,7 @@ static void compare(const struct lds_history *history, const struct lds_use *ear
     }
 }
 
-// A finding goes where its mend does, which for another wave's access is that wave's barrier.
+// A finding is placed where the fix belongs. For another wave's access, that is at the other wave's barrier.
 static void report(struct lds_history *history, const struct instruction_event *event,
                    const struct early_access *early) {
     const struct dispatch *dispatch = dispatch_of(event->wave);
@@ -108,7 +110,7 @@ static void report(struct lds_history *history, const struct instruction_event *
     struct mention overtaken = cite_instruction(dispatch, dispatch->code_base + early->overtaken->address);
     apply_wait(is_own ? &wave->now : &wave->at_barrier, early->wait);
     if (is_own) {
-        site.cause = wave->last_load_pc; // one wait after that load mends all early uses
+        site.cause = wave->last_load_pc; // one wait after that load fixes all early uses
         note_finding(site, "LDS at 0x%" PRIx64 " is used before %s is sure to be done with it; put %s first",
                      early->address, overtaken.text, print_wait(early->wait).text);
         return;
@@ -167,7 +169,7 @@ static struct lds_instruction *ring_entry(const struct lds_history *history, uns
     return &history->set_aside[(size_t)wave * RING_SIZE + number % RING_SIZE];
 }
 
-// Records those that are still on their way.
+// Records the deferred instructions that are still pending.
 static void record_set_aside(struct lds_history *history, unsigned index) {
     struct wave_progress *wave = &history->waves[index];
     uint64_t first = max_u64(wave->first_set_aside, wave->now.done[QUEUE_LDS] + 1);

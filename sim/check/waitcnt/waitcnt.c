@@ -8,7 +8,7 @@
 #include <assert.h>
 #include <stdlib.h>
 
-// More than the counters can count. Beyond it the oldest claim is forgotten.
+// More than the counters can count. If a wave has more claims, the oldest is forgotten.
 enum { MAX_CLAIMS = 192 };
 
 enum { FIRST_POSITION_EXPORT = 12, FIRST_PARAMETER_EXPORT = 32 };
@@ -26,7 +26,7 @@ struct claim {
     struct ticket reading; // for registers that it reads: the end of that. Otherwise the same.
     uint64_t pc;
     bool is_source;
-    uint64_t cause; // of an earlier finding, at whose place a wait would settle this claim too; or 0
+    uint64_t cause; // that of an earlier finding whose fix would settle this claim too, or 0
 };
 
 struct wave_claims {
@@ -35,7 +35,7 @@ struct wave_claims {
     struct claim claims[MAX_CLAIMS];
 };
 
-// The note on an instruction.
+// What the check has worked out about one instruction.
 struct entry {
     struct register_filter used, written;
     struct wait wait;
@@ -43,7 +43,7 @@ struct entry {
     bool is_operation;           // one that a counter counts
     uint8_t queue, source_queue; // either may be QUEUE_NONE
     bool is_flat, uses_lds;
-    struct footprint result; // the only one of an operation, or its count is 0
+    struct footprint result; // an operation has at most one; the count is 0 without it
 };
 
 // A wait, if any, and the registers of the instructions from there to the next.
@@ -57,7 +57,7 @@ enum { MAX_SEGMENTS = 4 };
 
 struct summary {
     size_t last_segment;
-    size_t barrier_step; // from 1, if the stretch ends with a barrier
+    size_t barrier_step; // from 1, if the batch ends with a barrier
     uint64_t barrier_pc;
     struct segment segments[MAX_SEGMENTS];
 };
@@ -380,7 +380,8 @@ static size_t summarize(void *run, const struct instruction_event *events, size_
     return count;
 }
 
-// If it gives up after a wait, that does no harm: nothing before the wait conflicts, and it may be repeated.
+// It is safe to give up after applying a wait: nothing before the wait conflicts, and applying it twice
+// changes nothing.
 static bool pass_batch(void *state, const struct wave *wave, const void *room) {
     struct group *group = state;
     const struct summary *summary = room;

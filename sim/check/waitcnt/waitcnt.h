@@ -13,7 +13,7 @@ enum queue {
     QUEUE_GDS,
     QUEUE_SCALAR_MEMORY,
     QUEUE_FLAT_LDS, // the lanes of a flat instruction that go to LDS
-    // These wait to read their registers.
+    // Operations in the queues from here on have yet to read their registers.
     QUEUE_COLOUR_EXPORT,
     QUEUE_POSITION_EXPORT,
     QUEUE_PARAMETER_EXPORT,
@@ -41,8 +41,9 @@ struct ticket {
 
 struct progress {
     uint64_t issued[QUEUE_COUNT];
-    uint64_t done[QUEUE_COUNT];   // for certain
-    uint64_t recent[QUEUE_COUNT]; // a bit for each of the last to enter its pipeline: whether it was its own
+    uint64_t done[QUEUE_COUNT];   // how many are certain to be complete
+    uint64_t recent[QUEUE_COUNT]; // a bit for each recent entry to the queue's pipeline, set if it belongs to
+                                  // this queue
 };
 
 static inline bool is_done(const struct progress *progress, struct ticket ticket) {
@@ -60,7 +61,7 @@ static inline struct wait no_wait(void) {
     return (struct wait){{NO_COUNT, NO_COUNT, NO_COUNT}};
 }
 
-// waitcnt_counters.c
+// counters.c
 
 struct wait_text {
     char text[48];
@@ -78,7 +79,7 @@ void pass_through(struct progress *progress, enum isa_counter counter, struct wa
 // Makes the wait just strict enough for the operation. Returns whether it had to change.
 bool extend_wait(struct wait *wait, const struct progress *progress, struct ticket ticket);
 
-// waitcnt_operands.c
+// operands.c
 
 enum { LOW_HALF = 1, HIGH_HALF = 2, BOTH_HALVES = 3 };
 
@@ -93,7 +94,7 @@ struct footprint {
 struct footprint read_footprint(const struct instruction_event *event, unsigned index);
 struct footprint write_footprint(const struct instruction_event *event, unsigned index);
 
-// waitcnt_lds.c
+// lds.c
 
 struct barrier_visit {
     uint64_t pc, step;
@@ -115,7 +116,7 @@ struct lds_history {
     struct lds_instruction *set_aside; // a ring for each wave
     size_t count;
     bool is_cleared;
-    bool crossed_barrier; // some were still on their way at the last barrier
+    bool crossed_barrier; // some accesses were still pending at the last barrier
     struct wave_progress waves[MAX_GROUP_WAVES];
 };
 

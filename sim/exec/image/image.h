@@ -2,7 +2,7 @@
 #ifndef SIM_EXEC_IMAGE_IMAGE_H
 #define SIM_EXEC_IMAGE_IMAGE_H
 
-#include "sim/exec/image/form.h"
+#include "sim/effects/image_address.h"
 #include "sim/exec/image/view.h"
 #include "sim/exec/memory/access.h"
 #include "sim/exec/memory/components.h"

@@ -17,7 +17,7 @@ static gcnsim_status refresh_cache(const struct image_job *job, bool forces_srgb
     cache->is_valid = status == GCNSIM_OK;
     cache->forces_srgb = forces_srgb;
     memcpy(cache->resource, resource, sizeof resource);
-    cache->plan = plan_address(instruction, job->access->traits, cache->view.type);
+    cache->plan = plan_address(instruction, cache->view.type);
     return status;
 }
 

@@ -2,7 +2,8 @@
 #define REAL_BITS 64
 #include "sim/exec/lanes/real_operations.h"
 
-// Hardware gets only the upper half of these right. Compiled code refines them, from either start.
+// Hardware gets only the upper half of these results right. Compiled code refines them, which also works on
+// exact ones.
 LANEWISE64(reciprocal, 1, QWORD | NAN_1 | LONG, 1 / real(a))
 LANEWISE64(square_root, 1, QWORD | NAN_1 | LONG, root_f64(real(a)))
 LANEWISE64(reciprocal_root, 1, QWORD | NAN_1 | LONG, 1 / root_f64(real(a)))

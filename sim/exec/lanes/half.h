@@ -11,11 +11,12 @@ enum {
     HALF_LOWEST_EXPONENT = -14,
     HALF_BIAS_GAP = EXPONENT_BIAS - 15,
     HALF_MISSING_BITS = FRACTION_BITS - 10,
-    // Takes any f16 out of range, but not out of f32's. FP16_OVFL must tell an overflow from an infinity.
+    // Scaling by this takes any f16 out of f16's range but not out of f32's, so FP16_OVFL can tell overflow
+    // from infinity.
     HALF_EXCESSIVE_EXPONENT = 64,
 };
 
-// Takes bits 15:0. A signalling NaN stays one.
+// Takes bits 15:0. A signalling NaN stays signalling.
 INLINE vbits widened_half(vu32 half) {
 #ifdef AVX
     vbits wide = host_widened_half(half);
@@ -30,8 +31,8 @@ INLINE vbits widened_half(vu32 half) {
 #endif
 }
 
-// Adding a number whose last bit is worth f16's makes the host round there. Scaling up and down again then
-// overflows where f16 does, to infinity or the largest number as the rounding mode has it.
+// Adding a number whose last bit has the weight of the f16's last bit makes the host round there. Scaling up
+// and down again then overflows where f16 does, to infinity or the largest number, by the rounding mode.
 INLINE vbits rounded_to_half(vbits value) {
     vbits exponent = max_unsigned(min_unsigned(value & INFINITY_BITS, all(POWER_OF_TWO(16))),
                                   all(POWER_OF_TWO(HALF_LOWEST_EXPONENT)));

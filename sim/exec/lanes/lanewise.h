@@ -18,8 +18,8 @@ enum shape {
     NAN_2 = 2 << 3,
     NAN_3 = 3 << 3,
     LONG = 1 << 5, // too long to unroll, and worth skipping for idle lanes
-    // It is common, and so are scalars for its second and third source. Each such case gets a body of its
-    // own.
+    // The operation is common, and often has scalars as its second or third source. Each such case gets its
+    // own code.
     TAKES_SCALARS = 1 << 6,
 };
 
@@ -48,7 +48,7 @@ INLINE void spread_scalar(const struct wave *wave, const struct source *source, 
         row[i] = value;
 }
 
-// A scalar is spread over a row of its own, so that one body serves both.
+// A scalar source is broadcast to a row of its own, so that the same code serves scalars and vectors.
 INLINE const vu32 *open_source(struct wave *wave, const struct op *op, unsigned index, unsigned dword) {
     const struct source *source = &op->sources[index];
     if (__builtin_expect(source->is_row, true))
@@ -59,7 +59,7 @@ INLINE const vu32 *open_source(struct wave *wave, const struct op *op, unsigned 
     return row;
 }
 
-// The same into host registers, where a scalar costs next to nothing.
+// Loads a source into host registers, where broadcasting a scalar costs almost nothing.
 INLINE void fetch_row(struct wave *wave, const struct source *source, vu32 row[ROW_VECTORS]) {
     if (source->is_row) {
         UNROLLED_FOR (unsigned i = 0; i < ROW_VECTORS; i++)
@@ -250,7 +250,7 @@ INLINE struct op *run_lanewise(struct wave *wave, struct op *op, lane_function *
         return run_lanewise(wave, op, name##_lanes, shape, count, 1);                  \
     }
 
-// The same with 64-bit elements. The upper half of a 32-bit source holds anything.
+// The same with 64-bit elements. The upper half of a 32-bit source is unspecified.
 #define LANEWISE64_WITH_MASK(name, count, shape, value, condition)                             \
     INLINE vu64 name##_half(const struct lane_inputs *in, bool odd, vu64 *holds) {             \
         UNUSED vu64 a = join_lanes(in->low[0], in->high[0], odd),                              \

@@ -1,20 +1,19 @@
 // MFMA and sparse MFMA: brings the operands from their register layouts and formats to a `struct product`.
-#include "sim/effects/broadcast.h"
+#include "sim/effects/lanes.h"
 #include "sim/exec/lanes/matrix_product.h"
 #include "sim/exec/worker.h"
 
-enum matrix_kind { MATRIX_DENSE, MATRIX_SPARSE, MATRIX_MIXED };
+INLINE const struct isa_matrix *shape_of(const struct instruction *instruction) {
+    return &isa_operation(instruction->opcode)->matrix;
+}
 
-struct matrix_shape {
-    uint8_t kind, size, depth, blocks, a, b;
-};
+INLINE bool is_sparse(const struct instruction *instruction) {
+    return isa_class(instruction->opcode) == CLASS_SPARSE_MATRIX;
+}
 
-static const struct matrix_shape shapes[OP_COUNT] = {
-#define SHAPE(opcode, kind, size, depth, blocks, a, b) \
-    [OP_##opcode] = {MATRIX_##kind, size, depth, blocks, ELEMENT_##a, ELEMENT_##b},
-#include "sim/exec/lanes/matrix_shapes.def"
-#undef SHAPE
-};
+INLINE bool has_formats(const struct instruction *instruction) {
+    return isa_operation(instruction->opcode)->flags & MATRIX_HAS_FORMATS;
+}
 
 // Room for the operands that cannot be used where they are.
 struct staging {
@@ -114,11 +113,10 @@ static void widen_factor(const struct factor *factor, vu32 *steps) {
 }
 
 static void move_lanes(const struct instruction *instruction, bool is_b, const vu32 *from, vu32 *to) {
-    enum { TOGETHER = 4 }; // neighbours that no pattern parts
+    enum { TOGETHER = 4 }; // no broadcast separates four neighbouring lanes
     for (size_t row = 0; row < instruction->operands[ROLE_SRC0 + is_b].dwords; row++) {
         for (unsigned lane = 0; lane < WAVE_LANES; lane += TOGETHER) {
-            unsigned source = is_b ? lane_for_b(instruction, lane)
-                                   : lane_for_a(instruction, shapes[instruction->opcode].size, lane);
+            unsigned source = broadcast_lane(instruction, is_b, lane);
             memcpy((uint32_t *)to + row * WAVE_LANES + lane,
                    (const uint32_t *)from + row * WAVE_LANES + source, TOGETHER * sizeof(uint32_t));
         }
@@ -126,29 +124,28 @@ static void move_lanes(const struct instruction *instruction, bool is_b, const v
 }
 
 // CDNA 2 flushes every denormal of its 16-bit products.
-INLINE bool always_flushes(const struct isa_target *target, const struct matrix_shape *shape) {
+INLINE bool always_flushes(const struct isa_target *target, const struct isa_matrix *shape) {
     return (shape->a == ELEMENT_F16 || shape->a == ELEMENT_BF16) && isa_has(target, FEATURE_CDNA2) &&
            !isa_has(target, FEATURE_CDNA3);
 }
 
 // `kept` is DENORMAL_INPUTS_KEPT or DENORMAL_OUTPUTS_KEPT.
-INLINE bool mode_flushes(const struct wave *wave, const struct matrix_shape *shape, unsigned kept) {
+INLINE bool mode_flushes(const struct wave *wave, const struct isa_matrix *shape, unsigned kept) {
     return shape->a == ELEMENT_F32 && !(wave->mode >> MODE_DENORMAL_F32_SHIFT & kept);
 }
 
 INLINE struct factor describe_factor(struct wave *wave, const struct instruction *instruction, bool is_b) {
     const struct isa_target *target = dispatch_of(wave)->target;
-    const struct matrix_shape *shape = &shapes[instruction->opcode];
+    const struct isa_matrix *shape = shape_of(instruction);
     const struct operand *operand = &instruction->operands[ROLE_SRC0 + is_b];
     struct factor factor = {
         .rows = rows_of(wave, operand),
-        .element = shape->kind == MATRIX_MIXED
-                       ? (enum element)instruction->modifiers[is_b ? MOD_BLGP : MOD_CBSZ]
-                       : element_on(target, is_b ? shape->b : shape->a),
+        .element = has_formats(instruction) ? (enum element)instruction->modifiers[is_b ? MOD_BLGP : MOD_CBSZ]
+                                            : element_on(target, is_b ? shape->b : shape->a),
         .width = (unsigned)shape->size * shape->blocks,
         .flushes = always_flushes(target, shape) || mode_flushes(wave, shape, DENORMAL_INPUTS_KEPT),
     };
-    factor.count = shape->depth * factor.width / WAVE_LANES >> (shape->kind == MATRIX_SPARSE && !is_b);
+    factor.count = shape->depth * factor.width / WAVE_LANES >> (is_sparse(instruction) && !is_b);
     factor.run = operand->dwords == 8 ? factor.count / 2 : factor.count;
     return factor;
 }
@@ -156,8 +153,8 @@ INLINE struct factor describe_factor(struct wave *wave, const struct instruction
 INLINE const float *stage_factor(struct wave *wave, const struct instruction *instruction, bool is_b,
                                  struct staging *staging) {
     struct factor factor = describe_factor(wave, instruction, is_b);
-    if (shapes[instruction->opcode].kind == MATRIX_DENSE &&
-        instruction->modifiers[is_b ? MOD_BLGP : MOD_CBSZ]) {
+    if (instruction->modifiers[is_b ? MOD_BLGP : MOD_CBSZ] &&
+        matrix_broadcasts(isa_operation(instruction->opcode))) {
         move_lanes(instruction, is_b, factor.rows, staging->moved[is_b]);
         factor.rows = staging->moved[is_b];
     }
@@ -211,8 +208,7 @@ static void flush_rows(vu32 *to, const vu32 *from, size_t rows) {
 
 INLINE const vu32 *stage_accumulator(struct wave *wave, const struct instruction *instruction, vu32 *copy) {
     const struct operand *d = &instruction->operands[ROLE_DST];
-    const struct operand *c =
-        shapes[instruction->opcode].kind == MATRIX_SPARSE ? d : &instruction->operands[ROLE_SRC2];
+    const struct operand *c = &instruction->operands[accumulator_role(instruction->opcode)];
     if (c->kind == OPERAND_CONSTANT) {
         for (size_t i = 0; i < (size_t)d->dwords * ROW_VECTORS; i++)
             copy[i] = splat((uint32_t)c->value);
@@ -223,12 +219,13 @@ INLINE const vu32 *stage_accumulator(struct wave *wave, const struct instruction
     return memcpy(copy, rows_of(wave, c), sizeof(vu32) * ROW_VECTORS * d->dwords);
 }
 
-INLINE enum summation summation_for(const struct isa_target *target, const struct matrix_shape *shape) {
+INLINE enum summation summation_for(const struct isa_target *target, const struct instruction *instruction) {
+    const struct isa_matrix *shape = shape_of(instruction);
     if (shape->a == ELEMENT_F32)
         return SUM_CHAINED;
     if (shape->a == ELEMENT_I8)
         return SUM_INTEGERS;
-    if (shape->kind == MATRIX_MIXED)
+    if (has_formats(instruction))
         return SUM_SCALED;
     return always_flushes(target, shape) ? SUM_FLUSHED : SUM_DOT;
 }
@@ -236,23 +233,23 @@ INLINE enum summation summation_for(const struct isa_target *target, const struc
 // Not inlined, so that the handler can leave by a jump.
 __attribute__((noinline)) static void execute(struct wave *wave, const struct instruction *instruction) {
     const struct isa_target *target = dispatch_of(wave)->target;
-    const struct matrix_shape *shape = &shapes[instruction->opcode];
+    const struct isa_matrix *shape = shape_of(instruction);
     bool is_cdna3_up = isa_has(target, FEATURE_CDNA3);
     struct staging staging;
     struct product product = {
         .size = shape->size,
         .blocks = shape->blocks,
-        .depth = shape->kind == MATRIX_SPARSE ? shape->depth / 2U : shape->depth,
-        .summation = summation_for(target, shape),
+        .depth = is_sparse(instruction) ? shape->depth / 2U : shape->depth,
+        .summation = summation_for(target, instruction),
         .saturates = is_cdna3_up && wave->mode & MODE_FP16_OVERFLOW,
         .a = stage_factor(wave, instruction, false, &staging),
         .b = stage_factor(wave, instruction, true, &staging),
         .c = stage_accumulator(wave, instruction, staging.c),
         .d = rows_of(wave, &instruction->operands[ROLE_DST]),
     };
-    if (shape->kind == MATRIX_SPARSE)
+    if (is_sparse(instruction))
         product.b_starts = stage_indices(wave, instruction, staging.b_starts);
-    if (shape->kind == MATRIX_MIXED) {
+    if (has_formats(instruction)) {
         product.a_scales = stage_scales(wave, instruction, false, staging.scales[0]);
         product.b_scales = stage_scales(wave, instruction, true, staging.scales[1]);
     }
@@ -273,12 +270,12 @@ static bool is_documented_scale(const struct operand *scale) {
 
 // Returns what has no documented meaning, or NULL.
 INLINE const char *find_undefined(const struct wave *wave, const struct instruction *instruction) {
-    const struct matrix_shape *shape = &shapes[instruction->opcode];
+    const struct isa_matrix *shape = shape_of(instruction);
     int32_t cbsz = instruction->modifiers[MOD_CBSZ];
     int32_t blgp = instruction->modifiers[MOD_BLGP];
-    if (shape->kind == MATRIX_SPARSE)
+    if (is_sparse(instruction))
         return NULL;
-    if (shape->kind == MATRIX_MIXED) {
+    if (has_formats(instruction)) {
         if (cbsz > ELEMENT_FP4 || blgp > ELEMENT_FP4)
             return "an f8f6f4 MFMA with cbsz or blgp above 4: that names no format";
         if (!is_documented_scale(&instruction->operands[ROLE_SRC3]) ||
@@ -307,11 +304,8 @@ static struct op *matrix_product(struct wave *wave, struct op *op) {
 }
 
 static const struct semantics rows[] = {
-#define SHAPE(opcode, kind, size, depth, blocks, a, b) \
-    SEMANTICS(OP_##opcode, matrix_product,             \
-              .flags = SEM_WHOLE_INSTRUCTION | (ELEMENT_##a == ELEMENT_I8 ? 0 : SEM_APPROXIMATE)),
-#include "sim/exec/lanes/matrix_shapes.def"
-#undef SHAPE
+    SEMANTICS(MICRO_FLOAT_MATRIX, matrix_product, .flags = SEM_WHOLE_INSTRUCTION | SEM_APPROXIMATE),
+    SEMANTICS(MICRO_INTEGER_MATRIX, matrix_product, .flags = SEM_WHOLE_INSTRUCTION),
 };
 
 DEFINE_LANE_TABLE(matrix, rows);

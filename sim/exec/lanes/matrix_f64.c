@@ -68,7 +68,7 @@ INLINE void multiply(struct wave *wave, const struct instruction *instruction, s
 
 // Not inlined, so that the handler can leave by a jump.
 __attribute__((noinline)) static void execute(struct wave *wave, const struct instruction *instruction) {
-    if (instruction->opcode == OP_V_MFMA_F64_16X16X4_F64)
+    if (isa_operation(instruction->opcode)->matrix.blocks == 1)
         multiply(wave, instruction, MAX_PAIRS);
     else
         multiply(wave, instruction, 1);
@@ -86,8 +86,7 @@ static struct op *matrix_product(struct wave *wave, struct op *op) {
 }
 
 static const struct semantics rows[] = {
-    SEMANTICS(OP_V_MFMA_F64_16X16X4_F64, matrix_product, .flags = SEM_WHOLE_INSTRUCTION | SEM_APPROXIMATE),
-    SEMANTICS(OP_V_MFMA_F64_4X4X4_4B_F64, matrix_product, .flags = SEM_WHOLE_INSTRUCTION | SEM_APPROXIMATE),
+    SEMANTICS(MICRO_F64_MATRIX, matrix_product, .flags = SEM_WHOLE_INSTRUCTION | SEM_APPROXIMATE),
 };
 
 DEFINE_LANE_TABLE(matrix_f64, rows);

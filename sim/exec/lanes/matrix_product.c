@@ -65,8 +65,8 @@ static void use_default_nans(const struct product *product) {
         product->d[i] = pick(is_nan(product->d[i]), all(DEFAULT_NAN), product->d[i]);
 }
 
-// The arguments after the first repeat its members as constants, which makes a copy of the loops for them.
-// With SUM_INTEGERS and SUM_SCALED, D gets the bare dot products.
+// The other arguments repeat members of the product as constants, so that the compiler specialises the loops.
+// With SUM_INTEGERS and SUM_SCALED, D gets only the dot products.
 INLINE void multiply_as(const struct product *original, enum summation summation, bool is_sparse,
                         unsigned size, unsigned blocks, unsigned depth) {
     struct product product = *original;
@@ -88,7 +88,7 @@ INLINE void multiply_as(const struct product *original, enum summation summation
         use_default_nans(original);
 }
 
-// With one block, B is one register, and stays in the host's while each row of C goes by.
+// With one block, B is a single VGPR, so it stays in host registers for all rows of C.
 INLINE void multiply_row_by_row(const struct product *product, size_t size) {
     const size_t depth = WAVE_LANES / size, row_vectors = size / VECTOR_LANES;
     const float *a = product->a;
@@ -114,7 +114,7 @@ INLINE void multiply_row_by_row(const struct product *product, size_t size) {
         use_default_nans(product);
 }
 
-// These have so few steps that the loop over them must go.
+// These shapes have so few steps that the loop over them is worth unrolling.
 static void multiply_chained(const struct product *product) {
     if (product->size == 4)
         multiply_as(product, SUM_CHAINED, false, 4, 16, 1);
@@ -204,7 +204,7 @@ static void times_zero(vu32 *to, const void *from, size_t vectors) {
         to[i] = times(((const vu32 *)from)[i], all(0));
 }
 
-// An infinity that came in is no overflow. Multiplying the operands by zero shows which results had one.
+// An infinite operand is not an overflow. Multiplying the operands by zero shows which results had one.
 __attribute__((noinline)) static void multiply_saturating(const struct product *product) {
     vu32 a[MAX_MATRIX_VECTORS], b[MAX_MATRIX_VECTORS], marks[MAX_MATRIX_VECTORS];
     size_t factor_vectors = (size_t)product->depth * product->size * product->blocks / VECTOR_LANES;

@@ -1,11 +1,11 @@
-// The handlers that f32 and f64 have in common, for one of the two.
+// The handlers that f32 and f64 have in common. REAL_BITS says which of the two they are compiled for.
 #ifndef SIM_EXEC_LANES_REAL_OPERATIONS_H
 #define SIM_EXEC_LANES_REAL_OPERATIONS_H
 
 #include "sim/exec/lanes/real.h"
 #include "sim/format/scalar_float.h"
 
-// Of two numbers that are no NaNs. -0 ranks below +0.
+// The minimum or maximum of two numbers, neither of which is a NaN. -0 ranks below +0.
 INLINE vbits ordered_extreme(vbits a, vbits b, bool is_max) {
     vbits extreme = pick(is_max ? real(a) > real(b) : real(a) < real(b), a, b);
     return pick(real(a) == real(b), is_max ? a & b : a | b, extreme);
@@ -49,7 +49,7 @@ INLINE vbits times_power(vbits value, vsigned exponent) {
     return times(value, ((vbits)exponent + EXPONENT_BIAS) << FRACTION_BITS);
 }
 
-// Steps down stop short of the denormals by a whole significand, so that only the last step can round.
+// Each step down stays a whole significand above the denormals, so that only the last step can round.
 INLINE vbits scaled(vbits value, vsigned exponent) {
     enum { LOWEST = 1 - EXPONENT_BIAS, STEP_DOWN = LOWEST + FRACTION_BITS + 1 };
     if (!any_bit((vu32)((exponent < LOWEST) | (exponent > EXPONENT_BIAS))))

@@ -1,24 +1,8 @@
 // Conversions from and to bf16 and the floats of 8, 6 and 4 bits: plain, scaled and stochastic.
 #include "sim/exec/lanes/small_float.h"
 
-#include "sim/exec/translate/vector.h"
-
-enum conversion_flag {
-    PAIRED = 1 << 0,     // the elements come from the first two sources in turn
-    STOCHASTIC = 1 << 1, // the second source is a random number
-    SCALED = 1 << 2,     // the last source is a scale
-};
-
-struct conversion {
-    uint8_t from, to, count, flags;
-};
-
-static const struct conversion conversions[OP_COUNT] = {
-#define CONVERSION(opcode, to, from, count, flags) \
-    [OP_##opcode] = {ELEMENT_##from, ELEMENT_##to, count, flags},
-#include "sim/exec/lanes/small_float_conversions.def"
-#undef CONVERSION
-};
+#include "sim/effects/parts.h"
+#include "sim/exec/worker.h"
 
 enum { MAX_ROWS = 32, OP_SEL_FOR_RESULT = 2 };
 
@@ -123,34 +107,23 @@ INLINE void convert_vector(const struct job *job, size_t vector, vu32 *results) 
     }
 }
 
-// Of a register's worth of bytes or halves, the bits of op_sel that pick one.
+// The bits of op_sel that pick a byte or a half of a register.
 static unsigned selectors_for(unsigned bits, bool is_result) {
     if (bits >= 32)
         return 0;
     return is_result ? (bits == 8 ? 3 : 2) << OP_SEL_FOR_RESULT : bits == 8 ? 3 : 1;
 }
 
-static unsigned source_bits(const struct conversion *conversion) {
-    return format_of(conversion->from).bits * conversion->count >> (conversion->flags & PAIRED);
-}
-
-static unsigned result_bits(const struct conversion *conversion) {
-    return format_of(conversion->to).bits * conversion->count;
-}
-
 static struct job describe_job(const struct wave *wave, const struct instruction *instruction) {
-    const struct conversion *conversion = &conversions[instruction->opcode];
+    const struct isa_conversion *conversion = &isa_operation(instruction->opcode)->conversion;
     const int32_t *modifiers = instruction->modifiers;
-    unsigned op_sel = (unsigned)modifiers[MOD_OP_SEL];
     struct job job = {
         .from = element_on(dispatch_of(wave)->target, conversion->from),
         .to = element_on(dispatch_of(wave)->target, conversion->to),
         .count = conversion->count,
         .flags = conversion->flags,
-        .first_source_bit = instruction->extension == EXTENSION_SDWA
-                                ? sdwa_part((uint32_t)modifiers[MOD_SRC0_SEL]).shift
-                                : (op_sel & 3) * source_bits(conversion),
-        .first_result_bit = (op_sel >> OP_SEL_FOR_RESULT) * 8,
+        .first_source_bit = sdwa_source_part(instruction, 0).shift + source_part(instruction, 0, 0).shift,
+        .first_result_bit = result_placement(dispatch_of(wave)->target, instruction).part.shift,
         .mode = wave->mode,
     };
     for (unsigned i = 0; i < 2; i++) {
@@ -180,7 +153,8 @@ __attribute__((noinline)) static void execute(struct wave *wave, const struct in
     const struct operand *dst = &instruction->operands[ROLE_DST];
     const vu32 *old = row_at(wave, operand_slot(dst));
     uint32_t kept =
-        ~(uint32_t)(low_bits(result_bits(&conversions[instruction->opcode])) << job.first_result_bit);
+        ~(uint32_t)(low_bits(conversion_result_bits(&isa_operation(instruction->opcode)->conversion))
+                    << job.first_result_bit);
     for (size_t i = 0; i < (size_t)dst->dwords * ROW_VECTORS; i++)
         results[i] = old[i] & kept;
     for (size_t vector = 0; vector < ROW_VECTORS; vector++)
@@ -192,20 +166,20 @@ __attribute__((noinline)) static void execute(struct wave *wave, const struct in
 
 // Returns what has no documented meaning, or NULL.
 static const char *find_undefined(const struct instruction *instruction) {
-    const struct conversion *conversion = &conversions[instruction->opcode];
+    const struct isa_conversion *conversion = &isa_operation(instruction->opcode)->conversion;
     const int32_t *modifiers = instruction->modifiers;
-    unsigned selectors =
-        selectors_for(source_bits(conversion), false) | selectors_for(result_bits(conversion), true);
+    unsigned selectors = selectors_for(conversion_source_bits(conversion), false) |
+                         selectors_for(conversion_result_bits(conversion), true);
     if (instruction->extension == EXTENSION_DPP)
         return "a packed conversion with DPP";
-    if (instruction->extension == EXTENSION_SDWA && modifiers[MOD_SRC0_SEL] < SDWA_WORD_0)
+    if (sdwa_source_part(instruction, 0).width == 8)
         return "a packed conversion whose src0_sel is a byte: only words are legal";
     if (modifiers[MOD_CLAMP] || modifiers[MOD_OMOD])
         return "a packed conversion with clamp or omod: what they do to it is not documented";
     if (modifiers[MOD_OP_SEL] & ~selectors)
         return "a conversion with this op_sel: a bit that is set picks nothing";
     if ((modifiers[MOD_ABS] | modifiers[MOD_NEG]) & 1 &&
-        source_bits(conversion) > format_of(conversion->from).bits)
+        conversion_source_bits(conversion) > format_of(conversion->from).bits)
         return "a conversion with abs or neg on a packed source: what they do to it is not documented";
     for (unsigned i = 0; i < MAX_SOURCES; i++)
         if (instruction->operands[ROLE_SRC0 + i].kind == OPERAND_SPECIAL)
@@ -246,11 +220,8 @@ static const struct semantics rows[] = {
     SEMANTICS(OP_V_CVT_F32_BF16, from_bf16, .flags = SEM_NEVER_FLUSHES),
     SEMANTICS(OP_V_CVT_F32_FP8, from_fp8, .flags = SEM_NEVER_FLUSHES),
     SEMANTICS(OP_V_CVT_F32_BF8, from_bf8, .flags = SEM_NEVER_FLUSHES),
-#define CONVERSION(opcode, to, from, count, how) \
-    SEMANTICS(OP_##opcode, convert,              \
-              .flags = SEM_WHOLE_INSTRUCTION | ((how) & (STOCHASTIC | SCALED) ? SEM_APPROXIMATE : 0)),
-#include "sim/exec/lanes/small_float_conversions.def"
-#undef CONVERSION
+    SEMANTICS(MICRO_EXACT_CONVERSION, convert, .flags = SEM_WHOLE_INSTRUCTION),
+    SEMANTICS(MICRO_APPROXIMATE_CONVERSION, convert, .flags = SEM_WHOLE_INSTRUCTION | SEM_APPROXIMATE),
 };
 
 DEFINE_LANE_TABLE(small_float, rows);

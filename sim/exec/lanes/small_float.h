@@ -4,54 +4,8 @@
 #define SIM_EXEC_LANES_SMALL_FLOAT_H
 
 #define REAL_BITS 32
+#include "isa/element.h"
 #include "sim/exec/lanes/half.h"
-
-enum element {
-    // In the order of the codes by which an f8f6f4 instruction names them.
-    ELEMENT_FP8,
-    ELEMENT_BF8,
-    ELEMENT_FP6,
-    ELEMENT_BF6,
-    ELEMENT_FP4,
-
-    ELEMENT_FP8_FNUZ,
-    ELEMENT_BF8_FNUZ,
-    ELEMENT_F16,
-    ELEMENT_BF16,
-    ELEMENT_F32,
-    ELEMENT_XF32, // an f32 of which ten fraction bits count
-    ELEMENT_I8,
-};
-
-// The codes that are not numbers.
-enum specials {
-    SPECIALS_NONE,
-    SPECIALS_IEEE,
-    SPECIALS_TOP_IS_NAN,
-    SPECIALS_MINUS_ZERO_IS_NAN,
-};
-
-struct element_format {
-    uint8_t bits, fraction_bits, bias, specials;
-};
-
-INLINE struct element_format format_of(enum element element) {
-    static const struct element_format formats[] = {
-        [ELEMENT_FP8] = {8, 3, 7, SPECIALS_TOP_IS_NAN},
-        [ELEMENT_BF8] = {8, 2, 15, SPECIALS_IEEE},
-        [ELEMENT_FP6] = {6, 3, 1, SPECIALS_NONE},
-        [ELEMENT_BF6] = {6, 2, 3, SPECIALS_NONE},
-        [ELEMENT_FP4] = {4, 1, 1, SPECIALS_NONE},
-        [ELEMENT_FP8_FNUZ] = {8, 3, 8, SPECIALS_MINUS_ZERO_IS_NAN},
-        [ELEMENT_BF8_FNUZ] = {8, 2, 16, SPECIALS_MINUS_ZERO_IS_NAN},
-        [ELEMENT_F16] = {16, 10, 15, SPECIALS_IEEE},
-        [ELEMENT_BF16] = {16, 7, EXPONENT_BIAS, SPECIALS_IEEE},
-        [ELEMENT_F32] = {32, FRACTION_BITS, EXPONENT_BIAS, SPECIALS_IEEE},
-        [ELEMENT_XF32] = {.bits = 32},
-        [ELEMENT_I8] = {.bits = 8},
-    };
-    return formats[element];
-}
 
 // Before CDNA 4, fp8 and bf8 mean the FNUZ formats.
 INLINE enum element element_on(const struct isa_target *target, enum element element) {
@@ -71,8 +25,8 @@ INLINE uint32_t largest_code(struct element_format format) {
     return sign_code(format) - (format.specials == SPECIALS_TOP_IS_NAN ? 2 : 1);
 }
 
-// The element that starts at a bit of each lane's registers, with anything above it. `rows` points into the
-// first register.
+// The element that starts at a given bit of each lane's registers; the bits above it are unspecified. `rows`
+// points into the first register.
 INLINE vu32 packed_element(const vu32 *rows, unsigned first_bit, unsigned bits) {
     const vu32 *row = rows + first_bit / 32 * ROW_VECTORS;
     unsigned shift = first_bit % 32;

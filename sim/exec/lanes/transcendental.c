@@ -1,5 +1,5 @@
-// The f32 and f16 functions that hardware only approximates. These are within a hair of correctly rounded,
-// and use no math library, so every host gives the same bits.
+// The f32 and f16 functions that hardware only approximates. These are almost correctly rounded, and use no
+// math library, so every host gives the same bits.
 #define REAL_BITS 32
 #include "sim/exec/lanes/half.h"
 
@@ -81,7 +81,7 @@ INLINE vbits cosine(vbits turns) {
     return sine_series(-real(magnitude(within_half_turn(turns))), (vreal){0} + 0.25F);
 }
 
-// Before gfx9, more than 256 turns count as none.
+// Before gfx9, an argument of more than 256 turns is treated as zero.
 INLINE vbits within_old_domain(vbits turns) {
     return turns & (vbits)(is_below(turns, POWER_OF_TWO(8) + 1) | ~is_below(turns, INFINITY_BITS));
 }

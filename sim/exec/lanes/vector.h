@@ -1,5 +1,5 @@
 // Host vectors, for the SIMD level that the including file is compiled for. Every intrinsic is here or in
-// vector_memory.h, beside a portable twin that gives the same bits.
+// vector_memory.h, beside a portable version that gives the same bits.
 #ifndef SIM_EXEC_LANES_VECTOR_H
 #define SIM_EXEC_LANES_VECTOR_H
 
@@ -33,7 +33,8 @@ typedef __m128i avx_half_bits;
 #define AVX_OR(intrinsic, portable) portable
 #endif
 
-// Without the optimiser no branch on a constant goes away, and inlining them all takes many minutes.
+// Inlining is forced only with the optimiser. Without it, branches on constants stay, and the build takes
+// many minutes.
 #ifdef __OPTIMIZE__
 #define INLINE static inline __attribute__((always_inline))
 #else
@@ -291,7 +292,8 @@ INLINE vu64 f32_from_f64(vf64 value) {
 }
 
 #ifdef AVX
-// Between f32 and the f16 in bits 15:0, by the current rounding mode. Both quiet a NaN. half.h has the twins.
+// Between f32 and the f16 in bits 15:0, by the current rounding mode. Both quiet a NaN. half.h has the
+// portable versions.
 INLINE vu32 host_widened_half(vu32 half) {
 #ifdef GCNSIM_LEVEL_AVX512
     __m256i packed = _mm512_cvtepi32_epi16((__m512i)half);

@@ -1,5 +1,5 @@
-// Program flow, hardware registers, and the instructions that have no meaning in a simulator.
-// The translator gives each scalar op the address of the next instruction as its third source.
+// Program flow, hardware registers and hints. The translator gives each scalar op the address of the next
+// instruction as its third source.
 #include "sim/exec/ops/semantics.h"
 #include "sim/exec/stage.h"
 #include "sim/exec/worker.h"
@@ -274,7 +274,6 @@ static struct op *note_polling(struct wave *wave, struct op *op) {
 }
 
 #define LEAVING(opcode, handler) SEMANTICS(opcode, handler, .flags = SEM_LEAVES_BLOCK)
-#define NO_EFFECT(opcode) SEMANTICS(opcode, NULL)
 
 static const struct semantics rows[] = {
     LEAVING(MICRO_CONTINUE, continue_at_target),
@@ -319,44 +318,11 @@ static const struct semantics rows[] = {
     LEAVING(OP_S_SET_GPR_IDX_IDX, set_index),
     LEAVING(OP_S_SET_GPR_IDX_MODE, set_index_mode),
 
-    SEMANTICS(OP_DS_GWS_INIT, run_gws, .flags = SEM_WHOLE_INSTRUCTION),
-    SEMANTICS(OP_DS_GWS_BARRIER, run_gws, .flags = SEM_WHOLE_INSTRUCTION),
-    SEMANTICS(OP_DS_GWS_SEMA_V, run_gws, .flags = SEM_WHOLE_INSTRUCTION),
-    SEMANTICS(OP_DS_GWS_SEMA_P, run_gws, .flags = SEM_WHOLE_INSTRUCTION),
-    SEMANTICS(OP_DS_GWS_SEMA_BR, run_gws, .flags = SEM_WHOLE_INSTRUCTION),
-    SEMANTICS(OP_DS_GWS_SEMA_RELEASE_ALL, run_gws, .flags = SEM_WHOLE_INSTRUCTION),
+    SEMANTICS(MICRO_GWS, run_gws, .flags = SEM_WHOLE_INSTRUCTION),
 
-    // Every instruction completes before the next starts, there are no caches, and no debugger or profiler is
-    // attached. So whatever concerns only timing, priority, caches or such tools does nothing.
-    NO_EFFECT(OP_S_NOP),
-    NO_EFFECT(OP_S_WAITCNT),
-    NO_EFFECT(OP_V_NOP),
-    NO_EFFECT(OP_DS_NOP),
-    NO_EFFECT(OP_S_WAKEUP),
-    NO_EFFECT(OP_S_SETPRIO),
-    NO_EFFECT(OP_V_CLREXCP),
-    NO_EFFECT(OP_S_INCPERFLEVEL),
-    NO_EFFECT(OP_S_DECPERFLEVEL),
-    NO_EFFECT(OP_S_TTRACEDATA),
-    NO_EFFECT(OP_S_CBRANCH_CDBGSYS),
-    NO_EFFECT(OP_S_CBRANCH_CDBGUSER),
-    NO_EFFECT(OP_S_CBRANCH_CDBGSYS_OR_USER),
-    NO_EFFECT(OP_S_CBRANCH_CDBGSYS_AND_USER),
-    NO_EFFECT(OP_S_ICACHE_INV),
-    NO_EFFECT(OP_S_DCACHE_INV),
-    NO_EFFECT(OP_S_DCACHE_INV_VOL),
-    NO_EFFECT(OP_S_DCACHE_WB),
-    NO_EFFECT(OP_S_DCACHE_WB_VOL),
-    NO_EFFECT(OP_S_DCACHE_DISCARD),
-    NO_EFFECT(OP_S_DCACHE_DISCARD_X2),
-    NO_EFFECT(OP_S_ATC_PROBE),
-    NO_EFFECT(OP_S_ATC_PROBE_BUFFER),
-    NO_EFFECT(OP_BUFFER_WBINVL1),
-    NO_EFFECT(OP_BUFFER_WBINVL1_SC),
-    NO_EFFECT(OP_BUFFER_WBINVL1_VOL),
-    NO_EFFECT(OP_BUFFER_WBL2),
-    NO_EFFECT(OP_BUFFER_INVL2),
-    NO_EFFECT(OP_BUFFER_INV),
+    // Hints do nothing: every instruction completes before the next starts, there are no caches, and no
+    // debugger or profiler is attached.
+    SEMANTICS(MICRO_HINT, NULL),
 };
 
 DEFINE_SEMANTICS_TABLE(control_semantics, rows);

@@ -1,4 +1,5 @@
 // Operations that move values between lanes, between registers picked at run time, or to and from scalars.
+#include "sim/effects/lanes.h"
 #include "sim/exec/memory/access.h"
 #include "sim/exec/ops/semantics.h"
 
@@ -16,22 +17,22 @@ static struct op *finish_row(struct wave *wave, struct op *op, const uint32_t va
     return run_next(wave, op);
 }
 
-// These three run whatever EXEC holds.
+// These three also run when EXEC is zero.
 
 static struct op *read_lane(struct wave *wave, struct op *op) {
     wave->registers[op->dst] =
-        read_lane32(wave, &op->sources[0], read_scalar32(wave, &op->sources[1]) % WAVE_LANES);
+        read_lane32(wave, &op->sources[0], selected_lane(read_scalar32(wave, &op->sources[1])));
     return run_next(wave, op);
 }
 
 static struct op *read_first_lane(struct wave *wave, struct op *op) {
-    uint64_t exec = read_pair(wave, REG_EXEC);
-    wave->registers[op->dst] = read_lane32(wave, &op->sources[0], exec ? first_lane(exec) : 0);
+    wave->registers[op->dst] =
+        read_lane32(wave, &op->sources[0], first_active_lane(read_pair(wave, REG_EXEC)));
     return run_next(wave, op);
 }
 
 static struct op *write_lane(struct wave *wave, struct op *op) {
-    unsigned lane = read_scalar32(wave, &op->sources[1]) % WAVE_LANES;
+    unsigned lane = selected_lane(read_scalar32(wave, &op->sources[1]));
     wave->registers[op->dst + lane] = read_lane32(wave, &op->sources[0], lane);
     return run_next(wave, op);
 }
@@ -53,7 +54,7 @@ static struct op *map_lanes(struct wave *wave, struct op *op) {
 }
 
 static unsigned addressed_lane(const struct wave *wave, const struct op *op, unsigned lane) {
-    return (read_lane32(wave, &op->sources[ADDRESS_SOURCE], lane) + op->immediate) / 4 % WAVE_LANES;
+    return permute_lane(read_lane32(wave, &op->sources[ADDRESS_SOURCE], lane), op->immediate);
 }
 
 // The highest sender wins, and a lane that nobody sends to gets zero.
@@ -85,7 +86,8 @@ static struct op *swap_rows(struct wave *wave, struct op *op) {
 
 static bool index_vgpr(const struct wave *wave, unsigned *slot) {
     gcnsim_register reg = {GCNSIM_FILE_VECTOR, (uint16_t)((*slot - SLOT_FIRST_VGPR) / WAVE_LANES), 1};
-    bool is_allocated = move_register(wave, &reg);
+    bool is_allocated =
+        index_register(&reg, wave->registers[REG_M0], allocation_of(&dispatch_of(wave)->start));
     *slot = vgpr_slot(reg.first);
     return is_allocated;
 }

@@ -42,7 +42,7 @@ static const struct semantics rows[] = {
     SEMANTICS(OP_V_INTERP_P1LL_F16, read_parameter, .flags = SEM_APPROXIMATE),
     SEMANTICS(OP_V_INTERP_P1LV_F16, read_parameter, .flags = SEM_APPROXIMATE),
     SEMANTICS(OP_V_INTERP_P2_LEGACY_F16, read_parameter, .flags = SEM_APPROXIMATE),
-    SEMANTICS(OP_V_INTERP_P2_F16, read_parameter, .flags = SEM_APPROXIMATE | SEM_KEEPS_OTHER_HALF),
+    SEMANTICS(OP_V_INTERP_P2_F16, read_parameter, .flags = SEM_APPROXIMATE),
 };
 
 DEFINE_SEMANTICS_TABLE(interpolate_semantics, rows);

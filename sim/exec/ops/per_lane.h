@@ -4,7 +4,7 @@
 
 #include "sim/exec/op.h"
 
-// A 32-bit source comes with anything in its upper half.
+// The upper half of a 32-bit source is unspecified.
 typedef uint64_t lane_operation(uint64_t a, uint64_t b, uint64_t c);
 
 struct op *run_per_lane(struct wave *wave, struct op *op, lane_operation *operation, unsigned result_dwords);

@@ -74,7 +74,7 @@ static uint64_t f32_result(double value, const uint64_t *sources, unsigned count
     return isnan(value) ? nan_result(sources, count, 32) : float_rounded(value, 32);
 }
 
-// The product for lighting: DX9's, or the lowest number where the third source rules it out.
+// v_mullit_f32: DX9's product, or the lowest finite number where the third source rules it out.
 static uint64_t lighting_product(uint32_t a, uint32_t b, uint32_t c) {
     double x = float_value(a, 32);
     double y = float_value(b, 32);

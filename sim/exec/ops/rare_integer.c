@@ -155,8 +155,8 @@ static const struct semantics rows[] = {
     SEMANTICS(OP_V_CVT_PK_U16_U32, pack_u16),
     SEMANTICS(OP_V_CVT_PK_I16_I32, pack_i16),
     SEMANTICS(OP_V_SAT_PK_U8_I16, pack_u8_i16),
-    SEMANTICS(OP_V_ASHR_PK_U8_I32, ashr_pack_u8, .flags = SEM_KEEPS_OTHER_HALF),
-    SEMANTICS(OP_V_ASHR_PK_I8_I32, ashr_pack_i8, .flags = SEM_KEEPS_OTHER_HALF),
+    SEMANTICS(OP_V_ASHR_PK_U8_I32, ashr_pack_u8),
+    SEMANTICS(OP_V_ASHR_PK_I8_I32, ashr_pack_i8),
 };
 
 DEFINE_SEMANTICS_TABLE(rare_integer_semantics, rows);

@@ -1,4 +1,5 @@
 // CDNA 4's instructions that bring data into the layouts of the matrix instructions.
+#include "sim/effects/lanes.h"
 #include "sim/exec/memory/access.h"
 #include "sim/exec/ops/semantics.h"
 
@@ -65,25 +66,21 @@ TRANSPOSING_READ(6, 12)
 TRANSPOSING_READ(8, 8)
 TRANSPOSING_READ(16, 8)
 
-// Of each 2 * `distance` lanes, the destination's upper ones trade with the source's lower ones.
-// The manual leaves out lanes that are off. They are treated as DPP treats them, and the run says so.
+// The manual does not say what inactive lanes do, so a run with any is reported as approximate.
 static struct op *swap_lanes(struct wave *wave, struct op *op) {
-    enum { FETCH_INACTIVE = 1, BOUND_CONTROL = 2 };
     const struct instruction *instruction = op->instruction;
-    unsigned distance = instruction->opcode == OP_V_PERMLANE16_SWAP_B32 ? 16 : 32;
-    int32_t controls = instruction->modifiers[MOD_OP_SEL];
     uint64_t exec = read_pair(wave, REG_EXEC);
     if (exec && exec != ALL_LANES)
         wave->worker->outcome.approximate[instruction->opcode] = true;
-    uint32_t *rows[2] = {&wave->registers[operand_slot(&instruction->operands[ROLE_SRC0])],
-                         &wave->registers[operand_slot(&instruction->operands[ROLE_DST])]};
-    uint32_t sent[WAVE_LANES];
-    for (unsigned lane = 0; lane < WAVE_LANES; lane++)
-        sent[lane] = rows[(lane & distance) != 0][lane];
+    uint32_t *rows[] = {[ROLE_DST] = &wave->registers[operand_slot(&instruction->operands[ROLE_DST])],
+                        [ROLE_SRC0] = &wave->registers[operand_slot(&instruction->operands[ROLE_SRC0])]};
+    uint32_t old[COUNT_OF(rows)][WAVE_LANES];
+    memcpy(old[ROLE_DST], rows[ROLE_DST], sizeof *old);
+    memcpy(old[ROLE_SRC0], rows[ROLE_SRC0], sizeof *old);
     FOR_EACH_LANE (lane, exec) {
-        bool is_found = exec >> (lane ^ distance) & 1 || controls & FETCH_INACTIVE;
-        if (is_found || controls & BOUND_CONTROL)
-            rows[(lane & distance) != 0][lane] = is_found ? sent[lane ^ distance] : 0;
+        struct permlane_route route = permlane_route(instruction, exec, lane);
+        if (route.is_written)
+            rows[route.to][lane] = route.source == NO_LANE ? 0 : old[route.from][route.source];
     }
     return run_next(wave, op);
 }

@@ -1,5 +1,6 @@
 // The scalar ALU.
 #include "sim/exec/ops/semantics.h"
+#include "sim/exec/worker.h"
 
 #define UNUSED __attribute__((unused))
 
@@ -163,7 +164,9 @@ TO_EXEC(andn2_wrexec, ~exec &a, result)
 
 static unsigned indexed_slot(const struct wave *wave, unsigned slot, unsigned dwords, unsigned otherwise) {
     gcnsim_register reg = {GCNSIM_FILE_SCALAR, (uint16_t)slot, (uint16_t)dwords};
-    return move_register(wave, &reg) ? reg.first : otherwise;
+    return index_register(&reg, wave->registers[REG_M0], allocation_of(&dispatch_of(wave)->start))
+               ? reg.first
+               : otherwise;
 }
 
 static struct op *read_indexed(struct wave *wave, struct op *op, unsigned dwords) {

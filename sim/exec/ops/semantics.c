@@ -1,5 +1,6 @@
 #include "sim/exec/ops/semantics.h"
 
+#include "isa/element.h"
 #include "sim/exec/dispatch.h"
 
 // One for each file of handlers. Those under lanes/ are compiled once for each SIMD level.
@@ -57,7 +58,26 @@ gcnsim_simd best_simd(void) {
     return level;
 }
 
+unsigned semantics_key(unsigned operation) {
+    if (operation >= OP_COUNT)
+        return operation;
+    const struct isa_operation *row = isa_operation(operation);
+    if (row->family == FAMILY_MATRIX)
+        return row->matrix.a == ELEMENT_F64  ? MICRO_F64_MATRIX
+               : row->matrix.a == ELEMENT_I8 ? MICRO_INTEGER_MATRIX
+                                             : MICRO_FLOAT_MATRIX;
+    switch (row->op_class) {
+    case CLASS_HINT: return MICRO_HINT;
+    case CLASS_GWS: return MICRO_GWS;
+    case CLASS_SMALL_FLOAT:
+        return row->conversion.flags & (STOCHASTIC | SCALED) ? MICRO_APPROXIMATE_CONVERSION
+                                                             : MICRO_EXACT_CONVERSION;
+    default: return operation;
+    }
+}
+
 const struct semantics *find_semantics(gcnsim_simd level, unsigned operation) {
+    operation = semantics_key(operation);
     for (const struct semantics_table *const *table = tables_for(level); *table; table++)
         for (size_t i = 0; i < (*table)->count; i++)
             if ((*table)->rows[i].operation == operation)

@@ -4,7 +4,7 @@
 
 #include "sim/exec/op.h"
 
-// Steps that are no instruction of their own. They are numbered after the opcodes, and share their tables.
+// Steps that are not instructions. They are numbered after the opcodes, and share their tables.
 enum micro_op {
     MICRO_CHANGE_SIGN = OP_COUNT, // (a & b) ^ c
     MICRO_CHANGE_SIGN_64,
@@ -52,6 +52,15 @@ enum micro_op {
     MICRO_ORDER_ACCESSES,
     MICRO_NOTE_POLLING,
 
+    // Each of these serves a whole class of opcodes; see semantics_key.
+    MICRO_HINT,
+    MICRO_GWS,
+    MICRO_FLOAT_MATRIX,
+    MICRO_INTEGER_MATRIX,
+    MICRO_F64_MATRIX,
+    MICRO_EXACT_CONVERSION,
+    MICRO_APPROXIMATE_CONVERSION,
+
     // Each is followed by one for every other set of ordered outcomes. The immediate, if set, inverts them.
     MICRO_COMPARE_U32,
     MICRO_COMPARE_I32 = MICRO_COMPARE_U32 + OUTCOME_UNORDERED,
@@ -68,28 +77,24 @@ enum micro_op {
 };
 
 enum semantics_flag {
-    SEM_REVERSED = 1 << 0,       // the handler takes src1 first
-    SEM_RAW_SOURCES = 1 << 1,    // it takes an f16 source as its bits
+    SEM_REVERSED = 1 << 0,       // a comparison whose handler takes src1 first
+    SEM_RAW_SOURCES = 1 << 1,    // the handler takes an f16 source as its bits
     SEM_NEVER_FLUSHES = 1 << 2,  // MODE's denormal fields do not apply, or the handler flushes for itself
-    SEM_ALWAYS_FLUSHES = 1 << 3, // whatever they say
+    SEM_ALWAYS_FLUSHES = 1 << 3, // denormals are flushed whatever MODE says
     SEM_KEEPS_INPUT_DENORMALS = 1 << 4,
     SEM_FLUSHES_FROM_GFX9 = 1 << 5,
-    SEM_KEEPS_OTHER_HALF = 1 << 6, // from gfx9; a 16-bit result otherwise zeroes it
-    SEM_WRITES_HIGH_HALF = 1 << 7,
-    SEM_MIXED = 1 << 8,           // op_sel_hi says which sources are f16
-    SEM_PACKED = 1 << 9,          // the handler does one element, and runs once for each
-    SEM_APPROXIMATE = 1 << 10,    // its last bits may differ from hardware's; it rounds to nearest
-    SEM_ROUNDS_TO_ZERO = 1 << 11, // whatever MODE says
-    SEM_ROUNDS_TO_NEAREST = 1 << 12,
-    SEM_WHOLE_INSTRUCTION = 1 << 13, // the handler reads op->instruction, and applies its modifiers itself
-    SEM_LEAVES_BLOCK = 1 << 14,      // it never goes on to the next op
-    SEM_SATURATES = 1 << 15,         // a 16-bit integer result, even without the clamp bit
+    SEM_APPROXIMATE = 1 << 6,    // its last bits may differ from hardware's; it rounds to nearest
+    SEM_ROUNDS_TO_ZERO = 1 << 7, // whatever MODE says
+    SEM_ROUNDS_TO_NEAREST = 1 << 8,
+    SEM_WHOLE_INSTRUCTION = 1 << 9, // the handler reads op->instruction, and applies its modifiers itself
+    SEM_LEAVES_BLOCK = 1 << 10,     // it never goes on to the next op
+    SEM_SATURATES = 1 << 11,        // a 16-bit integer result, even without the clamp bit
 };
 
 struct semantics {
     unsigned operation; // an enum isa_opcode or enum micro_op
     unsigned flags;
-    op_handler *run;            // NULL for an instruction that has no meaning in a simulator
+    op_handler *run;            // NULL for a hint
     op_handler *run_saturating; // for an integer result with the clamp bit, where `run` would wrap
 };
 
@@ -102,6 +107,9 @@ struct semantics_table {
 };
 
 #define DEFINE_SEMANTICS_TABLE(name, rows) const struct semantics_table name = {rows, COUNT_OF(rows)}
+
+// The number under which the tables list an operation: its own, or the micro-op that serves its class.
+unsigned semantics_key(unsigned operation);
 
 // Returns NULL if nothing implements the operation.
 const struct semantics *find_semantics(gcnsim_simd level, unsigned operation);

@@ -84,7 +84,8 @@ make_calls(const struct planned_call *call, void *const *states, struct instruct
 static bool move_registers(const struct wave *wave, struct stepped_instruction *stepped) {
     struct register_uses uses = {0};
     list_register_uses(dispatch_of(wave)->target, &stepped->instruction, &uses);
-    resolve_moving_registers(wave, &stepped->instruction, &uses);
+    resolve_moving_registers(&stepped->instruction, wave->registers, wave->mode,
+                             allocation_of(&dispatch_of(wave)->start), &uses);
     bool differ = memcmp(&uses, &stepped->uses, sizeof uses) != 0;
     stepped->uses = uses;
     return differ;

@@ -7,7 +7,7 @@
 
 #include <inttypes.h>
 
-// What follows a branch that is taken is translated again from its target, so a block holds only a few.
+// Code after a taken branch is translated again from the target, so a block holds only a few branches.
 enum { MAX_BLOCK_BRANCHES = 4 };
 
 void translate_scalar(struct translator *translator, const struct semantics *semantics) {
@@ -33,10 +33,6 @@ static void translate_whole(struct translator *translator) {
     emit_operation(translator, translator->instruction->opcode)->instruction = kept;
 }
 
-static bool is_scalar(const struct isa_operation *operation) {
-    return operation->family == FAMILY_SALU || operation->family == FAMILY_SMEM;
-}
-
 static void translate_by_family(struct translator *translator, const struct semantics *semantics) {
     const struct isa_operation *operation = translator->operation;
     if (semantics)
@@ -47,40 +43,14 @@ static void translate_by_family(struct translator *translator, const struct sema
         translate_image(translator);
     else if (!semantics && !operation->is_comparison)
         translate_memory(translator);
-    else if (is_scalar(operation))
+    else if (isa_is_scalar(operation))
         translate_scalar(translator, semantics);
     else if (operation->family == FAMILY_INTERP)
         translate_interpolation(translator, semantics);
-    else if (operation->family == FAMILY_DS)
+    else if (operation->op_class == CLASS_LANE_EXCHANGE)
         translate_lane_exchange(translator, semantics);
     else
         translate_vector(translator, semantics);
-}
-
-bool apply_gpr_index(struct instruction *instruction, uint32_t m0) {
-    static const enum operand_role roles[] = {ROLE_SRC0, ROLE_SRC1, ROLE_SRC2, ROLE_DST};
-    struct instruction indexed = *instruction;
-    for (unsigned i = 0; i < COUNT_OF(roles); i++) {
-        struct operand *operand = &indexed.operands[roles[i]];
-        // An accumulator is the destination, read.
-        const struct isa_operand *form = isa_operand_in_role(isa_operation(instruction->opcode), roles[i]);
-        unsigned enable = form && form->field == FIELD_DST ? 3 : i;
-        bool is_vector = operand->kind == OPERAND_VGPR || operand->kind == OPERAND_AGPR;
-        if (!is_vector || !(m0 >> (M0_GPR_INDEX_MODE_SHIFT + enable) & 1))
-            continue;
-        operand->index += m0 & M0_GPR_INDEX;
-        if (operand->index + operand->dwords <= VGPR_COUNT)
-            continue;
-        if (enable == 3) {
-            instruction->is_dropped = true;
-            return false;
-        }
-        // As with v_movrels, a source that is out of range is v0.
-        operand->kind = OPERAND_VGPR;
-        operand->index = 0;
-    }
-    *instruction = indexed;
-    return true;
 }
 
 // Code may use registers beyond its allocation, and those too must be cleared for the next wave.
@@ -106,10 +76,10 @@ static void translate_instruction(struct translator *translator, struct instruct
     const struct isa_operation *operation = isa_operation(instruction->opcode);
     translator->operation = operation;
     translator->temporary_rows = translator->temporary_scalars = 0;
-    if (translator->mode & MODE_VSKIP && !is_scalar(operation))
+    if (translator->mode & MODE_VSKIP && !isa_is_scalar(operation))
         return;
-    bool is_indexed = translator->mode & MODE_GPR_INDEX && operation->family == FAMILY_VALU;
-    if (is_indexed && !apply_gpr_index(instruction, index_state))
+    if (!apply_gpr_index(instruction, translator->mode, index_state,
+                         allocation_of(&translator->dispatch->start)))
         return;
     translator->unified = *instruction;
     unify_operands(&translator->unified, translator->dispatch->start.accum_offset);
@@ -202,7 +172,7 @@ struct block *translate_block(struct worker *worker, uint64_t pc, uint64_t varia
     unsigned branches = 0;
     while (!translator.is_finished) {
         if (translator.pc == translator.dispatch->end_address) {
-            emit_operation(&translator, OP_S_ENDPGM); // before the step is counted, since it is none
+            emit_operation(&translator, OP_S_ENDPGM); // not a real instruction, so it counts as no step
             break;
         }
         translator.step++;

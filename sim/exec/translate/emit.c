@@ -19,6 +19,7 @@ struct op *emit(struct translator *translator, op_handler *run) {
 }
 
 const struct semantics *semantics_of(const struct translator *translator, unsigned operation) {
+    operation = semantics_key(operation);
     const struct semantics **recent =
         &translator->worker->code.recent_semantics[operation % RECENT_SEMANTICS];
     if (!*recent || (*recent)->operation != operation)

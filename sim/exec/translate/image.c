@@ -19,14 +19,13 @@ static struct image_access describe_access(struct translator *translator) {
                    .atomic = kind->atomic,
                    .returns = returns},
         .has_sampler = takes_sampler(translator->instruction->opcode),
-        .traits = image_traits(translator->instruction->opcode),
+        .traits = translator->operation->image_traits,
         .mask = modifier(translator, MOD_DMASK),
         .data = {.slot = operand_slot(returns ? result : operand_in(translator, ROLE_DATA0)),
                  .is_d16 = is_d16,
                  .is_packed = is_d16 && !isa_has(translator->dispatch->target, FEATURE_UNPACKED_D16)},
     };
-    // With no bit in dmask, nothing is fetched and the one result is zero.
-    image.data.count = image.traits & TRAIT_GATHER ? 4 : (unsigned)max_u64(__builtin_popcount(image.mask), 1);
+    image.data.count = image_components(translator->instruction);
     if (kind->kind == ACCESS_ATOMIC) {
         image.access.size = atomic_size(kind->atomic, image.mask);
         image.data.count = image.access.size / 4;

@@ -3,7 +3,8 @@
 #include "decoder/decoder.h"
 #include "sim/exec/translate/translator.h"
 
-// Fewer than a run takes one at a time before its step limit, so a paused wave has every register right.
+// Near its step limit a wave runs one instruction at a time, for longer than this. So no mask that was left
+// out is still missing when the wave pauses.
 enum { LOOKAHEAD = 40 };
 
 struct search {
@@ -27,12 +28,6 @@ static unsigned halves_in_list(const struct search *search, const struct registe
     return halves;
 }
 
-static bool may_keep_destination(enum isa_opcode opcode) {
-    return opcode == OP_S_CMOV_B32 || opcode == OP_S_CMOV_B64 || opcode == OP_S_CMOVK_I32 ||
-           opcode == OP_S_BITSET0_B32 || opcode == OP_S_BITSET0_B64 || opcode == OP_S_BITSET1_B32 ||
-           opcode == OP_S_BITSET1_B64;
-}
-
 static bool cannot_stop(const struct instruction *instruction) {
     const struct isa_operation *operation = isa_operation(instruction->opcode);
     bool is_arithmetic = operation->family == FAMILY_VALU && instruction->encoding != ENCODING_VOP3P &&
@@ -42,22 +37,14 @@ static bool cannot_stop(const struct instruction *instruction) {
     return is_arithmetic && instruction->operands[ROLE_MASK_DST].kind != OPERAND_NONE;
 }
 
-// Whether all that it does is in its list of registers. The caller of a bare wave can read any register after
-// a stop, so there only a plain carry or comparison will do.
+// Whether the instruction's list of registers tells the search all that it needs. The caller of a bare wave
+// can read any register after a stop, so there the search passes only instructions that cannot stop.
 static bool is_transparent(const struct search *search, const struct instruction *instruction) {
-    switch (instruction->opcode) {
-    case OP_S_SETPC_B64:
-    case OP_S_SWAPPC_B64:
-    case OP_S_CALL_B64:
-    case OP_S_GETREG_B32:
-    case OP_S_SETREG_B32:
-    case OP_S_SETREG_IMM32_B32:
-    case OP_S_SETVSKIP:
-    case OP_S_SET_GPR_IDX_ON: return false;
-    default:
-        return !has_moving_registers(instruction->opcode) &&
-               (search->dispatch->kernel || cannot_stop(instruction));
-    }
+    const struct isa_operation *operation = isa_operation(instruction->opcode);
+    return operation->op_class != CLASS_JUMP && operation->op_class != CLASS_CALL &&
+           !(operation->implicit_writes & IMPLICIT_MODE) && instruction->opcode != OP_S_GETREG_B32 &&
+           !has_moving_registers(instruction->opcode) &&
+           (search->dispatch->kernel || cannot_stop(instruction));
 }
 
 // NOLINTNEXTLINE(misc-no-recursion): the lookahead bounds the depth.
@@ -76,7 +63,7 @@ static bool may_be_read(struct search *search, uint64_t pc, unsigned halves) {
         list_register_uses(target, &instruction, &uses);
         if (halves_in_list(search, &uses.reads) & halves)
             return true;
-        if (!may_keep_destination(instruction.opcode))
+        if (isa_class(instruction.opcode) != CLASS_CONDITIONAL_MOVE)
             halves &= ~halves_in_list(search, &uses.writes);
         uint64_t branch_target;
         bool branches = instruction_branch_target(&instruction, pc, &branch_target);
@@ -90,7 +77,7 @@ static bool may_be_read(struct search *search, uint64_t pc, unsigned halves) {
 }
 
 bool mask_is_unused(const struct translator *translator, unsigned slot) {
-    // Hardware itself reads the named registers, but for VCC.
+    // Named registers other than VCC are read without being listed, so they always count as used.
     bool is_ordinary = slot + 1 < isa_flat_scratch_register(translator->dispatch->target) || slot == REG_VCC;
     struct search search = {translator->dispatch, slot, LOOKAHEAD};
     return is_ordinary && !translator->is_stepping && !(translator->mode & MODE_GPR_INDEX) &&

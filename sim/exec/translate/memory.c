@@ -1,4 +1,6 @@
 // Memory instructions. Each becomes one plain access, or a few with vector ops around them.
+#include "sim/effects/lanes.h"
+#include "sim/effects/parts.h"
 #include "sim/exec/memory/access.h"
 #include "sim/exec/translate/translator.h"
 
@@ -41,7 +43,8 @@ static op_handler *handler_for(const struct translator *translator, const struct
     return semantics_of(translator, first + transfer_for(access))->run;
 }
 
-// From gfx9 LDS takes any address, and from gfx7 so do buffers, as the HSA runtime sets the hardware up.
+// Unaligned addresses work in LDS from gfx9, and in buffers from gfx7, as the HSA runtime configures the
+// hardware.
 static uint8_t ignored_address_bits(const struct isa_target *target, const struct access *access) {
     if (access->family == FAMILY_DS && (target->generation < ISA_GFX9 || access->kind == ACCESS_ATOMIC))
         return access->size == 12 ? 15 : access->size - 1;
@@ -181,7 +184,8 @@ static void emit_two_addresses(struct translator *translator, struct request fir
         emit_request(translator, second);
 }
 
-// The operand lies a signed number of dwords from the address. That is the offset, or the address's top bits.
+// The operand lies a signed number of dwords from the address. The offset or the address's top bits give that
+// number.
 static void emit_src2(struct translator *translator, struct request update) {
     struct request load = update;
     load.access.kind = ACCESS_LOAD;
@@ -220,7 +224,7 @@ static void emit_counter(struct translator *translator, struct request request) 
 
 // With SRAM ECC a load writes the whole register, and the other half becomes zero.
 static void emit_half(struct translator *translator, struct request request) {
-    unsigned shift = flags_of(translator) & ACCESS_D16_HI ? 16 : 0;
+    unsigned shift = d16_shift(&translator->operation->access);
     unsigned dst = request.dst;
     if (request.access.kind == ACCESS_STORE && shift)
         request.data = emit_row(translator, OP_V_LSHR_B32, request.data, constant(shift));
@@ -231,7 +235,7 @@ static void emit_half(struct translator *translator, struct request request) {
                     translator->dispatch->sram_ecc ? constant(0) : in_slot(dst));
 }
 
-// A wave that waits on memory must get past the caches.
+// A wave that polls memory must bypass the caches, so only a coherent read can be part of a polling loop.
 static bool may_be_polling(const struct translator *translator, const struct access *access) {
     bool is_coherent = modifier(translator, MOD_GLC) || modifier(translator, MOD_SC1);
     return access->family != FAMILY_DS && access->kind != ACCESS_STORE && access->returns && is_coherent;
@@ -252,7 +256,7 @@ void translate_memory(struct translator *translator) {
         emit_two_addresses(translator, request);
     else if (flags & ACCESS_SRC2)
         emit_src2(translator, request);
-    else if (request.access.kind == ACCESS_NONE)
+    else if (translator->operation->op_class == CLASS_COUNTER)
         emit_counter(translator, request);
     else if (flags & ACCESS_D16 && !(flags & ACCESS_FORMAT))
         emit_half(translator, request);
@@ -268,7 +272,7 @@ void translate_lane_exchange(struct translator *translator, const struct semanti
     op->immediate = modifier(translator, MOD_OFFSET0);
     if (translator->instruction->opcode == OP_DS_SWIZZLE_B32) {
         int8_t map[WAVE_LANES];
-        swizzle_lane_map(translator->dispatch->target, op->immediate, map);
+        swizzle_lane_map(translator->dispatch->target, translator->instruction, map);
         op->lane_map = keep(translator, map, sizeof map);
     }
 }

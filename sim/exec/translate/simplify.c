@@ -37,7 +37,7 @@ static bool reads_pair(const struct op *op, unsigned slot) {
     return op->sources[0].slot - slot < 2 || op->sources[1].slot - slot < 2;
 }
 
-// A pair that passes its carry on, and drops the last, becomes one op that takes the operands of both.
+// An add and the add with carry after it become one op, if nothing reads the second carry.
 static bool join_halves(struct translator *translator, struct op *high, unsigned low_half, unsigned joined) {
     struct op *low = high - 1;
     unsigned carry = high->mask_dst;

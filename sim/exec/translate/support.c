@@ -1,6 +1,6 @@
 #include "sim/exec/translate/support.h"
 
-#include "sim/exec/image/form.h"
+#include "sim/effects/image_address.h"
 #include "sim/exec/ops/semantics.h"
 
 const char *unsupported_because(enum isa_opcode opcode) {
@@ -19,8 +19,8 @@ const char *unsupported_because(enum isa_opcode opcode) {
 // The instruction table itself says what these do.
 static bool is_described_by_table(enum isa_opcode opcode) {
     const struct isa_operation *operation = isa_operation(opcode);
-    return operation->is_comparison || operation->access.kind != ACCESS_NONE || opcode == OP_DS_APPEND ||
-           opcode == OP_DS_CONSUME;
+    return operation->is_comparison || operation->access.kind != ACCESS_NONE ||
+           operation->op_class == CLASS_COUNTER;
 }
 
 enum opcode_status opcode_status(enum isa_opcode opcode, const struct semantics *semantics) {

@@ -1,4 +1,4 @@
-// The state of translating one block, and the means to add ops to it.
+// The state of translating one block, and the functions that add ops to it.
 #ifndef SIM_EXEC_TRANSLATE_TRANSLATOR_H
 #define SIM_EXEC_TRANSLATE_TRANSLATOR_H
 
@@ -16,7 +16,7 @@ struct translator {
     bool is_out_of_memory;
     enum rounding rounding; // the host's, after the last op
 
-    // The instruction at hand.
+    // The instruction that is being translated.
     const struct instruction *instruction;
     const struct isa_operation *operation;
     uint64_t pc;
@@ -54,7 +54,7 @@ static inline struct source dword_of(struct source source, unsigned index) {
 
 // liveness.c
 
-// Whether nothing can read the lane mask that the instruction at hand writes to this slot.
+// Whether nothing can read the lane mask that the current instruction writes to this slot.
 bool mask_is_unused(const struct translator *translator, unsigned slot);
 
 // simplify.c
@@ -109,18 +109,5 @@ void translate_interpolation(struct translator *translator, const struct semanti
 void translate_memory(struct translator *translator);
 void translate_image(struct translator *translator);
 void translate_lane_exchange(struct translator *translator, const struct semantics *semantics);
-
-// block.c
-
-// Adds M0's index to the VGPRs and AGPRs that it applies to. Returns false, and only marks the instruction as
-// dropped, if its destination would leave the register file.
-bool apply_gpr_index(struct instruction *instruction, uint32_t m0);
-
-// lane_maps.c
-
-// Returns false for a control word that has no meaning on the target.
-bool dpp_lane_map(const struct isa_target *target, uint32_t control, int8_t map[WAVE_LANES]);
-uint64_t dpp_enabled_lanes(uint32_t row_mask, uint32_t bank_mask);
-void swizzle_lane_map(const struct isa_target *target, uint32_t pattern, int8_t map[WAVE_LANES]);
 
 #endif

@@ -47,20 +47,15 @@ static void emit_handler(struct vector_instruction *vector, op_handler *run, uns
     for (unsigned i = 0; i < MAX_SOURCES; i++)
         sources[i].is_narrow = operand_in(translator, ROLE_SRC0 + i)->dwords < 2 &&
                                !is_64_bit(operand_in(translator, ROLE_SRC0 + i)->type);
+    bool is_reversed = vector->flags & SEM_REVERSED || translator->operation->effects & EFFECT_REVERSED;
     struct op *op = emit(translator, run);
     for (unsigned i = 0; i < MAX_SOURCES; i++)
-        op->sources[vector->flags & SEM_REVERSED && i < 2 ? 1 - i : i] = sources[i];
+        op->sources[is_reversed && i < 2 ? 1 - i : i] = sources[i];
     op->sources[FLAG_SOURCE] = vector->mask_source;
     op->dst = (uint16_t)dst;
     op->mask_dst = (uint16_t)destination_of(operand_in(translator, ROLE_MASK_DST));
     op->lanes = (uint16_t)vector->lanes;
     op->immediate = modifier(translator, MOD_BITOP3) | is_inverted(translator->operation);
-}
-
-// v_pk_mov_b32 takes each element from a source of its own, by op_sel.
-static void move_element(struct vector_instruction *vector, unsigned dst, unsigned element) {
-    struct source value = prepare_source(vector, element, 0);
-    emit_into(vector->translator, dst, OP_V_MOV_B32, value, constant(0), constant(0));
 }
 
 static void emit_packed(struct vector_instruction *vector, op_handler *run) {
@@ -70,8 +65,9 @@ static void emit_packed(struct vector_instruction *vector, op_handler *run) {
     for (unsigned element = 0; element < 2; element++) {
         unsigned slot = results + element * WAVE_LANES;
         unsigned rows_in_use = translator->temporary_rows;
-        if (translator->instruction->opcode == OP_V_PK_MOV_B32)
-            move_element(vector, slot, element);
+        if (has_source_per_element(translator->instruction))
+            emit_into(translator, slot, OP_V_MOV_B32, prepare_source(vector, element, 0), constant(0),
+                      constant(0));
         else
             emit_handler(vector, run, slot, element);
         finish_value(vector, slot, type);
@@ -104,7 +100,7 @@ void translate_vector(struct translator *translator, const struct semantics *sem
     bool saturates = modifier(translator, MOD_CLAMP) && semantics->run_saturating;
     op_handler *run = saturates ? semantics->run_saturating : semantics->run;
     emit_rounding(translator, rounding_for(&vector));
-    if (vector.flags & SEM_PACKED)
+    if (is_packed(translator->instruction))
         emit_packed(&vector, run);
     else
         emit_plain(&vector, run);

@@ -34,7 +34,7 @@ static uint32_t omod_in_effect(const struct translator *translator, enum isa_typ
     return is_off ? 0 : modifier(translator, MOD_OMOD);
 }
 
-// It scales the rounded result.
+// omod scales the result after it has been rounded.
 static void apply_omod(const struct vector_instruction *vector, unsigned slot, enum isa_type type) {
     static const float factors[] = {1, 2, 4, 0.5F};
     uint32_t omod = omod_in_effect(vector->translator, type);
@@ -97,45 +97,27 @@ void finish_value(struct vector_instruction *vector, unsigned slot, enum isa_typ
         step(vector, slot, type == TYPE_I16 ? MICRO_SATURATE_I16 : MICRO_SATURATE_U16, 0, 0);
 }
 
-struct part half_written(const struct isa_target *target, const struct instruction *instruction,
-                         unsigned flags, bool *keeps_rest) {
-    bool by_op_sel = instruction->encoding == ENCODING_VOP3 && instruction->modifiers[MOD_OP_SEL] >> 3;
-    bool is_high = by_op_sel || flags & SEM_WRITES_HIGH_HALF;
-    *keeps_rest = is_high || (flags & SEM_KEEPS_OTHER_HALF && target->generation >= ISA_GFX9);
-    return (struct part){16 * is_high, 16};
-}
-
 static void place_in_dword(const struct vector_instruction *vector, unsigned slot, enum isa_type type,
                            unsigned dst) {
     struct translator *translator = vector->translator;
-    struct part part = {0, 32};
-    bool keeps_rest = false;
-    if (translator->instruction->extension == EXTENSION_SDWA) {
-        part = sdwa_part(modifier(translator, MOD_DST_SEL));
-        keeps_rest = part.width < 32 && modifier(translator, MOD_DST_UNUSED) == SDWA_PRESERVE;
-        if (part.width < 32 && modifier(translator, MOD_DST_UNUSED) == SDWA_SIGN_EXTEND) {
-            step(vector, slot, OP_V_BFE_I32, 0, part.width);
-            part.width = 32 - part.shift;
-        } else if (part.width == 32 && is_16_bit(type)) {
-            part.width = 16;
-        }
-    } else if (is_16_bit(type)) {
-        part =
-            half_written(translator->dispatch->target, translator->instruction, vector->flags, &keeps_rest);
+    struct placement placement = result_placement(translator->dispatch->target, translator->instruction);
+    struct part part = placement.part;
+    if (placement.extends_sign) {
+        step(vector, slot, OP_V_BFE_I32, 0, part.width);
+        part.width = 32 - part.shift;
     }
     bool is_in_place =
-        part.width == 32 || (type == TYPE_F16 && part.width == 16 && !part.shift && !keeps_rest);
+        part.width == 32 || (type == TYPE_F16 && part.width == 16 && !part.shift && !placement.keeps_rest);
     if (!is_in_place)
         emit_insert(translator, slot, in_slot(slot), part.shift, part.width,
-                    keeps_rest ? in_slot(dst) : constant(0));
+                    placement.keeps_rest ? in_slot(dst) : constant(0));
 }
 
 void deliver_result(struct vector_instruction *vector, unsigned slot, enum isa_type type) {
     struct translator *translator = vector->translator;
     unsigned dst = destination_of(operand_in(translator, ROLE_DST));
     place_in_dword(vector, slot, type, dst);
-    enum isa_opcode opcode = translator->instruction->opcode;
-    if (opcode == OP_V_MOVRELD_B32 || opcode == OP_V_MOVRELSD_B32)
+    if (translator->operation->effects & EFFECT_INDEXES_RESULT)
         emit_into(translator, dst, MICRO_WRITE_INDEXED, in_slot(slot), constant(0), constant(0));
     // The last step writes the destination instead of the temporary.
     struct op *last = &translator->ops[translator->op_count - 1];

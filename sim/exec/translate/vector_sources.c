@@ -1,10 +1,11 @@
 // Sources: DPP, SDWA, op_sel, abs and neg, denormals, and 16-bit types.
+#include "sim/effects/lanes.h"
 #include "sim/exec/translate/vector.h"
 
 enum { LONGEST_SHIFT_BEFORE_ADD = 4 };
 
 static bool has_bit(const struct vector_instruction *vector, enum modifier which, unsigned index) {
-    return modifier(vector->translator, which) >> index & 1;
+    return modifier_bit(vector->translator->instruction, which, index);
 }
 
 static const struct operand *source_operand(const struct vector_instruction *vector, unsigned index) {
@@ -15,7 +16,7 @@ static const struct operand *source_operand(const struct vector_instruction *vec
 static bool apply_dpp(struct vector_instruction *vector) {
     struct translator *translator = vector->translator;
     int8_t map[WAVE_LANES];
-    if (!dpp_lane_map(translator->dispatch->target, modifier(translator, MOD_DPP_CTRL), map)) {
+    if (!dpp_lane_map(translator->dispatch->target, translator->instruction, map)) {
         emit_stop(translator, GCNSIM_FAULT, ILLEGAL_INSTRUCTION_RULE,
                   "illegal instruction: DPP control 0x%x is reserved", modifier(translator, MOD_DPP_CTRL));
         return false;
@@ -32,8 +33,7 @@ static bool apply_dpp(struct vector_instruction *vector) {
     }
     vector->sources[0] = in_slot(moved);
     vector->lanes = modifier(translator, MOD_BOUND_CTRL) ? REG_EXEC : found;
-    uint64_t enabled =
-        dpp_enabled_lanes(modifier(translator, MOD_ROW_MASK), modifier(translator, MOD_BANK_MASK));
+    uint64_t enabled = dpp_enabled_lanes(translator->instruction);
     if (enabled != ALL_LANES)
         vector->lanes =
             emit_scalar(translator, MICRO_SCALAR_AND, in_slot(vector->lanes), constant(enabled)).slot;
@@ -71,6 +71,10 @@ static void check_shift_count(struct translator *translator, struct source count
 bool fetch_sources(struct vector_instruction *vector) {
     struct translator *translator = vector->translator;
     vector->lanes = REG_EXEC;
+    // A carry that goes to EXEC must not change which lanes get the result.
+    const struct operand *mask = operand_in(translator, ROLE_MASK_DST);
+    if (mask->kind == OPERAND_SCALAR && mask->index == REG_EXEC && operand_in(translator, ROLE_DST)->kind)
+        vector->lanes = emit_scalar(translator, OP_S_MOV_B64, in_slot(REG_EXEC), constant(0)).slot;
     vector->mask_source = constant(0);
     for (unsigned i = 0; i <= MAX_SOURCES; i++) {
         struct source source = source_of(translator, source_operand(vector, i));
@@ -84,15 +88,14 @@ bool fetch_sources(struct vector_instruction *vector) {
         emit_unsupported(translator, "op_sel on a 32-bit source is not documented");
         return false;
     }
-    enum isa_opcode opcode = translator->instruction->opcode;
-    if (opcode == OP_V_MOVRELS_B32 || opcode == OP_V_MOVRELSD_B32)
+    if (translator->operation->effects & EFFECT_INDEXES_SOURCE)
         vector->sources[0] = emit_row(translator, MICRO_READ_INDEXED, vector->sources[0], constant(0));
-    if (opcode == OP_V_LSHL_ADD_U64)
+    if (translator->instruction->opcode == OP_V_LSHL_ADD_U64)
         check_shift_count(translator, vector->sources[1]);
     return translator->instruction->extension != EXTENSION_DPP || apply_dpp(vector);
 }
 
-// A source on its way to the handler.
+// A source to which its modifiers are being applied.
 struct pending {
     struct translator *translator;
     struct source value;
@@ -112,23 +115,19 @@ static struct op *step(struct pending *source, unsigned operation, uint64_t b, u
 }
 
 static void select_sdwa(const struct vector_instruction *vector, struct pending *source, unsigned index) {
-    if (vector->translator->instruction->extension != EXTENSION_SDWA || index > 1)
-        return;
-    struct part part = sdwa_part(modifier(vector->translator, index ? MOD_SRC1_SEL : MOD_SRC0_SEL));
+    struct part part = sdwa_source_part(vector->translator->instruction, index);
     if (part.width == 16 && is_16_bit(source->type))
         source->shift = part.shift;
     else if (part.width < 32)
         step(source, has_bit(vector, MOD_SEXT, index) ? OP_V_BFE_I32 : OP_V_BFE_U32, part.shift, part.width);
 }
 
-// Outside VOP3P, each element of a packed source stays in its place.
 static void select_element(const struct vector_instruction *vector, struct pending *source, unsigned index,
                            unsigned element) {
-    bool has_selects = vector->translator->instruction->encoding == ENCODING_VOP3P;
-    bool is_high = has_selects ? has_bit(vector, element ? MOD_OP_SEL_HI : MOD_OP_SEL, index) : element;
-    if (has_selects && element)
+    bool is_high = source_part(vector->translator->instruction, index, element).shift;
+    if (element && vector->translator->instruction->encoding == ENCODING_VOP3P)
         source->neg = has_bit(vector, MOD_NEG_HI, index);
-    // This one has no neg_hi field, and uses abs for it.
+    // v_dot2c_f32_bf16 has no neg_hi field, and uses abs for it.
     if (vector->translator->instruction->opcode == OP_V_DOT2C_F32_BF16) {
         source->neg = element ? source->abs : source->neg;
         source->abs = false;
@@ -178,9 +177,8 @@ static struct pending start(const struct vector_instruction *vector, unsigned in
 
 // A dot product takes its packed sources whole, with the elements picked and negated as in packed math.
 static struct source repack(struct vector_instruction *vector, unsigned index) {
-    bool has_selects = vector->translator->instruction->encoding == ENCODING_VOP3P;
-    bool is_in_place =
-        !has_selects || (!has_bit(vector, MOD_OP_SEL, index) && has_bit(vector, MOD_OP_SEL_HI, index));
+    const struct instruction *instruction = vector->translator->instruction;
+    bool is_in_place = !source_part(instruction, index, 0).shift && source_part(instruction, index, 1).shift;
     if (is_in_place && !has_bit(vector, MOD_NEG, index) && !has_bit(vector, MOD_NEG_HI, index) &&
         !has_bit(vector, MOD_ABS, index))
         return start(vector, index).value;
@@ -199,15 +197,18 @@ struct source prepare_source(struct vector_instruction *vector, unsigned index, 
     const struct operand *operand = source_operand(vector, index);
     if (operand->kind == OPERAND_NONE || operand->type == TYPE_LANE_MASK)
         return vector->sources[index];
-    if (!(vector->flags & SEM_PACKED) && element_type(operand->type) != operand->type)
+    const struct instruction *instruction = vector->translator->instruction;
+    if (!is_packed(instruction) && element_type(operand->type) != operand->type)
         return repack(vector, index);
     struct pending source = start(vector, index);
-    if (vector->flags & SEM_PACKED)
+    if (is_packed(instruction)) {
         select_element(vector, &source, index, element);
-    else if (vector->flags & SEM_MIXED && !has_bit(vector, MOD_OP_SEL_HI, index))
-        source.type = TYPE_F32;
-    else if (is_16_bit(source.type) && has_bit(vector, MOD_OP_SEL, index))
-        source.shift = 16;
+    } else if (is_16_bit(source.type)) {
+        struct part part = source_part(instruction, index, 0);
+        source.shift += part.shift;
+        if (part.width == 32) // a source of v_fma_mix
+            source.type = TYPE_F32;
+    }
     change_sign(&source);
     if (flushes_denormals(vector, source.type, DENORMAL_INPUTS_KEPT))
         step(&source, flush_operation(source.type), 0, 0);

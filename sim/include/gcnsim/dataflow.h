@@ -21,6 +21,8 @@ typedef struct gcnsim_instruction_info {
     bool is_barrier;
     bool is_branch; // relative, to `branch_target`
     uint64_t branch_target;
+    bool is_memory;          // a load, store, atomic or image instruction
+    gcnsim_type source_type; // of each element of the first source
 } gcnsim_instruction_info;
 
 gcnsim_status gcnsim_describe_instruction(const char *target, const void *bytes, size_t size,
@@ -70,6 +72,9 @@ typedef struct gcnsim_execution {
     gcnsim_register_callback *read;
     void *context;
     uint32_t accum_offset; // see gcnsim_canonical_register, whose names the inputs have
+    // The wave's allocation, which bounds an index. With an `accum_offset`, `vgpr_count` includes the AGPRs.
+    // A `vgpr_count` of 0 stands for all registers.
+    uint32_t vgpr_count, agpr_count;
 } gcnsim_execution;
 
 // What the instruction made `output` from. Of a selection such as v_cndmask, only the side taken counts.

@@ -30,6 +30,19 @@ static inline bool gcnsim_has_lanes(gcnsim_register reg) {
     return reg.file == GCNSIM_FILE_VECTOR || reg.file == GCNSIM_FILE_ACCUMULATOR;
 }
 
+static inline bool gcnsim_is_exec(gcnsim_register reg) {
+    return reg.file == GCNSIM_FILE_SCALAR && reg.first == 126 && reg.count == 2;
+}
+
+// Whether EXEC is among these registers. A vector instruction that does not read it, such as v_writelane or
+// an MFMA, also writes inactive lanes.
+static inline bool gcnsim_lists_exec(const gcnsim_register *registers, size_t count) {
+    while (count--)
+        if (gcnsim_is_exec(registers[count]))
+            return true;
+    return false;
+}
+
 // From gfx90a, a kernel's VGPRs from its descriptor's `accum_offset` on are its AGPRs. Observers and traces
 // call them AGPRs, and this gives that name. An `accum_offset` of 0 stands for separate files.
 static inline gcnsim_register gcnsim_canonical_register(gcnsim_register reg, uint32_t accum_offset) {

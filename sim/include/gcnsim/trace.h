@@ -99,6 +99,7 @@ typedef struct gcnsim_trace_run {
     const gcnsim_finding *findings; // also of workgroups that were not recorded
     size_t finding_count;
     uint32_t accum_offset; // see gcnsim_canonical_register; a state has those registers under both names
+    uint32_t allocated_vgprs, allocated_agprs; // as gcnsim_execution takes them; 0 if the trace does not say
 } gcnsim_trace_run;
 
 typedef struct gcnsim_trace_wave {

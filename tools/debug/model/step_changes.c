@@ -118,8 +118,10 @@ bool makes_nan(const gcnsim_trace_step *step, gcnsim_register result, gcnsim_typ
 }
 
 bool may_write_lane(const gcnsim_trace_step *step, gcnsim_register reg, uint32_t lane) {
-    return change_of(step, reg, 0) && (!gcnsim_has_lanes(reg) || step->exec >> lane & 1 ||
-                                       strstr(step->text, "v_writelane") || strstr(step->text, "mfma"));
+    const gcnsim_trace_change *change = change_of(step, reg, 0);
+    return change &&
+           (!gcnsim_has_lanes(reg) || step->exec >> lane & 1 || change->before[lane] != change->after[lane] ||
+            !gcnsim_lists_exec(step->reads, step->read_count));
 }
 
 static uint32_t read_examined(gcnsim_register reg, uint32_t lane, void *state) {
@@ -146,6 +148,8 @@ gcnsim_status find_step_inputs(struct debugger *debugger, gcnsim_trace_position 
         .read = read_examined,
         .context = &debugger->examined_state,
         .accum_offset = gcnsim_trace_run_at(debugger->trace, wave.run)->accum_offset,
+        .vgpr_count = gcnsim_trace_run_at(debugger->trace, wave.run)->allocated_vgprs,
+        .agpr_count = gcnsim_trace_run_at(debugger->trace, wave.run)->allocated_agprs,
     };
     gcnsim_place location = {output->is_memory,  output->reg,          output->lane % GCNSIM_LANES,
                              output->span.space, output->span.address, (uint32_t)output->span.size};

@@ -188,7 +188,7 @@ static void add_inputs(struct debugger *debugger, struct why *why, size_t index,
     for (size_t i = first; i < why->count; i++) {
         why->items[i].parent = index;
         why->items[i].depth = node.depth + 1;
-        if (is_non_f32_type(node.type) && !strstr(node.instruction, "_cvt_"))
+        if (is_non_f32_type(node.type) && node.source_type != GCNSIM_TYPE_F32)
             why->items[i].type = GCNSIM_TYPE_U32;
     }
     why->items[index].first_input = first;
@@ -210,7 +210,10 @@ static gcnsim_status explain(struct debugger *debugger, struct why *why, size_t 
     node->line = debugger->examined_line;
     snprintf(node->instruction, sizeof node->instruction, "%s", debugger->examined.step.text);
     uint32_t accum_offset = debugger->cursor.run->accum_offset;
-    if (!node->location.is_memory && describe_line(debugger->examined_target, node->line, &info) &&
+    bool is_described = describe_line(debugger->examined_target, node->line, &info);
+    node->source_type = is_described ? info.source_type : GCNSIM_TYPE_UNKNOWN;
+    node->is_comparison = is_described && info.is_vector && !info.result.count;
+    if (!node->location.is_memory && is_described &&
         registers_overlap(gcnsim_canonical_register(info.result, accum_offset), node->location.reg) &&
         info.result_type)
         node->type = info.result_type;
@@ -313,10 +316,9 @@ size_t next_why_node(const struct why *why, size_t node, bool skip_inputs) {
 
 struct location shown_location_of_why_node(const struct why_node *node, uint64_t *value) {
     struct location location = node->location;
-    bool is_mask =
-        !location.is_memory && location.reg.file == GCNSIM_FILE_SCALAR &&
-        location.reg.first % 2 == location.lane / 32 &&
-        (node->role == GCNSIM_INPUT_CONDITION || !strncmp(node->instruction, "v_cmp", strlen("v_cmp")));
+    bool is_mask = !location.is_memory && location.reg.file == GCNSIM_FILE_SCALAR &&
+                   location.reg.first % 2 == location.lane / 32 &&
+                   (node->role == GCNSIM_INPUT_CONDITION || node->is_comparison);
     *value = is_mask ? node->value >> location.lane % 32 & 1 : node->value;
     if (is_mask)
         location.reg = (gcnsim_register){location.reg.file, location.reg.first & ~1, 2};

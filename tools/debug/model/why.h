@@ -30,7 +30,9 @@ struct why_node {
     uint64_t pc;
     const gcnsim_trace_line *line; // of the writer, which may be in another run; or NULL
     char instruction[256];
-    gcnsim_type type; // as far as the instructions tell, or GCNSIM_TYPE_UNKNOWN
+    gcnsim_type type;        // as far as the instructions tell, or GCNSIM_TYPE_UNKNOWN
+    gcnsim_type source_type; // of the writer's first source
+    bool is_comparison;      // for a scalar register: the writer is a vector comparison
     unsigned depth;
     size_t parent;                   // SIZE_MAX for a root
     size_t first_input, input_count; // nodes, data first

@@ -80,7 +80,7 @@ static bool is_same_kind(const gcnsim_access *a, const gcnsim_access *b) {
 }
 
 bool concerns_lane(const gcnsim_trace_step *step, const gcnsim_access *access, uint32_t lane) {
-    bool is_scalar = step->text[0] == 's' && step->text[1] == '_';
+    bool is_scalar = !gcnsim_lists_exec(step->reads, step->read_count);
     return lane == GCNSIM_EVERY_LANE || access->lane == lane || is_scalar;
 }
 

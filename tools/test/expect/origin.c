@@ -42,7 +42,7 @@ static const gcnsim_access *find_store(const gcnsim_step *step, const struct sit
 
 static bool is_masked(const gcnsim_step *step, const struct site *site) {
     bool has_lanes = gcnsim_has_lanes(site->reg);
-    bool ignores_exec = strstr(step->mnemonic, "writelane") || strstr(step->mnemonic, "mfma");
+    bool ignores_exec = !gcnsim_lists_exec(step->reads, step->read_count);
     return has_lanes && !ignores_exec && !(step->exec >> site->lane & 1);
 }
 

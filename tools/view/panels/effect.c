@@ -5,14 +5,13 @@
 #include <string.h>
 
 // Such as "v1 4", for one operand in the cursor's lane. `step` gives the value after it instead.
-static void draw_operand(struct view *view, struct pen *pen, gcnsim_register reg,
-                         const gcnsim_trace_step *step) {
+static void draw_operand(struct view *view, struct pen *pen, const gcnsim_instruction_info *info,
+                         gcnsim_register reg, const gcnsim_trace_step *step) {
     enum { MAX_DWORDS = 2 };
     const struct cursor *cursor = view->cursor;
     uint32_t lane = gcnsim_has_lanes(reg) ? cursor->lane : 0, dwords[MAX_DWORDS] = {0};
     gcnsim_register_name name = gcnsim_name_register(cursor->run->target, reg);
-    if (reg.count > MAX_DWORDS || !name.text[0] ||
-        (!step && !strcmp(name.text, "exec") && *cursor->next->text != 's'))
+    if (reg.count > MAX_DWORDS || !name.text[0] || (!step && gcnsim_is_exec(reg) && info->is_vector))
         return;
     for (uint16_t i = 0; i < reg.count; i++) {
         gcnsim_register one = {reg.file, (uint16_t)(reg.first + i), 1};
@@ -24,8 +23,8 @@ static void draw_operand(struct view *view, struct pen *pen, gcnsim_register reg
     char text[FORMATTED_SIZE];
     uint64_t bits = dwords[0] | (uint64_t)dwords[1] << 32;
     enum value_format format = format_for(view, dwords, 1);
-    if (reg.count == 1 ? format_size(format) == sizeof *dwords
-                       : strstr(cursor->next->text, "_f64") && gcnsim_has_lanes(reg))
+    bool has_doubles = info->result_type == GCNSIM_TYPE_F64 || info->source_type == GCNSIM_TYPE_F64;
+    if (reg.count == 1 ? format_size(format) == sizeof *dwords : has_doubles && gcnsim_has_lanes(reg))
         format_bits(reg.count == 1 ? format : FORMAT_F64, bits, text);
     else
         snprintf(text, sizeof text, "0x%" PRIx64, bits);
@@ -81,7 +80,7 @@ void draw_effect(struct view *view, struct rect area, const struct listing_row *
                    step->exec >> cursor->lane & 1 ? "" : " is off");
     for (size_t i = 0; i < step->read_count; i++)
         if (!overlaps_any(step->reads[i], step->reads, i))
-            draw_operand(view, &pen, step->reads[i], NULL);
+            draw_operand(view, &pen, &info, step->reads[i], NULL);
     draw_access(view, &pen, false);
     if (info.is_branch)
         print_left(&pen, COLOR_DIM, "→  %s  ", step->next_pc == info.branch_target ? "taken" : "not taken");
@@ -90,6 +89,6 @@ void draw_effect(struct view *view, struct rect area, const struct listing_row *
     else if (step->write_count || step->access_count)
         print_left(&pen, COLOR_CURSOR, "→  ");
     for (size_t i = 0; !step->is_unfinished && i < step->write_count; i++)
-        draw_operand(view, &pen, step->writes[i], step);
+        draw_operand(view, &pen, &info, step->writes[i], step);
     draw_access(view, &pen, true);
 }

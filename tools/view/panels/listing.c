@@ -203,11 +203,9 @@ static void draw_code_row(struct view *view, struct rect area, const struct list
                is_current ? " ▶ "
                : finding  ? " ◆ "
                           : "   ");
-    bool is_memory = strstr(row->text, "load") || strstr(row->text, "store") || strstr(row->text, "atomic") ||
-                     !strncmp(row->text, "ds_", 3);
     uint32_t color = finding            ? severity_color(finding)
                      : !row->executions ? COLOR_FAINT
-                     : is_memory        ? COLOR_CURSOR
+                     : info.is_memory   ? COLOR_CURSOR
                      : info.is_vector   ? COLOR_ACTIVE
                                         : COLOR_DIM;
     draw_instruction(view, &pen, row, &info, color | (is_current ? BOLD : 0));

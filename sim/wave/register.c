@@ -1,4 +1,4 @@
-#include "sim/register.h"
+#include "sim/wave/register.h"
 
 #include "isa/registers.h"
 #include "sim/support/error.h"

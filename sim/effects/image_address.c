@@ -1,27 +1,4 @@
-#include "sim/exec/image/form.h"
-
-#include "sim/support/bits.h"
-
-unsigned image_traits(enum isa_opcode opcode) {
-    static const struct {
-        const char *part;
-        enum image_trait trait;
-    } parts[] = {
-        {"o", TRAIT_OFFSET},      {"b", TRAIT_BIAS},           {"c", TRAIT_COMPARE},
-        {"d", TRAIT_DERIVATIVES}, {"cd", TRAIT_DERIVATIVES},   {"l", TRAIT_LEVEL},
-        {"mip", TRAIT_LEVEL},     {"cl", TRAIT_MIN_LOD},       {"lz", TRAIT_LEVEL_ZERO},
-        {"pck", TRAIT_RAW},       {"sgn", TRAIT_SIGNED},       {"gather4", TRAIT_GATHER},
-        {"lod", TRAIT_GET_LOD},   {"resinfo", TRAIT_GET_SIZE},
-    };
-    unsigned traits = 0;
-    for (const char *part = isa_operation(opcode)->name; (part = strchr(part, '_'));) {
-        size_t length = strcspn(++part, "_");
-        for (size_t i = 0; i < COUNT_OF(parts); i++)
-            if (!strncmp(part, parts[i].part, length) && !parts[i].part[length])
-                traits |= parts[i].trait;
-    }
-    return traits;
-}
+#include "sim/effects/image_address.h"
 
 static unsigned dimensions_of(enum image_type type) {
     if (type == IMAGE_TYPE_3D)
@@ -36,8 +13,8 @@ static unsigned take(struct address_plan *plan, unsigned values) {
     return first;
 }
 
-struct address_plan plan_address(const struct instruction *instruction, unsigned traits,
-                                 enum image_type type) {
+struct address_plan plan_address(const struct instruction *instruction, enum image_type type) {
+    unsigned traits = isa_operation(instruction->opcode)->image_traits;
     struct address_plan plan = {.has_halves = instruction->modifiers[MOD_A16]};
     if (traits & TRAIT_GET_SIZE) {
         plan.body = take(&plan, 1);

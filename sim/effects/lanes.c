@@ -1,7 +1,8 @@
-// Which lane each lane reads, for DPP and ds_swizzle_b32.
-#include "sim/exec/translate/translator.h"
+#include "sim/effects/lanes.h"
 
-enum { ROW = 16, NO_LANE = -1, UNDEFINED = -2 };
+#include "sim/support/bits.h"
+
+enum { ROW = 16, UNDEFINED = -2 };
 
 enum {
     DPP_ROW_SHIFT_LEFT = 0x100, // these three take a count from 1 to 15
@@ -17,8 +18,6 @@ enum {
     DPP_ROW_BROADCAST_31 = 0x143,
     DPP_ROW_SHARE = 0x150, // takes a lane of the row
 };
-
-enum { SWIZZLE_QUAD = 0x8000, SWIZZLE_ROTATE = 0xc000, SWIZZLE_FFT = 0xe000 };
 
 static int lane_in_quad(uint32_t selectors, int lane) {
     return lane / 4 * 4 + (int)(selectors >> 2 * (lane % 4) & 3);
@@ -50,21 +49,38 @@ static int dpp_source(const struct isa_target *target, uint32_t control, int lan
     }
 }
 
-bool dpp_lane_map(const struct isa_target *target, uint32_t control, int8_t map[WAVE_LANES]) {
+bool dpp_lane_map(const struct isa_target *target, const struct instruction *instruction,
+                  int8_t map[WAVE_LANES]) {
     for (int lane = 0; lane < WAVE_LANES; lane++)
-        map[lane] = (int8_t)dpp_source(target, control, lane);
+        map[lane] = (int8_t)dpp_source(target, (uint32_t)instruction->modifiers[MOD_DPP_CTRL], lane);
     return map[0] != UNDEFINED;
 }
 
 // A bank is four lanes of each row.
-uint64_t dpp_enabled_lanes(uint32_t row_mask, uint32_t bank_mask) {
+uint64_t dpp_enabled_lanes(const struct instruction *instruction) {
+    int32_t row_mask = instruction->modifiers[MOD_ROW_MASK],
+            bank_mask = instruction->modifiers[MOD_BANK_MASK];
     uint64_t lanes = 0;
     for (unsigned lane = 0; lane < WAVE_LANES; lane++)
         lanes |= (uint64_t)(row_mask >> lane / ROW & bank_mask >> lane % ROW / 4 & 1) << lane;
     return lanes;
 }
 
-// Within a group of 32 lanes.
+uint64_t dpp_route(const struct isa_target *target, const struct instruction *instruction, uint64_t exec,
+                   int8_t map[WAVE_LANES]) {
+    uint64_t found = 0;
+    dpp_lane_map(target, instruction, map);
+    for (unsigned lane = 0; lane < WAVE_LANES; lane++) {
+        if (map[lane] >= 0 && exec >> map[lane] & 1)
+            found |= UINT64_C(1) << lane;
+        else
+            map[lane] = NO_LANE;
+    }
+    return exec & dpp_enabled_lanes(instruction) &
+           (instruction->modifiers[MOD_BOUND_CTRL] ? UINT64_MAX : found);
+}
+
+// A swizzle stays within a group of 32 lanes.
 static uint32_t swizzle_source(const struct isa_target *target, uint32_t pattern, uint32_t lane) {
     uint32_t mask = pattern & 31;
     uint32_t middle = pattern >> 5 & 31;
@@ -77,7 +93,9 @@ static uint32_t swizzle_source(const struct isa_target *target, uint32_t pattern
     return ((lane & mask) | middle) ^ pattern >> 10;
 }
 
-void swizzle_lane_map(const struct isa_target *target, uint32_t pattern, int8_t map[WAVE_LANES]) {
+void swizzle_lane_map(const struct isa_target *target, const struct instruction *instruction,
+                      int8_t map[WAVE_LANES]) {
+    uint32_t pattern = (uint32_t)instruction->modifiers[MOD_OFFSET0];
     for (uint32_t lane = 0; lane < WAVE_LANES; lane++)
         map[lane] = (int8_t)((lane & 32) | (swizzle_source(target, pattern, lane & 31) & 31));
 }

@@ -1,5 +1,5 @@
-#ifndef SIM_REGISTER_H
-#define SIM_REGISTER_H
+#ifndef SIM_WAVE_REGISTER_H
+#define SIM_WAVE_REGISTER_H
 
 #include "isa/target.h"
 
