@@ -343,6 +343,15 @@ class Commands(CliTest):
         result = self.gcnsim_json(*words, "--profile")
         self.assertEqual((result["pixels"], result["discarded"], result["target"]), (16, 12, "gfx700"))
 
+    def test_a_bad_value_names_the_option_or_the_line_that_gave_it(self):
+        self.write("red.s", RED)
+        case = "file: red.s\nstage: pixel\nfront: left\ncases:\n- expect: ok\n  size: 0\n"
+        words = ["draw", self.write("bad.test.yaml", case), "-o", "out.png"]
+        self.assert_refused(words, "bad.test.yaml:3: 'left'")
+        self.assert_refused([*words, "--front=right"], "--front: 'right'")
+        self.assert_refused([*words, "--front=clockwise"], "bad.test.yaml:6: 0")
+        self.gcnsim(*words, "--front=clockwise", "--size=2,2")
+
     def test_a_fault_names_its_pixel_and_keeps_the_old_picture(self):
         code = "v_cmpx_eq_u32 vcc, 0x30021, v2\nglobal_load_dword v0, v[4:5], off\nexp null off, off, off, off done vm"
         self.write("fault.s", code)

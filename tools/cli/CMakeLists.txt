@@ -14,7 +14,6 @@ add_executable(gcnsim
   listing/shader_info.c
   listing/source_lines.c
   main.c
-  manual.c
   options/input.c
   options/launch.c
   options/session.c

@@ -10,15 +10,6 @@
 extern const struct command asm_command, disasm_command, draw_command, exec_command, info_command,
     run_command, test_command, trace_command;
 
-// An option as help shows it, such as "--grid X[,Y[,Z]]".
-struct option_form {
-    char text[64];
-};
-
-struct option_form option_form(const struct command_option *option);
-
-extern const char program_usage[], program_description[];
-
 // `commands` ends with NULL.
 void print_manual(FILE *stream, const struct command *const *commands);
 void print_program_help(FILE *stream, const struct command *const *commands);

@@ -4,19 +4,19 @@
 #include <errno.h>
 #include <string.h>
 
-enum { MOST_CANDIDATES = 64 };
-
 static const char preferred[] = "gfx900";
 
 // The program's own code counts for more than that of all its libraries.
 enum { LIBRARY_VOTES = 2, PROGRAM_VOTES = 1 << 20 };
 
+struct candidate {
+    const char *processor;
+    unsigned votes, last_voter;
+};
+
 struct election {
-    struct candidate {
-        const char *processor;
-        unsigned votes, last_voter;
-    } candidates[MOST_CANDIDATES];
-    unsigned count, voter, votes;
+    LIST(struct candidate);
+    unsigned voter, votes;
 };
 
 static const char *chosen;
@@ -28,15 +28,11 @@ static void vote(const char *target, void *context) {
     if (gcnsim_describe_target(target, &info, &error))
         return;
     unsigned i = 0;
-    while (i < election->count && strcmp(election->candidates[i].processor, info.processor) != 0)
+    while (i < election->count && strcmp(election->items[i].processor, info.processor) != 0)
         i++;
-    if (i == MOST_CANDIDATES)
-        return;
-    struct candidate *candidate = &election->candidates[i];
-    if (i == election->count) {
-        *candidate = (struct candidate){info.processor, !strcmp(info.processor, preferred), 0};
-        election->count++;
-    }
+    if (i == election->count)
+        LIST_PUSH(*election, ((struct candidate){info.processor, !strcmp(info.processor, preferred), 0}));
+    struct candidate *candidate = &election->items[i];
     if (candidate->last_voter != election->voter)
         candidate->votes += election->votes;
     candidate->last_voter = election->voter;
@@ -50,13 +46,15 @@ static void count_votes(struct election *election, const struct module *module) 
     gcnsim_survey_binary(module->bytes, module->size, &size, vote, election, &error);
 }
 
-// NULL if there was no candidate.
+// Frees the election. Returns NULL if there was no candidate.
 static const char *winner(const struct election *election) {
     const struct candidate *best = NULL;
     for (unsigned i = 0; i < election->count; i++)
-        if (!best || election->candidates[i].votes > best->votes)
-            best = &election->candidates[i];
-    return best ? best->processor : NULL;
+        if (!best || election->items[i].votes > best->votes)
+            best = &election->items[i];
+    const char *processor = best ? best->processor : NULL;
+    free(election->items);
+    return processor;
 }
 
 // Only the first fat binary of each file votes, so that a large library need not be read whole.

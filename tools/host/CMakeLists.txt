@@ -42,7 +42,6 @@ add_library(gcnsim_host STATIC
   report/trace_text.c
   report/view_command.c
   session/checking.c
-  session/profiling.c
   session/session.c
   session/shared_results.c
   session/suppression_writer.c

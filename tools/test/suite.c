@@ -8,8 +8,7 @@
 #include <string.h>
 
 static struct test_run *add_entry(struct suite *suite, const char *path) {
-    LIST_PUSH(suite->entries, ((struct suite_entry){
-                                  .path = path, .run = {.options = &suite->options, .code = &suite->code}}));
+    LIST_PUSH(suite->entries, ((struct suite_entry){.path = path, .run.options = &suite->options}));
     return &suite->entries.items[suite->entries.count - 1].run;
 }
 
@@ -77,6 +76,7 @@ static gcnsim_status refuse_selection(const struct suite *suite, const struct se
 
 gcnsim_status load_suite(struct suite *suite, char *const *paths, const struct selection *selection,
                          gcnsim_error *error) {
+    suite->options.code = &suite->code;
     TRY(find_test_files(paths, &suite->paths, error));
     if (!suite->paths.count)
         return refuse(error, "no tests: no file below '%s'%s has a name that ends in .test.yaml", *paths,

@@ -2,7 +2,6 @@
 
 #include "host/base/failure.h"
 #include "host/base/file.h"
-#include "host/base/text.h"
 
 #include <gcnsim/code_object.h>
 #include <stdlib.h>

@@ -103,7 +103,7 @@ static gcnsim_status share_settings(struct execution *execution, gcnsim_error *e
 }
 
 // Prints a summary of all launches, since a test runner may have hidden what its processes printed.
-static gcnsim_status sum_up(struct checking *checking, struct file *tallies, gcnsim_error *error) {
+static gcnsim_status print_summary(struct checking *checking, struct file *tallies, gcnsim_error *error) {
     TRY(map_file(tallies, error));
     for (const char *line = tallies->bytes, *end = line + tallies->size, *newline;
          (newline = memchr(line, '\n', (size_t)(end - line))); line = newline + 1)
@@ -169,7 +169,7 @@ static gcnsim_status run_program(struct execution *execution, gcnsim_error *erro
     TRY(start_session(session, error));
     TRY(share_settings(execution, error));
     TRY(run_hip_program(execution->invocation->files, execution->shared, &execution->outcome, error));
-    return sum_up(&session->checking, &execution->tallies, error);
+    return print_summary(&session->checking, &execution->tallies, error);
 }
 
 static gcnsim_status execute(const struct invocation *invocation, gcnsim_error *error) {

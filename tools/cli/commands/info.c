@@ -7,10 +7,11 @@
 #include "host/data/values.h"
 
 #include <gcnsim/layout.h>
+#include <gcnsim/resource.h>
 #include <inttypes.h>
 #include <string.h>
 
-enum { REGISTERS_TEXT_SIZE = 32, TYPE_TEXT_SIZE = 16, NAME_COLUMNS = 24 };
+enum { TYPE_TEXT_SIZE = 16, NAME_COLUMNS = 24 };
 
 static const char *const kind_names[] = {
     [GCNSIM_PARAMETER_VALUE] = "value",     [GCNSIM_PARAMETER_BUFFER] = "buffer",
@@ -18,13 +19,9 @@ static const char *const kind_names[] = {
     [GCNSIM_PARAMETER_SAMPLER] = "sampler", [GCNSIM_PARAMETER_OTHER] = "other",
 };
 
-static const char *name_registers(const gcnsim_register_use *use, char text[REGISTERS_TEXT_SIZE]) {
-    char file = use->is_vgpr ? 'v' : 's';
-    if (use->count == 1)
-        snprintf(text, REGISTERS_TEXT_SIZE, "%c%u", file, use->first);
-    else
-        snprintf(text, REGISTERS_TEXT_SIZE, "%c[%u:%u]", file, use->first, use->first + use->count - 1);
-    return text;
+static gcnsim_register_name name_registers(const gcnsim_kernel *kernel, const gcnsim_register_use *use) {
+    gcnsim_register reg = {use->is_vgpr ? GCNSIM_FILE_VECTOR : GCNSIM_FILE_SCALAR, use->first, use->count};
+    return gcnsim_name_register(gcnsim_kernel_target(kernel), reg);
 }
 
 static void print_parameter(size_t index, const gcnsim_parameter *parameter) {
@@ -92,9 +89,8 @@ static void print_kernel(const gcnsim_code_object *object, const gcnsim_kernel *
     print_resources(info, &layout);
     print_mode(layout.mode);
     printf("  launch layout: %u user SGPR%s\n", layout.user_sgpr_count, plural(layout.user_sgpr_count));
-    char registers[REGISTERS_TEXT_SIZE];
     for (size_t i = 0; i < layout.use_count; i++)
-        printf("    %-9s %s\n", name_registers(&layout.uses[i], registers), layout.uses[i].content);
+        printf("    %-9s %s\n", name_registers(kernel, &layout.uses[i]).text, layout.uses[i].content);
     if (layout.warning[0])
         print_safely(stdout, "  warning: %s [descriptor]\n", layout.warning);
 }
@@ -134,12 +130,11 @@ static json_t *json_parameters(const gcnsim_parameter *parameters, size_t count,
     return array;
 }
 
-static json_t *json_layout(const gcnsim_layout *layout) {
+static json_t *json_layout(const gcnsim_kernel *kernel, const gcnsim_layout *layout) {
     json_t *array = json_array();
-    char registers[REGISTERS_TEXT_SIZE];
     for (size_t i = 0; i < layout->use_count; i++)
         json_array_append_new(array, json_pack("{s:s, s:s}", "registers",
-                                               name_registers(&layout->uses[i], registers), "content",
+                                               name_registers(kernel, &layout->uses[i]).text, "content",
                                                layout->uses[i].content));
     return array;
 }
@@ -170,7 +165,7 @@ static json_t *json_kernel(const gcnsim_kernel *kernel) {
         {"agprs", json_integer(layout.agpr_count)},
         {"user_sgprs", json_integer(layout.user_sgpr_count)},
         {"mode", json_hex(layout.mode)},
-        {"layout", json_layout(&layout)},
+        {"layout", json_layout(kernel, &layout)},
         {"warning", json_text(layout.warning[0] ? layout.warning : NULL)},
     };
     json_t *object = json_object();

@@ -3,8 +3,8 @@
 #include "cli/options/options.h"
 #include "host/base/failure.h"
 #include "host/base/interruption.h"
+#include "host/base/number.h"
 #include "host/base/output.h"
-#include "host/data/values.h"
 #include "test/report/report.h"
 
 #include <sched.h>
@@ -17,7 +17,6 @@ struct testing {
     const struct invocation *invocation;
     struct session session;
     struct suite suite;
-    struct input_options input;
     struct selection selection;
     struct words rerun_options; // those that can change a result
     struct output junit;
@@ -37,12 +36,9 @@ static gcnsim_status read_shard(const char *text, struct selection *selection, g
     return GCNSIM_OK;
 }
 
-static gcnsim_status read_jobs(const char *text, uint64_t *jobs, gcnsim_error *error) {
+static uint64_t count_cores(void) {
     cpu_set_t cores;
-    *jobs = sched_getaffinity(0, sizeof cores, &cores) == 0 ? (uint64_t)CPU_COUNT(&cores) : 1;
-    if (text && parse_count(text, 1, MOST_JOBS, jobs, error) != GCNSIM_OK)
-        return refuse(error, "--jobs: %s", error->message);
-    return GCNSIM_OK;
+    return sched_getaffinity(0, sizeof cores, &cores) == 0 ? (uint64_t)CPU_COUNT(&cores) : 1;
 }
 
 static void gather_rerun_options(struct testing *testing) {
@@ -56,8 +52,8 @@ static void gather_rerun_options(struct testing *testing) {
                 add_word(&testing->rerun_options, "%s%s%s", names[j], *option->value ? "=" : "",
                          option->value);
     }
-    for (size_t i = 0; i < testing->input.compiler_flag_count; i++)
-        add_word(&testing->rerun_options, "%s", testing->input.compiler_flags[i]);
+    for (size_t i = 0; i < testing->suite.code.options.compiler_flag_count; i++)
+        add_word(&testing->rerun_options, "%s", testing->suite.code.options.compiler_flags[i]);
 }
 
 static gcnsim_status read_options(struct testing *testing, gcnsim_error *error) {
@@ -65,17 +61,18 @@ static gcnsim_status read_options(struct testing *testing, gcnsim_error *error) 
     struct suite *suite = &testing->suite;
     gcnsim_launch_options launch;
     TRY(read_launch_options(invocation, &launch, error));
-    testing->input = read_input_options(invocation);
+    suite->code.options = read_input_options(invocation);
     TRY(read_session_options(invocation, &testing->session.options, error));
-    suite->options = (struct test_options){&testing->session, launch.threads, launch.max_steps};
-    suite->code.options = testing->input;
+    suite->options =
+        (struct test_options){&testing->session, .threads = launch.threads, .max_steps = launch.max_steps};
     testing->selection = (struct selection){.filter = option_value(invocation, "--filter"),
                                             .case_name = option_value(invocation, "--case"),
-                                            .target = testing->input.target};
+                                            .target = suite->code.options.target};
     TRY(read_shard(option_value(invocation, "--shard"), &testing->selection, error));
-    TRY(read_jobs(option_value(invocation, "--jobs"), &testing->jobs, error));
-    if (testing->input.target)
-        TRY(gcnsim_check_target(testing->input.target, error));
+    testing->jobs = count_cores();
+    TRY(read_number_option(invocation, "--jobs", 1, MOST_JOBS, &testing->jobs, error));
+    if (suite->code.options.target)
+        TRY(gcnsim_check_target(suite->code.options.target, error));
     gather_rerun_options(testing);
     return start_session(&testing->session, error);
 }
@@ -153,10 +150,10 @@ static gcnsim_status execute(const struct invocation *invocation, gcnsim_error *
         .invocation = invocation, .suite.code = EMPTY_CODE_STORE, .stream = invocation->json ? NULL : stdout};
     gcnsim_status status = run_tests(&testing, error);
     status = finish_session(&testing.session, status, invocation->json, error);
+    free_input_options(&testing.suite.code.options);
     free_suite(&testing.suite);
     free_output(&testing.junit);
     free_words(&testing.rerun_options);
-    free_input_options(&testing.input);
     return status;
 }
 

@@ -2,7 +2,6 @@
 #include "cli/commands.h"
 #include "host/base/failure.h"
 #include "host/base/text.h"
-#include "host/data/values.h"
 #include "host/report/findings.h"
 #include "host/report/trace_text.h"
 #include "host/session/tracing.h"

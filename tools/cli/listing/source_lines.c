@@ -18,28 +18,21 @@ struct source {
     struct source *next;
 };
 
-static char *read_source_text(const char *path) {
-    // The name comes from the code object, so it may be anything; only a plain file is opened.
-    struct stat status;
-    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode) || status.st_size > MAX_SOURCE_BYTES)
-        return NULL;
-    FILE *stream = fopen(path, "rb");
-    if (!stream)
-        return NULL;
-    char *text = allocate((size_t)status.st_size + 1, 1);
-    text[fread(text, 1, (size_t)status.st_size, stream)] = '\0';
-    fclose(stream);
-    return text;
-}
-
+// The name comes from the code object, so it may be anything. Only a regular file is opened.
 static void read_source(struct source *source) {
     char path[PATH_MAX];
     bool is_relative = source->file[0] != '/' && source->directory[0];
     snprintf(path, sizeof path, "%s%s%s", is_relative ? source->directory : "", is_relative ? "/" : "",
              source->file);
-    source->text = read_source_text(path);
-    if (!source->text)
+    struct stat status;
+    bool is_usable =
+        stat(path, &status) == 0 && S_ISREG(status.st_mode) && status.st_size <= MAX_SOURCE_BYTES;
+    FILE *stream = is_usable ? fopen(path, "rb") : NULL;
+    if (!stream)
         return;
+    source->text = allocate((size_t)status.st_size + 1, 1);
+    source->text[fread(source->text, 1, (size_t)status.st_size, stream)] = '\0';
+    fclose(stream);
     char *rest = source->text + byte_order_mark_size(source->text, strlen(source->text));
     for (char *tab = rest; (tab = strchr(tab, '\t'));)
         *tab = ' ';

@@ -1,6 +1,6 @@
 #include "cli/options/options.h"
 #include "host/base/failure.h"
-#include "host/data/values.h"
+#include "host/base/number.h"
 
 #include <string.h>
 

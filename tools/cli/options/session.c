@@ -1,7 +1,7 @@
 #include "cli/options/options.h"
 #include "host/base/failure.h"
+#include "host/base/number.h"
 #include "host/base/text.h"
-#include "host/data/values.h"
 
 #include <string.h>
 

@@ -1,7 +1,6 @@
 #include "cli/run/results.h"
 
 #include "cli/options/view_invocation.h"
-#include "host/arguments/image_argument.h"
 #include "host/base/text.h"
 #include "host/report/buffer_printer.h"
 #include "host/report/findings.h"

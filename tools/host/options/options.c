@@ -1,8 +1,8 @@
 #include "host/base/failure.h"
-#include "host/base/text.h"
-#include "host/data/values.h"
+#include "host/base/number.h"
 #include "host/options/command.h"
 
+#include <gcnsim/suggestion.h>
 #include <string.h>
 #include <unistd.h>
 

@@ -1,8 +1,8 @@
 #include "host/options/output_options.h"
 
 #include "host/base/failure.h"
+#include "host/base/file.h"
 #include "host/base/output.h"
-#include "host/compile/compile.h"
 
 #include <limits.h>
 #include <string.h>

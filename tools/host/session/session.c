@@ -2,13 +2,19 @@
 
 #include "host/base/failure.h"
 #include "host/base/interruption.h"
+#include "host/report/profile.h"
 
 #include <pthread.h>
 
 gcnsim_status start_session(struct session *session, gcnsim_error *error) {
     const struct session_options *options = &session->options;
     TRY(start_checking(&session->checking, &options->checks, error));
-    TRY(start_profiling(&session->profiling, &options->profile, error));
+    if (options->profile.callgrind_path)
+        TRY(prepare_output(options->profile.callgrind_path, &session->callgrind, error));
+    if (options->profile.lcov_path)
+        TRY(prepare_output(options->profile.lcov_path, &session->lcov, error));
+    if (options->profile.row_limit || session->callgrind.path || session->lcov.path)
+        TRY(gcnsim_profile_create(&session->profile, error));
     return options->trace.path ? start_tracing(&options->trace, &session->recorder, error) : GCNSIM_OK;
 }
 
@@ -17,8 +23,8 @@ gcnsim_status attach_session(struct session *session, gcnsim_simulator *simulato
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
     gcnsim_status status = apply_checking(&session->checking, simulator, error);
     pthread_mutex_lock(&lock);
-    if (status == GCNSIM_OK && session->profiling.profile)
-        status = gcnsim_profile_attach(session->profiling.profile, simulator, error);
+    if (status == GCNSIM_OK && session->profile)
+        status = gcnsim_profile_attach(session->profile, simulator, error);
     if (status == GCNSIM_OK && session->recorder)
         status = gcnsim_record(session->recorder, simulator, title, error);
     pthread_mutex_unlock(&lock);
@@ -57,12 +63,45 @@ gcnsim_status run_in_session(struct session *session, const struct run_request *
     return result->status;
 }
 
+static gcnsim_status write_profile(struct output *file, const gcnsim_profile *profile,
+                                   void (*write)(FILE *, const gcnsim_profile *), gcnsim_error *error) {
+    if (!file->path)
+        return GCNSIM_OK;
+    char *text = NULL;
+    FILE *stream = open_text_stream(&text, &file->parts[0].size);
+    write(stream, profile);
+    fclose(stream);
+    file->parts[0].data = text;
+    gcnsim_status status = write_outputs(file, 1, error);
+    free(text);
+    return status;
+}
+
+// If nothing ran, there is no report, and existing files stay as they are.
+static gcnsim_status report_profile(struct session *session, json_t *json, gcnsim_error *error) {
+    const gcnsim_profile *profile = session->profile;
+    uint64_t row_limit = session->options.profile.row_limit;
+    if (!profile || !gcnsim_profile_code_at(profile, 0))
+        return GCNSIM_OK;
+    if (gcnsim_profile_is_incomplete(profile))
+        return refuse(error, "out of memory for the profile");
+    fflush(stdout);
+    if (row_limit && json)
+        add_profile_to_json(json, profile);
+    else if (row_limit)
+        print_profile(stderr, profile, row_limit);
+    TRY(write_profile(&session->callgrind, profile, write_callgrind, error));
+    return write_profile(&session->lcov, profile, write_lcov, error);
+}
+
 gcnsim_status finish_recording(struct session *session, json_t *json, gcnsim_error *error) {
-    gcnsim_status status =
-        finish_profiling(&session->profiling, session->options.profile.row_limit, json, error);
+    gcnsim_status status = report_profile(session, json, error);
+    gcnsim_profile_destroy(session->profile);
+    free_output(&session->callgrind);
+    free_output(&session->lcov);
     if (session->recorder && finish_tracing(&session->options.trace, session->recorder, error) != GCNSIM_OK)
         status = GCNSIM_ERROR;
-    session->recorder = NULL;
+    *session = (struct session){session->options, .checking = session->checking};
     return status;
 }
 

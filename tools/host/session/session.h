@@ -9,9 +9,16 @@
 #ifndef HOST_SESSION_SESSION_H
 #define HOST_SESSION_SESSION_H
 
+#include "host/base/output.h"
 #include "host/session/checking.h"
-#include "host/session/profiling.h"
 #include "host/session/tracing.h"
+
+#include <gcnsim/profile.h>
+
+struct profile_options {
+    uint64_t row_limit;                     // of each table in the report; 0 for no report
+    const char *callgrind_path, *lcov_path; // or NULL
+};
 
 // Zero is the default for every field.
 struct session_options {
@@ -23,7 +30,8 @@ struct session_options {
 struct session {
     struct session_options options;
     struct checking checking;
-    struct profiling profiling;
+    gcnsim_profile *profile; // NULL without any of its options
+    struct output callgrind, lcov;
     gcnsim_recorder *recorder; // NULL without a trace
 };
 

@@ -1,8 +1,8 @@
 #include "host/session/tracing.h"
 
 #include "host/base/failure.h"
+#include "host/base/number.h"
 #include "host/base/text.h"
-#include "host/data/values.h"
 #include "host/report/view_command.h"
 
 #include <inttypes.h>

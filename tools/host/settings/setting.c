@@ -41,6 +41,18 @@ gcnsim_status visit_entries(struct setting setting, const char *name, entry_visi
     return GCNSIM_OK;
 }
 
+gcnsim_status choose_grid(struct setting items, struct setting groups, const struct node **grid,
+                          bool *counts_groups, gcnsim_error *error) {
+    const struct node *levels[][2] = {
+        {items.option, groups.option}, {items.own, groups.own}, {items.inherited, groups.inherited}};
+    const struct node **level = levels[items.option || groups.option ? 0 : items.own || groups.own ? 1 : 2];
+    *grid = level[0] ? level[0] : level[1];
+    *counts_groups = level[1] != NULL;
+    return level[0] && level[1]
+               ? refuse_at(level[1], error, "give 'grid', in work-items, or 'groups', but not both")
+               : GCNSIM_OK;
+}
+
 struct parser {
     struct option_values *values;
     const char *option;

@@ -10,7 +10,7 @@
 struct setting {
     const struct node *inherited; // from the top of a test file
     const struct node *own;       // from the case
-    const struct node *option;
+    const struct node *option;    // from the command line, or from an item of the case's 'launches'
 };
 
 // The value from an option or the case, or NULL.
@@ -27,6 +27,10 @@ typedef gcnsim_status entry_visitor(void *context, const struct node *key, const
                                     gcnsim_error *error);
 gcnsim_status visit_entries(struct setting setting, const char *name, entry_visitor *visit, void *context,
                             gcnsim_error *error);
+
+// Of the two settings, the nearest level that has either decides. `*grid` is NULL if none has.
+gcnsim_status choose_grid(struct setting items, struct setting groups, const struct node **grid,
+                          bool *counts_groups, gcnsim_error *error);
 
 enum option_syntax {
     SYNTAX_TEXT,

@@ -103,6 +103,14 @@ gcnsim_status read_type(const struct node *node, gcnsim_type *type, gcnsim_error
     return blame(node, parse_type(node->text, type, error), error);
 }
 
+gcnsim_status read_dword(const struct node *node, uint32_t least, uint32_t most, uint32_t *count,
+                         gcnsim_error *error) {
+    uint64_t wide = *count;
+    TRY(read_count(node, least, most, &wide, error));
+    *count = (uint32_t)wide;
+    return GCNSIM_OK;
+}
+
 gcnsim_status read_real(const struct node *node, double *number, gcnsim_error *error) {
     if (!node)
         return GCNSIM_OK;

@@ -21,6 +21,8 @@ gcnsim_status refuse_unknown_name(const struct named_memory *memory, const char 
 
 // These leave the result as it is if `node` is NULL.
 gcnsim_status read_type(const struct node *node, gcnsim_type *type, gcnsim_error *error);
+gcnsim_status read_dword(const struct node *node, uint32_t least, uint32_t most, uint32_t *count,
+                         gcnsim_error *error);
 gcnsim_status read_real(const struct node *node, double *number, gcnsim_error *error);
 
 #endif

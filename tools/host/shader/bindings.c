@@ -1,7 +1,7 @@
 // A shader's 'given': values and descriptors, for its user SGPRs or for tables behind them.
 #include "host/base/failure.h"
 #include "host/base/file.h"
-#include "host/data/values.h"
+#include "host/base/number.h"
 #include "host/settings/pattern.h"
 #include "host/shader/setup.h"
 

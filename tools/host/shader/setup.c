@@ -3,16 +3,10 @@
 
 #include "host/base/failure.h"
 #include "host/settings/float_mode.h"
+#include "host/settings/value.h"
 
 #include <ctype.h>
 #include <stdlib.h>
-
-static gcnsim_status read_dword(struct setting setting, uint32_t most, uint32_t *value, gcnsim_error *error) {
-    uint64_t number = *value;
-    TRY(read_count(value_of(setting), 0, most, &number, error));
-    *value = (uint32_t)number;
-    return GCNSIM_OK;
-}
 
 // Reads a mask from numbers, and from words that stand for the bit at their index in `words`.
 static gcnsim_status read_bits(const struct node *node, const char *const *words, uint32_t most,
@@ -99,10 +93,11 @@ static gcnsim_status read_settings(const struct stage_setup *setup, gcnsim_error
     unsigned driver = shader->driver;
     TRY(read_choice(value_of(setup->settings->driver), drivers, &driver, error));
     shader->driver = driver;
-    TRY(read_dword(setup->settings->user_sgprs, GCNSIM_MAX_USER_SGPRS, &shader->user_sgpr_count, error));
-    TRY(read_dword(setup->settings->address_high, UINT32_MAX, &shader->address_high, error));
-    TRY(read_dword(setup->settings->scratch, UINT32_MAX, &shader->scratch_size, error));
-    TRY(read_dword(setup->settings->lds, UINT32_MAX, &shader->lds_size, error));
+    TRY(read_dword(value_of(setup->settings->user_sgprs), 0, GCNSIM_MAX_USER_SGPRS, &shader->user_sgpr_count,
+                   error));
+    TRY(read_dword(value_of(setup->settings->address_high), 0, UINT32_MAX, &shader->address_high, error));
+    TRY(read_dword(value_of(setup->settings->scratch), 0, UINT32_MAX, &shader->scratch_size, error));
+    TRY(read_dword(value_of(setup->settings->lds), 0, UINT32_MAX, &shader->lds_size, error));
     TRY(read_mode(setup->settings->mode, &shader->mode, error));
     TRY(read_pixel_inputs(setup, error));
     TRY(read_color_formats(setup, error));
@@ -115,49 +110,39 @@ static gcnsim_status read_vertices(const struct stage_setup *setup, gcnsim_error
     enum { MOST_VERTICES = 1 << 22 };
     gcnsim_vertices *vertices = &setup->stage->vertices;
     const struct node *node = value_of(setup->settings->vertices);
-    uint64_t count = setup->is_for_picture ? PRIMITIVE_VERTICES : GCNSIM_LANES, instances = 1;
+    vertices->count = setup->is_for_picture ? PRIMITIVE_VERTICES : GCNSIM_LANES;
     if (node && node->kind == NODE_LIST) {
         TRY(need_items(node, "'vertices'", error));
         void *ids;
-        count = node->count;
-        TRY(allocate_data(setup->request->memory, count * sizeof *vertices->ids, &ids, error));
-        for (size_t i = 0; i < count; i++) {
-            uint64_t id = 0;
-            TRY(read_count(node->items[i], 0, UINT32_MAX, &id, error));
-            ((uint32_t *)ids)[i] = (uint32_t)id;
-        }
-        vertices->ids = ids;
+        TRY(allocate_data(setup->request->memory, node->count * sizeof *vertices->ids, &ids, error));
+        for (size_t i = 0; i < node->count; i++)
+            TRY(read_dword(node->items[i], 0, UINT32_MAX, (uint32_t *)ids + i, error));
+        *vertices = (gcnsim_vertices){.count = (uint32_t)node->count, .ids = ids};
     } else {
-        TRY(read_count(node, 1, MOST_VERTICES, &count, error));
+        TRY(read_dword(node, 1, MOST_VERTICES, &vertices->count, error));
     }
-    TRY(read_count(value_of(setup->settings->instances), 1, count ? MOST_VERTICES / count : 1, &instances,
-                   error));
-    vertices->count = (uint32_t)count;
-    vertices->instance_count = (uint32_t)instances;
-    return GCNSIM_OK;
+    return read_dword(value_of(setup->settings->instances), 1, MOST_VERTICES / vertices->count,
+                      &vertices->instance_count, error);
 }
 
 static gcnsim_status read_grid(const struct stage_setup *setup, gcnsim_error *error) {
-    const struct stage_settings *settings = setup->settings;
-    bool is_own = own_value(settings->grid) || own_value(settings->groups);
-    const struct node *items = is_own ? own_value(settings->grid) : settings->grid.inherited;
-    const struct node *groups = is_own ? own_value(settings->groups) : settings->groups.inherited;
-    if (items && groups)
-        return refuse_at(groups, error, "give 'grid', in work-items, or 'groups', but not both");
-    uint64_t grid[3], block[3];
-    unsigned grid_count, block_count;
-    TRY(read_sizes(items ? items : groups, 1, UINT32_MAX, grid, &grid_count, error));
-    TRY(read_sizes(value_of(settings->block), 1, UINT32_MAX, block, &block_count, error));
     gcnsim_launch_options *options = &setup->request->run.options;
     gcnsim_shader *shader = &setup->stage->shader;
+    const struct node *node;
+    uint64_t grid[3], block[3];
+    unsigned grid_count, block_count;
+    TRY(choose_grid(setup->settings->grid, setup->settings->groups, &node, &options->grid_counts_groups,
+                    error));
+    TRY(read_sizes(node, 1, UINT32_MAX, grid, &grid_count, error));
+    TRY(read_sizes(value_of(setup->settings->block), 1, UINT32_MAX, block, &block_count, error));
     options->dimensions = 3;
-    options->grid_counts_groups = !items; // so the default is one workgroup
+    options->grid_counts_groups |= !node; // so the default is one workgroup
     for (unsigned axis = 0; axis < 3; axis++) {
         options->grid[axis] = (uint32_t)grid[axis];
         if (block_count)
             shader->block[axis] = (uint32_t)block[axis];
     }
-    if (!shader->block[0] && !items)
+    if (!shader->block[0] && options->grid_counts_groups)
         add_word(&setup->request->assumptions, "block = %d", GCNSIM_LANES);
     else if (!shader->block[0] && grid[0] * grid[1] > GCNSIM_LANES / grid[2])
         add_word(&setup->request->assumptions, "a block that divides the grid");

@@ -20,23 +20,14 @@ struct launch {
     struct run_result result;
 };
 
-static const struct node *launch_setting(const struct launch *launch, const char *key) {
-    const struct node *own = lookup(launch->node, key);
-    return own ? own : setting(launch->run->test, key);
+static struct setting launch_levels(const struct launch *launch, const char *key) {
+    struct setting levels = setting_levels(launch->run->test, key);
+    levels.option = lookup(launch->node, key);
+    return levels;
 }
 
-// The nearest level that has 'grid' or 'groups' decides.
-static gcnsim_status find_grid(struct launch *launch, const struct node **grid, gcnsim_error *error) {
-    const struct node *levels[] = {launch->node, launch->run->test->node, launch->run->test->defaults};
-    *grid = NULL;
-    for (int i = 0; i < 3 && !*grid; i++) {
-        const struct node *groups = lookup(levels[i], "groups");
-        *grid = groups ? groups : lookup(levels[i], "grid");
-        launch->request.options.grid_counts_groups = groups != NULL;
-        if (groups && lookup(levels[i], "grid"))
-            return refuse_at(groups, error, "give 'grid', in work-items, or 'groups', but not both");
-    }
-    return GCNSIM_OK;
+static const struct node *launch_setting(const struct launch *launch, const char *key) {
+    return value_of(launch_levels(launch, key));
 }
 
 static gcnsim_status read_geometry(struct launch *launch, gcnsim_error *error) {
@@ -44,7 +35,8 @@ static gcnsim_status read_geometry(struct launch *launch, gcnsim_error *error) {
     const struct node *grid_node;
     uint64_t grid[3], block[3];
     unsigned block_count, offset_count;
-    TRY(find_grid(launch, &grid_node, error));
+    TRY(choose_grid(launch_levels(launch, "grid"), launch_levels(launch, "groups"), &grid_node,
+                    &options->grid_counts_groups, error));
     TRY(read_sizes(grid_node, 1, UINT32_MAX, grid, &options->dimensions, error));
     TRY(read_sizes(launch_setting(launch, "block"), 1, UINT32_MAX, block, &block_count, error));
     TRY(read_sizes(launch_setting(launch, "offset"), 0, UINT64_MAX, options->offset, &offset_count, error));
@@ -70,12 +62,10 @@ static gcnsim_status read_geometry(struct launch *launch, gcnsim_error *error) {
 }
 
 static gcnsim_status read_options(struct launch *launch, gcnsim_error *error) {
-    uint64_t lds = 0, stack = 0;
-    TRY(read_count(launch_setting(launch, "lds"), 0, UINT32_MAX, &lds, error));
-    TRY(read_count(launch_setting(launch, "stack"), 1, UINT32_MAX, &stack, error));
-    launch->request.options.dynamic_lds_size = (uint32_t)lds;
-    launch->request.options.stack_size = (uint32_t)stack;
-    TRY(read_switch(launch_setting(launch, "cooperative"), &launch->request.options.cooperative, error));
+    gcnsim_launch_options *options = &launch->request.options;
+    TRY(read_dword(launch_setting(launch, "lds"), 0, UINT32_MAX, &options->dynamic_lds_size, error));
+    TRY(read_dword(launch_setting(launch, "stack"), 1, UINT32_MAX, &options->stack_size, error));
+    TRY(read_switch(launch_setting(launch, "cooperative"), &options->cooperative, error));
     return read_geometry(launch, error);
 }
 

@@ -1,7 +1,6 @@
 #include "test/cases/result.h"
 
 #include "host/base/allocate.h"
-#include "host/base/failure.h"
 #include "host/base/text.h"
 
 #include <stdarg.h>

@@ -1,6 +1,6 @@
 // Running one case on one target.
 //
-//     struct test_run run = {.test = test, .target = target, .options = &options, .code = &store};
+//     struct test_run run = {.test = test, .target = target, .options = &options};
 //     run_case(&run, simulator);    // then read run.result
 //     gcnsim_simulator_destroy(simulator);
 //     free_test_run(&run);
@@ -13,8 +13,9 @@
 
 struct test_options {
     struct session *session; // of the command, and already started
-    unsigned threads;        // for each launch; 0 stands for 1
-    uint64_t max_steps;      // unless it is 0, it replaces that of the case
+    struct code_store *code;
+    unsigned threads;   // for each launch; 0 stands for 1
+    uint64_t max_steps; // unless it is 0, it replaces that of the case
 };
 
 // The checks that a case and the command ask for together.
@@ -28,7 +29,6 @@ struct test_run {
     const struct test_case *test;
     const char *target; // or NULL for the case's first
     const struct test_options *options;
-    struct code_store *code;
     bool is_rerun; // so its findings have been counted already
 
     struct test_result result;

@@ -68,7 +68,7 @@ static gcnsim_status run_stage_case(struct test_run *run, gcnsim_error *error) {
     struct shader_request request = {.run = run->request, .memory = &run->memory};
     struct shader_under_test subject = {.run = run, .request = &request};
     TRY(read_case_settings(run->test, &settings, error));
-    gcnsim_status status = read_shader_request(&settings, run->code, &request, error);
+    gcnsim_status status = read_shader_request(&settings, run->options->code, &request, error);
     if (status == GCNSIM_OK)
         status = run_shader_request(run->options->session, &request, judge_stage, &subject, error);
     take_remarks(&request, &run->result);

@@ -122,12 +122,10 @@ static gcnsim_status expect_wave_state(void *context, const struct node *key, co
 
 static gcnsim_status create_wave(struct test_run *run, gcnsim_wave **wave, gcnsim_error *error) {
     const struct node *function = setting(run->test, "function");
-    uint64_t stack_size = 0;
     if (function)
         TRY(need_text(function, "'function'", error));
-    TRY(read_count(setting(run->test, "stack"), 1, UINT32_MAX, &stack_size, error));
-    gcnsim_wave_options options = {.function = function ? function->text : NULL,
-                                   .stack_size = (uint32_t)stack_size};
+    gcnsim_wave_options options = {.function = function ? function->text : NULL};
+    TRY(read_dword(setting(run->test, "stack"), 1, UINT32_MAX, &options.stack_size, error));
     TRY(read_mode(setting_levels(run->test, "mode"), &options.mode, error));
     return blame(function ? function : run->test->node,
                  gcnsim_wave_create(run->request.simulator, run->request.object, &options, wave, error),

@@ -1,7 +1,6 @@
 // Compares a shader's exports, valid pixels, buffers and images with what the case expects.
 #include "host/base/failure.h"
 #include "host/base/text.h"
-#include "host/data/values.h"
 #include "host/report/findings.h"
 #include "test/expect/compare.h"
 #include "test/expect/shader.h"

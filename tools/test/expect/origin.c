@@ -106,7 +106,7 @@ void find_origins(struct test_run *run) {
     struct test_run rerun = {.test = run->test,
                              .target = run->target,
                              .options = run->options,
-                             .code = run->code,
+
                              .is_rerun = true};
     struct watch watch = {.rerun = &rerun, .failures = result->failures.items};
     for (size_t i = 0; i < result->failures.count && i < MOST_SITES; i++)

@@ -1,5 +1,4 @@
 // Results as JUnit XML: a suite for each file, and a test for each case and target.
-#include "host/base/failure.h"
 #include "host/base/text.h"
 #include "test/report/report.h"
 

@@ -59,10 +59,11 @@ static void print_indented(FILE *stream, int indent, const char *lines) {
     }
 }
 
-// Such as "gcnsim test FILE --case NAME --target T".
-static void print_command(FILE *stream, const char *command, const struct suite_entry *entry,
-                          const char *const *options) {
+// Such as "gcnsim test FILE --case NAME --target T". The caller frees it.
+static char *command_text(const char *command, const struct suite_entry *entry, const char *const *options) {
     const char *name = entry->run.test->name;
+    char *text = NULL;
+    FILE *stream = open_text_stream(&text, NULL);
     fprintf(stream, "gcnsim %s %s", command, *entry->path == '-' ? "./" : "");
     print_shell_word(stream, entry->path);
     fputs(*name == '-' ? " --case=" : " --case ", stream);
@@ -75,15 +76,8 @@ static void print_command(FILE *stream, const char *command, const struct suite_
         fputc(' ', stream);
         print_shell_word(stream, *options);
     }
-}
-
-// The caller frees it.
-static char *command_text(const char *name, const struct suite_entry *entry, const char *const *options) {
-    char *command = NULL;
-    FILE *text = open_text_stream(&command, NULL);
-    print_command(text, name, entry, options);
-    fclose(text);
-    return command;
+    fclose(stream);
+    return text;
 }
 
 // The viewer opens at the first failure that has a step.
@@ -127,9 +121,9 @@ void print_explanation(FILE *stream, const struct suite_entry *entry, const char
     if (!result->failures.count)
         return;
     print_indented(stream, 2, result->notes);
-    fputs("  rerun: ", stream);
-    print_command(stream, "test", entry, options);
-    fputc('\n', stream);
+    char *rerun = command_text("test", entry, options);
+    fprintf(stream, "  rerun: %s\n", rerun);
+    free(rerun);
     print_view_of_failure(stream, entry, options);
 }
 

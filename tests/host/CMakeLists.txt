@@ -1,0 +1,2 @@
+gcnsim_add_suite(host_session test_session.c)
+target_link_libraries(test_host_session PRIVATE gcnsim_host)
