@@ -3,22 +3,16 @@
 
 #include "sim/support/error.h"
 
-#include <search.h>
-
 #define DEFAULT_TARGET "gfx900"
 enum { DEFAULT_VERSION = 6 };
-
-static enum setting settled(enum setting setting, bool is_supported) {
-    return is_supported ? setting : SETTING_ABSENT;
-}
 
 bool choose_target(struct assembler *assembler, const struct target_id *id) {
     const struct isa_target *target = isa_target_named(id->processor);
     bool is_new = target != assembler->set.target;
     assembler->set = isa_set_of(target);
     assembler->target_id = *id;
-    assembler->target_id.xnack = settled(id->xnack, isa_has(target, FEATURE_XNACK));
-    assembler->target_id.sram_ecc = settled(id->sram_ecc, isa_has(target, FEATURE_SRAM_ECC));
+    assembler->target_id.xnack = isa_has(target, FEATURE_XNACK) ? id->xnack : SETTING_ABSENT;
+    assembler->target_id.sram_ecc = isa_has(target, FEATURE_SRAM_ECC) ? id->sram_ecc : SETTING_ABSENT;
     return !is_new || predefine_symbols(assembler);
 }
 
@@ -55,7 +49,8 @@ static bool goes_on(const struct assembler *assembler) {
     return !assembler->stop && assembler->reported.errors < MAX_ERRORS;
 }
 
-static void assemble(struct assembler *assembler, const struct target_id *target, struct buffer *output) {
+static void assemble(struct assembler *assembler, const struct target_id *target,
+                     struct byte_buffer *output) {
     struct section *code = assembler->section = section_named(assembler, ".text");
     if (!code || !choose_target(assembler, target))
         return;
@@ -76,10 +71,6 @@ static void assemble(struct assembler *assembler, const struct target_id *target
         write_object(assembler, output);
 }
 
-static void keep(void *node) {
-    (void)node; // it lies in the pool
-}
-
 static void free_assembler(struct assembler *assembler) {
     for (size_t i = 0; i < assembler->sections.count; i++) {
         struct section *section = assembler->sections.items[i];
@@ -87,8 +78,8 @@ static void free_assembler(struct assembler *assembler) {
         free(section->relocations.items);
         free(section->lines.items);
     }
-    tdestroy(assembler->symbol_table, keep);
-    tdestroy(assembler->mnemonic_table, keep);
+    free(assembler->symbol_table.entries);
+    free(assembler->mnemonic_table.entries);
     free((void *)assembler->symbols.items);
     free((void *)assembler->sections.items);
     free((void *)assembler->kernels.items);
@@ -113,10 +104,7 @@ gcnsim_status gcnsim_assemble(const char *text, size_t text_size, const gcnsim_a
     *bytes = NULL;
     *size = 0;
     struct target_id target;
-    gcnsim_status status =
-        target_id_from_user(options->target ? options->target : DEFAULT_TARGET, &target, error);
-    if (status != GCNSIM_OK)
-        return status;
+    TRY(target_id_from_user(options->target ? options->target : DEFAULT_TARGET, &target, error));
     if (text_size > MAX_TEXT_SIZE)
         return fail(error, GCNSIM_ERROR, "the text is longer than the limit of %d MiB", MAX_TEXT_SIZE >> 20);
     if (text_size && memchr(text, '\0', text_size))
@@ -129,7 +117,8 @@ gcnsim_status gcnsim_assemble(const char *text, size_t text_size, const gcnsim_a
         .version = DEFAULT_VERSION,
         .diagnostics = malloc((MAX_ERRORS + MAX_WARNINGS) * sizeof(struct diagnostic)),
     };
-    struct buffer output = {0};
+    struct byte_buffer output = {0};
+    gcnsim_status status;
     if (assembler.diagnostics && take_text(&assembler, text, text_size)) {
         assemble(&assembler, &target, &output);
         status = deliver_diagnostics(&assembler, error);

@@ -7,6 +7,8 @@
 #include "isa/descriptor.h"
 #include "isa/group.h"
 #include "sim/support/arena.h"
+#include "sim/support/byte_buffer.h"
+#include "sim/support/hash_map.h"
 #include "sim/support/list.h"
 #include "sim/support/span.h"
 #include "sim/target/target_id.h"
@@ -31,11 +33,6 @@ struct word {
 };
 #define QUOTE(word) (int)((word).length < 80 ? (word).length : 80), (word).start
 
-struct buffer {
-    uint8_t *bytes;
-    size_t size, capacity;
-};
-
 // Against `symbol` if there is one, else against the start of `section`.
 struct object_relocation {
     uint64_t offset;
@@ -53,7 +50,7 @@ struct section {
     const char *name;
     uint32_t type, flags, alignment;
     uint32_t index; // in the object
-    struct buffer content;
+    struct byte_buffer content;
     LIST(struct object_relocation) relocations;
     LIST(struct line_row) lines;
 };
@@ -118,7 +115,7 @@ struct assembler {
 
     struct arena arena;
     size_t pool_size;
-    void *symbol_table, *mnemonic_table; // trees of tsearch
+    struct hash_map symbol_table, mnemonic_table;
     LIST(struct symbol *) symbols;
     LIST(struct section *) sections;
     LIST(struct fixup) fixups;
@@ -176,7 +173,9 @@ bool check_range(struct assembler *assembler, const char *at, const char *what, 
                  int64_t number);
 
 // symbols.c
-int compare_words(const void *a, const void *b);
+// These two serve the hash maps whose items start with their word.
+void *find_by_word(const struct hash_map *map, struct word word);
+bool put_by_word(struct assembler *assembler, struct hash_map *map, struct word *item);
 struct symbol *find_symbol(struct assembler *assembler, struct word name); // looks
 struct symbol *symbol_named(struct assembler *assembler, struct word name);
 struct symbol *numbered_label(struct assembler *assembler, struct word number, bool is_ahead);
@@ -187,8 +186,8 @@ bool finish_symbols(struct assembler *assembler);
 
 // sections.c
 void *assembler_allocate(struct assembler *assembler, size_t size);
-uint8_t *extend(struct assembler *assembler, struct buffer *buffer, size_t size); // by zeros
-bool append(struct assembler *assembler, struct buffer *buffer, const void *bytes, size_t size);
+// Appends zeros if `bytes` is NULL. Returns where the bytes now are.
+uint8_t *append(struct assembler *assembler, struct byte_buffer *buffer, const void *bytes, size_t size);
 // A new section gets the type and flags that are usual for its name.
 struct section *section_named(struct assembler *assembler, const char *name);
 struct value current_address(const struct assembler *assembler);
@@ -218,6 +217,6 @@ bool choose_target(struct assembler *assembler, const struct target_id *id);
 unsigned extra_sgprs(const struct assembler *assembler, bool vcc, bool flat_scratch, bool xnack_mask);
 void finish_kernels(struct assembler *assembler);
 bool add_line_table(struct assembler *assembler);
-bool write_object(struct assembler *assembler, struct buffer *object);
+bool write_object(struct assembler *assembler, struct byte_buffer *object);
 
 #endif

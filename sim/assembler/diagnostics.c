@@ -1,6 +1,7 @@
 // Errors and warnings are kept until the end, since text that needs LLVM is to get none from here.
 #include "sim/assembler/assembler.h"
 #include "sim/support/error.h"
+#include "sim/support/utf8.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -64,7 +65,8 @@ bool expected(struct assembler *assembler, const char *what) {
     if (at_line_end(assembler))
         return error_at(assembler, at, "expected %s before the end of the line", what);
     struct word found = {at, 1};
-    while (is_word_character(*at) ? is_word_character(at[found.length]) : (at[found.length] & 0xc0) == 0x80)
+    while (is_word_character(*at) ? is_word_character(at[found.length])
+                                  : utf8_is_continuation(at[found.length]))
         found.length++;
     return error_at(assembler, at, "expected %s, not '%.*s'", what, QUOTE(found));
 }

@@ -5,10 +5,6 @@
 #include <gcnsim/suggestion.h>
 #include <stdio.h>
 
-static bool contradicts(enum setting asked, enum setting stated) {
-    return asked >= SETTING_OFF && stated >= SETTING_OFF && asked != stated;
-}
-
 static bool parse_target(struct assembler *assembler, int unused) {
     (void)unused;
     const char *at = here(assembler);
@@ -24,8 +20,8 @@ static bool parse_target(struct assembler *assembler, int unused) {
         return needs_llvm(assembler, at, ".amdgcn_target with a triple other than amdgcn-amd-amdhsa");
     const struct target_id *current = &assembler->target_id;
     if (assembler->target_is_fixed &&
-        (strcmp(id.processor, current->processor) != 0 || contradicts(current->xnack, id.xnack) ||
-         contradicts(current->sram_ecc, id.sram_ecc))) {
+        (strcmp(id.processor, current->processor) != 0 || settings_conflict(current->xnack, id.xnack) ||
+         settings_conflict(current->sram_ecc, id.sram_ecc))) {
         char name[TARGET_ID_TEXT_SIZE];
         target_id_print(current, name);
         snprintf(error.message, sizeof error.message, "the target id '%.*s' does not match %s, %s",

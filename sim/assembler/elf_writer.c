@@ -7,15 +7,15 @@
 // A failure to allocate stops the assembler, which is asked at the end.
 struct elf_writer {
     struct assembler *assembler;
-    struct buffer *object;
-    struct buffer headers, strings, symbols;
+    struct byte_buffer *object;
+    struct byte_buffer headers, strings, symbols;
 };
 
 static uint32_t add_string(struct elf_writer *writer, const char *prefix, struct word text) {
     uint32_t offset = (uint32_t)writer->strings.size;
     append(writer->assembler, &writer->strings, prefix, strlen(prefix));
     append(writer->assembler, &writer->strings, text.start, text.length);
-    extend(writer->assembler, &writer->strings, 1);
+    append(writer->assembler, &writer->strings, NULL, 1);
     return offset;
 }
 
@@ -24,16 +24,16 @@ static uint32_t add_section_name(struct elf_writer *writer, const char *prefix, 
 }
 
 // In the file, 256 bytes are alignment enough.
-static size_t add_content(struct elf_writer *writer, const struct buffer *content, uint64_t alignment) {
-    extend(writer->assembler, writer->object, -writer->object->size & (alignment - 1) & 255);
+static size_t add_content(struct elf_writer *writer, const struct byte_buffer *content, uint64_t alignment) {
+    append(writer->assembler, writer->object, NULL, -writer->object->size & (alignment - 1) & 255);
     size_t offset = writer->object->size;
     append(writer->assembler, writer->object, content->bytes, content->size);
     return offset;
 }
 
-static void add_section(struct elf_writer *writer, Elf64_Shdr header, const struct buffer *content) {
+static void add_section(struct elf_writer *writer, Elf64_Shdr header, const struct byte_buffer *content) {
     header.sh_size = content->size;
-    header.sh_offset = add_content(writer, header.sh_type == SHT_NOBITS ? &(struct buffer){0} : content,
+    header.sh_offset = add_content(writer, header.sh_type == SHT_NOBITS ? &(struct byte_buffer){0} : content,
                                    header.sh_addralign);
     append(writer->assembler, &writer->headers, &header, sizeof header);
 }
@@ -65,7 +65,7 @@ static void add_symbols(struct elf_writer *writer, bool are_local) {
 
 // A section's own symbol has the section's index.
 static void add_relocations(struct elf_writer *writer, const struct section *section, uint32_t symbol_table) {
-    struct buffer content = {0};
+    struct byte_buffer content = {0};
     for (size_t i = 0; i < section->relocations.count; i++) {
         const struct object_relocation *relocation = &section->relocations.items[i];
         uint32_t symbol = relocation->symbol ? relocation->symbol->index : relocation->section->index;
@@ -103,12 +103,12 @@ static void finish_header(struct elf_writer *writer) {
         memcpy(writer->object->bytes, &header, sizeof header);
 }
 
-bool write_object(struct assembler *assembler, struct buffer *object) {
+bool write_object(struct assembler *assembler, struct byte_buffer *object) {
     struct elf_writer writer = {.assembler = assembler, .object = object};
-    extend(assembler, object, sizeof(Elf64_Ehdr));
-    extend(assembler, &writer.headers, sizeof(Elf64_Shdr));
-    extend(assembler, &writer.symbols, sizeof(Elf64_Sym));
-    extend(assembler, &writer.strings, 1);
+    append(assembler, object, NULL, sizeof(Elf64_Ehdr));
+    append(assembler, &writer.headers, NULL, sizeof(Elf64_Shdr));
+    append(assembler, &writer.symbols, NULL, sizeof(Elf64_Sym));
+    append(assembler, &writer.strings, NULL, 1);
     uint32_t symbol_table = 1;
     for (size_t i = 0; i < assembler->sections.count; i++) {
         const struct section *section = assembler->sections.items[i];

@@ -2,6 +2,7 @@
 #include "sim/assembler/assembler.h"
 #include "sim/loader/document.h"
 #include "sim/loader/elf_numbers.h"
+#include "sim/support/utf8.h"
 
 #include <elf.h>
 #include <stdio.h>
@@ -126,7 +127,7 @@ static bool report_yaml_problem(struct assembler *assembler, struct word yaml,
     for (size_t line = 0; line < problem->line && at < end; at++)
         line += *at == '\n';
     for (size_t column = 0; column < problem->column && at < end && *at != '\n'; column++)
-        for (at++; (*at & 0xc0) == 0x80;)
+        for (at++; utf8_is_continuation(*at);)
             at++;
     return error_at(assembler, at, "the metadata is not valid YAML: %s", problem->what);
 }

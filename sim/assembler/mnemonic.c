@@ -3,7 +3,6 @@
 
 #include <ctype.h>
 #include <gcnsim/suggestion.h>
-#include <search.h>
 #include <stdio.h>
 
 enum { SUFFIX_ROOM = 8 };
@@ -89,9 +88,9 @@ static bool report_unknown(struct assembler *assembler, struct word mnemonic, co
 }
 
 static const struct known_mnemonic *look_up(struct assembler *assembler, struct word mnemonic) {
-    void *found = tfind(&mnemonic, &assembler->mnemonic_table, compare_words);
+    const struct known_mnemonic *found = find_by_word(&assembler->mnemonic_table, mnemonic);
     if (found)
-        return *(const struct known_mnemonic **)found;
+        return found;
     char name[MNEMONIC_SIZE + SUFFIX_ROOM];
     enum form form = split_suffix(mnemonic, name);
     enum isa_opcode opcode = isa_opcode_named(&assembler->set, name);
@@ -102,7 +101,7 @@ static const struct known_mnemonic *look_up(struct assembler *assembler, struct 
     struct known_mnemonic *known = assembler_allocate(assembler, sizeof *known);
     if (known) {
         *known = (struct known_mnemonic){mnemonic, opcode, form};
-        tsearch(known, &assembler->mnemonic_table, compare_words);
+        put_by_word(assembler, &assembler->mnemonic_table, &known->spelling);
     }
     return known;
 }

@@ -18,26 +18,11 @@ void *assembler_allocate(struct assembler *assembler, size_t size) {
     return memory;
 }
 
-uint8_t *extend(struct assembler *assembler, struct buffer *buffer, size_t size) {
-    if (!buffer->bytes || buffer->size + size > buffer->capacity) {
-        size_t capacity = 2 * buffer->size + size + 64;
-        uint8_t *grown = realloc(buffer->bytes, capacity);
-        if (!grown) {
-            out_of_memory(assembler);
-            return NULL;
-        }
-        buffer->bytes = grown;
-        buffer->capacity = capacity;
-    }
-    buffer->size += size;
-    return memset(buffer->bytes + buffer->size - size, 0, size);
-}
-
-bool append(struct assembler *assembler, struct buffer *buffer, const void *bytes, size_t size) {
-    uint8_t *room = extend(assembler, buffer, size);
-    if (room && size)
-        memcpy(room, bytes, size);
-    return room != NULL;
+uint8_t *append(struct assembler *assembler, struct byte_buffer *buffer, const void *bytes, size_t size) {
+    uint8_t *room = buffer_append(buffer, bytes, size);
+    if (!room)
+        out_of_memory(assembler);
+    return room;
 }
 
 static void set_usual_attributes(struct section *section) {
@@ -92,7 +77,7 @@ uint8_t *emit_zeros(struct assembler *assembler, const char *at, uint64_t size) 
         return NULL;
     }
     assembler->output_size += size;
-    return extend(assembler, &assembler->section->content, size);
+    return append(assembler, &assembler->section->content, NULL, size);
 }
 
 bool check_storable(struct assembler *assembler, const char *at, const struct section *section,

@@ -2,17 +2,23 @@
 #include "sim/assembler/value.h"
 
 #include <elf.h>
-#include <search.h>
 
-int compare_words(const void *a, const void *b) {
-    const struct word *first = a, *second = b;
-    return first->length != second->length ? compare_numbers(first->length, second->length)
-                                           : memcmp(first->start, second->start, first->length);
+static bool is_same_word(const void *item, const void *key) {
+    const struct word *a = item, *b = key;
+    return a->length == b->length && !memcmp(a->start, b->start, a->length);
+}
+
+void *find_by_word(const struct hash_map *map, struct word word) {
+    return hash_map_find(map, hash_bytes(word.start, word.length), is_same_word, &word);
+}
+
+bool put_by_word(struct assembler *assembler, struct hash_map *map, struct word *item) {
+    return hash_map_put(map, hash_bytes(item->start, item->length), is_same_word, item, item) ||
+           out_of_memory(assembler);
 }
 
 struct symbol *find_symbol(struct assembler *assembler, struct word name) {
-    struct symbol **found = (struct symbol **)tfind(&name, &assembler->symbol_table, compare_words);
-    return found ? *found : NULL;
+    return find_by_word(&assembler->symbol_table, name);
 }
 
 // It takes the place of any other of that name, which lives on for those who already refer to it.
@@ -22,12 +28,8 @@ static struct symbol *add_symbol(struct assembler *assembler, struct word name) 
         return NULL;
     *symbol = (struct symbol){.name = name, .at = assembler->cursor};
     symbol->is_temporary = strncmp(name.start, ".L", 2) == 0;
-    struct symbol **slot = (struct symbol **)tsearch(symbol, &assembler->symbol_table, compare_words);
-    if (!slot || !LIST_ADD(assembler->symbols, symbol)) {
-        out_of_memory(assembler);
-        return NULL;
-    }
-    return *slot = symbol;
+    bool is_listed = LIST_ADD(assembler->symbols, symbol) || out_of_memory(assembler);
+    return is_listed && put_by_word(assembler, &assembler->symbol_table, &symbol->name) ? symbol : NULL;
 }
 
 struct symbol *symbol_named(struct assembler *assembler, struct word name) {

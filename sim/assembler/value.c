@@ -65,7 +65,7 @@ static bool apply(struct assembler *assembler, const char *at, enum value_operat
     return true;
 }
 
-static bool put_off(struct assembler *assembler, struct pending pending, struct value *value) {
+static bool defer(struct assembler *assembler, struct pending pending, struct value *value) {
     *value = (struct value){.pending = assembler_allocate(assembler, sizeof pending)};
     if (value->pending)
         *value->pending = pending;
@@ -76,8 +76,8 @@ bool combine(struct assembler *assembler, const char *at, enum value_operator op
              struct value right) {
     if (!left->pending && !right.pending)
         return apply(assembler, at, operation, left, right);
-    return put_off(assembler,
-                   (struct pending){.at = at, .operation = operation, .left = *left, .right = right}, left);
+    return defer(assembler, (struct pending){.at = at, .operation = operation, .left = *left, .right = right},
+                 left);
 }
 
 static bool report_undefined(struct assembler *assembler, const struct pending *use) {
@@ -138,7 +138,7 @@ bool value_of_symbol(struct assembler *assembler, const char *at, struct symbol 
         *value = symbol->value;
         return true;
     }
-    return put_off(assembler, (struct pending){.at = at, .symbol = symbol}, value) &&
+    return defer(assembler, (struct pending){.at = at, .symbol = symbol}, value) &&
            evaluate(assembler, value, false, 0);
 }
 

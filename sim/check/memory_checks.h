@@ -7,11 +7,6 @@
 #include "sim/memory/scratch.h"
 #include "sim/services/heap.h"
 
-// The most scratch that a wave can reach without a fault.
-static inline size_t reachable_scratch(const struct dispatch *dispatch) {
-    return (size_t)dispatch->wave_scratch_size + dispatch->spare_scratch_size;
-}
-
 // Scratch has global addresses, so any global access can reach it.
 static inline bool is_in_scratch(const struct wave *wave, const gcnsim_access *access) {
     return access->space != GCNSIM_SPACE_LDS && access->space != GCNSIM_SPACE_GDS &&

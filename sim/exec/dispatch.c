@@ -83,17 +83,17 @@ static void work(struct worker *worker) {
     destroy_groups(worker->shared, worker->spare);
 }
 
-struct workforce {
+struct worker_set {
     struct shared_state shared;
     struct worker workers[];
 };
 
-static void work_on_thread(void *context, unsigned index, struct translation_cache *translation_cache) {
-    struct workforce *workforce = context;
-    struct worker *worker = &workforce->workers[index];
-    worker_prepare(worker, &workforce->shared);
+static void work_on_thread(void *context, unsigned index, struct translation_cache *cache) {
+    struct worker_set *set = context;
+    struct worker *worker = &set->workers[index];
+    worker_prepare(worker, &set->shared);
     worker->index = index;
-    struct translations *kept = translation_cache_take(translation_cache, worker->dispatch);
+    struct translations *kept = translation_cache_take(cache, worker->dispatch);
     if (!kept || !worker_track_writes(worker)) {
         worker->outcome.status = GCNSIM_ERROR;
         return;
@@ -127,9 +127,8 @@ void shared_state_init(struct shared_state *shared, const struct dispatch *dispa
     atomic_init(&shared->cutoff, shared->group_count);
     atomic_init(&shared->next_group, 0);
     pthread_mutex_init(&shared->gds.lock, NULL);
-    stall_init(&shared->gds.stall);
-    for (enum activity activity = 0; activity < WAITING_ACTIVITIES; activity++)
-        stall_init(&shared->stalls[activity]);
+    for (unsigned i = 0; i < STALL_COUNT; i++)
+        pthread_mutex_init(&shared->stalls[i].lock, NULL);
     if (dispatch->is_cooperative)
         shared->gds.resources[0] =
             (struct gws_resource){.counter = (uint32_t)shared->group_count - 1, .is_initialised = true};
@@ -137,24 +136,22 @@ void shared_state_init(struct shared_state *shared, const struct dispatch *dispa
 
 void shared_state_release(struct shared_state *shared) {
     pthread_mutex_destroy(&shared->gds.lock);
-    stall_release(&shared->gds.stall);
-    for (enum activity activity = 0; activity < WAITING_ACTIVITIES; activity++)
-        stall_release(&shared->stalls[activity]);
+    for (unsigned i = 0; i < STALL_COUNT; i++)
+        pthread_mutex_destroy(&shared->stalls[i].lock);
 }
 
 void dispatch_run(const struct dispatch *dispatch, struct outcome *outcome) {
     *outcome = (struct outcome){.status = GCNSIM_ERROR};
     dispatch->memory->launch++;
-    size_t size = sizeof(struct workforce) + dispatch->threads * sizeof(struct worker);
-    struct workforce *workforce = pages_allocate(size, PAGES_SPARSE);
-    if (!workforce)
+    size_t size = sizeof(struct worker_set) + dispatch->threads * sizeof(struct worker);
+    struct worker_set *set = pages_allocate(size, PAGES_SPARSE);
+    if (!set)
         return;
-    shared_state_init(&workforce->shared, dispatch);
-    unsigned count =
-        thread_pool_run(dispatch->thread_pool, workforce->shared.worker_count, work_on_thread, workforce);
+    shared_state_init(&set->shared, dispatch);
+    unsigned count = thread_pool_run(dispatch->thread_pool, set->shared.worker_count, work_on_thread, set);
     outcome->status = GCNSIM_OK;
     for (unsigned i = 0; i < count; i++)
-        merge_worker(outcome, &workforce->workers[i]);
-    shared_state_release(&workforce->shared);
-    pages_free(workforce, size);
+        merge_worker(outcome, &set->workers[i]);
+    shared_state_release(&set->shared);
+    pages_free(set, size);
 }

@@ -99,6 +99,11 @@ static inline unsigned count_group_waves(const gcnsim_geometry *geometry) {
     return (geometry->block[0] * geometry->block[1] * geometry->block[2] + WAVE_LANES - 1) / WAVE_LANES;
 }
 
+// Returns how many bytes of scratch a wave can reach without a fault.
+static inline size_t reachable_scratch(const struct dispatch *dispatch) {
+    return (size_t)dispatch->wave_scratch_size + dispatch->spare_scratch_size;
+}
+
 static inline bool must_stop(const struct dispatch *dispatch) {
     return dispatch->interruption && atomic_load_explicit(dispatch->interruption, memory_order_relaxed);
 }

@@ -3,7 +3,8 @@
 #define SIM_EXEC_GDS_H
 
 #include "sim/exec/op.h"
-#include "sim/exec/schedule/stall.h"
+
+#include <pthread.h>
 
 enum { GDS_SIZE = 64 << 10, GWS_RESOURCE_COUNT = 64 };
 
@@ -15,8 +16,7 @@ struct gws_resource {
 };
 
 struct gds {
-    pthread_mutex_t lock;        // guards the resources
-    struct stall_detector stall; // for waves that are blocked at them
+    pthread_mutex_t lock; // guards the resources
     struct gws_resource resources[GWS_RESOURCE_COUNT];
     alignas(16) uint8_t bytes[GDS_SIZE];
 };

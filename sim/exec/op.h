@@ -69,7 +69,6 @@ struct block {
     uint64_t pc;
     uint64_t variant;                    // see translation_variant
     struct stepped_instruction *stepped; // if it has only this one, and is for stepping
-    struct block *next_in_bucket;
     struct op ops[];
 };
 

@@ -4,7 +4,7 @@
 
 #include "isa/mode.h"
 #include "isa/registers.h"
-#include "sim/exec/schedule/wait_state.h"
+#include "sim/exec/schedule/waiting.h"
 #include "sim/support/bits.h"
 
 #include <gcnsim/register.h>

@@ -8,6 +8,7 @@
 #include "sim/exec/memory/access_log.h"
 #include "sim/exec/observe/observer.h"
 #include "sim/exec/schedule/code_cache.h"
+#include "sim/exec/schedule/stall.h"
 
 #include <stdatomic.h>
 
@@ -21,6 +22,9 @@ struct workgroup {
     bool is_observed;
     void *observer_states[MAX_OBSERVERS]; // in the order of the audience; NULL for one that sits it out
 };
+
+// There is a stall detector for each way of waiting, and one for waves that are blocked at a GWS resource.
+enum { GWS_STALL = WAITING_ACTIVITIES, STALL_COUNT };
 
 // What the workers of a dispatch share.
 struct shared_state {
@@ -39,7 +43,7 @@ struct shared_state {
 
     // For each way of waiting: how often more active waves have run, and whether none is left.
     alignas(64) atomic_uint_fast64_t progress[WAITING_ACTIVITIES];
-    struct stall_detector stalls[WAITING_ACTIVITIES];
+    struct stall_detector stalls[STALL_COUNT];
 };
 
 struct worker {

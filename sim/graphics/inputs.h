@@ -6,7 +6,7 @@
 
 #include <gcnsim/shader.h>
 
-enum { VERTEX_ID_VGPR, STEPPED_INSTANCE_ID_VGPR, PRIMITIVE_ID_VGPR, INSTANCE_ID_VGPR, VERTEX_VGPR_COUNT };
+enum { VERTEX_ID_VGPR, STEPPED_INSTANCE_ID_VGPR, PRIMITIVE_ID_VGPR, INSTANCE_ID_VGPR };
 
 // Each is NO_SGPR if the shader does not get it.
 struct system_sgprs {

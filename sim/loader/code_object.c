@@ -124,7 +124,7 @@ static void destroy(gcnsim_code_object *object) {
     free(object->relocations.items);
     free(object->labels.items);
     free(object->kernels.items);
-    free((void *)object->variables.items);
+    free((void *)object->data_symbols.items);
     free(object->formats.items);
     free((void *)object->undefined_symbols.items);
     free((void *)object->offered_targets.items);

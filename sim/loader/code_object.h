@@ -67,6 +67,7 @@ struct image_layout {
     uint64_t size; // from the file's address 0
     const struct image_part *parts;
     size_t part_count;
+    uint64_t code_size; // of the executable parts
 };
 
 // A retained object stays in memory after it is closed, so that no later object can get its address.

@@ -14,8 +14,8 @@ static gcnsim_status add_part(gcnsim_code_object *object, struct image_part part
         return DAMAGED(error, "section '%s' overlaps another", part.name);
     if (!LIST_ADD(object->parts, part) || !LIST_ADD(object->contents, bytes))
         return fail_no_memory(error);
-    object->layout =
-        (struct image_layout){part.address + part.size, object->parts.items, object->parts.count};
+    object->layout = (struct image_layout){part.address + part.size, object->parts.items, object->parts.count,
+                                           object->layout.code_size + (part.executable ? part.size : 0)};
     return GCNSIM_OK;
 }
 

@@ -82,15 +82,13 @@ static bool is_descriptor_symbol(const struct symbol *symbol) {
            strcmp(symbol->name + length - suffix, descriptor_suffix) == 0;
 }
 
-static bool is_variable(const struct symbol *symbol) {
-    return symbol->place == SYMBOL_IN_IMAGE && symbol->type == STT_OBJECT && symbol->size &&
-           !symbol->in_code && !is_descriptor_symbol(symbol);
-}
-
 void gcnsim_list_variables(const gcnsim_code_object *object, void (*visit)(const char *name, void *context),
                            void *context) {
-    for (size_t i = 0; i < object->variables.count; i++)
-        visit(object->variables.items[i], context);
+    for (size_t i = 0; i < object->data_symbols.count; i++) {
+        const struct symbol *symbol = object->data_symbols.items[i];
+        if (symbol->type == STT_OBJECT && symbol->size && !is_descriptor_symbol(symbol))
+            visit(symbol->name, context);
+    }
 }
 
 static gcnsim_status add_kernel(gcnsim_code_object *object, const struct symbol *symbol,
@@ -135,8 +133,6 @@ gcnsim_status read_kernels(gcnsim_code_object *object, const struct module *modu
         if (symbol->place == SYMBOL_IN_IMAGE &&
             (symbol->type == SYMBOL_TYPE_KERNEL_V2 || is_descriptor_symbol(symbol)))
             TRY(add_kernel(object, symbol, error));
-        else if (is_variable(symbol) && !LIST_ADD(object->variables, symbol->name))
-            return fail_no_memory(error);
     }
     size_t count = object->kernels.count - first;
     if (count == 0)
@@ -185,36 +181,14 @@ const gcnsim_kernel *gcnsim_kernel_at(const gcnsim_code_object *object, size_t i
     return index < object->kernels.count ? &object->kernels.items[index].kernel : NULL;
 }
 
-static enum match match_name(const gcnsim_kernel_info *info, const char *name) {
-    return match_symbol(info->name, info->plain_name, name);
-}
-
 bool gcnsim_kernel_has_name(const gcnsim_kernel *kernel, const char *name) {
-    return match_name(&kernel->info, name) != MATCH_NONE;
+    return match_symbol(kernel->info.name, kernel->info.plain_name, name) != MATCH_NONE;
 }
 
-// Ends the message with the kernels that match so well. Overloads share a plain name, so they show symbols.
-static gcnsim_status list_kernels(const gcnsim_code_object *object, const char *name, enum match match,
-                                  gcnsim_error *error) {
-    bool is_first = true;
-    for (size_t i = 0; i < object->kernels.count; i++) {
-        const gcnsim_kernel_info *info = &object->kernels.items[i].kernel.info;
-        if (match_name(info, name) != match)
-            continue;
-        if (!append_to_list(error, match == MATCH_PLAIN ? info->name : info->plain_name, is_first))
-            break;
-        is_first = false;
-    }
-    return GCNSIM_ERROR;
-}
-
-static bool index_kernels(const gcnsim_code_object *object, struct name_index *index) {
-    for (size_t i = 0; i < object->kernels.count; i++) {
-        const gcnsim_kernel *kernel = &object->kernels.items[i].kernel;
-        if (!add_name(index, (struct named_item){kernel, kernel->info.name, kernel->info.plain_name}))
-            return false;
-    }
-    return true;
+static struct named_item kernel_item(const gcnsim_code_object *object, size_t index) {
+    const gcnsim_kernel *kernel = gcnsim_kernel_at(object, index);
+    return kernel ? (struct named_item){kernel, kernel->info.name, kernel->info.plain_name}
+                  : (struct named_item){0};
 }
 
 gcnsim_status gcnsim_find_kernel(const gcnsim_code_object *object, const char *name,
@@ -226,7 +200,7 @@ gcnsim_status gcnsim_find_kernel(const gcnsim_code_object *object, const char *n
                     "a shader needs a stage, such as --stage compute");
     struct best_match best = {MATCH_SYMBOL, object->kernels.count, gcnsim_kernel_at(object, 0)};
     if (name)
-        TRY(find_by_name(object, &object->lazy->kernel_names, index_kernels, name, &best, error));
+        TRY(find_by_name(object, &object->lazy->kernel_names, kernel_item, name, &best, error));
     if (best.match != MATCH_NONE && best.count == 1) {
         *kernel = best.item;
         return GCNSIM_OK;
@@ -237,35 +211,23 @@ gcnsim_status gcnsim_find_kernel(const gcnsim_code_object *object, const char *n
         fail(error, GCNSIM_ERROR, "no kernel is named '%.200s'; the file has: ", name);
     else
         fail(error, GCNSIM_ERROR, "'%.200s' fits %zu kernels; choose one of: ", name, best.count);
-    return list_kernels(object, name, best.match, error);
+    return list_matches(object, kernel_item, name, best.match, error);
 }
 
-static const char *plain_label(const struct label *label) {
-    return label->plain_name ? label->plain_name : label->name;
-}
-
-static enum match match_label(const struct label *label, const char *name) {
-    return match_symbol(label->name, plain_label(label), name);
-}
-
-static bool index_label_names(const gcnsim_code_object *object, struct name_index *index) {
-    for (size_t i = 0; i < object->labels.count; i++) {
-        const struct label *label = &object->labels.items[i];
-        if (!add_name(index, (struct named_item){label, label->name, plain_label(label)}))
-            return false;
-    }
-    return true;
+static struct named_item label_item(const gcnsim_code_object *object, size_t index) {
+    const struct label *label = index < object->labels.count ? &object->labels.items[index] : NULL;
+    return label ? (struct named_item){label, label->name, label->plain_name} : (struct named_item){0};
 }
 
 // Any label will do, since assembly need not say which are functions.
 gcnsim_status code_object_find_function(const gcnsim_code_object *object, const char *name, uint64_t *address,
                                         const char **plain, gcnsim_error *error) {
     struct best_match best;
-    TRY(find_by_name(object, &object->lazy->label_names, index_label_names, name, &best, error));
+    TRY(find_by_name(object, &object->lazy->label_names, label_item, name, &best, error));
     if (best.match != MATCH_NONE && best.count == 1) {
         const struct label *label = best.item;
         *address = label->address;
-        *plain = plain_label(label);
+        *plain = label->plain_name;
         return GCNSIM_OK;
     }
     if (best.match == MATCH_NONE)
@@ -273,14 +235,5 @@ gcnsim_status code_object_find_function(const gcnsim_code_object *object, const 
              object->labels.count ? "" : "none");
     else
         fail(error, GCNSIM_ERROR, "'%.200s' fits %zu functions; choose one of: ", name, best.count);
-    bool is_first = true;
-    for (size_t i = 0; i < object->labels.count; i++) {
-        const struct label *label = &object->labels.items[i];
-        if (match_label(label, name) != best.match)
-            continue;
-        if (!append_to_list(error, best.match == MATCH_PLAIN ? label->name : plain_label(label), is_first))
-            break;
-        is_first = false;
-    }
-    return GCNSIM_ERROR;
+    return list_matches(object, label_item, name, best.match, error);
 }

@@ -1,5 +1,4 @@
 // Walks code twice: once to find where branches lead, and once to list it with labels there.
-#include "sim/loader/listing.h"
 
 #include "decoder/decoder.h"
 #include "sim/loader/object.h"

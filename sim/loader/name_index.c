@@ -30,7 +30,7 @@ static bool add_key(struct name_index *index, const char *text, struct named_ite
     return LIST_ADD(index->keys, ((struct name_key){text, named, index->keys.count}));
 }
 
-bool add_name(struct name_index *index, struct named_item named) {
+static bool add_name(struct name_index *index, struct named_item named) {
     bool is_added = strcmp(named.symbol, named.plain) == 0 || add_key(index, named.symbol, named);
     for (const char *start = named.plain; start && is_added; start = after_namespace(start))
         is_added = add_key(index, start, named);
@@ -58,7 +58,9 @@ static bool build(const gcnsim_code_object *object, struct name_index *index, na
     pthread_mutex_lock(&object->lazy->lock);
     if (!index->is_built) {
         index->keys.count = 0;
-        index->is_built = list(object, index);
+        index->is_built = true;
+        for (size_t i = 0; index->is_built && list(object, i).item; i++)
+            index->is_built = add_name(index, list(object, i));
         LIST_SORT(index->keys, compare_keys);
     }
     bool is_built = index->is_built;
@@ -66,24 +68,12 @@ static bool build(const gcnsim_code_object *object, struct name_index *index, na
     return is_built;
 }
 
-static size_t count_keys_before(const struct name_index *index, const char *name) {
-    size_t low = 0, high = index->keys.count;
-    while (low < high) {
-        size_t middle = (low + high) / 2;
-        if (compare_text(index->keys.items[middle].text, name) < 0)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
-}
-
 gcnsim_status find_by_name(const gcnsim_code_object *object, struct name_index *index, name_lister *list,
                            const char *name, struct best_match *best, gcnsim_error *error) {
     *best = (struct best_match){.match = MATCH_NONE};
     if (!build(object, index, list))
         return fail_no_memory(error);
-    for (size_t i = count_keys_before(index, name);
+    for (size_t i = LIST_LOWER_BOUND(index->keys, &(struct name_key){.text = name}, compare_keys);
          i < index->keys.count && starts_with_name(index->keys.items[i].text, name); i++) {
         const struct named_item *named = &index->keys.items[i].named;
         enum match match = match_symbol(named->symbol, named->plain, name);
@@ -92,4 +82,15 @@ gcnsim_status find_by_name(const gcnsim_code_object *object, struct name_index *
         best->count += match == best->match;
     }
     return GCNSIM_OK;
+}
+
+// Overloads share a plain name, so they are listed by their symbols.
+gcnsim_status list_matches(const gcnsim_code_object *object, name_lister *list, const char *name,
+                           enum match match, gcnsim_error *error) {
+    struct named_item named;
+    for (size_t i = 0, listed = 0; (named = list(object, i)).item; i++)
+        if (match_symbol(named.symbol, named.plain, name) == match &&
+            !append_to_list(error, match == MATCH_PLAIN ? named.symbol : named.plain, !listed++))
+            break;
+    return GCNSIM_ERROR;
 }

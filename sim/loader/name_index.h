@@ -29,11 +29,8 @@ struct name_index {
     bool is_built;
 };
 
-// False if there is no memory.
-bool add_name(struct name_index *index, struct named_item named);
-
-// Calls add_name for each item.
-typedef bool name_lister(const gcnsim_code_object *object, struct name_index *index);
+// Gives the object's items by their index, and zeros after the last.
+typedef struct named_item name_lister(const gcnsim_code_object *object, size_t index);
 
 struct best_match {
     enum match match;
@@ -43,5 +40,9 @@ struct best_match {
 
 gcnsim_status find_by_name(const gcnsim_code_object *object, struct name_index *index, name_lister *list,
                            const char *name, struct best_match *best, gcnsim_error *error);
+
+// Appends the names of the items that match just so well to the message, and returns GCNSIM_ERROR.
+gcnsim_status list_matches(const gcnsim_code_object *object, name_lister *list, const char *name,
+                           enum match match, gcnsim_error *error);
 
 #endif

@@ -14,6 +14,7 @@
 #include "sim/support/span.h"
 #include "sim/target/target_id.h"
 
+#include <gcnsim/listing.h>
 #include <gelf.h>
 #include <pthread.h>
 #include <stdatomic.h>
@@ -130,7 +131,7 @@ struct gcnsim_code_object {
     LIST(struct relocation) relocations;
     LIST(struct label) labels;
     LIST(struct loaded_kernel) kernels;
-    LIST(const char *) variables;
+    LIST(const struct symbol *) data_symbols;
     LIST(struct printf_format) formats;
     LIST(const char *) undefined_symbols;
     LIST(const char *) offered_targets;
@@ -211,5 +212,10 @@ gcnsim_status order_kernels(gcnsim_code_object *object, gcnsim_error *error);
 // metadata.c: completes the module's kernels, which are sorted by name.
 gcnsim_status read_metadata(gcnsim_code_object *object, const struct module *module,
                             struct loaded_kernel *kernels, size_t count, gcnsim_error *error);
+
+// listing.c
+// As gcnsim_list_code, for the function that holds an address. It lists nothing where there is no code.
+gcnsim_status list_function_at(const gcnsim_code_object *object, uint64_t address,
+                               gcnsim_listing_callback *callback, void *context, gcnsim_error *error);
 
 #endif

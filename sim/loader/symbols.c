@@ -101,6 +101,8 @@ gcnsim_status read_symbols(gcnsim_code_object *object, struct module *module, gc
         const struct symbol *symbol = &module->all_symbols.symbols[i];
         if (symbol->in_code && symbol->type != STT_SECTION && symbol->name[0])
             TRY(add_label(object, symbol, error));
+        if (symbol->place == SYMBOL_IN_IMAGE && !symbol->in_code && !LIST_ADD(object->data_symbols, symbol))
+            return fail_no_memory(error);
     }
     return GCNSIM_OK;
 }
@@ -152,23 +154,16 @@ const struct label *function_at(const gcnsim_code_object *object, uint64_t addre
     return label->address >= part->address ? label : NULL;
 }
 
-static bool index_data(const gcnsim_code_object *object, struct name_index *index) {
-    for (size_t i = 0; i < object->modules.count; i++) {
-        const struct symbol_table *table = &object->modules.items[i].all_symbols;
-        for (size_t j = 0; j < table->count; j++) {
-            const struct symbol *symbol = &table->symbols[j];
-            if (symbol->place == SYMBOL_IN_IMAGE && !symbol->in_code &&
-                !add_name(index, (struct named_item){symbol, symbol->name, symbol->name}))
-                return false;
-        }
-    }
-    return true;
+static struct named_item data_item(const gcnsim_code_object *object, size_t index) {
+    const struct symbol *symbol =
+        index < object->data_symbols.count ? object->data_symbols.items[index] : NULL;
+    return symbol ? (struct named_item){symbol, symbol->name, symbol->name} : (struct named_item){0};
 }
 
 gcnsim_status code_object_find_variable(const gcnsim_code_object *object, const char *name, uint64_t *address,
                                         uint64_t *size, gcnsim_error *error) {
     struct best_match best;
-    TRY(find_by_name(object, &object->lazy->data_names, index_data, name, &best, error));
+    TRY(find_by_name(object, &object->lazy->data_names, data_item, name, &best, error));
     if (best.match != MATCH_SYMBOL)
         return fail(error, GCNSIM_ERROR, "the code object has no variable '%.200s'", name);
     const struct symbol *symbol = best.item;

@@ -1,6 +1,7 @@
 #include "sim/memory/address_space.h"
 
 #include "sim/memory/address_map.h"
+#include "sim/support/list.h"
 #include "sim/support/pages.h"
 
 #include <stdio.h>
@@ -47,16 +48,8 @@ uint64_t address_space_reserve(struct address_space *space, uint64_t size) {
 }
 
 static size_t count_starting_by(const struct address_space *space, uint64_t address) {
-    size_t low = 0;
-    size_t high = space->count;
-    while (low < high) {
-        size_t middle = (low + high) / 2;
-        if (space->regions[middle].base <= address)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    return count_below(space->regions, space->count, sizeof *space->regions,
+                       address + (address < UINT64_MAX));
 }
 
 const struct region *address_space_overlap(const struct address_space *space, uint64_t base, uint64_t size) {

@@ -1,6 +1,7 @@
-#include "sim/profile/access_costs.h"
+#include "sim/profile/profile.h"
 
 #include "sim/exec/worker.h"
+#include "sim/support/list.h"
 
 #include <stdlib.h>
 
@@ -29,15 +30,10 @@ static void add_units(struct numbers *numbers, const gcnsim_access *access, unsi
         add_number(numbers, last, keeps_repeats);
 }
 
-static int compare_values(const void *left, const void *right) {
-    uint64_t a = *(const uint64_t *)left, b = *(const uint64_t *)right;
-    return (a > b) - (a < b);
-}
-
 static void drop_repeats(struct numbers *numbers) {
     if (!numbers->is_unsorted)
         return;
-    qsort(numbers->values, numbers->count, sizeof *numbers->values, compare_values);
+    qsort(numbers->values, numbers->count, sizeof *numbers->values, compare_by_address);
     size_t count = numbers->count;
     numbers->count = 0;
     for (size_t i = 0; i < count; i++)

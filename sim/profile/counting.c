@@ -3,11 +3,9 @@
 #include "sim/device/simulator.h"
 #include "sim/exec/worker.h"
 #include "sim/loader/code_object.h"
-#include "sim/profile/access_costs.h"
 #include "sim/profile/profile.h"
 #include "sim/support/error.h"
-
-enum { FIRST_TABLE_SIZE = 256 };
+#include "sim/support/hash_map.h"
 
 struct loaded_fingerprint {
     uint64_t code_base, fingerprint;
@@ -19,14 +17,10 @@ struct attachment {
     LIST(struct loaded_fingerprint) fingerprints;
 };
 
-struct tally {
-    uint64_t pc; // 0 in an empty place
-    gcnsim_counts counts;
-};
-
+// One thread's gcnsim_counts for each instruction. An entry's hash is the instruction's guest address.
 struct table {
-    struct tally *tallies;
-    size_t size, used;
+    struct hash_map counts;
+    struct arena arena;
     bool is_incomplete;
 };
 
@@ -42,37 +36,14 @@ struct profiled_group {
     bool is_rejoined[MAX_GROUP_WAVES]; // the wave's last write to EXEC was s_or_saveexec
 };
 
-static struct tally *place_for(const struct table *table, uint64_t pc) {
-    size_t index = pc / 4 * 0x9e3779b97f4a7c15 >> 32;
-    while (table->tallies[index & (table->size - 1)].pc && table->tallies[index & (table->size - 1)].pc != pc)
-        index++;
-    return &table->tallies[index & (table->size - 1)];
-}
-
-static bool grow(struct table *table) {
-    struct table grown = *table;
-    grown.size = table->size ? 4 * table->size : FIRST_TABLE_SIZE;
-    grown.tallies = calloc(grown.size, sizeof *grown.tallies);
-    if (!grown.tallies)
-        return false;
-    for (size_t i = 0; i < table->size; i++)
-        if (table->tallies[i].pc)
-            *place_for(&grown, table->tallies[i].pc) = table->tallies[i];
-    free(table->tallies);
-    *table = grown;
-    return true;
-}
-
-// Returns NULL without memory.
+// Returns NULL if memory runs out.
 static gcnsim_counts *counts_at(struct table *table, uint64_t pc) {
-    if (2 * table->used >= table->size && !grow(table)) {
-        table->is_incomplete = true;
-        return NULL;
+    gcnsim_counts *counts = hash_map_find(&table->counts, pc, NULL, NULL);
+    if (!counts) {
+        counts = arena_allocate(&table->arena, 1, sizeof *counts);
+        table->is_incomplete |= !counts || !hash_map_put(&table->counts, pc, NULL, NULL, counts);
     }
-    struct tally *tally = place_for(table, pc);
-    table->used += !tally->pc;
-    tally->pc = pc;
-    return &tally->counts;
+    return counts;
 }
 
 // Compilers reach an else by turning both sides on and then the first off. That is no new divergence.
@@ -120,11 +91,6 @@ static bool start_group(void *context, const struct workgroup *workgroup, void *
     return group;
 }
 
-static void end_group(void *state, const struct workgroup *workgroup) {
-    (void)workgroup;
-    free(state);
-}
-
 static uint64_t fingerprint_of(struct attachment *attachment, const struct dispatch *dispatch) {
     for (size_t i = attachment->fingerprints.count; i-- > 0;)
         if (attachment->fingerprints.items[i].code_base == dispatch->code_base)
@@ -158,13 +124,14 @@ static void end_run(void *state, gcnsim_status status, const gcnsim_report *repo
     run->profile->is_incomplete |=
         status == GCNSIM_ERROR || code_object_ran_out_of_memory(run->dispatch->object);
     for (struct table *table = run->tables; table < run->tables + run->dispatch->threads; table++) {
-        for (size_t i = 0; i < table->size; i++)
-            if (table->tallies[i].pc)
-                profile_add(run->profile, run->code, run->dispatch, table->tallies[i].pc,
-                            &table->tallies[i].counts);
-        profile_settle(run->code);
+        const struct hash_entry *entries = table->counts.entries;
+        for (size_t i = 0; i < table->counts.capacity; i++)
+            if (entries[i].item)
+                profile_add(run->profile, run->code, run->dispatch, entries[i].hash, entries[i].item);
+        profile_sort_rows(run->code);
         run->profile->is_incomplete |= table->is_incomplete;
-        free(table->tallies);
+        free(table->counts.entries);
+        arena_free(&table->arena);
     }
     pthread_mutex_unlock(&run->profile->lock);
     free(run);
@@ -185,7 +152,7 @@ gcnsim_status gcnsim_profile_attach(gcnsim_profile *profile, gcnsim_simulator *s
     struct observer observer = {.start_run = start_run,
                                 .start_group = start_group,
                                 .after = count_instruction,
-                                .end_group = end_group,
+                                .end_group = free_group_state,
                                 .end_run = end_run,
                                 .release = release,
                                 .context = attachment};

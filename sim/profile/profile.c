@@ -146,7 +146,7 @@ static bool list_line(const gcnsim_listing_line *line, void *context) {
     return !lister->profile->is_incomplete;
 }
 
-void profile_settle(struct profiled_code *code) {
+void profile_sort_rows(struct profiled_code *code) {
     if (code->sorted_count < code->rows.count)
         LIST_SORT(code->rows, compare_by_address);
     code->sorted_count = code->view.row_count = code->rows.count;
@@ -160,14 +160,6 @@ void profile_add(gcnsim_profile *profile, struct profiled_code *code, const stru
         row = add_row(&(struct lister){profile, code, dispatch}, pc - dispatch->code_base, NULL);
     if (row)
         gcnsim_add_counts(&row->counts, counts);
-}
-
-static uint64_t code_size(const gcnsim_code_object *object) {
-    const struct image_layout *layout = code_object_image_layout(object);
-    uint64_t size = 0;
-    for (size_t i = 0; i < layout->part_count; i++)
-        size += layout->parts[i].executable ? layout->parts[i].size : 0;
-    return size;
 }
 
 uint64_t fingerprint_code(const gcnsim_code_object *object) {
@@ -221,7 +213,7 @@ struct profiled_code *profile_start_run(gcnsim_profile *profile, const struct di
     struct profiled_code *code = code_for(profile, dispatch, fingerprint);
     if (!code || (dispatch->kernel && !count_launch(profile, dispatch)))
         return NULL;
-    bool lists_all = code_size(dispatch->object) <= MAX_LISTED_CODE_SIZE;
+    bool lists_all = dispatch->object->layout.code_size <= MAX_LISTED_CODE_SIZE;
     bool is_listed =
         lists_all ? code->rows.count > 0 : find_row(code, dispatch->entry - dispatch->code_base) != NULL;
     if (is_listed || (!lists_all && !dispatch->kernel))
@@ -229,6 +221,6 @@ struct profiled_code *profile_start_run(gcnsim_profile *profile, const struct di
     gcnsim_error error;
     gcnsim_status status = gcnsim_list_code(dispatch->object, lists_all ? NULL : dispatch->kernel, list_line,
                                             &(struct lister){profile, code, dispatch}, &error);
-    profile_settle(code);
+    profile_sort_rows(code);
     return status ? NULL : code;
 }

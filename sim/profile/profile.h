@@ -35,8 +35,11 @@ struct profiled_code *profile_start_run(gcnsim_profile *profile, const struct di
 void profile_add(gcnsim_profile *profile, struct profiled_code *code, const struct dispatch *dispatch,
                  uint64_t pc, const gcnsim_counts *counts);
 // After the last profile_add of a thread.
-void profile_settle(struct profiled_code *code);
+void profile_sort_rows(struct profiled_code *code);
 
 bool is_conditional_branch(const struct instruction *instruction);
+
+// Adds what the instruction's accesses would cost hardware: bank conflicts and cache lines.
+void count_accesses(const struct instruction_event *event, gcnsim_counts *counts);
 
 #endif

@@ -91,10 +91,6 @@ static int compare_leaders(const void *left, const void *right) {
     return order ? order : compare_occurrences(a->leader, b->leader);
 }
 
-static int compare_addresses(const void *left, const void *right) {
-    return compare_numbers(*(const uint64_t *)left, *(const uint64_t *)right);
-}
-
 // The finding's addresses go to `addresses`, which has room for one for each place.
 static gcnsim_finding finding_of(const struct dispatch *dispatch, const struct place *places, size_t count,
                                  uint64_t *addresses) {
@@ -118,7 +114,7 @@ static gcnsim_finding finding_of(const struct dispatch *dispatch, const struct p
         finding.count += places[i].record->count;
         addresses[i] = places[i].record->pc;
     }
-    qsort(addresses, count, sizeof *addresses, compare_addresses);
+    qsort(addresses, count, sizeof *addresses, compare_by_address);
     for (size_t i = 0; i < count; i++)
         if (i == 0 || addresses[i] != addresses[i - 1])
             addresses[finding.place_count++] = addresses[i];
@@ -153,16 +149,16 @@ static int compare_findings(const void *left, const void *right) {
 bool merge_by_cause(const struct dispatch *dispatch, const struct policy *policy,
                     struct merged_findings *merged) {
     const struct finding_list *list = dispatch->findings;
-    if (!list->count)
+    if (!list->records.count)
         return !list->is_out_of_memory;
-    struct place *places = calloc(list->count, sizeof *places);
-    merged->places = calloc(list->count, sizeof *merged->places);
+    struct place *places = calloc(list->records.count, sizeof *places);
+    merged->places = calloc(list->records.count, sizeof *merged->places);
     bool is_complete = places && merged->places && !list->is_out_of_memory;
     if (is_complete) {
         struct place *next = places;
         for (const struct finding_record *record = list->newest; record; record = record->next)
             *next++ = place_of_record(dispatch, policy, record);
-        size_t count = drop_outranked_warnings(places, list->count);
+        size_t count = drop_outranked_warnings(places, list->records.count);
         choose_leaders(places, count);
         is_complete = add_findings(dispatch, places, count, merged);
     }

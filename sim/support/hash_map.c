@@ -15,7 +15,7 @@ static bool matches_nothing(const void *item, const void *key) {
 }
 
 static bool grow(struct hash_map *map) {
-    struct hash_map grown = {.capacity = map->capacity ? 4 * map->capacity : 64, .count = map->count};
+    struct hash_map grown = {.capacity = map->capacity ? 2 * map->capacity : 64, .count = map->count};
     grown.entries = calloc(grown.capacity, sizeof *grown.entries);
     if (!grown.entries)
         return false;

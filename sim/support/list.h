@@ -28,8 +28,32 @@ static inline int compare_numbers(uint64_t a, uint64_t b) {
 #define LIST_COUNT_BELOW(list, address) \
     count_below((list).items, (list).count, sizeof(*(list).items), address)
 
+#define LIST_LOWER_BOUND(list, key, compare) \
+    lower_bound((list).items, (list).count, sizeof(*(list).items), key, compare)
+
 bool list_add(void *list, const void *item, size_t item_size);
-size_t count_below(const void *items, size_t count, size_t item_size, uint64_t address);
-int compare_by_address(const void *a, const void *b);
+
+// Compares two items by their first member, a uint64_t.
+static inline int compare_by_address(const void *a, const void *b) {
+    return compare_numbers(*(const uint64_t *)a, *(const uint64_t *)b);
+}
+
+// Binary search: returns how many of the sorted items come before `key`. `compare` gets an item and the key.
+static inline size_t lower_bound(const void *items, size_t count, size_t item_size, const void *key,
+                                 int (*compare)(const void *item, const void *key)) {
+    size_t low = 0, high = count;
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        if (compare((const char *)items + middle * item_size, key) < 0)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+static inline size_t count_below(const void *items, size_t count, size_t item_size, uint64_t address) {
+    return lower_bound(items, count, item_size, &address, compare_by_address);
+}
 
 #endif

@@ -1,13 +1,11 @@
+#include "sim/support/bits.h"
+
 #include <ctype.h>
 #include <gcnsim/suggestion.h>
 #include <stdbool.h>
 #include <string.h>
 
 enum { LONGEST_SUGGESTION = 48 };
-
-static size_t smaller(size_t a, size_t b) {
-    return a < b ? a : b;
-}
 
 // Insertions, deletions, changes and swaps of neighbours; letter case counts for nothing.
 static size_t edit_distance(const char *a, size_t a_length, const char *b, size_t b_length) {
@@ -19,9 +17,9 @@ static size_t edit_distance(const char *a, size_t a_length, const char *b, size_
                 continue;
             }
             bool differ = tolower((unsigned char)a[i - 1]) != tolower((unsigned char)b[j - 1]);
-            cost[i][j] = smaller(cost[i - 1][j - 1] + differ, smaller(cost[i - 1][j], cost[i][j - 1]) + 1);
+            cost[i][j] = min_u64(cost[i - 1][j - 1] + differ, min_u64(cost[i - 1][j], cost[i][j - 1]) + 1);
             if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1])
-                cost[i][j] = smaller(cost[i][j], cost[i - 2][j - 2] + 1);
+                cost[i][j] = min_u64(cost[i][j], cost[i - 2][j - 2] + 1);
         }
     }
     return cost[a_length][b_length];

@@ -100,7 +100,7 @@ static bool generic_covers(const char *generic, const char *processor) {
     return false;
 }
 
-static bool settings_conflict(enum setting built, enum setting wanted) {
+bool settings_conflict(enum setting built, enum setting wanted) {
     return built >= SETTING_OFF && wanted >= SETTING_OFF && built != wanted;
 }
 

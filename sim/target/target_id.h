@@ -22,6 +22,9 @@ void target_id_print(const struct target_id *id, char text[TARGET_ID_TEXT_SIZE])
 // Parses a name from the user, who must ask for a processor that is simulated.
 gcnsim_status target_id_from_user(const char *text, struct target_id *id, gcnsim_error *error);
 
+// Whether a feature is on in one and off in the other.
+bool settings_conflict(enum setting built, enum setting wanted);
+
 // 0 if code built for `built` cannot run on `wanted`; otherwise more for a better fit.
 unsigned target_id_fit(const struct target_id *built, const struct target_id *wanted);
 

@@ -1,7 +1,7 @@
 #include "sim/trace/block_writer.h"
 
 #include "sim/effects/unified_file.h"
-#include "sim/profile/access_costs.h"
+#include "sim/profile/profile.h"
 
 #include <errno.h>
 
@@ -17,7 +17,7 @@ enum {
     NEAR = 1 << 16, // touched ranges that are this close become one
 };
 
-static void settle_open_step(struct block_writer *writer);
+static void close_open_step(struct block_writer *writer);
 
 void block_writer_start(struct block_writer *writer, struct chunk_writer *file) {
     writer->file = file;
@@ -107,7 +107,7 @@ static void put_lds(struct block_writer *writer, const struct recorded_group *gr
     put_number(&writer->steps, ENTRY_LDS);
     put_number(&writer->steps, group->first_wave);
     put_number(&writer->steps, size);
-    put_bytes(&writer->steps, lds, size);
+    buffer_append(&writer->steps, lds, size);
     writer->weight += size;
 }
 
@@ -146,7 +146,7 @@ static void finish_block_if_heavy(struct block_writer *writer) {
 
 void record_group_start(struct block_writer *writer, struct recorded_group *group) {
     const struct workgroup *live = group->live;
-    settle_open_step(writer);
+    close_open_step(writer);
     finish_block_if_heavy(writer);
     group->first_wave = writer->wave_count;
     if (!group->run->wave_count)
@@ -229,7 +229,7 @@ static void keep_written_rows(struct open_step *open, const struct register_list
 bool record_before(struct block_writer *writer, struct recorded_group *group,
                    const struct instruction_event *event) {
     struct open_step *open = &writer->open;
-    settle_open_step(writer);
+    close_open_step(writer);
     finish_block_if_heavy(writer);
     if (!takes_chunks(writer->file))
         return false;
@@ -276,7 +276,7 @@ static void start_step(struct block_writer *writer, unsigned flags) {
 }
 
 // An instruction that had no `after` stopped the run, or else it waits and has not counted as a step.
-static void settle_open_step(struct block_writer *writer) {
+static void close_open_step(struct block_writer *writer) {
     struct open_step *open = &writer->open;
     if (open->group && open->wave->steps == open->number) {
         start_step(writer, STEP_UNFINISHED);
@@ -391,7 +391,7 @@ void record_after(struct block_writer *writer, const struct instruction_event *e
 }
 
 void record_group_end(struct block_writer *writer, struct recorded_group *group) {
-    settle_open_step(writer);
+    close_open_step(writer);
     // A wave that runs off the end of its code ends without a step.
     for (unsigned i = 0; i < group->live->wave_count && takes_chunks(writer->file); i++) {
         const struct recorded_wave *recorded = &group->waves[i];
@@ -404,7 +404,7 @@ void record_group_end(struct block_writer *writer, struct recorded_group *group)
     }
 }
 
-static void put_register_list(struct encoder *out, const struct register_list *list) {
+static void put_register_list(struct byte_buffer *out, const struct register_list *list) {
     put_number(out, list->count);
     for (const gcnsim_register *reg = list->registers; reg < list->registers + list->count; reg++) {
         put_number(out, number_of_register(*reg));
@@ -413,7 +413,7 @@ static void put_register_list(struct encoder *out, const struct register_list *l
 }
 
 static void complete_directory(struct block_writer *writer) {
-    struct encoder *record = &writer->record;
+    struct byte_buffer *record = &writer->record;
     for (size_t i = 0; i < writer->instructions.count; i++) {
         const struct written_instruction *instruction = &writer->instructions.items[i];
         put_number(record, instruction->run->id);
@@ -439,7 +439,7 @@ static void complete_directory(struct block_writer *writer) {
 }
 
 static void catalog_block(struct block_writer *writer, uint64_t directory, uint64_t steps) {
-    struct encoder *record = &writer->file->record;
+    struct byte_buffer *record = &writer->file->record;
     put_number(record, directory);
     put_number(record, steps);
     put_number(record, writer->step_count);
@@ -478,7 +478,7 @@ static void catalog_progress(struct chunk_writer *file, struct recorded_run *run
 }
 
 void finish_block(struct block_writer *writer) {
-    settle_open_step(writer);
+    close_open_step(writer);
     if (!writer->pieces.count)
         return;
     complete_directory(writer);

@@ -35,7 +35,7 @@ struct recorded_group {
 struct written_piece {
     uint64_t wave, first_step, step_count;
     bool has_ended;
-    struct encoder barriers;
+    struct byte_buffer barriers;
 };
 
 struct written_instruction {
@@ -72,7 +72,7 @@ struct block_writer {
     uint64_t step_count;
     uint64_t lowest_group, highest_group; // of those that start here, in launch order
     size_t turn;                          // the piece of the last step, plus 1
-    struct encoder steps, directory, record, texts;
+    struct byte_buffer steps, directory, record, texts;
     LIST(struct recorded_run *) runs;
     LIST(struct written_piece) pieces;
     LIST(struct written_instruction) instructions;

@@ -62,7 +62,7 @@ void restore_earlier_file(const struct chunk_writer *writer) {
         rename(writer->set_aside, writer->replaced);
 }
 
-static void settle_earlier_file(struct chunk_writer *writer) {
+static void restore_or_delete_earlier_file(struct chunk_writer *writer) {
     if (writer->failure)
         restore_earlier_file(writer);
     else if (writer->set_aside)
@@ -87,7 +87,7 @@ gcnsim_status chunk_writer_open(struct chunk_writer *writer, gcnsim_error *error
     writer->is_open = writer->descriptor >= 0;
     writer->failure = writer->is_open ? 0 : errno;
     if (!writer->is_open) {
-        settle_earlier_file(writer);
+        restore_or_delete_earlier_file(writer);
         return refuse_file(writer, error);
     }
     uint8_t header[TRACE_HEADER_SIZE] = TRACE_MAGIC;
@@ -106,18 +106,14 @@ static void fill_header(uint8_t *header, enum chunk_kind kind, size_t packed_siz
 // Returns 0 if that would leave less than `reserved` below the limit.
 static uint64_t write_packed(struct chunk_writer *writer, enum chunk_kind kind, struct span content,
                              uint64_t reserved) {
-    struct encoder *packed = &writer->packed;
+    struct byte_buffer *packed = &writer->packed;
     size_t room = ZSTD_compressBound(content.size);
     if (writer->failure || room > MAX_CHUNK_SIZE)
         return 0;
-    if (packed->capacity < CHUNK_HEADER_SIZE + room) {
-        free(packed->bytes);
-        packed->bytes = malloc(CHUNK_HEADER_SIZE + room);
-        packed->capacity = packed->bytes ? CHUNK_HEADER_SIZE + room : 0;
-    }
-    size_t size = packed->bytes ? ZSTD_compress2(writer->compressor, packed->bytes + CHUNK_HEADER_SIZE, room,
-                                                 content.bytes, content.size)
-                                : 0;
+    size_t size = 0;
+    if (buffer_reserve(packed, CHUNK_HEADER_SIZE + room))
+        size = ZSTD_compress2(writer->compressor, packed->bytes + CHUNK_HEADER_SIZE, room, content.bytes,
+                              content.size);
     if (!size || ZSTD_isError(size)) {
         writer->failure = ENOMEM;
         return 0;
@@ -130,13 +126,13 @@ static uint64_t write_packed(struct chunk_writer *writer, enum chunk_kind kind, 
     return writer->failure ? 0 : offset;
 }
 
-static bool is_complete(struct chunk_writer *writer, const struct encoder *content) {
+static bool is_complete(struct chunk_writer *writer, const struct byte_buffer *content) {
     if (content->is_out_of_memory && !writer->failure)
         writer->failure = ENOMEM;
     return !content->is_out_of_memory;
 }
 
-uint64_t write_chunk(struct chunk_writer *writer, enum chunk_kind kind, const struct encoder *content) {
+uint64_t write_chunk(struct chunk_writer *writer, enum chunk_kind kind, const struct byte_buffer *content) {
     if (!is_complete(writer, content) || !takes_chunks(writer))
         return 0;
     // Room stays for the findings, which come last, and for the index.
@@ -151,7 +147,7 @@ void add_to_catalog(struct chunk_writer *writer, enum catalog_record kind) {
 }
 
 void write_catalog(struct chunk_writer *writer) {
-    const struct encoder *catalog = &writer->catalog;
+    const struct byte_buffer *catalog = &writer->catalog;
     if (!is_complete(writer, catalog) || catalog->size == writer->catalog_written)
         return;
     struct span fresh = span_after((struct span){catalog->bytes, catalog->size}, writer->catalog_written);
@@ -181,7 +177,7 @@ gcnsim_status chunk_writer_close(struct chunk_writer *writer, gcnsim_error *erro
         write_ending(writer);
         if (close(writer->descriptor) != 0 && !writer->failure)
             writer->failure = errno;
-        settle_earlier_file(writer);
+        restore_or_delete_earlier_file(writer);
         if (writer->failure)
             status = refuse_file(writer, error);
     }

@@ -17,9 +17,9 @@ struct chunk_writer {
     bool is_full;  // a chunk would have passed the limit, so only the catalog goes on
     int failure;   // the errno of a write that failed, after which nothing is written
     ZSTD_CCtx *compressor;
-    struct encoder packed;
-    struct encoder record;  // the body of the catalog's next record
-    struct encoder catalog; // all records so far
+    struct byte_buffer packed;
+    struct byte_buffer record;  // the body of the catalog's next record
+    struct byte_buffer catalog; // all records so far
     size_t catalog_written;
 };
 
@@ -30,7 +30,7 @@ static inline bool takes_chunks(const struct chunk_writer *writer) {
 }
 
 // Returns the chunk's offset, or 0 if it was not written.
-uint64_t write_chunk(struct chunk_writer *writer, enum chunk_kind kind, const struct encoder *content);
+uint64_t write_chunk(struct chunk_writer *writer, enum chunk_kind kind, const struct byte_buffer *content);
 
 // Adds `record` to the catalog.
 void add_to_catalog(struct chunk_writer *writer, enum catalog_record kind);

@@ -1,6 +1,5 @@
 #include "sim/trace/code_writer.h"
 
-#include "sim/loader/listing.h"
 #include "sim/loader/object.h"
 
 #include <errno.h>
@@ -42,7 +41,7 @@ static uint64_t write_source_text(struct chunk_writer *file, const char *path) {
     struct stat status;
     if (stat(path, &status) != 0 || !S_ISREG(status.st_mode) || status.st_size > MAX_SOURCE_SIZE)
         return 0;
-    struct encoder text = {.bytes = malloc((size_t)status.st_size + 1)};
+    struct byte_buffer text = {.bytes = malloc((size_t)status.st_size + 1)};
     FILE *stream = text.bytes ? fopen(path, "rbe") : NULL;
     if (!text.bytes || (!stream && errno == ENOMEM))
         file->failure = ENOMEM;
@@ -92,7 +91,7 @@ static size_t source_number(struct code_writer *writer, const gcnsim_location *l
 struct lister {
     struct code_writer *writer;
     const struct recorded_code *code;
-    struct encoder lines;
+    struct byte_buffer lines;
     uint64_t address;     // of the last line
     const char *function; // of the last line
 };
@@ -111,12 +110,12 @@ static void write_lines(struct lister *lister) {
 
 static bool put_line(const gcnsim_listing_line *line, void *context) {
     struct lister *lister = context;
-    struct encoder *out = &lister->lines;
+    struct byte_buffer *out = &lister->lines;
     gcnsim_location location = gcnsim_locate(lister->code->object, line->address);
     put_number(out, line->kind);
     put_signed(out, line->address - lister->address);
     put_number(out, line->size);
-    put_bytes(out, line->bytes, line->size);
+    buffer_append(out, line->bytes, line->size);
     put_text(out, line->text);
     put_text(out, line->remark);
     put_number(out, source_number(lister->writer, &location));
@@ -133,14 +132,6 @@ static bool put_line(const gcnsim_listing_line *line, void *context) {
     return takes_chunks(lister->writer->file);
 }
 
-static uint64_t code_size(const gcnsim_code_object *object) {
-    const struct image_layout *layout = code_object_image_layout(object);
-    uint64_t size = 0;
-    for (size_t i = 0; i < layout->part_count; i++)
-        size += layout->parts[i].executable ? layout->parts[i].size : 0;
-    return size;
-}
-
 void record_code_at(struct code_writer *writer, struct recorded_code *code, uint64_t address) {
     if (code->is_whole)
         return;
@@ -150,7 +141,7 @@ void record_code_at(struct code_writer *writer, struct recorded_code *code, uint
             return;
     struct lister lister = {.writer = writer, .code = code};
     gcnsim_error error;
-    code->is_whole = code_size(code->object) <= MAX_WHOLE_CODE;
+    code->is_whole = code->object->layout.code_size <= MAX_WHOLE_CODE;
     gcnsim_status status = code->is_whole
                                ? gcnsim_list_code(code->object, NULL, put_line, &lister, &error)
                                : list_function_at(code->object, address, put_line, &lister, &error);

@@ -6,44 +6,24 @@ enum { MAX_NUMBER_SIZE = 10, MORE = 0x80 };
 
 const uint32_t zero_column[GCNSIM_LANES] = {0};
 
-static bool make_room(struct encoder *out, size_t size) {
-    if (out->capacity - out->size >= size)
-        return true;
-    size_t capacity = 2 * out->capacity + size;
-    uint8_t *grown = realloc(out->bytes, capacity);
-    out->is_out_of_memory |= !grown;
-    if (grown) {
-        out->bytes = grown;
-        out->capacity = capacity;
-    }
-    return grown != NULL;
-}
-
-void put_bytes(struct encoder *out, const void *bytes, size_t size) {
-    if (!size || !make_room(out, size))
-        return;
-    memcpy(out->bytes + out->size, bytes, size);
-    out->size += size;
-}
-
-void put_number(struct encoder *out, uint64_t number) {
-    if (!make_room(out, MAX_NUMBER_SIZE))
+void put_number(struct byte_buffer *out, uint64_t number) {
+    if (!buffer_reserve(out, MAX_NUMBER_SIZE))
         return;
     for (; number >= MORE; number >>= 7)
         out->bytes[out->size++] = (uint8_t)(number | MORE);
     out->bytes[out->size++] = (uint8_t)number;
 }
 
-void put_signed(struct encoder *out, uint64_t difference) {
+void put_signed(struct byte_buffer *out, uint64_t difference) {
     put_number(out, difference << 1 ^ -(difference >> 63));
 }
 
-void put_text(struct encoder *out, const char *text) {
-    put_bytes(out, text ? text : "", text ? strlen(text) + 1 : 1);
+void put_text(struct byte_buffer *out, const char *text) {
+    buffer_append(out, text ? text : "", text ? strlen(text) + 1 : 1);
 }
 
 // Inlined for a whole row, its loops have a fixed count and become vector code.
-static inline __attribute__((always_inline)) void code_column(struct encoder *out, const uint32_t *values,
+static inline __attribute__((always_inline)) void code_column(struct byte_buffer *out, const uint32_t *values,
                                                               const uint32_t *known, unsigned count) {
     uint32_t changed = 0, off_line = 0, stride = count > 1 ? values[1] - values[0] : 0, on_line = values[0];
     for (unsigned i = 0; i < count; i++, on_line += stride) {
@@ -66,7 +46,7 @@ static inline __attribute__((always_inline)) void code_column(struct encoder *ou
         }
         put_number(out, COLUMN_SOME);
         put_number(out, mask);
-        put_bytes(out, dwords, changed * sizeof *dwords);
+        buffer_append(out, dwords, changed * sizeof *dwords);
     } else {
         uint32_t shifted[GCNSIM_LANES + 1];
         shifted[0] = 0;
@@ -74,23 +54,23 @@ static inline __attribute__((always_inline)) void code_column(struct encoder *ou
         for (unsigned i = 0; i < count; i++)
             dwords[i] = values[i] - shifted[i];
         put_number(out, COLUMN_DELTAS);
-        put_bytes(out, dwords, count * sizeof *dwords);
+        buffer_append(out, dwords, count * sizeof *dwords);
     }
 }
 
-void put_column(struct encoder *out, const uint32_t *values, const uint32_t *known, unsigned count) {
+void put_column(struct byte_buffer *out, const uint32_t *values, const uint32_t *known, unsigned count) {
     if (count == GCNSIM_LANES)
         code_column(out, values, known, GCNSIM_LANES);
     else
         code_column(out, values, known, count);
 }
 
-void put_encoded(struct encoder *out, const struct encoder *other) {
-    put_bytes(out, other->bytes, other->size);
+void put_encoded(struct byte_buffer *out, const struct byte_buffer *other) {
+    buffer_append(out, other->bytes, other->size);
     out->is_out_of_memory |= other->is_out_of_memory;
 }
 
-void put_record(struct encoder *out, unsigned kind, struct encoder *body) {
+void put_record(struct byte_buffer *out, unsigned kind, struct byte_buffer *body) {
     put_number(out, kind);
     put_number(out, body->size);
     put_encoded(out, body);

@@ -4,25 +4,19 @@
 #define SIM_TRACE_CODING_H
 
 #include "sim/support/arena.h"
+#include "sim/support/byte_buffer.h"
 #include "sim/support/list.h"
 #include "sim/support/span.h"
 
-struct encoder {
-    uint8_t *bytes;
-    size_t size, capacity;
-    bool is_out_of_memory;
-};
-
-void put_bytes(struct encoder *out, const void *bytes, size_t size);
-void put_number(struct encoder *out, uint64_t number);
-void put_signed(struct encoder *out, uint64_t difference);
+void put_number(struct byte_buffer *out, uint64_t number);
+void put_signed(struct byte_buffer *out, uint64_t difference);
 // NULL is written as the empty text.
-void put_text(struct encoder *out, const char *text);
+void put_text(struct byte_buffer *out, const char *text);
 // At most 64 dwords, coded against as many that the reader has already.
-void put_column(struct encoder *out, const uint32_t *values, const uint32_t *known, unsigned count);
+void put_column(struct byte_buffer *out, const uint32_t *values, const uint32_t *known, unsigned count);
 // Appends `body` with its kind and size, so that a reader can skip it, and empties it.
-void put_record(struct encoder *out, unsigned kind, struct encoder *body);
-void put_encoded(struct encoder *out, const struct encoder *other);
+void put_record(struct byte_buffer *out, unsigned kind, struct byte_buffer *body);
+void put_encoded(struct byte_buffer *out, const struct byte_buffer *other);
 
 struct decoder {
     const uint8_t *at, *end;

@@ -26,7 +26,7 @@ bool add_count(struct count_table *table, gcnsim_trace_count count) {
     return !count.executions || LIST_ADD(table->list, count);
 }
 
-void put_count(struct encoder *out, const gcnsim_trace_count *count) {
+void put_count(struct byte_buffer *out, const gcnsim_trace_count *count) {
     put_number(out, count->pc);
     put_number(out, count->executions);
     put_number(out, count->lanes);
@@ -45,7 +45,7 @@ gcnsim_trace_count get_count(struct decoder *in) {
     return count;
 }
 
-void put_counts(struct encoder *out, struct count_table *table) {
+void put_counts(struct byte_buffer *out, struct count_table *table) {
     merge_counts(table);
     for (size_t i = 0; i < table->list.count; i++)
         put_count(out, &table->list.items[i]);

@@ -16,10 +16,10 @@ bool add_count(struct count_table *table, gcnsim_trace_count count);
 bool get_counts(struct decoder *in, struct count_table *table);
 
 // An instruction's address and counts, as directories and counts chunks hold them.
-void put_count(struct encoder *out, const gcnsim_trace_count *count);
+void put_count(struct byte_buffer *out, const gcnsim_trace_count *count);
 gcnsim_trace_count get_count(struct decoder *in);
 
 void merge_counts(struct count_table *table);
-void put_counts(struct encoder *out, struct count_table *table);
+void put_counts(struct byte_buffer *out, struct count_table *table);
 
 #endif

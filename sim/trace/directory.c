@@ -121,32 +121,24 @@ gcnsim_status read_block_directory(gcnsim_trace *trace, size_t index, const stru
     return GCNSIM_OK;
 }
 
-// The block in which a wave starts.
-static size_t home_of(const gcnsim_trace *trace, uint64_t wave) {
-    size_t low = 0, high = trace->blocks.count - 1;
-    while (low < high) {
-        size_t middle = low + (high - low + 1) / 2;
-        if (trace->blocks.items[middle].first_wave <= wave)
-            low = middle;
-        else
-            high = middle - 1;
-    }
-    return low;
+static int compare_first_wave(const void *block, const void *wave) {
+    return ((const struct trace_block *)block)->first_wave <= *(const uint64_t *)wave ? -1 : 1;
 }
 
-// The first of the wave's continuations that starts after the step, or the end of them.
+// Returns the block in which a wave starts. The first block starts with wave 0.
+static size_t first_block_of(const gcnsim_trace *trace, uint64_t wave) {
+    return LIST_LOWER_BOUND(trace->blocks, &wave, compare_first_wave) - 1;
+}
+
+static int compare_to_position(const void *item, const void *key) {
+    const struct continuation *a = item;
+    const gcnsim_trace_position *b = key;
+    return a->wave < b->wave || (a->wave == b->wave && a->first_step <= b->step) ? -1 : 1;
+}
+
+// Returns the index of the first continuation that starts after the position, or of a later wave's.
 static size_t continuation_after(const gcnsim_trace *trace, gcnsim_trace_position position) {
-    size_t low = 0, high = trace->continuations.count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        const struct continuation *other = &trace->continuations.items[middle];
-        if (other->wave < position.wave ||
-            (other->wave == position.wave && other->first_step <= position.step))
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    return LIST_LOWER_BOUND(trace->continuations, &position, compare_to_position);
 }
 
 static gcnsim_status find_piece_in(gcnsim_trace *trace, size_t block, uint64_t wave,
@@ -172,7 +164,8 @@ gcnsim_status find_piece(gcnsim_trace *trace, gcnsim_trace_position position, st
     TRY(check_wave(trace, position.wave, error));
     size_t next = continuation_after(trace, position);
     bool is_continued = next && trace->continuations.items[next - 1].wave == position.wave;
-    size_t block = is_continued ? trace->continuations.items[next - 1].block : home_of(trace, position.wave);
+    size_t block =
+        is_continued ? trace->continuations.items[next - 1].block : first_block_of(trace, position.wave);
     return find_piece_in(trace, block, position.wave, place, error);
 }
 
@@ -180,7 +173,7 @@ gcnsim_status gcnsim_trace_read_wave(gcnsim_trace *trace, uint64_t wave, gcnsim_
                                      gcnsim_error *error) {
     struct trace_place place = {0};
     TRY(check_wave(trace, wave, error));
-    TRY(find_piece_in(trace, home_of(trace, wave), wave, &place, error));
+    TRY(find_piece_in(trace, first_block_of(trace, wave), wave, &place, error));
     const struct directory *home = place.directory;
     const struct workgroup_entry *group =
         &home->workgroups.items[LIST_COUNT_BELOW(home->workgroups, wave + 1) - 1];

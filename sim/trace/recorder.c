@@ -83,7 +83,7 @@ static void catalog_buffer(struct watched_run *run, const struct region *region)
 
 static void catalog_run(const struct attachment *attachment, struct watched_run *run) {
     const struct dispatch *dispatch = run->recorded.dispatch;
-    struct encoder *record = &run->recorder->file.record;
+    struct byte_buffer *record = &run->recorder->file.record;
     put_text(record, attachment->title);
     put_text(record, dispatch->name);
     put_text(record, dispatch->target->name);
@@ -212,7 +212,7 @@ static void end_group(void *state, const struct workgroup *live) {
 }
 
 static void catalog_finding(struct chunk_writer *file, uint64_t run, const gcnsim_finding *finding) {
-    struct encoder *record = &file->record;
+    struct byte_buffer *record = &file->record;
     put_number(record, run);
     put_text(record, finding->check);
     put_number(record, finding->severity);
@@ -232,7 +232,7 @@ static void catalog_finding(struct chunk_writer *file, uint64_t run, const gcnsi
 
 // They spare a reader the directories, which hold the same. Returns their offset, or 0.
 static uint64_t write_counts(struct chunk_writer *file, struct recorded_run *run) {
-    struct encoder counts = {0};
+    struct byte_buffer counts = {0};
     if (run->block_count <= 1)
         return 0;
     put_counts(&counts, &run->counts);

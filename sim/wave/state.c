@@ -1,6 +1,7 @@
 // Reading and writing a wave's registers and LDS.
 #include "sim/effects/unified_file.h"
 #include "sim/support/error.h"
+#include "sim/support/span.h"
 #include "sim/wave/bare_wave.h"
 #include "sim/wave/register.h"
 
@@ -43,7 +44,7 @@ gcnsim_status gcnsim_wave_write(gcnsim_wave *wave, gcnsim_register reg, uint32_t
 }
 
 static gcnsim_status check_lds(const struct wave *wave, size_t offset, size_t size, gcnsim_error *error) {
-    if (offset > wave->lds_size || size > wave->lds_size - offset)
+    if (!range_fits(offset, size, wave->lds_size))
         return fail(error, GCNSIM_ERROR, "%zu bytes at offset %zu do not fit in the %u bytes of LDS", size,
                     offset, wave->lds_size);
     return GCNSIM_OK;

@@ -12,6 +12,14 @@ foreach(suite IN LISTS suites)
   add_dependencies(engine_tests test_${name})
 endforeach()
 
+add_executable(simd_level simd_level.c)
+target_link_libraries(simd_level PRIVATE gcnsim_test_machine)
+add_dependencies(engine_tests simd_level)
+foreach(level avx2 avx512)
+  add_test(NAME simd_level_${level} COMMAND simd_level ${level})
+  set_tests_properties(simd_level_${level} PROPERTIES SKIP_RETURN_CODE 77)
+endforeach()
+
 add_executable(opcode_page opcode_page.c)
 target_link_libraries(opcode_page PRIVATE gcnsim_library gcnsim_decoder)
 add_test(NAME opcode_page_is_current

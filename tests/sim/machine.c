@@ -19,6 +19,7 @@ enum { LOAD_STATE = 0x7ff0, SAVE_STATE = 0x7fe0 };
 struct machine_state m;
 struct machine_setup machine_setup;
 struct outcome machine_outcome;
+unsigned machine_compared_levels;
 struct finding_list machine_findings = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
 static uint8_t program[MAX_CODE_SIZE + 12];
@@ -131,8 +132,9 @@ static void compare_run(gcnsim_simd level, const struct observer *observer, cons
                         const char *how) {
     static struct machine_state state;
     static struct outcome outcome;
-    if (!simd_is_available(level))
+    if (!simd_is_available(level)) // simd_level.c reports the level as skipped
         return;
+    machine_compared_levels |= 1U << level;
     memcpy(&state, start, sizeof state);
     run_once(level, observer, &state, &outcome);
     assert_int_equal(outcome.status, machine_outcome.status);

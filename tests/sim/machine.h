@@ -35,6 +35,8 @@ extern struct machine_setup {
     const struct observer *observer; // for the observed run at the baseline level
 } machine_setup;
 extern struct outcome machine_outcome;
+extern unsigned
+    machine_compared_levels; // a bit for each gcnsim_simd that has been compared with the baseline
 extern struct finding_list machine_findings; // what note_finding was told
 
 // Everything is zero but EXEC and M0, which are all ones, and FLAT_SCRATCH, which is set up. MODE rounds to

@@ -74,7 +74,7 @@ static void addresses_are_aligned_down_before_gfx9(void **state) {
         prepare(is_gfx9 ? "gfx900" : "gfx700");
         run("ds_read_b64 v[2:3], v0");
         assert_lanes(m.v[2], 1000 + (is_gfx9 ? lane : lane & ~1U));
-        assert_int_equal(machine_findings.count ? machine_findings.newest->lanes : 0, is_gfx9 ? 0 : 2);
+        assert_int_equal(machine_findings.newest ? machine_findings.newest->lanes : 0, is_gfx9 ? 0 : 2);
     }
 }
 

@@ -176,12 +176,13 @@ static void seal_header(uint8_t *header) {
 // Changes what a chunk holds, with all checksums in order. Returns false if it no longer fits in its place.
 static bool forge_chunk(uint8_t *header) {
     static uint8_t content[ROOM];
-    static const uint8_t telling[] = {0, 1, 2, 3, 0x3f, 0x7f, 0x80, 0xff};
+    static const uint8_t edge_values[] = {0, 1, 2, 3, 0x3f, 0x7f, 0x80, 0xff};
     size_t room = load_bytes(header + 4, 4),
            size = ZSTD_decompress(content, ROOM, header + CHUNK_HEADER_SIZE, room);
     for (uint64_t left = 1 + random_below(3); left; left--) {
         size_t at = random_below(size), run = min_u64(random_below(8) ? 1 : 9, size - at);
-        memset(content + at, random_below(2) ? telling[random_below(sizeof telling)] : content[at] + 1, run);
+        memset(content + at,
+               random_below(2) ? edge_values[random_below(sizeof edge_values)] : content[at] + 1, run);
     }
     size_t packed = ZSTD_compress(header + CHUNK_HEADER_SIZE, room, content, size, 7);
     store_bytes(header + 4, packed, 4);

@@ -53,31 +53,31 @@ static bool replace_user(uint16_t *last_user, uint16_t user) {
 }
 
 // Drops the spans whose read or atomic their wave has made again since. The entries come newest first.
-static void shed_lanes(struct backlog_entry *entry, uint16_t *last_users) {
+static void prune_lanes(struct backlog_entry *entry, uint16_t *last_users) {
     struct wave_access *access = &entry->access;
-    uint16_t user = (uint16_t)(access->size << 8 | entry->kind << 4 | entry->moment.wave);
-    uint64_t starts = span_starts(access), stepper = starts & ~((access->following | access->repeating) >> 1),
-             shed = 0;
-    FOR_EACH_LANE (lane, stepper)
-        shed |= (uint64_t)replace_user(&last_users[access->offsets[lane]], user) << lane;
-    FOR_EACH_LANE (lane, starts & ~stepper) {
+    uint16_t user = (uint16_t)(access->size << 8 | entry->kind << 4 | entry->timestamp.wave);
+    uint64_t starts = span_starts(access),
+             single_lanes = starts & ~((access->following | access->repeating) >> 1), pruned = 0;
+    FOR_EACH_LANE (lane, single_lanes)
+        pruned |= (uint64_t)replace_user(&last_users[access->offsets[lane]], user) << lane;
+    FOR_EACH_LANE (lane, starts & ~single_lanes) {
         struct lane_span span = span_at(access, lane);
         bool is_repeated = true;
         for (uint32_t step = 0; step < span.size; step += access->size)
             is_repeated &= replace_user(&last_users[span.offset + step], user);
-        shed |= is_repeated ? low_bits(span.lane_count) << lane : 0;
+        pruned |= is_repeated ? low_bits(span.lane_count) << lane : 0;
     }
-    access->lanes &= ~shed;
-    access->following &= ~shed;
-    access->repeating &= ~shed;
+    access->lanes &= ~pruned;
+    access->following &= ~pruned;
+    access->repeating &= ~pruned;
 }
 
 // Returns whether that has made enough room to go on.
-static bool shed_entries(struct backlog *backlog) {
+static bool prune_entries(struct backlog *backlog) {
     memset(backlog->last_users, 0, backlog->lds_size * sizeof *backlog->last_users);
     for (size_t i = backlog->count; i--;)
         if (backlog->entries[i].kind != TOUCH_WRITE)
-            shed_lanes(&backlog->entries[i], backlog->last_users);
+            prune_lanes(&backlog->entries[i], backlog->last_users);
     size_t kept = 0;
     for (size_t i = 0; i < backlog->count; i++)
         if (backlog->entries[i].access.lanes)
@@ -87,9 +87,10 @@ static bool shed_entries(struct backlog *backlog) {
 }
 
 bool backlog_add(struct backlog *backlog, const struct wave_access *access, const struct touch *touch) {
-    if (!backlog->is_open || (backlog->count == backlog->capacity && !shed_entries(backlog)))
+    if (!backlog->is_open || (backlog->count == backlog->capacity && !prune_entries(backlog)))
         return false;
-    unsigned last = (unsigned)((end_offset_of(access) - 1) >> backlog->part_shift), wave = touch->moment.wave;
+    unsigned last = (unsigned)((end_offset_of(access) - 1) >> backlog->part_shift),
+             wave = touch->timestamp.wave;
     uint64_t parts = low_bits(last + 1) & ~low_bits(access->smallest >> backlog->part_shift);
     struct coarse_map *own = touch->kind == TOUCH_READ    ? &backlog->read
                              : touch->kind == TOUCH_WRITE ? &backlog->written
@@ -101,7 +102,7 @@ bool backlog_add(struct backlog *backlog, const struct wave_access *access, cons
         return false;
     mark(own, wave, parts);
     struct backlog_entry *entry = &backlog->entries[backlog->count++];
-    entry->moment = touch->moment;
+    entry->timestamp = touch->timestamp;
     entry->pc = touch->pc;
     entry->kind = touch->kind;
     copy_spans(&entry->access, access); // what a store replaced matters only beside another wave's

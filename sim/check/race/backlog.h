@@ -8,7 +8,7 @@
 #include "sim/exec/memory/wave_access.h"
 
 struct backlog_entry {
-    struct moment moment;
+    struct timestamp timestamp;
     uint32_t pc;
     enum touch_kind kind;
     struct wave_access access;

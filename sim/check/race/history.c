@@ -1,6 +1,6 @@
 #include "sim/check/race/history.h"
 
-enum { ALLOTMENT_SIZE = 64, EXTENSIBLE_ENTRIES = 4 };
+enum { ENTRIES_TAKEN_AT_ONCE = 64, EXTENSIBLE_ENTRIES = 4 };
 
 static const unsigned races_with[] = {
     [TOUCH_READ] = 1 << TOUCH_WRITE | 1 << TOUCH_ATOMIC,
@@ -19,30 +19,30 @@ static void unlock_line(struct line *line) {
 
 // Returns 0 when the history is full.
 static uint32_t take_entry(const struct recorder *recorder) {
-    struct allotment *allotment = recorder->allotment;
+    struct entry_pool *entry_pool = recorder->entry_pool;
     struct history *history = recorder->history;
-    uint32_t entry = allotment->free;
+    uint32_t entry = entry_pool->free;
     if (entry) {
-        allotment->free = history->touches[entry].next;
+        entry_pool->free = history->touches[entry].next;
         return entry;
     }
-    if (allotment->next == allotment->end) {
+    if (entry_pool->next == entry_pool->end) {
         uint32_t first =
-            history->is_full ? history->capacity : atomic_fetch_add(&history->used, ALLOTMENT_SIZE);
-        if (first + ALLOTMENT_SIZE > history->capacity) {
+            history->is_full ? history->capacity : atomic_fetch_add(&history->used, ENTRIES_TAKEN_AT_ONCE);
+        if (first + ENTRIES_TAKEN_AT_ONCE > history->capacity) {
             history->is_full = true;
             return 0;
         }
-        *allotment = (struct allotment){.next = first ? first : 1, .end = first + ALLOTMENT_SIZE};
+        *entry_pool = (struct entry_pool){.next = first ? first : 1, .end = first + ENTRIES_TAKEN_AT_ONCE};
     }
-    return allotment->next++;
+    return entry_pool->next++;
 }
 
 // Whether the wave made the access itself, since it last let others go on.
 static bool is_fresh(const struct group_order *order, const struct touch *past, unsigned wave) {
-    return past->moment.wave == wave && past->moment.group == order->index &&
-           past->moment.group_time <= order->time && past->moment.group_time > order->barrier_time &&
-           past->moment.group_time > order->waves[wave].released_until;
+    return past->timestamp.wave == wave && past->timestamp.group == order->index &&
+           past->timestamp.group_time <= order->time && past->timestamp.group_time > order->barrier_time &&
+           past->timestamp.group_time > order->waves[wave].released_until;
 }
 
 // Whatever races with a read of such bytes races with their write too, unless it writes the same value, and
@@ -77,8 +77,8 @@ static uint32_t *supersede(const struct recorder *recorder, uint32_t *link, uint
     if (past->bytes)
         return &past->next;
     *link = past->next;
-    past->next = recorder->allotment->free;
-    recorder->allotment->free = entry;
+    past->next = recorder->entry_pool->free;
+    recorder->entry_pool->free = entry;
     return link;
 }
 
@@ -90,7 +90,7 @@ static bool extend_entry(const struct recorder *recorder, struct line *line, con
         struct touch *past = &recorder->history->touches[entry];
         if (past->pc == touch->pc && past->kind == touch->kind && past->first_lane == touch->first_lane &&
             past->lane_size == LINE_SIZE && !past->is_shared &&
-            is_fresh(recorder->order, past, touch->moment.wave)) {
+            is_fresh(recorder->order, past, touch->timestamp.wave)) {
             past->bytes |= bytes;
             past->changes_nothing &= touch->changes_nothing;
             return true;
@@ -115,16 +115,17 @@ static void add_entry(const struct recorder *recorder, struct line *line, const 
     line->first = entry;
 }
 
-static void set_settled(struct line *line, unsigned kind, uint64_t bytes, uint64_t settled) {
-    uint64_t old = atomic_load_explicit(&line->settled[kind], memory_order_relaxed);
-    if ((old ^ settled) & bytes)
-        atomic_store_explicit(&line->settled[kind], (old & ~bytes) | (settled & bytes), memory_order_relaxed);
+static void set_redundant(struct line *line, unsigned kind, uint64_t bytes, uint64_t redundant) {
+    uint64_t old = atomic_load_explicit(&line->redundant[kind], memory_order_relaxed);
+    if ((old ^ redundant) & bytes)
+        atomic_store_explicit(&line->redundant[kind], (old & ~bytes) | (redundant & bytes),
+                              memory_order_relaxed);
 }
 
 // The bytes that a write left as they were say nothing of what another thread wrote at the same moment. Only
 // the hashes do, if they cover the same bytes.
 static bool are_comparable(const struct touch *past, const struct touch *touch) {
-    return past->moment.group == touch->moment.group || past->bytes == touch->bytes;
+    return past->timestamp.group == touch->timestamp.group || past->bytes == touch->bytes;
 }
 
 // What a write replaces: other waves' writes that it conflicts with, and its own wave's loads.
@@ -138,7 +139,7 @@ static void note_overwritten(struct overwritten *overwritten, const struct recor
                              const struct touch *past, const struct touch *touch, uint64_t conflicting) {
     if (past->kind != TOUCH_READ && (past->kind != TOUCH_WRITE || are_comparable(past, touch)))
         note_conflict(&overwritten->writes, past, conflicting);
-    if (past->kind == TOUCH_READ && is_fresh(recorder->order, past, touch->moment.wave)) {
+    if (past->kind == TOUCH_READ && is_fresh(recorder->order, past, touch->timestamp.wave)) {
         overwritten->loaded |= past->bytes & touch->bytes;
         overwritten->load_pc = past->pc;
     }
@@ -169,12 +170,12 @@ static void record_write(const struct recorder *recorder, struct line *line, con
                        ? common
                        : common & unchanged;
         is_shared |= same == touch->bytes && past->is_shared;
-        bool is_unordered = common && !is_ordered(recorder->order, touch->moment.wave, past->moment);
+        bool is_unordered = common && !is_ordered(recorder->order, touch->timestamp.wave, past->timestamp);
         if (common)
             note_overwritten(&overwritten, recorder, past, touch, is_unordered ? common & ~same : 0);
         if (is_unordered) {
             note_conflict(conflict, past, common & ~same);
-            if (past->moment.group == touch->moment.group)
+            if (past->timestamp.group == touch->timestamp.group)
                 common &= ~same;
             else
                 is_shared |= same == common;
@@ -202,8 +203,8 @@ static void count(struct tally *tally, uint64_t bytes) {
 // stand for all.
 static void record_sharing(const struct recorder *recorder, struct line *line, const struct touch *touch,
                            struct conflict *conflict) {
-    unsigned wave = touch->moment.wave;
-    struct tally near = {0}, far = {0};
+    unsigned wave = touch->timestamp.wave;
+    struct tally own_group = {0}, other_groups = {0};
     uint64_t own = 0, contested = 0;
     for (uint32_t *link = &line->first; *link;) {
         struct touch *past = &recorder->history->touches[*link];
@@ -213,9 +214,9 @@ static void record_sharing(const struct recorder *recorder, struct line *line, c
             continue;
         }
         // A read from a log is older than some of the entries.
-        bool is_newer =
-            past->moment.group == touch->moment.group && past->moment.group_time > touch->moment.group_time;
-        bool is_after = !is_newer && is_ordered(recorder->order, wave, past->moment);
+        bool is_newer = past->timestamp.group == touch->timestamp.group &&
+                        past->timestamp.group_time > touch->timestamp.group_time;
+        bool is_after = !is_newer && is_ordered(recorder->order, wave, past->timestamp);
         if (races_with[touch->kind] >> past->kind & 1) {
             contested |= common;
             if (touch->kind != TOUCH_READ)
@@ -225,14 +226,14 @@ static void record_sharing(const struct recorder *recorder, struct line *line, c
             else if (!past->is_shared)
                 note_conflict(conflict, past, common & ~all_freshly_written(recorder, line, wave));
         } else if (past->kind == touch->kind && !is_after) {
-            count(past->moment.group == touch->moment.group ? &near : &far, common);
+            count(past->timestamp.group == touch->timestamp.group ? &own_group : &other_groups, common);
         }
         link = supersede(recorder, link, past->kind == touch->kind && is_after ? common : 0);
     }
-    add_entry(recorder, line, touch, touch->bytes & ~(own | near.twice | far.thrice), false);
+    add_entry(recorder, line, touch, touch->bytes & ~(own | own_group.twice | other_groups.thrice), false);
     if (touch->kind != TOUCH_COMPARE_SWAP)
-        set_settled(line, touch->kind, touch->bytes,
-                    (recorder->history->is_global ? far.thrice : near.twice) & ~contested);
+        set_redundant(line, touch->kind, touch->bytes,
+                      (recorder->history->is_global ? other_groups.thrice : own_group.twice) & ~contested);
 }
 
 void record_touch(const struct recorder *recorder, struct line *line, const struct touch *touch,
@@ -242,7 +243,7 @@ void record_touch(const struct recorder *recorder, struct line *line, const stru
     lock_line(recorder->history, line);
     for (unsigned kind = TOUCH_READ; kind <= TOUCH_ATOMIC; kind++)
         if (races_with[touch->kind] >> kind & 1)
-            set_settled(line, kind, touch->bytes, 0);
+            set_redundant(line, kind, touch->bytes, 0);
     if (touch->kind == TOUCH_WRITE)
         record_write(recorder, line, touch, unchanged, conflict);
     else
@@ -256,8 +257,8 @@ void acquire_stores(const struct recorder *recorder, struct line *line, const st
     for (uint32_t entry = line->first; entry; entry = touches[entry].next) {
         const struct touch *past = &touches[entry];
         if (past->kind == TOUCH_WRITE && past->bytes & touch->bytes &&
-            !is_ordered(recorder->order, touch->moment.wave, past->moment))
-            acquire_store(recorder->order, touch->moment.wave, past->moment);
+            !is_ordered(recorder->order, touch->timestamp.wave, past->timestamp))
+            acquire_store(recorder->order, touch->timestamp.wave, past->timestamp);
     }
     unlock_line(line);
 }

@@ -20,7 +20,7 @@ enum touch_kind {
 // What one instruction did to one line.
 struct touch {
     uint64_t bytes; // a bit for each
-    struct moment moment;
+    struct timestamp timestamp;
     uint32_t pc;         // from the code's base
     uint32_t value_hash; // of a write; 0 if unknown
     uint32_t next;       // in its list; 0 ends it
@@ -34,7 +34,7 @@ struct touch {
 
 struct line {
     // For reads and for atomics: the bytes for which another can neither race nor add to what is known.
-    _Atomic uint64_t settled[2];
+    _Atomic uint64_t redundant[2];
     uint32_t first;
     atomic_bool is_locked;
 };
@@ -49,13 +49,13 @@ struct history {
 };
 
 // The entries of a history that one thread may use.
-struct allotment {
+struct entry_pool {
     uint32_t free, next, end;
 };
 
 struct recorder {
     struct history *history;
-    struct allotment *allotment;
+    struct entry_pool *entry_pool;
     struct group_order *order;
 };
 
@@ -79,11 +79,12 @@ static inline void spin_unlock(atomic_bool *is_locked) {
 
 // Whether the touch can neither race nor add to what is known. A wave that has acquired may come after those
 // that stand for the rest, and must then replace them.
-static inline bool is_settled(const struct recorder *recorder, struct line *line, const struct touch *touch) {
-    const struct wave_order *wave = &recorder->order->waves[touch->moment.wave];
+static inline bool is_redundant(const struct recorder *recorder, struct line *line,
+                                const struct touch *touch) {
+    const struct wave_order *wave = &recorder->order->waves[touch->timestamp.wave];
     return touch->kind <= TOUCH_ATOMIC &&
-           !(touch->bytes & ~atomic_load_explicit(&line->settled[touch->kind], memory_order_relaxed)) &&
-           !(recorder->history->is_global ? wave->far_channels != 0 : wave->has_acquired);
+           !(touch->bytes & ~atomic_load_explicit(&line->redundant[touch->kind], memory_order_relaxed)) &&
+           !(recorder->history->is_global ? wave->remote_channels != 0 : wave->has_acquired);
 }
 
 // `unchanged` has the bytes that a write left as they were.

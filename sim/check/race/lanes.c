@@ -1,15 +1,15 @@
 // The lines that a list of accesses touches, for the race check.
 #include "sim/check/race/race.h"
 
-static enum touch_kind kind_of(const struct visit *visit, const gcnsim_access *access, bool is_far) {
+static enum touch_kind kind_of(const struct visit *visit, const gcnsim_access *access, bool is_global) {
     if (!access->is_write)
-        return visit->note->load_kinds[is_far];
+        return visit->note->load_kinds[is_global];
     if (visit->note->is_returning_atomic && access->value_before == access->value_after)
         return TOUCH_POLL;
     uint64_t locks = visit->group->lock_channels;
-    if (locks && visit->note->store_kinds[is_far] == TOUCH_WRITE && locks & channel_of(access->address))
+    if (locks && visit->note->store_kinds[is_global] == TOUCH_WRITE && locks & channel_of(access->address))
         return TOUCH_ATOMIC;
-    return visit->note->store_kinds[is_far];
+    return visit->note->store_kinds[is_global];
 }
 
 // The bytes of an access in the line at `base`.
@@ -22,7 +22,7 @@ static uint64_t bytes_in_line(const gcnsim_access *access, uint64_t base) {
 struct run {
     const gcnsim_access *first, *end;
     uint64_t base;
-    bool is_far;
+    bool is_global;
 };
 
 // Returns the bytes that it left as they were.
@@ -59,26 +59,26 @@ static void check_run(struct visit *visit, const struct run *run) {
     struct race_group *group = visit->group;
     struct touch *touch = &visit->touch;
     if (touch->kind != TOUCH_READ && touch->kind != TOUCH_WRITE)
-        note_synchronisation(visit, channels_of(run), run->is_far);
-    if (!run->is_far)
-        work_off_backlog(group);
+        note_synchronisation(visit, channels_of(run), run->is_global);
+    if (!run->is_global)
+        flush_backlog(group);
     struct line *line = run->first->space == GCNSIM_SPACE_GDS ? NULL
-                        : run->is_far
+                        : run->is_global
                             ? global_line(group, max_u64(run->base, run->first->address), touch->kind)
                             : &group->lds_lines[run->base / LINE_SIZE];
     if (!line)
         return;
-    struct recorder recorder = recorder_for(group, run->is_far);
+    struct recorder recorder = recorder_for(group, run->is_global);
     // What a lock in global memory is taken from may be an atomic store.
-    if (touch->kind == TOUCH_POLL || (visit->note->may_take_lock && run->is_far))
+    if (touch->kind == TOUCH_POLL || (visit->note->may_take_lock && run->is_global))
         acquire_stores(&recorder, line, touch);
-    if (touch->kind == TOUCH_POLL || is_settled(&recorder, line, touch))
+    if (touch->kind == TOUCH_POLL || is_redundant(&recorder, line, touch))
         return;
     struct conflict conflict;
     record_touch(&recorder, line, touch, touch->kind == TOUCH_WRITE ? describe_write(touch, run) : 0,
                  &conflict);
     if (conflict.bytes)
-        note_race(visit, run->base, &conflict, lanes_touching(run, conflict.bytes), run->is_far);
+        note_race(visit, run->base, &conflict, lanes_touching(run, conflict.bytes), run->is_global);
 }
 
 // A run takes in the accesses that repeat its bytes, and those that follow on, lane after lane.
@@ -91,7 +91,7 @@ static void extend_run(struct visit *visit, struct run *run, const gcnsim_access
         const gcnsim_access *next = run->end;
         if (next->address - start > reached - start || next->address + next->size > limit ||
             next->space != first->space || next->is_dropped || next->is_write != first->is_write ||
-            (next->is_write && kind_of(visit, next, run->is_far) != touch->kind))
+            (next->is_write && kind_of(visit, next, run->is_global) != touch->kind))
             break;
         if (next->address + next->size <= reached)
             continue;
@@ -113,7 +113,7 @@ static const gcnsim_access *check_next_run(struct visit *visit, const gcnsim_acc
     struct touch *touch = &visit->touch;
     struct run run = {first, first + 1, first->address / LINE_SIZE * LINE_SIZE,
                       first->space != GCNSIM_SPACE_LDS};
-    touch->kind = kind_of(visit, first, run.is_far);
+    touch->kind = kind_of(visit, first, run.is_global);
     touch->first_byte = 0;
     touch->lane_size = LINE_SIZE;
     touch->first_lane = first->lane;

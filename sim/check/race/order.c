@@ -38,28 +38,28 @@ static void add_channels(_Atomic uint64_t *channels, uint64_t more) {
         *channels |= more;
 }
 
-static void learn_far(struct wave_order *wave, uint64_t channels, uint64_t time) {
-    wave->far_channels |= channels;
-    wave->far_time = max_u64(wave->far_time, time);
+static void acquire_remote(struct wave_order *wave, uint64_t channels, uint64_t time) {
+    wave->remote_channels |= channels;
+    wave->remote_time = max_u64(wave->remote_time, time);
 }
 
-static void learn_from(struct group_order *group, unsigned wave, unsigned other, uint32_t until) {
-    struct wave_order *learner = &group->waves[wave];
-    const struct wave_order *teacher = &group->waves[other];
+static void acquire_from(struct group_order *group, unsigned wave, unsigned other, uint32_t until) {
+    struct wave_order *acquirer = &group->waves[wave];
+    const struct wave_order *releaser = &group->waves[other];
     for (unsigned i = 0; i < MAX_GROUP_WAVES; i++)
-        learner->known[i] = (uint32_t)max_u64(learner->known[i], teacher->known[i]);
-    learner->known[other] = (uint32_t)max_u64(learner->known[other], until);
-    learner->has_acquired = true;
-    learn_far(learner, teacher->far_channels, teacher->far_time);
+        acquirer->known[i] = (uint32_t)max_u64(acquirer->known[i], releaser->known[i]);
+    acquirer->known[other] = (uint32_t)max_u64(acquirer->known[other], until);
+    acquirer->has_acquired = true;
+    acquire_remote(acquirer, releaser->remote_channels, releaser->remote_time);
 }
 
 void order_at_barrier(struct group_order *group) {
     struct wave_order *first = group->waves, *end = first + group->wave_count;
     group->barrier_time = group->time;
     for (const struct wave_order *wave = first; wave < end; wave++)
-        learn_far(first, wave->far_channels, wave->far_time);
+        acquire_remote(first, wave->remote_channels, wave->remote_time);
     for (struct wave_order *wave = first; wave < end; wave++) {
-        learn_far(wave, first->far_channels, first->far_time);
+        acquire_remote(wave, first->remote_channels, first->remote_time);
         wave->released_channels = 0;
         wave->has_acquired = false;
     }
@@ -77,8 +77,8 @@ void release_on(struct group_order *group, unsigned wave, uint64_t channels, boo
         raise_to(&releases->until[i],
                  i == wave ? group->time : (uint32_t)max_u64(group->barrier_time, releaser->known[i]));
     add_channels(&releases->channels, channels);
-    FOR_EACH_LANE (channel, releaser->far_channels ? channels : 0)
-        add_channels(&launch->carried[channel], releaser->far_channels);
+    FOR_EACH_LANE (channel, releaser->remote_channels ? channels : 0)
+        add_channels(&launch->carried[channel], releaser->remote_channels);
     uint32_t none = 0;
     atomic_compare_exchange_strong(&releases->first, &none, saturated(++launch->time));
 }
@@ -86,20 +86,20 @@ void release_on(struct group_order *group, unsigned wave, uint64_t channels, boo
 void acquire_on(struct group_order *group, unsigned wave, uint64_t channels, bool is_global) {
     for (unsigned other = 0; other < group->wave_count; other++)
         if (other != wave && group->waves[other].released_channels & channels)
-            learn_from(group, wave, other, group->waves[other].released_until);
+            acquire_from(group, wave, other, group->waves[other].released_until);
     uint64_t time = is_global ? group->launch->time : 0;
     if (!time)
         return;
     uint64_t carried = 0;
     FOR_EACH_LANE (channel, channels)
         carried |= group->launch->carried[channel];
-    learn_far(&group->waves[wave], channels | carried, time);
+    acquire_remote(&group->waves[wave], channels | carried, time);
 }
 
 // What the storing wave knew at the time is lost, so everything before the store counts as released.
-void acquire_store(struct group_order *group, unsigned wave, struct moment store) {
+void acquire_store(struct group_order *group, unsigned wave, struct timestamp store) {
     if (store.group == group->index) {
-        learn_from(group, wave, store.wave, store.group_time);
+        acquire_from(group, wave, store.wave, store.group_time);
         return;
     }
     struct releases *releases = releases_of(group->launch, store.group);
@@ -108,12 +108,12 @@ void acquire_store(struct group_order *group, unsigned wave, struct moment store
     add_channels(&releases->channels, ALL_CHANNELS);
     if (releases->first != 1)
         releases->first = 1;
-    learn_far(&group->waves[wave], ALL_CHANNELS, store.launch_time + UINT64_C(1));
+    acquire_remote(&group->waves[wave], ALL_CHANNELS, store.launch_time + UINT64_C(1));
 }
 
-bool was_released_to(const struct group_order *group, unsigned wave, struct moment foreign) {
+bool was_released_to(const struct group_order *group, unsigned wave, struct timestamp foreign) {
     const struct wave_order *acquirer = &group->waves[wave];
     struct releases *releases = releases_of(group->launch, foreign.group);
-    return foreign.launch_time < acquirer->far_time && releases->channels & acquirer->far_channels &&
-           foreign.group_time <= releases->until[foreign.wave] && releases->first <= acquirer->far_time;
+    return foreign.launch_time < acquirer->remote_time && releases->channels & acquirer->remote_channels &&
+           foreign.group_time <= releases->until[foreign.wave] && releases->first <= acquirer->remote_time;
 }

@@ -15,7 +15,7 @@ enum { CHANNEL_COUNT = 64 };
 #define ALL_CHANNELS UINT64_MAX
 
 // When an access was made, and by whom.
-struct moment {
+struct timestamp {
     uint32_t group;
     uint32_t group_time;  // counts the workgroup's memory instructions
     uint32_t launch_time; // counts the launch's releases
@@ -42,7 +42,7 @@ struct wave_order {
     uint64_t released_channels; // since the last barrier
     bool has_acquired;          // from its workgroup, since then
     // What other workgroups released on these channels before this launch time comes before its next access.
-    uint64_t far_channels, far_time;
+    uint64_t remote_channels, remote_time;
 };
 
 struct group_order {
@@ -64,10 +64,10 @@ static inline uint32_t saturated(uint64_t time) {
 }
 
 // The moment of the wave's next memory instruction.
-static inline struct moment next_moment(struct group_order *group, unsigned wave) {
+static inline struct timestamp next_timestamp(struct group_order *group, unsigned wave) {
     group->time = saturated(group->time + UINT64_C(1));
     uint64_t launch_time = atomic_load_explicit(&group->launch->time, memory_order_relaxed);
-    return (struct moment){group->index, group->time, saturated(launch_time), (uint8_t)wave};
+    return (struct timestamp){group->index, group->time, saturated(launch_time), (uint8_t)wave};
 }
 
 void order_at_barrier(struct group_order *group);
@@ -75,14 +75,14 @@ void order_at_barrier(struct group_order *group);
 void release_on(struct group_order *group, unsigned wave, uint64_t channels, bool is_global);
 void acquire_on(struct group_order *group, unsigned wave, uint64_t channels, bool is_global);
 // Before gfx942 an atomic store is a plain store, so it shows as a release only when a wave polls for it.
-void acquire_store(struct group_order *group, unsigned wave, struct moment store);
+void acquire_store(struct group_order *group, unsigned wave, struct timestamp store);
 
-bool was_released_to(const struct group_order *group, unsigned wave, struct moment foreign);
+bool was_released_to(const struct group_order *group, unsigned wave, struct timestamp foreign);
 
 // Whether an access comes before the wave's next.
-static inline bool is_ordered(const struct group_order *group, unsigned wave, struct moment earlier) {
+static inline bool is_ordered(const struct group_order *group, unsigned wave, struct timestamp earlier) {
     if (earlier.group != group->index)
-        return group->waves[wave].far_channels && was_released_to(group, wave, earlier);
+        return group->waves[wave].remote_channels && was_released_to(group, wave, earlier);
     return earlier.wave == wave || earlier.group_time <= group->barrier_time ||
            earlier.group_time <= group->waves[wave].known[earlier.wave];
 }

@@ -89,7 +89,7 @@ static void forget_lds(struct race_group *group) {
     if (!group->lds.used)
         return;
     memset(group->lds_lines, 0, lds_line_count(group->run->dispatch) * sizeof(struct line));
-    group->lds_allotment = (struct allotment){0};
+    group->lds_entry_pool = (struct entry_pool){0};
     atomic_store_explicit(&group->lds.used, 0, memory_order_relaxed);
     atomic_store_explicit(&group->lds.is_full, false, memory_order_relaxed);
 }
@@ -208,7 +208,7 @@ static void reach_gws(void *state, const struct instruction_event *event) {
 
 static void pass_gws(void *state, const struct instruction_event *event) {
     struct race_group *group = state;
-    work_off_backlog(group);
+    flush_backlog(group);
     acquire_on(&group->order, event->wave->index, GWS_CHANNEL, true);
 }
 
@@ -217,7 +217,7 @@ static void follow_accesses(void *state, const struct instruction_event *event) 
     struct race_run *run = group->run;
     if (event->access_count || event->wave_access_count)
         check_accesses(group, event);
-    if (run->history.is_full && !run->has_said_full && !atomic_exchange(&run->has_said_full, true))
+    if (run->history.is_full && !run->has_reported_full && !atomic_exchange(&run->has_reported_full, true))
         note_run_finding(run->dispatch, WARNING_RULE("limit", "race-record"),
                          "the race check's record of global accesses is full or out of memory, so it may "
                          "have missed races among the later ones; a smaller launch avoids that");

@@ -25,7 +25,7 @@ struct race_thread {
     // Odd from just before a store or atomic until it is recorded.
     alignas(64) _Atomic uint32_t store_sequence;
     alignas(64) bool holds_atomics_lock;
-    struct allotment allotment;
+    struct entry_pool entry_pool;
     struct region_lines *last_region;
     struct purpose_cache purposes;
 };
@@ -40,7 +40,7 @@ struct race_run {
     unsigned thread_count;
     pthread_mutex_t atomics_lock, regions_lock;
     _Atomic(struct region_lines *) regions[REGION_BUCKETS];
-    atomic_bool has_said_full;
+    atomic_bool has_reported_full;
 };
 
 struct race_group {
@@ -50,13 +50,13 @@ struct race_group {
     uint64_t lock_channels; // the words that it may hold as locks, which a plain store gives back
     uint64_t barrier_pc;    // of the last barrier, or the entry point
     struct history lds;     // since the last barrier
-    struct allotment lds_allotment;
+    struct entry_pool lds_entry_pool;
     struct backlog backlog;
     struct line lds_lines[]; // and then the room of `lds` and of the backlog
 };
 
 // Arrays of two are indexed by whether other workgroups can see the memory.
-enum { NEAR, FAR };
+enum { IN_LDS, IN_GLOBAL };
 
 // What an instruction's accesses are to the check.
 struct race_note {
@@ -85,10 +85,10 @@ struct visit {
     struct race races[2];
 };
 
-static inline struct recorder recorder_for(struct race_group *group, bool is_far) {
-    if (is_far)
-        return (struct recorder){&group->run->history, &group->thread->allotment, &group->order};
-    return (struct recorder){&group->lds, &group->lds_allotment, &group->order};
+static inline struct recorder recorder_for(struct race_group *group, bool is_global) {
+    if (is_global)
+        return (struct recorder){&group->run->history, &group->thread->entry_pool, &group->order};
+    return (struct recorder){&group->lds, &group->lds_entry_pool, &group->order};
 }
 
 static inline uint32_t finish_hash(uint64_t hash) {
@@ -101,10 +101,10 @@ void classify_accesses(const struct instruction_event *event, struct race_note *
 // Records the accesses of an instruction, and reports those that race.
 void check_accesses(struct race_group *group, const struct instruction_event *event);
 // The visit's touch is an atomic or a poll on these channels.
-void note_synchronisation(struct visit *visit, uint64_t channels, bool is_far);
+void note_synchronisation(struct visit *visit, uint64_t channels, bool is_global);
 // The visit's touch, in these lanes, conflicts in the line at `base`.
 void note_race(struct visit *visit, uint64_t base, const struct conflict *conflict, uint64_t lanes,
-               bool is_far);
+               bool is_global);
 
 // race_lanes.c
 
@@ -115,7 +115,7 @@ void visit_access_list(struct visit *visit, const struct instruction_event *even
 // Returns false, having done nothing, if the accesses must be looked at one by one.
 bool visit_wave_accesses(struct visit *visit, const struct instruction_event *event);
 // Records what is in the backlog, and closes it.
-void work_off_backlog(struct race_group *group);
+void flush_backlog(struct race_group *group);
 // Before a region is touched: a write or an atomic must find the reads that were only logged.
 void prepare_region(struct race_group *group, struct region_lines *region, enum touch_kind kind);
 

@@ -23,7 +23,7 @@ struct read_log {
 
 // A read, and what its wave knew of the order of things.
 struct read_context {
-    struct moment moment;
+    struct timestamp timestamp;
     uint32_t pc;
     uint32_t barrier_time, released_until;
 };

@@ -68,7 +68,7 @@ static bool marks_all_atomics(const struct dispatch *dispatch) {
 
 static bool may_be_atomic_load(const struct dispatch *dispatch, const struct touch *a,
                                const struct touch *b) {
-    return !marks_all_atomics(dispatch) && a->moment.group == b->moment.group;
+    return !marks_all_atomics(dispatch) && a->timestamp.group == b->timestamp.group;
 }
 
 // Compilers widen scalar loads and atomics to bytes that the source does not use.

@@ -27,7 +27,7 @@ static __attribute__((noinline)) void summarise_access(struct wave *wave, struct
     access->following = may_wrap ? 0 : wave_mask_of(following) & has_neighbour & ~(repeats << 1);
     access->repeating = repeats & ~(access->following << 1);
     if (access->kind == ACCESS_STORE)
-        keep_replaced(&wave->worker->log, access);
+        save_overwritten_bytes(&wave->worker->log, access);
 }
 
 #endif

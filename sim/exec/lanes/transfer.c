@@ -88,7 +88,7 @@ INLINE vu32 load_neighbours(const uint8_t *from, struct shape_of_access shape) {
 }
 
 // With most lanes on, a straight loop over all beats one that looks for them.
-INLINE bool is_crowded(uint64_t lanes) {
+INLINE bool has_most_lanes(uint64_t lanes) {
     return __builtin_popcountll(lanes) > WAVE_LANES / 2;
 }
 
@@ -130,7 +130,7 @@ INLINE void load(struct wave *wave, uint32_t *row, struct positions *at, struct 
         return;
     }
     const uint8_t *host = at->host;
-    if (moves_by_vector(shape, dword_stride) && is_crowded(at->lanes)) {
+    if (moves_by_vector(shape, dword_stride) && has_most_lanes(at->lanes)) {
         gather(wave, row, at, shape);
         return;
     }
@@ -202,20 +202,20 @@ INLINE void update(struct wave *wave, const struct op *op, const struct position
 }
 
 // It hands a copy over, so that the handler can still end in a jump.
-INLINE void tell_of_positions(struct wave *wave, const struct op *op, const struct positions *at,
-                              struct shape_of_access shape, gcnsim_space space, unsigned dword_stride) {
-    struct wave_access *told = log_wave_access(&wave->worker->log);
+INLINE void log_positions(struct wave *wave, const struct op *op, const struct positions *at,
+                          struct shape_of_access shape, gcnsim_space space, unsigned dword_stride) {
+    struct wave_access *summary = log_wave_access(&wave->worker->log);
     UNROLLED_FOR (size_t i = 0; i < ROW_VECTORS; i++)
-        memcpy(&told->offsets[i * VECTOR_LANES], &at->vectors[i], VECTOR_BYTES);
-    told->kind = shape.kind;
-    told->space = space;
-    told->size = shape.size;
-    told->dword_stride = dword_stride;
-    told->address = at->address;
-    told->host = at->host;
-    told->region = op->region;
-    told->lanes = at->lanes;
-    summarise_access(wave, told);
+        memcpy(&summary->offsets[i * VECTOR_LANES], &at->vectors[i], VECTOR_BYTES);
+    summary->kind = shape.kind;
+    summary->space = space;
+    summary->size = shape.size;
+    summary->dword_stride = dword_stride;
+    summary->address = at->address;
+    summary->host = at->host;
+    summary->region = op->region;
+    summary->lanes = at->lanes;
+    summarise_access(wave, summary);
 }
 
 INLINE struct op *transfer(struct wave *wave, struct op *op, struct positions *at,
@@ -226,7 +226,7 @@ INLINE struct op *transfer(struct wave *wave, struct op *op, struct positions *a
         if (shape.kind == ACCESS_ATOMIC &&
             (op->access->returns || !dispatch_of(wave)->observers.takes_wave_accesses))
             return access_by_lane(wave, op);
-        tell_of_positions(wave, op, at, shape, space, dword_stride);
+        log_positions(wave, op, at, shape, space, dword_stride);
     }
     if (shape.kind == ACCESS_LOAD)
         load(wave, &wave->registers[op->dst], at, shape, dword_stride);
@@ -355,7 +355,7 @@ INLINE void prefetch_for_later_waves(struct op *op, const struct positions *at, 
     // Lanes that each walk their own stretch leave the next wave as wide a one after it. Each access fetches
     // a little.
     uint32_t width = at->largest - lowest;
-    if (width <= span || width > WIDEST_STREAM || !is_crowded(at->lanes))
+    if (width <= span || width > WIDEST_STREAM || !has_most_lanes(at->lanes))
         return;
     uintptr_t next = op->prefetched - last <= 2 * (uintptr_t)width ? op->prefetched : last;
     if (next - last > width)
@@ -455,24 +455,6 @@ INLINE struct op *by_resource(struct wave *wave, struct op *op, struct paths pat
         return access_by_lane(wave, op);
     return paths.region(wave, op, base, op->immediate, records - soffset - size);
 }
-
-#define TRANSFERS(X)                      \
-    X(LOAD_U8, ACCESS_LOAD, 1, false)     \
-    X(LOAD_I8, ACCESS_LOAD, 1, true)      \
-    X(LOAD_U16, ACCESS_LOAD, 2, false)    \
-    X(LOAD_I16, ACCESS_LOAD, 2, true)     \
-    X(LOAD_32, ACCESS_LOAD, 4, false)     \
-    X(LOAD_64, ACCESS_LOAD, 8, false)     \
-    X(LOAD_96, ACCESS_LOAD, 12, false)    \
-    X(LOAD_128, ACCESS_LOAD, 16, false)   \
-    X(STORE_8, ACCESS_STORE, 1, false)    \
-    X(STORE_16, ACCESS_STORE, 2, false)   \
-    X(STORE_32, ACCESS_STORE, 4, false)   \
-    X(STORE_64, ACCESS_STORE, 8, false)   \
-    X(STORE_96, ACCESS_STORE, 12, false)  \
-    X(STORE_128, ACCESS_STORE, 16, false) \
-    X(ATOMIC_32, ACCESS_ATOMIC, 4, false) \
-    X(ATOMIC_64, ACCESS_ATOMIC, 8, false)
 
 #define PATH static __attribute__((noinline)) struct op *
 

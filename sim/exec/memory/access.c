@@ -6,8 +6,7 @@
 
 // A wave can reach only its own scratch.
 static uint8_t *reach_scratch(struct wave *wave, uint64_t address, unsigned size, bool is_write) {
-    const struct dispatch *dispatch = dispatch_of(wave);
-    uint32_t room = dispatch->wave_scratch_size + dispatch->spare_scratch_size;
+    uint32_t room = (uint32_t)reachable_scratch(dispatch_of(wave));
     uint64_t offset = address - wave->scratch_address;
     if (offset >= room || size > room - offset)
         return NULL;

@@ -114,24 +114,28 @@ uint64_t apply_atomic(const struct wave *wave, const struct access *access, uint
 // Picks the handler for a scalar load, store or atomic.
 op_handler *scalar_access_handler(const struct access *access, bool is_observed);
 
-// The shapes that have fast paths.
-enum transfer {
-    TRANSFER_LOAD_U8,
-    TRANSFER_LOAD_I8,
-    TRANSFER_LOAD_U16,
-    TRANSFER_LOAD_I16,
-    TRANSFER_LOAD_32,
-    TRANSFER_LOAD_64,
-    TRANSFER_LOAD_96,
-    TRANSFER_LOAD_128,
-    TRANSFER_STORE_8,
-    TRANSFER_STORE_16,
-    TRANSFER_STORE_32,
-    TRANSFER_STORE_64,
-    TRANSFER_STORE_96,
-    TRANSFER_STORE_128,
-    TRANSFER_ATOMIC_32,
-    TRANSFER_ATOMIC_64,
-};
+// The shapes of access that have fast paths: a name, the kind, the bytes of a lane, and whether a load
+// extends the sign.
+#define TRANSFERS(X)                      \
+    X(LOAD_U8, ACCESS_LOAD, 1, false)     \
+    X(LOAD_I8, ACCESS_LOAD, 1, true)      \
+    X(LOAD_U16, ACCESS_LOAD, 2, false)    \
+    X(LOAD_I16, ACCESS_LOAD, 2, true)     \
+    X(LOAD_32, ACCESS_LOAD, 4, false)     \
+    X(LOAD_64, ACCESS_LOAD, 8, false)     \
+    X(LOAD_96, ACCESS_LOAD, 12, false)    \
+    X(LOAD_128, ACCESS_LOAD, 16, false)   \
+    X(STORE_8, ACCESS_STORE, 1, false)    \
+    X(STORE_16, ACCESS_STORE, 2, false)   \
+    X(STORE_32, ACCESS_STORE, 4, false)   \
+    X(STORE_64, ACCESS_STORE, 8, false)   \
+    X(STORE_96, ACCESS_STORE, 12, false)  \
+    X(STORE_128, ACCESS_STORE, 16, false) \
+    X(ATOMIC_32, ACCESS_ATOMIC, 4, false) \
+    X(ATOMIC_64, ACCESS_ATOMIC, 8, false)
+
+#define X(name, kind, size, is_signed) TRANSFER_##name,
+enum transfer { TRANSFERS(X) };
+#undef X
 
 #endif

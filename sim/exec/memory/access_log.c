@@ -4,7 +4,7 @@
 
 #include <assert.h>
 
-void keep_replaced(struct access_log *log, struct wave_access *access) {
+void save_overwritten_bytes(struct access_log *log, struct wave_access *access) {
     uint8_t *replaced = log->replaced[access - log->waves];
     access->replaced = replaced;
     size_t chunk = chunk_of(access);

@@ -27,7 +27,7 @@ static inline struct wave_access *log_wave_access(struct access_log *log) {
     return &log->waves[log->wave_count++];
 }
 
-void keep_replaced(struct access_log *log, struct wave_access *access);
+void save_overwritten_bytes(struct access_log *log, struct wave_access *access);
 
 // Once the instruction has run, gives its event the accesses and empties the log.
 void close_access_log(struct access_log *log, struct instruction_event *event, bool needs_list);

@@ -82,11 +82,6 @@ static void describe_wild(const char *verb, uint64_t address, struct message *me
     SAY(message, "%s at address 0x%" PRIx64 " is in no buffer%s", verb, address, hint);
 }
 
-static void append(struct message *message, const char *more) {
-    size_t length = strlen(message->text);
-    snprintf(message->text + length, sizeof message->text - length, "%s", more);
-}
-
 void warn_of_rounded_address(const struct wave *wave, const struct op *op, unsigned lane) {
     note_finding(site_of_op(wave, op, WARNING_RULE("bounds", "misaligned"), lane_bit(lane)),
                  "%s has an address that is no multiple of %s%u, which %s rounds down", verb_for(op),
@@ -129,13 +124,12 @@ struct op *stop_at_fault(struct wave *wave, struct op *op, const struct fault *f
         describe_near(region, verb, address, fault->size, &message);
     else
         describe_wild(verb, address, &message);
-    if (is_lost_hidden_argument(wave, op, address))
-        append(&message, ". clang emits this by mistake for a generic pointer in a function that is not "
-                         "inlined; -mcode-object-version=4 avoids it");
+    const char *advice = ". clang emits this by mistake for a generic pointer in a function that is not "
+                         "inlined; -mcode-object-version=4 avoids it";
     // A scalar access is the whole wave's.
     uint64_t lanes = op->access->family == FAMILY_SMEM ? read_pair(wave, REG_EXEC) : fault->lanes;
-    struct op *next =
-        stop_wave(wave, op, GCNSIM_FAULT, ERROR_RULE("bounds", rule), lanes, "%s", message.text);
+    struct op *next = stop_wave(wave, op, GCNSIM_FAULT, ERROR_RULE("bounds", rule), lanes, "%s%s",
+                                message.text, is_lost_hidden_argument(wave, op, address) ? advice : "");
     if (!is_misaligned && fault->place.space != GCNSIM_SPACE_SCRATCH && (freed || region))
         wave->worker->stop_finding.buffer = (freed ? freed : region)->base;
     return next;

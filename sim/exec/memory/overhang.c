@@ -15,17 +15,12 @@ bool serves_compare_swap(const struct dispatch *dispatch, const struct instructi
     const struct isa_access *access = &isa_operation(instruction->opcode)->access;
     if (access->kind != ACCESS_LOAD || access->size != 4 || access->flags & ACCESS_FORMAT)
         return is_compare_swap(instruction);
-    size_t size = 0;
-    const uint8_t *code = code_at(dispatch, pc, &size);
     struct instruction next;
-    for (unsigned count = 0; code && count < MAX_LOOP_INSTRUCTIONS; count++) {
-        if (decode_instruction(dispatch->target, code, size, &next) || next.opcode == OP_S_ENDPGM)
-            return false;
+    for (unsigned count = 0;
+         count < MAX_LOOP_INSTRUCTIONS && decode_at(dispatch, pc, &next) && next.opcode != OP_S_ENDPGM;
+         count++, pc += next.size)
         if (is_compare_swap(&next))
             return true;
-        code += next.size;
-        size -= next.size;
-    }
     return false;
 }
 

@@ -106,18 +106,18 @@ static struct op *load_observed(struct wave *wave, struct op *op) {
     if (!region || !region_holds(region, address, size) || !wave->group->is_observed ||
         dispatch_of(wave)->avoids_fast_paths)
         return move_scalars(wave, op);
-    struct wave_access *told = log_wave_access(&wave->worker->log);
-    told->kind = ACCESS_LOAD;
-    told->space = GCNSIM_SPACE_GLOBAL;
-    told->size = size;
-    told->dword_stride = 4;
-    told->smallest = told->largest = told->offsets[0] = 0;
-    told->address = address;
-    told->host = region->host + (address - region->base);
-    told->region = region;
-    told->lanes = 1;
-    told->following = told->repeating = 0;
-    memcpy(&wave->registers[op->dst], told->host, size);
+    struct wave_access *summary = log_wave_access(&wave->worker->log);
+    summary->kind = ACCESS_LOAD;
+    summary->space = GCNSIM_SPACE_GLOBAL;
+    summary->size = size;
+    summary->dword_stride = 4;
+    summary->smallest = summary->largest = summary->offsets[0] = 0;
+    summary->address = address;
+    summary->host = region->host + (address - region->base);
+    summary->region = region;
+    summary->lanes = 1;
+    summary->following = summary->repeating = 0;
+    memcpy(&wave->registers[op->dst], summary->host, size);
     return run_next(wave, op);
 }
 

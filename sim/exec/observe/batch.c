@@ -68,7 +68,7 @@ static void collect(struct candidates *found, const struct wave *wave, struct bl
 }
 
 // How many from the first have no hook of this member.
-static size_t count_unheeded(const struct candidates *found, size_t member) {
+static size_t count_without_hooks(const struct candidates *found, size_t member) {
     size_t count = 0;
     while (count < found->count && !plan_calls(found->steps[count]->stepped->plan, member))
         count++;
@@ -85,9 +85,9 @@ static void summarize(struct batch *batch, struct candidates *found, const struc
     uint8_t *summary = (uint8_t *)(pass + observers->count + 1);
     for (size_t member = 0; member < observers->count; member++) {
         const struct observer *observer = observers->members[member].observer;
-        size_t unheeded = count_unheeded(found, member);
-        if (unheeded == found->count || !observer->summarize) {
-            found->count = unheeded;
+        size_t without_hooks = count_without_hooks(found, member);
+        if (without_hooks == found->count || !observer->summarize) {
+            found->count = without_hooks;
             continue;
         }
         for (size_t i = 0; i < found->count; i++) {

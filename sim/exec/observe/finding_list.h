@@ -3,6 +3,8 @@
 #define SIM_EXEC_OBSERVE_FINDING_LIST_H
 
 #include "sim/exec/dispatch.h"
+#include "sim/support/arena.h"
+#include "sim/support/hash_map.h"
 
 #include <pthread.h>
 
@@ -21,9 +23,9 @@ struct finding_record {
 
 struct finding_list {
     pthread_mutex_t lock;
-    void *tree;                    // for tsearch
+    struct arena arena; // holds the records and their messages
+    struct hash_map records;
     struct finding_record *newest; // the head of a list of them all
-    size_t count;
     bool is_out_of_memory;
 };
 

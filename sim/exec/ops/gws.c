@@ -62,7 +62,7 @@ struct op *run_gws(struct wave *wave, struct op *op) {
     bool is_first_try = !wave->gws_ticket;
     bool goes_on = !is_unprepared && operate(wave, instruction->opcode, resource, value);
     if (is_first_try || goes_on)
-        gds->stall.changes++;
+        wave->worker->shared->stalls[GWS_STALL].changes++;
     pthread_mutex_unlock(&gds->lock);
     if (is_unprepared)
         return stop_wave(

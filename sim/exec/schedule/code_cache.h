@@ -3,14 +3,16 @@
 #define SIM_EXEC_SCHEDULE_CODE_CACHE_H
 
 #include "sim/exec/ops/semantics.h"
+#include "sim/support/arena.h"
+#include "sim/support/hash_map.h"
 
 enum { MAX_CODE_CACHE_SIZE = 768 << 20, RECENT_SEMANTICS = 128 };
 
 struct code_cache {
-    struct block **buckets;
-    size_t bucket_count, block_count;
-    struct chunk *chunks;
-    size_t chunk_used;
+    struct hash_map blocks;
+    struct arena chunks; // blocks are cut from large chunks, so that they lie close together
+    uint8_t *next;       // the unused part of the newest chunk, which has `room` bytes
+    size_t room;
     size_t size;                                                // bytes in all chunks
     const struct semantics *recent_semantics[RECENT_SEMANTICS]; // by operation, since a search is slow
 };

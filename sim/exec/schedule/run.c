@@ -174,7 +174,7 @@ static inline const struct batch *batch_from(const struct wave *wave, struct blo
 
 static uint64_t step_limit(const struct wave *wave) {
     uint64_t max_steps = dispatch_of(wave)->max_steps;
-    return max_steps + min_u64(wave->wait.excused_steps, UINT64_MAX - max_steps);
+    return max_steps + min_u64(wave->wait.exempt_steps, UINT64_MAX - max_steps);
 }
 
 static void stop_at_limit(struct wave *wave) {

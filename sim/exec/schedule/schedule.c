@@ -11,7 +11,7 @@
 
 enum {
     TIME_SLICE = 4096,          // instructions
-    PATIENCE = 1 << 22,         // instructions without a workgroup ending, before waiting is suspected
+    STEPS_UNTIL_SLOW = 1 << 22, // instructions without a workgroup ending, before waiting is suspected
     RESIDENT_MEMORY = 32 << 20, // for the workgroups of all threads
     MIN_RESIDENT_LIMIT = 2,
     DEVICE_WAVES = 64 * 40,        // that a GPU with 64 compute units holds at once
@@ -45,7 +45,7 @@ struct stall_view {
 struct scheduler {
     struct worker *worker;
     struct round round;
-    struct stall_view stalls[WAITING_ACTIVITIES], gws;
+    struct stall_view stalls[STALL_COUNT];
     uint64_t last_end;     // the thread's count of instructions when a workgroup last ended
     uint64_t forced_steps; // that waiting waves must run; it grows while no thread has a working wave
     uint64_t slice;        // in instructions
@@ -60,10 +60,10 @@ static uint64_t cutoff(const struct worker *worker) {
 // Of two stops of the same rank, the one with the lower `order` is reported.
 static void stop_launch(struct worker *worker, gcnsim_status status, uint64_t group, uint64_t order) {
     merge_stop(&worker->outcome, status, &(struct group_finding){worker->stop_finding, order});
-    uint64_t first_given_up = status == GCNSIM_ERROR ? 0 : group;
+    uint64_t first_abandoned = status == GCNSIM_ERROR ? 0 : group;
     uint_fast64_t known = cutoff(worker);
-    while (first_given_up < known &&
-           !atomic_compare_exchange_weak(&worker->shared->cutoff, &known, first_given_up))
+    while (first_abandoned < known &&
+           !atomic_compare_exchange_weak(&worker->shared->cutoff, &known, first_abandoned))
         continue;
 }
 
@@ -152,9 +152,10 @@ static void handle_event(struct worker *worker, struct wave *wave) {
     case EVENT_END: group->waves_alive--; break;
     case EVENT_STOP: {
         // An idle wave may be waiting for one that loops for ever, which is then the one to report.
-        bool is_victim = worker->stop_status == GCNSIM_LIMIT && wave->wait.activity == ACTIVITY_IDLE;
+        bool may_wait_for_another =
+            worker->stop_status == GCNSIM_LIMIT && wave->wait.activity == ACTIVITY_IDLE;
         stop_launch(worker, worker->stop_status, group->index,
-                    group->index + (is_victim ? worker->shared->group_count : 0));
+                    group->index + (may_wait_for_another ? worker->shared->group_count : 0));
         group->waves_alive = 0;
         break;
     }
@@ -253,13 +254,10 @@ static bool run_round(struct scheduler *scheduler) {
 }
 
 static void look_for_changes(struct scheduler *scheduler) {
-    struct shared_state *shared = scheduler->worker->shared;
-    scheduler->gws.changes = shared->gds.stall.changes;
-    for (enum activity activity = 0; activity < WAITING_ACTIVITIES; activity++) {
-        struct stall_view *stall = &scheduler->stalls[activity];
-        uint64_t changes = shared->stalls[activity].changes;
-        stall->has_changed = changes != stall->changes;
-        stall->changes = changes;
+    for (unsigned i = 0; i < STALL_COUNT; i++) {
+        uint64_t changes = scheduler->worker->shared->stalls[i].changes;
+        scheduler->stalls[i].has_changed = changes != scheduler->stalls[i].changes;
+        scheduler->stalls[i].changes = changes;
     }
 }
 
@@ -283,17 +281,17 @@ static void share_progress(struct scheduler *scheduler) {
 }
 
 // Waiting waves are favoured only when no wave of any thread is more active.
-static bool deserves_favour(const struct scheduler *scheduler, const struct wave *wave) {
+static bool deserves_extra_time(const struct scheduler *scheduler, const struct wave *wave) {
     if (wave->event != EVENT_NONE || wave->gws_ticket)
         return false;
     return scheduler->forced_steps
                ? !is_waiting(&wave->wait) || scheduler->stalls[wave->wait.activity].is_total
-               : !is_settled(&wave->wait);
+               : !has_waited_long(&wave->wait);
 }
 
-static struct wave *find_favourite(const struct scheduler *scheduler, struct workgroup *group) {
+static struct wave *find_wave_to_boost(const struct scheduler *scheduler, struct workgroup *group) {
     for (unsigned i = 0; i < group->wave_count && group->waves_alive; i++)
-        if (deserves_favour(scheduler, &group->waves[i]))
+        if (deserves_extra_time(scheduler, &group->waves[i]))
             return &group->waves[i];
     return NULL;
 }
@@ -309,13 +307,13 @@ static void force_slice(struct worker *worker, struct wave *wave, uint64_t steps
 
 // If every wave loops for ever, an equal share of time would put the step limit out of reach of them all.
 // So the oldest gets more instructions, with the rest of its group if it meets them at a barrier.
-static void favour_oldest(struct scheduler *scheduler, uint64_t steps) {
+static void boost_oldest(struct scheduler *scheduler, uint64_t steps) {
     struct worker *worker = scheduler->worker;
     struct workgroup *group = worker->resident;
-    while (group && !find_favourite(scheduler, group))
+    while (group && !find_wave_to_boost(scheduler, group))
         group = group->next;
     uint64_t until = worker->outcome.wave_instructions + steps;
-    for (struct wave *wave; group && (wave = find_favourite(scheduler, group));) {
+    for (struct wave *wave; group && (wave = find_wave_to_boost(scheduler, group));) {
         uint64_t before = worker->outcome.wave_instructions;
         if (wave->wait.activity == ACTIVITY_IDLE)
             force_slice(worker, wave, steps);
@@ -344,8 +342,9 @@ static void bound_code_cache(struct scheduler *scheduler) {
 static void wait_for_other_threads(struct scheduler *scheduler, bool has_sleeping_waves) {
     struct worker *worker = scheduler->worker;
     struct workgroup *group = worker->resident;
+    struct stall_view *gws = &scheduler->stalls[GWS_STALL];
     if (has_sleeping_waves ||
-        !stall_is_total(&worker->shared->gds.stall, scheduler->gws.changes, &scheduler->gws.last_stuck)) {
+        !stall_is_total(&worker->shared->stalls[GWS_STALL], gws->changes, &gws->last_stuck)) {
         sched_yield();
         return;
     }
@@ -359,7 +358,7 @@ static void wait_for_other_threads(struct scheduler *scheduler, bool has_sleepin
 }
 
 static bool is_slow(const struct scheduler *scheduler) {
-    return scheduler->worker->outcome.wave_instructions - scheduler->last_end > PATIENCE;
+    return scheduler->worker->outcome.wave_instructions - scheduler->last_end > STEPS_UNTIL_SLOW;
 }
 
 static bool needs_more_groups(const struct scheduler *scheduler, bool has_ended) {
@@ -390,9 +389,9 @@ static bool admit_if_needed(struct scheduler *scheduler, bool has_ended) {
 // Gives more time to a wave that may be in an endless loop.
 static void share_out_extra_time(struct scheduler *scheduler, const struct round *round) {
     if (!scheduler->forced_steps && is_slow(scheduler))
-        favour_oldest(scheduler, round->steps);
+        boost_oldest(scheduler, round->steps);
     else if (scheduler->forced_steps && (is_slow(scheduler) || scheduler->stalls[ACTIVITY_IDLE].is_total))
-        favour_oldest(scheduler, scheduler->forced_steps);
+        boost_oldest(scheduler, scheduler->forced_steps);
 }
 
 static void end_round(struct scheduler *scheduler, bool has_ended) {
@@ -417,7 +416,7 @@ static void end_round(struct scheduler *scheduler, bool has_ended) {
     scheduler->round = (struct round){.activity = scheduler->round.activity};
 }
 
-static void give_up_residents(struct scheduler *scheduler) {
+static void abandon_residents(struct scheduler *scheduler) {
     note_interrupted_waves(scheduler->worker);
     for (struct workgroup *group = scheduler->worker->resident; group; group = group->next)
         group->waves_alive = 0;
@@ -425,9 +424,8 @@ static void give_up_residents(struct scheduler *scheduler) {
 }
 
 static void count_thread(struct shared_state *shared, int change) {
-    stall_count_thread(&shared->gds.stall, change);
-    for (enum activity activity = 0; activity < WAITING_ACTIVITIES; activity++)
-        stall_count_thread(&shared->stalls[activity], change);
+    for (unsigned i = 0; i < STALL_COUNT; i++)
+        stall_count_thread(&shared->stalls[i], change);
 }
 
 void run_workgroups(struct worker *worker, void (*on_round)(void *context), void *context) {
@@ -441,7 +439,7 @@ void run_workgroups(struct worker *worker, void (*on_round)(void *context), void
         look_for_changes(&scheduler);
         bool has_ended = run_round(&scheduler);
         if (worker->resident && must_stop(worker->dispatch)) {
-            give_up_residents(&scheduler);
+            abandon_residents(&scheduler);
             break;
         }
         end_round(&scheduler, has_ended);

@@ -1,13 +1,5 @@
 #include "sim/exec/schedule/stall.h"
 
-void stall_init(struct stall_detector *stall) {
-    pthread_mutex_init(&stall->lock, NULL);
-}
-
-void stall_release(struct stall_detector *stall) {
-    pthread_mutex_destroy(&stall->lock);
-}
-
 void stall_count_thread(struct stall_detector *stall, int change) {
     pthread_mutex_lock(&stall->lock);
     stall->threads += (unsigned)change;

@@ -14,10 +14,6 @@ struct stall_detector {
     uint64_t stuck_at;               // the number of changes at which they did
 };
 
-// The detector starts as zeros.
-void stall_init(struct stall_detector *stall);
-void stall_release(struct stall_detector *stall);
-
 // A thread says when it starts and stops running waves.
 void stall_count_thread(struct stall_detector *stall, int change);
 

@@ -5,143 +5,143 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-struct member {
-    struct member *next;
-    struct thread_pool *thread_pool;
-    pthread_t thread;
-    struct translation_cache translation_cache;
+struct pool_thread {
+    struct pool_thread *next;
+    struct thread_pool *pool;
+    pthread_t id;
+    struct translation_cache cache;
 };
 
 struct thread_pool {
-    struct translation_cache translation_cache; // the caller's
+    struct translation_cache cache; // the caller's
     pid_t process;
-    struct member *members;
-    unsigned member_count;
+    struct pool_thread *threads;
+    unsigned thread_count;
 
     pthread_mutex_t lock; // guards the rest
     pthread_cond_t job_posted, job_done;
     thread_job *job;
     void *context;
     uint64_t job_number;
-    unsigned places, joined, working;
-    bool is_dismissed;
+    unsigned max_threads, joined, working;
+    bool is_stopping;
 };
 
-static void *serve(void *argument) {
-    struct member *member = argument;
-    struct thread_pool *thread_pool = member->thread_pool;
+static void *run_jobs(void *argument) {
+    struct pool_thread *thread = argument;
+    struct thread_pool *pool = thread->pool;
     uint64_t last_job = 0;
-    pthread_mutex_lock(&thread_pool->lock);
-    while (!thread_pool->is_dismissed) {
-        if (thread_pool->joined >= thread_pool->places || thread_pool->job_number == last_job) {
-            pthread_cond_wait(&thread_pool->job_posted, &thread_pool->lock);
+    pthread_mutex_lock(&pool->lock);
+    while (!pool->is_stopping) {
+        if (pool->joined >= pool->max_threads || pool->job_number == last_job) {
+            pthread_cond_wait(&pool->job_posted, &pool->lock);
             continue;
         }
-        last_job = thread_pool->job_number;
-        unsigned index = thread_pool->joined++;
-        thread_pool->working++;
-        pthread_mutex_unlock(&thread_pool->lock);
-        thread_pool->job(thread_pool->context, index, &member->translation_cache);
-        pthread_mutex_lock(&thread_pool->lock);
-        if (--thread_pool->working == 0)
-            pthread_cond_signal(&thread_pool->job_done);
+        last_job = pool->job_number;
+        unsigned index = pool->joined++;
+        pool->working++;
+        pthread_mutex_unlock(&pool->lock);
+        pool->job(pool->context, index, &thread->cache);
+        pthread_mutex_lock(&pool->lock);
+        if (--pool->working == 0)
+            pthread_cond_signal(&pool->job_done);
     }
-    pthread_mutex_unlock(&thread_pool->lock);
+    pthread_mutex_unlock(&pool->lock);
     return NULL;
 }
 
-static void forget_members(struct thread_pool *thread_pool) {
-    while (thread_pool->members) {
-        struct member *member = thread_pool->members;
-        thread_pool->members = member->next;
-        translation_cache_clear(&member->translation_cache);
-        free(member);
+static void free_threads(struct thread_pool *pool) {
+    while (pool->threads) {
+        struct pool_thread *thread = pool->threads;
+        pool->threads = thread->next;
+        translation_cache_clear(&thread->cache);
+        free(thread);
     }
-    thread_pool->member_count = 0;
+    pool->thread_count = 0;
 }
 
 // A forked child has none of the threads, so it starts afresh.
-static void belong_to_this_process(struct thread_pool *thread_pool) {
-    if (thread_pool->process == getpid())
+static void reset_after_fork(struct thread_pool *pool) {
+    if (pool->process == getpid())
         return;
-    forget_members(thread_pool);
-    thread_pool->process = getpid();
-    pthread_mutex_init(&thread_pool->lock, NULL);
-    pthread_cond_init(&thread_pool->job_posted, NULL);
-    pthread_cond_init(&thread_pool->job_done, NULL);
+    free_threads(pool);
+    pool->process = getpid();
+    pthread_mutex_init(&pool->lock, NULL);
+    pthread_cond_init(&pool->job_posted, NULL);
+    pthread_cond_init(&pool->job_done, NULL);
 }
 
 struct thread_pool *thread_pool_create(void) {
     return calloc(1, sizeof(struct thread_pool));
 }
 
-void thread_pool_destroy(struct thread_pool *thread_pool) {
-    if (!thread_pool)
+void thread_pool_destroy(struct thread_pool *pool) {
+    if (!pool)
         return;
-    belong_to_this_process(thread_pool);
-    pthread_mutex_lock(&thread_pool->lock);
-    thread_pool->is_dismissed = true;
-    pthread_cond_broadcast(&thread_pool->job_posted);
-    pthread_mutex_unlock(&thread_pool->lock);
-    for (struct member *member = thread_pool->members; member; member = member->next)
-        pthread_join(member->thread, NULL);
-    forget_members(thread_pool);
-    translation_cache_clear(&thread_pool->translation_cache);
-    pthread_cond_destroy(&thread_pool->job_posted);
-    pthread_cond_destroy(&thread_pool->job_done);
-    pthread_mutex_destroy(&thread_pool->lock);
-    free(thread_pool);
+    reset_after_fork(pool);
+    pthread_mutex_lock(&pool->lock);
+    pool->is_stopping = true;
+    pthread_cond_broadcast(&pool->job_posted);
+    pthread_mutex_unlock(&pool->lock);
+    for (struct pool_thread *thread = pool->threads; thread; thread = thread->next)
+        pthread_join(thread->id, NULL);
+    free_threads(pool);
+    translation_cache_clear(&pool->cache);
+    pthread_cond_destroy(&pool->job_posted);
+    pthread_cond_destroy(&pool->job_done);
+    pthread_mutex_destroy(&pool->lock);
+    free(pool);
 }
 
 // The program's signals are for its own threads.
-static bool add_member(struct thread_pool *thread_pool) {
-    struct member *member = malloc(sizeof *member);
-    if (!member)
+static bool add_thread(struct thread_pool *pool) {
+    struct pool_thread *thread = malloc(sizeof *thread);
+    if (!thread)
         return false;
-    *member = (struct member){.next = thread_pool->members, .thread_pool = thread_pool};
+    *thread = (struct pool_thread){.next = pool->threads, .pool = pool};
     sigset_t all, before;
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &before);
-    bool has_started = !pthread_create(&member->thread, NULL, serve, member);
+    bool has_started = !pthread_create(&thread->id, NULL, run_jobs, thread);
     pthread_sigmask(SIG_SETMASK, &before, NULL);
     if (!has_started) {
-        free(member);
+        free(thread);
         return false;
     }
-    thread_pool->members = member;
-    thread_pool->member_count++;
+    pool->threads = thread;
+    pool->thread_count++;
     return true;
 }
 
-static void post_job(struct thread_pool *thread_pool, unsigned count, thread_job *job, void *context) {
-    pthread_mutex_lock(&thread_pool->lock);
-    thread_pool->job = job;
-    thread_pool->context = context;
-    thread_pool->job_number++;
-    thread_pool->places = count;
-    thread_pool->joined = 1;
-    pthread_cond_broadcast(&thread_pool->job_posted);
-    pthread_mutex_unlock(&thread_pool->lock);
+static void post_job(struct thread_pool *pool, unsigned count, thread_job *job, void *context) {
+    pthread_mutex_lock(&pool->lock);
+    pool->job = job;
+    pool->context = context;
+    pool->job_number++;
+    pool->max_threads = count;
+    pool->joined = 1;
+    pthread_cond_broadcast(&pool->job_posted);
+    pthread_mutex_unlock(&pool->lock);
 }
 
-static unsigned close_job(struct thread_pool *thread_pool) {
-    pthread_mutex_lock(&thread_pool->lock);
-    thread_pool->places = 0;
-    while (thread_pool->working)
-        pthread_cond_wait(&thread_pool->job_done, &thread_pool->lock);
-    unsigned joined = thread_pool->joined;
-    pthread_mutex_unlock(&thread_pool->lock);
+static unsigned close_job(struct thread_pool *pool) {
+    pthread_mutex_lock(&pool->lock);
+    pool->max_threads = 0;
+    while (pool->working)
+        pthread_cond_wait(&pool->job_done, &pool->lock);
+    unsigned joined = pool->joined;
+    pthread_mutex_unlock(&pool->lock);
     return joined;
 }
 
 // If the host refuses more threads, fewer do the work.
-unsigned thread_pool_run(struct thread_pool *thread_pool, unsigned count, thread_job *job, void *context) {
+unsigned thread_pool_run(struct thread_pool *pool, unsigned count, thread_job *job, void *context) {
     if (count > 1) {
-        belong_to_this_process(thread_pool);
-        while (thread_pool->member_count < count - 1 && add_member(thread_pool))
+        reset_after_fork(pool);
+        while (pool->thread_count < count - 1 && add_thread(pool))
             continue;
-        post_job(thread_pool, count, job, context);
+        post_job(pool, count, job, context);
     }
-    job(context, 0, &thread_pool->translation_cache);
-    return count > 1 ? close_job(thread_pool) : 1;
+    job(context, 0, &pool->cache);
+    return count > 1 ? close_job(pool) : 1;
 }

@@ -3,7 +3,7 @@
 
 #include <stdlib.h>
 
-enum { MAX_SHELVED_SIZE = 64 << 20 };
+enum { MAX_KEPT_SIZE = 64 << 20 };
 
 static void drop_from(struct translations **link) {
     while (*link) {
@@ -14,8 +14,8 @@ static void drop_from(struct translations **link) {
     }
 }
 
-void translation_cache_clear(struct translation_cache *translation_cache) {
-    drop_from(&translation_cache->first);
+void translation_cache_clear(struct translation_cache *cache) {
+    drop_from(&cache->first);
 }
 
 static bool suits(const struct translations *kept, const struct translations *wanted) {
@@ -25,13 +25,13 @@ static bool suits(const struct translations *kept, const struct translations *wa
 }
 
 // Looks no further than the shelf may reach, and drops the rest.
-static struct translations *unlink_suitable(struct translation_cache *translation_cache,
+static struct translations *unlink_suitable(struct translation_cache *cache,
                                             const struct translations *wanted) {
     size_t size = 0;
-    struct translations **link = &translation_cache->first;
+    struct translations **link = &cache->first;
     for (; *link && !suits(*link, wanted); link = &(*link)->next) {
         size += (*link)->code.size + sizeof **link;
-        if (size > MAX_SHELVED_SIZE) {
+        if (size > MAX_KEPT_SIZE) {
             drop_from(link);
             break;
         }
@@ -42,7 +42,7 @@ static struct translations *unlink_suitable(struct translation_cache *translatio
     return found;
 }
 
-struct translations *translation_cache_take(struct translation_cache *translation_cache,
+struct translations *translation_cache_take(struct translation_cache *cache,
                                             const struct dispatch *dispatch) {
     const struct wave_template *start = &dispatch->start;
     const struct translations wanted = {.entry = start->pc,
@@ -54,16 +54,16 @@ struct translations *translation_cache_take(struct translation_cache *translatio
                                         .simd = dispatch->simd,
                                         .vgprs_used = start->vgpr_count,
                                         .agprs_used = start->agpr_count};
-    if (translation_cache->first && translation_cache->first->memory_version != wanted.memory_version)
-        translation_cache_clear(translation_cache);
-    struct translations *taken = unlink_suitable(translation_cache, &wanted);
+    if (cache->first && cache->first->memory_version != wanted.memory_version)
+        translation_cache_clear(cache);
+    struct translations *taken = unlink_suitable(cache, &wanted);
     if (!taken) {
         taken = malloc(sizeof *taken);
         if (!taken)
             return NULL;
         *taken = wanted;
     }
-    taken->next = translation_cache->first;
-    translation_cache->first = taken;
+    taken->next = cache->first;
+    cache->first = taken;
     return taken;
 }

@@ -14,7 +14,7 @@ enum {
 };
 
 enum {
-    SETTLED_STREAK = 64,
+    LONG_WAIT_STREAK = 64,
     // A wave that sees no change while this many workgroups start is no longer excused. Otherwise a deadlock
     // would go unreported until all of a huge grid had run.
     MAX_AWAITED_GROUPS = 1 << 20,
@@ -25,8 +25,8 @@ void wait_state_reset(struct wait_state *wait) {
         .activity = ACTIVITY_WORKING, .last_result = ACTIVITY_WORKING, .probe_interval = LONGEST_INTERVAL};
 }
 
-bool is_settled(const struct wait_state *wait) {
-    return wait->activity == ACTIVITY_IDLE || wait->streak >= SETTLED_STREAK;
+bool has_waited_long(const struct wait_state *wait) {
+    return wait->activity == ACTIVITY_IDLE || wait->streak >= LONG_WAIT_STREAK;
 }
 
 static uint64_t hash_dwords(uint64_t hash, const uint32_t *dwords, size_t count) {
@@ -44,13 +44,13 @@ static uint64_t fingerprint(const struct wave *wave) {
     return hash_dwords(hash, &wave->registers[SLOT_FIRST_AGPR], (size_t)worker->agprs_used * WAVE_LANES);
 }
 
-static void excuse_steps(struct wave *wave) {
+static void exempt_waiting_steps(struct wave *wave) {
     struct wait_state *wait = &wave->wait;
     for (enum activity activity = 0; activity < WAITING_ACTIVITIES; activity++) {
         uint64_t progress = wave->worker->shared->progress[activity];
         if (progress == wait->pending[activity].progress)
             continue;
-        wait->excused_steps += wait->pending[activity].steps;
+        wait->exempt_steps += wait->pending[activity].steps;
         wait->pending[activity].steps = 0;
         wait->pending[activity].progress = progress;
     }
@@ -73,9 +73,9 @@ static void end_probe(struct wave *wave, enum activity result) {
     if (is_waiting(wait)) {
         if (!shared->has_waiting_waves)
             shared->has_waiting_waves = true;
-        excuse_steps(wave);
+        exempt_waiting_steps(wave);
         wait->pending[result].steps += wave->steps - wait->probed_at;
-        wait->streak += wait->streak < SETTLED_STREAK;
+        wait->streak += wait->streak < LONG_WAIT_STREAK;
         wait->probe_interval = SHORTEST_INTERVAL;
     } else {
         wait->streak = 0;
@@ -158,7 +158,7 @@ enum activity run_probed(struct wave *wave, uint64_t steps) {
     uint64_t until = wave->steps + steps;
     enum activity most = ACTIVITY_IDLE;
     if (is_waiting(wait))
-        excuse_steps(wave);
+        exempt_waiting_steps(wave);
     while (wave->event == EVENT_NONE) {
         if (is_probe_due(wave)) {
             if (!run_probe(wave) || is_waiting(wait))

@@ -6,7 +6,42 @@
 #ifndef SIM_EXEC_SCHEDULE_WAITING_H
 #define SIM_EXEC_SCHEDULE_WAITING_H
 
-#include "sim/exec/wave.h"
+#include <stdbool.h>
+#include <stdint.h>
+
+struct wave;
+
+// From the least active to the most.
+enum activity {
+    ACTIVITY_IDLE,    // its loop reads memory, and changes neither registers nor global memory
+    ACTIVITY_POLLING, // its loop polls and changes only registers: it may count its tries, or be working
+    ACTIVITY_UNKNOWN, // describes steps that ran between probes, and never a wave
+    ACTIVITY_WORKING,
+    WAITING_ACTIVITIES = ACTIVITY_UNKNOWN, // how many of them are ways of waiting
+};
+
+struct wait_probe {
+    uint64_t pc, fingerprint; // of the wave where the pass began
+    uint64_t first_step;
+    bool has_start; // those three are valid
+    bool follows_probe, is_second_pass;
+    bool has_read, has_polled;
+};
+
+struct wait_state {
+    enum activity activity;
+    enum activity last_result; // of a probe; it differs from `activity` once a wait has lasted too long
+    unsigned streak;           // probes in a row that found the wave waiting
+    bool has_polled;           // since the last probe
+    uint64_t probed_at, probe_interval;
+    struct wait_probe probe;
+    uint64_t first_group; // the next workgroup to start when the wait began
+    uint64_t exempt_steps;
+    struct {
+        uint64_t steps;
+        uint64_t progress; // the team's count when they began
+    } pending[WAITING_ACTIVITIES];
+};
 
 void wait_state_reset(struct wait_state *wait);
 
@@ -15,7 +50,7 @@ static inline bool is_waiting(const struct wait_state *wait) {
 }
 
 // Whether it has waited for so long that more time is unlikely to help it.
-bool is_settled(const struct wait_state *wait);
+bool has_waited_long(const struct wait_state *wait);
 
 // Runs a wave as run_wave does, but stops once a probe finds it waiting. Returns the most that it did.
 enum activity run_probed(struct wave *wave, uint64_t steps);

@@ -20,14 +20,10 @@ void fill_work_item_ids(const struct dispatch *dispatch, const uint32_t size[3],
     }
 }
 
-static size_t scratch_room(const struct dispatch *dispatch) {
-    return (size_t)dispatch->wave_scratch_size + dispatch->spare_scratch_size;
-}
-
 static size_t mapping_size(const struct shared_state *shared) {
     const struct dispatch *dispatch = shared->dispatch;
     return HEADER_SIZE + dispatch->lds_size +
-           shared->waves_per_group * (sizeof(struct wave) + scratch_room(dispatch));
+           shared->waves_per_group * (sizeof(struct wave) + reachable_scratch(dispatch));
 }
 
 size_t workgroup_footprint(const struct shared_state *shared) {
@@ -57,7 +53,7 @@ struct workgroup *workgroup_create(struct worker *worker) {
         wave->worker = worker;
         wave->lds = group->lds;
         wave->lds_size = dispatch->lds_size;
-        wave->scratch = group->scratch + index * scratch_room(dispatch);
+        wave->scratch = group->scratch + index * reachable_scratch(dispatch);
         wave->scratch_address = ADDRESS_SCRATCH + (uint64_t)index * dispatch->wave_scratch_size;
         write_pair(wave, SLOT_ALL_LANES, ALL_LANES);
     }

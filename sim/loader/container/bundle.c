@@ -1,6 +1,7 @@
 #include "sim/loader/container/bundle.h"
 
 #include "sim/loader/object.h"
+#include "sim/support/byte_buffer.h"
 
 #include <inttypes.h>
 #include <limits.h>
@@ -45,23 +46,16 @@ static bool unpack_zlib(struct unpacker *unpacker, uint8_t *output, size_t size)
     return (result == Z_OK || result == Z_STREAM_END) && stream->avail_out == 0;
 }
 
-static gcnsim_status unpack_range(struct unpacker *unpacker, uint64_t offset, size_t size, uint8_t **copy,
-                                  gcnsim_error *error) {
-    size_t capacity = 0;
+static gcnsim_status unpack_range(struct unpacker *unpacker, uint64_t offset, size_t size,
+                                  struct byte_buffer *copy, gcnsim_error *error) {
     for (uint64_t done = 0; done < offset + size;) {
-        // What comes before the range passes through the start of the copy.
-        size_t at = done < offset ? 0 : done - offset;
-        uint64_t left = done < offset ? offset - done : size - at;
-        size_t step = left < UNPACK_STEP ? left : UNPACK_STEP;
-        if (at + step > capacity) {
-            capacity = 2 * at + UNPACK_STEP;
-            uint8_t *grown = realloc(*copy, capacity);
-            if (!grown)
-                return fail_no_memory(error);
-            *copy = grown;
-        }
-        if (!(unpacker->zstd ? unpack_zstd : unpack_zlib)(unpacker, *copy + at, step))
+        size_t step = min_u64((done < offset ? offset : offset + size) - done, UNPACK_STEP);
+        if (!buffer_reserve(copy, step))
+            return fail_no_memory(error);
+        if (!(unpacker->zstd ? unpack_zstd : unpack_zlib)(unpacker, copy->bytes + copy->size, step))
             return DAMAGED_BUNDLE(error, "its compressed data is corrupt or cut short");
+        // Bytes before the range must be unpacked too, but are not kept.
+        copy->size += done < offset ? 0 : step;
         done += step;
     }
     return GCNSIM_OK;
@@ -83,7 +77,9 @@ gcnsim_status stored_code_copy(const struct stored_code *code, uint8_t **copy, g
     struct unpacker unpacker = {.zstd = is_zstd ? ZSTD_createDCtx() : NULL, .input = code->source};
     if (is_zstd ? !unpacker.zstd : inflateInit(&unpacker.zlib) != Z_OK)
         return fail_no_memory(error);
-    gcnsim_status status = unpack_range(&unpacker, code->offset, code->size, copy, error);
+    struct byte_buffer unpacked = {0};
+    gcnsim_status status = unpack_range(&unpacker, code->offset, code->size, &unpacked, error);
+    *copy = unpacked.bytes;
     if (unpacker.zstd)
         ZSTD_freeDCtx(unpacker.zstd);
     else

@@ -22,17 +22,17 @@ struct debug_info {
 };
 
 // libdw would exit when memory runs out, unless a handler that gets no context jumps away.
-static _Thread_local jmp_buf *way_out;
+static _Thread_local jmp_buf *out_of_memory_jump;
 
-static __attribute__((noreturn)) void give_up(void) {
-    longjmp(*way_out, 1);
+static __attribute__((noreturn)) void jump_out_of_memory(void) {
+    longjmp(*out_of_memory_jump, 1);
 }
 
 void use_debug_info(const gcnsim_code_object *object,
                     bool (*use)(const gcnsim_code_object *object, void *context), void *context) {
     jmp_buf here;
     pthread_mutex_lock(&object->lazy->lock);
-    way_out = &here;
+    out_of_memory_jump = &here;
     errno = 0;
     if (setjmp(here) != 0)
         object->lazy->ran_out_of_memory = true;
@@ -40,7 +40,7 @@ void use_debug_info(const gcnsim_code_object *object,
     if (!object->lazy->ran_out_of_memory && !use(object, context) && errno == ENOMEM)
         object->lazy->ran_out_of_memory = true;
     object->lazy->ran_out_of_memory |= object->lazy->arena.has_failed;
-    way_out = NULL;
+    out_of_memory_jump = NULL;
     pthread_mutex_unlock(&object->lazy->lock);
 }
 
@@ -70,7 +70,7 @@ static bool relocate_sections(struct arena *arena, const struct module *module) 
     return is_copied != NULL;
 }
 
-static bool spend(struct debug_info *info) {
+static bool take_from_budget(struct debug_info *info) {
     if (info->budget == 0)
         return false;
     info->budget--;
@@ -81,15 +81,16 @@ static void add_scopes(struct debug_info *info, Dwarf_Die *die, unsigned depth) 
     int tag = dwarf_tag(die);
     if (depth == 0 || tag == DW_TAG_subprogram || tag == DW_TAG_inlined_subroutine) {
         Dwarf_Addr base, start, end;
-        for (ptrdiff_t at = 0; (at = dwarf_ranges(die, at, &base, &start, &end)) > 0 && spend(info);)
+        for (ptrdiff_t at = 0;
+             (at = dwarf_ranges(die, at, &base, &start, &end)) > 0 && take_from_budget(info);)
             if (start < end && !LIST_ADD(info->scopes, ((struct scope){start, end, depth, *die, NULL})))
-                give_up();
+                jump_out_of_memory();
     }
     Dwarf_Die child;
     if (depth < MAX_SCOPE_DEPTH && dwarf_child(die, &child) == 0)
         do
             add_scopes(info, &child, depth + 1);
-        while (spend(info) && dwarf_siblingof(&child, &child) == 0);
+        while (take_from_budget(info) && dwarf_siblingof(&child, &child) == 0);
 }
 
 // A scope comes before those inside it.
@@ -110,12 +111,12 @@ static void index_scopes(struct debug_info *info) {
     Dwarf_Die unit;
     size_t header_size;
     for (Dwarf_Off at = 0, next;
-         dwarf_nextcu(info->dwarf, at, &next, &header_size, NULL, NULL, NULL) == 0 && spend(info);
+         dwarf_nextcu(info->dwarf, at, &next, &header_size, NULL, NULL, NULL) == 0 && take_from_budget(info);
          at = next) {
         errno = 0;
         bool is_found = dwarf_offdie(info->dwarf, at + header_size, &unit) != NULL;
         if (errno == ENOMEM)
-            give_up(); // libdw does not check that a unit got its tables
+            jump_out_of_memory(); // libdw does not check that a unit got its tables
         if (is_found)
             add_scopes(info, &unit, 0);
     }
@@ -134,7 +135,7 @@ static struct debug_info *need_debug_info(struct arena *arena, struct module *mo
     info->budget = 4 * module->size;
     info->dwarf = dwarf_begin_elf(module->elf, DWARF_C_READ, NULL);
     if (info->dwarf) {
-        dwarf_new_oom_handler(info->dwarf, give_up);
+        dwarf_new_oom_handler(info->dwarf, jump_out_of_memory);
         index_scopes(info);
     }
     return info;

@@ -191,7 +191,7 @@ static gcnsim_status read_config(const gcnsim_code_object *object, struct span c
 
 // LLVM writes the same section for a triple with no system, where scratch comes by relocation and the
 // arguments start at s0.
-static void settle_convention(gcnsim_shader *shader, const struct module *module) {
+static void choose_convention(gcnsim_shader *shader, const struct module *module) {
     GElf_Ehdr header;
     if (gelf_getehdr(module->elf, &header) && header.e_ident[EI_OSABI] == OS_ABI_MESA)
         shader->user_sgpr_count = (uint32_t)max_u64(shader->user_sgpr_count, MESA_RESERVED_SGPRS);
@@ -249,7 +249,7 @@ gcnsim_status read_shader_metadata(const gcnsim_code_object *object, struct stat
     const struct module *module = object->modules.items;
     TRY(read_config(object, config_of(module), found, error));
     for (size_t i = 0; i < found->list.count; i++)
-        settle_convention(&found->list.items[i].shader, module);
+        choose_convention(&found->list.items[i].shader, module);
     struct note_cursor cursor = {.elf = module->elf};
     for (struct note note; !found->list.count && next_note(&cursor, &note);) {
         if (note_is(&note, "AMDGPU", NOTE_METADATA))

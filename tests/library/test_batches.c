@@ -1,4 +1,4 @@
-// Checks pass over stretches of instructions at once, unless something else watches each step. Random kernels
+// Checks pass over batches of instructions at once, unless something else watches each step. Random kernels
 // full of mistakes must get the same findings either way.
 #include "checked_run.h"
 
@@ -93,7 +93,7 @@ static void write_pattern(FILE *out, const char *text) {
     fputc(';', out);
 }
 
-// Each kernel leaves out some of the patterns, so that some have long stretches and others few mistakes.
+// Each kernel leaves out some of the patterns, so that some have long batches and others few mistakes.
 static void write_body(FILE *out, const char *target) {
     bool is_used[LENGTH(patterns)];
     for (size_t i = 0; i < LENGTH(patterns); i++)
@@ -169,12 +169,12 @@ static char *outcome_of(gcnsim_simulator *simulator, const gcnsim_code_object *o
 static void compare_ways(const gcnsim_code_object *object, const char *kernel, const char *checks) {
     gcnsim_simulator *passing = checking_simulator("uninit,hazard"), *stepping = checking_simulator(checks);
     gcnsim_error error;
-    free(outcome_of(passing, object)); // leaves stretches that were made for other checks
+    free(outcome_of(passing, object)); // leaves batches that were made for other checks
     gcnsim_assert_ok(gcnsim_set_checks(passing, checks, &error), &error);
     gcnsim_assert_ok(gcnsim_observe(stepping, &(gcnsim_observer){.before = ignore_step}, &error), &error);
     char *passed = outcome_of(passing, object), *stepped = outcome_of(stepping, object);
     if (strcmp(passed, stepped) != 0) {
-        fprintf(stderr, "%s\nin stretches: %s\nin steps: %s\n", kernel, passed, stepped);
+        fprintf(stderr, "%s\nin batches: %s\nin steps: %s\n", kernel, passed, stepped);
         fail_msg("--check=%s differs on %s", checks, gcnsim_code_object_target(object));
     }
     free(passed);
@@ -183,7 +183,7 @@ static void compare_ways(const gcnsim_code_object *object, const char *kernel, c
     gcnsim_simulator_destroy(stepping);
 }
 
-// A check on its own gets longer stretches, since no other cuts them short.
+// A check on its own gets longer batches, since no other cuts them short.
 static void batches_give_the_findings_of_steps(void **state) {
     (void)state;
     static const char *const checks[] = {"all", "waitcnt", "hazard", "uninit", "descriptor"};
@@ -201,8 +201,8 @@ static void batches_give_the_findings_of_steps(void **state) {
     }
 }
 
-// In code this long, the engine keeps only what it needs to pass over a stretch. The hazard recurs every 33
-// instructions, so that it also falls across the end of a stretch.
+// In code this long, the engine keeps only what it needs to pass over a batch. The hazard recurs every 33
+// instructions, so that it also falls across the end of a batch.
 static void long_code_gives_the_findings_of_steps(void **state) {
     char *text;
     size_t size;
