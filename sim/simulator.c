@@ -46,7 +46,7 @@ void gcnsim_interrupt(gcnsim_simulator *simulator) {
     simulator->interruption = true;
 }
 
-// A bare wave holds on to the observers between its steps.
+// A bare wave keeps pointers to the observers between its steps, so it must let go before they change.
 static void detach_waves(gcnsim_simulator *simulator) {
     for (struct bare_wave *wave = simulator->waves; wave; wave = wave->next)
         bare_wave_detach(wave);

@@ -1,4 +1,4 @@
-// Goes through the text line by line, and then finishes what waited for its end.
+// Assembles the text line by line, and then resolves what referred forwards.
 #include "sim/assembler/assembler.h"
 
 #include "sim/support/error.h"
@@ -16,7 +16,7 @@ bool choose_target(struct assembler *assembler, const struct target_id *id) {
     return !is_new || predefine_symbols(assembler);
 }
 
-// A name, or the number of a local label.
+// Reads a name, or the number of a local label.
 static bool parse_first_word(struct assembler *assembler, struct word *word) {
     const char *start = here(assembler);
     *word = (struct word){start, strspn(start, "0123456789")};

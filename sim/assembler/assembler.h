@@ -1,6 +1,7 @@
-// The state of assembling one text. It is read once, and what refers forwards is filled in at the end.
-// A function that returns false, or NULL, has reported an error, unless it is said to test or look for
-// something.
+// The state of assembling one text. The text is read once, and forward references are filled in at the end.
+//
+// A function that returns false or NULL has reported an error. Those marked "no error" only test what comes
+// next.
 #ifndef SIM_ASSEMBLER_ASSEMBLER_H
 #define SIM_ASSEMBLER_ASSEMBLER_H
 
@@ -26,14 +27,14 @@ enum {
     MAX_WARNINGS = 100,
 };
 
-// A stretch of the text. QUOTE gives the arguments for "%.*s".
+// A slice of the text. QUOTE gives the arguments for "%.*s".
 struct word {
     const char *start;
     size_t length;
 };
 #define QUOTE(word) (int)((word).length < 80 ? (word).length : 80), (word).start
 
-// Against `symbol` if there is one, else against the start of `section`.
+// A relocation against `symbol` if there is one, and otherwise against the start of `section`.
 struct object_relocation {
     uint64_t offset;
     unsigned type;
@@ -60,7 +61,7 @@ struct value {
     int64_t number;
     struct section *section;
     struct pending *pending;
-    bool has_label; // then it is never an inline constant, as in LLVM, so that code has the same size
+    bool has_label; // then it is always a literal, so that code has the same size as LLVM's
 };
 
 struct symbol {
@@ -93,7 +94,7 @@ struct diagnostic {
     char message[320];
 };
 
-// How far reporting has come, so that what a failed attempt reported can be taken back.
+// The number of diagnostics so far. Restoring it discards those of a failed attempt.
 struct diagnostic_counts {
     unsigned errors, warnings;
 };
@@ -106,7 +107,7 @@ struct assembler {
 
     struct target_id target_id;
     struct isa_set set;
-    bool target_is_fixed; // it was asked for, stated or used
+    bool target_is_fixed; // the target was asked for, stated or used, and can no longer change
     unsigned version;     // of the code object
 
     struct diagnostic *diagnostics;
@@ -143,23 +144,23 @@ gcnsim_status deliver_diagnostics(struct assembler *assembler, gcnsim_error *err
 const char *here(struct assembler *assembler);
 bool at_line_end(struct assembler *assembler);
 void skip_to_line_end(struct assembler *assembler);
-void skip_line(struct assembler *assembler);         // this one does
-bool take_hash_comment(struct assembler *assembler); // tests; valid only where a statement could start
+void skip_line(struct assembler *assembler);         // also skips the line feed
+bool take_hash_comment(struct assembler *assembler); // no error; valid only where a statement could start
 bool is_word_character(char character);
 bool word_is(struct word word, const char *text);
 bool word_starts_with(struct word word, const char *prefix);
 struct word peek_word(struct assembler *assembler); // empty if none comes
 struct word take_word(struct assembler *assembler);
-bool take(struct assembler *assembler, char character);           // tests
-bool take_keyword(struct assembler *assembler, const char *text); // tests
-bool take_call(struct assembler *assembler, const char *name);    // tests for the name and "("
+bool take(struct assembler *assembler, char character);           // no error
+bool take_keyword(struct assembler *assembler, const char *text); // no error
+bool take_call(struct assembler *assembler, const char *name);    // no error; takes the name and "("
 bool expect(struct assembler *assembler, char character);
 bool expect_line_end(struct assembler *assembler);
 bool parse_name(struct assembler *assembler, struct word *name);     // bare or in quotes
 bool parse_string(struct assembler *assembler, struct word *string); // with escapes replaced, and a NUL after
-bool take_float(struct assembler *assembler, double *number);        // tests
+bool take_float(struct assembler *assembler, double *number);        // no error
 bool take_any_float(struct assembler *assembler, bool is_single,
-                    double *number); // tests; also 1, inf and nan
+                    double *number); // no error; also 1, inf and nan
 bool parse_integer(struct assembler *assembler, int64_t *number);
 uint32_t current_line(struct assembler *assembler);
 
@@ -176,7 +177,7 @@ bool check_range(struct assembler *assembler, const char *at, const char *what, 
 // These two serve the hash maps whose items start with their word.
 void *find_by_word(const struct hash_map *map, struct word word);
 bool put_by_word(struct assembler *assembler, struct hash_map *map, struct word *item);
-struct symbol *find_symbol(struct assembler *assembler, struct word name); // looks
+struct symbol *find_symbol(struct assembler *assembler, struct word name); // no error
 struct symbol *symbol_named(struct assembler *assembler, struct word name);
 struct symbol *numbered_label(struct assembler *assembler, struct word number, bool is_ahead);
 bool define_label(struct assembler *assembler, struct word name);
@@ -207,7 +208,7 @@ struct directive {
     int argument;
 };
 extern const struct directive data_directives[]; // ends with a NULL name
-bool is_left_to_llvm(struct word name);          // tests
+bool is_left_to_llvm(struct word name);          // no error
 bool parse_directive(struct assembler *assembler, struct word name);
 bool parse_instruction(struct assembler *assembler, struct word mnemonic);
 bool parse_kernel_block(struct assembler *assembler, int unused);

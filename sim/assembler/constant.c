@@ -12,7 +12,7 @@ struct float_format {
 
 static const struct float_format f16 = {5, 10, "f16"}, bf16 = {8, 7, "bf16"}, f32 = {8, 23, "f32"};
 
-// Rounds to nearest even. False if the number overflows, or is too small to keep its precision.
+// Rounds to nearest even. Returns false if the number overflows, or is too small to keep its precision.
 static bool narrow(double number, const struct float_format *format, uint64_t *bits) {
     int bias = (1 << (format->exponent_bits - 1)) - 1, least = 1 - bias;
     double magnitude = fabs(number);
@@ -45,7 +45,7 @@ static bool float_bits(struct encoder *encoder, const struct written_operand *op
     if (!narrow(operand->real, limit, bits) || !narrow(operand->real, format, bits))
         return error_at(encoder->assembler, operand->text.start, "'%.*s' is out of the range of %s",
                         QUOTE(operand->text), limit->name);
-    // The hardware's bf16 for 1/(2 pi) is cut off, not rounded.
+    // The hardware's bf16 for 1/(2 pi) is truncated, not rounded.
     if (format == &bf16 &&
         (float)operand->real == float_from_bits(isa_inline_value(SRC_INVERSE_TWO_PI, TYPE_F32)))
         *bits = isa_inline_value(SRC_INVERSE_TWO_PI, TYPE_BF16);
@@ -66,7 +66,7 @@ static uint64_t with_signs(const struct written_operand *operand, uint64_t bits,
     return (operand->abs ? bits & ~sign : bits) ^ (operand->neg ? sign : 0);
 }
 
-// An f64's literal is its upper half. That of an integer is extended.
+// A literal holds the upper half of an f64, or the lower half of a 64-bit integer.
 static bool choose_64_bit(struct encoder *encoder, const struct written_operand *operand, enum isa_type type,
                           uint64_t *bits, unsigned *code) {
     const struct isa_target *target = encoder->variant.set.target;

@@ -26,7 +26,7 @@ static bool parse_floats(struct assembler *assembler, int size) {
         if (!take_any_float(assembler, size == 4, &number))
             return expected(assembler, "a number, inf or nan");
         uint64_t bits = size == 4 ? bits_from_float((float)number) : bits_from_double(number);
-        if (number != number) // LLVM's has every bit of the fraction set
+        if (number != number) // LLVM's NaN has every bit of the fraction set
             bits |= low_bits(8 * (unsigned)size - 1);
         if (!emit_bytes(assembler, at, &bits, (size_t)size))
             return false;
@@ -55,7 +55,7 @@ static bool emit_repeated(struct assembler *assembler, const char *at, uint64_t 
     return check_storable(assembler, at, assembler->section, room, count * size);
 }
 
-// An argument after a comma. Where it is absent or empty, `number` stays.
+// Reads an optional argument after a comma. If it is absent or empty, `number` is unchanged.
 static bool parse_optional(struct assembler *assembler, const char *what, int64_t least, int64_t most,
                            int64_t *number) {
     return !take(assembler, ',') || *here(assembler) == ',' ||

@@ -1,4 +1,5 @@
-// Errors and warnings are kept until the end, since text that needs LLVM is to get none from here.
+// Errors and warnings are kept until the end, because text that turns out to need LLVM's assembler must get
+// none.
 #include "sim/assembler/assembler.h"
 #include "sim/support/error.h"
 #include "sim/support/utf8.h"

@@ -59,7 +59,7 @@ static bool parse_usual_section(struct assembler *assembler, int index) {
     return enter_section(assembler, names[index]);
 }
 
-// As in @function. The name may also follow % or stand in quotes.
+// Reads a type such as @function. The name may also follow % or stand in quotes.
 static bool parse_type_name(struct assembler *assembler, struct word *name) {
     (void)(take(assembler, '@') || take(assembler, '%') || take(assembler, '#'));
     return parse_name(assembler, name);
@@ -162,7 +162,7 @@ static bool parse_set(struct assembler *assembler, int must_be_new) {
     return assign_symbol(assembler, name, value);
 }
 
-// For directives that have no bearing on what runs.
+// Skips a directive that has no effect on what runs.
 static bool skip_arguments(struct assembler *assembler, int is_file) {
     if (is_file && *here(assembler) != '"')
         return needs_llvm(assembler, assembler->cursor, ".file with a number");

@@ -1,4 +1,5 @@
-// Lays out a relocatable object: the sections, their relocations, one symbol table and one string table.
+// Writes a relocatable object: the sections, their relocations, one symbol table and one string table.
+// Running out of memory sets the assembler's `stop`, which is checked at the end.
 #include "sim/assembler/assembler.h"
 #include "sim/loader/elf_numbers.h"
 
@@ -23,7 +24,7 @@ static uint32_t add_section_name(struct elf_writer *writer, const char *prefix, 
     return add_string(writer, prefix, (struct word){name, strlen(name)});
 }
 
-// In the file, 256 bytes are alignment enough.
+// Offsets in the file need no more than 256 bytes of alignment.
 static size_t add_content(struct elf_writer *writer, const struct byte_buffer *content, uint64_t alignment) {
     append(writer->assembler, writer->object, NULL, -writer->object->size & (alignment - 1) & 255);
     size_t offset = writer->object->size;

@@ -29,7 +29,8 @@ static bool is_in_text(const struct encoder *encoder, const struct isa_operand *
 }
 
 static bool is_optional(const struct encoder *encoder, const struct isa_operand *spec) {
-    // VCC, where nothing else can be meant. On gfx8 the carry is written, since gfx9's v_add_u32 has none.
+    // VCC may be left out where nothing else can be meant. On gfx8 a carry must be written, because gfx9's
+    // v_add_u32 has none.
     if (spec->type == TYPE_LANE_MASK)
         return !isa_field_bits(&encoder->variant, spec->field) && !encoder->variant.extension &&
                !(spec->field != FIELD_DST && isa_operand_in_role(encoder->variant.operation, ROLE_MASK_DST) &&
@@ -224,7 +225,7 @@ static bool encode_immediate(struct encoder *encoder, const struct isa_operand *
     return true;
 }
 
-// In dwords before gfx8, and in bytes from then on.
+// The offset counts dwords before gfx8, and bytes from then on.
 static bool encode_scalar_immediate(struct encoder *encoder, const struct isa_operand *spec, const char *at,
                                     int64_t offset) {
     const struct isa_operation *operation = encoder->variant.operation;

@@ -3,7 +3,7 @@
 
 #include <inttypes.h>
 
-// Of two that start alike, the longer comes first.
+// An operator comes before any that is a prefix of it.
 static const struct binary_operator {
     char text[3];
     uint8_t precedence, operation;
@@ -71,7 +71,7 @@ bool parse_expression(struct assembler *assembler, struct value *value) {
     return parse_binary(assembler, 1, value);
 }
 
-// Makes one value of extrasgprs's last two arguments.
+// Packs the last two arguments of extrasgprs into one value, so that it is a binary operation.
 static bool parse_two_flags(struct assembler *assembler, const char *at, struct value *flags) {
     struct value second;
     return parse_expression(assembler, flags) && expect(assembler, ',') &&

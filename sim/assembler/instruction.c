@@ -94,7 +94,7 @@ static size_t size_of(const struct encoder *encoder) {
                 !!encoder->literal_source);
 }
 
-// The decoder has the last word, so that its rules need no copy here. What it can print, LLVM assembles.
+// The decoder checks the result, so that its rules need no copy here. LLVM assembles whatever it can print.
 static bool check_decodable(struct encoder *encoder) {
     const char *at = encoder->statement->mnemonic.start;
     struct instruction decoded;
@@ -154,7 +154,7 @@ static bool emit_instruction(struct encoder *encoder, uint32_t line) {
 static bool choose_form(struct assembler *assembler, const struct statement *statement, uint32_t line) {
     static const char *const form_names[FORM_COUNT] = {"32-bit", "64-bit", "SDWA", "DPP"};
     unsigned forms = possible_forms(statement);
-    // LLVM takes SDWA too where nothing else has the modifiers, as with clamp on v_and_b32.
+    // LLVM falls back on SDWA if no other form has the modifiers, as with clamp on v_and_b32.
     bool has_fallback = forms != statement->forms && forms & 1U << FORM_OWN;
     const struct diagnostic_counts before = assembler->reported;
     bool was_tried = false;

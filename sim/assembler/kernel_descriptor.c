@@ -1,5 +1,5 @@
-// .amdhsa_kernel. Its values may name symbols that are set further down, so the descriptor is made at the
-// end.
+// Reads .amdhsa_kernel blocks. Their values may name symbols that are set further down, so descriptors are
+// made at the end.
 #include "sim/assembler/value.h"
 #include "sim/loader/elf_numbers.h"
 #include "sim/support/bits.h"
@@ -156,8 +156,8 @@ bool parse_kernel_block(struct assembler *assembler, int unused) {
     return is_whole && (LIST_ADD(assembler->kernels, block) || out_of_memory(assembler));
 }
 
-// VCC, XNACK_MASK and FLAT_SCRATCH lie at the top of the allocation in this order, so each implies those
-// above.
+// VCC, XNACK_MASK and FLAT_SCRATCH lie in this order from the top of the allocation down, so reserving one
+// reserves those above it.
 unsigned extra_sgprs(const struct assembler *assembler, bool vcc, bool flat_scratch, bool xnack_mask) {
     const struct isa_target *target = assembler->set.target;
     if (target->generation < ISA_GFX8)

@@ -1,4 +1,5 @@
-// Just enough DWARF 4 to lead from an address to a line of the text: a unit for each section of code.
+// Writes just enough DWARF 4 to map an address to a line of the text, with a unit for each section of code.
+// Running out of memory sets the assembler's `stop`, which is checked at the end.
 #include "sim/assembler/assembler.h"
 #include "sim/loader/elf_numbers.h"
 #include "sim/support/bits.h"
@@ -25,7 +26,7 @@ static void put_text(struct writer out, const char *text) {
     put_bytes(out, text, strlen(text) + 1);
 }
 
-// Valid as both signed and unsigned LEB128.
+// Writes a number so that it is valid as both signed and unsigned LEB128.
 static void put_leb(struct writer out, uint32_t number) {
     for (; number >= 0x40; number >>= 7)
         PUT(out, 0x80 | (number & 0x7f));
@@ -39,7 +40,7 @@ static void put_reference(struct writer out, const struct section *to, size_t of
     put_number(out, 0, size);
 }
 
-// A 32-bit count of the bytes from after it to where end_length is called.
+// Reserves a 32-bit length, which end_length fills in with the number of bytes that follow it.
 static size_t begin_length(struct writer out) {
     put_number(out, 0, 4);
     return out.section->content.size;

@@ -1,4 +1,4 @@
-// From a mnemonic and its suffix to an operation, or to advice.
+// Finds the operation for a mnemonic and its suffix, or suggests what was meant.
 #include "sim/assembler/statement.h"
 
 #include <ctype.h>
@@ -40,7 +40,7 @@ static bool target_has(size_t index, const char *name) {
     return isa_opcode_named(&set, name) != OP_COUNT;
 }
 
-// As in "gfx600 to gfx705, gfx90a". Empty if none has it.
+// Lists the targets that have the instruction, as in "gfx600 to gfx705, gfx90a". The list may be empty.
 static void list_targets(const char *name, char *list, size_t size) {
     *list = '\0';
     for (size_t first = 0; isa_target_at(first); first++) {

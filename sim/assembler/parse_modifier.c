@@ -1,4 +1,5 @@
-// What follows the operands, in any order. Whether the operation takes it is decided later, form by form.
+// Reads the modifiers after the operands, in any order. Whether the operation takes them is decided later,
+// for each form.
 #include "isa/names.h"
 #include "isa/spelling.h"
 #include "sim/assembler/statement.h"

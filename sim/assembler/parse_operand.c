@@ -150,7 +150,8 @@ static bool parse_register(struct assembler *assembler, struct written_operand *
     return true;
 }
 
-// Between bars, an expression would take the closing one for an operator.
+// Between the bars of |x| only a term is read, since an expression would take the closing bar for an
+// operator.
 static bool parse_bare_operand(struct assembler *assembler, bool is_in_bars,
                                struct written_operand *operand) {
     if (starts_register(assembler))

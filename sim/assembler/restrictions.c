@@ -1,4 +1,4 @@
-// What the fields could hold but the hardware cannot do.
+// Refuses instructions that can be encoded, but that hardware cannot run.
 #include "isa/names.h"
 #include "sim/assembler/statement.h"
 

@@ -1,4 +1,4 @@
-// The bytes that are made, and those of them that are filled in at the end.
+// The content of sections, and the fixups that are filled in at the end.
 #include "sim/assembler/value.h"
 #include "sim/support/bits.h"
 

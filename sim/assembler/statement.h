@@ -59,7 +59,7 @@ struct encoder {
 // mnemonic.c: sets the statement's operation and forms.
 bool find_operation(struct assembler *assembler, struct statement *statement);
 
-bool starts_register(struct assembler *assembler); // tests
+bool starts_register(struct assembler *assembler); // no error
 bool parse_operand(struct assembler *assembler, struct written_operand *operand);
 bool parse_immediate(struct assembler *assembler, const struct isa_operand *spec,
                      struct written_operand *operand);

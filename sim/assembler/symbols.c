@@ -21,7 +21,7 @@ struct symbol *find_symbol(struct assembler *assembler, struct word name) {
     return find_by_word(&assembler->symbol_table, name);
 }
 
-// It takes the place of any other of that name, which lives on for those who already refer to it.
+// The new symbol replaces any other of that name. The old one stays valid for expressions that refer to it.
 static struct symbol *add_symbol(struct assembler *assembler, struct word name) {
     struct symbol *symbol = assembler_allocate(assembler, sizeof *symbol);
     if (!symbol)
@@ -37,7 +37,7 @@ struct symbol *symbol_named(struct assembler *assembler, struct word name) {
     return symbol ? symbol : add_symbol(assembler, name);
 }
 
-// The labels 1: are kept under the names 1f, for the one to come, and 1b, for the last.
+// A local label such as 1: is kept under two names: 1f for its next definition, and 1b for its last.
 static struct symbol *numbered_symbol(struct assembler *assembler, struct word number, char direction,
                                       bool is_fresh) {
     char *name = assembler_allocate(assembler, number.length + 2);

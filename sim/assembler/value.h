@@ -1,4 +1,4 @@
-// Arithmetic on values, which is put off where a symbol is not defined yet.
+// Arithmetic on values. It is deferred while a symbol is not defined yet.
 #ifndef SIM_ASSEMBLER_VALUE_H
 #define SIM_ASSEMBLER_VALUE_H
 
@@ -44,7 +44,7 @@ bool value_of_symbol(struct assembler *assembler, const char *at, struct symbol 
 bool combine(struct assembler *assembler, const char *at, enum value_operator operation, struct value *left,
              struct value right);
 
-// These report a symbol that is still undefined, and the second an address too.
+// These report a symbol that is still undefined. resolve_number also reports a value that is an address.
 bool resolve(struct assembler *assembler, struct value *value);
 bool resolve_number(struct assembler *assembler, const char *at, struct value *value);
 

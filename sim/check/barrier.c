@@ -1,6 +1,6 @@
-// The barrier check. Hardware only counts the waves that wait, and does not care where they do.
+// The barrier check: it warns when waves of a workgroup wait at different barriers. Hardware only counts the
+// waiting waves, and does not care where they wait.
 #include "sim/check/checks.h"
-#include "sim/check/memory_checks.h"
 #include "sim/check/mention.h"
 #include "sim/exec/observe/finding_list.h"
 
@@ -12,9 +12,10 @@ struct visit {
     uint64_t pc, step;
 };
 
-// Unoptimised code has its one s_barrier in a function, so the calls that led there count too.
+// Unoptimised code has a single s_barrier inside a function, so the calls that led there identify a barrier
+// too.
 struct call_stack {
-    unsigned depth; // may exceed the room
+    unsigned depth; // may exceed MAX_CALL_DEPTH
     struct {
         struct visit site;
         uint64_t return_address;
@@ -22,7 +23,7 @@ struct call_stack {
 };
 
 struct group {
-    uint64_t parted_at; // where the waves began to meet at different barriers, or 0 if they last met at one
+    uint64_t parted_at; // the first barrier at which the waves differed, or 0 if they last agreed
     struct call_stack stacks[];
 };
 
@@ -71,15 +72,15 @@ static struct instruction_hooks describe(void *run, const struct instruction_eve
     }
 }
 
-// The calls from the outermost on, and then the barrier.
+// Level 0 is the outermost call. The level after the innermost call is the barrier itself.
 static struct visit place_at_level(const struct call_stack *stack, const struct wave *wave, unsigned level) {
     return level < min_u64(stack->depth, MAX_CALL_DEPTH)
                ? stack->calls[level].site
                : (struct visit){wave->pc - BARRIER_SIZE, wave->steps};
 }
 
-// Returns whether the waves are at different barriers. The finding is where their ways part, and takes in the
-// barriers that follow until they meet again.
+// Returns whether the waves are at different barriers. The finding is placed where their call stacks first
+// differ, and later mismatches merge into it until the waves agree again.
 static bool compare_waves(struct group *group, const struct wave *first, const struct wave *wave) {
     const struct call_stack *stacks = group->stacks;
     uint64_t levels = min_u64(max_u64(stacks[first->index].depth, stacks[wave->index].depth), MAX_CALL_DEPTH);

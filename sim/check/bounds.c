@@ -9,7 +9,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-// What was asked for. Hardware rounds both up, but not alike on all processors.
+// The sizes that the launch asked for. Hardware rounds both up, but differently on each processor.
 struct allocations {
     uint32_t lds_size, private_size;
 };
@@ -150,7 +150,7 @@ static struct instruction_hooks describe(void *run, const struct instruction_eve
                                           may_access_memory(event->instruction) ? check_allocations : NULL};
 }
 
-// Nothing is dropped of a wave access.
+// A wave access never has dropped lanes, so only the list of accesses matters here.
 static void check_buffer_range(void *state, const struct instruction_event *event) {
     (void)state;
     enum isa_family family = isa_operation(event->instruction->opcode)->family;

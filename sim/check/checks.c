@@ -38,7 +38,8 @@ static gcnsim_status add_named(const char *name, unsigned *chosen, gcnsim_error 
     return GCNSIM_ERROR;
 }
 
-// A name after a minus is left out, wherever it stands. A list of only such names starts from all.
+// A name with a minus is turned off, wherever it stands in the list. A list of only such names starts from
+// all.
 static gcnsim_status read_list(const char *list, unsigned *chosen, gcnsim_error *error) {
     static const char separators[] = ", \t";
     unsigned left_out = 0;

@@ -12,7 +12,7 @@
 // What an instruction, or a workgroup so far, needs of the SGPRs.
 struct sgpr_demand {
     uint8_t numbered;
-    uint8_t reserved; // at the top of the allocation
+    uint8_t reserved; // for VCC and the like, at the top of the allocation
 };
 
 struct entry {
@@ -119,12 +119,12 @@ static void check_registers(void *state, const struct instruction_event *event) 
     struct sgpr_demand demand = merged(entry->sgprs, group->sgprs);
     if (exceeds(demand, group->run))
         report_sgprs(event, demand, group->run->sgprs);
-    // An SGPR that is not there at all gives no cause to blame VCC later.
+    // An SGPR beyond the allocation is not remembered, or every later use of VCC would be reported too.
     if (demand.numbered <= group->run->sgprs)
         group->sgprs = demand;
 }
 
-// An index that is out of range is no fault: compilers index with whatever an idle lane holds.
+// Indexed registers are not checked, because compilers index with whatever an inactive lane holds.
 static struct instruction_hooks describe(void *context, const struct instruction_event *event, void *note) {
     const struct run *run = context;
     const struct dispatch *dispatch = dispatch_of(event->wave);

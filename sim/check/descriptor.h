@@ -5,7 +5,7 @@
 
 #include <gcnsim/layout.h>
 
-// The SGPRs that hardware gives each wave, with those that VCC and its like take.
+// Returns how many SGPRs hardware gives each wave, including those for VCC, XNACK_MASK and FLAT_SCRATCH.
 unsigned allocated_sgprs(const struct isa_target *target, const gcnsim_layout *layout);
 
 // Notes where the kernel's descriptor contradicts itself, its metadata or the launch.

@@ -24,7 +24,7 @@ unsigned allocated_sgprs(const struct isa_target *target, const gcnsim_layout *l
                                           : layout->sgpr_count;
 }
 
-// As the metadata counts them, and as they fill a SIMD's register file.
+// Counts vector registers as the metadata does: with the AGPRs, where both share one register file.
 static unsigned vector_registers(const struct dispatch *dispatch, const gcnsim_layout *layout) {
     return layout->vgpr_count +
            (isa_has(dispatch->target, FEATURE_UNIFIED_VGPR_FILE) ? layout->agpr_count : 0);
@@ -64,7 +64,7 @@ static void check_workgroup_fits(const struct dispatch *dispatch, const gcnsim_l
 }
 
 static void check_segments(const struct dispatch *dispatch) {
-    unsigned kernarg_size = field(dispatch, DESCRIPTOR_KERNARG_SIZE); // 0 leaves it open
+    unsigned kernarg_size = field(dispatch, DESCRIPTOR_KERNARG_SIZE); // 0 means that the size is not stated
     unsigned preloaded = field(dispatch, DESCRIPTOR_KERNARG_PRELOAD_LENGTH);
     unsigned preload_end = 4 * (field(dispatch, DESCRIPTOR_KERNARG_PRELOAD_OFFSET) + preloaded);
     if (preloaded && !isa_has(dispatch->target, FEATURE_KERNARG_PRELOAD))

@@ -1,4 +1,4 @@
-// The checks that follow values and memory, and what they share.
+// Helpers for the checks that follow memory accesses.
 #ifndef SIM_CHECK_MEMORY_CHECKS_H
 #define SIM_CHECK_MEMORY_CHECKS_H
 
@@ -13,7 +13,7 @@ static inline bool is_in_scratch(const struct wave *wave, const gcnsim_access *a
            access->address - wave->scratch_address < reachable_scratch(dispatch_of(wave));
 }
 
-// The runtime's own memory, whose use is the device library's business.
+// Whether the address is in the runtime's own memory. Only the device library uses that, so checks ignore it.
 static inline bool belongs_to_runtime(uint64_t address) {
     return address - ADDRESS_HOSTCALL_BUFFER < ADDRESS_SPACING ||
            address - ADDRESS_PRINTF_BUFFER < ADDRESS_SPACING ||

@@ -15,7 +15,7 @@ struct mention cite_instruction(const struct dispatch *dispatch, uint64_t pc);
 // Gives only the place, as in "sum+0x40 (sum.cl:12)".
 struct mention mention_place(const struct dispatch *dispatch, uint64_t pc);
 
-// By the name that the event's instruction has for it, where VGPRs and AGPRs share a file.
+// Names a register as the event's instruction does. This matters where VGPRs and AGPRs share a file.
 gcnsim_register_name mention_register(const struct instruction_event *event, gcnsim_register reg);
 
 #endif

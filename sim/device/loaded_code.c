@@ -8,7 +8,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-// Compilers widen a load of a variable as far as its alignment, so each part reaches a multiple of this.
+// Compilers may widen a load of a variable to its alignment, so each data section is padded to a multiple of
+// this.
 enum { PART_PADDING = 16 };
 
 struct loaded_code {
@@ -49,8 +50,8 @@ static void remove_code(struct address_space *memory, struct loaded_code **link)
     free(code);
 }
 
-// Closing an object does not reach its simulators, which other threads may be using, so each looks for
-// itself.
+// Closing a code object cannot tell its simulators, which other threads may be using. So each simulator looks
+// for closed objects when it loads another.
 static void remove_closed_code(gcnsim_simulator *simulator) {
     for (struct loaded_code **link = &simulator->code; *link;) {
         if (code_object_is_closed((*link)->object))
@@ -67,8 +68,8 @@ static struct loaded_code **link_to(gcnsim_simulator *simulator, const gcnsim_co
     return link;
 }
 
-// HIP's __managed__ variable NAME is a pointer for the runtime to set. Its first value is in NAME.managed,
-// which serves as its memory where there is no host program.
+// HIP's __managed__ variable NAME is a pointer that the runtime sets. Its initial value is in NAME.managed,
+// which also serves as its memory when there is no host program.
 static void point_at_managed_value(const char *name, void *context) {
     const struct loaded_code *code = context;
     const char *ending = strrchr(name, '.');

@@ -29,7 +29,7 @@ gcnsim_status start_dispatch(gcnsim_simulator *simulator, const gcnsim_code_obje
     if (options->simd != GCNSIM_SIMD_BEST && !simd_is_available(options->simd))
         return fail(error, GCNSIM_ERROR, "this processor lacks the SIMD level that was asked for");
     if (code_object_ran_out_of_memory(object))
-        return fail_no_memory(error); // the caller may have taken the arguments for other types
+        return fail_no_memory(error); // the caller may have got wrong types for the arguments
     *dispatch = (struct dispatch){
         .object = object,
         .name = "",

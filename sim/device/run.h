@@ -10,11 +10,11 @@ gcnsim_status start_dispatch(gcnsim_simulator *simulator, const gcnsim_code_obje
                              const gcnsim_launch_options *options, struct dispatch *dispatch,
                              gcnsim_error *error);
 
-// Gives each work-item so many bytes.
+// Gives each work-item `size` bytes of scratch, or fails if hardware allows less.
 gcnsim_status give_scratch(struct dispatch *dispatch, uint64_t size, gcnsim_error *error);
 
-// Runs the dispatch before the simulator's observers, and completes the simulator's report, which the caller
-// has cleared. `finish`, unless NULL, can add to the report before the observers see it.
+// Runs the dispatch with the simulator's observers, and fills in the simulator's report, which the caller has
+// cleared. `finish` may be NULL; it can add to the report before the observers see it.
 gcnsim_status run_dispatch(gcnsim_simulator *simulator, struct dispatch *dispatch,
                            gcnsim_status (*finish)(void *context, gcnsim_error *error), void *context,
                            gcnsim_error *error);

@@ -1,3 +1,4 @@
+// The state behind a gcnsim_simulator.
 #ifndef SIM_DEVICE_SIMULATOR_H
 #define SIM_DEVICE_SIMULATOR_H
 
@@ -19,7 +20,7 @@ struct gcnsim_simulator {
     struct {
         bool has_stage, has_descriptor;
     } checks;
-    atomic_bool interruption; // until a run has stopped for it
+    atomic_bool interruption; // set by gcnsim_interrupt, and cleared once a run has stopped for it
     struct policy policy;
     struct report report;
 };
@@ -29,10 +30,11 @@ void simulator_unload_all(gcnsim_simulator *simulator);
 // Destroys the bare waves that run this code object, or all if it is NULL.
 void simulator_destroy_waves(gcnsim_simulator *simulator, const gcnsim_code_object *object);
 
-// A copy of the observer watches all later runs. Its context must not be NULL.
+// Adds a copy of the observer, which watches all later runs. Its context must not be NULL, and must stay
+// valid until the observer is removed.
 gcnsim_status simulator_add_observer(gcnsim_simulator *simulator, const struct observer *observer,
                                      gcnsim_error *error);
-// Removes and releases all that have this context.
+// Removes the observers that have this context, and calls their release hooks.
 void simulator_remove_observers(gcnsim_simulator *simulator, const void *context);
 
 #endif

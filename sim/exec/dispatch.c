@@ -1,4 +1,4 @@
-// Gives the threads of a dispatch their workers, and merges what they found.
+// Runs a dispatch: starts a worker on each thread, and merges their outcomes.
 #include "sim/exec/schedule/thread_pool.h"
 #include "sim/exec/worker.h"
 #include "sim/support/clock.h"
@@ -71,7 +71,7 @@ void worker_publish_writes(struct worker *worker) {
     stop_tracking_writes(worker);
 }
 
-// Lane code needs the default floating-point environment, whatever the caller has set.
+// Handlers need the default floating-point environment, whatever the caller has set.
 static void work(struct worker *worker) {
     struct progress progress = {worker, clock_seconds()};
     bool reports = worker->index == 0 && worker->dispatch->on_progress;

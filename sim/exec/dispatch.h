@@ -1,4 +1,5 @@
-// The engine's front door: a grid of workgroups, ready to run, and what came of running it.
+// The engine's entry point. A dispatch is a grid of workgroups that is ready to run, and an outcome is what
+// came of running it.
 #ifndef SIM_EXEC_DISPATCH_H
 #define SIM_EXEC_DISPATCH_H
 
@@ -38,7 +39,7 @@ static inline bool is_interrupt(uint32_t message) {
 }
 
 struct dispatch {
-    // What runs, for observers.
+    // These four say what runs. Only observers use them.
     const gcnsim_code_object *object;
     const gcnsim_kernel *kernel; // NULL for a shader or a bare wave
     const char *name;            // of the kernel or function; may be empty
@@ -53,15 +54,15 @@ struct dispatch {
     struct wave_template start;
     uint32_t lds_size;           // per workgroup, as allocated
     uint32_t wave_scratch_size;  // for all lanes of a wave
-    uint32_t spare_scratch_size; // what a wave may use beyond that; the bounds check reports it
+    uint32_t spare_scratch_size; // bytes beyond that which do not fault; the bounds check reports them
     bool has_dynamic_stack;
     const struct stage *stage; // NULL for a kernel
-    bool is_cooperative; // every workgroup gets to be resident, and GWS resource 0 is a barrier for them all
+    bool is_cooperative;       // all workgroups may be resident at once, and GWS resource 0 is their barrier
 
     unsigned threads;
     uint64_t max_steps;
     gcnsim_simd simd;                      // one that the host has
-    bool avoids_fast_paths;                // of memory, so that tests can compare them with the reference
+    bool avoids_fast_paths;                // lets tests compare the fast paths of memory with the reference
     bool checks_stage, checks_descriptors; // these two checks have rules that the engine applies
     struct observer_set observers;
     struct finding_list *findings;
@@ -74,7 +75,7 @@ struct dispatch {
 };
 
 struct group_finding {
-    gcnsim_finding finding; // its check is NULL while there is none
+    gcnsim_finding finding; // `check` is NULL while there is no finding
     uint64_t group;         // the workgroup's place in launch order
 };
 
@@ -108,7 +109,8 @@ static inline bool must_stop(const struct dispatch *dispatch) {
     return dispatch->interruption && atomic_load_explicit(dispatch->interruption, memory_order_relaxed);
 }
 
-// Runs every workgroup, and leaves in each region the range that was written.
+// Runs every workgroup, and records in each region the range that was written. The dispatch and all that it
+// points to must stay unchanged until this returns.
 void dispatch_run(const struct dispatch *dispatch, struct outcome *outcome);
 
 // Whether this build and this processor have the level.

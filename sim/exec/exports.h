@@ -1,4 +1,4 @@
-// The storage behind gcnsim_exports. Each wave has its own part, so threads need no lock.
+// The storage behind gcnsim_exports. Each wave writes only its own part, so threads need no lock.
 #ifndef SIM_EXEC_EXPORTS_H
 #define SIM_EXEC_EXPORTS_H
 
@@ -19,7 +19,7 @@ struct target_rows {
 struct wave_exports {
     struct target_rows *targets;
     uint64_t covered; // the lanes that stand for a pixel or a vertex
-    uint64_t dropped; // by the last valid mask
+    uint64_t dropped; // the lanes that the last valid mask left out
     bool is_done, has_valid_mask;
 };
 
@@ -29,7 +29,7 @@ struct gcnsim_exports {
     struct wave_exports waves[];
 };
 
-// These return NULL without memory.
+// These return NULL if memory runs out. rows_for_writing adds the target's rows on first use.
 gcnsim_exports *exports_create(size_t wave_count);
 struct target_rows *rows_for_writing(struct wave_exports *wave, unsigned target);
 

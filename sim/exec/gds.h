@@ -10,8 +10,8 @@ enum { GDS_SIZE = 64 << 10, GWS_RESOURCE_COUNT = 64 };
 
 struct gws_resource {
     uint32_t counter;
-    uint32_t waiting;  // at a semaphore
-    uint64_t releases; // of a barrier
+    uint32_t waiting;  // waves that wait at a semaphore
+    uint64_t releases; // how often a barrier has opened
     bool is_initialised;
 };
 

@@ -12,10 +12,12 @@
 
 struct op;
 
-// Does the op, then the rest of its block by `run_next`. Returns the op at which the wave left the block.
+// Runs the op, and then the rest of its block through `run_next`. Returns the op at which the wave left the
+// block.
 typedef struct op *op_handler(struct wave *wave, struct op *op);
 
-// A row, or one value for all lanes: a scalar register, or SLOT_ZERO with a constant ORed in.
+// An operand: either a row with a value for each lane, or one value for all lanes. The latter is a scalar
+// register, or SLOT_ZERO with a constant ORed in.
 struct source {
     uint64_t constant;
     uint32_t slot;
@@ -32,7 +34,7 @@ struct op {
     uint16_t lanes;    // the slot of the mask of lanes to write
     uint16_t step;     // its instruction's place in the block, from 1
     uint32_t immediate;
-    int32_t stride; // how far a memory op's accesses moved the last time
+    int32_t stride; // for prefetching: how far a memory op's address last moved
     union {
         struct block *target;        // of a branch, once taken
         const struct region *region; // that a memory op last used
@@ -50,17 +52,17 @@ struct op {
     uintptr_t prefetched;       // how far it has fetched ahead
 };
 
-// What observers are told of an instruction.
+// What observers need to know of an instruction that is translated on its own, for single-stepping.
 struct stepped_instruction {
     struct plan *plan;   // NULL until it runs
-    struct batch *batch; // that starts here in the run of `stretch_serial`, or NULL
+    struct batch *batch; // the batch that starts here in run `batch_serial`, or NULL
     uint64_t batch_serial;
     struct batch *batch_room;
     uint16_t op_count;
     bool has_moving_registers;
-    bool may_branch; // or otherwise not go on to the next instruction as it was translated
+    bool may_branch; // or change how the next instruction is translated
     struct instruction instruction;
-    struct register_uses uses; // if they move, as they last were
+    struct register_uses uses; // for indexed registers, those of the last execution
     char text[];
 };
 
@@ -68,11 +70,11 @@ struct stepped_instruction {
 struct block {
     uint64_t pc;
     uint64_t variant;                    // see translation_variant
-    struct stepped_instruction *stepped; // if it has only this one, and is for stepping
+    struct stepped_instruction *stepped; // NULL unless the block is for single-stepping
     struct op ops[];
 };
 
-// Compilers make this a jump. Where they do not, the length of a block bounds the stack.
+// Optimising compilers turn this tail call into a jump. Without that, the length of a block bounds the stack.
 static inline struct op *run_next(struct wave *wave, struct op *op) {
     return op[1].run(wave, op + 1);
 }
@@ -108,7 +110,7 @@ static inline unsigned operand_slot(const struct operand *operand) {
     return (operand->kind == OPERAND_AGPR ? SLOT_FIRST_AGPR : SLOT_FIRST_VGPR) + operand->index * WAVE_LANES;
 }
 
-// Each of these ends the launch with a finding at the op's instruction, and returns what its handler returns.
+// Each of these ends the launch with a finding at the op's instruction. A handler returns their result.
 __attribute__((cold, format(printf, 6, 7))) struct op *stop_wave(struct wave *wave, struct op *op,
                                                                  gcnsim_status status, struct rule rule,
                                                                  uint64_t lanes, const char *format, ...);

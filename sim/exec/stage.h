@@ -22,17 +22,17 @@ struct stage {
     // Any hook may be NULL.
     // Sets a new wave's inputs, before observers see it.
     void (*fill_wave)(const struct stage *stage, struct wave *wave);
-    // Sees each read of a parameter from LDS.
+    // Called for each read of an interpolation parameter from LDS.
     void (*check_parameter)(const struct stage *stage, const struct wave *wave, const struct op *op);
     // Says what a lane works on, such as "pixel (3,4)".
     void (*name_lane)(const struct stage *stage, const struct wave *wave, unsigned lane, char *text,
                       size_t size);
 };
 
-// An error at the op's instruction, about the lanes that are on.
+// Returns the site for an error of the stage check at the op's instruction, in the active lanes.
 struct finding_site stage_error(const struct wave *wave, const struct op *op, const char *rule);
 
-// A bit for each channel of its target that an export writes.
+// Returns a bit for each channel of its target that an export writes.
 unsigned channels_written_by(const gcnsim_exports *exports, const struct instruction *instruction);
 
 // Reports a wave that ends without the exports that hardware waits for, or with a NaN for its picture.

@@ -1,4 +1,4 @@
-// Findings: making them, placing them, and choosing among those of several workgroups.
+// Stops a wave with a finding, and chooses which stop to report when several workgroups have one.
 #include "decoder/decoder.h"
 #include "sim/exec/observe/finding_list.h"
 #include "sim/exec/stage.h"
@@ -89,7 +89,8 @@ void note_interrupted_waves(struct worker *worker) {
         for (unsigned i = 0; i < group->wave_count && group->waves_alive; i++)
             if (group->waves[i].event != EVENT_END)
                 note_interrupted_wave(&group->waves[i]);
-    // The thread with the oldest workgroup gets its finding reported, and all before that one have ended.
+    // merge_stop keeps the finding of the thread with the oldest workgroup. All workgroups before that one
+    // have ended.
     struct group_finding stop = {{.check = "interrupt",
                                   .rule = "stop",
                                   .severity = GCNSIM_SEVERITY_ERROR,

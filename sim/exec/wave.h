@@ -31,7 +31,7 @@ enum {
 
 #define ALL_LANES UINT64_MAX
 
-// Why an operation left its block. A plain branch leaves none.
+// Why an op left its block. A plain branch gives EVENT_NONE.
 enum wave_event {
     EVENT_NONE,
     EVENT_JUMP,    // the operation set the PC, or changed how the next instruction is translated
@@ -55,14 +55,14 @@ struct wave {
 
     uint8_t *lds;
     uint32_t lds_size;
-    uint32_t scratch_size; // its allocation, and the spare part once it has been warned of
+    uint32_t scratch_size; // its allocation, plus the spare part once the wave has overrun into that
     uint8_t *scratch;
     uint64_t scratch_address;
-    uint32_t scratch_written; // bytes to clear before the next wave moves in
+    uint32_t scratch_written; // bytes to clear before another wave reuses this scratch
     uint64_t gws_ticket;      // not 0 while it waits at a GWS resource
     struct wait_state wait;
 
-    uint64_t expanded_lanes; // the mask that `lane_enables` stands for
+    uint64_t expanded_lanes; // the mask that `lane_enables` was expanded from
     alignas(64) uint32_t lane_enables[WAVE_LANES];
     alignas(64) uint32_t broadcasts[2 * MAX_SOURCES][WAVE_LANES];
     alignas(64) uint32_t registers[SLOT_COUNT];
@@ -76,7 +76,7 @@ static inline bool has_lanes(gcnsim_register reg) {
     return reg.file == GCNSIM_FILE_VECTOR || reg.file == GCNSIM_FILE_ACCUMULATOR;
 }
 
-// The register at `index` of a range: one dword, or a row.
+// Returns register `index` of a range: one dword for a scalar, and a row for a vector.
 static inline const uint32_t *register_dwords(const struct wave *wave, gcnsim_register reg, unsigned index) {
     unsigned number = reg.first + index;
     switch (reg.file) {

@@ -20,7 +20,7 @@ struct workgroup {
     struct wave *waves;
     uint8_t *lds, *scratch;
     bool is_observed;
-    void *observer_states[MAX_OBSERVERS]; // in the order of the audience; NULL for one that sits it out
+    void *observer_states[MAX_OBSERVERS]; // by observer; NULL for one that skips this workgroup
 };
 
 // There is a stall detector for each way of waiting, and one for waves that are blocked at a GWS resource.
@@ -35,13 +35,13 @@ struct shared_state {
     uint32_t work_item_ids[MAX_GROUP_WAVES][3][WAVE_LANES]; // in a workgroup of full size
     struct gds gds;
 
-    // Workgroups from here on are given up, since one before them has stopped the launch.
+    // Workgroups from this index on are abandoned, because an earlier one has stopped the launch.
     atomic_uint_fast64_t cutoff;
     atomic_uint places_noted;      // by note_interrupted_waves
     atomic_bool has_waiting_waves; // until then, threads need not share their progress
     alignas(64) atomic_uint_fast64_t next_group;
 
-    // For each way of waiting: how often more active waves have run, and whether none is left.
+    // For each way of waiting: how often a more active wave has run, and whether all threads are stalled.
     alignas(64) atomic_uint_fast64_t progress[WAITING_ACTIVITIES];
     struct stall_detector stalls[STALL_COUNT];
 };
@@ -51,7 +51,7 @@ struct worker {
     struct shared_state *shared;
     unsigned index; // below the dispatch's number of threads
     struct code_cache code;
-    struct code_cache temporary_code; // see make_stretch
+    struct code_cache temporary_code; // for the instructions inside batches of long code; see batch.c
     struct outcome outcome;
     gcnsim_range *written;                  // for each region
     size_t *written_regions, written_count; // those whose range is not empty
@@ -59,9 +59,9 @@ struct worker {
     struct workgroup *resident; // oldest first
     struct workgroup *spare;
     unsigned resident_count;
-    uint64_t next_group, end_group;  // taken from the team, and not yet started
-    unsigned vgprs_used, agprs_used; // to clear for each wave; more than allocated if the code strays
-    bool saw_polling;                // a wave did what waiting on memory looks like
+    uint64_t next_group, end_group;  // the workgroups that it has claimed and not yet started
+    unsigned vgprs_used, agprs_used; // rows to clear for each wave; code may use more than it allocates
+    bool saw_polling;                // a wave ran an instruction that is typical of polling
     bool saw_write;                  // a store or an atomic reached global memory
     bool saw_update;                 // an atomic changed a value there
 
@@ -89,7 +89,7 @@ static inline uint64_t load_element(const uint8_t *host, unsigned size) {
     return size == 4 ? load_bytes(host, 4) : size == 1 ? *host : load_bytes(host, size);
 }
 
-// The code at an address and how much of it follows, or NULL.
+// Returns the code at a guest address and sets how many bytes follow, or returns NULL.
 static inline const uint8_t *code_at(const struct dispatch *dispatch, uint64_t pc, size_t *size) {
     const struct region *region = address_space_find(dispatch->memory, pc);
     if (!region || !region->executable || pc % 4)
@@ -112,20 +112,20 @@ static inline bool is_code_address(const struct dispatch *dispatch, uint64_t pc)
 
 // dispatch.c
 
-// Both start as zeros.
+// `shared` and `worker` must start as zeros.
 void shared_state_init(struct shared_state *shared, const struct dispatch *dispatch);
 void worker_prepare(struct worker *worker, struct shared_state *shared);
 void shared_state_release(struct shared_state *shared);
-// Before a worker runs. Returns false without memory.
+// Call this before a worker runs. Returns false if memory runs out.
 bool worker_track_writes(struct worker *worker);
-// After it has run: adds what it wrote to the regions' ranges.
+// Call this after a worker has run. It adds what the worker wrote to the regions' written ranges.
 void worker_publish_writes(struct worker *worker);
 
 // workgroup.c
 
 void fill_work_item_ids(const struct dispatch *dispatch, const uint32_t size[3],
                         uint32_t ids[MAX_GROUP_WAVES][3][WAVE_LANES]);
-// Returns NULL without memory.
+// Returns NULL if memory runs out.
 struct workgroup *workgroup_create(struct worker *worker);
 void workgroup_destroy(const struct shared_state *shared, struct workgroup *group);
 // The host memory that a workgroup is likely to touch.
@@ -160,7 +160,8 @@ struct finding_site site_of_op(const struct wave *wave, const struct op *op, str
 // Stops the worker's part of a launch, with warnings that say where its waves are.
 void note_interrupted_waves(struct worker *worker);
 
-// Keeps whichever of the two comes first in launch order, so that a report does not depend on threads.
+// Keeps the more serious stop, or else the first in launch order, so that a report does not depend on
+// threads.
 void merge_stop(struct outcome *kept, gcnsim_status status, const struct group_finding *stop);
 
 #endif

@@ -101,7 +101,7 @@ static uint32_t unpack_component(uint32_t bits, unsigned width, enum number_form
     return width == 32 ? bits : bits_from_float((float)float_value(bits << shift_to_half(width), 16));
 }
 
-// The small floats have no sign, and are cut short.
+// The floats of 10 and 11 bits have no sign, and are truncated rather than rounded.
 static uint32_t pack_float(uint32_t value, unsigned width) {
     if (width == 32)
         return value;

@@ -7,7 +7,7 @@
 
 enum { MAX_COMPONENTS = 4, MAX_ELEMENT_SIZE = 16 };
 
-// A name lists the widths from the highest bits. Buffers have those below 16.
+// A name lists the widths from the highest bits. Buffers can have only the formats numbered below 16.
 enum data_format {
     DATA_INVALID,
     DATA_8,
@@ -69,7 +69,7 @@ void format_pack(const struct format *format, const uint32_t components[MAX_COMP
 
 uint32_t format_one(const struct format *format);
 
-// Between such a component and the 16 bits that a d16 instruction has for it.
+// These convert between such a component and the 16 bits that a d16 instruction has for it.
 uint32_t format_to_16_bits(const struct format *format, uint32_t value);
 uint32_t format_from_16_bits(const struct format *format, uint32_t value);
 
@@ -82,7 +82,8 @@ static inline unsigned select_of(uint32_t selects, unsigned component) {
 
 void select_components(uint32_t selects, uint32_t one, const uint32_t stored[MAX_COMPONENTS],
                        uint32_t seen[MAX_COMPONENTS]);
-// The reverse, for the first `count` that a shader gives. Components that get none are zero.
+// The reverse of select_components, for the first `count` components that a shader gives. The others are
+// zero.
 void place_components(uint32_t selects, const uint32_t *given, unsigned count,
                       uint32_t stored[MAX_COMPONENTS]);
 

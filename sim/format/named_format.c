@@ -7,7 +7,8 @@
 #include <gcnsim/suggestion.h>
 #include <math.h>
 
-// In octal, with alpha first: 0 and 1 are constants, and 4 to 7 the components in memory.
+// Each octal digit is a select, with alpha first. 0 and 1 are constants, and 4 to 7 are the components in
+// memory.
 enum {
     SELECTS_A = 04000,
     SELECTS_R = 01004,
@@ -47,7 +48,7 @@ enum {
      HSA_##order,                                                                                       \
      HSA_##channel_type}
 
-// With one, two and four channels.
+// Defines a format with one, two and four channels.
 #define FAMILY(bits, suffix, type, number, channel_type)                                                  \
     NAMED("r" #bits suffix, (bits) / 8, type, bits, number, R, R, channel_type),                          \
         NAMED("rg" #bits suffix, (bits) / 4, type, bits##_##bits, number, RG, RG, channel_type),          \

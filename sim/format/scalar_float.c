@@ -78,8 +78,8 @@ static long double fma_towards(int direction, uint64_t a, uint64_t b, uint64_t c
     return sum;
 }
 
-// A long double has the range for any such sum, and bits to spare. So of the two next to an inexact sum, the
-// odd one rounds as the sum would.
+// This rounds to odd. A long double has the range for any such sum and bits to spare, so of the two values
+// next to an inexact sum, the odd one rounds to the narrower type as the exact sum would.
 uint64_t fma_scaled(uint64_t a, uint64_t b, uint64_t c, unsigned bits, int scale) {
     long double sum = fma_towards(fegetround(), a, b, c, bits);
     int exponent;

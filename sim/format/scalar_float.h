@@ -9,7 +9,7 @@
 #include <math.h>
 
 double float_value(uint64_t value, unsigned bits);
-// By the current rounding mode. An f16 is rounded to f32 on the way.
+// Rounds by the host's current rounding mode. An f16 is rounded to f32 on the way.
 uint64_t float_rounded(double value, unsigned bits);
 uint64_t float_flushed(uint64_t value, unsigned bits);
 bool float_is_nan(uint64_t value, unsigned bits);
@@ -17,7 +17,7 @@ bool float_is_nan(uint64_t value, unsigned bits);
 // The NaN that an operation gives: its first source that is one, quieted, or else the default NaN.
 uint64_t nan_result(const uint64_t *sources, unsigned count, unsigned bits);
 
-// From an f32, to nearest even.
+// Rounds the bits of an f32 to bf16, to nearest even.
 uint16_t bf16_rounded(uint32_t value);
 
 // (a * b + c) * 2^scale, rounded once. For f32 and f64.

@@ -24,7 +24,7 @@ uint32_t row_alignment(const struct surface *surface) {
     return (uint32_t)max_u64(GFX6_ROW_TEXELS, texels_in(surface, GFX6_ROW_BYTES));
 }
 
-// Rows grow until slices are aligned too.
+// The pitch grows until each slice is aligned too.
 static uint32_t gfx6_pitch(const struct surface *surface, uint32_t width, uint32_t rows) {
     uint64_t slice_alignment = max_u64(GFX6_SLICE_TEXELS, texels_in(surface, IMAGE_ALIGNMENT));
     uint64_t pitch = round_up(width, row_alignment(surface));
@@ -54,7 +54,7 @@ static void place_gfx6_levels(const struct surface *surface, gcnsim_image_layout
     }
 }
 
-// Each slice holds all of its levels, one below the other and with one pitch. Heights are halved upwards.
+// Each slice holds all of its levels, one below the other and with one pitch. Halved heights are rounded up.
 static void place_gfx9_levels(const struct surface *surface, gcnsim_image_layout *layout) {
     uint64_t pitch = surface->pitch ? surface->pitch : round_up(surface->width, row_alignment(surface));
     uint64_t row_pitch = pitch * surface->texel_size, slice_pitch = 0;

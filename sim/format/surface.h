@@ -12,10 +12,10 @@ struct surface {
     uint32_t width, height, slices, levels;
     uint32_t pitch; // of the first level, in texels; 0 for the usual one
     bool is_3d;
-    bool pads_to_power_of_two; // before gfx9: the first level too
+    bool pads_to_power_of_two; // before gfx9, whether the first level is padded like the others
 };
 
-// In texels.
+// Returns the alignment of a row, in texels.
 uint32_t row_alignment(const struct surface *surface);
 
 void lay_out_surface(const struct surface *surface, gcnsim_image_layout *layout);

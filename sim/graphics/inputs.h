@@ -15,7 +15,7 @@ struct system_sgprs {
 
 // How many SGPRs hold the binding, or the address of its table.
 uint32_t binding_sgprs(const gcnsim_binding *binding);
-// Those through which the driver hands over the scratch; 0 if the shader has none.
+// Returns how many SGPRs the driver uses to pass the scratch descriptor, or 0 if the shader has no scratch.
 uint32_t scratch_pointer_sgprs(const gcnsim_shader *shader);
 uint32_t user_sgprs_of(const gcnsim_shader *shader);
 struct system_sgprs system_sgprs_of(const gcnsim_shader *shader);

@@ -27,7 +27,8 @@ struct missing_input describe_missing_sgpr(const struct stage *stage, unsigned s
     uint32_t count = user_sgprs_of(shader);
     struct missing_input input;
     PRINT(input.name, "s%u", sgpr);
-    // LLVM does not record how many user SGPRs come before those of the system.
+    // LLVM does not record how many user SGPRs come before the system SGPRs, so the count may be what is
+    // wrong.
     if (sgpr < count || shader->stage == GCNSIM_STAGE_VERTEX)
         PRINT(input.advice, "add s%u to 'given'", sgpr);
     else

@@ -1,4 +1,5 @@
-// Which inputs a shader was given, and how to give one that it lacks. The uninit check finds their uses.
+// Records which inputs a shader was given, and words the advice for one that it lacks. The uninit check finds
+// the uses of missing inputs.
 #ifndef SIM_GRAPHICS_MISSING_INPUTS_H
 #define SIM_GRAPHICS_MISSING_INPUTS_H
 
@@ -15,7 +16,7 @@ struct missing_input {
 struct missing_input describe_missing_sgpr(const struct stage *stage, unsigned sgpr);
 struct missing_input describe_missing_vgpr(const struct stage *stage, gcnsim_register reg);
 struct missing_input describe_missing_attribute(unsigned attribute, unsigned channel);
-// See table_entry_at.
+// `entry` is a number from table_entry_at.
 struct missing_input describe_missing_entry(const struct stage *stage, uint32_t entry);
 
 #endif

@@ -50,7 +50,7 @@ static uint32_t primitive_mask(const struct pixel_run *run, const struct wave *w
 
 static uint32_t vertex_value(const gcnsim_draw *draw, size_t vertex, uint32_t control, unsigned channel) {
     uint32_t parameter = control & GCNSIM_ATTRIBUTE_PARAMETER;
-    // The upper bit of a constant makes x, y and z 1, and the lower w.
+    // A constant has two bits. The upper sets x, y and z to 1, and the lower sets w to 1.
     if (parameter >= GCNSIM_MAX_ATTRIBUTES)
         return bits_from_float((float)(control >> (CONSTANT_SHIFT + (channel < 3)) & 1));
     if (parameter >= draw->parameter_count)
@@ -73,7 +73,7 @@ static uint32_t difference(uint32_t to, uint32_t from, uint32_t control) {
     return halves;
 }
 
-// `lane` is any that belongs to the primitive.
+// Stores a primitive's parameters in LDS. `lane` is any lane that belongs to the primitive.
 static void store_parameters(const struct pixel_run *run, struct wave *wave, size_t primitive,
                              unsigned lane) {
     uint32_t mask = wave->registers[run->primitive_mask_sgpr];

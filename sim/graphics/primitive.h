@@ -6,7 +6,7 @@
 
 enum { MAX_PICTURE_SIZE = 16384, PRIMITIVE_VERTICES = 3 };
 
-// The work is done in clip space, so it also holds for a primitive that reaches behind the eye.
+// Weights are calculated in clip space, so they are also right for a primitive that reaches behind the eye.
 struct primitive {
     // For each vertex, a x + b y + c is its weight at a point, divided by the point's W.
     double planes[PRIMITIVE_VERTICES][3];

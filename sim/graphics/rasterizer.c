@@ -9,7 +9,7 @@
 enum {
     SUBPIXELS = 256,  // vertices snap to this grid
     GUARD_BAND = 64,  // in clip space; it keeps the products below within 64 bits
-    MAX_CORNERS = 64, // of a rectangle, if rounding let each of the four cuts double them
+    MAX_CORNERS = 64, // a rectangle's four, if rounding let each of the four clips double them
 };
 
 struct corner {
@@ -53,7 +53,7 @@ static double distance_inside(struct corner corner, unsigned side) {
     return GUARD_BAND * corner.w + (side % 2 ? coordinate : -coordinate);
 }
 
-// Always from the inner corner, so that two primitives cut a shared edge at the same point.
+// Interpolates from the inner corner, so that two primitives cut a shared edge at exactly the same point.
 static struct corner crossing(struct corner inner, struct corner outer, unsigned side) {
     double t = distance_inside(inner, side) / (distance_inside(inner, side) - distance_inside(outer, side));
     return (struct corner){inner.x + t * (outer.x - inner.x), inner.y + t * (outer.y - inner.y),

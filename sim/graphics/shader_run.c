@@ -33,8 +33,8 @@ void cover_lanes(const struct stage *stage, struct wave *wave, uint64_t lanes) {
     stage->exports->waves[wave->group->index].covered = lanes;
 }
 
-// As for a bare wave, code needs no s_endpgm after its last instruction. LLVM leaves it out of a shader that
-// returns values, which must not run on into the next function, unless it may be calling that.
+// Like a bare wave, a shader needs no s_endpgm after its last instruction. LLVM leaves that out of a shader
+// that returns values. Such a shader ends at the next function, unless it may be calling that function.
 static gcnsim_status enter_shader(struct dispatch *dispatch, const gcnsim_shader *shader,
                                   gcnsim_error *error) {
     const struct image_layout *layout = code_object_image_layout(shader->object);

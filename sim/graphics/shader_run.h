@@ -1,4 +1,4 @@
-// What the stages share: from a shader to a dispatch, and on to a report.
+// What all shader stages share: turning a shader into a dispatch, running it, and reporting.
 #ifndef SIM_GRAPHICS_SHADER_RUN_H
 #define SIM_GRAPHICS_SHADER_RUN_H
 
@@ -18,13 +18,14 @@ struct shader_run {
     struct user_data user_data;
 };
 
-// The caller has set the members above the gap, and takes the stage's exports.
+// Runs the shader. The caller sets the members from `stage` to `prepare`, and afterwards owns stage.exports.
 gcnsim_status run_shader(struct shader_run *run, const gcnsim_report **report, gcnsim_error *error);
 
-// For `prepare`: a workgroup of one wave for every 64 items, each with room for its exports.
+// A `prepare` hook calls this to get a workgroup of one wave for every 64 items, each with room for its
+// exports.
 gcnsim_status plan_waves(struct shader_run *run, uint64_t item_count, gcnsim_error *error);
 
-// For `fill_wave`: turns on the lanes that stand for something.
+// A `fill_wave` hook calls this to turn on the lanes that have a pixel or a vertex.
 void cover_lanes(const struct stage *stage, struct wave *wave, uint64_t lanes);
 
 enum { MAX_ITEMS = 1 << 26 };

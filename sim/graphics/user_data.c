@@ -1,7 +1,6 @@
 #include "sim/graphics/user_data.h"
 
 #include "sim/graphics/inputs.h"
-#include "sim/launch/wave_template.h"
 #include "sim/memory/scratch.h"
 #include "sim/support/error.h"
 
@@ -10,9 +9,10 @@
 
 enum { PAL_COMPUTE_SCRATCH_OFFSET = 16, TABLE_SPACING = 16 << 20 };
 
-// The lower half of the first table's address: beyond any shader, which may share the upper half.
+// The low 32 bits of the first table's address. They lie beyond any shader's code, which may have the same
+// high bits.
 #define FIRST_TABLE_LOW 0x80000000U
-// Mesa's upper half. A buffer descriptor keeps 16 bits of it.
+// The high 32 bits that Mesa gives a 32-bit pointer. A buffer descriptor keeps only 16 of them.
 #define MESA_ADDRESS_HIGH 0xffff8000U
 
 static gcnsim_status take_sgprs(struct user_data *data, const gcnsim_binding *binding, gcnsim_error *error) {
@@ -66,8 +66,8 @@ static gcnsim_status fill(struct user_data *data, const gcnsim_binding *binding,
     return GCNSIM_OK;
 }
 
-// A 32-bit pointer's upper half is a constant in the code, so the table is mapped under each that drivers
-// use.
+// The high half of a 32-bit pointer is a constant in the code, so the table is mapped under every value that
+// drivers use.
 static gcnsim_status map_table(struct table *table, unsigned sgpr, const gcnsim_shader *shader,
                                struct dispatch *dispatch, gcnsim_error *error) {
     const uint32_t highs[MAX_TABLE_ADDRESSES] = {(uint32_t)(dispatch->code_base >> 32), 0, MESA_ADDRESS_HIGH,
@@ -94,7 +94,7 @@ static gcnsim_status map_table(struct table *table, unsigned sgpr, const gcnsim_
     return GCNSIM_OK;
 }
 
-// Mesa gives a compute shader the descriptor's first half itself.
+// Mesa passes a compute shader the first half of the descriptor directly, and other stages a pointer to it.
 static gcnsim_binding scratch_binding(const gcnsim_shader *shader, const uint32_t descriptor[4]) {
     bool is_compute = shader->stage == GCNSIM_STAGE_COMPUTE;
     if (shader->driver == GCNSIM_DRIVER_PAL)

@@ -27,7 +27,8 @@ struct user_data {
 
 gcnsim_status place_user_data(struct user_data *data, const gcnsim_shader *shader, struct dispatch *dispatch,
                               gcnsim_error *error);
-// Numbers the dwords of all tables: TABLE_ENTRIES times the SGPR that points to one, plus the dword's index.
+// Gives each dword of every table a number: TABLE_ENTRIES times the SGPR that points to the table, plus the
+// dword's index.
 uint32_t table_entry_at(uint64_t address);
 void release_user_data(struct user_data *data, struct address_space *memory);
 

@@ -3,7 +3,7 @@
 
 #include <gcnsim/launch.h>
 
-// gcnsim_resolve_geometry, for code of which only the limits on its block are known.
+// Like gcnsim_resolve_geometry, for code that is no kernel. Only the limits on the block in `info` are used.
 gcnsim_status resolve_geometry(const gcnsim_kernel_info *info, const gcnsim_launch_options *options,
                                gcnsim_geometry *geometry, gcnsim_error *error);
 

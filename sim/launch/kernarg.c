@@ -81,7 +81,7 @@ static void store_implied_hidden(struct segments *segments, const struct launch_
         segments->missing_argument_size = plan->kernel->info.kernarg_size - given_size;
 }
 
-// Makes up the parameter for an argument that follows `end`, at its natural alignment.
+// Describes an argument that has no metadata. It follows offset `end`, at its natural alignment.
 static gcnsim_parameter natural_parameter(const gcnsim_argument *argument, size_t end) {
     size_t size = argument->bytes ? min_u64(argument->size, MAX_KERNARG_SIZE + 1) : LOCAL_POINTER_SIZE;
     size_t alignment = size ? min_u64(size & -size, MAX_NATURAL_ALIGNMENT) : 1;

@@ -1,4 +1,4 @@
-// From a kernel and options to a dispatch.
+// Launches a kernel: turns it and its options into a dispatch, runs that, and collects what it printed.
 #include "sim/device/run.h"
 #include "sim/device/simulator.h"
 #include "sim/launch/wave_template.h"

@@ -6,7 +6,7 @@
 
 #include <gcnsim/layout.h>
 
-// In the order in which they are packed.
+// What the starting SGPRs can hold, in the order in which hardware packs them.
 enum sgpr_content {
     SGPR_PRIVATE_SEGMENT_BUFFER,
     SGPR_DISPATCH_POINTER,
@@ -31,7 +31,7 @@ struct sgpr_range {
 
 struct launch_layout {
     struct sgpr_range sgprs[SGPR_CONTENT_COUNT];
-    unsigned work_item_ids; // how many dimensions get one
+    unsigned work_item_ids; // how many dimensions get a work-item id
     gcnsim_layout summary;
 };
 

@@ -9,7 +9,7 @@
 
 #include <stdlib.h>
 
-// A kernel dispatch, with acquire and release fences at system scope.
+// The packet's header says: a kernel dispatch, with acquire and release fences at system scope.
 enum { DISPATCH_HEADER = 2 | 2 << 9 | 2 << 11 };
 
 // Offsets in amd_queue_t.

@@ -13,7 +13,7 @@ static uint64_t flat_scratch_init(const struct isa_target *target, uint32_t scra
     return (uint64_t)scratch_size << 32 | SCRATCH_OFFSET_FROM_HIDDEN_BASE;
 }
 
-// What a kernel's prologue makes of the above, for its first wave.
+// Returns the FLAT_SCRATCH that a kernel's prologue would work out for its first wave.
 static uint64_t flat_scratch_register(const struct isa_target *target, uint32_t scratch_size) {
     if (isa_has(target, FEATURE_ABSOLUTE_FLAT_SCRATCH))
         return ADDRESS_SCRATCH;

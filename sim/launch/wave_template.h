@@ -1,3 +1,4 @@
+// The registers that waves start with.
 #ifndef SIM_LAUNCH_WAVE_TEMPLATE_H
 #define SIM_LAUNCH_WAVE_TEMPLATE_H
 
@@ -9,7 +10,7 @@
 struct wave_template wave_template_for(const struct launch_plan *plan, const struct launch_layout *layout,
                                        const struct segments *segments);
 
-// Every register is allocated, and is zero but for M0 and FLAT_SCRATCH.
+// Gives a wave that has every register. All are zero, except M0 and FLAT_SCRATCH.
 struct wave_template bare_wave_template(const struct isa_target *target, uint32_t scratch_size);
 
 #endif

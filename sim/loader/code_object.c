@@ -6,7 +6,7 @@
 #include <errno.h>
 #include <gcnsim/resource.h>
 
-// Checks a module against the processor that is wanted, which the first module decides if nothing else has.
+// Checks a module against the wanted processor. If none is wanted yet, the first module decides it.
 static gcnsim_status check_identity(const struct identity *identity, struct target_id *wanted,
                                     gcnsim_error *error) {
     const struct target_id *built = &identity->id;
@@ -50,7 +50,8 @@ static gcnsim_status read_module(gcnsim_code_object *object, struct module *modu
     struct identity identity;
     module->elf = open_elf((struct span){module->bytes, module->size});
     TRY(identify_elf(module->elf, &identity, error));
-    // A damaged section table hides the note that names a version 2 file's processor, so it is blamed first.
+    // A damaged section table hides the note that names a version 2 file's processor. So if no processor is
+    // known, the sections are checked first.
     if (identity.id.processor[0])
         TRY(check_identity(&identity, wanted, error));
     TRY(read_sections(object, module, error));
@@ -93,7 +94,7 @@ gcnsim_status gcnsim_code_object_open(const void *bytes, size_t size, const char
     (*object)->users = (*object)->references = 1;
     errno = 0;
     gcnsim_status status = read_object(*object, (struct span){bytes, size}, target, error);
-    // Otherwise the file would be blamed for what a library could not allocate.
+    // Libraries report a failed allocation as an ordinary error, which must not be blamed on the file.
     if ((*object)->arena.has_failed || (status != GCNSIM_OK && errno == ENOMEM))
         status = fail_no_memory(error);
     if (status != GCNSIM_OK) {

@@ -1,4 +1,4 @@
-// What the loader hands to a launch.
+// The loader's interface to the rest of the library.
 #ifndef SIM_LOADER_CODE_OBJECT_H
 #define SIM_LOADER_CODE_OBJECT_H
 
@@ -70,7 +70,8 @@ struct image_layout {
     uint64_t code_size; // of the executable parts
 };
 
-// A retained object stays in memory after it is closed, so that no later object can get its address.
+// A retained object stays in memory after it is closed, so that no later object can be mistaken for it by its
+// pointer. Each retain needs a release.
 void code_object_retain(const gcnsim_code_object *object);
 void code_object_release(const gcnsim_code_object *object);
 // Keeps the object open until gcnsim_code_object_close is called on the result as well.
@@ -80,7 +81,7 @@ bool code_object_is_closed(const gcnsim_code_object *object);
 const struct isa_target *code_object_target(const gcnsim_code_object *object);
 unsigned code_object_version(const gcnsim_code_object *object);
 
-// False where the target has none, or the file was built for it to be off.
+// Returns false if the target has no SRAM ECC, or if the file was built with it off.
 bool code_object_uses_sram_ecc(const gcnsim_code_object *object);
 // Whether it was built for xnack+, and so runs only where page faults repeat instructions.
 bool code_object_needs_xnack(const gcnsim_code_object *object);
@@ -88,10 +89,10 @@ bool code_object_needs_xnack(const gcnsim_code_object *object);
 const struct image_layout *code_object_image_layout(const gcnsim_code_object *object);
 
 // Debug information is read when it is first needed, by calls that cannot fail. This says whether lines,
-// names or types have gone missing there for want of memory.
+// names or types have gone missing there because memory ran out.
 bool code_object_ran_out_of_memory(const gcnsim_code_object *object);
 
-// By the names that gcnsim_find_kernel takes.
+// These take the names that gcnsim_find_kernel takes. Addresses are relative to the image.
 gcnsim_status code_object_find_function(const gcnsim_code_object *object, const char *name, uint64_t *address,
                                         const char **plain, gcnsim_error *error);
 
@@ -102,7 +103,7 @@ gcnsim_status code_object_find_variable(const gcnsim_code_object *object, const 
 gcnsim_status code_object_place(const gcnsim_code_object *object, uint64_t base, uint8_t *image,
                                 gcnsim_error *error);
 
-// The same for memory from mmap, whose pages it may replace by copy-on-write ones.
+// Does the same for memory from mmap, but may replace its pages with shared copy-on-write ones.
 gcnsim_status code_object_place_in_pages(const gcnsim_code_object *object, uint64_t base, uint8_t *pages,
                                          gcnsim_error *error);
 

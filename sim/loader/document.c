@@ -8,8 +8,8 @@
 
 enum { MAX_DEPTH = 16 };
 
-// How a MessagePack tag from 0xc4 to 0xdf goes on: a count of `count_size` bytes, then `fixed_size` bytes,
-// then for each of the count either a byte or `children` objects.
+// What follows each MessagePack tag from 0xc4 to 0xdf: a count of `count_size` bytes, then `fixed_size`
+// bytes, and then that count of items. An item is one byte, or `children` objects.
 static const struct {
     uint8_t count_size, fixed_size, children;
 } long_forms[] = {{1, 0, 0}, {2, 0, 0}, {4, 0, 0}, {1, 1, 0}, {2, 1, 0}, {4, 1, 0}, {0, 4, 0},

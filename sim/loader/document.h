@@ -14,7 +14,7 @@ struct yaml_problem {
 };
 
 struct document {
-    bool lacks_memory; // and so could not be read
+    bool lacks_memory; // reading failed because memory ran out
     struct yaml_problem problem;
     msgpack_unpacked tree;
     msgpack_sbuffer converted; // what the strings of a YAML note point into
@@ -24,13 +24,13 @@ struct document {
 gcnsim_status document_read(struct document *document, struct span note, bool is_yaml, gcnsim_error *error);
 void document_free(struct document *document);
 
-// These take NULL, and an object of another type, as a missing one.
+// These treat NULL, or an object of the wrong type, as a missing value.
 const msgpack_object *document_member(const msgpack_object *map, const char *key);
 msgpack_object_array document_array(const msgpack_object *array);
 bool document_text_is(const msgpack_object *text, const char *wanted);
 char *document_text(const msgpack_object *text, struct arena *arena);
 
-// A boolean counts as 0 or 1, and a number that needs more than 32 bits as the largest that does not.
+// A boolean counts as 0 or 1. A number that needs more than 32 bits gives UINT32_MAX.
 uint32_t document_number(const msgpack_object *number, uint32_t missing);
 
 #endif

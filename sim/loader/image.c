@@ -19,7 +19,7 @@ static gcnsim_status add_part(gcnsim_code_object *object, struct image_part part
     return GCNSIM_OK;
 }
 
-// Data keeps a page away from what precedes it, so that an overrun faults.
+// Data starts at least a page after the previous part, so that an overrun faults.
 static gcnsim_status next_address(const gcnsim_code_object *object, struct image_part *part,
                                   uint64_t alignment, gcnsim_error *error) {
     if (alignment > MAX_ALIGNMENT || (alignment & (alignment - 1)) != 0)

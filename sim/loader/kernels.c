@@ -9,7 +9,7 @@ enum { MAX_BLOCK_SIZE = 1024 };
 
 static const char descriptor_suffix[] = ".kd";
 
-// Where amd_kernel_code_t keeps what became each field of the descriptor, as a first bit and a width.
+// Where version 2's amd_kernel_code_t keeps each field of the later descriptor.
 static const struct {
     enum descriptor_field field;
     uint16_t first_bit, width;

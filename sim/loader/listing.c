@@ -32,7 +32,7 @@ struct listing {
     uint8_t *marks;      // one for each of its bytes
 };
 
-// What lies at one address.
+// One item of a listing: an instruction, invalid bytes, a version 2 header or padding.
 struct piece {
     enum { PIECE_INSTRUCTION, PIECE_INVALID, PIECE_HEADER, PIECE_PADDING } kind;
     struct span bytes;
@@ -58,7 +58,8 @@ static bool is_filler(struct span bytes) {
 
 static void read_piece(const struct listing *listing, uint64_t address, struct piece *piece) {
     const gcnsim_code_object *object = listing->object;
-    // No piece runs across a symbol, so that data before one cannot put its code out of step.
+    // A piece never crosses a symbol, so that data before the symbol cannot misalign the decoding of its
+    // code.
     size_t next = LIST_COUNT_BELOW(object->labels, address + 1);
     uint64_t end = listing->end;
     if (next < object->labels.count && object->labels.items[next].address < end)
@@ -115,7 +116,8 @@ static void mark_targets(struct listing *listing) {
     }
 }
 
-// NULL if no branch leads to the address, or if that is within an instruction.
+// Returns the label for a branch target, or NULL if no branch leads there or the address is inside an
+// instruction.
 static const char *made_up_label(const struct listing *listing, uint64_t address, char name[LABEL_SIZE]) {
     if (!is_listed(listing, address) || listing->marks[address - listing->start] != (STARTS_LINE | IS_TARGET))
         return NULL;

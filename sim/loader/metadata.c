@@ -51,7 +51,7 @@ static const struct word hidden_kinds[] = {
     {0},
 };
 
-// Compilers before LLVM 11 state these, and so does much assembly.
+// The values of .value_type, which compilers before LLVM 11 and much hand-written assembly state.
 static const struct word value_types[] = {
     {"i8", "I8", GCNSIM_TYPE_I8},    {"u8", "U8", GCNSIM_TYPE_U8},    {"i16", "I16", GCNSIM_TYPE_I16},
     {"u16", "U16", GCNSIM_TYPE_U16}, {"i32", "I32", GCNSIM_TYPE_I32}, {"u32", "U32", GCNSIM_TYPE_U32},
@@ -165,7 +165,7 @@ static gcnsim_status read_arguments(struct arena *arena, msgpack_object_array ar
     return GCNSIM_OK;
 }
 
-// Version 2 keeps these in two inner maps.
+// Looks up a kernel's property. Version 2 keeps these in two inner maps.
 static const msgpack_object *property(const msgpack_object *entry, const char *key, const char *old_key) {
     const msgpack_object *value = document_member(entry, key);
     if (!value)

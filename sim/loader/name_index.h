@@ -1,4 +1,5 @@
-// Finds kernels, labels and variables by name, without a search through all of them.
+// Finds kernels, labels and variables by name. The index is a sorted list rather than a hash map, because a
+// name also matches the template instances that start with it.
 #ifndef SIM_LOADER_NAME_INDEX_H
 #define SIM_LOADER_NAME_INDEX_H
 
@@ -34,7 +35,7 @@ typedef struct named_item name_lister(const gcnsim_code_object *object, size_t i
 
 struct best_match {
     enum match match;
-    size_t count;     // of items that match so well
+    size_t count;     // how many items match equally well
     const void *item; // the first of them
 };
 

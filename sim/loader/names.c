@@ -3,7 +3,6 @@
 #include <ctype.h>
 #include <libiberty/demangle.h>
 #include <setjmp.h>
-#include <stdio.h>
 #include <stdlib.h>
 
 #include "isa/count_of.h"
@@ -17,7 +16,8 @@ struct demangled {
     jmp_buf too_long;
 };
 
-// A short symbol can expand exponentially. The demangler holds no memory, so leaving it midway is safe.
+// A short symbol can demangle to exponentially long text, so this jumps out at a limit. That is safe, because
+// the demangler allocates no memory.
 static void collect(const char *piece, size_t length, void *context) {
     struct demangled *result = context;
     if (!range_fits(result->length, length, MAX_DEMANGLED_LENGTH))
@@ -74,7 +74,7 @@ static const char *const neutral_words[] = {"volatile", "restrict", "__restrict"
                                             "__vector", "__global", "__constant",     "__local", "AS1",
                                             "AS3",      "AS4",      "HIP_vector_type"};
 
-// What the words of a type's name add up to.
+// What the words of a type's name say about it.
 struct spelling {
     const struct scalar *scalar;
     uint64_t components;

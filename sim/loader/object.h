@@ -49,7 +49,7 @@ struct symbol {
     uint8_t type, binding;
     bool in_code;
     bool is_referenced; // by code or data; debug sections also name symbols that were never defined
-    uint64_t got_slot;  // its address, or 0
+    uint64_t got_slot;  // the address of its slot in the global offset table, or 0
 };
 
 struct symbol_table {
@@ -104,7 +104,7 @@ struct shared_image {
     uint64_t placements;
     bool is_ready;
     int file;                       // in memory; it holds the image as placed at some base
-    LIST(struct relocation) moving; // those whose result depends on the base
+    LIST(struct relocation) moving; // the relocations whose result depends on the base address
 };
 
 // What is filled in on first use, which may be on any thread.

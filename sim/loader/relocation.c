@@ -130,7 +130,7 @@ static gcnsim_status read_relocation_section(gcnsim_code_object *object, const s
     return GCNSIM_OK;
 }
 
-// Ignoring these would leave pointers wrong: SHT_RELR, SHT_CREL and Android's three.
+// SHT_RELR, SHT_CREL and Android's three types are refused, because ignoring them would leave pointers wrong.
 static bool holds_packed_relocations(const struct section *section) {
     uint32_t type = section->header.sh_type;
     return type == 19 || type == 0x40000014 || type == 0x60000001 || type == 0x60000002 || type == 0x6fffff00;
@@ -152,7 +152,7 @@ gcnsim_status read_relocations(gcnsim_code_object *object, struct module *module
     return GCNSIM_OK;
 }
 
-// `value` is S + A and `place` is P. False if the result does not fit the field.
+// `value` is S + A and `place` is P. Returns false if the result does not fit the field.
 static bool patch(uint32_t type, uint64_t value, uint64_t place, uint8_t *field) {
     const struct rule *rule = &rules[type];
     if (rule->from_place)

@@ -36,7 +36,7 @@ static bool list_moving_relocations(const gcnsim_code_object *object, struct sha
     return true;
 }
 
-// If this fails, the image is copied as before.
+// If this fails, each simulator goes on copying the image.
 static void start_sharing(const gcnsim_code_object *object, struct shared_image *shared, uint64_t base) {
     shared->file = memfd_create("gcnsim code", MFD_CLOEXEC);
     if (shared->file < 0)

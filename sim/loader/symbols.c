@@ -118,7 +118,7 @@ static int compare_labels(const void *first, const void *second) {
     return by_name ? by_name : compare_numbers(b->size, a->size);
 }
 
-// A kernel adds a label of its own, which usually repeats its symbol's.
+// Each kernel adds a label for its entry, which usually duplicates the label of its symbol.
 static bool repeats_label(const struct label *label, const struct label *kept, size_t count) {
     const struct label *last = &kept[count - 1];
     if (label->address != last->address)

@@ -15,23 +15,25 @@
 // Each workgroup sees its own scratch here, wave after wave, whichever thread runs it.
 #define ADDRESS_SCRATCH (5 * ADDRESS_SPACING)
 
-// gfx7 and gfx8 count FLAT_SCRATCH from a hidden base. The gap exposes a prologue that never sets it.
+// gfx7 and gfx8 count FLAT_SCRATCH from a hidden base. Scratch lies far above that base, so that a kernel
+// whose prologue never sets FLAT_SCRATCH faults.
 #define FLAT_SCRATCH_OFFSET_UNIT 256U
 #define SCRATCH_OFFSET_FROM_HIDDEN_BASE 0x40000000U
 #define ADDRESS_HIDDEN_PRIVATE_BASE (ADDRESS_SCRATCH - SCRATCH_OFFSET_FROM_HIDDEN_BASE)
 
-// Hidden arguments for services of a runtime point here. Where nothing is mapped, a kernel that uses one can
-// be told so.
+// The hidden arguments for a runtime's services point at these addresses. If the service is not mapped, the
+// address of the fault tells which one the kernel wanted.
 #define ADDRESS_HOSTCALL_BUFFER (6 * ADDRESS_SPACING)
 #define ADDRESS_DEVICE_HEAP (7 * ADDRESS_SPACING)
 #define ADDRESS_DEVICE_QUEUE (8 * ADDRESS_SPACING)
 #define ADDRESS_MULTIGRID (9 * ADDRESS_SPACING)
 
-// Where a function that a bare wave calls returns to.
+// The return address of the function that a bare wave calls.
 #define ADDRESS_RETURN (10 * ADDRESS_SPACING)
 
 #define ADDRESS_FIRST_ALLOCATION (16 * ADDRESS_SPACING)
-// Linux puts a program and its heap above this, and callers may map those at their own addresses.
+// Allocations stay below this. Linux puts a program and its heap above it, and a caller may map such memory
+// at its host address.
 #define ADDRESS_LIMIT (UINT64_C(5) << 44)
 
 // SH_MEM_BASES holds only the top 16 bits of an aperture. Each spans 4 GiB.

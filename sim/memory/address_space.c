@@ -8,8 +8,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-// The first addresses are given out with wide gaps. The rest serve programs with thousands of buffers, and
-// are used over again.
+// The first buffers get wide gaps between them. From FIRST_CROWDED on, the gaps are narrow and addresses are
+// reused, for programs with thousands of buffers.
 #define FIRST_CROWDED (UINT64_C(1) << 46)
 #define CROWDED_SPACING (UINT64_C(1) << 24)
 
@@ -58,7 +58,8 @@ const struct region *address_space_overlap(const struct address_space *space, ui
     return last && (last->base >= base || region_holds(last, base, 1)) ? last : NULL;
 }
 
-// The storage is kept if it will do, since translations go with it.
+// Reallocating the storage invalidates all translated code, so the regions are only re-centred if they can
+// be.
 static bool make_room_at_both_ends(struct address_space *space) {
     size_t count = space->count, capacity = space->capacity;
     struct region *storage = space->storage;
@@ -85,8 +86,8 @@ static bool make_room_at_both_ends(struct address_space *space) {
     return true;
 }
 
-// A kernel's plain accesses are the host's, so TSan would take every kernel that polls or races for a bug of
-// ours.
+// A kernel's plain accesses are plain host accesses, so ThreadSanitizer would report every kernel that polls
+// or races as a bug in gcnsim.
 static void hide_from_tsan(const struct region *region) {
 #ifdef __SANITIZE_THREAD__
     void AnnotateBenignRaceSized(const char *file, int line, const void *start, size_t size, const char *why);
@@ -96,7 +97,8 @@ static void hide_from_tsan(const struct region *region) {
 #endif
 }
 
-// The shorter side moves. Launches map their segments at the front, and new buffers come at the back.
+// Moves whichever side of the array is shorter. Launches map their segments at the front, and new buffers
+// come at the back.
 bool address_space_map(struct address_space *space, struct region region, const char *label) {
     if (!make_room_at_both_ends(space))
         return false;

@@ -5,7 +5,7 @@
 #include <gcnsim/simulator.h>
 #include <stdbool.h>
 
-// Who owns a region's host memory. The first is for all that is no buffer.
+// Who owns a region's host memory. OWNER_OTHER is for all that is not a user's buffer, such as code.
 enum region_owner { OWNER_OTHER, OWNER_CALLER, OWNER_SIMULATOR };
 
 struct region {
@@ -15,35 +15,37 @@ struct region {
     enum region_owner owner;
     gcnsim_type element_type;
     gcnsim_range written;
-    uint64_t written_in;  // the launch that `written` tells of
+    uint64_t written_in;  // the number of the launch that `written` belongs to
     const uint8_t *given; // of a shader's table: for each byte, whether it was given a value
     char label[96];
 };
 
-// Mapping and unmapping move the regions, so neither happens while a kernel runs. While `version` stays, a
-// pointer to a region still points at some region or at an empty one, and no code has gone.
+// Mapping and unmapping move the regions in memory, so neither may happen while a kernel runs. Translated
+// code keeps pointers to regions. As long as `version` is unchanged, such a pointer is safe to read, though
+// it may now show another region or an empty one, and no code has been unloaded.
 struct address_space {
     struct region *regions; // in address order
     size_t count;
-    struct region *storage; // has empty regions at both ends, so that either side can make way
+    // The array that holds `regions`. It has spare room at both ends, so that inserting near either end is
+    // cheap.
+    struct region *storage;
     size_t capacity;
-    uint64_t launch; // counts those that have started
+    uint64_t launch; // how many launches have started
     uint64_t next_free;
     uint64_t version;
-    struct region *freed; // the last few, in a ring
+    struct region *freed; // a ring of the last buffers that were freed, for messages
     size_t freed_count;
 };
 
 void address_space_release(struct address_space *space);
 
-// Sets aside addresses that are not mapped, and that were not given out lately. Returns 0 when none are
-// left.
+// Returns the base of `size` unmapped addresses that were not given out recently, or 0 if none are left.
 uint64_t address_space_reserve(struct address_space *space, uint64_t size);
 
-// A region that shares an address with the range, or NULL.
+// Returns a region that overlaps the range, or NULL.
 const struct region *address_space_overlap(const struct address_space *space, uint64_t base, uint64_t size);
 
-// Returns false without memory. The region must overlap no other.
+// Adds a copy of the region and its label. It must overlap no other. Returns false if memory runs out.
 bool address_space_map(struct address_space *space, struct region region, const char *label);
 void address_space_unmap(struct address_space *space, uint64_t base);
 
@@ -63,7 +65,7 @@ static inline bool region_holds(const struct region *region, uint64_t address, u
     return offset < region->size && size <= region->size - offset;
 }
 
-// What the last launch wrote.
+// Returns the range of the region that the last launch wrote.
 static inline gcnsim_range region_written(const struct address_space *space, const struct region *region) {
     return region->written_in == space->launch ? region->written : (gcnsim_range){0, 0};
 }

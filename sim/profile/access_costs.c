@@ -51,7 +51,8 @@ static uint64_t count_cache_lines(const struct instruction_event *event, struct 
     return lines->count;
 }
 
-// A bank serves one dword at a time, to any number of lanes; but atomics take turns. Empties the list.
+// Counts the passes beyond the first, and empties the list. A bank serves one dword at a time to any number
+// of lanes, but each atomic needs a pass of its own.
 static uint64_t extra_passes(struct numbers *dwords, unsigned banks, bool is_atomic) {
     unsigned requests[CDNA4_BANKS] = {0}, most = 1;
     if (!is_atomic)
@@ -62,7 +63,8 @@ static uint64_t extra_passes(struct numbers *dwords, unsigned banks, bool is_ato
     return most - 1;
 }
 
-// As many neighbouring lanes go together as would fill each bank once. Each address of a ds_read2 goes alone.
+// LDS serves as many neighbouring lanes together as would fill each bank once. The two addresses of a
+// ds_read2 are served separately.
 static void count_bank_conflicts(const struct instruction_event *event, struct numbers *dwords,
                                  gcnsim_counts *counts) {
     const struct isa_access *kind = &isa_operation(event->instruction->opcode)->access;
@@ -92,7 +94,7 @@ void count_accesses(const struct instruction_event *event, gcnsim_counts *counts
     uint64_t lines = count_cache_lines(event, &numbers);
     counts->memory_accesses += lines > 0;
     counts->cache_lines += lines;
-    // Interpolation reads a parameter record by a path of its own.
+    // Interpolation reads its parameters by a separate path, which has no bank conflicts.
     if (isa_operation(event->instruction->opcode)->family != FAMILY_INTERP)
         count_bank_conflicts(event, &numbers, counts);
 }

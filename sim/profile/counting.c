@@ -11,7 +11,7 @@ struct loaded_fingerprint {
     uint64_t code_base, fingerprint;
 };
 
-// A profile, as one simulator knows it.
+// The observer's context: one simulator's link to a profile.
 struct attachment {
     gcnsim_profile *profile;
     LIST(struct loaded_fingerprint) fingerprints;
@@ -46,7 +46,8 @@ static gcnsim_counts *counts_at(struct table *table, uint64_t pc) {
     return counts;
 }
 
-// Compilers reach an else by turning both sides on and then the first off. That is no new divergence.
+// Compilers reach an else branch by turning both sides on and then the first side off. That is not a new
+// divergence.
 static bool diverges(struct profiled_group *group, const struct instruction_event *event) {
     uint64_t exec = read_pair(event->wave, REG_EXEC);
     bool *is_rejoined = &group->is_rejoined[event->wave->index];
@@ -96,7 +97,7 @@ static uint64_t fingerprint_of(struct attachment *attachment, const struct dispa
         if (attachment->fingerprints.items[i].code_base == dispatch->code_base)
             return attachment->fingerprints.items[i].fingerprint;
     struct loaded_fingerprint loaded = {dispatch->code_base, fingerprint_code(dispatch->object)};
-    LIST_ADD(attachment->fingerprints, loaded); // without memory it is only worked out again
+    LIST_ADD(attachment->fingerprints, loaded); // if this fails, it is just calculated again
     return loaded.fingerprint;
 }
 

@@ -13,11 +13,11 @@ struct profiled_code {
     gcnsim_profile_code view;
     uint64_t fingerprint;
     LIST(gcnsim_profile_row) rows;
-    size_t sorted_count; // rows after these have yet to be put in their place
+    size_t sorted_count; // the rows after these are not sorted yet
 };
 
 struct gcnsim_profile {
-    pthread_mutex_t lock; // for all below, and for the functions below
+    pthread_mutex_t lock; // guards the other members; the profile_ functions need it held
     LIST(struct profiled_code *) codes;
     LIST(gcnsim_profile_kernel) kernels;
     struct arena texts;
@@ -28,13 +28,13 @@ struct gcnsim_profile {
 // lock.
 uint64_t fingerprint_code(const gcnsim_code_object *object);
 
-// Lists the code that the dispatch will run, and counts its launch. Returns NULL without memory.
+// Lists the code that the dispatch will run, and counts its launch. Returns NULL if memory runs out.
 struct profiled_code *profile_start_run(gcnsim_profile *profile, const struct dispatch *dispatch,
                                         uint64_t fingerprint);
 
 void profile_add(gcnsim_profile *profile, struct profiled_code *code, const struct dispatch *dispatch,
                  uint64_t pc, const gcnsim_counts *counts);
-// After the last profile_add of a thread.
+// Sorts new rows into place. Call it after each thread's last profile_add.
 void profile_sort_rows(struct profiled_code *code);
 
 bool is_conditional_branch(const struct instruction *instruction);

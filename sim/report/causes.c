@@ -4,11 +4,11 @@
 
 #include <stdio.h>
 
-// A record, with what decides which finding it joins.
+// A record, with the keys that decide which finding it is merged into.
 struct place {
     const struct finding_record *record;
     size_t suppression;
-    const char *file; // with `line`, the cause of a record that names no other; else empty
+    const char *file; // with `line`, the cause under CAUSE_IS_SOURCE_LINE; otherwise empty
     uint32_t line;
     const struct finding_record *leader; // the first occurrence of its cause
 };
@@ -64,7 +64,7 @@ static int compare_causes(const void *left, const void *right) {
                                : strcmp(a->record->message, b->record->message);
 }
 
-// An order that does not depend on what the threads did.
+// Orders occurrences by workgroup and step, so that the order does not depend on threads.
 static int compare_occurrences(const struct finding_record *a, const struct finding_record *b) {
     int order = a->has_wave - b->has_wave;
     order = order ? order : compare_numbers(a->group, b->group);

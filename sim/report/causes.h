@@ -6,7 +6,7 @@
 #include "sim/report/policy.h"
 #include "sim/support/list.h"
 
-// The last finding of a rule takes in the places of any further causes, so that a report stays readable.
+// A rule's last finding also takes the places of any further causes, so that a report stays readable.
 enum { MAX_FINDINGS_PER_RULE = 25 };
 
 struct merged_findings {
@@ -14,7 +14,7 @@ struct merged_findings {
     uint64_t *places;                          // what the findings point into
 };
 
-// Returns false without memory. Either way the caller releases `merged`, which starts as zeros.
+// Returns false if memory runs out. Either way the caller releases `merged`, which starts as zeros.
 bool merge_by_cause(const struct dispatch *dispatch, const struct policy *policy,
                     struct merged_findings *merged);
 void merged_findings_release(struct merged_findings *merged);

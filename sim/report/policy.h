@@ -1,4 +1,4 @@
-// Which findings fail a run: the caller can accept some, and can have warnings count.
+// Decides which findings fail a run. The caller can suppress some, and can make warnings count as errors.
 #ifndef SIM_REPORT_POLICY_H
 #define SIM_REPORT_POLICY_H
 

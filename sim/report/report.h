@@ -19,14 +19,14 @@ void report_release(struct report *report);
 
 // Forgets the last run.
 void report_clear(struct report *report);
-// Empties the view alone, for a run that goes on.
+// Empties only the public view and keeps what was found, for a bare wave that goes on.
 void report_restart(struct report *report);
 
 // Fills the view from what was found and from the outcome, and returns the status of the run.
 gcnsim_status report_add_outcome(struct report *report, const struct dispatch *dispatch,
                                  const struct policy *policy, const struct outcome *outcome);
 
-// Gives a status other than GCNSIM_OK its message, and returns it.
+// Writes the message for a status other than GCNSIM_OK into `error`, and returns the status.
 gcnsim_status report_explain(const struct report *report, gcnsim_status status, gcnsim_error *error);
 
 #endif

@@ -4,7 +4,7 @@
 
 #include "sim/support/list.h"
 
-// The first part is the device library's own record, which starts as zeros.
+// The heap starts with the device library's own bookkeeping, which must start as zeros.
 enum { HEAP_RECORD_SIZE = 2 << 20, HEAP_SIZE = HEAP_RECORD_SIZE + (256 << 20) };
 
 struct heap_block {

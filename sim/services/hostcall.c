@@ -19,7 +19,7 @@ struct packet_header {
     _Atomic uint32_t control;
 };
 
-// As the device library reads it.
+// The layout that the device library expects.
 struct hostcall_buffer {
     uint64_t headers_address, payloads_address, doorbell_address;
     uint64_t free_stack;
@@ -87,7 +87,7 @@ static const char *answer_doorbell(void *context, const struct wave *wave, uint3
         return UNKNOWN_MESSAGE;
     pthread_mutex_lock(&hostcall->lock);
     uint64_t link = atomic_exchange(&buffer->ready_stack, 0);
-    // The count ends a stack that a stray store has made circular.
+    // The count bounds the walk, in case a stray store has made the stack circular.
     for (unsigned count = 0; link && !refused && count < PACKET_COUNT; count++) {
         uint64_t index = link % PACKET_COUNT;
         link = buffer->headers[index].next;

@@ -11,7 +11,7 @@
 
 #include <pthread.h>
 
-// It starts as zeros, and lasts as long as its simulator, since the heap does.
+// It starts as zeros. It lasts as long as its simulator, because the heap outlives a launch.
 struct hostcall {
     struct hostcall_buffer *buffer; // NULL until a kernel needs it
     uint8_t *heap_memory;
@@ -22,7 +22,7 @@ struct hostcall {
     struct messages messages;
 };
 
-// Makes the dispatch's waves able to call.
+// Maps the buffer and the heap on first use, and installs the dispatch's handler for s_sendmsg.
 gcnsim_status hostcall_begin(struct hostcall *hostcall, struct dispatch *dispatch, gcnsim_error *error);
 void hostcall_release(struct hostcall *hostcall);
 

@@ -14,7 +14,7 @@ enum { BUFFER_SIZE = 4 << 20, HEADER_SIZE = 8, ID_SIZE = 4, MAX_ARGUMENTS = 1024
 // What the buffer is filled with, to tell where a call has stored nothing.
 enum { UNWRITTEN = 0x7fa5c39b };
 
-// "N:S[0]:...:S[N-1]:format", taken apart.
+// A format of the metadata, "N:S[0]:...:S[N-1]:format", split into its fields.
 struct call {
     uint64_t argument_count;
     uint32_t sizes[MAX_ARGUMENTS];
@@ -80,9 +80,10 @@ static size_t count_unwritten_tail(struct span bytes) {
     return size;
 }
 
-// Of a string whose length is a multiple of 4, clang 22 counts a last dword for the terminator but does not
-// store it, so later arguments lie earlier than the sizes say. Read from where the stored bytes end, such a
-// string shows by having no terminator. This corrects the sizes if that accounts for the whole record.
+// For a string whose length is a multiple of 4, clang 22 counts a dword for the terminator but does not store
+// it, so later arguments lie earlier than the sizes say. Walking back from the end of the stored bytes finds
+// such strings, because they have no terminator. The sizes are corrected only if that explains the whole
+// record.
 static void shorten_unterminated_strings(struct call *call, struct span arguments) {
     uint32_t *sizes = call->sizes;
     size_t missing = count_unwritten_tail(arguments), count = call->argument_count;

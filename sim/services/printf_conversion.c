@@ -1,9 +1,8 @@
-// The C library only ever sees a format that is rebuilt here from checked pieces.
+// Prints one conversion. A kernel's format is untrusted, so the C library only sees one that is rebuilt from
+// checked pieces.
 #include "sim/services/printf_conversion.h"
 
 #include <ctype.h>
-#include <math.h>
-#include <stdlib.h>
 
 #include "isa/count_of.h"
 #include "sim/format/scalar_float.h"

@@ -6,7 +6,7 @@
 #include "sim/support/memory_stream.h"
 #include "sim/support/span.h"
 
-// A piece's first word.
+// The fields of a piece's first word.
 enum { PIECE_BEGINS = 1, PIECE_ENDS = 2, PIECE_LENGTH_SHIFT = 5, PIECE_LENGTH_BITS = 3, PIECE_ID_SHIFT = 8 };
 
 // A message is a control word, the format, and the arguments. Strings are padded to whole words.
@@ -44,7 +44,7 @@ static void expand_stars(struct span *format, struct span *arguments, char text[
     text[length] = '\0';
 }
 
-// One that is invalid or has no argument left is printed as it is written.
+// A conversion that is invalid or has no argument left is printed as it is written.
 static void print_conversion(FILE *output, struct span *format, struct span *arguments) {
     char text[MAX_CONVERSION_LENGTH];
     struct printf_conversion conversion;
@@ -90,7 +90,7 @@ static int64_t print_message(struct messages *messages, const struct lane_messag
     return ftell(stream->file) - start;
 }
 
-// Returns false without memory.
+// Returns false if memory runs out.
 static bool open_message(struct messages *messages, uint64_t *id) {
     if (messages->first_closed) {
         *id = messages->first_closed - 1;

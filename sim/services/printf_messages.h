@@ -12,7 +12,7 @@ enum text_stream { STREAM_OUTPUT, STREAM_ERROR, STREAM_COUNT };
 struct lane_message {
     LIST(uint64_t) words;
     bool is_open;
-    size_t next_closed; // its index plus 1, or 0
+    size_t next_closed; // in the free list: the next one's index plus 1, or 0
 };
 
 // What one launch prints. It starts as zeros.

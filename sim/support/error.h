@@ -11,7 +11,8 @@ __attribute__((format(printf, 3, 4))) gcnsim_status fail(gcnsim_error *error, gc
 
 gcnsim_status fail_no_memory(gcnsim_error *error);
 
-// Adds a name to a list that ends the message. If there is no room, ends it with dots and returns false.
+// Appends a name to a comma-separated list at the end of the message. If the name does not fit, this appends
+// "..." instead and returns false.
 bool append_to_list(gcnsim_error *error, const char *name, bool is_first);
 
 // Returns from the caller unless the call succeeds.

@@ -17,14 +17,14 @@ static inline int compare_numbers(uint64_t a, uint64_t b) {
         size_t count, capacity; \
     }
 
-// False if there is no memory.
+// Appends a copy of the item, which may move `items`. Gives false if memory runs out.
 #define LIST_ADD(list, item) \
     list_add(&(list).items, (__typeof__ (*(list).items)[]){item}, sizeof(*(list).items))
 
 #define LIST_SORT(list, compare) \
     ((list).count > 1 ? qsort((list).items, (list).count, sizeof(*(list).items), compare) : (void)0)
 
-// For a list that is sorted by its items' first member, an address: how many items lie below `address`.
+// Gives how many items lie below `address`, in a list that is sorted by its items' first member, a uint64_t.
 #define LIST_COUNT_BELOW(list, address) \
     count_below((list).items, (list).count, sizeof(*(list).items), address)
 

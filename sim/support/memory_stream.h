@@ -5,7 +5,8 @@
 #include <stdbool.h>
 #include <stdio.h>
 
-// Closes what open_memstream gave for `text` and `size`. False if some of the text found no memory.
+// Closes a stream that open_memstream made for `text` and `size`. Returns false if memory ran out while it
+// was written. The caller frees `*text` either way.
 bool close_memory_stream(FILE *stream, char *const *text, size_t *size);
 
 #endif

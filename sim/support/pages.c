@@ -6,7 +6,7 @@
 
 enum { HUGE_PAGE = 2 << 20 };
 
-// Linux aligns a mapping for huge pages if its size is a multiple of theirs.
+// Linux aligns a mapping for huge pages only if its size is a multiple of the huge page size.
 static size_t mapped_size(size_t size) {
     return size < HUGE_PAGE ? max_u64(size, 1) : max_u64(size, round_up(size, HUGE_PAGE));
 }

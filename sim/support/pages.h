@@ -5,11 +5,11 @@
 #include <stddef.h>
 
 enum page_use {
-    PAGES_DENSE,  // most will be touched, so huge pages pay
-    PAGES_SPARSE, // most will not
+    PAGES_DENSE,  // most pages will be touched, so huge pages are faster
+    PAGES_SPARSE, // most pages will stay untouched
 };
 
-// Returns NULL without memory.
+// Returns NULL if memory runs out. Give pages_free the same size; it accepts NULL.
 void *pages_allocate(size_t size, enum page_use use);
 void pages_free(void *pages, size_t size);
 

@@ -7,7 +7,7 @@
 
 enum { LONGEST_SUGGESTION = 48 };
 
-// Insertions, deletions, changes and swaps of neighbours; letter case counts for nothing.
+// Counts insertions, deletions, substitutions and swaps of neighbouring letters. Letter case is ignored.
 static size_t edit_distance(const char *a, size_t a_length, const char *b, size_t b_length) {
     size_t cost[LONGEST_SUGGESTION + 1][LONGEST_SUGGESTION + 1];
     for (size_t i = 0; i <= a_length; i++) {

@@ -1,4 +1,4 @@
-// Between the public form of the float settings and the bits of MODE.
+// Converts between the public form of the float settings and the bits of the MODE register.
 #ifndef SIM_TARGET_FLOAT_MODE_H
 #define SIM_TARGET_FLOAT_MODE_H
 

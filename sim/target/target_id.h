@@ -15,7 +15,7 @@ struct target_id {
     enum setting sram_ecc, xnack;
 };
 
-// Whatever comes before "-gfx", such as a triple, is skipped. False if a feature is unknown.
+// Skips whatever comes before "-gfx", such as a triple. Returns false if a feature is unknown.
 bool target_id_parse(const char *text, struct target_id *id);
 void target_id_print(const struct target_id *id, char text[TARGET_ID_TEXT_SIZE]);
 
@@ -25,15 +25,15 @@ gcnsim_status target_id_from_user(const char *text, struct target_id *id, gcnsim
 // Whether a feature is on in one and off in the other.
 bool settings_conflict(enum setting built, enum setting wanted);
 
-// 0 if code built for `built` cannot run on `wanted`; otherwise more for a better fit.
+// Returns 0 if code built for `built` cannot run on `wanted`, and otherwise a higher score for a better fit.
 unsigned target_id_fit(const struct target_id *built, const struct target_id *wanted);
 
-// The first processor that a generic one covers. Any other stands for itself.
+// Returns the first processor that a generic target covers. Any other name is returned as it is.
 const char *first_member(const char *processor);
 
 struct isa_target;
 
-// The same, for a caller that has no use for the features.
+// Like target_id_from_user, but gives only the processor.
 gcnsim_status processor_from_user(const char *text, const struct isa_target **processor, gcnsim_error *error);
 
 #endif

@@ -23,7 +23,7 @@ void block_writer_start(struct block_writer *writer, struct chunk_writer *file) 
     writer->file = file;
     writer->serial = 1;
     writer->lowest_group = UINT64_MAX;
-    // A block that does not fit is lost whole, so a small file gets small blocks.
+    // A block that does not fit the file is lost entirely, so a small file gets small blocks.
     writer->budget = min_u64(BLOCK_BUDGET, file->max_size / 4);
 }
 
@@ -111,7 +111,7 @@ static void put_lds(struct block_writer *writer, const struct recorded_group *gr
     writer->weight += size;
 }
 
-// Returns false without memory.
+// Returns false if memory runs out.
 static bool put_keyframe(struct block_writer *writer, struct recorded_group *group, const struct wave *wave) {
     struct recorded_wave *recorded = &group->waves[wave->index];
     struct written_piece piece = {.wave = group->first_wave + wave->index,
@@ -138,7 +138,8 @@ static bool put_keyframe(struct block_writer *writer, struct recorded_group *gro
     return true;
 }
 
-// Keyframes that only repeat what earlier blocks say may take a third of a block.
+// A block may outgrow its budget by three times the weight of keyframes that only repeat earlier state, so
+// that those stay a small part of the file.
 static void finish_block_if_heavy(struct block_writer *writer) {
     if (writer->weight >= min_u64(writer->budget + 3 * writer->keyframe_weight, MAX_BLOCK_WEIGHT))
         finish_block(writer);
@@ -168,7 +169,8 @@ static bool is_same_list(const struct register_list *a, const struct register_li
     return a->count == b->count && !memcmp(a->registers, b->registers, a->count * sizeof *a->registers);
 }
 
-// An instruction's registers can differ from time to time, by M0. Returns false if it is not found.
+// Finds the block's entry for the open instruction, or returns false. Indexed registers depend on M0, so the
+// register lists must match too.
 static bool find_instruction(struct block_writer *writer, const struct recorded_run *run,
                              const struct register_uses *uses) {
     struct open_step *open = &writer->open;
@@ -275,7 +277,8 @@ static void start_step(struct block_writer *writer, unsigned flags) {
     writer->weight += STEP_WEIGHT;
 }
 
-// An instruction that had no `after` stopped the run, or else it waits and has not counted as a step.
+// Closes a step whose `after` hook never came. If the instruction stopped the run, it is recorded as
+// unfinished. If it is blocked, it does not count as a step.
 static void close_open_step(struct block_writer *writer) {
     struct open_step *open = &writer->open;
     if (open->group && open->wave->steps == open->number) {
@@ -291,7 +294,7 @@ static void put_scalar(struct block_writer *writer, uint32_t *known, unsigned nu
     known[number] = *value;
 }
 
-// Besides those that the instruction lists, any that has changed.
+// Writes the scalar registers that the instruction lists, and any other that has changed.
 static void put_scalars(struct block_writer *writer, const struct register_list *writes) {
     const struct wave *wave = writer->open.wave;
     uint32_t *known = writer->open.group->waves[wave->index].scalars;
@@ -325,7 +328,7 @@ static void note_touched(struct block_writer *writer, const gcnsim_access *acces
         for (size_t i = 0; i < writer->touched_count; i++)
             if (distance_to(&writer->touched[i], access) < distance_to(range, access))
                 range = &writer->touched[i];
-        // The last place is kept for the first range of the other kind.
+        // The last slot is reserved, so that reads and writes can each have at least one range.
         bool has_room =
             writer->touched_count + 1 < MAX_TOUCHED_RANGES || range->is_written != access->is_write;
         if (!writer->touched_count || (has_room && distance_to(range, access) > NEAR)) {

@@ -19,7 +19,7 @@ struct recorded_wave {
     uint64_t block; // the serial number of the last block that has its keyframe
     size_t piece;   // in that block
     bool has_ended;
-    // The registers as a reader will know them.
+    // The scalar registers as last written to the trace. Changes are coded against these.
     uint32_t scalars[NUMBER_FIRST_VGPR];
 };
 
@@ -46,7 +46,7 @@ struct written_instruction {
     bool is_barrier;
 };
 
-// The instruction that a wave is running.
+// The step between its `before` and `after` hooks.
 struct open_step {
     struct recorded_group *group; // NULL if there is none
     const struct wave *wave;
@@ -56,7 +56,7 @@ struct open_step {
     struct {
         unsigned number;
         uint32_t lanes[WAVE_LANES];
-    } rows[2 * VGPR_COUNT]; // those that it writes, as it found them
+    } rows[2 * VGPR_COUNT]; // the rows that it writes, with their old values
 };
 
 enum { INSTRUCTION_SLOTS = 1 << 13, MAX_TOUCHED_RANGES = 24 };
@@ -68,7 +68,7 @@ struct block_writer {
     uint64_t waves_written, steps_written; // in the blocks that are in the file
     size_t budget;                         // the memory that a block's steps should take in a reader
 
-    size_t weight, keyframe_weight; // what they and its keyframes take so far
+    size_t weight, keyframe_weight; // that memory so far, in all and for repeated keyframes
     uint64_t step_count;
     uint64_t lowest_group, highest_group; // of those that start here, in launch order
     size_t turn;                          // the piece of the last step, plus 1
@@ -86,14 +86,14 @@ void block_writer_start(struct block_writer *writer, struct chunk_writer *file);
 void block_writer_release(struct block_writer *writer);
 
 void record_group_start(struct block_writer *writer, struct recorded_group *group);
-// Returns whether the block has not met the instruction before.
+// Returns whether the instruction is new to this block.
 bool record_before(struct block_writer *writer, struct recorded_group *group,
                    const struct instruction_event *event);
 void record_after(struct block_writer *writer, const struct instruction_event *event);
 
 void record_group_end(struct block_writer *writer, struct recorded_group *group);
 
-// Writes what has been gathered, and the catalog. Until then the block refers to its runs.
+// Writes the current block and the catalog. The block points to its runs, so call this before freeing one.
 void finish_block(struct block_writer *writer);
 
 #endif

@@ -1,5 +1,5 @@
-// Reads the records that say what a trace holds and where. Each function returns false without memory, and
-// changes nothing that counts if its record is bad.
+// Reads the records that say what a trace holds and where. Each reader returns false if memory runs out. A
+// bad record marks its decoder as bad and has no visible effect.
 #include "sim/trace/reader.h"
 
 #include <stdio.h>
@@ -110,7 +110,7 @@ static bool read_block_record(gcnsim_trace *trace, struct decoder *in) {
     return LIST_ADD(trace->blocks, block);
 }
 
-// It follows each block that the run has a part in.
+// A progress record follows each block that has steps of the run.
 static bool read_progress(gcnsim_trace *trace, struct decoder *in) {
     struct trace_run *run = get_run(trace, in);
     uint64_t first_wave = get_below(in, trace->summary.wave_count);
@@ -144,7 +144,7 @@ static bool read_finding(gcnsim_trace *trace, struct decoder *in) {
     finding.wave = (uint32_t)get_below(in, MAX_TRACE_GROUP_WAVES);
     finding.lanes = get_number(in);
     finding.step = get_number(in);
-    finding.rule = bytes_left(in) ? get_text(in) : ""; // the first traces have none
+    finding.rule = bytes_left(in) ? get_text(in) : ""; // older traces lack the rule
     return !run || in->is_bad || LIST_ADD(run->findings, finding);
 }
 

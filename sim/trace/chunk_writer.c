@@ -103,7 +103,8 @@ static void fill_header(uint8_t *header, enum chunk_kind kind, size_t packed_siz
     store_bytes(header + 12, crc32(0, header, 12), 4);
 }
 
-// Returns 0 if that would leave less than `reserved` below the limit.
+// Returns the chunk's offset, or 0 if it fails or would leave fewer than `reserved` bytes below the size
+// limit.
 static uint64_t write_packed(struct chunk_writer *writer, enum chunk_kind kind, struct span content,
                              uint64_t reserved) {
     struct byte_buffer *packed = &writer->packed;

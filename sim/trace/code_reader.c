@@ -1,7 +1,7 @@
 // The listings and source files in a trace.
 #include "sim/trace/reader.h"
 
-// A source file that is damaged only goes without its text.
+// A damaged source chunk is no error; the source just has no lines.
 static bool read_source_text(gcnsim_trace *trace, struct trace_source *source) {
     struct span content;
     gcnsim_error ignored;

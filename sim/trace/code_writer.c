@@ -49,7 +49,7 @@ static uint64_t write_source_text(struct chunk_writer *file, const char *path) {
         text.size = fread(text.bytes, 1, (size_t)status.st_size, stream);
         fclose(stream);
     }
-    // Steps matter more than source, in a small file.
+    // A source file may take only a quarter of the trace, to leave room for steps.
     uint64_t offset =
         text.size && text.size <= file->max_size / 4 ? write_chunk(file, CHUNK_SOURCE, &text) : 0;
     free(text.bytes);

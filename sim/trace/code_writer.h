@@ -7,10 +7,10 @@
 struct recorded_code {
     struct recorded_code *next;
     const gcnsim_code_object *object;
-    uint64_t base; // another object can come to have the same pointer, but not this too
+    uint64_t base; // part of the key, since a later object may reuse the pointer
     uint64_t id;
     bool is_whole;
-    LIST(const void *) functions; // those that are listed, unless all is
+    LIST(const void *) functions; // the functions that are listed so far, unless `is_whole`
 };
 
 struct code_writer {
@@ -19,12 +19,12 @@ struct code_writer {
     LIST(char *) source_paths;
 };
 
-// Finds the object in the list, or adds it. NULL without memory.
+// Finds the object in the list, or adds it. Returns NULL if memory runs out.
 struct recorded_code *find_recorded_code(struct code_writer *writer, struct recorded_code **list,
                                          const gcnsim_code_object *object, uint64_t base);
 void free_codes(struct recorded_code *list);
 
-// Sees to it that the trace lists the code at this address.
+// Adds the code at this address to the trace's listing, unless it is there already.
 void record_code_at(struct code_writer *writer, struct recorded_code *code, uint64_t address);
 
 void code_writer_release(struct code_writer *writer);

@@ -22,7 +22,7 @@ void put_text(struct byte_buffer *out, const char *text) {
     buffer_append(out, text ? text : "", text ? strlen(text) + 1 : 1);
 }
 
-// Inlined for a whole row, its loops have a fixed count and become vector code.
+// When this is inlined for a whole row, its loops have a constant count and the compiler vectorises them.
 static inline __attribute__((always_inline)) void code_column(struct byte_buffer *out, const uint32_t *values,
                                                               const uint32_t *known, unsigned count) {
     uint32_t changed = 0, off_line = 0, stride = count > 1 ? values[1] - values[0] : 0, on_line = values[0];

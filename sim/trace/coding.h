@@ -1,5 +1,5 @@
-// Numbers, text and columns of dwords, to and from a trace's bytes. Neither direction stops at a failure:
-// it is remembered, and the caller asks once at the end.
+// Encodes and decodes the numbers, text and columns of dwords in a trace. A failure is recorded in the buffer
+// or the decoder, and the caller checks once at the end.
 #ifndef SIM_TRACE_CODING_H
 #define SIM_TRACE_CODING_H
 
@@ -12,7 +12,7 @@ void put_number(struct byte_buffer *out, uint64_t number);
 void put_signed(struct byte_buffer *out, uint64_t difference);
 // NULL is written as the empty text.
 void put_text(struct byte_buffer *out, const char *text);
-// At most 64 dwords, coded against as many that the reader has already.
+// Writes up to 64 dwords, coded against the same number of `known` dwords that the reader already has.
 void put_column(struct byte_buffer *out, const uint32_t *values, const uint32_t *known, unsigned count);
 // Appends `body` with its kind and size, so that a reader can skip it, and empties it.
 void put_record(struct byte_buffer *out, unsigned kind, struct byte_buffer *body);
@@ -45,7 +45,7 @@ uint64_t get_number(struct decoder *in);
 uint64_t get_at_most(struct decoder *in, uint64_t most);
 uint64_t get_below(struct decoder *in, uint64_t limit);
 uint64_t get_signed(struct decoder *in);
-// It points into the input.
+// The result points into the input.
 const char *get_text(struct decoder *in);
 void get_column(struct decoder *in, uint32_t *values, const uint32_t *known, unsigned count);
 struct decoder get_record(struct decoder *in, uint64_t *kind);

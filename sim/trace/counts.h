@@ -8,10 +8,10 @@
 
 struct count_table {
     LIST(gcnsim_trace_count) list;
-    size_t merged; // so many are sorted, with no address twice
+    size_t merged; // the first `merged` items are sorted, with no address twice
 };
 
-// These return false without memory.
+// These return false if memory runs out.
 bool add_count(struct count_table *table, gcnsim_trace_count count);
 bool get_counts(struct decoder *in, struct count_table *table);
 

@@ -1,4 +1,4 @@
-// Unpacks a block's steps into arrays, so that any of them is at hand with its values before and after.
+// Unpacks a block's steps into arrays, so that any step can be read at once with its old and new values.
 #include "sim/support/bits.h"
 #include "sim/trace/reader.h"
 
@@ -12,7 +12,7 @@ struct unpacker {
     size_t value_count, keyframe_count, step_count;
     bool is_out_of_memory;
 
-    size_t piece; // whose turn it is
+    size_t piece; // the piece that the next step belongs to
     // How far each piece has got.
     struct suspended {
         uint64_t pc;
@@ -200,9 +200,9 @@ void forget_block(struct decoded_block *decoded) {
     free(decoded->lds.items);
 }
 
-// Untouched pages cost nothing, so the arrays have room for the most that `size` bytes could unpack to: a
-// change takes at least two, and 64 accesses eight. They serve one block after another, and never move in
-// one.
+// Steps point into these arrays, so they must not move. They are allocated for the most that `size` bytes
+// could unpack to, since untouched pages cost nothing: a change takes at least two bytes, and 64 accesses at
+// least eight. Later blocks reuse them.
 static void make_arrays(struct decoded_block *decoded, size_t size) {
     size_t changes = size / 2 + 1;
     free_arrays(decoded);

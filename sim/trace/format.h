@@ -55,7 +55,7 @@ enum entry_kind {
     ENTRY_LDS,
     ENTRY_KEYFRAME,
     ENTRY_TURN,
-    ENTRY_FIRST_INSTRUCTION, // a step, of the directory's instruction so many further on
+    ENTRY_FIRST_INSTRUCTION, // a step; the excess over this is its instruction's index in the directory
 };
 
 enum step_flags {
@@ -114,7 +114,7 @@ static inline unsigned dwords_of_number(unsigned number) {
     return number >= NUMBER_FIRST_VGPR ? GCNSIM_LANES : 1;
 }
 
-// Addresses that a block's steps touched, other than in LDS. It may include many that they did not.
+// A range that covers addresses which a block's steps accessed, outside LDS. It may also cover many others.
 struct touched_range {
     uint64_t first, last;
     bool is_written;

@@ -5,7 +5,7 @@
 struct search {
     gcnsim_trace *trace;
     gcnsim_trace_span span;
-    uint64_t first_wave, wave_count; // whose accesses count, unless `simulator` is set
+    uint64_t first_wave, wave_count; // the waves whose accesses count, unless `simulator` is set
     const uint64_t *simulator;       // or NULL
     size_t first_block, end_block;
     bool is_backward, wants_writes;
@@ -62,7 +62,7 @@ static void search_step(struct search *search, const struct directory *directory
     }
 }
 
-// Over the block's steps from `first` up to `end`.
+// Searches the block's steps from `first` up to `end`.
 static gcnsim_status search_block(struct search *search, size_t block, uint64_t first, uint64_t end,
                                   gcnsim_error *error) {
     const struct directory *directory;
@@ -91,7 +91,7 @@ static gcnsim_status walk(struct search *search, const struct trace_place *from,
     return GCNSIM_OK;
 }
 
-// Keeps a walk to the blocks in which the workgroup has a part.
+// Limits a search to the blocks that have steps of the workgroup.
 static gcnsim_status narrow_to_group(struct search *search, gcnsim_error *error) {
     struct trace_place place;
     TRY(find_piece(search->trace, (gcnsim_trace_position){search->first_wave, 0}, &place, error));
@@ -137,7 +137,7 @@ static bool learn_bytes(struct search *search, const gcnsim_access *access, gcns
     return !search->unknown_count;
 }
 
-// The block's keyframe has what no write since has changed.
+// Bytes that no step of the block has written yet come from the block's keyframe.
 static gcnsim_status read_lds(struct search *search, const struct trace_place *place, uint32_t lds_size,
                               gcnsim_error *error) {
     gcnsim_trace_span span = search->span;

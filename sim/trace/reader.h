@@ -34,7 +34,7 @@ struct trace_listing {
     LIST(gcnsim_trace_line) lines;
 };
 
-// The lists that are searched by halves start with their key.
+// Structures in sorted lists start with their key, as LIST_COUNT_BELOW needs.
 struct trace_block {
     uint64_t first_order;
     uint64_t step_count;
@@ -42,10 +42,10 @@ struct trace_block {
     uint64_t lowest_group, highest_group;
     uint64_t directory_offset, steps_offset;
     size_t first_range, range_count;
-    struct directory *directory; // while it is kept
+    struct directory *directory; // NULL unless it is cached
 };
 
-// A block that goes on with a wave from an earlier one.
+// Says that a block continues a wave from an earlier block.
 struct continuation {
     uint64_t wave, first_step;
     size_t block;
@@ -129,7 +129,7 @@ struct gcnsim_trace {
     ZSTD_DCtx *decompressor;
     gcnsim_trace_summary summary;
     struct arena arena;
-    LIST(uint8_t *) kept_chunks; // that text points into
+    LIST(uint8_t *) kept_chunks; // kept because strings point into them
     LIST(struct trace_run) runs;
     LIST(struct trace_source) sources;
     LIST(struct listing_chunk) listing_chunks;
@@ -158,31 +158,31 @@ struct chunk_header {
     uint32_t kind, packed_size, size;
 };
 
-// False if there is no sound header at the offset, or if the file ends within its chunk.
+// Returns false if there is no valid header at the offset, or if the file ends within its chunk.
 bool read_chunk_header(const gcnsim_trace *trace, uint64_t offset, struct chunk_header *header);
-// The caller frees `bytes`, which has a zero after its last.
+// Reads and unpacks a chunk. The caller frees `*bytes`, which has a NUL after its last byte.
 gcnsim_status read_chunk(gcnsim_trace *trace, uint64_t offset, enum chunk_kind kind, uint8_t **bytes,
                          size_t *size, gcnsim_error *error);
-// The same, but the trace frees it.
+// Like read_chunk, but the content lasts as long as the trace.
 gcnsim_status read_kept_chunk(gcnsim_trace *trace, uint64_t offset, enum chunk_kind kind,
                               struct span *content, gcnsim_error *error);
 gcnsim_status fail_damaged(const gcnsim_trace *trace, uint64_t offset, gcnsim_error *error);
 
 // catalog.c
 
-// Takes in records up to the first bad one, and then sets `is_bad`. It fails only for want of memory.
+// Reads records up to the first bad one, which sets `is_bad`. It fails only if memory runs out.
 gcnsim_status read_catalog(gcnsim_trace *trace, struct decoder *in, gcnsim_error *error);
 void complete_catalog(gcnsim_trace *trace);
 
 // directory.c
 
-// NULL if there is none.
+// Returns NULL if there is none.
 struct trace_run *find_trace_run(gcnsim_trace *trace, uint64_t index, gcnsim_error *error);
-// It lasts until the next is read.
+// The directory is valid until the next one is read.
 gcnsim_status read_block_directory(gcnsim_trace *trace, size_t index, const struct directory **found,
                                    gcnsim_error *error);
 void forget_directories(gcnsim_trace *trace);
-// The block that has the step, or else the wave's first or last.
+// Finds the block that has the step. For a step outside the trace, that is the wave's first or last block.
 gcnsim_status find_piece(gcnsim_trace *trace, gcnsim_trace_position position, struct trace_place *place,
                          gcnsim_error *error);
 

@@ -1,4 +1,4 @@
-// The observer that records: it chooses runs and workgroups, and tells the catalog of runs.
+// The observer that records a trace. It chooses the runs and workgroups, and adds each run to the catalog.
 #include "sim/device/simulator.h"
 #include "sim/loader/code_object.h"
 #include "sim/support/error.h"
@@ -9,7 +9,7 @@
 #include <gcnsim/runtime.h>
 #include <inttypes.h>
 
-enum { FEW_BUFFERS = 32 }; // so many are named whether they are touched or not
+enum { FEW_BUFFERS = 32 }; // up to this many are all listed, even if no step accesses them
 
 struct gcnsim_recorder {
     gcnsim_recorder_options options; // with its own copy of the groups and the name
@@ -21,7 +21,7 @@ struct gcnsim_recorder {
     struct block_writer blocks;
 };
 
-// The recorder's part in one simulator.
+// The observer's context: one simulator's link to the recorder.
 struct attachment {
     struct attachment *next;
     gcnsim_recorder *recorder;
@@ -149,7 +149,7 @@ static bool start_group(void *context, const struct workgroup *live, void **stat
     gcnsim_recorder *recorder = run->recorder;
     *state = NULL;
     if (!takes_chunks(&recorder->file) || !wants_group(&recorder->options, live->id)) {
-        // The rest of the launch may take long, and be interrupted.
+        // The rest of the launch may take long and be interrupted, so what is recorded goes to the file now.
         finish_block(&recorder->blocks);
         return true;
     }
@@ -196,7 +196,7 @@ static void after(void *state, const struct instruction_event *event) {
     }
 }
 
-// The next block's keyframe will have the change.
+// Ending the block makes the next one start with a keyframe, which has the caller's change.
 static void wave_changed(void *state, const struct wave *wave) {
     const struct watched_group *group = state;
     (void)wave;
@@ -230,7 +230,7 @@ static void catalog_finding(struct chunk_writer *file, uint64_t run, const gcnsi
     add_to_catalog(file, RECORD_FINDING);
 }
 
-// They spare a reader the directories, which hold the same. Returns their offset, or 0.
+// Writes a run's counts, so that a reader need not add up all directories. Returns their offset, or 0.
 static uint64_t write_counts(struct chunk_writer *file, struct recorded_run *run) {
     struct byte_buffer counts = {0};
     if (run->block_count <= 1)

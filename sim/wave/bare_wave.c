@@ -12,7 +12,6 @@
 #include "sim/support/error.h"
 #include "sim/target/float_mode.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
 
 // LLVM's calling convention. The stack pointer, s32, starts at zero.
@@ -175,7 +174,7 @@ gcnsim_status gcnsim_wave_step(gcnsim_wave *wave, gcnsim_error *error) {
     gcnsim_status status = gcnsim_wave_run(wave, 1, error);
     if (status != GCNSIM_LIMIT || bare->is_finished)
         return status;
-    // The end of a step is no finding.
+    // Using up the budget of one step is not a finding.
     bare->stepper->worker.outcome.status = GCNSIM_OK;
     write_report(bare);
     return GCNSIM_OK;

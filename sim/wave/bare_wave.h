@@ -27,7 +27,7 @@ struct bare_wave {
     struct report report;
 };
 
-// Ends the run for its observers. If the wave goes on, the observers of that time see a new run.
+// Ends the run for its observers. If the wave goes on later, the simulator's observers see that as a new run.
 void bare_wave_detach(struct bare_wave *bare);
 
 #endif

@@ -1,4 +1,5 @@
-// The race check's view of one instruction: what kind its accesses are, what they order, and the finding.
+// The race check's work for one instruction: it classifies the accesses, applies the order that they create,
+// and reports any race.
 #include "sim/check/mention.h"
 #include "sim/check/race/polling.h"
 #include "sim/check/race/race.h"
@@ -7,7 +8,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-// Atomic and volatile accesses get past the caches. Before gfx942, glc with slc only means non-temporal.
+// Atomic and volatile accesses bypass the caches. Before gfx942, glc with slc only means non-temporal.
 static bool is_coherent(const struct instruction *instruction) {
     const int32_t *modifiers = instruction->modifiers;
     return modifiers[MOD_SC1] || (modifiers[MOD_GLC] && !modifiers[MOD_SLC]);
@@ -66,7 +67,7 @@ void note_race(struct visit *visit, uint64_t base, const struct conflict *confli
             *race = (struct race){0, base + first_lane(conflict->other.bytes), visit->touch, *conflict, rule};
     }
     race->lanes |= lanes;
-    // The store may be an atomic that releases, and then what its wave did before is no race.
+    // The other store may have been an atomic release, so what its wave did before it is taken as ordered.
     if (is_global && visit->note->is_returning_atomic && conflict->other.kind == TOUCH_WRITE)
         acquire_store(&group->order, visit->touch.timestamp.wave, conflict->other.timestamp);
 }
@@ -81,9 +82,9 @@ static const char *noun_for(const struct dispatch *dispatch, const struct touch 
     return is_store ? "store" : "atomic";
 }
 
-// A race shows at either of its accesses, and unrolled code has many of both. Their cause is the source line
-// of the write. In code without lines, what lies between two barriers shares a cause. There, LDS loads are
-// kept apart from LDS writes, since each side lacks a barrier of its own.
+// A race can show at either of its accesses, and unrolled code has many of both. So races are merged by the
+// source line of the write. Code without lines merges all races between two barriers, but keeps LDS loads
+// apart from LDS writes, since each of those needs a barrier of its own.
 static uint64_t cause_of(const struct race_group *group, const struct race *race, bool is_global) {
     const struct touch *own = &race->own, *other = &race->conflict.other;
     bool is_own = other->kind == TOUCH_READ || (own->kind != TOUCH_READ && own->pc < other->pc);
@@ -126,7 +127,7 @@ static __attribute__((noinline)) void report(const struct race_group *group,
 
 void check_accesses(struct race_group *group, const struct instruction_event *event) {
     unsigned wave = event->wave->index;
-    struct visit visit; // which is large, and mostly not needed
+    struct visit visit; // not zeroed, since it is large and mostly unused
     visit.group = group;
     visit.note = event->note;
     visit.touch = (struct touch){.timestamp = next_timestamp(&group->order, wave), .pc = visit.note->pc};

@@ -52,7 +52,7 @@ static bool replace_user(uint16_t *last_user, uint16_t user) {
     return was_the_same;
 }
 
-// Drops the spans whose read or atomic their wave has made again since. The entries come newest first.
+// Drops the spans of lanes whose read or atomic the same wave repeats later. Entries must come newest first.
 static void prune_lanes(struct backlog_entry *entry, uint16_t *last_users) {
     struct wave_access *access = &entry->access;
     uint16_t user = (uint16_t)(access->size << 8 | entry->kind << 4 | entry->timestamp.wave);
@@ -72,7 +72,7 @@ static void prune_lanes(struct backlog_entry *entry, uint16_t *last_users) {
     access->repeating &= ~pruned;
 }
 
-// Returns whether that has made enough room to go on.
+// Drops repeated accesses, and returns whether that has freed enough room to go on.
 static bool prune_entries(struct backlog *backlog) {
     memset(backlog->last_users, 0, backlog->lds_size * sizeof *backlog->last_users);
     for (size_t i = backlog->count; i--;)
@@ -105,6 +105,6 @@ bool backlog_add(struct backlog *backlog, const struct wave_access *access, cons
     entry->timestamp = touch->timestamp;
     entry->pc = touch->pc;
     entry->kind = touch->kind;
-    copy_spans(&entry->access, access); // what a store replaced matters only beside another wave's
+    copy_spans(&entry->access, access); // old values matter only if another wave wrote there
     return true;
 }

@@ -1,6 +1,6 @@
-// Between two barriers, waves mostly keep to their own parts of LDS, or only read it, or only update it
-// atomically. As long as a coarse map shows that, their accesses are merely kept, and the next barrier drops
-// them unseen.
+// A shortcut for LDS. Between two barriers, waves mostly keep to their own parts of LDS, or only read it, or
+// only update it atomically. While a coarse map shows this, their accesses just wait in a backlog, and the
+// next barrier discards them. Otherwise the backlog is flushed into the history.
 #ifndef SIM_CHECK_RACE_BACKLOG_H
 #define SIM_CHECK_RACE_BACKLOG_H
 
@@ -18,25 +18,26 @@ struct backlog_entry {
 struct coarse_map {
     uint64_t by_wave[MAX_GROUP_WAVES];
     uint64_t by_any, by_several;
-    uint64_t waves; // a bit for each that has marked any
+    uint64_t waves; // a bit for each wave that has marked any part
 };
 
 struct backlog {
     struct backlog_entry *entries;
     size_t count, capacity;
-    uint16_t *last_users; // for each byte of LDS, while entries are shed
+    uint16_t *last_users; // for each byte of LDS; used only while pruning
     uint32_t lds_size;
     unsigned part_shift;
     bool is_open; // nothing has been recorded or acquired since the last barrier
     struct coarse_map read, updated, written;
 };
 
-// The bytes that the entries need.
+// Returns the size of the memory that backlog_start needs as `room`.
 size_t backlog_room(const struct dispatch *dispatch);
 void backlog_start(struct backlog *backlog, const struct dispatch *dispatch, void *room);
-// Empties and opens it.
+// Empties the backlog, and lets it take accesses again.
 void backlog_reset(struct backlog *backlog);
-// Takes an access that acquires nothing, unless it is closed or full or the access might conflict.
+// Adds an access, which must not acquire. Returns false if the backlog is closed or full, or if the access
+// might conflict.
 bool backlog_add(struct backlog *backlog, const struct wave_access *access, const struct touch *touch);
 
 #endif

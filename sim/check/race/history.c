@@ -38,15 +38,15 @@ static uint32_t take_entry(const struct recorder *recorder) {
     return entry_pool->next++;
 }
 
-// Whether the wave made the access itself, since it last let others go on.
+// Whether this wave made the past access, with no barrier or release of its own since.
 static bool is_fresh(const struct group_order *order, const struct touch *past, unsigned wave) {
     return past->timestamp.wave == wave && past->timestamp.group == order->index &&
            past->timestamp.group_time <= order->time && past->timestamp.group_time > order->barrier_time &&
            past->timestamp.group_time > order->waves[wave].released_until;
 }
 
-// Whatever races with a read of such bytes races with their write too, unless it writes the same value, and
-// then the read is safe.
+// A wave's read of bytes that it has just written need not be recorded. Whatever races with the read races
+// with the write too, unless it writes the same value, and then the read is safe.
 static uint64_t freshly_written(const struct group_order *order, const struct touch *past, unsigned wave) {
     return past->kind == TOUCH_WRITE && is_fresh(order, past, wave) ? past->bytes : 0;
 }
@@ -69,7 +69,8 @@ static void note_conflict(struct conflict *conflict, const struct touch *past, u
     conflict->bytes |= bytes;
 }
 
-// Takes bytes from the entry that `link` leads to, and returns the link to the next.
+// Removes bytes from the entry that `link` points to, frees it if none are left, and returns the link to the
+// next.
 static uint32_t *supersede(const struct recorder *recorder, uint32_t *link, uint64_t bytes) {
     uint32_t entry = *link;
     struct touch *past = &recorder->history->touches[entry];
@@ -82,7 +83,7 @@ static uint32_t *supersede(const struct recorder *recorder, uint32_t *link, uint
     return link;
 }
 
-// A lane that walks through memory in a loop extends its own entry. The newest few are worth a look.
+// A lane that walks through memory in a loop extends its own entry. Only the newest few entries are searched.
 static bool extend_entry(const struct recorder *recorder, struct line *line, const struct touch *touch,
                          uint64_t bytes) {
     uint32_t entry = line->first;
@@ -122,8 +123,8 @@ static void set_redundant(struct line *line, unsigned kind, uint64_t bytes, uint
                               memory_order_relaxed);
 }
 
-// The bytes that a write left as they were say nothing of what another thread wrote at the same moment. Only
-// the hashes do, if they cover the same bytes.
+// Whether the two writes are known to differ. Between threads, old values prove nothing, since the writes may
+// have landed at the same time. Only their hashes do, and only if they cover the same bytes.
 static bool are_comparable(const struct touch *past, const struct touch *touch) {
     return past->timestamp.group == touch->timestamp.group || past->bytes == touch->bytes;
 }
@@ -145,7 +146,7 @@ static void note_overwritten(struct overwritten *overwritten, const struct recor
     }
 }
 
-// A write that is lost tells more than any load that races too.
+// If a write races with both a write and a load, the lost write is the more useful one to report.
 static void prefer_lost_write(struct conflict *conflict, const struct overwritten *overwritten) {
     conflict->values_differ = overwritten->writes.bytes;
     conflict->was_loaded = conflict->bytes & overwritten->loaded;
@@ -155,8 +156,9 @@ static void prefer_lost_write(struct conflict *conflict, const struct overwritte
         conflict->other = overwritten->writes.other;
 }
 
-// A write replaces all that came before, but for other waves of its workgroup that wrote the same value.
-// Threads can record two writes in the opposite order to the one in which they landed, hence the hash.
+// A write supersedes all earlier entries, except those of other waves of its workgroup that wrote the same
+// value. Threads can record two writes in the opposite order to the one in which they landed, so values are
+// also compared by their hashes.
 static void record_write(const struct recorder *recorder, struct line *line, const struct touch *touch,
                          uint64_t unchanged, struct conflict *conflict) {
     bool is_shared = false;
@@ -198,9 +200,9 @@ static void count(struct tally *tally, uint64_t bytes) {
     tally->once |= bytes;
 }
 
-// Any number of waves may read a byte, or update it atomically. Two of one workgroup stand for all its waves,
-// since no write of that workgroup is ordered after both. So three come from at least two workgroups, and
-// stand for all.
+// Any number of waves may read a byte or update it atomically, but only a few need recording. Two unordered
+// accesses of one workgroup are enough for it, since none of its writes can be ordered after both. Three
+// entries therefore span at least two workgroups, which is enough for the whole grid.
 static void record_sharing(const struct recorder *recorder, struct line *line, const struct touch *touch,
                            struct conflict *conflict) {
     unsigned wave = touch->timestamp.wave;
@@ -213,7 +215,7 @@ static void record_sharing(const struct recorder *recorder, struct line *line, c
             link = &past->next;
             continue;
         }
-        // A read from a log is older than some of the entries.
+        // A read that is replayed from a log can be older than entries in the history.
         bool is_newer = past->timestamp.group == touch->timestamp.group &&
                         past->timestamp.group_time > touch->timestamp.group_time;
         bool is_after = !is_newer && is_ordered(recorder->order, wave, past->timestamp);

@@ -1,5 +1,6 @@
-// The accesses that a later one could still race with. Each line of 64 bytes has a list, and an entry stands
-// for all the bytes that one instruction touched side by side, so a wave's usual access takes few.
+// The history holds the accesses that a later one could still race with. Each 64-byte line of memory has a
+// list of touches. A touch covers all contiguous bytes that one instruction accessed in the line, so a
+// typical access by a wave needs only a few.
 #ifndef SIM_CHECK_RACE_HISTORY_H
 #define SIM_CHECK_RACE_HISTORY_H
 
@@ -12,9 +13,9 @@ enum { LINE_SIZE = 64 };
 enum touch_kind {
     TOUCH_READ,
     TOUCH_ATOMIC,       // also a store that is marked as one
-    TOUCH_COMPARE_SWAP, // apart, since its loop starts with a plain load
+    TOUCH_COMPARE_SWAP, // does not race with reads, since its loop starts with a plain load
     TOUCH_WRITE,
-    TOUCH_POLL, // an atomic load, or what serves as one. It races with nothing, and is not recorded
+    TOUCH_POLL, // an atomic or polling load, which never races and is not recorded
 };
 
 // What one instruction did to one line.
@@ -33,7 +34,8 @@ struct touch {
 };
 
 struct line {
-    // For reads and for atomics: the bytes for which another can neither race nor add to what is known.
+    // For reads and for atomics: the bytes where another access of that kind can neither race nor add
+    // anything.
     _Atomic uint64_t redundant[2];
     uint32_t first;
     atomic_bool is_locked;
@@ -48,7 +50,7 @@ struct history {
     atomic_bool is_full;
 };
 
-// The entries of a history that one thread may use.
+// The free entries of a history that one thread owns, so that it can allocate without a lock.
 struct entry_pool {
     uint32_t free, next, end;
 };
@@ -61,9 +63,9 @@ struct recorder {
 
 struct conflict {
     uint64_t bytes;     // that race with any access; 0 if none do
-    struct touch other; // one of them, cut down to the bytes in common
+    struct touch other; // one of the accesses that race, reduced to the bytes in common
     // For a write:
-    bool values_differ; // from those of `other`, for certain
+    bool values_differ; // its values are known to differ from those of `other`
     bool was_loaded;    // its wave had loaded some of the bytes, at `load_pc`
     uint32_t load_pc;
 };
@@ -77,8 +79,8 @@ static inline void spin_unlock(atomic_bool *is_locked) {
     atomic_store_explicit(is_locked, false, memory_order_release);
 }
 
-// Whether the touch can neither race nor add to what is known. A wave that has acquired may come after those
-// that stand for the rest, and must then replace them.
+// Whether the touch can be skipped, because it can neither race nor add to the history. A wave that has
+// acquired never skips: it may be ordered after the recorded accesses, and must then replace them.
 static inline bool is_redundant(const struct recorder *recorder, struct line *line,
                                 const struct touch *touch) {
     const struct wave_order *wave = &recorder->order->waves[touch->timestamp.wave];
@@ -87,11 +89,12 @@ static inline bool is_redundant(const struct recorder *recorder, struct line *li
            !(recorder->history->is_global ? wave->remote_channels != 0 : wave->has_acquired);
 }
 
-// `unchanged` has the bytes that a write left as they were.
+// Adds the touch to the line, and fills in `conflict`. `unchanged` has the bytes that a write left as they
+// were.
 void record_touch(const struct recorder *recorder, struct line *line, const struct touch *touch,
                   uint64_t unchanged, struct conflict *conflict);
 
-// The touching wave has seen what plain stores left in these bytes.
+// Orders the touching wave after the plain stores to these bytes, whose values it has seen.
 void acquire_stores(const struct recorder *recorder, struct line *line, const struct touch *touch);
 
 static inline unsigned lane_at(const struct touch *touch, unsigned byte) {

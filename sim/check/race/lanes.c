@@ -1,4 +1,4 @@
-// The lines that a list of accesses touches, for the race check.
+// Splits a list of lane accesses into touches of lines, for the race check.
 #include "sim/check/race/race.h"
 
 static enum touch_kind kind_of(const struct visit *visit, const gcnsim_access *access, bool is_global) {
@@ -18,14 +18,14 @@ static uint64_t bytes_in_line(const gcnsim_access *access, uint64_t base) {
     return access->address >= base ? bytes << (access->address - base) : bytes >> (base - access->address);
 }
 
-// Accesses in a row that touch one line in one way.
+// Consecutive accesses of one kind to one line.
 struct run {
     const gcnsim_access *first, *end;
     uint64_t base;
     bool is_global;
 };
 
-// Returns the bytes that it left as they were.
+// Fills in the touch's values, and returns the bytes that the write left as they were.
 static uint64_t describe_write(struct touch *touch, const struct run *run) {
     uint64_t changed = 0, hash = 0;
     for (const gcnsim_access *access = run->first; access < run->end; access++) {
@@ -69,7 +69,7 @@ static void check_run(struct visit *visit, const struct run *run) {
     if (!line)
         return;
     struct recorder recorder = recorder_for(group, run->is_global);
-    // What a lock in global memory is taken from may be an atomic store.
+    // A lock in global memory may have been released by an atomic store, which looks like a plain one.
     if (touch->kind == TOUCH_POLL || (visit->note->may_take_lock && run->is_global))
         acquire_stores(&recorder, line, touch);
     if (touch->kind == TOUCH_POLL || is_redundant(&recorder, line, touch))
@@ -81,7 +81,7 @@ static void check_run(struct visit *visit, const struct run *run) {
         note_race(visit, run->base, &conflict, lanes_touching(run, conflict.bytes), run->is_global);
 }
 
-// A run takes in the accesses that repeat its bytes, and those that follow on, lane after lane.
+// Extends the run over accesses that repeat its bytes, and over those that continue it lane by lane.
 static void extend_run(struct visit *visit, struct run *run, const gcnsim_access *end) {
     struct touch *touch = &visit->touch;
     const gcnsim_access *first = run->first;
@@ -107,7 +107,7 @@ static void extend_run(struct visit *visit, struct run *run, const gcnsim_access
     }
 }
 
-// Returns the first access that is left.
+// Checks the run that starts at `first`, and returns the access after it.
 static const gcnsim_access *check_next_run(struct visit *visit, const gcnsim_access *first,
                                            const gcnsim_access *end) {
     struct touch *touch = &visit->touch;

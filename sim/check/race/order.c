@@ -96,7 +96,8 @@ void acquire_on(struct group_order *group, unsigned wave, uint64_t channels, boo
     acquire_remote(&group->waves[wave], channels | carried, time);
 }
 
-// What the storing wave knew at the time is lost, so everything before the store counts as released.
+// The storing wave's clock at the time of the store is not kept, so everything before the store counts as
+// released.
 void acquire_store(struct group_order *group, unsigned wave, struct timestamp store) {
     if (store.group == group->index) {
         acquire_from(group, wave, store.wave, store.group_time);

@@ -1,8 +1,9 @@
-// Which accesses are ordered before which: by program order, by barriers, and by atomics.
+// The happens-before order of accesses, from program order, barriers and atomics.
 //
-// Every atomic that changes a word releases what its wave has done, and every one that returns a value
-// acquires. Words are hashed to 64 channels. Between workgroups there is no room for vector clocks, so each
-// keeps only how far it has released. Both shortcuts can only add order, so they raise no false alarm.
+// Every atomic that changes a word releases what its wave has done, and every atomic that returns a value
+// acquires. The waves of a workgroup have vector clocks. Two shortcuts bound the memory: addresses are hashed
+// to 64 channels, and for other workgroups each one keeps only how far it has released. Both can only add
+// order, so they may hide a race but never raise a false alarm.
 #ifndef SIM_CHECK_RACE_ORDER_H
 #define SIM_CHECK_RACE_ORDER_H
 
@@ -24,24 +25,24 @@ struct timestamp {
 
 // What a workgroup has released to the others.
 struct releases {
-    _Atomic uint32_t until[MAX_GROUP_WAVES]; // a group time
-    _Atomic uint32_t first;                  // the launch time just after the first
+    _Atomic uint32_t until[MAX_GROUP_WAVES]; // for each wave, the group time up to which it has released
+    _Atomic uint32_t first;                  // the launch time just after its first release
     _Atomic uint64_t channels;
 };
 
 struct launch_order {
     struct releases *releases; // by workgroup; in a huge grid several share one
     size_t release_count;
-    _Atomic uint64_t carried[CHANNEL_COUNT]; // the channels that those who released on each had acquired
+    _Atomic uint64_t carried[CHANNEL_COUNT]; // for each channel, those that its releasers had acquired
     alignas(64) _Atomic uint64_t time;
 };
 
 struct wave_order {
-    uint32_t known[MAX_GROUP_WAVES]; // each wave's accesses up to this group time come before its next
+    uint32_t known[MAX_GROUP_WAVES]; // its vector clock: a group time for each wave
     uint32_t released_until;
     uint64_t released_channels; // since the last barrier
-    bool has_acquired;          // from its workgroup, since then
-    // What other workgroups released on these channels before this launch time comes before its next access.
+    bool has_acquired;          // from its own workgroup, since the last barrier
+    // The wave is ordered after what other workgroups released on these channels before this launch time.
     uint64_t remote_channels, remote_time;
 };
 
@@ -52,7 +53,7 @@ struct group_order {
     struct wave_order waves[MAX_GROUP_WAVES];
 };
 
-// Returns false without memory.
+// Returns false if memory runs out.
 bool launch_order_init(struct launch_order *launch, uint64_t group_count);
 void launch_order_release(struct launch_order *launch);
 void group_order_start(struct group_order *group, struct launch_order *launch, uint64_t index,
@@ -63,7 +64,7 @@ static inline uint32_t saturated(uint64_t time) {
     return (uint32_t)min_u64(time, UINT32_MAX - 1);
 }
 
-// The moment of the wave's next memory instruction.
+// Advances the workgroup's clock, and returns the timestamp for the wave's next memory instruction.
 static inline struct timestamp next_timestamp(struct group_order *group, unsigned wave) {
     group->time = saturated(group->time + UINT64_C(1));
     uint64_t launch_time = atomic_load_explicit(&group->launch->time, memory_order_relaxed);
@@ -71,7 +72,7 @@ static inline struct timestamp next_timestamp(struct group_order *group, unsigne
 }
 
 void order_at_barrier(struct group_order *group);
-// `channels` has the bit of each word. `is_global` says that other workgroups can see them.
+// `channels` has the channel_of bit of each word. `is_global` says that other workgroups can see those words.
 void release_on(struct group_order *group, unsigned wave, uint64_t channels, bool is_global);
 void acquire_on(struct group_order *group, unsigned wave, uint64_t channels, bool is_global);
 // Before gfx942 an atomic store is a plain store, so it shows as a release only when a wave polls for it.
@@ -79,7 +80,7 @@ void acquire_store(struct group_order *group, unsigned wave, struct timestamp st
 
 bool was_released_to(const struct group_order *group, unsigned wave, struct timestamp foreign);
 
-// Whether an access comes before the wave's next.
+// Whether an earlier access happens before the wave's next one.
 static inline bool is_ordered(const struct group_order *group, unsigned wave, struct timestamp earlier) {
     if (earlier.group != group->index)
         return group->waves[wave].remote_channels && was_released_to(group, wave, earlier);

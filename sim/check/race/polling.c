@@ -1,12 +1,12 @@
 #include "sim/check/race/polling.h"
 
 #include "decoder/decoder.h"
-#include "sim/check/mention.h"
 #include "sim/check/race/register_marks.h"
+#include "sim/exec/worker.h"
 
 enum { MAX_LOOP_LENGTH = 24 };
 
-// The instructions from the load round to the one before it.
+// The instructions of a loop, starting with the load.
 struct loop {
     unsigned length;
     struct instruction instructions[MAX_LOOP_LENGTH];
@@ -21,7 +21,8 @@ static bool may_be_in_loop(const struct instruction *instruction) {
            opcode != OP_S_SETPC_B64 && opcode != OP_S_CALL_B64;
 }
 
-// Takes each branch that leads back to the load or before it, and the unconditional ones.
+// Follows the code from the load until it returns there. It takes unconditional branches, and those that lead
+// back to the load or before it.
 static bool find_loop(const struct dispatch *dispatch, uint64_t load, struct loop *loop) {
     uint64_t pc = load;
     for (loop->length = 0; loop->length < MAX_LOOP_LENGTH;) {
@@ -38,7 +39,7 @@ static bool find_loop(const struct dispatch *dispatch, uint64_t load, struct loo
     return false;
 }
 
-// Marks the registers that may differ from one round to the next.
+// Marks the registers that may differ from one iteration to the next.
 static void follow(const struct isa_target *target, const struct instruction *instruction,
                    struct register_marks *variation) {
     struct register_uses uses;
@@ -53,7 +54,7 @@ static bool is_in_polling_loop(const struct dispatch *dispatch, uint64_t pc) {
     struct loop loop;
     if (!find_loop(dispatch, pc, &loop))
         return false;
-    // The second round finds the copies of what the first changed later on.
+    // A second pass finds the copies of registers that change later in the loop.
     struct register_marks variation = {0};
     for (unsigned i = 0; i < 2 * loop.length; i++)
         follow(dispatch->target, &loop.instructions[i % loop.length], &variation);
@@ -77,7 +78,7 @@ static bool reads_same_place(const struct instruction *a, const struct instructi
            has_same_address(a, b);
 }
 
-// Compilers move the first round of a loop in front of it.
+// Compilers peel the first iteration off a loop, so a polling load may stand just before its loop.
 static bool precedes_polling_loop(const struct dispatch *dispatch, uint64_t pc) {
     struct instruction first, next;
     struct register_uses first_uses, next_uses;

@@ -1,4 +1,5 @@
-// Within a workgroup an atomic load is a plain load. The loop around it gives it away.
+// Recognises polling. Within a workgroup an atomic load compiles to a plain load, so only the loop around it
+// shows what it is.
 #ifndef SIM_CHECK_RACE_POLLING_H
 #define SIM_CHECK_RACE_POLLING_H
 

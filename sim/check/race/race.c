@@ -47,7 +47,7 @@ static void end_run(void *state, gcnsim_status status, const gcnsim_report *repo
     pages_free(run, sizeof *run);
 }
 
-// Under a cap on the address space, a smaller history is better than none.
+// If the address space is limited, a smaller history is better than none.
 static bool allocate_history(struct history *history) {
     history->is_global = true;
     for (size_t size = GLOBAL_HISTORY_SIZE; size >= 1 << 20 && !history->touches; size /= 8) {
@@ -117,7 +117,7 @@ static struct region_lines *find_lines(struct region_lines *entry, const struct 
     return entry;
 }
 
-// Returns NULL without memory.
+// Returns NULL if memory runs out.
 static struct region_lines *add_lines(struct race_run *run, const struct region *region, size_t bucket) {
     struct region_lines *entry =
         aligned_alloc(alignof(struct region_lines), sizeof *entry + run->thread_count * sizeof *entry->logs);
@@ -131,7 +131,7 @@ static struct region_lines *add_lines(struct race_run *run, const struct region 
     return entry;
 }
 
-// Returns NULL without memory.
+// Returns NULL if memory runs out.
 static struct region_lines *lines_for(struct race_run *run, const struct region *region) {
     size_t bucket = (size_t)(region - run->dispatch->memory->regions) % REGION_BUCKETS;
     struct region_lines *entry = find_lines(run->regions[bucket], region);
@@ -174,12 +174,13 @@ static void finish_store(struct race_group *group) {
         pthread_mutex_unlock(&group->run->atomics_lock);
 }
 
-// An access is recorded only after it has landed, and another thread may see it in between. So stores are
-// announced, and atomics that return a value, which both wait and are waited for, take turns.
+// An access is recorded only after it has landed, and another thread may see its value in between. So a
+// thread announces each store first, and a wave that acquires waits until announced stores are recorded.
+// Atomics that return a value do both, so a lock keeps two of them from waiting for each other.
 static void announce_store(void *state, const struct instruction_event *event) {
     struct race_group *group = state;
     const struct race_note *note = event->note;
-    finish_store(group); // of a wave that stopped
+    finish_store(group); // in case the last wave stopped before its `after` hook
     if (note->is_returning_atomic)
         pthread_mutex_lock(&group->run->atomics_lock);
     group->thread->holds_atomics_lock = note->is_returning_atomic;

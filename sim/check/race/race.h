@@ -17,7 +17,7 @@ struct region_lines {
     const struct region *region;
     struct line *lines; // NULL if there was no memory for them
     struct region_lines *next;
-    atomic_bool is_written; // and its logs have been recorded
+    atomic_bool is_written; // its read logs have then been replayed into `lines`
     struct read_log logs[]; // for each thread
 };
 
@@ -47,18 +47,18 @@ struct race_group {
     struct race_run *run;
     struct race_thread *thread;
     struct group_order order;
-    uint64_t lock_channels; // the words that it may hold as locks, which a plain store gives back
+    uint64_t lock_channels; // the words that it may hold as locks; a plain store unlocks them
     uint64_t barrier_pc;    // of the last barrier, or the entry point
     struct history lds;     // since the last barrier
     struct entry_pool lds_entry_pool;
     struct backlog backlog;
-    struct line lds_lines[]; // and then the room of `lds` and of the backlog
+    struct line lds_lines[]; // followed by the entries of `lds` and of the backlog
 };
 
 // Arrays of two are indexed by whether other workgroups can see the memory.
 enum { IN_LDS, IN_GLOBAL };
 
-// What an instruction's accesses are to the check.
+// How the check classifies an instruction's accesses.
 struct race_note {
     uint8_t load_kinds[2], store_kinds[2]; // enum touch_kind
     bool is_returning_atomic;
@@ -75,11 +75,11 @@ struct race {
     struct rule rule;
 };
 
-// One instruction on its way through the check.
+// The check's working state for one execution of an instruction.
 struct visit {
     struct race_group *group;
     const struct race_note *note;
-    struct touch touch; // the fields that all its touches share, and then each in turn
+    struct touch touch; // the current touch; its timestamp and pc are the same for all
     bool has_waited;
     uint64_t acquired[2], released[2];
     struct race races[2];
@@ -95,28 +95,29 @@ static inline uint32_t finish_hash(uint64_t hash) {
     return (uint32_t)(hash >> 32) | 1;
 }
 
-// race_access.c
+// access.c
 
 void classify_accesses(const struct instruction_event *event, struct race_note *note);
 // Records the accesses of an instruction, and reports those that race.
 void check_accesses(struct race_group *group, const struct instruction_event *event);
-// The visit's touch is an atomic or a poll on these channels.
+// Notes that the visit's touch is an atomic or a poll on these channels.
 void note_synchronisation(struct visit *visit, uint64_t channels, bool is_global);
-// The visit's touch, in these lanes, conflicts in the line at `base`.
+// Notes that the visit's touch conflicts, in these lanes, in the line at `base`.
 void note_race(struct visit *visit, uint64_t base, const struct conflict *conflict, uint64_t lanes,
                bool is_global);
 
-// race_lanes.c
+// lanes.c
 
 void visit_access_list(struct visit *visit, const struct instruction_event *event);
 
-// race_waves.c
+// waves.c
 
 // Returns false, having done nothing, if the accesses must be looked at one by one.
 bool visit_wave_accesses(struct visit *visit, const struct instruction_event *event);
 // Records what is in the backlog, and closes it.
 void flush_backlog(struct race_group *group);
-// Before a region is touched: a write or an atomic must find the reads that were only logged.
+// Call this before touching a region. For a write or an atomic, it first records the reads that were only
+// logged.
 void prepare_region(struct race_group *group, struct region_lines *region, enum touch_kind kind);
 
 // race.c

@@ -2,7 +2,8 @@
 
 #include "sim/support/pages.h"
 
-// Once a buffer has been read over and over, recording further reads costs little.
+// A region's log is bounded. Once a buffer has been read many times, further reads are redundant and so cheap
+// to record directly.
 enum { SPACE_SIZE = 256 << 20, CHUNK_SIZE = 4096, LOG_BYTES_PER_BYTE = 32 };
 
 struct log_chunk {
@@ -13,7 +14,7 @@ struct log_chunk {
 
 struct logged_read {
     struct read_context context;
-    uint16_t lane_size, size; // the second is this record's
+    uint16_t lane_size, size; // the bytes that a lane read, and the size of this record
     uint64_t address, lanes, following, repeating;
     uint32_t offsets[]; // of each span
 };

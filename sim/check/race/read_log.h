@@ -1,5 +1,5 @@
-// Most buffers that a launch reads it never writes, and then those reads cannot race. So until a buffer's
-// first write its reads are only logged, and that write has them recorded.
+// A shortcut for global memory. Most buffers that a launch reads are never written, so their reads cannot
+// race. Reads are therefore only logged until a buffer's first write, which replays them into the history.
 #ifndef SIM_CHECK_RACE_READ_LOG_H
 #define SIM_CHECK_RACE_READ_LOG_H
 
@@ -21,14 +21,14 @@ struct read_log {
     struct log_chunk *first, *last;
 };
 
-// A read, and what its wave knew of the order of things.
+// The time of a read, and its wave's last barrier and release before it.
 struct read_context {
     struct timestamp timestamp;
     uint32_t pc;
     uint32_t barrier_time, released_until;
 };
 
-// Without memory the space is empty, and no read gets logged.
+// If memory runs out, the space is empty and no read gets logged.
 void log_space_init(struct log_space *space);
 void log_space_release(struct log_space *space);
 void read_log_init(struct read_log *log, const struct region *region);
@@ -40,7 +40,8 @@ bool log_read(struct read_log *log, struct log_space *space, const struct read_c
 typedef void read_handler(void *handler_context, const struct read_context *context,
                           const struct wave_access *access);
 
-// Closes the log, and hands over its reads, oldest first, as copy_spans would have left them.
+// Closes the log, and calls `handler` for each read, oldest first. Offsets are valid only where a span
+// starts.
 void replay_reads(struct read_log *log, const struct region *region, read_handler *handler,
                   void *handler_context);
 

@@ -1,8 +1,8 @@
 #include "sim/check/race/rules.h"
 
 #include "decoder/decoder.h"
-#include "sim/check/mention.h"
 #include "sim/check/race/register_marks.h"
+#include "sim/exec/worker.h"
 
 #define LOST_UPDATE ERROR_RULE("race", "lost-update")
 #define UNORDERED_LOAD ERROR_RULE("race", "unordered-load")
@@ -12,7 +12,7 @@
 
 enum { LOOKAHEAD = 64, DWORD = 4 };
 
-// Follows the loaded registers a short way, past conditional branches.
+// Follows the loaded value through the next instructions. Conditional branches count as not taken.
 static enum load_purpose find_purpose(const struct dispatch *dispatch, uint64_t load, uint64_t store) {
     struct register_marks loaded = {0};
     struct instruction instruction;
@@ -60,8 +60,8 @@ static bool is_narrow(const struct dispatch *dispatch, const struct touch *touch
     return !(access->flags & ACCESS_FORMAT) && access->size && access->size < DWORD;
 }
 
-// From gfx942 every atomic load and store has a cache bit. Before, no store has, nor has a load that is
-// atomic only within its workgroup.
+// From gfx942 on, every atomic load and store has a cache bit. Before that, no store has one, and neither has
+// a load that is atomic only within its workgroup.
 static bool marks_all_atomics(const struct dispatch *dispatch) {
     return isa_has(dispatch->target, FEATURE_CDNA3);
 }

@@ -1,5 +1,5 @@
-// Which rule a race in global memory breaks. It is an error if a write can change the outcome, and correct
-// code with relaxed atomics would have looked different.
+// Decides which rule a race in global memory breaks. A race is an error if a write can change the outcome and
+// correct code with relaxed atomics would have compiled differently. Otherwise it is a warning.
 #ifndef SIM_CHECK_RACE_RULES_H
 #define SIM_CHECK_RACE_RULES_H
 
@@ -9,7 +9,7 @@
 // What the code after a load does with the value.
 enum load_purpose {
     PURPOSE_UNKNOWN, // not worked out yet
-    PURPOSE_TEST,    // it is only compared, as a flag or the guess of a compare-and-swap is
+    PURPOSE_TEST,    // it is only compared, like a flag or the expected value of a compare-and-swap
     PURPOSE_UPDATE,  // the store in question writes something that was calculated from it
     PURPOSE_OTHER,
 };

@@ -1,8 +1,8 @@
-// The lines that a wave access touches, for the race check.
+// Splits a wave access into touches of lines, for the race check.
 #include "sim/check/memory_checks.h"
 #include "sim/check/race/race.h"
 
-// One wave access on its way through the lines.
+// The state of a walk over the lines of one wave access.
 struct line_walk {
     struct visit *visit;
     const struct wave_access *access;
@@ -21,8 +21,8 @@ static bool is_repeated(const struct line_walk *walk, struct lane_span span) {
     return span.size == walk->access->size;
 }
 
-// Returns the bytes that the store left as they were, from the cut's first. The hash is for stores that
-// threads record out of order.
+// Returns the bytes that the store left as they were, counted from the start of the part. It also hashes the
+// values, for stores that threads record out of order.
 static uint64_t describe_write(const struct line_walk *walk, struct line_part part, struct touch *touch) {
     const struct wave_access *access = walk->access;
     const uint8_t *after = access->host + part.span.offset + part.start;
@@ -104,7 +104,7 @@ static struct line_walk walk_of_region(struct visit *visit, const struct wave_ac
                               region->region->base / LINE_SIZE};
 }
 
-// None of its accesses conflict, so there is nothing to report.
+// The accesses in a backlog never conflict, so there is nothing to report.
 void flush_backlog(struct race_group *group) {
     struct backlog *backlog = &group->backlog;
     backlog->is_open = false;
@@ -120,7 +120,7 @@ void flush_backlog(struct race_group *group) {
 struct replay {
     struct visit visit;
     const struct region_lines *region;
-    struct group_order order; // of each read's workgroup as it was, so far as it matters
+    struct group_order order; // the parts of the reading workgroup's order that the log kept
 };
 
 // The region has no write yet, so there is nothing to report.
@@ -137,7 +137,7 @@ static void record_logged_read(void *context, const struct read_context *read,
     check_lines(&walk);
 }
 
-// A second writer finds each log either closed or, for as long as the first records it, locked.
+// A second writer cannot overtake the replay, since each log is locked until it has been replayed and closed.
 void prepare_region(struct race_group *group, struct region_lines *region, enum touch_kind kind) {
     if (kind == TOUCH_READ || kind == TOUCH_POLL || region->is_written)
         return;
@@ -151,7 +151,7 @@ void prepare_region(struct race_group *group, struct region_lines *region, enum 
     region->is_written = true;
 }
 
-// What a wave has acquired would be too much to log.
+// A wave that has acquired is not logged, because the log has no room for its clocks.
 static bool try_to_log(const struct visit *visit, const struct wave_access *access,
                        struct region_lines *region) {
     struct race_group *group = visit->group;
@@ -193,14 +193,14 @@ static void visit_wave_access(struct visit *visit, const struct wave_access *acc
     touch->kind =
         (access->kind == ACCESS_LOAD ? visit->note->load_kinds : visit->note->store_kinds)[is_global];
     if (touch->kind != TOUCH_READ && touch->kind != TOUCH_WRITE) {
-        // A wave that has released on every channel can add none.
+        // If the wave has already released on every channel, its channels need not be worked out.
         bool adds_none = !is_global && touch->kind != TOUCH_POLL &&
                          group->order.waves[touch->timestamp.wave].released_channels == ALL_CHANNELS;
         note_synchronisation(visit, adds_none ? ALL_CHANNELS : channels_of(access), is_global);
     }
     if (is_global) {
         check_global(visit, access);
-    } else if (!backlog_add(&group->backlog, access, touch)) { // a poll has closed it
+    } else if (!backlog_add(&group->backlog, access, touch)) { // after a poll it is always closed
         flush_backlog(group);
         check_lds(visit, access);
     }

@@ -1,7 +1,5 @@
 #include "sim/exec/image/cube.h"
 
-#include <math.h>
-
 enum { X, Y, Z };
 
 // The axis that each of a face's coordinates runs along, and then its normal.
@@ -21,7 +19,8 @@ static void change_face(unsigned from, unsigned onto, double point[3]) {
         point[i] = faces[onto][i].sign * in_space[faces[onto][i].axis];
 }
 
-// In half texels from the cube's centre, the step outwards becomes a step round the edge.
+// The point is measured in half texels from the cube's centre. In those units, a step past the edge of one
+// face is the first texel of the next.
 void cross_cube_edge(int64_t side, unsigned *face, int64_t *x, int64_t *y) {
     double point[3] = {(double)(2 * *x + 1 - side), (double)(2 * *y + 1 - side), (double)(side - 1)};
     unsigned outside = *x >= 0 && *x < side;
@@ -33,7 +32,7 @@ void cross_cube_edge(int64_t side, unsigned *face, int64_t *x, int64_t *y) {
     *y = ((int64_t)point[1] + side - 1) / 2;
 }
 
-// A point that lies behind the plane's horizon ends up very far away.
+// A point that would project backwards through the plane gets a very large coordinate instead.
 void project_onto_face(unsigned from, unsigned onto, double point[2]) {
     if (from == onto)
         return;

@@ -6,7 +6,7 @@
 
 enum { SUBTEXELS = 256, IN_BORDER = -1, ALL_FOUR = 0xf };
 
-// Along one axis: a texel, and the weight of the one after it.
+// The two texels that a filter blends along one axis: the first, and the weight of the second.
 struct span {
     int64_t first;
     double fraction;
@@ -47,7 +47,7 @@ static int64_t wrapped(int64_t index, int64_t size, gcnsim_address_mode mode) {
     return index < 0 ? 0 : size - 1;
 }
 
-// In texels. A NaN counts as 0.
+// Returns the position along an axis, in texels. A NaN counts as 0.
 static double position_on(const struct sampling *sampling, const struct probe *probe, unsigned axis,
                           uint32_t size) {
     double position = isnan(probe->at[axis]) ? 0 : clamped(probe->at[axis], -0x1p32, 0x1p32);
@@ -58,7 +58,7 @@ static double position_on(const struct sampling *sampling, const struct probe *p
     return position;
 }
 
-// Hardware has positions in fixed point, and rounds to that before it takes the whole part.
+// Hardware keeps positions in fixed point, and rounds to that precision before it takes the whole part.
 static int64_t texel_holding(const struct sampling *sampling, double position) {
     return (int64_t)floor(sampling->truncates ? position : position + 0.5 / SUBTEXELS);
 }
@@ -113,7 +113,7 @@ static void fetch_texel(struct image_job *job, const struct sampling *sampling, 
         compare_texel(job, sampling, probe->reference, texel);
 }
 
-// Which of a square's four texels lies past a corner of the cube, where there is none; or 4.
+// Only three texels meet at a cube's corner. Returns which of a square's four is missing there, or else 4.
 static unsigned missing_corner(const struct sampling *sampling, const gcnsim_image_level *level,
                                const struct span spans[2]) {
     int64_t last = (int64_t)level->width - 1;
@@ -123,7 +123,7 @@ static unsigned missing_corner(const struct sampling *sampling, const gcnsim_ima
     return (spans[0].first >= 0) + 2 * (spans[1].first >= 0);
 }
 
-// The mean of the three texels that meet there.
+// The missing texel at a cube's corner is the mean of the three that meet there.
 static void make_up_corner(const struct format *format, unsigned corner, uint32_t texels[4][MAX_COMPONENTS]) {
     for (unsigned i = 0; i < MAX_COMPONENTS; i++) {
         double sum = 0;
@@ -170,7 +170,7 @@ static double weight_of(struct span span, unsigned step) {
     return step ? span.fraction : 1 - span.fraction;
 }
 
-// Texels of no weight are not read.
+// Texels whose weight is 0 are not read.
 static void blend_square(struct image_job *job, const struct sampling *sampling, const struct probe *probe,
                          const gcnsim_image_level *level, const struct span spans[2], int64_t slice,
                          double weight, struct blend *blend) {

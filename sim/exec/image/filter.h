@@ -1,4 +1,4 @@
-// From a point in one level of an image to the texels around it.
+// Filtering: finds and blends the texels around a point in one level of an image.
 #ifndef SIM_EXEC_IMAGE_FILTER_H
 #define SIM_EXEC_IMAGE_FILTER_H
 
@@ -8,7 +8,7 @@
 struct sampling {
     gcnsim_address_mode modes[3];
     uint32_t border[MAX_COMPONENTS];
-    unsigned outcomes; // of a comparison, that give 1
+    unsigned outcomes; // the outcomes of a depth comparison that give 1
     enum reduction reduction;
     bool is_unnormalized, truncates, crosses_edges;
     bool mag_is_linear, min_is_linear;
@@ -17,20 +17,20 @@ struct sampling {
     double min_lod, max_lod, bias;
 };
 
-// One lane's request.
+// The point that one lane samples.
 struct probe {
     unsigned lane;
     double at[3]; // on a cube, within the face
     int offsets[3];
-    uint32_t layer; // of a cube, that of its first face
+    uint32_t layer; // for a cube, the layer of its first face
     unsigned face;
     float reference;
 };
 
-// Texels as memory orders their components, weighed together.
+// A weighted sum of texels, with the components in memory order.
 struct blend {
     unsigned count;
-    uint32_t first[MAX_COMPONENTS]; // which is the result, bit for bit, if there is no other
+    uint32_t first[MAX_COMPONENTS]; // a single texel is returned bit for bit
     double values[MAX_COMPONENTS];
 };
 

@@ -9,7 +9,7 @@
 
 enum { SAMPLER_SOURCE = SOFFSET_SOURCE };
 
-// The view that an op last decoded, and will likely want again.
+// The descriptor that an op last decoded. The op usually gets the same one the next time.
 struct view_cache {
     bool is_valid, forces_srgb;
     uint32_t resource[IMAGE_RESOURCE_DWORDS];
@@ -37,7 +37,7 @@ struct image_job {
     const struct address_plan *plan;
     uint64_t lanes;
     struct fault fault;
-    uint32_t results[WAVE_LANES][MAX_COMPONENTS]; // held back, since they may overwrite addresses
+    uint32_t results[WAVE_LANES][MAX_COMPONENTS]; // written to VGPRs last, since they may overlap the address
 };
 
 // job.c
@@ -48,7 +48,7 @@ static inline const uint32_t *sampler_of(const struct image_job *job) {
     return &job->wave->registers[job->op->sources[SAMPLER_SOURCE].slot];
 }
 
-// The value at `index` of the part of an address that starts at `first`.
+// Returns value `index` of the part of a lane's address that starts at VGPR `first` of the operand.
 static inline uint32_t address_value(const struct image_job *job, unsigned first, unsigned index,
                                      unsigned lane, bool is_half) {
     unsigned slot =
@@ -60,8 +60,8 @@ static inline uint32_t address_value(const struct image_job *job, unsigned first
 // Copies a texel to or from memory. After a fault, `bytes` is as it was.
 void move_texel(struct image_job *job, unsigned lane, uint64_t address, uint8_t *bytes, bool is_write);
 
-// These do the instructions without a sampler, in texel_access.c, and those with one, in sample.c. They fail
-// as decode_image does.
+// access_image runs the instructions without a sampler, and sample_image those with one. They return the same
+// statuses as decode_image.
 gcnsim_status access_image(struct image_job *job, gcnsim_error *error);
 gcnsim_status sample_image(struct image_job *job, gcnsim_error *error);
 

@@ -1,4 +1,4 @@
-// What all image ops do first and last.
+// The steps that all image ops share: decoding the descriptor, reporting faults and writing the results.
 #include "sim/exec/image/image.h"
 #include "sim/support/error.h"
 
@@ -65,7 +65,7 @@ static void write_results(struct image_job *job) {
             if (access->mask >> i & 1)
                 result[count++] = result[i];
         write_components(job->wave, &access->data, &job->view->format, lane, result);
-        // All memory is resident.
+        // The status of tfe is always 0, because all memory is resident.
         if (access->status_slot)
             job->wave->registers[access->status_slot + lane] = 0;
     }
@@ -97,7 +97,7 @@ struct op *run_image_op(struct wave *wave, struct op *op) {
     return stop ? stop : run_next(wave, op);
 }
 
-// Observers are told of one dword at a time.
+// An observed wave moves one dword at a time, because a gcnsim_access holds no more.
 void move_texel(struct image_job *job, unsigned lane, uint64_t address, uint8_t *bytes, bool is_write) {
     unsigned size = job->view->format.size;
     unsigned piece = job->wave->group->is_observed && size > 4 ? 4 : size;

@@ -57,7 +57,7 @@ static bool blends_texels(const struct image_job *job, const struct sampling *sa
             (sampling->mip_filter == GCNSIM_MIP_LINEAR && job->view->level_count > 1));
 }
 
-// The image's PERF_MOD scales these fields.
+// Whether the sampler trades quality for speed. Those fields have an effect only if the image sets PERF_MOD.
 static bool trades_quality(const struct image_job *job, const struct sampling *sampling) {
     const uint32_t *sampler = sampler_of(job);
     bool for_levels = sampler_get(sampler, SAMPLER_SECOND_LOD_BIAS) ||
@@ -67,7 +67,8 @@ static bool trades_quality(const struct image_job *job, const struct sampling *s
            ((for_levels && job->view->level_count > 1) || (for_slices && job->view->type == IMAGE_TYPE_3D));
 }
 
-// With whole limits, it is all one whether the nearest level is found before the clamp or after.
+// Whether a limit on the LOD lies between two levels. Only then does it matter whether hardware picks the
+// nearest level before or after it clamps.
 static bool clamps_between_levels(const struct image_job *job, const struct sampling *sampling) {
     unsigned last = job->view->level_count - 1;
     return sampling->mip_filter == GCNSIM_MIP_NEAREST && last &&
@@ -75,7 +76,7 @@ static bool clamps_between_levels(const struct image_job *job, const struct samp
             fmod(fmin(sampling->max_lod, last), 1) > 0 || fmod(job->view->min_lod, 1) > 0);
 }
 
-// NULL if all of the request is modelled.
+// Returns the part of the request that gcnsim does not model, or NULL.
 static const char *unmodelled_part(const struct image_job *job, const struct sampling *sampling) {
     const uint32_t *sampler = sampler_of(job);
     unsigned traits = job->access->traits;
@@ -108,7 +109,7 @@ static double real_value(const struct image_job *job, unsigned first, unsigned i
     return job->plan->has_halves ? float_value(bits, 16) : float_from_bits(bits);
 }
 
-// The nearest of `count`, from 0.
+// Rounds to the nearest index from 0 to `count` - 1.
 static uint32_t nearest_index(double value, uint32_t count) {
     return (uint32_t)fmin(fmax(rint(value), 0), count - 1);
 }
@@ -152,7 +153,7 @@ static struct slopes given_slopes(const struct image_job *job, unsigned lane) {
     return slopes;
 }
 
-// From the quad's first lane to its second and third, whether or not they are in EXEC.
+// Takes the differences from the quad's first lane to its second and third, even if those lanes are off.
 static struct slopes quad_slopes(const struct image_job *job, const struct sampling *sampling,
                                  unsigned first_lane) {
     struct probe first = probe_of(job, sampling, first_lane);
@@ -180,7 +181,7 @@ static double lod_for_slopes(const struct image_job *job, const struct sampling 
     return log2(fmax(squares[0], squares[1])) / 2;
 }
 
-// Before any clamp. `quad_lod` is what the lane's quad implies.
+// Returns the LOD before any clamp. `quad_lod` is the LOD that the coordinates of the lane's quad imply.
 static double biased_lod(const struct image_job *job, const struct sampling *sampling, unsigned lane,
                          double quad_lod) {
     unsigned traits = job->access->traits;
@@ -197,7 +198,7 @@ static double clamped_lod(const struct image_job *job, const struct sampling *sa
     return fmin(fmax(lod, sampling->min_lod), sampling->max_lod);
 }
 
-// A fraction lies between two levels.
+// A result with a fraction asks for a blend of two levels.
 static double level_for(const struct image_view *view, gcnsim_mip_filter filter, double lod) {
     double level = fmin(fmax(filter == GCNSIM_MIP_NONE ? 0 : lod, view->min_lod), view->level_count - 1);
     return filter == GCNSIM_MIP_LINEAR ? level
@@ -219,7 +220,7 @@ static void filter_lane(struct image_job *job, const struct sampling *sampling, 
     select_components(job->view->selects, format_one(&job->view->format), stored, job->results[probe->lane]);
 }
 
-// The results go round the square against the clock, from its lower left.
+// A gather returns the square's texels counterclockwise, from the lower left.
 static void gather_lane(struct image_job *job, const struct sampling *sampling, const struct probe *probe,
                         double lod) {
     static const uint8_t order[4] = {2, 3, 1, 0};

@@ -6,7 +6,7 @@ static uint32_t body_value(const struct image_job *job, unsigned index, unsigned
     return address_value(job, job->plan->body, index, lane, job->plan->has_halves);
 }
 
-// Returns false for a texel outside the image, after telling observers that the access is dropped.
+// Returns false for a texel outside the image, and logs that access as dropped.
 static bool locate_texel(struct image_job *job, unsigned lane, uint64_t *address) {
     const struct image_view *view = job->view;
     const struct address_plan *plan = job->plan;
@@ -45,7 +45,7 @@ static void load_texel(struct image_job *job, unsigned lane) {
     select_components(view->selects, format_one(&view->format), stored, job->results[lane]);
 }
 
-// With d16, dmask only counts the components.
+// With d16, dmask gives only the number of components, and not which they are.
 static void store_texel(struct image_job *job, unsigned lane) {
     const struct image_access *access = job->access;
     uint32_t registers[MAX_COMPONENTS], given[MAX_COMPONENTS] = {0}, stored[MAX_COMPONENTS];
@@ -82,7 +82,7 @@ static void update_texel(struct image_job *job, unsigned lane) {
     store_bytes(job->results[lane], old, sizeof old);
 }
 
-// A level that the view lacks has no size.
+// A level that the view lacks has a size of 0.
 static void get_size(struct image_job *job, unsigned lane) {
     const struct image_view *view = job->view;
     uint32_t index = body_value(job, 0, lane), *result = job->results[lane];

@@ -65,7 +65,8 @@ static void tabulate_bytes(struct image_view *view) {
     }
 }
 
-// Before gfx9 a resource has no field for this, and the select of alpha is taken to say it.
+// Returns the component that holds a border's alpha. Before gfx9 a descriptor has no field for this, so
+// gcnsim takes it from the alpha select.
 static unsigned border_alpha_of(const struct isa_target *target, const uint32_t *resource) {
     static const uint8_t places[8] = {
         [BORDER_XYZW] = 3, [BORDER_XWYZ] = 1, [BORDER_ZYXW] = 3, [BORDER_YXWZ] = 2};

@@ -19,14 +19,16 @@ struct image_view {
     double min_lod;                    // counted from the first level
     unsigned border_alpha;             // the component in memory that a border's alpha stands in for
     gcnsim_image_layout layout;
-    bool has_odd_pitch; // which hardware is not known to honour
+    bool has_odd_pitch; // its rows are less aligned than hardware is known to support
 
-    // If every component is a byte: the values of colours, and of the fourth component.
+    // If every component is a byte, these tables decode it: one for colours, and one for the fourth
+    // component.
     bool has_byte_values;
     uint32_t byte_values[2][256];
 };
 
-// Returns GCNSIM_FAULT for what is no image, and GCNSIM_UNSUPPORTED for one that is not modelled.
+// Returns GCNSIM_FAULT if the dwords are no image descriptor, and GCNSIM_UNSUPPORTED for an image that gcnsim
+// does not model.
 gcnsim_status decode_image(const struct isa_target *target, const uint32_t resource[IMAGE_RESOURCE_DWORDS],
                            bool forces_srgb, struct image_view *view, gcnsim_error *error);
 

@@ -1,11 +1,11 @@
-// Sums up the offsets of a wave's access for observers, a vector at a time.
+// Summarises a wave's access for observers, with host vectors.
 #ifndef SIM_EXEC_LANES_ACCESS_SUMMARY_H
 #define SIM_EXEC_LANES_ACCESS_SUMMARY_H
 
 #include "sim/exec/lanes/lanewise.h"
 #include "sim/exec/worker.h"
 
-// Completes a record that has its lanes and their offsets.
+// Fills in the range of offsets and the masks of neighbouring lanes. `lanes` and `offsets` must be set.
 static __attribute__((noinline)) void summarise_access(struct wave *wave, struct wave_access *access) {
     const vi32 *enables = lane_enables(wave, access->lanes);
     vi32 following[ROW_VECTORS], repeating[ROW_VECTORS];

@@ -9,7 +9,7 @@
 
 enum { CACHE_LINE = 64, SCRATCH_DWORD_STRIDE = 4 * WAVE_LANES, MAX_PRIVATE_ADDRESS = 1 << 24 };
 
-// Constant to each handler.
+// Each handler passes a constant shape, so the compiler specialises the inlined code for it.
 struct shape_of_access {
     enum isa_access_kind kind;
     unsigned size;
@@ -36,7 +36,7 @@ INLINE unsigned piece_of(struct shape_of_access shape) {
     return shape.size < 4 ? shape.size : 4;
 }
 
-// The bits that any lane that is on has set.
+// Returns the OR of the values of all active lanes, spread over one vector.
 INLINE vu32 bits_in_any_lane(struct wave *wave, uint64_t lanes, const vu32 values[ROW_VECTORS]) {
     vu32 bits = {0};
     if (lanes == ALL_LANES) {
@@ -50,7 +50,7 @@ INLINE vu32 bits_in_any_lane(struct wave *wave, uint64_t lanes, const vu32 value
     return bits;
 }
 
-// Of the lanes that are on. `flip` is XORed into each first, so all ones finds the smallest.
+// Returns the largest offset of an active lane, or the smallest if `flip` is all ones.
 INLINE uint32_t largest_offset(struct wave *wave, const struct positions *at, uint32_t flip) {
     vu32 largest = {0};
     if (at->lanes == ALL_LANES) {
@@ -87,12 +87,12 @@ INLINE vu32 load_neighbours(const uint8_t *from, struct shape_of_access shape) {
     return shape.is_signed ? (vu32)((vi32)(value << spare) >> spare) : value;
 }
 
-// With most lanes on, a straight loop over all beats one that looks for them.
+// With most lanes on, a loop over all lanes is faster than one that searches the mask.
 INLINE bool has_most_lanes(uint64_t lanes) {
     return __builtin_popcountll(lanes) > WAVE_LANES / 2;
 }
 
-// Lanes that are off read what the first active one does, and drop it.
+// Inactive lanes read the first active lane's address, which is known to be valid, and discard the value.
 INLINE void gather(struct wave *wave, uint32_t *row, struct positions *at, struct shape_of_access shape) {
     size_t dwords = (shape.size + 3) / 4;
     const vi32 *enables = lane_enables(wave, at->lanes);
@@ -201,7 +201,7 @@ INLINE void update(struct wave *wave, const struct op *op, const struct position
     }
 }
 
-// It hands a copy over, so that the handler can still end in a jump.
+// The log gets a copy of the offsets. A pointer into the handler's frame would prevent its tail call.
 INLINE void log_positions(struct wave *wave, const struct op *op, const struct positions *at,
                           struct shape_of_access shape, gcnsim_space space, unsigned dword_stride) {
     struct wave_access *summary = log_wave_access(&wave->worker->log);
@@ -222,7 +222,7 @@ INLINE struct op *transfer(struct wave *wave, struct op *op, struct positions *a
                            struct shape_of_access shape, gcnsim_space space) {
     unsigned dword_stride = space == GCNSIM_SPACE_SCRATCH ? SCRATCH_DWORD_STRIDE : 4;
     if (__builtin_expect(wave->group->is_observed, false) && at->lanes) {
-        // Only the reference tells what each lane's atomic found.
+        // Only access_by_lane logs the value that each lane's atomic found.
         if (shape.kind == ACCESS_ATOMIC &&
             (op->access->returns || !dispatch_of(wave)->observers.takes_wave_accesses))
             return access_by_lane(wave, op);
@@ -254,7 +254,7 @@ INLINE uint32_t odd_bits_for(const struct op *op, struct shape_of_access shape) 
     return shape.kind == ACCESS_ATOMIC ? shape.size - 1 : op->access->ignored_bits;
 }
 
-// The commonest access of all needs no positions: every lane is on, and starts where the one before ends.
+// The commonest access needs no offsets: every lane is on, and each starts where the one before ends.
 INLINE bool is_one_run(struct wave *wave, const struct op *op, struct shape_of_access shape) {
     const struct source *source = &op->sources[ADDRESS_SOURCE];
     const uint32_t *address = &wave->registers[source->slot];
@@ -318,8 +318,9 @@ INLINE struct op *in_scratch(struct wave *wave, struct op *op, struct shape_of_a
     return transfer(wave, op, &at, shape, GCNSIM_SPACE_SCRATCH);
 }
 
-// A few stretches of neighbours, as in a tile of a matrix. If the op keeps its stride, as in a loop down the
-// columns, it will go on so. Otherwise the next workgroups take the rest of these rows.
+// Prefetches for an access to a few short rows, such as a tile of a matrix. If the op keeps moving by one
+// stride, as in a loop down the columns, this fetches along that stride. Otherwise it fetches the rest of the
+// rows, which the next workgroups will probably read.
 INLINE void prefetch_tile(struct op *op, const struct positions *at, size_t size) {
     enum { STRIDES_AHEAD = 2, BYTES_AHEAD = 128 };
     uint32_t last = (uint32_t)(uintptr_t)at->host + at->largest;
@@ -332,7 +333,8 @@ INLINE void prefetch_tile(struct op *op, const struct positions *at, size_t size
         __builtin_prefetch((const void *)((uintptr_t)at->host + at->offsets[lane] + (uintptr_t)ahead));
 }
 
-// Waves that stream through a buffer come to it too seldom for the host's own prefetcher to keep ahead.
+// Prefetches what the next waves will read. Their accesses are too far apart in time for the host's own
+// prefetcher.
 INLINE void prefetch_stream(uintptr_t start, size_t size) {
     enum { WAVES_AHEAD = 2 };
     UNROLLED_FOR (size_t line = 0; line < size * WAVE_LANES; line += CACHE_LINE)
@@ -352,8 +354,8 @@ INLINE void prefetch_for_later_waves(struct op *op, const struct positions *at, 
         prefetch_tile(op, at, size);
         return;
     }
-    // Lanes that each walk their own stretch leave the next wave as wide a one after it. Each access fetches
-    // a little.
+    // If each lane loops over a chunk of its own, the next wave will probably use an equally wide range just
+    // after this one. Each access prefetches a few lines of that.
     uint32_t width = at->largest - lowest;
     if (width <= span || width > WIDEST_STREAM || !has_most_lanes(at->lanes))
         return;
@@ -412,7 +414,8 @@ INLINE bool find_common_high(struct wave *wave, const struct op *op, uint64_t *h
     return !any_bit(bits_in_any_lane(wave, lanes, differences));
 }
 
-// The ways into memory that one shape has. Handlers go on to them by tail calls, to keep the code small.
+// The fast paths of one shape, for each kind of memory. Handlers reach them by tail calls, which keeps the
+// code small.
 struct paths {
     op_handler *lds;
     struct op *(*scratch)(struct wave *wave, struct op *op, uint64_t base, uint32_t bias);

@@ -2,7 +2,6 @@
 #include "sim/exec/memory/access.h"
 
 #include "sim/exec/memory/overhang.h"
-#include "sim/memory/address_map.h"
 
 // A wave can reach only its own scratch.
 static uint8_t *reach_scratch(struct wave *wave, uint64_t address, unsigned size, bool is_write) {
@@ -60,7 +59,8 @@ void note_fault(struct fault *fault, unsigned lane, struct place place, unsigned
     fault->lanes |= lane_bit(lane);
 }
 
-// Interleaving can part the bytes of a misaligned dword.
+// Returns how many bytes can move together. Where lanes are interleaved, the bytes of a misaligned dword may
+// not be contiguous.
 static unsigned piece_size(const struct wave *wave, const struct op *op, unsigned lane, unsigned byte,
                            unsigned size, struct place place) {
     unsigned piece = (unsigned)min_u64(4 - byte % 4, size - byte);

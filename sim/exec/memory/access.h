@@ -20,9 +20,9 @@ struct access {
     uint8_t size;         // bytes for each lane
     uint8_t ignored_bits; // the low address bits that hardware takes as zero
     bool is_signed;
-    bool returns; // an atomic's old value
+    bool returns; // an atomic returns the old value
     bool is_gds;
-    bool m0_limits_lds;         // never for flat: compilers do not set M0 up for it
+    bool m0_limits_lds;         // never set for flat, since compilers do not set M0 up for it
     bool has_wide_address;      // the VGPR part has 64 bits
     bool has_index, has_offset; // a buffer's idxen and offen
     bool is_formatted;
@@ -31,7 +31,7 @@ struct access {
     const struct instruction *instruction;
 };
 
-// Where a lane's byte is.
+// The location of one byte of a lane's access.
 struct place {
     gcnsim_space space;
     uint64_t address; // an offset, in LDS and GDS
@@ -39,7 +39,7 @@ struct place {
     bool is_rounded;  // hardware has ignored low bits that were set
 };
 
-// The first lane that used a wild address, and all that did.
+// All lanes that used an invalid address, and the access of the first of them.
 struct fault {
     uint64_t lanes;
     struct place place;
@@ -55,7 +55,7 @@ static inline uint32_t lds_limit(const struct wave *wave, const struct access *a
                                  : wave->lds_size;
 }
 
-// The region that holds an address, or NULL. The op remembers it, since it will likely want it again.
+// Returns the region that holds an address, or NULL. The op caches it for its next access.
 static inline const struct region *region_for(const struct wave *wave, struct op *op, uint64_t address) {
     if (!op->region || !region_holds(op->region, address, 1))
         op->region = address_space_find(dispatch_of(wave)->memory, address);
@@ -64,7 +64,7 @@ static inline const struct region *region_for(const struct wave *wave, struct op
 
 // addressing.c
 
-// The place of a byte of a lane's access. A range check covers the access up to byte `end`.
+// Returns the place of byte `byte` of a lane's access. Any range check covers the access up to byte `end`.
 struct place place_of(const struct wave *wave, const struct op *op, unsigned lane, unsigned byte,
                       unsigned end);
 uint64_t flat_scratch_base(const struct wave *wave);
@@ -77,12 +77,13 @@ bool buffer_is_like_scratch(const struct isa_target *target, const uint32_t reso
 
 op_handler access_by_lane;
 
-// The host memory at a place that is not dropped, or NULL if the address is wild. Tells the observer.
+// Returns the host memory for `size` bytes at a place, or NULL if the access is dropped or its address is
+// invalid. If the wave is observed, this also logs the access.
 uint8_t *reach(struct wave *wave, struct op *op, unsigned lane, struct place place, unsigned size,
                bool is_write);
 
-// Copies a lane's `size` bytes to or from memory. Dropped bytes are left as they are.
-// Returns whether all of them got there.
+// Copies a lane's `size` bytes to or from memory, and returns whether all were copied. Bytes that a range
+// check drops are left as they are. An invalid address is added to `fault`.
 bool move_lane(struct wave *wave, struct op *op, unsigned lane, uint8_t *bytes, unsigned size,
                struct fault *fault);
 
@@ -105,7 +106,7 @@ __attribute__((cold)) void warn_of_rounded_address(const struct wave *wave, cons
 uint64_t atomic_result(const struct wave *wave, const struct access *access, uint64_t old, uint64_t data,
                        uint64_t second_data);
 
-// Updates an aligned value of the access's size, and returns the old one.
+// Applies the atomic at `host`, and returns the old value. `is_shared` says that other threads can reach it.
 uint64_t apply_atomic(const struct wave *wave, const struct access *access, uint8_t *host, bool is_shared,
                       uint64_t data, uint64_t second_data);
 

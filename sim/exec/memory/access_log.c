@@ -22,7 +22,8 @@ void save_overwritten_bytes(struct access_log *log, struct wave_access *access) 
     }
 }
 
-// What an atomic found is no longer known.
+// Expands a wave access into one entry for each lane and dword. For an atomic the old value is no longer
+// known, so both values are the new one.
 static size_t list_wave_access(struct access_log *log, size_t count, const struct wave_access *access) {
     unsigned piece = piece_size_of(access), end = access->size / piece * access->dword_stride;
     assert(count + (size_t)__builtin_popcountll(access->lanes) * access->size / piece <= MAX_LISTED_ACCESSES);

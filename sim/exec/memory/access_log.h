@@ -7,22 +7,22 @@
 // Enough for every lane to filter 16 texels of 4 dwords.
 enum { MAX_LISTED_ACCESSES = 64 * WAVE_LANES };
 
-// The wave accesses come after those in the list.
+// The entries of `list` happened before those of `waves`.
 struct access_log {
     size_t wave_count, list_count;
     bool used_derivatives; // the last image instruction's result depended on the other lanes of each quad
     struct wave_access waves[MAX_WAVE_ACCESSES];
     uint8_t replaced[MAX_WAVE_ACCESSES][WAVE_LANES * MAX_TRANSFER_SIZE];
     gcnsim_access list[MAX_LISTED_ACCESSES];
-    const uint8_t *hosts[MAX_LISTED_ACCESSES]; // NULL where nothing was reached
+    const uint8_t *hosts[MAX_LISTED_ACCESSES]; // for each entry of `list`; NULL if it was dropped or faulted
 };
 
 // Each of these is called just before the access is made.
 
-// `access` lacks its values.
+// The log fills in the values of `access`.
 void log_lane_access(struct access_log *log, gcnsim_access access, const uint8_t *host);
 
-// The caller fills the record in, and for a store then calls keep_replaced.
+// The caller fills in the record, and for a store it then calls save_overwritten_bytes.
 static inline struct wave_access *log_wave_access(struct access_log *log) {
     return &log->waves[log->wave_count++];
 }

@@ -48,7 +48,7 @@ static struct place flat_place(const struct wave *wave, const struct op *op, uns
     return (struct place){.space = GCNSIM_SPACE_GLOBAL, .address = address + byte};
 }
 
-// With ADD_TID the data format's bits extend the stride instead.
+// With ADD_TID, the bits of the data format extend the stride instead, so 0 there does not mean unbound.
 bool buffer_is_unbound(const uint32_t resource[4]) {
     return !buffer_get(resource, BUFFER_DATA_FORMAT) && !buffer_get(resource, BUFFER_ADD_TID);
 }
@@ -98,7 +98,7 @@ static bool is_out_of_range(const struct isa_target *target, const struct access
     return (uint64_t)at->index * at->stride + at->offset + at->soffset + end > records;
 }
 
-// A format's element, whose size is `end`, needs no more alignment than that.
+// A formatted element of `end` bytes needs no more alignment than its size.
 static uint64_t ignored_buffer_bits(const struct access *access, unsigned end) {
     return access->ignored_bits & (access->is_formatted && end < 4 ? end - 1 : UINT8_MAX);
 }
@@ -136,8 +136,8 @@ static struct place buffer_place(const struct wave *wave, const struct op *op, u
     };
 }
 
-// Compilers put any uniform addend in the resource's base, a negative one too, which spills into the stride.
-// So the sum has 48 bits, and nothing but the base counts.
+// Compilers add any uniform offset to the resource's base. A negative one spills into the stride field, so
+// the sum is cut to 48 bits and the other fields are ignored.
 static struct place addr64_place(const struct wave *wave, const struct op *op, unsigned lane, unsigned byte,
                                  unsigned end) {
     uint64_t ignored = ignored_buffer_bits(op->access, end);

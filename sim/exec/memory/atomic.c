@@ -4,7 +4,8 @@
 
 enum { ALL_DENORMALS_KEPT = DENORMAL_INPUTS_KEPT | DENORMAL_OUTPUTS_KEPT };
 
-// LDS follows MODE, but for f64 sums. In memory only f32 sums flush, and only before CDNA 3.
+// LDS atomics follow MODE, except that f64 sums keep denormals. In global memory only f32 sums flush them,
+// and only before CDNA 3.
 static unsigned kept_denormals(const struct wave *wave, const struct access *access, bool is_shared) {
     bool is_f32 =
         access->size == 4 && access->atomic != ATOMIC_PK_ADD_F16 && access->atomic != ATOMIC_PK_ADD_BF16;
@@ -88,7 +89,7 @@ static uint64_t updated(enum isa_atomic atomic, uint64_t old, uint64_t data, uin
     return old;
 }
 
-// Fails, and updates `old`, if another thread has changed the value.
+// Stores the value, unless another thread has changed `*old`. Then it updates `*old` and returns false.
 static bool replace(uint8_t *host, unsigned size, bool is_shared, uint64_t *old, uint64_t value) {
     if (!is_shared) {
         if (size == 8)
@@ -119,10 +120,11 @@ uint64_t apply_atomic(const struct wave *wave, const struct access *access, uint
                       uint64_t data, uint64_t second_data) {
     unsigned bits = 8 * access->size;
     unsigned kept =
-        access->atomic >= ATOMIC_FCMPSWAP ? kept_denormals(wave, access, is_shared) : 0; // of floats
+        // Only float atomics depend on the denormal mode.
+        access->atomic >= ATOMIC_FCMPSWAP ? kept_denormals(wave, access, is_shared) : 0;
     data &= low_bits(bits);
     second_data &= low_bits(bits);
-    // AArch64 has no misaligned atomics, so those take turns.
+    // AArch64 has no misaligned atomics, so a lock serialises those.
     if ((uintptr_t)host % access->size) {
         pthread_mutex_t *lock = &wave->worker->shared->gds.lock;
         pthread_mutex_lock(lock);

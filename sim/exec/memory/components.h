@@ -6,7 +6,7 @@
 #include "sim/format/format.h"
 
 struct component_rows {
-    unsigned slot; // of the first
+    unsigned slot; // of the first VGPR
     unsigned count;
     bool is_d16, is_packed, is_high;
 };

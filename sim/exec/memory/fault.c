@@ -1,4 +1,4 @@
-// Says what was wrong with an address, in terms of what it was probably meant to reach.
+// Words the finding for an invalid address, in terms of the memory that it was probably meant to reach.
 #include "sim/exec/memory/access.h"
 #include "sim/memory/address_map.h"
 #include "sim/memory/scratch.h"
@@ -126,7 +126,7 @@ struct op *stop_at_fault(struct wave *wave, struct op *op, const struct fault *f
         describe_wild(verb, address, &message);
     const char *advice = ". clang emits this by mistake for a generic pointer in a function that is not "
                          "inlined; -mcode-object-version=4 avoids it";
-    // A scalar access is the whole wave's.
+    // A scalar access belongs to the whole wave, so the finding lists all active lanes.
     uint64_t lanes = op->access->family == FAMILY_SMEM ? read_pair(wave, REG_EXEC) : fault->lanes;
     struct op *next = stop_wave(wave, op, GCNSIM_FAULT, ERROR_RULE("bounds", rule), lanes, "%s%s",
                                 message.text, is_lost_hidden_argument(wave, op, address) ? advice : "");

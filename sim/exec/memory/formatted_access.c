@@ -9,8 +9,9 @@ struct conversion {
     struct component_rows rows;
 };
 
-// Before gfx810, which is also the first to pack d16, the two bits of 2_10_10_10 are read without their sign.
-// Drivers' vertex shaders put it back, in a way that spoils a value that has it already.
+// Before gfx810, hardware reads the 2-bit alpha of 2_10_10_10 without its sign. Drivers' vertex shaders
+// restore the sign in a way that would spoil a correct value, so the fault must be modelled. gfx810 is also
+// the first target to pack d16.
 static void drop_sign_of_alpha(const struct isa_target *target, const struct format *format,
                                const uint8_t *element, uint32_t stored[MAX_COMPONENTS]) {
     bool is_affected = target->generation < ISA_GFX8 || isa_has(target, FEATURE_UNPACKED_D16);

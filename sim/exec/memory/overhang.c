@@ -1,7 +1,5 @@
 #include "sim/exec/memory/overhang.h"
 
-#include "decoder/decoder.h"
-
 // Unoptimised code has many spills between the load and the compare-and-swap.
 enum { MAX_LOOP_INSTRUCTIONS = 160 };
 
@@ -69,13 +67,14 @@ bool apply_widened_atomic(struct wave *wave, struct op *op, unsigned lane, uint6
         return false;
     unsigned size = inside.end - inside.first, shift = 8 * inside.first;
     uint64_t outside = UINT32_MAX & ~(low_bits(8 * size) << shift);
-    // The host has no atomic of this size, so threads take turns.
+    // The host has no atomic of this size, so a lock serialises the update.
     pthread_mutex_t *lock = &wave->worker->shared->gds.lock;
     pthread_mutex_lock(lock);
     uint8_t *host = reach_bytes(wave, op, lane, address + inside.first, size, true);
     *old = load_bytes(host, size) << shift;
     uint64_t value = atomic_result(wave, access, *old, data, second_data);
-    // On hardware the bytes outside may hold anything, so they must stay both as zeros and as ones.
+    // On hardware the bytes outside the buffer may hold anything, so the atomic must preserve them both as
+    // zeros and as ones.
     bool keeps_outside =
         !(value & outside) && !(~atomic_result(wave, access, *old | outside, data, second_data) & outside);
     for (unsigned i = 0; keeps_outside && i < size; i++)

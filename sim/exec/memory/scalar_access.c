@@ -14,7 +14,7 @@ static uint64_t plain_address(const struct wave *wave, const struct op *op, unsi
            ~UINT64_C(3);
 }
 
-// A resource's stride counts only for its size.
+// A scalar access uses a resource's stride only to work out the buffer's size.
 static struct place scalar_place(const struct wave *wave, const struct op *op, unsigned byte, unsigned size) {
     if (access_flags(op) & ACCESS_SCALAR_SCRATCH)
         return (struct place){.space = GCNSIM_SPACE_SCRATCH,

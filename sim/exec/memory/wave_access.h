@@ -1,5 +1,5 @@
-// What a fast path of memory tells observers: one record for all lanes, from which the list of each lane's
-// accesses is made only if somebody wants it.
+// A summary of one access by a whole wave, which the fast paths of memory give to observers. The list of each
+// lane's accesses is made from it only for an observer that asks.
 #ifndef SIM_EXEC_MEMORY_WAVE_ACCESS_H
 #define SIM_EXEC_MEMORY_WAVE_ACCESS_H
 
@@ -7,38 +7,38 @@
 #include "sim/exec/observe/observer.h"
 #include "sim/memory/address_space.h"
 
-enum { MAX_WAVE_ACCESSES = 2, MAX_TRANSFER_SIZE = 16 }; // of one instruction, and of one lane's store
+enum { MAX_WAVE_ACCESSES = 2, MAX_TRANSFER_SIZE = 16 }; // for one instruction; bytes of one lane's store
 
-// Each of its lanes, of which there is at least one, reaches `size` bytes from its offset, and none is
-// dropped. An atomic that is told in this way returns nothing.
+// Each lane in `lanes` accesses `size` bytes at its offset. There is at least one lane, and no access is
+// dropped. An atomic is summarised only if it returns no value.
 struct wave_access {
     enum isa_access_kind kind;
     gcnsim_space space;
     unsigned size;
-    unsigned dword_stride; // 4, but where scratch interleaves the lanes
+    unsigned dword_stride; // between a lane's dwords: 4, or 256 in scratch, which interleaves lanes
     uint32_t smallest, largest;
     uint64_t address; // of `host`, which is offset 0
     const uint8_t *host;
-    const struct region *region; // in global memory
-    const uint8_t *replaced;     // what a store found; see replaced_at
+    const struct region *region; // only for global memory
+    const uint8_t *replaced;     // the bytes that a store overwrote; see replaced_at
     uint64_t lanes;
-    // Lanes that start where the one before ends, and where it starts. One kind never comes just after the
-    // other.
+    // A lane is following if it starts where the previous lane ends, and repeating if it starts at the same
+    // offset. A following lane is never next to a repeating one, so each span of lanes is of one kind.
     uint64_t following, repeating;
     uint32_t offsets[WAVE_LANES];
 };
 
-// The bytes of a lane that lie side by side.
+// Returns the size of a chunk: the bytes of one lane that are contiguous in memory.
 static inline unsigned chunk_of(const struct wave_access *access) {
     return access->dword_stride == 4 || access->size < 4 ? access->size : 4;
 }
 
-// The bytes of one gcnsim_access.
+// Returns the size of each gcnsim_access that the summary expands to.
 static inline unsigned piece_size_of(const struct wave_access *access) {
     return access->kind == ACCESS_ATOMIC || access->size < 4 ? access->size : 4;
 }
 
-// From a lane's first stretch to its last.
+// Returns the distance from a lane's first chunk to its last.
 static inline unsigned last_chunk_at(const struct wave_access *access) {
     return access->dword_stride == 4 ? 0 : (access->size - 1) / 4 * access->dword_stride;
 }
@@ -48,12 +48,13 @@ static inline uint64_t end_offset_of(const struct wave_access *access) {
     return (uint64_t)access->largest + last_chunk_at(access) + chunk_of(access);
 }
 
-// Where `replaced` has the bytes that lay `step` after a lane's offset. Lanes that follow do so there too.
+// Returns the index in `replaced` of the byte that lay `step` after a lane's offset. Lanes that are
+// contiguous in memory are contiguous there too.
 static inline size_t replaced_at(const struct wave_access *access, unsigned lane, unsigned step) {
     return (size_t)lane * chunk_of(access) + step;
 }
 
-// The first stretches of some lanes in a row, which either all follow or all repeat.
+// A run of neighbouring lanes whose first chunks are either all contiguous or all the same.
 struct lane_span {
     uint32_t offset, size;
     unsigned lane, lane_count;
@@ -70,7 +71,7 @@ static inline struct lane_span span_at(const struct wave_access *access, unsigne
     return (struct lane_span){access->offsets[lane], chunks * chunk_of(access), lane, count};
 }
 
-// The copy may have the offsets only where a span starts, and nothing of what was replaced.
+// Makes a cheap copy. Its offsets are valid only at the first lane of each span, and it lacks `replaced`.
 static inline void copy_spans(struct wave_access *to, const struct wave_access *from) {
     enum { FEW_SPANS = 4 };
     memcpy(to, from, offsetof(struct wave_access, offsets));
@@ -92,7 +93,8 @@ static inline bool may_access_memory(const struct instruction *instruction) {
                          family != FAMILY_EXPORT);
 }
 
-// The event with `accesses` filled in, for an observer that takes wave accesses.
+// Returns the event with `accesses` filled in, for an observer that sets takes_wave_accesses. The list is
+// valid until the hook returns.
 struct instruction_event with_access_list(const struct instruction_event *event);
 
 #endif

@@ -49,8 +49,8 @@ static void swap_caches(struct worker *worker) {
     worker->temporary_code = code;
 }
 
-// An instruction takes several times as much memory for stepping as it does in a stretch. In long code, all
-// but the first of a stretch are therefore translated into a cache that is soon cleared.
+// An instruction translated for stepping takes several times the memory that it takes in a batch. In long
+// code, all but the first instruction of a batch therefore go into a temporary cache.
 static void collect(struct candidates *found, const struct wave *wave, struct block *first) {
     struct worker *worker = wave->worker;
     bool is_long = worker->code.size > MAX_KEPT_STEPS_SIZE;
@@ -61,13 +61,14 @@ static void collect(struct candidates *found, const struct wave *wave, struct bl
         code_cache_clear(&worker->temporary_code);
     if (is_long)
         swap_caches(worker);
-    // Ending at fixed addresses lets a wave that jumps into the middle of a stretch rejoin the known ones.
+    // Batches in long code end at fixed addresses. A wave that jumps into the middle of one then soon reaches
+    // a batch that already exists.
     add_following_candidates(found, wave, is_long ? round_up(first->pc + 1, BOUNDARY_SPACING) : UINT64_MAX);
     if (is_long)
         swap_caches(worker);
 }
 
-// How many from the first have no hook of this member.
+// Counts the leading candidates for which this observer has no hook.
 static size_t count_without_hooks(const struct candidates *found, size_t member) {
     size_t count = 0;
     while (count < found->count && !plan_calls(found->steps[count]->stepped->plan, member))
@@ -79,7 +80,7 @@ static size_t kept_note_size(const struct observer *observer) {
     return observer->summary_keeps_notes ? room_for(observer->note_size) : 0;
 }
 
-// Shortens the candidates to what each observer covers.
+// Asks each observer for its summary, and shortens the candidates to what all of them can summarise.
 static void summarize(struct batch *batch, struct candidates *found, const struct observer_set *observers) {
     struct planned_pass *pass = batch->passes;
     uint8_t *summary = (uint8_t *)(pass + observers->count + 1);

@@ -31,8 +31,8 @@ struct finding_list {
 
 void finding_list_clear(struct finding_list *list);
 
-// Counts a finding that note_finding would only count, and returns whether it is one. That saves the making
-// of a costly message.
+// If the list already has this finding, counts it and returns true. A check calls this first to avoid
+// building a costly message.
 bool count_known_finding(struct finding_site site);
 
 #endif

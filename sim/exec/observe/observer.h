@@ -1,5 +1,5 @@
 // The one interface through which checks, traces, profiles and callers watch a run. An observed workgroup
-// goes instruction by instruction, and any other pays nothing for it.
+// runs one instruction at a time, and any other runs at full speed.
 #ifndef SIM_EXEC_OBSERVE_OBSERVER_H
 #define SIM_EXEC_OBSERVE_OBSERVER_H
 
@@ -13,6 +13,7 @@ enum { MAX_OBSERVERS = 16, MAX_BATCH_LENGTH = 32 };
 
 struct dispatch;
 
+// One instruction of one wave. The event and all that it points to are valid only during the hook.
 struct instruction_event {
     const struct wave *wave;
     const struct instruction *instruction; // with M0's index applied, under s_set_gpr_idx_on
@@ -23,7 +24,7 @@ struct instruction_event {
     uint64_t exec; // as the instruction found it
     const gcnsim_access *accesses;
     size_t access_count;
-    // The same accesses in short, if fast paths made them all.
+    // Summaries of the same accesses, if fast paths made them all. Only `after` sees accesses of either form.
     const struct wave_access *wave_accesses;
     size_t wave_access_count;
     const void *note; // that the observer's `describe` has filled in
@@ -40,26 +41,28 @@ struct instruction_hooks {
 // A run is a launch, a draw or the life of a bare wave. Any hook may be NULL. Those of a workgroup are called
 // on the thread that runs it, which may interleave it with others.
 struct observer {
-    // `*run` starts as `context`. Setting it to NULL sits the run out. The dispatch lasts until end_run.
+    // Called once before the run. `*run` starts as `context`; set it to the state for the run, or to NULL to
+    // skip the run. `dispatch` is valid until end_run.
     gcnsim_status (*start_run)(void *context, const struct dispatch *dispatch, void **run,
                                gcnsim_error *error);
-    // Called once the waves have their registers. `*state` starts as `run`, and setting it to NULL sits the
-    // workgroup out. Returns false without memory.
+    // Called once the waves have their registers. `*state` starts as `run`; set it to the state for the
+    // workgroup, or to NULL to skip the workgroup. Returns false if memory runs out.
     bool (*start_group)(void *run, const struct workgroup *group, void **state);
     instruction_hook *before;
-    // Left out for an instruction that stops the run, or that blocks and will be tried again.
+    // Not called for an instruction that stops the run, or that blocks and will be tried again.
     instruction_hook *after;
-    // Chooses the two hooks above for one instruction, and fills in its note of `note_size` zeros. Each
-    // thread calls it when a run first comes to the instruction, and again for another MODE or other
-    // registers. Nothing else about the wave may count. The note may be gone once a hook returns.
+    // Chooses the hooks for one instruction, in place of `before` and `after`, and may fill in `note`, which
+    // is `note_size` zeroed bytes that those hooks get as event->note. Each thread calls this when a run
+    // first reaches the instruction, and again if MODE or the indexed registers differ. The result must not
+    // depend on anything else in the wave. A hook must not keep a pointer to the note.
     struct instruction_hooks (*describe)(void *run, const struct instruction_event *event, void *note);
     size_t note_size;
-    // Fills in a summary of `summary_size` zeros for a stretch (see stretch.h), and returns for how many of
-    // its first instructions it can. The events are as for `describe`. Their notes last as long as the
-    // summary only with `summary_keeps_notes`, which costs memory.
+    // Summarises a batch (see batch.h) in `summary`, which is `summary_size` zeroed bytes. Returns how many
+    // of the first instructions the summary covers. The events are as for `describe`. The summary may point
+    // to their notes only if `summary_keeps_notes` is set, which costs memory.
     size_t (*summarize)(void *run, const struct instruction_event *events, size_t count, void *summary);
-    // Called before the stretch runs. Does what the hooks of its instructions would, or else returns false to
-    // have them called, as it must wherever they might find something.
+    // Called before a batch runs. It either has the effect of all hooks of the batch and returns true, or
+    // returns false to have those hooks called. It must return false if they might find something.
     batch_hook *pass_batch;
     size_t summary_size;
     bool summary_keeps_notes;
@@ -67,14 +70,14 @@ struct observer {
     void (*pass_barrier)(void *state, const struct workgroup *group);
     // The caller has written to a bare wave's registers or LDS between two steps.
     void (*wave_changed)(void *state, const struct wave *wave);
-    // Also for a workgroup that is given up.
+    // Also called for a workgroup that is abandoned because the run has stopped.
     void (*end_group)(void *state, const struct workgroup *group);
-    // The report is complete. Called for every run that was started and not sat out, however it ended.
+    // Called once the report is complete, for every run that was started and not skipped, however it ended.
     void (*end_run)(void *run, gcnsim_status status, const gcnsim_report *report);
     // Frees the context, when the observer leaves its simulator.
     void (*release)(void *context);
     bool needs_one_thread;
-    bool takes_wave_accesses; // where an event has them, it need not have the list too
+    bool takes_wave_accesses; // if an event has wave accesses, its list of accesses may be empty
     void *context;
 };
 
@@ -89,8 +92,8 @@ struct observer_set {
         const struct observer *observer;
         void *run;
     } members[MAX_OBSERVERS];
-    bool takes_wave_accesses; // they all do
-    bool takes_batches;       // none has hooks for every instruction
+    bool takes_wave_accesses; // every member does
+    bool takes_batches;       // no member has hooks for every instruction
     uint64_t serial;          // differs from that of any earlier run that used the same translations
 };
 
@@ -99,18 +102,19 @@ struct finding_site {
     struct rule rule;
     const struct wave *wave;
     uint64_t pc, step, lanes;
-    // The instructions of one rule and cause are reported as one finding. Any number will do, such as the
-    // address of the load that lacks a wait.
+    // Findings with the same rule and cause are merged into one. A cause is one of the constants below or any
+    // other number, such as the address of the load that lacks a wait.
     uint64_t cause;
     uint64_t buffer; // the base of the region that the message names, or 0
 };
 
 enum {
     CAUSE_IS_SOURCE_LINE, // or the instruction, in code that has no line table
-    CAUSE_IS_RULE,        // one mend serves all places
+    CAUSE_IS_RULE,        // all findings of the rule merge, because one fix serves them all
 };
 
-// Of each rule and instruction, the first occurrence in the lowest workgroup is kept. The rest are counted.
+// Reports a finding, from any thread. For each rule and instruction, the first occurrence in the lowest
+// workgroup is kept, and the rest are counted.
 __attribute__((format(printf, 2, 3))) void note_finding(struct finding_site site, const char *format, ...);
 
 // A finding about the whole run, placed at its first instruction.

@@ -4,12 +4,13 @@
 
 #include "sim/exec/worker.h"
 
-// Fills the dispatch's audience. After a failure nobody is left in it.
+// Calls start_run of each of `all`, and puts those that take part in the dispatch's observer set. After a
+// failure the set is empty. `all` must stay valid until observers_end_run.
 gcnsim_status observers_start_run(struct dispatch *dispatch, const struct observer *all, size_t count,
                                   gcnsim_error *error);
 void observers_end_run(struct dispatch *dispatch, gcnsim_status status, const gcnsim_report *report);
 
-// Returns false without memory, and the workgroup then needs no end.
+// Returns false if memory runs out. The caller must then not call observers_end_group.
 bool observers_start_group(const struct observer_set *observers, struct workgroup *group);
 
 // Runs `hook(state, argument)` of each observer that watches the workgroup.

@@ -1,4 +1,4 @@
-// Which hooks of a run's observers an instruction gets, and their notes on it.
+// A plan lists the hooks to call for one instruction, with each observer's note on it.
 #ifndef SIM_EXEC_OBSERVE_PLAN_H
 #define SIM_EXEC_OBSERVE_PLAN_H
 
@@ -7,24 +7,24 @@
 struct planned_call {
     instruction_hook *hook; // NULL ends a list
     const void *note;
-    size_t member; // of the audience
+    size_t member; // the observer's index in the observer set
 };
 
-// It lasts as long as its translation, and is made anew for each run.
+// Its memory belongs to the code cache. Its content is made anew for each run.
 struct plan {
     uint64_t observers_serial;
     size_t capacity; // in bytes
     const struct planned_call *after;
-    struct planned_call before[]; // then those after, and then the notes
+    struct planned_call before[]; // followed by the `after` calls, and then by the notes
 };
 
-// Asks the observers about the event's instruction. Reuses the room of `old`, which may be NULL. Returns NULL
-// without memory.
+// Asks the observers about the event's instruction. Reuses the memory of `old`, which may be NULL. Returns
+// NULL if memory runs out.
 struct plan *make_plan(struct plan *old, const struct instruction_event *event);
 void *note_in(struct plan *plan, const struct observer_set *observers, size_t member);
 bool plan_calls(const struct plan *plan, size_t member);
 
-// Returns NULL without memory.
+// Returns NULL if memory runs out.
 static inline struct plan *current_plan(struct stepped_instruction *stepped,
                                         const struct instruction_event *event,
                                         const struct observer_set *observers) {
@@ -33,7 +33,7 @@ static inline struct plan *current_plan(struct stepped_instruction *stepped,
     return stepped->plan;
 }
 
-// For a note or a summary.
+// Rounds up the size of a note or a summary, so that the next one is aligned.
 static inline size_t room_for(size_t size) {
     return round_up(size, alignof(uint64_t));
 }

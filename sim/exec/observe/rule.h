@@ -1,4 +1,4 @@
-// A kind of finding. Users write a rule's name in suppression files, so it never changes.
+// A kind of finding. Users write a rule's name in suppression files, so it must never change.
 #ifndef SIM_EXEC_OBSERVE_RULE_H
 #define SIM_EXEC_OBSERVE_RULE_H
 

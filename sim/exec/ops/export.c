@@ -22,7 +22,7 @@ static unsigned channels_of_format(gcnsim_color_format format) {
 unsigned channels_written_by(const gcnsim_exports *exports, const struct instruction *instruction) {
     unsigned target = (unsigned)instruction->modifiers[MOD_EXPORT_TARGET];
     unsigned channels = target == TARGET_NULL ? 0 : (unsigned)instruction->modifiers[MOD_EXPORT_ENABLE];
-    // The lower enable bit of a pair stands for its register.
+    // In a compressed export, the lower enable bit of each pair enables both channels of the register.
     if (instruction->modifiers[MOD_COMPRESSED])
         channels |= (channels & 0x5) << 1;
     return channels & channels_of_format(format_of_target(exports, target));
@@ -42,7 +42,7 @@ static void copy_channel(const struct wave *wave, const struct instruction *inst
     rows->compressed[channel] = (rows->compressed[channel] & ~exec) | (is_compressed ? exec : 0);
 }
 
-// Returns false without memory.
+// Returns false if memory runs out.
 static bool copy_channels(const struct wave *wave, const struct op *op, gcnsim_exports *exports) {
     const int32_t *modifiers = op->instruction->modifiers;
     unsigned target = (unsigned)modifiers[MOD_EXPORT_TARGET];
@@ -65,7 +65,7 @@ static bool copy_channels(const struct wave *wave, const struct op *op, gcnsim_e
     return true;
 }
 
-// Parameters have no part in this, and may follow the last position.
+// Tracks the done and valid-mask bits. Parameter exports are exempt, and may follow the last position.
 static void follow_protocol(const struct wave *wave, const struct op *op, const struct stage *stage) {
     const int32_t *modifiers = op->instruction->modifiers;
     struct wave_exports *exported = &stage->exports->waves[wave->group->index];

@@ -74,7 +74,7 @@ struct op *run_gws(struct wave *wave, struct op *op) {
     return run_next(wave, op);
 }
 
-// The status is that of the step limit, which any other stop outranks: the wave may wait for one that
+// The status is GCNSIM_LIMIT, which any other stop outranks, because this wave may be waiting for one that
 // faulted.
 void stop_in_deadlock(struct wave *wave) {
     stop_wave(

@@ -13,18 +13,19 @@ struct code_cache {
     struct arena chunks; // blocks are cut from large chunks, so that they lie close together
     uint8_t *next;       // the unused part of the newest chunk, which has `room` bytes
     size_t room;
-    size_t size;                                                // bytes in all chunks
-    const struct semantics *recent_semantics[RECENT_SEMANTICS]; // by operation, since a search is slow
+    size_t size; // bytes in all chunks
+    // Searching the tables of semantics is slow, so recent results are cached by operation.
+    const struct semantics *recent_semantics[RECENT_SEMANTICS];
 };
 
 void code_cache_clear(struct code_cache *cache);
 
-// Memory that lasts until the cache is cleared, or NULL.
+// Returns memory that lasts until the cache is cleared, or NULL if memory runs out.
 void *code_cache_allocate(struct code_cache *cache, size_t size);
 
 struct block *code_cache_find(const struct code_cache *cache, uint64_t pc, uint64_t variant);
 
-// Returns false without memory.
+// Returns false if memory runs out.
 bool code_cache_add(struct code_cache *cache, struct block *block);
 
 #endif

@@ -39,7 +39,8 @@ static inline void leave_block(struct wave *wave, const struct op *exit) {
     }
 }
 
-// The block that follows an exit, which remembers it for next time.
+// Returns the block that follows an exit, and caches it in the exit op. `is_fixed` says that the exit always
+// leads to the same block.
 static inline struct block *follow(struct wave *wave, struct op *exit, bool is_fixed, bool single_step) {
     struct block *block = exit->target;
     if (!block ||
@@ -67,7 +68,7 @@ static void run_blocks(struct wave *wave, uint64_t until) {
     wave->next_block = block;
 }
 
-// Unrolled, each call has a place of its own, where the host learns whom it calls.
+// Unrolling gives each hook its own call site, which the host's branch predictor can learn.
 static inline __attribute__((always_inline)) void
 make_calls(const struct planned_call *call, void *const *states, struct instruction_event *event) {
 #pragma GCC unroll 4
@@ -80,7 +81,7 @@ make_calls(const struct planned_call *call, void *const *states, struct instruct
     }
 }
 
-// Returns whether they differ from last time.
+// Works out the indexed registers for this execution, and returns whether they differ from the last.
 static bool move_registers(const struct wave *wave, struct stepped_instruction *stepped) {
     struct register_uses uses = {0};
     list_register_uses(dispatch_of(wave)->target, &stepped->instruction, &uses);
@@ -102,7 +103,8 @@ static inline struct op *run_block(struct wave *wave, struct block *block) {
     return exit;
 }
 
-// The caller keeps the event, most of which stays the same. Returns NULL if memory runs out.
+// Runs one instruction between its hooks. The caller reuses `event`, since most of it stays the same. Returns
+// NULL if memory runs out.
 static inline __attribute__((always_inline)) struct op *run_observed(struct wave *wave, struct block *block,
                                                                      const struct observer_set *observers,
                                                                      void *const *states,
@@ -132,7 +134,7 @@ static inline __attribute__((always_inline)) struct op *run_observed(struct wave
     return exit;
 }
 
-// Calls the hooks of these members only, a bit for each.
+// Runs a batch one instruction at a time. Only the observers with a bit in `members` have their hooks called.
 static __attribute__((noinline)) struct op *step_through(struct wave *wave, struct batch *batch,
                                                          uint64_t members, struct instruction_event *event) {
     void *states[MAX_OBSERVERS] = {0};
@@ -186,7 +188,7 @@ static void stop_at_limit(struct wave *wave) {
     place_finding(wave, wave->pc, wave->steps, &wave->worker->stop_finding);
 }
 
-// A stretch may run on beyond `until`. Cutting it short would start another in its middle.
+// A batch may run past `until`. Cutting it short would make the next slice build a new batch from its middle.
 static void run_instructions(struct wave *wave, uint64_t until, bool takes_batches) {
     const struct dispatch *dispatch = dispatch_of(wave);
     const struct access_log *log = &wave->worker->log;

@@ -1,8 +1,8 @@
-// Which wave runs next on one thread.
+// Decides which wave runs next on one thread.
 //
-// Normally a thread holds one workgroup, and runs it to its end. Real kernels wait on each other through
-// memory, though, so waves run in time slices, and a thread whose workgroups are not ending starts more.
-// A waiting wave (see waiting.h) gets only one pass of its loop, and only after something has changed.
+// Normally a thread holds one workgroup and runs it to its end. Real kernels also wait for each other through
+// memory, so waves run in time slices, and a thread whose workgroups do not end starts more of them. A
+// waiting wave (see waiting.h) runs only one pass of its loop, and only after another wave has made progress.
 #include "sim/exec/observe/observer_set.h"
 #include "sim/exec/schedule/waiting.h"
 
@@ -11,14 +11,14 @@
 
 enum {
     TIME_SLICE = 4096,          // instructions
-    STEPS_UNTIL_SLOW = 1 << 22, // instructions without a workgroup ending, before waiting is suspected
+    STEPS_UNTIL_SLOW = 1 << 22, // with no workgroup ending; then the scheduler suspects a wait
     RESIDENT_MEMORY = 32 << 20, // for the workgroups of all threads
     MIN_RESIDENT_LIMIT = 2,
     DEVICE_WAVES = 64 * 40,        // that a GPU with 64 compute units holds at once
-    WHOLE_GRID_MEMORY = 256 << 20, // for a grid of no more waves than that
+    WHOLE_GRID_MEMORY = 256 << 20, // the limit for keeping all of a grid of up to DEVICE_WAVES resident
     MAX_GROUPS_TAKEN = 64,
     GROUPS_PER_ROUND = 256, // that may start and end between two calls of on_round
-    EAGER_RESIDENTS = 64,   // that a thread takes on while it waits for other threads
+    EAGER_RESIDENTS = 64,   // workgroups that a thread starts while it waits for other threads
     LOCKSTEP_WAVES = 64,    // that start together once the code has outgrown the cache
     WORK_PER_WAITING_STEP = 64,
     WAITING_SLICE = 64, // for a wave that waits in a loop with barriers
@@ -29,12 +29,12 @@ enum {
 
 // What the waves of one thread did in a round, in which each resident workgroup has a turn.
 struct round {
-    enum activity activity; // the most that any did
+    enum activity activity; // the highest of any wave
     bool has_working, has_waiting, has_polling;
     uint64_t steps, waiting_steps;
 };
 
-// What one thread knows of one of the team's stall detectors.
+// What one thread knows of one of the shared stall detectors.
 struct stall_view {
     uint64_t changes; // when the round began
     uint64_t last_stuck;
@@ -47,7 +47,7 @@ struct scheduler {
     struct round round;
     struct stall_view stalls[STALL_COUNT];
     uint64_t last_end;     // the thread's count of instructions when a workgroup last ended
-    uint64_t forced_steps; // that waiting waves must run; it grows while no thread has a working wave
+    uint64_t forced_steps; // that waiting waves must run; it grows while no wave anywhere works
     uint64_t slice;        // in instructions
     bool runs_newest_first;
     unsigned groups_at_once;
@@ -67,8 +67,8 @@ static void stop_launch(struct worker *worker, gcnsim_status status, uint64_t gr
         continue;
 }
 
-// Threads take workgroups in order, a few at a time while many are left, to keep off each other's cache
-// lines.
+// Threads take workgroups in launch order. While many are left they take several at once, so that two threads
+// seldom write to the same cache lines.
 static bool take_group(struct worker *worker, uint64_t *index) {
     struct shared_state *shared = worker->shared;
     if (worker->next_group == worker->end_group) {
@@ -115,14 +115,15 @@ static void admit(struct worker *worker, unsigned count) {
     }
 }
 
-// Programs size a grid to fill the device, and then let all of its workgroups wait for each other.
+// Programs often size a grid to fill the device and then let all its workgroups wait for each other, so all
+// of such a grid must be able to be resident.
 static bool may_hold_whole_grid(const struct shared_state *shared) {
     return shared->dispatch->is_cooperative ||
            (shared->group_count <= DEVICE_WAVES / shared->waves_per_group &&
             shared->group_count * workgroup_footprint(shared) <= WHOLE_GRID_MEMORY);
 }
 
-// How many more workgroups the thread can start, up to as many as it holds.
+// Returns how many more workgroups the thread may start. At most it doubles the number that it holds.
 static unsigned room_to_double(const struct worker *worker) {
     const struct shared_state *shared = worker->shared;
     uint64_t next = worker->next_group < worker->end_group ? worker->next_group : shared->next_group;
@@ -151,7 +152,8 @@ static void handle_event(struct worker *worker, struct wave *wave) {
     case EVENT_BARRIER: group->waves_at_barrier++; break;
     case EVENT_END: group->waves_alive--; break;
     case EVENT_STOP: {
-        // An idle wave may be waiting for one that loops for ever, which is then the one to report.
+        // An idle wave may be waiting for one that loops for ever. It ranks last, so that the looping wave is
+        // reported.
         bool may_wait_for_another =
             worker->stop_status == GCNSIM_LIMIT && wave->wait.activity == ACTIVITY_IDLE;
         stop_launch(worker, worker->stop_status, group->index,
@@ -261,7 +263,7 @@ static void look_for_changes(struct scheduler *scheduler) {
     }
 }
 
-// Tells the other threads what this one did in its round, and learns whether they all only wait.
+// Tells the other threads what this one did in its round, and learns whether all of them are stalled.
 static void share_progress(struct scheduler *scheduler) {
     struct shared_state *shared = scheduler->worker->shared;
     enum activity most = scheduler->round.activity;
@@ -280,7 +282,7 @@ static void share_progress(struct scheduler *scheduler) {
     scheduler->forced_steps = scheduler->stalls[ACTIVITY_POLLING].is_total ? more : 0;
 }
 
-// Waiting waves are favoured only when no wave of any thread is more active.
+// A waiting wave gets extra time only if no wave on any thread is more active.
 static bool deserves_extra_time(const struct scheduler *scheduler, const struct wave *wave) {
     if (wave->event != EVENT_NONE || wave->gws_ticket)
         return false;
@@ -305,8 +307,8 @@ static void force_slice(struct worker *worker, struct wave *wave, uint64_t steps
     handle_event(worker, wave);
 }
 
-// If every wave loops for ever, an equal share of time would put the step limit out of reach of them all.
-// So the oldest gets more instructions, with the rest of its group if it meets them at a barrier.
+// If every wave loops for ever, equal shares of time would take far too long to bring any of them to the step
+// limit. So the oldest wave gets extra instructions, as do those that it meets at barriers.
 static void boost_oldest(struct scheduler *scheduler, uint64_t steps) {
     struct worker *worker = scheduler->worker;
     struct workgroup *group = worker->resident;
@@ -325,8 +327,8 @@ static void boost_oldest(struct scheduler *scheduler, uint64_t steps) {
     }
 }
 
-// Code that is very long, or jumps about wildly, could fill the memory with translations. Waves that start
-// together share the cost of translating it again.
+// Clears the code cache if very long code has filled it. From then on many waves start together, so that they
+// share the cost of translating the code again.
 static void bound_code_cache(struct scheduler *scheduler) {
     struct worker *worker = scheduler->worker;
     if (worker->code.size < MAX_CODE_CACHE_SIZE)
@@ -338,7 +340,8 @@ static void bound_code_cache(struct scheduler *scheduler) {
     scheduler->groups_at_once = LOCKSTEP_WAVES / worker->shared->waves_per_group;
 }
 
-// Every wave that this thread can hold is asleep or blocked, or at a barrier behind one that is.
+// Called when every wave of this thread is asleep, blocked, or at a barrier behind such a wave. Reports a
+// deadlock if all threads are blocked at GWS resources.
 static void wait_for_other_threads(struct scheduler *scheduler, bool has_sleeping_waves) {
     struct worker *worker = scheduler->worker;
     struct workgroup *group = worker->resident;
@@ -412,7 +415,7 @@ static void end_round(struct scheduler *scheduler, bool has_ended) {
     scheduler->slice =
         max_u64(TIME_SLICE, min_u64(WORK_PER_WAITING_STEP * round.waiting_steps, LONGEST_SLICE));
     scheduler->runs_newest_first = round.has_waiting && !scheduler->runs_newest_first;
-    // The next round shares what the favoured waves did.
+    // The activity of the boosted waves counts towards the next round.
     scheduler->round = (struct round){.activity = scheduler->round.activity};
 }
 

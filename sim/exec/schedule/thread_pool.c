@@ -13,7 +13,7 @@ struct pool_thread {
 };
 
 struct thread_pool {
-    struct translation_cache cache; // the caller's
+    struct translation_cache cache; // for the thread that calls thread_pool_run
     pid_t process;
     struct pool_thread *threads;
     unsigned thread_count;
@@ -60,7 +60,8 @@ static void free_threads(struct thread_pool *pool) {
     pool->thread_count = 0;
 }
 
-// A forked child has none of the threads, so it starts afresh.
+// A forked child inherits none of the threads, so it starts with an empty pool. This also initialises a new
+// one.
 static void reset_after_fork(struct thread_pool *pool) {
     if (pool->process == getpid())
         return;
@@ -93,7 +94,7 @@ void thread_pool_destroy(struct thread_pool *pool) {
     free(pool);
 }
 
-// The program's signals are for its own threads.
+// The new thread blocks all signals, so that they go to the program's own threads.
 static bool add_thread(struct thread_pool *pool) {
     struct pool_thread *thread = malloc(sizeof *thread);
     if (!thread)

@@ -16,22 +16,23 @@ struct translations {
     struct code_cache code;
 };
 
-// What one thread keeps, the most recently used first.
+// The translations that one thread keeps between launches, the most recently used first.
 struct translation_cache {
     struct translations *first;
 };
 
-// Finds or starts the translations for a dispatch, and drops those that have not been used for long.
-// Returns NULL without memory.
+// Finds or creates the translations for a dispatch, and evicts the least recently used ones. The cache owns
+// the result. Returns NULL if memory runs out.
 struct translations *translation_cache_take(struct translation_cache *cache, const struct dispatch *dispatch);
 void translation_cache_clear(struct translation_cache *cache);
 
-// Returns NULL without memory. Threads start when they are first needed.
+// Returns NULL if memory runs out. Threads start when they are first needed.
 struct thread_pool *thread_pool_create(void);
 void thread_pool_destroy(struct thread_pool *thread_pool);
 
-// Runs `job` on the calling thread, with index 0, and on up to `count - 1` others, with the next indexes.
-// A thread that has not begun when the caller's job ends is left out. Returns how many took part.
+// Runs `job` on the calling thread with index 0, and on up to `count - 1` others with the next indexes, and
+// waits for them all. A thread that has not begun when the caller's job ends is left out. Returns how many
+// took part.
 typedef void thread_job(void *context, unsigned index, struct translation_cache *cache);
 unsigned thread_pool_run(struct thread_pool *thread_pool, unsigned count, thread_job *job, void *context);
 

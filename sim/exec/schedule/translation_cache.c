@@ -24,7 +24,8 @@ static bool suits(const struct translations *kept, const struct translations *wa
            kept->accum_offset == wanted->accum_offset && kept->simd == wanted->simd;
 }
 
-// Looks no further than the shelf may reach, and drops the rest.
+// Unlinks and returns the translations that suit, or NULL. If the search passes MAX_KEPT_SIZE bytes of more
+// recently used ones, it frees the rest of the list.
 static struct translations *unlink_suitable(struct translation_cache *cache,
                                             const struct translations *wanted) {
     size_t size = 0;

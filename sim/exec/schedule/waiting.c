@@ -8,14 +8,14 @@ enum {
     SHORTEST_INTERVAL = 64, // between probes, just after a wait
     POLLING_INTERVAL = 1024,
     LONGEST_INTERVAL = 32768,
-    LONGEST_RUN = 4096, // before a look at whether the wave has polled
+    LONGEST_RUN = 4096, // before the next check of whether the wave has polled
     LONGEST_PASS = 128,
     LONGEST_POLLING_PASS = 512,
 };
 
 enum {
     LONG_WAIT_STREAK = 64,
-    // A wave that sees no change while this many workgroups start is no longer excused. Otherwise a deadlock
+    // If a wave sees no change while this many workgroups start, its steps count again. Otherwise a deadlock
     // would go unreported until all of a huge grid had run.
     MAX_AWAITED_GROUPS = 1 << 20,
 };
@@ -92,7 +92,7 @@ static bool end_pass(struct wave *wave) {
     const struct wait_probe pass = wait->probe;
     uint64_t state = fingerprint(wave);
     begin_pass(wave, state);
-    // The first pass may have loaded a new value, and be waiting all the same.
+    // The first pass may have loaded a new value and still be waiting, so a change earns a second pass.
     if (state != pass.fingerprint && !pass.is_second_pass) {
         wait->probe.is_second_pass = true;
         if (pass.follows_probe && wait->activity == ACTIVITY_IDLE)
@@ -127,7 +127,7 @@ static bool probe_instruction(struct wave *wave) {
     return wave->pc == probe->pc && (probe->has_read || probe->has_polled) && end_pass(wave);
 }
 
-// Returns whether the probe has ended. After an event it goes on where it was.
+// Returns whether the probe has ended. If an event interrupts it, the next call resumes it.
 static bool run_probe(struct wave *wave) {
     if (!wave->wait.probe.has_start) {
         begin_pass(wave, fingerprint(wave));

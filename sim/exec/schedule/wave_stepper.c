@@ -5,7 +5,7 @@
 
 #include <fenv.h>
 
-enum { SLICE = 4096 }; // instructions between two looks at the size of the code cache
+enum { SLICE = 4096 }; // instructions between two checks of the code cache's size
 
 struct wave_stepper *wave_stepper_create(const struct dispatch *dispatch) {
     struct wave_stepper *stepper = pages_allocate(sizeof *stepper, PAGES_SPARSE);
@@ -34,7 +34,7 @@ void wave_stepper_destroy(struct wave_stepper *stepper) {
     pages_free(stepper, sizeof *stepper);
 }
 
-// Ops remember regions, which move when the owner maps memory between two runs.
+// Ops keep pointers to regions, which move if the owner maps memory between two runs.
 static void forget_stale_translations(struct wave_stepper *stepper) {
     uint64_t version = stepper->worker.dispatch->memory->version;
     if (version == stepper->memory_version && stepper->worker.code.size < MAX_CODE_CACHE_SIZE)

@@ -1,4 +1,4 @@
-// One wave that its owner runs a few instructions at a time, on the calling thread.
+// Runs a bare wave a few instructions at a time, on the calling thread.
 #ifndef SIM_EXEC_SCHEDULE_WAVE_STEPPER_H
 #define SIM_EXEC_SCHEDULE_WAVE_STEPPER_H
 
@@ -11,7 +11,7 @@ struct wave_stepper {
     uint64_t memory_version; // for which the translations were made
 };
 
-// The dispatch has one wave, and outlasts it. Returns NULL without memory.
+// The dispatch must have one wave, and must outlive the stepper. Returns NULL if memory runs out.
 struct wave_stepper *wave_stepper_create(const struct dispatch *dispatch);
 void wave_stepper_destroy(struct wave_stepper *stepper);
 

@@ -69,8 +69,8 @@ static void set_if_enabled(struct wave *wave, int sgpr, uint32_t value) {
         wave->registers[sgpr] = value;
 }
 
-// Drivers leave ordered append off, so its term counts the waves of a workgroup. CDNA 3 adds a field for
-// that.
+// Drivers leave ordered append off, so its field holds the wave's index in the workgroup. CDNA 3 adds a
+// separate field for that index.
 static uint32_t workgroup_info(const struct wave *wave) {
     enum { ORDERED_APPEND_SHIFT = 6, WAVE_ID_SHIFT = 20, FIRST_WAVE_BIT = 31 };
     uint32_t wave_id = isa_has(dispatch_of(wave)->target, FEATURE_CDNA3) ? wave->index : 0;
@@ -98,7 +98,7 @@ static void clear(void *bytes, size_t size) {
         memset(bytes, 0, size);
 }
 
-// Hardware leaves registers and scratch as the last wave left them. Zeros make a run repeat.
+// Hardware leaves registers and scratch as the last wave left them. gcnsim clears them, so that runs repeat.
 static void start_wave(struct wave *wave, uint64_t exec, uint32_t ids[3][WAVE_LANES]) {
     const struct worker *worker = wave->worker;
     const size_t row_size = sizeof ids[0];

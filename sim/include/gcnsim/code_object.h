@@ -39,7 +39,7 @@ typedef enum gcnsim_type {
     GCNSIM_TYPE_F64,
 } gcnsim_type;
 
-// An argument that the caller supplies. Hidden arguments are the launch's business.
+// An argument that the caller supplies. The launch fills in hidden arguments itself.
 typedef struct gcnsim_parameter {
     gcnsim_parameter_kind kind;
     const char *name;       // or NULL
@@ -93,11 +93,11 @@ gcnsim_status gcnsim_code_object_open(const void *bytes, size_t size, const char
                                       gcnsim_code_object **object, gcnsim_error *error);
 gcnsim_status gcnsim_code_object_open_file(const char *path, const char *target, gcnsim_code_object **object,
                                            gcnsim_error *error);
-// It may be closed before the simulators that ran it, and its bare waves go on working. A simulator frees the
-// object's code and variables when it next loads another object.
+// An object may be closed before the simulators that ran it, and its bare waves go on working. A simulator
+// frees the object's code and variables when it next loads another object. `object` may be NULL.
 void gcnsim_code_object_close(gcnsim_code_object *object);
 
-// Whether the bytes begin as a file of those kinds does.
+// Whether the bytes begin like a code object, an offload bundle or a host binary.
 bool gcnsim_is_binary(const void *bytes, size_t size);
 
 // The processors that gcnsim simulates, from index 0; NULL after the last.
@@ -113,12 +113,14 @@ const gcnsim_file_info *gcnsim_code_object_describe(const gcnsim_code_object *ob
 size_t gcnsim_kernel_count(const gcnsim_code_object *object);
 const gcnsim_kernel *gcnsim_kernel_at(const gcnsim_code_object *object, size_t index);
 
-// By mangled or plain name; NULL asks for the only kernel. GCNSIM_UNSUPPORTED if the file has none.
+// Finds a kernel by its mangled or plain name; NULL asks for the only one. Returns GCNSIM_UNSUPPORTED if the
+// file has no kernels. The kernel lasts as long as the code object.
 gcnsim_status gcnsim_find_kernel(const gcnsim_code_object *object, const char *name,
                                  const gcnsim_kernel **kernel, gcnsim_error *error);
 const gcnsim_kernel_info *gcnsim_kernel_describe(const gcnsim_kernel *kernel);
 
-// In code that was inlined from a library's header, the line is that of the user's own call.
+// Finds the function and source line of an address. In code that was inlined from a library's header, the
+// line is that of the user's own call.
 gcnsim_location gcnsim_locate(const gcnsim_code_object *object, uint64_t address);
 
 #ifdef __cplusplus

@@ -64,7 +64,7 @@ typedef struct gcnsim_finding {
     uint32_t wave;
     uint64_t lanes;
     uint64_t step; // the wave's first instruction is step 1
-    // How often a check met it. The fields above describe the first time in the lowest workgroup.
+    // How often the finding occurred. The fields above describe the first time in the lowest workgroup.
     uint64_t count;
     const char *rule; // a stable name for this kind of finding, within its check
     // Every instruction at which the same cause showed, in ascending order. `pc` is one of them.
@@ -74,7 +74,7 @@ typedef struct gcnsim_finding {
     uint64_t buffer;    // the address of the buffer that the message names, or 0; traces do not keep it
 } gcnsim_finding;
 
-// The simulator owns it until its next launch.
+// What came of a run. The simulator owns the report, which is valid until its next launch.
 typedef struct gcnsim_report {
     uint64_t wave_instructions;
     double seconds;

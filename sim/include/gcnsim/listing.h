@@ -13,7 +13,7 @@ typedef struct gcnsim_disassembly {
     char text[256];
 } gcnsim_disassembly;
 
-// Prints the instruction that the bytes start with. GCNSIM_ERROR says why they are none.
+// Disassembles the instruction that the bytes start with. If they are no instruction, `error` says why.
 gcnsim_status gcnsim_disassemble(const char *target, const void *bytes, size_t size,
                                  gcnsim_disassembly *instruction, gcnsim_error *error);
 

@@ -40,7 +40,7 @@ typedef struct gcnsim_step {
     size_t access_count;
 } gcnsim_step;
 
-// It must not call into the simulator, but to read the wave.
+// A callback may read the wave, and must not call the simulator for anything else.
 typedef void gcnsim_step_callback(const gcnsim_step *step, void *context);
 
 // `after` is left out for an instruction that stops the run, or that waits and is tried again.

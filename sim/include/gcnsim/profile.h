@@ -32,8 +32,8 @@ typedef struct gcnsim_profile_row {
     gcnsim_counts counts;
 } gcnsim_profile_row;
 
-// The instructions of one code object, in address order, with those that never ran. Of a file with more than
-// a mebibyte of code there are only the launched kernels, and whatever else ran.
+// The instructions of one code object in address order, including those that never ran. For a file with more
+// than 1 MiB of code, only the launched kernels and whatever else ran are listed.
 typedef struct gcnsim_profile_code {
     const char *target;
     const gcnsim_profile_row *rows;
@@ -49,14 +49,15 @@ typedef struct gcnsim_profile_kernel {
 } gcnsim_profile_kernel;
 
 gcnsim_status gcnsim_profile_create(gcnsim_profile **profile, gcnsim_error *error);
-// It must outlive the runs of its simulators, and any bare wave that has started in them.
+// A profile must outlive the runs of its simulators, and any bare wave that has started in them.
 void gcnsim_profile_destroy(gcnsim_profile *profile);
 
 // Adds all later runs of the simulator to the profile. Several simulators may share one, on any threads.
 gcnsim_status gcnsim_profile_attach(gcnsim_profile *profile, gcnsim_simulator *simulator,
                                     gcnsim_error *error);
 
-// From index 0, and NULL after the last. They outlive code objects, and are valid until the next run starts.
+// These count from index 0, and give NULL after the last. Their results stay valid when code objects are
+// closed, until the next run starts.
 const gcnsim_profile_code *gcnsim_profile_code_at(const gcnsim_profile *profile, size_t index);
 const gcnsim_profile_kernel *gcnsim_profile_kernel_at(const gcnsim_profile *profile, size_t index);
 

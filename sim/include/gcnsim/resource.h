@@ -17,14 +17,14 @@ enum {
     GCNSIM_MAX_TEXEL_SIZE = 16,
 };
 
-// The target to name in the calls below, for a kernel's arguments.
+// Returns the target to pass to the calls below when building a kernel's arguments.
 const char *gcnsim_kernel_target(const gcnsim_kernel *kernel);
 
 // The format of a texel, or of a buffer's element. Only the library makes these.
 typedef struct gcnsim_format {
     const char *name; // such as rgba8, srgba8, rg16snorm, r32ui or rgba32f
     uint32_t size;    // in bytes
-    // In memory it is an array of this: of channels, or of one integer into which they are packed.
+    // The type of a channel in memory, or of the one integer into which the channels are packed.
     gcnsim_type type;
     bool is_integer; // shaders see integers, not floats
     bool is_srgb;
@@ -32,7 +32,7 @@ typedef struct gcnsim_format {
 
 gcnsim_status gcnsim_find_format(const char *name, const gcnsim_format **format, gcnsim_error *error);
 
-// Between memory and the red, green, blue and alpha that a shader loads or stores.
+// These convert between a texel in memory and the red, green, blue and alpha that a shader sees.
 void gcnsim_decode_texel(const gcnsim_format *format, const void *texel, double color[4]);
 void gcnsim_encode_texel(const gcnsim_format *format, const double color[4], void *texel);
 
@@ -56,7 +56,7 @@ typedef enum gcnsim_image_kind {
     GCNSIM_IMAGE_CUBE, // faces +X, -X, +Y, -Y, +Z, -Z; several cubes make an array
 } gcnsim_image_kind;
 
-// A zero size or count stands for the least that there can be.
+// A size or count of 0 stands for the smallest possible one.
 typedef struct gcnsim_image {
     gcnsim_image_kind kind;
     const gcnsim_format *format;
@@ -138,7 +138,8 @@ typedef struct gcnsim_sampler {
     gcnsim_compare compare;
     bool is_unnormalized; // coordinates count texels
     bool has_cube_seams;  // a filter stays within one face of a cube
-    // ROCm's device library moves a coordinate onto its texel's corner, and needs hardware to round it there.
+    // Set this for an OpenCL kernel. ROCm's device library moves a coordinate onto its texel's corner, and
+    // relies on hardware rounding it instead of truncating.
     bool is_for_opencl;
     bool has_max_lod;
     float min_lod, max_lod, lod_bias;

@@ -25,7 +25,7 @@ typedef void gcnsim_target_callback(const char *target, void *context);
 gcnsim_status gcnsim_survey_binary(const void *bytes, size_t limit, size_t *size,
                                    gcnsim_target_callback *on_target, void *context, gcnsim_error *error);
 
-// Whether gcnsim_find_kernel would take the name for this kernel, were there no other.
+// Whether the name matches this kernel, by the rules of gcnsim_find_kernel.
 bool gcnsim_kernel_has_name(const gcnsim_kernel *kernel, const char *name);
 
 // Calls back with the symbol of each global variable.

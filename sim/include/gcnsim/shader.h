@@ -19,7 +19,7 @@ typedef enum gcnsim_stage {
 // "pixel", "vertex" and so on.
 const char *gcnsim_stage_name(gcnsim_stage stage);
 
-// Whose convention leads a shader to its scratch: PAL's table behind s0, or Mesa's behind s[0:1].
+// How a shader finds its scratch: through PAL's table behind s0, or Mesa's behind s[0:1].
 typedef enum gcnsim_driver { GCNSIM_DRIVER_NONE, GCNSIM_DRIVER_PAL, GCNSIM_DRIVER_MESA } gcnsim_driver;
 
 // The bits of SPI_PS_INPUT_ENA and SPI_PS_INPUT_ADDR, in the order of their VGPRs.
@@ -95,7 +95,8 @@ typedef struct gcnsim_shader {
     const gcnsim_binding *bindings;
     size_t binding_count;
     uint32_t user_sgpr_count; // a binding beyond them raises it; the system SGPRs follow
-    // A table behind 32 bits is found with an upper half of 0, of 0xffff8000, of the PC, or of this.
+    // A table behind a 32-bit pointer is mapped with each of these upper halves: 0, 0xffff8000, the PC's, and
+    // this.
     uint32_t address_high;
 
     gcnsim_float_mode mode;
@@ -122,8 +123,9 @@ typedef struct gcnsim_shader {
 gcnsim_status gcnsim_code_object_from_code(const void *code, size_t size, const char *target,
                                            gcnsim_code_object **object, gcnsim_error *error);
 
-// Finds the shader of that name and stage; NULL and GCNSIM_STAGE_UNKNOWN match any. Its settings are the
-// file's; where that is silent, those that the code implies; and failing that, a driver's usual ones.
+// Finds the shader of that name and stage; NULL and GCNSIM_STAGE_UNKNOWN match any. Each setting comes from
+// the file's metadata, or else from what the code implies, or else is a driver's usual one. The shader points
+// into `object`.
 gcnsim_status gcnsim_find_shader(const gcnsim_code_object *object, const char *name, gcnsim_stage stage,
                                  gcnsim_shader *shader, gcnsim_error *error);
 
@@ -187,7 +189,8 @@ typedef struct gcnsim_draw {
     const float *barycentrics; // NULL, or an I and a J for each item, in place of those of its position
 } gcnsim_draw;
 
-// Finds the quads that the primitives touch, in their order. The caller frees them.
+// Finds the quads that the primitives touch, in the order of the primitives. The caller frees `*quads` with
+// free().
 gcnsim_status gcnsim_rasterize(const gcnsim_draw *draw, gcnsim_quad **quads, size_t *count,
                                gcnsim_error *error);
 
@@ -208,7 +211,7 @@ gcnsim_status gcnsim_run_vertices(gcnsim_simulator *simulator, const gcnsim_shad
                                   gcnsim_exports **exports, const gcnsim_report **report,
                                   gcnsim_error *error);
 
-// Here the options also give the grid, and the block unless the shader does.
+// For a compute shader, `options` must give the grid, and also the block unless the shader does.
 gcnsim_status gcnsim_run_compute(gcnsim_simulator *simulator, const gcnsim_shader *shader,
                                  const gcnsim_launch_options *options, const gcnsim_report **report,
                                  gcnsim_error *error);

@@ -28,24 +28,24 @@ void gcnsim_simulator_destroy(gcnsim_simulator *simulator);
 gcnsim_status gcnsim_allocate(gcnsim_simulator *simulator, size_t size, const char *label,
                               gcnsim_buffer *buffer, gcnsim_error *error);
 
-// Lets kernels use the caller's own memory, which must last until it is freed here or the simulator goes.
-// The caller sets `data` and `size`, and `address` too unless it leaves that at 0 for the simulator to
-// choose.
+// Lets kernels use the caller's own memory, which must stay valid until gcnsim_free or until the simulator is
+// destroyed. The caller sets `data` and `size`. If `address` is 0, the simulator chooses one and stores it
+// there.
 gcnsim_status gcnsim_map(gcnsim_simulator *simulator, gcnsim_buffer *buffer, const char *label,
                          gcnsim_error *error);
 
 // Says what a buffer holds, so that a trace of it is read by element. Kernels are not affected.
 void gcnsim_set_element_type(gcnsim_simulator *simulator, const gcnsim_buffer *buffer, gcnsim_type type);
 
-// Takes away a buffer that was allocated or mapped. A kernel that still uses it faults.
+// Frees an allocated buffer, or unmaps a mapped one. A kernel that still uses it faults.
 gcnsim_status gcnsim_free(gcnsim_simulator *simulator, uint64_t address, gcnsim_error *error);
 
 // A global variable of a code object, by its symbol. The simulator keeps it from launch to launch.
 gcnsim_status gcnsim_find_variable(gcnsim_simulator *simulator, const gcnsim_code_object *object,
                                    const char *name, gcnsim_buffer *variable, gcnsim_error *error);
 
-// Forgets a code object, with its variables and its bare waves, at once. Closing the object does not
-// need this.
+// Unloads a code object at once, with its variables and its bare waves. It is optional: closing the object is
+// enough.
 void gcnsim_unload(gcnsim_simulator *simulator, const gcnsim_code_object *object);
 
 // Stops the run that is under way, or else the next one. It returns GCNSIM_INTERRUPTED, with findings that

@@ -1,4 +1,5 @@
-// Finds the likeliest meaning of a misspelt word: set `word`, offer each candidate, then read `best`.
+// Finds the likeliest meaning of a misspelt word. Set `word`, offer each candidate, and then read `best`,
+// which points to one of the candidates.
 #ifndef GCNSIM_SUGGESTION_H
 #define GCNSIM_SUGGESTION_H
 

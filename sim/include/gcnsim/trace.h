@@ -30,7 +30,7 @@ typedef struct gcnsim_recorder_options {
     size_t group_count;
     const char *kernel;  // only runs of this kernel or function, named as for gcnsim_find_kernel
     uint64_t run_number; // only this run, counting from 1 those that `kernel` lets through
-    uint64_t first_step; // a workgroup only from when one of its waves gets to this step
+    uint64_t first_step; // record a workgroup only once one of its waves reaches this step
     uint64_t max_size;   // of the file, in bytes; UINT64_MAX lifts the limit
 } gcnsim_recorder_options;
 
@@ -92,7 +92,7 @@ typedef struct gcnsim_trace_run {
     const gcnsim_register_use *inputs;           // what a kernel's waves start with
     size_t input_count;
     uint64_t first_wave, wave_count;
-    const gcnsim_trace_buffer *buffers; // by address; of very many, those that were touched
+    const gcnsim_trace_buffer *buffers; // sorted by address; if there are very many, only those accessed
     size_t buffer_count;
     bool has_ended; // whether the trace has the status and the findings
     gcnsim_status status;
@@ -192,7 +192,7 @@ gcnsim_status gcnsim_trace_read_wave(gcnsim_trace *trace, uint64_t wave, gcnsim_
 gcnsim_status gcnsim_trace_find_workgroup(gcnsim_trace *trace, uint64_t run, const uint32_t workgroup[3],
                                           uint64_t *wave, gcnsim_error *error);
 
-// A step near the one before costs next to nothing, in either direction.
+// Reading a step near the last one read is very cheap, in either direction.
 gcnsim_status gcnsim_trace_read_step(gcnsim_trace *trace, gcnsim_trace_position position,
                                      gcnsim_trace_step *step, gcnsim_error *error);
 gcnsim_status gcnsim_trace_read_step_in_order(gcnsim_trace *trace, uint64_t order, gcnsim_trace_step *step,
@@ -220,7 +220,8 @@ gcnsim_status gcnsim_trace_find_write(gcnsim_trace *trace, gcnsim_trace_position
 gcnsim_status gcnsim_trace_read_barriers(gcnsim_trace *trace, gcnsim_trace_position position, uint64_t *steps,
                                          size_t capacity, size_t *count, gcnsim_error *error);
 
-// The run's code, by address. Of a large code object, the functions that were entered.
+// Gives the run's code, sorted by address. For a large code object it has only the functions that were
+// entered.
 gcnsim_status gcnsim_trace_read_listing(gcnsim_trace *trace, uint64_t run, const gcnsim_trace_line **lines,
                                         size_t *count, gcnsim_error *error);
 

@@ -53,8 +53,8 @@ gcnsim_status gcnsim_wave_create(gcnsim_simulator *simulator, const gcnsim_code_
                                  const gcnsim_wave_options *options, gcnsim_wave **wave, gcnsim_error *error);
 void gcnsim_wave_destroy(gcnsim_wave *wave);
 
-// `dwords` has one for each register of the range. `lane` counts only for vector and accumulator registers,
-// where a write also takes GCNSIM_EVERY_LANE. EXEC has no say.
+// `dwords` holds one dword for each register of the range. `lane` matters only for vector and accumulator
+// registers, where a write also accepts GCNSIM_EVERY_LANE. EXEC is ignored.
 gcnsim_status gcnsim_wave_read(const gcnsim_wave *wave, gcnsim_register reg, uint32_t lane, void *dwords,
                                gcnsim_error *error);
 gcnsim_status gcnsim_wave_write(gcnsim_wave *wave, gcnsim_register reg, uint32_t lane, const void *dwords,
@@ -78,7 +78,7 @@ gcnsim_status gcnsim_wave_run(gcnsim_wave *wave, uint64_t budget, gcnsim_error *
 // Runs one instruction. It is gcnsim_wave_run with a budget of 1, but gives GCNSIM_OK if the wave can go on.
 gcnsim_status gcnsim_wave_step(gcnsim_wave *wave, gcnsim_error *error);
 
-// Whether it can run no further.
+// Whether the wave has ended or stopped, and so cannot run further.
 bool gcnsim_wave_is_finished(const gcnsim_wave *wave);
 
 // All that the wave has done so far. It is valid until the wave runs again.

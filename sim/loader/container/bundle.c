@@ -5,7 +5,6 @@
 
 #include <inttypes.h>
 #include <limits.h>
-#include <stdio.h>
 #include <zstd.h>
 #define ZLIB_CONST
 #include <zlib.h>
@@ -148,7 +147,8 @@ static gcnsim_status read_compressed_header(struct span bytes, struct stored_cod
         return fail(error, GCNSIM_ERROR, "the offload bundle unpacks to more than the limit of 16 GiB");
     *size = total;
     if (version == 1) {
-        // It does not say where it ends. A zstd frame does; a search goes on safely through zlib's data.
+        // A version 1 header does not say where the bundle ends, but a zstd frame does. With zlib only the
+        // header is skipped, and the search for the next bundle safely goes on through the compressed data.
         size_t frame = ZSTD_findFrameCompressedSize(whole->source.bytes, whole->source.size);
         *size = header_size + (ZSTD_isError(frame) ? 0 : frame);
     }
@@ -156,7 +156,8 @@ static gcnsim_status read_compressed_header(struct span bytes, struct stored_cod
 }
 
 bool is_bundle(struct span bytes) {
-    // The zero in the version tells the short magic from text.
+    // The compressed magic has only four letters, so the zero byte of the version tells it from ordinary
+    // text.
     return span_starts_with(bytes, BUNDLE_MAGIC) ||
            (span_starts_with(bytes, COMPRESSED_BUNDLE_MAGIC) && (bytes.size < 6 || bytes.bytes[5] == 0));
 }

@@ -14,7 +14,7 @@ enum packing { PACKING_NONE, PACKING_ZLIB, PACKING_ZSTD };
 // Where the code for one target is stored.
 struct stored_code {
     struct target_id id;
-    size_t unit; // code of one unit is the same source, built for different targets
+    size_t unit; // entries of one translation unit are the same source for different targets
     enum packing packing;
     struct span source;
     uint64_t offset, size; // within the source, once that is unpacked
@@ -24,7 +24,8 @@ typedef LIST(struct stored_code) stored_list;
 
 bool is_bundle(struct span bytes);
 
-// Adds the device entries of the bundle that starts `bytes`, and tells how far the bundle reaches.
+// Adds the device entries of the bundle at the start of `bytes` to `list`, and sets `size` to the bundle's
+// size. The entries point into `bytes`.
 gcnsim_status bundle_list(struct span bytes, size_t unit, stored_list *list, size_t *size,
                           gcnsim_error *error);
 

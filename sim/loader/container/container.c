@@ -1,6 +1,5 @@
 // Finds the code objects in a file, and chooses among their targets.
 #include "sim/loader/container/bundle.h"
-#include "sim/loader/names.h"
 #include "sim/loader/object.h"
 
 #include <ar.h>
@@ -70,7 +69,7 @@ static gcnsim_status search(struct span bytes, bool expects_bundles, stored_list
     return GCNSIM_OK;
 }
 
-// The section that HIP keeps its bundles in, so that the rest of a large file need not be touched.
+// Finds the section in which HIP keeps its bundles, so that the rest of a large file need not be read.
 static gcnsim_status find_fat_binary(Elf *elf, struct span file, struct span *found, gcnsim_error *error) {
     GElf_Ehdr file_header;
     if (!gelf_getehdr(elf, &file_header) || file_header.e_shoff == 0)

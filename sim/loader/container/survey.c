@@ -1,4 +1,4 @@
-// What can be learnt of a binary in memory without opening it.
+// Finds the size and the targets of a binary in memory, without opening it.
 #include "sim/loader/container/bundle.h"
 #include "sim/loader/object.h"
 

@@ -21,7 +21,8 @@ struct debug_info {
     size_t budget; // damaged DWARF can describe far more entries and ranges than it has bytes
 };
 
-// libdw would exit when memory runs out, unless a handler that gets no context jumps away.
+// libdw exits when memory runs out, unless its handler does not return. The handler gets no context, so the
+// target of its jump is thread-local.
 static _Thread_local jmp_buf *out_of_memory_jump;
 
 static __attribute__((noreturn)) void jump_out_of_memory(void) {
@@ -93,7 +94,7 @@ static void add_scopes(struct debug_info *info, Dwarf_Die *die, unsigned depth) 
         while (take_from_budget(info) && dwarf_siblingof(&child, &child) == 0);
 }
 
-// A scope comes before those inside it.
+// Sorts a scope before the scopes inside it.
 static int compare_scopes(const void *first, const void *second) {
     const struct scope *a = first, *b = second;
     if (a->start != b->start)
@@ -148,7 +149,8 @@ void debug_info_free(struct debug_info *info) {
     free(info->scopes.items);
 }
 
-// The innermost scope at an address of the image. That becomes the address as the module's DWARF has it.
+// Returns the innermost scope at an address of the image, and converts `*address` to the module's DWARF
+// address.
 static struct scope *find_scope(const gcnsim_code_object *object, uint64_t *address) {
     if (!part_at(object, *address))
         return NULL;
@@ -193,7 +195,7 @@ static struct source_line line_of_call(Dwarf_Die *unit, Dwarf_Die *call) {
     return (struct source_line){dwarf_filesrc(files, file, NULL, NULL), line};
 }
 
-// Everything is below the root folder, so that one does not count.
+// The root folder does not count, since every file is below it.
 static bool is_below(const char *path, const char *folder, size_t length) {
     return length > 1 && strncmp(path, folder, length) == 0 && path[length] == '/';
 }

@@ -1,5 +1,5 @@
-// DWARF, read on first use. Damaged DWARF only means that less is known. The debug_ functions are for
-// use_debug_info to call.
+// Reads DWARF on first use. Damaged DWARF is no error; it only gives less information. Call the debug_
+// functions only from within use_debug_info.
 #ifndef SIM_LOADER_DWARF_DEBUG_INFO_H
 #define SIM_LOADER_DWARF_DEBUG_INFO_H
 
@@ -17,7 +17,7 @@ void debug_find_line(const gcnsim_code_object *object, uint64_t address, gcnsim_
 bool debug_find_function(const gcnsim_code_object *object, uint64_t address, Dwarf_Die *function);
 void debug_info_free(struct debug_info *info);
 
-// Fills what the parameters lack from the function's own, if it has as many.
+// Fills in the names and types that the parameters lack, if the function has the same number of parameters.
 void debug_describe_parameters(struct arena *arena, Dwarf_Die *function, gcnsim_parameter *parameters,
                                size_t count);
 

@@ -1,4 +1,5 @@
-// Names and types of a kernel's parameters from DWARF, which knows HIP's and sees through typedefs.
+// Reads the names and types of a kernel's parameters from DWARF. Unlike the metadata, it has them for HIP,
+// and it resolves typedefs.
 #include "sim/loader/dwarf/debug_info.h"
 #include "sim/loader/names.h"
 

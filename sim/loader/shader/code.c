@@ -1,4 +1,4 @@
-// Reads from a shader's instructions what compilers leave to the driver to know.
+// Infers from a shader's instructions the settings that compilers leave out of the metadata.
 #include "decoder/decoder.h"
 #include "isa/registers.h"
 #include "sim/loader/shader/shader.h"

@@ -17,7 +17,7 @@ enum {
 
 static const char stage_names[STAGE_COUNT][3] = {"ls", "hs", "es", "gs", "vs", "ps", "cs"};
 
-// Returns NULL without memory.
+// Returns NULL if memory runs out.
 static struct stated_shader *add_shader(const gcnsim_code_object *object, struct stated_shaders *found,
                                         enum hardware_stage stage, gcnsim_driver driver) {
     struct stated_shader stated = {.shader = default_shader(object, public_stage(stage))};
@@ -31,7 +31,7 @@ static void enter_at(struct stated_shader *stated, const struct label *label) {
     stated->has_entry = true;
 }
 
-// By the name that the note gives, or else by PAL's own name for the stage.
+// Finds the entry by the name in the note, or else by PAL's usual name for the stage.
 static void find_pal_entry(struct stated_shader *stated, enum hardware_stage stage,
                            const msgpack_object *properties) {
     const gcnsim_code_object *object = stated->shader.object;
@@ -120,7 +120,7 @@ static gcnsim_status read_pal_note(const gcnsim_code_object *object, struct span
     if (status == GCNSIM_OK) {
         msgpack_object_array pipelines =
             document_array(document_member(&document.tree.data, "amdpal.pipelines"));
-        // PAL allows only one.
+        // PAL allows only one pipeline in a file.
         if (pipelines.size)
             status = read_pipeline(object, pipelines.ptr, found, error);
     }
@@ -210,7 +210,7 @@ static struct span config_of(const struct module *module) {
     return (struct span){0};
 }
 
-// The most that the compiler has placed itself, in any function.
+// Returns the most LDS that the compiler has allocated itself in any function.
 static uint32_t static_lds_size(const gcnsim_code_object *object, struct span config) {
     gcnsim_shader shader = default_shader(object, GCNSIM_STAGE_COMPUTE);
     uint32_t size = 0;

@@ -16,7 +16,7 @@ enum {
 
 enum { VGPR_GRANULE = 4, SCRATCH_GRANULE_PER_LANE = 16 };
 
-// PGM_RSRC2 follows each.
+// The number of each stage's PGM_RSRC1. Its PGM_RSRC2 is the next register.
 static const uint32_t rsrc1_numbers[STAGE_COUNT] = {0x2d4a, 0x2d0a, 0x2cca, 0x2c8a, 0x2c4a, 0x2c0a, 0x2e12};
 
 gcnsim_shader default_shader(const gcnsim_code_object *object, gcnsim_stage stage) {
@@ -74,7 +74,7 @@ static void apply_rsrc2(gcnsim_shader *shader, enum hardware_stage stage, uint32
         return;
     shader->lds_size = field(value, 15, 9) * target->lds_granule;
     shader->has_workgroup_info = field(value, 10, 1);
-    // LLVM enables no id, and leaves it to the driver.
+    // LLVM enables no workgroup id and leaves that to the driver, so all zeros keep the defaults.
     for (unsigned axis = 0; field(value, 7, 3) && axis < 3; axis++)
         shader->has_workgroup_id[axis] = field(value, 7 + axis, 1);
 }

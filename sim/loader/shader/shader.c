@@ -23,11 +23,12 @@ static int compare_entry(const void *entry, const void *item) {
     return compare_numbers(*(const uint64_t *)entry, ((const struct stated_shader *)item)->shader.entry);
 }
 
-// PAL has one record for a stage, which LLVM names after the last such function, and legacy notes after none.
-// So settings also go to any function whose code fits their stage. Compute code shows none.
+// PAL has one record for each stage. LLVM names it after the last function of that stage, and legacy notes
+// name no function. So its settings also go to any function whose code fits the stage. Compute code shows no
+// stage.
 static const gcnsim_shader *settings_for(const struct stated_shaders *stated, uint64_t entry,
                                          gcnsim_stage stage) {
-    // Only Mesa's list grows longer than this, and it is in the order of the code.
+    // Only Mesa's list can be longer than the number of stages, and it is sorted by entry address.
     if (stated->list.count > STAGE_COUNT) {
         const struct stated_shader *item =
             bsearch(&entry, stated->list.items, stated->list.count, sizeof *item, compare_entry);
@@ -46,7 +47,7 @@ static const gcnsim_shader *settings_for(const struct stated_shaders *stated, ui
     return is_alone ? &stated->list.items->shader : fitting;
 }
 
-// `stage` is what the user takes the code for, if anything.
+// `stage` is the stage that the user asked for, or GCNSIM_STAGE_UNKNOWN.
 static gcnsim_shader shader_at(const gcnsim_code_object *object, const struct stated_shaders *stated,
                                uint64_t entry, const char *name, gcnsim_stage stage) {
     struct shader_traits traits = scan_shader(object, entry);
@@ -58,7 +59,7 @@ static gcnsim_shader shader_at(const gcnsim_code_object *object, const struct st
     return shader;
 }
 
-// Also those of unknown stage. Code that declares no function is one shader.
+// Visits every function, even those of unknown stage. Code that declares no function counts as one shader.
 static void visit_candidates(const gcnsim_code_object *object, const struct stated_shaders *stated,
                              gcnsim_shader_callback *callback, void *context) {
     bool has_functions = false;
@@ -112,7 +113,7 @@ enum fit { FIT_OTHER_STAGE, FIT_UNKNOWN_STAGE, FIT_STAGE };
 struct search {
     gcnsim_stage stage;
     enum fit best;
-    size_t count; // that fit so well
+    size_t count; // how many shaders have the best fit
     gcnsim_shader *shader;
     gcnsim_error names;
 };

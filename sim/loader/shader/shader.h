@@ -11,14 +11,14 @@ enum hardware_stage { STAGE_LS, STAGE_HS, STAGE_ES, STAGE_GS, STAGE_VS, STAGE_PS
 
 // shader_registers.c
 
-// A shader of which nothing is known yet.
+// Returns a shader with a driver's usual settings.
 gcnsim_shader default_shader(const gcnsim_code_object *object, gcnsim_stage stage);
 gcnsim_stage public_stage(enum hardware_stage stage);
 
 // Registers are numbered in dwords. Returns STAGE_COUNT unless the register is a stage's PGM_RSRC1.
 enum hardware_stage stage_of_register(uint32_t number);
 
-// Takes from the register what concerns a shader of that stage.
+// Applies a register's value to the shader, if the register concerns that stage.
 void apply_register(gcnsim_shader *shader, enum hardware_stage stage, uint32_t number, uint32_t value);
 
 // shader_metadata.c
@@ -38,16 +38,16 @@ gcnsim_status read_shader_metadata(const gcnsim_code_object *object, struct stat
 
 // shader_code.c
 
-// What a shader's instructions give away.
+// What can be inferred from a shader's instructions.
 struct shader_traits {
     gcnsim_stage stage;
     uint32_t primitive_mask_sgpr; // 0 also if none was found
     uint32_t attribute_count;
     uint32_t f16_attributes; // a bit for each
-    bool may_leave;          // for another function
+    bool may_leave;          // it may jump to another function
 };
 
-// Up to the next function.
+// Returns the code from the entry up to the next function.
 struct span shader_code(const gcnsim_code_object *object, uint64_t entry);
 struct shader_traits scan_shader(const gcnsim_code_object *object, uint64_t entry);
 
