@@ -33,8 +33,8 @@ static const struct command *find_command(const char *name) {
     return NULL;
 }
 
-// A first word that is no command is taken for a file, unless there is no such file and it reads as a
-// command.
+// A first word that is not a command names a file. If it does not exist and does not look like a path, it is
+// probably a misspelt command.
 static gcnsim_status check_first_word(char **words, gcnsim_error *error) {
     if (strpbrk(words[0], "./-") || access(words[0], F_OK) == 0)
         return GCNSIM_OK;
@@ -100,7 +100,8 @@ static void print_out_of_memory_json(void *stream) {
     fputs("{\"status\": \"error\", \"message\": \"out of memory\"}\n", stream);
 }
 
-// A stack that cannot grow under a memory cap is a crash, not an error. libdw has frames of over 100 KiB.
+// Grows the stack now, since failing to grow it later under a memory limit would crash the program. libdw has
+// frames of over 100 KiB.
 static __attribute__((noinline)) void reserve_stack(void) {
     volatile char room[RESERVED_STACK];
     room[0] = 0;
@@ -114,7 +115,7 @@ static void prepare_process(void) {
     // A closed pipe or a size limit then fails the write, which is reported.
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
-    // A closed standard stream would lend its number, and so its output, to the next file opened.
+    // If a standard stream is closed, the next file opened would get its descriptor, and so its output.
     for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++)
         if (fcntl(stream, F_GETFD) < 0)
             open("/dev/null", O_RDONLY);

@@ -111,7 +111,7 @@ static void end_quarantine(struct allocation *allocation) {
     munmap(allocation->buffer.data, mapped_size(allocation));
 }
 
-// Under a limit on address space, the program may need the room.
+// There is no quarantine under a limit on address space, since the program may need those addresses.
 static bool deserves_quarantine(const struct allocation *allocation) {
     struct rlimit limit;
     return (allocation->kind == PINNED_MEMORY || allocation->kind == MANAGED_MEMORY) &&

@@ -84,7 +84,7 @@ static void print_findings(const struct symbol *symbol, const gcnsim_launch_opti
             fputs("  a launch here runs to its end at once, so a kernel cannot wait for what the program "
                   "does next\n",
                   stderr);
-        // The viewer follows the first process.
+        // The viewer can record only the first process that launches kernels.
         if (runtime.process_number == 1)
             print_view_command(stderr, runtime.settings.view_command,
                                (struct view_position){.launch = runtime.launches, .finding = finding});

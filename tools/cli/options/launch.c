@@ -31,7 +31,7 @@ static gcnsim_status read_size_option(const struct invocation *invocation, const
     return GCNSIM_OK;
 }
 
-// Dimensions that the grid lacks may be spelt out, if they change nothing.
+// An option may have more dimensions than the grid, if the extra ones have the value `neutral`.
 static gcnsim_status check_dimensions(const char *name, const struct sizes *sizes, unsigned dimensions,
                                       uint64_t neutral, gcnsim_error *error) {
     for (unsigned axis = dimensions; axis < sizes->count; axis++)

@@ -80,7 +80,7 @@ gcnsim_status add_suppression_file(struct suppressions *suppressions, const char
         return refuse_at(root, error,
                          "a suppression file is a list: start each entry with '- ', as in '- check: race'");
     for (size_t i = 0; i < item_count(root); i++)
-        TRY(add_entry(suppressions, root->items[i], i, error));
+        TRY(add_entry(suppressions, item_at(root, i), i, error));
     return GCNSIM_OK;
 }
 

@@ -132,8 +132,8 @@ static gcnsim_status serve(struct code_store *store, const struct request *reque
     return request->path ? blame(request->node, entry->status, error) : entry->status;
 }
 
-// In lines that YAML has joined, the first comment hides the rest. Programs that write YAML fold text too,
-// but keep its line breaks, which is safe if there is no comment.
+// If YAML joins lines of assembly, the first comment swallows all that follows. Folded text that still has
+// line breaks, as YAML libraries write it, is accepted if it has no comment.
 static gcnsim_status check_lines_are_kept(const struct node *source, gcnsim_error *error) {
     const char *text = source->text, *line_break = strchr(text, '\n');
     if (source->is_folded && (!line_break || !line_break[1] || strpbrk(text, ";#") || strstr(text, "//")))

@@ -185,7 +185,8 @@ static bool is_meant_as_bits(const struct piece *piece) {
     return (!piece->data && !piece->bits) || *text == '@' || strcasestr(text, "0x") || strcasestr(text, "0b");
 }
 
-// Among values of several types, a plain integer is the likeliest mistake, and then a plain float.
+// Chooses the type that check_number_type tests. Among values of several types, an integer without a stated
+// type is the likeliest mistake, and then a float without one.
 static gcnsim_type find_number_type(const struct pattern *pattern, gcnsim_type block_type) {
     gcnsim_type found = GCNSIM_TYPE_UNKNOWN;
     for (const struct piece *piece = pattern->items; piece < pattern->items + pattern->count; piece++) {

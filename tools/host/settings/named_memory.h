@@ -41,8 +41,7 @@ bool find_block_from(const struct named_memory *memory, uint64_t address, struct
 // Updates each `written_size`. Call it after each run.
 void note_written_blocks(struct named_memory *memory);
 
-// Refuses a block that still holds its first numbers, if `reader` would take them for others of type
-// `wanted`.
+// Refuses a block that no code has written yet, if `reader` would misread its values as type `wanted`.
 gcnsim_status check_number_type(const struct memory_block *block, const char *reader, gcnsim_type wanted,
                                 gcnsim_error *error);
 

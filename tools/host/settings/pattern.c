@@ -5,6 +5,7 @@
 #include "host/data/values.h"
 #include "host/settings/named_memory.h"
 
+#include <assert.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -34,6 +35,7 @@ static gcnsim_status add_piece(struct builder *builder, struct piece piece) {
     const struct shape *shape = builder->shape;
     if (!piece.count)
         return refuse_at(piece.node, builder->error, "this gives %s no values", shape->name);
+    assert(shape->width);
     size_t end = piece.offset + (piece.count - 1) * piece.stride + type_size(piece.type);
     if (end > shape->count * shape->width)
         return refuse_at(piece.node, builder->error, "%s has %zu %s%s, but this needs %zu", shape->name,
@@ -221,7 +223,7 @@ static gcnsim_status add_rest(struct builder *builder, const struct node *value)
     return pattern->count ? GCNSIM_OK : refuse_at(value, builder->error, "%s is empty", shape->name);
 }
 
-// Pieces of one cell may share it, but two keys may not: nobody could tell which was meant.
+// The pieces of one key may share a cell. Two keys may not, since it would be unclear which value is meant.
 static gcnsim_status check_overlaps(const struct builder *builder) {
     const struct pattern *pattern = builder->pattern;
     size_t width = builder->shape->width, end = 0, key = 0;

@@ -135,8 +135,8 @@ static gcnsim_status give_buffer(struct entry *entry, gcnsim_error *error) {
         TRY(blame(&data, read_view_field(field, &view, &offset, error), error));
     }
     TRY(find_data(entry, &data, error));
-    // Vertices often mix formats in one buffer, and narrow ones are packed by hand, so only f32 is held to
-    // its type.
+    // Vertices often mix formats in one buffer, and narrow ones are packed by hand, so only an f32 format
+    // is checked against the data's type.
     if (view.format && view.format->type == GCNSIM_TYPE_F32)
         TRY(blame(&data, check_number_type(&entry->resource.block, view.format->name, GCNSIM_TYPE_F32, error),
                   error));

@@ -53,7 +53,7 @@ uint8_t channel_to_byte(double value) {
     return (uint8_t)(value > 0 ? value < 1 ? value * UINT8_MAX + 0.5 : UINT8_MAX : 0);
 }
 
-// Depth shows as grey, and an integer as that many steps.
+// Depth is painted as grey. An integer format's value N is painted as N/255.
 static void paint_pixel(const gcnsim_shader *shader, unsigned target, gcnsim_export export, uint8_t *pixel) {
     bool is_depth = target == GCNSIM_TARGET_MRTZ;
     bool is_integer = !is_depth && (shader->color_formats[target] == GCNSIM_COLOR_UINT16 ||

@@ -121,8 +121,9 @@ static gcnsim_status read_vertices(const struct stage_setup *setup, gcnsim_error
     } else {
         TRY(read_dword(node, 1, MOST_VERTICES, &vertices->count, error));
     }
-    return read_dword(value_of(setup->settings->instances), 1, MOST_VERTICES / vertices->count,
-                      &vertices->instance_count, error);
+    uint32_t most_instances = vertices->count ? MOST_VERTICES / vertices->count : 1;
+    return read_dword(value_of(setup->settings->instances), 1, most_instances, &vertices->instance_count,
+                      error);
 }
 
 static gcnsim_status read_grid(const struct stage_setup *setup, gcnsim_error *error) {

@@ -284,8 +284,8 @@ static bool is_other_memory(const struct test_run *run, const struct argument *a
            (argument->parameter && argument->parameter->kind == GCNSIM_PARAMETER_BUFFER);
 }
 
-// 'expect' could not tell memory from an argument of the same name, unless they are one. Such memory also
-// looks as if it were passed when the argument is left out.
+// Refuses memory with the name of an argument that points elsewhere. In 'expect' the name would be ambiguous,
+// and if the argument is left out, a reader would assume that it gets that memory.
 static gcnsim_status check_names(const struct launch *launch, const struct node *expect,
                                  gcnsim_error *error) {
     for (size_t i = 0; i < launch->arguments.count; i++) {

@@ -145,7 +145,7 @@ static gcnsim_status check_block_names(const struct wave_under_test *subject, gc
     return check_shader_names(run, lookup(run->test->node, "expect"), &(struct shader_stage){0}, error);
 }
 
-// A case may replace a part of what the file gives, but within one mapping nobody could tell which was meant.
+// A case's registers may overlap those that the file gives, but two keys of one mapping may not overlap.
 static gcnsim_status check_given_once(const gcnsim_wave *wave, const struct node *level,
                                       gcnsim_error *error) {
     enum { FILE_SIZE = 256 };

@@ -68,7 +68,7 @@ static void compare_piece(const struct piece *piece, const char *actual, const s
     }
 }
 
-// A list shows how far it reaches, but a file does not, so it must cover all that was written.
+// A reader cannot see how long an expected file is, so the file must cover everything that the code wrote.
 static gcnsim_status check_file_is_whole(const struct pattern *pattern, const struct node *node,
                                          gcnsim_error *error) {
     const struct node *value = pattern->details ? lookup(pattern->details, "value") : node;

@@ -253,7 +253,7 @@ gcnsim_status judge(struct test_run *run, const struct node *expect, const struc
     note_written_blocks(&run->memory);
     if (status == GCNSIM_ERROR || (!has_ended(status) && !report->finding_count))
         return blame(run->test->node, status, error);
-    // Strictness fails the warnings that a case does not expect. It does not change the status to expect.
+    // A strict case fails on warnings that it does not expect, but warnings alone leave its status at 'ok'.
     if (status == GCNSIM_FINDINGS && !has_error(report))
         status = GCNSIM_OK;
     struct ending ending = {.run = run, .status = status, .report = report, .object = outcome->object};
