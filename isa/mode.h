@@ -1,6 +1,29 @@
-// The MODE register.
+// The hardware registers of s_getreg and s_setreg, and the fields of MODE.
 #ifndef ISA_MODE_H
 #define ISA_MODE_H
+
+#include <stdint.h>
+
+enum {
+    HW_MODE = 1,
+    HW_STATUS = 2,
+    HW_TRAPSTS = 3,
+    HW_ID = 4,
+    HW_GPR_ALLOC = 5,
+    HW_LDS_ALLOC = 6,
+    HW_IB_STS = 7,
+    HW_SH_MEM_BASES = 15,
+    HW_XCC_ID = 20,
+};
+
+// What the immediate of s_getreg or s_setreg names.
+struct hardware_field {
+    unsigned id, offset, width;
+};
+
+static inline struct hardware_field hardware_field(uint64_t operand) {
+    return (struct hardware_field){operand & 63, operand >> 6 & 31, (operand >> 11 & 31) + 1};
+}
 
 enum rounding { ROUND_NEAREST_EVEN, ROUND_UP, ROUND_DOWN, ROUND_TOWARD_ZERO };
 

@@ -64,10 +64,9 @@ static void follow_jump(void *state, const struct instruction_event *event) {
 
 static struct instruction_hooks describe(void *run, const struct instruction_event *event, void *note) {
     (void)run, (void)note;
-    switch (event->instruction->opcode) {
-    case OP_S_SWAPPC_B64:
-    case OP_S_CALL_B64: return (struct instruction_hooks){.after = follow_call};
-    case OP_S_SETPC_B64: return (struct instruction_hooks){.after = follow_jump};
+    switch (isa_class(event->instruction->opcode)) {
+    case CLASS_CALL: return (struct instruction_hooks){.after = follow_call};
+    case CLASS_JUMP: return (struct instruction_hooks){.after = follow_jump};
     default: return (struct instruction_hooks){0};
     }
 }

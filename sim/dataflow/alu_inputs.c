@@ -1,4 +1,5 @@
 // The inputs of instructions that reach no memory: arithmetic, selections, and moves between lanes.
+#include "isa/mode.h"
 #include "isa/registers.h"
 #include "sim/dataflow/query.h"
 
@@ -47,8 +48,19 @@ static void add_sources(struct query *query, unsigned lane, unsigned first_lane)
     }
 }
 
+// The table does not list what s_getreg reads, since that depends on its immediate.
+static void add_hardware_register(struct query *query, unsigned lane) {
+    static const gcnsim_register status[] = {
+        {GCNSIM_FILE_SCC, 0, 1}, {GCNSIM_FILE_SCALAR, REG_VCC, 2}, {GCNSIM_FILE_SCALAR, REG_EXEC, 2}};
+    unsigned id = hardware_field(query->instruction.operands[ROLE_SRC0].value).id;
+    for (size_t i = 0; id == HW_STATUS && i < COUNT_OF(status); i++)
+        add_register(query, status[i], ROLE_IMPLIED, lane, GCNSIM_INPUT_DATA);
+}
+
 static bool find_scalar_inputs(struct query *query) {
     unsigned lane = query->output.lane;
+    if (query->instruction.opcode == OP_S_GETREG_B32)
+        add_hardware_register(query, lane);
     enum isa_class op_class = query->operation->op_class;
     if (op_class == CLASS_SELECT || op_class == CLASS_CONDITIONAL_MOVE) {
         bool is_set = register_value(query, scc, 0, 0);

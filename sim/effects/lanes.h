@@ -54,6 +54,14 @@ static inline struct permlane_route permlane_route(const struct instruction *ins
                                    is_found ? (int)(lane ^ distance) : NO_LANE};
 }
 
+enum { TRANSPOSED_LANES = 16 };
+
+// In a transposing LDS read, the data of each 16 lanes, end to end, is a matrix of 16 columns, and each lane
+// gets one column. This is the bit of that data at which one of the lane's elements starts.
+static inline unsigned transposed_bit(unsigned element_bits, unsigned lane, unsigned element) {
+    return (element * TRANSPOSED_LANES + lane % TRANSPOSED_LANES) * element_bits;
+}
+
 // Whether cbsz, abid and blgp broadcast lanes. In the other matrix instructions they pick index sets, formats
 // or signs.
 static inline bool matrix_broadcasts(const struct isa_operation *operation) {

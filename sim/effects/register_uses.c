@@ -15,7 +15,7 @@ static gcnsim_register scalar(unsigned first, unsigned count) {
 
 static const gcnsim_register scc = {GCNSIM_FILE_SCC, 0, 1};
 
-static void add(struct register_list *list, gcnsim_register reg, unsigned role) {
+void add_use(struct register_list *list, gcnsim_register reg, unsigned role) {
     assert(list->count < MAX_REGISTER_USES);
     list->registers[list->count] = reg;
     list->roles[list->count++] = (uint8_t)role;
@@ -23,15 +23,15 @@ static void add(struct register_list *list, gcnsim_register reg, unsigned role) 
 
 static void add_implicit(struct register_list *list, unsigned implicit) {
     if (implicit & IMPLICIT_SCC)
-        add(list, scc, ROLE_IMPLIED);
+        add_use(list, scc, ROLE_IMPLIED);
     if (implicit & IMPLICIT_VCC)
-        add(list, scalar(REG_VCC, 2), ROLE_IMPLIED);
+        add_use(list, scalar(REG_VCC, 2), ROLE_IMPLIED);
     if (implicit & IMPLICIT_EXEC)
-        add(list, scalar(REG_EXEC, 2), ROLE_IMPLIED);
+        add_use(list, scalar(REG_EXEC, 2), ROLE_IMPLIED);
     if (implicit & IMPLICIT_M0)
-        add(list, scalar(REG_M0, 1), ROLE_IMPLIED);
+        add_use(list, scalar(REG_M0, 1), ROLE_IMPLIED);
     if (implicit & IMPLICIT_MODE)
-        add(list, (gcnsim_register){GCNSIM_FILE_MODE, 0, 1}, ROLE_IMPLIED);
+        add_use(list, (gcnsim_register){GCNSIM_FILE_MODE, 0, 1}, ROLE_IMPLIED);
 }
 
 // Returns false for an operand that stands for no register.
@@ -78,9 +78,9 @@ void list_register_uses(const struct isa_target *target, const struct instructio
         if (!register_of(operand, &reg))
             continue;
         if (operand->is_read)
-            add(&uses->reads, reg, role);
+            add_use(&uses->reads, reg, role);
         if (operand->is_written)
-            add(&uses->writes, reg, role);
+            add_use(&uses->writes, reg, role);
     }
     add_implicit(&uses->reads, operation->implicit_reads | (obeys_exec(instruction) ? IMPLICIT_EXEC : 0) |
                                    (reads_m0_here(target, instruction) ? IMPLICIT_M0 : 0));
@@ -114,7 +114,7 @@ void resolve_moving_registers(const struct instruction *instruction, const uint3
     if (operation->effects & EFFECT_INDEXES_SOURCE) {
         if (source->kind == OPERAND_SPECIAL) { // its operand code is past all registers, so it reads s0
             uses->reads.count = 0;
-            add(&uses->reads, scalar(source->index, source->dwords), ROLE_SRC0);
+            add_use(&uses->reads, scalar(source->index, source->dwords), ROLE_SRC0);
             add_implicit(&uses->reads, IMPLICIT_M0);
         }
         index_register(&uses->reads.registers[0], scalars[REG_M0], allocation);
@@ -124,7 +124,7 @@ void resolve_moving_registers(const struct instruction *instruction, const uint3
         uses->writes.count = 0;
     unsigned depth = mode >> MODE_BRANCH_STACK_SHIFT;
     if (operation->op_class == CLASS_FORK)
-        add(&uses->writes, scalar(depth * BRANCH_STACK_ENTRY, BRANCH_STACK_ENTRY), ROLE_IMPLIED);
+        add_use(&uses->writes, scalar(depth * BRANCH_STACK_ENTRY, BRANCH_STACK_ENTRY), ROLE_IMPLIED);
     if (instruction->opcode == OP_S_CBRANCH_JOIN && depth)
-        add(&uses->reads, scalar((depth - 1) * BRANCH_STACK_ENTRY, BRANCH_STACK_ENTRY), ROLE_IMPLIED);
+        add_use(&uses->reads, scalar((depth - 1) * BRANCH_STACK_ENTRY, BRANCH_STACK_ENTRY), ROLE_IMPLIED);
 }

@@ -17,6 +17,7 @@ struct register_uses {
     struct register_list reads, writes;
 };
 
+void add_use(struct register_list *list, gcnsim_register reg, unsigned role);
 void list_register_uses(const struct isa_target *target, const struct instruction *instruction,
                         struct register_uses *uses);
 

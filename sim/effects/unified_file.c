@@ -1,7 +1,5 @@
 #include "sim/effects/unified_file.h"
 
-#include <assert.h>
-
 void unify_operands(struct instruction *instruction, unsigned accum_offset) {
     for (enum operand_role role = 0; accum_offset && role < ROLE_COUNT; role++) {
         struct operand *operand = &instruction->operands[role];
@@ -13,12 +11,6 @@ void unify_operands(struct instruction *instruction, unsigned accum_offset) {
     }
 }
 
-static void append(struct register_list *list, gcnsim_register reg, uint8_t role) {
-    assert(list->count < MAX_REGISTER_USES);
-    list->registers[list->count] = reg;
-    list->roles[list->count++] = role;
-}
-
 static struct register_list canonical_list(const struct register_list *list, unsigned accum_offset) {
     struct register_list canonical = {0};
     for (unsigned i = 0; i < list->count; i++) {
@@ -26,11 +18,11 @@ static struct register_list canonical_list(const struct register_list *list, uns
         if (reg.file == GCNSIM_FILE_VECTOR && reg.first < accum_offset &&
             reg.first + reg.count > accum_offset) {
             uint16_t below = (uint16_t)(accum_offset - reg.first);
-            append(&canonical, (gcnsim_register){reg.file, reg.first, below}, list->roles[i]);
+            add_use(&canonical, (gcnsim_register){reg.file, reg.first, below}, list->roles[i]);
             reg.first += below;
             reg.count -= below;
         }
-        append(&canonical, gcnsim_canonical_register(reg, accum_offset), list->roles[i]);
+        add_use(&canonical, gcnsim_canonical_register(reg, accum_offset), list->roles[i]);
     }
     return canonical;
 }

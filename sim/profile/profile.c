@@ -69,14 +69,13 @@ static const char *scalar_class(const struct instruction *instruction) {
     case OP_S_SLEEP:
     case OP_S_BARRIER: return "wait and barrier";
     case OP_S_BRANCH:
-    case OP_S_CALL_B64:
-    case OP_S_SETPC_B64:
-    case OP_S_SWAPPC_B64:
-    case OP_S_CBRANCH_G_FORK:
     case OP_S_CBRANCH_JOIN:
     case OP_S_ENDPGM: return "branch";
-    default: return is_conditional_branch(instruction) ? "branch" : "scalar ALU";
+    default: break;
     }
+    enum isa_class op_class = isa_class(instruction->opcode);
+    bool is_branch = op_class == CLASS_JUMP || op_class == CLASS_CALL || op_class == CLASS_FORK;
+    return is_branch || is_conditional_branch(instruction) ? "branch" : "scalar ALU";
 }
 
 static const char *class_of(const struct instruction *instruction) {

@@ -38,6 +38,7 @@ static const struct example examples[] = {
     {"gfx900", "s_movrels_b32 s0, s1", true},
     {"gfx900", "s_cselect_b64 s[0:1], s[2:3], s[4:5]", true},
     {"gfx900", "s_cmov_b32 s0, s1", true},
+    {"gfx900", "s_getreg_b32 s0, hwreg(HW_REG_STATUS)", false},
     {"gfx900", "s_and_saveexec_b64 s[0:1], s[2:3]", false},
     {"gfx900", "s_addc_u32 s0, s1, s2", false},
     {"gfx900", "s_lshl_b64 s[0:1], s[2:3], s4", false},

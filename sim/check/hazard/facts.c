@@ -5,7 +5,6 @@
 
 #include <assert.h>
 
-enum { HARDWARE_REGISTER_ID_BITS = 6, HARDWARE_REGISTER_MODE = 1 };
 enum { OP_SEL_DESTINATION = 1 << 3 };
 
 // The instructions that the rules single out by name.
@@ -164,8 +163,7 @@ static void add_registers(struct hazard_facts *facts, const struct instruction_e
 static void add_hardware_register(struct hazard_facts *facts, const struct instruction *instruction) {
     bool is_get = instruction->opcode == OP_S_GETREG_B32;
     uint64_t field = instruction->operands[is_get ? ROLE_SRC0 : ROLE_SRC1].value;
-    unsigned id = facts->traits & IS_SETVSKIP ? HARDWARE_REGISTER_MODE
-                                              : (unsigned)bit_field(field, 0, HARDWARE_REGISTER_ID_BITS);
+    unsigned id = facts->traits & IS_SETVSKIP ? HW_MODE : hardware_field(field).id;
     if (is_get || facts->traits & (IS_SETREG | IS_SETVSKIP))
         add_operand(facts, FIRST_HARDWARE_REGISTER + id, 1, is_get ? HARDWARE_READ : HARDWARE_WRITE);
 }

@@ -17,8 +17,8 @@ static bool may_be_in_loop(const struct instruction *instruction) {
     enum isa_opcode opcode = instruction->opcode;
     const struct isa_operation *operation = isa_operation(opcode);
     return operation->access.kind == ACCESS_NONE && operation->family != FAMILY_IMAGE &&
-           opcode != OP_S_BARRIER && opcode != OP_S_ENDPGM && opcode != OP_S_SWAPPC_B64 &&
-           opcode != OP_S_SETPC_B64 && opcode != OP_S_CALL_B64;
+           opcode != OP_S_BARRIER && opcode != OP_S_ENDPGM && operation->op_class != CLASS_JUMP &&
+           operation->op_class != CLASS_CALL;
 }
 
 // Follows the code from the load until it returns there. It takes unconditional branches, and those that lead
@@ -44,9 +44,7 @@ static void follow(const struct isa_target *target, const struct instruction *in
                    struct register_marks *variation) {
     struct register_uses uses;
     list_register_uses(target, instruction, &uses);
-    enum isa_opcode opcode = instruction->opcode;
-    bool is_move = opcode == OP_V_MOV_B32 || opcode == OP_V_MOV_B64 || opcode == OP_S_MOV_B32 ||
-                   opcode == OP_S_MOV_B64 || opcode == OP_V_PK_MOV_B32;
+    bool is_move = isa_class(instruction->opcode) == CLASS_MOVE;
     set_marks(variation, &uses.writes, !is_move || any_marked(variation, &uses.reads));
 }
 

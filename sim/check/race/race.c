@@ -197,8 +197,7 @@ void wait_for_stores(const struct race_group *group) {
 }
 
 static bool is_gws(enum isa_opcode opcode) {
-    return opcode == OP_DS_GWS_BARRIER || opcode == OP_DS_GWS_SEMA_V || opcode == OP_DS_GWS_SEMA_BR ||
-           opcode == OP_DS_GWS_SEMA_P || opcode == OP_DS_GWS_SEMA_RELEASE_ALL;
+    return isa_class(opcode) == CLASS_GWS && opcode != OP_DS_GWS_INIT;
 }
 
 static void reach_gws(void *state, const struct instruction_event *event) {

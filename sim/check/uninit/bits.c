@@ -10,7 +10,7 @@
 enum { A = 0xf0, B = 0xcc, C = 0xaa };
 enum direction { LEFT, RIGHT, SIGNED };
 enum rule_flag {
-    REVERSED = 1, // the rule takes the second source first
+    REVERSED = 1, // the rule takes the second source first, although the table has no EFFECT_REVERSED
     CANCELS = 2,  // if both sources are one register, its value does not matter
 };
 
@@ -301,6 +301,10 @@ static const struct bit_rule {
 #undef RULE
 };
 
+static bool reverses_sources(enum isa_opcode opcode) {
+    return rules[opcode].flags & REVERSED || isa_operation(opcode)->effects & EFFECT_REVERSED;
+}
+
 static bool reads_one_register_twice(const struct instruction *instruction) {
     const struct operand *a = &instruction->operands[ROLE_SRC0], *b = &instruction->operands[ROLE_SRC1];
     const int32_t *modifiers = instruction->modifiers;
@@ -391,7 +395,7 @@ static struct inputs inputs_of(const struct calculation *calculation, bool *is_c
     const struct instruction *instruction = calculation->instruction;
     const struct bit_rule *rule = &rules[instruction->opcode];
     const struct bits *sources = calculation->sources;
-    bool is_reversed = rule->flags & REVERSED;
+    bool is_reversed = reverses_sources(calculation->instruction->opcode);
     return (struct inputs){sources[is_reversed], sources[!is_reversed], sources[2],  calculation->width,
                            rule->parameter,      calculation->lane,     instruction, is_carry_undefined};
 }
@@ -450,7 +454,7 @@ static inline void take_value(struct bits *bits, const struct lane_values *value
 static inline __attribute__((always_inline)) void
 apply_to_lanes(rule_function *apply, const struct calculation *calculation,
                const struct lane_values values[3], uint64_t lanes, struct lane_verdicts *verdicts) {
-    bool is_carry_undefined, is_reversed = rules[calculation->instruction->opcode].flags & REVERSED;
+    bool is_carry_undefined, is_reversed = reverses_sources(calculation->instruction->opcode);
     struct inputs in = inputs_of(calculation, &is_carry_undefined);
     FOR_EACH_LANE (lane, lanes) {
         take_value(&in.a, &values[is_reversed], lane);
@@ -542,7 +546,7 @@ void find_consulted_bits(const struct calculation *calculation, uint64_t consult
     const struct instruction *instruction = calculation->instruction;
     const struct bit_rule *rule = &rules[instruction->opcode];
     const struct bits *sources = calculation->sources;
-    bool is_reversed = rule->flags & REVERSED;
+    bool is_reversed = reverses_sources(calculation->instruction->opcode);
     struct inputs in = inputs_of(calculation, NULL);
     struct consulted bits = no_values;
     bool is_any_undefined = sources[0].undefined | sources[1].undefined | sources[2].undefined;

@@ -5,7 +5,7 @@
 #include "sim/exec/memory/overhang.h"
 #include "sim/graphics/user_data.h"
 
-enum { MAX_LANE_DWORDS = 4, ADDR64_UNUSED_DWORD = 2, TRANSPOSED_LANES = 16 };
+enum { MAX_LANE_DWORDS = 4, ADDR64_UNUSED_DWORD = 2 };
 
 // What the lanes have loaded. A scalar load has more dwords than one lane, and continues into the next lanes'
 // slots.
@@ -307,14 +307,13 @@ static void move_each(struct transfer_state *state) {
     report_leak(state->tracker, USE_STORE, &state->leak);
 }
 
-// The data of each 16 lanes, end to end, is a matrix of 16 columns. Each lane gets one column.
 static struct shadow transposed_dword(const struct transfer_state *state, unsigned lane, unsigned dword) {
     unsigned bits = isa_operation(state->tracker->instruction->opcode)->transposed_bits;
     unsigned lane_bits = 32U * state->tracker->instruction->operands[ROLE_DST].dwords;
     struct shadow result = {0};
     for (unsigned i = 0; i < 32; i++) {
         unsigned bit = 32 * dword + i;
-        unsigned from = (bit / bits * TRANSPOSED_LANES + lane % TRANSPOSED_LANES) * bits + bit % bits;
+        unsigned from = transposed_bit(bits, lane, bit / bits) + bit % bits;
         unsigned from_lane = lane / TRANSPOSED_LANES * TRANSPOSED_LANES + from / lane_bits;
         struct shadow source = state->loaded[from_lane * MAX_LANE_DWORDS + from % lane_bits / 32];
         if (source.undefined >> from % 32 & 1)

@@ -7,17 +7,6 @@
 
 #include <fenv.h>
 
-enum {
-    HW_MODE = 1,
-    HW_STATUS = 2,
-    HW_TRAPSTS = 3,
-    HW_ID = 4,
-    HW_GPR_ALLOC = 5,
-    HW_LDS_ALLOC = 6,
-    HW_IB_STS = 7,
-    HW_SH_MEM_BASES = 15,
-    HW_XCC_ID = 20,
-};
 enum { STATUS_EXECZ = 1 << 9, STATUS_VCCZ = 1 << 10, STATUS_IN_WORKGROUP = 1 << 11, STATUS_VALID = 1 << 16 };
 enum { TRAP_ASSERT = 2, TRAP_DEBUG = 3 };
 
@@ -147,14 +136,6 @@ static struct op *send_message(struct wave *wave, struct op *op) {
 static struct op *read_clock(struct wave *wave, struct op *op) {
     write_pair(wave, op->dst, wave->steps + op->step);
     return run_next(wave, op);
-}
-
-struct hardware_field {
-    unsigned id, offset, width;
-};
-
-static struct hardware_field hardware_field(uint64_t operand) {
-    return (struct hardware_field){operand & 63, operand >> 6 & 31, (operand >> 11 & 31) + 1};
 }
 
 // The registers that tell where and when hardware runs a wave get plausible values, and count as approximate.

@@ -3,17 +3,16 @@
 #include "sim/exec/memory/access.h"
 #include "sim/exec/ops/semantics.h"
 
-enum { GROUP_LANES = 16, MAX_LANE_BYTES = 12 };
+enum { MAX_LANE_BYTES = 12 };
 
-// The data of each 16 lanes, end to end, is a matrix of 16 columns. Each lane gets one column.
 static inline __attribute__((always_inline)) void transpose(const uint8_t *data, unsigned bits, unsigned size,
                                                             uint32_t *rows) {
     unsigned count = size * 8 / bits;
     for (size_t lane = 0; lane < WAVE_LANES; lane++) {
-        const uint8_t *group = data + lane / GROUP_LANES * GROUP_LANES * size;
+        const uint8_t *group = data + lane / TRANSPOSED_LANES * TRANSPOSED_LANES * size;
         unsigned __int128 column = 0;
         _Pragma("GCC unroll 16") for (unsigned row = 0; row < count; row++) {
-            size_t first_bit = ((size_t)row * GROUP_LANES + lane % GROUP_LANES) * bits;
+            size_t first_bit = transposed_bit(bits, (unsigned)lane, row);
             uint64_t element = bit_field(load_bytes(group + first_bit / 8, 2), first_bit % 8, bits);
             column |= (unsigned __int128)element << row * bits;
         }
