@@ -19,4 +19,8 @@ gcnsim_status run_dispatch(gcnsim_simulator *simulator, struct dispatch *dispatc
                            gcnsim_status (*finish)(void *context, gcnsim_error *error), void *context,
                            gcnsim_error *error);
 
+// Like gcnsim_resolve_geometry, for code that is no kernel. Only the limits on the block in `info` are used.
+gcnsim_status resolve_geometry(const gcnsim_kernel_info *info, const gcnsim_launch_options *options,
+                               gcnsim_geometry *geometry, gcnsim_error *error);
+
 #endif

@@ -1,6 +1,6 @@
 // The compute stage of a graphics driver: a grid as a kernel has, but with user SGPRs for arguments.
+#include "sim/device/run.h"
 #include "sim/graphics/shader_run.h"
-#include "sim/launch/geometry.h"
 #include "sim/support/error.h"
 
 static gcnsim_status prepare(struct shader_run *run, gcnsim_error *error) {

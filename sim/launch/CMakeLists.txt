@@ -1,5 +1,4 @@
 target_sources(gcnsim_library PRIVATE
-  geometry.c
   kernarg.c
   launch.c
   layout.c

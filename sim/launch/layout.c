@@ -2,6 +2,7 @@
 
 #include "isa/mode.h"
 #include "isa/registers.h"
+#include "sim/support/bits.h"
 
 #include <stdio.h>
 
@@ -80,9 +81,7 @@ static void count_registers(const gcnsim_kernel *kernel, gcnsim_layout *summary)
         unsigned total = blocks * 8;
         unsigned first_agpr = (field(kernel, DESCRIPTOR_ACCUM_OFFSET) + 1) * 4;
         summary->vgpr_count = first_agpr < total ? first_agpr : total;
-        summary->agpr_count = total - summary->vgpr_count;
-        if (summary->agpr_count > VGPR_COUNT)
-            summary->agpr_count = VGPR_COUNT;
+        summary->agpr_count = (uint32_t)min_u64(total - summary->vgpr_count, VGPR_COUNT);
     } else {
         summary->vgpr_count = blocks * 4;
         summary->agpr_count = has(kernel, FEATURE_AGPRS) ? summary->vgpr_count : 0;

@@ -31,7 +31,7 @@ static const struct {
 };
 
 static uint64_t header_bits(const uint8_t *header, unsigned first_bit, unsigned width) {
-    return load_bytes(header + first_bit / 8, 8) >> first_bit % 8 & UINT64_MAX >> (64 - width);
+    return load_bytes(header + first_bit / 8, 8) >> first_bit % 8 & low_bits(width);
 }
 
 static gcnsim_status convert_version_2(const uint8_t *header, struct gcnsim_kernel *kernel,

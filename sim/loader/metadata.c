@@ -141,8 +141,7 @@ static gcnsim_status read_arguments(struct arena *arena, msgpack_object_array ar
         if (!locate_argument(argument, &end, &parameter))
             return DAMAGED(error, "argument %u of kernel '%s' has no offset and size within 1 MiB", i,
                            info->name);
-        if (end > info->kernarg_size)
-            info->kernarg_size = end;
+        info->kernarg_size = (uint32_t)max_u64(info->kernarg_size, end);
         const msgpack_object *kind = member(argument, ".value_kind", "ValueKind");
         const struct word *word = find_word(is_hidden(kind) ? hidden_kinds : parameter_kinds, kind);
         if (!is_hidden(kind)) {
@@ -176,8 +175,7 @@ static const msgpack_object *property(const msgpack_object *entry, const char *k
 static void read_properties(const msgpack_object *entry, gcnsim_kernel_info *info) {
     uint32_t kernarg_size =
         document_number(property(entry, ".kernarg_segment_size", "KernargSegmentSize"), 0);
-    if (kernarg_size > info->kernarg_size)
-        info->kernarg_size = kernarg_size;
+    info->kernarg_size = (uint32_t)max_u64(info->kernarg_size, kernarg_size);
     uint32_t max_block_size =
         document_number(property(entry, ".max_flat_workgroup_size", "MaxFlatWorkGroupSize"), 0);
     if (max_block_size > 0)

@@ -65,13 +65,13 @@ static void print_integer(FILE *output, const struct printf_conversion *conversi
     snprintf(format, sizeof format, "%%%s*.*ll%c", conversion->flags, conversion->letter);
     if (conversion->integer_size > 0 && conversion->integer_size < size)
         size = conversion->integer_size;
-    unsigned unused = 64 - 8 * (unsigned)size;
+    unsigned width = 8 * (unsigned)size;
     if (conversion->letter == 'd' || conversion->letter == 'i')
         fprintf(output, format, conversion->width, conversion->precision,
-                (long long)(bits << unused) >> unused);
+                (long long)sign_extend(bits, width));
     else
         fprintf(output, format, conversion->width, conversion->precision,
-                (unsigned long long)(bits << unused >> unused));
+                (unsigned long long)(bits & low_bits(width)));
 }
 
 static void print_component(FILE *output, const struct printf_conversion *conversion, const uint8_t *bytes,

@@ -8,6 +8,7 @@
 #define SIM_CHECK_RACE_ORDER_H
 
 #include "sim/exec/dispatch.h"
+#include "sim/support/hash_map.h"
 
 #include <stdatomic.h>
 
@@ -89,7 +90,7 @@ static inline bool is_ordered(const struct group_order *group, unsigned wave, st
 }
 
 static inline uint64_t channel_of(uint64_t address) {
-    return UINT64_C(1) << (address / 4 * UINT64_C(0x9e3779b97f4a7c15) >> 58);
+    return UINT64_C(1) << (add_to_hash(0, address / 4) >> 58);
 }
 
 #endif

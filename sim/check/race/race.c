@@ -27,15 +27,12 @@ static size_t size_of_lines(const struct region *region) {
 }
 
 static void end_run(void *state, gcnsim_status status, const gcnsim_report *report) {
-    (void)status;
-    (void)report;
+    (void)status, (void)report;
     struct race_run *run = state;
-    for (size_t bucket = 0; bucket < REGION_BUCKETS; bucket++) {
-        for (struct region_lines *entry = run->regions[bucket], *next; entry; entry = next) {
-            next = entry->next;
-            pages_free(entry->lines, size_of_lines(entry->region));
-            free(entry);
-        }
+    for (struct region_lines *entry = run->newest_region, *next; entry; entry = next) {
+        next = entry->next;
+        pages_free(entry->lines, size_of_lines(entry->region));
+        free(entry);
     }
     log_space_release(&run->log_space);
     group_pool_release(&run->groups);
@@ -44,7 +41,7 @@ static void end_run(void *state, gcnsim_status status, const gcnsim_report *repo
     pages_free(run->threads, run->thread_count * sizeof *run->threads);
     pthread_mutex_destroy(&run->atomics_lock);
     pthread_mutex_destroy(&run->regions_lock);
-    pages_free(run, sizeof *run);
+    pages_free(run, run->size);
 }
 
 // If the address space is limited, a smaller history is better than none.
@@ -64,9 +61,11 @@ static gcnsim_status start_run(void *context, const struct dispatch *dispatch, v
     *state = NULL;
     if (group_count == 1 && count_group_waves(&dispatch->geometry) == 1)
         return GCNSIM_OK;
-    struct race_run *run = pages_allocate(sizeof *run, PAGES_SPARSE);
+    size_t size = sizeof(struct race_run) + dispatch->memory->count * sizeof(struct region_lines *);
+    struct race_run *run = pages_allocate(size, PAGES_SPARSE);
     if (!run)
         return fail_no_memory(error);
+    run->size = size;
     run->dispatch = dispatch;
     pthread_mutex_init(&run->atomics_lock, NULL);
     pthread_mutex_init(&run->regions_lock, NULL);
@@ -111,36 +110,30 @@ static bool start_group(void *run_state, const struct workgroup *workgroup, void
     return true;
 }
 
-static struct region_lines *find_lines(struct region_lines *entry, const struct region *region) {
-    while (entry && entry->region != region)
-        entry = entry->next;
-    return entry;
-}
-
 // Returns NULL if memory runs out.
-static struct region_lines *add_lines(struct race_run *run, const struct region *region, size_t bucket) {
+static struct region_lines *add_lines(struct race_run *run, const struct region *region) {
     struct region_lines *entry =
         aligned_alloc(alignof(struct region_lines), sizeof *entry + run->thread_count * sizeof *entry->logs);
     if (!entry)
         return NULL;
     struct line *lines = region->writable ? pages_allocate(size_of_lines(region), PAGES_SPARSE) : NULL;
-    *entry = (struct region_lines){.region = region, .lines = lines, .next = run->regions[bucket]};
+    *entry = (struct region_lines){.region = region, .lines = lines, .next = run->newest_region};
     for (unsigned i = 0; i < run->thread_count; i++)
         read_log_init(&entry->logs[i], region);
-    run->regions[bucket] = entry;
+    run->newest_region = entry;
     return entry;
 }
 
 // Returns NULL if memory runs out.
 static struct region_lines *lines_for(struct race_run *run, const struct region *region) {
-    size_t bucket = (size_t)(region - run->dispatch->memory->regions) % REGION_BUCKETS;
-    struct region_lines *entry = find_lines(run->regions[bucket], region);
+    size_t index = (size_t)(region - run->dispatch->memory->regions);
+    struct region_lines *entry = run->regions[index];
     if (entry)
         return entry;
     pthread_mutex_lock(&run->regions_lock);
-    entry = find_lines(run->regions[bucket], region);
+    entry = run->regions[index];
     if (!entry)
-        entry = add_lines(run, region, bucket);
+        entry = run->regions[index] = add_lines(run, region);
     pthread_mutex_unlock(&run->regions_lock);
     if (!entry || (region->writable && !entry->lines))
         run->history.is_full = true;

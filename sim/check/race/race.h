@@ -7,11 +7,8 @@
 #include "sim/check/race/history.h"
 #include "sim/check/race/read_log.h"
 #include "sim/check/race/rules.h"
-#include "sim/support/hash_map.h"
 
 #include <pthread.h>
-
-enum { REGION_BUCKETS = 256 };
 
 struct region_lines {
     const struct region *region;
@@ -39,8 +36,10 @@ struct race_run {
     struct race_thread *threads;
     unsigned thread_count;
     pthread_mutex_t atomics_lock, regions_lock;
-    _Atomic(struct region_lines *) regions[REGION_BUCKETS];
     atomic_bool has_reported_full;
+    size_t size;                              // of this structure, with `regions`
+    struct region_lines *newest_region;       // the head of a list of those in use
+    _Atomic(struct region_lines *) regions[]; // by index in the address space; NULL until first accessed
 };
 
 struct race_group {

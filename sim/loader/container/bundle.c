@@ -114,8 +114,7 @@ static gcnsim_status read_table(struct span table, struct stored_code whole, sto
         at += id_size;
         if (!range_fits(code.offset, code.size, whole.size))
             return DAMAGED_BUNDLE(error, "entry '%s' runs past its end; the file may be truncated", id);
-        if (code.offset + code.size > *end)
-            *end = code.offset + code.size;
+        *end = max_u64(*end, code.offset + code.size);
         read_entry_id(id, &code.id);
         if (code.size > 0 && strncmp(id, "host-", 5) != 0 && !LIST_ADD(*list, code))
             return fail_no_memory(error);
@@ -169,7 +168,7 @@ gcnsim_status bundle_list(struct span bytes, size_t unit, stored_list *list, siz
     if (!is_plain)
         TRY(read_compressed_header(bytes, &whole, size, error));
     struct stored_code start = whole;
-    start.size = whole.size < MAX_TABLE_BYTES ? whole.size : MAX_TABLE_BYTES;
+    start.size = min_u64(whole.size, MAX_TABLE_BYTES);
     uint8_t *unpacked = NULL;
     uint64_t end = 0;
     gcnsim_status status = is_plain ? GCNSIM_OK : stored_code_copy(&start, &unpacked, error);

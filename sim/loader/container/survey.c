@@ -8,8 +8,7 @@
 
 // A first-version header does not say where zlib's data ends, so only unpacking it does.
 static gcnsim_status measure_zlib(struct span packed, size_t *size, gcnsim_error *error) {
-    z_stream stream = {.next_in = packed.bytes,
-                       .avail_in = packed.size < UINT32_MAX ? (uInt)packed.size : UINT32_MAX};
+    z_stream stream = {.next_in = packed.bytes, .avail_in = (uInt)min_u64(packed.size, UINT32_MAX)};
     if (inflateInit(&stream) != Z_OK)
         return fail_no_memory(error);
     int result = Z_OK;
@@ -44,8 +43,8 @@ gcnsim_status gcnsim_survey_binary(const void *bytes, size_t limit, size_t *size
                                    gcnsim_target_callback *on_target, void *context, gcnsim_error *error) {
     const size_t more_than_any = SIZE_MAX / 4; // so that its end is still an address
     stored_list list = {0};
-    gcnsim_status status = list_one_binary(
-        (struct span){bytes, limit < more_than_any ? limit : more_than_any}, &list, size, error);
+    gcnsim_status status =
+        list_one_binary((struct span){bytes, min_u64(limit, more_than_any)}, &list, size, error);
     for (size_t i = 0; status == GCNSIM_OK && on_target && i < list.count; i++) {
         char target[TARGET_ID_TEXT_SIZE];
         target_id_print(&list.items[i].id, target);

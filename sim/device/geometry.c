@@ -1,5 +1,5 @@
 // The sizes of a launch: checked against the kernel, with a default for the block.
-#include "sim/launch/geometry.h"
+#include "sim/device/run.h"
 
 #include "sim/exec/dispatch.h"
 #include "sim/support/error.h"
@@ -25,8 +25,7 @@ static uint32_t largest_divisor(uint32_t number, uint32_t at_most) {
 // A 2-D or 3-D grid gets a tile of about 16 by 16, which is what such kernels tend to assume.
 static void choose_block(const gcnsim_kernel_info *info, const gcnsim_launch_options *options,
                          gcnsim_geometry *geometry) {
-    uint32_t room =
-        block_size_limit(info) < PREFERRED_BLOCK_SIZE ? block_size_limit(info) : PREFERRED_BLOCK_SIZE;
+    uint32_t room = (uint32_t)min_u64(block_size_limit(info), PREFERRED_BLOCK_SIZE);
     if (options->grid_counts_groups) {
         geometry->block[0] = room < WAVE_LANES ? room : WAVE_LANES;
         return;
