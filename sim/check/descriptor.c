@@ -70,16 +70,16 @@ static void report_stray(const struct instruction_event *event, gcnsim_register 
     reg = register_as_written(event->instruction, reg, start->accum_offset);
     bool is_agpr = reg.file == GCNSIM_FILE_ACCUMULATOR;
     unsigned agprs = start->accum_offset ? start->vgpr_count - start->accum_offset : start->agpr_count;
-    const char *mend = !dispatch->kernel ? "the VGPR count in the shader's metadata"
-                       : is_agpr && start->accum_offset
-                           ? ".amdhsa_next_free_vgpr, which counts AGPRs from .amdhsa_accum_offset on"
-                           : ".amdhsa_next_free_vgpr";
+    const char *remedy = !dispatch->kernel ? "the VGPR count in the shader's metadata"
+                         : is_agpr && start->accum_offset
+                             ? ".amdhsa_next_free_vgpr, which counts AGPRs from .amdhsa_accum_offset on"
+                             : ".amdhsa_next_free_vgpr";
     struct finding_site site =
         site_of(event, ERROR_RULE("descriptor", is_agpr ? "agpr-count" : "vgpr-count"), event->exec);
     site.cause = CAUSE_IS_RULE;
     note_finding(site, "%c%u is beyond the %u %cGPRs that the descriptor allocates; raise %s",
                  is_agpr ? 'a' : 'v', reg.first, is_agpr ? agprs : start->vgpr_count, is_agpr ? 'A' : 'V',
-                 mend);
+                 remedy);
 }
 
 static void report_sgprs(const struct instruction_event *event, struct sgpr_demand demand,

@@ -35,8 +35,9 @@ struct wait_state {
     bool has_polled;           // since the last probe
     uint64_t probed_at, probe_interval;
     struct wait_probe probe;
-    uint64_t first_group; // the next workgroup to start when the wait began
-    uint64_t exempt_steps;
+    uint64_t first_group;  // the next workgroup to start when the wait began
+    uint64_t exempt_steps; // that do not count towards the limit
+    // For each way of waiting, the steps that become exempt once a more active wave has run.
     struct {
         uint64_t steps;
         uint64_t progress; // the shared count of progress when those steps began
