@@ -67,4 +67,22 @@ static inline unsigned conversion_result_bits(const struct isa_conversion *conve
     return format_of(conversion->to).bits * conversion->count;
 }
 
+// Before CDNA 4, fp8 and bf8 mean the FNUZ formats.
+static inline enum element element_on(const struct isa_target *target, enum element element) {
+    if (element > ELEMENT_BF8 || isa_has(target, FEATURE_CDNA4))
+        return element;
+    return element == ELEMENT_FP8 ? ELEMENT_FP8_FNUZ : ELEMENT_BF8_FNUZ;
+}
+
+static inline uint32_t sign_code(struct element_format format) {
+    return 1U << (format.bits - 1);
+}
+
+// The next code up is infinity or NaN, if the format has one.
+static inline uint32_t largest_code(struct element_format format) {
+    if (format.specials == SPECIALS_IEEE)
+        return sign_code(format) - (1U << format.fraction_bits) - 1;
+    return sign_code(format) - (format.specials == SPECIALS_TOP_IS_NAN ? 2 : 1);
+}
+
 #endif

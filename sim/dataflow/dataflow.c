@@ -27,6 +27,8 @@ static gcnsim_type type_in_role(const struct instruction *instruction, enum oper
     case TYPE_V2I16: return GCNSIM_TYPE_I16;
     case TYPE_F16:
     case TYPE_V2F16: return GCNSIM_TYPE_F16;
+    case TYPE_BF16:
+    case TYPE_V2BF16: return GCNSIM_TYPE_BF16;
     case TYPE_U32: return GCNSIM_TYPE_U32;
     case TYPE_I32: return GCNSIM_TYPE_I32;
     case TYPE_F32:

@@ -69,10 +69,27 @@ static const struct scalar {
     {"atomic_float", GCNSIM_TYPE_F32, GCNSIM_TYPE_F32}, {"atomic_double", GCNSIM_TYPE_F64, GCNSIM_TYPE_F64},
 };
 
+// The narrow floats of clang, C++23, HIP and PyTorch.
+static const struct scalar narrow_floats[] = {
+    {"__bf16", .type = GCNSIM_TYPE_BF16},
+    {"bfloat16_t", .type = GCNSIM_TYPE_BF16},
+    {"__hip_bfloat16", .type = GCNSIM_TYPE_BF16},
+    {"hip_bfloat16", .type = GCNSIM_TYPE_BF16},
+    {"BFloat16", .type = GCNSIM_TYPE_BF16},
+    {"__hip_fp8_e4m3", .type = GCNSIM_TYPE_FP8_OCP},
+    {"__hip_fp8_e5m2", .type = GCNSIM_TYPE_BF8_OCP},
+    {"__hip_fp8_e4m3_fnuz", .type = GCNSIM_TYPE_FP8_FNUZ},
+    {"__hip_fp8_e5m2_fnuz", .type = GCNSIM_TYPE_BF8_FNUZ},
+    {"Float8_e4m3fn", .type = GCNSIM_TYPE_FP8_OCP},
+    {"Float8_e5m2", .type = GCNSIM_TYPE_BF8_OCP},
+    {"Float8_e4m3fnuz", .type = GCNSIM_TYPE_FP8_FNUZ},
+    {"Float8_e5m2fnuz", .type = GCNSIM_TYPE_BF8_FNUZ},
+};
+
 // Words that do not change what the bytes mean.
-static const char *const neutral_words[] = {"volatile", "restrict", "__restrict",     "signed",  "_Atomic",
-                                            "__vector", "__global", "__constant",     "__local", "AS1",
-                                            "AS3",      "AS4",      "HIP_vector_type"};
+static const char *const neutral_words[] = {"volatile", "restrict", "__restrict",      "signed",  "_Atomic",
+                                            "__vector", "__global", "__constant",      "__local", "AS1",
+                                            "AS3",      "AS4",      "HIP_vector_type", "std",     "c10"};
 
 // What the words of a type's name say about it.
 struct spelling {
@@ -90,6 +107,9 @@ static const struct scalar *scalar_named(const char *word, size_t length) {
     for (size_t i = 0; i < COUNT_OF(scalars); i++)
         if (word_is(word, length, scalars[i].name))
             return &scalars[i];
+    for (size_t i = 0; i < COUNT_OF(narrow_floats); i++)
+        if (word_is(word, length, narrow_floats[i].name))
+            return &narrow_floats[i];
     return NULL;
 }
 
@@ -116,6 +136,21 @@ static void read_scalar(struct spelling *spelling, const char *word, size_t leng
         spelling->scalar = scalar;
 }
 
+// Reads a name such as __hip_fp8x4_e4m3, which has its count in the middle. False for any other word.
+static bool read_fp8_vector(struct spelling *spelling, const char *word, size_t length) {
+    char count[2], format[16], name[32];
+    int used = 0;
+    if (length >= sizeof name)
+        return false;
+    snprintf(name, sizeof name, "%.*s", (int)length, word);
+    if (sscanf(name, "__hip_fp8x%1[24]%15s%n", count, format, &used) != 2 || name[used])
+        return false;
+    snprintf(name, sizeof name, "__hip_fp8%s", format);
+    read_scalar(spelling, name, strlen(name));
+    spelling->components = (uint64_t)(*count - '0');
+    return true;
+}
+
 static void read_word(struct spelling *spelling, const char *word, size_t length, bool is_nested) {
     if (word_is(word, length, "const"))
         spelling->is_const |= !is_nested && spelling->stars == 0;
@@ -123,7 +158,7 @@ static void read_word(struct spelling *spelling, const char *word, size_t length
         spelling->is_unsigned = true;
     else if (isdigit((unsigned char)word[0]))
         spelling->components = strtoull(word, NULL, 10);
-    else if (!is_neutral(word, length))
+    else if (!is_neutral(word, length) && !read_fp8_vector(spelling, word, length))
         read_scalar(spelling, word, length);
 }
 
@@ -146,10 +181,13 @@ static struct spelling read_spelling(const char *text) {
 }
 
 void apply_type(gcnsim_parameter *parameter, gcnsim_type type, uint64_t components) {
-    static const uint8_t sizes[] = {[GCNSIM_TYPE_U8] = 1,  [GCNSIM_TYPE_I8] = 1,  [GCNSIM_TYPE_U16] = 2,
-                                    [GCNSIM_TYPE_I16] = 2, [GCNSIM_TYPE_U32] = 4, [GCNSIM_TYPE_I32] = 4,
-                                    [GCNSIM_TYPE_U64] = 8, [GCNSIM_TYPE_I64] = 8, [GCNSIM_TYPE_F16] = 2,
-                                    [GCNSIM_TYPE_F32] = 4, [GCNSIM_TYPE_F64] = 8};
+    static const uint8_t sizes[] = {
+        [GCNSIM_TYPE_U8] = 1,      [GCNSIM_TYPE_I8] = 1,      [GCNSIM_TYPE_U16] = 2,
+        [GCNSIM_TYPE_I16] = 2,     [GCNSIM_TYPE_U32] = 4,     [GCNSIM_TYPE_I32] = 4,
+        [GCNSIM_TYPE_U64] = 8,     [GCNSIM_TYPE_I64] = 8,     [GCNSIM_TYPE_F16] = 2,
+        [GCNSIM_TYPE_F32] = 4,     [GCNSIM_TYPE_F64] = 8,     [GCNSIM_TYPE_BF16] = 2,
+        [GCNSIM_TYPE_FP8_OCP] = 1, [GCNSIM_TYPE_BF8_OCP] = 1, [GCNSIM_TYPE_FP8_FNUZ] = 1,
+        [GCNSIM_TYPE_BF8_FNUZ] = 1};
     if (type == GCNSIM_TYPE_UNKNOWN || components == 0 || components > MAX_COMPONENTS)
         return;
     // OpenCL stores three components in the room of four; HIP does not.

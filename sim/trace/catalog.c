@@ -50,7 +50,7 @@ static bool read_buffer(gcnsim_trace *trace, struct decoder *in) {
     buffer.size = get_at_most(in, UINT64_MAX - buffer.address);
     buffer.label = get_text(in);
     uint64_t type = bytes_left(in) ? get_number(in) : GCNSIM_TYPE_UNKNOWN;
-    buffer.element_type = type <= GCNSIM_TYPE_F64 ? (gcnsim_type)type : GCNSIM_TYPE_UNKNOWN;
+    buffer.element_type = type <= GCNSIM_TYPE_BF8_FNUZ ? (gcnsim_type)type : GCNSIM_TYPE_UNKNOWN;
     return !run || in->is_bad || LIST_ADD(run->buffers, buffer);
 }
 

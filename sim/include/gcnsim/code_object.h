@@ -37,6 +37,11 @@ typedef enum gcnsim_type {
     GCNSIM_TYPE_F16,
     GCNSIM_TYPE_F32,
     GCNSIM_TYPE_F64,
+    GCNSIM_TYPE_BF16,
+    GCNSIM_TYPE_FP8_OCP,  // E4M3, with no infinity
+    GCNSIM_TYPE_BF8_OCP,  // E5M2
+    GCNSIM_TYPE_FP8_FNUZ, // E4M3 with a bias of 8, no infinity, and NaN in place of -0
+    GCNSIM_TYPE_BF8_FNUZ, // E5M2 with a bias of 16, likewise
 } gcnsim_type;
 
 // An argument that the caller supplies. The launch fills in hidden arguments itself.

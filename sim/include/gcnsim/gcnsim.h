@@ -17,6 +17,7 @@
 #include <gcnsim/runtime.h>
 #include <gcnsim/shader.h>
 #include <gcnsim/simulator.h>
+#include <gcnsim/small_float.h>
 #include <gcnsim/status.h>
 #include <gcnsim/suggestion.h>
 #include <gcnsim/trace.h>

@@ -46,9 +46,11 @@ static gcnsim_type base_type(Dwarf_Die *type) {
         [1] = GCNSIM_TYPE_U8, [2] = GCNSIM_TYPE_U16, [4] = GCNSIM_TYPE_U32, [8] = GCNSIM_TYPE_U64};
     Dwarf_Word size = number(type, DW_AT_byte_size);
     const char *name = dwarf_diename(type);
-    // DWARF encodes bfloat16 as it does a half.
-    if (dwarf_tag(type) != DW_TAG_base_type || size > 8 || (name && strcmp(name, "__bf16") == 0))
+    if (dwarf_tag(type) != DW_TAG_base_type || size > 8)
         return GCNSIM_TYPE_UNKNOWN;
+    // DWARF encodes bfloat16 as it does a half.
+    if (name && strcmp(name, "__bf16") == 0)
+        return GCNSIM_TYPE_BF16;
     switch (number(type, DW_AT_encoding)) {
     case DW_ATE_float: return floats[size];
     case DW_ATE_signed:
