@@ -24,6 +24,7 @@ add_fuzzer(decoder)
 add_fuzzer(engine)
 add_fuzzer(loader)
 add_fuzzer(test_files)
+add_fuzzer(text_data)
 add_fuzzer(traces ZSTD_compress2 ZSTD_decompressDCtx crc32)
 
 # Tracing the searches through tables would only slow the fuzzers down.

@@ -18,6 +18,7 @@ FUZZERS = {
     "engine": (seeds.engine, 256),
     "assembler": (seeds.assembler, 4096),
     "arguments": (seeds.arguments, 2048),
+    "text_data": (seeds.text_data, 2048),
     "test_files": (seeds.test_files, 4096),
     "traces": (seeds.traces, 32768),
 }

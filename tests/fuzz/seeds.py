@@ -101,6 +101,20 @@ def test_files(folder: Path) -> Iterator[bytes]:
     yield from (re.sub(r"\.(cl|ll)\b", ".o", text).replace("kernels/", "").encode() for text in examples("yaml"))
 
 
+def text_data(_: Path) -> Iterator[bytes]:
+    """The first byte chooses the type and the file's ending."""
+    tables = [
+        "1.5,2.5\n-3e2,nan(0x1)\n",
+        '\ufeff"Run 3"\r\nx;y\r\n1,5;"2,5"\r\n;\r\n3;4\r\n',
+        "# comment\n1.000e+01 0x10\n\n7 8 // more\n",
+        "sep=|\n0|1\n1|5\n2|#N/A\n",
+        ",a,b\n0,1,234\n1,12,005\n",
+        "0\t1\n1.234\t1,234\n",
+    ]
+    for first in range(48):
+        yield from (bytes([first]) + table.encode(coding) for table in tables for coding in ("utf-8", "utf-16"))
+
+
 def traces(folder: Path) -> Iterator[bytes]:
     """The harness records its own seeds from these tests."""
     copy_examples(folder / "tests")

@@ -139,6 +139,9 @@ static void values_print_in_each_format(void **state) {
         {"f32", 0xd01502f9, "-10000000000", "-1e10"},
         {"f32", 0x7fc00000, "nan", "nan"},
         {"f16", 0xb8003c00, "(1, -0.5)", "1 -0.5"},
+        {"bf16", 0xbf003f80, "(1, -0.5)", "1 -0.5"},
+        {"fp8", 0xc0004840, "(1, 2, 0, -1)", "1 2 0 -1"},
+        {"fp8_ocp", 0xb8004038, "(1, 2, 0, -1)", "1 2 0 -1"},
         {"t", 5, "0b00000000000000000000000000000101", "00000000000000000000000000000101"},
         {"xg", UINT64_C(1) << 32, "0x0000000100000000", "0000000100000000"},
         {"i64", UINT64_MAX, "-1", "-1"},
@@ -147,13 +150,13 @@ static void values_print_in_each_format(void **state) {
     char text[FORMATTED_SIZE];
     enum value_format format;
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
-        assert_ok(parse_format(cases[i].format, &format, &error));
+        assert_ok(parse_format(cases[i].format, "gfx942", &format, &error));
         format_bits(format, cases[i].bits, text);
         assert_string_equal(text, cases[i].exact);
         format_bits_briefly(format, cases[i].bits, format == FORMAT_F16_PAIR ? 9 : 8, text);
         assert_string_equal(text, cases[i].brief);
     }
-    assert_refused(parse_format("q", &format, &error), "is no format");
+    assert_refused(parse_format("q", "gfx942", &format, &error), "is no format");
     assert_int_equal(guess_format(0x40200000), FORMAT_F32);
     assert_int_equal(guess_format(0xffffffff), FORMAT_I32);
     assert_int_equal(guess_format(0x0badf00d), FORMAT_HEX);

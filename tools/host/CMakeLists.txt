@@ -21,8 +21,14 @@ add_library(gcnsim_host STATIC
   compile/compile.c
   compile/input.c
   compile/toolchain.c
+  data/array_file.c
   data/generate.c
   data/npy.c
+  data/text_cells.c
+  data/text_doubts.c
+  data/text_numbers.c
+  data/text_reader.c
+  data/text_writer.c
   data/values.c
   image/picture.c
   image/sampler.c

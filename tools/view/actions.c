@@ -102,8 +102,10 @@ static void toggle_watchpoint(struct view *view) {
 }
 
 static void change_format(struct view *view, int direction) {
-    view->format =
-        (enum value_format)(((int)view->format + direction + FORMAT_COUNT + 1) % (FORMAT_COUNT + 1));
+    do
+        view->format =
+            (enum value_format)(((int)view->format + direction + FORMAT_COUNT + 1) % (FORMAT_COUNT + 1));
+    while (!is_format_of_target(view->format, view->cursor->run->target));
     view->scrolls[PANEL_LANES].must_reveal = view->scrolls[PANEL_SCALARS].must_reveal = true;
     view->memory.must_follow = true;
 }

@@ -4,6 +4,9 @@
 
 #include "view/view.h"
 
+// The cells that each value of a packed format gets, with the space after it.
+enum { PACKED_CELLS = 7 };
+
 enum { COUNT_TEXT_SIZE = 32 };
 
 // Makes a click in the area perform the action. Returns whether the mouse is over it.

@@ -181,10 +181,11 @@ const struct command run_command = {
     .usage = "FILE [options]",
     .options = options,
     .details =
-        "SPEC (the types are " TYPE_NAMES "; counts may end in K, M or G):\n"
+        "SPEC (types: " TYPE_NAMES "; counts may end in K, M or G):\n"
         "  u32:7  f32:2.5  7      a scalar; a bare number takes its type from the metadata\n"
         "  bytes:0a0b0c0d         a struct or a vector by value, in memory order\n"
         "  @data.npy  @data.bin   a buffer from a file\n"
+        "  @x.csv  f32:@x.txt     numbers as text (.csv, .tsv, .txt), in the argument's type or this one\n"
         "  zeros:f32:64  iota:u32:64  random:f32:1M  fill:f32:64:1.5  list:i32:3,1,2\n"
         "                         a generated buffer: type, count, values\n"
         "  local:1024             a local pointer with this many bytes\n"

@@ -1,6 +1,7 @@
 #include "cli/run/saves.h"
 
 #include "host/base/failure.h"
+#include "host/data/text.h"
 #include "host/data/values.h"
 
 #include <stdlib.h>
@@ -29,6 +30,12 @@ static gcnsim_status add_save(const struct argument_list *arguments, const char 
         image->height * image->slices > MAX_PICTURE_SIDE)
         return refuse(error, "the image's slices make a picture of over %d rows; save it as .npy",
                       MAX_PICTURE_SIDE);
+    if (text_separator(equals) && !argument->form.type)
+        return refuse(
+            error,
+            "the type of %s is not known, so it cannot be written as text; give it a SPEC with a type, "
+            "such as zeros:f32:64 or f32:@data.bin",
+            argument_title(argument).text);
 
     saves->items[saves->count].argument = argument;
     char *header = saves->items[saves->count].npy_header;
@@ -80,10 +87,26 @@ static gcnsim_status encode_image(struct save *save, struct output *output, gcns
     return GCNSIM_OK;
 }
 
+// A row of an image's texels is one row of text.
+static gcnsim_status encode_text(struct save *save, struct output *output, gcnsim_error *error) {
+    struct array_form form = save->argument->form;
+    if (save->argument->kind == ARGUMENT_IMAGE) {
+        size_t count = element_count(&form), columns = form.shape[form.rank - 2] * form.shape[form.rank - 1];
+        form = (struct array_form){form.type, .rank = 2, .shape = {count / columns, columns}};
+    }
+    TRY(write_text_array(&form, output->parts[1].data, text_separator(output->path), &save->text,
+                         &output->parts[1].size, error));
+    output->parts[1].data = save->text;
+    return GCNSIM_OK;
+}
+
 gcnsim_status write_saves(struct saves *saves, gcnsim_error *error) {
-    for (size_t i = 0; i < saves->count; i++)
+    for (size_t i = 0; i < saves->count; i++) {
         if (saves->items[i].argument->kind == ARGUMENT_IMAGE)
             TRY(encode_image(&saves->items[i], &saves->outputs[i], error));
+        if (text_separator(saves->outputs[i].path))
+            TRY(encode_text(&saves->items[i], &saves->outputs[i], error));
+    }
     return write_outputs(saves->outputs, saves->count, error);
 }
 
@@ -91,6 +114,7 @@ void free_saves(struct saves *saves) {
     for (size_t i = 0; i < saves->count; i++) {
         free_output(&saves->outputs[i]);
         free(saves->items[i].image_bytes);
+        free(saves->items[i].text);
     }
     free(saves->outputs);
     free(saves->items);

@@ -9,7 +9,7 @@
 struct save {
     const struct argument *argument;
     char npy_header[NPY_MAX_WRITTEN_HEADER];
-    char *image_bytes; // made after the run
+    char *image_bytes, *text; // made after the run
 };
 
 struct saves {

@@ -73,7 +73,8 @@ static gcnsim_status prepare(struct shader_command *command, gcnsim_error *error
         test && !command->code.options.target ? target_at(test, 0) : command->code.options.target;
     TRY(find_code(&command->code, &command->settings.main.code, target, &run->object, error));
     name_target(target, run->object, command->target);
-    command->memory = (struct named_memory){.simulator = run->simulator, .object = run->object};
+    command->memory =
+        (struct named_memory){.simulator = run->simulator, .object = run->object, .target = command->target};
     command->request.memory = &command->memory;
     TRY(map_blocks(&command->memory, command->memory_setting, error));
     return read_shader_request(&command->settings, &command->code, &command->request, error);

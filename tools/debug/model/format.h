@@ -15,19 +15,32 @@ enum value_format {
     FORMAT_U64,
     FORMAT_I64,
     FORMAT_F64,
+    FORMAT_BF16_PAIR,
+    FORMAT_FP8_OCP, // four values, the lowest byte first
+    FORMAT_BF8_OCP,
+    FORMAT_FP8_FNUZ,
+    FORMAT_BF8_FNUZ,
     FORMAT_COUNT
 };
 
-enum { FORMATTED_SIZE = 48 };
+enum { FORMATTED_SIZE = 64 };
 
-// "hex", "u32", "i32", "f32", "f16", "bin", "hex64", "u64", "i64" or "f64".
+// "hex", "bin", "hex64", or the name of a type.
 const char *format_name(enum value_format format);
 
-// Takes those names, and gdb's letters: x, u, d, f and t, with g for 64 bits and hf for f16.
-gcnsim_status parse_format(const char *text, enum value_format *format, gcnsim_error *error);
+// Takes those names, and gdb's letters: x, u, d, f and t, with g for 64 bits and hf for f16. The target
+// decides what fp8 and bf8 mean.
+gcnsim_status parse_format(const char *text, const char *target, enum value_format *format,
+                           gcnsim_error *error);
 
 // 4 or 8: the bytes that one value takes.
 size_t format_size(enum value_format format);
+
+// How many floats a dword holds in a packed format, such as 2 for f16; 0 for any other format.
+size_t packed_count(enum value_format format);
+
+// False for a format of 8-bit floats other than those that fp8 and bf8 mean on the target.
+bool is_format_of_target(enum value_format format, const char *target);
 
 // The 64-bit version of a format, for a pair of registers. A format that has none is returned unchanged.
 enum value_format widen_format(enum value_format format);

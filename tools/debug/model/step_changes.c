@@ -90,6 +90,7 @@ bool changes_location(const gcnsim_trace_step *step, const struct location *loca
 static bool is_nan(gcnsim_type type, uint32_t bits, uint32_t low_bits) {
     switch (type) {
     case GCNSIM_TYPE_F16: return (bits & 0x7fff) > 0x7c00 || (bits >> 16 & 0x7fff) > 0x7c00;
+    case GCNSIM_TYPE_BF16: return (bits & 0x7fff) > 0x7f80 || (bits >> 16 & 0x7fff) > 0x7f80;
     case GCNSIM_TYPE_F32: return (bits & 0x7fffffff) > 0x7f800000;
     case GCNSIM_TYPE_F64: return ((bits & 0x7fffffff) | (low_bits != 0)) > 0x7ff00000;
     default: return false;

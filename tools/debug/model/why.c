@@ -331,6 +331,7 @@ enum value_format format_of_why_node(const struct why_node *node) {
     enum value_format guess = guess_format((uint32_t)node->value);
     switch (node->type) {
     case GCNSIM_TYPE_F16: return FORMAT_F16_PAIR;
+    case GCNSIM_TYPE_BF16: return FORMAT_BF16_PAIR;
     case GCNSIM_TYPE_F32: return FORMAT_F32;
     case GCNSIM_TYPE_F64: return FORMAT_HEX;
     default: return guess == FORMAT_F32 && is_non_f32_type(node->type) ? FORMAT_HEX : guess;

@@ -30,9 +30,9 @@ static command_handler help_command, echo_command, quit_command;
 
 #define LOCATIONS "A LOCATION is 0x1a04, a label or a function with or without +OFFSET, LINE, or FILE:LINE.\n"
 
-#define FORMATS                                                                                     \
-    "A FORMAT is x, u, d, f or t, as in gdb, or hex, u32, i32, f32, f16, bin, hex64, u64, i64 or\n" \
-    "f64. f16 shows both halves of a dword.\n"
+#define FORMATS                                                                                         \
+    "A FORMAT is x, u, d, f or t, as in gdb, or hex, u32, i32, f32, f16, bf16, fp8, bf8, bin, hex64,\n" \
+    "u64, i64 or f64. The narrow floats show all the values of a dword, the lowest first.\n"
 
 #define GOALS                                                      \
     "A GOAL is a LOCATION, or one of:\n"                           \

@@ -6,26 +6,28 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { DWORD = 4, MOST_EXAMINED = 1 << 16 };
+enum { DWORD = 4, MOST_EXAMINED = 1 << 16, SMALL_FLOAT_WIDTH = 8 };
 
 // What follows the slash of an `x`.
 struct examine_format {
     uint64_t count;
     char kind; // 'x', 'u', 'i', 'f' or 't'; 0 for instructions
     size_t size;
+    gcnsim_type type; // if it was named
 };
 
-static gcnsim_status parse_examine_format(const char *text, struct examine_format *format,
+static gcnsim_status parse_examine_format(const char *text, const char *target, struct examine_format *format,
                                           gcnsim_error *error) {
     char *letters;
     gcnsim_type type;
-    *format = (struct examine_format){strtoull(text, &letters, 10), 'x', DWORD};
+    *format = (struct examine_format){strtoull(text, &letters, 10), 'x', .size = DWORD};
     if (!isdigit((unsigned char)*text))
-        *format = (struct examine_format){0, 'x', DWORD};
+        *format = (struct examine_format){0, 'x', .size = DWORD};
     else if (!format->count || format->count > MOST_EXAMINED)
         return refuse(error, "x shows 1 to %d values", MOST_EXAMINED);
-    if (parse_type(letters, &type, error) == GCNSIM_OK) {
-        *format = (struct examine_format){format->count, *type_name(type), type_size(type)};
+    if (parse_type(letters, target, &type, error) == GCNSIM_OK) {
+        *format = (struct examine_format){format->count, (char)(type_is_float(type) ? 'f' : *type_name(type)),
+                                          type_size(type), type};
         return GCNSIM_OK;
     }
     for (const char *letter = letters; *letter; letter++) {
@@ -40,8 +42,9 @@ static gcnsim_status parse_examine_format(const char *text, struct examine_forma
                           "g, or a type such as f32",
                           text);
     }
-    return format->kind == 'f' && format->size == 1 ? refuse(error, "there is no float of one byte")
-                                                    : GCNSIM_OK;
+    return format->kind == 'f' && format->size == 1
+               ? refuse(error, "there is no float of one byte but fp8 and bf8; name one, as in x/4fp8")
+               : GCNSIM_OK;
 }
 
 static void print_element(struct examine_format format, const uint8_t *bytes, const bool *known) {
@@ -51,10 +54,10 @@ static void print_element(struct examine_format format, const uint8_t *bytes, co
     if (is_known && format.kind == 'x')
         snprintf(text, sizeof text, "0x%0*" PRIx64, 2 * (int)format.size % 32, bits);
     else if (is_known && format.kind != 't')
-        format_value(find_type(format.kind, format.size), bytes, text);
+        format_value(format.type ? format.type : find_type(format.kind, format.size), bytes, text);
     for (size_t bit = 0; is_known && format.kind == 't' && bit < 8 * format.size; bit++)
         text[bit] = (char)('0' + (bits >> (8 * format.size - 1 - bit) & 1));
-    printf("  %*s", 2 + 2 * (int)format.size, text);
+    printf("  %*s", type_is_small_float(format.type) ? SMALL_FLOAT_WIDTH : 2 + 2 * (int)format.size, text);
 }
 
 static gcnsim_status examine_memory(struct terminal *terminal, gcnsim_trace_span span,
@@ -100,7 +103,7 @@ gcnsim_status examine_command(struct terminal *terminal, struct request request,
     struct examine_format format;
     struct location location;
     char pointer[MAX_LINE_SIZE + 1];
-    TRY(parse_examine_format(request.format, &format, error));
+    TRY(parse_examine_format(request.format, terminal->cursor->run->target, &format, error));
     if (!format.kind)
         return examine_code(terminal, request.text, format.count ? format.count : 1, error);
     TRY(parse_location(terminal->debugger, request.text, &location, error));

@@ -22,18 +22,18 @@ static void print_hex_and(enum value_format format, uint64_t bits) {
     print_in_format(hex, bits);
     if (format == hex)
         return;
-    fputs(format == FORMAT_F16_PAIR ? " " : " (", stdout);
+    fputs(packed_count(format) ? " " : " (", stdout);
     print_in_format(format, bits);
-    fputs(format == FORMAT_F16_PAIR ? "" : ")", stdout);
+    fputs(packed_count(format) ? "" : ")", stdout);
 }
 
 // A pair of registers is one 64-bit value, unless the format names 32 bits.
-static gcnsim_status choose_format(const char *text, size_t size, enum value_format *format,
-                                   gcnsim_error *error) {
+static gcnsim_status choose_format(const char *text, const char *target, size_t size,
+                                   enum value_format *format, gcnsim_error *error) {
     *format = size == 2 * DWORD ? FORMAT_HEX64 : NO_FORMAT;
     if (!*text)
         return GCNSIM_OK;
-    TRY(parse_format(text, format, error));
+    TRY(parse_format(text, target, format, error));
     if (size == 2 * DWORD && !text[1])
         *format = widen_format(*format);
     if (format_size(*format) > DWORD && size % format_size(*format))
@@ -128,6 +128,11 @@ static gcnsim_type type_to_show(const gcnsim_trace_run *run, const struct locati
         return element && type_size(element) == size && format_of_type(element) != FORMAT_COUNT
                    ? element
                    : GCNSIM_TYPE_UNKNOWN;
+    gcnsim_type named;
+    gcnsim_error ignored;
+    if (parse_type(format, run->target, &named, &ignored) == GCNSIM_OK && size < DWORD &&
+        type_size(named) == size)
+        return named;
     return size < DWORD && !format[1] ? find_type(*format == 'd' ? 'i' : *format, size) : GCNSIM_TYPE_UNKNOWN;
 }
 
@@ -177,7 +182,8 @@ gcnsim_status print_command(struct terminal *terminal, struct request request, g
         return GCNSIM_OK;
     }
     TRY(parse_location(terminal->debugger, request.text, &location, error));
-    TRY(choose_format(request.format, location_size(&location), &format, error));
+    TRY(choose_format(request.format, terminal->cursor->run->target, location_size(&location), &format,
+                      error));
     if (location.is_memory || !gcnsim_has_lanes(location.reg) || location.lane != GCNSIM_EVERY_LANE)
         return print_one_lane(terminal, &location, format,
                               type_to_show(terminal->cursor->run, &location, request.format), error);
@@ -239,7 +245,8 @@ gcnsim_status display_command(struct terminal *terminal, struct request request,
     }
     if (!names_pc(request.text)) {
         TRY(parse_location(terminal->debugger, request.text, &location, error));
-        TRY(choose_format(request.format, location_size(&location), &format, error));
+        TRY(choose_format(request.format, terminal->cursor->run->target, location_size(&location), &format,
+                          error));
     }
     add_word(&terminal->displays, "/%s %s", request.format, request.text);
     return show_display(terminal, terminal->displays.count - 1, error);

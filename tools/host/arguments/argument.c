@@ -3,6 +3,7 @@
 #include "host/arguments/image_argument.h"
 #include "host/base/failure.h"
 #include "host/base/text.h"
+#include "host/data/array_file.h"
 #include "host/data/generate.h"
 #include "host/data/values.h"
 
@@ -17,6 +18,10 @@ static const char *parameter_name(const struct argument *argument) {
 
 static gcnsim_type parameter_type(const struct argument *argument) {
     return argument->parameter ? argument->parameter->type : GCNSIM_TYPE_UNKNOWN;
+}
+
+static const char *target_of(const struct argument *argument) {
+    return argument->target ? argument->target : argument->data_target;
 }
 
 struct label argument_name(const struct argument *argument) {
@@ -165,43 +170,32 @@ static gcnsim_status allocate_buffer(gcnsim_simulator *simulator, struct argumen
     return GCNSIM_OK;
 }
 
-static gcnsim_status read_raw(gcnsim_simulator *simulator, struct argument *argument, const char *path,
-                              const struct file *file, gcnsim_error *error) {
-    gcnsim_type type = parameter_type(argument);
-    if (type && file->size % type_size(type) == 0)
-        argument->form =
-            (struct array_form){.type = type, .rank = 1, .shape = {file->size / type_size(type)}};
-    else if (type)
-        snprintf(argument->warning, sizeof argument->warning, "%zu bytes are no whole number of %s values",
-                 file->size, type_name(type));
-    if (has_ending(path, ".npz") || has_ending(path, ".csv"))
-        snprintf(argument->warning, sizeof argument->warning,
-                 "the file is read as raw bytes; save numbers with numpy.save(), or give list:TYPE:1,2,3");
-    TRY(allocate_buffer(simulator, argument, file->size, error));
-    return read_file_at(file, 0, argument->buffer.data, file->size, error);
+static gcnsim_status read_array(gcnsim_simulator *simulator, struct argument *argument, struct file *file,
+                                struct array_file *array, gcnsim_error *error) {
+    TRY(examine_array_file(file, array, error));
+    // Raw bytes stay bits for whatever is no kernel's argument.
+    if (array->kind != ARRAY_RAW || array->stated_type || argument->parameter)
+        argument->form = array->form;
+    if (*array->text.warning)
+        snprintf(argument->warning, sizeof argument->warning, "'%.60s': %s", file_name(array->path),
+                 array->text.warning);
+    TRY(allocate_buffer(simulator, argument, array->size, error));
+    return read_array_file(file, array, argument->buffer.data, error);
 }
 
-static gcnsim_status read_array(gcnsim_simulator *simulator, struct argument *argument,
-                                const struct file *file, gcnsim_error *error) {
-    struct npy_header header;
-    TRY(read_npy_header(file, &header, error));
-    argument->form = header.form;
-    TRY(allocate_buffer(simulator, argument, header.data_size, error));
-    return read_npy_data(file, &header, argument->buffer.data, error);
-}
-
-static gcnsim_status make_file_buffer(gcnsim_simulator *simulator, struct argument *argument,
-                                      const char *path, gcnsim_error *error) {
+// Cuts `spec` into pieces.
+static gcnsim_status make_file_buffer(gcnsim_simulator *simulator, struct argument *argument, char *spec,
+                                      gcnsim_error *error) {
     TRY(check_takes_pointer(argument, "this is a buffer", error));
+    struct array_file array = {.path = file_of_spec(spec),
+                               .wanted_type =
+                                   argument->parameter ? argument->parameter->type : argument->data_type};
+    if (*spec != '@')
+        TRY(parse_type(strsep(&spec, ":"), target_of(argument), &array.stated_type, error));
     struct file file;
-    TRY(open_file(path, &file, error));
-    gcnsim_status status;
-    if (is_npy(&file))
-        status = read_array(simulator, argument, &file, error);
-    else if (has_ending(path, ".npy") || has_ending(path, ".npz"))
-        status = refuse(error, "it is not a .npy file; write it with numpy.save(), or name raw bytes .bin");
-    else
-        status = read_raw(simulator, argument, path, &file, error);
+    TRY(open_file(array.path, &file, error));
+    gcnsim_status status = read_array(simulator, argument, &file, &array, error);
+    free_array_file(&array);
     close_file(&file);
     return status;
 }
@@ -211,7 +205,7 @@ static gcnsim_status make_generated_buffer(gcnsim_simulator *simulator, struct a
                                            gcnsim_error *error) {
     TRY(check_takes_pointer(argument, "this is a buffer", error));
     struct recipe recipe;
-    TRY(parse_recipe(generator, fields, &recipe, error));
+    TRY(parse_recipe(generator, fields, target_of(argument), &recipe, error));
     argument->form = (struct array_form){.type = recipe.type, .rank = 1, .shape = {recipe.count}};
     argument->is_bits = gives_bits(&recipe);
     TRY(allocate_buffer(simulator, argument, recipe.count * type_size(recipe.type), error));
@@ -255,13 +249,16 @@ static gcnsim_status make_from_words(gcnsim_simulator *simulator, struct argumen
     if (!strcasecmp(word, "local"))
         return make_local(argument, rest ? rest : "", error);
     if (!rest)
-        return looks_like_number(word) && !has_ending(word, ".npy") && !has_ending(word, ".bin")
+        return looks_like_number(word) && !has_ending(word, ".npy") && !has_ending(word, ".bin") &&
+                       !text_separator(word)
                    ? make_bare_scalar(argument, word, error)
                    : refuse_unknown_spec(argument, word, error);
     if (strchr(rest, ':'))
         return refuse_unknown_spec(argument, word, error);
+    if (text_separator(rest) || has_ending(rest, ".npy") || has_ending(rest, ".bin"))
+        return refuse(error, "a file needs an @ before its name: %s:@%s", word, rest);
     gcnsim_type type;
-    TRY(parse_type(word, &type, error));
+    TRY(parse_type(word, target_of(argument), &type, error));
     return make_scalar(argument, type, rest, error);
 }
 
@@ -280,7 +277,7 @@ gcnsim_status make_argument(gcnsim_simulator *simulator, const char *spec, struc
     gcnsim_status status = is_image_spec(argument, spec)
                                ? make_image_argument(simulator, spec, argument, error)
                            : is_sampler_spec(spec) ? make_sampler_argument(simulator, spec, argument, error)
-                           : *spec == '@'          ? make_file_buffer(simulator, argument, spec + 1, error)
+                           : file_of_spec(spec)    ? make_file_buffer(simulator, argument, copy, error)
                                                    : make_from_words(simulator, argument, copy, error);
     free(copy);
     if (status == GCNSIM_OK)

@@ -19,6 +19,10 @@ struct argument {
     size_t index;
     const gcnsim_parameter *parameter; // NULL without metadata
     const char *target;                // NULL if it is no kernel's argument
+    // For data that is no kernel's argument: the target that fp8 refers to, and the type of what gets the
+    // data.
+    const char *data_target;
+    gcnsim_type data_type;
     enum argument_kind kind;
     char assumed[64];         // the default SPEC, if the user gave none
     void *bytes;              // of a value, or what the kernel gets for an image or a sampler

@@ -3,6 +3,7 @@
 #include "host/base/failure.h"
 #include "host/data/values.h"
 
+#include <math.h>
 #include <string.h>
 
 enum pattern { ZEROS, IOTA, RANDOM, FILL, LIST };
@@ -26,8 +27,8 @@ const struct generator *find_generator(const char *name) {
     return NULL;
 }
 
-gcnsim_status parse_recipe(const struct generator *generator, char *fields, struct recipe *recipe,
-                           gcnsim_error *error) {
+gcnsim_status parse_recipe(const struct generator *generator, char *fields, const char *target,
+                           struct recipe *recipe, gcnsim_error *error) {
     bool has_count = generator->pattern != LIST;
     bool has_values = generator->pattern == LIST || generator->pattern == FILL;
     const char *type = strsep(&fields, ":");
@@ -36,7 +37,7 @@ gcnsim_status parse_recipe(const struct generator *generator, char *fields, stru
     if (!type || !count || (has_values && !recipe->values) || fields)
         return refuse(error, "the form is %s:%s, such as %s:%s", generator->name, generator->form,
                       generator->name, generator->example);
-    TRY(parse_type(type, &recipe->type, error));
+    TRY(parse_type(type, target, &recipe->type, error));
     if (has_count)
         return parse_count(count, 0, SIZE_MAX / type_size(recipe->type), &recipe->count, error);
     recipe->count = 1;
@@ -59,6 +60,11 @@ static void count_up(gcnsim_type type, uint64_t count, void *data) {
     } else if (size == sizeof(uint32_t)) {
         for (uint64_t i = 0; i < count; i++)
             ((uint32_t *)data)[i] = (uint32_t)i;
+    } else if (type_is_small_float(type)) {
+        // Counting past the largest value would fill most of a buffer with NaN.
+        double largest = largest_real(type);
+        for (uint64_t i = 0; i < count; i++)
+            store_real(type, fmin((double)i, largest), (char *)data + i * size);
     } else {
         for (uint64_t i = 0; i < count; i++)
             store_integer(type, i, (char *)data + i * size);
@@ -76,7 +82,7 @@ static uint64_t next_random(uint64_t *state) {
 // Floats lie in [0, 1), with no more bits than the type holds, so that none rounds up to 1.
 static void randomise(gcnsim_type type, uint64_t count, uint64_t seed, char *data) {
     size_t size = type_size(type);
-    int precision = type == GCNSIM_TYPE_F16 ? 11 : type == GCNSIM_TYPE_F32 ? 24 : 53;
+    int precision = type_is_float(type) ? type_precision(type) : 0;
     double unit = 1 / (double)(UINT64_C(1) << precision);
     uint64_t state = next_random(&seed);
     for (uint64_t i = 0; i < count; i++) {

@@ -18,8 +18,8 @@ const struct generator *find_generator(const char *name);
 
 // `fields` is what follows the generator's name and its colon, or NULL. It is cut up, and must outlive the
 // recipe.
-gcnsim_status parse_recipe(const struct generator *generator, char *fields, struct recipe *recipe,
-                           gcnsim_error *error);
+gcnsim_status parse_recipe(const struct generator *generator, char *fields, const char *target,
+                           struct recipe *recipe, gcnsim_error *error);
 
 // Whether it gives zeros or hex integers, which are meant as bits and so suit an argument of any type.
 bool gives_bits(const struct recipe *recipe);

@@ -35,6 +35,17 @@ static const char *find_value(const char *dictionary, const char *key) {
     return *colon == ':' ? skip_spaces(colon + 1) : "";
 }
 
+// ml_dtypes saves its types as void, apart from float8_e5m2. Only bfloat16 has two bytes.
+static gcnsim_type type_of_code(const char *code) {
+    if (!strncmp(code, "V2", 2))
+        return GCNSIM_TYPE_BF16;
+    if (!strncmp(code, "f1", 2))
+        return GCNSIM_TYPE_BF8_OCP;
+    if (!strncmp(code, "b1", 2) || !strncmp(code, "V1", 2))
+        return GCNSIM_TYPE_U8;
+    return find_type(code[0], (size_t)(code[1] - '0'));
+}
+
 static gcnsim_status parse_dtype(const char *text, struct npy_header *header, gcnsim_error *error) {
     if (*text == '[')
         return refuse(error, "it holds a structured array; write its bytes with array.tofile() instead");
@@ -45,8 +56,9 @@ static gcnsim_status parse_dtype(const char *text, struct npy_header *header, gc
     const char *code = name + (length && strchr("<>|=", *name));
     header->big_endian = *name == '>';
     header->form.is_bool = code[0] == 'b' && code[1] == '1';
+    header->form.is_void = code[0] == 'V' && code[1] == '1';
     if (name + length == code + 2)
-        header->form.type = find_type(header->form.is_bool ? 'u' : code[0], (size_t)(code[1] - '0'));
+        header->form.type = type_of_code(code);
     if (header->form.type == GCNSIM_TYPE_UNKNOWN)
         return refuse(error,
                       "its dtype '%.*s' is not bool or one of " TYPE_NAMES
@@ -146,13 +158,19 @@ gcnsim_status read_npy_data(const struct file *file, const struct npy_header *he
     return GCNSIM_OK;
 }
 
+// NumPy cannot load the f1 that ml_dtypes writes for float8_e5m2, so that is void too.
+static char dtype_letter(const struct array_form *form) {
+    if (form->is_void || type_is_small_float(form->type))
+        return 'V';
+    return (char)(form->is_bool ? 'b' : type_name(form->type)[0]);
+}
+
 size_t format_npy_header(const struct array_form *form, char header[NPY_MAX_WRITTEN_HEADER]) {
     enum { PREFIX = 10, ALIGNMENT = 64 };
     size_t element_size = type_size(form->type), size = PREFIX;
     size += (size_t)snprintf(header + size, NPY_MAX_WRITTEN_HEADER - size,
                              "{'descr': '%c%c%zu', 'fortran_order': False, 'shape': (",
-                             element_size == 1 ? '|' : '<', form->is_bool ? 'b' : type_name(form->type)[0],
-                             element_size);
+                             element_size == 1 ? '|' : '<', dtype_letter(form), element_size);
     for (size_t axis = 0; axis < form->rank; axis++)
         size += (size_t)snprintf(header + size, NPY_MAX_WRITTEN_HEADER - size, "%s%" PRIu64, axis ? ", " : "",
                                  form->shape[axis]);

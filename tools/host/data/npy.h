@@ -11,9 +11,17 @@ enum { NPY_MAX_RANK = 64, NPY_MAX_WRITTEN_HEADER = 2048 };
 struct array_form {
     gcnsim_type type;
     bool is_bool; // held as u8
+    bool is_void; // bytes that name no type, as ml_dtypes saves its floats of 8 bits; held as u8
     size_t rank;
     uint64_t shape[NPY_MAX_RANK];
 };
+
+static inline size_t element_count(const struct array_form *form) {
+    size_t count = 1;
+    for (size_t axis = 0; axis < form->rank; axis++)
+        count *= form->shape[axis];
+    return count;
+}
 
 struct npy_header {
     struct array_form form;

@@ -1,5 +1,6 @@
-// The files that texels come from: pictures, NumPy arrays and raw bytes.
+// The files that texels come from: pictures, NumPy arrays, text and raw bytes.
 #include "host/base/failure.h"
+#include "host/data/array_file.h"
 #include "host/image/texture_spec.h"
 
 #include <string.h>
@@ -21,43 +22,52 @@ static bool is_named_as_picture(const char *name) {
     return false;
 }
 
-static gcnsim_status read_content(struct file *file, struct texel_file *texels, gcnsim_error *error) {
+static gcnsim_status read_array(struct file *file, struct array_file *array, struct texel_file *texels,
+                                gcnsim_error *error) {
+    TRY(examine_array_file(file, array, error));
+    if (array->kind != ARRAY_RAW)
+        texels->form = array->form;
+    texels->is_text = array->kind == ARRAY_TEXT;
+    TRY(allocate_texels(texels, array->size, error));
+    return read_array_file(file, array, texels->texels, error);
+}
+
+static gcnsim_status read_content(struct file *file, const gcnsim_format *format, struct texel_file *texels,
+                                  gcnsim_error *error) {
     TRY(map_file(file, error));
     if (is_png(file) || is_named_as_picture(texels->name))
         return decode_picture(file, true, &texels->picture, error);
-    if (!is_npy(file) && !has_ending(texels->name, ".npy")) {
-        TRY(allocate_texels(texels, file->size, error));
-        return read_file_at(file, 0, texels->texels, file->size, error);
-    }
-    if (!is_npy(file))
-        return refuse(error, "it is not a .npy file");
-    struct npy_header header;
-    TRY(read_npy_header(file, &header, error));
-    texels->form = header.form;
-    TRY(allocate_texels(texels, header.data_size, error));
-    return read_npy_data(file, &header, texels->texels, error);
+    bool is_text = text_separator(texels->name);
+    if (is_text && !format)
+        return refuse(error, "numbers as text need a format, as in image:r32f:@%s", file_name(texels->name));
+    struct array_file array = {.path = texels->name,
+                               .wanted_type = is_text ? format->type : GCNSIM_TYPE_UNKNOWN};
+    gcnsim_status status = read_array(file, &array, texels, error);
+    free_array_file(&array);
+    return status;
 }
 
-static gcnsim_status read_texel_file(const char *folder, struct texel_file *texels, gcnsim_error *error) {
+static gcnsim_status read_texel_file(const char *folder, const gcnsim_format *format,
+                                     struct texel_file *texels, gcnsim_error *error) {
     bool is_relative = folder && *folder && *texels->name != '/';
     char *path = format_text("%s%s%s", is_relative ? folder : "", is_relative ? "/" : "", texels->name);
     struct file file;
     gcnsim_status status = open_file(path, &file, error);
-    if (status == GCNSIM_OK && read_content(&file, texels, error) != GCNSIM_OK)
+    if (status == GCNSIM_OK && read_content(&file, format, texels, error) != GCNSIM_OK)
         status = refuse(error, "'%s': %s", path, error->message);
     close_file(&file);
     free(path);
     return status;
 }
 
-gcnsim_status read_texel_files(char *list, const char *folder, struct texel_files *files,
-                               gcnsim_error *error) {
+gcnsim_status read_texel_files(char *list, const char *folder, const gcnsim_format *format,
+                               struct texel_files *files, gcnsim_error *error) {
     for (char *item = list; item;) {
         LIST_PUSH(*files, ((struct texel_file){.name = item + 1}));
         item = strstr(item, ",@");
         if (item)
             *item++ = '\0';
-        TRY(read_texel_file(folder, &files->items[files->count - 1], error));
+        TRY(read_texel_file(folder, format, &files->items[files->count - 1], error));
     }
     return GCNSIM_OK;
 }

@@ -31,9 +31,15 @@ static void take_size_from_pictures(const struct texel_files *files, struct text
 }
 
 // The last axis holds a texel's values, unless there is only one.
-static gcnsim_status take_size_from_array(const struct array_form *form, struct texture_spec *spec,
+static gcnsim_status take_size_from_array(const struct texel_file *file, struct texture_spec *spec,
                                           gcnsim_error *error) {
     size_t values = spec->format->size / type_size(spec->format->type);
+    struct array_form split = file->form, *form = &split;
+    // A row of text holds a row of texels.
+    if (file->is_text && split.shape[split.rank - 1] % values == 0) {
+        split.shape[split.rank - 1] /= values;
+        split.shape[split.rank++] = values;
+    }
     size_t rank = form->rank - (form->rank > 1 && form->shape[form->rank - 1] == values);
     if (!rank || rank > 3 || (rank == form->rank && values > 1))
         return refuse(error,
@@ -56,7 +62,7 @@ static gcnsim_status complete_spec(const struct texel_files *files, struct textu
             take_size_from_pictures(files, spec);
     }
     if (first && first->form.type && spec->format && !spec->size_count)
-        TRY(take_size_from_array(&first->form, spec, error));
+        TRY(take_size_from_array(first, spec, error));
     if (!spec->format || !spec->size_count)
         return refuse(error, "an image needs a picture, or a format and a size, such as image:@wall.png or "
                              "image:rgba32f:4,4:@texels.bin");
@@ -135,19 +141,48 @@ static void fill_levels(const struct texture *texture, const uint8_t *texels, un
         generate_level(texture, i);
 }
 
+// An array may join neighbouring axes of the level, as a flat one does, but may not cut it up in another way.
+static gcnsim_status check_shape(const struct texel_file *file, const gcnsim_format *format,
+                                 const gcnsim_image_level *level, gcnsim_error *error) {
+    const struct array_form *form = &file->form;
+    uint64_t texel = format->size / type_size(format->type), row = texel * level->width,
+             slice = row * level->height;
+    uint64_t stride = 1;
+    bool fits = true;
+    for (size_t axis = form->rank; axis-- > 1;) {
+        stride *= form->shape[axis];
+        fits &= stride == 1 || stride == texel || stride == row || stride % slice == 0;
+    }
+    if (fits)
+        return GCNSIM_OK;
+    char shape[80] = "";
+    for (size_t axis = 0, length = 0; axis < form->rank && length < sizeof shape; axis++)
+        length += (size_t)snprintf(shape + length, sizeof shape - length, "%s%" PRIu64, axis ? ", " : "",
+                                   form->shape[axis]);
+    return refuse(error,
+                  "'%s' has the shape (%s), but the image has %u row%s of %u texel%s with %" PRIu64
+                  " value%s each; a size starts with the width, and may be left out",
+                  file->name, shape, level->height, plural(level->height), level->width, plural(level->width),
+                  texel, plural(texel));
+}
+
 // Checks a file that starts `offset` bytes into the levels, and leaves texels in it.
 static gcnsim_status prepare_file(const struct texture *texture, size_t offset, struct texel_file *file,
                                   gcnsim_error *error) {
     const gcnsim_format *format = texture->image.format;
-    if (file->form.type && (type_size(file->form.type) != type_size(format->type) ||
-                            type_is_float(file->form.type) != type_is_float(format->type)))
+    if (file->form.type &&
+        (type_is_float(format->type)
+             ? file->form.type != format->type
+             : type_size(file->form.type) != type_size(format->type) || type_is_float(file->form.type)))
         return refuse(error, "'%s' holds %s, but %s is made of %s", file->name, type_name(file->form.type),
                       format->name, type_name(format->type));
-    if (!file->picture.pixels)
-        return GCNSIM_OK;
     unsigned index = 0;
     while (index < texture->image.levels && size_of_levels(texture, index + 1) <= offset)
         index++;
+    if (!file->picture.pixels)
+        return index < texture->image.levels
+                   ? check_shape(file, format, &texture->layout.levels[index], error)
+                   : GCNSIM_OK;
     if (index == texture->image.levels)
         return refuse(error, "'%s' is left over; several pictures need mips, array, 3d or cube", file->name);
     const gcnsim_image_level *level = &texture->layout.levels[index];
@@ -234,7 +269,7 @@ static gcnsim_status build_texture(const struct texture_request *request, char *
         spec.kind = request->kind;
     }
     if (spec.source && *spec.source == '@')
-        TRY(read_texel_files(spec.source, request->folder, files, error));
+        TRY(read_texel_files(spec.source, request->folder, spec.format, files, error));
     TRY(complete_spec(files, &spec, error));
     texture->image = image_from(&spec);
     TRY(allocate_texture(request, texture, error));

@@ -25,7 +25,8 @@ gcnsim_status parse_texture_spec(char *text, struct texture_spec *spec, gcnsim_e
 struct texel_file {
     const char *name;
     struct picture picture; // if it is one; otherwise the texels are as memory has them
-    struct array_form form; // of a .npy file; otherwise its type is unknown
+    struct array_form form; // of a .npy file or text; otherwise its type is unknown
+    bool is_text;
     void *texels;
     size_t size;
 };
@@ -34,9 +35,9 @@ struct texel_files {
     LIST(struct texel_file);
 };
 
-// Takes "@FILE,@FILE..." and cuts it up. The result must be freed even if this fails.
-gcnsim_status read_texel_files(char *list, const char *folder, struct texel_files *files,
-                               gcnsim_error *error);
+// Takes "@FILE,@FILE..." and cuts it up. `format` may be NULL. The result must be freed even if this fails.
+gcnsim_status read_texel_files(char *list, const char *folder, const gcnsim_format *format,
+                               struct texel_files *files, gcnsim_error *error);
 void free_texel_files(struct texel_files *files);
 
 // Turns a picture into texels.

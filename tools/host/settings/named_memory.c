@@ -3,6 +3,7 @@
 #include "host/arguments/argument.h"
 #include "host/base/failure.h"
 #include "host/base/text.h"
+#include "host/data/array_file.h"
 #include "host/data/generate.h"
 #include "host/data/values.h"
 #include "host/settings/pattern.h"
@@ -102,7 +103,7 @@ uint64_t seed_of(const char *name) {
 bool is_data_spec(const struct node *node) {
     char word[16];
     snprintf(word, sizeof word, "%.*s", (int)strcspn(node->text, ":"), node->text);
-    return *node->text == '@' ||
+    return file_of_spec(node->text) ||
            (strchr(node->text, ':') &&
             (find_generator(word) || !strcasecmp(word, "bytes") || !strcasecmp(word, "image")));
 }
@@ -145,16 +146,20 @@ gcnsim_status allocate_data(const struct named_memory *memory, size_t size, void
     return status;
 }
 
-gcnsim_status load_spec(const struct named_memory *memory, const struct node *node, uint64_t seed,
+gcnsim_status load_spec(const struct named_memory *memory, const struct node *node, struct data_use use,
                         struct memory_block *data, gcnsim_error *error) {
     char *spec = NULL;
     TRY(resolve_spec(node, &spec, error));
-    struct argument argument = {.index = seed};
+    struct argument argument = {.index = use.seed, .data_target = memory->target, .data_type = use.type};
     gcnsim_status status = make_argument(memory->storage, spec, &argument, error);
+    // This data has no place for a warning, so a doubt about a file is an error. A misread expectation
+    // fails the test anyway.
+    if (status == GCNSIM_OK && *argument.warning && !use.is_expected)
+        status = refuse(error, "%s", argument.warning);
     free(spec);
     *data = (struct memory_block){.buffer = {0, argument.buffer.data, argument.buffer.size},
                                   .type = argument.form.type,
-                                  .seed = seed,
+                                  .seed = use.seed,
                                   .number_type = argument.is_bits ? GCNSIM_TYPE_UNKNOWN : argument.form.type};
     if (status == GCNSIM_OK && argument.kind == ARGUMENT_VALUE) {
         data->buffer.size = argument.size;
@@ -231,8 +236,8 @@ static gcnsim_status fill_block(struct named_memory *memory, const struct node *
     if (!is_data_spec(node))
         return fill_from_values(memory, node, block, error);
     struct memory_block data;
-    TRY(load_spec(memory, node, block->seed, &data, error));
-    if (block->type && data.type && block->type != data.type)
+    TRY(load_spec(memory, node, (struct data_use){block->seed, .type = block->type}, &data, error));
+    if (block->type && data.type && block->type != data.type && !carries_bits_of(data.type, block->type))
         return refuse_at(node, error, "this holds %s, but 'type' says %s", type_name(data.type),
                          type_name(block->type));
     block->buffer.data = data.buffer.data;
@@ -264,7 +269,7 @@ static gcnsim_status make_block(struct named_memory *memory, const struct node *
     if (node->kind == NODE_MAPPING) {
         TRY(CHECK_KEYS(node, "a block of memory", error, keys));
         TRY(read_count(lookup(node, "address"), 1, UINT64_MAX, &block->buffer.address, error));
-        TRY(read_type(lookup(node, "type"), &block->type, error));
+        TRY(read_type(memory, lookup(node, "type"), &block->type, error));
         if (lookup(node, "symbol"))
             return adopt_variable(memory, node, block, error);
         if (!lookup(node, "value"))

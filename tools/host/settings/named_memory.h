@@ -19,11 +19,13 @@ struct memory_block {
 struct named_memory {
     gcnsim_simulator *simulator;      // where the blocks are mapped
     const gcnsim_code_object *object; // a block may be one of its variables
+    const char *target;               // decides what fp8 and bf8 mean
     gcnsim_simulator *storage;        // runs nothing, but owns the host memory of blocks and other data
     LIST(struct memory_block) blocks;
 };
 
-// The caller has set `simulator` and `object`, and the rest is zero. It must be freed even if this fails.
+// The caller has set `simulator`, `object` and `target`, and the rest is zero. It must be freed even if this
+// fails.
 gcnsim_status map_blocks(struct named_memory *memory, struct setting setting, gcnsim_error *error);
 
 // The simulator must not run anything afterwards.
@@ -51,8 +53,15 @@ bool is_data_spec(const struct node *node);
 // The node's text, with any @FILE as seen from the test file. The caller frees it.
 gcnsim_status resolve_spec(const struct node *node, char **spec, gcnsim_error *error);
 
+// What the data of a SPEC is for.
+struct data_use {
+    uint64_t seed;    // for random:
+    gcnsim_type type; // that text is read in; may be unknown
+    bool is_expected;
+};
+
 // Sets all but the name. The data lasts as long as `memory`, and is not mapped.
-gcnsim_status load_spec(const struct named_memory *memory, const struct node *node, uint64_t seed,
+gcnsim_status load_spec(const struct named_memory *memory, const struct node *node, struct data_use use,
                         struct memory_block *data, gcnsim_error *error);
 
 // Zeroed host memory that lasts as long as `memory`.

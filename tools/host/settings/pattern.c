@@ -19,6 +19,7 @@ struct builder {
     const struct shape *shape;
     gcnsim_error *error;
     size_t key; // which entry of a mapping is being read
+    bool is_expected;
 };
 
 bool holds_floats(const struct piece *piece) {
@@ -115,21 +116,31 @@ static gcnsim_status convert(const struct builder *builder, struct piece *piece,
 }
 
 static bool differ_in_sign_at_most(gcnsim_type one, gcnsim_type other) {
-    return type_size(one) == type_size(other) && type_is_float(one) == type_is_float(other);
+    return one == other ||
+           (type_size(one) == type_size(other) && !type_is_float(one) && !type_is_float(other));
 }
 
 static gcnsim_status add_spec(struct builder *builder, const struct node *node, size_t offset) {
     const struct shape *shape = builder->shape;
     struct memory_block data;
-    TRY(load_spec(builder->memory, node, shape->seed, &data, builder->error));
+    struct data_use use = {shape->seed, shape->type, builder->is_expected};
+    TRY(load_spec(builder->memory, node, use, &data, builder->error));
     size_t size = data.buffer.size;
     struct piece piece = {offset, .type = data.type, .data = data.buffer.data, .node = node};
+    if (!piece.type && !shape->type && *node->text == '@' && shape->layout <= LAYOUT_LANES && size % DWORD)
+        return refuse_at(
+            node, builder->error,
+            "the file's %zu bytes are no whole number of dwords; state a narrower type, as in u8:%s", size,
+            node->text);
     if (!piece.type) {
         piece.is_bits = !shape->type || size % type_size(shape->type);
         piece.type = !piece.is_bits ? shape->type : size % DWORD ? GCNSIM_TYPE_U8 : GCNSIM_TYPE_U32;
     }
     piece.count = size / type_size(piece.type);
-    if (data.type && shape->type && !differ_in_sign_at_most(data.type, shape->type))
+    if (carries_bits_of(data.type, shape->type))
+        piece.type = shape->type;
+    else if (data.type && shape->type && !differ_in_sign_at_most(data.type, shape->type) &&
+             !carries_bits_of(shape->type, data.type))
         TRY(convert(builder, &piece, shape->type));
     piece.stride = type_size(piece.type);
 
@@ -308,23 +319,29 @@ static bool has_details(const struct node *node) {
     return lookup(node, "value") || (!strchr("-0123456789", *key->text) && !is_word(key, "all"));
 }
 
-gcnsim_status read_pattern(const struct named_memory *memory, const struct node *node,
-                           const struct shape *shape, struct pattern *pattern, gcnsim_error *error) {
+static gcnsim_status build_pattern(const struct named_memory *memory, const struct node *node,
+                                   const struct shape *shape, bool is_expected, struct pattern *pattern,
+                                   gcnsim_error *error) {
     *pattern = (struct pattern){.shape = *shape};
-    struct builder builder = {memory, pattern, &pattern->shape, error, 0};
+    struct builder builder = {memory, pattern, &pattern->shape, error, .is_expected = is_expected};
     if (!has_details(node))
         return add_node(&builder, node);
     pattern->details = node;
     TRY(CHECK_KEYS(node, shape->name, error, detail_keys, tolerance_keys));
     if (!lookup(node, "value"))
         return refuse_at(node, error, "%s needs a 'value'", shape->name);
-    TRY(read_type(lookup(node, "type"), &pattern->shape.type, error));
+    TRY(read_type(memory, lookup(node, "type"), &pattern->shape.type, error));
     if (shape->layout == LAYOUT_ELEMENTS && pattern->shape.type) {
         pattern->shape.width = type_size(pattern->shape.type);
         pattern->shape.count = shape->count * shape->width / pattern->shape.width;
     }
     TRY(add_node(&builder, lookup(node, "value")));
     return lookup(node, "step") ? add_steps(&builder, lookup(node, "step")) : GCNSIM_OK;
+}
+
+gcnsim_status read_pattern(const struct named_memory *memory, const struct node *node,
+                           const struct shape *shape, struct pattern *pattern, gcnsim_error *error) {
+    return build_pattern(memory, node, shape, true, pattern, error);
 }
 
 void free_pattern(struct pattern *pattern) {
@@ -348,7 +365,7 @@ void apply_pattern(const struct pattern *pattern, void *bytes) {
 
 gcnsim_status read_given_pattern(const struct named_memory *memory, const struct node *node,
                                  const struct shape *shape, struct pattern *pattern, gcnsim_error *error) {
-    TRY(read_pattern(memory, node, shape, pattern, error));
+    TRY(build_pattern(memory, node, shape, false, pattern, error));
     for (const char *const *key = tolerance_keys; *key; key++)
         if (lookup(pattern->details, *key))
             return refuse_at(node, error, "a tolerance belongs under 'expect'");

@@ -79,7 +79,7 @@ static gcnsim_status parse_text(const struct named_memory *memory, const char *t
     if (colon) {
         char name[32];
         snprintf(name, sizeof name, "%.*s", (int)(colon - text), text);
-        TRY(parse_type(name, &type, error));
+        TRY(parse_type(name, memory->target, &type, error));
         return parse_number(colon + 1, type, size, value, error);
     }
     gcnsim_status status = parse_number(text, type, size, value, error);
@@ -96,11 +96,12 @@ gcnsim_status read_value(const struct named_memory *memory, const struct node *n
     return blame(node, parse_text(memory, node->text, type, size, value, error), error);
 }
 
-gcnsim_status read_type(const struct node *node, gcnsim_type *type, gcnsim_error *error) {
+gcnsim_status read_type(const struct named_memory *memory, const struct node *node, gcnsim_type *type,
+                        gcnsim_error *error) {
     if (!node)
         return GCNSIM_OK;
     TRY(need_text(node, "'type'", error));
-    return blame(node, parse_type(node->text, type, error), error);
+    return blame(node, parse_type(node->text, memory->target, type, error), error);
 }
 
 gcnsim_status read_dword(const struct node *node, uint32_t least, uint32_t most, uint32_t *count,

@@ -20,7 +20,8 @@ gcnsim_status read_value(const struct named_memory *memory, const struct node *n
 gcnsim_status refuse_unknown_name(const struct named_memory *memory, const char *word, gcnsim_error *error);
 
 // These leave the result as it is if `node` is NULL.
-gcnsim_status read_type(const struct node *node, gcnsim_type *type, gcnsim_error *error);
+gcnsim_status read_type(const struct named_memory *memory, const struct node *node, gcnsim_type *type,
+                        gcnsim_error *error);
 gcnsim_status read_dword(const struct node *node, uint32_t least, uint32_t most, uint32_t *count,
                          gcnsim_error *error);
 gcnsim_status read_real(const struct node *node, double *number, gcnsim_error *error);

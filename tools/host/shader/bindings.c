@@ -85,7 +85,8 @@ static gcnsim_status give_values(struct entry *entry, gcnsim_error *error) {
 }
 
 // Named memory from some offset on, or a new buffer from a SPEC.
-static gcnsim_status find_data(struct entry *entry, const struct node *data, gcnsim_error *error) {
+static gcnsim_status find_data(struct entry *entry, const struct node *data, gcnsim_type type,
+                               gcnsim_error *error) {
     const struct named_memory *memory = entry->setup->request->memory;
     struct memory_block *found = &entry->resource.block;
     uint64_t address;
@@ -99,7 +100,7 @@ static gcnsim_status find_data(struct entry *entry, const struct node *data, gcn
             data, error,
             "'%.80s' is neither the name of 'memory' nor a SPEC such as list:f32:1,2 or @data.npy",
             data->text);
-    TRY(load_spec(memory, data, seed_of(entry->key->text), found, error));
+    TRY(load_spec(memory, data, (struct data_use){seed_of(entry->key->text), .type = type}, found, error));
     char label[64];
     snprintf(label, sizeof label, "the buffer of %.40s", entry->key->text);
     return blame(data, gcnsim_map(memory->simulator, &found->buffer, label, error), error);
@@ -134,7 +135,7 @@ static gcnsim_status give_buffer(struct entry *entry, gcnsim_error *error) {
         snprintf(field, sizeof field, "%.*s", (int)strcspn(data.text, ":"), data.text);
         TRY(blame(&data, read_view_field(field, &view, &offset, error), error));
     }
-    TRY(find_data(entry, &data, error));
+    TRY(find_data(entry, &data, view.format ? view.format->type : GCNSIM_TYPE_UNKNOWN, error));
     // Vertices often mix formats in one buffer, and narrow ones are packed by hand, so only an f32 format
     // is checked against the data's type.
     if (view.format && view.format->type == GCNSIM_TYPE_F32)
@@ -155,7 +156,7 @@ static gcnsim_status give_buffer(struct entry *entry, gcnsim_error *error) {
 static gcnsim_status give_address(struct entry *entry, gcnsim_error *error) {
     struct node data = after_first_field(entry->value);
     uint32_t *dwords;
-    TRY(find_data(entry, &data, error));
+    TRY(find_data(entry, &data, GCNSIM_TYPE_UNKNOWN, error));
     TRY(take_dwords(entry, 2, &dwords, error));
     memcpy(dwords, &entry->resource.block.buffer.address, sizeof(uint64_t));
     return GCNSIM_OK;

@@ -2,6 +2,7 @@
 
 #include "host/base/failure.h"
 #include "host/base/text.h"
+#include "host/data/array_file.h"
 #include "host/data/values.h"
 #include "test/expect/mismatch.h"
 
@@ -74,13 +75,14 @@ static gcnsim_status check_file_is_whole(const struct pattern *pattern, const st
     const struct node *value = pattern->details ? lookup(pattern->details, "value") : node;
     const struct shape *shape = &pattern->shape;
     size_t size = pattern->items->count * pattern->items->stride;
-    if (*value->text != '@' || size >= shape->written_size)
+    if (!file_of_spec(value->text) || size >= shape->written_size)
         return GCNSIM_OK;
     return refuse_at(value, error,
                      "%s covers %zu %s%s of %s, but the code wrote up to %s %zu; to check only the start, "
                      "write {0: \"%s\"}",
-                     value->text + 1, size / shape->width, unit_of(shape), plural(size / shape->width),
-                     shape->name, unit_of(shape), (shape->written_size - 1) / shape->width, value->text);
+                     file_of_spec(value->text), size / shape->width, unit_of(shape),
+                     plural(size / shape->width), shape->name, unit_of(shape),
+                     (shape->written_size - 1) / shape->width, value->text);
 }
 
 static gcnsim_status compare_pattern(struct test_run *run, const struct pattern *pattern, const void *actual,

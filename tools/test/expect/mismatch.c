@@ -92,10 +92,12 @@ static struct cell_text remark_on(const struct mismatch *mismatch) {
     struct cell_text remark = {""};
     if (holds_floats(mismatch->piece)) {
         uint64_t ulps = ulps_between(type, mismatch->expected, mismatch->actual);
+        if (!isfinite(load_real(type, &mismatch->expected)) || !isfinite(load_real(type, &mismatch->actual)))
+            return remark;
         if (!ulps)
             snprintf(remark.text, sizeof remark.text,
                      "  (the sign of zero counts, unless there is a tolerance)");
-        else if (ulps < FEW_ULPS && isfinite(load_real(type, &mismatch->actual)))
+        else if (ulps < FEW_ULPS)
             snprintf(remark.text, sizeof remark.text, "  (%" PRIu64 " ulp%s off)", ulps, plural(ulps));
     } else if (mismatch->piece->is_bits && as_float && !type_is_float(type)) {
         char integer[VALUE_TEXT_SIZE], real[VALUE_TEXT_SIZE];
@@ -113,16 +115,17 @@ static int wider(int width, const char *text) {
 }
 
 static void print_table(FILE *stream, const struct mismatches *mismatches) {
-    int name_width = 0, value_width = (int)strlen("expected");
+    int name_width = 0, type_width = (int)strlen("type"), value_width = (int)strlen("expected");
     for (const struct mismatch *row = mismatches->rows; row < mismatches->rows + mismatches->row_count;
          row++) {
         name_width = wider(name_width, name_cell(mismatches, row).text);
+        type_width = wider(type_width, type_name(row->piece->type));
         value_width = wider(value_width, show_value(row->piece->type, row->expected).text);
     }
-    fprintf(stream, "%*s  type  %-*s  actual\n", name_width, "", value_width, "expected");
+    fprintf(stream, "%*s  %-*s  %-*s  actual\n", name_width, "", type_width, "type", value_width, "expected");
     for (const struct mismatch *row = mismatches->rows; row < mismatches->rows + mismatches->row_count; row++)
-        print_safely(stream, "%-*s  %-4s  %-*s  %s%s\n", name_width, name_cell(mismatches, row).text,
-                     type_name(row->piece->type), value_width,
+        print_safely(stream, "%-*s  %-*s  %-*s  %s%s\n", name_width, name_cell(mismatches, row).text,
+                     type_width, type_name(row->piece->type), value_width,
                      show_value(row->piece->type, row->expected).text,
                      show_value(row->piece->type, row->actual).text, remark_on(row).text);
     if (mismatches->wrong > mismatches->shown)

@@ -7,7 +7,7 @@ enum { LABEL_CELLS = 3, NARROWEST = 9, DEFAULT_COLUMNS = 8 };
 
 // Floats can lose digits; integers cannot.
 static int cells_needed(const struct register_values *values) {
-    int widest = NARROWEST;
+    int widest = max_int(NARROWEST, packed_count(values->format) > 2 ? 4 * PACKED_CELLS - 1 : 0);
     for (unsigned lane = 0; lane < GCNSIM_LANES; lane++) {
         char text[FORMATTED_SIZE];
         format_bits_briefly(values->format, values->bits[lane], NARROWEST, text);

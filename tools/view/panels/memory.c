@@ -199,10 +199,10 @@ static void draw(struct view *view, struct pen *title, struct rect body) {
         return;
     }
     enum value_format format = shown_format(view);
-    int cells = format == FORMAT_BINARY     ? 33
-                : format == FORMAT_F16_PAIR ? 14
-                : format == FORMAT_I32      ? 12
-                                            : 10;
+    int cells = format == FORMAT_BINARY ? 33
+                : packed_count(format)  ? PACKED_CELLS * (int)packed_count(format)
+                : format == FORMAT_I32  ? 12
+                                        : 10;
     for (memory->dwords_per_row = 16; memory->dwords_per_row > 2; memory->dwords_per_row /= 2)
         if ((offset_cells(view) + memory->dwords_per_row * cells - 1) * view->canvas.cell <= body.width)
             break;

@@ -67,7 +67,8 @@ static void draw(struct view *view, struct pen *title, struct rect body) {
 
     gcnsim_register list[MAX_SCALARS];
     int count = list_scalars(view, list), interest = index_of_interest(view, list, count);
-    int value_cells = view->format == FORMAT_BINARY                                    ? 33
+    int value_cells = view->format == FORMAT_BINARY    ? 33
+                      : packed_count(view->format) > 2 ? PACKED_CELLS * (int)packed_count(view->format)
                       : view->format == FORMAT_COUNT || view->format < FORMAT_F16_PAIR ? 12
                                                                                        : 21;
     int columns = 8;

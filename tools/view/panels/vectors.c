@@ -137,6 +137,7 @@ static void draw(struct view *view, struct pen *title, struct rect body) {
     const gcnsim_trace_run *run = view->cursor->run;
     int value_cells =
         view->format == FORMAT_COUNT || view->format < FORMAT_F16_PAIR ? VALUE_CELLS : VALUE_CELLS + 6;
+    value_cells = max_int(value_cells, PACKED_CELLS * (int)packed_count(view->format));
     struct grid grid = {.left = body.x + NAME_CELLS * canvas->cell, .gap = scaled(canvas, 3)};
     int room = body.width - (NAME_CELLS + value_cells) * canvas->cell - GROUPS * grid.gap;
     grid.pitch = max_int(room / GCNSIM_LANES, 1);
