@@ -115,10 +115,11 @@ class Traces(ViewTest):
     def test_the_debugger_and_the_viewer_know_the_type(self):
         for name, dword in (("bf16", "(1.5, -2)"), ("fp8", "(1.5, -2, 0.25, 3)"), ("bf8", "(1.5, -2, 0.25, 3)")):
             self.record(name)
-            commands = f"p y[1]\np/{name} y+0\nx/4{name} y\n"
+            commands = f"p y[1]\np/{name} y+0\nx/4{name} y\nwhy y[1]\n"
             shown = self.gcnsim("debug", "t.trace", "--step=end", input=commands).stdout
             self.assertRegex(shown, r"y\[1\] = 0x\w+ \(-2\)")
             self.assertIn(dword, shown)
+            self.assertRegex(shown, r"y\[1\] = -2\s")
             self.assertRegex(shown, r"1\.5 +-2 +0\.25 +3\n")
             self.gcnsim("view", "t.trace", "--step=end", "--select=y[1]", "--screenshot=o.png", env=self.environment)
             self.assertIn("1.5 -2 0.25 3", "\n".join(self.last_frame().rows()))

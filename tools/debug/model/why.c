@@ -195,9 +195,21 @@ static void add_inputs(struct debugger *debugger, struct why *why, size_t index,
     why->items[index].input_count = why->count - first;
 }
 
+// No guess from the bits finds a narrow float, so its buffer gives the type.
+static gcnsim_status take_buffer_type(struct debugger *debugger, struct why_node *node, gcnsim_error *error) {
+    gcnsim_trace_wave wave;
+    TRY(gcnsim_trace_read_wave(debugger->trace, node->seen_at.wave, &wave, error));
+    gcnsim_type type = element_type_at(gcnsim_trace_run_at(debugger->trace, wave.run), node->location.span);
+    if (type_is_float(type) && type_size(type) < DWORD)
+        node->type = type;
+    return GCNSIM_OK;
+}
+
 static gcnsim_status explain(struct debugger *debugger, struct why *why, size_t index, gcnsim_error *error) {
     struct why_node *node = &why->items[index];
     gcnsim_inputs inputs = {0};
+    if (node->location.is_memory)
+        TRY(take_buffer_type(debugger, node, error));
     if (node->location.is_memory)
         TRY(find_memory_writer(debugger, node, &inputs, error));
     else
@@ -329,13 +341,23 @@ enum value_format format_of_why_node(const struct why_node *node) {
     if (location_size(&node->location) > DWORD)
         return FORMAT_HEX64;
     enum value_format guess = guess_format((uint32_t)node->value);
-    switch (node->type) {
-    case GCNSIM_TYPE_F16: return FORMAT_F16_PAIR;
-    case GCNSIM_TYPE_BF16: return FORMAT_BF16_PAIR;
-    case GCNSIM_TYPE_F32: return FORMAT_F32;
-    case GCNSIM_TYPE_F64: return FORMAT_HEX;
-    default: return guess == FORMAT_F32 && is_non_f32_type(node->type) ? FORMAT_HEX : guess;
-    }
+    if (type_is_float(node->type))
+        return node->type == GCNSIM_TYPE_F64 ? FORMAT_HEX : format_of_type(node->type);
+    return guess == FORMAT_F32 && is_non_f32_type(node->type) ? FORMAT_HEX : guess;
+}
+
+void format_why_value(const struct why_node *node, enum value_format format, char text[FORMATTED_SIZE]) {
+    uint64_t value;
+    struct location location = shown_location_of_why_node(node, &value);
+    if (!node->is_known)
+        snprintf(text, FORMATTED_SIZE, "?");
+    else if (location.reg.count > 1)
+        format_bits(FORMAT_U32, value, text);
+    else if (packed_count(format) && type_is_float(node->type) && location_size(&location) < DWORD &&
+             location_size(&location) == type_size(node->type))
+        format_value(node->type, &value, text);
+    else
+        format_bits(format, value, text);
 }
 
 bool find_stored_register(struct debugger *debugger, gcnsim_register *reg) {

@@ -69,6 +69,9 @@ struct location shown_location_of_why_node(const struct why_node *node, uint64_t
 // How the value most likely reads, by the instruction that wrote it or else by its bits.
 enum value_format format_of_why_node(const struct why_node *node);
 
+// The value at the shown location, or "?". One narrow float is shown alone.
+void format_why_value(const struct why_node *node, enum value_format format, char text[FORMATTED_SIZE]);
+
 // The vector register whose value the next instruction stores in the cursor's lane. False if there is none.
 bool find_stored_register(struct debugger *debugger, gcnsim_register *reg);
 

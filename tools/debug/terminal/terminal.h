@@ -73,7 +73,6 @@ command_handler break_command, watch_command, delete_command, enable_command, di
     info_breakpoints;
 
 // values.c
-void print_in_format(enum value_format format, uint64_t bits);
 bool names_pc(const char *text);
 void show_displays(struct terminal *terminal);
 command_handler print_command, display_command, undisplay_command, info_registers;

@@ -10,7 +10,7 @@ enum { DWORD = 4, LINE_WIDTH = 100, MOST_COLUMNS = 8 };
 
 #define NO_FORMAT FORMAT_COUNT
 
-void print_in_format(enum value_format format, uint64_t bits) {
+static void print_in_format(enum value_format format, uint64_t bits) {
     char text[FORMATTED_SIZE];
     format_bits(format, bits, text);
     fputs(text, stdout);

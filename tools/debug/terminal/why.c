@@ -48,16 +48,13 @@ static gcnsim_status print_value(struct terminal *terminal, const struct why_nod
                                  gcnsim_error *error) {
     gcnsim_trace *trace = debugger_trace(terminal->debugger);
     gcnsim_trace_wave wave;
-    char name[LOCATION_TEXT_SIZE];
+    char name[LOCATION_TEXT_SIZE], text[FORMATTED_SIZE];
     TRY(gcnsim_trace_read_wave(trace, node->seen_at.wave, &wave, error));
     uint64_t value;
     struct location location = shown_location_of_why_node(node, &value);
     name_location(gcnsim_trace_run_at(trace, wave.run), &location, name);
-    print_safely(stdout, "%s = ", name);
-    if (node->is_known)
-        print_in_format(location.reg.count > 1 ? FORMAT_U32 : format_of_why_node(node), value);
-    else
-        putchar('?');
+    format_why_value(node, format_of_why_node(node), text);
+    print_safely(stdout, "%s = %s", name, text);
     return GCNSIM_OK;
 }
 

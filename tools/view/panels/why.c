@@ -137,13 +137,12 @@ static void draw_node(struct view *view, struct rect row, size_t index, const st
     pen.x += canvas->cell / 2;
     handle.width += canvas->cell / 2;
 
-    char name[LOCATION_TEXT_SIZE], value[FORMATTED_SIZE] = "?";
+    char name[LOCATION_TEXT_SIZE], value[FORMATTED_SIZE];
     bool is_secondary = node->role >= GCNSIM_INPUT_CONDITION;
     uint64_t bits;
     struct location location = shown_location_of_why_node(node, &bits);
     name_location(view->cursor->run, &location, name);
-    if (node->is_known)
-        format_bits(location.reg.count > 1 ? FORMAT_U32 : format_of_node(view, node), bits, value);
+    format_why_value(node, format_of_node(view, node), value);
     print_left(&pen,
                is_secondary                 ? COLOR_FAINT
                : index == view->why.current ? COLOR_SELECTED
