@@ -15,7 +15,7 @@ static const struct {
     const char *letters[4]; // gdb's
     gcnsim_type type;
     enum value_format wide;
-} formats[FORMAT_COUNT] = {
+} formats[] = {
     [FORMAT_HEX] = {"hex", {"x", "xw", "z"}, GCNSIM_TYPE_U32, FORMAT_HEX64},
     [FORMAT_U32] = {"u32", {"u", "uw"}, GCNSIM_TYPE_U32, FORMAT_U64},
     [FORMAT_I32] = {"i32", {"d", "dw"}, GCNSIM_TYPE_I32, FORMAT_I64},
@@ -31,6 +31,7 @@ static const struct {
     [FORMAT_BF8_OCP] = {"bf8_ocp", {NULL}, GCNSIM_TYPE_BF8_OCP, FORMAT_BF8_OCP},
     [FORMAT_FP8_FNUZ] = {"fp8_fnuz", {NULL}, GCNSIM_TYPE_FP8_FNUZ, FORMAT_FP8_FNUZ},
     [FORMAT_BF8_FNUZ] = {"bf8_fnuz", {NULL}, GCNSIM_TYPE_BF8_FNUZ, FORMAT_BF8_FNUZ},
+    [FORMAT_COUNT] = {"auto", {NULL}, GCNSIM_TYPE_U32, FORMAT_COUNT}, // the viewer's guess for each dword
 };
 
 const char *format_name(enum value_format format) {
@@ -61,7 +62,7 @@ size_t format_size(enum value_format format) {
 }
 
 size_t packed_count(enum value_format format) {
-    size_t size = format < FORMAT_COUNT ? type_size(formats[format].type) : sizeof(uint32_t);
+    size_t size = type_size(formats[format].type);
     return size < sizeof(uint32_t) ? sizeof(uint32_t) / size : 0;
 }
 

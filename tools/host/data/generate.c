@@ -82,7 +82,7 @@ static uint64_t next_random(uint64_t *state) {
 // Floats lie in [0, 1), with no more bits than the type holds, so that none rounds up to 1.
 static void randomise(gcnsim_type type, uint64_t count, uint64_t seed, char *data) {
     size_t size = type_size(type);
-    int precision = type_is_float(type) ? type_precision(type) : 0;
+    int precision = type_is_float(type) ? type_precision(type) : 1;
     double unit = 1 / (double)(UINT64_C(1) << precision);
     uint64_t state = next_random(&seed);
     for (uint64_t i = 0; i < count; i++) {
