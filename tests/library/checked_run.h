@@ -1,4 +1,4 @@
-// Runs a few instructions under one check, for the tests of waitcnt, hazard and descriptor.
+// Runs a few instructions under one check.
 #ifndef TESTS_LIBRARY_CHECKED_RUN_H
 #define TESTS_LIBRARY_CHECKED_RUN_H
 

@@ -4,6 +4,7 @@
 
 #include <gcnsim/status.h>
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
 #ifdef __cplusplus

@@ -38,6 +38,9 @@ struct execution {
 
 static gcnsim_status read_settings(const struct invocation *invocation, struct exec_settings *settings,
                                    gcnsim_error *error) {
+    enum { MAX_OPTIONS = 256 };
+    if (invocation->option_count > MAX_OPTIONS)
+        return refuse(error, "exec takes at most %d options", MAX_OPTIONS);
     settings->target = option_value(invocation, "--target");
     settings->save_path = option_value(invocation, "--save-test");
     settings->save_kernel = option_value(invocation, "--save-kernel");
