@@ -10,5 +10,6 @@ add_library(gcnsim_debug_model STATIC
   stepping.c
   stop_text.c
   why.c
+  why_text.c
 )
 target_link_libraries(gcnsim_debug_model PUBLIC gcnsim_host)

@@ -15,7 +15,7 @@ static void print_point(const struct terminal *terminal, const struct breakpoint
     const struct listing_row *row = find_row(listing, point->addresses.items[0]);
     name_address(listing, point->addresses.items[0], name);
     print_safely(stdout, "Breakpoint %u at %s", point->number, name);
-    print_source_position(row ? row->line : NULL);
+    print_source_position(stdout, row ? row->line : NULL);
     if (point->addresses.count > 1)
         printf(" and %zu more place%s", point->addresses.count - 1, plural(point->addresses.count - 1));
 }

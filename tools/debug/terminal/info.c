@@ -39,7 +39,7 @@ static gcnsim_status info_waves(struct terminal *terminal, struct request reques
         TRY(gcnsim_trace_read_wave(debugger_trace(terminal->debugger),
                                    cursor->position.wave - cursor->wave.index + i, &wave, error));
         fputs(i == cursor->wave.index ? "* " : "  ", stdout);
-        print_wave_name(&wave);
+        print_wave_name(stdout, &wave);
         if (wave.end_step > wave.first_step)
             printf(": steps %" PRIu64 " to %" PRIu64, wave.first_step, wave.end_step - 1);
         else

@@ -8,16 +8,6 @@
 
 enum { DEFAULT_HISTORY = 10 };
 
-void print_wave_name(const gcnsim_trace_wave *wave) {
-    printf("workgroup (%u,%u,%u), wave %u", wave->workgroup[0], wave->workgroup[1], wave->workgroup[2],
-           wave->index);
-}
-
-void print_source_position(const gcnsim_trace_line *line) {
-    if (has_source(line))
-        print_safely(stdout, " (%s:%u)", line->source->path, line->source_line);
-}
-
 bool is_partly_recorded(const struct terminal *terminal) {
     const gcnsim_trace_run *run = terminal->cursor->run;
     gcnsim_trace *trace = debugger_trace(terminal->debugger);
@@ -69,7 +59,7 @@ void show_position(struct terminal *terminal) {
     }
     terminal->shown_launch = cursor->run->number;
     terminal->next_row = 0;
-    print_wave_name(&cursor->wave);
+    print_wave_name(stdout, &cursor->wave);
     printf(", lane %u, step %" PRIu64, cursor->lane, cursor->position.step);
     if (cursor->exec != UINT64_MAX)
         printf("; lanes on: %s", lane_ranges(cursor->exec).text);

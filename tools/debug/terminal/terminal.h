@@ -4,7 +4,7 @@
 
 #include "debug/model/format.h"
 #include "debug/model/stepping.h"
-#include "debug/model/why.h"
+#include "debug/model/why_text.h"
 #include "debug/open/session.h"
 #include "host/base/text.h"
 
@@ -25,7 +25,7 @@ struct terminal {
     size_t next_row;       // where a bare `list` goes on; 0 stands for the cursor
     struct words displays; // as "/FORMAT PLACE"; a deleted one is empty
     struct why why;
-    LIST(size_t) why_rows; // the nodes of `why`, in the order in which they were first printed
+    struct why_rows why_rows;
 };
 
 // A command line, parsed as "NAME/FORMAT TEXT".
@@ -57,9 +57,6 @@ void read_from_user(struct terminal *terminal);
 
 // Prints where the cursor is, the source line if that has changed, and the displays.
 void show_position(struct terminal *terminal);
-void print_wave_name(const gcnsim_trace_wave *wave);
-// " (FILE:LINE)", if the line has one.
-void print_source_position(const gcnsim_trace_line *line);
 // Whether another recording could have more of the cursor's launch.
 bool is_partly_recorded(const struct terminal *terminal);
 command_handler where_command, history_command;
