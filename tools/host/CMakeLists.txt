@@ -29,6 +29,7 @@ add_library(gcnsim_host STATIC
   data/text_numbers.c
   data/text_reader.c
   data/text_writer.c
+  data/tolerance.c
   data/values.c
   image/picture.c
   image/sampler.c

@@ -43,16 +43,6 @@ gcnsim_status refuse_idle_tolerance(const struct node *node, gcnsim_error *error
                      "a tolerance is for floats, but only integers and raw bits are expected here");
 }
 
-static bool is_close(gcnsim_type type, uint64_t expected, uint64_t actual,
-                     const struct tolerance *tolerance) {
-    double want = load_real(type, &expected), got = load_real(type, &actual), distance = fabs(want - got);
-    if (!isfinite(want) || !isfinite(got))
-        return isnan(want) && isnan(got);
-    return tolerance->is_set &&
-           (distance <= tolerance->absolute || distance <= tolerance->relative * fabs(want) ||
-            (double)ulps_between(type, expected, actual) <= tolerance->ulps);
-}
-
 static void compare_piece(const struct piece *piece, const char *actual, const struct tolerance *tolerance,
                           struct mismatches *mismatches) {
     size_t size = type_size(piece->type);

@@ -2,13 +2,8 @@
 #ifndef TEST_EXPECT_COMPARE_H
 #define TEST_EXPECT_COMPARE_H
 
+#include "host/data/tolerance.h"
 #include "test/cases/run.h"
-
-// A float passes if it is within any of them.
-struct tolerance {
-    bool is_set;
-    double absolute, relative, ulps;
-};
 
 gcnsim_status read_case_tolerance(const struct test_case *test, struct tolerance *tolerance,
                                   gcnsim_error *error);

@@ -1,6 +1,7 @@
 #include "test/expect/mismatch.h"
 
 #include "host/base/text.h"
+#include "host/data/tolerance.h"
 #include "host/data/values.h"
 #include "host/report/findings.h"
 
@@ -9,11 +10,6 @@
 #include <string.h>
 
 enum { DWORD = 4 };
-
-uint64_t ulps_between(gcnsim_type type, uint64_t one, uint64_t other) {
-    uint64_t sign = UINT64_C(1) << (8 * type_size(type) - 1), a = one & ~sign, b = other & ~sign;
-    return (one ^ other) & sign ? a + b : a > b ? a - b : b - a;
-}
 
 static bool continues(const struct mismatch *row, const struct mismatch *next, const struct shape *shape) {
     return shape->layout != LAYOUT_BYTES && next->offset == row->offset + row->count * shape->width &&

@@ -26,7 +26,4 @@ struct mismatches {
 void add_mismatch(struct mismatches *mismatches, const struct mismatch *mismatch);
 void report_mismatches(struct test_result *result, const struct mismatches *mismatches);
 
-// How many floats apart two are. The zeros count as one.
-uint64_t ulps_between(gcnsim_type type, uint64_t one, uint64_t other);
-
 #endif
