@@ -145,7 +145,8 @@ gcnsim_status kernarg_build(struct segments *segments, const struct launch_plan 
     if (info->has_metadata && plan->options->argument_count != info->parameter_count)
         return fail(error, GCNSIM_ERROR, "the kernel takes %zu argument%s, not %zu", info->parameter_count,
                     info->parameter_count == 1 ? "" : "s", plan->options->argument_count);
-    size_t given_size = info->has_metadata ? 0 : natural_size(plan->options);
+    const gcnsim_argument *raw = &plan->options->kernarg;
+    size_t given_size = max_u64(info->has_metadata ? 0 : natural_size(plan->options), raw->size);
     size_t size = max_u64(info->kernarg_size, given_size);
     if (size > MAX_KERNARG_SIZE)
         return fail(error, GCNSIM_ERROR, "the arguments take %zu bytes; the limit is %d", size,
@@ -154,6 +155,8 @@ gcnsim_status kernarg_build(struct segments *segments, const struct launch_plan 
     segments->kernarg = calloc(segments->kernarg_size, 1);
     if (!segments->kernarg)
         return fail_no_memory(error);
+    if (raw->bytes)
+        memcpy(segments->kernarg, raw->bytes, raw->size);
     TRY(store_arguments(segments, plan, error));
     if (info->has_metadata)
         store_hidden(segments, plan, 0, plan->kernel->hidden, plan->kernel->hidden_count);

@@ -1,7 +1,10 @@
 // Lines of [NAME=]SPEC for the kernel in arguments.cl. After a NUL comes the content of the file `input`,
 // which a SPEC may name, and which is read as an array, a picture or raw bytes by what it holds.
+// A first line of "--kernarg SPEC" gives a raw kernarg segment.
 #include "host/arguments/argument_list.h"
 #include "host/arguments/image_argument.h"
+#include "host/arguments/raw_kernarg.h"
+#include "host/base/text.h"
 #include "host/report/buffer_printer.h"
 #include "tests/fuzz/harness.h"
 
@@ -40,8 +43,13 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     struct argument_list list;
     gcnsim_simulator_create(&simulator, &error);
     bool is_good = succeeds(start_arguments(&list, simulator, gcnsim_kernel_at(object, 0), &error), &error);
+    if (is_good && starts_with(lines, "--kernarg "))
+        is_good =
+            succeeds(give_raw_kernarg(&list, strsep(&rest, "\n") + strlen("--kernarg "), &error), &error);
     while (is_good && rest)
         is_good = succeeds(give_argument(&list, strsep(&rest, "\n"), &error), &error);
+    if (is_good && list.kernarg)
+        is_good = succeeds(merge_raw_kernarg(&list, &error), &error);
     for (size_t i = 0; is_good && i < list.count; i++)
         show(&list.items[i]);
     free_arguments(&list);

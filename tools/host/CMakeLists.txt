@@ -8,6 +8,7 @@ add_library(gcnsim_host STATIC
   arguments/argument_list.c
   arguments/defaults.c
   arguments/image_argument.c
+  arguments/raw_kernarg.c
   base/allocate.c
   base/failure.c
   base/file.c

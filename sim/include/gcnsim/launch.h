@@ -45,6 +45,8 @@ typedef struct gcnsim_launch_options {
     bool cooperative; // all workgroups run at once, and can wait for each other in a grid-wide sync
     gcnsim_progress_callback *on_progress;
     void *context;
+    // The kernarg segment starts with these bytes, and `arguments` and the hidden ones are written over them.
+    gcnsim_argument kernarg;
 } gcnsim_launch_options;
 
 typedef struct gcnsim_geometry {

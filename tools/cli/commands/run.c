@@ -7,6 +7,7 @@
 #include "cli/run/saves.h"
 #include "cli/run/shader.h"
 #include "host/arguments/defaults.h"
+#include "host/arguments/raw_kernarg.h"
 #include "host/base/failure.h"
 #include "host/base/text.h"
 #include "host/data/values.h"
@@ -55,6 +56,8 @@ static gcnsim_status prepare(struct run *run, gcnsim_error *error) {
     TRY(start_session(&run->session, error));
     TRY(attach_session(&run->session, run->request.simulator, NULL, error));
     TRY(start_arguments(&run->arguments, run->request.simulator, run->request.kernel, error));
+    if (option_value(invocation, "--kernarg"))
+        TRY(give_raw_kernarg(&run->arguments, option_value(invocation, "--kernarg"), error));
     for (size_t i = 0; i < invocation->option_count; i++)
         if (!strcmp(invocation->options[i].name, "--arg"))
             TRY(give_argument(&run->arguments, invocation->options[i].value, error));

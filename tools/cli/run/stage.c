@@ -138,7 +138,8 @@ static gcnsim_status show(void *context, struct shader_request *request, gcnsim_
 }
 
 gcnsim_status run_stage_command(const struct invocation *invocation, gcnsim_error *error) {
-    static const char *const for_kernels[] = {"--arg", "--offset", "--cooperative", "--stack", "--simd"};
+    static const char *const for_kernels[] = {"--arg",         "--kernarg", "--offset",
+                                              "--cooperative", "--stack",   "--simd"};
     if (!option_value(invocation, "--stage"))
         return refuse(error, "the options of a shader need --stage pixel, vertex or compute");
     for (size_t i = 0; i < sizeof for_kernels / sizeof *for_kernels; i++)

@@ -13,7 +13,7 @@
 
 static const char *parameter_name(const struct argument *argument) {
     const gcnsim_parameter *parameter = argument->parameter;
-    return parameter && parameter->name && *parameter->name ? parameter->name : NULL;
+    return parameter && parameter->name && *parameter->name ? parameter->name : argument->placed_name;
 }
 
 static gcnsim_type parameter_type(const struct argument *argument) {
@@ -47,7 +47,14 @@ struct label argument_title(const struct argument *argument) {
 
 void free_argument(struct argument *argument) {
     free(argument->bytes);
-    argument->bytes = NULL;
+    free(argument->placed_name);
+    argument->bytes = argument->placed_name = NULL;
+}
+
+gcnsim_argument launch_value(const struct argument *argument) {
+    if (argument->kind == ARGUMENT_BUFFER)
+        return (gcnsim_argument){&argument->buffer.address, sizeof argument->buffer.address};
+    return (gcnsim_argument){argument->bytes, argument->size};
 }
 
 void free_argument_memory(gcnsim_simulator *simulator, const struct argument *argument) {
@@ -116,8 +123,8 @@ static gcnsim_status make_scalar(struct argument *argument, gcnsim_type type, co
 static gcnsim_status make_bare_scalar(struct argument *argument, const char *text, gcnsim_error *error) {
     const gcnsim_parameter *parameter = argument->parameter;
     if (!parameter)
-        return refuse(error,
-                      "the kernel has no metadata, so a number needs its type, such as u32:7 or f32:2.5");
+        return refuse(error, "%s, so a number needs its type, such as u32:7 or f32:2.5",
+                      argument->placed_name ? "it is placed by offset" : "the kernel has no metadata");
     gcnsim_type type = parameter->type;
     if (!type) {
         bool is_real = !strcasestr(text, "0x") && strpbrk(text, ".eEnN");

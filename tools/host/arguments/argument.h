@@ -4,6 +4,7 @@
 
 #include "host/image/texture.h"
 
+#include <gcnsim/launch.h>
 #include <gcnsim/simulator.h>
 
 enum argument_kind {
@@ -23,6 +24,8 @@ struct argument {
     // data.
     const char *data_target;
     gcnsim_type data_type;
+    char *placed_name; // NULL unless it is placed in a raw kernarg segment
+    uint64_t placed_offset;
     enum argument_kind kind;
     char assumed[64];         // the default SPEC, if the user gave none
     void *bytes;              // of a value, or what the kernel gets for an image or a sampler
@@ -41,6 +44,9 @@ struct argument {
 gcnsim_status make_argument(gcnsim_simulator *simulator, const char *spec, struct argument *argument,
                             gcnsim_error *error);
 void free_argument(struct argument *argument);
+
+// What a launch gets for the argument. It points into `argument`.
+gcnsim_argument launch_value(const struct argument *argument);
 
 // Frees the argument's guest memory, which otherwise lasts as long as the simulator.
 void free_argument_memory(gcnsim_simulator *simulator, const struct argument *argument);

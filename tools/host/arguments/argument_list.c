@@ -1,6 +1,7 @@
 #include "host/arguments/argument_list.h"
 
 #include "host/arguments/defaults.h"
+#include "host/arguments/raw_kernarg.h"
 #include "host/base/failure.h"
 #include "host/base/text.h"
 
@@ -36,6 +37,7 @@ void free_arguments(struct argument_list *list) {
     for (size_t i = 0; i < list->count; i++)
         free_argument(&list->items[i]);
     free(list->items);
+    free(list->kernarg);
     free(list->for_launch);
     *list = (struct argument_list){0};
 }
@@ -56,6 +58,8 @@ static bool is_word(const char *word, const char *text, size_t length) {
 
 gcnsim_status find_argument(const struct argument_list *list, const char *name, size_t name_length,
                             struct argument **argument, gcnsim_error *error) {
+    const char *offset = list->kernarg ? memchr(name, '@', name_length) : NULL;
+    name_length = offset ? (size_t)(offset - name) : name_length;
     for (size_t i = 0; i < list->count; i++) {
         char index[24];
         snprintf(index, sizeof index, "%zu", i);
@@ -73,6 +77,13 @@ gcnsim_status find_argument(const struct argument_list *list, const char *name, 
 
 gcnsim_status give_argument(struct argument_list *list, const char *text, gcnsim_error *error) {
     bool has_metadata = gcnsim_kernel_describe(list->kernel)->has_metadata;
+    if (placement_length(text))
+        return give_placed_argument(list, text, error);
+    if (list->kernarg && !has_metadata)
+        return refuse(
+            error,
+            "'%s': in a raw kernarg segment an argument needs a name and an offset, as in out@8=zeros:f32:64",
+            text);
     size_t name_length = strcspn(text, "=:@");
     if (text[name_length] == '=') {
         if (!has_metadata)
@@ -115,20 +126,18 @@ static gcnsim_status append_kernarg_pointers(struct argument_list *list, gcnsim_
 
 gcnsim_status complete_arguments(struct argument_list *list, gcnsim_launch_options *options,
                                  gcnsim_error *error) {
-    if (!gcnsim_kernel_describe(list->kernel)->has_metadata && !list->count)
+    const gcnsim_kernel_info *info = gcnsim_kernel_describe(list->kernel);
+    if (list->kernarg)
+        TRY(merge_raw_kernarg(list, error));
+    else if (!info->has_metadata && !list->count)
         TRY(append_kernarg_pointers(list, error));
     TRY(assume_defaults(list, options, error));
 
     list->for_launch = allocate(list->count, sizeof *list->for_launch);
-    for (size_t i = 0; i < list->count; i++) {
-        const struct argument *argument = &list->items[i];
-        if (argument->kind == ARGUMENT_BUFFER)
-            list->for_launch[i] =
-                (gcnsim_argument){&argument->buffer.address, sizeof argument->buffer.address};
-        else
-            list->for_launch[i] = (gcnsim_argument){argument->bytes, argument->size};
-    }
+    for (size_t i = 0; i < list->count; i++)
+        list->for_launch[i] = launch_value(&list->items[i]);
     options->arguments = list->for_launch;
-    options->argument_count = list->count;
+    options->argument_count = list->kernarg ? info->parameter_count : list->count;
+    options->kernarg = (gcnsim_argument){list->kernarg, list->kernarg_size};
     return GCNSIM_OK;
 }

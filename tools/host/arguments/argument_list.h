@@ -11,6 +11,8 @@ struct argument_list {
     gcnsim_simulator *simulator;
     const gcnsim_kernel *kernel;
     LIST(struct argument);
+    uint8_t *kernarg; // the raw segment, or NULL
+    size_t kernarg_size;
     gcnsim_argument *for_launch; // after complete_arguments
 };
 
@@ -19,14 +21,14 @@ gcnsim_status start_arguments(struct argument_list *list, gcnsim_simulator *simu
                               const gcnsim_kernel *kernel, gcnsim_error *error);
 void free_arguments(struct argument_list *list);
 
-// Takes [NAME=]SPEC. Without a name, it sets the first argument that is still unset.
+// Takes [NAME=]SPEC or NAME@OFFSET=SPEC. Without a name, it sets the first argument that is still unset.
 gcnsim_status give_argument(struct argument_list *list, const char *text, gcnsim_error *error);
 
 // Gives defaults to the arguments that are unset, and hands the list to `options`.
 gcnsim_status complete_arguments(struct argument_list *list, gcnsim_launch_options *options,
                                  gcnsim_error *error);
 
-// By name, or by index from 0.
+// By name, or by index from 0. An @OFFSET after the name is ignored.
 gcnsim_status find_argument(const struct argument_list *list, const char *name, size_t name_length,
                             struct argument **argument, gcnsim_error *error);
 

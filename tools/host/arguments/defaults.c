@@ -120,7 +120,7 @@ static gcnsim_status assume_local(struct argument_list *list, struct argument *a
                                   gcnsim_error *error) {
     double taken = (double)gcnsim_kernel_describe(list->kernel)->lds_size + dynamic_lds_size, sharers = 0;
     for (const struct argument *other = list->items; other < list->items + list->count; other++) {
-        if (other->parameter->kind != GCNSIM_PARAMETER_LOCAL)
+        if (!other->parameter || other->parameter->kind != GCNSIM_PARAMETER_LOCAL)
             continue;
         taken += (double)other->size + LOCAL_ALIGNMENT;
         sharers += other->kind == ARGUMENT_UNSET;

@@ -17,6 +17,7 @@
     {"--block", "X[,Y[,Z]]", "workgroup size (default: the required size, else one that divides the grid)"}, \
     {"--offset", "X[,Y[,Z]]", "OpenCL's global offset"}, \
     {"--arg", "[NAME=]SPEC", "the next argument, or the named one"}, \
+    {"--kernarg", "@FILE", "the raw kernarg segment; --arg NAME@OFFSET=SPEC puts a buffer's address in it"}, \
     {"--save", "ARG=FILE", "write a buffer, by name or index from 0: .npy, .csv, .tsv, .txt or raw"}, \
     {"--cooperative", NULL, "keep all workgroups resident, and prepare a grid-wide sync"}, \
     {"--lds", "BYTES", "dynamic LDS"}, \

@@ -2,6 +2,7 @@
 #include "host/arguments/argument_list.h"
 #include "host/arguments/defaults.h"
 #include "host/arguments/image_argument.h"
+#include "host/arguments/raw_kernarg.h"
 #include "host/base/failure.h"
 #include "test/expect/compare.h"
 
@@ -10,7 +11,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define LAUNCH_KEYS "kernel", "grid", "groups", "block", "offset", "lds", "stack", "cooperative", "args"
+#define LAUNCH_KEYS \
+    "kernel", "grid", "groups", "block", "offset", "lds", "stack", "cooperative", "args", "kernarg"
 
 struct launch {
     struct test_run *run;
@@ -95,11 +97,24 @@ static gcnsim_status give(struct launch *launch, const char *name, const struct 
     return blame(node, status, error);
 }
 
+// Splits NAME@OFFSET=SPEC first, so that the offset is not taken for a file's name.
+static gcnsim_status give_placed(struct launch *launch, const struct node *node, gcnsim_error *error) {
+    size_t length = placement_length(node->text);
+    char *name = format_text("%.*s", (int)length, node->text);
+    struct node spec = *node;
+    spec.text += length + 1;
+    gcnsim_status status = give(launch, name, &spec, error);
+    free(name);
+    return status;
+}
+
 static gcnsim_status give_in_order(struct launch *launch, const struct node *args, gcnsim_error *error) {
     for (size_t i = 0; i < item_count(args); i++) {
         const struct node *item = item_at(args, i);
         if (item->kind == NODE_MAPPING && item->count == 1)
             TRY(give(launch, item->keys[0]->text, item->items[0], error));
+        else if (item->kind == NODE_SCALAR && placement_length(item->text))
+            TRY(give_placed(launch, item, error));
         else
             TRY(give(launch, NULL, item, error));
     }
@@ -123,7 +138,19 @@ static bool lacks_arguments(const struct argument_list *list) {
     for (size_t i = 0; i < list->count; i++)
         if (list->items[i].kind == ARGUMENT_UNSET)
             return true;
-    return false;
+    return list->kernarg != NULL; // there may be more to place in it
+}
+
+static gcnsim_status give_kernarg(struct launch *launch, gcnsim_error *error) {
+    const struct node *node = launch_setting(launch, "kernarg");
+    if (!node)
+        return GCNSIM_OK;
+    char *spec;
+    TRY(need_text(node, "'kernarg'", error));
+    TRY(resolve_spec(node, &spec, error));
+    gcnsim_status status = give_raw_kernarg(&launch->arguments, spec, error);
+    free(spec);
+    return blame(node, status, error);
 }
 
 // A mapping takes what it lacks from the levels above, unless those are about another kernel.
@@ -319,6 +346,7 @@ static gcnsim_status run_launch(struct launch *launch, const struct node *expect
     TRY(blame(launch->node,
               start_arguments(&launch->arguments, run->request.simulator, launch->request.kernel, error),
               error));
+    TRY(give_kernarg(launch, error));
     TRY(give_arguments(launch, error));
     TRY(blame(launch->node, complete_arguments(&launch->arguments, &launch->request.options, error), error));
     TRY(check_names(launch, expect, error));
@@ -379,6 +407,7 @@ static gcnsim_status run_kernel_case(struct test_run *run, gcnsim_error *error) 
 const struct case_kind kernel_case = {
     .title = "a kernel's case",
     .keys = (const char *const[]){LAUNCH_KEYS, "launches", NULL},
-    .deciding_keys = (const char *const[]){"kernel", "grid", "groups", "block", "args", "launches", NULL},
+    .deciding_keys =
+        (const char *const[]){"kernel", "grid", "groups", "block", "args", "kernarg", "launches", NULL},
     .run = run_kernel_case,
 };
