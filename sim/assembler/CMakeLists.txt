@@ -1,5 +1,6 @@
 target_sources(gcnsim_library PRIVATE
   assembler.c
+  conditionals.c
   constant.c
   data_directives.c
   diagnostics.c
@@ -11,6 +12,10 @@ target_sources(gcnsim_library PRIVATE
   instruction.c
   kernel_descriptor.c
   line_table.c
+  listed_encoding.c
+  listing.c
+  macro_arguments.c
+  macros.c
   metadata.c
   mnemonic.c
   parse_immediate.c
@@ -19,6 +24,10 @@ target_sources(gcnsim_library PRIVATE
   restrictions.c
   scanner.c
   sections.c
+  source.c
   symbols.c
+  target_choice.c
   value.c
+  version_2.c
+  yaml_repair.c
 )

@@ -1,4 +1,5 @@
 // Numbers, strings, filling and alignment.
+#include "sim/assembler/source.h"
 #include "sim/assembler/value.h"
 #include "sim/support/bits.h"
 
@@ -9,6 +10,9 @@ enum { S_NOP_0 = (int)0xbf800000U };
 static bool parse_integers(struct assembler *assembler, int size) {
     if (at_line_end(assembler))
         return true;
+    // Code often writes an instruction as numbers.
+    if (!add_line_row(assembler, instruction_place(assembler)))
+        return false;
     do {
         struct fixup fixup = {
             .size = (unsigned)size, .offset = assembler->section->content.size, .at = here(assembler)};

@@ -1,5 +1,7 @@
 // Finds a directive by its name, and carries out those about the target, sections and symbols.
+#include "sim/assembler/source.h"
 #include "sim/assembler/value.h"
+#include "sim/loader/elf_numbers.h"
 
 #include <elf.h>
 #include <gcnsim/suggestion.h>
@@ -9,47 +11,20 @@ static bool parse_target(struct assembler *assembler, int unused) {
     (void)unused;
     const char *at = here(assembler);
     struct word text;
-    struct target_id id;
-    gcnsim_error error;
-    if (!parse_string(assembler, &text))
+    if (!parse_string(assembler, &text) || !state_target(assembler, at, text.start))
         return false;
-    gcnsim_status status = target_id_from_user(text.start, &id, &error);
-    if (status != GCNSIM_OK)
-        return stop_at(assembler, at, status, error.message);
-    if (strcasestr(text.start, "-gfx") && !word_starts_with(text, "amdgcn-amd-amdhsa-"))
-        return needs_llvm(assembler, at, ".amdgcn_target with a triple other than amdgcn-amd-amdhsa");
-    const struct target_id *current = &assembler->target_id;
-    if (assembler->target_is_fixed &&
-        (strcmp(id.processor, current->processor) != 0 || settings_conflict(current->xnack, id.xnack) ||
-         settings_conflict(current->sram_ecc, id.sram_ecc))) {
-        char name[TARGET_ID_TEXT_SIZE];
-        target_id_print(current, name);
-        snprintf(error.message, sizeof error.message, "the target id '%.*s' does not match %s, %s",
-                 QUOTE(text), name,
-                 assembler->options->target ? "which was asked for"
-                                            : "for which the lines above were assembled");
-        return stop_at(assembler, at, GCNSIM_ERROR, error.message);
-    }
-    id.xnack = current->xnack >= SETTING_OFF ? current->xnack : id.xnack;
-    id.sram_ecc = current->sram_ecc >= SETTING_OFF ? current->sram_ecc : id.sram_ecc;
-    assembler->target_is_fixed = true;
-    return choose_target(assembler, &id);
+    return !strcasestr(text.start, "-gfx") || word_starts_with(text, "amdgcn-amd-amdhsa-") ||
+           needs_llvm(assembler, at, ".amdgcn_target with a triple other than amdgcn-amd-amdhsa");
 }
 
 static bool parse_version(struct assembler *assembler, int unused) {
     (void)unused;
     int64_t version;
-    if (!parse_number(assembler, "the code-object version", 4, 6, &version))
+    if (!parse_number(assembler, "the code-object version", 4, 6, &version) ||
+        !enter_later_version(assembler))
         return false;
     assembler->version = (unsigned)version;
     return true;
-}
-
-static bool enter_section(struct assembler *assembler, const char *name) {
-    struct section *section = section_named(assembler, name);
-    if (section)
-        assembler->section = section;
-    return section != NULL;
 }
 
 static bool parse_usual_section(struct assembler *assembler, int index) {
@@ -65,11 +40,28 @@ static bool parse_type_name(struct assembler *assembler, struct word *name) {
     return parse_name(assembler, name);
 }
 
+// As in "#alloc, #write", which older releases of clang print.
+static bool parse_named_flags(struct assembler *assembler, struct section *section) {
+    do {
+        if (!expect(assembler, '#'))
+            return false;
+        struct word name = take_word(assembler);
+        uint32_t flag = word_is(name, "alloc")       ? SHF_ALLOC
+                        : word_is(name, "write")     ? SHF_WRITE
+                        : word_is(name, "execinstr") ? SHF_EXECINSTR
+                                                     : 0;
+        if (!flag)
+            return needs_llvm(assembler, name.start, ".section with the flag #%.*s", QUOTE(name));
+        section->flags |= flag;
+    } while (take(assembler, ','));
+    return true;
+}
+
 static bool parse_section_attributes(struct assembler *assembler, struct section *section) {
     const char *at = here(assembler);
     struct word flags, type;
     if (*at == '#')
-        return needs_llvm(assembler, at, ".section with flags such as #alloc");
+        return parse_named_flags(assembler, section);
     if (!parse_string(assembler, &flags))
         return false;
     if (strspn(flags.start, "awx") != flags.length)
@@ -104,8 +96,7 @@ static bool parse_section(struct assembler *assembler, int unused) {
         return expected(assembler, "a section's name");
     if (word_starts_with(name, ".debug_"))
         return needs_llvm(assembler, name.start, "the debug section %.*s", QUOTE(name));
-    char *text = assembler_allocate(assembler, name.length + 1);
-    return text && enter_section(assembler, memcpy(text, name.start, name.length)) &&
+    return keep_word(assembler, &name) && enter_section(assembler, name.start) &&
            (!take(assembler, ',') || parse_section_attributes(assembler, assembler->section));
 }
 
@@ -138,7 +129,8 @@ static bool parse_type(struct assembler *assembler, int unused) {
         return false;
     for (size_t type = 0; type < COUNT_OF(names); type++) {
         if (word_is(name, names[type][0]) || word_is(name, names[type][1])) {
-            symbol->type = (uint8_t)type;
+            if (symbol->type != SYMBOL_TYPE_KERNEL_V2)
+                symbol->type = (uint8_t)type;
             return true;
         }
     }
@@ -170,12 +162,6 @@ static bool skip_arguments(struct assembler *assembler, int is_file) {
     return true;
 }
 
-static bool parse_end(struct assembler *assembler, int unused) {
-    (void)unused;
-    assembler->cursor += strlen(assembler->cursor);
-    return true;
-}
-
 static const struct directive directives[] = {
     {".amdgcn_target", parse_target, 0},
     {".amdhsa_code_object_version", parse_version, 0},
@@ -203,25 +189,22 @@ static const struct directive directives[] = {
     {".ident", skip_arguments, false},
     {".addrsig", skip_arguments, false},
     {".addrsig_sym", skip_arguments, false},
-    {".end", parse_end, 0},
+    {".end", end_text, 0},
     {0},
 };
 
 // The rest of LLVM's directive language. A name that ends in * stands for all that start so.
 // clang-format off
 static const char llvm_directives[][24] = {
-    ".macro", ".endm*", ".exitm", ".purgem", ".altmacro", ".noaltmacro", ".macros_o*", ".rep", ".rept",
-    ".irp*", ".endr", ".if*", ".else*", ".endif", ".include", ".incbin", ".err", ".error", ".warning",
-    ".print", ".abort", ".reloc", ".loc", ".loc_label", ".line", ".cfi_*", ".cv_*", ".stab*", ".uleb128",
-    ".sleb128", ".octa", ".org", ".comm*", ".lcomm", ".pushsection", ".popsection", ".previous",
+    ".macros_o*", ".incbin", ".reloc", ".loc", ".loc_label", ".line", ".cfi_*", ".cv_*", ".stab*",
+    ".uleb128", ".sleb128", ".octa", ".org", ".comm*", ".lcomm", ".pushsection", ".popsection", ".previous",
     ".subsection", ".symver", ".weakref", ".version", ".tdata", ".tbss", ".eh_frame", ".data.rel*", ".dc",
-    ".dc.*", ".dcb*", ".ds", ".ds.*", ".base64", ".cg_profile", ".lto_*", ".amd_kernel_code_t",
-    ".amd_amdgpu_*", ".amdgpu_lds", ".amdgpu_pal_metadata", ".amdgpu_hsa_*", ".hsa_code_object_*", ".hsatext",
-    ".hsadata_*", ".hsarodata_*",
+    ".dc.*", ".dcb*", ".ds", ".ds.*", ".base64", ".cg_profile", ".lto_*", ".amd_amdgpu_pal_*",
+    ".amdgpu_lds", ".amdgpu_pal_metadata",
 };
 // clang-format on
 
-bool is_left_to_llvm(struct word name) {
+static bool is_left_to_llvm(struct word name) {
     for (size_t i = 0; i < COUNT_OF(llvm_directives); i++) {
         char prefix[sizeof llvm_directives[i]];
         snprintf(prefix, sizeof prefix, "%.*s", (int)strcspn(llvm_directives[i], "*"), llvm_directives[i]);
@@ -231,12 +214,21 @@ bool is_left_to_llvm(struct word name) {
     return false;
 }
 
+const struct directive *find_directive(const struct directive *table, struct word name) {
+    for (; name.length > 1 && *name.start == '.' && table->name; table++)
+        if (table->name[1] == (name.start[1] | 0x20) && word_is(name, table->name))
+            return table;
+    return NULL;
+}
+
 bool parse_directive(struct assembler *assembler, struct word name) {
-    const struct directive *const tables[] = {data_directives, directives};
-    for (size_t i = 0; i < COUNT_OF(tables); i++)
-        for (const struct directive *directive = tables[i]; directive->name; directive++)
-            if (word_is(name, directive->name))
-                return directive->parse(assembler, directive->argument);
+    const struct directive *const tables[] = {conditional_directives, macro_directives, data_directives,
+                                              directives, version_2_directives};
+    for (size_t i = 0; i < COUNT_OF(tables); i++) {
+        const struct directive *directive = find_directive(tables[i], name);
+        if (directive)
+            return directive->parse(assembler, directive->argument);
+    }
     if (is_left_to_llvm(name))
         return needs_llvm(assembler, name.start, "%.*s", QUOTE(name));
     char word[64];

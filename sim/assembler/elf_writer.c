@@ -81,9 +81,18 @@ static void add_relocations(struct elf_writer *writer, const struct section *sec
     free(content.bytes);
 }
 
+static uint32_t header_flags(const struct assembler *assembler) {
+    const struct isa_target *target = assembler->set.target;
+    const struct target_id *id = &assembler->target_id;
+    if (assembler->version == 2)
+        return target->elf_machine | (may_be_on(id->xnack) ? XNACK_V3 : 0) |
+               (may_be_on(id->sram_ecc) ? SRAM_ECC_V3 : 0);
+    return target->elf_machine | id->xnack << XNACK_V4_SHIFT | id->sram_ecc << SRAM_ECC_V4_SHIFT |
+           (isa_is_generic(target) && assembler->version >= 6 ? GENERIC_VERSION_1 : 0);
+}
+
 static void finish_header(struct elf_writer *writer) {
     const struct assembler *assembler = writer->assembler;
-    const struct isa_target *target = assembler->set.target;
     uint16_t count = (uint16_t)(writer->headers.size / sizeof(Elf64_Shdr));
     Elf64_Ehdr header = {
         .e_ident = {ELFMAG0, ELFMAG1, ELFMAG2, ELFMAG3, ELFCLASS64, ELFDATA2LSB, EV_CURRENT, OS_ABI_HSA,
@@ -92,9 +101,7 @@ static void finish_header(struct elf_writer *writer) {
         .e_machine = EM_AMDGPU,
         .e_version = EV_CURRENT,
         .e_shoff = add_content(writer, &writer->headers, 8),
-        .e_flags = target->elf_machine | assembler->target_id.xnack << XNACK_V4_SHIFT |
-                   assembler->target_id.sram_ecc << SRAM_ECC_V4_SHIFT |
-                   (isa_is_generic(target) && assembler->version >= 6 ? GENERIC_VERSION_1 : 0),
+        .e_flags = header_flags(assembler),
         .e_ehsize = sizeof header,
         .e_shentsize = sizeof(Elf64_Shdr),
         .e_shnum = count,

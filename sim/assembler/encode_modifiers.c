@@ -112,10 +112,12 @@ static void set_default(struct encoder *encoder, enum modifier modifier, int32_t
 
 static void choose_defaults(struct encoder *encoder) {
     const struct isa_operation *operation = encoder->variant.operation;
+    bool is_sp3 = encoder->statement->is_sp3;
+    set_default(encoder, MOD_DMASK, is_sp3);
     if (operation->operands[0].dwords) {
         set_default(encoder, MOD_DST_SEL, SDWA_SELECT_DWORD);
         set_default(encoder, MOD_DST_UNUSED,
-                    operation->flags & SDWA_WITHOUT_DST_SEL ? 0 : DST_UNUSED_PRESERVE);
+                    operation->flags & SDWA_WITHOUT_DST_SEL || is_sp3 ? 0 : DST_UNUSED_PRESERVE);
         set_default(encoder, MOD_SRC0_SEL, SDWA_SELECT_DWORD);
         set_default(encoder, MOD_SRC1_SEL, SDWA_SELECT_DWORD);
     }

@@ -144,12 +144,23 @@ static bool encode_source_modifiers(struct encoder *encoder, const struct isa_op
 
 static bool has_right_size(const struct encoder *encoder, const struct isa_operand *spec,
                            const struct written_operand *operand, unsigned dwords) {
+    // SP3 writes the most registers that an address or an image's data could have.
+    bool is_image = encoder->variant.operation->family == FAMILY_IMAGE;
+    if (encoder->statement->is_sp3 && is_vector(operand) && (is_image || spec->role == ROLE_ADDRESS))
+        return operand->dwords >= dwords;
     // An image's address is as long as its dimensions need, and the encoding does not say.
-    if (encoder->variant.operation->family == FAMILY_IMAGE && spec->role == ROLE_ADDRESS)
+    if (is_image && spec->role == ROLE_ADDRESS)
         return operand->dwords >= dwords && operand->dwords <= (encoder->operands[ROLE_SAMPLER] ? 16U : 4U);
     if (operand->range && isa_register_kind(operand->range) == ALLOW_SPECIAL)
         return dwords <= 2;
     return operand->dwords == dwords;
+}
+
+// Up to LLVM 11, an offset from a scalar base had to be written as a pair of VGPRs.
+static bool is_old_global_offset(const struct encoder *encoder, const struct isa_operand *spec,
+                                 const struct written_operand *operand) {
+    return encoder->variant.operation->family == FAMILY_GLOBAL && spec->role == ROLE_ADDRESS &&
+           has_base(encoder) && operand->kind == WRITTEN_VGPR && operand->dwords == 2;
 }
 
 static bool check_register(struct encoder *encoder, const struct isa_operand *spec,
@@ -290,7 +301,11 @@ static bool encode_exported(struct encoder *encoder, const struct isa_operand *s
 
 static bool encode_absent(struct encoder *encoder, const struct isa_operand *spec,
                           const struct written_operand *operand) {
-    if (operand->kind != WRITTEN_OFF)
+    // SP3 names a VGPR even where a buffer access has no use for one.
+    if (encoder->statement->is_sp3 && operand->kind == WRITTEN_VGPR &&
+        encoder->variant.operation->family == FAMILY_BUFFER)
+        set_field(encoder, spec->field, operand->index);
+    else if (operand->kind != WRITTEN_OFF)
         return error_at(encoder->assembler, operand->text.start, "expected 'off', not '%.*s'; %s",
                         QUOTE(operand->text),
                         encoder->variant.operation->family == FAMILY_BUFFER
@@ -319,6 +334,16 @@ static bool encode_operand(struct encoder *encoder, const struct isa_operand *sp
     }
     if (!dwords)
         return encode_absent(encoder, spec, operand);
+    if (is_old_global_offset(encoder, spec, operand)) {
+        if (encoder->assembler->version != 2 && !encoder->statement->is_sp3 &&
+            !encoder->assembler->has_seen_offset_pair)
+            warn_at(encoder->assembler, operand->text.start,
+                    "beside a scalar base the offset has 32 bits, so only v%u is read; later lines like this "
+                    "get no warning",
+                    code);
+        encoder->assembler->has_seen_offset_pair = true;
+        dwords = operand->dwords;
+    }
     bool takes_constant = allowed_in(encoder, spec) & ALLOW_INLINE && spec->type != TYPE_LANE_MASK;
     if (!(is_constant(operand) && takes_constant ? encode_constant(encoder, spec, operand, &code)
                                                  : check_register(encoder, spec, operand, dwords)))

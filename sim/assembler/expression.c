@@ -1,5 +1,6 @@
 // Integer expressions, with GNU as's precedence.
 #include "sim/assembler/value.h"
+#include "sim/loader/elf_numbers.h"
 
 #include <inttypes.h>
 
@@ -98,6 +99,20 @@ static bool parse_call(struct assembler *assembler, const char *at, const struct
     return expect(assembler, ')');
 }
 
+// As in f@rel32@lo. Later versions leave these to clang, which can also link other files' symbols.
+static bool parse_relocation(struct assembler *assembler, struct word name, struct value *value) {
+    take(assembler, '@');
+    struct word kind = take_word(assembler);
+    bool is_relative = word_is(kind, "rel32");
+    if (assembler->version != 2 || !(is_relative || word_is(kind, "abs32")) || !take(assembler, '@'))
+        return needs_llvm(assembler, name.start, "the relocation '%.*s@%.*s'", QUOTE(name), QUOTE(kind));
+    bool is_high = take_keyword(assembler, "hi");
+    if (!is_high && !take_keyword(assembler, "lo"))
+        return expected(assembler, "lo or hi");
+    return combine(assembler, name.start, VALUE_RELOCATE, value,
+                   number_value((is_relative ? R_REL32_LO : R_ABS32_LO) + is_high));
+}
+
 static bool parse_symbol(struct assembler *assembler, struct value *value) {
     const char *at = here(assembler);
     for (size_t i = 0; i < COUNT_OF(functions); i++)
@@ -112,12 +127,13 @@ static bool parse_symbol(struct assembler *assembler, struct value *value) {
         *value = current_address(assembler);
         return true;
     }
-    if (take(assembler, '@')) {
-        struct word kind = take_word(assembler);
-        return needs_llvm(assembler, at, "the relocation '%.*s@%.*s'", QUOTE(name), QUOTE(kind));
-    }
+    // Version 2's symbols may be used above the first directive that shows the version.
+    bool is_of_version_2 = word_starts_with(name, ".option.") || word_starts_with(name, ".kernel.");
+    if (is_of_version_2 && !predefine_version_2_symbols(assembler))
+        return false;
     struct symbol *symbol = symbol_named(assembler, name);
-    return symbol && value_of_symbol(assembler, at, symbol, value);
+    return symbol && value_of_symbol(assembler, at, symbol, value) &&
+           (*here(assembler) != '@' || parse_relocation(assembler, name, value));
 }
 
 // A number, or a reference such as 1f or 1b to the next or the last label of that number.

@@ -1,5 +1,6 @@
 // Reads an instruction, and emits the first of its operation's forms that can hold it.
-#include "decoder/decoder.h"
+#include "sim/assembler/listing.h"
+#include "sim/assembler/source.h"
 #include "sim/assembler/statement.h"
 
 #include <elf.h>
@@ -131,27 +132,56 @@ static unsigned possible_forms(const struct statement *statement) {
     return has_suffix ? statement->forms : forms;
 }
 
-static bool emit_instruction(struct encoder *encoder, uint32_t line) {
-    struct assembler *assembler = encoder->assembler;
+static bool emit_words(struct assembler *assembler, const uint32_t *words, size_t size, struct place place) {
     struct section *section = assembler->section;
-    size_t offset = section->content.size, size = size_of(encoder);
-    if (!emit_bytes(assembler, encoder->statement->mnemonic.start, encoder->words, size))
+    if (!add_line_row(assembler, place) || !emit_bytes(assembler, assembler->statement, words, size))
         return false;
     if (section->alignment < 4)
         section->alignment = 4;
-    struct line_row row = {(uint32_t)offset, line};
-    if (assembler->options->file_name && section->flags & SHF_EXECINSTR && !LIST_ADD(section->lines, row))
-        return out_of_memory(assembler);
+    assembler->listing.last_section = section;
+    assembler->listing.last_size = size;
+    assembler->listing.last_end = section->content.size;
+    return true;
+}
+
+// Returns the line's encoding if there is one and it means what the text does. Otherwise NULL.
+static const struct listed_encoding *matching_encoding(const struct encoder *encoder) {
+    const struct listed_encoding *listed = encoder->statement->listed;
+    if (!listed)
+        return NULL;
+    uint32_t words[MAX_INSTRUCTION_DWORDS];
+    memcpy(words, encoder->words, sizeof words);
+    if (encoder->literal_source)
+        words[1] = (uint32_t)encoder->literal.number;
+    // A value that is not known yet has nothing to be compared with.
+    if ((encoder->literal_source && !is_number(encoder->literal)) ||
+        (encoder->late_immediate && !encoder->is_branch))
+        return NULL;
+    if (encodings_agree(encoder->assembler, listed, words, size_of(encoder), encoder->is_branch))
+        return listed;
+    report_disagreement(encoder->assembler, listed);
+    return NULL;
+}
+
+static bool emit_instruction(struct encoder *encoder, struct place place) {
+    struct assembler *assembler = encoder->assembler;
+    size_t offset = assembler->section->content.size;
+    const struct listed_encoding *listed = matching_encoding(encoder);
+    if (!emit_words(assembler, listed ? listed->words : encoder->words,
+                    listed ? listed->size : size_of(encoder), place))
+        return false;
     const struct written_operand *late = encoder->late_immediate, *source = encoder->literal_source;
     enum fixup_kind kind = encoder->is_branch ? FIXUP_BRANCH : FIXUP_DATA;
-    if (late && !add_fixup(assembler, (struct fixup){kind, 2, NULL, offset, late->value, late->text.start}))
+    if (late && !add_fixup(assembler, (struct fixup){kind, 2, NULL, offset, late->value, late->text.start,
+                                                     listed ? listed->at : NULL}))
         return false;
-    return !source || add_fixup(assembler, (struct fixup){FIXUP_DATA, 4, NULL, offset + 4, encoder->literal,
-                                                          source->text.start});
+    return !source || listed ||
+           add_fixup(assembler, (struct fixup){FIXUP_DATA, 4, NULL, offset + 4, encoder->literal,
+                                               source->text.start, NULL});
 }
 
 // Where no form will do, the errors are those of the last, which is the least restricted.
-static bool choose_form(struct assembler *assembler, const struct statement *statement, uint32_t line) {
+static bool choose_form(struct assembler *assembler, const struct statement *statement, struct place place) {
     static const char *const form_names[FORM_COUNT] = {"32-bit", "64-bit", "SDWA", "DPP"};
     unsigned forms = possible_forms(statement);
     // LLVM falls back on SDWA if no other form has the modifiers, as with clamp on v_and_b32.
@@ -168,15 +198,14 @@ static bool choose_form(struct assembler *assembler, const struct statement *sta
             struct diagnostic_counts failed = assembler->reported;
             struct encoder trial = encoder;
             bool works = encode(&trial);
-            if (!assembler->stop)
-                assembler->reported = failed;
+            take_back_diagnostics(assembler, failed);
             if (!works)
                 break;
         }
         was_tried = true;
         assembler->reported = before;
         if (encode(&encoder))
-            return emit_instruction(&encoder, line);
+            return emit_instruction(&encoder, place);
     }
     if (!was_tried)
         error_at(assembler, statement->mnemonic.start, "%s has no %s form on %s",
@@ -186,9 +215,20 @@ static bool choose_form(struct assembler *assembler, const struct statement *sta
 }
 
 bool parse_instruction(struct assembler *assembler, struct word mnemonic) {
-    uint32_t line = current_line(assembler);
+    struct place place = instruction_place(assembler);
+    struct listed_encoding listed;
     struct statement statement = {.mnemonic = mnemonic};
-    assembler->target_is_fixed = true;
-    return find_operation(assembler, &statement) && parse_arguments(assembler, &statement) &&
-           choose_form(assembler, &statement, line);
+    assembler->cursor = mnemonic.start + mnemonic.length + (*assembler->statement == '"');
+    statement.listed = find_listed_encoding(assembler, &listed) ? &listed : NULL;
+    statement.is_sp3 = assembler->listing.is_in_shader || (statement.listed && listed.has_address);
+    const struct diagnostic_counts before = assembler->reported;
+    size_t size = assembler->output_size;
+    if (find_operation(assembler, &statement) && parse_arguments(assembler, &statement) &&
+        choose_form(assembler, &statement, place))
+        return true;
+    if (!statement.listed || size != assembler->output_size ||
+        !trust_encoding(assembler, &listed, mnemonic, before))
+        return false;
+    skip_to_line_end(assembler);
+    return emit_words(assembler, listed.words, listed.size, place);
 }

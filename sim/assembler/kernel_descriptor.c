@@ -89,8 +89,6 @@ struct kernel_block {
 };
 
 static bool report_unknown(struct assembler *assembler, struct word name) {
-    if (is_left_to_llvm(name))
-        return needs_llvm(assembler, name.start, "%.*s", QUOTE(name));
     if (!word_starts_with(name, PREFIX)) {
         assembler->cursor = name.start;
         return expected(assembler, "an " PREFIX " directive or .end_amdhsa_kernel");
@@ -106,7 +104,8 @@ static bool report_unknown(struct assembler *assembler, struct word name) {
     return unknown_word(assembler, name, "directive", suggestion.best ? word : NULL);
 }
 
-static bool parse_setting(struct assembler *assembler, struct kernel_block *block) {
+static bool parse_setting(struct assembler *assembler, void *context) {
+    struct kernel_block *block = context;
     struct word name = take_word(assembler);
     for (size_t i = 0; word_starts_with(name, PREFIX) && i < COUNT_OF(rules); i++) {
         if (!word_is((struct word){name.start + strlen(PREFIX), name.length - strlen(PREFIX)}, rules[i].name))
@@ -117,7 +116,7 @@ static bool parse_setting(struct assembler *assembler, struct kernel_block *bloc
         if (block->settings[i].at)
             return error_at(assembler, name.start, "%.*s is already given for this kernel", QUOTE(name));
         block->settings[i].at = here(assembler);
-        return parse_expression(assembler, &block->settings[i].value) && expect_line_end(assembler);
+        return parse_expression(assembler, &block->settings[i].value);
     }
     return report_unknown(assembler, name);
 }
@@ -141,18 +140,12 @@ bool parse_kernel_block(struct assembler *assembler, int unused) {
     (void)unused;
     struct kernel_block *block = assembler_allocate(assembler, sizeof *block);
     struct word name;
-    if (!block)
+    if (!block || !enter_later_version(assembler))
         return false;
-    assembler->target_is_fixed = true;
     block->at = here(assembler);
     bool is_whole = parse_name(assembler, &name) && (block->code = symbol_named(assembler, name)) &&
-                    define_descriptor(assembler, block) && expect_line_end(assembler);
-    for (skip_line(assembler); !take_keyword(assembler, ".end_amdhsa_kernel"); skip_line(assembler)) {
-        if (!*assembler->cursor || assembler->stop || assembler->reported.errors == MAX_ERRORS)
-            return error_at(assembler, block->at, "this .amdhsa_kernel has no .end_amdhsa_kernel");
-        if (!at_line_end(assembler) && !take_hash_comment(assembler))
-            is_whole &= parse_setting(assembler, block);
-    }
+                    define_descriptor(assembler, block);
+    is_whole &= parse_block(assembler, ".amdhsa_kernel", ".end_amdhsa_kernel", parse_setting, block);
     return is_whole && (LIST_ADD(assembler->kernels, block) || out_of_memory(assembler));
 }
 
@@ -201,11 +194,12 @@ static bool set_vgprs(struct assembler *assembler, const struct kernel_block *bl
 static bool set_sgprs(struct assembler *assembler, const struct kernel_block *block,
                       struct descriptor *descriptor) {
     const struct isa_target *target = assembler->set.target;
-    bool may_replay = assembler->target_id.xnack == SETTING_ANY || assembler->target_id.xnack == SETTING_ON;
+    bool may_replay = may_be_on(assembler->target_id.xnack);
     const char *xnack_at = block->settings[RESERVE_XNACK_MASK].at;
     if (xnack_at && setting(block, RESERVE_XNACK_MASK) != may_replay)
-        return error_at(assembler, xnack_at, PREFIX "reserve_xnack_mask must be %d, to match the target id",
-                        may_replay);
+        return error_at(assembler, xnack_at, PREFIX "reserve_xnack_mask must be %d, to match the target id%s",
+                        may_replay,
+                        assembler->target_id.xnack == SETTING_ANY ? "; or end the target with :xnack-" : "");
     int64_t extra =
         extra_sgprs(assembler, setting(block, RESERVE_VCC), setting(block, RESERVE_FLAT_SCRATCH), may_replay);
     bool has_bug = isa_has(target, FEATURE_SGPR_INIT_BUG);

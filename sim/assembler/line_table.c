@@ -1,10 +1,11 @@
 // Writes just enough DWARF 4 to map an address to a line of the text, with a unit for each section of code.
 // Running out of memory sets the assembler's `stop`, which is checked at the end.
-#include "sim/assembler/assembler.h"
+#include "sim/assembler/source.h"
 #include "sim/loader/elf_numbers.h"
 #include "sim/support/bits.h"
 
 #include <dwarf.h>
+#include <elf.h>
 
 // A failure to allocate stops the assembler, which is asked at the end.
 struct writer {
@@ -26,11 +27,11 @@ static void put_text(struct writer out, const char *text) {
     put_bytes(out, text, strlen(text) + 1);
 }
 
-// Writes a number so that it is valid as both signed and unsigned LEB128.
-static void put_leb(struct writer out, uint32_t number) {
-    for (; number >= 0x40; number >>= 7)
+// Writes signed LEB128. For a number that is not negative, it is valid as unsigned LEB128 too.
+static void put_leb(struct writer out, int64_t number) {
+    for (; number >= 0x40 || number < -0x40; number >>= 7)
         PUT(out, 0x80 | (number & 0x7f));
-    PUT(out, (uint8_t)number);
+    PUT(out, number & 0x7f);
 }
 
 static void put_reference(struct writer out, const struct section *to, size_t offset, size_t size) {
@@ -58,17 +59,25 @@ static void put_line_program(struct writer out, const struct section *code) {
     // Steps of a byte, every row a statement, special opcodes from 13, and the standard ones' operand counts.
     PUT(out, 1, 1, 1, 0, 1, 13, 0, 1, 1, 1, 1, 0, 0, 0, 1, 0, 0, 1);
     PUT(out, 0); // no directories
-    put_text(out, out.assembler->options->file_name);
-    PUT(out, 0, 0, 0, 0); // its directory, time and size, and no more files
+    for (size_t i = 0; i < out.assembler->files.count; i++) {
+        const char *name = out.assembler->files.items[i];
+        put_text(out, *name ? name : "?");
+        PUT(out, 0, 0, 0); // its directory, time and size
+    }
+    PUT(out, 0); // no more files
     end_length(out, header);
     PUT(out, 0, 9, DW_LNE_set_address);
     put_reference(out, code, 0, 8);
-    struct line_row last = {0, 1};
+    struct line_row last = {0, 1, 1};
     for (size_t i = 0; i < code->lines.count; last = code->lines.items[i++]) {
         PUT(out, DW_LNS_advance_pc);
         put_leb(out, code->lines.items[i].offset - last.offset);
         PUT(out, DW_LNS_advance_line);
-        put_leb(out, code->lines.items[i].line - last.line);
+        put_leb(out, (int64_t)code->lines.items[i].line - last.line);
+        if (code->lines.items[i].file != last.file) {
+            PUT(out, DW_LNS_set_file);
+            put_leb(out, code->lines.items[i].file);
+        }
         PUT(out, DW_LNS_copy);
     }
     PUT(out, DW_LNS_advance_pc);
@@ -91,6 +100,13 @@ static void put_unit(struct writer out, const struct section *abbreviations, con
     put_text(out, options->directory ? options->directory : ".");
     put_number(out, DW_LANG_Mips_Assembler, 2);
     end_length(out, unit);
+}
+
+bool add_line_row(struct assembler *assembler, struct place place) {
+    struct section *section = assembler->section;
+    struct line_row row = {(uint32_t)section->content.size, place.file->number, place.line};
+    return !assembler->options->file_name || !(section->flags & SHF_EXECINSTR) ||
+           LIST_ADD(section->lines, row) || out_of_memory(assembler);
 }
 
 bool add_line_table(struct assembler *assembler) {

@@ -1,4 +1,4 @@
-// .amdgpu_metadata: YAML in the text, and a note in MessagePack in the object.
+// Metadata, which is YAML in the text. Its note is YAML too in version 2, and MessagePack in later versions.
 #include "sim/assembler/assembler.h"
 #include "sim/loader/document.h"
 #include "sim/loader/elf_numbers.h"
@@ -32,6 +32,8 @@ struct required_key {
     msgpack_object_type type;
 };
 
+#define NUMBER(name) {name, MSGPACK_OBJECT_POSITIVE_INTEGER}
+
 static bool check_keys(struct assembler *assembler, const char *at, const msgpack_object *map,
                        const char *owner, const struct required_key *keys) {
     bool is_valid = true;
@@ -63,10 +65,6 @@ static bool check_value_kind(struct assembler *assembler, const char *at, const 
 
 // The keys that LLVM insists on.
 static bool check_document(struct assembler *assembler, const char *at, const msgpack_object *root) {
-#define NUMBER(name)                          \
-    {                                         \
-        name, MSGPACK_OBJECT_POSITIVE_INTEGER \
-    }
     static const struct required_key root_keys[] = {
         {"amdhsa.version", MSGPACK_OBJECT_ARRAY}, {"amdhsa.kernels", MSGPACK_OBJECT_ARRAY}, {0}};
     static const struct required_key kernel_keys[] = {{".name", MSGPACK_OBJECT_STR},
@@ -82,7 +80,6 @@ static bool check_document(struct assembler *assembler, const char *at, const ms
                                                       {0}};
     static const struct required_key argument_keys[] = {
         NUMBER(".offset"), NUMBER(".size"), {".value_kind", MSGPACK_OBJECT_STR}, {0}};
-#undef NUMBER
     bool is_valid = check_keys(assembler, at, root, "the metadata", root_keys);
     msgpack_object_array kernels = document_array(document_member(root, "amdhsa.kernels"));
     for (uint32_t k = 0; k < kernels.size; k++) {
@@ -99,24 +96,39 @@ static bool check_document(struct assembler *assembler, const char *at, const ms
     return is_valid;
 }
 
-static bool emit_note(struct assembler *assembler, const char *at, const msgpack_object *root) {
-    static const char owner[8] = "AMDGPU";
-    struct section *current = assembler->section, *notes = section_named(assembler, ".note");
-    if (!notes)
+static bool check_version_2_document(struct assembler *assembler, const char *at,
+                                     const msgpack_object *root) {
+    static const struct required_key root_keys[] = {{"Version", MSGPACK_OBJECT_ARRAY}, {0}};
+    static const struct required_key kernel_keys[] = {{"Name", MSGPACK_OBJECT_STR}, {0}};
+    static const struct required_key argument_keys[] = {
+        NUMBER("Size"), NUMBER("Align"), {"ValueKind", MSGPACK_OBJECT_STR}, {0}};
+    bool is_valid = check_keys(assembler, at, root, "the metadata", root_keys);
+    msgpack_object_array kernels = document_array(document_member(root, "Kernels"));
+    for (uint32_t k = 0; k < kernels.size; k++) {
+        char owner[64];
+        snprintf(owner, sizeof owner, "kernel %u of the metadata", k + 1);
+        is_valid &= check_keys(assembler, at, &kernels.ptr[k], owner, kernel_keys);
+        msgpack_object_array arguments = document_array(document_member(&kernels.ptr[k], "Args"));
+        for (uint32_t a = 0; a < arguments.size; a++) {
+            snprintf(owner, sizeof owner, "argument %u of kernel %u", a + 1, k + 1);
+            is_valid &= check_keys(assembler, at, &arguments.ptr[a], owner, argument_keys);
+        }
+    }
+    return is_valid;
+}
+
+static bool emit_document(struct assembler *assembler, const char *at, struct word yaml,
+                          const msgpack_object *root) {
+    if (assembler->version == 2)
+        return check_version_2_document(assembler, at, root) &&
+               emit_note(assembler, "AMD", NOTE_METADATA_V2, yaml.start, yaml.length);
+    if (!check_document(assembler, at, root))
         return false;
     msgpack_sbuffer packed = {0};
     msgpack_packer packer;
     msgpack_packer_init(&packer, &packed, msgpack_sbuffer_write);
-    bool succeeded = msgpack_pack_object(&packer, *root) == 0 || out_of_memory(assembler);
-    Elf64_Nhdr header = {(uint32_t)strlen(owner) + 1, (uint32_t)packed.size, NOTE_METADATA};
-    notes->flags |= SHF_ALLOC;
-    notes->alignment = 4;
-    assembler->section = notes;
-    succeeded = succeeded && emit_bytes(assembler, at, &header, sizeof header) &&
-                emit_bytes(assembler, at, owner, sizeof owner) &&
-                emit_bytes(assembler, at, packed.data, packed.size) &&
-                emit_zeros(assembler, at, -packed.size % 4);
-    assembler->section = current;
+    bool succeeded = (msgpack_pack_object(&packer, *root) == 0 || out_of_memory(assembler)) &&
+                     emit_note(assembler, "AMDGPU", NOTE_METADATA, packed.data, packed.size);
     msgpack_sbuffer_destroy(&packed);
     return succeeded;
 }
@@ -132,31 +144,41 @@ static bool report_yaml_problem(struct assembler *assembler, struct word yaml,
     return error_at(assembler, at, "the metadata is not valid YAML: %s", problem->what);
 }
 
+static bool read_yaml(struct document *document, struct word yaml) {
+    return document_read(document, (struct span){(const uint8_t *)yaml.start, yaml.length}, true, NULL) ==
+           GCNSIM_OK;
+}
+
 static bool convert(struct assembler *assembler, const char *at, struct word yaml) {
-    char *text = assembler_allocate(assembler, yaml.length + 1);
-    if (!text)
+    char *copy = assembler_allocate(assembler, yaml.length + 1);
+    if (!copy)
         return false;
-    blank_comments(memcpy(text, yaml.start, yaml.length));
-    struct document document = {0};
-    gcnsim_error error;
+    blank_comments(memcpy(copy, yaml.start, yaml.length));
+    struct word text = {copy, yaml.length};
+    struct document document = {0}, repaired = {0};
     bool succeeded;
-    if (document_read(&document, (struct span){(uint8_t *)text, yaml.length}, true, &error) == GCNSIM_OK)
-        succeeded = check_document(assembler, at, &document.tree.data) &&
-                    emit_note(assembler, at, &document.tree.data);
-    else if (document.lacks_memory)
+    if (read_yaml(&document, text))
+        succeeded = emit_document(assembler, at, text, &document.tree.data);
+    else if (document.problem.what && repair_yaml(assembler, &text) && read_yaml(&repaired, text))
+        succeeded = emit_document(assembler, at, text, &repaired.tree.data);
+    else if (document.lacks_memory || repaired.lacks_memory)
         succeeded = out_of_memory(assembler);
     else if (document.problem.what)
         succeeded = report_yaml_problem(assembler, yaml, &document.problem);
     else
-        succeeded = error_at(assembler, at, "expected a YAML map with amdhsa.version and amdhsa.kernels");
+        succeeded =
+            error_at(assembler, at, "expected a YAML map with %s",
+                     assembler->version == 2 ? "Version and Kernels" : "amdhsa.version and amdhsa.kernels");
     document_free(&document);
+    document_free(&repaired);
     return succeeded;
 }
 
-bool parse_metadata_block(struct assembler *assembler, int unused) {
-    (void)unused;
-    static const char closer[] = ".end_amdgpu_metadata";
-    const char *at = assembler->cursor - strlen(".amdgpu_metadata");
+// `name` is the directive's, without its dot.
+static bool parse_metadata(struct assembler *assembler, const char *name) {
+    char closer[40];
+    snprintf(closer, sizeof closer, ".end_%s", name);
+    const char *at = assembler->statement;
     expect_line_end(assembler);
     skip_line(assembler);
     const char *start = assembler->cursor;
@@ -168,5 +190,14 @@ bool parse_metadata_block(struct assembler *assembler, int unused) {
         }
         assembler->cursor = line = strchrnul(first, '\n');
     }
-    return error_at(assembler, at, "this .amdgpu_metadata has no %s", closer);
+    return error_at(assembler, at, "this .%s has no %s", name, closer);
+}
+
+bool parse_metadata_block(struct assembler *assembler, int unused) {
+    (void)unused;
+    return enter_later_version(assembler) && parse_metadata(assembler, "amdgpu_metadata");
+}
+
+bool parse_version_2_metadata(struct assembler *assembler) {
+    return parse_metadata(assembler, "amd_amdgpu_hsa_metadata");
 }

@@ -22,6 +22,12 @@ static enum form split_suffix(struct word mnemonic, char name[MNEMONIC_SIZE + SU
     for (; length < mnemonic.length && length + 1 < MNEMONIC_SIZE + SUFFIX_ROOM; length++)
         name[length] = (char)tolower((unsigned char)mnemonic.start[length]);
     name[length] = '\0';
+    // AMD's older tools write "lg" where the others write "ne" for integers.
+    char *relation = !strncmp(name, "v_cmp", strlen("v_cmp")) ? strstr(name, "_lg_") : NULL;
+    if (relation && relation[4] != 'f') {
+        relation[1] = 'n';
+        relation[2] = 'e';
+    }
     char *last = strrchr(name, '_');
     for (enum form form = 0; last && form < FORM_COUNT; form++) {
         if (!strcmp(last, suffixes[form])) {
@@ -32,30 +38,14 @@ static enum form split_suffix(struct word mnemonic, char name[MNEMONIC_SIZE + SU
     return FORM_COUNT;
 }
 
-static bool target_has(size_t index, const char *name) {
-    const struct isa_target *target = isa_target_at(index);
-    if (!target || isa_is_generic(target))
-        return false;
-    struct isa_set set = isa_set_of(target);
-    return isa_opcode_named(&set, name) != OP_COUNT;
-}
-
-// Lists the targets that have the instruction, as in "gfx600 to gfx705, gfx90a". The list may be empty.
-static void list_targets(const char *name, char *list, size_t size) {
-    *list = '\0';
-    for (size_t first = 0; isa_target_at(first); first++) {
-        if (!target_has(first, name))
-            continue;
-        size_t last = first, used = strlen(list);
-        while (target_has(last + 1, name))
-            last++;
-        snprintf(list + used, size - used, "%s%s%s%s", used ? ", " : "", isa_target_at(first)->name,
-                 last == first       ? ""
-                 : last == first + 1 ? ", "
-                                     : " to ",
-                 last > first ? isa_target_at(last)->name : "");
-        first = last;
+static uint64_t targets_with(const char *name) {
+    uint64_t targets = 0;
+    for (size_t i = 0; isa_target_at(i); i++) {
+        struct isa_set set = isa_set_of(isa_target_at(i));
+        if (!isa_is_generic(set.target) && isa_opcode_named(&set, name) != OP_COUNT)
+            targets |= UINT64_C(1) << i;
     }
+    return targets;
 }
 
 // What this target calls the operation that others know by this name, or NULL.
@@ -72,7 +62,7 @@ static const char *name_here(const struct assembler *assembler, const char *name
 static bool report_unknown(struct assembler *assembler, struct word mnemonic, const char *name,
                            enum form form) {
     char text[160];
-    list_targets(name, text, sizeof text);
+    list_targets(targets_with(name), text, sizeof text);
     if (*text) {
         const char *other = name_here(assembler, name);
         return error_at(assembler, mnemonic.start, "%s has no %s, which is on %s%s%s", target_name(assembler),
@@ -85,6 +75,12 @@ static bool report_unknown(struct assembler *assembler, struct word mnemonic, co
     if (suggestion.best)
         snprintf(text, sizeof text, "%s%s", suggestion.best, suffixes[form]);
     return unknown_word(assembler, mnemonic, "instruction", suggestion.best ? text : NULL);
+}
+
+enum isa_opcode opcode_named(const struct assembler *assembler, struct word mnemonic) {
+    char name[MNEMONIC_SIZE + SUFFIX_ROOM];
+    split_suffix(mnemonic, name);
+    return isa_opcode_named(&assembler->set, name);
 }
 
 static const struct known_mnemonic *look_up(struct assembler *assembler, struct word mnemonic) {

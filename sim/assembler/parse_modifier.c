@@ -254,6 +254,12 @@ bool parse_modifier(struct assembler *assembler, struct statement *statement) {
             return false;
     } else if (!has_value(written.modifier)) {
         written.value = 1;
+        // SP3 may give a flag a value, as in glc:1.
+        if (statement->is_sp3 && take(assembler, ':') &&
+            !parse_number(assembler, "the flag", 0, 1, &written.value))
+            return false;
+    } else if (statement->is_sp3 && written.modifier == MOD_BOUND_CTRL && *here(assembler) != ':') {
+        written.value = 1;
     } else if (!expect(assembler, ':')) {
         return false;
     } else if (word_is(name, "format")) {

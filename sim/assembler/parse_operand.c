@@ -139,14 +139,19 @@ static bool parse_register_list(struct assembler *assembler, struct written_oper
     return expect(assembler, ']');
 }
 
+static void count_registers(struct symbol *counter, const struct written_operand *operand) {
+    if (counter && counter->value.number < operand->index + operand->dwords)
+        counter->value.number = operand->index + operand->dwords;
+}
+
 static bool parse_register(struct assembler *assembler, struct written_operand *operand) {
     if (!(take(assembler, '[') ? parse_register_list : parse_plain_register)(assembler, operand))
         return false;
     bool is_sgpr = operand->range && operand->range->first == 0;
-    struct symbol *next_free = is_sgpr ? assembler->next_free_sgpr : assembler->next_free_vgpr;
-    if ((is_sgpr || operand->kind == WRITTEN_VGPR) &&
-        next_free->value.number < operand->index + operand->dwords)
-        next_free->value.number = operand->index + operand->dwords;
+    if (is_sgpr || operand->kind == WRITTEN_VGPR) {
+        count_registers(is_sgpr ? assembler->next_free_sgpr : assembler->next_free_vgpr, operand);
+        count_registers(is_sgpr ? assembler->kernel_sgpr_count : assembler->kernel_vgpr_count, operand);
+    }
     return true;
 }
 

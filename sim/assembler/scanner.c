@@ -46,10 +46,7 @@ static const char *string_end(const char *at) {
 }
 
 void skip_to_line_end(struct assembler *assembler) {
-    while (!at_line_end(assembler)) {
-        const char *last = *assembler->cursor == '"' ? string_end(assembler->cursor) : assembler->cursor;
-        assembler->cursor = last + (*last && *last != '\n');
-    }
+    take_text_before(assembler, '\n');
 }
 
 void skip_line(struct assembler *assembler) {
@@ -66,6 +63,10 @@ bool take_hash_comment(struct assembler *assembler) {
 
 bool word_starts_with(struct word word, const char *prefix) {
     return word.length >= strlen(prefix) && strncasecmp(word.start, prefix, strlen(prefix)) == 0;
+}
+
+bool words_are_equal(struct word a, struct word b) {
+    return a.length == b.length && !memcmp(a.start, b.start, a.length);
 }
 
 bool word_is(struct word word, const char *text) {
@@ -111,13 +112,23 @@ bool expect_line_end(struct assembler *assembler) {
     return at_line_end(assembler) || expected(assembler, "the end of the line");
 }
 
-static bool take_quoted(struct assembler *assembler, struct word *content) {
+bool take_quoted(struct assembler *assembler, struct word *content) {
     const char *start = here(assembler), *end = string_end(start);
     *content = (struct word){start + 1, (size_t)(end - start - 1)};
     if (*end != '"')
         return error_at(assembler, start, "this string has no closing quote");
     assembler->cursor = end + 1;
     return true;
+}
+
+struct word take_text_before(struct assembler *assembler, char end) {
+    struct word text = {here(assembler), 0};
+    while (!at_line_end(assembler) && *assembler->cursor != end) {
+        const char *last = *assembler->cursor == '"' ? string_end(assembler->cursor) : assembler->cursor;
+        assembler->cursor = last + (*last && *last != '\n');
+        text.length = (size_t)(assembler->cursor - text.start);
+    }
+    return text;
 }
 
 bool parse_name(struct assembler *assembler, struct word *name) {
@@ -249,10 +260,4 @@ bool parse_integer(struct assembler *assembler, int64_t *number) {
     }
     *number = (int64_t)value;
     return true;
-}
-
-uint32_t current_line(struct assembler *assembler) {
-    for (; assembler->counted_to < assembler->cursor; assembler->counted_to++)
-        assembler->line += *assembler->counted_to == '\n';
-    return assembler->line;
 }

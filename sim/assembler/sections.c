@@ -9,13 +9,20 @@ void *assembler_allocate(struct assembler *assembler, size_t size) {
     assembler->pool_size += size;
     if (assembler->pool_size > MAX_POOL_SIZE) {
         stop_at(assembler, assembler->cursor, GCNSIM_ERROR,
-                "the symbols, expressions and strings need more than the limit of 256 MiB");
+                "the symbols, expressions, strings and expansions need more than the limit of 256 MiB");
         return NULL;
     }
     void *memory = arena_allocate(&assembler->arena, 1, size);
     if (!memory)
         out_of_memory(assembler);
     return memory;
+}
+
+bool keep_word(struct assembler *assembler, struct word *word) {
+    char *copy = assembler_allocate(assembler, word->length + 1);
+    if (copy)
+        word->start = memcpy(copy, word->start, word->length);
+    return copy != NULL;
 }
 
 uint8_t *append(struct assembler *assembler, struct byte_buffer *buffer, const void *bytes, size_t size) {
@@ -62,6 +69,32 @@ struct section *section_named(struct assembler *assembler, const char *name) {
         .name = name, .type = SHT_PROGBITS, .alignment = 1, .index = (uint32_t)assembler->sections.count};
     set_usual_attributes(section);
     return section;
+}
+
+bool enter_section(struct assembler *assembler, const char *name) {
+    struct section *section = section_named(assembler, name);
+    if (section)
+        assembler->section = section;
+    return section != NULL;
+}
+
+static bool emit_padded(struct assembler *assembler, const void *bytes, size_t size) {
+    return emit_bytes(assembler, assembler->statement, bytes, size) &&
+           emit_zeros(assembler, assembler->statement, -size % 4);
+}
+
+bool emit_note(struct assembler *assembler, const char *owner, uint32_t type, const void *bytes,
+               size_t size) {
+    struct section *current = assembler->section;
+    if (!enter_section(assembler, ".note"))
+        return false;
+    assembler->section->flags |= SHF_ALLOC;
+    assembler->section->alignment = 4;
+    Elf64_Nhdr header = {(uint32_t)strlen(owner) + 1, (uint32_t)size, type};
+    bool succeeded = emit_padded(assembler, &header, sizeof header) &&
+                     emit_padded(assembler, owner, header.n_namesz) && emit_padded(assembler, bytes, size);
+    assembler->section = current;
+    return succeeded;
 }
 
 struct value current_address(const struct assembler *assembler) {
@@ -111,12 +144,20 @@ static bool apply_fixup(struct assembler *assembler, struct fixup *fixup) {
     if (!resolve(assembler, &fixup->value) ||
         (fixup->kind == FIXUP_BRANCH && fixup->value.section && !branch_offset(assembler, fixup)))
         return false;
+    if (fixup->value.relocation && fixup->value.section && fixup->size == 4)
+        return add_relocation(assembler, fixup->section,
+                              (struct object_relocation){fixup->offset, fixup->value.relocation, NULL,
+                                                         fixup->value.section, fixup->value.number});
     if (fixup->value.section)
         return needs_llvm(assembler, fixup->at, "the relocation for a label's address");
     int64_t number = fixup->value.number, most = (int64_t)low_bits(8 * fixup->size);
     if (fixup->size < 8 && (number > most || number < -(most / 2) - 1))
         return error_at(assembler, fixup->at, "%" PRId64 " does not fit in %u bits", number, 8 * fixup->size);
     uint8_t *bytes = fixup->section->content.bytes + fixup->offset;
+    if (fixup->listed_at && load_bytes(bytes, 2) != (uint16_t)number)
+        warn_at(assembler, fixup->listed_at,
+                "the text is used, but this encoding differs from it: it branches by %d dwords, not by %d",
+                (int16_t)load_bytes(bytes, 2), (int16_t)number);
     store_bytes(bytes, (uint64_t)number, fixup->size);
     return check_storable(assembler, fixup->at, fixup->section, bytes, fixup->size);
 }

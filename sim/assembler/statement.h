@@ -38,7 +38,9 @@ struct statement {
     struct written_operand operands[MAX_OPERANDS];
     struct written_modifier modifiers[MAX_WRITTEN_MODIFIERS];
     unsigned operand_count, modifier_count;
-    const char *end; // of the operands
+    const char *end;                      // of the operands
+    const struct listed_encoding *listed; // or NULL
+    bool is_sp3;                          // it may be in the syntax of AMD's own tools
 };
 
 struct encoder {

@@ -1,5 +1,7 @@
 // Labels and assigned symbols.
+#include "sim/assembler/source.h"
 #include "sim/assembler/value.h"
+#include "sim/loader/elf_numbers.h"
 
 #include <elf.h>
 
@@ -76,7 +78,8 @@ static bool taken_for_register(struct assembler *assembler, const char *at, stru
 
 bool define_label(struct assembler *assembler, struct word name) {
     struct value address = current_address(assembler);
-    bool is_in_text = name.start >= assembler->text && name.start < assembler->cursor;
+    bool is_in_text = (uintptr_t)name.start >= (uintptr_t)current_frame(assembler)->source->text &&
+                      (uintptr_t)name.start < (uintptr_t)assembler->cursor;
     const char *at = is_in_text ? name.start : assembler->cursor;
     if (strspn(name.start, "0123456789") == name.length)
         return define(numbered_symbol(assembler, name, 'f', false), at, address) &&
@@ -101,14 +104,22 @@ bool assign_symbol(struct assembler *assembler, struct word name, struct value v
         return already_defined(assembler, name.start, name);
     if (symbol && symbol->is_register)
         return taken_for_register(assembler, name.start, name);
-    bool is_counter = symbol == assembler->next_free_vgpr || symbol == assembler->next_free_sgpr;
+    bool is_counter = symbol == assembler->next_free_vgpr || symbol == assembler->next_free_sgpr ||
+                      symbol == assembler->kernel_vgpr_count || symbol == assembler->kernel_sgpr_count;
     if (symbol && is_counter)
         return resolve_number(assembler, name.start, &value) && define(symbol, name.start, value);
-    if (symbol && symbol->is_defined) {
+    if (symbol && symbol->is_unread) {
+        warn_at(assembler, name.start,
+                "this replaces the value that was given for '%.*s' before anything uses it", QUOTE(name));
+        symbol->is_unread = false;
+    }
+    if (symbol && symbol->is_defined && symbol->is_awaited) {
         struct symbol *old = symbol;
         symbol = add_symbol(assembler, name);
-        if (symbol)
+        if (symbol) {
             *symbol = *old;
+            symbol->is_awaited = false;
+        }
         old->is_temporary = true;
     }
     return define(symbol, name.start, value);
@@ -122,15 +133,37 @@ static struct symbol *predefine(struct assembler *assembler, const char *name, i
 }
 
 bool predefine_symbols(struct assembler *assembler) {
-    // "gfx90a" is version 9.0.10, "gfx9-generic" 9.0.0 and "gfx9-4-generic" 9.4.0.
-    const struct isa_target *target = assembler->set.target;
-    const char *rest = target->name + strlen("gfx9");
-    long version = *rest == '-' ? 16 * strtol(rest + 1, NULL, 10) : strtol(rest, NULL, 16);
+    struct machine_version version = machine_version(assembler->set.target);
     assembler->next_free_vgpr = predefine(assembler, ".amdgcn.next_free_vgpr", 0);
     assembler->next_free_sgpr = predefine(assembler, ".amdgcn.next_free_sgpr", 0);
-    predefine(assembler, ".amdgcn.gfx_generation_number", target->generation);
-    predefine(assembler, ".amdgcn.gfx_generation_minor", version / 16);
-    predefine(assembler, ".amdgcn.gfx_generation_stepping", version % 16);
+    predefine(assembler, ".amdgcn.gfx_generation_number", version.major);
+    predefine(assembler, ".amdgcn.gfx_generation_minor", version.minor);
+    predefine(assembler, ".amdgcn.gfx_generation_stepping", version.stepping);
+    for (size_t i = 0; i < assembler->options->symbol_count; i++) {
+        const gcnsim_assembly_symbol *given = &assembler->options->symbols[i];
+        struct symbol *symbol = predefine(assembler, given->name, given->value);
+        if (symbol)
+            symbol->is_unread = true;
+    }
+    return !assembler->stop;
+}
+
+// Files for later versions often set these themselves, so that they can share macros with older files.
+static void predefine_if_new(struct assembler *assembler, const char *name, int64_t number) {
+    const struct symbol *symbol = find_symbol(assembler, (struct word){name, strlen(name)});
+    if (!symbol || !symbol->is_defined)
+        predefine(assembler, name, number);
+}
+
+bool predefine_version_2_symbols(struct assembler *assembler) {
+    if (assembler->kernel_vgpr_count)
+        return true;
+    struct machine_version version = machine_version(assembler->set.target);
+    assembler->kernel_vgpr_count = predefine(assembler, ".kernel.vgpr_count", 0);
+    assembler->kernel_sgpr_count = predefine(assembler, ".kernel.sgpr_count", 0);
+    predefine_if_new(assembler, ".option.machine_version_major", version.major);
+    predefine_if_new(assembler, ".option.machine_version_minor", version.minor);
+    predefine_if_new(assembler, ".option.machine_version_stepping", version.stepping);
     return !assembler->stop;
 }
 
@@ -139,6 +172,10 @@ bool finish_symbols(struct assembler *assembler) {
         struct symbol *symbol = assembler->symbols.items[i];
         if (!resolve(assembler, &symbol->value) || !resolve_number(assembler, symbol->at, &symbol->size))
             return false;
+        if (symbol->type == SYMBOL_TYPE_KERNEL_V2 && !symbol->value.section)
+            return error_at(assembler, symbol->at,
+                            "expected a label '%.*s' before the kernel's .amd_kernel_code_t",
+                            QUOTE(symbol->name));
         symbol->is_listed = !symbol->is_temporary && (symbol->is_defined || symbol->binding != STB_LOCAL);
     }
     return true;

@@ -38,6 +38,7 @@ static uint64_t calculate(const struct assembler *assembler, enum value_operator
     case VALUE_EITHER: return a || b;
     case VALUE_MAX: return a > b ? x : y;
     case VALUE_ALIGN: return round_up(x, max_u64(y, 1));
+    case VALUE_RELOCATE: return x;
     case VALUE_TOTAL_VGPRS:
         if (x && isa_has(assembler->set.target, FEATURE_UNIFIED_VGPR_FILE))
             return round_up(y, 4) + x;
@@ -49,6 +50,12 @@ static uint64_t calculate(const struct assembler *assembler, enum value_operator
 
 static bool apply(struct assembler *assembler, const char *at, enum value_operator operation,
                   struct value *left, struct value right) {
+    if (operation == VALUE_RELOCATE && left->section) {
+        left->relocation = (uint8_t)right.number;
+        return true;
+    }
+    if (operation == VALUE_RELOCATE || right.relocation || (left->relocation && right.section))
+        return needs_llvm(assembler, at, "this use of a relocation");
     if (operation == VALUE_SUBTRACT && left->section == right.section)
         left->section = NULL;
     else if (operation == VALUE_ADD && !left->section)
@@ -134,10 +141,12 @@ static bool evaluate(struct assembler *assembler, struct value *value, bool must
 
 bool value_of_symbol(struct assembler *assembler, const char *at, struct symbol *symbol,
                      struct value *value) {
+    symbol->is_unread = false;
     if (symbol->is_defined && !symbol->value.pending) {
         *value = symbol->value;
         return true;
     }
+    symbol->is_awaited = true;
     return defer(assembler, (struct pending){.at = at, .symbol = symbol}, value) &&
            evaluate(assembler, value, false, 0);
 }

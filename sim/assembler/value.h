@@ -26,6 +26,7 @@ enum value_operator {
     VALUE_EITHER,
     VALUE_MAX,
     VALUE_ALIGN,
+    VALUE_RELOCATE,    // of an address, and the type of relocation that it is to get
     VALUE_TOTAL_VGPRS, // of AGPRs and VGPRs
     VALUE_EXTRA_SGPRS, // of whether VCC is used, and a bit each for FLAT_SCRATCH and XNACK_MASK
 };

@@ -9,7 +9,19 @@ enum {
     XNACK_V4_SHIFT = 8,
     SRAM_ECC_V4_SHIFT = 10,
     GENERIC_VERSION_1 = 1 << 24,
+    XNACK_V3 = 0x100,
+    SRAM_ECC_V3 = 0x200,
     NOTE_METADATA = 32,
+};
+
+// Code-object version 2.
+enum {
+    NOTE_OBJECT_VERSION = 1,
+    NOTE_ISA_VERSION = 3,
+    NOTE_METADATA_V2 = 10,
+    NOTE_ISA_NAME = 11,
+    SYMBOL_TYPE_KERNEL_V2 = 10, // STT_AMDGPU_HSA_KERNEL
+    KERNEL_CODE_HEADER_SIZE = 256,
 };
 
 enum relocation_type {

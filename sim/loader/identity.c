@@ -7,9 +7,6 @@ enum {
     NEWEST_VERSION = 6,
     MACHINE_MASK = 0xff,
     FIRST_GCN_MACHINE = 0x20,
-    XNACK_V3 = 0x100,
-    SRAM_ECC_V3 = 0x200,
-    NOTE_ISA_VERSION = 3,
 };
 
 bool is_amdgpu_elf(struct span file) {
@@ -59,13 +56,6 @@ bool note_is(const struct note *note, const char *owner, uint32_t type) {
            span_starts_with(note->owner, owner);
 }
 
-// Version 2 gave some processors a second stepping, mostly to say that XNACK is on.
-static unsigned processor_stepping(unsigned major, unsigned minor, unsigned stepping) {
-    if (major == 8 && minor == 0)
-        return stepping == 0 ? 2 : stepping == 4 ? 3 : stepping;
-    return major == 9 && minor == 0 && stepping < 8 ? stepping & ~1U : stepping;
-}
-
 static bool processor_from_note(Elf *elf, char name[PROCESSOR_NAME_SIZE]) {
     struct note_cursor cursor = {.elf = elf};
     for (struct note note; next_note(&cursor, &note);) {
@@ -74,8 +64,7 @@ static bool processor_from_note(Elf *elf, char name[PROCESSOR_NAME_SIZE]) {
         unsigned major = (unsigned)load_bytes(note.content.bytes + 4, 4);
         unsigned minor = (unsigned)load_bytes(note.content.bytes + 8, 4);
         unsigned stepping = (unsigned)load_bytes(note.content.bytes + 12, 4);
-        snprintf(name, PROCESSOR_NAME_SIZE, "gfx%u%u%x", major, minor,
-                 processor_stepping(major, minor, stepping));
+        version_2_processor(major, minor, stepping, name);
         return true;
     }
     return false;

@@ -6,8 +6,6 @@
 
 #include <strings.h>
 
-enum { NOTE_METADATA_V2 = 10 };
-
 struct word {
     const char *spelling, *old_spelling;
     int meaning;

@@ -23,8 +23,7 @@
 #define MAX_MODULE_BYTES (UINT64_C(1) << 30)
 #define MAX_IMAGE_BYTES (UINT64_C(1) << 32)
 
-enum { MAX_KERNARG_BYTES = 1 << 20, IMAGE_PAGE = 4096, KERNEL_CODE_HEADER_SIZE = 256 };
-enum { SYMBOL_TYPE_KERNEL_V2 = 10 }; // STT_AMDGPU_HSA_KERNEL
+enum { MAX_KERNARG_BYTES = 1 << 20, IMAGE_PAGE = 4096 };
 
 #define DAMAGED(error, ...) fail(error, GCNSIM_ERROR, "damaged code object: " __VA_ARGS__)
 

@@ -126,3 +126,15 @@ const char *gcnsim_target_at(size_t index) {
     const struct isa_target *target = isa_target_at(index);
     return target ? target->name : NULL;
 }
+
+// Version 2 gave some processors a second stepping, mostly to say that XNACK is on.
+static unsigned processor_stepping(unsigned major, unsigned minor, unsigned stepping) {
+    if (major == 8 && minor == 0)
+        return stepping == 0 ? 2 : stepping == 4 ? 3 : stepping;
+    return major == 9 && minor == 0 && stepping < 8 ? stepping & ~1U : stepping;
+}
+
+void version_2_processor(unsigned major, unsigned minor, unsigned stepping, char name[PROCESSOR_NAME_SIZE]) {
+    snprintf(name, PROCESSOR_NAME_SIZE, "gfx%u%u%x", major, minor,
+             processor_stepping(major, minor, stepping));
+}

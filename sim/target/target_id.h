@@ -31,6 +31,13 @@ unsigned target_id_fit(const struct target_id *built, const struct target_id *wa
 // Returns the first processor that a generic target covers. Any other name is returned as it is.
 const char *first_member(const char *processor);
 
+static inline bool may_be_on(enum setting setting) {
+    return setting == SETTING_ANY || setting == SETTING_ON;
+}
+
+// The processor that code-object version 2 means by an ISA version such as 8, 0, 3.
+void version_2_processor(unsigned major, unsigned minor, unsigned stepping, char name[PROCESSOR_NAME_SIZE]);
+
 struct isa_target;
 
 // Like target_id_from_user, but gives only the processor.

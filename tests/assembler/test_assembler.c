@@ -159,13 +159,92 @@ static void errors_lead_to_the_cause(void **state) {
         check_error(cases[i][0], cases[i][1], cases[i][2]);
 }
 
+static void mistakes_in_macros_are_named(void **state) {
+    (void)state;
+    static const char *const cases[][2] = {
+        {".macro m\ns_nop 0", "1:1: error: this macro has no .endm"},
+        {".rept 2\ns_nop 0", "1:1: error: this loop has no .endr"},
+        {"s_nop 0\n.if 1", "2:1: error: this conditional has no .endif"},
+        {".macro m\n.if 1\n.endm\nm\n.endif", "2:1: error: this conditional has no .endif"},
+        {".if 1\n.else\n.else\n.endif", "3:1: error: this .if has had its .else"},
+        {".endm", "no macro is open"},
+        {".exitm", "outside any macro"},
+        {".if LATE\n.endif\nLATE = 1", "1:5: error: 'LATE'"},
+        {".macro m a\n.endm\nm 1, 2", "3:6: error: too many arguments; the macro 'm' takes 1"},
+        {".macro m a:req\n.endm\nm", "needs a value for 'a'"},
+        {".macro m a\n.endm\nm b=1", "unknown parameter 'b'"},
+        {".macro m\n.endm\n.macro m\n.endm", "3:8: error: the macro 'm' is already defined"},
+        {".macro m r\nv_mov_b32 v\\r, 0\n.endm\nm 256", "2:"},
+        {".error \"no such size\"", "1:1: error: no such size"},
+        {".include \"a\"", "files cannot be included here"},
+        {".macro m\nm\nm\n.endm\nm", "nested more than 256 deep"},
+        {".rept 1 << 27\ns_nop 0\n.endr", "more than the limit of 268435456 bytes"},
+    };
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++)
+        check_error("gfx900", cases[i][0], cases[i][1]);
+}
+
+static void mistakes_in_version_2_are_named(void **state) {
+    (void)state;
+    static const char *const cases[][2] = {
+        {".amd_kernel_code_t\nis_ptr46 = 1\n.end_amd_kernel_code_t", "did you mean 'is_ptr64'?"},
+        {".amd_kernel_code_t\nuser_sgpr_count = 32\n.end_amd_kernel_code_t", "from 0 to 31, not 32"},
+        {".amd_kernel_code_t\nwavefront_size = 64\n.end_amd_kernel_code_t", "must be 6"},
+        {".amd_kernel_code_t\nis_ptr64 = 1", "has no .end_amd_kernel_code_t"},
+        {".amdgpu_hsa_kernel k", "expected a label 'k'"},
+        {".hsa_code_object_version 2,1\n.amdhsa_kernel k", "one above is for version 2"},
+        {".amdhsa_code_object_version 5\n.amd_kernel_code_t", "one above is for a later version"},
+    };
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++)
+        check_error("gfx900", cases[i][0], cases[i][1]);
+    check_message("gfx900", ".hsa_code_object_isa 8, 0, 3, \"AMD\", \"AMDGPU\"", GCNSIM_OK,
+                  "warning: the file names gfx803, but it is assembled for gfx900");
+}
+
+static void a_guessed_target_is_admitted(void **state) {
+    (void)state;
+    check_error(
+        NULL, "v_dot2_f32_f16 v0, v1, v2, v3",
+        "gfx900 was a guess, since no target is given, and the text assembles for gfx906, gfx908, gfx90a");
+    check_error(NULL, "v_add_u32 v0, vcc, v1, v2\nbad", "this line assembles for gfx801 to gfx810");
+    // This text assembles for gfx900 too, but the encoding is gfx6's.
+    check_error(NULL, "s_mov_b32 s0, s1 // 000000000000: BE800301",
+                "the text assembles for gfx600 to gfx705");
+    assert_null(strstr(assemble(NULL, "bad").messages, "guess"));
+    assert_null(strstr(assemble("gfx900", "v_dot2_f32_f16 v0, v1, v2, v3").messages, "guess"));
+    check_bytes(NULL, "s_mov_b32 s0, s1\n.hsa_code_object_isa 7, 0, 0, \"AMD\", \"AMDGPU\"", "010380be");
+}
+
+static void an_edited_listing_follows_its_text(void **state) {
+    (void)state;
+    static const char edited[] = "v_mul_f32 v0, v1, v2 // 000000000000: 02000501";
+    check_bytes("gfx900", edited, "0105000a");
+    check_message("gfx900", edited, GCNSIM_OK,
+                  "this encoding differs from it: it is 'v_add_f32_e32 v0, v1, v2'");
+    check_error("gfx900", "v_add_f32 v0, s1, s2 // 000000000000: 02000501", "too many scalar sources");
+    check_error("gfx900", "v_mul_f32 v0, v1, v2 odd // 000000000000: 02000501", "1:22: error");
+    // Only a line that may be another spelling of its encoding falls back on that.
+    static const char unknown[] = "v_add_f32 v0, v1, v2 odd // 000000000000: 02000501";
+    check_bytes("gfx900", unknown, "01050002");
+    check_message("gfx900", unknown, GCNSIM_OK, "the line's encoding is used instead");
+}
+
+static void mistakes_in_listings_are_named(void **state) {
+    (void)state;
+    check_message(NULL, "shader main\nasic(GFX10)\nend", GCNSIM_UNSUPPORTED, "asic(GFX10) is not simulated");
+    check_error("gfx900", "shader main\nasic(VI)\nend", "does not match gfx900, which was asked for");
+    check_error("gfx900", "disasm:\nBB0:\ns_endpgm\ndisasm:\nBB0:\ns_endpgm", "4:1: error: a second shader");
+    check_error("gfx900", "s_endpgm\n[000032] 3f000000", "expected the constant data at offset 0");
+    check_error("gfx900", "s_getpc_b64 s[0:1]\ns_add_u32 s0, s0, 0x100\ns_endpgm\n[000000] 3f000000",
+                "looks for its constant data elsewhere");
+    check_error("gfx900", "(then repeated 3 times)", "no instruction that can be repeated");
+}
+
 static void the_rest_of_the_language_is_named(void **state) {
     (void)state;
     static const char *const cases[][2] = {
-        {".macro m\n.endm", ".macro needs clang"},
-        {".if 1\n.endif", ".if needs"},
-        {".include \"a\"", ".include needs"},
-        {".amdhsa_kernel k\n.if 1", ".if needs"},
+        {".incbin \"a\"", ".incbin needs clang"},
+        {".macro m\n.loc 1 2\n.endm\nm", "2:1: error: .loc needs"},
         {"s_add_u32 s0, s0, f@rel32@lo+4", "'f@rel32' needs"},
         {"a: .quad a", "a label's address needs"},
         {".globl f\ns_branch f", "external symbol 'f' needs"},
@@ -204,6 +283,11 @@ int main(void) {
         cmocka_unit_test(readlane_changes_encoding),
         cmocka_unit_test(other_mnemonics_are_known),
         cmocka_unit_test(errors_lead_to_the_cause),
+        cmocka_unit_test(mistakes_in_macros_are_named),
+        cmocka_unit_test(mistakes_in_version_2_are_named),
+        cmocka_unit_test(a_guessed_target_is_admitted),
+        cmocka_unit_test(an_edited_listing_follows_its_text),
+        cmocka_unit_test(mistakes_in_listings_are_named),
         cmocka_unit_test(the_rest_of_the_language_is_named),
         cmocka_unit_test(limits_are_stated),
         cmocka_unit_test(signs_on_an_integer_in_an_f64_take_the_long_form),

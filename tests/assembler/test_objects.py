@@ -1,6 +1,7 @@
 """Whole files against llvm-mc: sections, symbols, descriptors and metadata."""
 
 import itertools
+import re
 import struct
 import subprocess
 import sys
@@ -35,6 +36,13 @@ SETTINGS += [{"user_sgpr_kernarg_preload_length": 17}, {"user_sgpr_kernarg_prelo
 SETTINGS += [{"user_sgpr_kernarg_preload_offset": 512}, {"user_sgpr_queue_ptr": 2}, {"kernarg_size": 1 << 32}]
 SETTINGS += [{"user_sgpr_queue_ptr": -1}, {"memory_ordered": 1}]
 
+# Of amd_kernel_code_t: names that clang takes but does not print, and fields that have one value up to gfx9.
+RSRC1 = "vgprs sgprs priority float_mode priv dx10_clamp debug_mode ieee_mode"
+RSRC2 = """scratch_en user_sgpr trap_handler tgid_x_en tgid_y_en tgid_z_en tg_size_en tidig_comp_cnt excp_en_msb
+    lds_size excp_en"""
+OTHER_FIELDS = [f"compute_pgm_rsrc{i}_{name}" for i, names in ((1, RSRC1), (2, RSRC2)) for name in names.split()]
+FIXED_FIELDS = "enable_wgp_mode enable_mem_ordered enable_fwd_progress enable_wavefront_size32 wavefront_size"
+
 
 def kernel(name, target, settings):
     needed = {"next_free_vgpr": 4, "next_free_sgpr": 8} | ({"accum_offset": 4} if target[3:6] in "90a 942 950" else {})
@@ -42,7 +50,7 @@ def kernel(name, target, settings):
     return f".text\n.globl {name}\n{name}: s_endpgm\n.rodata\n.amdhsa_kernel {name}\n{lines}.end_amdhsa_kernel\n"
 
 
-def contents(elf):
+def contents(elf, with_notes=False):
     """What running depends on: the header's identity, the loaded sections, and the global symbols."""
     table, count, names = struct.unpack_from("<Q12xHH", elf, 40)
     headers = [struct.unpack_from("<IIQQQQIIQQ", elf, table + 64 * i) for i in range(count)]
@@ -52,7 +60,7 @@ def contents(elf):
 
     found = {"identity": (elf[:20], elf[48:52])}
     for name, kind, flags, _, offset, size, link, _, _, _ in headers:
-        if flags & 2 and text(names, name) != b".note":
+        if flags & 2 and (with_notes or text(names, name) != b".note"):
             found[text(names, name)] = kind, flags, size if kind == 8 else elf[offset : offset + size]
         for symbol, info, other, index, *place in struct.iter_unpack(
             "<IBBHQQ", elf[offset : offset + size * (kind == 2)]
@@ -89,6 +97,42 @@ class ObjectTest(CliTest):
 
     def test_syntax(self):
         self.assert_same("gfx900", (ROOT / "tests/assembler/sources/syntax.s").read_text())
+
+    def test_macros(self):
+        self.assert_same("gfx900", (ROOT / "tests/assembler/sources/macros.s").read_text())
+
+    def assert_same_as_clang_14(self, target, text):
+        """clang 22 no longer takes version 2. Its notes are compared too, since they name the target."""
+        self.write("k.s", text)
+        command = ["clang-14", "--target=amdgcn-amd-amdhsa", f"-mcpu={target}", "-mcode-object-version=2", "-c"]
+        subprocess.run([*command, "k.s", "-o", "llvm.o"], cwd=self.folder, check=True)
+        self.gcnsim("asm", "--clang", "none", "--target", target, "k.s", "-o", "own.o")
+        own, llvm = (contents((self.folder / name).read_bytes(), with_notes=True) for name in ("own.o", "llvm.o"))
+        self.assertEqual(own, llvm)
+
+    def test_version_2(self):
+        for target in ("gfx700", "gfx803", "gfx900", "gfx906"):
+            with self.subTest(target):
+                self.assert_same_as_clang_14(target, (ROOT / "tests/assembler/sources/version2.s").read_text())
+
+    def test_each_field_of_version_2(self):
+        """The fields are those that clang prints, and their other names. Each gets a header of its own."""
+        names = re.findall(r"^\t\t(\w+) = ", self.compile_to_version_2("kernel void k() {}"), re.MULTILINE)
+        self.assertGreater(len(names), 60)
+        settings = [f"{name} = 1" for name in [*names, *OTHER_FIELDS] if name not in FIXED_FIELDS.split()]
+        headers = "".join(f".amd_kernel_code_t\n{setting}\n.end_amd_kernel_code_t\n" for setting in settings)
+        self.assert_same_as_clang_14("gfx803", headers)
+
+    def compile_to_version_2(self, source):
+        command = ["clang-14", "-xcl", "--target=amdgcn-amd-amdhsa", "-mcpu=gfx803", "-mcode-object-version=2"]
+        command += ["-nogpulib", "-O2", "-cl-kernel-arg-info", "-S", "-o-", "-"]
+        return subprocess.run(command, input=source, capture_output=True, text=True, check=True).stdout
+
+    def test_what_clang_14_writes_runs(self):
+        source = "constant int t[] = {11, 3969, 5}; kernel void k(global int *y, int i) { *y = t[i]; }"
+        self.write("old.s", self.compile_to_version_2(source))
+        done = self.gcnsim("old.s", "--clang", "none", "--grid", "1", "--arg", "y=zeros:i32:1", "--arg", "i=1")
+        self.assertIn("3969", done.stdout)
 
     def test_every_combination_of_user_sgprs(self):
         for target in ("gfx600", "gfx700", "gfx803", "gfx900", "gfx906", "gfx908", "gfx90a", "gfx942", "gfx950"):

@@ -46,6 +46,7 @@ def arguments(folder: Path) -> Iterator[bytes]:
         Path(__file__).with_name("arguments.cl"), folder / "arguments.hsaco", "gfx900", "-cl-kernel-arg-info"
     )
     yield from (spec.encode() for spec in SPECS.split())
+    yield from (b"--kernarg zeros\n" + placed for placed in (b"p@0=zeros:f32:4", b"n@0x8=u16:7\nm@9=u8:1"))
     cube = np.arange(24).reshape(2, 3, 4)
     files = [as_npy(cube.astype(kind), 1 + i % 3) for i, kind in enumerate(["<f4", ">i8", "?", "<f2", "u1", "<c8"])]
     files += [as_npy(np.asfortranarray(cube)), (KERNELS / "tiles.png").read_bytes(), bytes(range(96))]
@@ -58,6 +59,7 @@ def assembler(_: Path) -> Iterator[bytes]:
         lines = source.read_bytes().splitlines(keepends=True)
         yield b"".join(lines)
         yield from (b"".join(lines[first : first + 3]) for first in range(0, len(lines), 3))
+    yield b'.include "a.inc"\ntwice GIVEN\n\0.macro twice n\n.rept 2\ns_nop \\n\n.endr\n.endm\n'
     for suite in ROOT.glob("tests/sim/test_*.c"):
         yield from re.findall(rb'"([a-z]+_[a-z0-9_]+ [^"%\\]+)"', suite.read_bytes())
 

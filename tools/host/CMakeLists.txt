@@ -20,6 +20,7 @@ add_library(gcnsim_host STATIC
   base/yaml_reader.c
   compile/assemble.c
   compile/compile.c
+  compile/flags.c
   compile/input.c
   compile/toolchain.c
   data/array_file.c

@@ -61,9 +61,9 @@ const struct command asm_command = {
         (const struct command_option[]){
             {"-o", "OUT", "the object to write"},
             {"--bytes", NULL, "instead of FILE, read one instruction a line from standard input"},
-            {"--target", "gfxNNN", "the processor (default: what .amdgcn_target says, or gfx900)"},
-            {"--clang", "PROGRAM", "for macros, includes and relocations (default: the newest on PATH)"},
-            {"-D", "NAME[=VALUE]", "define a macro for the preprocessor, in a file that ends in .S"},
+            {"--target", "gfxNNN", "the processor (default: what the file says, or gfx900)"},
+            {"--clang", "PROGRAM", "for the preprocessor and relocations (default: the newest on PATH)"},
+            {"-D", "NAME[=VALUE]", "define an assembler symbol; in a file that ends in .S, a macro"},
             {"-I", "FOLDER", "look for included files here too"},
             {0},
         },

@@ -5,6 +5,7 @@
 #include "cli/options/options.h"
 #include "host/base/failure.h"
 #include "host/base/text.h"
+#include "host/compile/flags.h"
 
 #include <gcnsim/listing.h>
 #include <inttypes.h>
@@ -76,6 +77,9 @@ static gcnsim_status execute(const struct invocation *invocation, gcnsim_error *
     if (option_value(invocation, "--bytes")) {
         if (invocation->file || kernel)
             return refuse(error, "--bytes reads standard input, and takes no file or --kernel");
+        struct input_options options = read_input_options(invocation);
+        warn_of_unused_flags("<stdin>", NOT_SOURCE, false, &options);
+        free_input_options(&options);
         return run_disasm_filter(invocation, error);
     }
     if (!invocation->file)

@@ -1,8 +1,10 @@
 // gcnsim asm --bytes: the bytes of each line.
 #include "cli/listing/line_filter.h"
+#include "cli/options/options.h"
 #include "host/base/failure.h"
 #include "host/base/text.h"
 #include "host/compile/assemble.h"
+#include "host/compile/flags.h"
 
 #include <stdlib.h>
 
@@ -13,6 +15,7 @@ struct line {
     char text[MAX_LINE_SIZE];
     size_t size; // may be more than the text holds
     uint64_t number;
+    struct input_options options;
     gcnsim_error first_error;
 };
 
@@ -22,13 +25,14 @@ static void note_diagnostic(const gcnsim_diagnostic *diagnostic, void *context) 
     gcnsim_diagnostic numbered = *diagnostic;
     numbered.line = (uint32_t)line->number;
     if (diagnostic->is_warning)
-        print_diagnostic(stderr, "<stdin>", &numbered);
+        print_diagnostic(stderr, &numbered);
     else if (!line->first_error.message[0])
         refuse(&line->first_error, "%s", diagnostic->message);
 }
 
-static void answer_line(struct line *line, const char *target) {
-    gcnsim_assembly_options options = {target, .code_only = true, .report = note_diagnostic, .context = line};
+static void answer_line(struct line *line) {
+    gcnsim_assembly_options options = {
+        .file_name = "<stdin>", .code_only = true, .report = note_diagnostic, .context = line};
     gcnsim_error error;
     uint8_t *bytes = NULL;
     size_t size = 0;
@@ -36,7 +40,9 @@ static void answer_line(struct line *line, const char *target) {
     line->first_error.message[0] = '\0';
     if (line->size > sizeof line->text)
         refuse(&error, "the line is longer than %d bytes", MAX_LINE_SIZE);
-    else if (gcnsim_assemble(line->text, line->size, &options, &bytes, &size, &error) == GCNSIM_OK && !size)
+    else if (assemble_text(line->text, line->size, options, &line->options, &bytes, &size, &error) ==
+                 GCNSIM_OK &&
+             !size)
         refuse(&error, "the line has no instruction");
     if (!size)
         print_safely(stdout, "error: %s\n",
@@ -48,14 +54,21 @@ static void answer_line(struct line *line, const char *target) {
 }
 
 static void add_character(void *context, const char *target, int character) {
+    (void)target; // the line's options hold it
     struct line *line = context;
     if (character == '\n' || (character == EOF && line->size))
-        answer_line(line, target);
+        answer_line(line);
     else if (character != EOF && line->size++ < sizeof line->text)
         line->text[line->size - 1] = (char)character;
 }
 
 gcnsim_status run_asm_filter(const struct invocation *invocation, gcnsim_error *error) {
-    struct line line = {0};
-    return run_line_filter(invocation, add_character, &line, error);
+    struct line line = {.options = read_input_options(invocation)};
+    struct defined_symbols symbols = {0};
+    gcnsim_status status = read_defined_symbols(&line.options, &symbols, error); // a bad -D ends the command
+    if (status == GCNSIM_OK)
+        status = run_line_filter(invocation, add_character, &line, error);
+    free_defined_symbols(&symbols);
+    free_input_options(&line.options);
+    return status;
 }

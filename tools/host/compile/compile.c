@@ -3,9 +3,11 @@
 #include "host/base/failure.h"
 #include "host/base/text.h"
 #include "host/compile/assemble.h"
+#include "host/compile/flags.h"
 #include "host/compile/toolchain.h"
 
 #include <ctype.h>
+#include <inttypes.h>
 #include <regex.h>
 #include <stdlib.h>
 #include <string.h>
@@ -13,13 +15,15 @@
 #define DEFAULT_TARGET "gfx900"
 #define LINE_START "^(" BYTE_ORDER_MARK ")?[ \t]*"
 
-enum { TARGET_SIZE = 64 };
+enum { TARGET_SIZE = 64, LAST_CLANG_WITH_VERSION_2 = 16, OLDEST_CLANG = 14 };
 
 struct job {
     const char *path;
     enum language language;
     const struct input_options *options;
-    bool leaves_unlinked, needs_hip_header;
+    bool leaves_unlinked, needs_hip_header, target_is_guess;
+    struct clang_need need;
+    struct defined_symbols symbols;
     gcnsim_error clang_reason;   // why assembly is given to clang
     char triple[TARGET_SIZE];    // of a graphics driver; empty for HSA
     char target[TARGET_SIZE];    // such as gfx906:xnack-
@@ -85,7 +89,12 @@ static gcnsim_status choose_target(struct job *job, const struct file *source, g
     char stated[TARGET_SIZE];
     find_stated_target(job, source, stated);
     const char *asked = job->options->target;
-    snprintf(job->target, sizeof job->target, "%s", asked ? asked : *stated ? stated : DEFAULT_TARGET);
+    snprintf(job->target, sizeof job->target, "%s",
+             asked                 ? asked
+             : *stated             ? stated
+             : job->need.processor ? job->need.processor
+                                   : DEFAULT_TARGET);
+    job->target_is_guess = !asked && !*stated && !strcmp(job->target, DEFAULT_TARGET);
     for (char *letter = job->target; *letter; letter++)
         *letter = (char)tolower((unsigned char)*letter);
     size_t length = strcspn(job->target, ":");
@@ -123,10 +132,6 @@ static gcnsim_status copy_source_if_needed(struct job *job, const struct file *s
         !write_fully(job->copy.descriptor, source->bytes + skipped, source->size - skipped))
         return refuse(error, "out of memory for a copy of the source");
     return GCNSIM_OK;
-}
-
-static bool is_preprocessed(const char *path) {
-    return *path && path[strlen(path) - 1] == 'S';
 }
 
 static const char *clang_language(const struct job *job) {
@@ -184,6 +189,10 @@ static gcnsim_status run_clang(const struct job *job, const struct file *ir, con
         add_word(&words, "-c");
     if (needs_version_4(job))
         add_word(&words, "-mcode-object-version=4");
+    if (job->need.kind == GCNSIM_NEEDS_OLD_LLVM)
+        add_word(&words, "-mcode-object-version=2");
+    for (size_t i = 0; i < job->symbols.count; i++)
+        add_word(&words, "-Wa,-defsym,%s=%" PRId64, job->symbols.items[i].name, job->symbols.items[i].value);
     for (; flags && *flags; flags++)
         add_word(&words, "%s", *flags);
     const struct file *input = ir ? ir : job->copy.descriptor >= 0 ? &job->copy : NULL;
@@ -265,21 +274,45 @@ static gcnsim_status compile_with_libraries(struct job *job, struct program_resu
     return status;
 }
 
-static gcnsim_status run_job(struct job *job, const struct file *source, struct program_result *result,
-                             gcnsim_error *error) {
+static gcnsim_status find_old_clang(struct job *job, gcnsim_error *error) {
+    job->leaves_unlinked = true; // so that no linker of that age is needed
+    if (job->options->clang) {
+        TRY(find_clang(job->options->clang, &job->clang, error));
+        return job->clang.version <= LAST_CLANG_WITH_VERSION_2
+                   ? GCNSIM_OK
+                   : refuse(error, "clang %d no longer takes code-object version 2", job->clang.version);
+    }
+    for (int version = LAST_CLANG_WITH_VERSION_2; version >= OLDEST_CLANG; version--) {
+        char name[16];
+        snprintf(name, sizeof name, "clang-%d", version);
+        if (find_clang(name, &job->clang, error) == GCNSIM_OK)
+            return GCNSIM_OK;
+    }
+    return refuse(error, "code-object version 2 needs clang %d to %d; install one, or name it with --clang",
+                  OLDEST_CLANG, LAST_CLANG_WITH_VERSION_2);
+}
+
+static gcnsim_status prepare_clang(struct job *job, const struct file *source, gcnsim_error *error) {
     if (memchr(source->bytes, '\0', source->size))
         return refuse(error, "it holds NUL bytes, so it is binary or UTF-16; save source as UTF-8");
     TRY(choose_target(job, source, error));
     choose_triple(job, source);
-    if (find_clang(job->options->clang, &job->clang, error) != GCNSIM_OK)
+    if ((job->need.kind == GCNSIM_NEEDS_OLD_LLVM
+             ? find_old_clang(job, error)
+             : find_clang(job->options->clang, &job->clang, error)) != GCNSIM_OK)
         return job->language == SOURCE_ASSEMBLY
                    ? refuse(error, "%s, but %s", job->clang_reason.message, error->message)
                    : GCNSIM_ERROR;
-    TRY(copy_source_if_needed(job, source, error));
-    bool has_libraries =
-        job->language != SOURCE_ASSEMBLY && !*job->triple &&
-        add_device_libraries(&job->libraries, &job->clang, job->processor, job->language == SOURCE_HIP,
-                             needs_version_4(job), error) == GCNSIM_OK;
+    return copy_source_if_needed(job, source, error);
+}
+
+static gcnsim_status compile_with_clang(struct job *job, const struct file *source,
+                                        struct program_result *result, gcnsim_error *error) {
+    warn_of_unused_flags(job->path, job->language, true, job->options);
+    TRY(prepare_clang(job, source, error));
+    bool has_libraries = !*job->triple && add_device_libraries(&job->libraries, &job->clang, job->processor,
+                                                               job->language == SOURCE_HIP,
+                                                               needs_version_4(job), error) == GCNSIM_OK;
     if (has_libraries && job->language == SOURCE_HIP) {
         // Like a CUDA compiler, this includes the runtime header, unless the source includes it or uses the
         // raw attributes instead.
@@ -304,21 +337,80 @@ static bool needs_preprocessor(struct job *job, const struct file *source) {
     char directive[TARGET_SIZE] = "-D";
     bool is_needed = find_match(source, LINE_START "(#[ \t]*(include|define|undef|if|error))", directive);
     for (size_t i = 0; i < job->options->compiler_flag_count; i++)
-        is_needed |= starts_with(job->options->compiler_flags[i], "-D");
+        is_needed |= starts_with(job->options->compiler_flags[i], "-D") ||
+                     starts_with(job->options->compiler_flags[i], "-include");
     refuse(&job->clang_reason, "%s needs clang's preprocessor", directive);
     return is_needed;
 }
 
+static gcnsim_status preprocess(struct job *job, const struct file *source, struct program_result *result,
+                                gcnsim_error *error) {
+    TRY(prepare_clang(job, source, error));
+    TRY(run_clang(job, NULL, (const char *[]){"-E", NULL}, result, error));
+    return forward_messages(job, result, error);
+}
+
+static gcnsim_status assemble_in_process(struct job *job, const struct file *source, struct file *code,
+                                         gcnsim_error *error) {
+    struct program_result preprocessed = NO_PROGRAM_RESULT;
+    bool is_needed = needs_preprocessor(job, source);
+    gcnsim_status status = is_needed ? preprocess(job, source, &preprocessed, error) : GCNSIM_OK;
+    if (status == GCNSIM_OK)
+        status = assemble_file(job->path, is_needed ? &preprocessed.output : source, job->options, code,
+                               &job->need, error);
+    free_program_result(&preprocessed);
+    return status;
+}
+
+// Adds to the error the targets for which clang does assemble the file, if there are any.
+static void review_guess(struct job *job, gcnsim_error *error) {
+    char *list = NULL;
+    FILE *stream = open_text_stream(&list, NULL);
+    const char *separator = "";
+    for (size_t i = 0; gcnsim_target_at(i); i++) {
+        struct program_result result = NO_PROGRAM_RESULT;
+        snprintf(job->target, sizeof job->target, "%s", gcnsim_target_at(i));
+        if (!strstr(job->target, "generic") &&
+            run_clang(job, NULL, NULL, &result, &(gcnsim_error){""}) == GCNSIM_OK && result.succeeded) {
+            fprintf(stream, "%s%s", separator, job->target);
+            separator = ", ";
+        }
+        free_program_result(&result);
+    }
+    fclose(stream);
+    if (list)
+        refuse(error,
+               "%s; " DEFAULT_TARGET " was a guess, since no target is given, and the text assembles for %s",
+               error->message, list);
+    free(list);
+}
+
+static gcnsim_status assemble_with_clang(struct job *job, const struct file *source,
+                                         struct program_result *result, gcnsim_error *error) {
+    if (!is_preprocessed(job->path))
+        TRY(read_defined_symbols(job->options, &job->symbols, error));
+    TRY(prepare_clang(job, source, error));
+    TRY(run_clang(job, NULL, NULL, result, error));
+    gcnsim_status status = forward_messages(job, result, error);
+    if (status != GCNSIM_OK && job->target_is_guess)
+        review_guess(job, error);
+    return status;
+}
+
 static gcnsim_status translate(struct job *job, const struct file *source, struct file *code,
                                gcnsim_error *error) {
-    if (job->language == SOURCE_ASSEMBLY && !needs_preprocessor(job, source)) {
-        gcnsim_status status = assemble_file(job->path, source, job->options->target, code, error);
-        if (status != GCNSIM_UNSUPPORTED)
+    bool is_assembly = job->language == SOURCE_ASSEMBLY;
+    if (is_assembly) {
+        gcnsim_status status = assemble_in_process(job, source, code, error);
+        warn_of_unused_flags(job->path, job->language, job->need.kind != GCNSIM_NEEDS_NONE, job->options);
+        close_file(&job->copy);
+        if (job->need.kind == GCNSIM_NEEDS_NONE)
             return status;
         job->clang_reason = *error;
     }
     struct program_result result = NO_PROGRAM_RESULT;
-    gcnsim_status status = run_job(job, source, &result, error);
+    gcnsim_status status =
+        (is_assembly ? assemble_with_clang : compile_with_clang)(job, source, &result, error);
     if (status == GCNSIM_OK) {
         *code = result.output;
         result.output = CLOSED_FILE;
@@ -326,6 +418,7 @@ static gcnsim_status translate(struct job *job, const struct file *source, struc
     }
     free_program_result(&result);
     free_words(&job->libraries);
+    free_defined_symbols(&job->symbols);
     close_file(&job->copy);
     return status;
 }

@@ -2,6 +2,7 @@
 
 #include "host/base/failure.h"
 #include "host/compile/compile.h"
+#include "host/compile/flags.h"
 
 #include <gcnsim/shader.h>
 #include <gcnsim/trace.h>
@@ -12,16 +13,20 @@ static gcnsim_status open_content(const char *path, struct file *file, const str
     TRY(map_file(file, error));
     if (!file->size)
         return refuse(error, "the file is empty");
-    if (gcnsim_is_binary(file->bytes, file->size))
+    if (gcnsim_is_binary(file->bytes, file->size)) {
+        warn_of_unused_flags(path, NOT_SOURCE, false, options);
         return gcnsim_code_object_open(file->bytes, file->size, options->target, object, error);
+    }
     if (is_yaml_name(path))
         return refuse(error, "this is no code; 'gcnsim test' runs test files");
     if (gcnsim_is_trace(file->bytes, file->size))
         return refuse(error, "this is a trace; 'gcnsim debug', 'view' and 'trace' read those");
     // Every program has a zero byte, in its s_endpgm if nowhere else, and no text has.
     bool may_be_code = language_of(path) == NOT_SOURCE && memchr(file->bytes, 0, file->size);
-    if (may_be_code && options->target)
+    if (may_be_code && options->target) {
+        warn_of_unused_flags(path, NOT_SOURCE, false, options);
         return gcnsim_code_object_from_code(file->bytes, file->size, options->target, object, error);
+    }
     if (language_of(path) == NOT_SOURCE)
         return refuse(error,
                       "this is not a code object, an offload bundle or a host binary, and its name does not "

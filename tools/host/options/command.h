@@ -46,7 +46,7 @@ struct command {
 #define INPUT_OPTIONS \
     {"--target", "gfxNNN", "picks from a bundle, or sets the target for source (default gfx900)"}, \
     {"--clang", "PROGRAM", "the compiler for source (default: the newest clang on PATH)"}, \
-    {"-D", "NAME[=VALUE]", "define a macro for source"}, \
+    {"-D", "NAME[=VALUE]", "define a macro, or in a .s file an assembler symbol"}, \
     {"-I", "FOLDER", "look for included files here too"}, \
     {"-O", "[LEVEL]", "optimisation level for source (default -O2)"}, \
     {"-cl-std", "VERSION", "OpenCL C version (default CL1.2)"}

@@ -2,15 +2,15 @@
 
 #include "host/base/allocate.h"
 #include "host/base/failure.h"
+#include "host/compile/assemble.h"
 #include "host/compile/compile.h"
+#include "host/compile/flags.h"
 #include "host/settings/compiler_flags.h"
 
 #include <ctype.h>
 #include <gcnsim/assembler.h>
-#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 struct stored_code {
     pthread_mutex_t lock; // held while it is made
@@ -34,11 +34,14 @@ const struct node *code_node(const struct code_settings *code, bool *is_inline) 
     return *is_inline ? assembly : value_of(code->file);
 }
 
+// An error is reported with its case, so only warnings are printed here.
 static void keep_first_error(const gcnsim_diagnostic *diagnostic, void *context) {
     gcnsim_error *first = context;
-    if (!diagnostic->is_warning && !first->message[0])
-        refuse(first, "%u: %s, in '%.*s'", diagnostic->line, diagnostic->message, (int)diagnostic->line_size,
-               diagnostic->line_text);
+    if (diagnostic->is_warning)
+        print_diagnostic(stderr, diagnostic);
+    else if (!first->message[0])
+        refuse(first, "%s:%u: %s, in '%.*s'", diagnostic->file_name, diagnostic->line, diagnostic->message,
+               (int)diagnostic->line_size, diagnostic->line_text);
 }
 
 // For code that gcnsim's assembler does not support. Empty lines in front keep the test file's line numbers.
@@ -60,22 +63,22 @@ static gcnsim_status assemble_inline(const struct request *request, gcnsim_code_
                                      gcnsim_error *error) {
     const struct node *node = request->node;
     gcnsim_error first = {""};
-    char folder[PATH_MAX];
-    gcnsim_assembly_options options = {.target = request->options.target,
-                                       .file_name = node->path,
-                                       .directory = getcwd(folder, sizeof folder),
+    gcnsim_assembly_options options = {.file_name = node->path,
                                        .report = keep_first_error,
                                        .context = &first,
                                        .lines_before = node->line - 1};
-    uint8_t *bytes = NULL;
+    uint8_t *bytes;
     size_t size;
-    gcnsim_status status = gcnsim_assemble(node->text, strlen(node->text), &options, &bytes, &size, error);
+    gcnsim_status status =
+        assemble_text(node->text, strlen(node->text), options, &request->options, &bytes, &size, error);
+    if (status != GCNSIM_UNSUPPORTED)
+        warn_of_unused_flags(node->path, SOURCE_ASSEMBLY, false, &request->options);
     if (status == GCNSIM_UNSUPPORTED)
         status = assemble_with_clang(request, object, error);
     else if (status == GCNSIM_OK)
         status = blame(node, gcnsim_code_object_open(bytes, size, NULL, object, error), error);
     else if (first.message[0])
-        refuse(error, "%s:%s", node->path, first.message);
+        *error = first;
     else
         blame(node, status, error);
     free(bytes);
