@@ -26,19 +26,20 @@ static bool matches_line(const gcnsim_suppression *suppression, uint32_t line) {
            (line >= suppression->first_line && line <= suppression->last_line);
 }
 
-static bool matches_kernel(const char *pattern, const struct dispatch *dispatch) {
-    return matches(pattern, dispatch->name) ||
-           (dispatch->kernel && matches(pattern, gcnsim_kernel_describe(dispatch->kernel)->name));
+bool gcnsim_suppression_matches(const gcnsim_suppression *suppression, const gcnsim_finding_site *site) {
+    return matches_line(suppression, site->location.line) && matches(suppression->check, site->check) &&
+           matches(suppression->rule, site->rule) &&
+           (matches(suppression->kernel, site->kernel) ||
+            matches(suppression->kernel, site->kernel_symbol)) &&
+           matches_file(suppression->file, &site->location);
 }
 
 size_t find_suppression(const struct policy *policy, const struct dispatch *dispatch, const struct rule *rule,
                         const gcnsim_location *location) {
-    for (size_t i = 0; i < policy->suppression_count; i++) {
-        const gcnsim_suppression *suppression = &policy->suppressions[i];
-        if (matches_line(suppression, location->line) && matches(suppression->check, rule->check) &&
-            matches(suppression->rule, rule->name) && matches_kernel(suppression->kernel, dispatch) &&
-            matches_file(suppression->file, location))
+    const char *symbol = dispatch->kernel ? gcnsim_kernel_describe(dispatch->kernel)->name : dispatch->name;
+    gcnsim_finding_site site = {rule->check, rule->name, dispatch->name, symbol, *location};
+    for (size_t i = 0; i < policy->suppression_count; i++)
+        if (gcnsim_suppression_matches(&policy->suppressions[i], &site))
             return i;
-    }
     return NOT_SUPPRESSED;
 }

@@ -1,5 +1,6 @@
 """gcnsim exec and its HIP runtime. tests/oracles/run_hip.py runs the larger programs."""
 
+import json
 import os
 import re
 import shlex
@@ -8,6 +9,7 @@ import subprocess
 import sys
 import zlib
 from pathlib import Path
+from xml.etree import ElementTree
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "cli"))
 
@@ -35,7 +37,6 @@ class Programs(CliTest):
         for target, options in (("gfx803", ["--threads", "1"]), ("gfx90a", ["--target", "gfx90a", "--check"])):
             done = self.run_program(*options)
             self.assertEqual(done.stdout, f"on {target}\nkernel says 42 and 2.5\npassed\n")
-            self.assertIn("hipGraphCreate is not implemented", done.stderr)
 
     def test_a_refused_call_is_told_with_its_line(self):
         told = self.run_program().stderr
@@ -87,6 +88,33 @@ class Programs(CliTest):
         child = shlex.join([str(self.program), "overrun"])
         done = self.gcnsim("exec", "--", "sh", "-c", f"cd / && {child}; {child}; true", code=1)
         self.assertIn("2 of 2 launches failed", done.stderr)
+
+    def test_a_test_runner_cannot_hide_a_finding(self):
+        program = shlex.quote(str(self.program))
+        script = f"for case in lds 'unsupported' fork; do {program} $case >/dev/null 2>&1; echo $?; done"
+        done = self.gcnsim("exec", "--json", "all.json", "--junit=all.xml", "--", "sh", "-c", script, code=1)
+        self.assertEqual(done.stdout, "1\n3\n0\n")
+        place = line_of("runtime", "tile[threadIdx.x] = values")
+        self.assertRegex(
+            done.stderr, rf"findings of {re.escape(program)} lds:\n  {place}: in reverse.*error: .*\[bounds\]\n"
+        )
+        report = json.loads((self.folder / "all.json").read_text())
+        self.assertEqual((report["status"], report["exit_code"], report["failed_launches"]), ("findings", 0, 1))
+        outcomes = [(process["command"][1], process["status"]) for process in report["processes"]]
+        self.assertEqual(outcomes, [("lds", "findings"), ("unsupported", "unsupported"), *[("fork", "ok")] * 2])
+        finding = report["processes"][0]["findings"][0]
+        self.assertEqual((f"{finding['file']}:{finding['line']}", finding["launch"]), (place, 1))
+        suite = ElementTree.parse(self.folder / "all.xml").getroot()
+        self.assertEqual([suite.get(key) for key in ("tests", "failures", "errors")], ["4", "1", "1"])
+        self.assertIn(place, suite.find(".//failure").text)
+
+    def test_a_trap_on_purpose_can_be_accepted(self):
+        self.write("kernel.yaml", "- kernel: speak\n")
+        self.run_program("--suppress=kernel.yaml", "--write-suppressions=trap.yaml", mistake="assert", code=1)
+        done = self.run_program("--suppress=trap.yaml", mistake="assert")
+        self.assertEqual(done.stdout, "hipErrorAssert\n")
+        self.assertIn("1 finding suppressed", done.stderr)
+        self.assertNotIn("[trap]", done.stderr)
 
     def test_an_interrupted_launch_says_where_it_was(self):
         done = self.interrupt(
@@ -191,7 +219,20 @@ class Command(CliTest):
             running.terminate()
             self.assertEqual(running.wait(60), 9)
 
+    def test_a_failed_program_is_no_pass_in_the_reports(self):
+        self.gcnsim("exec", "--json=run.json", "--junit=run.xml", "--", "sh", "-c", "exit 5", code=5)
+        self.assertEqual(json.loads((self.folder / "run.json").read_text())["exit_code"], 5)
+        self.assertEqual(ElementTree.parse(self.folder / "run.xml").getroot().get("errors"), "1")
+
+    def test_programs_with_thread_sanitizer_start(self):
+        if b"libasan" in subprocess.check_output(["ldd", GCNSIM]):
+            self.skipTest("a program cannot have both sanitizers")
+        self.write("main.c", "int main(int count, char **words) { return 40 + count; }\n")
+        subprocess.run(["gcc", "-fsanitize=thread", "main.c", "-o", "main"], cwd=self.folder, check=True)
+        self.gcnsim("exec", "--", "setarch", "-R", "./main", "word", code=42)
+
     def test_bad_usage_runs_nothing(self):
+        self.assert_refused(["exec", "--junit", "no/folder", "--", "echo"], "cannot write")
         self.assert_refused(["exec"], "no program")
         self.assert_refused(["exec", "--", "./missing"], "cannot run './missing'")
         for option in ("--check=racy", "--target=gfx9000", "--threads=0", "--save-launch=1"):
@@ -202,7 +243,7 @@ class Command(CliTest):
 class Library(CliTest):
     def python(self, script, release=5, code=0):
         """Runs a script in which `hip` is the library, as a program that opens it by name gets it."""
-        start = f"from ctypes import *\nhip = CDLL('libamdhip64.so.{release}')\n"
+        start = f"from ctypes import *\nhip = CDLL('libamdhip64.so{f'.{release}' if release else ''}')\n"
         command = [sys.executable, "-S", "-c", start + script]
         environment = os.environ | {"ASAN_OPTIONS": "detect_leaks=0"}  # Python's own
         return self.gcnsim("exec", "--", *command, code=code, env=environment)
@@ -221,8 +262,12 @@ class Library(CliTest):
         listing = subprocess.check_output(["nm", "-D", "--without-symbol-versions", STAND_IN], text=True)
         names = [name for name in re.findall(r" W (\S+)", listing) if not name.endswith("_spt")]
         self.assertIn("hipMallocArray", names)
-        done = self.python(f"assert all(hip[name]() == hip.hipGetLastError() == 801 for name in {names})")
-        self.assertEqual(re.findall(r"(\S+) is not implemented", done.stderr), names)
+        script = f"print(all(hip[name]() == hip.hipGetLastError() == 801 for name in {names}))"
+        done = self.python(script, code=3)
+        self.assertEqual(done.stdout, "True\n")
+        self.assertEqual(re.findall(r"gcnsim: warning: (\S+) is not implemented", done.stderr), names)
+        self.python("hip.hipIpcGetMemHandle(); raise SystemExit(7)", code=7)
+        self.python("import os; hip.hipIpcGetMemHandle(); os._exit(0)", code=3)
 
     def test_error_names_are_debians(self):
         script = "hip.hipGetErrorName.restype = c_char_p\nprint([hip.hipGetErrorName(i) for i in range(1054)])"
@@ -236,7 +281,7 @@ assert not hip.hipRuntimeGetVersion(byref(version)) and not hip.hipMalloc(byref(
 assert not hip.hipPointerGetAttributes(attributes, pointer)
 print(version.value // 10**7, attributes[0], hip.hipPointerGetAttributes(attributes, attributes))
 """
-        for release, expected in ((5, "5 1 1\n"), (6, "6 2 0\n"), (7, "7 2 0\n")):
+        for release, expected in ((5, "5 1 1\n"), (6, "6 2 0\n"), (7, "7 2 0\n"), (None, "7 2 0\n")):
             self.assertEqual(self.python(script, release).stdout, expected)
 
     def test_many_allocations_keep_their_content(self):

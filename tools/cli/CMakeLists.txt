@@ -19,6 +19,7 @@ add_executable(gcnsim
   options/session.c
   options/shader.c
   options/view_invocation.c
+  run/exec_report.c
   run/hip_program.c
   run/progress.c
   run/results.c

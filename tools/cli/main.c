@@ -33,6 +33,14 @@ static const struct command *find_command(const char *name) {
     return NULL;
 }
 
+// Where standard output belongs to another program, --json names a file instead.
+static bool wants_json_output(char **words) {
+    const struct command *command = words[0] ? find_command(words[0]) : NULL;
+    const char *attached;
+    const struct command_option *option = command ? find_option(command, "--json", &attached) : NULL;
+    return has_switch(words, "--json") && !(option && option->value_name);
+}
+
 // A first word that is not a command names a file. If it does not exist and does not look like a path, it is
 // probably a misspelt command.
 static gcnsim_status check_first_word(char **words, gcnsim_error *error) {
@@ -127,18 +135,19 @@ int main(int argc, char **argv) {
     prepare_process();
     char **words = argv + (argc > 0);
     gcnsim_error error = {""};
-    if (has_switch(words, "--json"))
+    bool prints_json = wants_json_output(words);
+    if (prints_json)
         add_cleanup(print_out_of_memory_json, stdout);
     struct invocation invocation = {
         .options = allocate((size_t)argc + 1, sizeof *invocation.options),
         .files = (char **)allocate((size_t)argc + 1, sizeof *invocation.files),
-        .json = has_switch(words, "--json") ? json_object() : NULL,
+        .json = prints_json ? json_object() : NULL,
     };
     gcnsim_status status = dispatch(words, &invocation, &error);
     free(invocation.options);
     free((void *)invocation.files);
 
-    if (has_switch(words, "--json"))
+    if (prints_json)
         print_json(invocation.json, status, &error);
     remove_cleanup(stdout);
     json_decref(invocation.json);

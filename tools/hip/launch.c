@@ -93,7 +93,8 @@ static hipError_t launch_with(const struct symbol *symbol, const struct launch *
     options.dynamic_lds_size = (uint32_t)launch->dynamic_lds_size;
     options.cooperative = launch->is_cooperative;
     options.arguments = arguments;
-    if (!gcnsim_kernel_describe(symbol->kernel)->uses_dynamic_stack && !runtime.settings.launch.stack_size)
+    if (!gcnsim_kernel_describe(symbol->kernel)->uses_dynamic_stack &&
+        !runtime.process.settings.launch.stack_size)
         options.stack_size = 0;
     HIP_TRY(check_stream(launch->stream));
     HIP_TRY(check_sizes(symbol, launch, &options));

@@ -3,7 +3,7 @@
 #include "hip/allocation.h"
 #include "hip/launch.h"
 #include "hip/watch.h"
-#include "host/base/text.h"
+#include "host/base/failure.h"
 
 #include <errno.h>
 #include <link.h>
@@ -112,9 +112,8 @@ static hipError_t read_module(struct module *module) {
         error = cause;
     }
     gcnsim_code_object_close(any);
-    print_safely(stderr, "gcnsim: %s: %s: %s\n", gcnsim_status_name(status), module->file, error.message);
-    *(status == GCNSIM_UNSUPPORTED ? &runtime.shared->met_unsupported_code : &runtime.shared->met_error) =
-        true;
+    refuse(&error, "%s: %s", module->file, error.message);
+    report_failure(&runtime.process, status == GCNSIM_UNSUPPORTED ? status : GCNSIM_ERROR, &error);
     return hipErrorNoBinaryForGpu;
 }
 

@@ -4,46 +4,12 @@
 #include "host/base/failure.h"
 #include "host/base/text.h"
 #include "host/report/findings.h"
-#include "host/report/view_command.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
-
-// A program may repeat a launch thousands of times, so each finding is printed only once. A finding that
-// stops the kernel is printed more often, since the program sees each of those as an error.
-enum { TIMES_PRINTED = 1, TIMES_STOP_PRINTED = 5 };
-
-struct seen_finding {
-    const gcnsim_code_object *object;
-    const char *check, *rule;
-    uint64_t pc;
-    gcnsim_severity severity;
-    uint64_t times;
-};
-
-static LIST(struct seen_finding) seen;
-
-// Returns how often the finding has been seen, including this time.
-static uint64_t count_finding(const gcnsim_code_object *object, const gcnsim_finding *finding) {
-    for (size_t i = 0; i < seen.count; i++) {
-        struct seen_finding *old = &seen.items[i];
-        if (old->pc == finding->pc && old->object == object && old->severity == finding->severity &&
-            !strcmp(old->check, finding->check) && !strcmp(old->rule, finding->rule))
-            return ++old->times;
-    }
-    LIST_PUSH(seen, ((struct seen_finding){object, finding->check, finding->rule, finding->pc,
-                                           finding->severity, 1}));
-    return 1;
-}
-
-void forget_findings(const gcnsim_code_object *object) {
-    for (size_t i = seen.count; i--;)
-        if (seen.items[i].object == object)
-            seen.items[i] = seen.items[--seen.count];
-}
 
 static bool is_plain_host_memory(uint64_t address) {
     gcnsim_buffer buffer;
@@ -73,10 +39,10 @@ static void print_findings(const struct symbol *symbol, const gcnsim_launch_opti
     for (size_t i = 0; i < report->finding_count; i++) {
         const gcnsim_finding *finding = &report->findings[i];
         bool is_stop = !has_ended(status) && i + 1 == report->finding_count;
-        if (count_finding(module->object, finding) > (is_stop ? TIMES_STOP_PRINTED : TIMES_PRINTED))
+        if (!should_print_finding(&runtime.process, module->object, finding, is_stop))
             continue;
         print_finding(stderr, module->object, module->file, finding);
-        print_safely(stderr, "  in launch %llu, of %s\n", runtime.launches, info->plain_name);
+        print_safely(stderr, "  in launch %llu, of %s\n", runtime.process.launches, info->plain_name);
         print_allocation_history(finding->buffer);
         if (is_stop && status == GCNSIM_FAULT)
             point_out_host_pointers(info, options);
@@ -84,10 +50,7 @@ static void print_findings(const struct symbol *symbol, const gcnsim_launch_opti
             fputs("  a launch here runs to its end at once, so a kernel cannot wait for what the program "
                   "does next\n",
                   stderr);
-        // The viewer can record only the first process that launches kernels.
-        if (runtime.process_number == 1)
-            print_view_command(stderr, runtime.settings.view_command,
-                               (struct view_position){.launch = runtime.launches, .finding = finding});
+        print_launch_view_command(&runtime.process, finding);
     }
 }
 
@@ -110,11 +73,6 @@ static hipError_t error_for(gcnsim_status status, const gcnsim_report *report) {
 
 hipError_t report_outcome(const struct symbol *symbol, const gcnsim_launch_options *options,
                           gcnsim_status status, const gcnsim_report *report, const gcnsim_error *error) {
-    // The status is recorded first, since printing to a closed pipe ends the process.
-    if (status == GCNSIM_UNSUPPORTED)
-        runtime.shared->met_unsupported_code = true;
-    else if (status != GCNSIM_OK && status != GCNSIM_ERROR && status != GCNSIM_INTERRUPTED)
-        runtime.shared->failed_launches++;
     print_kernel_text(stdout, report->printed, report->printed_size);
     print_kernel_text(stderr, report->printed_errors, report->printed_errors_size);
     print_findings(symbol, options, status, report);

@@ -8,6 +8,4 @@
 hipError_t report_outcome(const struct symbol *symbol, const gcnsim_launch_options *options,
                           gcnsim_status status, const gcnsim_report *report, const gcnsim_error *error);
 
-void forget_findings(const gcnsim_code_object *object);
-
 #endif

@@ -15,8 +15,7 @@
 
 enum { MOST_WARNINGS_OF_A_KIND = 10 };
 
-static struct shared_results private_results;
-struct runtime runtime = {.shared = &private_results};
+struct runtime runtime;
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static _Thread_local unsigned lock_depth;
@@ -55,8 +54,7 @@ hipError_t explain_buffer(uint64_t buffer, hipError_t error, const char *format,
 
 hipError_t refuse_call(const char *name) {
     LOCK;
-    if (count_occurrence(name) == 1)
-        fprintf(stderr, "gcnsim: warning: %s is not implemented (hipErrorNotSupported)\n", name);
+    report_missing_call(&runtime.process, name);
     return failure(hipErrorNotSupported);
 }
 
@@ -67,8 +65,7 @@ hipError_t refuse_unusable(void) {
 }
 
 hipError_t report_own_error(const gcnsim_error *error) {
-    print_safely(stderr, "gcnsim: error: %s\n", error->message);
-    runtime.shared->met_error = true;
+    report_failure(&runtime.process, GCNSIM_ERROR, error);
     return failure(hipErrorUnknown);
 }
 
@@ -95,7 +92,7 @@ static void after_fork_in_parent(void) {
 
 // A child that launched a kernel would write into its parent's trace or profile.
 static void after_fork_in_child(void) {
-    if (is_writing_files())
+    if (runtime.process.has_files)
         runtime.is_unusable = is_forked = true;
     unlock_runtime(NULL);
 }
@@ -106,17 +103,16 @@ __attribute__((constructor)) static void start_runtime(void) {
     // The first backtrace loads a library. Under the lock, that could deadlock with another thread's dlopen.
     current_caller();
     pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child);
-    if (open_shared_results(&runtime.settings, &runtime.shared, &error) ||
-        gcnsim_simulator_create(&runtime.simulator, &error)) {
+    if (start_process(&runtime.process, &error) || gcnsim_simulator_create(&runtime.simulator, &error)) {
         report_own_error(&error);
         runtime.is_unusable = true;
     }
-    runtime.launch_defaults = runtime.settings.launch;
+    runtime.launch_defaults = runtime.process.settings.launch;
 }
 
 // It runs after the program's own destructors. Other threads may still call, so the device stays.
 __attribute__((destructor)) static void end_runtime(void) {
     LOCK;
     if (!runtime.is_unusable && !runtime.is_launching)
-        finish_watching();
+        finish_process(&runtime.process);
 }

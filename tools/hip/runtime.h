@@ -4,7 +4,7 @@
 #define HIP_RUNTIME_H
 
 #include "hip/abi.h"
-#include "host/session/shared_results.h"
+#include "host/session/process.h"
 
 #include <gcnsim/launch.h>
 #include <gcnsim/runtime.h>
@@ -17,15 +17,12 @@ typedef enum {
 } hipError_t;
 
 struct runtime {
-    int release;                   // 5, 6 or 7
-    struct shared_results *shared; // private to this process without `gcnsim exec`
-    struct exec_settings settings;
+    int release; // 5, 6 or 7
+    struct process process;
     gcnsim_launch_options launch_defaults; // those of the settings, as hipDeviceSetLimit has changed them
     gcnsim_simulator *simulator;
     const char *call;        // the function that the program called
     hipError_t kernel_error; // is returned by the next call that synchronises
-    unsigned long long launches;
-    unsigned process_number; // among those that launch kernels, from 1
     bool is_launching;       // another call sees this only from a signal handler
     bool is_unusable;        // it could not start, or this is the child of a process that is writing a trace
 };

@@ -35,14 +35,14 @@ struct saved_test {
 };
 
 bool may_save_test(void) {
-    return runtime.settings.save_path != NULL;
+    return runtime.process.settings.save_path != NULL;
 }
 
 static bool is_launch_to_save(const struct symbol *symbol) {
     static uint64_t count;
-    const char *name = runtime.settings.save_kernel;
+    const char *name = runtime.process.settings.save_kernel;
     return may_save_test() && (!name || gcnsim_kernel_has_name(symbol->kernel, name)) &&
-           ++count == runtime.settings.save_launch;
+           ++count == runtime.process.settings.save_launch;
 }
 
 static void reach(struct saved_test *test, const struct allocation *allocation) {
@@ -182,7 +182,7 @@ static gcnsim_status put_argument(struct saved_test *test, const gcnsim_argument
 static gcnsim_status put_launch(struct saved_test *test, const gcnsim_launch_options *options) {
     const gcnsim_kernel_info *info = gcnsim_kernel_describe(test->symbol->kernel);
     const uint32_t *grid = options->grid, *block = options->block;
-    fprintf(test->text, "\ncases:\n  - name: launch %llu\n    kernel: ", runtime.launches);
+    fprintf(test->text, "\ncases:\n  - name: launch %llu\n    kernel: ", runtime.process.launches);
     put_string(test, info->name);
     fprintf(test->text, "\n    %s: [%u, %u, %u]\n    block: [%u, %u, %u]",
             options->grid_counts_groups ? "groups" : "grid", grid[0], grid[1], grid[2], block[0], block[1],
@@ -227,7 +227,7 @@ static gcnsim_status write_text(struct saved_test *test) {
 }
 
 static void put_checks(struct saved_test *test) {
-    const struct check_options *checks = &runtime.settings.session.checks;
+    const struct check_options *checks = &runtime.process.settings.session.checks;
     if (has_no_checks(checks)) {
         fputs("\ncheck: false", test->text);
     } else if (checks->list) {
@@ -282,7 +282,7 @@ static gcnsim_status save_results(struct saved_test *test) {
 
 static void close_test(struct saved_test *test, gcnsim_status status) {
     if (status == GCNSIM_OK) {
-        print_safely(stderr, "gcnsim: saved launch %llu, of %s, as %s\n", runtime.launches,
+        print_safely(stderr, "gcnsim: saved launch %llu, of %s, as %s\n", runtime.process.launches,
                      gcnsim_kernel_describe(test->symbol->kernel)->plain_name, as_user_named(test->path));
         if (test->points_elsewhere)
             fputs(
@@ -309,7 +309,8 @@ struct saved_test *begin_saved_test(const struct symbol *symbol, const gcnsim_la
     static struct saved_test test; // a process saves one
     if (!is_launch_to_save(symbol))
         return NULL;
-    const char *path = numbered_path(runtime.settings.save_path, ++runtime.shared->saving_processes);
+    const char *path =
+        numbered_path(runtime.process.settings.save_path, ++runtime.process.shared->saving_processes);
     test = (struct saved_test){.path = path, .symbol = symbol};
     gcnsim_status status = save_start(&test, options);
     if (status == GCNSIM_OK)

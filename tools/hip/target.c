@@ -72,7 +72,7 @@ static const char *elect_embedded_target(void) {
 
 static const char *find_target(void) {
     if (!chosen)
-        chosen = runtime.settings.target;
+        chosen = runtime.process.settings.target;
     if (!chosen)
         chosen = elect_embedded_target();
     return chosen;

@@ -16,6 +16,7 @@ add_library(gcnsim_host STATIC
   base/number.c
   base/output.c
   base/text.c
+  base/xml.c
   base/yaml.c
   base/yaml_reader.c
   compile/assemble.c
@@ -51,6 +52,8 @@ add_library(gcnsim_host STATIC
   report/trace_text.c
   report/view_command.c
   session/checking.c
+  session/journal.c
+  session/process.c
   session/session.c
   session/shared_results.c
   session/suppression_writer.c

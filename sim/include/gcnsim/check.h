@@ -29,6 +29,16 @@ typedef struct gcnsim_suppression {
 gcnsim_status gcnsim_set_suppressions(gcnsim_simulator *simulator, const gcnsim_suppression *suppressions,
                                       size_t count, gcnsim_error *error);
 
+// What a suppression is compared with. The two names of the kernel may be the same, or empty.
+typedef struct gcnsim_finding_site {
+    const char *check, *rule;
+    const char *kernel, *kernel_symbol;
+    gcnsim_location location;
+} gcnsim_finding_site;
+
+// For a caller that has findings of its own, such as a runtime.
+bool gcnsim_suppression_matches(const gcnsim_suppression *suppression, const gcnsim_finding_site *site);
+
 #ifdef __cplusplus
 }
 #endif

@@ -261,8 +261,6 @@ static void test_errors() {
     EXPECT(hipSetDevice(1) == hipErrorInvalidDevice);
     int no_number;
     EXPECT(hipDeviceGetAttribute(&no_number, hipDeviceAttributeGcnArchName, 0) == hipErrorNotSupported);
-    hipGraph_t graph;
-    EXPECT(hipGraphCreate(&graph, 0) == hipErrorNotSupported);
     EXPECT(hipGetErrorName(hipGetLastError()) == std::string("hipErrorNotSupported"));
 
     int grid, block, warp_size;

@@ -2,11 +2,13 @@
 #include "cli/commands.h"
 #include "cli/options/options.h"
 #include "cli/options/view_invocation.h"
+#include "cli/run/exec_report.h"
 #include "cli/run/hip_program.h"
 #include "host/base/failure.h"
 #include "host/base/file.h"
 #include "host/base/output.h"
 #include "host/base/text.h"
+#include "host/session/journal.h"
 
 #include <errno.h>
 #include <limits.h>
@@ -18,6 +20,8 @@
 
 static const struct command_option options[] = {
     {"--target", "gfxNNN", "the device's processor (default: one that the program has code for)"},
+    {"--json", "FILE", "write each process's findings as JSON"},
+    {"--junit", "FILE", "write them as JUnit XML, with a test for each process"},
     SESSION_OPTIONS,
     {"--save-test", "FILE", "save one launch, with its memory, as a file for 'gcnsim test'"},
     {"--save-kernel", "NAME", "save a launch of this kernel, by mangled or plain name"},
@@ -26,12 +30,15 @@ static const struct command_option options[] = {
     {0},
 };
 
+static const char *const report_options[] = {"--json", "--junit"};
+
 struct execution {
     const struct invocation *invocation;
     struct exec_settings settings;
     struct words texts;     // owns the settings' strings that are not the options' own
     struct session session; // runs nothing, but sums up the findings of the program's processes
-    struct file tallies;
+    struct file journal;
+    json_t *json; // the report, with the "processes" of the journal
     struct shared_results *shared;
     int outcome; // of the program, as waitpid gives it
 };
@@ -95,10 +102,10 @@ static gcnsim_status resolve_paths(struct exec_settings *settings, struct words 
 static gcnsim_status share_settings(struct execution *execution, gcnsim_error *error) {
     struct exec_settings settings = execution->settings;
     TRY(resolve_paths(&settings, &execution->texts, error));
-    TRY(create_memory_file(&execution->tallies, error));
-    char tally_path[64], *view_command = quote_view_invocation(execution->invocation);
-    snprintf(tally_path, sizeof tally_path, "/proc/%d/fd/%d", getpid(), execution->tallies.descriptor);
-    settings.tally_path = tally_path;
+    TRY(create_memory_file(&execution->journal, error));
+    char journal_path[64], *view_command = quote_view_invocation(execution->invocation);
+    snprintf(journal_path, sizeof journal_path, "/proc/%d/fd/%d", getpid(), execution->journal.descriptor);
+    settings.journal_path = journal_path;
     settings.view_command = view_command;
     gcnsim_status status = create_shared_results(&settings, &execution->shared, error);
     free(view_command);
@@ -106,11 +113,12 @@ static gcnsim_status share_settings(struct execution *execution, gcnsim_error *e
 }
 
 // Prints a summary of all launches, since a test runner may have hidden what its processes printed.
-static gcnsim_status print_summary(struct checking *checking, struct file *tallies, gcnsim_error *error) {
-    TRY(map_file(tallies, error));
-    for (const char *line = tallies->bytes, *end = line + tallies->size, *newline;
-         (newline = memchr(line, '\n', (size_t)(end - line))); line = newline + 1)
-        add_to_tally(checking, json_loadb(line, (size_t)(newline - line), 0, NULL));
+static gcnsim_status print_summary(struct execution *execution, gcnsim_error *error) {
+    struct checking *checking = &execution->session.checking;
+    TRY(map_file(&execution->journal, error));
+    json_t *processes = read_journal(&execution->journal, checking);
+    json_object_set_new(execution->json, "processes", processes);
+    print_exec_findings(stderr, processes);
     print_tallied_approximations(stderr, checking);
     size_t warnings = tally_count(checking, "warnings");
     if (warnings)
@@ -150,18 +158,68 @@ static gcnsim_status judge(const struct execution *execution, gcnsim_error *erro
                 "gcnsim: error: no test was saved, since none of the %llu launches was the one asked for\n",
                 launches);
     *error = (gcnsim_error){""};
-    if (failed) {
+    if (failed)
         fprintf(stderr, "gcnsim: %llu of %llu launch%s failed\n", failed, launches,
                 launches == 1 ? "" : "es");
-        return GCNSIM_FAULT;
-    }
-    if (shared->met_unsupported_code)
+    if (shared->met_failing_finding)
+        return GCNSIM_FINDINGS;
+    if (shared->met_unsupported_code || (shared->met_missing_call && !execution->outcome))
         return GCNSIM_UNSUPPORTED;
-    if (shared->met_error || lacks_test)
-        return GCNSIM_ERROR;
-    if (execution->outcome)
-        end_as_program_did(execution->outcome);
-    return GCNSIM_OK;
+    return shared->met_error || lacks_test ? GCNSIM_ERROR : GCNSIM_OK;
+}
+
+static void print_json(FILE *stream, const struct execution *execution, gcnsim_status status) {
+    bool has_signal = WIFSIGNALED(execution->outcome);
+    json_t *json = json_pack("{s:s, s:i, s:I, s:I}", "status", gcnsim_status_name(status),
+                             has_signal ? "signal" : "exit_code",
+                             has_signal ? WTERMSIG(execution->outcome) : WEXITSTATUS(execution->outcome),
+                             "launches", (json_int_t)execution->shared->launches, "failed_launches",
+                             (json_int_t)execution->shared->failed_launches);
+    json_object_update(json, execution->json);
+    json_dumpf(json, stream, JSON_ENSURE_ASCII | JSON_REAL_PRECISION(9));
+    fputc('\n', stream);
+    json_decref(json);
+}
+
+// The report must not look like a pass if the command fails for a reason that no process has recorded.
+static void print_junit(FILE *stream, const struct execution *execution, gcnsim_status status) {
+    const json_t *processes = json_object_get(execution->json, "processes"), *process;
+    bool is_explained = false;
+    size_t index;
+    json_array_foreach (processes, index, process)
+        is_explained |= strcmp(json_string_value(json_object_get(process, "status")), "ok") != 0;
+    const char *problem = execution->outcome ? "the program failed"
+                          : status           ? "gcnsim exec failed; see its log"
+                                             : NULL;
+    print_exec_junit(stream, processes, execution->invocation->file, is_explained ? NULL : problem);
+}
+
+static gcnsim_status write_report(const struct execution *execution, const char *option,
+                                  gcnsim_status verdict,
+                                  void (*print)(FILE *, const struct execution *, gcnsim_status),
+                                  gcnsim_error *error) {
+    const char *path = option_value(execution->invocation, option);
+    if (!path)
+        return GCNSIM_OK;
+    struct output output;
+    char *text = NULL;
+    gcnsim_status status = prepare_output(path, &output, error);
+    FILE *stream = open_text_stream(&text, &output.parts[0].size);
+    print(stream, execution, verdict);
+    fclose(stream);
+    output.parts[0].data = text;
+    if (status == GCNSIM_OK)
+        status = write_outputs(&output, 1, error);
+    free_output(&output);
+    free(text);
+    return status;
+}
+
+static gcnsim_status conclude(const struct execution *execution, gcnsim_error *error) {
+    gcnsim_status verdict = judge(execution, error);
+    TRY(write_report(execution, "--json", verdict, print_json, error));
+    TRY(write_report(execution, "--junit", verdict, print_junit, error));
+    return verdict;
 }
 
 static gcnsim_status run_program(struct execution *execution, gcnsim_error *error) {
@@ -169,20 +227,29 @@ static gcnsim_status run_program(struct execution *execution, gcnsim_error *erro
     TRY(read_settings(execution->invocation, &execution->settings, error));
     session->options.checks = execution->settings.session.checks;
     session->options.profile = execution->settings.session.profile;
+    for (size_t i = 0; i < COUNT_OF(report_options); i++)
+        if (option_value(execution->invocation, report_options[i]))
+            TRY(check_writable(option_value(execution->invocation, report_options[i]), error));
     TRY(start_session(session, error));
     TRY(share_settings(execution, error));
     TRY(run_hip_program(execution->invocation->files, execution->shared, &execution->outcome, error));
-    return print_summary(&session->checking, &execution->tallies, error);
+    return print_summary(execution, error);
 }
 
 static gcnsim_status execute(const struct invocation *invocation, gcnsim_error *error) {
     if (!invocation->file)
         return refuse(error, "no program given; usage: gcnsim exec %s", exec_command.usage);
-    struct execution execution = {.invocation = invocation, .tallies = CLOSED_FILE};
-    gcnsim_status status = finish_session(&execution.session, run_program(&execution, error), NULL, error);
-    close_file(&execution.tallies);
+    struct execution execution = {.invocation = invocation, .journal = CLOSED_FILE, .json = json_object()};
+    gcnsim_status status = run_program(&execution, error);
+    status = finish_session(&execution.session, status, execution.json, error);
+    if (status == GCNSIM_OK)
+        status = conclude(&execution, error);
+    close_file(&execution.journal);
     free_words(&execution.texts);
-    return status == GCNSIM_OK ? judge(&execution, error) : status;
+    json_decref(execution.json);
+    if (status == GCNSIM_OK && execution.outcome)
+        end_as_program_did(execution.outcome);
+    return status;
 }
 
 const struct command exec_command = {
@@ -194,11 +261,13 @@ const struct command exec_command = {
         "The program, and any that it starts, gets gcnsim's libamdhip64 in place of ROCm's.\n"
         "\n"
         "Exit status: 1 if a kernel faulted, trapped, reached the step limit or failed a check; else 3 if\n"
-        "there was code that gcnsim cannot execute; else 2 if gcnsim itself failed; else the program's.\n"
+        "there was code that gcnsim cannot execute, or a process exited with 0 after a call that is not\n"
+        "implemented; else 2 if gcnsim itself failed; else the program's. Each process that had such a\n"
+        "failure exits with that status too, in place of 0.\n"
         "\n"
         "Examples:\n"
         "  gcnsim exec -- ./my_tests\n"
-        "  gcnsim exec --target gfx90a -- ctest --output-on-failure\n"
+        "  gcnsim exec --target gfx90a --junit kernels.xml -- ctest --output-on-failure\n"
         "  gcnsim exec --save-test sort.test.yaml --save-launch 12 -- ./my_tests\n",
     .file_is_optional = true,
     .takes_many_files = true,

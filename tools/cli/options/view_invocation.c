@@ -9,9 +9,9 @@
 #include <sys/stat.h>
 
 static bool only_affects_output(const char *name) {
-    static const char *const starts[] = {"--trace",   "--save", "--json",
-                                         "--profile", "--lcov", "--callgrind",
-                                         "--threads", "-o",     "--write-suppressions"};
+    static const char *const starts[] = {
+        "--trace", "--save",      "--json",    "--junit", "--profile",
+        "--lcov",  "--callgrind", "--threads", "-o",      "--write-suppressions"};
     for (size_t i = 0; i < sizeof starts / sizeof *starts; i++)
         if (starts_with(name, starts[i]))
             return true;

@@ -28,7 +28,7 @@ gcnsim_status refuse(gcnsim_error *error, const char *format, ...) {
     return GCNSIM_ERROR;
 }
 
-static int exit_code(gcnsim_status status) {
+int exit_code(gcnsim_status status) {
     switch (status) {
     case GCNSIM_OK: return 0;
     case GCNSIM_ERROR: return 2;

@@ -9,6 +9,8 @@
 // The arguments may include the message that `error` holds, to put context around it.
 __attribute__((format(printf, 2, 3))) gcnsim_status refuse(gcnsim_error *error, const char *format, ...);
 
+int exit_code(gcnsim_status status);
+
 // The end of main(): flushes standard output, prints the message of an error, and gives the exit code.
 int conclude_program(gcnsim_status status, const gcnsim_error *error);
 

@@ -13,11 +13,13 @@ static bool is_option(const struct given_option *option, const char *name) {
 }
 
 const char *output_path(const struct given_option *option) {
-    static const char *const names[] = {"-o",          "--callgrind",  "--junit", "--lcov",
-                                        "--save-test", "--screenshot", "--trace", "--write-suppressions"};
+    static const char *const names[] = {"-o",           "--callgrind", "--json",
+                                        "--junit",      "--lcov",      "--save-test",
+                                        "--screenshot", "--trace",     "--write-suppressions"};
     for (size_t i = 0; i < sizeof names / sizeof *names; i++)
         if (is_option(option, names[i]))
-            return option->value;
+            return *option->value || !is_option(option, "--json") ? option->value
+                                                                  : NULL; // --json may be a switch
     const char *equals = is_option(option, "--save") ? strchr(option->value, '=') : NULL;
     return equals && equals[1] ? equals + 1 : NULL;
 }

@@ -110,6 +110,20 @@ json_t *tally_of_run(const struct checking *checking, const struct run_result *r
     return tally;
 }
 
+json_t *tally_of_finding(const struct checking *checking, const gcnsim_finding_site *site,
+                         gcnsim_severity severity, size_t suppression) {
+    json_t *tally = empty_tally();
+    const json_t *entry = json_array_get(checking->suppressions.entries, suppression);
+    const char *draft_path = checking->options->draft_path;
+    add_count(tally, "suppressed", entry != NULL);
+    add_count(tally, "warnings", !entry && severity == GCNSIM_SEVERITY_WARNING);
+    if (entry)
+        json_object_set_new(set_in(tally, "used"), text_in(entry, "id"), json_true());
+    if (draft_path && !names_same_file(draft_path, text_in(entry, "file")))
+        draft_suppression_at(set_in(tally, "drafts"), site, text_in(entry, "reason"));
+    return tally;
+}
+
 void add_to_tally(struct checking *checking, json_t *tally) {
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
     if (!tally)

@@ -39,6 +39,11 @@ gcnsim_status apply_checking(const struct checking *checking, gcnsim_simulator *
 // `is_expected` may be NULL; otherwise it marks the findings that a test asks for, which do not count.
 json_t *tally_of_run(const struct checking *checking, const struct run_result *run, const bool *is_expected);
 
+// The same for one finding that belongs to no run. `suppression` is the index of the one that accepts it, or
+// SIZE_MAX.
+json_t *tally_of_finding(const struct checking *checking, const gcnsim_finding_site *site,
+                         gcnsim_severity severity, size_t suppression);
+
 // Takes ownership of `tally`, which may be NULL. Any thread may call it.
 void add_to_tally(struct checking *checking, json_t *tally);
 

@@ -8,7 +8,6 @@
 #include <fcntl.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <sys/uio.h>
 #include <unistd.h>
 
 // The settings' strings follow it. Each process maps it at another address, so pointers hold offsets.
@@ -25,7 +24,7 @@ static void list_texts(struct exec_settings *settings, const char **texts[MOST_T
     struct session_options *session = &settings->session;
     const char **const fixed[] = {&settings->target,           &settings->save_path,
                                   &settings->save_kernel,      &settings->view_command,
-                                  &settings->tally_path,       &session->checks.list,
+                                  &settings->journal_path,     &session->checks.list,
                                   &session->checks.draft_path, &session->trace.path,
                                   &session->trace.kernel,      &session->profile.callgrind_path,
                                   &session->profile.lcov_path};
@@ -85,22 +84,4 @@ gcnsim_status open_shared_results(struct exec_settings *settings, struct shared_
     *results = &memory->results;
     memory->results.processes++;
     return GCNSIM_OK;
-}
-
-// Each line is one write to a file that is open for appending, so lines of several processes never mix.
-gcnsim_status send_tally(const char *path, const struct checking *checking, const struct run_result *run,
-                         gcnsim_error *error) {
-    json_t *tally = tally_of_run(checking, run, NULL);
-    if (!tally)
-        return GCNSIM_OK;
-    char *text = must_exist(json_dumps(tally, JSON_COMPACT));
-    gcnsim_status status = GCNSIM_OK;
-    int file = open(path, O_WRONLY | O_APPEND | O_CLOEXEC);
-    if (file < 0 || writev(file, (struct iovec[]){{text, strlen(text)}, {"\n", 1}}, 2) < 0)
-        status = refuse(error, "cannot send the findings to 'gcnsim exec': %s", strerror(errno));
-    if (file >= 0)
-        close(file);
-    free(text);
-    json_decref(tally);
-    return status;
 }

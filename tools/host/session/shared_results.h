@@ -16,7 +16,7 @@ struct exec_settings {
     const char *save_path, *save_kernel;
     uint64_t save_launch;     // counts from 1
     const char *view_command; // for print_view_command
-    const char *tally_path;   // of a file that gets a line of JSON for each launch with findings
+    const char *journal_path; // see journal.h
 };
 
 struct shared_results {
@@ -25,10 +25,12 @@ struct shared_results {
     atomic_uint tracing_processes;   // that launched a kernel which --trace-kernel lets through
     atomic_uint saving_processes;    // that saved a test, or tried to
     atomic_ullong launches;
-    atomic_ullong failed_launches; // that faulted, or in which a check found an error
+    atomic_ullong failed_launches;   // that faulted, or in which a check found an error
+    atomic_bool met_failing_finding; // in a launch or outside one
     atomic_bool met_unsupported_code;
-    atomic_bool met_error; // of gcnsim's own, such as a file that could not be written
-    int start_failure;     // errno, if the program could not be started
+    atomic_bool met_missing_call; // a function that the stand-in lacks
+    atomic_bool met_error;        // of gcnsim's own, such as a file that could not be written
+    int start_failure;            // errno, if the program could not be started
 };
 
 // Creates the memory, and names it in the environment. It lasts as long as the process.
@@ -38,9 +40,5 @@ gcnsim_status create_shared_results(const struct exec_settings *settings, struct
 // Changes neither result if the process was not started by `gcnsim exec`.
 gcnsim_status open_shared_results(struct exec_settings *settings, struct shared_results **results,
                                   gcnsim_error *error);
-
-// Appends the run's tally to the file at `path`, from which `gcnsim exec` adds it to its own.
-gcnsim_status send_tally(const char *path, const struct checking *checking, const struct run_result *run,
-                         gcnsim_error *error);
 
 #endif

@@ -44,22 +44,28 @@ static json_t *find_draft(json_t *drafts, json_t *patterns, bool creates) {
     return draft;
 }
 
+void draft_suppression_at(json_t *drafts, const gcnsim_finding_site *site, const char *reason) {
+    const char *file = site->location.file;
+    json_t *draft =
+        find_draft(drafts,
+                   json_pack("[s, s, o, o]", site->check, site->rule, literal_pattern(site->kernel),
+                             literal_pattern(file ? file_name(file) : NULL)),
+                   true);
+    if (reason)
+        json_object_set_new(draft, "reason", json_text(reason));
+    char key[16];
+    snprintf(key, sizeof key, "%010u", site->location.line); // padded, so that lines sort as text
+    if (file)
+        json_object_set_new(json_object_get(draft, "lines"), key, json_integer(site->location.line));
+}
+
 void draft_suppression(json_t *drafts, const gcnsim_code_object *object, const char *kernel,
                        const gcnsim_finding *finding, const char *reason) {
+    gcnsim_finding_site site = {.check = finding->check, .rule = finding->rule, .kernel = kernel};
     for (size_t i = 0; i < finding->place_count; i++) {
-        gcnsim_location location =
-            finding->has_wave ? gcnsim_locate(object, finding->places[i]) : (gcnsim_location){0};
-        json_t *draft =
-            find_draft(drafts,
-                       json_pack("[s, s, o, o]", finding->check, finding->rule, literal_pattern(kernel),
-                                 literal_pattern(location.file ? file_name(location.file) : NULL)),
-                       true);
-        if (reason)
-            json_object_set_new(draft, "reason", json_text(reason));
-        char key[16];
-        snprintf(key, sizeof key, "%010u", location.line); // padded, so that lines sort as text
-        if (location.file)
-            json_object_set_new(json_object_get(draft, "lines"), key, json_integer(location.line));
+        if (finding->has_wave)
+            site.location = gcnsim_locate(object, finding->places[i]);
+        draft_suppression_at(drafts, &site, reason);
     }
 }
 

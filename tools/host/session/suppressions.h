@@ -35,6 +35,7 @@ void free_suppressions(struct suppressions *suppressions);
 // json_object_update_recursive. `reason` may be NULL.
 void draft_suppression(json_t *drafts, const gcnsim_code_object *object, const char *kernel,
                        const gcnsim_finding *finding, const char *reason);
+void draft_suppression_at(json_t *drafts, const gcnsim_finding_site *site, const char *reason);
 
 // Finds out, before any run, whether write_suppressions can add to the file or create it.
 gcnsim_status check_suppression_output(const char *path, gcnsim_error *error);

@@ -1,36 +1,15 @@
 // Results as JUnit XML: a suite for each file, and a test for each case and target.
 #include "host/base/text.h"
+#include "host/base/xml.h"
 #include "test/report/report.h"
 
 #include <stdlib.h>
-#include <string.h>
-
-// The text is valid UTF-8 with no control characters but newlines and tabs. XML also bars U+FFFE and U+FFFF.
-static void print_escaped(FILE *stream, const char *text, bool is_attribute) {
-    for (; text && *text; text++) {
-        if (!strncmp(text, "\xef\xbf\xbe", 3) || !strncmp(text, "\xef\xbf\xbf", 3)) {
-            fputs("\xef\xbf\xbd", stream);
-            text += 2;
-        } else if (strchr(is_attribute ? "<>&\"\n\t" : "<>&", *text)) {
-            fprintf(stream, "&#%d;", *text);
-        } else {
-            fputc(*text, stream);
-        }
-    }
-}
 
 // The value is followed by any target, in brackets.
 static void print_attribute(FILE *stream, const char *name, const char *value, const char *target) {
-    char *safe = NULL;
-    FILE *text = open_text_stream(&safe, NULL);
-    print_lines_safely(text, value, strlen(value));
-    if (*target)
-        print_safely(text, " [%s]", target);
-    fclose(text);
-    fprintf(stream, " %s=\"", name);
-    print_escaped(stream, safe, true);
-    fputc('"', stream);
-    free(safe);
+    char *text = *target ? format_text("%s [%s]", value, target) : copy_text(value);
+    print_xml_attribute(stream, name, text);
+    free(text);
 }
 
 // What cannot be run is an error and not a skip, since the exit status does not let it pass either.
@@ -60,7 +39,7 @@ static void print_body(FILE *stream, const struct suite_entry *entry, const char
     print_explanation(text, entry, options);
     fclose(text);
     fputc('>', stream);
-    print_escaped(stream, explanation, false);
+    print_xml_text(stream, explanation);
     fprintf(stream, "</%s>\n", element);
     free(explanation);
 }
