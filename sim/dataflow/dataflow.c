@@ -68,6 +68,8 @@ gcnsim_status gcnsim_describe_instruction(const char *target, const void *bytes,
         .is_barrier = instruction.opcode == OP_S_BARRIER,
         .is_memory = reaches_memory(operation),
         .source_type = type_in_role(&instruction, ROLE_SRC0),
+        .is_call = operation->op_class == CLASS_CALL,
+        .is_jump = operation->op_class == CLASS_JUMP,
     };
     memcpy(info->reads, uses.reads.registers, uses.reads.count * sizeof *info->reads);
     memcpy(info->writes, uses.writes.registers, uses.writes.count * sizeof *info->writes);

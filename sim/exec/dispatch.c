@@ -1,6 +1,7 @@
 // Runs a dispatch: starts a worker on each thread, and merges their outcomes.
 #include "sim/exec/schedule/thread_pool.h"
 #include "sim/exec/worker.h"
+#include "sim/loader/code_object.h"
 #include "sim/support/clock.h"
 #include "sim/support/pages.h"
 
@@ -154,4 +155,11 @@ void dispatch_run(const struct dispatch *dispatch, struct outcome *outcome) {
         merge_worker(outcome, &set->workers[i]);
     shared_state_release(&set->shared);
     pages_free(set, size);
+}
+
+unsigned stack_scale(const struct dispatch *dispatch) {
+    bool has_resource = dispatch->kernel ? descriptor_get(&dispatch->kernel->descriptor,
+                                                          DESCRIPTOR_ENABLE_PRIVATE_SEGMENT_BUFFER)
+                                         : !isa_has(dispatch->target, FEATURE_ARCHITECTED_FLAT_SCRATCH);
+    return has_resource ? WAVE_LANES : 1;
 }

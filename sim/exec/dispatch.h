@@ -100,6 +100,10 @@ static inline unsigned count_group_waves(const gcnsim_geometry *geometry) {
     return (geometry->block[0] * geometry->block[1] * geometry->block[2] + WAVE_LANES - 1) / WAVE_LANES;
 }
 
+// A stack pointer counts the bytes of all lanes if scratch is reached through a buffer resource, and
+// otherwise those of one lane. Dividing it by this gives a private address.
+unsigned stack_scale(const struct dispatch *dispatch);
+
 // Returns how many bytes of scratch a wave can reach without a fault.
 static inline size_t reachable_scratch(const struct dispatch *dispatch) {
     return (size_t)dispatch->wave_scratch_size + dispatch->spare_scratch_size;

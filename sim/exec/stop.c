@@ -58,6 +58,10 @@ void place_finding(const struct wave *wave, uint64_t pc, uint64_t step, gcnsim_f
     memcpy(finding->workgroup, wave->group->id, sizeof finding->workgroup);
     finding->wave = wave->index;
     finding->step = step;
+    struct callers callers;
+    list_callers(wave, step, &callers);
+    finding->caller_count = callers.count;
+    memcpy(finding->callers, callers.pcs, callers.count * sizeof *callers.pcs);
     append_lane_name(wave, finding->lanes, finding->message, sizeof finding->message);
     quote_instruction(dispatch, finding);
 }

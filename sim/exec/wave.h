@@ -4,6 +4,7 @@
 
 #include "isa/mode.h"
 #include "isa/registers.h"
+#include "sim/exec/call_stack.h"
 #include "sim/exec/schedule/waiting.h"
 #include "sim/support/bits.h"
 
@@ -61,6 +62,7 @@ struct wave {
     uint32_t scratch_written; // bytes to clear before another wave reuses this scratch
     uint64_t gws_ticket;      // not 0 while it waits at a GWS resource
     struct wait_state wait;
+    struct call_stack call_stack;
 
     uint64_t expanded_lanes; // the mask that `lane_enables` was expanded from
     alignas(64) uint32_t lane_enables[WAVE_LANES];

@@ -20,7 +20,12 @@ target_sources(gcnsim_library PRIVATE
   container/container.c
   container/survey.c
   dwarf/debug_info.c
+  dwarf/frames.c
+  dwarf/launch_scope.c
   dwarf/parameters.c
+  dwarf/scopes.c
+  dwarf/types.c
+  dwarf/variables.c
   shader/code.c
   shader/metadata.c
   shader/raw.c

@@ -225,8 +225,7 @@ struct line_query {
 
 static bool find_line(const gcnsim_code_object *object, void *context) {
     const struct line_query *query = context;
-    debug_find_line(object, query->address, query->location);
-    return query->location->file != NULL;
+    return debug_find_line(object, query->address, query->location);
 }
 
 gcnsim_location gcnsim_locate(const gcnsim_code_object *object, uint64_t address) {

@@ -92,6 +92,10 @@ const struct image_layout *code_object_image_layout(const gcnsim_code_object *ob
 // names or types have gone missing there because memory ran out.
 bool code_object_ran_out_of_memory(const gcnsim_code_object *object);
 
+// The kernel's parameters, and those of its variables in LDS whose address is certain. NULL without debug
+// information.
+const struct gcnsim_scope *kernel_launch_scope(const gcnsim_kernel *kernel);
+
 // These take the names that gcnsim_find_kernel takes. Addresses are relative to the image.
 gcnsim_status code_object_find_function(const gcnsim_code_object *object, const char *name, uint64_t *address,
                                         const char **plain, gcnsim_error *error);

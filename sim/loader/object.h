@@ -91,7 +91,8 @@ struct label {
 struct loaded_kernel {
     struct gcnsim_kernel kernel;
     gcnsim_parameter *parameters;
-    bool is_described; // DWARF and the signature have been asked about the parameters
+    bool is_described;                       // DWARF and the signature have been asked about the parameters
+    const struct gcnsim_scope *launch_scope; // made on first use
 };
 
 struct printf_format {

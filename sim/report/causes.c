@@ -1,12 +1,14 @@
 #include "sim/report/causes.h"
 
 #include "sim/exec/worker.h"
+#include "sim/report/source_names.h"
 
 #include <stdio.h>
 
 // A record, with the keys that decide which finding it is merged into.
 struct place {
     const struct finding_record *record;
+    uint64_t own_pc;
     size_t suppression;
     const char *file; // with `line`, the cause under CAUSE_IS_SOURCE_LINE; otherwise empty
     uint32_t line;
@@ -15,9 +17,11 @@ struct place {
 
 static struct place place_of_record(const struct dispatch *dispatch, const struct policy *policy,
                                     const struct finding_record *record) {
-    gcnsim_location location = gcnsim_locate(dispatch->object, record->pc);
+    uint64_t own_pc = own_address(dispatch->object, record->pc, record->callers->pcs, record->callers->count);
+    gcnsim_location location = gcnsim_locate(dispatch->object, own_pc);
     bool is_line = record->has_wave && record->cause == CAUSE_IS_SOURCE_LINE && location.file;
     return (struct place){.record = record,
+                          .own_pc = own_pc,
                           .suppression = find_suppression(policy, dispatch, &record->rule, &location),
                           .file = is_line ? location.file : "",
                           .line = is_line ? location.line : 0};
@@ -106,13 +110,17 @@ static gcnsim_finding finding_of(const struct dispatch *dispatch, const struct p
                               .step = leader->step,
                               .places = addresses,
                               .suppression = places->suppression,
-                              .buffer = leader->buffer};
+                              .buffer = leader->buffer,
+                              .caller_count = leader->callers->count};
+    memcpy(finding.callers, leader->callers->pcs, finding.caller_count * sizeof *finding.callers);
+    finding.own_pc = own_address(dispatch->object, finding.pc, finding.callers, finding.caller_count);
+    name_variable(dispatch, leader, finding.variable);
     snprintf(finding.message, sizeof finding.message, "%s", leader->message);
     if (finding.has_wave)
         quote_instruction(dispatch, &finding);
     for (size_t i = 0; i < count; i++) {
         finding.count += places[i].record->count;
-        addresses[i] = places[i].record->pc;
+        addresses[i] = places[i].own_pc;
     }
     qsort(addresses, count, sizeof *addresses, compare_by_address);
     for (size_t i = 0; i < count; i++)
@@ -141,6 +149,7 @@ static bool add_findings(const struct dispatch *dispatch, struct place *places, 
 static int compare_findings(const void *left, const void *right) {
     const gcnsim_finding *a = left, *b = right;
     int order = a->has_wave - b->has_wave;
+    order = order ? order : compare_numbers(a->own_pc, b->own_pc);
     order = order ? order : compare_numbers(a->pc, b->pc);
     order = order ? order : strcmp(a->check, b->check);
     return order ? order : strcmp(a->message, b->message);

@@ -1,5 +1,6 @@
 #include "sim/report/report.h"
 
+#include "sim/report/source_names.h"
 #include "sim/support/error.h"
 
 #include <stdlib.h>
@@ -42,8 +43,9 @@ static void add_approximations(struct report *report, const struct isa_target *t
     qsort((void *)report->approximate, *count, sizeof *report->approximate, compare_names);
 }
 
-static bool add_stop(struct report *report, gcnsim_finding stop) {
-    report->stop_place = stop.pc;
+static bool add_stop(struct report *report, const struct dispatch *dispatch, gcnsim_finding stop) {
+    report->stop_place = stop.own_pc =
+        own_address(dispatch->object, stop.pc, stop.callers, stop.caller_count);
     stop.places = &report->stop_place;
     stop.place_count = 1;
     stop.count = 1;
@@ -65,7 +67,7 @@ gcnsim_status report_add_outcome(struct report *report, const struct dispatch *d
     add_approximations(report, dispatch->target, outcome);
     bool is_stopped = outcome->status != GCNSIM_OK && outcome->status != GCNSIM_ERROR;
     if (!merge_by_cause(dispatch, policy, &report->merged) ||
-        (is_stopped && !add_stop(report, outcome->stop.finding)))
+        (is_stopped && !add_stop(report, dispatch, outcome->stop.finding)))
         return GCNSIM_ERROR;
     view->findings = report->merged.findings.items;
     view->finding_count = report->merged.findings.count;

@@ -7,6 +7,8 @@ target_sources(gcnsim_library PRIVATE
   code_writer.c
   coding.c
   counts.c
+  debug_reader.c
+  debug_writer.c
   decoded_block.c
   directory.c
   memory.c

@@ -145,6 +145,8 @@ static bool read_finding(gcnsim_trace *trace, struct decoder *in) {
     finding.lanes = get_number(in);
     finding.step = get_number(in);
     finding.rule = bytes_left(in) ? get_text(in) : ""; // older traces lack the rule
+    finding.own_pc = bytes_left(in) ? get_number(in) : finding.pc;
+    snprintf(finding.variable, sizeof finding.variable, "%s", bytes_left(in) ? get_text(in) : "");
     return !run || in->is_bad || LIST_ADD(run->findings, finding);
 }
 
@@ -167,6 +169,35 @@ static bool read_trace_end(gcnsim_trace *trace, struct decoder *in) {
     return true;
 }
 
+static bool read_section(gcnsim_trace *trace, struct decoder *in) {
+    struct trace_section section = {.name = get_text(in)};
+    section.owner = get_number(in);
+    section.number = get_number(in);
+    section.offset = get_number(in);
+    size_t count = trace->sections.count;
+    require(in, !count || section.offset > trace->sections.items[count - 1].offset);
+    return in->is_bad || LIST_ADD(trace->sections, section);
+}
+
+static bool read_addresses(gcnsim_trace *trace, struct decoder *in) {
+    struct trace_run *run = get_run(trace, in);
+    gcnsim_trace_addresses addresses = {.code = get_number(in)};
+    addresses.kernarg = get_number(in);
+    addresses.scratch = get_number(in);
+    addresses.lds_aperture = get_number(in);
+    addresses.private_aperture = get_number(in);
+    addresses.wave_scratch_size = (uint32_t)get_at_most(in, UINT32_MAX);
+    addresses.stack_scale = (uint32_t)get_at_most(in, GCNSIM_LANES);
+    uint64_t offset[3];
+    for (unsigned axis = 0; axis < 3; axis++)
+        offset[axis] = get_number(in);
+    if (run && !in->is_bad) {
+        run->info.addresses = addresses;
+        memcpy(run->info.global_offset, offset, sizeof offset);
+    }
+    return true;
+}
+
 gcnsim_status read_catalog(gcnsim_trace *trace, struct decoder *in, gcnsim_error *error) {
     static bool (*const readers[])(gcnsim_trace *, struct decoder *) = {
         [RECORD_RUN] = read_run,
@@ -178,6 +209,8 @@ gcnsim_status read_catalog(gcnsim_trace *trace, struct decoder *in, gcnsim_error
         [RECORD_FINDING] = read_finding,
         [RECORD_RUN_END] = read_run_end,
         [RECORD_TRACE_END] = read_trace_end,
+        [RECORD_SECTION] = read_section,
+        [RECORD_ADDRESSES] = read_addresses,
     };
     while (bytes_left(in)) {
         uint64_t kind;

@@ -147,6 +147,18 @@ void add_to_catalog(struct chunk_writer *writer, enum catalog_record kind) {
     put_record(&writer->catalog, kind, &writer->record);
 }
 
+void write_section(struct chunk_writer *writer, const char *name, enum section_owner owner, uint64_t number,
+                   const struct byte_buffer *content) {
+    uint64_t offset = write_chunk(writer, CHUNK_SECTION, content);
+    if (!offset)
+        return;
+    put_text(&writer->record, name);
+    put_number(&writer->record, owner);
+    put_number(&writer->record, number);
+    put_number(&writer->record, offset);
+    add_to_catalog(writer, RECORD_SECTION);
+}
+
 void write_catalog(struct chunk_writer *writer) {
     const struct byte_buffer *catalog = &writer->catalog;
     if (!is_complete(writer, catalog) || catalog->size == writer->catalog_written)

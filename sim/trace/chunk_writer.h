@@ -35,6 +35,10 @@ uint64_t write_chunk(struct chunk_writer *writer, enum chunk_kind kind, const st
 // Adds `record` to the catalog.
 void add_to_catalog(struct chunk_writer *writer, enum catalog_record kind);
 
+// Writes a named section that belongs to a code or a run, and adds it to the catalog.
+void write_section(struct chunk_writer *writer, const char *name, enum section_owner owner, uint64_t number,
+                   const struct byte_buffer *content);
+
 // Writes the records that are new. A reader knows of no chunk until they name it.
 void write_catalog(struct chunk_writer *writer);
 

@@ -2,7 +2,7 @@
 #include "sim/trace/reader.h"
 
 // A damaged source chunk is no error; the source just has no lines.
-static bool read_source_text(gcnsim_trace *trace, struct trace_source *source) {
+bool read_source_text(gcnsim_trace *trace, struct trace_source *source) {
     struct span content;
     gcnsim_error ignored;
     uint64_t offset = source->offset;

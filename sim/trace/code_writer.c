@@ -1,6 +1,7 @@
 #include "sim/trace/code_writer.h"
 
 #include "sim/loader/object.h"
+#include "sim/trace/debug_writer.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -26,6 +27,7 @@ void free_codes(struct recorded_code *list) {
     for (struct recorded_code *next; list; list = next) {
         next = list->next;
         free((void *)list->functions.items);
+        free((void *)list->kernels.items);
         free(list);
     }
 }
@@ -88,10 +90,17 @@ static size_t source_number(struct code_writer *writer, const gcnsim_location *l
     return writer->source_paths.count;
 }
 
+// The text of a library's header is kept only if the listing has a line of it.
+static size_t number_own_source(void *writer, const gcnsim_source_file *file) {
+    gcnsim_location location = {.file = file->name, .line = 1, .directory = file->directory};
+    return file->is_own ? source_number(writer, &location) : 0;
+}
+
 struct lister {
     struct code_writer *writer;
     const struct recorded_code *code;
     struct byte_buffer lines;
+    struct debug_writer debug;
     uint64_t address;     // of the last line
     const char *function; // of the last line
 };
@@ -104,6 +113,7 @@ static void write_lines(struct lister *lister) {
         put_number(&file->record, offset);
         add_to_catalog(file, RECORD_LISTING);
     }
+    write_debug_section(&lister->debug, file, lister->code->id);
     lister->lines.size = lister->address = 0;
     lister->function = NULL;
 }
@@ -125,6 +135,7 @@ static bool put_line(const gcnsim_listing_line *line, void *context) {
         put_text(out, location.function);
         put_number(out, line->address - location.function_offset);
     }
+    put_code_range(&lister->debug, gcnsim_describe_address(lister->code->object, line->address));
     lister->address = line->address;
     lister->function = location.function;
     if (out->size >= LISTING_CHUNK_SIZE)
@@ -139,7 +150,8 @@ void record_code_at(struct code_writer *writer, struct recorded_code *code, uint
     for (size_t i = code->functions.count; i--;)
         if (code->functions.items[i] == function)
             return;
-    struct lister lister = {.writer = writer, .code = code};
+    struct lister lister = {
+        .writer = writer, .code = code, .debug = {.number_source = number_own_source, .context = writer}};
     gcnsim_error error;
     code->is_whole = code->object->layout.code_size <= MAX_WHOLE_CODE;
     gcnsim_status status = code->is_whole
@@ -148,5 +160,17 @@ void record_code_at(struct code_writer *writer, struct recorded_code *code, uint
     write_lines(&lister);
     free(lister.lines.bytes);
     if (status || !LIST_ADD(code->functions, function))
+        writer->file->failure = ENOMEM;
+}
+
+void record_launch_scope(struct code_writer *writer, struct recorded_code *code,
+                         const gcnsim_kernel *kernel) {
+    for (size_t i = code->kernels.count; i--;)
+        if (code->kernels.items[i] == kernel)
+            return;
+    struct debug_writer debug = {.number_source = number_own_source, .context = writer};
+    put_launch_scope(&debug, kernel_launch_scope(kernel), kernel->info.entry);
+    write_debug_section(&debug, writer->file, code->id);
+    if (!LIST_ADD(code->kernels, kernel))
         writer->file->failure = ENOMEM;
 }

@@ -1,4 +1,4 @@
-// Puts listings and source files in a trace, so that it can be read without them.
+// Puts listings, source files and debug information in a trace, so that it can be read without them.
 #ifndef SIM_TRACE_CODE_WRITER_H
 #define SIM_TRACE_CODE_WRITER_H
 
@@ -11,6 +11,7 @@ struct recorded_code {
     uint64_t id;
     bool is_whole;
     LIST(const void *) functions; // the functions that are listed so far, unless `is_whole`
+    LIST(const void *) kernels;   // those whose launch scope is recorded
 };
 
 struct code_writer {
@@ -26,6 +27,8 @@ void free_codes(struct recorded_code *list);
 
 // Adds the code at this address to the trace's listing, unless it is there already.
 void record_code_at(struct code_writer *writer, struct recorded_code *code, uint64_t address);
+
+void record_launch_scope(struct code_writer *writer, struct recorded_code *code, const gcnsim_kernel *kernel);
 
 void code_writer_release(struct code_writer *writer);
 

@@ -28,6 +28,7 @@ enum chunk_kind {
     CHUNK_DIRECTORY = FOUR_LETTERS('D', 'I', 'R', 'E'),
     CHUNK_STEPS = FOUR_LETTERS('S', 'T', 'E', 'P'),
     CHUNK_COUNTS = FOUR_LETTERS('C', 'N', 'T', 'S'),
+    CHUNK_SECTION = FOUR_LETTERS('S', 'E', 'C', 'T'),
     CHUNK_INDEX = FOUR_LETTERS('I', 'N', 'D', 'X'),
     CHUNK_TAIL = FOUR_LETTERS('T', 'A', 'I', 'L'),
 };
@@ -42,7 +43,23 @@ enum catalog_record {
     RECORD_FINDING,
     RECORD_RUN_END,
     RECORD_TRACE_END,
+    RECORD_SECTION,
+    RECORD_ADDRESSES,
 };
+
+enum section_owner { OWNER_CODE, OWNER_RUN };
+
+#define DEBUG_SECTION "debug"
+
+enum debug_record {
+    RECORD_FILE = 1,
+    RECORD_TYPE,
+    RECORD_SCOPE,
+    RECORD_RANGE,
+    RECORD_LAUNCH_SCOPE,
+};
+
+enum scope_flags { SCOPE_OWN = 1, SCOPE_KERNEL_BODY = 2, SCOPE_OPTIMISED = 4 };
 
 enum directory_record {
     RECORD_WORKGROUP = 1,

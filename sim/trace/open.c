@@ -109,6 +109,13 @@ void gcnsim_trace_close(gcnsim_trace *trace) {
     }
     for (size_t i = 0; i < trace->listings.count; i++)
         free(trace->listings.items[i].lines.items);
+    for (size_t i = 0; i < trace->debug_infos.count; i++) {
+        free(trace->debug_infos.items[i].ranges.items);
+        free((void *)trace->debug_infos.items[i].types.items);
+        free(trace->debug_infos.items[i].launches.items);
+    }
+    free(trace->debug_infos.items);
+    free(trace->sections.items);
     free((void *)trace->kept_chunks.items);
     free(trace->runs.items);
     free(trace->sources.items);
@@ -131,4 +138,15 @@ const gcnsim_trace_summary *gcnsim_trace_describe(const gcnsim_trace *trace) {
 
 const gcnsim_trace_run *gcnsim_trace_run_at(const gcnsim_trace *trace, uint64_t run) {
     return run < trace->runs.count ? &trace->runs.items[run].info : NULL;
+}
+
+gcnsim_status gcnsim_trace_read_section(gcnsim_trace *trace, uint64_t run, const char *name,
+                                        const void **bytes, size_t *size, gcnsim_error *error) {
+    struct span content = {0};
+    for (size_t i = trace->sections.count; i-- > 0 && !content.bytes;)
+        if (is_section(&trace->sections.items[i], name, OWNER_RUN, run))
+            TRY(read_kept_chunk(trace, trace->sections.items[i].offset, CHUNK_SECTION, &content, error));
+    *bytes = content.bytes;
+    *size = content.size;
+    return GCNSIM_OK;
 }

@@ -34,6 +34,30 @@ struct trace_listing {
     LIST(gcnsim_trace_line) lines;
 };
 
+struct trace_section {
+    const char *name;
+    uint64_t owner, number, offset;
+};
+
+static inline bool is_section(const struct trace_section *section, const char *name, enum section_owner owner,
+                              uint64_t number) {
+    return section->owner == owner && section->number == number && !strcmp(section->name, name);
+}
+
+struct launch_scope {
+    uint64_t entry;
+    const gcnsim_scope *scope;
+};
+
+// The debug sections of one code, joined.
+struct trace_debug_info {
+    uint64_t code;
+    LIST(gcnsim_code_range) ranges;
+    LIST(const gcnsim_source_type *) types;
+    LIST(struct launch_scope) launches;
+    bool is_out_of_memory;
+};
+
 // Structures in sorted lists start with their key, as LIST_COUNT_BELOW needs.
 struct trace_block {
     uint64_t first_order;
@@ -134,6 +158,8 @@ struct gcnsim_trace {
     LIST(struct trace_source) sources;
     LIST(struct listing_chunk) listing_chunks;
     LIST(struct trace_listing) listings;
+    LIST(struct trace_section) sections;
+    LIST(struct trace_debug_info) debug_infos;
     LIST(struct trace_block) blocks;
     LIST(struct touched_range) ranges;
     LIST(struct continuation) continuations; // by wave and block
@@ -173,6 +199,11 @@ gcnsim_status fail_damaged(const gcnsim_trace *trace, uint64_t offset, gcnsim_er
 // Reads records up to the first bad one, which sets `is_bad`. It fails only if memory runs out.
 gcnsim_status read_catalog(gcnsim_trace *trace, struct decoder *in, gcnsim_error *error);
 void complete_catalog(gcnsim_trace *trace);
+
+// code_reader.c
+
+// Reads the source's lines on first use. Returns false if memory runs out.
+bool read_source_text(gcnsim_trace *trace, struct trace_source *source);
 
 // directory.c
 

@@ -1,6 +1,7 @@
 // The observer that records a trace. It chooses the runs and workgroups, and adds each run to the catalog.
 #include "sim/device/simulator.h"
 #include "sim/loader/code_object.h"
+#include "sim/memory/address_map.h"
 #include "sim/support/error.h"
 #include "sim/trace/block_writer.h"
 #include "sim/trace/code_writer.h"
@@ -16,6 +17,7 @@ struct gcnsim_recorder {
     struct arena arena;
     struct attachment *attachments;
     uint64_t attachment_count, runs_seen, run_count;
+    bool has_latest_run;
     struct chunk_writer file;
     struct code_writer code;
     struct block_writer blocks;
@@ -112,11 +114,33 @@ static void catalog_run(const struct attachment *attachment, struct watched_run 
         catalog_buffer(run, &dispatch->memory->regions[i]);
 }
 
+static uint64_t global_offset(const struct dispatch *dispatch, unsigned axis) {
+    const gcnsim_kernel *kernel = dispatch->kernel;
+    const struct region *kernarg = address_space_find(dispatch->memory, ADDRESS_KERNARG);
+    for (size_t i = 0; kernel && kernarg && i < kernel->hidden_count; i++)
+        if (kernel->hidden[i].kind == HIDDEN_GLOBAL_OFFSET_X + axis)
+            return load_bytes(kernarg->host + kernel->hidden[i].offset, kernel->hidden[i].size);
+    return 0;
+}
+
+static void catalog_addresses(struct chunk_writer *file, const struct recorded_run *run) {
+    const struct dispatch *dispatch = run->dispatch;
+    const uint64_t fields[] = {
+        run->id,          dispatch->code_base,         ADDRESS_KERNARG,      ADDRESS_SCRATCH, APERTURE_SHARED,
+        APERTURE_PRIVATE, dispatch->wave_scratch_size, stack_scale(dispatch)};
+    for (size_t i = 0; i < COUNT_OF(fields); i++)
+        put_number(&file->record, fields[i]);
+    for (unsigned axis = 0; axis < 3; axis++)
+        put_number(&file->record, global_offset(dispatch, axis));
+    add_to_catalog(file, RECORD_ADDRESSES);
+}
+
 static gcnsim_status start_run(void *context, const struct dispatch *dispatch, void **state,
                                gcnsim_error *error) {
     struct attachment *attachment = context;
     gcnsim_recorder *recorder = attachment->recorder;
     *state = NULL;
+    recorder->has_latest_run = false;
     if (!wants_run(recorder, dispatch))
         return GCNSIM_OK;
     TRY(chunk_writer_open(&recorder->file, error));
@@ -132,7 +156,11 @@ static gcnsim_status start_run(void *context, const struct dispatch *dispatch, v
     run->recorded = (struct recorded_run){.id = recorder->run_count++, .dispatch = dispatch};
     run->recorder = recorder;
     run->code = code;
+    recorder->has_latest_run = true;
     catalog_run(attachment, run);
+    catalog_addresses(&recorder->file, &run->recorded);
+    if (dispatch->kernel)
+        record_launch_scope(&recorder->code, code, dispatch->kernel);
     record_code_at(&recorder->code, code, dispatch->entry - dispatch->code_base);
     write_catalog(&recorder->file);
     *state = run;
@@ -227,6 +255,8 @@ static void catalog_finding(struct chunk_writer *file, uint64_t run, const gcnsi
     put_number(record, finding->lanes);
     put_number(record, finding->step);
     put_text(record, finding->rule);
+    put_number(record, finding->own_pc);
+    put_text(record, finding->variable);
     add_to_catalog(file, RECORD_FINDING);
 }
 
@@ -339,6 +369,15 @@ gcnsim_status gcnsim_recorder_create(const char *path, const gcnsim_recorder_opt
     }
     *recorder = created;
     return GCNSIM_OK;
+}
+
+void gcnsim_recorder_add_section(gcnsim_recorder *recorder, const char *name, const void *bytes,
+                                 size_t size) {
+    if (!recorder->has_latest_run || size > MAX_CHUNK_SIZE)
+        return;
+    struct byte_buffer content = {.bytes = (uint8_t *)bytes, .size = size};
+    write_section(&recorder->file, name, OWNER_RUN, recorder->run_count - 1, &content);
+    write_catalog(&recorder->file);
 }
 
 void gcnsim_recorder_restore_file(const gcnsim_recorder *recorder) {

@@ -149,9 +149,36 @@ static void of_much_code_and_many_buffers_only_what_was_used(void **state) {
     finish(&subject);
 }
 
+static void assert_section(uint64_t run, const char *name, const char *expected) {
+    const void *bytes;
+    size_t size;
+    assert_ok(gcnsim_trace_read_section(subject.trace, run, name, &bytes, &size, &error));
+    assert_int_equal(size, expected ? strlen(expected) : 0);
+    if (expected)
+        assert_string_equal(bytes, expected);
+    else
+        assert_null(bytes);
+}
+
+static void a_section_belongs_to_the_latest_run_if_that_was_recorded(void **state) {
+    (void)state;
+    start_kernel(&subject, "gfx900", sum_kernel);
+    start_recording(&subject, (gcnsim_recorder_options){.run_number = 2});
+    for (const char *const *text = (const char *[]){"first", "second", "third", NULL}; *text; text++) {
+        assert_ok(launch(&subject, 64, 64));
+        gcnsim_recorder_add_section(subject.recorder, "note", *text, strlen(*text));
+    }
+    open_recording(&subject);
+    assert_section(0, "note", "second");
+    assert_section(0, "other", NULL);
+    assert_section(1, "note", NULL);
+    finish(&subject);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(chosen_workgroups),
+        cmocka_unit_test(a_section_belongs_to_the_latest_run_if_that_was_recorded),
         cmocka_unit_test(a_chosen_launch_from_a_chosen_step),
         cmocka_unit_test(the_size_limit_keeps_the_start_and_the_findings),
         cmocka_unit_test(a_file_stays_until_a_run_starts),

@@ -111,6 +111,7 @@ static __attribute__((noinline)) void report(const struct race_group *group,
                  region->label);
     } else {
         snprintf(place, sizeof place, "LDS address %" PRIu64, race->address);
+        site.subject = (struct finding_subject){.space = GCNSIM_SPACE_LDS, .address = race->address};
     }
     if (other->timestamp.group != race->own.timestamp.group) {
         uint32_t index = other->timestamp.group;

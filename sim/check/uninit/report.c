@@ -117,6 +117,10 @@ void report_use(const struct tracker *tracker, enum use use, uint64_t lanes, str
     site.cause = cause_of(origin);
     if (count_known_finding(site))
         return;
+    if (origin.kind == ORIGIN_LDS || origin.kind == ORIGIN_SCRATCH)
+        site.subject =
+            (struct finding_subject){origin.kind == ORIGIN_LDS ? GCNSIM_SPACE_LDS : GCNSIM_SPACE_SCRATCH,
+                                     origin.number, origin.read_pc};
     uint64_t read_pc = dispatch->code_base + origin.read_pc;
     struct wording wording = {event, site, "", read_pc == event->pc, cite_instruction(dispatch, read_pc)};
     snprintf(wording.start, sizeof wording.start, "%s %s", subjects[use],

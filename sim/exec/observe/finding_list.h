@@ -1,4 +1,5 @@
-// What the observers of a run have found, on any of its threads: one record for each rule and instruction.
+// What the observers of a run have found, on any of its threads: one record for each rule, instruction and
+// chain of calls.
 #ifndef SIM_EXEC_OBSERVE_FINDING_LIST_H
 #define SIM_EXEC_OBSERVE_FINDING_LIST_H
 
@@ -8,10 +9,20 @@
 
 #include <pthread.h>
 
+// The calls that led to a finding, innermost first and from the code's base.
+struct callers {
+    size_t count;
+    uint64_t pcs[GCNSIM_MAX_CALLERS];
+    uint32_t stack_registers[GCNSIM_MAX_CALLERS + 1][2]; // the finding's own, and then those of each caller
+};
+
+void list_callers(const struct wave *wave, uint64_t step, struct callers *callers);
+
 struct finding_record {
     struct finding_record *next;
     struct rule rule;
     uint64_t pc; // from the code's base
+    const struct callers *callers;
     uint64_t cause, count;
     // The first occurrence in the lowest workgroup.
     char *message;
@@ -19,6 +30,7 @@ struct finding_record {
     uint64_t group; // in launch order
     uint32_t workgroup[3], wave;
     uint64_t lanes, step, buffer;
+    struct finding_subject subject;
 };
 
 struct finding_list {

@@ -97,6 +97,13 @@ struct observer_set {
     uint64_t serial;          // differs from that of any earlier run that used the same translations
 };
 
+// A byte of LDS or of a work-item's private memory, by which a finding can name a variable.
+struct finding_subject {
+    gcnsim_space space; // GCNSIM_SPACE_GLOBAL if there is none
+    uint64_t address;
+    uint64_t pc; // for private memory: the instruction that touched it, from the code's base
+};
+
 // What a finding is about, and where. An error lets the run go on, and makes its status GCNSIM_FINDINGS.
 struct finding_site {
     struct rule rule;
@@ -106,6 +113,7 @@ struct finding_site {
     // other number, such as the address of the load that lacks a wait.
     uint64_t cause;
     uint64_t buffer; // the base of the region that the message names, or 0
+    struct finding_subject subject;
 };
 
 enum {

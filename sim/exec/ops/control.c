@@ -45,16 +45,30 @@ static struct op *get_pc(struct wave *wave, struct op *op) {
 }
 
 static struct op *call(struct wave *wave, struct op *op) {
+    const uint32_t *stack = &wave->registers[STACK_POINTER_SGPR];
+    note_call(&wave->call_stack,
+              (struct call){op->pc, wave->steps + op->step, next_pc(op), {stack[0], stack[1]}});
     write_pair(wave, op->dst, next_pc(op));
     return op;
+}
+
+static struct op *stop_wild_jump(struct wave *wave, struct op *op, uint64_t pc) {
+    return stop_wave(wave, op, GCNSIM_FAULT, ERROR_RULE("bounds", "code"), read_pair(wave, REG_EXEC),
+                     "jump to address 0x%llx, where there is no code", (unsigned long long)pc);
 }
 
 static struct op *swap_pc(struct wave *wave, struct op *op) {
     uint64_t pc = read_scalar64(wave, &op->sources[0]);
     if (!is_code_address(dispatch_of(wave), pc))
-        return stop_wave(wave, op, GCNSIM_FAULT, ERROR_RULE("bounds", "code"), read_pair(wave, REG_EXEC),
-                         "jump to address 0x%llx, where there is no code", (unsigned long long)pc);
-    write_pair(wave, op->dst, next_pc(op));
+        return stop_wild_jump(wave, op, pc);
+    return jump(wave, call(wave, op), pc);
+}
+
+static struct op *set_pc(struct wave *wave, struct op *op) {
+    uint64_t pc = read_scalar64(wave, &op->sources[0]);
+    if (!is_code_address(dispatch_of(wave), pc))
+        return stop_wild_jump(wave, op, pc);
+    note_jump(&wave->call_stack, pc, wave->steps + op->step);
     return jump(wave, op, pc);
 }
 
@@ -272,7 +286,7 @@ static const struct semantics rows[] = {
     SEMANTICS(OP_S_CBRANCH_EXECNZ, if_execnz),
     SEMANTICS(OP_S_GETPC_B64, get_pc),
     LEAVING(OP_S_CALL_B64, call),
-    LEAVING(OP_S_SETPC_B64, swap_pc),
+    LEAVING(OP_S_SETPC_B64, set_pc),
     LEAVING(OP_S_SWAPPC_B64, swap_pc),
     LEAVING(OP_S_CBRANCH_I_FORK, fork_relative),
     LEAVING(OP_S_CBRANCH_G_FORK, fork_absolute),

@@ -108,6 +108,8 @@ static void start_wave(struct wave *wave, uint64_t exec, uint32_t ids[3][WAVE_LA
     wave->event = EVENT_NONE;
     wave->next_block = NULL;
     wave->gws_ticket = 0;
+    wave->call_stack.depth = 0;
+    wave->call_stack.last_return_step = 0;
     wait_state_reset(&wave->wait);
     start_sgprs(wave, exec);
     unsigned id_rows = worker->dispatch->start.work_item_ids;

@@ -209,7 +209,7 @@ static inline void gcnsim_print_finding_(const gcnsim_finding *finding, const gc
         return;
     print_error("  0x%" PRIx64 ": %s\n", finding->pc, finding->instruction);
     if (object) {
-        gcnsim_location location = gcnsim_locate(object, finding->pc);
+        gcnsim_location location = gcnsim_locate(object, finding->own_pc);
         if (location.file)
             print_error("  at %s:%" PRIu32 "\n", location.file, location.line);
     }

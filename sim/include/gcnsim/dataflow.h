@@ -23,6 +23,8 @@ typedef struct gcnsim_instruction_info {
     uint64_t branch_target;
     bool is_memory;          // a load, store, atomic or image instruction
     gcnsim_type source_type; // of each element of the first source
+    bool is_call;
+    bool is_jump; // to an address in registers, as a return is
 } gcnsim_instruction_info;
 
 gcnsim_status gcnsim_describe_instruction(const char *target, const void *bytes, size_t size,

@@ -6,6 +6,7 @@
 #include <gcnsim/check.h>
 #include <gcnsim/code_object.h>
 #include <gcnsim/dataflow.h>
+#include <gcnsim/debug_info.h>
 #include <gcnsim/launch.h>
 #include <gcnsim/layout.h>
 #include <gcnsim/listing.h>

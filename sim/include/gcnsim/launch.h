@@ -12,6 +12,8 @@ extern "C" {
 #define GCNSIM_DEFAULT_MAX_STEPS 250000000
 #define GCNSIM_DEFAULT_STACK_SIZE 16384
 #define GCNSIM_MAX_COOPERATIVE_WAVES 8192
+#define GCNSIM_MAX_CALLERS 32
+#define GCNSIM_PART_NAME_SIZE 96
 
 typedef struct gcnsim_argument {
     const void *bytes; // the value, or a buffer's 8-byte address; NULL for a local pointer
@@ -69,11 +71,17 @@ typedef struct gcnsim_finding {
     // How often the finding occurred. The fields above describe the first time in the lowest workgroup.
     uint64_t count;
     const char *rule; // a stable name for this kind of finding, within its check
-    // Every instruction at which the same cause showed, in ascending order. `pc` is one of them.
+    // Every instruction at which the same cause showed, in ascending order, each as `own_pc` gives it.
     const uint64_t *places;
     size_t place_count;
     size_t suppression; // of a suppressed finding: the index of the first suppression that accepts it
     uint64_t buffer;    // the address of the buffer that the message names, or 0; traces do not keep it
+    // The calls that led to `pc`, innermost first. Of a deeper stack, these are the outermost. Traces do not
+    // keep them.
+    uint64_t callers[GCNSIM_MAX_CALLERS];
+    size_t caller_count;
+    uint64_t own_pc; // `pc`, or within a library's function the call in the user's own code that led there
+    char variable[GCNSIM_PART_NAME_SIZE]; // the memory that the message names, such as "tile[3]"; or empty
 } gcnsim_finding;
 
 // What came of a run. The simulator owns the report, which is valid until its next launch.

@@ -2,6 +2,7 @@
 #ifndef GCNSIM_TRACE_H
 #define GCNSIM_TRACE_H
 
+#include <gcnsim/debug_info.h>
 #include <gcnsim/layout.h>
 #include <gcnsim/listing.h>
 #include <gcnsim/observer.h>
@@ -56,6 +57,10 @@ gcnsim_status gcnsim_recorder_create(const char *path, const gcnsim_recorder_opt
 gcnsim_status gcnsim_record(gcnsim_recorder *recorder, gcnsim_simulator *simulator, const char *title,
                             gcnsim_error *error);
 
+// Stores the caller's own bytes, at most 64 MiB, under a name with the run that was recorded last. It does
+// nothing if the simulator's latest run was not recorded. Readers that do not know the name ignore it.
+void gcnsim_recorder_add_section(gcnsim_recorder *recorder, const char *name, const void *bytes, size_t size);
+
 // Leaves any simulator that still exists, completes the file and frees the recorder. A failed write does not
 // stop a run, and is reported here. `summary` may be NULL.
 gcnsim_status gcnsim_recorder_close(gcnsim_recorder *recorder, gcnsim_trace_summary *summary,
@@ -79,6 +84,16 @@ typedef struct gcnsim_trace_buffer {
     gcnsim_type element_type;
 } gcnsim_trace_buffer;
 
+// Where a run's parts lay in memory. All are 0 if the trace does not say.
+typedef struct gcnsim_trace_addresses {
+    uint64_t code; // the code object's address 0
+    uint64_t kernarg;
+    uint64_t scratch;                        // of a workgroup's first wave; the others follow
+    uint64_t lds_aperture, private_aperture; // the 4 GiB of flat addresses that lead to each
+    uint32_t wave_scratch_size;
+    uint32_t stack_scale; // a stack pointer divided by this is a private address
+} gcnsim_trace_addresses;
+
 // A launch, one stage of a draw, or the life of a bare wave.
 typedef struct gcnsim_trace_run {
     const char *title, *name; // of the recording, and of the kernel or function; either may be empty
@@ -100,6 +115,8 @@ typedef struct gcnsim_trace_run {
     size_t finding_count;
     uint32_t accum_offset; // see gcnsim_canonical_register; a state has those registers under both names
     uint32_t allocated_vgprs, allocated_agprs; // as gcnsim_execution takes them; 0 if the trace does not say
+    gcnsim_trace_addresses addresses;
+    uint64_t global_offset[3];
 } gcnsim_trace_run;
 
 typedef struct gcnsim_trace_wave {
@@ -158,6 +175,14 @@ typedef struct gcnsim_trace_line {
     const gcnsim_trace_source *source; // or NULL
     uint32_t source_line;
 } gcnsim_trace_line;
+
+typedef struct gcnsim_trace_debug_info {
+    const gcnsim_code_range *ranges; // by address
+    size_t range_count;
+    const gcnsim_source_type *const *types; // all that the variables refer to
+    size_t type_count;
+    const gcnsim_scope *launch; // or NULL
+} gcnsim_trace_debug_info;
 
 typedef struct gcnsim_trace_count {
     uint64_t pc;
@@ -224,6 +249,15 @@ gcnsim_status gcnsim_trace_read_barriers(gcnsim_trace *trace, gcnsim_trace_posit
 // entered.
 gcnsim_status gcnsim_trace_read_listing(gcnsim_trace *trace, uint64_t run, const gcnsim_trace_line **lines,
                                         size_t *count, gcnsim_error *error);
+
+// Describes the source of the run's listing. It is empty for code without debug information.
+gcnsim_status gcnsim_trace_read_debug_info(gcnsim_trace *trace, uint64_t run, gcnsim_trace_debug_info *info,
+                                           gcnsim_error *error);
+
+// Gives the run's last section of this name, with a zero byte after it. `*bytes` is NULL if there is none.
+// Each call reads a copy that lasts as long as the trace.
+gcnsim_status gcnsim_trace_read_section(gcnsim_trace *trace, uint64_t run, const char *name,
+                                        const void **bytes, size_t *size, gcnsim_error *error);
 
 // How often the run's recorded waves ran each instruction, by address.
 gcnsim_status gcnsim_trace_read_counts(gcnsim_trace *trace, uint64_t run, const gcnsim_trace_count **counts,

@@ -1,11 +1,10 @@
 // From an address to its function and its source line.
-#include "sim/loader/dwarf/debug_info.h"
+#include "sim/loader/dwarf/internal.h"
 
-#include <dwarf.h>
 #include <errno.h>
 #include <setjmp.h>
-
-enum { MAX_SCOPE_DEPTH = 200 };
+#include <stdarg.h>
+#include <stdio.h>
 
 // One address range of a compilation unit, a function or an inlined call.
 struct scope {
@@ -15,17 +14,11 @@ struct scope {
     struct scope *outer;
 };
 
-struct debug_info {
-    Dwarf *dwarf; // NULL if the module has none
-    LIST(struct scope) scopes;
-    size_t budget; // damaged DWARF can describe far more entries and ranges than it has bytes
-};
-
 // libdw exits when memory runs out, unless its handler does not return. The handler gets no context, so the
 // target of its jump is thread-local.
 static _Thread_local jmp_buf *out_of_memory_jump;
 
-static __attribute__((noreturn)) void jump_out_of_memory(void) {
+void jump_out_of_memory(void) {
     longjmp(*out_of_memory_jump, 1);
 }
 
@@ -71,11 +64,61 @@ static bool relocate_sections(struct arena *arena, const struct module *module) 
     return is_copied != NULL;
 }
 
-static bool take_from_budget(struct debug_info *info) {
+bool take_from_budget(struct debug_info *info) {
     if (info->budget == 0)
         return false;
     info->budget--;
     return true;
+}
+
+void *debug_allocate(struct debug_info *info, size_t count, size_t item_size) {
+    void *items = arena_allocate(info->arena, count, item_size);
+    if (!items)
+        jump_out_of_memory();
+    return items;
+}
+
+void *debug_copy(struct debug_info *info, const void *items, size_t count, size_t item_size) {
+    return count ? memcpy(debug_allocate(info, count, item_size), items, count * item_size) : NULL;
+}
+
+char *debug_format(struct debug_info *info, const char *format, ...) {
+    char text[1024];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+    return debug_copy(info, text, strlen(text) + 1, 1);
+}
+
+void remember(struct hash_map *map, uint64_t key, void *item) {
+    if (!hash_map_put(map, key, NULL, NULL, item))
+        jump_out_of_memory();
+}
+
+bool follow_attribute(Dwarf_Die *die, unsigned name, Dwarf_Die *result) {
+    Dwarf_Attribute attribute;
+    return dwarf_formref_die(dwarf_attr_integrate(die, name, &attribute), result) != NULL;
+}
+
+Dwarf_Word number_attribute(Dwarf_Die *die, unsigned name) {
+    Dwarf_Attribute attribute;
+    Dwarf_Word value;
+    return dwarf_formudata(dwarf_attr_integrate(die, name, &attribute), &value) == 0 ? value : 0;
+}
+
+const char *text_attribute(Dwarf_Die *die, unsigned name) {
+    Dwarf_Attribute attribute;
+    const char *text = dwarf_formstring(dwarf_attr_integrate(die, name, &attribute));
+    return text ? text : "";
+}
+
+unsigned clang_version(Dwarf_Die *die) {
+    static const char words[] = "clang version ";
+    Dwarf_Die unit;
+    const char *found =
+        dwarf_diecu(die, &unit, NULL, NULL) ? strstr(text_attribute(&unit, DW_AT_producer), words) : NULL;
+    return found ? (unsigned)strtoul(found + strlen(words), NULL, 10) : 0;
 }
 
 static void add_scopes(struct debug_info *info, Dwarf_Die *die, unsigned depth) {
@@ -134,6 +177,8 @@ static struct debug_info *need_debug_info(struct arena *arena, struct module *mo
     if (!info || (module->is_relocatable && !relocate_sections(arena, module)))
         return info;
     info->budget = 4 * module->size;
+    info->arena = arena;
+    info->bias = module->is_relocatable ? 0 : module->start;
     info->dwarf = dwarf_begin_elf(module->elf, DWARF_C_READ, NULL);
     if (info->dwarf) {
         dwarf_new_oom_handler(info->dwarf, jump_out_of_memory);
@@ -147,52 +192,37 @@ void debug_info_free(struct debug_info *info) {
         return;
     dwarf_end(info->dwarf);
     free(info->scopes.items);
+    free(info->types.entries);
+    free(info->functions.entries);
+    free(info->units.entries);
+    free(info->files.entries);
+    free(info->variables.items);
+    free(info->locations.items);
+    free(info->ranges.items);
+    free((void *)info->scope_by_dword.items);
 }
 
-// Returns the innermost scope at an address of the image, and converts `*address` to the module's DWARF
-// address.
-static struct scope *find_scope(const gcnsim_code_object *object, uint64_t *address) {
-    if (!part_at(object, *address))
+struct debug_info *debug_info_at(const gcnsim_code_object *object, uint64_t address) {
+    if (!part_at(object, address))
         return NULL;
-    struct module *module = &object->modules.items[LIST_COUNT_BELOW(object->modules, *address + 1) - 1];
-    struct debug_info *info = need_debug_info(&object->lazy->arena, module);
-    if (!module->is_relocatable)
-        *address -= module->start;
-    size_t count = info ? LIST_COUNT_BELOW(info->scopes, *address + 1) : 0;
-    return count > 0 ? first_scope_around(&info->scopes.items[count - 1], *address) : NULL;
+    struct module *module = &object->modules.items[LIST_COUNT_BELOW(object->modules, address + 1) - 1];
+    return need_debug_info(&object->lazy->arena, module);
+}
+
+// Returns the innermost scope at an address of the image.
+static struct scope *find_scope(const struct debug_info *info, uint64_t address) {
+    size_t count = info ? LIST_COUNT_BELOW(info->scopes, address - info->bias + 1) : 0;
+    return count > 0 ? first_scope_around(&info->scopes.items[count - 1], address - info->bias) : NULL;
 }
 
 bool debug_find_function(const gcnsim_code_object *object, uint64_t address, Dwarf_Die *function) {
-    for (struct scope *scope = find_scope(object, &address); scope; scope = scope->outer) {
+    for (struct scope *scope = find_scope(debug_info_at(object, address), address); scope;
+         scope = scope->outer) {
         *function = scope->die;
         if (dwarf_tag(function) == DW_TAG_subprogram)
             return true;
     }
     return false;
-}
-
-struct source_line {
-    const char *file;
-    Dwarf_Word line;
-};
-
-static struct source_line line_from_table(Dwarf_Die *unit, uint64_t address) {
-    Dwarf_Line *row = dwarf_getsrc_die(unit, address);
-    int line = 0;
-    if (!row || dwarf_lineno(row, &line) != 0 || line <= 0)
-        return (struct source_line){0};
-    return (struct source_line){dwarf_linesrc(row, NULL, NULL), (Dwarf_Word)line};
-}
-
-static struct source_line line_of_call(Dwarf_Die *unit, Dwarf_Die *call) {
-    Dwarf_Attribute attribute;
-    Dwarf_Files *files;
-    Dwarf_Word file, line;
-    if (dwarf_formudata(dwarf_attr(call, DW_AT_call_file, &attribute), &file) != 0 ||
-        dwarf_formudata(dwarf_attr(call, DW_AT_call_line, &attribute), &line) != 0 || line == 0 ||
-        dwarf_getsrcfiles(unit, &files, NULL) != 0)
-        return (struct source_line){0};
-    return (struct source_line){dwarf_filesrc(files, file, NULL, NULL), line};
 }
 
 // The root folder does not count, since every file is below it.
@@ -207,29 +237,58 @@ static bool is_own_file(const char *path, const char *main_file, const char *dir
            (slash && is_below(path, main_file, (size_t)(slash - main_file)));
 }
 
-static const char *text_attribute(Dwarf_Die *die, unsigned name) {
-    Dwarf_Attribute attribute;
-    const char *text = dwarf_formstring(dwarf_attr(die, name, &attribute));
-    return text ? text : "";
+static gcnsim_source_line line_in(struct debug_info *info, Dwarf_Die *unit, const char *path,
+                                  uint64_t number) {
+    if (!path || !number)
+        return (gcnsim_source_line){0};
+    gcnsim_source_file *file = hash_map_find(&info->files, (uintptr_t)path, NULL, NULL);
+    if (!file) {
+        file = debug_allocate(info, 1, sizeof *file);
+        file->directory = text_attribute(unit, DW_AT_comp_dir);
+        size_t length = strlen(file->directory);
+        file->name = is_below(path, file->directory, length) ? path + length + 1 : path;
+        file->is_own = is_own_file(path, text_attribute(unit, DW_AT_name), file->directory);
+        remember(&info->files, (uintptr_t)path, file);
+    }
+    return (gcnsim_source_line){file, (uint32_t)number};
 }
 
-void debug_find_line(const gcnsim_code_object *object, uint64_t address, gcnsim_location *location) {
-    struct scope *scope = find_scope(object, &address);
+gcnsim_source_line line_at(struct debug_info *info, Dwarf_Die *unit, uint64_t address) {
+    Dwarf_Line *row = dwarf_getsrc_die(unit, address);
+    int line = 0;
+    if (!row || dwarf_lineno(row, &line) != 0 || line <= 0)
+        return (gcnsim_source_line){0};
+    return line_in(info, unit, dwarf_linesrc(row, NULL, NULL), (uint64_t)line);
+}
+
+gcnsim_source_line line_attribute(struct debug_info *info, Dwarf_Die *die, unsigned file, unsigned line) {
+    Dwarf_Attribute attribute;
+    Dwarf_Die unit;
+    Dwarf_Files *files;
+    Dwarf_Word index;
+    if (dwarf_formudata(dwarf_attr_integrate(die, file, &attribute), &index) != 0 ||
+        !dwarf_cu_die(attribute.cu, &unit, NULL, NULL, NULL, NULL, NULL, NULL) ||
+        dwarf_getsrcfiles(&unit, &files, NULL) != 0)
+        return (gcnsim_source_line){0};
+    return line_in(info, &unit, dwarf_filesrc(files, index, NULL, NULL), number_attribute(die, line));
+}
+
+bool debug_find_line(const gcnsim_code_object *object, uint64_t address, gcnsim_location *location) {
+    struct debug_info *info = debug_info_at(object, address);
+    struct scope *scope = find_scope(info, address);
     Dwarf_Die unit;
     if (!scope || !dwarf_diecu(&scope->die, &unit, NULL, NULL))
-        return;
-    const char *main_file = text_attribute(&unit, DW_AT_name);
-    const char *directory = text_attribute(&unit, DW_AT_comp_dir);
-    struct source_line found = line_from_table(&unit, address);
-    for (; scope && !(found.file && is_own_file(found.file, main_file, directory)); scope = scope->outer) {
-        struct source_line call = line_of_call(&unit, &scope->die);
+        return false;
+    gcnsim_source_line found = line_at(info, &unit, address - info->bias);
+    for (; scope && !(found.file && found.file->is_own); scope = scope->outer) {
+        gcnsim_source_line call = line_attribute(info, &scope->die, DW_AT_call_file, DW_AT_call_line);
         if (call.file)
             found = call;
     }
     if (!found.file)
-        return;
-    size_t length = strlen(directory);
-    location->file = is_below(found.file, directory, length) ? found.file + length + 1 : found.file;
-    location->directory = directory;
-    location->line = (uint32_t)found.line;
+        return false;
+    location->file = found.file->name;
+    location->directory = found.file->directory;
+    location->line = found.number;
+    return true;
 }

@@ -6,14 +6,15 @@
 #include "sim/loader/object.h"
 
 #include <elfutils/libdw.h>
+#include <gcnsim/debug_info.h>
 
 // Calls `use` with the object's lock held, unless memory has run out in such a call. `use` returns whether it
 // found all that it sought.
 void use_debug_info(const gcnsim_code_object *object,
                     bool (*use)(const gcnsim_code_object *object, void *context), void *context);
 
-// Fills in the file, the directory and the line, if they are known.
-void debug_find_line(const gcnsim_code_object *object, uint64_t address, gcnsim_location *location);
+// Fills in the file, the directory and the line, and returns whether they are known.
+bool debug_find_line(const gcnsim_code_object *object, uint64_t address, gcnsim_location *location);
 bool debug_find_function(const gcnsim_code_object *object, uint64_t address, Dwarf_Die *function);
 void debug_info_free(struct debug_info *info);
 

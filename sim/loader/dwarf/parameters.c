@@ -1,29 +1,17 @@
 // Reads the names and types of a kernel's parameters from DWARF. Unlike the metadata, it has them for HIP,
 // and it resolves typedefs.
-#include "sim/loader/dwarf/debug_info.h"
+#include "sim/loader/dwarf/internal.h"
 #include "sim/loader/names.h"
 
-#include <dwarf.h>
 #include <stdio.h>
 
 // Bounds each walk along a chain of types, which damaged DWARF can close into a loop.
 enum { MAX_TYPE_DEPTH = 32, TYPE_NAME_SIZE = 512 };
 
-static bool follow(Dwarf_Die *die, unsigned name, Dwarf_Die *result) {
-    Dwarf_Attribute attribute;
-    return dwarf_formref_die(dwarf_attr_integrate(die, name, &attribute), result) != NULL;
-}
-
-static Dwarf_Word number(Dwarf_Die *die, unsigned name) {
-    Dwarf_Attribute attribute;
-    Dwarf_Word value;
-    return dwarf_formudata(dwarf_attr(die, name, &attribute), &value) == 0 ? value : 0;
-}
-
 // Steps to the type of `die`, past typedefs and qualifiers. False for void.
 static bool step_to_type(Dwarf_Die *die, bool *is_const) {
     *is_const = false;
-    for (unsigned depth = 0; depth < MAX_TYPE_DEPTH && follow(die, DW_AT_type, die); depth++) {
+    for (unsigned depth = 0; depth < MAX_TYPE_DEPTH && follow_attribute(die, DW_AT_type, die); depth++) {
         switch (dwarf_tag(die)) {
         case DW_TAG_const_type: *is_const = true; break;
         case DW_TAG_typedef:
@@ -44,14 +32,14 @@ static gcnsim_type base_type(Dwarf_Die *type) {
         [1] = GCNSIM_TYPE_I8, [2] = GCNSIM_TYPE_I16, [4] = GCNSIM_TYPE_I32, [8] = GCNSIM_TYPE_I64};
     static const gcnsim_type unsigneds[9] = {
         [1] = GCNSIM_TYPE_U8, [2] = GCNSIM_TYPE_U16, [4] = GCNSIM_TYPE_U32, [8] = GCNSIM_TYPE_U64};
-    Dwarf_Word size = number(type, DW_AT_byte_size);
+    Dwarf_Word size = number_attribute(type, DW_AT_byte_size);
     const char *name = dwarf_diename(type);
     if (dwarf_tag(type) != DW_TAG_base_type || size > 8)
         return GCNSIM_TYPE_UNKNOWN;
     // DWARF encodes bfloat16 as it does a half.
     if (name && strcmp(name, "__bf16") == 0)
         return GCNSIM_TYPE_BF16;
-    switch (number(type, DW_AT_encoding)) {
+    switch (number_attribute(type, DW_AT_encoding)) {
     case DW_ATE_float: return floats[size];
     case DW_ATE_signed:
     case DW_ATE_signed_char: return signeds[size];
@@ -85,7 +73,7 @@ static void describe_type(Dwarf_Die type, gcnsim_parameter *parameter) {
         apply_type(parameter, GCNSIM_TYPE_U64, 1);
     } else if (dwarf_tag(&type) == DW_TAG_array_type) {
         if (dwarf_child(&type, &range) == 0 && step_to_type(&type, &is_const))
-            apply_type(parameter, base_type(&type), number(&range, DW_AT_count));
+            apply_type(parameter, base_type(&type), number_attribute(&range, DW_AT_count));
     } else if (dwarf_tag(&type) == DW_TAG_base_type) {
         apply_type(parameter, base_type(&type), 1);
     } else if (name) {
@@ -98,7 +86,7 @@ static const char *spell_type(struct arena *arena, Dwarf_Die type) {
     const char *name = "void";
     bool is_const = false;
     int stars = 0;
-    for (unsigned depth = 0; depth < MAX_TYPE_DEPTH && follow(&type, DW_AT_type, &type); depth++) {
+    for (unsigned depth = 0; depth < MAX_TYPE_DEPTH && follow_attribute(&type, DW_AT_type, &type); depth++) {
         int tag = dwarf_tag(&type);
         if (is_pointer(&type)) {
             stars++;
@@ -130,7 +118,7 @@ static size_t collect_parameters(Dwarf_Die *function, Dwarf_Die *found, size_t r
 void debug_describe_parameters(struct arena *arena, Dwarf_Die *function, gcnsim_parameter *parameters,
                                size_t count) {
     Dwarf_Die origin;
-    if (follow(function, DW_AT_abstract_origin, &origin))
+    if (follow_attribute(function, DW_AT_abstract_origin, &origin))
         function = &origin;
     Dwarf_Die *found = calloc(count, sizeof *found);
     if (found && collect_parameters(function, found, count) == count) {

@@ -52,7 +52,7 @@ void describe_stop(const struct debugger *debugger, const struct stop *stop, cha
     case STOP_BREAKPOINT: snprintf(text, STOP_TEXT_SIZE, "Breakpoint %u", stop->number); return;
     case STOP_FINDING:
         snprintf(text, STOP_TEXT_SIZE, "%s: %s [%.40s]", severity_name(stop->finding->severity),
-                 stop->finding->message, stop->finding->check);
+                 finding_text(stop->finding).text, stop->finding->check);
         return;
     case STOP_EXEC:
 

@@ -3,6 +3,7 @@
 #include "host/base/text.h"
 #include "sim/support/bits.h"
 
+#include <gcnsim/debug_info.h>
 #include <inttypes.h>
 #include <limits.h>
 #include <string.h>
@@ -35,6 +36,13 @@ const char *as_user_named(const char *path) {
     while (!strncmp(path, "./", 2))
         path += 2;
     return path;
+}
+
+struct finding_text finding_text(const gcnsim_finding *finding) {
+    struct finding_text text;
+    snprintf(text.text, sizeof text.text, "%s%s%s", finding->variable, finding->variable[0] ? ": " : "",
+             finding->message);
+    return text;
 }
 
 struct lane_ranges lane_ranges(uint64_t lanes) {
@@ -77,11 +85,11 @@ static void print_address(FILE *stream, const gcnsim_location *location, uint64_
 static void print_other_instructions(FILE *stream, const gcnsim_code_object *object,
                                      const gcnsim_finding *finding) {
     enum { MAX_SHOWN = 6 };
-    gcnsim_location shown[MAX_SHOWN + 1] = {gcnsim_locate(object, finding->pc)};
+    gcnsim_location shown[MAX_SHOWN + 1] = {gcnsim_locate(object, finding->own_pc)};
     size_t count = 1, left_out = 0;
     for (const uint64_t *pc = finding->places; pc < finding->places + finding->place_count; pc++) {
         gcnsim_location location = gcnsim_locate(object, *pc);
-        bool is_shown = *pc == finding->pc;
+        bool is_shown = *pc == finding->own_pc;
         for (size_t i = 0; i < count; i++)
             is_shown |= is_same_line(&shown[i], &location);
         left_out += !is_shown && count > MAX_SHOWN;
@@ -100,18 +108,70 @@ static void print_other_instructions(FILE *stream, const gcnsim_code_object *obj
         fputc('\n', stream);
 }
 
+enum { MAX_FRAMES = 128 };
+
+// Returns 0 unless there is more than one frame, since one adds nothing to the finding's own line.
+static size_t list_stack(const gcnsim_code_object *object, const gcnsim_finding *finding,
+                         gcnsim_frame frames[MAX_FRAMES]) {
+    size_t count = object && finding->has_wave ? gcnsim_list_frames(object, finding, frames, MAX_FRAMES) : 0;
+    return count > 1 ? count : 0;
+}
+
+static void print_frame(FILE *stream, const gcnsim_frame *frame) {
+    if (frame->name)
+        print_safely(stream, "%s", frame->name);
+    else
+        fprintf(stream, "0x%" PRIx64, frame->pc);
+    if (frame->line.file)
+        print_safely(stream, " at %s:%u", as_user_named(frame->line.file->name), frame->line.number);
+}
+
+// Of a deep stack, only both ends are shown.
+static void print_stack(FILE *stream, const gcnsim_code_object *object, const gcnsim_finding *finding) {
+    enum { SHOWN_AT_EACH_END = 5 };
+    gcnsim_frame frames[MAX_FRAMES];
+    size_t count = list_stack(object, finding, frames);
+    for (size_t i = 0; i < count; i++) {
+        if (i == SHOWN_AT_EACH_END && count > 2 * SHOWN_AT_EACH_END + 1) {
+            fputs("  ...\n", stream);
+            i = count - SHOWN_AT_EACH_END;
+        }
+        fputs(i ? "  called from " : "  in ", stream);
+        print_frame(stream, &frames[i]);
+        fputc('\n', stream);
+    }
+}
+
+static json_t *stack_as_json(const gcnsim_code_object *object, const gcnsim_finding *finding) {
+    gcnsim_frame frames[MAX_FRAMES];
+    size_t count = list_stack(object, finding, frames);
+    json_t *stack = count ? json_array() : NULL;
+    for (const gcnsim_frame *frame = frames; frame < frames + count; frame++) {
+        json_t *json = json_pack("{s:o, s:o}", "function", json_text(frame->name), "pc", json_hex(frame->pc));
+        if (frame->line.file) {
+            json_object_set_new(json, "file", json_text(as_user_named(frame->line.file->name)));
+            json_object_set_new(json, "line", json_integer(frame->line.number));
+        }
+        json_array_append_new(stack, json);
+    }
+    return stack;
+}
+
 void print_finding(FILE *stream, const gcnsim_code_object *object, const char *input_path,
                    const gcnsim_finding *finding) {
-    gcnsim_location location = gcnsim_locate(object, finding->pc);
+    gcnsim_location location = gcnsim_locate(object, finding->own_pc);
     if (location.file && location.line)
         print_safely(stream, "%s:%u: ", as_user_named(location.file), location.line);
     else
         print_safely(stream, "%s: ", input_path);
     print_safely(stream, "%s: %s%s [%s]\n", severity_name(finding->severity), finding->message,
                  advice(finding), finding->check);
+    if (finding->variable[0])
+        print_safely(stream, "  variable %s\n", finding->variable);
 
     if (finding->instruction[0] || finding->has_wave) {
         fputs("  ", stream);
+        location = gcnsim_locate(object, finding->pc);
         print_address(stream, &location, finding->pc);
         print_safely(stream, "%s%s\n", finding->instruction[0] ? "  " : "", finding->instruction);
     }
@@ -120,6 +180,7 @@ void print_finding(FILE *stream, const gcnsim_code_object *object, const char *i
         print_finding_position(stream, finding);
         fputc('\n', stream);
     }
+    print_stack(stream, object, finding);
     print_other_instructions(stream, object, finding);
 }
 
@@ -164,7 +225,12 @@ json_t *finding_as_json(const gcnsim_code_object *object, const gcnsim_finding *
     json_object_set_new(json, "count", json_integer((json_int_t)finding->count));
     if (finding->instruction[0])
         json_object_set_new(json, "instruction", json_text(finding->instruction));
-    add_source_line(json, object, finding->pc);
+    add_source_line(json, object, finding->own_pc);
+    if (finding->variable[0])
+        json_object_set_new(json, "variable", json_text(finding->variable));
+    json_t *stack = stack_as_json(object, finding);
+    if (stack)
+        json_object_set_new(json, "stack", stack);
     if (finding->place_count > 1)
         json_object_set_new(json, "places", places_as_json(object, finding));
     return json;

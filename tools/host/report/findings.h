@@ -13,6 +13,13 @@ void print_finding(FILE *stream, const gcnsim_code_object *object, const char *i
 // Such as "workgroup (3,0,0), wave 3, lane 40, step 19".
 void print_finding_position(FILE *stream, const gcnsim_finding *finding);
 
+struct finding_text {
+    char text[sizeof((gcnsim_finding *)0)->message + GCNSIM_PART_NAME_SIZE + 2];
+};
+
+// The message, after the variable that it is about, for where a finding has only one line.
+struct finding_text finding_text(const gcnsim_finding *finding);
+
 // A line that names the opcodes whose results are approximate, if there are any.
 void print_approximations(FILE *stream, const char *prefix, const gcnsim_report *report);
 

@@ -112,7 +112,8 @@ void print_run_title(FILE *stream, const gcnsim_trace_run *run) {
 }
 
 void print_finding_briefly(FILE *stream, const gcnsim_finding *finding) {
-    print_safely(stream, "%s: %s [%s]", severity_name(finding->severity), finding->message, finding->check);
+    print_safely(stream, "%s: %s [%s]", severity_name(finding->severity), finding_text(finding).text,
+                 finding->check);
     if (finding->has_wave) {
         fputs(" at ", stream);
         print_finding_position(stream, finding);
