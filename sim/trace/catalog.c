@@ -191,7 +191,10 @@ static bool read_addresses(gcnsim_trace *trace, struct decoder *in) {
     uint64_t offset[3];
     for (unsigned axis = 0; axis < 3; axis++)
         offset[axis] = get_number(in);
+    struct span arguments = get_bytes(in, bytes_left(in) ? get_number(in) : 0);
     if (run && !in->is_bad) {
+        run->info.arguments = arguments.bytes;
+        run->info.arguments_size = arguments.size;
         run->info.addresses = addresses;
         memcpy(run->info.global_offset, offset, sizeof offset);
     }

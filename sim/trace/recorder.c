@@ -123,6 +123,21 @@ static uint64_t global_offset(const struct dispatch *dispatch, unsigned axis) {
     return 0;
 }
 
+// A debugger shows parameters even if the kernel never loads them.
+static void put_arguments(struct byte_buffer *record, const struct dispatch *dispatch) {
+    enum { MOST_BYTES = 4096 };
+    const gcnsim_kernel *kernel = dispatch->kernel;
+    const struct region *kernarg = address_space_find(dispatch->memory, ADDRESS_KERNARG);
+    const gcnsim_parameter *last =
+        kernel && kernarg && kernel->info.parameter_count && kernel_launch_scope(kernel)
+            ? &kernel->info.parameters[kernel->info.parameter_count - 1]
+            : NULL;
+    size_t size = last ? min_u64(min_u64(last->offset + last->size, kernarg->size), MOST_BYTES) : 0;
+    put_number(record, size);
+    if (size)
+        buffer_append(record, kernarg->host, size);
+}
+
 static void catalog_addresses(struct chunk_writer *file, const struct recorded_run *run) {
     const struct dispatch *dispatch = run->dispatch;
     const uint64_t fields[] = {
@@ -132,6 +147,7 @@ static void catalog_addresses(struct chunk_writer *file, const struct recorded_r
         put_number(&file->record, fields[i]);
     for (unsigned axis = 0; axis < 3; axis++)
         put_number(&file->record, global_offset(dispatch, axis));
+    put_arguments(&file->record, dispatch);
     add_to_catalog(file, RECORD_ADDRESSES);
 }
 

@@ -176,7 +176,7 @@ class Debug(CliTest):
             "p/q v0": "'q' is no format",
             "x/99999999999999999999x lds[0]": "x shows 1 to",
             "break nowhere": "nowhere",
-            "break 14 if s3 == 1": "takes no condition",
+            "break 14 if s3 = 1": "write ==",
             "delete 7": "no breakpoint or watchpoint 7",
             "wave 2": "no wave 2",
             "workgroup 1": "the last is (0,0,0)",

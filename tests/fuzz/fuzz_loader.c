@@ -13,6 +13,8 @@ struct listing {
 static bool touch_line(const gcnsim_listing_line *line, void *context) {
     struct listing *listing = context;
     gcnsim_location location = gcnsim_locate(listing->object, line->address);
+    const gcnsim_code_range *range = gcnsim_describe_address(listing->object, line->address);
+    touch_text(range ? gcnsim_frame_at(range, line->address).name : NULL);
     const char *texts[] = {line->text, line->remark, location.function, location.file, location.directory};
     for (size_t i = 0; i < sizeof texts / sizeof *texts; i++)
         touch_text(texts[i]);

@@ -117,6 +117,23 @@ static void ask_about_last_step(struct debugger *debugger) {
     }
 }
 
+static void ask_about_variables(struct debugger *debugger) {
+    struct variable_list variables = {0};
+    struct frame frame = innermost_frame(debugger, debugger_cursor(debugger)->position);
+    do {
+        list_variables(&frame, &variables);
+        for (size_t i = 0; i < variables.count && i < MOST_STEPS; i++) {
+            struct answer answer;
+            struct question question = {NULL, variables.items[i], FORMAT_COUNT, MOST_STEPS};
+            if (succeeds(ask_in_frame(debugger, debugger_cursor(debugger)->position, &frame, question, 0,
+                                      &answer, &error),
+                         &error))
+                free_answer(&answer);
+        }
+    } while (move_to_caller(debugger, &frame));
+    free((void *)variables.items);
+}
+
 static bool give_up(void *context) {
     (void)context;
     return true;
@@ -132,9 +149,10 @@ static void debug(gcnsim_trace *trace) {
     for (int i = 0; i < MOST_ITEMS; i++)
         if (succeeds(debugger_step(debugger, GCNSIM_TRACE_FORWARD, 3, &stop, &error), &error))
             ask_about_last_step(debugger);
+    ask_about_variables(debugger);
     if (succeeds(debugger_continue(debugger, GCNSIM_TRACE_FORWARD, &stop, &error), &error))
         describe_stop(debugger, &stop, text);
-    if (succeeds(debugger_step_line(debugger, GCNSIM_TRACE_BACKWARD, &stop, &error), &error))
+    if (succeeds(debugger_step_line(debugger, GCNSIM_TRACE_BACKWARD, LINE_OVER, &stop, &error), &error))
         ask_about_last_step(debugger);
     if (succeeds(debugger_run_to_nearest(debugger, &(struct goal){.kind = GOAL_NAN}, &stop, &error), &error))
         describe_stop(debugger, &stop, text);

@@ -19,6 +19,7 @@ FUZZERS = {
     "assembler": (seeds.assembler, 4096),
     "arguments": (seeds.arguments, 2048),
     "text_data": (seeds.text_data, 2048),
+    "expressions": (seeds.expressions, 256),
     "test_files": (seeds.test_files, 4096),
     "traces": (seeds.traces, 32768),
 }

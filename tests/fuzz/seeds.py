@@ -75,6 +75,15 @@ def engine(_: Path) -> Iterator[bytes]:
     return (generator.randbytes(16) + bytes.fromhex("000080bf") for _ in range(200))
 
 
+def expressions(folder: Path) -> Iterator[bytes]:
+    """The harness runs these two code objects. The seeds are what the debugger's tests print."""
+    for level in ("O0", "O2"):
+        compile_source(ROOT / "tests/cli/sources/variables.cl", folder / f"{level}.hsaco", "gfx900", f"-{level}", "-g")
+    tests = (ROOT / "tests/cli/test_debug_source.py").read_bytes()
+    texts = [*re.findall(rb'^ +"([^"]+)": ', tests, re.M), b"v[2:3][lane] + s[4:5]", b"mem[out + 4, 16]", b"value"]
+    return (bytes([position]) + text for text in texts for position in (200, 201, 255))
+
+
 def loader(folder: Path) -> Iterator[bytes]:
     fixtures = folder / "fixtures"
     subprocess.run([sys.executable, "-B", str(ROOT / "tests/loader/make_fixtures.py"), str(fixtures)], check=True)
@@ -84,11 +93,11 @@ def loader(folder: Path) -> Iterator[bytes]:
     return (path.read_bytes() for path in fixtures.iterdir())
 
 
-def copy_examples(folder: Path) -> None:
+def copy_examples(folder: Path, *flags: str) -> None:
     """Puts the bundled tests in the folder, with code objects in place of sources that would need a compiler."""
     shutil.copytree(KERNELS, folder, dirs_exist_ok=True)
     for source in folder.glob("*.cl"):
-        compile_source(source, source.with_suffix(".o"), "gfx900", "-cl-kernel-arg-info")
+        compile_source(source, source.with_suffix(".o"), "gfx900", "-cl-kernel-arg-info", *flags)
     for source in folder.glob("*.ll"):
         compile_shader(source, "amdpal", source.with_suffix(".o"))
     for test in folder.glob("*.test.yaml"):
@@ -119,5 +128,5 @@ def text_data(_: Path) -> Iterator[bytes]:
 
 def traces(folder: Path) -> Iterator[bytes]:
     """The harness records its own seeds from these tests."""
-    copy_examples(folder / "tests")
+    copy_examples(folder / "tests", "-g")
     return iter(())

@@ -243,10 +243,10 @@ static void findings_stop_the_cursor_at_their_lanes(void **state) {
 static void a_line_step_goes_to_the_start_of_a_line(void **state) {
     (void)state;
     record("s_nop 0\n s_nop 0\n s_nop 0", (struct scene){0});
-    assert_ok(debugger_step_line(debugger, FORWARD, &stop, &error));
-    assert_ok(debugger_step_line(debugger, FORWARD, &stop, &error));
+    assert_ok(debugger_step_line(debugger, FORWARD, LINE_OVER, &stop, &error));
+    assert_ok(debugger_step_line(debugger, FORWARD, LINE_OVER, &stop, &error));
     assert_stop(STOP_ARRIVED, 0, 3);
-    assert_ok(debugger_step_line(debugger, BACKWARD, &stop, &error));
+    assert_ok(debugger_step_line(debugger, BACKWARD, LINE_OVER, &stop, &error));
     assert_stop(STOP_ARRIVED, 0, 2);
 }
 

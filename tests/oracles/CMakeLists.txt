@@ -12,6 +12,7 @@ endfunction()
 gcnsim_add_oracle(random_programs compare_programs.py --count 8 --no-check)
 gcnsim_add_oracle(checked_programs compare_programs.py --first 8 --count 4
   --target gfx803 --target gfx900 --target gfx942)
+gcnsim_add_oracle(optimised_variables compare_variables.py --first 13 --count 3)
 gcnsim_add_oracle(checked_workloads check_workloads.py --scale 1024 --target gfx942)
 gcnsim_add_oracle(arithmetic compare_arithmetic.py --count 8192
   --target gfx600 --target gfx900 --target gfx942)

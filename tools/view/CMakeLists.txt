@@ -9,6 +9,7 @@ add_executable(gcnsim-view
   actions.c
   bars.c
   canvas.c
+  expression.c
   font.c
   frame.c
   frame_log.c
@@ -22,7 +23,9 @@ add_executable(gcnsim-view
   panels/listing.c
   panels/memory.c
   panels/scalars.c
+  panels/source.c
   panels/timeline.c
+  panels/variables.c
   panels/vectors.c
   panels/why.c
   prompt.c

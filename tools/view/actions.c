@@ -23,10 +23,15 @@ void select_location(struct view *view, struct location location) {
     gcnsim_error error;
     if (location.lane != GCNSIM_EVERY_LANE)
         debugger_set_lane(view->debugger, location.lane, &error);
+    view->expression = (struct selected_expression){0};
+    view->is_following = false;
+    view->why.is_stale = view->variables.is_stale = true;
+    show_location(view, location);
+}
+
+void show_location(struct view *view, struct location location) {
     location.lane = GCNSIM_EVERY_LANE;
     view->selection = location;
-    view->is_following = false;
-    view->why.is_stale = true;
     if (location.is_memory) {
         show_memory_at(view, location.span);
     } else if (gcnsim_has_lanes(location.reg)) {
@@ -55,7 +60,7 @@ static void click_value(struct view *view, struct location location) {
     struct location selected = selected_value(view);
     if (!location.is_memory && gcnsim_has_lanes(location.reg) && location.lane == GCNSIM_EVERY_LANE)
         location.lane = view->cursor->lane;
-    if (!view->is_following && is_same_location(&location, &selected)) {
+    if (!view->is_following && !has_expression(view) && is_same_location(&location, &selected)) {
         move_cursor(view, action_of_key('w', true));
         return;
     }
@@ -66,21 +71,22 @@ static void click_value(struct view *view, struct location location) {
     view->scrolls[view->focus].must_reveal = false;
 }
 
-static void toggle_breakpoint(struct view *view, size_t index) {
-    const struct listing *listing = &view->listing;
-    if (index >= listing->row_count)
-        return;
-    struct code_addresses addresses = {1, {listing->rows[index].address}};
-    struct breakpoint *point = breakpoint_on(view->debugger, addresses.items[0]);
+void toggle_breakpoint_at(struct view *view, const struct code_addresses *addresses) {
+    struct breakpoint *point = breakpoint_on(view->debugger, addresses->items[0]);
     char name[CODE_NAME_SIZE];
-    name_address(listing, addresses.items[0], name);
+    name_address(&view->listing, addresses->items[0], name);
     if (point) {
         show_message(view, COLOR_TEXT, "Breakpoint %u is deleted", point->number);
         delete_breakpoint(view->debugger, point->number);
     } else {
         show_message(view, COLOR_TEXT, "Breakpoint %u at %s",
-                     add_breakpoint(view->debugger, &addresses)->number, name);
+                     add_breakpoint(view->debugger, addresses)->number, name);
     }
+}
+
+static void toggle_breakpoint(struct view *view, size_t index) {
+    if (index < view->listing.row_count)
+        toggle_breakpoint_at(view, &(struct code_addresses){1, {view->listing.rows[index].address}});
 }
 
 static void toggle_watchpoint(struct view *view) {
@@ -90,7 +96,8 @@ static void toggle_watchpoint(struct view *view) {
     name_location(view->cursor->run, &location, name);
     view->is_following = false;
     for (size_t i = 0; (point = breakpoint_at(view->debugger, i)); i++) {
-        if (point->is_watchpoint && is_same_location(&point->location, &location) &&
+        if (point->is_watchpoint && !watches_expression(point) &&
+            is_same_location(&point->location, &location) &&
             (location.is_memory || point->wave == view->cursor->position.wave)) {
             show_message(view, COLOR_TEXT, "Watchpoint %u on %s is deleted", point->number, name);
             delete_breakpoint(view->debugger, point->number);
@@ -107,19 +114,21 @@ static void change_format(struct view *view, int direction) {
             (enum value_format)(((int)view->format + direction + FORMAT_COUNT + 1) % (FORMAT_COUNT + 1));
     while (!is_format_of_target(view->format, view->cursor->run->target));
     view->scrolls[PANEL_LANES].must_reveal = view->scrolls[PANEL_SCALARS].must_reveal = true;
-    view->memory.must_follow = true;
+    view->memory.must_follow = view->variables.is_stale = view->lane_texts.is_stale = true;
 }
 
 static void focus_on(struct view *view, enum panel_id panel) {
     view->focus = panel;
     if (panel != PANEL_LISTING)
         view->lower_panel = panel;
+    if (panel >= PANEL_VECTORS && panel <= PANEL_MEMORY)
+        view->machine_panel = panel;
 }
 
 static void focus_on_next(struct view *view, int direction) {
     do
         focus_on(view, (enum panel_id)(((int)view->focus + direction + PANEL_COUNT) % PANEL_COUNT));
-    while (view->focus == PANEL_FINDINGS && !view->cursor->run->finding_count);
+    while (!panel_applies(view, view->focus));
 }
 
 static void escape(struct view *view) {
@@ -127,6 +136,7 @@ static void escape(struct view *view) {
         view->is_enlarged = false;
     } else if (!view->is_following) {
         view->is_following = true;
+        view->expression = (struct selected_expression){0};
         follow_cursor(view);
         show_message(view, COLOR_TEXT, "The selection follows what the instructions write");
     }
@@ -155,9 +165,29 @@ void perform_action(struct view *view, struct action action) {
     case ACTION_NONE: break;
     case ACTION_SELECT: click_value(view, action.location); break;
     case ACTION_PICK_ROW: pick_row(view, action); break;
-    case ACTION_BREAKPOINT: toggle_breakpoint(view, view->picked_row); break;
+    case ACTION_PICK_LINE:
+        pick_line(view, (uint32_t)action.number);
+        if (action.is_double_click)
+            source_panel.enter(view);
+        break;
+    case ACTION_SELECT_VARIABLE: click_variable(view, action.variable); break;
+    case ACTION_FRAME: choose_frame(view, action.number); break;
+    case ACTION_NEXT_FRAME:
+        if (!action.is_reversed || view->frame_number)
+            choose_frame(view, view->frame_number + (uint64_t)direction);
+        break;
+    case ACTION_BREAKPOINT:
+        if (view->focus == PANEL_SOURCE)
+            toggle_line_breakpoint(view);
+        else
+            toggle_breakpoint(view, view->picked_row);
+        break;
+    case ACTION_BREAKPOINT_ON_LINE:
+        pick_line(view, (uint32_t)action.number);
+        toggle_line_breakpoint(view);
+        break;
     case ACTION_BREAKPOINT_AT: toggle_breakpoint(view, action.number); break;
-    case ACTION_WATCH: toggle_watchpoint(view); break;
+    case ACTION_WATCH: (has_expression(view) ? toggle_expression_watchpoint : toggle_watchpoint)(view); break;
     case ACTION_FOLD: fold_why_node(view, action.number); break;
     case ACTION_WHY_NODE: go_to_why_node(view, action.number); break;
     case ACTION_SHOW_MEMORY: show_memory_at(view, action.location.span); break;

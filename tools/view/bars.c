@@ -13,6 +13,8 @@ void describe_position(const struct view *view, char text[POSITION_TEXT_SIZE]) {
     const uint32_t *group = cursor->wave.workgroup;
     char selection[LOCATION_TEXT_SIZE];
     name_location(cursor->run, &view->selection, selection);
+    if (has_expression(view))
+        snprintf(selection, sizeof selection, "%.90s", view->expression.text);
     snprintf(text, POSITION_TEXT_SIZE, "%.60s: workgroup %u,%u,%u wave %u step %" PRIu64 " lane %u, %s",
              run_name(cursor->run), group[0], group[1], group[2], cursor->wave.index, cursor->position.step,
              cursor->lane, selection);
@@ -88,8 +90,11 @@ static void draw_prompt(struct view *view, struct pen *pen) {
     print_left(pen, COLOR_TEXT, "%s", view->prompt + (length > room ? length - room : 0));
     fill(pen->canvas, (struct rect){pen->x, pen->y, scaled(pen->canvas, 2), pen->canvas->line}, COLOR_CURSOR);
     if (!length)
-        print_left(pen, COLOR_FAINT,
-                   "  v3[37]   lds[0x40]   y[5]   step 120   line 12   label   wave 2   workgroup 3,0,0");
+        print_left(
+            pen, COLOR_FAINT,
+            view->has_debug_info
+                ? "  total   tile[i + 1]   v3[37]   step 120   line 12   break 12 if i == 3   watch total"
+                : "  v3[37]   lds[0x40]   y[5]   step 120   line 12   label   wave 2   workgroup 3,0,0");
 }
 
 const char *draw_status(struct view *view, struct rect area) {

@@ -4,15 +4,26 @@
 #include <math.h>
 
 const struct panel *const panels[PANEL_COUNT] = {
-    [PANEL_LISTING] = &listing_panel,   [PANEL_WHY] = &why_panel,           [PANEL_VECTORS] = &vectors_panel,
-    [PANEL_LANES] = &lanes_panel,       [PANEL_SCALARS] = &scalars_panel,   [PANEL_MEMORY] = &memory_panel,
+    [PANEL_LISTING] = &listing_panel,   [PANEL_WHY] = &why_panel,
+    [PANEL_VECTORS] = &vectors_panel,   [PANEL_LANES] = &lanes_panel,
+    [PANEL_SCALARS] = &scalars_panel,   [PANEL_MEMORY] = &memory_panel,
     [PANEL_FINDINGS] = &findings_panel, [PANEL_TIMELINE] = &timeline_panel,
+    [PANEL_SOURCE] = &source_panel,     [PANEL_VARIABLES] = &variables_panel,
 };
 
 // In points.
 enum { GAP = 5, PADDING = 10, TITLE_HEIGHT = 22, FOOT = 4, BAR_HEIGHT = 22, HEADER_HEIGHT = 30 };
 // In characters and rows: what it takes to show every panel at once.
 enum { FULL_COLUMNS = 165, FULL_ROWS = 41, REGISTER_COLUMNS = 91, LANE_ROWS = 8 };
+
+bool panel_applies(const struct view *view, enum panel_id id) {
+    switch (id) {
+    case PANEL_FINDINGS: return view->cursor->run->finding_count;
+    case PANEL_SOURCE: return view->has_source;
+    case PANEL_VARIABLES: return view->has_debug_info || view->frame.depth || view->frame_number;
+    default: return true;
+    }
+}
 
 static int panel_height(const struct canvas *canvas, int rows) {
     return scaled(canvas, TITLE_HEIGHT) + scaled(canvas, FOOT) + scaled(canvas, GAP) + rows * canvas->line;
@@ -34,37 +45,10 @@ static void draw_panel(struct view *view, enum panel_id id, struct rect area) {
     struct rect body = inset(area, scaled(canvas, PADDING), 0);
     struct pen title = pen_in(canvas, cut_top(&body, scaled(canvas, TITLE_HEIGHT)));
     cut_bottom(&body, scaled(canvas, FOOT));
-    print_left(&title, COLOR_FAINT, "%d ", id + 1);
+    print_left(&title, COLOR_FAINT, "%d ", (id + 1) % 10);
     print_left(&title, (has_focus ? COLOR_CURSOR : COLOR_TEXT) | BOLD, "%s", panels[id]->name);
     skip_cells(&title, 2);
     panels[id]->draw(view, &title, body);
-}
-
-static void lay_out_all(struct view *view, struct rect area) {
-    const struct canvas *canvas = &view->canvas;
-    const gcnsim_trace_run *run = view->cursor->run;
-    int rows = area.height / canvas->line;
-    draw_panel(view, PANEL_TIMELINE,
-               cut_bottom(&area, panel_height(canvas, (int)min_u64(run->wave_count, rows / 9))));
-
-    struct rect right = cut_right(&area, max_int(REGISTER_COLUMNS * canvas->cell, area.width / 2));
-    cut_right(&area, scaled(canvas, GAP));
-    rows = area.height / canvas->line;
-    if (run->finding_count)
-        draw_panel(view, PANEL_FINDINGS,
-                   cut_bottom(&area, panel_height(canvas, (int)min_u64(run->finding_count, rows / 12))));
-    draw_panel(view, PANEL_WHY, cut_bottom(&area, panel_height(canvas, rows * 2 / 7)));
-    draw_panel(view, PANEL_LISTING, area);
-
-    // The vectors and the scalars take what they need, up to a share, and memory gets the rest.
-    int spare = (right.height - panel_height(canvas, LANE_ROWS) - 3 * panel_height(canvas, 0)) / canvas->line;
-    int scalar_rows = clamp_int(((int)run->sgpr_count + 3) / 4, 1, spare / 4);
-    int vector_rows =
-        clamp_int((int)(run->vgpr_count + run->agpr_count) + 1, 2, spare - scalar_rows - spare / 4);
-    draw_panel(view, PANEL_VECTORS, cut_top(&right, panel_height(canvas, vector_rows)));
-    draw_panel(view, PANEL_LANES, cut_top(&right, panel_height(canvas, LANE_ROWS)));
-    draw_panel(view, PANEL_SCALARS, cut_top(&right, panel_height(canvas, scalar_rows)));
-    draw_panel(view, PANEL_MEMORY, right);
 }
 
 // Draws EXEC beside the tabs, since the panels that show it may be hidden.
@@ -82,30 +66,88 @@ static void draw_small_exec(struct view *view, struct pen *pen) {
     print_right(pen, COLOR_ACTIVE, "exec ");
 }
 
-static void draw_tabs(struct view *view, struct rect *area, enum panel_id first, enum panel_id shown) {
+static void draw_tabs(struct view *view, struct rect *area, enum panel_id first, enum panel_id last,
+                      enum panel_id shown) {
     struct rect strip = cut_top(area, view->canvas.line);
     struct pen pen = pen_in(&view->canvas, strip);
     cut_top(area, scaled(&view->canvas, GAP));
-    for (enum panel_id id = first; id < PANEL_COUNT; id++)
-        draw_button(view, &pen, panels[id]->name, id == shown,
-                    (struct action){.kind = ACTION_FOCUS, .number = id});
+    for (enum panel_id id = first; id <= last; id++)
+        if (id <= PANEL_TIMELINE || id == shown || panel_applies(view, id))
+            draw_button(view, &pen, panels[id]->name, id == shown,
+                        (struct action){.kind = ACTION_FOCUS, .number = id});
     draw_small_exec(view, &pen);
+}
+
+// Draws the timeline and the findings, and splits the rest into two columns.
+static struct rect lay_out_edges(struct view *view, struct rect *area) {
+    const struct canvas *canvas = &view->canvas;
+    const gcnsim_trace_run *run = view->cursor->run;
+    int rows = area->height / canvas->line;
+    draw_panel(view, PANEL_TIMELINE,
+               cut_bottom(area, panel_height(canvas, (int)min_u64(run->wave_count, rows / 9))));
+    struct rect right = cut_right(area, max_int(REGISTER_COLUMNS * canvas->cell, area->width / 2));
+    cut_right(area, scaled(canvas, GAP));
+    rows = area->height / canvas->line;
+    if (run->finding_count)
+        draw_panel(view, PANEL_FINDINGS,
+                   cut_bottom(area, panel_height(canvas, (int)min_u64(run->finding_count, rows / 12))));
+    return right;
+}
+
+static void lay_out_for_assembly(struct view *view, struct rect area) {
+    const struct canvas *canvas = &view->canvas;
+    const gcnsim_trace_run *run = view->cursor->run;
+    struct rect right = lay_out_edges(view, &area);
+    draw_panel(view, PANEL_WHY, cut_bottom(&area, panel_height(canvas, right.height / canvas->line * 2 / 7)));
+    draw_panel(view, PANEL_LISTING, area);
+
+    // The vectors and the scalars take what they need, up to a share, and memory gets the rest.
+    int spare = (right.height - panel_height(canvas, LANE_ROWS) - 3 * panel_height(canvas, 0)) / canvas->line;
+    int scalar_rows = clamp_int(((int)run->sgpr_count + 3) / 4, 1, spare / 4);
+    int vector_rows =
+        clamp_int((int)(run->vgpr_count + run->agpr_count) + 1, 2, spare - scalar_rows - spare / 4);
+    draw_panel(view, PANEL_VECTORS, cut_top(&right, panel_height(canvas, vector_rows)));
+    draw_panel(view, PANEL_LANES, cut_top(&right, panel_height(canvas, LANE_ROWS)));
+    draw_panel(view, PANEL_SCALARS, cut_top(&right, panel_height(canvas, scalar_rows)));
+    draw_panel(view, PANEL_MEMORY, right);
+}
+
+// Source and variables take the room of the registers and memory, which share one place under tabs.
+static void lay_out_for_source(struct view *view, struct rect area) {
+    const struct canvas *canvas = &view->canvas;
+    struct rect right = lay_out_edges(view, &area);
+    draw_panel(view, PANEL_SOURCE, cut_top(&area, area.height * 3 / 5));
+    draw_panel(view, PANEL_LISTING, area);
+
+    int rows = max_int(LANE_ROWS, right.height / canvas->line / 4);
+    struct rect machine = cut_bottom(&right, panel_height(canvas, rows + 1) + scaled(canvas, GAP));
+    draw_tabs(view, &machine, PANEL_VECTORS, PANEL_MEMORY, view->machine_panel);
+    draw_panel(view, view->machine_panel, machine);
+    if (view->has_debug_info)
+        draw_panel(view, PANEL_VARIABLES, cut_top(&right, right.height * 5 / 9));
+    draw_panel(view, PANEL_WHY, right);
+}
+
+// Whether the layout of a large window has no place for the panel.
+static bool needs_whole_window(const struct view *view, enum panel_id id) {
+    return id == PANEL_VARIABLES ? !view->has_source || !view->has_debug_info : !panel_applies(view, id);
 }
 
 static void lay_out(struct view *view, struct rect area) {
     const struct canvas *canvas = &view->canvas;
     bool is_small = canvas->width < FULL_COLUMNS * canvas->cell || canvas->height < FULL_ROWS * canvas->line;
-    if (view->is_enlarged ||
-        (!is_small && view->focus == PANEL_FINDINGS && !view->cursor->run->finding_count)) {
-        draw_tabs(view, &area, PANEL_LISTING, view->focus);
+    if (view->is_enlarged || (!is_small && needs_whole_window(view, view->focus))) {
+        draw_tabs(view, &area, PANEL_LISTING, PANEL_COUNT - 1, view->focus);
         draw_panel(view, view->focus, area);
     } else if (is_small) {
         int lower = max_int(area.height * 2 / 5, panel_height(canvas, LANE_ROWS + 1) + scaled(canvas, GAP));
         draw_panel(view, PANEL_LISTING, cut_top(&area, area.height - lower));
-        draw_tabs(view, &area, PANEL_WHY, view->lower_panel);
+        draw_tabs(view, &area, PANEL_WHY, PANEL_COUNT - 1, view->lower_panel);
         draw_panel(view, view->lower_panel, area);
+    } else if (view->has_source) {
+        lay_out_for_source(view, area);
     } else {
-        lay_out_all(view, area);
+        lay_out_for_assembly(view, area);
     }
 }
 

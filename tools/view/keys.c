@@ -18,7 +18,9 @@ struct binding {
 static const struct binding bindings[] = {
     {0, NULL, NULL, "Move; with Shift, backward", DOES(NONE)},
     {'s', "s", "step", "one instruction", DOES(STEP)},
-    {'l', "l", "line", "one source line", DOES(LINE)},
+    {'l', "l", "line", "one source line, over any calls", {.kind = ACTION_LINE, .number = LINE_OVER}},
+    {'i', "i", "into", "one source line, into any calls", {.kind = ACTION_LINE, .number = LINE_INTO}},
+    {'o', "o", "out", "out of the function", {.kind = ACTION_LINE, .number = LINE_OUT}},
     {'c', "c", "continue", "to a breakpoint, watchpoint or finding", DOES(CONTINUE)},
     {'w', "w", "write", "to a write of the selection; W is its writer", RUNS_TO(WRITE)},
     {'f', "f", "finding", "to a finding", RUNS_TO(FINDING)},
@@ -40,11 +42,12 @@ static const struct binding bindings[] = {
     {0, "■", NULL, "a lane that is off, or code that never ran", {.number = COLOR_FAINT}},
 
     {0, NULL, NULL, "Look", DOES(NONE)},
-    {'/', "/", "go to", "go to a value, step, line, wave, workgroup", DOES(PROMPT)},
+    {'/', "/", "go to", "go to a value, step, line; break, watch", DOES(PROMPT)},
     {'x', "x", "format", "next format of values", DOES(FORMAT)},
     {'p', "p", "break", "breakpoint on the picked row; also Space", DOES(BREAKPOINT)},
     {'t', "t", NULL, "watchpoint on the selection", DOES(WATCH)},
-    {'\t', "Tab", NULL, "next panel; also 1 to 8", DOES(NEXT_PANEL)},
+    {']', "[ ]", NULL, "the frame that was called; its caller", DOES(NEXT_FRAME)},
+    {'\t', "Tab", NULL, "next panel; also its digit", DOES(NEXT_PANEL)},
     {KEY_DOWN, "↑ ↓", NULL, "move in the panel; also Page Up and Down", {.kind = ACTION_MOVE, .number = 1}},
     {'\n', "Enter", NULL, "go to the row, or to the value's writer", DOES(ENTER)},
     {0, "Space", NULL, "in Why: open or fold a value's inputs", DOES(NONE)},
@@ -56,11 +59,12 @@ static const struct binding bindings[] = {
     {0, NULL, NULL, "Mouse", DOES(NONE)},
     {0, "click", NULL, "a value selects it; again, to its writer", DOES(NONE)},
     {0, "click", NULL, "a row of Why or Findings goes there", DOES(NONE)},
-    {0, "click", NULL, "the listing's margin sets a breakpoint", DOES(NONE)},
-    {0, "twice", NULL, "on an instruction runs to it", DOES(NONE)},
+    {0, "click", NULL, "a row's margin sets a breakpoint", DOES(NONE)},
+    {0, "twice", NULL, "on an instruction or a line runs to it", DOES(NONE)},
     {0, "drag", NULL, "along the timeline moves the cursor", DOES(NONE)},
     {0, "wheel", NULL, "scrolls; on the timeline, zooms", DOES(NONE)},
 
+    {'[', NULL, NULL, NULL, UNDOES(NEXT_FRAME)},
     {KEY_LEFT, NULL, NULL, NULL, UNDOES(LANE)},
     {KEY_UP, NULL, NULL, NULL, {.kind = ACTION_MOVE, .number = 1, .is_reversed = true}},
     {KEY_PAGE_DOWN, NULL, NULL, NULL, DOES(PAGE)},
@@ -78,8 +82,8 @@ static const struct binding bindings[] = {
 enum { BINDING_COUNT = COUNT_OF(bindings), LABEL_CELLS = 7, HELP_COLUMN_CELLS = 54 };
 
 struct action action_of_key(int key, bool has_shift) {
-    if (key >= '1' && key < '1' + PANEL_COUNT)
-        return (struct action){.kind = ACTION_FOCUS, .number = (uint64_t)(key - '1')};
+    if (key >= '0' && key <= '9')
+        return (struct action){.kind = ACTION_FOCUS, .number = (uint64_t)(key == '0' ? 9 : key - '1')};
     for (size_t i = 0; key && i < BINDING_COUNT; i++) {
         struct action action = bindings[i].action;
         action.is_reversed ^= has_shift;
@@ -112,7 +116,8 @@ void draw_key_bar(struct view *view, struct rect area) {
     struct pen pen = pen_in(&view->canvas, area);
     print_right(&pen, COLOR_FAINT, "  Shift reverses  ");
     for (const struct binding *binding = bindings; binding < bindings + BINDING_COUNT; binding++) {
-        if (binding->name)
+        bool needs_calls = binding->action.kind == ACTION_LINE && binding->action.number != LINE_OVER;
+        if (binding->name && (view->has_debug_info || !needs_calls))
             draw_key(view, &pen, binding, binding->name);
         if (binding->action.kind == ACTION_HELP)
             draw_key(view, &help, binding, "help");

@@ -1,6 +1,7 @@
 // gcnsim-view, which `gcnsim view` starts.
 #include "host/data/values.h"
 #include "host/options/front_end.h"
+#include "host/report/findings.h"
 #include "view/window.h"
 
 #include <stdlib.h>
@@ -37,18 +38,18 @@ static gcnsim_status start_view(struct view *view, struct debug_session *session
     view->is_following = true;
     view->shown_vector = (gcnsim_register){GCNSIM_FILE_VECTOR, 0, 1};
     view->format = FORMAT_COUNT;
-    view->lower_panel = PANEL_LANES;
+    view->lower_panel = view->machine_panel = PANEL_LANES;
     view->mouse_x = view->mouse_y = -1;
     start_frame_log(view);
     follow_cursor(view);
     const gcnsim_finding *finding = finding_at_cursor(view->cursor);
     if (finding)
-        show_message(view, severity_color(finding), "%s [%s]", finding->message, finding->check);
+        show_message(view, severity_color(finding), "%s [%s]", finding_text(finding).text, finding->check);
     struct location location;
-    if (selection && parse_location(view->debugger, selection, &location, error) != GCNSIM_OK)
-        return refuse(error, "--select: %s", error->message);
-    if (selection)
+    if (selection && parse_location(view->debugger, selection, &location, error) == GCNSIM_OK)
         select_location(view, location);
+    else if (selection && select_expression(view, selection, NULL, error) != GCNSIM_OK)
+        return refuse(error, "--select: %s", error->message);
     return GCNSIM_OK;
 }
 
@@ -65,6 +66,7 @@ static gcnsim_status use(struct debug_session *session, gcnsim_error *error) {
     gcnsim_status status = show(view, session, error);
     json_decref(view->canvas.texts);
     free_canvas(&view->canvas);
+    forget_variables(view);
     free(view->why.tree.items);
     free(view->why.flags.items);
     free(view->hit_areas.items);

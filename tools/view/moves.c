@@ -1,4 +1,5 @@
 // The actions that move the cursor.
+#include "host/report/findings.h"
 #include "view/widgets.h"
 
 #include <string.h>
@@ -48,6 +49,8 @@ static void follow_writes(struct view *view, const gcnsim_finding *finding, bool
 static void reset_for_run(struct view *view) {
     view->followed_run = view->cursor->run;
     copy_listing(view);
+    forget_variables(view);
+    view->source.file = NULL;
     view->picked_finding = view->picked_row = 0;
     view->memory.size = view->memory.loaded.size = 0;
     view->timeline.is_zoomed = false;
@@ -59,6 +62,7 @@ static void reset_for_run(struct view *view) {
 
 static void reset_for_trace(struct view *view) {
     view->followed_trace = debugger_trace(view->debugger);
+    view->expression.variable = NULL;
     view->history_count = view->history_at = view->why.tree.count = 0;
     for (size_t i = 0; i < MAX_TIMELINE_ROWS; i++)
         view->timeline.rows[i].bar_count = 0;
@@ -79,8 +83,12 @@ void follow_cursor(struct view *view) {
     const gcnsim_finding *finding = finding_at_cursor(cursor);
     if (finding)
         view->picked_finding = (size_t)(finding - cursor->run->findings);
-    if (view->is_following)
+    follow_frame(view);
+    if (view->is_following) {
+        view->expression = (struct selected_expression){0};
         follow_writes(view, finding, is_first_frame);
+    }
+    follow_expression(view);
     view->why.is_stale = view->memory.is_stale = view->memory.must_follow = true;
     for (size_t id = 0; id < PANEL_COUNT; id++)
         view->scrolls[id].must_reveal = id != PANEL_MEMORY || view->scrolls[id].must_reveal;
@@ -88,7 +96,7 @@ void follow_cursor(struct view *view) {
 
 struct bookmark bookmark_here(const struct view *view) {
     return (struct bookmark){debugger_trace(view->debugger), view->cursor->position, view->cursor->lane,
-                             view->selection};
+                             view->selection, view->expression};
 }
 
 static bool is_at(const struct view *view, struct bookmark bookmark) {
@@ -116,8 +124,10 @@ static gcnsim_status walk_history(struct view *view, bool is_back, gcnsim_error 
     view->history_at += is_back ? -1 : 1;
     const struct bookmark *bookmark = &view->history[view->history_at];
     TRY(debugger_go_to(view->debugger, bookmark->position, error));
-    if (!view->is_following)
+    if (!view->is_following) {
         select_location(view, bookmark->selection);
+        view->expression = bookmark->expression;
+    }
     return debugger_set_lane(view->debugger, bookmark->lane, error);
 }
 
@@ -127,6 +137,15 @@ static gcnsim_status run_to(struct view *view, struct action action, struct stop
     struct goal goal = {.kind = (int)action.number, .location = selected_value(view)};
     if (view->picked_row < listing->row_count)
         goal.addresses = (struct code_addresses){1, {listing->rows[view->picked_row].address}};
+    if (goal.kind == GOAL_ADDRESS && view->focus == PANEL_SOURCE &&
+        !find_picked_line(view, &goal.addresses, error))
+        return GCNSIM_ERROR;
+    struct breakpoint watch;
+    if (goal.kind == GOAL_WRITE && has_expression(view)) {
+        TRY(watch_selection(view, &watch, error));
+        goal.location = watch.location;
+        goal.watch = &watch;
+    }
     view->is_following = view->is_following && goal.kind != GOAL_WRITE;
     if (action.is_double_click) {
         TRY(debugger_run_to_nearest(view->debugger, &goal, stop, error));
@@ -156,7 +175,7 @@ static void report_not_found(struct view *view, struct action action) {
                  action.is_double_click ? "other"
                  : action.is_reversed   ? "earlier"
                                         : "later",
-                 goals[action.number], name);
+                 goals[action.number], *name && has_expression(view) ? view->expression.text : name);
 }
 
 static gcnsim_status search(struct view *view, struct action action, gcnsim_error *error) {
@@ -164,8 +183,9 @@ static gcnsim_status search(struct view *view, struct action action, gcnsim_erro
     struct stop stop;
     char text[STOP_TEXT_SIZE];
     debugger_on_interrupt(view->debugger, view->should_cancel, view->interrupt_context);
-    TRY(action.kind == ACTION_STEP       ? debugger_step(view->debugger, direction, 1, &stop, error)
-        : action.kind == ACTION_LINE     ? debugger_step_line(view->debugger, direction, &stop, error)
+    TRY(action.kind == ACTION_STEP ? debugger_step(view->debugger, direction, 1, &stop, error)
+        : action.kind == ACTION_LINE
+            ? debugger_step_line(view->debugger, direction, (enum line_move)action.number, &stop, error)
         : action.kind == ACTION_CONTINUE ? debugger_continue(view->debugger, direction, &stop, error)
                                          : run_to(view, action, &stop, error));
     describe_stop(view->debugger, &stop, text);
@@ -234,7 +254,7 @@ static gcnsim_status go_to_finding(struct view *view, size_t index, gcnsim_error
     // A copy, since going there may replace the trace.
     gcnsim_finding finding = cursor->run->findings[index];
     view->picked_finding = index;
-    show_message(view, severity_color(&finding), "%s [%s]", finding.message, finding.check);
+    show_message(view, severity_color(&finding), "%s [%s]", finding_text(&finding).text, finding.check);
     if (!finding.has_wave)
         return GCNSIM_OK;
     view->is_following = true;
@@ -270,8 +290,8 @@ void move_cursor(struct view *view, struct action action) {
     struct bookmark before = bookmark_here(view);
     gcnsim_error error;
     check_status(view, make_move(view, action, &error), &error);
-    if (action.kind != ACTION_STEP && action.kind != ACTION_LINE && action.kind != ACTION_HISTORY &&
-        !action.is_drag)
+    if (action.kind != ACTION_STEP && (action.kind != ACTION_LINE || action.number == LINE_OUT) &&
+        action.kind != ACTION_HISTORY && !action.is_drag)
         keep_bookmark(view, before);
     if (!is_at(view, before) || before.lane != view->cursor->lane || action.kind == ACTION_FINDING)
         follow_cursor(view);

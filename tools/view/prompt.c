@@ -62,21 +62,53 @@ static gcnsim_status go_to_code(struct view *view, const char *text, gcnsim_erro
     return refuse(error, "no other recorded step is there");
 }
 
+static gcnsim_status select_value(struct view *view, const char *text, gcnsim_error *error) {
+    struct location location;
+    if (!is_plain_place(view->debugger, text, &location))
+        return select_expression(view, text, NULL, error);
+    select_location(view, location);
+    return GCNSIM_OK;
+}
+
 static gcnsim_status go_to_value_or_code(struct view *view, const char *text, gcnsim_error *error) {
     struct code_addresses addresses;
-    struct location location;
     if (text[strspn(text, "0123456789,")] == '\0')
         return go_to_step(view, text, error);
-    if (parse_code_location(view->debugger, text, &addresses, error) == GCNSIM_OK)
+    if (!find_variable(&view->frame, text, NULL) &&
+        parse_code_location(view->debugger, text, &addresses, error) == GCNSIM_OK)
         return go_to_code(view, text, error);
-    gcnsim_error location_error;
-    if (parse_location(view->debugger, text, &location, &location_error) == GCNSIM_OK) {
-        select_location(view, location);
+    gcnsim_error value_error;
+    if (select_value(view, text, &value_error) == GCNSIM_OK)
         return GCNSIM_OK;
-    }
-    if (strchr(text, '[') || (strlen(text) > 1 && isdigit((unsigned char)text[1])))
-        *error = location_error;
+    // A plain word is more likely meant as a label, unless there are variables.
+    if (view->has_debug_info || strchr(text, '[') || (strlen(text) > 1 && isdigit((unsigned char)text[1])))
+        *error = value_error;
     return GCNSIM_ERROR;
+}
+
+// Without a location, the breakpoint is on what is picked.
+static gcnsim_status set_breakpoint(struct view *view, const char *text, gcnsim_error *error) {
+    char place[MAX_PROMPT], name[CODE_NAME_SIZE];
+    struct code_addresses addresses = {
+        1, {view->picked_row < view->listing.row_count ? view->listing.rows[view->picked_row].address : 0}};
+    struct breakpoint *point;
+    snprintf(place, sizeof place, "%s", text);
+    const char *condition = cut_condition(place);
+    if (*place)
+        TRY(parse_code_location(view->debugger, place, &addresses, error));
+    else if (view->focus == PANEL_SOURCE && !find_picked_line(view, &addresses, error))
+        return GCNSIM_ERROR;
+    TRY(add_breakpoint_if(view->debugger, &addresses, condition, &point, error));
+    name_address(&view->listing, addresses.items[0], name);
+    show_message(view, COLOR_TEXT, "Breakpoint %u at %s%s%s; c runs to it", point->number, name,
+                 condition ? " if " : "", condition ? condition : "");
+    return GCNSIM_OK;
+}
+
+static gcnsim_status set_watchpoint(struct view *view, const char *text, gcnsim_error *error) {
+    TRY(select_value(view, text, error));
+    perform_action(view, (struct action){.kind = ACTION_WATCH});
+    return GCNSIM_OK;
 }
 
 static gcnsim_status run_prompt_text(struct view *view, const char *text, gcnsim_error *error) {
@@ -89,6 +121,9 @@ static gcnsim_status run_prompt_text(struct view *view, const char *text, gcnsim
         {"lane", go_to_lane},
         {"line", go_to_code},
         {"workgroup", go_to_named_workgroup},
+        {"break", set_breakpoint},
+        {"watch", set_watchpoint},
+        {"print", select_value},
     };
     for (size_t i = 0; i < COUNT_OF(words); i++)
         if (after_word(text, words[i].word))

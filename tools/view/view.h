@@ -19,6 +19,8 @@ enum panel_id {
     PANEL_MEMORY,
     PANEL_FINDINGS,
     PANEL_TIMELINE,
+    PANEL_SOURCE,
+    PANEL_VARIABLES,
     PANEL_COUNT,
     PANEL_HELP = PANEL_COUNT, // it scrolls as a panel does
 };
@@ -27,7 +29,7 @@ enum action_kind {
     ACTION_NONE,
     // Moves of the cursor
     ACTION_STEP,
-    ACTION_LINE,
+    ACTION_LINE, // by the line move `number`
     ACTION_CONTINUE,
     ACTION_RUN_TO, // a goal of the kind `number`, with the selection or the picked row
     ACTION_EDGE,   // of the wave
@@ -41,10 +43,15 @@ enum action_kind {
     ACTION_SCRUB,    // wave `number`, at `across`
     ACTION_WHY_NODE, // `number`
     // The rest
-    ACTION_SELECT,   // `location`; if it is selected already, go to its writer
-    ACTION_PICK_ROW, // `number`; twice runs to it
+    ACTION_SELECT,          // `location`; if it is selected already, go to its writer
+    ACTION_PICK_ROW,        // `number`; twice runs to it
+    ACTION_PICK_LINE,       // `number`; twice runs to it
+    ACTION_SELECT_VARIABLE, // `variable`; if it is selected already, go to its last change
+    ACTION_FRAME,           // `number`
+    ACTION_NEXT_FRAME,
     ACTION_BREAKPOINT,
-    ACTION_BREAKPOINT_AT, // row `number`
+    ACTION_BREAKPOINT_ON_LINE, // `number`
+    ACTION_BREAKPOINT_AT,      // row `number`
     ACTION_WATCH,
     ACTION_FOLD,        // why node `number`
     ACTION_SHOW_MEMORY, // `location`
@@ -69,6 +76,7 @@ struct action {
     uint64_t number;
     bool is_reversed;
     struct location location;
+    const gcnsim_variable *variable;
     double across, down; // the mouse's position within the hit area, from 0 to 1
     bool is_double_click, is_drag;
 };
@@ -88,18 +96,57 @@ struct scroll {
 
 enum { MAX_HISTORY = 128, MAX_PROMPT = 200, MAX_TIMELINE_ROWS = 64, MAX_BARS = 2048 };
 
+// A selection in terms of the source. Its text is empty if a register or memory is selected instead.
+struct selected_expression {
+    char text[MAX_PROMPT];
+    const gcnsim_variable *variable; // if the text is just its name
+};
+
 struct bookmark {
     const gcnsim_trace *trace;
     gcnsim_trace_position position;
     uint32_t lane;
     struct location selection;
+    struct selected_expression expression;
 };
 
 struct why_state {
     struct why tree;
     LIST(uint8_t) flags; // how each node is shown
     size_t current;
-    bool is_stale; // the tree is rebuilt when the viewer is idle
+    gcnsim_error problem; // why an expression has no tree
+    bool is_stale;        // the tree is rebuilt when the viewer is idle
+};
+
+struct source_state {
+    const gcnsim_trace_source *file; // or NULL
+    uint32_t picked_line;
+    size_t followed_row;            // the listing's picked row when the line was last picked
+    uint32_t first_line, last_line; // of the selected frame's function
+};
+
+struct variable_row {
+    enum { VARIABLE_ROW_FRAME, VARIABLE_ROW_EXPRESSION, VARIABLE_ROW_VARIABLE } kind;
+    struct frame frame;
+    size_t frame_number;
+    const gcnsim_variable *variable;
+    struct answer answer;
+    bool has_changed;
+};
+
+struct variables_state {
+    LIST(struct variable_row) rows;
+    size_t current;
+    uint64_t wave, step; // with `lane`, what the rows were read for
+    uint32_t lane;
+    bool is_stale;
+};
+
+// The selected expression in each lane.
+struct lane_texts {
+    struct answer answers[GCNSIM_LANES];
+    size_t count; // 0, or all lanes
+    bool is_stale;
 };
 
 struct memory_state {
@@ -142,7 +189,10 @@ struct view {
     const struct cursor *cursor;
     const gcnsim_trace *followed_trace; // with `followed_run`, what the panels were last updated for
     const gcnsim_trace_run *followed_run;
-    struct listing listing; // the model's listing, without source rows that repeat an instruction
+    struct listing listing;          // the model's listing, without source rows that repeat an instruction
+    bool has_source, has_debug_info; // of the cursor's run; assembly text does not count as source
+    struct frame frame;              // the selected one
+    size_t frame_number;
     struct canvas canvas;
     struct rect status_area;
     int text_zoom; // steps of size that the user has added
@@ -151,15 +201,20 @@ struct view {
     // A register is selected in all lanes, and the cursor's lane picks the value. Until the user selects
     // something, the selection follows what the instructions write.
     struct location selection;
+    struct selected_expression expression;
     bool is_following;
     gcnsim_register shown_vector; // the last that was selected
     enum value_format format;     // FORMAT_COUNT for a guess from the values
     size_t picked_row, picked_finding;
 
     enum panel_id focus, lower_panel; // a small window shows only the listing and `lower_panel`
+    enum panel_id machine_panel;      // beside source, the panels of registers and memory share one place
     bool is_enlarged, shows_help, shows_prompt;
     struct scroll scrolls[PANEL_COUNT + 1];
     struct why_state why;
+    struct source_state source;
+    struct variables_state variables;
+    struct lane_texts lane_texts;
     struct memory_state memory;
     struct timeline_state timeline;
     struct bookmark history[MAX_HISTORY];
@@ -188,23 +243,46 @@ struct panel {
 };
 
 extern const struct panel listing_panel, why_panel, vectors_panel, lanes_panel, scalars_panel, memory_panel,
-    findings_panel, timeline_panel;
+    findings_panel, timeline_panel, source_panel, variables_panel;
 extern const struct panel *const panels[PANEL_COUNT];
 
 static inline uint32_t severity_color(const gcnsim_finding *finding) {
     return finding->severity == GCNSIM_SEVERITY_ERROR ? COLOR_ERROR : COLOR_WARNING;
 }
 
+static inline bool has_expression(const struct view *view) {
+    return view->expression.text[0];
+}
+
 // actions.c
 
 void perform_action(struct view *view, struct action action);
 void select_location(struct view *view, struct location location);
+// Makes the panels show a location, and leaves any selected expression as it is.
+void show_location(struct view *view, struct location location);
+void toggle_breakpoint_at(struct view *view, const struct code_addresses *addresses);
 // Returns the selection, with the cursor's lane filled in for a vector register.
 struct location selected_value(const struct view *view);
 __attribute__((format(printf, 3, 4))) void show_message(struct view *view, uint32_t color, const char *format,
                                                         ...);
 // Shows the message of a call that failed. Returns whether it succeeded.
 bool check_status(struct view *view, gcnsim_status status, const gcnsim_error *error);
+
+// expression.c
+
+// `variable` may be NULL.
+gcnsim_status select_expression(struct view *view, const char *text, const gcnsim_variable *variable,
+                                gcnsim_error *error);
+void click_variable(struct view *view, const gcnsim_variable *variable);
+// Updates the selected location after the cursor or the frame has changed.
+void follow_expression(struct view *view);
+// These two are for a selected expression.
+gcnsim_status ask_selection(struct view *view, uint32_t lane, size_t most_scalars, struct answer *answer,
+                            gcnsim_error *error);
+gcnsim_status watch_selection(struct view *view, struct breakpoint *watch, gcnsim_error *error);
+void toggle_expression_watchpoint(struct view *view);
+void toggle_line_breakpoint(struct view *view);
+void choose_frame(struct view *view, uint64_t number);
 
 // moves.c
 
@@ -254,6 +332,8 @@ enum { MIN_WIDTH = 640, MIN_HEIGHT = 400 };
 
 // Resizes the canvas and picks a font size. `scale` is the display's pixel density, where 1 is 96 dpi.
 gcnsim_status fit_canvas(struct view *view, int width, int height, double scale, gcnsim_error *error);
+// Whether the panel has anything to show for the cursor's run.
+bool panel_applies(const struct view *view, enum panel_id id);
 void draw_frame(struct view *view);
 // Draws and loads until nothing is deferred.
 void draw_complete_frame(struct view *view);
@@ -277,9 +357,17 @@ void draw_help(struct view *view, struct rect area);
 
 // panels/
 
-// Sets the view's `listing` to that of the cursor's run.
+// Sets the view's `listing` to that of the cursor's run, and notes whether that has source.
 void copy_listing(struct view *view);
 void draw_effect(struct view *view, struct rect area, const struct listing_row *current);
+// Updates the Source and Variables panels after the cursor or the selected frame has changed.
+void follow_frame(struct view *view);
+void pick_line(struct view *view, uint32_t line);
+// Finds the code of the picked line, or of the next one that has any. Returns false if there is none.
+bool find_picked_line(const struct view *view, struct code_addresses *addresses, gcnsim_error *error);
+// These free what points into the trace.
+void forget_variables(struct view *view);
+void forget_lane_texts(struct view *view);
 void fold_why_node(struct view *view, size_t node);
 void go_to_why_node(struct view *view, size_t index);
 void show_memory_at(struct view *view, gcnsim_trace_span span);

@@ -79,6 +79,17 @@ void highlight_row(struct view *view, struct rect row, uint32_t color, double st
                  mix(COLOR_PANEL, color, strength));
 }
 
+void draw_breakpoint_margin(struct view *view, struct rect area, bool is_set, struct action toggle) {
+    struct canvas *canvas = &view->canvas;
+    int size = scaled(canvas, 8);
+    struct rect dot = {area.x, area.y + (area.height - size) / 2, size, size};
+    bool is_hovered = add_hit_area(view, area, toggle);
+    if (is_set || is_hovered)
+        fill_rounded(canvas, dot, size, is_set ? COLOR_ERROR : mix(COLOR_PANEL, COLOR_ERROR, 0.4));
+    if (is_hovered)
+        set_tooltip(view, "Click to %s", is_set ? "delete the breakpoint." : "set a breakpoint.");
+}
+
 void draw_notice(struct view *view, struct rect body, const char *text) {
     struct pen pen = pen_in(&view->canvas, row_area(view, body, 0));
     if (body.height >= view->canvas.line)

@@ -30,6 +30,8 @@ static inline struct rect row_area(const struct view *view, struct rect body, in
 // Draws a background behind a whole row of a panel.
 void highlight_row(struct view *view, struct rect row, uint32_t color, double strength);
 
+void draw_breakpoint_margin(struct view *view, struct rect area, bool is_set, struct action toggle);
+
 void draw_notice(struct view *view, struct rect body, const char *text);
 
 // How a value in a table is highlighted.

@@ -117,6 +117,8 @@ typedef struct gcnsim_trace_run {
     uint32_t allocated_vgprs, allocated_agprs; // as gcnsim_execution takes them; 0 if the trace does not say
     gcnsim_trace_addresses addresses;
     uint64_t global_offset[3];
+    const uint8_t *arguments; // the start of the kernarg segment, if the kernel has debug information
+    size_t arguments_size;
 } gcnsim_trace_run;
 
 typedef struct gcnsim_trace_wave {

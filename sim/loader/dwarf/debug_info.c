@@ -131,6 +131,8 @@ static void add_scopes(struct debug_info *info, Dwarf_Die *die, unsigned depth) 
                 jump_out_of_memory();
     }
     Dwarf_Die child;
+    if (tag == DW_TAG_subprogram && follow_attribute(die, DW_AT_abstract_origin, &child))
+        remember(&info->copies, dwarf_dieoffset(&child), debug_copy(info, die, 1, sizeof *die));
     if (depth < MAX_SCOPE_DEPTH && dwarf_child(die, &child) == 0)
         do
             add_scopes(info, &child, depth + 1);
@@ -196,6 +198,7 @@ void debug_info_free(struct debug_info *info) {
     free(info->functions.entries);
     free(info->units.entries);
     free(info->files.entries);
+    free(info->copies.entries);
     free(info->variables.items);
     free(info->locations.items);
     free(info->ranges.items);

@@ -19,6 +19,8 @@ struct debug_info {
     // What has been described so far, by the offset of its entry. Files are keyed by the address of their
     // name.
     struct hash_map types, functions, units, files;
+    struct hash_map
+        copies; // the out-of-line copy of each inlined function, by the offset of its abstract entry
     // Lists under construction. They are kept here so that a jump out of memory does not leak them.
     LIST(gcnsim_variable) variables;
     LIST(gcnsim_variable_location) locations;
@@ -75,6 +77,9 @@ bool is_located_in_lds(Dwarf_Die *variable);
 
 #define KERNEL_BODY_PREFIX "__clang_ocl_kern_imp_"
 
+// Lists the entries that may hold a function's static variables: its own, its abstract one, and that of its
+// out-of-line copy. Returns how many there are.
+size_t list_entries_of(struct debug_info *info, Dwarf_Die *function, Dwarf_Die entries[3]);
 bool is_optimised(Dwarf_Die *function);
 // Moves the list of variables under construction to the scope.
 void keep_variables(struct debug_info *info, gcnsim_scope *scope);

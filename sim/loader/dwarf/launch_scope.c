@@ -70,10 +70,8 @@ static void add_candidate(struct layout *layout, Dwarf_Die *die, Dwarf_Die *func
 }
 
 // Only its position tells a static variable from one that was optimised out: it comes before the parameters.
-static void add_statics_of(struct layout *layout, Dwarf_Die *function) {
-    Dwarf_Die origin, die;
-    if (follow_attribute(function, DW_AT_abstract_origin, &origin))
-        function = &origin;
+static void add_statics_in(struct layout *layout, Dwarf_Die *function) {
+    Dwarf_Die die;
     bool has_parameters = false;
     FOR_EACH_CHILD (layout->info, die, function)
         has_parameters |= dwarf_tag(&die) == DW_TAG_formal_parameter;
@@ -86,6 +84,12 @@ static void add_statics_of(struct layout *layout, Dwarf_Die *function) {
                      type->kind == GCNSIM_KIND_ARRAY))
             add_candidate(layout, &die, function);
     }
+}
+
+static void add_statics_of(struct layout *layout, Dwarf_Die *function) {
+    Dwarf_Die entries[3];
+    for (size_t i = list_entries_of(layout->info, function, entries); i-- > 0;)
+        add_statics_in(layout, &entries[i]);
 }
 
 static void add_inlined_statics(struct layout *layout, Dwarf_Die *scope, unsigned depth) {

@@ -14,6 +14,15 @@ bool is_optimised(Dwarf_Die *function) {
     return dwarf_hasattr(function, DW_AT_call_all_calls) || dwarf_hasattr(function, DW_AT_GNU_all_call_sites);
 }
 
+size_t list_entries_of(struct debug_info *info, Dwarf_Die *function, Dwarf_Die entries[3]) {
+    size_t count = follow_attribute(function, DW_AT_abstract_origin, entries);
+    const Dwarf_Die *copy = count ? hash_map_find(&info->copies, dwarf_dieoffset(entries), NULL, NULL) : NULL;
+    if (copy && copy->addr != function->addr)
+        entries[count++] = *copy;
+    entries[count++] = *function;
+    return count;
+}
+
 void keep_variables(struct debug_info *info, gcnsim_scope *scope) {
     scope->variable_count = info->variables.count;
     scope->variables =
@@ -52,13 +61,14 @@ static const gcnsim_scope *unit_scope(struct debug_info *info, Dwarf_Die *unit) 
     return scope;
 }
 
-// A variable that is there already is replaced, so that the list keeps the order of the source.
-static void add_variables(struct debug_info *info, Dwarf_Die *parent) {
+// A variable that is there already is replaced. Of another copy of the function, only the statics apply.
+static void add_variables(struct debug_info *info, Dwarf_Die *parent, bool is_other_copy) {
     size_t earlier = info->variables.count;
     Dwarf_Die die;
     FOR_EACH_CHILD (info, die, parent) {
         gcnsim_variable variable;
-        if (!describe_variable(info, &die, &variable))
+        if ((is_other_copy && dwarf_hasattr(&die, DW_AT_abstract_origin)) ||
+            !describe_variable(info, &die, &variable))
             continue;
         size_t index = 0;
         while (index < earlier && info->variables.items[index].id != variable.id)
@@ -123,11 +133,11 @@ static void add_scope(struct debug_info *info, const struct function *function, 
                             .frame_register = parent->frame_register};
     if (scope->kind != GCNSIM_SCOPE_BLOCK)
         describe_function(info, die, scope);
-    // The abstract entry also has the static variables, and those that were optimised out.
-    Dwarf_Die child;
-    if (follow_attribute(die, DW_AT_abstract_origin, &child))
-        add_variables(info, &child);
-    add_variables(info, die);
+    // The abstract entry also has the variables that were optimised out.
+    Dwarf_Die entries[3], child;
+    size_t count = list_entries_of(info, die, entries);
+    for (size_t i = 0; i < count; i++)
+        add_variables(info, &entries[i], i > 0 && i + 1 < count);
     LIST_SORT(info->variables, compare_variables);
     keep_variables(info, scope);
     assign_addresses(info, function, die, scope);
@@ -146,6 +156,25 @@ static uint64_t end_of_prologue(Dwarf_Die *unit, const struct function *function
     return function->start;
 }
 
+// Unoptimised code calculates the address of a variable in LDS once, at its first use, and clang gives those
+// few instructions the line of a later use. They would stop a breakpoint on that line too early.
+static bool has_borrowed_line(const gcnsim_code_range *range, const gcnsim_code_range *end) {
+    enum { MOST_BYTES = 48, MOST_RANGES_AHEAD = 1000 };
+    gcnsim_source_line around = range[-1].line;
+    if (range->scope->is_optimised || range->end - range->start > MOST_BYTES || !around.file ||
+        range->line.file != around.file || range->line.number <= around.number ||
+        range[1].line.number < around.number || range[1].line.number >= range->line.number)
+        return false;
+    bool has_passed_other = false;
+    for (const gcnsim_code_range *later = range + 1; later < end && later < range + MOST_RANGES_AHEAD;
+         later++) {
+        if (later->line.file == around.file && later->line.number == range->line.number && has_passed_other)
+            return true;
+        has_passed_other |= later->line.number > around.number && later->line.number < range->line.number;
+    }
+    return false;
+}
+
 static void add_ranges(struct debug_info *info, Dwarf_Die *unit, struct function *function) {
     uint64_t body = end_of_prologue(unit, function);
     info->ranges.count = 0;
@@ -161,6 +190,10 @@ static void add_ranges(struct debug_info *info, Dwarf_Die *unit, struct function
         else if (range.scope)
             PUSH_OR_JUMP(info->ranges, range);
     }
+    gcnsim_code_range *ranges = info->ranges.items;
+    for (size_t i = 1; i + 1 < info->ranges.count; i++)
+        if (has_borrowed_line(&ranges[i], ranges + info->ranges.count))
+            ranges[i].line = ranges[i + 1].line;
     function->range_count = info->ranges.count;
     function->ranges = debug_copy(info, info->ranges.items, info->ranges.count, sizeof *function->ranges);
 }

@@ -6,6 +6,21 @@ add_library(gcnsim_debug_model STATIC
   format.c
   listing.c
   location.c
+  source/answer.c
+  source/builtins.c
+  source/conditions.c
+  source/expression.c
+  source/frames.c
+  source/history.c
+  source/line_stepping.c
+  source/locations.c
+  source/names.c
+  source/naming.c
+  source/operators.c
+  source/types.c
+  source/value.c
+  source/value_text.c
+  source/variables.c
   step_changes.c
   stepping.c
   stop_text.c

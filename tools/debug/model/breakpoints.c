@@ -1,6 +1,7 @@
 // The list of breakpoints and watchpoints.
 #include "debug/model/internal.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -22,8 +23,45 @@ struct breakpoint *add_breakpoint(struct debugger *debugger, const struct code_a
     return append(debugger, (struct breakpoint){.addresses = *addresses, .function = function});
 }
 
+gcnsim_status add_breakpoint_if(struct debugger *debugger, const struct code_addresses *addresses,
+                                const char *condition, struct breakpoint **added, gcnsim_error *error) {
+    if (condition)
+        TRY(check_condition(debugger, addresses, condition, error));
+    *added = add_breakpoint(debugger, addresses);
+    (*added)->expression = condition ? copy_text(condition) : NULL;
+    return GCNSIM_OK;
+}
+
+gcnsim_status set_condition(struct debugger *debugger, struct breakpoint *point, const char *condition,
+                            gcnsim_error *error) {
+    if (point->is_watchpoint)
+        return refuse(error,
+                      "a watchpoint takes no condition, but it can watch one, as in 'watch total > 5'");
+    if (*condition)
+        TRY(check_condition(debugger, &point->addresses, condition, error));
+    free(point->expression);
+    point->expression = *condition ? copy_text(condition) : NULL;
+    return GCNSIM_OK;
+}
+
+const char *cut_condition(char *text) {
+    for (char *word = text; (word = strstr(word, "if")); word++) {
+        if ((word == text || isspace((unsigned char)word[-1])) && (!word[2] || strchr(" \t(", word[2]))) {
+            *word = '\0';
+            return word + 2 + strspn(word + 2, " \t");
+        }
+    }
+    return NULL;
+}
+
 struct breakpoint *add_watchpoint(struct debugger *debugger, const struct location *location) {
     return append(debugger, (struct breakpoint){.is_watchpoint = true, .location = *location});
+}
+
+struct breakpoint *add_prepared_watchpoint(struct debugger *debugger, const struct breakpoint *watch) {
+    struct breakpoint *added = append(debugger, *watch);
+    added->expression = copy_text(watch->expression);
+    return added;
 }
 
 struct breakpoint *breakpoint_at(const struct debugger *debugger, size_t index) {
@@ -58,6 +96,7 @@ bool delete_breakpoint(struct debugger *debugger, unsigned number) {
     if (!point)
         return false;
     free(point->function);
+    free(point->expression);
     size_t later = --debugger->breakpoints.count - (size_t)(point - debugger->breakpoints.items);
     memmove(point, point + 1, later * sizeof *point);
     return true;

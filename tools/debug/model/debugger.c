@@ -95,6 +95,9 @@ static gcnsim_status move(struct debugger *debugger, gcnsim_trace *trace, gcnsim
     debugger->pending = debugger->current;
     debugger->current = snapshot;
     debugger->trace = trace;
+    debugger->frame_number = NO_FRAME_CHOSEN;
+    if (is_new_trace)
+        clear_source_cache(&debugger->source);
     return GCNSIM_OK;
 }
 
@@ -109,6 +112,7 @@ gcnsim_status debugger_replace_trace(struct debugger *debugger, gcnsim_trace *tr
     for (size_t i = debugger->breakpoints.count; i-- > 0;) {
         struct breakpoint *point = &debugger->breakpoints.items[i];
         point->wave = 0;
+        point->variable = NULL;
         if (point->is_watchpoint && !(point->location.is_memory && is_global(point->location.span.space)))
             delete_breakpoint(debugger, point->number);
     }
@@ -138,6 +142,7 @@ void debugger_destroy(struct debugger *debugger) {
     }
     free(debugger->examined.storage.bytes);
     free_listing(&debugger->listing);
+    clear_source_cache(&debugger->source);
     free(debugger);
 }
 
@@ -154,10 +159,13 @@ const struct cursor *debugger_cursor(const struct debugger *debugger) {
     return &debugger->cursor;
 }
 
+gcnsim_status refuse_lane(uint64_t lane, gcnsim_error *error) {
+    return refuse(error, "there is no lane %" PRIu64 "; a wave has lanes 0 to %d", lane, GCNSIM_LANES - 1);
+}
+
 gcnsim_status debugger_set_lane(struct debugger *debugger, uint64_t lane, gcnsim_error *error) {
     if (lane >= GCNSIM_LANES)
-        return refuse(error, "there is no lane %" PRIu64 "; a wave has lanes 0 to %d", lane,
-                      GCNSIM_LANES - 1);
+        return refuse_lane(lane, error);
     debugger->cursor.lane = (uint32_t)lane;
     return GCNSIM_OK;
 }

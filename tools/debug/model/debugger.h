@@ -51,6 +51,9 @@ const struct cursor *debugger_cursor(const struct debugger *debugger);
 gcnsim_status debugger_go_to(struct debugger *debugger, gcnsim_trace_position position, gcnsim_error *error);
 gcnsim_status debugger_set_lane(struct debugger *debugger, uint64_t lane, gcnsim_error *error);
 
+// Says that a wave has no such lane.
+gcnsim_status refuse_lane(uint64_t lane, gcnsim_error *error);
+
 // Selects the lowest lane of the mask, unless the mask is empty or has the cursor's lane.
 void select_lane_among(struct debugger *debugger, uint64_t lanes);
 

@@ -2,6 +2,7 @@
 #ifndef DEBUG_MODEL_INTERNAL_H
 #define DEBUG_MODEL_INTERNAL_H
 
+#include "debug/model/source/history.h"
 #include "debug/model/stepping.h"
 #include "sim/support/byte_buffer.h"
 
@@ -18,6 +19,8 @@ struct snapshot {
     struct step_copy next, previous;
 };
 
+#define NO_FRAME_CHOSEN SIZE_MAX
+
 struct debugger {
     gcnsim_trace *trace;
     struct cursor cursor;
@@ -29,6 +32,8 @@ struct debugger {
     interrupt_callback *is_interrupted;
     void *interrupt_context;
     unsigned poll_count;
+    size_t frame_number; // of the selected frame, or NO_FRAME_CHOSEN
+    struct source_cache source;
     // The step that find_step_inputs last looked at.
     struct step_copy examined;
     gcnsim_trace_state examined_state;
@@ -77,6 +82,21 @@ gcnsim_status find_line(gcnsim_trace *trace, uint64_t run, uint64_t address, con
 
 // `line` is the instruction at the breakpoint's first address, in the run that is being searched.
 bool breakpoint_applies_to(const struct breakpoint *breakpoint, const gcnsim_trace_line *line);
+
+// source/conditions.c
+
+// Fails unless the condition makes sense at one of the addresses.
+gcnsim_status check_condition(struct debugger *debugger, const struct code_addresses *addresses,
+                              const char *condition, gcnsim_error *error);
+
+// stepping.c
+
+// Says whether a search ends just before a step. It may read the trace.
+typedef bool arrival_test(void *context, gcnsim_trace_position position);
+
+// Steps in the cursor's wave until the test passes, or to a breakpoint, a watchpoint or a finding.
+gcnsim_status step_until(struct debugger *debugger, gcnsim_trace_direction direction, arrival_test *test,
+                         void *context, struct stop *stop, gcnsim_error *error);
 
 // step_changes.c: these test one step for a change, and describe the change in `stop` if there is one.
 

@@ -69,6 +69,10 @@ struct code_addresses {
 gcnsim_status parse_code_location(const struct debugger *debugger, const char *text,
                                   struct code_addresses *addresses, gcnsim_error *error);
 
+// The same for FILE:LINE.
+gcnsim_status find_source_line(const struct debugger *debugger, const char *path, uint32_t line,
+                               struct code_addresses *addresses, gcnsim_error *error);
+
 // "saxpy+0x90", or the plain address outside any function.
 void name_address(const struct listing *listing, uint64_t address, char text[CODE_NAME_SIZE]);
 

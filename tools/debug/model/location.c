@@ -28,8 +28,9 @@ size_t location_size(const struct location *location) {
                                     : DWORD * (size_t)location->reg.count;
 }
 
-static void read_register(const struct cursor *cursor, const struct location *location, void *bytes) {
-    const uint32_t *dwords = gcnsim_trace_register(cursor->state, location->reg);
+static void read_register(const struct cursor *cursor, const gcnsim_trace_state *state,
+                          const struct location *location, void *bytes) {
+    const uint32_t *dwords = gcnsim_trace_register(state, location->reg);
     uint32_t lane = location->lane == GCNSIM_EVERY_LANE ? cursor->lane : location->lane;
     for (size_t i = 0; i < location_size(location) / DWORD; i++) {
         uint32_t value = gcnsim_has_lanes(location->reg) ? dwords[i * GCNSIM_LANES + lane]
@@ -39,19 +40,27 @@ static void read_register(const struct cursor *cursor, const struct location *lo
     }
 }
 
-gcnsim_status read_location(struct debugger *debugger, const struct location *location, void *bytes,
-                            bool *is_known, gcnsim_error *error) {
+gcnsim_status read_location_at(struct debugger *debugger, gcnsim_trace_position position,
+                               const struct location *location, void *bytes, bool *is_known,
+                               gcnsim_error *error) {
     bool known[MAX_LOCATION_SIZE];
     *is_known = true;
     if (!location->is_memory) {
-        read_register(&debugger->cursor, location, bytes);
+        const gcnsim_trace_state *state = registers_at(debugger, position);
+        *is_known = state != NULL;
+        if (state)
+            read_register(&debugger->cursor, state, location, bytes);
         return GCNSIM_OK;
     }
-    TRY(gcnsim_trace_read_memory(debugger->trace, debugger->cursor.position, location->span, bytes, known,
-                                 error));
+    TRY(gcnsim_trace_read_memory(debugger->trace, position, location->span, bytes, known, error));
     for (size_t i = 0; i < location->span.size; i++)
         *is_known = *is_known && known[i];
     return GCNSIM_OK;
+}
+
+gcnsim_status read_location(struct debugger *debugger, const struct location *location, void *bytes,
+                            bool *is_known, gcnsim_error *error) {
+    return read_location_at(debugger, debugger->cursor.position, location, bytes, is_known, error);
 }
 
 const gcnsim_trace_buffer *buffer_at(const gcnsim_trace_run *run, uint64_t address) {
@@ -85,8 +94,7 @@ static size_t buffer_name(const gcnsim_trace_buffer *buffer, const char **name) 
     return (*name)[length] == '\'' && !isdigit((unsigned char)**name) ? length : 0;
 }
 
-static const gcnsim_trace_buffer *buffer_named(const gcnsim_trace_run *run, const char *wanted,
-                                               size_t length) {
+const gcnsim_trace_buffer *buffer_named(const gcnsim_trace_run *run, const char *wanted, size_t length) {
     const char *name;
     for (size_t i = 0; length && i < run->buffer_count; i++)
         if (buffer_name(&run->buffers[i], &name) == length && !strncmp(name, wanted, length))
@@ -124,6 +132,11 @@ static bool name_in_buffer(const gcnsim_trace_run *run, gcnsim_trace_span span,
     if (gcnsim_find_register(run->target, text, &reg, &error) == GCNSIM_OK)
         name_bytes(name, length, offset, span.size, text);
     return true;
+}
+
+bool has_buffer_name(const gcnsim_trace_run *run, gcnsim_trace_span span) {
+    char text[LOCATION_TEXT_SIZE];
+    return name_in_buffer(run, span, text) && strncmp(text, "mem[", strlen("mem[")) != 0;
 }
 
 void name_location(const gcnsim_trace_run *run, const struct location *location,
@@ -190,7 +203,7 @@ static gcnsim_status add_term(const struct debugger *debugger, const char *term,
         TRY(parse_register(debugger, term, &location, error));
         if (location_size(&location) > sizeof value)
             return refuse(error, "%s is too wide for an address", term);
-        read_register(&debugger->cursor, &location, &value);
+        read_register(&debugger->cursor, debugger->cursor.state, &location, &value);
     }
     *sum += is_negative ? -value : value;
     return GCNSIM_OK;

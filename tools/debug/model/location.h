@@ -46,6 +46,12 @@ void name_location(const gcnsim_trace_run *run, const struct location *location,
 // The buffer that holds the address, or NULL.
 const gcnsim_trace_buffer *buffer_at(const gcnsim_trace_run *run, uint64_t address);
 
+// The buffer whose name is the first `length` characters of `wanted`, or NULL.
+const gcnsim_trace_buffer *buffer_named(const gcnsim_trace_run *run, const char *wanted, size_t length);
+
+// Whether name_location names the span as an element of a buffer.
+bool has_buffer_name(const gcnsim_trace_run *run, gcnsim_trace_span span);
+
 // The element type of the buffer in which the span starts, or GCNSIM_TYPE_UNKNOWN.
 gcnsim_type element_type_at(const gcnsim_trace_run *run, gcnsim_trace_span span);
 
@@ -59,5 +65,9 @@ size_t location_size(const struct location *location);
 // cursor's lane. `is_known` is false if no recorded step touched one of the bytes.
 gcnsim_status read_location(struct debugger *debugger, const struct location *location, void *bytes,
                             bool *is_known, gcnsim_error *error);
+// The same at another position of the cursor's wave.
+gcnsim_status read_location_at(struct debugger *debugger, gcnsim_trace_position position,
+                               const struct location *location, void *bytes, bool *is_known,
+                               gcnsim_error *error);
 
 #endif

@@ -1,5 +1,6 @@
 // Each kind of move is the same search through the steps of the trace, with different stop conditions.
 #include "debug/model/internal.h"
+#include "debug/model/source/conditions.h"
 #include "host/data/values.h"
 
 #include <stdlib.h>
@@ -12,14 +13,16 @@ struct search {
     bool stops_at_breakpoints, stops_at_findings;
     uint64_t count; // of steps, or UINT64_MAX
     const struct goal *goal;
-    bool ends_at_new_line;
-    const gcnsim_trace_line *starting_line;
+    arrival_test *has_arrived; // or NULL
+    void *context;
 
     // The wave being searched.
     uint64_t number;
     gcnsim_trace_wave wave;
-    bool is_own;   // the cursor is in it
-    bool *applies; // for each breakpoint
+    bool is_own;                      // the cursor is in it
+    bool *applies;                    // for each breakpoint
+    struct watch_state *watch_states; // likewise
+    struct watch_state goal_state;
     struct {
         uint64_t pc_after; // pc + 1, so that zeros mean empty
         gcnsim_register reg;
@@ -72,7 +75,7 @@ static gcnsim_status enter_wave(struct search *search, uint64_t number, bool *mu
         search->results[i].pc_after = 0;
     search->number = number;
     search->is_own = number == debugger->cursor.position.wave;
-    *must_read = search->ends_at_new_line || (search->goal && !has_goal(search, GOAL_FINDING));
+    *must_read = search->has_arrived || (search->goal && !has_goal(search, GOAL_FINDING));
     for (size_t i = 0; search->stops_at_breakpoints && i < debugger->breakpoints.count; i++) {
         const struct breakpoint *point = &debugger->breakpoints.items[i];
         const gcnsim_trace_line *line;
@@ -90,26 +93,37 @@ static gcnsim_status enter_wave(struct search *search, uint64_t number, bool *mu
     return GCNSIM_OK;
 }
 
-static bool is_on_new_line(const struct search *search, uint64_t pc) {
-    const struct listing_row *row = find_row(&search->debugger->listing, pc);
-    return !has_source(search->starting_line) ||
-           (row && has_source(row->line) && !is_same_source_line(row->line, search->starting_line));
+// A condition may be tested a little way into its line, which going backward may be where the search began.
+static bool stops_at_breakpoint(struct search *search, const struct breakpoint *point,
+                                gcnsim_trace_position position) {
+    struct debugger *debugger = search->debugger;
+    struct stop stop = {.reason = STOP_BREAKPOINT, .number = point->number};
+    if (point->expression && !meets_condition(debugger, point->expression, &position, &stop))
+        return false;
+    if (!is_forward(search) && search->is_own && position.step >= debugger->cursor.position.step)
+        return false;
+    finish(search, stop, position);
+    return true;
 }
 
-static void check_arrival(struct search *search, const gcnsim_trace_step *step) {
+// Returns whether it may have read from the trace, which invalidates what `step` points to.
+static bool check_arrival(struct search *search, const gcnsim_trace_step *step) {
     const struct debugger *debugger = search->debugger;
+    bool has_read = search->has_arrived != NULL;
     for (size_t i = 0; search->stops_at_breakpoints && i < debugger->breakpoints.count; i++) {
         const struct breakpoint *point = &debugger->breakpoints.items[i];
-        if (search->applies[i] && has_address(&point->addresses, step->pc)) {
-            finish(search, (struct stop){.reason = STOP_BREAKPOINT, .number = point->number}, step->position);
-            return;
-        }
+        if (!search->applies[i] || !has_address(&point->addresses, step->pc))
+            continue;
+        if (stops_at_breakpoint(search, point, step->position))
+            return true;
+        has_read = true;
     }
     if (has_goal(search, GOAL_BARRIER) && step->is_barrier)
         finish(search, (struct stop){.reason = STOP_BARRIER}, step->position);
     if ((has_goal(search, GOAL_ADDRESS) && has_address(&search->goal->addresses, step->pc)) ||
-        (search->ends_at_new_line && is_on_new_line(search, step->pc)))
+        (search->has_arrived && search->has_arrived(search->context, step->position)))
         finish(search, (struct stop){.reason = STOP_ARRIVED}, step->position);
+    return has_read;
 }
 
 static gcnsim_status check_for_nan(struct search *search, const gcnsim_trace_step *step, bool *found,
@@ -144,7 +158,15 @@ static gcnsim_status check_changes(struct search *search, const gcnsim_trace_ste
     for (size_t i = 0; search->stops_at_breakpoints && !found && i < debugger->breakpoints.count; i++) {
         const struct breakpoint *point = &debugger->breakpoints.items[i];
         stop.number = point->number;
-        found = search->applies[i] && point->is_watchpoint && changes_location(step, &point->location, &stop);
+        found = search->applies[i] && point->is_watchpoint && !watches_expression(point) &&
+                changes_location(step, &point->location, &stop);
+    }
+    for (size_t i = 0; search->stops_at_breakpoints && !found && i < debugger->breakpoints.count; i++) {
+        const struct breakpoint *point = &debugger->breakpoints.items[i];
+        stop.number = point->number;
+        found = search->applies[i] && watches_expression(point) &&
+                changes_expression(debugger, point, &search->watch_states[i], search->direction,
+                                   step->position, &stop);
     }
     if (has_goal(search, GOAL_EXEC)) {
         stop.reason = STOP_EXEC;
@@ -155,7 +177,11 @@ static gcnsim_status check_changes(struct search *search, const gcnsim_trace_ste
         TRY(check_for_nan(search, step, &found, &stop, error));
     } else if (has_goal(search, GOAL_WRITE)) {
         stop.reason = STOP_WRITE;
-        TRY(writes_location(debugger, step, &search->goal->location, &found, &stop, error));
+        if (search->goal->watch && watches_expression(search->goal->watch))
+            found = changes_expression(debugger, search->goal->watch, &search->goal_state, search->direction,
+                                       step->position, &stop);
+        else
+            TRY(writes_location(debugger, step, &search->goal->location, &found, &stop, error));
     }
     if (found)
         finish(search, stop, target);
@@ -180,8 +206,8 @@ static gcnsim_status read_steps(struct search *search, uint64_t from, uint64_t t
             search->is_done = true;
             break;
         }
-        if (is_forward(search) && (at != from || !search->is_own))
-            check_arrival(search, &step);
+        if (is_forward(search) && (at != from || !search->is_own) && check_arrival(search, &step))
+            TRY(gcnsim_trace_read_step(search->debugger->trace, position, &step, error));
         if (!search->is_done)
             TRY(check_changes(search, &step, error));
         if (!is_forward(search) && !search->is_done)
@@ -325,7 +351,12 @@ static gcnsim_status run_search(struct search *search, bool leaves_wave, struct 
                                 gcnsim_error *error) {
     struct debugger *debugger = search->debugger;
     search->applies = allocate(debugger->breakpoints.count, sizeof *search->applies);
+    search->watch_states = allocate(debugger->breakpoints.count, sizeof *search->watch_states);
     gcnsim_status status = find_stop(search, leaves_wave, error);
+    for (size_t i = 0; i < debugger->breakpoints.count; i++)
+        free_watch_state(&search->watch_states[i]);
+    free(search->watch_states);
+    free_watch_state(&search->goal_state);
     free(search->applies);
     *stop = search->stop;
     if (status != GCNSIM_OK || stop->reason == STOP_INTERRUPTED || stop->reason == STOP_NOT_FOUND)
@@ -336,8 +367,10 @@ static gcnsim_status run_search(struct search *search, bool leaves_wave, struct 
         find_breakpoint(debugger, stop->number)->hits++;
     if (stop->finding)
         select_lane_among(debugger, stop->finding->lanes);
-    if (stop->reason == STOP_NAN || stop->location.is_memory)
+    if (stop->reason == STOP_NAN || stop->reason == STOP_BREAKPOINT || stop->location.is_memory)
         select_lane_among(debugger, stop->lanes);
+    if (*stop->change && stop->reason == STOP_WATCHPOINT)
+        select_lane_among(debugger, UINT64_C(1) << find_breakpoint(debugger, stop->number)->location.lane);
     return GCNSIM_OK;
 }
 
@@ -356,36 +389,32 @@ gcnsim_status debugger_step(struct debugger *debugger, gcnsim_trace_direction di
     return run_search(&search, false, stop, error);
 }
 
-// A backward search reaches a source line at its last instruction, but the cursor should stop at its first.
-static gcnsim_status back_to_start_of_line(struct debugger *debugger, gcnsim_error *error) {
-    const struct listing_row *row = find_row(&debugger->listing, debugger->cursor.state->pc);
-    gcnsim_trace_position start = debugger->cursor.position;
-    for (gcnsim_trace_position at = start; row && at.step-- > debugger->cursor.wave.first_step;) {
-        gcnsim_trace_step step;
-        TRY(gcnsim_trace_read_step(debugger->trace, at, &step, error));
-        const struct listing_row *earlier = find_row(&debugger->listing, step.pc);
-        if (!earlier || !is_same_source_line(earlier->line, row->line) || poll_interrupt(debugger))
-            break;
-        start = at;
-    }
-    return debugger_go_to(debugger, start, error);
-}
-
-gcnsim_status debugger_step_line(struct debugger *debugger, gcnsim_trace_direction direction,
-                                 struct stop *stop, gcnsim_error *error) {
-    const struct listing_row *row = find_row(&debugger->listing, debugger->cursor.state->pc);
+gcnsim_status step_until(struct debugger *debugger, gcnsim_trace_direction direction, arrival_test *test,
+                         void *context, struct stop *stop, gcnsim_error *error) {
     struct search search = plain_search(debugger, direction, UINT64_MAX);
-    search.ends_at_new_line = true;
-    search.starting_line = row && debugger->cursor.next ? row->line : NULL;
-    TRY(run_search(&search, false, stop, error));
-    return is_forward(&search) || stop->reason != STOP_ARRIVED ? GCNSIM_OK
-                                                               : back_to_start_of_line(debugger, error);
+    search.has_arrived = test;
+    search.context = context;
+    return run_search(&search, false, stop, error);
 }
 
 gcnsim_status debugger_continue(struct debugger *debugger, gcnsim_trace_direction direction,
                                 struct stop *stop, gcnsim_error *error) {
     struct search search = plain_search(debugger, direction, UINT64_MAX);
     return run_search(&search, true, stop, error);
+}
+
+bool stops_at_cursor(struct debugger *debugger, struct stop *stop) {
+    struct breakpoint *point = breakpoint_on(debugger, debugger->cursor.state->pc);
+    gcnsim_trace_position position = debugger->cursor.position;
+    if (!point || !point->is_enabled)
+        return false;
+    *stop = (struct stop){.reason = STOP_BREAKPOINT, .number = point->number};
+    if (point->expression && !meets_condition(debugger, point->expression, &position, stop))
+        return false;
+    point->hits++;
+    debugger_go_to(debugger, position, NULL);
+    select_lane_among(debugger, stop->lanes);
+    return true;
 }
 
 static gcnsim_status seek_goal(struct debugger *debugger, gcnsim_trace_direction direction,

@@ -173,12 +173,22 @@ static bool is_non_f32_type(gcnsim_type type) {
            type == GCNSIM_TYPE_I64 || type == GCNSIM_TYPE_F64;
 }
 
+// In compiled code, the scalar parts of a private address only say where the stack is.
+static bool locates_stack(const struct debugger *debugger, const gcnsim_input *input) {
+    const gcnsim_trace_step *step = &debugger->examined.step;
+    return input->role == GCNSIM_INPUT_ADDRESS && !input->place.is_memory &&
+           !gcnsim_has_lanes(input->place.reg) && step->access_count &&
+           step->accesses->space == GCNSIM_SPACE_SCRATCH &&
+           debug_info_of(debugger, debugger->cursor.wave.run).range_count;
+}
+
 static void add_inputs(struct debugger *debugger, struct why *why, size_t index,
                        const gcnsim_inputs *inputs) {
     const struct why_node node = why->items[index];
     size_t first = why->count;
     for (size_t i = 0; i < inputs->count; i++)
-        LIST_PUSH(*why, input_node(debugger, &inputs->items[i]));
+        if (!locates_stack(debugger, &inputs->items[i]))
+            LIST_PUSH(*why, input_node(debugger, &inputs->items[i]));
     if (node.location.is_memory) {
         gcnsim_trace_span span = node.location.span;
         const gcnsim_access *store = last_store(&debugger->examined.step, span);
@@ -250,6 +260,26 @@ static void propagate_float_types(struct why *why) {
     }
 }
 
+// A register may become a variable only as it is written, or only some time later. Global memory that has a
+// buffer's name keeps it.
+static void name_nodes(struct debugger *debugger, struct why *why, size_t first) {
+    for (struct why_node *node = why->items + first; node < why->items + why->count; node++) {
+        gcnsim_trace_wave wave;
+        if (*node->variable || gcnsim_trace_read_wave(debugger->trace, node->seen_at.wave, &wave, NULL) ||
+            (node->location.is_memory &&
+             has_buffer_name(gcnsim_trace_run_at(debugger->trace, wave.run), node->location.span)))
+            continue;
+        struct source_name name = name_in_source(debugger, node->seen_at, &node->location);
+        if (!*name.text && has_writer(node) && node->writer.wave == node->seen_at.wave)
+            name = name_in_source(debugger, (gcnsim_trace_position){node->writer.wave, node->writer.step + 1},
+                                  &node->location);
+        memcpy(node->variable, name.text, sizeof node->variable);
+        node->variable_type = name.type;
+        if (name.type && is_real(name.type))
+            node->type = number_type_of(name.type);
+    }
+}
+
 // Explains the nodes from `first` on, including the inputs that this appends. `start` is the node that the
 // user asked about, or SIZE_MAX for the roots.
 static gcnsim_status follow(struct debugger *debugger, struct why *why, size_t first, size_t start,
@@ -263,6 +293,7 @@ static gcnsim_status follow(struct debugger *debugger, struct why *why, size_t f
         TRY(explain(debugger, why, i, error));
         limit -= why->items[i].origin == ORIGIN_INSTRUCTION;
     }
+    name_nodes(debugger, why, start == SIZE_MAX ? 0 : first);
     propagate_float_types(why);
     return GCNSIM_OK;
 }
@@ -277,12 +308,11 @@ gcnsim_status explore_why(struct debugger *debugger, struct why *why, size_t nod
     return follow(debugger, why, first, node, limit - 1, error);
 }
 
-static gcnsim_status add_roots(struct debugger *debugger, const struct location *location, struct why *why,
-                               gcnsim_error *error) {
+static gcnsim_status add_roots(struct debugger *debugger, gcnsim_trace_position position,
+                               const struct location *location, struct why *why, gcnsim_error *error) {
     size_t size = location_size(location);
     for (size_t offset = 0; offset < size && why->count < MAX_ROOTS; offset += DWORD) {
-        struct why_node root = {
-            .location = *location, .seen_at = debugger->cursor.position, .parent = SIZE_MAX};
+        struct why_node root = {.location = *location, .seen_at = position, .parent = SIZE_MAX};
         if (location->lane == GCNSIM_EVERY_LANE)
             root.location.lane = debugger->cursor.lane;
         if (location->is_memory) {
@@ -295,7 +325,7 @@ static gcnsim_status add_roots(struct debugger *debugger, const struct location 
             root.location.reg =
                 gcnsim_canonical_register(root.location.reg, debugger->cursor.run->accum_offset);
         }
-        TRY(read_location(debugger, &root.location, &root.value, &root.is_known, error));
+        TRY(read_location_at(debugger, position, &root.location, &root.value, &root.is_known, error));
         LIST_PUSH(*why, root);
         why->root_count++;
     }
@@ -306,13 +336,42 @@ gcnsim_status ask_why(struct debugger *debugger, const struct location *location
                       struct why *why, gcnsim_error *error) {
     why->count = why->root_count = 0;
     why->was_interrupted = why->is_written_later = false;
-    TRY(add_roots(debugger, location, why, error));
+    TRY(add_roots(debugger, debugger->cursor.position, location, why, error));
     TRY(follow(debugger, why, 0, SIZE_MAX, limit, error));
     if (!location->is_memory || why->was_interrupted || !why->count || has_writer(&why->items[0]))
         return GCNSIM_OK;
     gcnsim_trace_position writer;
     return gcnsim_trace_find_write(debugger->trace, debugger->cursor.position, GCNSIM_TRACE_FORWARD,
                                    location->span, &why->is_written_later, &writer, error);
+}
+
+gcnsim_status ask_why_of_answer(struct debugger *debugger, const struct answer *answer, size_t limit,
+                                struct why *why, gcnsim_error *error) {
+    why->count = why->root_count = 0;
+    why->was_interrupted = why->is_written_later = false;
+    if (!answer->part_count && answer->value.absence && !answer->earlier)
+        return refuse(error, "the value is %s, so there is nothing to follow",
+                      absence_text(answer->value.absence));
+    if (!answer->part_count)
+        return refuse(error, "the value is a constant or is calculated, so no register or memory holds it");
+    if (answer->part_count == 1 && is_same_position(answer->position, debugger->cursor.position))
+        return ask_why(debugger, answer->parts, limit, why, error);
+    for (size_t i = 0; i < answer->part_count; i++)
+        TRY(add_roots(debugger, answer->position, &answer->parts[i], why, error));
+    return follow(debugger, why, 0, SIZE_MAX, limit, error);
+}
+
+void name_why_node(const gcnsim_trace_run *run, const struct why_node *node, char text[WHY_NAME_SIZE]) {
+    char place[LOCATION_TEXT_SIZE];
+    uint64_t value;
+    struct location location = shown_location_of_why_node(node, &value);
+    name_location(run, &location, place);
+    if (!*node->variable)
+        snprintf(text, WHY_NAME_SIZE, "%s", place);
+    else if (location.is_memory && node->variable_type)
+        snprintf(text, WHY_NAME_SIZE, "%s", node->variable);
+    else
+        snprintf(text, WHY_NAME_SIZE, "%s (%s)", node->variable, place);
 }
 
 size_t next_why_node(const struct why *why, size_t node, bool skip_inputs) {
@@ -353,6 +412,8 @@ void format_why_value(const struct why_node *node, enum value_format format, cha
         snprintf(text, FORMATTED_SIZE, "?");
     else if (location.reg.count > 1)
         format_bits(FORMAT_U32, value, text);
+    else if (node->variable_type && format == format_of_why_node(node))
+        format_scalar(node->variable_type, value, text);
     else if (packed_count(format) && type_is_float(node->type) && location_size(&location) < DWORD &&
              location_size(&location) == type_size(node->type))
         format_value(node->type, &value, text);

@@ -4,7 +4,7 @@
 
 #include "debug/model/format.h"
 #include "debug/model/listing.h"
-#include "debug/model/location.h"
+#include "debug/model/source/answer.h"
 
 enum origin {
     ORIGIN_UNEXPLORED,  // not followed yet
@@ -19,8 +19,10 @@ enum origin {
 
 // A value at some moment, and where it came from.
 struct why_node {
-    struct location location; // one dword of one lane, or at most 8 bytes of memory
-    gcnsim_input_role role;   // for the instruction that used it
+    struct location location;                // one dword of one lane, or at most 8 bytes of memory
+    char variable[GCNSIM_PART_NAME_SIZE];    // that it holds, such as "tile[3]"; or empty
+    const gcnsim_source_type *variable_type; // if it is exactly that scalar, or NULL
+    gcnsim_input_role role;                  // for the instruction that used it
     gcnsim_trace_position seen_at;
     uint64_t value;
     bool is_known;
@@ -56,6 +58,10 @@ struct why {
 gcnsim_status ask_why(struct debugger *debugger, const struct location *location, size_t limit,
                       struct why *why, gcnsim_error *error);
 
+// The same for the registers and memory that hold an answer. It fails for a value that is in neither.
+gcnsim_status ask_why_of_answer(struct debugger *debugger, const struct answer *answer, size_t limit,
+                                struct why *why, gcnsim_error *error);
+
 // Follows an unexplored node in the same way. Pointers to nodes become invalid, but their indices stay.
 gcnsim_status explore_why(struct debugger *debugger, struct why *why, size_t node, size_t limit,
                           gcnsim_error *error);
@@ -65,6 +71,11 @@ size_t next_why_node(const struct why *why, size_t node, bool skip_inputs);
 
 // Returns the node's location and value. For a lane mask it returns one lane and its bit, as in vcc[37] = 1.
 struct location shown_location_of_why_node(const struct why_node *node, uint64_t *value);
+
+enum { WHY_NAME_SIZE = GCNSIM_PART_NAME_SIZE + LOCATION_TEXT_SIZE + 4 };
+
+// Such as "v3[37]", "total (v3[37])" or "tile[6]". `run` is that of the node's wave.
+void name_why_node(const gcnsim_trace_run *run, const struct why_node *node, char text[WHY_NAME_SIZE]);
 
 // How the value most likely reads, by the instruction that wrote it or else by its bits.
 enum value_format format_of_why_node(const struct why_node *node);

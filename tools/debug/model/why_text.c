@@ -48,11 +48,9 @@ static gcnsim_status print_value(const struct why_printer *printer, const struct
                                  gcnsim_error *error) {
     gcnsim_trace *trace = debugger_trace(printer->debugger);
     gcnsim_trace_wave wave;
-    char name[LOCATION_TEXT_SIZE], text[FORMATTED_SIZE];
+    char name[WHY_NAME_SIZE], text[FORMATTED_SIZE];
     TRY(gcnsim_trace_read_wave(trace, node->seen_at.wave, &wave, error));
-    uint64_t value;
-    struct location location = shown_location_of_why_node(node, &value);
-    name_location(gcnsim_trace_run_at(trace, wave.run), &location, name);
+    name_why_node(gcnsim_trace_run_at(trace, wave.run), node, name);
     format_why_value(node, format_of_why_node(node), text);
     print_safely(printer->stream, "%s = %s", name, text);
     return GCNSIM_OK;

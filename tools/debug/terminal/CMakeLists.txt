@@ -11,7 +11,9 @@ add_executable(gcnsim-debug
   moves.c
   position.c
   prompt.c
+  stack.c
   values.c
+  variables.c
   why.c
 )
 set_target_properties(gcnsim-debug PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

@@ -9,7 +9,10 @@ static void print_point(const struct terminal *terminal, const struct breakpoint
     char name[CODE_NAME_SIZE];
     if (point->is_watchpoint) {
         name_location(terminal->cursor->run, &point->location, name);
-        print_safely(stdout, "Watchpoint %u: %s", point->number, name);
+        print_safely(stdout, "Watchpoint %u: %s", point->number,
+                     point->expression ? point->expression : name);
+        if (watches_expression(point))
+            printf(", in lane %u", point->location.lane);
         return;
     }
     const struct listing_row *row = find_row(listing, point->addresses.items[0]);
@@ -18,23 +21,53 @@ static void print_point(const struct terminal *terminal, const struct breakpoint
     print_source_position(stdout, row ? row->line : NULL);
     if (point->addresses.count > 1)
         printf(" and %zu more place%s", point->addresses.count - 1, plural(point->addresses.count - 1));
+    if (point->expression)
+        print_safely(stdout, " if %s", point->expression);
 }
 
 gcnsim_status break_command(struct terminal *terminal, struct request request, gcnsim_error *error) {
     struct code_addresses addresses = {1, {terminal->cursor->state->pc}};
-    if (strstr(request.text, " if "))
-        return refuse(error, "a breakpoint takes no condition; try 'continue N', 'watch' or 'until'");
+    struct breakpoint *point;
+    const char *condition = cut_condition(request.text);
     if (*request.text)
         TRY(parse_code_location(terminal->debugger, request.text, &addresses, error));
-    print_point(terminal, add_breakpoint(terminal->debugger, &addresses));
+    TRY(add_breakpoint_if(terminal->debugger, &addresses, condition, &point, error));
+    print_point(terminal, point);
     putchar('\n');
     return GCNSIM_OK;
 }
 
+static gcnsim_status cut_point(struct debugger *debugger, char **text, struct breakpoint **point,
+                               gcnsim_error *error) {
+    uint64_t number;
+    TRY(parse_count(cut_word(text), 0, UINT32_MAX, &number, error));
+    *point = find_breakpoint(debugger, (unsigned)number);
+    return *point ? GCNSIM_OK : refuse(error, "there is no breakpoint or watchpoint %" PRIu64, number);
+}
+
+gcnsim_status condition_command(struct terminal *terminal, struct request request, gcnsim_error *error) {
+    struct breakpoint *point;
+    TRY(cut_point(terminal->debugger, &request.text, &point, error));
+    TRY(set_condition(terminal->debugger, point, request.text, error));
+    print_point(terminal, point);
+    putchar('\n');
+    return GCNSIM_OK;
+}
+
+gcnsim_status prepare_watch(struct terminal *terminal, char *text, struct breakpoint *watch,
+                            gcnsim_error *error) {
+    *watch = (struct breakpoint){0};
+    if (is_plain_place(terminal->debugger, text, &watch->location))
+        return GCNSIM_OK;
+    struct frame frame = selected_frame(terminal->debugger, NULL);
+    return prepare_watchpoint(terminal->debugger, &frame, text, NULL, watch, error);
+}
+
 gcnsim_status watch_command(struct terminal *terminal, struct request request, gcnsim_error *error) {
-    struct location location;
-    TRY(parse_location(terminal->debugger, request.text, &location, error));
-    print_point(terminal, add_watchpoint(terminal->debugger, &location));
+    struct breakpoint watch;
+    TRY(prepare_watch(terminal, request.text, &watch, error));
+    print_point(terminal, watch.expression ? add_prepared_watchpoint(terminal->debugger, &watch)
+                                           : add_watchpoint(terminal->debugger, &watch.location));
     putchar('\n');
     return GCNSIM_OK;
 }
@@ -54,11 +87,7 @@ static gcnsim_status act_on_listed(struct debugger *debugger, char *text, enum a
     for (size_t i = 0; !*text && (point = breakpoint_at(debugger, i)); i += action != DELETE)
         act_on(debugger, point, action);
     while (*text) {
-        uint64_t number;
-        TRY(parse_count(cut_word(&text), 0, UINT32_MAX, &number, error));
-        point = find_breakpoint(debugger, (unsigned)number);
-        if (!point)
-            return refuse(error, "there is no breakpoint or watchpoint %" PRIu64, number);
+        TRY(cut_point(debugger, &text, &point, error));
         act_on(debugger, point, action);
     }
     return GCNSIM_OK;

@@ -28,6 +28,12 @@ static command_handler help_command, echo_command, quit_command;
     "  *0x10000000014  *v[2:3]+4            global memory, by a sum of numbers and registers\n" \
     "  lds[0x40]  lds[v1+8]  lds[0x40,16]   4 bytes of LDS, or so many; also gds, scratch, mem\n"
 
+#define EXPRESSIONS                                                                                        \
+    "An EXPR is an expression in C, over the variables of the selected frame in the cursor's lane:\n"      \
+    "  total  tile[i + 1]  p->x  *p@8  (uint)x >> 4  as_float(v2) > 1.5  isnan(sum)  n@entry\n"            \
+    "It may use lane, wave, workgroup, threadIdx.x or get_global_id(0), and any PLACE. A variable hides\n" \
+    "a register or a buffer of its name; $v1 is always the register.\n" PLACES
+
 #define LOCATIONS "A LOCATION is 0x1a04, a label or a function with or without +OFFSET, LINE, or FILE:LINE.\n"
 
 #define FORMATS                                                                                         \
@@ -40,16 +46,22 @@ static command_handler help_command, echo_command, quit_command;
     "  barrier      an s_barrier\n"                                \
     "  nan          a float instruction that gives a lane a NaN\n" \
     "  finding      a fault, or what a check found\n"              \
-    "  write PLACE  a write to it, even of the value that it had\n" LOCATIONS
+    "  write PLACE  a write to it, even of the value that it had; or a change of an EXPR\n" LOCATIONS
 
 static const struct terminal_command commands[] = {
     {"step", " s si stepi ni nexti ", "[N]", step_command, REPEATS, "run one instruction of this wave, or N",
      "After one step it shows what that wrote in the chosen lane.\n"},
     {"reverse-step", " rs rsi reverse-stepi rni reverse-nexti ", "[N]", step_command, REPEATS | BACKWARD,
      "take back one instruction, or N", ""},
-    {"next", " n ", "[N]", next_command, REPEATS, "run to another source line", ""},
+    {"next", " n ", "[N]", next_command, REPEATS, "run to another source line, over any calls", ""},
     {"reverse-next", " rn ", "[N]", next_command, REPEATS | BACKWARD, "go back to another source line", ""},
-    {"continue", " c cont ", "[N]", continue_command, REPEATS,
+    {"into", "", "[N]", into_command, REPEATS, "run to another source line, into any calls",
+     "This is gdb's 'step'. It passes over the functions of libraries.\n"},
+    {"reverse-into", " ri ", "[N]", into_command, REPEATS | BACKWARD, "the same, backwards", ""},
+    {"finish", " fin ", "", finish_command, REPEATS,
+     "run until the selected frame returns, and show its result", ""},
+    {"reverse-finish", " rf ", "", finish_command, REPEATS | BACKWARD, "go back to its call", ""},
+    {"continue", " c co con cont ", "[N]", continue_command, REPEATS,
      "run to a breakpoint, a watchpoint or a finding, N times",
      "When this wave has none left, the search goes on in the later waves. If those have none either,\n"
      "the cursor goes to this wave's end.\n"},
@@ -60,39 +72,52 @@ static const struct terminal_command commands[] = {
     {"run", " r ", "", restart_command, 0, "go to the trace's first step, and continue", ""},
     {"goto", " g ", "STEP|start|end|#N", goto_command, 0,
      "go to a step of this wave, or to where #N of the last 'why' was written", ""},
-    {"lane", "", "[N]", lane_command, 0, "choose a lane", ""},
+    {"lane", " lan ", "[N]", lane_command, 0, "choose a lane", ""},
     {"wave", " thread ", "[N]", wave_command, 0, "go to another wave of this workgroup, at the same step",
      ""},
     {"workgroup", " wg ", "[X[,Y[,Z]]]", workgroup_command, 0, "go to another workgroup",
      "If the trace lacks it, and the launch is at hand, it is recorded now.\n"},
     {"launch", "", "[N]", launch_command, 0, "go to another launch, counting from 1", ""},
-    {"finding", "", "[N]", finding_command, 0, "go to a fault or another finding; 'info findings' lists them",
-     ""},
-    {"break", " b ", "[LOCATION]", break_command, 0, "stop before an address, a label or a source line",
-     LOCATIONS},
-    {"watch", " wa ", "PLACE", watch_command, 0, "stop when a register, a lane or memory changes", PLACES},
+    {"finding", " fi ", "[N]", finding_command, 0,
+     "go to a fault or another finding; 'info findings' lists them", ""},
+    {"break", " b ", "[LOCATION] [if EXPR]", break_command, 0,
+     "stop before an address, a function or a source line",
+     "With a condition it stops only where that holds in an active lane, and chooses the lane.\n" LOCATIONS
+         EXPRESSIONS},
+    {"condition", "", "N [EXPR]", condition_command, 0, "give breakpoint N a condition, or take it away",
+     EXPRESSIONS},
+    {"watch", " wa ", "EXPR", watch_command, 0, "stop when a variable, a register or memory changes",
+     EXPRESSIONS},
     {"delete", " d ", "[N...]", delete_command, 0, "delete these breakpoints and watchpoints, or all", ""},
     {"disable", " dis ", "[N...]", disable_command, 0, "turn them off", ""},
     {"enable", "", "[N...]", enable_command, 0, "turn them on again", ""},
-    {"print", " p output ", "[/FORMAT] PLACE", print_command, TAKES_FORMAT,
-     "show a register, a lane or memory", PLACES FORMATS},
+    {"print", " p output ", "[/FORMAT] EXPR", print_command, TAKES_FORMAT,
+     "show a variable, an expression, a register or memory", EXPRESSIONS FORMATS},
+    {"lanes", "", "[/FORMAT] EXPR", lanes_command, TAKES_FORMAT, "the same in every lane",
+     EXPRESSIONS FORMATS},
+    {"whatis", " ptype ", "EXPR", whatis_command, 0, "show its type, and where it is kept", EXPRESSIONS},
     {"x", "", "[/COUNT FORMAT] ADDRESS", examine_command, TAKES_FORMAT, "show memory or LDS, as in x/8f y",
      "The format may have a size, as in gdb: b, h, w or g. x/8i shows instructions. A register stands for\n"
      "the address that it holds. ? marks memory that no recorded step of this launch touched.\n" PLACES},
-    {"why", " w ", "PLACE|#N [LIMIT]", why_command, 0, "follow a value back to where it came from",
+    {"why", " w ", "EXPR|#N [LIMIT]", why_command, 0, "follow a value back to where it came from",
      "Each row is a value and the instruction that wrote it, with its inputs below. 'why #N' follows a\n"
      "row that ends in ..., and 'goto #N' goes to its instruction. LIMIT counts instructions (default "
-     "12).\n" PLACES},
-    {"display", "", "[/FORMAT] [PLACE]", display_command, TAKES_FORMAT, "print this after every move", ""},
+     "12).\n" EXPRESSIONS},
+    {"display", "", "[/FORMAT] [EXPR]", display_command, TAKES_FORMAT, "print this after every move", ""},
     {"undisplay", "", "[N...]", undisplay_command, 0, "stop that", ""},
     {"list", " l ", "[LOCATION]", list_command, REPEATS, "show the code with its source and how often it ran",
      "Without a location it starts around the cursor, and then goes on.\n" LOCATIONS},
     {"disassemble", "", "[LOCATION]", disassemble_command, 0, "the same for a whole function", LOCATIONS},
-    {"where", " bt backtrace frame f ", "", where_command, 0, "show where the cursor is", ""},
+    {"where", " whe ", "", where_command, 0, "show where the cursor is", ""},
+    {"backtrace", " bt ba ", "[full] [N]", backtrace_command, 0,
+     "show the call stack, or its N innermost frames", "'full' adds the local variables of each frame.\n"},
+    {"frame", " f ", "[N]", frame_command, 0, "select the frame in which names are looked up", ""},
+    {"up", "", "[N]", up_command, REPEATS, "select the caller's frame", ""},
+    {"down", "", "[N]", down_command, REPEATS, "select the frame that it called", ""},
     {"history", "", "[N]", history_command, 0,
      "show this wave's last steps, and what they wrote in this lane", ""},
-    {"info", " i ", "TOPIC", info_command_group, 0,
-     "registers, all-registers, breakpoints, waves, findings, buffers or launches", ""},
+    {"info", " i in ", "TOPIC", info_command_group, 0,
+     "locals, args, registers, all-registers, breakpoints, waves, findings, buffers or launches", ""},
     {"echo", "", "[TEXT]", echo_command, 0, "print a line", ""},
     {"help", " h ? ", "[COMMAND]", help_command, 0, "list the commands, or explain one", ""},
     {"quit", " q exit ", "", quit_command, 0, "leave", ""},
@@ -151,13 +176,14 @@ static void print_usage(const struct terminal_command *command, int width) {
 }
 
 static gcnsim_status help_command(struct terminal *terminal, struct request request, gcnsim_error *error) {
-    enum { USAGE_WIDTH = 27 };
+    enum { USAGE_WIDTH = 28 };
     size_t index;
     (void)terminal;
     if (!*request.text) {
         for (index = 0; index < COMMAND_COUNT; index++)
             print_usage(&commands[index], USAGE_WIDTH);
-        puts("A name can be cut short, and an empty line repeats a move. 'help print' explains PLACE.");
+        puts("A name can be cut short, and an empty line repeats a move. 'help print' explains EXPR and "
+             "PLACE.");
         return GCNSIM_OK;
     }
     TRY(find_command(cut_word(&request.text), &index, error));

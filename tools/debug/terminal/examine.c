@@ -106,7 +106,10 @@ gcnsim_status examine_command(struct terminal *terminal, struct request request,
     TRY(parse_examine_format(request.format, terminal->cursor->run->target, &format, error));
     if (!format.kind)
         return examine_code(terminal, request.text, format.count ? format.count : 1, error);
-    TRY(parse_location(terminal->debugger, request.text, &location, error));
+    if (!is_plain_place(terminal->debugger, request.text, &location)) {
+        TRY(find_examined_memory(terminal->debugger, request.text, &location.span, error));
+        return examine_memory(terminal, location.span, format, error);
+    }
     snprintf(pointer, sizeof pointer, "*%s", request.text);
     if (!location.is_memory)
         TRY(parse_location(terminal->debugger, pointer, &location, error));

@@ -77,6 +77,9 @@ static const struct {
     command_handler *run;
     const char *format;
 } topics[] = {
+    {"locals", info_locals, ""},
+    {"args", info_arguments, ""},
+    {"stack", backtrace_command, ""},
     {"registers", info_registers, ""},
     {"all-registers", info_registers, "all"},
     {"breakpoints", info_breakpoints, ""},

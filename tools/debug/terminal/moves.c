@@ -41,13 +41,35 @@ gcnsim_status step_command(struct terminal *terminal, struct request request, gc
     return GCNSIM_OK;
 }
 
-gcnsim_status next_command(struct terminal *terminal, struct request request, gcnsim_error *error) {
+static gcnsim_status step_lines(struct terminal *terminal, struct request request, enum line_move move,
+                                gcnsim_error *error) {
     uint64_t count;
     struct stop stop = {.reason = STOP_ARRIVED};
     TRY(read_count(request.text, &count, error));
     while (count-- && stop.reason == STOP_ARRIVED && !is_interrupted)
-        TRY(debugger_step_line(terminal->debugger, request.direction, &stop, error));
+        TRY(debugger_step_line(terminal->debugger, request.direction, move, &stop, error));
     show_stop(terminal, &stop);
+    return GCNSIM_OK;
+}
+
+gcnsim_status next_command(struct terminal *terminal, struct request request, gcnsim_error *error) {
+    return step_lines(terminal, request, LINE_OVER, error);
+}
+
+gcnsim_status into_command(struct terminal *terminal, struct request request, gcnsim_error *error) {
+    return step_lines(terminal, request, LINE_INTO, error);
+}
+
+gcnsim_status finish_command(struct terminal *terminal, struct request request, gcnsim_error *error) {
+    struct frame frame = selected_frame(terminal->debugger, NULL);
+    struct stop stop;
+    TRY(debugger_step_line(terminal->debugger, request.direction, LINE_OUT, &stop, error));
+    show_stop(terminal, &stop);
+    bool has_returned = stop.reason == STOP_ARRIVED && request.direction == GCNSIM_TRACE_FORWARD;
+    char *result = has_returned ? describe_result(terminal->debugger, &frame) : NULL;
+    if (result)
+        print_safely(stdout, "%s\n", result);
+    free(result);
     return GCNSIM_OK;
 }
 
@@ -120,8 +142,8 @@ gcnsim_status continue_command(struct terminal *terminal, struct request request
     return GCNSIM_OK;
 }
 
-static gcnsim_status read_goal(const struct terminal *terminal, char *text, struct goal *goal,
-                               gcnsim_error *error) {
+static gcnsim_status read_goal(struct terminal *terminal, char *text, struct goal *goal,
+                               struct breakpoint *watch, gcnsim_error *error) {
     static const char *const names[] = {[GOAL_FINDING] = "finding",
                                         [GOAL_EXEC] = "exec",
                                         [GOAL_BARRIER] = "barrier",
@@ -135,8 +157,12 @@ static gcnsim_status read_goal(const struct terminal *terminal, char *text, stru
         cut_word(&text);
         if ((kind == GOAL_WRITE) != (*text != '\0'))
             return refuse(error, "usage: until %s%s", names[kind], kind == GOAL_WRITE ? " PLACE" : "");
-        return kind == GOAL_WRITE ? parse_location(terminal->debugger, text, &goal->location, error)
-                                  : GCNSIM_OK;
+        if (kind == GOAL_WRITE) {
+            TRY(prepare_watch(terminal, text, watch, error));
+            goal->location = watch->location;
+            goal->watch = watch;
+        }
+        return GCNSIM_OK;
     }
     goal->kind = GOAL_ADDRESS;
     return parse_code_location(terminal->debugger, text, &goal->addresses, error);
@@ -145,7 +171,8 @@ static gcnsim_status read_goal(const struct terminal *terminal, char *text, stru
 gcnsim_status until_command(struct terminal *terminal, struct request request, gcnsim_error *error) {
     struct goal goal = {0};
     struct stop stop;
-    TRY(read_goal(terminal, request.text, &goal, error));
+    struct breakpoint watch;
+    TRY(read_goal(terminal, request.text, &goal, &watch, error));
     TRY(debugger_run_to(terminal->debugger, request.direction, &goal, &stop, error));
     show_stop(terminal, &stop);
     if (stop.reason == STOP_NOT_FOUND)
@@ -155,11 +182,10 @@ gcnsim_status until_command(struct terminal *terminal, struct request request, g
 
 gcnsim_status restart_command(struct terminal *terminal, struct request request, gcnsim_error *error) {
     TRY(debugger_go_to(terminal->debugger, (gcnsim_trace_position){0, 0}, error));
-    struct breakpoint *first = breakpoint_on(terminal->debugger, terminal->cursor->state->pc);
-    if (!first || !first->is_enabled)
+    struct stop stop;
+    if (!stops_at_cursor(terminal->debugger, &stop))
         return continue_command(terminal, request, error);
-    first->hits++;
-    show_stop(terminal, &(struct stop){.reason = STOP_BREAKPOINT, .number = first->number});
+    show_stop(terminal, &stop);
     return GCNSIM_OK;
 }
 

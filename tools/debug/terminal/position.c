@@ -22,19 +22,36 @@ bool is_partly_recorded(const struct terminal *terminal) {
             gcnsim_trace_find_workgroup(trace, terminal->cursor->wave.run, last, &wave, &error));
 }
 
-static void show_source(struct terminal *terminal, const struct listing_row *row) {
-    const gcnsim_trace_line *line = row ? row->line : NULL;
-    if (!has_source(line) ||
-        (line->source == terminal->shown_source && line->source_line == terminal->shown_line))
+void show_source(struct terminal *terminal, const struct frame *frame) {
+    if (!frame->file ||
+        (frame->source && frame->source == terminal->shown_source && frame->line == terminal->shown_line))
         return;
-    terminal->shown_source = line->source;
-    terminal->shown_line = line->source_line;
-    print_safely(stdout, "%s:%u", line->source->path, line->source_line);
-    if (line->source_line <= line->source->line_count) {
+    terminal->shown_source = frame->source;
+    terminal->shown_line = frame->line;
+    print_safely(stdout, "%s:%u", frame->file, frame->line);
+    if (frame->source && frame->line <= frame->source->line_count) {
+        const char *text = frame->source->lines[frame->line - 1];
+        text += strspn(text, " \t");
         fputs(": ", stdout);
-        print_lines_safely(stdout, source_text(line), strlen(source_text(line)));
+        print_lines_safely(stdout, text, strlen(text));
     }
     putchar('\n');
+}
+
+// As in gdb, the function is named when the cursor has entered or left one.
+static void show_frame(struct terminal *terminal) {
+    size_t number;
+    struct frame frame = selected_frame(terminal->debugger, &number), caller = frame;
+    bool is_outermost = !move_to_caller(terminal->debugger, &caller);
+    bool is_new = !is_same_frame(&frame, &terminal->shown_frame) ||
+                  frame.position.wave != terminal->shown_frame.position.wave;
+    if (is_new && frame.code.function && (!is_outermost || terminal->shown_frame.code.name)) {
+        print_frame(terminal, &frame, number);
+        terminal->shown_source = NULL;
+    }
+    terminal->shown_frame = frame;
+    terminal->shown_frame.code.name = is_outermost ? NULL : frame.code.name;
+    show_source(terminal, &frame);
 }
 
 static void show_instruction(struct terminal *terminal) {
@@ -46,7 +63,7 @@ static void show_instruction(struct terminal *terminal) {
         puts(cursor->wave.has_ended ? "=> the wave's end" : "=> the end of what ran");
         return;
     }
-    show_source(terminal, row);
+    show_frame(terminal);
     name_address(listing, cursor->state->pc, name);
     print_safely(stdout, "=> %s  %s\n", name, row ? row->text : cursor->next->text);
 }
@@ -71,6 +88,7 @@ void show_position(struct terminal *terminal) {
 gcnsim_status where_command(struct terminal *terminal, struct request request, gcnsim_error *error) {
     (void)request, (void)error;
     terminal->shown_launch = 0;
+    terminal->shown_frame = (struct frame){0};
     terminal->shown_source = NULL;
     show_position(terminal);
     return GCNSIM_OK;

@@ -21,6 +21,7 @@ struct terminal {
 
     const gcnsim_trace_source *shown_source; // with `shown_line`, what was last printed before an instruction
     uint32_t shown_line;
+    struct frame shown_frame; // the last that was shown; its name is NULL if it was the outermost
     uint64_t shown_launch;
     size_t next_row;       // where a bare `list` goes on; 0 stands for the cursor
     struct words displays; // as "/FORMAT PLACE"; a deleted one is empty
@@ -55,6 +56,8 @@ gcnsim_status choose_name(const char *word, const char *(*name_at)(size_t index)
 // prompt.c
 void read_from_user(struct terminal *terminal);
 
+// Prints the frame's source line, unless that was the last one printed.
+void show_source(struct terminal *terminal, const struct frame *frame);
 // Prints where the cursor is, the source line if that has changed, and the displays.
 void show_position(struct terminal *terminal);
 // Whether another recording could have more of the cursor's launch.
@@ -62,17 +65,38 @@ bool is_partly_recorded(const struct terminal *terminal);
 command_handler where_command, history_command;
 
 // moves.c
-command_handler step_command, next_command, continue_command, until_command, restart_command, goto_command,
-    wave_command, lane_command, workgroup_command, launch_command, finding_command;
+command_handler step_command, next_command, into_command, finish_command, continue_command, until_command,
+    restart_command, goto_command, wave_command, lane_command, workgroup_command, launch_command,
+    finding_command;
 
 // breakpoints.c
-command_handler break_command, watch_command, delete_command, enable_command, disable_command,
-    info_breakpoints;
+// Reads what is to be watched. A plain place gives only a location, and no expression.
+gcnsim_status prepare_watch(struct terminal *terminal, char *text, struct breakpoint *watch,
+                            gcnsim_error *error);
+command_handler break_command, condition_command, watch_command, delete_command, enable_command,
+    disable_command, info_breakpoints;
 
 // values.c
+// Prints the values of all lanes in columns.
+void print_lane_texts(const char *const texts[GCNSIM_LANES], uint64_t exec);
 bool names_pc(const char *text);
 void show_displays(struct terminal *terminal);
 command_handler print_command, display_command, undisplay_command, info_registers;
+
+// variables.c
+// Prints an expression that is no plain place. `format` is as the user wrote it.
+gcnsim_status print_expression(struct terminal *terminal, const char *text, const char *format,
+                               gcnsim_error *error);
+// Prints "NAME = VALUE" for the frame's parameters or its locals, one on each line. Returns how many there
+// are.
+size_t print_variables(struct terminal *terminal, const struct frame *frame, bool wants_parameters,
+                       const char *indent);
+command_handler lanes_command, whatis_command, info_locals, info_arguments;
+
+// stack.c
+// Prints "#1  triple (value=2) at sum.cl:3".
+void print_frame(struct terminal *terminal, const struct frame *frame, size_t number);
+command_handler backtrace_command, frame_command, up_command, down_command;
 
 // examine.c
 command_handler examine_command;

@@ -77,24 +77,33 @@ static enum value_format guess_for_lanes(const uint64_t bits[GCNSIM_LANES]) {
     return common == NO_FORMAT ? FORMAT_HEX : common;
 }
 
-static void print_lane_table(enum value_format format, const uint64_t bits[GCNSIM_LANES], uint64_t exec) {
-    char texts[GCNSIM_LANES][FORMATTED_SIZE];
+void print_lane_texts(const char *const texts[GCNSIM_LANES], uint64_t exec) {
     int width = 0;
     unsigned columns = MOST_COLUMNS;
-    for (unsigned lane = 0; lane < GCNSIM_LANES; lane++) {
-        format_bits(format, bits[lane], texts[lane]);
+    for (unsigned lane = 0; lane < GCNSIM_LANES; lane++)
         width = (int)strlen(texts[lane]) > width ? (int)strlen(texts[lane]) : width;
-    }
-    while (columns * (unsigned)(width + 2) > LINE_WIDTH)
+    while (columns > 1 && columns * (unsigned)(width + 2) > LINE_WIDTH)
         columns /= 2;
-    printf("%s%s\n", format_name(format), exec == UINT64_MAX ? "" : "; ~ marks a lane that is off");
+    puts(exec == UINT64_MAX ? "" : "; ~ marks a lane that is off");
     for (unsigned lane = 0; lane < GCNSIM_LANES; lane++) {
         if (lane % columns == 0)
             printf("  %s[%u]", lane < 10 ? " " : "", lane);
-        printf(" %*s%s%s", width - (int)strlen(texts[lane]), "", exec >> lane & 1 ? " " : "~", texts[lane]);
+        print_safely(stdout, " %*s%s%s", columns > 1 ? width - (int)strlen(texts[lane]) : 0, "",
+                     exec >> lane & 1 ? " " : "~", texts[lane]);
         if (lane % columns == columns - 1)
             putchar('\n');
     }
+}
+
+static void print_lane_table(enum value_format format, const uint64_t bits[GCNSIM_LANES], uint64_t exec) {
+    char storage[GCNSIM_LANES][FORMATTED_SIZE];
+    const char *texts[GCNSIM_LANES];
+    for (unsigned lane = 0; lane < GCNSIM_LANES; lane++) {
+        format_bits(format, bits[lane], storage[lane]);
+        texts[lane] = storage[lane];
+    }
+    fputs(format_name(format), stdout);
+    print_lane_texts(texts, exec);
 }
 
 // One register or one pair.
@@ -181,7 +190,8 @@ gcnsim_status print_command(struct terminal *terminal, struct request request, g
         print_safely(stdout, "pc = 0x%" PRIx64 " (%s)\n", terminal->cursor->state->pc, name);
         return GCNSIM_OK;
     }
-    TRY(parse_location(terminal->debugger, request.text, &location, error));
+    if (!is_plain_place(terminal->debugger, request.text, &location))
+        return print_expression(terminal, request.text, request.format, error);
     TRY(choose_format(request.format, terminal->cursor->run->target, location_size(&location), &format,
                       error));
     if (location.is_memory || !gcnsim_has_lanes(location.reg) || location.lane != GCNSIM_EVERY_LANE)
@@ -212,8 +222,12 @@ gcnsim_status info_registers(struct terminal *terminal, struct request request, 
     char specials[] = "pc exec vcc scc m0 mode";
     const gcnsim_trace_run *run = terminal->cursor->run;
     bool is_chosen = *request.text, in_every_lane = *request.format;
-    for (char *names = is_chosen ? request.text : specials; *names;)
-        TRY(print_command(terminal, (struct request){.format = "", .text = cut_word(&names)}, error));
+    for (char *names = is_chosen ? request.text : specials; *names;) {
+        // The $ keeps a variable from hiding the register.
+        char name[MAX_LINE_SIZE + 1], *word = cut_word(&names);
+        snprintf(name, sizeof name, "$%s", word + (*word == '$'));
+        TRY(print_command(terminal, (struct request){.format = "", .text = name}, error));
+    }
     if (is_chosen)
         return GCNSIM_OK;
     TRY(print_registers(terminal, GCNSIM_FILE_SCALAR, run->sgpr_count, false, error));
@@ -237,16 +251,21 @@ void show_displays(struct terminal *terminal) {
 }
 
 gcnsim_status display_command(struct terminal *terminal, struct request request, gcnsim_error *error) {
-    struct location location = {0};
+    struct location location;
+    struct answer answer;
     enum value_format format;
     if (!*request.text) {
         show_displays(terminal);
         return GCNSIM_OK;
     }
-    if (!names_pc(request.text)) {
-        TRY(parse_location(terminal->debugger, request.text, &location, error));
+    if (is_plain_place(terminal->debugger, request.text, &location)) {
         TRY(choose_format(request.format, terminal->cursor->run->target, location_size(&location), &format,
                           error));
+    } else {
+        TRY(choose_format(request.format, terminal->cursor->run->target, sizeof(uint64_t), &format, error));
+        TRY(ask(terminal->debugger, (struct question){.text = request.text, .format = FORMAT_COUNT}, 0,
+                &answer, error));
+        free_answer(&answer);
     }
     add_word(&terminal->displays, "/%s %s", request.format, request.text);
     return show_display(terminal, terminal->displays.count - 1, error);

@@ -38,10 +38,28 @@ static gcnsim_status cut_limit(char *text, uint64_t *limit, gcnsim_error *error)
     char *last = strrchr(text, ' '), *before = last;
     while (before && before > text && *before == ' ')
         before--;
-    if (!last || last[1 + strspn(last + 1, "0123456789")] || strchr("+-*,:[", *before))
+    if (!last || last[1 + strspn(last + 1, "0123456789")] || strchr("+-*/%&|^<>=?@,:[", *before))
         return GCNSIM_OK;
     before[1] = '\0';
     return parse_count(last + 1, 1, MOST_INSTRUCTIONS, limit, error);
+}
+
+static gcnsim_status why_expression(struct terminal *terminal, const char *text, size_t limit,
+                                    gcnsim_error *error) {
+    struct answer answer;
+    TRY(ask(terminal->debugger, (struct question){text, NULL, FORMAT_COUNT, 1}, terminal->cursor->lane,
+            &answer, error));
+    terminal->why_rows.count = 0;
+    gcnsim_status status = ask_why_of_answer(terminal->debugger, &answer, limit, &terminal->why, error);
+    if (status == GCNSIM_OK && answer.earlier)
+        print_safely(stdout, "%s is %s here. This is its last known value, at step %" PRIu64 ":\n", text,
+                     absence_text(answer.value.absence), answer.position.step);
+    free_answer(&answer);
+    TRY(status);
+    TRY(print_tree(terminal, 0, SIZE_MAX, error));
+    if (terminal->why.is_written_later)
+        print_safely(stdout, "It is written later; 'until write %s' goes there.\n", text);
+    return GCNSIM_OK;
 }
 
 gcnsim_status why_command(struct terminal *terminal, struct request request, gcnsim_error *error) {
@@ -56,7 +74,8 @@ gcnsim_status why_command(struct terminal *terminal, struct request request, gcn
         return print_tree(terminal, node, next_why_node(why, node, true), error);
     }
     struct location location;
-    TRY(parse_location(terminal->debugger, request.text, &location, error));
+    if (!is_plain_place(terminal->debugger, request.text, &location))
+        return why_expression(terminal, request.text, limit, error);
     terminal->why_rows.count = 0;
     TRY(ask_why(terminal->debugger, &location, limit, why, error));
     TRY(print_tree(terminal, 0, SIZE_MAX, error));

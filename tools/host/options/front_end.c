@@ -83,7 +83,7 @@ static const struct command_option viewer_options[] = {
     {"--screenshot", "OUT.png", "write a picture instead of opening a window; needs no display"},
     {"--window", "WIDTHxHEIGHT", "of the window or the picture, in pixels (default for a picture: 1280x720)"},
     {"--scale", "FACTOR", "of the text and all else (default: to suit the display or the size)"},
-    {"--select", "VALUE", "start with this selected, such as v3[37], lds[0x40] or y[5]"},
+    {"--select", "VALUE", "start with this selected, such as total, v3[37], lds[0x40] or y[5]"},
     {"--keys", "TEXT", "press these first: \\n is Enter, \\t Tab, \\e Esc, and \\l \\r \\u \\d the arrows"},
     CURSOR_OPTIONS,
     RECORDING_OPTIONS,

@@ -1,10 +1,11 @@
 // What the run's checks and faults found.
+#include "host/report/findings.h"
 #include "host/base/text.h"
 #include "view/widgets.h"
 
 static void draw_finding(struct view *view, struct rect row, size_t index) {
     const gcnsim_finding *finding = &view->cursor->run->findings[index];
-    const struct listing_row *code = find_row(&view->listing, finding->pc);
+    const struct listing_row *code = find_row(&view->listing, finding->own_pc);
     struct pen pen = pen_in(&view->canvas, row);
     char count[COUNT_TEXT_SIZE];
     bool is_hovered = add_hit_area(view, row, (struct action){.kind = ACTION_FINDING, .number = index});
@@ -13,13 +14,13 @@ static void draw_finding(struct view *view, struct rect row, size_t index) {
     else if (is_hovered || (view->focus == PANEL_FINDINGS && index == view->picked_finding))
         highlight_row(view, row, COLOR_DIM, is_hovered ? 0.1 : 0.2);
     if (is_hovered)
-        set_tooltip(view, "%s", finding->message);
+        set_tooltip(view, "%s", finding_text(finding).text);
     if (code && has_source(code->line) && finding->instruction[0])
         print_right(&pen, COLOR_FAINT, " line %u", code->line->source_line);
     if (finding->count > 1)
         print_right(&pen, COLOR_FAINT, " ×%s", count_text(finding->count, 5, count));
     print_left(&pen, severity_color(finding), "◆ %.16s ", finding->check);
-    print_left(&pen, COLOR_TEXT, "%s", finding->message);
+    print_left(&pen, COLOR_TEXT, "%s", finding_text(finding).text);
 }
 
 static void draw(struct view *view, struct pen *title, struct rect body) {

@@ -1,5 +1,6 @@
 // The code with its source. It is also the profile: how often each instruction ran, and with how many lanes.
 #include "host/base/file.h"
+#include "host/report/findings.h"
 #include "view/widgets.h"
 
 #include <ctype.h>
@@ -23,14 +24,28 @@ static const char *assembly_of(const gcnsim_trace_line *line) {
     return length > strlen("v_") && !strncmp(text, line->listing.text, length) ? text : NULL;
 }
 
+// Whether the source line has the instruction's mnemonic anywhere, as a line of a test file does.
+static bool spells_instruction(const gcnsim_trace_line *line) {
+    const char *mnemonic = line->listing.text, *text = source_text(line);
+    size_t length = strcspn(mnemonic, " "), suffix = strlen("_e32");
+    length -= length > suffix && !strncmp(mnemonic + length - suffix, "_e", 2) ? suffix : 0;
+    return memmem(text, strlen(text), mnemonic, length) != NULL;
+}
+
 void copy_listing(struct view *view) {
     const struct listing *whole = debugger_listing(view->debugger);
     struct listing_row *rows = allocate(whole->row_count, sizeof *rows);
     free((void *)view->listing.rows);
     view->listing = (struct listing){whole->target, rows, 0, whole->most_executions};
-    for (size_t i = 0; i < whole->row_count; i++)
-        if (whole->rows[i].kind != ROW_SOURCE || !assembly_of(whole->rows[i].line))
-            rows[view->listing.row_count++] = whole->rows[i];
+    bool has_text = false, has_assembly = false;
+    for (const struct listing_row *row = whole->rows; row < whole->rows + whole->row_count; row++) {
+        has_text |= row->kind == ROW_SOURCE && row->line->source->line_count;
+        has_assembly |= row->kind == ROW_SOURCE && spells_instruction(row->line);
+        if (row->kind != ROW_SOURCE || !assembly_of(row->line))
+            rows[view->listing.row_count++] = *row;
+    }
+    view->has_debug_info = debug_info_of(view->debugger, view->cursor->wave.run).range_count > 0;
+    view->has_source = has_text && (view->has_debug_info || !has_assembly);
 }
 
 static void draw_comment(struct pen *pen, const char *assembly) {
@@ -48,19 +63,6 @@ static const gcnsim_finding *finding_at(const gcnsim_trace_run *run, uint64_t pc
         if (finding->pc == pc && finding->instruction[0] && (!worst || finding->severity > worst->severity))
             worst = finding;
     return worst;
-}
-
-static void draw_margin(struct view *view, struct rect area, const struct listing_row *row, size_t index) {
-    struct canvas *canvas = &view->canvas;
-    int size = scaled(canvas, 8);
-    struct rect dot = {area.x, area.y + (area.height - size) / 2, size, size};
-    bool is_hovered =
-        add_hit_area(view, area, (struct action){.kind = ACTION_BREAKPOINT_AT, .number = index});
-    bool is_set = breakpoint_on(view->debugger, row->address);
-    if (is_set || is_hovered)
-        fill_rounded(canvas, dot, size, is_set ? COLOR_ERROR : mix(COLOR_PANEL, COLOR_ERROR, 0.4));
-    if (is_hovered)
-        set_tooltip(view, "Click to %s", is_set ? "delete the breakpoint." : "set a breakpoint.");
 }
 
 static void draw_profile(struct view *view, struct rect *area, const struct listing_row *row,
@@ -186,8 +188,10 @@ static void draw_code_row(struct view *view, struct rect area, const struct list
     gcnsim_instruction_info info = {0};
     describe_row(listing, row, &info);
     if (finding && contains(area, view->mouse_x, view->mouse_y))
-        set_tooltip(view, "%s [%s]", finding->message, finding->check);
-    draw_margin(view, cut_left(&area, MARGIN_CELLS * canvas->cell), row, (size_t)(row - listing->rows));
+        set_tooltip(view, "%s [%s]", finding_text(finding).text, finding->check);
+    draw_breakpoint_margin(
+        view, cut_left(&area, MARGIN_CELLS * canvas->cell), breakpoint_on(view->debugger, row->address),
+        (struct action){.kind = ACTION_BREAKPOINT_AT, .number = (uint64_t)(row - listing->rows)});
     if (columns->has_profile)
         draw_profile(view, &area, row, info.is_vector);
     struct pen pen = pen_in(canvas, area);
@@ -235,6 +239,11 @@ static void draw_row(struct view *view, struct rect area, size_t index, const st
         highlight_row(view, area, COLOR_CURSOR, 0.2);
     else if (index == view->picked_row || is_hovered)
         highlight_row(view, area, COLOR_DIM, index == view->picked_row ? 0.2 : 0.07);
+    if (view->scrolls[PANEL_SOURCE].area.width && row->kind == ROW_INSTRUCTION &&
+        row->line->source == view->source.file && row->line->source_line == view->source.picked_line)
+        fill(&view->canvas,
+             (struct rect){area.x - scaled(&view->canvas, 5), area.y, scaled(&view->canvas, 2), area.height},
+             COLOR_SOURCE);
     if (is_hovered && row->kind == ROW_INSTRUCTION)
         set_tooltip(view, "0x%" PRIx64 "  %s. Click twice to run here.", row->address,
                     assembly_of(row->line) ? assembly_of(row->line) : row->text);

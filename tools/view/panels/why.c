@@ -137,11 +137,9 @@ static void draw_node(struct view *view, struct rect row, size_t index, const st
     pen.x += canvas->cell / 2;
     handle.width += canvas->cell / 2;
 
-    char name[LOCATION_TEXT_SIZE], value[FORMATTED_SIZE];
+    char name[WHY_NAME_SIZE], value[FORMATTED_SIZE];
     bool is_secondary = node->role >= GCNSIM_INPUT_CONDITION;
-    uint64_t bits;
-    struct location location = shown_location_of_why_node(node, &bits);
-    name_location(view->cursor->run, &location, name);
+    name_why_node(view->cursor->run, node, name);
     format_why_value(node, format_of_node(view, node), value);
     print_left(&pen,
                is_secondary                 ? COLOR_FAINT
@@ -174,13 +172,15 @@ static struct indent indent_for(const struct view *view, struct rect body, size_
 
 static void draw(struct view *view, struct pen *title, struct rect body) {
     const struct why_state *why = &view->why;
-    char name[LOCATION_TEXT_SIZE], step[COUNT_TEXT_SIZE];
+    char name[WHY_NAME_SIZE], step[COUNT_TEXT_SIZE];
     if (why->is_stale || !why->tree.count) {
-        draw_notice(view, body, why->is_stale ? "Following the value back…" : "");
+        draw_notice(view, body, why->is_stale ? "Following the value back…" : why->problem.message);
         return;
     }
     const struct why_node *root = &why->tree.items[0];
     name_location(view->cursor->run, &root->location, name);
+    if (*root->variable)
+        name_why_node(view->cursor->run, root, name);
     print_right(title, COLOR_FAINT, "line     step");
     print_left(title, COLOR_SELECTED | BOLD, "%s", name);
     print_left(title, COLOR_DIM, " at step %s", count_text(root->seen_at.step, SIZE_MAX, step));
@@ -215,13 +215,29 @@ static void fold_to_fit(struct view *view) {
     }
 }
 
+// An expression that has no place is no error, and the panel says so.
+static void ask_why_of_selection(struct view *view) {
+    struct why_state *why = &view->why;
+    struct answer answer;
+    why->tree.count = why->tree.root_count = 0;
+    why->tree.was_interrupted = false;
+    if (ask_selection(view, view->cursor->lane, 1, &answer, &why->problem))
+        return;
+    ask_why_of_answer(view->debugger, &answer, FIRST_LIMIT, &why->tree, &why->problem);
+    free_answer(&answer);
+}
+
 static bool rebuild_tree(struct view *view) {
     struct why_state *why = &view->why;
     struct location location = selected_value(view);
     gcnsim_error error;
     if (!why->is_stale)
         return false;
-    check_status(view, ask_why(view->debugger, &location, FIRST_LIMIT, &why->tree, &error), &error);
+    why->problem = (gcnsim_error){""};
+    if (has_expression(view))
+        ask_why_of_selection(view);
+    else
+        check_status(view, ask_why(view->debugger, &location, FIRST_LIMIT, &why->tree, &error), &error);
     why->is_stale = why->tree.was_interrupted;
     why->flags.count = why->current = 0;
     fold_to_fit(view);
