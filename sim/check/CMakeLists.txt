@@ -1,15 +1,21 @@
 target_sources(gcnsim_library PRIVATE
+  atomic.c
   barrier.c
   bounds.c
   checks.c
   descriptor.c
   descriptor_fields.c
   group_pool.c
+  lane_stores.c
   mention.c
   hazard/clause.c
   hazard/facts.c
   hazard/hazard.c
   hazard/rules.c
+  neighbours/accesses.c
+  neighbours/heap_calls.c
+  neighbours/neighbours.c
+  neighbours/sources.c
   race/access.c
   race/backlog.c
   race/history.c
@@ -22,6 +28,7 @@ target_sources(gcnsim_library PRIVATE
   race/waves.c
   uninit/bits.c
   uninit/classes.c
+  uninit/global.c
   uninit/hooks.c
   uninit/lanes.c
   uninit/memory.c

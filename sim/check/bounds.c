@@ -37,14 +37,6 @@ static const char *verb_for(const struct instruction_event *event, const gcnsim_
     return !access->is_write ? "load" : kind_of(event)->kind == ACCESS_ATOMIC ? "atomic" : "store";
 }
 
-// Compilers widen an aligned load of three components to four, and may then join it to the load before.
-static bool may_be_widened(const struct instruction_event *event, uint64_t address, uint32_t limit) {
-    const struct isa_access *kind = kind_of(event);
-    unsigned size = kind->size;
-    return kind->kind == ACCESS_LOAD && !(kind->flags & ACCESS_FORMAT) && size >= 4 && size != 12 &&
-           address / size * size + size - size / 4 <= limit;
-}
-
 // An atomic on 8 or 16 bits is widened to its aligned dword, and so is the load before a compare-and-swap
 // loop.
 static bool is_widened_atomic(const struct instruction_event *event, const gcnsim_access *access,

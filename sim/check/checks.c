@@ -56,22 +56,44 @@ static gcnsim_status read_list(const char *list, unsigned *chosen, gcnsim_error 
     return GCNSIM_OK;
 }
 
+static bool is_chosen(unsigned chosen, const struct observer *observer) {
+    unsigned index = 0;
+    while (checks[index].observer != observer)
+        index++;
+    return chosen >> index & 1;
+}
+
+static gcnsim_status add_check(gcnsim_simulator *simulator, struct observer observer, gcnsim_error *error) {
+    observer.context = &simulator->checks;
+    return simulator_add_observer(simulator, &observer, error);
+}
+
+// Without the uninit check nothing marks what kernels write, so the marks would soon be wrong.
+static void forget_definedness(struct address_space *memory) {
+    for (size_t i = 0; i < memory->count; i++) {
+        definedness_destroy(memory->regions[i].definedness);
+        memory->regions[i].definedness = NULL;
+    }
+}
+
 gcnsim_status gcnsim_set_checks(gcnsim_simulator *simulator, const char *list, gcnsim_error *error) {
     unsigned chosen = 0;
     TRY(read_list(list, &chosen, error));
-    simulator_remove_observers(simulator, &simulator->checks);
-    simulator->checks.has_stage = simulator->checks.has_descriptor = false;
-    for (unsigned i = 0; checks[i].name; i++) {
-        if (!(chosen >> i & 1))
-            continue;
-        simulator->checks.has_stage |= checks[i].observer == &stage_check;
-        simulator->checks.has_descriptor |= checks[i].observer == &descriptor_check;
-        struct observer observer = *checks[i].observer;
-        observer.context = &simulator->checks;
-        if (checks[i].observer != &stage_check)
-            TRY(simulator_add_observer(simulator, &observer, error));
-    }
-    return GCNSIM_OK;
+    struct enabled_checks *enabled = &simulator->checks;
+    simulator_remove_observers(simulator, enabled);
+    enabled->has_stage = is_chosen(chosen, &stage_check);
+    enabled->has_descriptor = is_chosen(chosen, &descriptor_check);
+    enabled->has_uninit = is_chosen(chosen, &uninit_check);
+    enabled->has_bounds = is_chosen(chosen, &bounds_check);
+    if (!enabled->has_uninit)
+        forget_definedness(&simulator->memory);
+    for (unsigned i = 0; checks[i].name; i++)
+        if (chosen >> i & 1 && checks[i].observer != &stage_check)
+            TRY(add_check(simulator, *checks[i].observer, error));
+    if (is_chosen(chosen, &race_check))
+        TRY(add_check(simulator, lane_stores_check, error));
+    return enabled->has_uninit || enabled->has_bounds ? add_check(simulator, neighbours_check, error)
+                                                      : GCNSIM_OK;
 }
 
 void gcnsim_set_strict(gcnsim_simulator *simulator, bool is_strict) {

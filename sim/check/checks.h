@@ -13,6 +13,7 @@
     X("race", race_check, true)             \
     X("barrier", barrier_check, true)       \
     X("bounds", bounds_check, true)         \
+    X("atomic", atomic_check, true)         \
     X("descriptor", descriptor_check, true) \
     X("stage", stage_check, true)           \
     X("buffer-range", buffer_range_check, false)
@@ -20,5 +21,8 @@
 #define X(name, symbol, is_default) extern const struct observer symbol;
 FOR_EACH_CHECK(X)
 #undef X
+
+// Parts of checks that have observers of their own: one of race, and one of bounds that also serves uninit.
+extern const struct observer lane_stores_check, neighbours_check;
 
 #endif

@@ -20,4 +20,12 @@ static inline bool belongs_to_runtime(uint64_t address) {
            address - ADDRESS_MULTIGRID < ADDRESS_SPACING || address - ADDRESS_DEVICE_HEAP < HEAP_RECORD_SIZE;
 }
 
+// Compilers widen an aligned load of three components to four, and may then join it to the load before.
+static inline bool may_be_widened(const struct instruction_event *event, uint64_t address, uint64_t limit) {
+    const struct isa_access *kind = &isa_operation(event->instruction->opcode)->access;
+    unsigned size = kind->size;
+    return kind->kind == ACCESS_LOAD && !(kind->flags & ACCESS_FORMAT) && size >= 4 && size != 12 &&
+           address / size * size + size - size / 4 <= limit;
+}
+
 #endif

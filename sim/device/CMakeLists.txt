@@ -1,1 +1,1 @@
-target_sources(gcnsim_library PRIVATE buffers.c geometry.c loaded_code.c run.c)
+target_sources(gcnsim_library PRIVATE buffers.c geometry.c loaded_code.c marks.c run.c)

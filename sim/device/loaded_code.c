@@ -5,6 +5,7 @@
 #include "sim/support/pages.h"
 
 #include <gcnsim/runtime.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -17,6 +18,7 @@ struct loaded_code {
     const gcnsim_code_object *object; // retained
     uint8_t *host;
     uint64_t base, size;
+    bool is_constructed;
 };
 
 static bool map_image(struct address_space *memory, const struct loaded_code *code) {
@@ -123,6 +125,26 @@ gcnsim_status gcnsim_code_address(gcnsim_simulator *simulator, const gcnsim_code
     return GCNSIM_OK;
 }
 
+gcnsim_status simulator_begin_construction(gcnsim_simulator *simulator, const gcnsim_code_object *object,
+                                           bool *is_first, gcnsim_error *error) {
+    const struct loaded_code *code;
+    TRY(load(simulator, object, &code, error));
+    *is_first = !code->is_constructed;
+    (*link_to(simulator, object))->is_constructed = true;
+    return GCNSIM_OK;
+}
+
+// A runtime sets such a pointer before the constructors, which may use it.
+static bool is_managed_pointer(const gcnsim_code_object *object, const char *name) {
+    char *value_name;
+    uint64_t address, size;
+    if (asprintf(&value_name, "%s.managed", name) < 0)
+        return false;
+    bool has_value = !code_object_find_variable(object, value_name, &address, &size, NULL);
+    free(value_name);
+    return has_value;
+}
+
 gcnsim_status gcnsim_find_variable(gcnsim_simulator *simulator, const gcnsim_code_object *object,
                                    const char *name, gcnsim_buffer *variable, gcnsim_error *error) {
     uint64_t address, size;
@@ -130,11 +152,15 @@ gcnsim_status gcnsim_find_variable(gcnsim_simulator *simulator, const gcnsim_cod
     TRY(code_object_find_variable(object, name, &address, &size, error));
     TRY(load(simulator, object, &code, error));
     *variable = (gcnsim_buffer){code->base + address, code->host + address, size};
-    return GCNSIM_OK;
+    if (code->is_constructed || is_managed_pointer(object, name))
+        return GCNSIM_OK;
+    gcnsim_status status = gcnsim_run_constructors(simulator, object, error);
+    return status == GCNSIM_FINDINGS ? GCNSIM_OK : status;
 }
 
 void gcnsim_unload(gcnsim_simulator *simulator, const gcnsim_code_object *object) {
     simulator_destroy_waves(simulator, object);
+    simulator->report.constructed = NULL;
     struct loaded_code **link = link_to(simulator, object);
     if (*link)
         remove_code(&simulator->memory, link);

@@ -6,6 +6,12 @@
 #include "sim/report/report.h"
 #include "sim/services/hostcall.h"
 
+// The checks that code outside them must know about. Its address is the context of every check.
+struct enabled_checks {
+    bool has_stage, has_descriptor, has_uninit, has_bounds;
+    bool has_missed_heap_calls; // a kernel may have called malloc while the last two were off
+};
+
 struct gcnsim_simulator {
     struct address_space memory;
     struct loaded_code *code;
@@ -16,15 +22,15 @@ struct gcnsim_simulator {
     struct observer observers[MAX_OBSERVERS];
     size_t observer_count;
     gcnsim_observer user_observer;
-    // The two checks with rules that the engine applies itself. Its address is the context of every check.
-    struct {
-        bool has_stage, has_descriptor;
-    } checks;
+    struct enabled_checks checks;
     atomic_bool interruption; // set by gcnsim_interrupt, and cleared once a run has stopped for it
     struct policy policy;
     struct report report;
 };
 
+// Loads the code object and notes that its constructors have run. `*is_first` says whether that is new.
+gcnsim_status simulator_begin_construction(gcnsim_simulator *simulator, const gcnsim_code_object *object,
+                                           bool *is_first, gcnsim_error *error);
 void simulator_unload_all(gcnsim_simulator *simulator);
 
 // Destroys the bare waves that run this code object, or all if it is NULL.

@@ -39,10 +39,11 @@ static inline bool is_interrupt(uint32_t message) {
 }
 
 struct dispatch {
-    // These four say what runs. Only observers use them.
+    // These five say what runs. Only observers use them.
     const gcnsim_code_object *object;
-    const gcnsim_kernel *kernel; // NULL for a shader or a bare wave
-    const char *name;            // of the kernel or function; may be empty
+    const gcnsim_kernel *kernel;      // NULL for a shader or a bare wave
+    const gcnsim_argument *arguments; // of the kernel
+    const char *name;                 // of the kernel or function; may be empty
     uint64_t entry;
 
     const struct isa_target *target;

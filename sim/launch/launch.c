@@ -7,6 +7,7 @@
 #include "sim/support/clock.h"
 #include "sim/support/error.h"
 
+#include <gcnsim/runtime.h>
 #include <inttypes.h>
 
 struct launch {
@@ -96,6 +97,7 @@ static gcnsim_status prepare_services(gcnsim_simulator *simulator, struct launch
         return GCNSIM_OK;
     TRY(hostcall_begin(&simulator->hostcall, dispatch, error));
     launch->hostcall = &simulator->hostcall;
+    simulator->checks.has_missed_heap_calls |= !simulator->checks.has_uninit && !simulator->checks.has_bounds;
     return GCNSIM_OK;
 }
 
@@ -110,6 +112,7 @@ static gcnsim_status prepare(gcnsim_simulator *simulator, struct launch *launch,
     TRY(segments_prepare(&launch->segments, plan, &simulator->memory, error));
     struct launch_layout layout = launch_layout_of(kernel);
     dispatch->kernel = kernel;
+    dispatch->arguments = plan->options->arguments;
     dispatch->name = kernel->info.plain_name;
     dispatch->entry = dispatch->code_base + kernel->info.entry;
     dispatch->geometry = plan->geometry;
@@ -122,13 +125,8 @@ static gcnsim_status prepare(gcnsim_simulator *simulator, struct launch *launch,
     return prepare_services(simulator, launch, error);
 }
 
-gcnsim_status gcnsim_launch(gcnsim_simulator *simulator, const gcnsim_kernel *kernel,
-                            const gcnsim_launch_options *options, const gcnsim_report **report,
-                            gcnsim_error *error) {
-    double start = clock_seconds();
-    report_clear(&simulator->report);
-    if (report)
-        *report = &simulator->report.view;
+static gcnsim_status run_kernel(gcnsim_simulator *simulator, const gcnsim_kernel *kernel,
+                                const gcnsim_launch_options *options, gcnsim_error *error) {
     struct launch launch = {
         .report = &simulator->report,
         .plan = {.kernel = kernel, .options = options, .dispatch_id = simulator->launch_count++}};
@@ -138,6 +136,92 @@ gcnsim_status gcnsim_launch(gcnsim_simulator *simulator, const gcnsim_kernel *ke
     if (launch.hostcall)
         launch.hostcall->is_clean = status == GCNSIM_OK || status == GCNSIM_FINDINGS;
     segments_release(&launch.segments, &simulator->memory);
+    return status;
+}
+
+// Puts `earlier`, which it frees, before what the report's run has printed.
+static bool put_text_first(struct report *report, char *earlier, size_t size) {
+    gcnsim_report *view = &report->view;
+    char *joined = realloc(earlier, size + view->printed_size + 1);
+    if (!joined) {
+        free(earlier);
+        return false;
+    }
+    memcpy(joined + size, view->printed, view->printed_size);
+    view->printed_size += size;
+    joined[view->printed_size] = '\0';
+    free(report->printed);
+    view->printed = report->printed = joined;
+    return true;
+}
+
+// The report starts empty, unless it holds what this code object's constructors have found and printed.
+static gcnsim_status run_after_constructors(gcnsim_simulator *simulator, const gcnsim_kernel *kernel,
+                                            const gcnsim_launch_options *options, gcnsim_error *error) {
+    struct report *report = &simulator->report;
+    char *earlier = NULL;
+    size_t earlier_size = report->view.printed_size;
+    if (report->constructed == kernel->object) {
+        earlier = report->printed;
+        free(report->printed_errors);
+        report->printed = report->printed_errors = NULL;
+        report->constructed = NULL;
+        report_restart(report);
+    } else {
+        report_clear(report);
+    }
+    gcnsim_status status = run_kernel(simulator, kernel, options, error);
+    return !earlier || put_text_first(report, earlier, earlier_size) ? status : fail_no_memory(error);
+}
+
+// A trace, a profile or the caller's observer would take the constructors for a launch of the user's.
+static gcnsim_status run_constructor(gcnsim_simulator *simulator, const gcnsim_kernel *kernel,
+                                     gcnsim_error *error) {
+    struct observer all[MAX_OBSERVERS];
+    size_t count = simulator->observer_count;
+    memcpy(all, simulator->observers, sizeof all);
+    simulator->observer_count = 0;
+    for (size_t i = 0; i < count; i++)
+        if (all[i].context == &simulator->checks)
+            simulator->observers[simulator->observer_count++] = all[i];
+    gcnsim_launch_options options = {.dimensions = 1, .grid = {1}, .block = {1}, .threads = 1};
+    gcnsim_status status = run_after_constructors(simulator, kernel, &options, error);
+    memcpy(simulator->observers, all, sizeof all);
+    simulator->observer_count = count;
+    simulator->report.constructed = kernel->object;
+    return status;
+}
+
+gcnsim_status gcnsim_run_constructors(gcnsim_simulator *simulator, const gcnsim_code_object *object,
+                                      gcnsim_error *error) {
+    bool is_first;
+    TRY(simulator_begin_construction(simulator, object, &is_first, error));
+    gcnsim_status status = GCNSIM_OK;
+    gcnsim_error cause;
+    // A host binary has a constructor for each of its source files.
+    for (size_t i = 0; is_first && i < gcnsim_kernel_count(object) && (!status || status == GCNSIM_FINDINGS);
+         i++)
+        if (gcnsim_kernel_at(object, i)->is_constructor)
+            status = run_constructor(simulator, gcnsim_kernel_at(object, i), &cause);
+    return status ? fail(error, status, "in a constructor of device variables: %s", cause.message)
+                  : GCNSIM_OK;
+}
+
+gcnsim_status gcnsim_launch(gcnsim_simulator *simulator, const gcnsim_kernel *kernel,
+                            const gcnsim_launch_options *options, const gcnsim_report **report,
+                            gcnsim_error *error) {
+    double start = clock_seconds();
+    if (report)
+        *report = &simulator->report.view;
+    if (simulator->report.constructed != kernel->object)
+        report_clear(&simulator->report);
+    // A caller that launches a constructor itself does not want it to run twice.
+    bool is_first;
+    gcnsim_status status = kernel->is_constructor
+                               ? simulator_begin_construction(simulator, kernel->object, &is_first, error)
+                               : gcnsim_run_constructors(simulator, kernel->object, error);
+    if (!status || status == GCNSIM_FINDINGS)
+        status = run_after_constructors(simulator, kernel, options, error);
     simulator->report.view.seconds = clock_seconds() - start;
     return status;
 }

@@ -77,6 +77,7 @@ static gcnsim_status read_object(gcnsim_code_object *object, struct span file, c
     for (size_t i = 0; i < object->modules.count; i++)
         TRY(read_module(object, &object->modules.items[i], &wanted, error));
     index_labels(object);
+    TRY(index_variables(object, error));
     LIST_SORT(object->formats, compare_by_address);
     object->info.is_relocatable = object->modules.items[0].is_relocatable;
     object->info.bundled_targets = object->offered_targets.items;
@@ -126,6 +127,7 @@ static void destroy(gcnsim_code_object *object) {
     free(object->labels.items);
     free(object->kernels.items);
     free((void *)object->data_symbols.items);
+    free(object->variables.items);
     free(object->formats.items);
     free((void *)object->undefined_symbols.items);
     free((void *)object->offered_targets.items);

@@ -54,6 +54,8 @@ struct gcnsim_kernel {
     struct stated_resources stated;
     const struct hidden_argument *hidden;
     size_t hidden_count;
+    // The compiler gathers the constructors of a file's variables into one kernel, and the destructors too.
+    bool is_constructor, is_destructor;
 };
 
 // A part of the loaded image. Parts are in address order and do not overlap.
@@ -68,6 +70,11 @@ struct image_layout {
     const struct image_part *parts;
     size_t part_count;
     uint64_t code_size; // of the executable parts
+};
+
+struct variable {
+    uint64_t address, size; // in the image
+    const char *name;       // its symbol
 };
 
 // A retained object stays in memory after it is closed, so that no later object can be mistaken for it by its
@@ -102,6 +109,14 @@ gcnsim_status code_object_find_function(const gcnsim_code_object *object, const 
 
 gcnsim_status code_object_find_variable(const gcnsim_code_object *object, const char *name, uint64_t *address,
                                         uint64_t *size, gcnsim_error *error);
+
+// The global variables in address order. Of those that overlap, only the first is listed.
+const struct variable *code_object_variables(const gcnsim_code_object *object, size_t *count);
+
+bool code_object_has_function(const gcnsim_code_object *object, const char *symbol);
+
+// The symbol of the function that starts at an address, or NULL.
+const char *code_object_function_starting_at(const gcnsim_code_object *object, uint64_t address);
 
 // Fills zeroed memory of the layout's size with the image, relocated to run at `base`.
 gcnsim_status code_object_place(const gcnsim_code_object *object, uint64_t base, uint8_t *image,

@@ -82,11 +82,45 @@ static bool is_descriptor_symbol(const struct symbol *symbol) {
            strcmp(symbol->name + length - suffix, descriptor_suffix) == 0;
 }
 
+static bool is_variable(const struct symbol *symbol) {
+    return symbol->type == STT_OBJECT && symbol->size && !is_descriptor_symbol(symbol);
+}
+
+// Of variables at one address, the largest comes first.
+static int compare_variables(const void *first, const void *second) {
+    const struct variable *a = first, *b = second;
+    if (a->address != b->address)
+        return compare_numbers(a->address, b->address);
+    return a->size != b->size ? compare_numbers(b->size, a->size) : strcmp(a->name, b->name);
+}
+
+gcnsim_status index_variables(gcnsim_code_object *object, gcnsim_error *error) {
+    for (size_t i = 0; i < object->data_symbols.count; i++) {
+        const struct symbol *symbol = object->data_symbols.items[i];
+        struct variable variable = {symbol->value, symbol->size, symbol->name};
+        if (is_variable(symbol) && !LIST_ADD(object->variables, variable))
+            return fail_no_memory(error);
+    }
+    LIST_SORT(object->variables, compare_variables);
+    struct variable *variables = object->variables.items;
+    size_t count = 0;
+    for (size_t i = 0; i < object->variables.count; i++)
+        if (!count || variables[i].address - variables[count - 1].address >= variables[count - 1].size)
+            variables[count++] = variables[i];
+    object->variables.count = count;
+    return GCNSIM_OK;
+}
+
+const struct variable *code_object_variables(const gcnsim_code_object *object, size_t *count) {
+    *count = object->variables.count;
+    return object->variables.items;
+}
+
 void gcnsim_list_variables(const gcnsim_code_object *object, void (*visit)(const char *name, void *context),
                            void *context) {
     for (size_t i = 0; i < object->data_symbols.count; i++) {
         const struct symbol *symbol = object->data_symbols.items[i];
-        if (symbol->type == STT_OBJECT && symbol->size && !is_descriptor_symbol(symbol))
+        if (is_variable(symbol))
             visit(symbol->name, context);
     }
 }
@@ -157,6 +191,11 @@ static const char *numbered(struct arena *arena, const char *name, size_t number
 
 // Translation units may each have a kernel of one name. The later ones become "name#2" and so on.
 gcnsim_status order_kernels(gcnsim_code_object *object, gcnsim_error *error) {
+    for (size_t i = 0; i < object->kernels.count; i++) {
+        gcnsim_kernel *kernel = &object->kernels.items[i].kernel;
+        kernel->is_constructor = !strcmp(kernel->info.name, "amdgcn.device.init");
+        kernel->is_destructor = !strcmp(kernel->info.name, "amdgcn.device.fini");
+    }
     LIST_SORT(object->kernels, compare_names);
     for (size_t first = 0, i = 1; i < object->kernels.count; i++) {
         gcnsim_kernel_info *info = &object->kernels.items[i].kernel.info;
@@ -191,6 +230,19 @@ static struct named_item kernel_item(const gcnsim_code_object *object, size_t in
                   : (struct named_item){0};
 }
 
+// Constructors and destructors count only in a file that has nothing else.
+static struct best_match default_kernel(const gcnsim_code_object *object) {
+    struct best_match best = {MATCH_SYMBOL, 0, NULL};
+    for (size_t i = 0; i < object->kernels.count; i++) {
+        const gcnsim_kernel *kernel = gcnsim_kernel_at(object, i);
+        if (!kernel->is_constructor && !kernel->is_destructor)
+            best = (struct best_match){MATCH_SYMBOL, best.count + 1, kernel};
+    }
+    return best.count == 1
+               ? best
+               : (struct best_match){MATCH_SYMBOL, object->kernels.count, gcnsim_kernel_at(object, 0)};
+}
+
 gcnsim_status gcnsim_find_kernel(const gcnsim_code_object *object, const char *name,
                                  const gcnsim_kernel **kernel, gcnsim_error *error) {
     *kernel = NULL;
@@ -198,9 +250,11 @@ gcnsim_status gcnsim_find_kernel(const gcnsim_code_object *object, const char *n
         return fail(error, GCNSIM_UNSUPPORTED,
                     "the file has no kernel descriptor (.amdhsa_kernel), so its code cannot be launched; "
                     "a shader needs a stage, such as --stage compute");
-    struct best_match best = {MATCH_SYMBOL, object->kernels.count, gcnsim_kernel_at(object, 0)};
+    struct best_match best;
     if (name)
         TRY(find_by_name(object, &object->lazy->kernel_names, kernel_item, name, &best, error));
+    else
+        best = default_kernel(object);
     if (best.match != MATCH_NONE && best.count == 1) {
         *kernel = best.item;
         return GCNSIM_OK;
@@ -217,6 +271,12 @@ gcnsim_status gcnsim_find_kernel(const gcnsim_code_object *object, const char *n
 static struct named_item label_item(const gcnsim_code_object *object, size_t index) {
     const struct label *label = index < object->labels.count ? &object->labels.items[index] : NULL;
     return label ? (struct named_item){label, label->name, label->plain_name} : (struct named_item){0};
+}
+
+bool code_object_has_function(const gcnsim_code_object *object, const char *symbol) {
+    struct best_match best;
+    return !find_by_name(object, &object->lazy->label_names, label_item, symbol, &best, NULL) &&
+           best.match == MATCH_SYMBOL;
 }
 
 // Any label will do, since assembly need not say which are functions.

@@ -132,6 +132,7 @@ struct gcnsim_code_object {
     LIST(struct label) labels;
     LIST(struct loaded_kernel) kernels;
     LIST(const struct symbol *) data_symbols;
+    LIST(struct variable) variables;
     LIST(struct printf_format) formats;
     LIST(const char *) undefined_symbols;
     LIST(const char *) offered_targets;
@@ -207,6 +208,7 @@ bool relocate_debug_section(const struct module *module, const struct section *r
 
 // kernels.c
 gcnsim_status read_kernels(gcnsim_code_object *object, const struct module *module, gcnsim_error *error);
+gcnsim_status index_variables(gcnsim_code_object *object, gcnsim_error *error);
 gcnsim_status order_kernels(gcnsim_code_object *object, gcnsim_error *error);
 
 // metadata.c: completes the module's kernels, which are sorted by name.

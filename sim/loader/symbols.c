@@ -154,6 +154,11 @@ const struct label *function_at(const gcnsim_code_object *object, uint64_t addre
     return label->address >= part->address ? label : NULL;
 }
 
+const char *code_object_function_starting_at(const gcnsim_code_object *object, uint64_t address) {
+    const struct label *label = function_at(object, address);
+    return label && label->address == address ? label->name : NULL;
+}
+
 static struct named_item data_item(const gcnsim_code_object *object, size_t index) {
     const struct symbol *symbol =
         index < object->data_symbols.count ? object->data_symbols.items[index] : NULL;

@@ -1,3 +1,5 @@
 target_sources(gcnsim_library PRIVATE
   address_space.c
+  definedness.c
+  pool.c
 )

@@ -15,10 +15,18 @@
 
 enum { FREED_REMEMBERED = 4096 };
 
+static void free_marks(struct address_space *space, const struct region *region) {
+    space->pool_count -= region->pool && !region->pool->is_heap;
+    pool_destroy(region->pool);
+    definedness_destroy(region->definedness);
+}
+
 void address_space_release(struct address_space *space) {
-    for (size_t i = 0; i < space->count; i++)
+    for (size_t i = 0; i < space->count; i++) {
+        free_marks(space, &space->regions[i]);
         if (space->regions[i].owner == OWNER_SIMULATOR)
             pages_free(space->regions[i].host, space->regions[i].size);
+    }
     free(space->storage);
     free(space->freed);
 }
@@ -121,6 +129,7 @@ void address_space_unmap(struct address_space *space, uint64_t base) {
     if (!next || space->regions[next - 1].base != base)
         return;
     struct region *regions = space->regions;
+    free_marks(space, &regions[next - 1]);
     if (next <= space->count / 2) {
         memmove(regions + 1, regions, (next - 1) * sizeof *regions);
         *space->regions++ = (struct region){0};

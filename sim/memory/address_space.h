@@ -2,6 +2,9 @@
 #ifndef SIM_MEMORY_ADDRESS_SPACE_H
 #define SIM_MEMORY_ADDRESS_SPACE_H
 
+#include "sim/memory/definedness.h"
+#include "sim/memory/pool.h"
+
 #include <gcnsim/simulator.h>
 #include <stdbool.h>
 
@@ -17,6 +20,11 @@ struct region {
     gcnsim_range written;
     uint64_t written_in;  // the number of the launch that `written` belongs to
     const uint8_t *given; // of a shader's table: for each byte, whether it was given a value
+    // The marks that the checks read. The region owns both pointers.
+    struct definedness *definedness; // NULL if all of it counts as written
+    struct pool *pool;               // NULL if it is not cut into blocks
+    bool has_fine_grain;             // it is fine-grained, except in `coarse`
+    gcnsim_range coarse;
     char label[96];
 };
 
@@ -35,6 +43,7 @@ struct address_space {
     uint64_t version;
     struct region *freed; // a ring of the last buffers that were freed, for messages
     size_t freed_count;
+    size_t pool_count; // of the buffers that have a pool
 };
 
 void address_space_release(struct address_space *space);

@@ -26,6 +26,7 @@ void report_clear(struct report *report) {
     free(report->printed);
     free(report->printed_errors);
     report->printed = report->printed_errors = NULL;
+    report->constructed = NULL;
     finding_list_clear(&report->found);
     report_restart(report);
 }

@@ -9,7 +9,8 @@ struct report {
     char *printed, *printed_errors;
     struct finding_list found;
     struct merged_findings merged;
-    uint64_t stop_place; // the one place of the finding that stopped the run
+    const gcnsim_code_object *constructed; // the run was of its constructors, so the next may add to it
+    uint64_t stop_place;                   // the one place of the finding that stopped the run
     const char *approximate[OP_COUNT];
 };
 

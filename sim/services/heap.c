@@ -3,12 +3,11 @@
 #include "sim/memory/address_map.h"
 #include "sim/support/span.h"
 
-// The device library finds a slab by rounding an address down, and tells its own pieces from whole blocks by
-// their alignment.
-enum { SLAB_SIZE = 2 << 20, BLOCK_ALIGNMENT = 4096 };
+// The device library finds a slab by rounding an address down.
+enum { SLAB_SIZE = 2 << 20 };
 
 uint64_t heap_take(struct heap *heap, uint64_t size) {
-    uint64_t alignment = size == SLAB_SIZE ? SLAB_SIZE : BLOCK_ALIGNMENT;
+    uint64_t alignment = size == SLAB_SIZE ? SLAB_SIZE : HEAP_BLOCK_ALIGNMENT;
     uint64_t offset = HEAP_RECORD_SIZE;
     size_t index = 0;
     for (; index < heap->blocks.count && !range_fits(offset, size, heap->blocks.items[index].offset); index++)

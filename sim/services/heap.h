@@ -7,6 +7,9 @@
 // The heap starts with the device library's own bookkeeping, which must start as zeros.
 enum { HEAP_RECORD_SIZE = 2 << 20, HEAP_SIZE = HEAP_RECORD_SIZE + (256 << 20) };
 
+// The device library tells its own pieces from whole blocks by their alignment.
+enum { HEAP_BLOCK_ALIGNMENT = 4096 };
+
 struct heap_block {
     uint64_t offset, size;
 };

@@ -5,6 +5,7 @@
 #include "sim/support/error.h"
 #include "sim/support/pages.h"
 
+#include <gcnsim/marks.h>
 #include <inttypes.h>
 
 // The device library never checks for an empty free stack, so every resident wave must find a packet.
@@ -57,6 +58,8 @@ static void serve_memory(struct hostcall *hostcall, const struct wave *wave, uin
     if (address || !size)
         return;
     slot[0] = heap_take(&hostcall->heap, size);
+    if (slot[0])
+        fill_with_dword(hostcall->heap_memory + (slot[0] - ADDRESS_DEVICE_HEAP), 0, size, GCNSIM_POISON);
     if (!slot[0] && !hostcall->has_run_out)
         note_run_finding(dispatch_of(wave), WARNING_RULE("limit", "heap"),
                          "the device heap (%d MiB) has no room for %" PRIu64 " bytes, so malloc gave null",

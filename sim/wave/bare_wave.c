@@ -12,6 +12,7 @@
 #include "sim/support/error.h"
 #include "sim/target/float_mode.h"
 
+#include <gcnsim/runtime.h>
 #include <stdlib.h>
 
 // LLVM's calling convention. The stack pointer, s32, starts at zero.
@@ -59,6 +60,7 @@ static gcnsim_status describe_run(struct bare_wave *bare, const gcnsim_code_obje
 
 static gcnsim_status prepare(struct bare_wave *bare, const gcnsim_code_object *object,
                              const gcnsim_wave_options *options, gcnsim_error *error) {
+    TRY(gcnsim_run_constructors(bare->simulator, object, error));
     TRY(describe_run(bare, object, options, error));
     bare->stage.exports = exports_create(1);
     if (!bare->stage.exports)

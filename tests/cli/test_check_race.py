@@ -175,12 +175,12 @@ class Race(CheckTest):
             (TICKET_LOCK, "", ""),
             ("p[me] = max(p[me], id + 1)", "lost-update", "lost-update"),
             ("p[id] = id + 1; q[id] = p[id ^ 64]", "unordered-load", "unordered-load"),
-            ("*p = id + 1", "maybe-atomic", "unordered-stores"),
+            ("*p = id + 1", "lanes maybe-atomic", "unordered-stores"),
             ("if (id == 64) *p = 0; atomic_inc(p)", "maybe-atomic", "unordered-stores"),
             ("if (!p[me]) p[me] = 1", "maybe-harmless", "maybe-harmless"),
             ("if (id + 1 > p[me]) atomic_add(p + me, id + 1)", "maybe-harmless", "maybe-harmless"),
             ("p[id] = 0; q[id] = p[id ^ 64]", "maybe-harmless", "maybe-harmless"),
-            ("STORE(p, id + 1, device); q[id] = LOAD(p, device)", "maybe-atomic", ""),
+            ("STORE(p, id + 1, device); q[id] = LOAD(p, device)", "lanes maybe-atomic", ""),
             ("p[me] = me + 1", "", ""),
         ]
         self.assert_rules(cases, "--groups=8", "--block=64", "--threads=1")

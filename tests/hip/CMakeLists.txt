@@ -12,3 +12,5 @@ target_compile_definitions(test_hip_layout PRIVATE __HIP_PLATFORM_AMD__)
 
 add_test(NAME hip_exec COMMAND ${GCNSIM_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/test_exec.py)
 set_tests_properties(hip_exec PROPERTIES ENVIRONMENT GCNSIM=$<TARGET_FILE:gcnsim>)
+add_test(NAME hip_memory COMMAND ${GCNSIM_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/test_memory.py)
+set_tests_properties(hip_memory PROPERTIES ENVIRONMENT GCNSIM=$<TARGET_FILE:gcnsim>)

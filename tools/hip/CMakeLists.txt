@@ -32,6 +32,7 @@ add_library(gcnsim_hip SHARED
   function.c
   handles.c
   launch.c
+  marks.c
   memory.c
   module.c
   module_calls.c

@@ -1,7 +1,10 @@
 #include "hip/allocation.h"
 
+#include "hip/marks.h"
 #include "host/base/text.h"
+#include "sim/support/pages.h"
 
+#include <gcnsim/marks.h>
 #include <search.h>
 #include <stdlib.h>
 #include <string.h>
@@ -133,6 +136,14 @@ static void *take_host_memory(const struct allocation *allocation) {
     return data;
 }
 
+bool poison_allocation(const struct allocation *allocation) {
+    const gcnsim_buffer *buffer = &allocation->buffer;
+    if (mapped_size(allocation))
+        return pages_fill(buffer->data, buffer->size, GCNSIM_POISON);
+    fill_with_dword(buffer->data, 0, buffer->size, GCNSIM_POISON);
+    return true;
+}
+
 static void release(struct allocation *allocation) {
     if (allocation->kind != REGISTERED_MEMORY && allocation->buffer.data) {
         if (mapped_size(allocation))
@@ -151,21 +162,24 @@ static bool map_allocation(struct allocation *allocation) {
         explain(hipErrorOutOfMemory, "%s", error.message);
         return false;
     }
-    if (tsearch(allocation, &allocations, compare_ranges))
+    if (mark_new_allocation(allocation) && tsearch(allocation, &allocations, compare_ranges))
         return true;
     gcnsim_free(runtime.simulator, allocation->buffer.address, &error);
     return false;
 }
 
-hipError_t add_allocation(enum allocation_kind kind, size_t size, void *registered,
+hipError_t add_allocation(enum allocation_kind kind, size_t size, unsigned flags, void *registered,
                           struct allocation **added) {
     static const char *const kind_names[] = {"device", "pinned", "managed", "registered"};
     REQUIRE(size <= (kind == DEVICE_MEMORY ? free_device_memory() : total_device_memory()),
             hipErrorOutOfMemory);
     struct allocation *allocation = malloc(sizeof *allocation);
     REQUIRE(allocation, hipErrorOutOfMemory);
-    *allocation = (struct allocation){
-        .buffer.size = size, .kind = kind, .number = ++allocation_count, .made = current_caller()};
+    *allocation = (struct allocation){.buffer.size = size,
+                                      .kind = kind,
+                                      .flags = flags,
+                                      .number = ++allocation_count,
+                                      .made = current_caller()};
     snprintf(allocation->label, sizeof allocation->label, "%s allocation #%llu", kind_names[kind],
              allocation->number);
     gcnsim_buffer *buffer = &allocation->buffer;

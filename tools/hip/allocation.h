@@ -19,10 +19,13 @@ struct allocation {
 };
 
 // `registered` is the program's own memory for REGISTERED_MEMORY, and otherwise NULL.
-hipError_t add_allocation(enum allocation_kind kind, size_t size, void *registered,
+hipError_t add_allocation(enum allocation_kind kind, size_t size, unsigned flags, void *registered,
                           struct allocation **added);
 void remove_allocation(struct allocation *allocation);
 void remove_all_allocations(void);
+
+// Fills new memory with the poison pattern. Returns false if memory runs out.
+bool poison_allocation(const struct allocation *allocation);
 
 // Returns an allocation that overlaps the range, or NULL.
 struct allocation *find_allocation(const void *pointer, size_t size);

@@ -2,10 +2,12 @@
 #include "hip/copy.h"
 
 #include "hip/allocation.h"
+#include "hip/marks.h"
 #include "hip/module.h"
 #include "hip/stream.h"
 #include "sim/support/bits.h"
 
+#include <gcnsim/marks.h>
 #include <string.h>
 
 // Rows and slices of memory.
@@ -77,10 +79,14 @@ static hipError_t copy_box(struct box to, struct box from, struct hip_extent ext
     if (kind != COPY_HOST_TO_HOST && kind != COPY_DEFAULT && !is_known_to_device(to.start) &&
         !is_known_to_device(from.start))
         return explain(hipErrorInvalidValue, "neither %p nor %p is device memory", to.start, from.start);
-    for (size_t slice = 0; slice < extent.depth; slice++)
-        for (size_t row = 0; row < extent.height; row++)
-            memmove(destination + row_offset(to, row, slice), source + row_offset(from, row, slice),
-                    extent.width);
+    for (size_t slice = 0; slice < extent.depth; slice++) {
+        for (size_t row = 0; row < extent.height; row++) {
+            size_t to_offset = row_offset(to, row, slice), from_offset = row_offset(from, row, slice);
+            memmove(destination + to_offset, source + from_offset, extent.width);
+            mark_copy((const uint8_t *)to.start + to_offset, (const uint8_t *)from.start + from_offset,
+                      extent.width);
+        }
+    }
     return hipSuccess;
 }
 
@@ -241,6 +247,7 @@ static hipError_t fill_box(struct box box, struct hip_extent extent, uint32_t va
     HIP_TRY(check_known_to_device(box.start));
     for (size_t i = 0; i < extent.height * extent.depth; i++) {
         uint8_t *row = data + row_offset(box, i % extent.height, i / extent.height);
+        gcnsim_mark_defined(runtime.simulator, (uintptr_t)box.start + (size_t)(row - data), extent.width);
         memcpy(row, &value, element_size);
         for (size_t done = element_size; done < extent.width; done *= 2)
             memcpy(row + done, row, min_u64(done, extent.width - done));

@@ -3,6 +3,7 @@
 #include "hip/module.h"
 #include "hip/stream.h"
 
+#include <gcnsim/marks.h>
 #include <string.h>
 
 enum { PITCH_ALIGNMENT = 256 };
@@ -13,8 +14,7 @@ static hipError_t allocate_for_program(enum allocation_kind kind, void **pointer
     if (!size)
         return hipSuccess;
     struct allocation *allocation;
-    HIP_TRY(add_allocation(kind, size, NULL, &allocation));
-    allocation->flags = flags;
+    HIP_TRY(add_allocation(kind, size, flags, NULL, &allocation));
     *pointer = (void *)allocation->buffer.address;
     return hipSuccess;
 }
@@ -129,9 +129,7 @@ hipError_t hipHostRegister(void *pointer, size_t size, unsigned flags) {
     REQUIRE_VALID(pointer && size && size <= total_device_memory() && !is_device_address(pointer));
     REQUIRE(!find_allocation(pointer, size), hipErrorHostMemoryAlreadyRegistered);
     struct allocation *allocation;
-    HIP_TRY(add_allocation(REGISTERED_MEMORY, size, pointer, &allocation));
-    allocation->flags = flags;
-    return hipSuccess;
+    return add_allocation(REGISTERED_MEMORY, size, flags, pointer, &allocation);
 }
 
 hipError_t hipHostUnregister(void *pointer) {
@@ -240,7 +238,7 @@ hipError_t hipDrvPointerGetAttributes(unsigned count, const int *attributes, voi
     return hipSuccess;
 }
 
-// The host and the device share managed memory, so there is nothing to move and hints change nothing.
+// The host and the device share managed memory, so there is nothing to move.
 static hipError_t check_hint(const void *pointer, size_t size, int device) {
     const struct allocation *allocation = find_allocation(pointer, 1);
     REQUIRE_VALID(pointer && size);
@@ -259,7 +257,12 @@ hipError_t hipMemPrefetchAsync(const void *pointer, size_t size, int device, voi
 hipError_t hipMemAdvise(const void *pointer, size_t size, int advice, int device) {
     BEGIN_CALL;
     bool ignores_device = advice == SET_READ_MOSTLY || advice == UNSET_READ_MOSTLY;
-    return check_hint(pointer, size, ignores_device ? 0 : device);
+    HIP_TRY(check_hint(pointer, size, ignores_device ? 0 : device));
+    const struct allocation *allocation = find_allocation(pointer, 1);
+    if (allocation && allocation->kind != DEVICE_MEMORY &&
+        (advice == SET_COARSE_GRAIN || advice == UNSET_COARSE_GRAIN))
+        gcnsim_mark_fine_grained(runtime.simulator, (uintptr_t)pointer, size, advice == UNSET_COARSE_GRAIN);
+    return hipSuccess;
 }
 
 hipError_t hipStreamAttachMemAsync(void *stream, void *pointer, size_t size, unsigned flags) {

@@ -71,11 +71,11 @@ hipError_t find_module_kernel(struct module *module, const char *name, const gcn
     return hipSuccess;
 }
 
-// The compiler gathers the constructors of device code into one kernel, and the destructors into another.
-static void run_special_kernel(struct module *module, const char *name) {
+// The compiler gathers the destructors of device code into one kernel. The simulator runs the constructors.
+static void run_destructors(struct module *module) {
     gcnsim_error error;
-    struct symbol symbol = {.module = module, .name = name};
-    if (!gcnsim_find_kernel(module->object, name, &symbol.kernel, &error))
+    struct symbol symbol = {.module = module, .name = "amdgcn.device.fini"};
+    if (!gcnsim_find_kernel(module->object, symbol.name, &symbol.kernel, &error))
         launch_symbol(&symbol, &(struct launch){.grid = {1, 1, 1}, .block = {1, 1, 1}});
 }
 
@@ -120,17 +120,15 @@ static hipError_t read_module(struct module *module) {
 hipError_t open_module(struct module *module) {
     if (!module->object && !module->failure) {
         module->failure = read_module(module);
-        if (!module->failure) {
+        if (!module->failure)
             point_at_managed_variables(module);
-            run_special_kernel(module, "amdgcn.device.init");
-        }
     }
     return module->failure ? failure(module->failure) : hipSuccess;
 }
 
 void remove_module(struct module *module) {
     if (module->object && !runtime.is_unusable && !runtime.is_launching) {
-        run_special_kernel(module, "amdgcn.device.fini");
+        run_destructors(module);
         retire_code_object(module->object);
     }
     for (struct symbol *symbol = module->symbols, *next; symbol; symbol = next) {
@@ -197,6 +195,14 @@ const char *find_device_memory(const void *pointer, gcnsim_buffer *buffer) {
     return "the device's own memory";
 }
 
+gcnsim_status find_module_variable(const struct module *module, const char *name, gcnsim_buffer *variable,
+                                   gcnsim_error *error) {
+    gcnsim_status status = gcnsim_find_variable(runtime.simulator, module->object, name, variable, error);
+    if (status != GCNSIM_OK && status != GCNSIM_ERROR) // a constructor has stopped
+        report_failure(&runtime.process, status, error);
+    return status;
+}
+
 hipError_t find_host_variable(const void *shadow, gcnsim_buffer *variable) {
     const struct allocation *managed = find_allocation(shadow, 1);
     if (managed && managed->is_variable && managed->buffer.data == shadow) {
@@ -210,7 +216,7 @@ hipError_t find_host_variable(const void *shadow, gcnsim_buffer *variable) {
         return find_host_variable(symbol->managed, variable);
     HIP_TRY(open_module(symbol->module));
     gcnsim_error error;
-    if (gcnsim_find_variable(runtime.simulator, symbol->module->object, symbol->name, variable, &error))
+    if (find_module_variable(symbol->module, symbol->name, variable, &error))
         return explain(hipErrorInvalidSymbol, "%s", error.message);
     remember_variable(symbol->module, symbol->name, *variable);
     return hipSuccess;

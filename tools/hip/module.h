@@ -55,6 +55,8 @@ void remove_module(struct module *module);
 hipError_t find_kernel(enum handle_kind kind, const void *handle, struct symbol **symbol);
 
 hipError_t find_module_kernel(struct module *module, const char *name, const gcnsim_kernel **kernel);
+gcnsim_status find_module_variable(const struct module *module, const char *name, gcnsim_buffer *variable,
+                                   gcnsim_error *error);
 hipError_t find_host_variable(const void *shadow, gcnsim_buffer *variable);
 
 // Remembers a variable's extent and name for find_device_memory.

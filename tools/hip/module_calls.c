@@ -110,8 +110,8 @@ hipError_t hipModuleGetGlobal(void **pointer, size_t *size, struct module *modul
     gcnsim_error error;
     // A __managed__ variable's own symbol is only a pointer to its memory, which has this name.
     char *managed = format_text("%s.managed", name);
-    bool is_found = !gcnsim_find_variable(runtime.simulator, module->object, managed, &variable, &error) ||
-                    !gcnsim_find_variable(runtime.simulator, module->object, name, &variable, &error);
+    bool is_found = !find_module_variable(module, managed, &variable, &error) ||
+                    !find_module_variable(module, name, &variable, &error);
     free(managed);
     REQUIRE(is_found, hipErrorNotFound);
     remember_variable(module, name, variable);

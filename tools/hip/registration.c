@@ -42,7 +42,8 @@ void __hipRegisterManagedVar(struct module *module, void **pointer, const void *
     *pointer = (void *)initial; // for host code, if there is no device
     struct symbol *symbol = module ? add_symbol(module, HANDLE_HOST_VARIABLE, (void *)pointer, name) : NULL;
     struct allocation *allocation;
-    if (!symbol || runtime.is_unusable || add_allocation(MANAGED_MEMORY, size ? size : 1, NULL, &allocation))
+    if (!symbol || runtime.is_unusable ||
+        add_allocation(MANAGED_MEMORY, size ? size : 1, 0, NULL, &allocation))
         return;
     allocation->is_variable = true;
     *pointer = symbol->managed = memcpy(allocation->buffer.data, initial, size);

@@ -8,6 +8,7 @@
 #include "host/base/text.h"
 
 #include <dlfcn.h>
+#include <gcnsim/check.h>
 #include <pthread.h>
 #include <stdarg.h>
 #include <stdlib.h>
@@ -97,13 +98,20 @@ static void after_fork_in_child(void) {
     unlock_runtime(NULL);
 }
 
+// The session starts only with the first launch, but allocations and copies before that are checked too.
+static gcnsim_status choose_checks(gcnsim_error *error) {
+    const char *list = runtime.process.settings.session.checks.list;
+    return list ? gcnsim_set_checks(runtime.simulator, list, error) : GCNSIM_OK;
+}
+
 __attribute__((constructor)) static void start_runtime(void) {
     gcnsim_error error;
     runtime.release = release_asked_for();
     // The first backtrace loads a library. Under the lock, that could deadlock with another thread's dlopen.
     current_caller();
     pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child);
-    if (start_process(&runtime.process, &error) || gcnsim_simulator_create(&runtime.simulator, &error)) {
+    if (start_process(&runtime.process, &error) || gcnsim_simulator_create(&runtime.simulator, &error) ||
+        choose_checks(&error)) {
         report_own_error(&error);
         runtime.is_unusable = true;
     }

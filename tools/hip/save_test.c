@@ -8,8 +8,10 @@
 #include "host/base/output.h"
 #include "host/base/text.h"
 #include "host/report/findings.h"
+#include "sim/support/pages.h"
 
 #include <errno.h>
+#include <gcnsim/marks.h>
 #include <inttypes.h>
 #include <limits.h>
 #include <stdlib.h>
@@ -120,14 +122,41 @@ static gcnsim_status put_file(struct saved_test *test, const char *prefix, const
     return stage_file(test, path, bytes, size);
 }
 
+// Fills the bytes of `copy` that are undefined in the buffer, and returns the end of the last.
+static size_t fill_undefined(const gcnsim_buffer *buffer, uint8_t *copy, uint32_t dword) {
+    for (size_t at = 0;;) {
+        gcnsim_range gap = gcnsim_find_undefined(runtime.simulator, buffer->address + at, buffer->size - at);
+        if (gap.begin == gap.end)
+            return at;
+        fill_with_dword(copy, at + gap.begin, at + gap.end, dword);
+        at += gap.end;
+    }
+}
+
+static gcnsim_status put_undefined_mask(struct saved_test *test, const struct allocation *allocation) {
+    char name[64];
+    snprintf(name, sizeof name, "allocation%llu-undefined", allocation->number);
+    uint8_t *mask = calloc(allocation->buffer.size, 1);
+    if (!mask)
+        return refuse(&test->error, "out of memory for a mask of %zu bytes", allocation->buffer.size);
+    size_t size = fill_undefined(&allocation->buffer, mask, UINT32_MAX);
+    fputs(size ? ", undefined: " : ", undefined: \"zeros:u8:0\"", test->text);
+    gcnsim_status status = size ? put_file(test, "@", name, mask, size) : GCNSIM_OK;
+    free(mask);
+    return status;
+}
+
+// A test matches an undefined byte only if it expects the poison there.
 static gcnsim_status put_allocation(struct saved_test *test, const struct allocation *allocation,
                                     const char *moment) {
     char name[64];
     uint8_t *copy;
     snprintf(name, sizeof name, "allocation%llu-%s", allocation->number, moment);
     gcnsim_status status = copy_for_test(test, allocation->buffer.data, allocation->buffer.size, &copy);
-    if (status == GCNSIM_OK)
+    if (status == GCNSIM_OK) {
+        fill_undefined(&allocation->buffer, copy, GCNSIM_POISON);
         status = put_file(test, "@", name, copy, allocation->buffer.size);
+    }
     free(copy);
     return status;
 }
@@ -213,6 +242,8 @@ static gcnsim_status put_memory(struct saved_test *test) {
         fprintf(test->text, "allocation%llu: {address: 0x%" PRIx64 ", value: ", allocation->number,
                 allocation->buffer.address);
         TRY(put_allocation(test, allocation, "before"));
+        if (allocation->kind == DEVICE_MEMORY)
+            TRY(put_undefined_mask(test, allocation));
         fputc('}', test->text);
     }
     return GCNSIM_OK;

@@ -7,6 +7,7 @@
 #include "sim/support/clock.h"
 
 #include <errno.h>
+#include <gcnsim/marks.h>
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
@@ -185,6 +186,7 @@ static hipError_t write_value(void *stream, void *pointer, uint64_t value, size_
     HIP_TRY(translate_pointer(pointer, size, &data));
     HIP_TRY(check_known_to_device(pointer));
     memcpy(data, &value, size);
+    gcnsim_mark_defined(runtime.simulator, (uintptr_t)pointer, size);
     return hipSuccess;
 }
 

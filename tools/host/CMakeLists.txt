@@ -33,6 +33,7 @@ add_library(gcnsim_host STATIC
   data/text_reader.c
   data/text_writer.c
   data/tolerance.c
+  data/unwritten.c
   data/values.c
   image/picture.c
   image/sampler.c

@@ -68,11 +68,18 @@ static int addressed_lane(const struct tracker *tracker, unsigned lane, struct s
     return (int)permute_lane(address.bits.value, (uint32_t)instruction->modifiers[MOD_OFFSET0]);
 }
 
-// A lane whose source is off, or that nobody sends to, gets zero.
+// Before gfx8 the device library swizzles a constant to find out which lanes are active.
+static struct shadow read_idle_lane(const struct tracker *tracker, unsigned lane) {
+    if (target_of(tracker)->generation < ISA_GFX8)
+        return (struct shadow){0};
+    return (struct shadow){UINT32_MAX, origin_at(tracker, ORIGIN_IDLE_LANE, lane)};
+}
+
+// A lane that nobody sends to gets zero.
 static void exchange(const struct tracker *tracker) {
     const struct instruction *instruction = tracker->instruction;
     uint64_t exec = tracker->event->exec;
-    if (!(undefined_lanes_in(tracker->wave, &tracker->event->uses->reads) & exec)) {
+    if (exec == ALL_LANES && !undefined_lanes_in(tracker->wave, &tracker->event->uses->reads)) {
         define_writes(tracker, exec);
         return;
     }
@@ -93,6 +100,8 @@ static void exchange(const struct tracker *tracker) {
             received[other] = read_role(tracker, ROLE_DATA0, lane);
         else if (exec >> other & 1)
             received[lane] = read_role(tracker, ROLE_DATA0, (unsigned)other);
+        else
+            received[lane] = read_idle_lane(tracker, (unsigned)other);
     }
     write_row(tracker, ROLE_DST, exec, received);
 }

@@ -1,5 +1,5 @@
-// Follows undefined bits into addresses, and to and from memory, one access at a time. Global memory counts
-// as written, except for the holes in a shader's tables and the bytes past a buffer's end.
+// Follows undefined bits into addresses, and to and from memory, one access at a time. Undefined bytes of
+// global memory are those that its map shows, the holes in a shader's tables and those past a buffer's end.
 #include "sim/check/uninit/memory.h"
 
 #include "sim/exec/memory/overhang.h"
@@ -89,17 +89,6 @@ static bool move_defined(const struct tracker *tracker) {
     return true;
 }
 
-static bool is_global(const struct tracker *tracker, const gcnsim_access *access) {
-    return access->space == GCNSIM_SPACE_GLOBAL && !access->is_dropped &&
-           !is_in_scratch(tracker->event->wave, access);
-}
-
-// Returns NULL for an access that is not to global memory.
-static const struct region *region_of(const struct tracker *tracker, const gcnsim_access *access) {
-    const struct address_space *memory = dispatch_of(tracker->event->wave)->memory;
-    return is_global(tracker, access) ? address_space_find(memory, access->address) : NULL;
-}
-
 static struct tracked read_table(const struct tracker *tracker, const gcnsim_access *access) {
     const struct region *region = tracker->group->is_shader ? region_of(tracker, access) : NULL;
     struct tracked read = {.bits.value = access->value_before};
@@ -124,14 +113,27 @@ bool is_in_compare_swap_loop(const struct tracker *tracker) {
 static struct tracked read_memory(const struct tracker *tracker, const gcnsim_access *access) {
     uint32_t offset;
     const struct memory_shadow *memory = memory_at(tracker, access, &offset);
-    if (!memory)
+    const struct region *region = memory ? NULL : region_of(tracker, access);
+    if (!memory && (!region || !region->definedness))
         return read_table(tracker, access);
-    struct tracked read = {.bits = {access->value_before, undefined_bits(memory, offset, access->size)}};
+    struct tracked read = {.bits.value = access->value_before};
+    if (memory)
+        read.bits.undefined = undefined_bits(memory, offset, access->size);
+    else
+        read = read_global(tracker, region, access);
     if (read.bits.undefined && is_widened_field(tracker, read.bits.undefined))
         read.bits.undefined = 0;
-    if (read.bits.undefined)
+    if (read.bits.undefined && memory)
         read.origin = origin_in_memory(tracker, memory, offset + first_lane(read.bits.undefined) / 8);
     return read;
+}
+
+// A copy of never-written bytes needs no warning where the map keeps them undefined, and the host cannot
+// read them unnoticed. Nor does an atomic that leaves such bytes as they were.
+static bool is_followed_further(const struct transfer_state *state, const struct definedness *map,
+                                struct origin origin) {
+    return map && origin.kind == ORIGIN_GLOBAL && !origin.is_calculated &&
+           (map->is_device_only || state->kind->kind == ACCESS_ATOMIC);
 }
 
 static void write_memory(struct transfer_state *state, const gcnsim_access *access, struct tracked written) {
@@ -140,14 +142,20 @@ static void write_memory(struct transfer_state *state, const gcnsim_access *acce
     uint64_t undefined = written.bits.undefined & low_bits(8U * access->size);
     if (memory) {
         store_shadow(memory, offset, access->size, undefined, written.origin);
-    } else if (!undefined) {
-        state->defined_starts |= lane_bit(access->lane);
-    } else if (!access->is_dropped && access->space != GCNSIM_SPACE_LDS &&
-               !belongs_to_runtime(access->address)) {
-        struct shadow stored = {access->size == 4 ? (uint32_t)undefined : UINT32_MAX, written.origin};
-        add_to_leak(&state->leak, lane_bit(access->lane),
-                    stored_origin(stored, access->address, state->defined_starts >> access->lane & 1));
+        return;
     }
+    const struct region *region = region_of(state->tracker, access);
+    const struct definedness *map = region ? region->definedness : NULL;
+    struct shadow stored = {access->size == 4 ? (uint32_t)undefined : UINT32_MAX, written.origin};
+    struct origin origin = stored_origin(stored, access->address, state->defined_starts >> access->lane & 1);
+    // What gives an error here counts as written from now on, so that one bug gives one finding.
+    if (map)
+        write_global(region, access, rank_of(origin) == RANK_COPY ? undefined : 0);
+    if (!undefined)
+        state->defined_starts |= lane_bit(access->lane);
+    else if (!access->is_dropped && access->space != GCNSIM_SPACE_LDS &&
+             !belongs_to_runtime(access->address) && !is_followed_further(state, map, origin))
+        add_to_leak(&state->leak, lane_bit(access->lane), origin);
 }
 
 // The engine lists only the bytes that a widened access found inside its buffer.
@@ -399,7 +407,7 @@ void track_accesses(const struct tracker *tracker) {
     bool keeps_undefined =
         keeps_half(tracker, kind) && undefined_lanes_in(tracker->wave, &event->uses->writes) & event->exec;
     if (!keeps_undefined && !sends_undefined(tracker) && !may_read_missing_bytes(tracker, kind) &&
-        (stays_in_global_memory(event) || move_defined(tracker))) {
+        (stays_in_global_memory(event) || move_defined(tracker)) && move_defined_globals(tracker)) {
         define_writes(tracker, event->exec);
         return;
     }

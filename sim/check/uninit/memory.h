@@ -1,4 +1,4 @@
-// The shadows of LDS and scratch, and what memory.c and waves.c share.
+// The shadows of LDS and scratch, and what memory.c, waves.c and global.c share.
 #ifndef SIM_CHECK_UNINIT_MEMORY_H
 #define SIM_CHECK_UNINIT_MEMORY_H
 
@@ -39,6 +39,27 @@ static inline void store_shadow(struct memory_shadow *memory, uint32_t offset, u
     for (uint32_t dword = offset / 4; undefined && 4 * dword < offset + size; dword++)
         memory->origins[dword] = origin;
 }
+
+static inline bool is_global(const struct tracker *tracker, const gcnsim_access *access) {
+    return access->space == GCNSIM_SPACE_GLOBAL && !access->is_dropped &&
+           !is_in_scratch(tracker->event->wave, access);
+}
+
+// Returns NULL for an access that is not to global memory.
+static inline const struct region *region_of(const struct tracker *tracker, const gcnsim_access *access) {
+    const struct address_space *memory = dispatch_of(tracker->event->wave)->memory;
+    return is_global(tracker, access) ? address_space_find(memory, access->address) : NULL;
+}
+
+// These two are for a region that has a map of its defined bytes.
+struct tracked read_global(const struct tracker *tracker, const struct region *region,
+                           const gcnsim_access *access);
+void write_global(const struct region *region, const gcnsim_access *access, uint64_t undefined);
+
+// These mark what a store of defined data writes in global memory. They return false if any other access
+// finds undefined bytes there.
+bool move_defined_global_wave(const struct wave_access *access);
+bool move_defined_globals(const struct tracker *tracker);
 
 // Whether the instruction is a compare-and-swap of a dword, or the load before a loop around one.
 bool is_in_compare_swap_loop(const struct tracker *tracker);

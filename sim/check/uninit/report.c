@@ -3,6 +3,7 @@
 #include "sim/check/uninit/uninit.h"
 #include "sim/exec/observe/finding_list.h"
 #include "sim/graphics/missing_inputs.h"
+#include "sim/memory/address_map.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -13,6 +14,8 @@ static const char *const subjects[] = {
     [USE_JUMP] = "the jump's target",    [USE_STORE] = "the value stored to global memory",
     [USE_EXPORT] = "the exported value",
 };
+
+static const char padding_remark[] = "; that is harmless only in padding";
 
 static bool is_input(struct origin origin) {
     return origin.kind >= ORIGIN_INPUT_SCALAR && origin.kind <= ORIGIN_TABLE;
@@ -25,6 +28,8 @@ static struct rule rule_for(enum use use, struct origin origin) {
         return ERROR_RULE("uninit", "past-buffer");
     if (origin.kind == ORIGIN_DERIVATIVE)
         return ERROR_RULE("uninit", "helper-lanes");
+    if (origin.kind == ORIGIN_IDLE_LANE)
+        return WARNING_RULE("uninit", "idle-lane");
     if (use < USE_STORE)
         return ERROR_RULE("uninit", "decision");
     return origin.is_calculated ? ERROR_RULE("uninit", "stored-result")
@@ -65,13 +70,37 @@ static void report_unwritten(const struct wording *wording, struct origin origin
     else
         snprintf(source, sizeof source, "%s",
                  mention_register(wording->event, register_at(dispatch_of(wording->site.wave), origin)).text);
-    const char *end =
-        wording->site.rule.severity == GCNSIM_SEVERITY_WARNING ? "; that is harmless only in padding" : "";
+    const char *end = wording->site.rule.severity == GCNSIM_SEVERITY_WARNING ? padding_remark : "";
     if (wording->is_read_here)
         note_finding(wording->site, "%s %s, which was never written%s", wording->start, source, end);
     else
         note_finding(wording->site, "%s %s, which had not been written when %s read it%s", wording->start,
                      source, wording->reader.text, end);
+}
+
+// The advice comes before the citation, which may be cut off.
+static void report_global(const struct wording *wording, struct origin origin) {
+    struct global_place place = global_place_of(dispatch_of(wording->site.wave)->memory, origin);
+    struct finding_site site = wording->site;
+    char source[sizeof place.region->label + 48] = "global memory";
+    if (place.region && place.region->base == ADDRESS_DEVICE_HEAP)
+        snprintf(source, sizeof source, "a part of a block from the kernel's malloc");
+    else if (place.region)
+        snprintf(source, sizeof source, "%s %" PRIu64 " of %s", place.is_exact ? "byte" : "a byte near",
+                 place.offset, place.region->label);
+    site.buffer = place.region ? place.region->base : 0;
+    note_finding(site, "%s %s, which was never initialised%s%s%s", wording->start, source,
+                 site.rule.severity == GCNSIM_SEVERITY_WARNING ? padding_remark : "; fill or write it first",
+                 wording->is_read_here ? "" : ". It was read by ",
+                 wording->is_read_here ? "" : wording->reader.text);
+}
+
+static void report_idle_lane(const struct wording *wording, struct origin origin) {
+    note_finding(
+        wording->site,
+        "%s a shuffle from lane %u, which was inactive and so gave 0; let that lane take part, or do "
+        "not use the value. The shuffle is %s",
+        wording->start, origin.number, wording->reader.text);
 }
 
 static struct missing_input describe_input(const struct dispatch *dispatch, struct origin origin) {
@@ -131,6 +160,10 @@ void report_use(const struct tracker *tracker, enum use use, uint64_t lanes, str
         report_past_buffer(&wording, origin);
     else if (origin.kind == ORIGIN_DERIVATIVE)
         report_derivative(&wording);
+    else if (origin.kind == ORIGIN_GLOBAL)
+        report_global(&wording, origin);
+    else if (origin.kind == ORIGIN_IDLE_LANE)
+        report_idle_lane(&wording, origin);
     else
         report_unwritten(&wording, origin);
 }
@@ -149,10 +182,11 @@ bool require_defined(const struct tracker *tracker, gcnsim_register reg, uint64_
 }
 
 void add_to_leak(struct leak *leak, uint64_t lanes, struct origin origin) {
-    bool is_error = rank_of(origin), has_error = leak->lanes && rank_of(leak->origin);
-    if (is_error > has_error)
+    uint64_t rank = min_u64(rank_of(origin), FIRST_ERROR_RANK);
+    uint64_t worst = leak->lanes ? min_u64(rank_of(leak->origin), FIRST_ERROR_RANK) : 0;
+    if (rank > worst)
         leak->lanes = 0;
-    if (is_error < has_error)
+    if (rank < worst)
         return;
     if (!leak->lanes || first_lane(lanes) < first_lane(leak->lanes))
         leak->origin = origin;

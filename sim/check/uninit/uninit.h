@@ -11,11 +11,13 @@
 enum { SHADOW_ROWS = 2 * VGPR_COUNT }; // the VGPRs, then the AGPRs
 
 enum origin_kind {
-    ORIGIN_HERE,    // a place that itself was never written
-    ORIGIN_SCALAR,  // its number is the slot
-    ORIGIN_ROW,     // the row
-    ORIGIN_LDS,     // the address
-    ORIGIN_SCRATCH, // the private address
+    ORIGIN_HERE,      // a place that itself was never written
+    ORIGIN_SCALAR,    // its number is the slot
+    ORIGIN_ROW,       // the row
+    ORIGIN_LDS,       // the address
+    ORIGIN_SCRATCH,   // the private address
+    ORIGIN_GLOBAL,    // see global_place_of
+    ORIGIN_IDLE_LANE, // the lane that a shuffle read
 
     // Bits of these kinds cannot be padding, so storing even a plain copy is an error.
     FIRST_WRONG_ORIGIN,
@@ -27,17 +29,24 @@ enum origin_kind {
     ORIGIN_DERIVATIVE,  // a sample whose quad lacked coordinates
 };
 
+enum { ORIGIN_NUMBER_BITS = 27 };
+
 // Where an undefined value comes from.
 struct origin {
     uint32_t kind : 4;
     uint32_t is_calculated : 1; // the value is more than a copy of those bits
-    uint32_t number : 27;
+    uint32_t number : ORIGIN_NUMBER_BITS;
     uint32_t read_pc; // from the code's base
 };
 
+// Hardware gives zero for an idle lane, so that never gives more than a warning. A copy may be padding.
+enum { RANK_IDLE_LANE, RANK_COPY, FIRST_ERROR_RANK };
+
 // Where undefined bits of several origins meet in a dword, the one with the highest rank is kept.
 static inline unsigned rank_of(struct origin origin) {
-    return 2U * (origin.kind >= FIRST_WRONG_ORIGIN) + origin.is_calculated;
+    if (origin.kind == ORIGIN_IDLE_LANE)
+        return RANK_IDLE_LANE;
+    return RANK_COPY + 2U * (origin.kind >= FIRST_WRONG_ORIGIN) + origin.is_calculated;
 }
 
 static inline struct origin calculated_from(struct origin origin) {
@@ -321,6 +330,17 @@ void report_leak(const struct tracker *tracker, enum use use, const struct leak 
 struct origin stored_origin(struct shadow stored, uint64_t address, bool follows_defined_dword);
 // The origin as that of a plain copy, which gives only a warning.
 struct origin as_padding(struct origin origin);
+
+// global.c
+
+// Where an ORIGIN_GLOBAL lies. `region` is NULL if that is no longer known.
+struct global_place {
+    const struct region *region;
+    uint64_t offset;
+    bool is_exact; // otherwise the offset is rounded down
+};
+
+struct global_place global_place_of(const struct address_space *memory, struct origin origin);
 
 // hooks.c
 

@@ -56,13 +56,20 @@ static inline bool may_read_table_hole(const struct wave_access *access) {
                   end_offset_of(access) - access->smallest);
 }
 
+// Does for global memory what move_defined_wave does for the rest.
+static inline bool move_defined_global(const struct wave_access *access) {
+    return access->space != GCNSIM_SPACE_GLOBAL ||
+           (!may_read_table_hole(access) &&
+            (is_all_defined(access->region->definedness) || move_defined_global_wave(access)));
+}
+
 bool move_defined_waves(const struct tracker *tracker) {
     const struct instruction_event *event = tracker->event;
     for (size_t i = 0; i < event->wave_access_count; i++) {
         const struct wave_access *access = &event->wave_accesses[i];
         uint32_t start;
         struct memory_shadow *memory = memory_of(tracker, access, &start);
-        if (memory ? !move_defined_wave(memory, access, start) : may_read_table_hole(access))
+        if (!(memory ? move_defined_wave(memory, access, start) : move_defined_global(access)))
             return false;
     }
     return event->wave_access_count;
@@ -241,11 +248,12 @@ bool track_wave_accesses(const struct tracker *tracker) {
         return false;
     if (kind->kind == ACCESS_LOAD && is_in_rows(&operands[ROLE_DST]) &&
         !isa_operation(tracker->instruction->opcode)->transposed_bits &&
-        !may_read_table_hole(event->wave_accesses)) {
+        move_defined_global(event->wave_accesses)) {
         track_loads(tracker, kind);
         return true;
     }
-    if (kind->kind != ACCESS_STORE || !is_in_rows(&operands[ROLE_DATA0]))
+    if (kind->kind != ACCESS_STORE || !is_in_rows(&operands[ROLE_DATA0]) ||
+        (event->wave_accesses->space == GCNSIM_SPACE_GLOBAL && event->wave_accesses->region->definedness))
         return false;
     struct leak leak = {0};
     for (size_t i = 0; i < count; i++)

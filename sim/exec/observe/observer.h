@@ -9,7 +9,7 @@
 
 #include <gcnsim/observer.h>
 
-enum { MAX_OBSERVERS = 16, MAX_BATCH_LENGTH = 32 };
+enum { MAX_OBSERVERS = 20, MAX_BATCH_LENGTH = 32 };
 
 struct dispatch;
 

@@ -1,4 +1,4 @@
-// All of libgcnsim, but for the optional gcnsim/cmocka.h.
+// All of libgcnsim, but for the optional gcnsim/cmocka.h and gcnsim/hip_pool.h.
 #ifndef GCNSIM_GCNSIM_H
 #define GCNSIM_GCNSIM_H
 
@@ -10,6 +10,7 @@
 #include <gcnsim/launch.h>
 #include <gcnsim/layout.h>
 #include <gcnsim/listing.h>
+#include <gcnsim/marks.h>
 #include <gcnsim/observer.h>
 #include <gcnsim/occupancy.h>
 #include <gcnsim/profile.h>

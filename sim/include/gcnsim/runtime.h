@@ -36,6 +36,12 @@ void gcnsim_list_variables(const gcnsim_code_object *object, void (*visit)(const
 gcnsim_status gcnsim_code_address(gcnsim_simulator *simulator, const gcnsim_code_object *object,
                                   uint64_t *address, gcnsim_error *error);
 
+// Runs the constructors of the code object's variables, unless they have run in this simulator. Launches,
+// bare waves and gcnsim_find_variable call it themselves. Only the checks watch them. What they print and
+// find joins the report of the next launch, if that is of the same code object.
+gcnsim_status gcnsim_run_constructors(gcnsim_simulator *simulator, const gcnsim_code_object *object,
+                                      gcnsim_error *error);
+
 // Finds the buffer, or the section of a loaded code object, that holds a guest address.
 bool gcnsim_find_memory(const gcnsim_simulator *simulator, uint64_t address, gcnsim_buffer *buffer);
 

@@ -41,6 +41,7 @@ void gcnsim_set_element_type(gcnsim_simulator *simulator, const gcnsim_buffer *b
 gcnsim_status gcnsim_free(gcnsim_simulator *simulator, uint64_t address, gcnsim_error *error);
 
 // A global variable of a code object, by its symbol. The simulator keeps it from launch to launch.
+// The object's constructors run first, if they have not yet; that ends the life of the last report.
 gcnsim_status gcnsim_find_variable(gcnsim_simulator *simulator, const gcnsim_code_object *object,
                                    const char *name, gcnsim_buffer *variable, gcnsim_error *error);
 

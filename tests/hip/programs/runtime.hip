@@ -1,4 +1,5 @@
-// The runtime's functions and the main features of device code. With an argument, it forks, fills the device or commits one mistake.
+// The runtime's functions and the main features of device code. With an argument, it forks, fills the device
+// or commits one mistake.
 #include "expect.h"
 
 #include <hip/hip_cooperative_groups.h>
@@ -230,7 +231,8 @@ static void test_streams() {
     add<<<1, 64, 0, second>>>(values, 100);
     OK(hipMemcpyAsync(result.data(), values, 256, hipMemcpyDeviceToHost, second));
     OK(hipStreamAddCallback(
-        second, [](hipStream_t, hipError_t, void *data) { ((vector<int> *)data)->push_back(174); }, &result, 0));
+        second, [](hipStream_t, hipError_t, void *data) { ((vector<int> *)data)->push_back(174); }, &result,
+        0));
     OK(hipFreeAsync(values, second));
     OK(hipStreamSynchronize(second));
     OK(hipEventElapsedTime(&milliseconds, start, stop));
@@ -328,7 +330,8 @@ static void test_module(const char *path) {
     OK(hipMemcpyDtoH(&packed.amount, variable, sizeof(int)));
     EXPECT(size == sizeof(int) && packed.amount == 5);
     OK(hipModuleUnload(module));
-    EXPECT(hipModuleLaunchKernel(function, 2, 1, 1, 64, 1, 1, 0, 0, arguments, nullptr) == hipErrorInvalidHandle);
+    EXPECT(hipModuleLaunchKernel(function, 2, 1, 1, 64, 1, 1, 0, 0, arguments, nullptr) ==
+           hipErrorInvalidHandle);
 }
 
 __global__ void wait_for_change(volatile int *flag) {
@@ -339,6 +342,7 @@ __global__ void wait_for_change(volatile int *flag) {
 static int commit_mistake(std::string mistake) {
     int *values, on_host[64];
     OK(hipMalloc(&values, 1000)); // the allocation
+    OK(hipMemset(values, 0, 1000));
     if (mistake == "freed")
         OK(hipFree(values)); // the release
     if (mistake == "freed managed") {

@@ -10,6 +10,7 @@
 #include "host/arguments/raw_kernarg.h"
 #include "host/base/failure.h"
 #include "host/base/text.h"
+#include "host/data/unwritten.h"
 #include "host/data/values.h"
 #include "host/report/findings.h"
 
@@ -65,6 +66,10 @@ static gcnsim_status prepare(struct run *run, gcnsim_error *error) {
     return prepare_saves(invocation, &run->arguments, &run->saves, error);
 }
 
+static void print_argument_warning(const struct argument *argument) {
+    print_safely(stderr, "gcnsim: warning: %s: %s\n", argument_title(argument).text, argument->warning);
+}
+
 static void print_assumptions(const struct run *run) {
     struct label block = assumed_block(run->request.kernel, &run->request.options);
     if (run->size_is_assumed)
@@ -78,8 +83,7 @@ static void print_assumptions(const struct run *run) {
             print_safely(stderr, "gcnsim: assuming %s = %s\n", argument_name(argument).text,
                          argument->assumed);
         if (argument->warning[0])
-            print_safely(stderr, "gcnsim: warning: %s: %s\n", argument_title(argument).text,
-                         argument->warning);
+            print_argument_warning(argument);
     }
 }
 
@@ -122,6 +126,22 @@ static void print_results(const struct run *run, gcnsim_status status, const gcn
         print_approximations(stderr, "gcnsim: ", report);
 }
 
+static void warn_of_unwritten_saves(const struct run *run) {
+    for (size_t i = 0; i < run->saves.count; i++) {
+        struct argument *argument = &run->arguments.items[run->saves.items[i].argument->index];
+        if (!argument->tracker)
+            continue;
+        gcnsim_range gap =
+            find_unwritten_data(argument->tracker, argument->buffer.address, argument->buffer.size);
+        if (gap.begin == gap.end)
+            continue;
+        snprintf(argument->warning, sizeof argument->warning,
+                 "the saved file gets bytes %zu-%zu, which were never initialised [uninit]", gap.begin,
+                 gap.end - 1);
+        print_argument_warning(argument);
+    }
+}
+
 static bool has_argument_warning(const struct run *run) {
     for (size_t i = 0; i < run->arguments.count; i++)
         if (run->arguments.items[i].warning[0])
@@ -147,6 +167,8 @@ static gcnsim_status launch(struct run *run, gcnsim_error *error) {
     else
         print_results(run, status, report);
     print_findings(run->invocation, &result, run->invocation->file, 0);
+    if (has_ended(status))
+        warn_of_unwritten_saves(run);
     print_suppressed_count(stderr, "gcnsim: ", &run->session.checking, "\n");
     if (status == GCNSIM_OK && run->session.options.checks.is_strict && has_argument_warning(run)) {
         refuse(error, "an argument has a warning, and the run is strict");
@@ -191,6 +213,7 @@ const struct command run_command = {
         "  @x.csv  f32:@x.txt     numbers as text (.csv, .tsv, .txt), in the argument's type or this one\n"
         "  zeros:f32:64  iota:u32:64  random:f32:1M  fill:f32:64:1.5  list:i32:3,1,2\n"
         "                         a generated buffer: type, count, values\n"
+        "  undefined:f32:64       a buffer that was never written, as from hipMalloc\n"
         "  local:1024             a local pointer with this many bytes\n"
         "  null                   a null pointer\n"
         "  image:@wall.png  image:rgba32f:4,4:@texels.bin  image:srgba8:64,64:mips:random\n"

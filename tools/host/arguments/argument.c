@@ -8,6 +8,7 @@
 #include "host/data/values.h"
 
 #include <ctype.h>
+#include <gcnsim/marks.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -216,6 +217,10 @@ static gcnsim_status make_generated_buffer(gcnsim_simulator *simulator, struct a
     argument->form = (struct array_form){.type = recipe.type, .rank = 1, .shape = {recipe.count}};
     argument->is_bits = gives_bits(&recipe);
     TRY(allocate_buffer(simulator, argument, recipe.count * type_size(recipe.type), error));
+    if (gives_undefined(&recipe)) {
+        argument->tracker = simulator;
+        return gcnsim_mark_undefined(simulator, argument->buffer.address, argument->buffer.size, 0, error);
+    }
     return generate(&recipe, argument->index, argument->buffer.data, error);
 }
 
@@ -226,8 +231,8 @@ static bool looks_like_number(const char *text) {
 }
 
 static gcnsim_status refuse_unknown_spec(struct argument *argument, const char *word, gcnsim_error *error) {
-    static const char *const words[] = {"zeros", "iota",  "random", "fill",  "list",
-                                        "bytes", "local", "null",   "image", "sampler"};
+    static const char *const words[] = {"zeros", "undefined", "iota", "random", "fill",   "list",
+                                        "bytes", "local",     "null", "image",  "sampler"};
     argument->has_unknown_spec = true;
     struct gcnsim_suggestion suggestion = {.word = word};
     for (size_t i = 0; i < COUNT_OF(words); i++)

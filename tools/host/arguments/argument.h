@@ -27,16 +27,17 @@ struct argument {
     char *placed_name; // NULL unless it is placed in a raw kernarg segment
     uint64_t placed_offset;
     enum argument_kind kind;
-    char assumed[64];         // the default SPEC, if the user gave none
-    void *bytes;              // of a value, or what the kernel gets for an image or a sampler
-    size_t size;              // of a value, or of a local pointer's LDS
-    gcnsim_buffer buffer;     // of a buffer
-    struct texture texture;   // of an image
-    gcnsim_buffer descriptor; // of an image or a sampler that is passed by pointer
-    struct array_form form;   // of a buffer or an image; its type may be unknown
-    bool is_bits;             // the buffer was given as zeros or in hex
-    bool has_unknown_spec;    // making it failed because the SPEC is of no known form
-    char warning[320];        // why the SPEC, though usable, is probably a mistake; or empty
+    char assumed[64];                // the default SPEC, if the user gave none
+    void *bytes;                     // of a value, or what the kernel gets for an image or a sampler
+    size_t size;                     // of a value, or of a local pointer's LDS
+    gcnsim_buffer buffer;            // of a buffer
+    const gcnsim_simulator *tracker; // of a buffer that starts undefined: it knows what has been written
+    struct texture texture;          // of an image
+    gcnsim_buffer descriptor;        // of an image or a sampler that is passed by pointer
+    struct array_form form;          // of a buffer or an image; its type may be unknown
+    bool is_bits;                    // the buffer was given as zeros or in hex
+    bool has_unknown_spec;           // making it failed because the SPEC is of no known form
+    char warning[320];               // why the SPEC, though usable, is probably a mistake; or empty
 };
 
 // Fills in an argument of which `index`, `parameter` and `target` are set, and checks it against the

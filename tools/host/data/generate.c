@@ -2,11 +2,13 @@
 
 #include "host/base/failure.h"
 #include "host/data/values.h"
+#include "sim/support/pages.h"
 
+#include <gcnsim/marks.h>
 #include <math.h>
 #include <string.h>
 
-enum pattern { ZEROS, IOTA, RANDOM, FILL, LIST };
+enum pattern { ZEROS, UNDEFINED, IOTA, RANDOM, FILL, LIST };
 
 struct generator {
     const char *name;
@@ -17,7 +19,7 @@ struct generator {
 static const struct generator generators[] = {
     {"zeros", ZEROS, "TYPE:COUNT", "f32:64"},      {"iota", IOTA, "TYPE:COUNT", "u32:64"},
     {"random", RANDOM, "TYPE:COUNT", "f32:1M"},    {"fill", FILL, "TYPE:COUNT:VALUE", "f32:64:1.5"},
-    {"list", LIST, "TYPE:VALUE,...", "i32:3,1,2"},
+    {"list", LIST, "TYPE:VALUE,...", "i32:3,1,2"}, {"undefined", UNDEFINED, "TYPE:COUNT", "f32:64"},
 };
 
 const struct generator *find_generator(const char *name) {
@@ -46,8 +48,12 @@ gcnsim_status parse_recipe(const struct generator *generator, char *fields, cons
     return GCNSIM_OK;
 }
 
+bool gives_undefined(const struct recipe *recipe) {
+    return recipe->generator->pattern == UNDEFINED;
+}
+
 bool gives_bits(const struct recipe *recipe) {
-    return recipe->generator->pattern == ZEROS ||
+    return recipe->generator->pattern == ZEROS || gives_undefined(recipe) ||
            (recipe->values && !type_is_float(recipe->type) && strcasestr(recipe->values, "0x"));
 }
 
@@ -114,6 +120,7 @@ static gcnsim_status list(const struct recipe *recipe, char *data, gcnsim_error 
 gcnsim_status generate(const struct recipe *recipe, uint64_t seed, void *data, gcnsim_error *error) {
     switch (recipe->generator->pattern) {
     case ZEROS: break;
+    case UNDEFINED: fill_with_dword(data, 0, recipe->count * type_size(recipe->type), GCNSIM_POISON); break;
     case IOTA: count_up(recipe->type, recipe->count, data); break;
     case RANDOM: randomise(recipe->type, recipe->count, seed, data); break;
     case FILL: return fill(recipe, data, error);

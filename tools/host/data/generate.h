@@ -1,4 +1,4 @@
-// The contents of generated buffers: zeros, iota, random, fill and list.
+// The contents of generated buffers: zeros, undefined, iota, random, fill and list.
 #ifndef HOST_DATA_GENERATE_H
 #define HOST_DATA_GENERATE_H
 
@@ -21,7 +21,11 @@ const struct generator *find_generator(const char *name);
 gcnsim_status parse_recipe(const struct generator *generator, char *fields, const char *target,
                            struct recipe *recipe, gcnsim_error *error);
 
-// Whether it gives zeros or hex integers, which are meant as bits and so suit an argument of any type.
+// Whether it stands for memory that was never written. Its values are the poison pattern.
+bool gives_undefined(const struct recipe *recipe);
+
+// Whether it gives zeros, poison or hex integers, which are meant as bits and so suit an argument of any
+// type.
 bool gives_bits(const struct recipe *recipe);
 
 // `data` must be zeroed and aligned. The same seed gives the same random values.

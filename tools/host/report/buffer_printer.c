@@ -4,10 +4,13 @@
 #include "host/data/values.h"
 #include "sim/support/bits.h"
 
+#include <gcnsim/marks.h>
+
 enum { MOST_ROWS = 32, LEADING_ROWS = 8, TRAILING_ROWS = 2, CELL_SIZE = VALUE_TEXT_SIZE + 16 };
 
 struct table {
     const gcnsim_buffer *buffer;
+    const gcnsim_simulator *tracker; // may be NULL
     gcnsim_type type;
     size_t value_size;
     size_t first, end; // in values
@@ -17,8 +20,11 @@ struct table {
 
 static int format_cell(const struct table *table, size_t index, char cell[CELL_SIZE]) {
     size_t offset = index * table->value_size;
-    uint64_t bits = load_bytes((const char *)table->buffer->data + offset,
-                               min_u64(table->buffer->size - offset, table->value_size));
+    size_t size = min_u64(table->buffer->size - offset, table->value_size);
+    if (table->tracker &&
+        gcnsim_find_undefined(table->tracker, table->buffer->address + offset, size).begin < size)
+        return snprintf(cell, CELL_SIZE, "undefined");
+    uint64_t bits = load_bytes((const char *)table->buffer->data + offset, size);
     char text[VALUE_TEXT_SIZE];
     format_value(table->type ? table->type : GCNSIM_TYPE_F32, &bits, text);
     if (table->type)
@@ -64,7 +70,7 @@ static void print_row(FILE *stream, const struct table *table, size_t row) {
 
 void print_buffer(FILE *stream, const struct argument *argument, gcnsim_range range) {
     gcnsim_type type = argument->form.type;
-    struct table table = {.buffer = &argument->buffer, .type = type};
+    struct table table = {.buffer = &argument->buffer, .tracker = argument->tracker, .type = type};
     table.value_size = type ? type_size(type) : sizeof(uint32_t);
     table.first = range.begin / table.value_size;
     table.end = (range.end + table.value_size - 1) / table.value_size;

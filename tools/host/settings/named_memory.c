@@ -10,6 +10,7 @@
 #include "sim/support/hash_map.h"
 
 #include <ctype.h>
+#include <gcnsim/marks.h>
 #include <gcnsim/runtime.h>
 #include <stdlib.h>
 #include <string.h>
@@ -160,6 +161,7 @@ gcnsim_status load_spec(const struct named_memory *memory, const struct node *no
     *data = (struct memory_block){.buffer = {0, argument.buffer.data, argument.buffer.size},
                                   .type = argument.form.type,
                                   .seed = use.seed,
+                                  .is_undefined = argument.tracker,
                                   .number_type = argument.is_bits ? GCNSIM_TYPE_UNKNOWN : argument.form.type};
     if (status == GCNSIM_OK && argument.kind == ARGUMENT_VALUE) {
         data->buffer.size = argument.size;
@@ -242,6 +244,7 @@ static gcnsim_status fill_block(struct named_memory *memory, const struct node *
                          type_name(block->type));
     block->buffer.data = data.buffer.data;
     block->buffer.size = data.buffer.size;
+    block->is_undefined = data.is_undefined;
     block->type = block->type ? block->type : data.type;
     block->number_type = data.type ? data.number_type : block->type;
     return GCNSIM_OK;
@@ -254,6 +257,8 @@ static gcnsim_status adopt_variable(struct named_memory *memory, const struct no
     TRY(need_text(symbol, "'symbol'", error));
     if (lookup(node, "address"))
         return refuse_at(lookup(node, "address"), error, "a variable's address cannot be chosen");
+    if (lookup(node, "undefined"))
+        return refuse_at(node, error, "a variable always has a value, so it cannot be undefined");
     TRY(blame(symbol,
               gcnsim_find_variable(memory->simulator, memory->object, symbol->text, &block->buffer, error),
               error));
@@ -263,9 +268,41 @@ static gcnsim_status adopt_variable(struct named_memory *memory, const struct no
     return write_given_values(memory, value, &shape, block->buffer.data, error);
 }
 
+gcnsim_status map_loaded_block(const struct named_memory *memory, struct memory_block *block,
+                               const char *label, gcnsim_error *error) {
+    const gcnsim_buffer *buffer = &block->buffer;
+    TRY(gcnsim_map(memory->simulator, &block->buffer, label, error));
+    return block->is_undefined ? gcnsim_mark_undefined(memory->simulator, buffer->address, buffer->size,
+                                                       GCNSIM_KEEP_CONTENTS, error)
+                               : GCNSIM_OK;
+}
+
+// The key 'undefined' gives a byte for each of the block's first bytes, which is not 0 if that was never
+// written. The block is then like a HIP program's device memory.
+static gcnsim_status apply_undefined_mask(const struct named_memory *memory, const struct node *node,
+                                          const gcnsim_buffer *buffer, gcnsim_error *error) {
+    enum { FLAGS = GCNSIM_KEEP_CONTENTS | GCNSIM_DEVICE_ONLY };
+    struct memory_block mask;
+    TRY(load_spec(memory, node, (struct data_use){.type = GCNSIM_TYPE_U8}, &mask, error));
+    const uint8_t *bytes = mask.buffer.data;
+    if (mask.buffer.size > buffer->size)
+        return refuse_at(node, error, "this has %zu bytes, but the memory has only %zu", mask.buffer.size,
+                         buffer->size);
+    size_t end = 0;
+    do {
+        size_t begin = end;
+        while (begin < mask.buffer.size && !bytes[begin])
+            begin++;
+        for (end = begin; end < mask.buffer.size && bytes[end];)
+            end++;
+        TRY(gcnsim_mark_undefined(memory->simulator, buffer->address + begin, end - begin, FLAGS, error));
+    } while (end < mask.buffer.size);
+    return GCNSIM_OK;
+}
+
 static gcnsim_status make_block(struct named_memory *memory, const struct node *node,
                                 struct memory_block *block, gcnsim_error *error) {
-    static const char *const keys[] = {"value", "type", "address", "symbol", NULL};
+    static const char *const keys[] = {"value", "type", "address", "symbol", "undefined", NULL};
     if (node->kind == NODE_MAPPING) {
         TRY(CHECK_KEYS(node, "a block of memory", error, keys));
         TRY(read_count(lookup(node, "address"), 1, UINT64_MAX, &block->buffer.address, error));
@@ -278,9 +315,10 @@ static gcnsim_status make_block(struct named_memory *memory, const struct node *
     TRY(fill_block(memory, node->kind == NODE_MAPPING ? lookup(node, "value") : node, block, error));
     char label[128];
     snprintf(label, sizeof label, "buffer '%.100s'", block->name);
-    TRY(blame(node, gcnsim_map(memory->simulator, &block->buffer, label, error), error));
+    TRY(blame(node, map_loaded_block(memory, block, label, error), error));
     gcnsim_set_element_type(memory->simulator, &block->buffer, block->type);
-    return GCNSIM_OK;
+    const struct node *mask = node->kind == NODE_MAPPING ? lookup(node, "undefined") : NULL;
+    return mask ? apply_undefined_mask(memory, mask, &block->buffer, error) : GCNSIM_OK;
 }
 
 static gcnsim_status map_block(void *context, const struct node *name, const struct node *value,

@@ -13,6 +13,7 @@ struct memory_block {
     uint64_t seed;    // of its random values
     // The type of the numbers that it was filled with. Unknown if they were zeros, hex or raw bytes.
     gcnsim_type number_type;
+    bool is_undefined;   // it starts as never written
     size_t written_size; // in bytes, up to the last that the code has written
 };
 
@@ -63,6 +64,10 @@ struct data_use {
 // Sets all but the name. The data lasts as long as `memory`, and is not mapped.
 gcnsim_status load_spec(const struct named_memory *memory, const struct node *node, struct data_use use,
                         struct memory_block *data, gcnsim_error *error);
+
+// Lets the simulator's code use a block whose data is ready.
+gcnsim_status map_loaded_block(const struct named_memory *memory, struct memory_block *block,
+                               const char *label, gcnsim_error *error);
 
 // Zeroed host memory that lasts as long as `memory`.
 gcnsim_status allocate_data(const struct named_memory *memory, size_t size, void **data, gcnsim_error *error);

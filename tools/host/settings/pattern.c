@@ -125,6 +125,8 @@ static gcnsim_status add_spec(struct builder *builder, const struct node *node, 
     struct memory_block data;
     struct data_use use = {shape->seed, shape->type, builder->is_expected};
     TRY(load_spec(builder->memory, node, use, &data, builder->error));
+    if (data.is_undefined && !builder->is_expected)
+        return refuse_at(node, builder->error, "only a whole buffer can be undefined");
     size_t size = data.buffer.size;
     struct piece piece = {offset, .type = data.type, .data = data.buffer.data, .node = node};
     if (!piece.type && !shape->type && *node->text == '@' && shape->layout <= LAYOUT_LANES && size % DWORD)

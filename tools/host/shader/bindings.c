@@ -103,7 +103,7 @@ static gcnsim_status find_data(struct entry *entry, const struct node *data, gcn
     TRY(load_spec(memory, data, (struct data_use){seed_of(entry->key->text), .type = type}, found, error));
     char label[64];
     snprintf(label, sizeof label, "the buffer of %.40s", entry->key->text);
-    return blame(data, gcnsim_map(memory->simulator, &found->buffer, label, error), error);
+    return blame(data, map_loaded_block(memory, found, label, error), error);
 }
 
 static struct node after_first_field(const struct node *node) {

@@ -4,8 +4,10 @@
 #include "host/base/text.h"
 #include "host/data/array_file.h"
 #include "host/data/values.h"
+#include "sim/support/bits.h"
 #include "test/expect/mismatch.h"
 
+#include <gcnsim/marks.h>
 #include <math.h>
 #include <string.h>
 
@@ -43,18 +45,40 @@ gcnsim_status refuse_idle_tolerance(const struct node *node, gcnsim_error *error
                      "a tolerance is for floats, but only integers and raw bits are expected here");
 }
 
-static void compare_piece(const struct piece *piece, const char *actual, const struct tolerance *tolerance,
-                          struct mismatches *mismatches) {
+// A byte that was never written matches only the poison, whatever it holds.
+static void judge_undefined(const gcnsim_simulator *simulator, const struct shape *shape,
+                            struct mismatch *pair) {
+    for (unsigned byte = 0; byte < type_size(pair->piece->type); byte++) {
+        uint64_t address = shape->site.address + pair->offset + byte;
+        if (gcnsim_find_undefined(simulator, address, 1).begin != 0)
+            continue;
+        if (bit_field(pair->expected, 8 * byte, 8) == bit_field(GCNSIM_POISON, address % 4 * 8, 8))
+            pair->actual ^= (pair->actual ^ pair->expected) & UINT64_C(0xff) << 8 * byte;
+        else
+            pair->is_undefined = true;
+    }
+}
+
+static void compare_piece(const gcnsim_simulator *simulator, const struct piece *piece, const char *actual,
+                          const struct tolerance *tolerance, struct mismatches *mismatches) {
+    const struct shape *shape = mismatches->shape;
+    size_t span = (piece->count - 1) * piece->stride + type_size(piece->type);
+    bool has_undefined =
+        shape->site.kind == SITE_MEMORY && piece->count &&
+        gcnsim_find_undefined(simulator, shape->site.address + piece->offset, span).begin < span;
     size_t size = type_size(piece->type);
     mismatches->compared += piece->count;
-    if (piece->data && piece->stride == size &&
+    if (!has_undefined && piece->data && piece->stride == size &&
         !memcmp(piece->data, actual + piece->offset, piece->count * size))
         return;
     for (size_t i = 0; i < piece->count; i++) {
-        struct mismatch pair = {piece, piece->offset + i * piece->stride, 1, piece_value(piece, i), 0};
+        struct mismatch pair = {piece, piece->offset + i * piece->stride, 1, piece_value(piece, i), 0, false};
         memcpy(&pair.actual, actual + pair.offset, size);
-        if (pair.expected != pair.actual &&
-            !(holds_floats(piece) && is_close(piece->type, pair.expected, pair.actual, tolerance)))
+        if (has_undefined)
+            judge_undefined(simulator, shape, &pair);
+        if (pair.is_undefined ||
+            (pair.expected != pair.actual &&
+             !(holds_floats(piece) && is_close(piece->type, pair.expected, pair.actual, tolerance))))
             add_mismatch(mismatches, &pair);
     }
 }
@@ -89,7 +113,7 @@ static gcnsim_status compare_pattern(struct test_run *run, const struct pattern 
     run->has_compared_floats |= has_floats;
     struct mismatches mismatches = {.shape = &pattern->shape, .target = run->result.target};
     for (size_t i = 0; i < pattern->count; i++)
-        compare_piece(&pattern->items[i], actual, &tolerance, &mismatches);
+        compare_piece(run->request.simulator, &pattern->items[i], actual, &tolerance, &mismatches);
     if (mismatches.wrong)
         report_mismatches(&run->result, &mismatches);
     return GCNSIM_OK;

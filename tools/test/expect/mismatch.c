@@ -14,7 +14,7 @@ enum { DWORD = 4 };
 static bool continues(const struct mismatch *row, const struct mismatch *next, const struct shape *shape) {
     return shape->layout != LAYOUT_BYTES && next->offset == row->offset + row->count * shape->width &&
            next->piece->type == row->piece->type && next->expected == row->expected &&
-           next->actual == row->actual;
+           next->actual == row->actual && next->is_undefined == row->is_undefined;
 }
 
 void add_mismatch(struct mismatches *mismatches, const struct mismatch *mismatch) {
@@ -35,7 +35,8 @@ void add_mismatch(struct mismatches *mismatches, const struct mismatch *mismatch
 // In a value of two registers, the site is the first that is wrong.
 static struct site site_of(const struct shape *shape, const struct mismatch *mismatch) {
     struct site site = shape->site;
-    size_t offset = mismatch->offset + (size_t)__builtin_ctzll(mismatch->expected ^ mismatch->actual) / 8;
+    uint64_t differences = mismatch->expected ^ mismatch->actual;
+    size_t offset = mismatch->offset + (differences ? (size_t)__builtin_ctzll(differences) / 8 : 0);
     site.address += offset;
     site.lane = (uint32_t)(offset / shape->width);
     site.reg.first += offset % shape->width / DWORD;
@@ -86,7 +87,9 @@ static struct cell_text remark_on(const struct mismatch *mismatch) {
     enum { FEW_ULPS = 1000 };
     gcnsim_type type = mismatch->piece->type, as_float = find_type('f', type_size(type));
     struct cell_text remark = {""};
-    if (holds_floats(mismatch->piece)) {
+    if (mismatch->is_undefined) {
+        snprintf(remark.text, sizeof remark.text, "  (never initialised)");
+    } else if (holds_floats(mismatch->piece)) {
         uint64_t ulps = ulps_between(type, mismatch->expected, mismatch->actual);
         if (!isfinite(load_real(type, &mismatch->expected)) || !isfinite(load_real(type, &mismatch->actual)))
             return remark;

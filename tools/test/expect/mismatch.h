@@ -12,6 +12,7 @@ struct mismatch {
     size_t offset;
     size_t count; // of neighbouring cells that are wrong in the same way
     uint64_t expected, actual;
+    bool is_undefined; // the actual value was never written
 };
 
 struct mismatches {
