@@ -13,6 +13,8 @@ target_sources(gcnsim_library PRIVATE
   hazard/hazard.c
   hazard/rules.c
   neighbours/accesses.c
+  neighbours/arrays.c
+  neighbours/choices.c
   neighbours/heap_calls.c
   neighbours/neighbours.c
   neighbours/sources.c

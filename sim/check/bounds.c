@@ -1,6 +1,7 @@
 // The bounds check: accesses that miss their allocation, and that hardware would let pass without a fault.
 #include "sim/check/checks.h"
 #include "sim/check/memory_checks.h"
+#include "sim/check/neighbours/arrays.h"
 #include "sim/exec/memory/overhang.h"
 #include "sim/launch/segments.h"
 #include "sim/memory/address_map.h"
@@ -12,6 +13,11 @@
 // The sizes that the launch asked for. Hardware rounds both up, but differently on each processor.
 struct allocations {
     uint32_t lds_size, private_size;
+};
+
+// Each thread has its own notes, which its hooks may change.
+struct bounds_note {
+    struct served_array arrays[MAX_WAVE_ACCESSES];
 };
 
 static gcnsim_status start_run(void *context, const struct dispatch *dispatch, void **run,
@@ -118,18 +124,24 @@ static void check_each_access(const struct allocations *sizes, const struct inst
 static bool is_surely_inside(const struct allocations *sizes, const struct wave *wave,
                              const struct wave_access *access) {
     uint64_t end = access->address + end_offset_of(access);
-    switch (access->space) {
-    case GCNSIM_SPACE_LDS: return end <= sizes->lds_size;
-    case GCNSIM_SPACE_SCRATCH:
-        return (private_address_at(end - 1 - wave->scratch_address) | 3) < sizes->private_size;
-    default: return true;
-    }
+    if (access->space == GCNSIM_SPACE_LDS)
+        return end <= sizes->lds_size;
+    return (private_address_at(end - 1 - wave->scratch_address) | 3) < sizes->private_size;
 }
 
 static void check_allocations(void *state, const struct instruction_event *event) {
+    const struct allocations *sizes = state;
+    struct served_array *arrays = ((struct bounds_note *)event->note)->arrays;
     bool is_inside = event->wave_access_count;
-    for (size_t i = 0; i < event->wave_access_count; i++)
-        is_inside &= is_surely_inside(state, event->wave, &event->wave_accesses[i]);
+    for (size_t i = 0; i < event->wave_access_count; i++) {
+        const struct wave_access *access = &event->wave_accesses[i];
+        if (access->space == GCNSIM_SPACE_GLOBAL)
+            continue;
+        is_inside &= is_surely_inside(sizes, event->wave, access);
+        if (!stays_in_array(access, &arrays[i]))
+            check_array(event, access, &arrays[i],
+                        access->space == GCNSIM_SPACE_LDS ? sizes->lds_size : sizes->private_size);
+    }
     if (is_inside)
         return;
     struct instruction_event listed = with_access_list(event);
@@ -168,6 +180,9 @@ static void check_buffer_range(void *state, const struct instruction_event *even
         verb_for(event, first), first->address, first->is_write ? "is dropped" : "gives zero");
 }
 
-const struct observer bounds_check = {
-    .start_run = start_run, .describe = describe, .end_run = free_run_state, .takes_wave_accesses = true};
+const struct observer bounds_check = {.start_run = start_run,
+                                      .describe = describe,
+                                      .note_size = sizeof(struct bounds_note),
+                                      .end_run = free_run_state,
+                                      .takes_wave_accesses = true};
 const struct observer buffer_range_check = {.after = check_buffer_range, .takes_wave_accesses = true};

@@ -30,6 +30,65 @@ kernel void k(global uint *out, local uint *front, local uint *back, uint shift)
 }
 """
 
+# The sizes differ, because debug information does not give the order of equal arrays with every compiler.
+ARRAYS = """
+#define START local int front[128], back[96]; int me = get_local_id(0)
+#define SYNC barrier(CLK_LOCAL_MEM_FENCE)
+#define FILL if (me < 128) front[me] = me; if (me < 96) back[me] = 1; SYNC
+#define FINISH SYNC; out[me] = front[me / 2] + back[me / 2]
+kernel void NAME(waves)(global int *out, int n) { START; FILL; if (me < (MENDED ? 128 : 160)) front[me] = n; FINISH; }
+kernel void NAME(halo)(global int *out, int n) { START; FILL; if (me < 96) out[me] = back[me - 1 + MENDED]; FINISH; }
+kernel void NAME(loop)(global int *out, int n) {
+    START; FILL;
+    _Pragma("nounroll") for (int i = me; i < 16 * n + !MENDED && me < 16; i += 16)
+        front[i] = i;
+    FINISH;
+}
+kernel void NAME(stack)(global int *out, int n) {
+    int first[80], second[70], me = get_local_id(0);
+    _Pragma("nounroll") for (int i = 0; i < 10 * n; i++)
+        first[i] = i;
+    _Pragma("nounroll") for (int i = 0; i < 70; i++)
+        second[i] = n;
+    first[me % 64 + 17 - MENDED] = me;
+    out[me] = first[(me + n) % 80] + second[me % 64];
+}
+kernel void NAME(by_lane)(global int *out, int n) {
+    START; FILL;
+    out[me] = me < 128 ? front[me] : back[me - 128];
+    FINISH;
+}
+kernel void NAME(by_branch)(global int *out, int n) {
+    START; FILL;
+    local int *p = front;
+    if (me >= 64) { p = back; out[me] = n; }
+    out[256 + me] = p[me % 64];
+    FINISH;
+}
+kernel void NAME(by_turns)(global int *out, int n) {
+    START; FILL;
+    _Pragma("nounroll") for (int i = 0; i < n; i++)
+        out[me] += (i & 1 ? back : front)[me % 64];
+    FINISH;
+}
+kernel void NAME(swapped)(global int *out, int n) {
+    START; FILL;
+    local int *from = front, *to = back, *other;
+    _Pragma("nounroll") for (int i = 0; i < n; i++, other = from, from = to, to = other) {
+        if (me < 64)
+            to[me] = from[63 - me] + 1;
+        SYNC;
+    }
+    FINISH;
+}
+__attribute__((noinline)) static int NAME(get)(local int *p, int i) { return p[i]; }
+kernel void NAME(called)(global int *out, int n) {
+    START; FILL;
+    out[256 + me] = NAME(get)(front, n) + NAME(get)(back, n);
+    FINISH;
+}
+"""
+
 SHUFFLES = """
 #define SHUFFLE(value, lane) __builtin_amdgcn_ds_bpermute(4 * (lane), value)
 kernel void NAME(borrow)(global int *out) {
@@ -140,6 +199,17 @@ class Neighbours(CheckTest):
             run += ("--arg", "local:256", "--arg", "local:256", "--arg")
             self.assertEqual(self.findings(*run, "0", check="all"), [])
             self.assert_one(self.findings(*run, "1"), "error", "4 bytes past the LDS of argument", lanes=1 << 63)
+
+    def test_an_instruction_stays_in_its_array_unless_it_chooses(self):
+        cases = {
+            "waves": ("error", r"store ends 4 bytes past LDS array 'front' \(512 bytes\), in 'back'"),
+            "halo": ("error", r"load starts 4 bytes before LDS array 'back' \(384 bytes\), in 'front'"),
+            "loop": ("error", "store ends 4 bytes past LDS array 'front'"),
+            "stack": ("error", r"store ends 4 bytes past private array 'first' \(320 bytes\)"),
+        }
+        cases |= dict.fromkeys(["by_lane", "by_branch", "by_turns", "swapped", "called"])
+        run = ("--grid", "192", "--block", "192", "--arg", "zeros:i32:512", "--arg", "8")
+        self.assert_caught_and_mended(ARRAYS, cases, *run, targets=("gfx803", "gfx942"), compiler_flags=["-g"])
 
 
 class IdleLanes(CheckTest):

@@ -96,11 +96,9 @@ static void report_global(const struct wording *wording, struct origin origin) {
 }
 
 static void report_idle_lane(const struct wording *wording, struct origin origin) {
-    note_finding(
-        wording->site,
-        "%s a shuffle from lane %u, which was inactive and so gave 0; let that lane take part, or do "
-        "not use the value. The shuffle is %s",
-        wording->start, origin.number, wording->reader.text);
+    note_finding(wording->site,
+                 "%s a shuffle from lane %u, which was inactive; let that lane take part in %s",
+                 wording->start, origin.number, wording->reader.text);
 }
 
 static struct missing_input describe_input(const struct dispatch *dispatch, struct origin origin) {

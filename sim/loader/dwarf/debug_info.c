@@ -295,3 +295,12 @@ bool debug_find_line(const gcnsim_code_object *object, uint64_t address, gcnsim_
     location->line = found.number;
     return true;
 }
+
+bool debug_has_column(const gcnsim_code_object *object, uint64_t address) {
+    struct debug_info *info = debug_info_at(object, address);
+    struct scope *scope = find_scope(info, address);
+    Dwarf_Die unit;
+    int column = 0;
+    return scope && dwarf_diecu(&scope->die, &unit, NULL, NULL) &&
+           dwarf_linecol(dwarf_getsrc_die(&unit, address - info->bias), &column) == 0 && column;
+}

@@ -15,6 +15,8 @@ void use_debug_info(const gcnsim_code_object *object,
 
 // Fills in the file, the directory and the line, and returns whether they are known.
 bool debug_find_line(const gcnsim_code_object *object, uint64_t address, gcnsim_location *location);
+// An instruction that the optimiser has merged from several places in the source has no column.
+bool debug_has_column(const gcnsim_code_object *object, uint64_t address);
 bool debug_find_function(const gcnsim_code_object *object, uint64_t address, Dwarf_Die *function);
 void debug_info_free(struct debug_info *info);
 
