@@ -5,6 +5,7 @@
 #include "sim/loader/names.h"
 #include "sim/support/span.h"
 
+#include <assert.h>
 #include <inttypes.h>
 #include <stdio.h>
 
@@ -160,7 +161,7 @@ static struct mention mention_extent(const struct neighbours_run *run, const str
     struct mention mention;
     if (miss->variable)
         return mention_variable(miss->variable);
-    if (miss->kind == MISS_LOCAL) {
+    if (!miss->region) {
         size_t index = run->locals.items[reach->tag & ~TAG_LOCAL].index;
         const char *name = gcnsim_kernel_describe(run->dispatch->kernel)->parameters[index].name;
         if (name && *name)
@@ -208,6 +209,7 @@ static void report(const struct neighbours_run *run, const struct instruction_ev
     enum isa_access_kind kind = isa_operation(event->instruction->opcode)->access.kind;
     const char *verb = kind == ACCESS_LOAD ? "load" : kind == ACCESS_STORE ? "store" : "atomic";
     const struct pool_block *extent = &miss->extent;
+    assert(extent->state == BLOCK_LIVE || miss->region);
     bool is_before = reach->address < extent->start;
     uint64_t distance = is_before ? extent->start - reach->address
                                   : reach->address + reach->size - extent->start - extent->size;

@@ -5,8 +5,10 @@
 // An origin's number holds the region's index and then the offset. An offset that is too large for the rest
 // of the bits loses its low ones, and the highest bit of the rest says so.
 static unsigned offset_bits(const struct address_space *memory) {
-    unsigned index_bits = 64 - (unsigned)__builtin_clzll(memory->count | 1);
-    return ORIGIN_NUMBER_BITS - 1 - (unsigned)min_u64(index_bits, ORIGIN_NUMBER_BITS - 1);
+    unsigned bits = ORIGIN_NUMBER_BITS - 1;
+    for (size_t count = memory->count; count && bits; count >>= 1)
+        bits--;
+    return bits;
 }
 
 static unsigned coarse_shift(const struct region *region, unsigned bits) {
