@@ -7,6 +7,8 @@
 #include "sim/support/error.h"
 #include "sim/target/target_id.h"
 
+#include <gcnsim/shader.h>
+
 _Static_assert(MAX_REGISTER_USES <= GCNSIM_MAX_REGISTER_USES, "room for any instruction");
 
 static const gcnsim_register exec_register = {GCNSIM_FILE_SCALAR, REG_EXEC, 2};
@@ -50,6 +52,36 @@ static bool reaches_memory(const struct isa_operation *operation) {
            operation->op_class == CLASS_COUNTER || operation->transposed_bits;
 }
 
+static void describe_interpolation(const struct instruction *instruction, gcnsim_instruction_info *info) {
+    enum { DESTINATION_BIT = 3 }; // of op_sel
+    enum isa_opcode opcode = instruction->opcode;
+    bool is_move = opcode == OP_V_INTERP_MOV_F32;
+    info->is_interpolation = true;
+    info->is_partial = is_move ? instruction->operands[ROLE_SRC0].value != GCNSIM_P0
+                               : opcode == OP_V_INTERP_P1_F32 || opcode == OP_V_INTERP_P1LL_F16 ||
+                                     opcode == OP_V_INTERP_P1LV_F16;
+    info->has_half_attribute = !is_move && opcode != OP_V_INTERP_P1_F32 && opcode != OP_V_INTERP_P2_F32;
+    info->is_high_half = instruction->modifiers[MOD_HIGH];
+    info->writes_high_half = modifier_bit(instruction, MOD_OP_SEL, DESTINATION_BIT);
+    info->attribute = (unsigned)instruction->modifiers[MOD_ATTRIBUTE];
+    info->channel = (unsigned)instruction->modifiers[MOD_CHANNEL];
+}
+
+static void describe_graphics(const struct instruction *instruction, const struct register_uses *uses,
+                              gcnsim_instruction_info *info) {
+    enum isa_family family = isa_operation(instruction->opcode)->family;
+    gcnsim_register base = register_in_role(&uses->reads, ROLE_BASE);
+    info->is_export = family == FAMILY_EXPORT;
+    if (family == FAMILY_INTERP) {
+        describe_interpolation(instruction, info);
+    } else if (family == FAMILY_IMAGE) {
+        info->descriptors[GCNSIM_DESCRIBES_IMAGE] = base;
+        info->descriptors[GCNSIM_DESCRIBES_SAMPLER] = register_in_role(&uses->reads, ROLE_SAMPLER);
+    } else if (base.count == GCNSIM_BUFFER_DESCRIPTOR_DWORDS) {
+        info->descriptors[GCNSIM_DESCRIBES_BUFFER] = base;
+    }
+}
+
 gcnsim_status gcnsim_describe_instruction(const char *target, const void *bytes, size_t size,
                                           uint64_t address, gcnsim_instruction_info *info,
                                           gcnsim_error *error) {
@@ -73,6 +105,7 @@ gcnsim_status gcnsim_describe_instruction(const char *target, const void *bytes,
     };
     memcpy(info->reads, uses.reads.registers, uses.reads.count * sizeof *info->reads);
     memcpy(info->writes, uses.writes.registers, uses.writes.count * sizeof *info->writes);
+    describe_graphics(&instruction, &uses, info);
     info->is_branch = instruction_branch_target(&instruction, address, &info->branch_target);
     return GCNSIM_OK;
 }

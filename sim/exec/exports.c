@@ -46,7 +46,9 @@ static const struct wave_exports *wave_of(const gcnsim_exports *exports, size_t 
     return exports && item / WAVE_LANES < exports->wave_count ? &exports->waves[item / WAVE_LANES] : &none;
 }
 
-static float value_of_half(uint32_t bits, gcnsim_color_format format) {
+float export_value(bool is_compressed, gcnsim_color_format format, uint32_t bits) {
+    if (!is_compressed)
+        return float_from_bits(bits);
     switch (format) {
     case GCNSIM_COLOR_UNORM16: return (float)bits / UINT16_MAX;
     case GCNSIM_COLOR_SNORM16: return fmaxf((float)sign_extend(bits, 16) / INT16_MAX, -1);
@@ -66,8 +68,7 @@ gcnsim_export gcnsim_read_export(const gcnsim_exports *exports, size_t item, uns
         export.channels |= (unsigned)(rows->written[channel] >> lane & 1) << channel;
         export.compressed |= (unsigned)is_compressed << channel;
         export.bits[channel] = bits;
-        export.values[channel] =
-            is_compressed ? value_of_half(bits, format_of_target(exports, target)) : float_from_bits(bits);
+        export.values[channel] = export_value(is_compressed, format_of_target(exports, target), bits);
     }
     return export;
 }
@@ -75,4 +76,22 @@ gcnsim_export gcnsim_read_export(const gcnsim_exports *exports, size_t item, uns
 bool gcnsim_is_valid(const gcnsim_exports *exports, size_t item) {
     const struct wave_exports *wave = wave_of(exports, item);
     return (wave->covered & ~wave->dropped) >> item % WAVE_LANES & 1;
+}
+
+void gcnsim_color_of_export(const gcnsim_export *exported, unsigned target, gcnsim_color_format format,
+                            uint8_t color[4]) {
+    bool is_depth = target == GCNSIM_TARGET_MRTZ;
+    float scale = format == GCNSIM_COLOR_UINT16 || format == GCNSIM_COLOR_SINT16 ? (float)UINT8_MAX : 1;
+    for (unsigned channel = 0; channel < CHANNEL_COUNT; channel++)
+        color[channel] = gcnsim_channel_to_byte(exported->values[is_depth ? 0 : channel] / scale);
+    if (is_depth || !(exported->channels >> 3))
+        color[3] = UINT8_MAX;
+}
+
+bool gcnsim_paint_export(const gcnsim_exports *exports, size_t item, unsigned target, uint8_t color[4]) {
+    gcnsim_export export = gcnsim_read_export(exports, item, target);
+    if (!export.channels || !gcnsim_is_valid(exports, item))
+        return false;
+    gcnsim_color_of_export(&export, target, format_of_target(exports, target), color);
+    return true;
 }

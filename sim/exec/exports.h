@@ -2,6 +2,7 @@
 #ifndef SIM_EXEC_EXPORTS_H
 #define SIM_EXEC_EXPORTS_H
 
+#include "decoder/instruction.h"
 #include "sim/exec/wave.h"
 
 #include <gcnsim/shader.h>
@@ -36,5 +37,22 @@ struct target_rows *rows_for_writing(struct wave_exports *wave, unsigned target)
 static inline gcnsim_color_format format_of_target(const gcnsim_exports *exports, unsigned target) {
     return target < COLOR_TARGET_COUNT ? exports->color_formats[target] : GCNSIM_COLOR_AS_EXPORTED;
 }
+
+// The operand from which an export takes a channel, and the channel's bits within that register.
+static inline const struct operand *export_source(const struct instruction *instruction, unsigned channel) {
+    return &instruction->operands[ROLE_SRC0 + (channel >> !!instruction->modifiers[MOD_COMPRESSED])];
+}
+
+static inline uint32_t export_bits(bool is_compressed, unsigned channel, uint32_t dword) {
+    return is_compressed ? dword >> 16 * (channel % 2) & UINT16_MAX : dword;
+}
+
+// Whether the export's EXEC says which pixels are valid.
+static inline bool sets_valid_mask(const struct instruction *instruction) {
+    return instruction->modifiers[MOD_VALID_MASK] &&
+           instruction->modifiers[MOD_EXPORT_TARGET] < GCNSIM_TARGET_POS0;
+}
+
+float export_value(bool is_compressed, gcnsim_color_format format, uint32_t bits);
 
 #endif

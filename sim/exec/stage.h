@@ -14,6 +14,11 @@ struct stage {
     gcnsim_exports *exports; // with room for each workgroup; NULL if the stage has none
     uint32_t shown_targets;  // as in gcnsim_shader
 
+    // What runs, for traces. Each is NULL where it does not apply.
+    const gcnsim_shader *shader;
+    const gcnsim_draw *draw;
+    const gcnsim_vertices *vertices;
+
     // The inputs that a shader's waves start with, for the uninit check.
     bool given_sgprs[SCALAR_REGISTER_COUNT];
     uint32_t given_vgprs;

@@ -139,6 +139,16 @@ static struct format bits_of(const struct named_format *named) {
     return format;
 }
 
+const struct named_format *find_named_format(enum data_format data, enum number_format number,
+                                             uint32_t selects) {
+    const struct named_format *found = NULL;
+    for (size_t i = 0; i < COUNT_OF(formats); i++)
+        if (formats[i].data == data && formats[i].number == number &&
+            (!found || formats[i].selects == selects))
+            found = &formats[i];
+    return found;
+}
+
 void gcnsim_decode_texel(const gcnsim_format *format, const void *texel, double color[4]) {
     const struct named_format *named = named_format_of(format);
     struct format bits = bits_of(named);
@@ -149,6 +159,12 @@ void gcnsim_decode_texel(const gcnsim_format *format, const void *texel, double 
         color[i] = named->number == NUMBER_UINT   ? (double)seen[i]
                    : named->number == NUMBER_SINT ? (double)(int32_t)seen[i]
                                                   : (double)float_from_bits(seen[i]);
+}
+
+void gcnsim_decode_described_texel(const gcnsim_descriptor_info *image, const void *texel, double color[4]) {
+    struct named_format format = {
+        .data = image->data_format, .number = image->number_format, .selects = (uint16_t)image->selects};
+    gcnsim_decode_texel(&format.handle, texel, color);
 }
 
 static uint32_t register_for(double value, enum number_format number) {

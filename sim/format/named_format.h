@@ -18,4 +18,8 @@ static inline const struct named_format *named_format_of(const gcnsim_format *fo
     return (const struct named_format *)format;
 }
 
+// The format that has these fields, or else one that differs only in its selects, or else NULL.
+const struct named_format *find_named_format(enum data_format data, enum number_format number,
+                                             uint32_t selects);
+
 #endif

@@ -1,5 +1,6 @@
 target_sources(gcnsim_library PRIVATE
   compute.c
+  descriptor_info.c
   inputs.c
   missing_inputs.c
   pixel.c

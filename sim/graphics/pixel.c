@@ -271,6 +271,7 @@ gcnsim_status gcnsim_run_pixels(gcnsim_simulator *simulator, const gcnsim_shader
                                 const gcnsim_draw *draw, const gcnsim_launch_options *options,
                                 gcnsim_exports **exports, const gcnsim_report **report, gcnsim_error *error) {
     struct pixel_run run = {.run = {.stage = {.kind = GCNSIM_STAGE_PIXEL,
+                                              .draw = draw,
                                               .fill_wave = fill_wave,
                                               .check_parameter = check_parameter,
                                               .name_lane = name_lane},

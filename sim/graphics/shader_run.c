@@ -83,6 +83,7 @@ static gcnsim_status prepare(struct shader_run *run, gcnsim_error *error) {
     const gcnsim_launch_options defaults = {0};
     TRY(start_dispatch(run->simulator, shader->object, run->options ? run->options : &defaults, dispatch,
                        error));
+    run->stage.shader = shader;
     run->stage.shown_targets = shader->shown_targets;
     dispatch->stage = &run->stage;
     TRY(give_scratch(dispatch, shader->scratch_size, error));

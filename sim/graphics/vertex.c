@@ -51,14 +51,16 @@ gcnsim_status gcnsim_run_vertices(gcnsim_simulator *simulator, const gcnsim_shad
                                   const gcnsim_vertices *vertices, const gcnsim_launch_options *options,
                                   gcnsim_exports **exports, const gcnsim_report **report,
                                   gcnsim_error *error) {
-    struct vertex_run run = {
-        .run = {.stage = {.kind = GCNSIM_STAGE_VERTEX, .fill_wave = fill_wave, .name_lane = name_lane},
-                .simulator = simulator,
-                .shader = shader,
-                .options = options,
-                .prepare = prepare},
-        .vertices = vertices,
-        .item_count = vertices->count * max_u64(vertices->instance_count, 1)};
+    struct vertex_run run = {.run = {.stage = {.kind = GCNSIM_STAGE_VERTEX,
+                                               .vertices = vertices,
+                                               .fill_wave = fill_wave,
+                                               .name_lane = name_lane},
+                                     .simulator = simulator,
+                                     .shader = shader,
+                                     .options = options,
+                                     .prepare = prepare},
+                             .vertices = vertices,
+                             .item_count = vertices->count * max_u64(vertices->instance_count, 1)};
     gcnsim_status status = run_shader(&run.run, report, error);
     *exports = run.run.stage.exports;
     return status;

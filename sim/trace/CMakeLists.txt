@@ -11,8 +11,12 @@ target_sources(gcnsim_library PRIVATE
   debug_writer.c
   decoded_block.c
   directory.c
+  exports.c
+  image_writer.c
   memory.c
   open.c
   recorder.c
+  stage_reader.c
+  stage_writer.c
   steps.c
 )

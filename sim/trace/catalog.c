@@ -1,5 +1,6 @@
 // Reads the records that say what a trace holds and where. Each reader returns false if memory runs out. A
 // bad record marks its decoder as bad and has no visible effect.
+#include "sim/memory/address_map.h"
 #include "sim/trace/reader.h"
 
 #include <stdio.h>
@@ -51,7 +52,26 @@ static bool read_buffer(gcnsim_trace *trace, struct decoder *in) {
     buffer.label = get_text(in);
     uint64_t type = bytes_left(in) ? get_number(in) : GCNSIM_TYPE_UNKNOWN;
     buffer.element_type = type <= GCNSIM_TYPE_BF8_FNUZ ? (gcnsim_type)type : GCNSIM_TYPE_UNKNOWN;
+    buffer.owner = buffer.address >= ADDRESS_DISPATCH_PACKET && buffer.address < ADDRESS_FIRST_ALLOCATION
+                       ? GCNSIM_OWNED_BY_RUNTIME
+                   : buffer.label[0] == '.' ? GCNSIM_OWNED_BY_CODE
+                                            : GCNSIM_OWNED_BY_USER;
     return !run || in->is_bad || LIST_ADD(run->buffers, buffer);
+}
+
+static bool read_variable(gcnsim_trace *trace, struct decoder *in) {
+    struct trace_run *run = get_run(trace, in);
+    gcnsim_trace_buffer variable = {.address = get_number(in)};
+    variable.size = get_at_most(in, UINT64_MAX - variable.address);
+    variable.label = get_text(in);
+    return !run || in->is_bad || LIST_ADD(run->variables, variable);
+}
+
+static bool read_image(gcnsim_trace *trace, struct decoder *in) {
+    struct trace_run *run = get_run(trace, in);
+    struct image_copy copy = {.address = get_number(in)};
+    copy.offset = get_number(in);
+    return !run || in->is_bad || LIST_ADD(run->images, copy);
 }
 
 static bool read_listing(gcnsim_trace *trace, struct decoder *in) {
@@ -214,6 +234,8 @@ gcnsim_status read_catalog(gcnsim_trace *trace, struct decoder *in, gcnsim_error
         [RECORD_TRACE_END] = read_trace_end,
         [RECORD_SECTION] = read_section,
         [RECORD_ADDRESSES] = read_addresses,
+        [RECORD_IMAGE] = read_image,
+        [RECORD_VARIABLE] = read_variable,
     };
     while (bytes_left(in)) {
         uint64_t kind;
@@ -239,6 +261,9 @@ void complete_catalog(gcnsim_trace *trace) {
         LIST_SORT(run->buffers, compare_by_address);
         run->info.buffers = run->buffers.items;
         run->info.buffer_count = run->buffers.count;
+        LIST_SORT(run->variables, compare_by_address);
+        run->info.variables = run->variables.items;
+        run->info.variable_count = run->variables.count;
         run->info.findings = run->findings.items;
         run->info.finding_count = run->findings.count;
     }

@@ -133,14 +133,26 @@ static bool is_complete(struct chunk_writer *writer, const struct byte_buffer *c
     return !content->is_out_of_memory;
 }
 
+// Room stays for the findings, which come last, and for the index.
+static uint64_t room_for_ending(const struct chunk_writer *writer) {
+    return min_u64(writer->max_size / 4, MOST_RESERVED);
+}
+
 uint64_t write_chunk(struct chunk_writer *writer, enum chunk_kind kind, const struct byte_buffer *content) {
     if (!is_complete(writer, content) || !takes_chunks(writer))
         return 0;
-    // Room stays for the findings, which come last, and for the index.
-    uint64_t reserved = min_u64(writer->max_size / 4, MOST_RESERVED) + writer->catalog.size;
+    uint64_t reserved = room_for_ending(writer) + writer->catalog.size + writer->held_back;
     uint64_t offset = write_packed(writer, kind, (struct span){content->bytes, content->size}, reserved);
     writer->is_full = !offset && !writer->failure;
     return offset;
+}
+
+uint64_t write_attachment(struct chunk_writer *writer, enum chunk_kind kind,
+                          const struct byte_buffer *content, uint64_t limit) {
+    if (!is_complete(writer, content) || content->size > MAX_ATTACHMENT_SIZE)
+        return 0;
+    uint64_t reserved = max_u64(room_for_ending(writer) / 2 + writer->catalog.size, writer->max_size - limit);
+    return write_packed(writer, kind, (struct span){content->bytes, content->size}, reserved);
 }
 
 void add_to_catalog(struct chunk_writer *writer, enum catalog_record kind) {
@@ -149,7 +161,8 @@ void add_to_catalog(struct chunk_writer *writer, enum catalog_record kind) {
 
 void write_section(struct chunk_writer *writer, const char *name, enum section_owner owner, uint64_t number,
                    const struct byte_buffer *content) {
-    uint64_t offset = write_chunk(writer, CHUNK_SECTION, content);
+    uint64_t offset = owner == OWNER_RUN ? write_attachment(writer, CHUNK_SECTION, content, writer->max_size)
+                                         : write_chunk(writer, CHUNK_SECTION, content);
     if (!offset)
         return;
     put_text(&writer->record, name);

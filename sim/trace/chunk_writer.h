@@ -13,9 +13,10 @@ struct chunk_writer {
     uint64_t max_size;
     bool is_open;
     int descriptor;
-    uint64_t size; // of the file
-    bool is_full;  // a chunk would have passed the limit, so only the catalog goes on
-    int failure;   // the errno of a write that failed, after which nothing is written
+    uint64_t size;      // of the file
+    bool is_full;       // a chunk would have passed the limit, so only the catalog goes on
+    uint64_t held_back; // room that steps must leave for the pictures of a draw
+    int failure;        // the errno of a write that failed, after which nothing is written
     ZSTD_CCtx *compressor;
     struct byte_buffer packed;
     struct byte_buffer record;  // the body of the catalog's next record
@@ -31,6 +32,11 @@ static inline bool takes_chunks(const struct chunk_writer *writer) {
 
 // Returns the chunk's offset, or 0 if it was not written.
 uint64_t write_chunk(struct chunk_writer *writer, enum chunk_kind kind, const struct byte_buffer *content);
+
+// Writes a chunk that a trace can do without, if it ends before byte `limit` of the file. It may follow the
+// last block of a full trace, and never makes a trace full. Returns its offset, or 0.
+uint64_t write_attachment(struct chunk_writer *writer, enum chunk_kind kind,
+                          const struct byte_buffer *content, uint64_t limit);
 
 // Adds `record` to the catalog.
 void add_to_catalog(struct chunk_writer *writer, enum catalog_record kind);

@@ -91,8 +91,8 @@ static gcnsim_status add_listing(gcnsim_trace *trace, uint64_t code, gcnsim_erro
     return status;
 }
 
-gcnsim_status gcnsim_trace_read_listing(gcnsim_trace *trace, uint64_t run_index,
-                                        const gcnsim_trace_line **lines, size_t *count, gcnsim_error *error) {
+gcnsim_status find_listing(gcnsim_trace *trace, uint64_t run_index, struct trace_listing **listing,
+                           gcnsim_error *error) {
     struct trace_run *run = find_trace_run(trace, run_index, error);
     if (!run)
         return GCNSIM_ERROR;
@@ -101,7 +101,15 @@ gcnsim_status gcnsim_trace_read_listing(gcnsim_trace *trace, uint64_t run_index,
         index++;
     if (index == trace->listings.count)
         TRY(add_listing(trace, run->code, error));
-    *lines = trace->listings.items[index].lines.items;
-    *count = trace->listings.items[index].lines.count;
+    *listing = &trace->listings.items[index];
+    return GCNSIM_OK;
+}
+
+gcnsim_status gcnsim_trace_read_listing(gcnsim_trace *trace, uint64_t run, const gcnsim_trace_line **lines,
+                                        size_t *count, gcnsim_error *error) {
+    struct trace_listing *listing;
+    TRY(find_listing(trace, run, &listing, error));
+    *lines = listing->lines.items;
+    *count = listing->lines.count;
     return GCNSIM_OK;
 }

@@ -15,6 +15,8 @@ enum {
     CHUNK_HEADER_SIZE = 16,
     TAIL_SIZE = CHUNK_HEADER_SIZE + 8,
     MAX_CHUNK_SIZE = 64 << 20, // before and after compression
+    MAX_ATTACHMENT_SIZE =
+        60 << 20, // of an image or a run's section; it fits a chunk even if it does not pack
     MAX_TRACE_LDS = 1 << 20,
     MAX_TRACE_GROUP_WAVES = 64,
 };
@@ -29,6 +31,7 @@ enum chunk_kind {
     CHUNK_STEPS = FOUR_LETTERS('S', 'T', 'E', 'P'),
     CHUNK_COUNTS = FOUR_LETTERS('C', 'N', 'T', 'S'),
     CHUNK_SECTION = FOUR_LETTERS('S', 'E', 'C', 'T'),
+    CHUNK_IMAGE = FOUR_LETTERS('I', 'M', 'A', 'G'),
     CHUNK_INDEX = FOUR_LETTERS('I', 'N', 'D', 'X'),
     CHUNK_TAIL = FOUR_LETTERS('T', 'A', 'I', 'L'),
 };
@@ -45,11 +48,17 @@ enum catalog_record {
     RECORD_TRACE_END,
     RECORD_SECTION,
     RECORD_ADDRESSES,
+    RECORD_IMAGE,
+    RECORD_VARIABLE,
 };
 
 enum section_owner { OWNER_CODE, OWNER_RUN };
 
 #define DEBUG_SECTION "debug"
+
+#define STAGE_SECTION "stage"
+#define DISCARDS_SECTION "discards"
+#define COLORS_SECTION "colors %u" // of one export target
 
 enum debug_record {
     RECORD_FILE = 1,

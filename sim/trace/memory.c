@@ -212,3 +212,47 @@ gcnsim_status gcnsim_trace_find_write(gcnsim_trace *trace, gcnsim_trace_position
         *writer = search.found;
     return GCNSIM_OK;
 }
+
+// Fills in the bytes that are still unknown.
+static gcnsim_status apply_image_copy(gcnsim_trace *trace, const struct image_copy *copy, size_t size,
+                                      uint8_t *bytes, bool *known, gcnsim_error *error) {
+    uint8_t *content;
+    size_t content_size;
+    TRY(read_chunk(trace, copy->offset, CHUNK_IMAGE, &content, &content_size, error));
+    for (size_t at = 0; at < size && at < content_size; at++) {
+        bytes[at] = known[at] ? bytes[at] : content[at];
+        known[at] = true;
+    }
+    free(content);
+    return GCNSIM_OK;
+}
+
+static bool may_be_written(gcnsim_trace *trace, const struct trace_run *run, gcnsim_trace_span span) {
+    struct search search = {.trace = trace, .span = span, .wants_writes = true};
+    for (size_t block = run->first_block; block < run->end_block; block++)
+        if (may_touch(&search, &trace->blocks.items[block]))
+            return true;
+    return false;
+}
+
+gcnsim_status gcnsim_trace_read_image(gcnsim_trace *trace, gcnsim_trace_position position,
+                                      gcnsim_trace_span span, uint8_t *bytes, bool *known,
+                                      gcnsim_error *error) {
+    gcnsim_trace_wave wave;
+    TRY(gcnsim_trace_read_wave(trace, position.wave, &wave, error));
+    const struct trace_run *run = &trace->runs.items[wave.run];
+    bool has_copy = false;
+    for (size_t i = 0; i < run->images.count; i++)
+        has_copy |= run->images.items[i].address == span.address;
+    // Going through all accesses of a large draw is slow, and adds nothing to the copy of a constant image.
+    if (has_copy && !may_be_written(trace, run, span)) {
+        memset(bytes, 0, span.size);
+        memset(known, 0, span.size * sizeof *known);
+    } else {
+        TRY(gcnsim_trace_read_memory(trace, position, span, bytes, known, error));
+    }
+    for (size_t i = 0; i < run->images.count; i++)
+        if (run->images.items[i].address == span.address)
+            TRY(apply_image_copy(trace, &run->images.items[i], span.size, bytes, known, error));
+    return GCNSIM_OK;
+}

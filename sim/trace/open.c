@@ -104,11 +104,15 @@ void gcnsim_trace_close(gcnsim_trace *trace) {
         free(trace->kept_chunks.items[i]);
     for (size_t i = 0; i < trace->runs.count; i++) {
         free(trace->runs.items[i].buffers.items);
+        free(trace->runs.items[i].variables.items);
+        free(trace->runs.items[i].images.items);
         free(trace->runs.items[i].findings.items);
         free(trace->runs.items[i].counts.list.items);
     }
-    for (size_t i = 0; i < trace->listings.count; i++)
+    for (size_t i = 0; i < trace->listings.count; i++) {
         free(trace->listings.items[i].lines.items);
+        free(trace->listings.items[i].export_sites.items);
+    }
     for (size_t i = 0; i < trace->debug_infos.count; i++) {
         free(trace->debug_infos.items[i].ranges.items);
         free((void *)trace->debug_infos.items[i].types.items);

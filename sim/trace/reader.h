@@ -9,11 +9,18 @@
 
 #include <zstd.h>
 
+struct image_copy {
+    uint64_t address, offset;
+};
+
 struct trace_run {
     gcnsim_trace_run info;
     uint64_t code;
     size_t first_block, end_block;
-    LIST(gcnsim_trace_buffer) buffers;
+    LIST(gcnsim_trace_buffer) buffers, variables;
+    LIST(struct image_copy) images;
+    const gcnsim_trace_stage *stage; // NULL until it is read
+    const gcnsim_trace_colors *colors[GCNSIM_TARGET_MRTZ + 1];
     LIST(gcnsim_finding) findings;
     uint64_t counts_offset; // or 0
     bool has_counts;
@@ -32,6 +39,8 @@ struct listing_chunk {
 struct trace_listing {
     uint64_t code;
     LIST(gcnsim_trace_line) lines;
+    bool has_export_sites;
+    LIST(struct export_site) export_sites; // by address
 };
 
 struct trace_section {
@@ -204,6 +213,10 @@ void complete_catalog(gcnsim_trace *trace);
 
 // Reads the source's lines on first use. Returns false if memory runs out.
 bool read_source_text(gcnsim_trace *trace, struct trace_source *source);
+
+// Reads the run's listing on first use. The result is valid until another listing is read.
+gcnsim_status find_listing(gcnsim_trace *trace, uint64_t run, struct trace_listing **listing,
+                           gcnsim_error *error);
 
 // directory.c
 

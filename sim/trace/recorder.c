@@ -5,6 +5,8 @@
 #include "sim/support/error.h"
 #include "sim/trace/block_writer.h"
 #include "sim/trace/code_writer.h"
+#include "sim/trace/image_writer.h"
+#include "sim/trace/stage_writer.h"
 
 #include <errno.h>
 #include <gcnsim/runtime.h>
@@ -17,7 +19,10 @@ struct gcnsim_recorder {
     struct arena arena;
     struct attachment *attachments;
     uint64_t attachment_count, runs_seen, run_count;
+    uint64_t latest_number; // for gcnsim_recorder_run_number
     bool has_latest_run;
+    bool has_recorded; // a run, since gcnsim_record
+    struct image_writer images;
     struct chunk_writer file;
     struct code_writer code;
     struct block_writer blocks;
@@ -37,8 +42,11 @@ struct watched_run {
     struct recorded_run recorded;
     gcnsim_recorder *recorder;
     struct recorded_code *code;
-    LIST(uint64_t) buffers;  // the addresses of those that the catalog has
-    struct region last_seen; // of the last global access
+    uint64_t code_size;     // of the loaded image, with its data
+    LIST(uint64_t) buffers; // the addresses of those that the catalog has
+    struct recorded_images images;
+    struct hash_map variables; // those that the catalog has, by address
+    struct region last_seen;   // of the last global access
 };
 
 struct watched_group {
@@ -49,10 +57,11 @@ struct watched_group {
 
 static bool wants_run(gcnsim_recorder *recorder, const struct dispatch *dispatch) {
     const char *kernel = recorder->options.kernel;
+    recorder->latest_number = 0;
     if (kernel && !(dispatch->kernel ? gcnsim_kernel_has_name(dispatch->kernel, kernel)
                                      : !strcmp(kernel, dispatch->name)))
         return false;
-    recorder->runs_seen++;
+    recorder->latest_number = ++recorder->runs_seen;
     return !recorder->options.run_number || recorder->options.run_number == recorder->runs_seen;
 }
 
@@ -172,12 +181,14 @@ static gcnsim_status start_run(void *context, const struct dispatch *dispatch, v
     run->recorded = (struct recorded_run){.id = recorder->run_count++, .dispatch = dispatch};
     run->recorder = recorder;
     run->code = code;
-    recorder->has_latest_run = true;
+    run->code_size = code_object_image_layout(dispatch->object)->size;
+    recorder->has_latest_run = recorder->has_recorded = true;
     catalog_run(attachment, run);
     catalog_addresses(&recorder->file, &run->recorded);
     if (dispatch->kernel)
         record_launch_scope(&recorder->code, code, dispatch->kernel);
     record_code_at(&recorder->code, code, dispatch->entry - dispatch->code_base);
+    record_stage(&recorder->file, run->recorded.id, dispatch);
     write_catalog(&recorder->file);
     *state = run;
     return GCNSIM_OK;
@@ -217,8 +228,29 @@ static void before(void *state, const struct instruction_event *event) {
         return;
     if (!group->has_started)
         start_recording(group);
+    if (isa_operation(event->instruction->opcode)->family == FAMILY_IMAGE)
+        record_image(&recorder->images, &run->images, &run->recorded, event);
     if (record_before(&recorder->blocks, &group->recorded, event))
         record_code_at(&recorder->code, run->code, event->pc - run->recorded.dispatch->code_base);
+}
+
+// Compilers lay out global variables as they like, so two traces can be compared only by their names.
+static void catalog_variable(struct watched_run *run, uint64_t offset) {
+    struct chunk_writer *file = &run->recorder->file;
+    size_t count;
+    const struct variable *variables = code_object_variables(run->recorded.dispatch->object, &count);
+    size_t below = count_below(variables, count, sizeof *variables, offset + 1);
+    const struct variable *variable = below ? &variables[below - 1] : NULL;
+    if (!variable || offset - variable->address >= variable->size ||
+        hash_map_find(&run->variables, variable->address, NULL, NULL))
+        return;
+    if (!hash_map_put(&run->variables, variable->address, NULL, NULL, (void *)variable))
+        file->failure = ENOMEM;
+    put_number(&file->record, run->recorded.id);
+    put_number(&file->record, run->recorded.dispatch->code_base + variable->address);
+    put_number(&file->record, variable->size);
+    put_text(&file->record, variable->name);
+    add_to_catalog(file, RECORD_VARIABLE);
 }
 
 static void after(void *state, const struct instruction_event *event) {
@@ -229,6 +261,9 @@ static void after(void *state, const struct instruction_event *event) {
     record_after(&run->recorder->blocks, event);
     for (const gcnsim_access *access = event->accesses; access < event->accesses + event->access_count;
          access++) {
+        if (access->is_write && access->space == GCNSIM_SPACE_GLOBAL &&
+            access->address - run->recorded.dispatch->code_base < run->code_size)
+            catalog_variable(run, access->address - run->recorded.dispatch->code_base);
         if (access->space != GCNSIM_SPACE_GLOBAL || region_holds(&run->last_seen, access->address, 1))
             continue;
         const struct region *region = address_space_find(run->recorded.dispatch->memory, access->address);
@@ -300,6 +335,10 @@ static void end_run(void *state, gcnsim_status status, const gcnsim_report *repo
     put_number(&file->record, write_counts(file, &run->recorded));
     add_to_catalog(file, RECORD_RUN_END);
     write_catalog(file);
+    record_pictures(file, run->recorded.id, run->recorded.dispatch);
+    write_catalog(file);
+    free(run->images.items);
+    free(run->variables.entries);
     free(run->recorded.counts.list.items);
     free(run->buffers.items);
     free(run);
@@ -321,6 +360,8 @@ gcnsim_status gcnsim_record(gcnsim_recorder *recorder, gcnsim_simulator *simulat
     char *own_title = strdup(title ? title : "");
     if (!own_title)
         return fail_no_memory(error);
+    recorder->latest_number = 0;
+    recorder->has_recorded = false;
     for (struct attachment *known = recorder->attachments; known; known = known->next) {
         if (known->simulator == simulator) {
             free(known->title);
@@ -377,7 +418,7 @@ gcnsim_status gcnsim_recorder_create(const char *path, const gcnsim_recorder_opt
         return fail_no_memory(error);
     created->file.path = strdup(path);
     created->file.max_size = options->max_size ? options->max_size : GCNSIM_DEFAULT_TRACE_SIZE;
-    created->code.file = &created->file;
+    created->code.file = created->images.file = &created->file;
     block_writer_start(&created->blocks, &created->file);
     if (!created->file.path || !keep_options(created, options)) {
         gcnsim_recorder_close(created, NULL, error);
@@ -387,13 +428,23 @@ gcnsim_status gcnsim_recorder_create(const char *path, const gcnsim_recorder_opt
     return GCNSIM_OK;
 }
 
-void gcnsim_recorder_add_section(gcnsim_recorder *recorder, const char *name, const void *bytes,
-                                 size_t size) {
-    if (!recorder->has_latest_run || size > MAX_CHUNK_SIZE)
+uint64_t gcnsim_recorder_run_number(const gcnsim_recorder *recorder) {
+    return recorder->latest_number;
+}
+
+void gcnsim_recorder_add_closing_section(gcnsim_recorder *recorder, const char *name, const void *bytes,
+                                         size_t size) {
+    if (!recorder->has_recorded)
         return;
     struct byte_buffer content = {.bytes = (uint8_t *)bytes, .size = size};
     write_section(&recorder->file, name, OWNER_RUN, recorder->run_count - 1, &content);
     write_catalog(&recorder->file);
+}
+
+void gcnsim_recorder_add_section(gcnsim_recorder *recorder, const char *name, const void *bytes,
+                                 size_t size) {
+    if (recorder->has_latest_run)
+        gcnsim_recorder_add_closing_section(recorder, name, bytes, size);
 }
 
 void gcnsim_recorder_restore_file(const gcnsim_recorder *recorder) {
@@ -417,6 +468,7 @@ gcnsim_status gcnsim_recorder_close(gcnsim_recorder *recorder, gcnsim_trace_summ
                                           .size = recorder->file.size};
     block_writer_release(&recorder->blocks);
     code_writer_release(&recorder->code);
+    image_writer_release(&recorder->images);
     arena_free(&recorder->arena);
     free(recorder);
     return status;

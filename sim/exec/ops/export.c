@@ -32,12 +32,9 @@ static void copy_channel(const struct wave *wave, const struct instruction *inst
                          struct target_rows *rows) {
     uint64_t exec = read_pair(wave, REG_EXEC);
     bool is_compressed = instruction->modifiers[MOD_COMPRESSED];
-    const struct operand *source = &instruction->operands[ROLE_SRC0 + (channel >> is_compressed)];
-    const uint32_t *row = &wave->registers[operand_slot(source)];
-    unsigned shift = is_compressed ? 16 * (channel % 2) : 0;
-    uint32_t mask = is_compressed ? UINT16_MAX : UINT32_MAX;
+    const uint32_t *row = &wave->registers[operand_slot(export_source(instruction, channel))];
     FOR_EACH_LANE (lane, exec)
-        rows->bits[channel][lane] = row[lane] >> shift & mask;
+        rows->bits[channel][lane] = export_bits(is_compressed, channel, row[lane]);
     rows->written[channel] |= exec;
     rows->compressed[channel] = (rows->compressed[channel] & ~exec) | (is_compressed ? exec : 0);
 }
@@ -75,7 +72,7 @@ static void follow_protocol(const struct wave *wave, const struct op *op, const 
         note_finding(stage_error(wave, op, "export-after-done"),
                      "this export comes after one with done, which must be the last");
     exported->is_done |= modifiers[MOD_DONE];
-    if (modifiers[MOD_VALID_MASK] && modifiers[MOD_EXPORT_TARGET] < GCNSIM_TARGET_POS0) {
+    if (sets_valid_mask(op->instruction)) {
         exported->has_valid_mask = true;
         exported->dropped = ~read_pair(wave, REG_EXEC);
     }

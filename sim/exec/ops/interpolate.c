@@ -15,6 +15,11 @@ uint32_t parameter_address(uint32_t m0, uint32_t attribute, uint32_t channel, en
     return (m0 & 0xffff) + PARAMETER_RECORD_SIZE * (attribute * primitive_count + primitive) + 4 * dword;
 }
 
+gcnsim_interpolant gcnsim_interpolant_at(uint32_t m0, uint64_t address) {
+    uint64_t dword = (address - (m0 & 0xffff)) % PARAMETER_RECORD_SIZE / 4;
+    return dword >= 8 ? GCNSIM_P20 : dword % 2 ? GCNSIM_P10 : GCNSIM_P0;
+}
+
 // The sources are the parameter, the attribute and the channel.
 static struct op *read_parameter(struct wave *wave, struct op *op) {
     const struct stage *stage = dispatch_of(wave)->stage;

@@ -3,6 +3,7 @@
 #define GCNSIM_DATAFLOW_H
 
 #include <gcnsim/observer.h>
+#include <gcnsim/resource.h>
 
 #ifdef __cplusplus
 extern "C" {
@@ -25,6 +26,13 @@ typedef struct gcnsim_instruction_info {
     gcnsim_type source_type; // of each element of the first source
     bool is_call;
     bool is_jump; // to an address in registers, as a return is
+    bool is_export;
+    bool is_interpolation; // it reads a channel of an attribute
+    bool is_partial;       // it gives a difference or a partial sum, and not the attribute's value
+    bool has_half_attribute, is_high_half; // the channel holds two f16, and it takes the upper one
+    bool writes_high_half;                 // it puts its f16 there in the register
+    unsigned attribute, channel;
+    gcnsim_register descriptors[GCNSIM_DESCRIPTOR_KINDS]; // those that it takes; the others have a count of 0
 } gcnsim_instruction_info;
 
 gcnsim_status gcnsim_describe_instruction(const char *target, const void *bytes, size_t size,

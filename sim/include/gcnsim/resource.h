@@ -149,6 +149,34 @@ gcnsim_status gcnsim_sampler_descriptor(const char *target, const gcnsim_sampler
                                         uint32_t descriptor[GCNSIM_SAMPLER_DESCRIPTOR_DWORDS],
                                         gcnsim_error *error);
 
+// Reading a descriptor
+
+typedef enum gcnsim_descriptor_kind {
+    GCNSIM_DESCRIBES_BUFFER,
+    GCNSIM_DESCRIBES_IMAGE,
+    GCNSIM_DESCRIBES_SAMPLER,
+    GCNSIM_DESCRIPTOR_KINDS,
+} gcnsim_descriptor_kind;
+
+typedef struct gcnsim_descriptor_info {
+    char text[256];         // its fields in words, without the address; or why gcnsim cannot use it
+    uint64_t address, size; // of a buffer or an image
+    // The rest describe an image. The layout has only the levels and layers that the descriptor lets a
+    // shader see, and none if the image is null or cannot be used.
+    gcnsim_image_layout layout;
+    uint32_t texel_size;
+    bool is_integer, is_srgb;
+    uint32_t data_format, number_format, selects; // as the descriptor has them
+} gcnsim_descriptor_info;
+
+// `dwords` holds eight for an image, and four otherwise.
+gcnsim_status gcnsim_describe_descriptor(const char *target, gcnsim_descriptor_kind kind,
+                                         const uint32_t *dwords, gcnsim_descriptor_info *info,
+                                         gcnsim_error *error);
+
+// As gcnsim_decode_texel, for an image that has levels.
+void gcnsim_decode_described_texel(const gcnsim_descriptor_info *image, const void *texel, double color[4]);
+
 #ifdef __cplusplus
 }
 #endif

@@ -161,10 +161,31 @@ gcnsim_export gcnsim_read_export(const gcnsim_exports *exports, size_t item, uns
 // False for a pixel that is not covered, or that the last valid mask left out.
 bool gcnsim_is_valid(const gcnsim_exports *exports, size_t item);
 
+// Converts a channel from 0..1 to 0..255. NaN gives 0.
+static inline uint8_t gcnsim_channel_to_byte(double value) {
+    return (uint8_t)(value > 0 ? value < 1 ? value * UINT8_MAX + 0.5 : UINT8_MAX : 0);
+}
+
+// The red, green, blue and alpha with which a picture shows an export. Depth is grey, and an integer N is
+// N/255.
+void gcnsim_color_of_export(const gcnsim_export *exported, unsigned target, gcnsim_color_format format,
+                            uint8_t color[4]);
+
+// The same for an item. Returns false, and leaves `color` alone, if it is not valid or exported nothing
+// there.
+bool gcnsim_paint_export(const gcnsim_exports *exports, size_t item, unsigned target, uint8_t color[4]);
+
 void gcnsim_exports_destroy(gcnsim_exports *exports);
 
 // The exports of a bare wave so far. The wave owns them.
 const gcnsim_exports *gcnsim_wave_exports(const gcnsim_wave *wave);
+
+// What v_interp reads from LDS: an attribute's value at the first vertex, or its difference to another
+// vertex.
+typedef enum gcnsim_interpolant { GCNSIM_P10, GCNSIM_P20, GCNSIM_P0 } gcnsim_interpolant;
+
+// Which of them lies at the address, when M0 has this value.
+gcnsim_interpolant gcnsim_interpolant_at(uint32_t m0, uint64_t address);
 
 // 2 by 2 pixels. Its corners are top left, top right, bottom left and bottom right.
 typedef struct gcnsim_quad {

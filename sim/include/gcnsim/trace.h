@@ -6,6 +6,7 @@
 #include <gcnsim/layout.h>
 #include <gcnsim/listing.h>
 #include <gcnsim/observer.h>
+#include <gcnsim/shader.h>
 
 #ifdef __cplusplus
 extern "C" {
@@ -57,9 +58,17 @@ gcnsim_status gcnsim_recorder_create(const char *path, const gcnsim_recorder_opt
 gcnsim_status gcnsim_record(gcnsim_recorder *recorder, gcnsim_simulator *simulator, const char *title,
                             gcnsim_error *error);
 
-// Stores the caller's own bytes, at most 64 MiB, under a name with the run that was recorded last. It does
-// nothing if the simulator's latest run was not recorded. Readers that do not know the name ignore it.
+// The number that a trace gives the latest run since gcnsim_record, even if it was left out. It is 0 if there
+// is no such run, or if `kernel` did not let it through.
+uint64_t gcnsim_recorder_run_number(const gcnsim_recorder *recorder);
+
+// Stores the caller's own bytes under a name with the simulator's latest run. It does nothing if that run was
+// not recorded, or if they do not fit the size limit or 60 MiB. Readers that do not know the name ignore it.
 void gcnsim_recorder_add_section(gcnsim_recorder *recorder, const char *name, const void *bytes, size_t size);
+
+// The same for what concerns all runs since gcnsim_record: it goes with the last of them that was recorded.
+void gcnsim_recorder_add_closing_section(gcnsim_recorder *recorder, const char *name, const void *bytes,
+                                         size_t size);
 
 // Leaves any simulator that still exists, completes the file and frees the recorder. A failed write does not
 // stop a run, and is reported here. `summary` may be NULL.
@@ -78,10 +87,17 @@ void gcnsim_recorder_restore_file(const gcnsim_recorder *recorder);
 
 typedef struct gcnsim_trace gcnsim_trace;
 
+typedef enum gcnsim_buffer_owner {
+    GCNSIM_OWNED_BY_USER,
+    GCNSIM_OWNED_BY_CODE,    // a section of the code object
+    GCNSIM_OWNED_BY_RUNTIME, // such as the kernarg segment, the printf buffer or the device heap
+} gcnsim_buffer_owner;
+
 typedef struct gcnsim_trace_buffer {
     uint64_t address, size;
     const char *label; // as findings have it, such as "buffer 'y'"
     gcnsim_type element_type;
+    gcnsim_buffer_owner owner;
 } gcnsim_trace_buffer;
 
 // Where a run's parts lay in memory. All are 0 if the trace does not say.
@@ -119,6 +135,9 @@ typedef struct gcnsim_trace_run {
     uint64_t global_offset[3];
     const uint8_t *arguments; // the start of the kernarg segment, if the kernel has debug information
     size_t arguments_size;
+    // The global variables that its recorded steps wrote, by address. Each lies within one of `buffers`.
+    const gcnsim_trace_buffer *variables;
+    size_t variable_count;
 } gcnsim_trace_run;
 
 typedef struct gcnsim_trace_wave {
@@ -192,6 +211,51 @@ typedef struct gcnsim_trace_count {
     uint64_t bank_conflicts, memory_accesses, cache_lines; // as in gcnsim_counts
 } gcnsim_trace_count;
 
+// What a shader's lanes stand for. Item N is lane N % 64 of workgroup N / 64. All of a draw is described,
+// whichever of its workgroups were recorded.
+typedef struct gcnsim_trace_stage {
+    gcnsim_stage stage; // unknown for a kernel or a bare wave, and in a trace that does not say
+    const gcnsim_register_use *inputs; // what its waves start with
+    size_t input_count;
+    gcnsim_vertices vertices; // of a vertex shader; the count is 0 if there were too many to record
+    // The rest describe a pixel shader.
+    gcnsim_color_format color_formats[8];
+    uint32_t shown_targets;
+    uint32_t width, height;
+    const gcnsim_quad *quads; // none if there were too many to record
+    size_t quad_count;
+    // For each workgroup, the lanes that were discarded. It is NULL if the trace lacks the end of the draw.
+    const uint64_t *discarded;
+    uint32_t exported_targets; // a bit for each of mrt0 to mrtz
+    uint32_t painted_targets;  // those for whose colours the trace had room
+} gcnsim_trace_stage;
+
+// One workgroup's part of a picture, as gcnsim_paint_export gives it.
+typedef struct gcnsim_trace_colors {
+    uint64_t painted; // a mask of lanes
+    uint8_t colors[GCNSIM_LANES][4];
+} gcnsim_trace_colors;
+
+// What one lane exported last to one target.
+typedef struct gcnsim_trace_output {
+    gcnsim_export value;
+    uint64_t steps[4];          // that exported each channel
+    gcnsim_register sources[4]; // from which they took it
+} gcnsim_trace_output;
+
+enum { GCNSIM_TRACE_TARGETS = 64 };
+
+// The exports of a wave's recorded steps. It takes about half a megabyte. For code without an export
+// instruction, all masks are 0.
+typedef struct gcnsim_trace_exports {
+    uint64_t targets;    // a bit for each that was written; `outputs` is undefined for the others
+    uint64_t covered;    // the lanes that stand for a pixel or a vertex
+    uint64_t valid;      // those of them that were not discarded
+    uint64_t valid_step; // of the export that decided that, or 0
+    const char *names[GCNSIM_TRACE_TARGETS]; // as the source calls the targets, or NULL
+    gcnsim_trace_output outputs[GCNSIM_TRACE_TARGETS][GCNSIM_LANES];
+} gcnsim_trace_exports;
+
 typedef enum gcnsim_trace_direction { GCNSIM_TRACE_FORWARD, GCNSIM_TRACE_BACKWARD } gcnsim_trace_direction;
 
 // Memory as a wave sees it: LDS and scratch are those of its workgroup.
@@ -246,6 +310,22 @@ gcnsim_status gcnsim_trace_find_write(gcnsim_trace *trace, gcnsim_trace_position
 // The steps from the position on at which its wave arrives at a barrier, as many as there is room for.
 gcnsim_status gcnsim_trace_read_barriers(gcnsim_trace *trace, gcnsim_trace_position position, uint64_t *steps,
                                          size_t capacity, size_t *count, gcnsim_error *error);
+
+gcnsim_status gcnsim_trace_read_stage(gcnsim_trace *trace, uint64_t run, const gcnsim_trace_stage **stage,
+                                      gcnsim_error *error);
+
+// Gives an entry for each workgroup of a draw, or NULL for a target that is not among `painted_targets`.
+gcnsim_status gcnsim_trace_read_colors(gcnsim_trace *trace, uint64_t run, unsigned target,
+                                       const gcnsim_trace_colors **colors, gcnsim_error *error);
+
+// As gcnsim_trace_read_memory, for an image that starts at the span's address. If the trace has a copy of the
+// image, the texels that no step touched are known too.
+gcnsim_status gcnsim_trace_read_image(gcnsim_trace *trace, gcnsim_trace_position position,
+                                      gcnsim_trace_span span, uint8_t *bytes, bool *known,
+                                      gcnsim_error *error);
+
+gcnsim_status gcnsim_trace_read_exports(gcnsim_trace *trace, uint64_t wave, gcnsim_trace_exports *exports,
+                                        gcnsim_error *error);
 
 // Gives the run's code, sorted by address. For a large code object it has only the functions that were
 // entered.

@@ -49,22 +49,6 @@ bool parse_export_name(const char *text, struct export_name *name) {
     return false;
 }
 
-uint8_t channel_to_byte(double value) {
-    return (uint8_t)(value > 0 ? value < 1 ? value * UINT8_MAX + 0.5 : UINT8_MAX : 0);
-}
-
-// Depth is painted as grey. An integer format's value N is painted as N/255.
-static void paint_pixel(const gcnsim_shader *shader, unsigned target, gcnsim_export export, uint8_t *pixel) {
-    bool is_depth = target == GCNSIM_TARGET_MRTZ;
-    bool is_integer = !is_depth && (shader->color_formats[target] == GCNSIM_COLOR_UINT16 ||
-                                    shader->color_formats[target] == GCNSIM_COLOR_SINT16);
-    for (unsigned channel = 0; channel < CHANNELS; channel++)
-        pixel[channel] =
-            channel_to_byte(export.values[is_depth ? 0 : channel] / (is_integer ? (float)UINT8_MAX : 1));
-    if (is_depth || !(export.channels >> 3))
-        pixel[3] = UINT8_MAX;
-}
-
 static size_t pixel_index(const gcnsim_draw *draw, size_t item) {
     const gcnsim_quad *quad = &draw->quads[item / QUAD_PIXELS];
     return (quad->y + item % QUAD_PIXELS / 2) * draw->width + quad->x + item % 2;
@@ -89,13 +73,9 @@ gcnsim_status paint(struct shader_request *request, struct picture *picture, gcn
     for (size_t i = 0; i < (size_t)picture->width * picture->height; i++)
         memcpy(&picture->pixels[i * CHANNELS], request->background, CHANNELS);
     warn_if_blank(request);
-    for (size_t item = 0; item < stage->item_count; item++) {
-        if (!is_valid_item(stage, item))
-            continue;
-        gcnsim_export export = export_of(stage, item, request->shown_target);
-        if (export.channels)
-            paint_pixel(&stage->shader, request->shown_target, export,
-                        &picture->pixels[pixel_index(&stage->draw, item) * CHANNELS]);
-    }
+    for (size_t item = 0; item < stage->item_count; item++)
+        if (is_valid_item(stage, item))
+            gcnsim_paint_export(stage->result.exports, item, request->shown_target,
+                                &picture->pixels[pixel_index(&stage->draw, item) * CHANNELS]);
     return GCNSIM_OK;
 }

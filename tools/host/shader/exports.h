@@ -25,9 +25,6 @@ static inline bool is_valid_item(const struct shader_stage *stage, size_t item) 
 // Returns a bit for each channel that any item has written.
 unsigned exported_channels(const struct shader_stage *stage, unsigned target);
 
-// Converts a channel from 0..1 to 0..255. NaN gives 0.
-uint8_t channel_to_byte(double value);
-
 // Paints the main stage's valid pixels in their order, and may add a warning to the request. The picture must
 // be freed even if this fails.
 gcnsim_status paint(struct shader_request *request, struct picture *picture, gcnsim_error *error);

@@ -211,7 +211,7 @@ static gcnsim_status read_background(const struct node *node, uint8_t color[CHAN
         if (!(value >= 0 && value <= 1))
             return refuse_at(node->items[i], error, "a channel runs from 0 to 1, so it cannot be %.40s",
                              node->items[i]->text);
-        color[i] = channel_to_byte(value);
+        color[i] = gcnsim_channel_to_byte(value);
     }
     return GCNSIM_OK;
 }
