@@ -246,7 +246,7 @@ class Debug(CliTest):
     def test_a_draw(self):
         words = ("draw", ROOT / "kernels" / "triangle.test.yaml", "--case=a colour triangle")
         shown = self.debug("continue; why v3[3]", *words)
-        self.assertRegex(shown.stdout, r"lds\[0x8\] = 0 +from the launch")
+        self.assertRegex(shown.stdout, r"attr0\.y\.p0 = 0 +from the launch: at vertex 0")
         self.assertIn("The wave has ended", shown.stdout)
 
     def test_the_prompt_edits_completes_and_repeats(self):

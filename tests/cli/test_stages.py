@@ -44,7 +44,7 @@ buffer_store_dword v2, v1, s[0:3], 0 offen
 """
 
 
-def read_png(path):
+def read_png(path, row_count=None):
     """For the 8-bit RGBA files that gcnsim and rendering.py write."""
     data, packed, at = path.read_bytes(), b"", 8
     width, height = struct.unpack(">II", data[16:24])
@@ -53,7 +53,7 @@ def read_png(path):
         packed += data[at + 8 : at + 8 + size] if data[at + 4 : at + 8] == b"IDAT" else b""
         at += size + 12
     rows, above = [], [0] * (4 * width + 4)
-    for kind, *filtered in np.frombuffer(zlib.decompress(packed), np.uint8).reshape(height, -1).tolist():
+    for kind, *filtered in np.frombuffer(zlib.decompress(packed), np.uint8).reshape(height, -1)[:row_count].tolist():
         row = [0] * 4
         for i, value in enumerate(filtered):
             a, b, c = row[i], above[i + 4], above[i]
@@ -61,7 +61,7 @@ def read_png(path):
             row.append((value + (0, a, b, (a + b) // 2, nearest)[kind]) % 256)
         rows.append(row[4:])
         above = row
-    return np.array(rows).reshape(height, width, 4)
+    return np.array(rows).reshape(-1, width, 4)
 
 
 class Cases(CliTest):

@@ -6,6 +6,7 @@ import subprocess
 import time
 import unittest
 
+from shader_support import write_examples
 from support import GCNSIM, main
 from view_support import LAUNCH, ViewTest
 
@@ -13,7 +14,9 @@ PATIENCE = 120  # seconds; only a failure waits so long
 
 
 @unittest.skipUnless(shutil.which("Xvfb") and shutil.which("xdotool"), "needs Xvfb and xdotool")
-class Window(ViewTest):
+class WindowTest(ViewTest):
+    words = LAUNCH
+
     @classmethod
     def setUpClass(cls):
         super().setUpClass()
@@ -34,7 +37,7 @@ class Window(ViewTest):
         self.environment["DBUS_SESSION_BUS_ADDRESS"] = "disabled:"
         self.environment["LSAN_OPTIONS"] = f"suppressions={self.write('leaks', 'leak:libdbus-1.so')}"
         self.viewer = subprocess.Popen(
-            [GCNSIM, "view", *LAUNCH], cwd=self.folder, env=self.environment, stderr=subprocess.PIPE, text=True
+            [GCNSIM, "view", *self.words], cwd=self.folder, env=self.environment, stderr=subprocess.PIPE, text=True
         )
         self.addCleanup(self.viewer.communicate)
         self.addCleanup(self.viewer.kill)
@@ -69,6 +72,8 @@ class Window(ViewTest):
         self.xdotool("key", "q")
         self.assertEqual(self.viewer.wait(PATIENCE), 0, self.viewer.stderr.read())
 
+
+class Window(WindowTest):
     def test_keys(self):
         self.press("s s s Right Right Left", "step 4 lane 1, v2")
         self.assertIn("step 4 lane 1", self.xdotool("getwindowname", self.window))
@@ -119,6 +124,42 @@ class Window(ViewTest):
         self.xdotool("windowsize", self.window, 800, 600)
         self.wait_until(lambda frame: frame.size == [800, 600])
         self.assert_tidy(self.frame)
+        self.quit()
+
+
+class Pixels(WindowTest):
+    words = ("ramp.test.yaml",)
+
+    @classmethod
+    def setUpClass(cls):
+        super().setUpClass()
+        write_examples(cls)
+
+    def point_of(self, x, y, picture=0):
+        left, top, width, height = self.frame.pictures[picture]
+        return left + (2 * x + 1) * width // 32, top + (2 * y + 1) * height // 32
+
+    def test_a_click_on_a_pixel_reaches_its_lane(self):
+        self.wait_until(lambda frame: len(frame.pictures) == 3)
+        # A wave has two rows of eight quads. Pixel 9,5 is the last corner of quad 4 in the third row.
+        self.click(*self.point_of(9, 5, picture=2))
+        self.expect("workgroup 1,0,0 wave 0 step 10 lane 19, v4")
+        self.assertIn("pixel 9,5 quad 4, bottom right", self.frame.rows("Shader")[0])
+        self.assertIn("drawn 151,88,0,255 expected 151,200,0,255 1 pixel is wrong", self.frame.rows("Picture"))
+        self.click(*self.point_of(2, 14))
+        self.expect("workgroup 3,0,0 wave 0 step 10 lane 36, v4")
+        self.press("Right Up", "workgroup 3,0,0 wave 0 step 10 lane 7, v4")
+        self.click(*self.frame.middle_of("Shader", "0.21875"))
+        self.expect("step 5 lane 7, v2")
+        self.click(*self.point_of(15, 0))
+        self.expect("workgroup 0,0,0 wave 0 step 10 lane 29, exec")
+
+        # The wheel zooms about the mouse, so the same point stays on its pixel, and its neighbours move away.
+        here, neighbour, before = self.point_of(4, 4), self.point_of(5, 4), self.frame.pictures
+        self.click(*here, "--repeat", 4, "--delay", 1, button=4)
+        self.wait_until(lambda frame: frame.pictures != before)
+        self.click(*neighbour)
+        self.expect("workgroup 1,0,0 wave 0 step 10 lane 8, v4")
         self.quit()
 
 

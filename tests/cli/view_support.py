@@ -43,7 +43,7 @@ class Frame:
     def __init__(self, line):
         frame = json.loads(line)
         self.position, self.message, self.size = frame["position"], frame["message"], frame["size"]
-        self.panels, self.texts = frame["panels"], frame["texts"]
+        self.panels, self.texts, self.pictures = frame["panels"], frame["texts"], frame["pictures"]
 
     def within(self, panel):
         left, top, width, height = self.panels[panel]

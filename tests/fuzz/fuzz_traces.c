@@ -2,7 +2,10 @@
 //
 // Checksums and compression would keep nearly every mutation from the parser. So the linker's --wrap turns
 // them off, and the seeds are recorded here, in that form, from the test files in the folder `tests`.
+#include "debug/model/packed.h"
+#include "debug/model/shader/texture.h"
 #include "debug/model/stepping.h"
+#include "debug/model/verdict.h"
 #include "debug/model/why.h"
 #include "test/suite.h"
 #include "tests/fuzz/harness.h"
@@ -10,7 +13,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_ITEMS = 4, MOST_STEPS = 40, MOST_FOLLOWED = 6, SEED_SIZE = 24 << 10 };
+enum { MOST_ITEMS = 4, MOST_STEPS = 40, MOST_FOLLOWED = 6, SEED_SIZE = 48 << 10, MOST_PIXELS = 1 << 16 };
 
 size_t store_plainly(void *context, void *to, size_t room, const void *from,
                      size_t size) __asm__("__wrap_ZSTD_compress2");
@@ -44,7 +47,13 @@ static void record_seed(struct test_run *run, size_t number) {
         gcnsim_recorder_create(path, &(gcnsim_recorder_options){.max_size = SEED_SIZE}, &recorder, &error) ||
         gcnsim_simulator_create(&simulator, &error) || gcnsim_record(recorder, simulator, "seed", &error);
     assert(status == GCNSIM_OK);
+    run->options->session->recorder = recorder;
     run_case(run, simulator);
+    add_failure(&run->result, run->test->node, "a seed's failure")->wrong_values =
+        json_pack("[{s:i, s:i}, {s:i, s:i}, {s:i}, {s:i}]", "register", 1, "file", 1, "address", 4, "size", 4,
+                  "item", 3, "x", 2);
+    trace_verdict(run);
+    run->options->session->recorder = NULL;
     gcnsim_simulator_destroy(simulator);
     gcnsim_recorder_close(recorder, NULL, &error);
 }
@@ -134,6 +143,43 @@ static void ask_about_variables(struct debugger *debugger) {
     free((void *)variables.items);
 }
 
+static void show_textures(struct debugger *debugger, const struct lane_io *io) {
+    for (size_t i = 0; i < io->descriptors.count && i < MOST_ITEMS; i++) {
+        const gcnsim_descriptor_info *info = &io->descriptors.items[i].info;
+        struct texture_data data = {0};
+        struct picture picture = {0};
+        size_t unknown;
+        touch_text(info->text);
+        if (info->size <= MOST_PIXELS && succeeds(load_texture(debugger, info, &data, &error), &error))
+            succeeds(paint_texture(&data, info->layout.level_count - 1, 0, &picture, &unknown, &error),
+                     &error);
+        free_picture(&picture);
+        free_texture_data(&data);
+    }
+}
+
+static void look_at_shader(struct debugger *debugger) {
+    const struct cursor *cursor = debugger_cursor(debugger);
+    const gcnsim_trace_stage *stage = stage_of(debugger_trace(debugger), cursor->wave.run);
+    const struct lane_io *io = debugger_lane_io(debugger);
+    struct location location = {.reg = {GCNSIM_FILE_VECTOR, 1, 1}};
+    struct picture picture = {0};
+    char text[IO_TEXT_SIZE];
+    name_item(stage, item_of(&cursor->wave, 3), text);
+    describe_fragment(stage, visible_fragment(stage, (struct pixel){2, 2}), text);
+    for (size_t i = 0; i < io->vectors.count; i++)
+        format_io_vector(&io->vectors.items[i], 0, text);
+    show_textures(debugger, io);
+    packed_format_of(debugger, location.reg);
+    wrong_value_in(debugger, &location, 0);
+    debugger_expected_picture(debugger);
+    if (stage->quad_count && stage->width * stage->height <= MOST_PIXELS)
+        succeeds(
+            paint_target(debugger_trace(debugger), cursor->wave.run, main_target(stage), &picture, &error),
+            &error);
+    free_picture(&picture);
+}
+
 static bool give_up(void *context) {
     (void)context;
     return true;
@@ -156,6 +202,9 @@ static void debug(gcnsim_trace *trace) {
         ask_about_last_step(debugger);
     if (succeeds(debugger_run_to_nearest(debugger, &(struct goal){.kind = GOAL_NAN}, &stop, &error), &error))
         describe_stop(debugger, &stop, text);
+    look_at_shader(debugger);
+    if (succeeds(debugger_go_to(debugger, (gcnsim_trace_position){1, UINT64_MAX}, &error), &error))
+        look_at_shader(debugger);
     debugger_destroy(debugger);
 }
 

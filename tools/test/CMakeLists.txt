@@ -7,6 +7,7 @@ add_library(gcnsim_tools_test STATIC
   cases/result.c
   cases/run.c
   cases/stage_case.c
+  cases/trace_verdict.c
   cases/wave_case.c
   discover.c
   expect/compare.c

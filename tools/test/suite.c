@@ -110,6 +110,8 @@ static void run_entry(struct suite *suite, struct test_run *run) {
     gcnsim_simulator_destroy(simulator);
     release_test_run(run);
     find_origins(run);
+    if (status == GCNSIM_OK)
+        trace_verdict(run);
 }
 
 struct job_queue {

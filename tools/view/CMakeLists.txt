@@ -22,14 +22,19 @@ add_executable(gcnsim-view
   panels/lanes.c
   panels/listing.c
   panels/memory.c
+  panels/picture.c
   panels/scalars.c
+  panels/shader.c
   panels/source.c
+  panels/test.c
   panels/timeline.c
   panels/variables.c
   panels/vectors.c
   panels/why.c
+  pictures.c
   prompt.c
   screenshot.c
+  viewport.c
   widgets.c
   window.c
 )

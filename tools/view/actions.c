@@ -1,4 +1,5 @@
 // The actions that do not move the cursor.
+#include "view/viewport.h"
 #include "view/widgets.h"
 
 #include <stdarg.h>
@@ -42,9 +43,17 @@ void show_location(struct view *view, struct location location) {
     }
 }
 
+void select_subject(struct view *view, struct subject subject) {
+    if (subject.is_set)
+        select_location(view, subject.location);
+    else
+        view->is_following = true;
+}
+
 struct location selected_value(const struct view *view) {
     struct location location = view->selection;
-    if (!location.is_memory && gcnsim_has_lanes(location.reg))
+    if (!location.is_memory &&
+        (gcnsim_has_lanes(location.reg) || (gcnsim_is_exec(location.reg) && view->has_shader_io)))
         location.lane = view->cursor->lane;
     return location;
 }
@@ -118,17 +127,28 @@ static void change_format(struct view *view, int direction) {
 }
 
 static void focus_on(struct view *view, enum panel_id panel) {
+    if (panel >= PANEL_PICTURE && !panel_applies(view, panel))
+        return;
     view->focus = panel;
     if (panel != PANEL_LISTING)
         view->lower_panel = panel;
-    if (panel >= PANEL_VECTORS && panel <= PANEL_MEMORY)
+    if (machine_panels(view) >> panel & 1)
         view->machine_panel = panel;
 }
 
 static void focus_on_next(struct view *view, int direction) {
+    enum panel_id id = view->focus;
     do
-        focus_on(view, (enum panel_id)(((int)view->focus + direction + PANEL_COUNT) % PANEL_COUNT));
-    while (!panel_applies(view, view->focus));
+        id = (enum panel_id)(((int)id + direction + PANEL_COUNT) % PANEL_COUNT);
+    while (!panel_applies(view, id));
+    focus_on(view, id);
+}
+
+// The key first brings the panel into view, if it is hidden.
+static void show_next_picture(struct view *view, struct action action) {
+    if (view->scrolls[PANEL_PICTURE].area.width || !panel_applies(view, PANEL_PICTURE))
+        perform_picture_action(view, action);
+    focus_on(view, PANEL_PICTURE);
 }
 
 static void escape(struct view *view) {
@@ -153,7 +173,9 @@ static void pick_row(struct view *view, struct action action) {
 
 static void zoom_about_cursor(struct view *view, double factor) {
     const struct timeline_state *timeline = &view->timeline;
-    if (timeline->span > 0)
+    if (view->focus == PANEL_PICTURE)
+        zoom_viewport(&view->picture.viewport, factor, -1, -1);
+    else if (timeline->span > 0)
         zoom_timeline(view, factor, ((double)view->cursor->position.step - timeline->first) / timeline->span);
 }
 
@@ -191,6 +213,12 @@ void perform_action(struct view *view, struct action action) {
     case ACTION_FOLD: fold_why_node(view, action.number); break;
     case ACTION_WHY_NODE: go_to_why_node(view, action.number); break;
     case ACTION_SHOW_MEMORY: show_memory_at(view, action.location.span); break;
+    case ACTION_PIXEL:
+    case ACTION_SHOW_TARGET:
+    case ACTION_SHOW_TEXTURE:
+    case ACTION_LEVEL:
+    case ACTION_CHANNELS: perform_picture_action(view, action); break;
+    case ACTION_NEXT_PICTURE: show_next_picture(view, action); break;
     case ACTION_FORMAT: change_format(view, direction); break;
     case ACTION_ZOOM_TIME: zoom_about_cursor(view, action.is_reversed ? 0.5 : 2); break;
     case ACTION_ZOOM_TEXT:

@@ -70,10 +70,18 @@ void draw_header(struct view *view, struct rect area) {
     const gcnsim_trace_run *run = view->cursor->run;
     gcnsim_trace_extent extent = gcnsim_trace_describe(debugger_trace(view->debugger))->extent;
     struct pen pen = pen_in(&view->canvas, area);
+    char item[LANE_TEXT_SIZE];
+    if (*name_item(shown_stage(view), item_of(&view->cursor->wave, view->cursor->lane), item) &&
+        view->canvas.width > 120 * view->canvas.cell)
+        print_right(&pen, COLOR_CURSOR, "  %-22s", item);
     draw_cursor(view, &pen);
     print_left(&pen, COLOR_TEXT | BOLD, "%.60s", run_name(run));
     draw_badge(view, &pen, COLOR_DIM, run->target);
-    if (run->has_ended)
+    // The verdict of a test stands in for an "ok", which would say that all is well.
+    const struct verdict *verdict = debugger_verdict(view->debugger);
+    if (verdict->is_known)
+        draw_badge(view, &pen, verdict->has_passed ? COLOR_SOURCE : COLOR_ERROR, verdict_text(verdict));
+    if (run->has_ended && (!verdict->is_known || run->status != GCNSIM_OK))
         draw_badge(view, &pen, run->status == GCNSIM_OK ? COLOR_SOURCE : COLOR_ERROR,
                    gcnsim_status_name(run->status));
     if (extent != GCNSIM_TRACE_WHOLE)

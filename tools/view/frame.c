@@ -9,6 +9,8 @@ const struct panel *const panels[PANEL_COUNT] = {
     [PANEL_SCALARS] = &scalars_panel,   [PANEL_MEMORY] = &memory_panel,
     [PANEL_FINDINGS] = &findings_panel, [PANEL_TIMELINE] = &timeline_panel,
     [PANEL_SOURCE] = &source_panel,     [PANEL_VARIABLES] = &variables_panel,
+    [PANEL_PICTURE] = &picture_panel,   [PANEL_SHADER] = &shader_panel,
+    [PANEL_TEST] = &test_panel,
 };
 
 // In points.
@@ -21,8 +23,23 @@ bool panel_applies(const struct view *view, enum panel_id id) {
     case PANEL_FINDINGS: return view->cursor->run->finding_count;
     case PANEL_SOURCE: return view->has_source;
     case PANEL_VARIABLES: return view->has_debug_info || view->frame.depth || view->frame_number;
+    case PANEL_PICTURE: return view->has_images || shown_stage(view)->quad_count;
+    case PANEL_SHADER: return view->has_shader_io || shown_stage(view)->quad_count;
+    case PANEL_TEST: return has_failed(debugger_verdict(view->debugger));
     default: return true;
     }
+}
+
+// A kernel with variables keeps its layout even if it uses images.
+static bool has_shader_layout(const struct view *view) {
+    return panel_applies(view, PANEL_SHADER) && !(view->has_source && view->has_debug_info);
+}
+
+unsigned machine_panels(const struct view *view) {
+    unsigned set = 1 << PANEL_VECTORS | 1 << PANEL_LANES | 1 << PANEL_SCALARS | 1 << PANEL_MEMORY;
+    for (enum panel_id id = PANEL_PICTURE; id <= PANEL_SHADER && !has_shader_layout(view); id++)
+        set |= (unsigned)panel_applies(view, id) << id;
+    return set;
 }
 
 static int panel_height(const struct canvas *canvas, int rows) {
@@ -45,7 +62,7 @@ static void draw_panel(struct view *view, enum panel_id id, struct rect area) {
     struct rect body = inset(area, scaled(canvas, PADDING), 0);
     struct pen title = pen_in(canvas, cut_top(&body, scaled(canvas, TITLE_HEIGHT)));
     cut_bottom(&body, scaled(canvas, FOOT));
-    print_left(&title, COLOR_FAINT, "%d ", (id + 1) % 10);
+    print_left(&title, COLOR_FAINT, "%c ", "1234567890mhd"[id]);
     print_left(&title, (has_focus ? COLOR_CURSOR : COLOR_TEXT) | BOLD, "%s", panels[id]->name);
     skip_cells(&title, 2);
     panels[id]->draw(view, &title, body);
@@ -66,31 +83,34 @@ static void draw_small_exec(struct view *view, struct pen *pen) {
     print_right(pen, COLOR_ACTIVE, "exec ");
 }
 
-static void draw_tabs(struct view *view, struct rect *area, enum panel_id first, enum panel_id last,
-                      enum panel_id shown) {
+static void draw_tabs(struct view *view, struct rect *area, unsigned set, enum panel_id shown) {
     struct rect strip = cut_top(area, view->canvas.line);
     struct pen pen = pen_in(&view->canvas, strip);
     cut_top(area, scaled(&view->canvas, GAP));
-    for (enum panel_id id = first; id <= last; id++)
-        if (id <= PANEL_TIMELINE || id == shown || panel_applies(view, id))
+    for (enum panel_id id = 0; id < PANEL_COUNT; id++)
+        if (set >> id & 1 && (id <= PANEL_TIMELINE || id == shown || panel_applies(view, id)))
             draw_button(view, &pen, panels[id]->name, id == shown,
                         (struct action){.kind = ACTION_FOCUS, .number = id});
     draw_small_exec(view, &pen);
 }
 
-// Draws the timeline and the findings, and splits the rest into two columns.
+// Draws the timeline, the findings and the failures, and splits the rest into two columns.
 static struct rect lay_out_edges(struct view *view, struct rect *area) {
     const struct canvas *canvas = &view->canvas;
     const gcnsim_trace_run *run = view->cursor->run;
     int rows = area->height / canvas->line;
-    draw_panel(view, PANEL_TIMELINE,
-               cut_bottom(area, panel_height(canvas, (int)min_u64(run->wave_count, rows / 9))));
+    // The waves of a draw have nothing to do with each other, so one is enough.
+    int wave_rows = shown_stage(view)->quad_count ? 1 : (int)min_u64(run->wave_count, rows / 9);
+    draw_panel(view, PANEL_TIMELINE, cut_bottom(area, panel_height(canvas, wave_rows)));
     struct rect right = cut_right(area, max_int(REGISTER_COLUMNS * canvas->cell, area->width / 2));
     cut_right(area, scaled(canvas, GAP));
     rows = area->height / canvas->line;
     if (run->finding_count)
         draw_panel(view, PANEL_FINDINGS,
                    cut_bottom(area, panel_height(canvas, (int)min_u64(run->finding_count, rows / 12))));
+    if (panel_applies(view, PANEL_TEST))
+        draw_panel(view, PANEL_TEST,
+                   cut_bottom(area, panel_height(canvas, clamp_int(count_test_rows(view), 1, rows / 8))));
     return right;
 }
 
@@ -112,20 +132,41 @@ static void lay_out_for_assembly(struct view *view, struct rect area) {
     draw_panel(view, PANEL_MEMORY, right);
 }
 
+static void draw_machine_panel(struct view *view, struct rect *column) {
+    const struct canvas *canvas = &view->canvas;
+    int rows = max_int(LANE_ROWS, column->height / canvas->line / 4);
+    struct rect machine = cut_bottom(column, panel_height(canvas, rows + 1) + scaled(canvas, GAP));
+    draw_tabs(view, &machine, machine_panels(view), view->machine_panel);
+    draw_panel(view, view->machine_panel, machine);
+}
+
 // Source and variables take the room of the registers and memory, which share one place under tabs.
 static void lay_out_for_source(struct view *view, struct rect area) {
-    const struct canvas *canvas = &view->canvas;
     struct rect right = lay_out_edges(view, &area);
     draw_panel(view, PANEL_SOURCE, cut_top(&area, area.height * 3 / 5));
     draw_panel(view, PANEL_LISTING, area);
 
-    int rows = max_int(LANE_ROWS, right.height / canvas->line / 4);
-    struct rect machine = cut_bottom(&right, panel_height(canvas, rows + 1) + scaled(canvas, GAP));
-    draw_tabs(view, &machine, PANEL_VECTORS, PANEL_MEMORY, view->machine_panel);
-    draw_panel(view, view->machine_panel, machine);
+    draw_machine_panel(view, &right);
     if (view->has_debug_info)
         draw_panel(view, PANEL_VARIABLES, cut_top(&right, right.height * 5 / 9));
     draw_panel(view, PANEL_WHY, right);
+}
+
+// The picture and the lane's inputs and outputs take that room too.
+static void lay_out_for_shader(struct view *view, struct rect area) {
+    const struct canvas *canvas = &view->canvas;
+    struct rect right = lay_out_edges(view, &area);
+    int rows = right.height / canvas->line;
+    draw_panel(view, PANEL_WHY, cut_bottom(&area, panel_height(canvas, rows / 3)));
+    if (view->has_source)
+        draw_panel(view, PANEL_SOURCE, cut_top(&area, area.height / 2));
+    draw_panel(view, PANEL_LISTING, area);
+
+    draw_machine_panel(view, &right);
+    // The height does not follow the lane's rows, so that the picture stays put under the mouse.
+    if (panel_applies(view, PANEL_PICTURE))
+        draw_panel(view, PANEL_PICTURE, cut_top(&right, right.height - panel_height(canvas, rows * 2 / 9)));
+    draw_panel(view, PANEL_SHADER, right);
 }
 
 // Whether the layout of a large window has no place for the panel.
@@ -137,13 +178,15 @@ static void lay_out(struct view *view, struct rect area) {
     const struct canvas *canvas = &view->canvas;
     bool is_small = canvas->width < FULL_COLUMNS * canvas->cell || canvas->height < FULL_ROWS * canvas->line;
     if (view->is_enlarged || (!is_small && needs_whole_window(view, view->focus))) {
-        draw_tabs(view, &area, PANEL_LISTING, PANEL_COUNT - 1, view->focus);
+        draw_tabs(view, &area, ~0U, view->focus);
         draw_panel(view, view->focus, area);
     } else if (is_small) {
         int lower = max_int(area.height * 2 / 5, panel_height(canvas, LANE_ROWS + 1) + scaled(canvas, GAP));
         draw_panel(view, PANEL_LISTING, cut_top(&area, area.height - lower));
-        draw_tabs(view, &area, PANEL_WHY, PANEL_COUNT - 1, view->lower_panel);
+        draw_tabs(view, &area, ~(1U << PANEL_LISTING), view->lower_panel);
         draw_panel(view, view->lower_panel, area);
+    } else if (has_shader_layout(view)) {
+        lay_out_for_shader(view, area);
     } else if (view->has_source) {
         lay_out_for_source(view, area);
     } else {
@@ -157,7 +200,7 @@ void draw_frame(struct view *view) {
                 area = inset(whole, scaled(canvas, GAP + 1), 0);
     view->hit_areas.count = 0;
     view->tooltip[0] = '\0';
-    view->timeline.row_count = 0;
+    view->timeline.row_count = view->picture.viewport.frame_count = 0;
     view->memory.wanted.size = 0;
     for (size_t i = 0; i <= PANEL_COUNT; i++)
         view->scrolls[i].area = (struct rect){0};

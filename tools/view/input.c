@@ -1,6 +1,7 @@
 // From keys and the mouse to actions. It knows nothing of SDL, so --keys takes the same path as a window.
 #include "sim/support/utf8.h"
 #include "view/view.h"
+#include "view/viewport.h"
 
 #include <ctype.h>
 #include <math.h>
@@ -33,6 +34,8 @@ void press_key(struct view *view, int key, bool has_shift) {
         view->scrolls[PANEL_HELP].top += action.is_reversed ? -ROWS_PER_NOTCH : ROWS_PER_NOTCH;
     else if (view->shows_help)
         view->shows_help = false;
+    else if (action.kind == ACTION_LANE && view->focus == PANEL_PICTURE)
+        move_in_picture(view, action.is_reversed ? -1 : 1, 0);
     else if (key == ' ' && view->focus == PANEL_WHY)
         perform_action(view, (struct action){.kind = ACTION_FOLD, .number = view->why.current});
     else
@@ -91,7 +94,7 @@ void press_button(struct view *view, bool has_shift, bool is_double_click) {
 void drag_mouse(struct view *view) {
     enum action_kind kind = view->dragged.action.kind;
     view->dragged.action.is_drag = true;
-    if (kind == ACTION_SCROLL || kind == ACTION_SCRUB)
+    if (kind == ACTION_SCROLL || kind == ACTION_SCRUB || kind == ACTION_PIXEL)
         perform_at_mouse(view, view->dragged);
 }
 
@@ -102,6 +105,8 @@ void scroll_wheel(struct view *view, int down, int across) {
         zoom_timeline(view, pow(1.5, -down),
                       (double)(view->mouse_x - timeline->track.x) / timeline->track.width);
         timeline->first += across * timeline->span / 10;
+    } else if (panel == PANEL_PICTURE) {
+        zoom_viewport(&view->picture.viewport, pow(1.5, -down), view->mouse_x, view->mouse_y);
     } else {
         view->scrolls[panel].top +=
             down * min_int(ROWS_PER_NOTCH, max_int(view->scrolls[panel].visible / 2, 1));

@@ -46,11 +46,41 @@ static void follow_writes(struct view *view, const gcnsim_finding *finding, bool
     view->selection = (struct location){.reg = view->shown_vector, .lane = GCNSIM_EVERY_LANE};
 }
 
+static void find_shader_instructions(struct view *view) {
+    view->has_shader_io = view->has_images = false;
+    for (const struct listing_row *row = view->listing.rows;
+         row < view->listing.rows + view->listing.row_count; row++) {
+        gcnsim_instruction_info info;
+        if (!row->executions || !describe_row(&view->listing, row, &info))
+            continue;
+        view->has_images |= info.descriptors[GCNSIM_DESCRIBES_IMAGE].count > 0;
+        view->has_shader_io |= info.is_export || info.is_interpolation || view->has_images;
+    }
+}
+
+// Call it once the listing is the run's.
+static void reset_optional_panels(struct view *view) {
+    const gcnsim_trace_run *run = view->cursor->run;
+    find_shader_instructions(view);
+    reset_pictures(view, run->number == view->followed_launch);
+    if (!view->followed_launch || run->simulator != view->followed_simulator)
+        view->picked_test_row = -1;
+    view->followed_launch = run->number;
+    view->followed_simulator = run->simulator;
+    if (view->focus >= PANEL_PICTURE && !panel_applies(view, view->focus))
+        view->focus = PANEL_LISTING;
+    if (view->lower_panel >= PANEL_PICTURE && !panel_applies(view, view->lower_panel))
+        view->lower_panel = PANEL_LANES;
+    if (!(machine_panels(view) >> view->machine_panel & 1))
+        view->machine_panel = PANEL_LANES;
+}
+
 static void reset_for_run(struct view *view) {
     view->followed_run = view->cursor->run;
     copy_listing(view);
     forget_variables(view);
     view->source.file = NULL;
+    reset_optional_panels(view);
     view->picked_finding = view->picked_row = 0;
     view->memory.size = view->memory.loaded.size = 0;
     view->timeline.is_zoomed = false;
@@ -61,7 +91,7 @@ static void reset_for_run(struct view *view) {
 }
 
 static void reset_for_trace(struct view *view) {
-    view->followed_trace = debugger_trace(view->debugger);
+    view->followed_recording = view->session->recording_count;
     view->expression.variable = NULL;
     view->history_count = view->history_at = view->why.tree.count = 0;
     for (size_t i = 0; i < MAX_TIMELINE_ROWS; i++)
@@ -71,8 +101,8 @@ static void reset_for_trace(struct view *view) {
 
 void follow_cursor(struct view *view) {
     const struct cursor *cursor = view->cursor;
-    bool is_first_frame = !view->followed_trace;
-    if (debugger_trace(view->debugger) != view->followed_trace)
+    bool is_first_frame = !view->followed_recording;
+    if (view->session->recording_count != view->followed_recording)
         reset_for_trace(view);
     else if (cursor->run != view->followed_run)
         reset_for_run(view);
@@ -89,6 +119,8 @@ void follow_cursor(struct view *view) {
         follow_writes(view, finding, is_first_frame);
     }
     follow_expression(view);
+    view->picture.is_texture_loaded = false;
+    view->picture.viewport.must_follow = true;
     view->why.is_stale = view->memory.is_stale = view->memory.must_follow = true;
     for (size_t id = 0; id < PANEL_COUNT; id++)
         view->scrolls[id].must_reveal = id != PANEL_MEMORY || view->scrolls[id].must_reveal;
@@ -267,6 +299,20 @@ static gcnsim_status scrub(struct view *view, struct action action, gcnsim_error
     return debugger_go_to(view->debugger, (gcnsim_trace_position){action.number, (uint64_t)step}, error);
 }
 
+static gcnsim_status go_to_value(struct view *view, struct action action, gcnsim_error *error) {
+    TRY(debugger_go_to(view->debugger, (gcnsim_trace_position){view->cursor->position.wave, action.number},
+                       error));
+    select_location(view, action.location);
+    return GCNSIM_OK;
+}
+
+static gcnsim_status go_to_fragment(struct view *view, size_t item, gcnsim_error *error) {
+    struct subject subject;
+    TRY(go_to_item(view->session, view->cursor->run->number, item, view->picture.target, &subject, error));
+    select_subject(view, subject);
+    return GCNSIM_OK;
+}
+
 static gcnsim_status make_move(struct view *view, struct action action, gcnsim_error *error) {
     const struct cursor *cursor = view->cursor;
     int direction = action.is_reversed ? -1 : 1;
@@ -281,6 +327,10 @@ static gcnsim_status make_move(struct view *view, struct action action, gcnsim_e
         return debugger_set_lane(view->debugger, (cursor->lane + (uint32_t)direction) % GCNSIM_LANES, error);
     case ACTION_SET_LANE: return debugger_set_lane(view->debugger, action.number, error);
     case ACTION_FINDING: return go_to_finding(view, action.number, error);
+    case ACTION_VALUE: return go_to_value(view, action, error);
+    case ACTION_FRAGMENT: return go_to_fragment(view, action.number, error);
+    case ACTION_TEST_ROW: return go_to_test_row(view, action.number, error);
+    case ACTION_NEXT_FAILURE: return go_to_test_row(view, next_test_row(view, direction), error);
     case ACTION_SCRUB: return scrub(view, action, error);
     default: return search(view, action, error);
     }
@@ -293,6 +343,8 @@ void move_cursor(struct view *view, struct action action) {
     if (action.kind != ACTION_STEP && (action.kind != ACTION_LINE || action.number == LINE_OUT) &&
         action.kind != ACTION_HISTORY && !action.is_drag)
         keep_bookmark(view, before);
-    if (!is_at(view, before) || before.lane != view->cursor->lane || action.kind == ACTION_FINDING)
+    bool may_select =
+        action.kind == ACTION_FINDING || action.kind == ACTION_TEST_ROW || action.kind == ACTION_NEXT_FAILURE;
+    if (!is_at(view, before) || before.lane != view->cursor->lane || may_select)
         follow_cursor(view);
 }

@@ -48,6 +48,12 @@ static gcnsim_status go_to_named_workgroup(struct view *view, const char *text, 
     return go_to_workgroup(view, where.workgroup, error);
 }
 
+static gcnsim_status go_to_named_pixel(struct view *view, const char *text, gcnsim_error *error) {
+    struct pixel pixel;
+    TRY(parse_pixel(text, &pixel, error));
+    return go_to_shown_pixel(view, pixel, error);
+}
+
 static gcnsim_status go_to_code(struct view *view, const char *text, gcnsim_error *error) {
     struct goal goal = {.kind = GOAL_ADDRESS};
     struct stop stop;
@@ -74,6 +80,15 @@ static gcnsim_status go_to_value_or_code(struct view *view, const char *text, gc
     struct code_addresses addresses;
     if (text[strspn(text, "0123456789,")] == '\0')
         return go_to_step(view, text, error);
+    const struct io_value *channel;
+    const struct io_vector *vector = find_io_at_cursor(view->debugger, text, &channel);
+    if (vector) {
+        channel = channel ? channel : first_channel(vector);
+        TRY(debugger_go_to(view->debugger,
+                           (gcnsim_trace_position){view->cursor->position.wave, channel->step}, error));
+        select_location(view, (struct location){.reg = channel->reg, .lane = GCNSIM_EVERY_LANE});
+        return GCNSIM_OK;
+    }
     if (!find_variable(&view->frame, text, NULL) &&
         parse_code_location(view->debugger, text, &addresses, error) == GCNSIM_OK)
         return go_to_code(view, text, error);
@@ -124,6 +139,7 @@ static gcnsim_status run_prompt_text(struct view *view, const char *text, gcnsim
         {"break", set_breakpoint},
         {"watch", set_watchpoint},
         {"print", select_value},
+        {"pixel", go_to_named_pixel},
     };
     for (size_t i = 0; i < COUNT_OF(words); i++)
         if (after_word(text, words[i].word))

@@ -6,8 +6,9 @@
 #include "debug/model/format.h"
 #include "debug/model/stepping.h"
 #include "debug/model/why.h"
-#include "debug/open/session.h"
+#include "debug/open/places.h"
 #include "view/canvas.h"
+#include "view/picture_state.h"
 #include "view/theme.h"
 
 enum panel_id {
@@ -21,6 +22,10 @@ enum panel_id {
     PANEL_TIMELINE,
     PANEL_SOURCE,
     PANEL_VARIABLES,
+    // These exist only where they apply, and have letters for keys.
+    PANEL_PICTURE,
+    PANEL_SHADER,
+    PANEL_TEST,
     PANEL_COUNT,
     PANEL_HELP = PANEL_COUNT, // it scrolls as a panel does
 };
@@ -42,6 +47,17 @@ enum action_kind {
     ACTION_FINDING,  // `number`
     ACTION_SCRUB,    // wave `number`, at `across`
     ACTION_WHY_NODE, // `number`
+    ACTION_VALUE,    // `location` at step `number`
+    ACTION_FRAGMENT, // item `number`
+    ACTION_TEST_ROW, // `number`
+    ACTION_NEXT_FAILURE,
+    // Those of the Picture panel
+    ACTION_PIXEL,        // under the mouse
+    ACTION_SHOW_TARGET,  // `number`
+    ACTION_SHOW_TEXTURE, // descriptor `number`
+    ACTION_NEXT_PICTURE,
+    ACTION_LEVEL, // the next, or the next slice if `number` is 1
+    ACTION_CHANNELS,
     // The rest
     ACTION_SELECT,          // `location`; if it is selected already, go to its writer
     ACTION_PICK_ROW,        // `number`; twice runs to it
@@ -187,7 +203,7 @@ struct view {
     struct debug_session *session;
     struct debugger *debugger;
     const struct cursor *cursor;
-    const gcnsim_trace *followed_trace; // with `followed_run`, what the panels were last updated for
+    uint64_t followed_recording; // with `followed_run`, what the panels were last updated for
     const gcnsim_trace_run *followed_run;
     struct listing listing;          // the model's listing, without source rows that repeat an instruction
     bool has_source, has_debug_info; // of the cursor's run; assembly text does not count as source
@@ -206,6 +222,9 @@ struct view {
     gcnsim_register shown_vector; // the last that was selected
     enum value_format format;     // FORMAT_COUNT for a guess from the values
     size_t picked_row, picked_finding;
+    int picked_shader_row, picked_test_row;       // the latter is -1 until the user has been to one
+    uint64_t followed_launch, followed_simulator; // of `followed_run`, which may be gone with its trace
+    bool has_shader_io, has_images;               // the run has instructions for them
 
     enum panel_id focus, lower_panel; // a small window shows only the listing and `lower_panel`
     enum panel_id machine_panel;      // beside source, the panels of registers and memory share one place
@@ -217,6 +236,7 @@ struct view {
     struct lane_texts lane_texts;
     struct memory_state memory;
     struct timeline_state timeline;
+    struct picture_state picture;
     struct bookmark history[MAX_HISTORY];
     size_t history_count, history_at;
 
@@ -243,7 +263,7 @@ struct panel {
 };
 
 extern const struct panel listing_panel, why_panel, vectors_panel, lanes_panel, scalars_panel, memory_panel,
-    findings_panel, timeline_panel, source_panel, variables_panel;
+    findings_panel, timeline_panel, source_panel, variables_panel, picture_panel, shader_panel, test_panel;
 extern const struct panel *const panels[PANEL_COUNT];
 
 static inline uint32_t severity_color(const gcnsim_finding *finding) {
@@ -261,6 +281,8 @@ void select_location(struct view *view, struct location location);
 // Makes the panels show a location, and leaves any selected expression as it is.
 void show_location(struct view *view, struct location location);
 void toggle_breakpoint_at(struct view *view, const struct code_addresses *addresses);
+// Without a subject, the selection follows the instructions again.
+void select_subject(struct view *view, struct subject subject);
 // Returns the selection, with the cursor's lane filled in for a vector register.
 struct location selected_value(const struct view *view);
 __attribute__((format(printf, 3, 4))) void show_message(struct view *view, uint32_t color, const char *format,
@@ -295,6 +317,21 @@ void keep_bookmark(struct view *view, struct bookmark bookmark);
 gcnsim_status go_to_workgroup(struct view *view, const uint32_t workgroup[3], gcnsim_error *error);
 // Returns the most severe finding at the cursor, or NULL.
 const gcnsim_finding *finding_at_cursor(const struct cursor *cursor);
+
+// pictures.c
+
+const gcnsim_trace_stage *shown_stage(const struct view *view);
+bool find_cursor_pixel(const struct view *view, struct pixel *pixel);
+// A bit for each export target that has a picture.
+uint32_t shown_targets(const struct view *view);
+bool is_shown_image(const struct view *view, const struct used_descriptor *descriptor);
+void reset_pictures(struct view *view, bool is_same_launch);
+bool load_pictures(struct view *view);
+void free_pictures(struct picture_state *state);
+gcnsim_status go_to_shown_pixel(struct view *view, struct pixel pixel, gcnsim_error *error);
+// Moves to a neighbouring pixel. In a texture, it chooses another slice or level.
+void move_in_picture(struct view *view, int across, int down);
+void perform_picture_action(struct view *view, struct action action);
 
 // input.c
 
@@ -334,6 +371,8 @@ enum { MIN_WIDTH = 640, MIN_HEIGHT = 400 };
 gcnsim_status fit_canvas(struct view *view, int width, int height, double scale, gcnsim_error *error);
 // Whether the panel has anything to show for the cursor's run.
 bool panel_applies(const struct view *view, enum panel_id id);
+// A bit for each of the panels that share one place, under tabs.
+unsigned machine_panels(const struct view *view);
 void draw_frame(struct view *view);
 // Draws and loads until nothing is deferred.
 void draw_complete_frame(struct view *view);
@@ -370,6 +409,11 @@ void forget_variables(struct view *view);
 void forget_lane_texts(struct view *view);
 void fold_why_node(struct view *view, size_t node);
 void go_to_why_node(struct view *view, size_t index);
+int count_test_rows(const struct view *view);
+// Puts a row of the Test panel into the status line.
+void show_test_row(struct view *view, size_t index);
+gcnsim_status go_to_test_row(struct view *view, size_t index, gcnsim_error *error);
+size_t next_test_row(struct view *view, int direction);
 void show_memory_at(struct view *view, gcnsim_trace_span span);
 // Zooms by `factor` about a point of the track, where `across` runs from 0 at the left to 1 at the right.
 void zoom_timeline(struct view *view, double factor, double across);

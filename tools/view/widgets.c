@@ -1,5 +1,8 @@
 #include "view/widgets.h"
 
+#include "debug/model/packed.h"
+#include "view/viewport.h"
+
 #include <inttypes.h>
 #include <stdarg.h>
 #include <string.h>
@@ -96,6 +99,32 @@ void draw_notice(struct view *view, struct rect body, const char *text) {
         print_left(&pen, COLOR_FAINT, "%s", text);
 }
 
+void draw_swatch(struct pen *pen, const uint8_t color[PIXEL_SIZE]) {
+    int side = pen->canvas->line - scaled(pen->canvas, 4);
+    if (pen->right - pen->x < side)
+        return;
+    struct rect area = {pen->x, pen->y + scaled(pen->canvas, 2), side, side};
+    fill(pen->canvas, area, screen_color(color));
+    outline(pen->canvas, area, COLOR_FAINT);
+    pen->x += side;
+}
+
+void draw_expectation(struct view *view, struct pen *pen, struct location location, uint64_t bits) {
+    const struct wrong_value *wrong = wrong_value_in(view->debugger, &location, bits);
+    if (wrong)
+        print_left(pen, COLOR_ERROR, "  expected %s", wrong->expected);
+}
+
+// Such as " (pixel 3,4)", for a lane of a shader's vector register; otherwise empty.
+static const char *describe_owner(const struct view *view, struct location location,
+                                  char text[2 * LANE_TEXT_SIZE]) {
+    char item[LANE_TEXT_SIZE] = "";
+    if (!location.is_memory && gcnsim_has_lanes(location.reg) && location.lane != GCNSIM_EVERY_LANE)
+        name_item(shown_stage(view), item_of(&view->cursor->wave, location.lane), item);
+    snprintf(text, 2 * LANE_TEXT_SIZE, "%s%s%s", *item ? " (" : "", item, *item ? ")" : "");
+    return text;
+}
+
 void add_value_hit_area(struct view *view, struct rect area, struct location location, uint64_t bits) {
     if (!add_hit_area(view, area, (struct action){.kind = ACTION_SELECT, .location = location}))
         return;
@@ -105,8 +134,14 @@ void add_value_hit_area(struct view *view, struct rect area, struct location loc
     for (size_t i = 0; i < 3; i++)
         format_bits(location_size(&location) > sizeof(uint32_t) ? widen_format(formats[i]) : formats[i], bits,
                     texts[i]);
-    set_tooltip(view, "%s = %s, integer %s, float %s. Click to select, and again to go to its writer.", name,
-                texts[0], texts[1], texts[2]);
+    char owner[2 * LANE_TEXT_SIZE];
+    const struct wrong_value *wrong = wrong_value_in(view->debugger, &location, bits);
+    bool is_packed = !location.is_memory && packed_format_of(view->debugger, location.reg) == FORMAT_F16_PAIR;
+    if (is_packed)
+        format_bits(FORMAT_F16_PAIR, bits, texts[2]);
+    set_tooltip(view, "%s%s = %s, integer %s, %s %s%s%s. Click to select, and again to go to its writer.",
+                name, describe_owner(view, location, owner), texts[0], texts[1], is_packed ? "f16" : "float",
+                texts[2], wrong ? "; the test expects " : "", wrong ? wrong->expected : "");
 }
 
 void draw_value(struct view *view, struct rect cell, struct location location, enum value_format format,
@@ -115,14 +150,21 @@ void draw_value(struct view *view, struct rect cell, struct location location, e
     char text[FORMATTED_SIZE];
     struct pen pen = pen_in(canvas, cell);
     pen.right -= scaled(canvas, 2);
-    format_bits_briefly(format, bits, (size_t)max_int(cells_left(&pen), 0), text);
+    // The gap between two cells must be wider than that between the halves of one.
+    int gap = packed_count(format) == 2 && cells_left(&pen) > 10 ? 2 : 0;
+    format_bits_briefly(format, bits, (size_t)max_int(cells_left(&pen) - gap, 0), text);
     add_value_hit_area(view, cell, location, bits);
     struct rect plate = {cell.x + scaled(canvas, 1), cell.y, cell.width - scaled(canvas, 1), cell.height};
     if (marks.is_selected)
         fill_rounded(canvas, plate, scaled(canvas, 3), mix(COLOR_PANEL, COLOR_SELECTED, 0.34));
     else if (contains(cell, view->mouse_x, view->mouse_y))
         fill_rounded(canvas, plate, scaled(canvas, 3), COLOR_BORDER);
-    uint32_t color = strstr(text, "nan") ? COLOR_ERROR : marks.is_changed ? COLOR_CHANGED : COLOR_TEXT;
+    bool is_wrong = wrong_value_in(view->debugger, &location, bits) != NULL;
+    if (is_wrong)
+        outline(canvas, plate, mix(COLOR_PANEL, COLOR_ERROR, 0.6));
+    uint32_t color = is_wrong || strstr(text, "nan") ? COLOR_ERROR
+                     : marks.is_changed              ? COLOR_CHANGED
+                                                     : COLOR_TEXT;
     print_right(&pen, marks.is_off ? (marks.is_selected ? COLOR_DIM : COLOR_FAINT) : color, "%s", text);
 }
 
@@ -158,6 +200,9 @@ void read_register_values(const struct view *view, gcnsim_register reg, struct r
                                 !gcnsim_has_lanes(reg) ? 1
                                 : cursor->exec         ? cursor->exec
                                                        : UINT64_MAX);
+    enum value_format packed =
+        view->format == FORMAT_COUNT ? packed_format_of(view->debugger, reg) : FORMAT_COUNT;
+    values->format = packed == FORMAT_COUNT ? values->format : packed;
     reg.count = (uint16_t)(format_size(values->format) / sizeof *dwords);
     if (!gcnsim_name_register(cursor->run->target, reg).text[0]) {
         reg.count = 1;

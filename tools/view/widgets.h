@@ -34,6 +34,12 @@ void draw_breakpoint_margin(struct view *view, struct rect area, bool is_set, st
 
 void draw_notice(struct view *view, struct rect body, const char *text);
 
+// A square of the colour, as high as the text.
+void draw_swatch(struct pen *pen, const uint8_t color[PIXEL_SIZE]);
+
+// Prints what a failed test expects of the location, if it holds a wrong value.
+void draw_expectation(struct view *view, struct pen *pen, struct location location, uint64_t bits);
+
 // How a value in a table is highlighted.
 struct marks {
     bool is_off, is_changed, is_selected;

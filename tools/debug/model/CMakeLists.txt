@@ -6,6 +6,12 @@ add_library(gcnsim_debug_model STATIC
   format.c
   listing.c
   location.c
+  packed.c
+  shader/lane_io.c
+  shader/pixels.c
+  shader/texture.c
+  shader/wave_io.c
+  shader/why_names.c
   source/answer.c
   source/builtins.c
   source/conditions.c
@@ -24,6 +30,7 @@ add_library(gcnsim_debug_model STATIC
   step_changes.c
   stepping.c
   stop_text.c
+  verdict.c
   why.c
   why_text.c
 )

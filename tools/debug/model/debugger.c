@@ -105,10 +105,18 @@ gcnsim_status debugger_go_to(struct debugger *debugger, gcnsim_trace_position po
     return move(debugger, debugger->trace, position, false, error);
 }
 
+static void forget_what_was_read(struct debugger *debugger) {
+    forget_wave_io(debugger);
+    free_verdict(&debugger->verdict);
+    debugger->packed.position.step = 0;
+    debugger->judged_run = debugger->expecting_run = NULL;
+}
+
 gcnsim_status debugger_replace_trace(struct debugger *debugger, gcnsim_trace *trace, gcnsim_error *error) {
     if (!gcnsim_trace_describe(trace)->wave_count)
         return refuse(error, "the trace has no waves");
     TRY(move(debugger, trace, (gcnsim_trace_position){0, 0}, true, error));
+    forget_what_was_read(debugger);
     for (size_t i = debugger->breakpoints.count; i-- > 0;) {
         struct breakpoint *point = &debugger->breakpoints.items[i];
         point->wave = 0;
@@ -140,6 +148,7 @@ void debugger_destroy(struct debugger *debugger) {
         free(debugger->snapshots[i].next.storage.bytes);
         free(debugger->snapshots[i].previous.storage.bytes);
     }
+    forget_what_was_read(debugger);
     free(debugger->examined.storage.bytes);
     free_listing(&debugger->listing);
     clear_source_cache(&debugger->source);

@@ -2,8 +2,11 @@
 #ifndef DEBUG_MODEL_INTERNAL_H
 #define DEBUG_MODEL_INTERNAL_H
 
+#include "debug/model/shader/pixels.h"
 #include "debug/model/source/history.h"
 #include "debug/model/stepping.h"
+#include "debug/model/verdict.h"
+#include "debug/model/why.h"
 #include "sim/support/byte_buffer.h"
 
 // A deep copy of a step. The trace reader's own is valid only until its next call.
@@ -20,6 +23,12 @@ struct snapshot {
 };
 
 #define NO_FRAME_CHOSEN SIZE_MAX
+
+// What the last writers of the VGPRs say of their formats, at one position.
+struct packed_formats {
+    gcnsim_trace_position position; // step 0 before the first
+    enum value_format formats[GCNSIM_TRACE_VECTORS];
+};
 
 struct debugger {
     gcnsim_trace *trace;
@@ -39,6 +48,12 @@ struct debugger {
     gcnsim_trace_state examined_state;
     const gcnsim_trace_line *examined_line;
     const char *examined_target;
+    // These are read on first use, and belong to the current trace.
+    struct wave_io *wave_io;
+    struct packed_formats packed;
+    struct verdict verdict;
+    struct expected_picture expected;
+    const gcnsim_trace_run *judged_run, *expecting_run; // that the last two are for, or NULL
 };
 
 // Searches call this for each step. It asks the interrupt callback once in a while.
@@ -46,11 +61,6 @@ static inline bool poll_interrupt(struct debugger *debugger) {
     enum { STEPS_PER_POLL = 1024 };
     return ++debugger->poll_count % STEPS_PER_POLL == 0 && debugger->is_interrupted &&
            debugger->is_interrupted(debugger->interrupt_context);
-}
-
-static inline gcnsim_register exec_register(void) {
-    enum { EXEC_OPERAND = 126 };
-    return (gcnsim_register){GCNSIM_FILE_SCALAR, EXEC_OPERAND, 2};
 }
 
 static inline bool is_global(gcnsim_space space) {
@@ -77,6 +87,12 @@ bool describe_line(const char *target, const gcnsim_trace_line *line, gcnsim_ins
 // Finds the instruction at an address of any run. `*line` is NULL if none starts there.
 gcnsim_status find_line(gcnsim_trace *trace, uint64_t run, uint64_t address, const gcnsim_trace_line **line,
                         gcnsim_error *error);
+
+// shader/
+
+void forget_wave_io(struct debugger *debugger);
+// Puts the nodes from `first` on, which are the inputs of the examined step, into a shader's terms.
+void adjust_shader_inputs(const struct debugger *debugger, struct why *why, size_t output, size_t first);
 
 // breakpoints.c
 

@@ -80,8 +80,7 @@ size_t element_size(gcnsim_type type) {
     return type ? type_size(type) : DWORD;
 }
 
-// A label such as "buffer 'y'" has the name in quotes. Returns its length, or 0 if there is none.
-static size_t buffer_name(const gcnsim_trace_buffer *buffer, const char **name) {
+size_t buffer_name(const gcnsim_trace_buffer *buffer, const char **name) {
     const char *quote = strchr(buffer->label, '\'');
     if (!quote) {
         *name = "kernarg";

@@ -13,6 +13,11 @@ struct location {
     gcnsim_trace_span span;
 };
 
+static inline gcnsim_register exec_register(void) {
+    enum { EXEC_OPERAND = 126 };
+    return (gcnsim_register){GCNSIM_FILE_SCALAR, EXEC_OPERAND, 2};
+}
+
 static inline bool registers_overlap(gcnsim_register a, gcnsim_register b) {
     return a.file == b.file && a.first < b.first + b.count && b.first < a.first + a.count;
 }
@@ -45,6 +50,9 @@ void name_location(const gcnsim_trace_run *run, const struct location *location,
 
 // The buffer that holds the address, or NULL.
 const gcnsim_trace_buffer *buffer_at(const gcnsim_trace_run *run, uint64_t address);
+
+// A label such as "buffer 'y'" has the name in quotes. Returns its length, or 0 if there is none.
+size_t buffer_name(const gcnsim_trace_buffer *buffer, const char **name);
 
 // The buffer whose name is the first `length` characters of `wanted`, or NULL.
 const gcnsim_trace_buffer *buffer_named(const gcnsim_trace_run *run, const char *wanted, size_t length);

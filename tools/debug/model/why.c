@@ -1,6 +1,8 @@
 #include "debug/model/why.h"
 
 #include "debug/model/internal.h"
+#include "debug/model/packed.h"
+#include "debug/model/shader/lane_io.h"
 #include "host/data/values.h"
 
 #include <string.h>
@@ -29,8 +31,11 @@ static uint64_t skip_known_steps(const struct why *why, const struct why_node *n
 
 // The kernel's descriptor says which numbered registers the launch sets. EXEC and the other named registers
 // are always set.
-static void explain_launch_value(const gcnsim_trace_run *run, struct why_node *node) {
-    for (const gcnsim_register_use *use = run->inputs; use < run->inputs + run->input_count; use++) {
+static void explain_launch_value(const gcnsim_trace_run *run, const gcnsim_trace_stage *stage,
+                                 struct why_node *node) {
+    const gcnsim_register_use *inputs = run->input_count ? run->inputs : stage->inputs;
+    for (size_t i = 0; i < (run->input_count ? run->input_count : stage->input_count); i++) {
+        const gcnsim_register_use *use = &inputs[i];
         gcnsim_register reg = {use->is_vgpr ? GCNSIM_FILE_VECTOR : GCNSIM_FILE_SCALAR, (uint16_t)use->first,
                                (uint16_t)use->count};
         if (registers_overlap(reg, node->location.reg))
@@ -64,7 +69,8 @@ static gcnsim_status find_register_writer(struct debugger *debugger, struct why 
     }
     node->origin = wave.first_step > 1 ? ORIGIN_UNRECORDED : ORIGIN_LAUNCH;
     if (node->origin == ORIGIN_LAUNCH)
-        explain_launch_value(gcnsim_trace_run_at(debugger->trace, wave.run), node);
+        explain_launch_value(gcnsim_trace_run_at(debugger->trace, wave.run),
+                             stage_of(debugger->trace, wave.run), node);
     return GCNSIM_OK;
 }
 
@@ -201,6 +207,7 @@ static void add_inputs(struct debugger *debugger, struct why *why, size_t index,
         if (is_non_f32_type(node.type) && node.source_type != GCNSIM_TYPE_F32)
             why->items[i].type = GCNSIM_TYPE_U32;
     }
+    adjust_shader_inputs(debugger, why, index, first);
     why->items[index].first_input = first;
     why->items[index].input_count = why->count - first;
 }
@@ -234,10 +241,10 @@ static gcnsim_status explain(struct debugger *debugger, struct why *why, size_t 
     uint32_t accum_offset = debugger->cursor.run->accum_offset;
     bool is_described = describe_line(debugger->examined_target, node->line, &info);
     node->source_type = is_described ? info.source_type : GCNSIM_TYPE_UNKNOWN;
-    node->is_comparison = is_described && info.is_vector && !info.result.count;
+    node->is_comparison |= is_described && info.is_vector && !info.result.count;
     if (!node->location.is_memory && is_described &&
         registers_overlap(gcnsim_canonical_register(info.result, accum_offset), node->location.reg) &&
-        info.result_type)
+        info.result_type && (type_is_float(info.result_type) || !type_is_float(node->type)))
         node->type = info.result_type;
     for (const struct why_node *other = why->items; other < why->items + why->count; other++)
         if (other != node && other->origin == ORIGIN_INSTRUCTION && other->input_count &&
@@ -308,6 +315,20 @@ gcnsim_status explore_why(struct debugger *debugger, struct why *why, size_t nod
     return follow(debugger, why, first, node, limit - 1, error);
 }
 
+// What takes a register may say more of its type than what wrote it.
+static void choose_root_type(struct debugger *debugger, const struct location *asked, struct why_node *root) {
+    enum value_format packed = packed_format_of(debugger, root->location.reg);
+    const struct io_vector *output = output_at_cursor(debugger);
+    for (size_t i = 0; output && packed == FORMAT_COUNT && i < output->count; i++)
+        if (output->channels[i].step && registers_overlap(output->channels[i].reg, root->location.reg) &&
+            guess_format((uint32_t)root->value) == FORMAT_F32)
+            root->type = GCNSIM_TYPE_F32;
+    root->type = packed == FORMAT_F16_PAIR ? GCNSIM_TYPE_F16 : root->type;
+    root->is_raw = packed == FORMAT_HEX;
+    // One lane of EXEC is shown as its bit.
+    root->is_comparison = gcnsim_is_exec(asked->reg) && asked->lane != GCNSIM_EVERY_LANE;
+}
+
 static gcnsim_status add_roots(struct debugger *debugger, gcnsim_trace_position position,
                                const struct location *location, struct why *why, gcnsim_error *error) {
     size_t size = location_size(location);
@@ -326,6 +347,8 @@ static gcnsim_status add_roots(struct debugger *debugger, gcnsim_trace_position 
                 gcnsim_canonical_register(root.location.reg, debugger->cursor.run->accum_offset);
         }
         TRY(read_location_at(debugger, position, &root.location, &root.value, &root.is_known, error));
+        if (!location->is_memory && is_same_position(position, debugger->cursor.position))
+            choose_root_type(debugger, location, &root);
         LIST_PUSH(*why, root);
         why->root_count++;
     }
@@ -366,8 +389,8 @@ void name_why_node(const gcnsim_trace_run *run, const struct why_node *node, cha
     uint64_t value;
     struct location location = shown_location_of_why_node(node, &value);
     name_location(run, &location, place);
-    if (!*node->variable)
-        snprintf(text, WHY_NAME_SIZE, "%s", place);
+    if (*node->name || !*node->variable)
+        snprintf(text, WHY_NAME_SIZE, "%s", *node->name ? node->name : place);
     else if (location.is_memory && node->variable_type)
         snprintf(text, WHY_NAME_SIZE, "%s", node->variable);
     else
@@ -399,6 +422,8 @@ struct location shown_location_of_why_node(const struct why_node *node, uint64_t
 enum value_format format_of_why_node(const struct why_node *node) {
     if (location_size(&node->location) > DWORD)
         return FORMAT_HEX64;
+    if (node->is_raw)
+        return FORMAT_HEX;
     enum value_format guess = guess_format((uint32_t)node->value);
     if (type_is_float(node->type))
         return node->type == GCNSIM_TYPE_F64 ? FORMAT_HEX : format_of_type(node->type);

@@ -35,6 +35,9 @@ struct why_node {
     gcnsim_type type;        // as far as the instructions tell, or GCNSIM_TYPE_UNKNOWN
     gcnsim_type source_type; // of the writer's first source
     bool is_comparison;      // for a scalar register: the writer is a vector comparison
+    // An attribute or a texel has a name of its own, and a few words more. They are empty otherwise.
+    char name[LOCATION_TEXT_SIZE], detail[FORMATTED_SIZE];
+    bool is_raw; // its bits are no number of any one type
     unsigned depth;
     size_t parent;                   // SIZE_MAX for a root
     size_t first_input, input_count; // nodes, data first
@@ -76,6 +79,11 @@ enum { WHY_NAME_SIZE = GCNSIM_PART_NAME_SIZE + LOCATION_TEXT_SIZE + 4 };
 
 // Such as "v3[37]", "total (v3[37])" or "tile[6]". `run` is that of the node's wave.
 void name_why_node(const gcnsim_trace_run *run, const struct why_node *node, char text[WHY_NAME_SIZE]);
+
+// What is known of a value that no instruction wrote, such as "work-item id x"; or NULL.
+static inline const char *content_of(const struct why_node *node) {
+    return *node->detail ? node->detail : node->content;
+}
 
 // How the value most likely reads, by the instruction that wrote it or else by its bits.
 enum value_format format_of_why_node(const struct why_node *node);

@@ -80,8 +80,8 @@ static gcnsim_status print_row(const struct why_printer *printer, size_t *index,
     else if (node->origin == ORIGIN_UNEXPLORED)
         fputs("  ...", printer->stream);
     else
-        print_safely(printer->stream, "  %s%s%s", origin_text(node->origin), node->content ? ": " : "",
-                     node->content ? node->content : "");
+        print_safely(printer->stream, "  %s%s%s", origin_text(node->origin), content_of(node) ? ": " : "",
+                     content_of(node) ? content_of(node) : "");
     fputc('\n', printer->stream);
     return GCNSIM_OK;
 }

@@ -1,4 +1,5 @@
 // Separates a front end's own options from those of the command that it records, and opens the trace.
+#include "debug/open/places.h"
 #include "debug/open/recording.h"
 #include "host/base/file.h"
 #include "host/base/text.h"
@@ -139,6 +140,28 @@ static gcnsim_status read_cursor_options(const struct invocation *invocation, st
     return GCNSIM_OK;
 }
 
+static gcnsim_status read_pixel_option(const struct invocation *invocation, struct pixel *pixel,
+                                       gcnsim_error *error) {
+    static const char *const others[] = {"--workgroup", "--wave", "--lane"};
+    const char *text = option_value(invocation, "--pixel");
+    for (size_t i = 0; text && i < COUNT_OF(others); i++)
+        if (option_value(invocation, others[i]))
+            return refuse(error, "--pixel chooses the workgroup, the wave and the lane, so leave out %s",
+                          others[i]);
+    return text && parse_pixel(text, pixel, error) ? refuse(error, "--pixel: %s", error->message) : GCNSIM_OK;
+}
+
+static gcnsim_status start_at_pixel(struct debug_session *session, struct user_position where,
+                                    struct pixel pixel, gcnsim_error *error) {
+    TRY(go_to_pixel(session, where.launch, pixel, &session->subject, error));
+    if (!where.step)
+        return GCNSIM_OK;
+    struct user_position found = position_of_cursor(debugger_cursor(session->debugger));
+    found.step = where.step;
+    session->subject.is_set = false;
+    return go_to_position(session, found, error);
+}
+
 static gcnsim_status open_words(struct debug_session *session, struct command command,
                                 const struct words *own, const struct words *others, gcnsim_error *error) {
     struct user_position where = {0};
@@ -149,6 +172,8 @@ static gcnsim_status open_words(struct debug_session *session, struct command co
     TRY(parse_words(&without_file, own, &session->invocation, error));
     session->invocation.command = NULL;
     TRY(read_cursor_options(&session->invocation, &where, &lane, error));
+    struct pixel pixel = {0};
+    TRY(read_pixel_option(&session->invocation, &pixel, error));
     TRY(choose_source(session, &command, others, error));
     TRY(check_own_outputs(session, error));
     if (!session->trace)
@@ -160,6 +185,8 @@ static gcnsim_status open_words(struct debug_session *session, struct command co
         fprintf(stderr,
                 "gcnsim: the first %" PRIu64 " steps are recorded; the rest will be when you go there\n",
                 summary->step_count);
+    if (option_value(&session->invocation, "--pixel"))
+        return start_at_pixel(session, where, pixel, error);
     TRY(go_to_position(session, where, error));
     return debugger_set_lane(session->debugger, lane, error);
 }

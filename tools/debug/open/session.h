@@ -3,7 +3,7 @@
 #ifndef DEBUG_OPEN_SESSION_H
 #define DEBUG_OPEN_SESSION_H
 
-#include "debug/model/debugger.h"
+#include "debug/model/location.h"
 #include "host/base/allocate.h"
 #include "host/options/command.h"
 
@@ -18,10 +18,17 @@ struct user_position {
     uint64_t step; // 0 for the first that is recorded, or LAST_STEP
 };
 
+// The value that a move was about, if there is one.
+struct subject {
+    bool is_set;
+    struct location location;
+};
+
 struct debug_session {
     struct invocation invocation; // the front end's own options
     const char *title;            // the file that the user named
     struct debugger *debugger;
+    struct subject subject;   // of the option --pixel
     uint64_t recording_count; // incremented whenever the debugger gets a new trace
 
     // The arguments of the gcnsim command that records. It is empty if the user named a trace file.

@@ -9,9 +9,12 @@ add_executable(gcnsim-debug
   list.c
   main.c
   moves.c
+  pictures.c
   position.c
   prompt.c
+  shader.c
   stack.c
+  test.c
   values.c
   variables.c
   why.c

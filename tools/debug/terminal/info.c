@@ -63,12 +63,16 @@ static gcnsim_status info_buffers(struct terminal *terminal, struct request requ
 
 static gcnsim_status info_launches(struct terminal *terminal, struct request request, gcnsim_error *error) {
     const gcnsim_trace_run *run;
+    struct verdict verdict = {0};
     (void)request, (void)error;
     for (uint64_t i = 0; (run = gcnsim_trace_run_at(debugger_trace(terminal->debugger), i)); i++) {
         fputs(run == terminal->cursor->run ? "* " : "  ", stdout);
         print_run_title(stdout, run);
-        printf(": %s\n", run->has_ended ? gcnsim_status_name(run->status) : "cut short");
+        read_verdict(debugger_trace(terminal->debugger), i, &verdict);
+        printf(": %s%s%s\n", run->has_ended ? gcnsim_status_name(run->status) : "cut short",
+               verdict.is_known ? "; " : "", verdict_text(&verdict));
     }
+    free_verdict(&verdict);
     return GCNSIM_OK;
 }
 
@@ -89,8 +93,15 @@ static const struct {
     {"findings", info_findings, ""},
     {"buffers", info_buffers, ""},
     {"launches", info_launches, ""},
-    // gdb's `i b` would otherwise be ambiguous.
+    {"lanes", info_lanes, ""},
+    {"pixel", info_pixel, ""},
+    {"vertex", info_pixel, ""},
+    {"descriptors", info_descriptors, ""},
+    {"test", info_test, ""},
+    // These short forms would otherwise be ambiguous.
     {"b", info_breakpoints, ""},
+    {"la", info_launches, ""},
+    {"t", info_waves, ""},
 };
 
 static const char *topic_name_at(size_t index) {

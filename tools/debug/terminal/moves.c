@@ -84,16 +84,20 @@ static size_t count_points(const struct debugger *debugger) {
     return count;
 }
 
+void notice_recordings(struct terminal *terminal, uint64_t earlier_count) {
+    if (earlier_count != terminal->session->recording_count) {
+        terminal->why_rows.count = 0;
+        terminal->shown_source = NULL;
+    }
+}
+
 // Calls go_to_position, selects one of `lanes`, and prints the new position.
 static gcnsim_status move_to_position(struct terminal *terminal, struct user_position where, uint64_t lanes,
                                       gcnsim_error *error) {
     uint64_t recordings = terminal->session->recording_count;
     size_t points = count_points(terminal->debugger);
     gcnsim_status status = go_to_position(terminal->session, where, error);
-    if (recordings != terminal->session->recording_count) {
-        terminal->why_rows.count = 0;
-        terminal->shown_source = NULL;
-    }
+    notice_recordings(terminal, recordings);
     TRY(status);
     if (points != count_points(terminal->debugger))
         puts("The watchpoints on registers, LDS and scratch went with the old recording.");

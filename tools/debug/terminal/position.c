@@ -68,20 +68,35 @@ static void show_instruction(struct terminal *terminal) {
     print_safely(stdout, "=> %s  %s\n", name, row ? row->text : cursor->next->text);
 }
 
+static void show_export(struct terminal *terminal) {
+    const struct io_vector *output = output_at_cursor(terminal->debugger);
+    if (output) {
+        fputs("   ", stdout);
+        print_io(terminal, output, NULL);
+    } else if (is_discarded_at_cursor(terminal->debugger)) {
+        puts("   This export discards the lane's pixel, since the lane is off.");
+    }
+}
+
 void show_position(struct terminal *terminal) {
     const struct cursor *cursor = terminal->cursor;
     if (terminal->shown_launch != cursor->run->number) {
         print_run_title(stdout, cursor->run);
         putchar('\n');
+        show_verdict(terminal);
     }
     terminal->shown_launch = cursor->run->number;
     terminal->next_row = 0;
     print_wave_name(stdout, &cursor->wave);
     printf(", lane %u, step %" PRIu64, cursor->lane, cursor->position.step);
+    char item[LANE_TEXT_SIZE];
+    if (*name_item(stage_at_cursor(terminal), item_of(&cursor->wave, cursor->lane), item))
+        printf("; %s", item);
     if (cursor->exec != UINT64_MAX)
         printf("; lanes on: %s", lane_ranges(cursor->exec).text);
     putchar('\n');
     show_instruction(terminal);
+    show_export(terminal);
     show_displays(terminal);
 }
 

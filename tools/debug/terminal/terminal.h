@@ -5,7 +5,7 @@
 #include "debug/model/format.h"
 #include "debug/model/stepping.h"
 #include "debug/model/why_text.h"
-#include "debug/open/session.h"
+#include "debug/open/places.h"
 #include "host/base/text.h"
 
 #include <inttypes.h>
@@ -65,6 +65,8 @@ bool is_partly_recorded(const struct terminal *terminal);
 command_handler where_command, history_command;
 
 // moves.c
+// Call it after a move that may have recorded again, with the `recording_count` from before.
+void notice_recordings(struct terminal *terminal, uint64_t earlier_count);
 command_handler step_command, next_command, into_command, finish_command, continue_command, until_command,
     restart_command, goto_command, wave_command, lane_command, workgroup_command, launch_command,
     finding_command;
@@ -113,6 +115,21 @@ command_handler list_command, disassemble_command;
 gcnsim_status find_why_node(const struct terminal *terminal, const char *text, size_t *node,
                             gcnsim_error *error);
 command_handler why_command;
+
+// shader.c
+const gcnsim_trace_stage *stage_at_cursor(const struct terminal *terminal);
+// Prints an attribute or an export, or only `channel` if that is not NULL.
+void print_io(struct terminal *terminal, const struct io_vector *vector, const struct io_value *channel);
+void print_descriptor(const struct used_descriptor *descriptor);
+command_handler pixel_command, info_pixel, info_lanes, info_descriptors;
+
+// pictures.c
+command_handler picture_command, texture_command;
+
+// test.c
+// Says so if the cursor's test case failed.
+void show_verdict(struct terminal *terminal);
+command_handler failure_command, info_test;
 
 // info.c
 // Findings are numbered from 1 over the whole trace. Returns NULL past the last.

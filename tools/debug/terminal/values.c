@@ -1,5 +1,6 @@
 // The commands that print registers and single values of memory.
 #include "host/data/values.h"
+#include "debug/model/packed.h"
 #include "debug/terminal/terminal.h"
 #include "host/report/findings.h"
 
@@ -107,7 +108,9 @@ static void print_lane_table(enum value_format format, const uint64_t bits[GCNSI
 }
 
 // One register or one pair.
-static void print_every_lane(const struct cursor *cursor, gcnsim_register reg, enum value_format format) {
+static void print_every_lane(struct debugger *debugger, gcnsim_register reg, enum value_format format) {
+    const struct cursor *cursor = debugger_cursor(debugger);
+    format = format == NO_FORMAT ? packed_format_of(debugger, reg) : format;
     const uint32_t *dwords = gcnsim_trace_register(cursor->state, reg);
     uint64_t bits[GCNSIM_LANES];
     bool is_uniform = true;
@@ -169,11 +172,22 @@ static gcnsim_status print_one_lane(struct terminal *terminal, const struct loca
     }
     if (type)
         print_typed(type, bytes, format == NO_FORMAT || format == FORMAT_HEX64);
+    else if (format == NO_FORMAT && !location->is_memory &&
+             packed_format_of(terminal->debugger, location->reg) != NO_FORMAT)
+        print_hex_and(packed_format_of(terminal->debugger, location->reg), load_bytes(bytes, DWORD));
     else
         print_values(format, bytes, location_size(location));
     if (is_lane_mask(name) && format == FORMAT_HEX64)
         printf(" (lanes: %s)", lane_ranges(load_bytes(bytes, sizeof(uint64_t))).text);
+    const struct wrong_value *wrong = wrong_value_in(
+        terminal->debugger, location, load_bytes(bytes, min_u64(location_size(location), sizeof(uint64_t))));
+    if (wrong)
+        print_safely(stdout, "; the test expects %s", wrong->expected);
     putchar('\n');
+    const struct used_descriptor *descriptor =
+        location->is_memory ? NULL : descriptor_in(terminal->debugger, location->reg);
+    if (descriptor)
+        print_descriptor(descriptor);
     return GCNSIM_OK;
 }
 
@@ -190,6 +204,12 @@ gcnsim_status print_command(struct terminal *terminal, struct request request, g
         print_safely(stdout, "pc = 0x%" PRIx64 " (%s)\n", terminal->cursor->state->pc, name);
         return GCNSIM_OK;
     }
+    const struct io_value *channel;
+    const struct io_vector *vector = find_io_at_cursor(terminal->debugger, request.text, &channel);
+    if (vector) {
+        print_io(terminal, vector, channel);
+        return GCNSIM_OK;
+    }
     if (!is_plain_place(terminal->debugger, request.text, &location))
         return print_expression(terminal, request.text, request.format, error);
     TRY(choose_format(request.format, terminal->cursor->run->target, location_size(&location), &format,
@@ -199,7 +219,7 @@ gcnsim_status print_command(struct terminal *terminal, struct request request, g
                               type_to_show(terminal->cursor->run, &location, request.format), error);
     uint16_t unit = format == NO_FORMAT ? 1 : (uint16_t)(format_size(format) / DWORD);
     for (uint16_t done = 0; done < location.reg.count; done += unit)
-        print_every_lane(terminal->cursor,
+        print_every_lane(terminal->debugger,
                          (gcnsim_register){location.reg.file, (uint16_t)(location.reg.first + done), unit},
                          format);
     return GCNSIM_OK;
@@ -210,7 +230,7 @@ static gcnsim_status print_registers(struct terminal *terminal, gcnsim_register_
     for (uint32_t i = 0; i < count && !is_interrupted; i++) {
         struct location location = {.reg = {file, (uint16_t)i, 1}, .lane = terminal->cursor->lane};
         if (in_every_lane && gcnsim_has_lanes(location.reg))
-            print_every_lane(terminal->cursor, location.reg, NO_FORMAT);
+            print_every_lane(terminal->debugger, location.reg, NO_FORMAT);
         else
             TRY(print_one_lane(terminal, &location, NO_FORMAT, GCNSIM_TYPE_UNKNOWN, error));
     }
@@ -258,10 +278,11 @@ gcnsim_status display_command(struct terminal *terminal, struct request request,
         show_displays(terminal);
         return GCNSIM_OK;
     }
+    const struct io_value *channel;
     if (is_plain_place(terminal->debugger, request.text, &location)) {
         TRY(choose_format(request.format, terminal->cursor->run->target, location_size(&location), &format,
                           error));
-    } else {
+    } else if (!find_io_at_cursor(terminal->debugger, request.text, &channel)) {
         TRY(choose_format(request.format, terminal->cursor->run->target, sizeof(uint64_t), &format, error));
         TRY(ask(terminal->debugger, (struct question){.text = request.text, .format = FORMAT_COUNT}, 0,
                 &answer, error));

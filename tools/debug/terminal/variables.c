@@ -58,6 +58,18 @@ static gcnsim_status print_in_every_lane(struct terminal *terminal, struct quest
     return status;
 }
 
+// "; the test expects 7", if the answer is one of a failed test's wrong values. The caller frees it.
+static char *describe_expectation(struct debugger *debugger, const struct answer *answer) {
+    uint64_t bits = 0;
+    bool is_known = false;
+    gcnsim_error ignored;
+    struct location location = {.is_memory = true, .lane = GCNSIM_EVERY_LANE, .span = answer->span};
+    if (answer->is_in_memory && answer->span.size <= sizeof bits)
+        read_location(debugger, &location, &bits, &is_known, &ignored);
+    const struct wrong_value *wrong = is_known ? wrong_value_in(debugger, &location, bits) : NULL;
+    return wrong ? format_text("; the test expects %s", wrong->expected) : copy_text("");
+}
+
 gcnsim_status print_expression(struct terminal *terminal, const char *text, const char *format,
                                gcnsim_error *error) {
     struct question question;
@@ -65,7 +77,9 @@ gcnsim_status print_expression(struct terminal *terminal, const char *text, cons
     TRY(read_question(terminal, text, format, &question, error));
     TRY(ask(terminal->debugger, question, terminal->cursor->lane, &answer, error));
     if (!answer.uses_every_lane) {
-        print_answer("", text, &answer, "");
+        char *note = describe_expectation(terminal->debugger, &answer);
+        print_answer("", text, &answer, note);
+        free(note);
         return GCNSIM_OK;
     }
     free_answer(&answer);

@@ -62,6 +62,16 @@ static gcnsim_status why_expression(struct terminal *terminal, const char *text,
     return GCNSIM_OK;
 }
 
+static gcnsim_status explain_io(struct terminal *terminal, const struct io_vector *vector,
+                                const struct io_value *channel, size_t limit, gcnsim_error *error) {
+    if (!channel)
+        return refuse(error, "'why' follows one channel, such as %s", first_channel(vector)->name);
+    print_io(terminal, vector, channel);
+    terminal->why_rows.count = 0;
+    TRY(ask_why_at(terminal->debugger, channel->step, channel->reg, limit, &terminal->why, error));
+    return print_tree(terminal, 0, SIZE_MAX, error);
+}
+
 gcnsim_status why_command(struct terminal *terminal, struct request request, gcnsim_error *error) {
     struct why *why = &terminal->why;
     uint64_t limit = DEFAULT_LIMIT;
@@ -73,6 +83,10 @@ gcnsim_status why_command(struct terminal *terminal, struct request request, gcn
             TRY(explore_why(terminal->debugger, why, node, limit, error));
         return print_tree(terminal, node, next_why_node(why, node, true), error);
     }
+    const struct io_value *channel;
+    const struct io_vector *vector = find_io_at_cursor(terminal->debugger, request.text, &channel);
+    if (vector)
+        return explain_io(terminal, vector, channel, limit, error);
     struct location location;
     if (!is_plain_place(terminal->debugger, request.text, &location))
         return why_expression(terminal, request.text, limit, error);

@@ -166,3 +166,34 @@ gcnsim_status write_picture(const char *path, const struct picture *picture, gcn
     free_output(&output);
     return status;
 }
+
+unsigned color_distance(const uint8_t *one, const uint8_t *other) {
+    unsigned steps = 0;
+    for (unsigned channel = 0; channel < PIXEL_SIZE; channel++)
+        steps = (unsigned)max_u64(steps, (unsigned)abs(one[channel] - other[channel]));
+    return steps;
+}
+
+struct picture_comparison compare_pictures(const struct picture *expected, const struct picture *actual,
+                                           unsigned within, struct picture *difference) {
+    struct picture_comparison comparison = {0};
+    unsigned worst = 0;
+    for (uint32_t y = 0; y < actual->height; y++) {
+        for (uint32_t x = 0; x < actual->width; x++) {
+            const uint8_t *want = color_at(expected, x, y), *got = color_at(actual, x, y);
+            unsigned steps = color_distance(want, got);
+            if (steps > worst) {
+                worst = steps;
+                comparison.worst_x = x;
+                comparison.worst_y = y;
+                memcpy(comparison.expected, want, PIXEL_SIZE);
+                memcpy(comparison.actual, got, PIXEL_SIZE);
+            }
+            comparison.wrong += steps > within;
+            uint8_t grey = steps > within ? 0 : (uint8_t)((want[0] + want[1] + want[2]) / 9);
+            uint8_t shown[] = {steps > within ? (uint8_t)(128 + steps / 2) : grey, grey, grey, UINT8_MAX};
+            memcpy(color_at(difference, x, y), shown, PIXEL_SIZE);
+        }
+    }
+    return comparison;
+}

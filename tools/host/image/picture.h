@@ -15,6 +15,27 @@ struct picture {
     uint8_t *pixels; // red, green, blue and alpha, in rows from the top with no gaps; from malloc
 };
 
+// What follows, up to create_picture, is for a picture that is not deep.
+enum { PIXEL_SIZE = 4 };
+
+static inline uint8_t *color_at(const struct picture *picture, uint32_t x, uint32_t y) {
+    return picture->pixels + ((size_t)y * picture->width + x) * PIXEL_SIZE;
+}
+
+// By how many steps of 1/255 the channels differ at most.
+unsigned color_distance(const uint8_t *one, const uint8_t *other);
+
+struct picture_comparison {
+    size_t wrong;                                     // pixels
+    uint32_t worst_x, worst_y;                        // the first that is furthest off
+    uint8_t expected[PIXEL_SIZE], actual[PIXEL_SIZE]; // its colours
+};
+
+// The pictures have one size. `difference`, which may be either of the others, gets the pixels that are more
+// than `within` off in red, on a dim copy of the expected picture.
+struct picture_comparison compare_pictures(const struct picture *expected, const struct picture *actual,
+                                           unsigned within, struct picture *difference);
+
 // Transparent black.
 gcnsim_status create_picture(uint32_t width, uint32_t height, bool is_deep, struct picture *picture,
                              gcnsim_error *error);

@@ -13,7 +13,8 @@
     {"--workgroup", "X[,Y[,Z]]", "start in this workgroup"}, \
     {"--wave", "N", "start in this wave of the workgroup, counting from 0"}, \
     {"--step", "N|end", "start just before this step of the wave, counting from 1"}, \
-    {"--lane", "N", "start in this lane"}
+    {"--lane", "N", "start in this lane"}, \
+    {"--pixel", "X,Y", "start in the lane that shaded this pixel, at its export"}
 
 // These are passed on to the gcnsim command that records the trace.
 #define RECORDING_OPTIONS \

@@ -1,6 +1,7 @@
 #include "host/shader/request.h"
 
 #include "host/base/failure.h"
+#include "host/session/trace_sections.h"
 #include "host/shader/exports.h"
 
 #include <string.h>
@@ -86,6 +87,8 @@ gcnsim_status run_shader_request(struct session *session, struct shader_request 
         stage->draw.quads = quads;
     }
     run_stage(session, request->run, stage, error);
+    if (session->recorder && stage->has_picture)
+        gcnsim_recorder_add_section(session->recorder, BACKGROUND_SECTION, request->background, CHANNELS);
     return ended(context, stage, error);
 }
 

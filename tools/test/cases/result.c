@@ -52,6 +52,7 @@ void free_test_result(struct test_result *result) {
         free(result->failures.items[i].site_name);
         free(result->failures.items[i].origin);
         json_decref(result->failures.items[i].values);
+        json_decref(result->failures.items[i].wrong_values);
     }
     free(result->failures.items);
     free(result->message);

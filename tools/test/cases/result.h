@@ -22,6 +22,8 @@ struct failure {
     char *message;            // one line, which may hold any bytes
     char *detail;             // whole lines that are safe to print; or NULL
     json_t *values;           // the first wrong ones; or NULL
+    json_t *wrong_values;     // the same with their places, as a trace has them; or NULL
+    unsigned launch;          // that was judged, from 0
     struct site site;         // of the first of them
     char *site_name;          // such as "lane 3"; or NULL
     struct position position; // of a finding, or of the last write to the site

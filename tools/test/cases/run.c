@@ -61,4 +61,5 @@ void release_test_run(struct test_run *run) {
 void free_test_run(struct test_run *run) {
     release_test_run(run);
     free_test_result(&run->result);
+    free(run->trace_launches.items);
 }

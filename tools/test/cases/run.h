@@ -38,6 +38,7 @@ struct test_run {
     struct case_checks checks;
     const struct node *launch_node; // where findings are reported, if not at the case
     unsigned launch;                // how many launches or waves have been judged
+    LIST(uint64_t) trace_launches;  // the number of each in the trace, if there is one
     bool has_compared_floats;
 };
 
@@ -47,6 +48,9 @@ gcnsim_status run_case(struct test_run *run, gcnsim_simulator *simulator);
 
 // Runs a failed case again, to fill in which instruction last wrote each wrong value.
 void find_origins(struct test_run *run);
+
+// Adds the result to the session's trace, if there is one.
+void trace_verdict(const struct test_run *run);
 
 // Frees all but the result.
 void release_test_run(struct test_run *run);

@@ -135,9 +135,20 @@ static void report_missing(const struct view *view, const char *title, const str
                     plural(gathered->missing), name_item(subject->stage, item).text, cause);
 }
 
-static gcnsim_status compare_gathered(const struct view *view, unsigned target, const struct shape *shape,
-                                      const struct gathered *gathered, const struct node *node,
-                                      gcnsim_error *error) {
+static void place_wrong_values(const struct view *view, struct export_name name, json_t *values) {
+    for (size_t i = 0; i < json_array_size(values); i++) {
+        json_t *value = json_array_get(values, i);
+        size_t item = view->first + (size_t)json_integer_value(json_object_get(value, "lane"));
+        json_object_update_new(value, json_pack("{s:o, s:I, s:i, s:i}", "at",
+                                                json_text(name_item(view->subject->stage, item).text), "item",
+                                                (json_int_t)item, "target", (int)name.target, "channel",
+                                                name.channel));
+    }
+}
+
+static gcnsim_status compare_gathered(const struct view *view, struct export_name name,
+                                      const struct shape *shape, const struct gathered *gathered,
+                                      const struct node *node, gcnsim_error *error) {
     const struct shader_under_test *subject = view->subject;
     struct test_result *result = &subject->run->result;
     if (gathered->missing || !gathered->compared)
@@ -148,7 +159,8 @@ static gcnsim_status compare_gathered(const struct view *view, unsigned target, 
         return GCNSIM_OK;
     struct failure *failure = &result->failures.items[earlier];
     size_t item = view->first + failure->site.lane;
-    place_at_export(subject, item, target, failure);
+    place_at_export(subject, item, name.target, failure);
+    place_wrong_values(view, name, failure->wrong_values);
     if (subject->stage->has_picture && !view->key) {
         FILE *text = open_text_stream(&failure->detail, NULL);
         fprintf(text, "lane %zu of the draw is %s\n", item, name_item(subject->stage, item).text);
@@ -180,7 +192,7 @@ static gcnsim_status expect_channel(const struct view *view, const struct node *
         gather(view, name, &pattern, &gathered);
         if (gathered.compared)
             report_skipped_keys(view, &pattern, node);
-        status = compare_gathered(view, name.target, &shape, &gathered, node, error);
+        status = compare_gathered(view, name, &shape, &gathered, node, error);
     }
     free_pattern(&pattern);
     free(gathered.actual);

@@ -246,8 +246,9 @@ static bool has_error(const gcnsim_report *report) {
     return false;
 }
 
-gcnsim_status judge(struct test_run *run, const struct node *expect, const struct run_result *outcome,
-                    entry_visitor *compare, void *context, gcnsim_error *error) {
+static gcnsim_status judge_launch(struct test_run *run, const struct node *expect,
+                                  const struct run_result *outcome, entry_visitor *compare, void *context,
+                                  gcnsim_error *error) {
     const gcnsim_report *report = outcome->report;
     gcnsim_status status = outcome->status;
     note_written_blocks(&run->memory);
@@ -271,4 +272,17 @@ gcnsim_status judge(struct test_run *run, const struct node *expect, const struc
     run->launch++;
     return judged != GCNSIM_OK || is_cut_short ? judged
                                                : compare_entries(&ending, expect, compare, context, error);
+}
+
+gcnsim_status judge(struct test_run *run, const struct node *expect, const struct run_result *outcome,
+                    entry_visitor *compare, void *context, gcnsim_error *error) {
+    const gcnsim_recorder *recorder = run->options->session->recorder;
+    size_t earlier = run->result.failures.count;
+    unsigned launch = run->launch;
+    if (recorder && !run->is_rerun)
+        LIST_PUSH(run->trace_launches, gcnsim_recorder_run_number(recorder));
+    gcnsim_status status = judge_launch(run, expect, outcome, compare, context, error);
+    for (size_t i = earlier; i < run->result.failures.count; i++)
+        run->result.failures.items[i].launch = launch;
+    return status;
 }

@@ -141,6 +141,48 @@ static json_t *mismatches_as_json(const struct mismatches *mismatches) {
     return values;
 }
 
+static void add_place(json_t *json, const struct shape *shape, const struct mismatch *mismatch) {
+    struct site site = site_of(shape, mismatch);
+    size_t size = type_size(mismatch->piece->type), within = mismatch->offset % shape->width;
+    uint64_t bits = mismatch->actual;
+    if (site.kind == SITE_REGISTER) {
+        bits >>= 8 * DWORD * (site.reg.first - shape->site.reg.first - within / DWORD);
+        json_object_update_new(
+            json, json_pack("{s:i, s:i}", "file", (int)site.reg.file, "register", (int)site.reg.first));
+    } else if (site.kind != SITE_NONE) {
+        json_object_update_new(
+            json, json_pack("{s:i, s:I, s:i}", "space",
+                            site.kind == SITE_LDS ? GCNSIM_SPACE_LDS : GCNSIM_SPACE_GLOBAL, "address",
+                            (json_int_t)(shape->site.address + mismatch->offset), "size", (int)size));
+    }
+    json_object_update_new(json,
+                           json_pack("{s:I, s:I}", "lane", (json_int_t)site.lane, "bits", (json_int_t)bits));
+}
+
+static json_t *value_as_json(gcnsim_type type, uint64_t bits) {
+    char text[VALUE_TEXT_SIZE];
+    format_value(type, &bits, text);
+    return json_string(text);
+}
+
+// Each cell gets an entry of its own, even in a row of cells that are wrong in the same way.
+static json_t *wrong_values_as_json(const struct mismatches *mismatches) {
+    json_t *values = json_array();
+    for (size_t i = 0; i < mismatches->row_count; i++) {
+        struct mismatch cell = mismatches->rows[i];
+        cell.count = 1;
+        for (size_t n = 0; n < mismatches->rows[i].count && n < GCNSIM_LANES;
+             n++, cell.offset += mismatches->shape->width) {
+            json_t *json = json_pack("{s:o, s:o, s:o}", "at", json_text(name_cell(mismatches, &cell).text),
+                                     "expected", value_as_json(cell.piece->type, cell.expected), "actual",
+                                     value_as_json(cell.piece->type, cell.actual));
+            add_place(json, mismatches->shape, &cell);
+            json_array_append_new(values, json);
+        }
+    }
+    return values;
+}
+
 void report_mismatches(struct test_result *result, const struct mismatches *mismatches) {
     const struct shape *shape = mismatches->shape;
     const struct node *node = mismatches->rows->piece->node;
@@ -159,6 +201,7 @@ void report_mismatches(struct test_result *result, const struct mismatches *mism
     first.count = 1;
     failure->site_name = copy_text(name_cell(mismatches, &first).text);
     failure->values = mismatches_as_json(mismatches);
+    failure->wrong_values = wrong_values_as_json(mismatches);
     FILE *text = open_text_stream(&failure->detail, NULL);
     print_table(text, mismatches);
     fclose(text);

@@ -2,6 +2,7 @@
 #include "host/base/failure.h"
 #include "host/base/text.h"
 #include "host/report/findings.h"
+#include "host/session/trace_sections.h"
 #include "sim/support/hash_map.h"
 #include "test/expect/compare.h"
 #include "test/expect/shader.h"
@@ -9,12 +10,6 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-
-struct difference {
-    size_t wrong;   // pixels
-    size_t worst;   // the index of the first pixel that is furthest off
-    unsigned steps; // by how much
-};
 
 size_t item_at_pixel(const struct shader_stage *stage, uint64_t x, uint64_t y) {
     size_t found = SIZE_MAX;
@@ -64,29 +59,6 @@ static gcnsim_status read_within(const struct shader_under_test *subject, const 
     return read_count(lookup(node, "within"), 0, UINT8_MAX - 1, steps, error);
 }
 
-// Turns `expected` into the picture of the difference: wrong pixels are red, and the rest a dim grey.
-static struct difference compare(struct picture *expected, const struct picture *actual, uint64_t within,
-                                 uint8_t worst_expected[CHANNELS]) {
-    struct difference difference = {0};
-    for (size_t i = 0; i < (size_t)actual->width * actual->height; i++) {
-        uint8_t *want = &expected->pixels[i * CHANNELS];
-        unsigned steps = 0;
-        for (unsigned channel = 0; channel < CHANNELS; channel++) {
-            unsigned off = (unsigned)abs(want[channel] - actual->pixels[i * CHANNELS + channel]);
-            steps = off > steps ? off : steps;
-        }
-        if (steps > difference.steps) {
-            difference = (struct difference){difference.wrong, i, steps};
-            memcpy(worst_expected, want, CHANNELS);
-        }
-        difference.wrong += steps > within;
-        uint8_t grey = steps > within ? 0 : (uint8_t)((want[0] + want[1] + want[2]) / 9);
-        memcpy(want, (uint8_t[]){steps > within ? (uint8_t)(128 + steps / 2) : grey, grey, grey, UINT8_MAX},
-               CHANNELS);
-    }
-    return difference;
-}
-
 // Returns the case's number, from 1, among the cases that start on the same line.
 static unsigned place_in_line(const struct test_case *test) {
     const struct node *cases = lookup(test->defaults, "cases");
@@ -124,6 +96,23 @@ static void save(FILE *stream, const struct shader_under_test *subject, const ch
     print_safely(stream, "%s: %s\n", what, is_saved ? path : error.message);
 }
 
+static void trace_expected_picture(const struct test_run *run, const struct picture *expected,
+                                   uint8_t within) {
+    gcnsim_recorder *recorder = run->options->session->recorder;
+    size_t size = (size_t)expected->width * expected->height * CHANNELS;
+    if (!recorder || run->is_rerun)
+        return;
+    uint8_t *bytes = allocate(size + 1, 1);
+    memcpy(bytes, expected->pixels, size);
+    bytes[size] = within;
+    gcnsim_recorder_add_section(recorder, EXPECTED_SECTION, bytes, size + 1);
+    free(bytes);
+}
+
+static json_t *color_as_json(const uint8_t *color) {
+    return json_sprintf("%u,%u,%u,%u", color[0], color[1], color[2], color[3]);
+}
+
 static gcnsim_status judge_pictures(const struct shader_under_test *subject, const struct node *node,
                                     struct picture *expected, const struct picture *actual,
                                     gcnsim_error *error) {
@@ -133,15 +122,18 @@ static gcnsim_status judge_pictures(const struct shader_under_test *subject, con
     if (expected->width != actual->width || expected->height != actual->height)
         return refuse_at(node, error, "%s is %u by %u pixels, but 'size' is %u by %u", file_of(node)->text,
                          expected->width, expected->height, actual->width, actual->height);
-    uint8_t want[CHANNELS] = {0};
-    struct difference difference = compare(expected, actual, within, want);
+    trace_expected_picture(subject->run, expected, (uint8_t)within);
+    struct picture_comparison difference = compare_pictures(expected, actual, (unsigned)within, expected);
     if (!difference.wrong)
         return GCNSIM_OK;
     struct failure *failure = add_failure(result, node, "the picture is more than %u/255 off in %zu pixel%s",
                                           (unsigned)within, difference.wrong, plural(difference.wrong));
-    size_t x = difference.worst % actual->width, y = difference.worst / actual->width;
-    const uint8_t *got = &actual->pixels[difference.worst * CHANNELS];
+    size_t x = difference.worst_x, y = difference.worst_y;
+    const uint8_t *want = difference.expected, *got = difference.actual;
     place_at_export(subject, item_at_pixel(subject->stage, x, y), subject->request->shown_target, failure);
+    failure->wrong_values =
+        json_pack("[{s:o, s:o, s:o, s:i, s:i}]", "at", json_sprintf("pixel %zu,%zu", x, y), "expected",
+                  color_as_json(want), "actual", color_as_json(got), "x", (int)x, "y", (int)y);
     FILE *text = open_text_stream(&failure->detail, NULL);
     fprintf(text, "worst is pixel %zu,%zu: expected %u,%u,%u,%u, actual %u,%u,%u,%u\n", x, y, want[0],
             want[1], want[2], want[3], got[0], got[1], got[2], got[3]);

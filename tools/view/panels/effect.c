@@ -1,8 +1,11 @@
 // The line below the listing: the inputs and results of the next instruction in the cursor's lane.
+#include "debug/model/packed.h"
 #include "view/widgets.h"
 
 #include <inttypes.h>
 #include <string.h>
+
+enum { EXPORT_DIGITS = 4 };
 
 // Such as "v1 4", for one operand in the cursor's lane. `step` gives the value after it instead.
 static void draw_operand(struct view *view, struct pen *pen, const gcnsim_instruction_info *info,
@@ -23,6 +26,11 @@ static void draw_operand(struct view *view, struct pen *pen, const gcnsim_instru
     char text[FORMATTED_SIZE];
     uint64_t bits = dwords[0] | (uint64_t)dwords[1] << 32;
     enum value_format format = format_for(view, dwords, 1);
+    enum value_format packed = !step ? packed_format_of(view->debugger, reg)
+                               : info->result_type == GCNSIM_TYPE_F16 && gcnsim_has_lanes(reg)
+                                   ? FORMAT_F16_PAIR
+                                   : FORMAT_COUNT;
+    format = packed == FORMAT_COUNT || view->format != FORMAT_COUNT ? format : packed;
     bool has_doubles = info->result_type == GCNSIM_TYPE_F64 || info->source_type == GCNSIM_TYPE_F64;
     if (reg.count == 1 ? format_size(format) == sizeof *dwords : has_doubles && gcnsim_has_lanes(reg))
         format_bits(reg.count == 1 ? format : FORMAT_F64, bits, text);
@@ -61,6 +69,37 @@ static void draw_access(struct view *view, struct pen *pen, bool is_write) {
     }
 }
 
+// Returns false if the next instruction neither exports for the lane nor discards it.
+static bool draw_export(struct view *view, struct pen *pen) {
+    const struct io_vector *output = output_at_cursor(view->debugger);
+    char text[IO_TEXT_SIZE];
+    if (is_discarded_at_cursor(view->debugger))
+        print_left(pen, COLOR_WARNING, "→  its pixel is discarded");
+    if (!output)
+        return is_discarded_at_cursor(view->debugger);
+    print_left(pen, COLOR_CURSOR, "→  ");
+    print_left(pen, COLOR_DIM, "%s ", output->name);
+    print_left(pen, COLOR_TEXT, "%s ", format_io_vector(output, EXPORT_DIGITS, text));
+    if (output->has_color)
+        draw_swatch(pen, output->color);
+    return true;
+}
+
+// An attribute or a texel goes by its name, as in Why.
+static bool draw_shader_input(struct view *view, struct pen *pen, const gcnsim_instruction_info *info) {
+    struct why_node node;
+    char text[FORMATTED_SIZE];
+    if ((!info->is_interpolation && !info->descriptors[GCNSIM_DESCRIBES_IMAGE].count) ||
+        !find_named_read(view->debugger, &node))
+        return false;
+    format_why_value(&node, format_of_why_node(&node), text);
+    struct rect area = print_left(pen, COLOR_DIM, "%s ", node.name);
+    area.width += print_left(pen, COLOR_TEXT, "%s", text).width;
+    skip_cells(pen, 2);
+    add_value_hit_area(view, area, node.location, node.value);
+    return true;
+}
+
 void draw_effect(struct view *view, struct rect area, const struct listing_row *current) {
     const struct cursor *cursor = view->cursor;
     const gcnsim_trace_step *step = cursor->next;
@@ -78,10 +117,13 @@ void draw_effect(struct view *view, struct rect area, const struct listing_row *
     if (info.is_vector)
         print_left(&pen, COLOR_CURSOR, "lane %u%s  ", cursor->lane,
                    step->exec >> cursor->lane & 1 ? "" : " is off");
+    if (draw_export(view, &pen))
+        return;
     for (size_t i = 0; i < step->read_count; i++)
         if (!overlaps_any(step->reads[i], step->reads, i))
             draw_operand(view, &pen, &info, step->reads[i], NULL);
-    draw_access(view, &pen, false);
+    if (!draw_shader_input(view, &pen, &info))
+        draw_access(view, &pen, false);
     if (info.is_branch)
         print_left(&pen, COLOR_DIM, "→  %s  ", step->next_pc == info.branch_target ? "taken" : "not taken");
     else if (step->is_unfinished)

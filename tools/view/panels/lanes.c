@@ -40,10 +40,29 @@ static void draw_title(struct view *view, struct pen *title, const struct regist
     format_bits(values->format, values->bits[location.lane], text);
     print_left(title, COLOR_DIM, " = ");
     print_left(title, COLOR_TEXT, "%s", text);
+    draw_expectation(view, title, location, values->bits[location.lane]);
     format_bits(location.reg.count > 1 ? FORMAT_HEX64 : FORMAT_HEX, values->bits[location.lane], text);
     if (values->format != FORMAT_HEX && values->format != FORMAT_HEX64 &&
         cells_left(title) > (int)strlen(text) + 2)
         print_left(title, COLOR_FAINT, "  %s", text);
+}
+
+// A line parts the quads of a pixel shader, and a letter marks a helper lane or a discarded one.
+static struct rect mark_pixel(struct view *view, struct rect cell, uint32_t lane) {
+    const gcnsim_trace_stage *stage = shown_stage(view);
+    size_t item = item_of(&view->cursor->wave, lane);
+    struct pixel pixel;
+    if (!find_pixel_of(stage, item, &pixel))
+        return cell;
+    if (lane % QUAD_LANES == 0)
+        fill(&view->canvas, (struct rect){cell.x, cell.y, scaled(&view->canvas, 1), cell.height},
+             COLOR_BORDER);
+    if (is_helper(stage, item) || is_discarded(stage, item)) {
+        cut_left(&cell, scaled(&view->canvas, 2));
+        struct pen pen = pen_in(&view->canvas, cut_left(&cell, view->canvas.cell));
+        print_left(&pen, COLOR_WARNING, is_helper(stage, item) ? "h" : "d");
+    }
+    return cell;
 }
 
 // Draws the stripe and the number of a row, and returns the rest of it.
@@ -163,8 +182,8 @@ static void draw_register(struct view *view, struct pen *title, struct rect body
         location.lane = (uint32_t)((scroll->top + i) * columns);
         struct rect row = start_row(view, body, i, location.lane, columns);
         for (int column = 0; column < columns; column++, location.lane++)
-            draw_value(view, cut_left(&row, width / columns), location, values.format,
-                       values.bits[location.lane],
+            draw_value(view, mark_pixel(view, cut_left(&row, width / columns), location.lane), location,
+                       values.format, values.bits[location.lane],
                        (struct marks){!((cursor->exec | values.changed) >> location.lane & 1),
                                       values.changed >> location.lane & 1, location.lane == cursor->lane});
     }

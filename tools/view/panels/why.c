@@ -119,7 +119,7 @@ static void draw_origin(struct view *view, struct pen *pen, const struct why_nod
         print_left(pen, node->origin == ORIGIN_REPEAT ? COLOR_FAINT : COLOR_DIM, "%s", node->instruction);
     else
         print_left(pen, node->origin == ORIGIN_UNWRITTEN ? COLOR_WARNING : COLOR_ACTIVE, "%s",
-                   node->content ? node->content : origin_text(node->origin));
+                   content_of(node) ? content_of(node) : origin_text(node->origin));
 }
 
 static void draw_node(struct view *view, struct rect row, size_t index, const struct indent *indent) {
@@ -179,11 +179,12 @@ static void draw(struct view *view, struct pen *title, struct rect body) {
     }
     const struct why_node *root = &why->tree.items[0];
     name_location(view->cursor->run, &root->location, name);
-    if (*root->variable)
+    if (*root->variable || *root->name)
         name_why_node(view->cursor->run, root, name);
     print_right(title, COLOR_FAINT, "line     step");
     print_left(title, COLOR_SELECTED | BOLD, "%s", name);
     print_left(title, COLOR_DIM, " at step %s", count_text(root->seen_at.step, SIZE_MAX, step));
+    draw_expectation(view, title, root->location, root->value);
     const struct scroll *scroll =
         scroll_rows(view, PANEL_WHY, body, row_of_node(why, SIZE_MAX), row_of_node(why, why->current));
     size_t node = node_in_row(why, scroll->top);
