@@ -22,7 +22,7 @@ FRONT_ENDS = {
     "tools/hip": [],
     "tools/benchmark": [],
     "tools/view": ["tools/debug/model", "tools/debug/open"],
-    "tools/cli": ["tools/test"],
+    "tools/cli": ["tools/test", "tools/debug/diff/diff.h"],
 }
 FOLDERS = sorted([*LIBRARY, *HOST, *FRONT_ENDS], key=len, reverse=True)
 

@@ -1,5 +1,6 @@
 add_executable(gcnsim
   commands/asm.c
+  commands/diff.c
   commands/disasm.c
   commands/draw.c
   commands/exec.c
@@ -28,4 +29,4 @@ add_executable(gcnsim
   run/stage.c
 )
 set_target_properties(gcnsim PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
-target_link_libraries(gcnsim PRIVATE gcnsim_tools_test)
+target_link_libraries(gcnsim PRIVATE gcnsim_tools_test gcnsim_debug_diff)

@@ -7,8 +7,8 @@
 
 #include <stdio.h>
 
-extern const struct command asm_command, disasm_command, draw_command, exec_command, info_command,
-    run_command, test_command, trace_command;
+extern const struct command asm_command, diff_command, disasm_command, draw_command, exec_command,
+    info_command, run_command, test_command, trace_command;
 
 // `commands` ends with NULL.
 void print_manual(FILE *stream, const struct command *const *commands);

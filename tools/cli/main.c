@@ -15,8 +15,8 @@
 enum { RESERVED_STACK = 512 << 10 };
 
 static const struct command *const commands[] = {
-    &run_command,   &test_command, &draw_command,   &exec_command, &debug_command, &viewer_command,
-    &trace_command, &info_command, &disasm_command, &asm_command,  NULL,
+    &run_command,   &test_command, &draw_command, &exec_command,   &debug_command, &viewer_command,
+    &trace_command, &diff_command, &info_command, &disasm_command, &asm_command,   NULL,
 };
 
 static bool has_switch(char **words, const char *name) {

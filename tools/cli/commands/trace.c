@@ -270,7 +270,6 @@ const struct command trace_command = {
         "for a lane that was off.\n"
         "\n"
         "Examples:\n"
-        "  gcnsim trace run.trace --workgroup 3 --lane 37 | grep 'v3\\['\n"
-        "  diff <(gcnsim trace good.trace) <(gcnsim trace bad.trace) | head\n",
+        "  gcnsim trace run.trace --workgroup 3 --lane 37 | grep 'v3\\['\n",
     .execute = execute,
 };
