@@ -94,7 +94,7 @@ static const struct pair errors[] = {
     {"700 " BEFORE_CDNA3, WIDE_STORE, SET_V8, 1},
     {CDNA3_UP, WIDE_STORE, SET_V8, 2},
     {"900", "global_atomic_cmpswap_x2 v[0:1], v[8:11], off", SET_V8, 1},
-    {ALL, "buffer_store_dwordx4 v[8:11], off, s[0:3], s8", SET_V8, 0},
+    {"600 700 " BEFORE_CDNA3, "buffer_store_dwordx4 v[8:11], off, s[0:3], s8", SET_V8, 0},
     {"803", "image_store v[8:11], v[12:13], s[24:31] dmask:0xf unorm r128", SET_V8, 1},
     {"803 900", "image_store v[8:11], v[12:13], s[24:31] dmask:0xf unorm", SET_V8, 0},
     {ALL, "buffer_store_dwordx2 v[8:9], off, s[0:3], 0", SET_V8, 0},
@@ -209,6 +209,7 @@ static const struct pair errors[] = {
 };
 
 static const struct pair warnings[] = {
+    {CDNA3_UP, "buffer_store_dwordx4 v[8:11], off, s[0:3], s8", SET_V8, 1},
     {GFX9, SET_M0, "buffer_load_dword off, s[0:3], 0 lds", 1},
     {"908 " CDNA2_UP, SET_EXEC "; s_mov_b64 exec, -1", A_2, 3},
     {GFX8_UP, SET_EXEC "; s_mov_b64 exec, -1", DPP, 4},

@@ -76,8 +76,8 @@ static unsigned matrix_passes(const struct isa_target *target, const struct inst
 }
 
 static uint32_t vmem_traits(const struct instruction *instruction, const struct isa_operation *operation) {
-    // A store with a 256-bit image descriptor or an SGPR offset is slow enough that its data needs no wait
-    // state.
+    // A store with a 256-bit image descriptor or an SGPR offset is slow enough that its data needs fewer
+    // wait states, or none.
     bool is_slow = operation->family == FAMILY_IMAGE
                        ? !instruction->modifiers[MOD_R128]
                        : instruction->operands[ROLE_OFFSET].kind == OPERAND_SCALAR;
@@ -109,8 +109,11 @@ static unsigned vector_source_uses(const struct instruction *instruction, uint32
                                    gcnsim_register reg, unsigned role) {
     if (traits & (IS_MFMA | IS_DOT) && role == accumulator_role(instruction->opcode))
         return ACCUMULATOR;
+    bool is_slow = instruction->operands[ROLE_DATA0].dwords > 2 &&
+                   instruction->operands[ROLE_OFFSET].kind == OPERAND_SCALAR;
     return (reg.file == GCNSIM_FILE_VECTOR ? VGPR_SOURCE : AGPR_SOURCE) |
-           (role == ROLE_SRC0 ? FIRST_SOURCE : 0) | (role == ROLE_DATA0 ? STORE_DATA : 0);
+           (role == ROLE_SRC0 ? FIRST_SOURCE : 0) |
+           (role == ROLE_DATA0 ? STORE_DATA | (is_slow ? SLOW_STORE_DATA : 0) : 0);
 }
 
 static unsigned scalar_source_uses(const struct instruction *instruction, uint32_t traits,

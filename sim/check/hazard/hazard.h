@@ -60,6 +60,7 @@ enum operand_use {
     IMPLIED_M0 = 1 << 12,
     HARDWARE_READ = 1 << 13, // the register of s_getreg
     HARDWARE_WRITE = 1 << 14,
+    SLOW_STORE_DATA = 1 << 15, // more than 64 bits, of a store with an SGPR offset
 
     VECTOR_SOURCE = VGPR_SOURCE | AGPR_SOURCE | ACCUMULATOR,
     NO_OPERAND = 0, // the rule holds whatever the registers

@@ -95,6 +95,8 @@ static const struct hazard_rule all_rules[] = {
     // Vector registers
     {GFX7 | GFX8 | VEGA | CDNA1 | CDNA2, {IS_WIDE_STORE, STORE_DATA}, VALU_SETS_VGPR, {1}, WIDE_STORE_DATA},
     {CDNA3_UP, {IS_WIDE_STORE, STORE_DATA}, VALU_SETS_VGPR, {2}, WIDE_STORE_DATA},
+    // The manuals and LLVM 22 lack this one. It was seen on gfx950, with v_pk_mul_f32, and later LLVM has it.
+    {CDNA3_UP, {IS_VMEM, SLOW_STORE_DATA}, VALU_SETS_VGPR, {1}, WIDE_STORE_DATA, WARNING},
     {CDNA3_UP, RESULT_OF(IS_TRANSCENDENTAL), {IS_OTHER_THAN_TRANSCENDENTAL, VECTOR_SOURCE}, {1},
      .name = "transcendental-result", .reason = "VALU reads the result of a transcendental"},
     {CDNA3_UP, RESULT_OF(SHIFTS_RESULT), {IS_VALU, VECTOR_SOURCE}, {1}, SHIFTED_RESULT},
