@@ -42,6 +42,14 @@ void gcnsim_simulator_destroy(gcnsim_simulator *simulator) {
     free(simulator);
 }
 
+gcnsim_status gcnsim_set_approximation(gcnsim_simulator *simulator, gcnsim_approximation approximation,
+                                       gcnsim_error *error) {
+    if ((unsigned)approximation > GCNSIM_APPROXIMATE_HIGH)
+        return fail(error, GCNSIM_ERROR, "%d is not a gcnsim_approximation", (int)approximation);
+    simulator->approximation = approximation;
+    return GCNSIM_OK;
+}
+
 void gcnsim_interrupt(gcnsim_simulator *simulator) {
     simulator->interruption = true;
 }

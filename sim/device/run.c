@@ -39,6 +39,7 @@ gcnsim_status start_dispatch(gcnsim_simulator *simulator, const gcnsim_code_obje
         .threads = options->threads ? options->threads : usable_cores(),
         .max_steps = options->max_steps ? options->max_steps : GCNSIM_DEFAULT_MAX_STEPS,
         .simd = options->simd == GCNSIM_SIMD_BEST ? best_simd() : options->simd,
+        .approximation = simulator->approximation,
         .checks_stage = simulator->checks.has_stage,
         .checks_descriptors = simulator->checks.has_descriptor,
         .thread_pool = simulator->thread_pool,

@@ -24,6 +24,7 @@ struct gcnsim_simulator {
     gcnsim_observer user_observer;
     struct enabled_checks checks;
     atomic_bool interruption; // set by gcnsim_interrupt, and cleared once a run has stopped for it
+    gcnsim_approximation approximation;
     struct policy policy;
     struct report report;
 };

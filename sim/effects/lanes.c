@@ -43,8 +43,8 @@ static int dpp_source(const struct isa_target *target, uint32_t control, int lan
     case DPP_WAVE_ROTATE_RIGHT: return (lane + WAVE_LANES - 1) % WAVE_LANES;
     case DPP_ROW_MIRROR: return lane ^ (ROW - 1);
     case DPP_ROW_HALF_MIRROR: return lane ^ (ROW / 2 - 1);
-    case DPP_ROW_BROADCAST_15: return row_start - 1;
-    case DPP_ROW_BROADCAST_31: return lane >= 2 * ROW ? 2 * ROW - 1 : NO_LANE;
+    case DPP_ROW_BROADCAST_15: return lane >= ROW ? row_start - 1 : lane;
+    case DPP_ROW_BROADCAST_31: return lane >= 2 * ROW ? 2 * ROW - 1 : lane;
     default: return UNDEFINED;
     }
 }

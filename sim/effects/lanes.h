@@ -62,23 +62,28 @@ static inline unsigned transposed_bit(unsigned element_bits, unsigned lane, unsi
     return (element * TRANSPOSED_LANES + lane % TRANSPOSED_LANES) * element_bits;
 }
 
-// Whether cbsz, abid and blgp broadcast lanes. In the other matrix instructions they pick index sets, formats
-// or signs.
-static inline bool matrix_broadcasts(const struct isa_operation *operation) {
-    return operation->op_class != CLASS_SPARSE_MATRIX && !(operation->flags & MATRIX_HAS_FORMATS) &&
-           operation->matrix.a != ELEMENT_F64;
+// Whether cbsz, abid and blgp broadcast lanes. In sparse, f8f6f4 and f64 instructions they pick index sets,
+// formats or signs. From CDNA 3 on, shapes of one block ignore them, unless their factors are f32.
+static inline bool matrix_broadcasts(const struct isa_target *target, const struct isa_operation *operation) {
+    const struct isa_matrix *shape = &operation->matrix;
+    return shape->a != ELEMENT_F64 &&
+           (shape->a == ELEMENT_F32 || shape->blocks > 1 || !isa_has(target, FEATURE_CDNA3));
 }
 
 // The lane whose A or B a lane takes in such an MFMA. In each set of 2^cbsz blocks, all take the A of block
-// abid. blgp rearranges the four quarters of B.
+// abid, modulo 2^cbsz. If such a set is wider than the wave, A comes from the first 16 lanes. blgp rearranges
+// the four quarters of B.
 static inline unsigned broadcast_lane(const struct instruction *instruction, bool is_b, unsigned lane) {
     static const uint8_t quarters[8][4] = {{0, 1, 2, 3}, {0, 1, 0, 1}, {2, 3, 2, 3}, {1, 2, 3, 0},
                                            {0, 0, 0, 0}, {1, 1, 1, 1}, {2, 2, 2, 2}, {3, 3, 3, 3}};
     if (is_b)
         return quarters[instruction->modifiers[MOD_BLGP]][lane / 16] * 16U + lane % 16;
     unsigned size = isa_operation(instruction->opcode)->matrix.size;
-    unsigned block_in_set = ((1U << instruction->modifiers[MOD_CBSZ]) - 1) * size;
-    return ((lane & ~block_in_set) + (unsigned)instruction->modifiers[MOD_ABID] * size) % WAVE_LANES;
+    unsigned set_lanes = size << instruction->modifiers[MOD_CBSZ];
+    if (set_lanes > WAVE_LANES)
+        return lane % 16;
+    unsigned block_bits = set_lanes - size;
+    return (lane & ~block_bits) | ((unsigned)instruction->modifiers[MOD_ABID] * size & block_bits);
 }
 
 #endif

@@ -29,6 +29,7 @@ target_sources(gcnsim_library PRIVATE
   ops/export.c
   ops/gws.c
   ops/interpolate.c
+  ops/matrix_sum.c
   ops/per_lane.c
   ops/rare_float.c
   ops/rare_integer.c
@@ -69,12 +70,14 @@ function(add_simd_level level)
   add_library(gcnsim_lanes_${level} OBJECT
     lanes/compare.c
     lanes/convert.c
+    lanes/dot.c
     lanes/float32.c
     lanes/float64.c
     lanes/integer.c
     lanes/matrix.c
     lanes/matrix_f64.c
     lanes/matrix_product.c
+    lanes/matrix_steps.c
     lanes/small_float.c
     lanes/transcendental.c
     lanes/transfer.c

@@ -54,12 +54,24 @@ bool float_is_nan(uint64_t value, unsigned bits) {
     return (value & low_bits(bits - 1)) > infinity_bits(bits);
 }
 
-uint64_t nan_result(const uint64_t *sources, unsigned count, unsigned bits) {
-    uint64_t quiet = UINT64_C(1) << (fraction_bits(bits) - 1);
+static uint64_t quiet_bit(unsigned bits) {
+    return UINT64_C(1) << (fraction_bits(bits) - 1);
+}
+
+uint64_t first_nan(const uint64_t *sources, unsigned count, unsigned bits) {
     for (unsigned i = 0; i < count; i++)
         if (float_is_nan(sources[i], bits))
-            return (sources[i] & low_bits(bits)) | quiet;
-    return low_bits(bits) & ~(quiet - 1);
+            return sources[i] & low_bits(bits);
+    return low_bits(bits) & ~(quiet_bit(bits) - 1);
+}
+
+uint64_t nan_result(const uint64_t *sources, unsigned count, unsigned bits) {
+    return first_nan(sources, count, bits) | quiet_bit(bits);
+}
+
+uint64_t nan_of_fma(const uint64_t sources[3], unsigned bits) {
+    return first_nan(sources, isnan(float_value(sources[0], bits) * float_value(sources[1], bits)) ? 2 : 3,
+                     bits);
 }
 
 uint16_t bf16_rounded(uint32_t value) {

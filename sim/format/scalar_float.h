@@ -16,6 +16,10 @@ bool float_is_nan(uint64_t value, unsigned bits);
 
 // The NaN that an operation gives: its first source that is one, quieted, or else the default NaN.
 uint64_t nan_result(const uint64_t *sources, unsigned count, unsigned bits);
+// The same, but not quieted.
+uint64_t first_nan(const uint64_t *sources, unsigned count, unsigned bits);
+// That of a * b + c, not quieted. Zero times infinity makes a new NaN, even if c is one.
+uint64_t nan_of_fma(const uint64_t sources[3], unsigned bits);
 
 // Rounds the bits of an f32 to bf16, to nearest even.
 uint16_t bf16_rounded(uint32_t value);

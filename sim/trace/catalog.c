@@ -36,6 +36,8 @@ static bool read_run(gcnsim_trace *trace, struct decoder *in) {
     info->allocated_vgprs =
         bytes_left(in) ? (uint32_t)get_at_most(in, UINT64_C(2) * GCNSIM_TRACE_VECTORS) : 0;
     info->allocated_agprs = bytes_left(in) ? (uint32_t)get_at_most(in, GCNSIM_TRACE_VECTORS) : 0;
+    info->approximation = bytes_left(in) ? (gcnsim_approximation)get_at_most(in, GCNSIM_APPROXIMATE_HIGH)
+                                         : GCNSIM_APPROXIMATE_NEAREST;
     return inputs && (in->is_bad || LIST_ADD(trace->runs, run));
 }
 

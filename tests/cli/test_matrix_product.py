@@ -23,15 +23,15 @@ class MatrixProduct(CliTest):
     def normal(self, dtype):
         return (self.random.standard_normal(shape).astype(dtype) for shape in ((HEIGHT, DEPTH), (DEPTH, WIDTH)))
 
-    def check(self, kernel, targets, a, b, *, stored=None, extra=(0,), result=np.float32, exact=False):
-        """`stored` is what the kernel gets in place of A's rows and B's columns."""
+    def check(self, kernel, targets, a, b, *, stored=None, extra=(0,), result=np.float32, exact=False, cut=0):
+        """`stored` is what the kernel gets in place of A's rows and B's columns. `cut` is a further relative error."""
         c = self.random.integers(-99, 99, (HEIGHT, WIDTH)).astype(result)
         for index, array in enumerate([*(stored or (a, b.T)), c, np.asarray(extra, np.uint8)]):
             self.write(f"{index}.bin", array.tobytes())
         size = int(kernel.split("_")[1])
         a, b = a.astype(np.longdouble), b.astype(np.longdouble)
         # Rounding errors of a sum grow with the root of its length. A factor rounded to f16 would be far outside.
-        tolerance = 0 if exact else np.finfo(result).eps * DEPTH**0.5 * (abs(a) @ abs(b) + abs(c))
+        tolerance = 0 if exact else (np.finfo(result).eps * DEPTH**0.5 + cut) * (abs(a) @ abs(b) + abs(c))
         for target in targets:
             with self.subTest(kernel=kernel, target=target):
                 launch = f"--kernel {kernel} --groups {WIDTH // size},{HEIGHT // size} --block 64,1 --lds 512"
@@ -68,7 +68,9 @@ class MatrixProduct(CliTest):
             return np.ldexp(np.rint(fraction * 2**bits), exponent - bits)
 
         a, b = (x + np.copysign(np.float32(0.125), x) for x in self.normal(np.float32))
-        self.check("fp8_32", CDNA[2:], rounded(a, 4), rounded(b, 3), stored=(a, b.T))
+        self.check("fp8_32", ["gfx942"], rounded(a, 4), rounded(b, 3), stored=(a, b.T))
+        # gfx950 cuts each product 13 bits below the largest one near it.
+        self.check("fp8_32", ["gfx950"], rounded(a, 4), rounded(b, 3), stored=(a, b.T), cut=2**-13)
 
     def test_sparse(self):
         a, b = self.normal(np.float16)

@@ -184,6 +184,12 @@ class Programs(CliTest):
         self.assertIn("no test was saved", done.stderr)
         self.assertIn("cannot write", self.run_program("--save-test", "no/folder", mistake="lds", code=2).stderr)
 
+    def test_the_approximation_reaches_traces_and_saved_launches(self):
+        options = ["--no-check", "--approximate=low", "--trace=low.trace", "--save-test=low.test.yaml"]
+        self.run_program(*options, mistake="lds")
+        self.assertIn(", approximate low", self.gcnsim("trace", "low.trace", "--summary").stdout)
+        self.assertIn("approximate: low\n", (self.folder / "low.test.yaml").read_text())
+
     def test_a_save_that_fails_leaves_the_earlier_one_whole(self):
         self.run_program("--no-check", "--save-test=kept.test.yaml", mistake="lds")
         files = [self.folder / "kept.test.yaml", *self.folder.glob("kept.test.yaml.data/*")]

@@ -153,6 +153,25 @@ static void every_launch_names_its_approximate_opcodes(void **state) {
     gcnsim_assert_buffer_near(buffer, twice_inverted, 2, 1e-6);
 }
 
+static void the_approximation_can_change_between_launches(void **state) {
+    // The nearest value lies above 1/3 and below 1/25.
+    const float expected[][2] = {[GCNSIM_APPROXIMATE_NEAREST] = {0x1.555556p-2F, 0x1.47ae14p-5F},
+                                 [GCNSIM_APPROXIMATE_LOW] = {0x1.555554p-2F, 0x1.47ae14p-5F},
+                                 [GCNSIM_APPROXIMATE_HIGH] = {0x1.555556p-2F, 0x1.47ae16p-5F}};
+    gcnsim_simulator *simulator = gcnsim_test_simulator(state);
+    const gcnsim_code_object *object = gcnsim_test_assemble(state, "gfx900", source);
+    float values[2];
+    gcnsim_buffer buffer = gcnsim_test_array(state, values);
+    for (gcnsim_approximation side = GCNSIM_APPROXIMATE_NEAREST; side <= GCNSIM_APPROXIMATE_HIGH; side++) {
+        values[0] = 3;
+        values[1] = 25;
+        gcnsim_assert_ok(gcnsim_set_approximation(simulator, side, &error), &error);
+        gcnsim_assert_ok(launch(simulator, object, "reciprocal", buffer.address, 2, NULL, &error), &error);
+        assert_memory_equal(values, expected[side], sizeof values);
+    }
+    assert_int_equal(gcnsim_set_approximation(simulator, GCNSIM_APPROXIMATE_HIGH + 1, &error), GCNSIM_ERROR);
+}
+
 static void a_variable_lasts_until_its_code_is_unloaded(void **state) {
     gcnsim_simulator *simulator = gcnsim_test_simulator(state);
     const gcnsim_code_object *object = gcnsim_test_assemble(state, "gfx900", source);
@@ -312,6 +331,7 @@ int main(void) {
         gcnsim_unit_test(an_interrupted_bare_wave_can_go_on),
         gcnsim_unit_test(a_size_beyond_the_dimensions_is_refused),
         gcnsim_unit_test(every_launch_names_its_approximate_opcodes),
+        gcnsim_unit_test(the_approximation_can_change_between_launches),
         gcnsim_unit_test(a_variable_lasts_until_its_code_is_unloaded),
         gcnsim_unit_test(a_closed_object_is_not_taken_for_a_new_one),
         gcnsim_unit_test(a_bare_wave_outlives_the_closing_of_its_code),

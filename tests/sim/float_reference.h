@@ -15,6 +15,7 @@ _Static_assert(LDBL_MANT_DIG >= DBL_MANT_DIG + 2, "rounding to odd needs two spa
 struct number {
     uint64_t bits;
     unsigned width;
+    bool is_tiny; // an f16 result that is below the normal range if it is rounded to 11 significant bits
 };
 
 static inline uint64_t sign_bit(unsigned width) {
@@ -30,7 +31,7 @@ static inline uint64_t infinity_of(unsigned width) {
 }
 
 static inline struct number number(uint64_t bits, unsigned width) {
-    return (struct number){bits & low_bits(width), width};
+    return (struct number){bits & low_bits(width), width, false};
 }
 
 static inline struct number default_nan(unsigned width) {
@@ -60,7 +61,7 @@ static inline long double value(struct number x) {
 }
 
 static inline struct number flushed(struct number x) {
-    return exponent_field(x) ? x : number(x.bits & sign_bit(x.width), x.width);
+    return exponent_field(x) && !x.is_tiny ? x : number(x.bits & sign_bit(x.width), x.width);
 }
 
 // A NaN, quieted, with as much of its payload as fits.
@@ -68,6 +69,18 @@ static inline struct number quieted_to(struct number x, unsigned width) {
     uint64_t payload = x.bits << (64 - fraction_width(x.width)) >> (64 - fraction_width(width));
     return number(x.bits >> (x.width - 1) << (width - 1) | infinity_of(width) | quiet_bit(width) | payload,
                   width);
+}
+
+static inline struct number quieted(struct number x) {
+    return is_nan(x) ? quieted_to(x, x.width) : x;
+}
+
+// A NaN that passes through arithmetic. Only IEEE mode quiets it, or the loss of all its payload.
+static inline struct number passed_to(struct number x, unsigned width) {
+    struct number result = quieted_to(x, width);
+    if (is_signalling(x) && !(current.mode & MODE_IEEE) && result.bits & (quiet_bit(width) - 1))
+        result.bits ^= quiet_bit(width);
+    return result;
 }
 
 static inline enum rounding rounding_of(unsigned width) {
@@ -104,7 +117,9 @@ static inline struct number rounded_by(long double x, unsigned width, enum round
     wide size = ((wide)(exponent + bias - 1) << fraction_width(width)) + steps;
     bool stays_finite = rounding == ROUND_TOWARD_ZERO || rounding == (sign ? ROUND_UP : ROUND_DOWN) ||
                         (width == 16 && current.mode & MODE_FP16_OVERFLOW);
-    return number(sign | (uint64_t)lesser(size, infinity_of(width) - stays_finite), width);
+    struct number result = number(sign | (uint64_t)lesser(size, infinity_of(width) - stays_finite), width);
+    result.is_tiny = width == 16 && fabsl(whole(ldexpl(x, 25), rounding)) < 2048;
+    return result;
 }
 
 static inline struct number rounded(long double x, unsigned width) {
@@ -137,19 +152,26 @@ static inline long double exact_fma(long double x, long double y, long double z,
 // The result of an operation on x, y and z. The first NaN among them wins.
 static inline struct number result_of(long double result, struct number x, struct number y, struct number z) {
     struct number first = is_nan(x) ? x : is_nan(y) ? y : z;
-    return is_nan(first) ? quieted_to(first, x.width) : rounded(result, x.width);
+    return is_nan(first) ? passed_to(first, x.width) : rounded(result, x.width);
 }
 
 static inline struct number unary(long double result, struct number x) {
     return result_of(result, x, x, x);
 }
 
+// Zero times infinity makes a new NaN, whatever z is.
+static inline struct number fma_result(long double result, struct number x, struct number y,
+                                       struct number z) {
+    return result_of(result, x, y, isnan(value(x) * value(y)) ? y : z);
+}
+
 static inline struct number fused(struct number x, struct number y, struct number z) {
-    return result_of(exact_fma(value(x), value(y), value(z), rounding_of(x.width)), x, y, z);
+    return fma_result(exact_fma(value(x), value(y), value(z), rounding_of(x.width)), x, y, z);
 }
 
 static inline struct number sum(struct number x, int sign, struct number y) {
-    return result_of(exact_fma(sign, value(y), value(x), rounding_of(x.width)), x, y, y);
+    y.bits ^= sign < 0 ? sign_bit(y.width) : 0;
+    return result_of(exact_fma(1, value(y), value(x), rounding_of(x.width)), x, y, y);
 }
 
 static inline struct number product(struct number x, struct number y) {

@@ -95,6 +95,7 @@ static void run_once(gcnsim_simd level, const struct observer *observer, struct 
         .wave_scratch_size = SCRATCH_PER_LANE * WAVE_LANES,
         .threads = 1,
         .max_steps = machine_setup.max_steps,
+        .approximation = machine_setup.approximation,
         .simd = level,
         .observers = {.count = observer != NULL,
                       .members = {{observer, observer && observer->context ? observer->context : state}}},

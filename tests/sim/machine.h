@@ -31,6 +31,7 @@ extern struct machine_setup {
     const struct isa_target *target;
     bool sram_ecc;
     uint64_t max_steps;
+    gcnsim_approximation approximation;
     unsigned vgpr_count, agpr_count; // the allocation; all registers after a reset
     const struct observer *observer; // for the observed run at the baseline level
 } machine_setup;

@@ -28,7 +28,7 @@ static const char *const status_names[] = {[OPCODE_EXACT] = "exact",
                                            [OPCODE_UNSUPPORTED] = "unsupported",
                                            [OPCODE_MISSING] = "missing"};
 
-// An operation under one of its names.
+// An operation under one of its names, on the targets where it has one status.
 static struct entry {
     const char *name;
     enum isa_family family;
@@ -45,12 +45,12 @@ static void add_entries(enum isa_opcode opcode) {
             continue;
         const char *name = isa_mnemonic(target, opcode);
         size_t at = first;
-        while (at < entry_count && strcmp(entries[at].name, name) != 0)
+        enum opcode_status status =
+            opcode_status(target, opcode, find_semantics(GCNSIM_SIMD_BASELINE, opcode));
+        while (at < entry_count && (strcmp(entries[at].name, name) != 0 || entries[at].status != status))
             at++;
         if (at == entry_count)
-            entries[entry_count++] =
-                (struct entry){name, isa_operation(opcode)->family,
-                               opcode_status(opcode, find_semantics(GCNSIM_SIMD_BASELINE, opcode)), 0};
+            entries[entry_count++] = (struct entry){name, isa_operation(opcode)->family, status, 0};
         entries[at].targets |= 1U << i;
     }
 }

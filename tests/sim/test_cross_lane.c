@@ -37,8 +37,8 @@ CASES_TEST(dpp_source_that_is_missing_or_off_reads_zero_or_leaves_the_lane_unwri
     CHECK_DPP((lane - 1) & 63, "wave_ror:%d", 1)
     CHECK_DPP(in_row(lane, 15 - lane % 16), "row_%s", "mirror")
     CHECK_DPP(lane / 8 * 8 + 7 - lane % 8, "row_%s", "half_mirror")
-    CHECK_DPP(lane > 15 ? (lane & 48) - 1 : NO_LANE, "row_bcast:%d", 15)
-    CHECK_DPP(lane > 31 ? 31 : NO_LANE, "row_bcast:%d", 31)
+    CHECK_DPP(lane > 15 ? (lane & 48) - 1 : lane, "row_bcast:%d", 15)
+    CHECK_DPP(lane > 31 ? 31 : lane, "row_bcast:%d", 31)
 }
 
 CASES_TEST(dpp_takes_every_quad_permutation, 1, "gfx900") {

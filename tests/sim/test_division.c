@@ -6,7 +6,7 @@ static struct number scaled_fma(unsigned width) {
     struct number y = number(S1, width);
     struct number z = number(S2, width);
     int scale = !FLAG ? 0 : (fabsl(value(z)) >= 2 ? 2 : -2) * (int)width;
-    return result_of(ldexpl(exact_fma(value(x), value(y), value(z), rounding_of(width)), scale), x, y, z);
+    return fma_result(ldexpl(exact_fma(value(x), value(y), value(z), rounding_of(width)), scale), x, y, z);
 }
 
 CASES_TEST(div_fmas_scales_up_or_down_by_src2_and_rounds_once, 48, "gfx600", "gfx900") {
@@ -21,16 +21,19 @@ static uint64_t fixed_up(struct number estimate, struct number denominator, stru
     uint64_t sign = (denominator.bits ^ numerator.bits) & sign_bit(width);
     int lowest_gap = -(int)(exponent_bias(width) + fraction_width(width));
     if (isnan(top / bottom))
-        return result_of(NAN, numerator, denominator, denominator).bits;
+        return quieted(result_of(NAN, numerator, denominator, denominator)).bits;
     if (bottom == 0 || isinf(top))
         return sign | infinity_of(width);
-    if (isinf(bottom) || top == 0 ||
-        (width > 16 && exponent_field(numerator) - exponent_field(denominator) < lowest_gap))
+    if (isinf(bottom) || top == 0)
         return sign;
-    return sign | (is_nan(estimate) ? infinity_of(width) : output(estimate) & ~sign_bit(width));
+    if (width > 16 && exponent_field(numerator) - exponent_field(denominator) < lowest_gap)
+        return output(rounded(sign ? -0x1p-2000L : 0x1p-2000L, width));
+    if (!isfinite(value(estimate)))
+        return rounded(sign ? -0x1p2000L : 0x1p2000L, width).bits;
+    return sign | (output(estimate) & ~sign_bit(width));
 }
 
-CASES_TEST(div_fixup_settles_special_cases_and_makes_a_nan_estimate_infinite, 32, "gfx803", "gfx900") {
+CASES_TEST(div_fixup_settles_special_cases_and_overflows_by_the_rounding_mode, 32, "gfx803", "gfx900") {
     FOR_EACH_WIDTH {
         bool keeps_half = width == 16 && !is_before(ISA_GFX9);
         CHECK(keeps_half ? into_half(fixed_up(X, Y, Z), false) : fixed_up(X, Y, Z), "v_div_fixup_f%u", width);
@@ -94,6 +97,7 @@ static void check_division(const char *target, unsigned width, bool flushes, con
     m.mode &= flushes ? ~(3U << MODE_DENORMAL_F32_SHIFT) : ~0U;
     current.mode = m.mode;
     for (unsigned round = 0; round < 300 * test_effort(); round++) {
+        machine_setup.approximation = round % (GCNSIM_APPROXIMATE_HIGH + 1);
         for (unsigned vgpr = 0; vgpr <= 2; vgpr += 2) {
             for (unsigned lane = 0; lane < WAVE_LANES; lane++) {
                 uint64_t bits = float_value_bits(width);
@@ -136,7 +140,7 @@ static void the_remainder_of_a_tiny_numerator_does_not_underflow(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(div_fmas_scales_up_or_down_by_src2_and_rounds_once),
-        cmocka_unit_test(div_fixup_settles_special_cases_and_makes_a_nan_estimate_infinite),
+        cmocka_unit_test(div_fixup_settles_special_cases_and_overflows_by_the_rounding_mode),
         cmocka_unit_test(div_scale_goes_by_exponent_fields_and_else_passes_src0_through),
         cmocka_unit_test(the_whole_sequence_is_ieee_division),
         cmocka_unit_test(the_remainder_of_a_tiny_numerator_does_not_underflow),

@@ -18,7 +18,8 @@ static void each_opcode_is_implemented_or_listed_as_unsupported(void **state) {
     (void)state;
     unsigned missing = 0;
     for (enum isa_opcode opcode = 0; opcode < OP_COUNT; opcode++) {
-        if (opcode_status(opcode, find_semantics(GCNSIM_SIMD_BASELINE, opcode)) == OPCODE_MISSING) {
+        if (opcode_status(random_target_with(opcode), opcode, find_semantics(GCNSIM_SIMD_BASELINE, opcode)) ==
+            OPCODE_MISSING) {
             print_error("%s has no implementation\n", isa_operation(opcode)->name);
             missing++;
         }

@@ -35,7 +35,7 @@ TEST(products_are_fused) {
     start("gfx942", F32(1 + 0x1p-12F), F32(1 + 0x1p-12F), F32(-1));
     run(F32_4X4);
     assert_result(F32(0x1p-11F + 0x1p-24F));
-    assert_true(machine_outcome.approximate[OP_V_MFMA_F32_4X4X1_16B_F32]);
+    assert_false(machine_outcome.approximate[OP_V_MFMA_F32_4X4X1_16B_F32]);
 
     machine_reset("gfx90a");
     fill_pair(0, F64(1 + 0x1p-30), 0);
@@ -44,6 +44,7 @@ TEST(products_are_fused) {
     memset(m.v[1] + 16, 0, sizeof m.v[1] / 4 * 3);
     run("v_mfma_f64_4x4x4f64 v[2:3], v[0:1], v[0:1], -1.0");
     assert_int_equal(lane_pair(2, 63), F64(0x1p-29 + 0x1p-60));
+    assert_true(machine_outcome.approximate[OP_V_MFMA_F64_4X4X4_4B_F64]);
 }
 
 // Each product alone is too small to change C.
@@ -51,6 +52,58 @@ TEST(narrow_products_are_summed_before_c) {
     start("gfx942", 0x3c003c00, 0x38003800, F32(0x1p24F));
     run(F16_4X4);
     assert_result(F32(0x1p24F + 2));
+}
+
+// The products are 2^24, 1, 1 and 2^-24, and C is 3. Their sum is just above a tie, which pairs lose.
+TEST(gfx908_rounds_a_step_once_and_gfx90a_adds_pairs) {
+    for (unsigned is_gfx90a = 0; is_gfx90a < 2; is_gfx90a++) {
+        start(is_gfx90a ? "gfx90a" : "gfx908", 0x3c006c00, 0x3c006c00, F32(3));
+        fill(m.v[1], 0x0c003c00);
+        fill(m.v[9], 0x0c003c00);
+        run(F16_4X4);
+        assert_result(F32(is_gfx90a ? 0x1p24F + 4 : 0x1p24F + 6));
+    }
+    // Too far apart for an f64: 2^100, 2^76 and 2^-100.
+    start("gfx908", 0x26805280, 0x26805280, F32(0x1p100F));
+    run("v_mfma_f32_4x4x2bf16 a[0:3], v0, v8, a[4:7]");
+    assert_result(F32(0x1p100F + 0x1p77F));
+}
+
+// 256, 2^-6 and -256 share a run of eight, where the small one is lost. The next run keeps its 2^-6.
+TEST(gfx950_cuts_small_products_to_13_bits) {
+    start("gfx950", 0, 0, 0);
+    m.v[0][0] = 0x00f80878;
+    m.v[0][16] = 0x08;
+    m.v[8][0] = m.v[8][16] = 0x38383838;
+    run("v_mfma_f32_16x16x32_fp8_fp8 a[0:3], v[0:1], v[8:9], 0");
+    assert_int_equal(m.a[0][0], F32(0x1p-6F));
+}
+
+TEST(gfx950_saturates_integers_after_each_16_products) {
+    for (unsigned is_gfx950 = 0; is_gfx950 < 2; is_gfx950++) {
+        start(is_gfx950 ? "gfx950" : "gfx942", 0x01010101, 0x01010101, INT32_MAX - 3);
+        m.mode |= MODE_FP16_OVERFLOW;
+        for (unsigned lane = 32; lane < WAVE_LANES; lane++)
+            m.v[0][lane] = m.v[1][lane] = UINT32_MAX;
+        run("v_mfma_i32_16x16x32_i8 a[0:3], v[0:1], v[8:9], a[4:7]");
+        assert_result(INT32_MAX - (is_gfx950 ? 16 : 3));
+    }
+}
+
+// abid wraps, a set of blocks that is too wide takes the first 16 lanes, and one block ignores it all.
+TEST(broadcasts_beyond_the_manual) {
+    start("gfx942", 0, F32(1), 0);
+    for (unsigned lane = 0; lane < WAVE_LANES; lane++)
+        m.v[0][lane] = F32((float)lane);
+    run("v_mfma_f32_16x16x1_4b_f32 a[0:15], v0, v8, 0 cbsz:1 abid:3");
+    assert_int_equal(m.a[9][0], F32(49));
+    run("v_mfma_f32_16x16x1_4b_f32 a[0:15], v0, v8, 0 cbsz:3 abid:5");
+    assert_int_equal(m.a[13][0], F32(1));
+    start("gfx942", 0, 0, 0);
+    m.v[0][0] = 0x4000;
+    m.v[8][0] = 0x4200;
+    run("v_mfma_f32_16x16x16_f16 a[0:3], v[0:1], v[8:9], 0 cbsz:4 abid:15 blgp:7");
+    assert_result(row == 0 && lane == 0 ? F32(6) : 0);
 }
 
 TEST(rounding_is_to_nearest_whatever_mode_says) {
@@ -81,8 +134,8 @@ TEST(integers_wrap_unless_mode_clamps) {
     assert_result(0x80000000);
 }
 
-TEST(mode_clamps_an_overflow_but_not_an_infinity) {
-    start("gfx950", F32(-0x1p100F), F32(0x1p100F), 0);
+TEST(gfx942_clamps_an_f32_overflow_but_not_an_infinity) {
+    start("gfx942", F32(-0x1p100F), F32(0x1p100F), 0);
     run(F32_4X4);
     assert_result(F32(-INFINITY));
     m.mode |= MODE_FP16_OVERFLOW;
@@ -138,18 +191,21 @@ TEST(f16_factors_at_the_ends_of_their_range) {
 }
 
 // Lane 2 of A is row 2 of the first block.
-TEST(every_nan_is_the_default_one) {
+TEST(only_f32_and_f64_nans_keep_their_payload) {
     start("gfx942", F32(1), F32(1), 0);
     m.v[0][2] = 0x7f800123;
     m.a[4][60] = 0x7fc00456;
     run(F32_4X4);
-    assert_result((row == 2 && lane < 4) || (row == 0 && lane == 60) ? DEFAULT_NAN : F32(1));
+    assert_result(row == 2 && lane < 4 ? 0x7fc00123 : row == 0 && lane == 60 ? 0x7fc00456 : F32(1));
+    start("gfx950", 0, F32(INFINITY), 0x7fc00456);
+    run(F32_4X4);
+    assert_result(DEFAULT_NAN);
     start("gfx942", 0x7c007c00, 0, 0);
     run(F16_4X4);
     assert_result(DEFAULT_NAN);
     fill_pair(0, 0x7ff0000000000001, 0);
     run("v_mfma_f64_4x4x4_4b_f64 v[2:3], v[0:1], v[8:9], 0");
-    assert_int_equal(lane_pair(2, 9), 0xfff8000000000000);
+    assert_int_equal(lane_pair(2, 9), 0x7ff8000000000001);
 }
 
 TEST(a_sparse_product_leaves_out_the_other_steps) {
@@ -213,12 +269,11 @@ TEST(scales_span_their_whole_range) {
 
 TEST(undefined_modifiers_are_refused) {
     machine_reset("gfx950");
-    assert_refused("v_mfma_f32_16x16x1_4b_f32 a[0:15], v0, v8, 0 cbsz:3", "cbsz");
-    assert_refused(F32_4X4 " cbsz:1 abid:2", "abid");
-    assert_refused("v_mfma_f32_16x16x16_f16 a[0:3], v[0:1], v[8:9], 0 blgp:1", "blgp");
     assert_int_equal(try_run(SCALED "v0, 7"), GCNSIM_UNSUPPORTED);
     assert_refused(".long 0xd3ad8500, 0x02021100", "no format"); // cbsz:5, which no assembler takes
     machine_reset("gfx90a");
+    assert_refused("v_mfma_f32_16x16x1f32 a[0:15], v0, v8, 0 cbsz:3", "cbsz");
+    assert_refused(F32_4X4 " cbsz:1 abid:2", "abid");
     assert_refused("v_mfma_f64_4x4x4f64 v[2:3], v[0:1], v[0:1], 0 blgp:1", "gfx90a");
 }
 
@@ -320,14 +375,18 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(products_are_fused),
         cmocka_unit_test(narrow_products_are_summed_before_c),
+        cmocka_unit_test(gfx908_rounds_a_step_once_and_gfx90a_adds_pairs),
+        cmocka_unit_test(gfx950_cuts_small_products_to_13_bits),
+        cmocka_unit_test(gfx950_saturates_integers_after_each_16_products),
+        cmocka_unit_test(broadcasts_beyond_the_manual),
         cmocka_unit_test(rounding_is_to_nearest_whatever_mode_says),
         cmocka_unit_test(xf32_truncates_its_factors),
         cmocka_unit_test(integers_wrap_unless_mode_clamps),
-        cmocka_unit_test(mode_clamps_an_overflow_but_not_an_infinity),
+        cmocka_unit_test(gfx942_clamps_an_f32_overflow_but_not_an_infinity),
         cmocka_unit_test(sixteen_bit_denormals_are_flushed_on_gfx90a_alone),
         cmocka_unit_test(f32_denormals_follow_mode),
         cmocka_unit_test(f16_factors_at_the_ends_of_their_range),
-        cmocka_unit_test(every_nan_is_the_default_one),
+        cmocka_unit_test(only_f32_and_f64_nans_keep_their_payload),
         cmocka_unit_test(a_sparse_product_leaves_out_the_other_steps),
         cmocka_unit_test(eight_bit_formats_depend_on_the_target),
         cmocka_unit_test(accumulators_may_be_constants),

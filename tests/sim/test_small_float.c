@@ -102,7 +102,10 @@ static void check_lane(const struct conversion *c, unsigned lane) {
     for (unsigned index = 0; index < c->count; index++) {
         uint64_t code = get_element(source_of(c, index), lane, source_item(c, index), c->from.bits);
         double value = ldexp(value_of(&c->from, code), c->to.bits > c->from.bits ? scale : -scale);
-        double expected = rounded(&c->to, value, c->is_stochastic ? 1 - ldexp(random, -32) : -1);
+        // Towards a small float, only as many bits count as a normal result drops.
+        int counted = c->to.bits > 8 ? 32 : (int)c->from.fraction_bits - (int)c->to.fraction_bits;
+        double addend = ldexp(floor(ldexp(random, counted - 32)), -counted);
+        double expected = rounded(&c->to, value, c->is_stochastic ? 1 - addend : -1);
         double actual =
             value_of(&c->to, get_element(&m.v[RESULT], lane, c->result_part * c->count + index, c->to.bits));
         if (isnan(expected) ? !isnan(actual) : F64(actual) != F64(expected))
@@ -259,6 +262,21 @@ TEST(f32_sources_are_flushed_by_mode) {
     }
 }
 
+TEST(scaled_conversions_flush_their_wider_side_by_mode) {
+    for (unsigned kept = 0; kept < 2; kept++) {
+        machine_reset("gfx950");
+        m.mode = kept ? 0xf0 : 0;
+        fill(m.v[0], 0x8200); // -2^-15 in f16
+        fill(m.v[1], F32(0x1p-15F));
+        fill(m.v[2], 0xb8); // -1 in fp8
+        run("v_cvt_scalef32_pk_fp8_f16 v3, v0, v1\n v_cvt_scalef32_pk_f16_fp8 v4, v2, v1\n"
+            "v_cvt_scalef32_f32_fp8 v5, v2, v6");
+        assert_lanes(m.v[3], kept ? 0xb8 : 0x80);
+        assert_lanes(m.v[4], kept ? 0x8200 : 0x8000);
+        assert_lanes(m.v[5], kept ? F32(-0x1p-127F) : F32(-0.0F));
+    }
+}
+
 TEST(undocumented_forms_are_refused) {
     static const char *const forms[][2] = {
         {"v_cvt_pk_bf16_f32 v2, v0, v1 clamp", "clamp"},
@@ -292,6 +310,7 @@ int main(void) {
         cmocka_unit_test(a_nan_scale_gives_nan),
         cmocka_unit_test(modifiers_scalars_and_exec),
         cmocka_unit_test(f32_sources_are_flushed_by_mode),
+        cmocka_unit_test(scaled_conversions_flush_their_wider_side_by_mode),
         cmocka_unit_test(undocumented_forms_are_refused),
         cmocka_unit_test(random_numbers),
     };

@@ -11,9 +11,9 @@ static long double reciprocal_root(long double x) {
     return 1 / sqrtl(x);
 }
 
-// Far enough to overflow any result, but not a long double.
+// Far enough to overflow or underflow any result, but not a long double.
 static long double power_of_two(long double x) {
-    return exp2l(isinf(x) ? x : fminl(x, 2000));
+    return exp2l(isinf(x) ? x : fmaxl(fminl(x, 2000), -2000));
 }
 
 // Arguments count turns. Reducing them to the nearest zero first keeps the reference exact there.
@@ -48,36 +48,79 @@ static bool always_flushes(const struct function *function, unsigned width) {
 
 static uint64_t expected_bits(const struct function *function, struct number x, long double exact) {
     struct number nearest =
-        is_nan(x) ? quieted_to(x, x.width) : rounded_by(exact, x.width, ROUND_NEAREST_EVEN);
-    if (isinf(value(nearest)) && function->infinity != INFINITY_STAYS)
+        is_nan(x) ? passed_to(x, x.width) : rounded_by(exact, x.width, ROUND_NEAREST_EVEN);
+    bool is_clamped_pole = x.width == 16 && value(x) == 0 && current.mode & MODE_FP16_OVERFLOW;
+    if (isinf(value(nearest)) && (function->infinity != INFINITY_STAYS || is_clamped_pole))
         return function->infinity == INFINITY_TO_ZERO ? nearest.bits & sign_bit(x.width) : nearest.bits - 1;
     return always_flushes(function, x.width) ? flushed(nearest).bits : output(nearest);
 }
 
-// In units of the last place. Special values, overflows and flushed results must be exact.
+// Hardware's reciprocal is known next to a power of two, and so is its reciprocal root in f64. In f16,
+// the reciprocal and the root are always the nearest.
+static bool is_pinned(const struct function *function, struct number x) {
+    uint64_t all_ones = low_bits(fraction_width(x.width)), fraction = x.bits & all_ones;
+    if (x.width == 16)
+        return function->exact == reciprocal || function->exact == sqrtl;
+    if (!exponent_field(x))
+        return false;
+    if (function->exact == reciprocal)
+        return fraction == all_ones || (x.width == 64 && fraction == 1);
+    return function->exact == reciprocal_root && x.width == 64 && fraction == 1 && exponent_field(x) % 2;
+}
+
+// Where the true value is too close to a number for a long double to tell, this is the side it lies on.
+static int hidden_side(const struct function *function, long double x) {
+    if (function->exact == power_of_two && fabsl(x) < 0x1p-50L)
+        return (x > 0) - (x < 0);
+    return function->exact == cosine && x != 0 && fabsl(x) < 0x1p-25L ? -1 : 0;
+}
+
+// In units of the last place; f64 results have that of an f32. Special values, overflows and flushed results
+// must be exact.
 static long double error_of(const struct function *function, unsigned width) {
+    gcnsim_approximation side = machine_setup.approximation;
     struct number x = always_flushes(function, width) ? flushed(X) : X;
     long double exact = function->exact(value(x));
     struct number expected = number(expected_bits(function, x, exact), width);
-    if (!isfinite(value(expected)) || value(expected) == 0 ||
+    bool has_side = side != GCNSIM_APPROXIMATE_NEAREST && !is_pinned(function, x);
+    bool is_tiny = exact != 0 && fabsl(exact) < value(number(2 * quiet_bit(width), width));
+    bool is_flushed = always_flushes(function, width) || !keeps(width, DENORMAL_OUTPUTS_KEPT);
+    long double actual = value(number(actual_result(), width));
+    // The neighbour of a flushed result may be the smallest normal number. So may an f64's nearest.
+    if (is_tiny && is_flushed && (has_side || width == 64) && actual == 0)
+        return 0;
+    if (!isfinite(value(expected)) || exact == 0 || (value(expected) == 0 && !has_side && width < 64) ||
         fabsl(exact) > value(number(infinity_of(width) - 1, width))) {
         expect_result(expected.bits, FLAG, __FILE__, __LINE__);
         return 0;
     }
-    int last_place = (int)greater(ilogbl(exact), 1 - (int)exponent_bias(width)) - (int)fraction_width(width);
-    long double error = ldexpl(fabsl(value(number(actual_result(), width)) - exact), -last_place);
-    long double bound = width == 64 && function->exact == reciprocal_root ? 1.5L : 0.501L;
-    if (!(error <= bound) || actual_result() > low_bits(width))
+    if (has_side && hidden_side(function, value(x)))
+        exact = 1 + hidden_side(function, value(x)) * 0x1p-60L;
+    int precision = (int)fraction_width(width == 64 ? 32 : width);
+    int last_place = (int)greater(ilogbl(exact), 1 - (int)exponent_bias(width)) - precision;
+    long double error = ldexpl(actual - exact, -last_place);
+    bool is_right = !has_side                        ? fabsl(error) <= 0.501L
+                    : side == GCNSIM_APPROXIMATE_LOW ? error <= 0 && error >= -1
+                                                     : error >= 0 && error <= 1;
+    if (has_side && ldexpl(exact, -last_place) == rintl(ldexpl(exact, -last_place)))
+        is_right &= error == 0; // a true value that is a number has no other neighbour
+    if (width == 64 && !is_pinned(function, x))
+        is_right &= !(actual_result() & low_bits(52 - 23));
+    if (!is_right || actual_result() > low_bits(width))
         expect_result(expected.bits, FLAG, __FILE__, __LINE__);
-    return error;
+    return fabsl(error);
 }
 
 static void check_function(struct function function, unsigned width) {
-    long double worst = 0;
-    FOR_EACH_RESULT("v_%s_f%u", function.name, width)
-    worst = fmaxl(worst, error_of(&function, width));
+    long double worst[GCNSIM_APPROXIMATE_HIGH + 1] = {0};
+    for (gcnsim_approximation side = 0; side <= GCNSIM_APPROXIMATE_HIGH; side++) {
+        machine_setup.approximation = side;
+        FOR_EACH_RESULT("v_%s_f%u", function.name, width)
+        worst[side] = fmaxl(worst[side], error_of(&function, width));
+    }
     if (!current.source)
-        print_message("%s %s: %.4Lf ulp\n", current.target, current.text, worst);
+        print_message("%s %s: nearest %.4Lf, low %.4Lf, high %.4Lf ulp\n", current.target, current.text,
+                      worst[0], worst[1], worst[2]);
 }
 
 CASES_TEST(errors_stay_within_the_documented_bounds, 32, "gfx803", "gfx900") {

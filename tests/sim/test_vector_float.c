@@ -73,7 +73,7 @@ CASES_TEST(mad_rounds_its_product_and_flushes_whatever_mode_says, 16, "gfx700", 
 
 static uint64_t lighting_product(unsigned width) {
     bool is_ruled_out = is_nan(Y) || value(Y) <= -FLT_MAX || is_nan(Z) || value(Z) <= 0;
-    return is_ruled_out ? F32(-FLT_MAX) : output(legacy_product(X, Y));
+    return is_ruled_out ? F32(-FLT_MAX) : output(quieted(legacy_product(X, Y)));
 }
 
 CASES_TEST(legacy_products_are_zero_if_either_factor_is, 16, "gfx600", "gfx90a") {
@@ -100,18 +100,18 @@ static struct number extreme(struct number x, struct number y, int kind) {
 static struct number extreme3(struct number x, struct number y, struct number z, int kind) {
     if (kind != MEDIAN || is_nan(x) || is_nan(y) || is_nan(z))
         return extreme(extreme(x, y, kind == MAXIMUM), z, kind == MAXIMUM);
+    if (isa_has(machine_setup.target, FEATURE_CDNA4)) // it ranks -0 below +0 here too
+        return extreme(extreme(x, y, MINIMUM), extreme(extreme(x, y, MAXIMUM), z, MINIMUM), MAXIMUM);
     long double largest = fmaxl(fmaxl(value(x), value(y)), value(z));
     return largest == value(x) ? extreme(y, z, MAXIMUM) : extreme(x, largest == value(y) ? z : y, MAXIMUM);
 }
 
-// Before gfx9 these ignore the denormal mode. An f16 result is never a signalling NaN.
+// Before gfx9 these ignore the denormal mode.
 static struct number selectable(uint64_t bits, unsigned width) {
     return is_before(ISA_GFX9) ? number(bits, width) : input(bits, width);
 }
 
 static uint64_t selected(struct number x) {
-    if (x.width == 16 && is_nan(x))
-        return quieted_to(x, 16).bits;
     return is_before(ISA_GFX9) ? x.bits : output(x);
 }
 
@@ -125,7 +125,7 @@ CASES_TEST(min_and_max_skip_quiet_nans_and_rank_minus_zero_lowest, 32, "gfx803",
     }
 }
 
-CASES_TEST(med3_with_any_nan_is_min3, 32, "gfx700", "gfx900") {
+CASES_TEST(med3_with_any_nan_is_min3, 32, "gfx700", "gfx900", "gfx950") {
     for (unsigned width = is_before(ISA_GFX9) ? 32 : 16; width <= 32; width *= 2)
         for (int kind = MINIMUM; kind <= MEDIAN; kind++)
             CHECK(keeping_high(selected(extreme3(selectable(S0, width), selectable(S1, width),
@@ -140,7 +140,7 @@ CASES_TEST(legacy_min_and_max_are_a_compare_and_a_select, 16, "gfx600", "gfx700"
 }
 
 static struct number strict_extreme3(struct number x, struct number y, struct number z, int kind) {
-    return result_of(value(extreme3(x, y, z, kind)), x, y, z);
+    return quieted(result_of(value(extreme3(x, y, z, kind)), x, y, z));
 }
 
 static struct number fraction(struct number x) {
@@ -284,13 +284,17 @@ CASES_TEST(minimum3_and_maximum3_let_a_nan_win, 16, "gfx950") {
         CHECK(output(strict_extreme3(X, Y, Z, kind)), "v_%simum3_f32", extreme_names[kind]);
 }
 
+static struct number resized(struct number x, unsigned width) {
+    return is_nan(x) ? passed_to(x, width) : converted(x, width);
+}
+
 // An f16 result is rounded to f32 first, and both times by the f16 mode.
 static struct number mixed(unsigned halves_at, unsigned highs_at, unsigned width) {
     struct number sources[3];
     for (unsigned i = 0; i < 3; i++) {
         uint64_t bits = current.values[i][current.lane];
         sources[i] =
-            halves_at >> i & 1 ? converted(input(bits >> 16 * (highs_at >> i & 1), 16), 32) : input(bits, 32);
+            halves_at >> i & 1 ? resized(input(bits >> 16 * (highs_at >> i & 1), 16), 32) : input(bits, 32);
     }
     sources[0] = signed_as(sources[0], true, true);
     uint32_t mode = current.mode;
@@ -299,7 +303,7 @@ static struct number mixed(unsigned halves_at, unsigned highs_at, unsigned width
                                ? fused(sources[0], sources[1], sources[2])
                                : unfused(sources[0], sources[1], sources[2], false);
     current.mode = mode;
-    return converted(result, width);
+    return resized(result, width);
 }
 
 CASES_TEST(mixed_precision_is_unfused_on_gfx900_and_keeps_the_other_half, 16, "gfx900", "gfx906") {
@@ -313,32 +317,47 @@ CASES_TEST(mixed_precision_is_unfused_on_gfx900_and_keeps_the_other_half, 16, "g
           name);
 }
 
+// gfx950 keeps denormals. test_captures.c has its exact bits.
+static long double dot_term(struct number x) {
+    return value(isa_has(machine_setup.target, FEATURE_CDNA4) ? x : flushed(x));
+}
+
 static long double dot_factor(uint64_t pair, unsigned half, bool is_bf16) {
     uint64_t bits = pair >> 16 * half & 0xffff;
-    return value(flushed(is_bf16 ? number(bits << 16, 32) : number(bits, 16)));
+    return dot_term(is_bf16 ? number(bits << 16, 32) : number(bits, 16));
 }
 
-// How hardware rounds between the terms is not documented, so this allows for a rounding after each.
+// A denormal factor counts as large as the smallest normal one, since gfx950 aligns it so.
+static long double dot_size(long double x, long double y, bool is_bf16) {
+    long double least = is_bf16 ? FLT_MIN : 0x1p-14L;
+    return x == 0 || y == 0 ? 0 : fmaxl(fabsl(x), least) * fmaxl(fabsl(y), least);
+}
+
+// This allows for a rounding after each product. gfx950 cuts two of the terms, and then rounds.
 static void expect_dot(uint64_t x, uint64_t addend, bool is_bf16) {
-    long double low = dot_factor(x, 0, is_bf16) * dot_factor(S1, 0, is_bf16);
-    long double high = dot_factor(x, 1, is_bf16) * dot_factor(S1, 1, is_bf16);
-    long double rest = value(flushed(number(addend, 32)));
-    long double size = fabsl(low) + fabsl(high) + fabsl(rest);
+    long double exact = dot_term(number(addend, 32)), size = fabsl(exact);
+    for (unsigned half = 0; half < 2; half++) {
+        exact += dot_factor(x, half, is_bf16) * dot_factor(S1, half, is_bf16);
+        size += dot_size(dot_factor(x, half, is_bf16), dot_factor(S1, half, is_bf16), is_bf16);
+    }
+    int roundings = isa_has(machine_setup.target, FEATURE_CDNA4) ? 3 : 2;
     long double actual = value(number(actual_result(), 32));
-    if (isnan(low + high + rest))
+    if (isnan(exact))
         assert_false(isfinite(actual));
-    else if (size < FLT_MAX && !(fabsl(actual - (low + high + rest)) <= size * FLT_EPSILON + 2 * FLT_MIN))
-        expect_result(F32((float)(low + high + rest)), FLAG, __FILE__, __LINE__);
-    assert_int_equal(actual_result(), flushed(number(actual_result(), 32)).bits);
+    else if (size < FLT_MAX && !(fabsl(actual - exact) <= size * roundings * FLT_EPSILON / 2 + 2 * FLT_MIN))
+        expect_result(F32((float)exact), FLAG, __FILE__, __LINE__);
+    assert_true(isnan(actual) || dot_term(number(actual_result(), 32)) == actual);
 }
 
-CASES_TEST(float_dot_products_flush_and_stay_within_two_roundings, 16, "gfx950") {
+CASES_TEST(float_dot_products_stay_within_their_roundings, 16, "gfx908", "gfx950") {
     FOR_EACH_RESULT("v_dot2_f32_f16") expect_dot(S0, S2, false);
     FOR_EACH_RESULT("v_dot2c_f32_f16") expect_dot(S0, D0, false);
-    FOR_EACH_RESULT("v_dot2_f32_bf16") expect_dot(S0, S2, true);
-    FOR_EACH_RESULT("v_dot2c_f32_bf16") expect_dot(S0, D0, true);
     FOR_EACH_RESULT("v_dot2_f32_f16 # neg_lo:[1,0,1]")
     expect_dot(S0 ^ 0x8000, S2 ^ sign_bit(32), false);
+    if (!isa_has(machine_setup.target, FEATURE_CDNA4))
+        return;
+    FOR_EACH_RESULT("v_dot2_f32_bf16") expect_dot(S0, S2, true);
+    FOR_EACH_RESULT("v_dot2c_f32_bf16") expect_dot(S0, D0, true);
     // The bf16 forms never negate the addend, and the short one has abs stand for neg_hi.
     FOR_EACH_RESULT("v_dot2_f32_bf16 # neg_lo:[1,0,1]") expect_dot(S0 ^ 0x8000, S2, true);
     FOR_EACH_RESULT("v_dot2c_f32_bf16 v8, -v0, v2") expect_dot(S0 ^ 0x8000, D0, true);
@@ -353,7 +372,7 @@ static void cube_coordinates(struct number x, struct number y, struct number z, 
     results[0] = rounded((along_z ? 4 : along_y ? 2 : 0) + is_negative, 32);
     results[1] = along_z ? signed_as(x, false, is_negative) : along_y ? x : signed_as(z, false, !is_negative);
     results[2] = along_y ? signed_as(z, false, is_negative) : signed_as(y, false, true);
-    results[3] = unary(2 * value(major), major);
+    results[3] = quieted(unary(2 * value(major), major));
 }
 
 CASES_TEST(cube_operations_follow_the_major_axis, 16, "gfx900") {
@@ -429,7 +448,7 @@ int main(void) {
         cmocka_unit_test(packed_floats_select_negate_and_clamp_each_half),
         cmocka_unit_test(minimum3_and_maximum3_let_a_nan_win),
         cmocka_unit_test(mixed_precision_is_unfused_on_gfx900_and_keeps_the_other_half),
-        cmocka_unit_test(float_dot_products_flush_and_stay_within_two_roundings),
+        cmocka_unit_test(float_dot_products_stay_within_their_roundings),
         cmocka_unit_test(cube_operations_follow_the_major_axis),
         cmocka_unit_test(unordered_compares_hold_when_either_input_is_a_nan),
         cmocka_unit_test(compares_obey_the_input_denormal_mode),

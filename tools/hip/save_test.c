@@ -257,7 +257,7 @@ static gcnsim_status write_text(struct saved_test *test) {
     return GCNSIM_OK;
 }
 
-static void put_checks(struct saved_test *test) {
+static void put_session_options(struct saved_test *test) {
     const struct check_options *checks = &runtime.process.settings.session.checks;
     if (has_no_checks(checks)) {
         fputs("\ncheck: false", test->text);
@@ -265,6 +265,9 @@ static void put_checks(struct saved_test *test) {
         fputs("\ncheck: ", test->text);
         put_string(test, checks->list);
     }
+    gcnsim_approximation approximation = runtime.process.settings.session.approximation;
+    if (approximation != GCNSIM_APPROXIMATE_NEAREST)
+        fprintf(test->text, "\napproximate: %s", approximation_names[approximation]);
     if (checks->is_strict)
         fputs("\nstrict: true", test->text);
     for (size_t i = 0; i < checks->suppression_path_count; i++) {
@@ -291,7 +294,7 @@ static gcnsim_status save_start(struct saved_test *test, const gcnsim_launch_opt
     TRY(put_file(test, "", "code", module->bytes, module->size));
     fputs("\ntarget: ", test->text);
     put_string(test, device_target());
-    put_checks(test);
+    put_session_options(test);
     TRY(put_launch(test, options));
     TRY(put_memory(test));
     fputs("\n    expect:\n      status: ok\n", test->text);

@@ -132,9 +132,11 @@ struct lines {
     uint8_t lanes[WAVE_LANES]; // for each of those, a lane that shows why
 };
 
-static unsigned source_lane(const struct instruction *instruction, bool is_b, unsigned lane) {
-    return matrix_broadcasts(isa_operation(instruction->opcode)) ? broadcast_lane(instruction, is_b, lane)
-                                                                 : lane;
+static unsigned source_lane(const struct tracker *tracker, bool is_b, unsigned lane) {
+    const struct instruction *instruction = tracker->instruction;
+    return matrix_broadcasts(target_of(tracker), isa_operation(instruction->opcode))
+               ? broadcast_lane(instruction, is_b, lane)
+               : lane;
 }
 
 static void read_factor(const struct tracker *tracker, bool is_b, struct lines *lines) {
@@ -148,7 +150,7 @@ static void read_factor(const struct tracker *tracker, bool is_b, struct lines *
                         instruction->modifiers[MOD_BLGP];
     FOR_EACH_LANE (lane, has_companion || is_broadcast ? ALL_LANES : sources) {
         unsigned line = lane & (shape->size * shape->blocks - 1U);
-        if (sources >> (is_broadcast ? source_lane(instruction, is_b, lane) : lane) & 1 ||
+        if (sources >> (is_broadcast ? source_lane(tracker, is_b, lane) : lane) & 1 ||
             (has_companion && read_companion(tracker, is_b, lane).undefined)) {
             undefined |= lane_bit(line);
             lines->lanes[line] = (uint8_t)lane;
@@ -159,7 +161,7 @@ static void read_factor(const struct tracker *tracker, bool is_b, struct lines *
 
 static struct origin origin_of_line(const struct tracker *tracker, bool is_b, unsigned lane) {
     struct tracked read = read_tracked(tracker, &tracker->instruction->operands[ROLE_SRC0 + is_b],
-                                       source_lane(tracker->instruction, is_b, lane));
+                                       source_lane(tracker, is_b, lane));
     return read.bits.undefined ? read.origin : read_companion(tracker, is_b, lane).origin;
 }
 

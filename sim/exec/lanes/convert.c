@@ -48,8 +48,17 @@ INLINE vu64 f64_to_dword(vf64 value, double lowest, double highest) {
     return (vu64)(whole + 0x1.8p52);
 }
 
+// Outside IEEE mode a signalling NaN stays one, unless none of its payload fits.
+INLINE vu32 narrowed_result(vbits value, uint32_t mode) {
+    vu32 half = narrowed_to_half(value, mode);
+    if (mode & MODE_IEEE)
+        return half;
+    return half & ~((vu32)(is_signalling(value) & ((half & (HALF_QUIET_BIT - 1)) != 0)) & HALF_QUIET_BIT);
+}
+
 LANEWISE(widen_half, 1, DWORD, widened_half(a >> in->immediate))
-LANEWISE(narrow_half, 1, DWORD | LONG, narrowed_to_half(a, in->mode))
+LANEWISE(narrow_half, 1, DWORD | LONG, narrowed_result(a, in->mode))
+LANEWISE(narrow_and_flush_half, 1, DWORD | LONG, narrowed_result(flushed_before_narrowing(a), in->mode))
 LANEWISE(flush_halves, 1, DWORD, flushed_half(a & 0xffff) | flushed_half(a >> 16) << 16)
 LANEWISE(pack_halves, 2, DWORD | LONG, narrowed_to_half(a, in->mode) | narrowed_to_half(b, in->mode) << 16)
 LANEWISE(quiet, 1, DWORD, quieted(a))
@@ -74,6 +83,7 @@ LANEWISE64(u32_f64, 1, DWORD | LONG, f64_to_dword((vf64)a, 0, UINT32_MAX))
 static const struct semantics rows[] = {
     SEMANTICS(MICRO_WIDEN_F16, widen_half),
     SEMANTICS(MICRO_NARROW_F16, narrow_half),
+    SEMANTICS(MICRO_NARROW_AND_FLUSH_F16, narrow_and_flush_half),
     SEMANTICS(MICRO_FLUSH_F16, flush_halves),
 
     // The translator widens an f16 source and narrows an f16 result, which leaves little to do.

@@ -14,9 +14,7 @@ INLINE vbits flushed_sum(vbits a, vbits b) {
 }
 
 INLINE vreal unfused_half(vbits a, vbits b, vbits c) {
-    vbits product = rounded_to_half(times(a, b));
-    return real(pick(is_below(product, POWER_OF_TWO(HALF_LOWEST_EXPONENT)), product & SIGN_BIT, product)) +
-           real(c);
+    return real(rounded_to_half(flushed_before_narrowing(times(a, b)))) + real(c);
 }
 
 // The product of two f16 is exact in f32. An inexact sum is moved to its odd neighbour, so that rounding it
@@ -37,55 +35,44 @@ INLINE vbits extreme3(vbits a, vbits b, vbits c, bool is_max, uint32_t mode) {
     return extreme(extreme(a, b, is_max, mode), c, is_max, mode);
 }
 
-INLINE vbits median(vbits a, vbits b, vbits c, uint32_t mode) {
+// The manuals compare the sources with the largest as numbers, so that -0 equals +0. gfx950 ranks them.
+INLINE vbits median(vbits a, vbits b, vbits c, uint32_t mode, bool ranks_zeros) {
     vbits largest = ordered_extreme(ordered_extreme(a, b, true), c, true);
-    vsigned is_first = real(largest) == real(a);
-    vsigned is_second = real(largest) == real(b);
+    vsigned is_first = ranks_zeros ? largest == a : real(largest) == real(a);
+    vsigned is_second = ranks_zeros ? largest == b : real(largest) == real(b);
     vbits result = ordered_extreme(pick(is_first, b, a), pick(is_first | is_second, c, b), true);
     vsigned has_nan = unordered_f32(real(a), real(b)) | is_nan(c);
     return any_bit((vu32)has_nan) ? pick(has_nan, extreme3(a, b, c, false, mode), result) : result;
 }
 
-// IEEE 754-2019's minimum and maximum: a NaN wins.
+// IEEE 754-2019's minimum and maximum: a NaN wins, and is quieted whatever MODE says.
 INLINE vbits strict_extreme3(vbits a, vbits b, vbits c, bool is_max) {
     vbits result = ordered_extreme(ordered_extreme(a, b, is_max), c, is_max);
-    return result | (vbits)(unordered_f32(real(a), real(b)) | is_nan(c));
+    return quieted(pick(is_nan(a), a, pick(is_nan(b), b, pick(is_nan(c), c, result))));
 }
 
-// The float dot products flush every denormal. How hardware rounds between the terms is not documented.
-INLINE vbits dot2(vbits a_low, vbits b_low, vbits a_high, vbits b_high, vbits c) {
-    return flushed(
-        fused(flushed(a_high), flushed(b_high), fused(flushed(a_low), flushed(b_low), flushed(c))));
-}
-
-INLINE vbits half_at(vu32 pair, unsigned shift) {
-    return widened_half(flushed_half(pair >> shift & 0xffff));
-}
-
-// A NaN's payload is dropped, since the sources are not f32.
-INLINE vbits plain_nan(vbits value) {
-    return pick(is_nan(value), all(DEFAULT_NAN & ~SIGN_BIT), value);
-}
-
-LANEWISE(dot2_f16, 3, DWORD | LONG,
-         plain_nan(dot2(half_at(a, 0), half_at(b, 0), half_at(a, 16), half_at(b, 16), c)))
-LANEWISE(dot2_bf16, 3, DWORD | LONG, plain_nan(dot2(a << 16, b << 16, a >> 16 << 16, b >> 16 << 16, c)))
-LANEWISE(sub, 2, DWORD | NAN_2, real(a) - real(b))
+LANEWISE(div_fixup_half, 3, DWORD | LONG, division_result(a, b, c, true))
+LANEWISE(sub, 2, DWORD | NAN_2 | SUBTRACTS, real(a) - real(b))
 LANEWISE(mul_legacy, 2, DWORD | NAN_2, legacy_product(a, b))
 LANEWISE(mad, 3, DWORD | NAN_3 | TAKES_SCALARS, flushed_sum(times(flushed(a), flushed(b)), c))
 LANEWISE(mad_legacy, 3, DWORD | NAN_3 | LONG, flushed_sum(legacy_product(flushed(a), flushed(b)), c))
 LANEWISE(mad_half, 3, DWORD | NAN_3 | LONG, unfused_half(a, b, c))
-LANEWISE(fma_half, 3, DWORD | NAN_3 | LONG, fused_half(a, b, c, in->mode))
+LANEWISE(fma_half, 3, DWORD | NAN_3 | FUSES | LONG, fused_half(a, b, c, in->mode))
 LANEWISE(fract_half, 1, DWORD | NAN_1 | LONG, fraction_of(a, POWER_OF_TWO(0) - (1U << HALF_MISSING_BITS)))
 LANEWISE(load_exponent_half, 2, DWORD | NAN_1 | LONG,
          times_power(a, limited((vsigned)b, -HALF_EXCESSIVE_EXPONENT, HALF_EXCESSIVE_EXPONENT)))
 LANEWISE(min3, 3, DWORD | LONG, extreme3(a, b, c, false, in->mode))
 LANEWISE(max3, 3, DWORD | LONG, extreme3(a, b, c, true, in->mode))
-LANEWISE(med3, 3, DWORD | LONG, median(a, b, c, in->mode))
-LANEWISE(minimum3, 3, DWORD | NAN_3 | LONG, strict_extreme3(a, b, c, false))
-LANEWISE(maximum3, 3, DWORD | NAN_3 | LONG, strict_extreme3(a, b, c, true))
+LANEWISE(med3_by_value, 3, DWORD | LONG, median(a, b, c, in->mode, false))
+LANEWISE(med3_by_rank, 3, DWORD | LONG, median(a, b, c, in->mode, true))
+LANEWISE(minimum3, 3, DWORD | LONG, strict_extreme3(a, b, c, false))
+LANEWISE(maximum3, 3, DWORD | LONG, strict_extreme3(a, b, c, true))
 LANEWISE(min_legacy, 2, DWORD, pick(real(a) < real(b), a, b))
 LANEWISE(max_legacy, 2, DWORD, pick(real(a) >= real(b), a, b))
+
+static struct op *med3(struct wave *wave, struct op *op) {
+    return (isa_has(dispatch_of(wave)->target, FEATURE_CDNA4) ? med3_by_rank : med3_by_value)(wave, op);
+}
 
 static const struct semantics rows[] = {
     SEMANTICS(MICRO_FLUSH_F32, flush),
@@ -155,8 +142,8 @@ static const struct semantics rows[] = {
     SEMANTICS(OP_V_LDEXP_F16, load_exponent_half),
     SEMANTICS(OP_V_FREXP_MANT_F16, frexp_mantissa),
     SEMANTICS(OP_V_FREXP_EXP_I16_F16, frexp_exponent),
-    SEMANTICS(OP_V_DIV_FIXUP_LEGACY_F16, div_fixup),
-    SEMANTICS(OP_V_DIV_FIXUP_F16, div_fixup),
+    SEMANTICS(OP_V_DIV_FIXUP_LEGACY_F16, div_fixup_half),
+    SEMANTICS(OP_V_DIV_FIXUP_F16, div_fixup_half),
     SEMANTICS(OP_V_PK_ADD_F16, add),
     SEMANTICS(OP_V_PK_MUL_F16, mul),
     SEMANTICS(OP_V_PK_FMA_F16, fma_half),
@@ -166,10 +153,6 @@ static const struct semantics rows[] = {
     SEMANTICS(OP_V_PK_MINIMUM3_F16, minimum3),
     SEMANTICS(OP_V_PK_MAXIMUM3_F16, maximum3),
 
-    SEMANTICS(OP_V_DOT2_F32_F16, dot2_f16, .flags = SEM_APPROXIMATE),
-    SEMANTICS(OP_V_DOT2C_F32_F16, dot2_f16, .flags = SEM_APPROXIMATE),
-    SEMANTICS(OP_V_DOT2_F32_BF16, dot2_bf16, .flags = SEM_APPROXIMATE),
-    SEMANTICS(OP_V_DOT2C_F32_BF16, dot2_bf16, .flags = SEM_APPROXIMATE),
     SEMANTICS(OP_V_MAD_MIX_F32, mad),
     SEMANTICS(OP_V_MAD_MIXLO_F16, mad),
     SEMANTICS(OP_V_MAD_MIXHI_F16, mad),

@@ -1,14 +1,60 @@
 // f64 arithmetic.
 #define REAL_BITS 64
+#include "sim/exec/lanes/approximation.h"
 #include "sim/exec/lanes/real_operations.h"
 
-// Hardware gets only the upper half of these results right. Compiled code refines them, which also works on
-// exact ones.
-LANEWISE64(reciprocal, 1, QWORD | NAN_1 | LONG, 1 / real(a))
-LANEWISE64(square_root, 1, QWORD | NAN_1 | LONG, root_f64(real(a)))
-LANEWISE64(reciprocal_root, 1, QWORD | NAN_1 | LONG, 1 / root_f64(real(a)))
-LANEWISE64(rcp_clamp, 1, QWORD | NAN_1 | LONG, infinity_to_largest((vbits)(1 / real(a))))
-LANEWISE64(rsq_clamp, 1, QWORD | NAN_1 | LONG, infinity_to_largest((vbits)(1 / root_f64(real(a)))))
+// Hardware's reciprocals and roots are only as good as an f32, and compiled code refines them. These keep 23
+// fraction bits, so that code which does not refine them fares no better here.
+#define LAST_PLACE (UINT64_C(1) << (FRACTION_BITS - 23))
+
+INLINE vbits shortened(vreal value) {
+    return pick(is_nan((vbits)value), (vbits)value, ((vbits)value + LAST_PLACE / 2) & -LAST_PLACE);
+}
+
+INLINE vbits on_side(vbits nearest, vreal excess, gcnsim_approximation side) {
+    return side == GCNSIM_APPROXIMATE_NEAREST
+               ? nearest
+               : neighbour((struct estimate){nearest, excess}, side, LAST_PLACE);
+}
+
+INLINE vsigned is_just_above_power(vbits value) {
+    return (value & (SMALLEST_NORMAL - 1)) == 1;
+}
+
+// Next to a power of two, hardware gives the number next to the power's reciprocal. Division needs that.
+INLINE vbits reciprocal_of(vbits value, gcnsim_approximation side) {
+    vbits nearest = shortened(1 / real(value));
+    vbits excess = fused(value ^ SIGN_BIT, nearest, all(POWER_OF_TWO(0))) ^ (value & SIGN_BIT);
+    vsigned is_normal = ~is_below(value, SMALLEST_NORMAL) & is_below(value, INFINITY_BITS);
+    vbits result =
+        pick(is_normal & is_just_below_power(value), nearest + 1, on_side(nearest, real(excess), side));
+    return pick(is_normal & is_just_above_power(value), nearest - 1, result);
+}
+
+// A tiny number is scaled up, so that the excess does not underflow.
+INLINE vbits root_of(vbits value, gcnsim_approximation side) {
+    vbits nearest = shortened(root_f64(real(value)));
+    vbits scale = pick(is_below(value, POWER_OF_TWO(0)), all(POWER_OF_TWO(100)), all(POWER_OF_TWO(0)));
+    vbits root = times(nearest, scale);
+    return on_side(nearest, real(fused(root ^ SIGN_BIT, root, times(times(value, scale), scale))), side);
+}
+
+INLINE vbits reciprocal_root_of(vbits value, gcnsim_approximation side) {
+    vbits nearest = shortened(1 / root_f64(real(value)));
+    vbits root = times(value, nearest), root_error = fused(value, nearest, root ^ SIGN_BIT);
+    vbits excess =
+        fused(root_error ^ SIGN_BIT, nearest, fused(root ^ SIGN_BIT, nearest, all(POWER_OF_TWO(0))));
+    vsigned has_exact_power =
+        ((nearest & (SMALLEST_NORMAL - 1)) == 0) & has_exponent(nearest) & ~is_below(value, SMALLEST_NORMAL);
+    return pick(has_exact_power & is_just_above_power(value), nearest - 1,
+                on_side(nearest, real(excess), side));
+}
+
+LANEWISE64(reciprocal, 1, QWORD | NAN_1 | LONG, reciprocal_of(a, in->immediate))
+LANEWISE64(square_root, 1, QWORD | NAN_1 | LONG, root_of(a, in->immediate))
+LANEWISE64(reciprocal_root, 1, QWORD | NAN_1 | LONG, reciprocal_root_of(a, in->immediate))
+LANEWISE64(rcp_clamp, 1, QWORD | NAN_1 | LONG, infinity_to_largest(reciprocal_of(a, in->immediate)))
+LANEWISE64(rsq_clamp, 1, QWORD | NAN_1 | LONG, infinity_to_largest(reciprocal_root_of(a, in->immediate)))
 
 static const struct semantics rows[] = {
     SEMANTICS(MICRO_FLUSH_F64, flush),
@@ -32,11 +78,11 @@ static const struct semantics rows[] = {
     SEMANTICS(OP_V_DIV_SCALE_F64, div_scale),
     SEMANTICS(OP_V_DIV_FMAS_F64, div_fmas, .flags = SEM_KEEPS_INPUT_DENORMALS),
     SEMANTICS(OP_V_DIV_FIXUP_F64, div_fixup),
-    SEMANTICS(OP_V_RCP_F64, reciprocal, .flags = SEM_APPROXIMATE),
-    SEMANTICS(OP_V_SQRT_F64, square_root, .flags = SEM_APPROXIMATE),
-    SEMANTICS(OP_V_RSQ_F64, reciprocal_root, .flags = SEM_APPROXIMATE),
-    SEMANTICS(OP_V_RCP_CLAMP_F64, rcp_clamp, .flags = SEM_APPROXIMATE),
-    SEMANTICS(OP_V_RSQ_CLAMP_F64, rsq_clamp, .flags = SEM_APPROXIMATE),
+    SEMANTICS(OP_V_RCP_F64, reciprocal, .flags = SEM_APPROXIMATE | SEM_FUNCTION),
+    SEMANTICS(OP_V_SQRT_F64, square_root, .flags = SEM_APPROXIMATE | SEM_FUNCTION),
+    SEMANTICS(OP_V_RSQ_F64, reciprocal_root, .flags = SEM_APPROXIMATE | SEM_FUNCTION),
+    SEMANTICS(OP_V_RCP_CLAMP_F64, rcp_clamp, .flags = SEM_APPROXIMATE | SEM_FUNCTION),
+    SEMANTICS(OP_V_RSQ_CLAMP_F64, rsq_clamp, .flags = SEM_APPROXIMATE | SEM_FUNCTION),
 };
 
 DEFINE_LANE_TABLE(float64, rows);

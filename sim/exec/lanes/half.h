@@ -42,6 +42,14 @@ INLINE vbits rounded_to_half(vbits value) {
     return (magnitude(rounded) >> HALF_MISSING_BITS << HALF_MISSING_BITS) | (value & SIGN_BIT);
 }
 
+// Flushes what would be below f16's smallest normal number if it were rounded with the precision of a normal
+// one. Doubling it gives it that precision.
+INLINE vbits flushed_before_narrowing(vbits value) {
+    vbits doubled = rounded_to_half(times(value, all(POWER_OF_TWO(1))));
+    vsigned is_tiny = is_below(doubled, POWER_OF_TWO(HALF_LOWEST_EXPONENT + 1));
+    return pick(is_tiny, value & SIGN_BIT, value);
+}
+
 INLINE vu32 narrowed_to_half(vbits value, uint32_t mode) {
 #ifdef AVX
     if (!(mode & MODE_FP16_OVERFLOW))

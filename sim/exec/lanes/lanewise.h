@@ -21,6 +21,8 @@ enum shape {
     // The operation is common, and often has scalars as its second or third source. Each such case gets its
     // own code.
     TAKES_SCALARS = 1 << 6,
+    SUBTRACTS = 1 << 7, // with NAN_2: a NaN in the second source changes its sign
+    FUSES = 1 << 8,     // with NAN_3: zero times infinity makes a new NaN, even if the third source is one
 };
 
 struct lane_inputs {
@@ -211,7 +213,10 @@ INLINE struct op *run_with_scalars(struct wave *wave, struct op *op, lane_functi
         write_row(wave, SLOT_NAN_RESULT, ALL_LANES, out.low);
         if (shape & QWORD)
             write_row(wave, SLOT_NAN_RESULT + WAVE_LANES, ALL_LANES, out.high);
-        return finish_with_nans(wave, op, shape & QWORD, (shape & NAN_3) / NAN_1);
+        return finish_with_nans(wave, op, shape & QWORD, (shape & NAN_3) / NAN_1,
+                                shape & SUBTRACTS ? NAN_OF_DIFFERENCE
+                                : shape & FUSES   ? NAN_OF_FMA
+                                                  : FIRST_NAN);
     }
     if (shape & (DWORD | QWORD))
         write_row(wave, op->dst, lanes, out.low);

@@ -20,10 +20,10 @@ struct staging {
     vu32 a[MAX_MATRIX_VECTORS], b[MAX_MATRIX_VECTORS], c[MAX_MATRIX_VECTORS];
     vu32 b_starts[MAX_MATRIX_VECTORS / 2];
     vu32 moved[2][2 * ROW_VECTORS]; // A and B after cbsz and blgp, which only shapes this small take
-    double scales[2][WAVE_LANES];
+    int32_t scales[2][WAVE_LANES];
 };
 
-// A or B in its registers. Each group of `width` lanes holds `run` steps in a row, and then the next group
+// A or B in its registers. Each group of `width` lanes holds `run` slices in a row, and then the next group
 // takes over. Only operands of eight registers come round to the first group again.
 struct factor {
     const vu32 *rows;
@@ -42,7 +42,7 @@ INLINE bool overlap(const struct operand *one, const struct operand *other) {
            other->index < one->index + one->dwords;
 }
 
-// Where a lane's element goes among the steps, in vectors, is the sum of these two.
+// Where a lane's element goes among the slices, in vectors, is the sum of these two.
 INLINE size_t place_of_lanes(const struct factor *factor, size_t vector) {
     size_t in_group = vector & (factor->width / VECTOR_LANES - 1);
     return (vector - in_group) * factor->run + in_group;
@@ -53,10 +53,10 @@ INLINE size_t place_of_element(const struct factor *factor, size_t index) {
     return (index - in_run) * ROW_VECTORS + in_run * (factor->width / VECTOR_LANES);
 }
 
-INLINE void widen_as(struct factor factor, enum element element, bool flushes, vu32 *steps) {
+INLINE void widen_as(struct factor factor, enum element element, bool flushes, vu32 *slices) {
     unsigned bits = format_of(element).bits;
     for (unsigned index = 0; index < factor.count; index++) {
-        vu32 *to = steps + place_of_element(&factor, index);
+        vu32 *to = slices + place_of_element(&factor, index);
         UNROLLED_FOR (size_t vector = 0; vector < ROW_VECTORS; vector++) {
             vu32 code = packed_element(factor.rows + vector, index * bits, bits);
             vbits value =
@@ -86,10 +86,10 @@ INLINE vbits widened_plain_half(vu32 half) {
     return times(fields, all(POWER_OF_TWO(HALF_BIAS_GAP)));
 }
 
-INLINE void widen_plain_halves(struct factor factor, vu32 *steps) {
+INLINE void widen_plain_halves(struct factor factor, vu32 *slices) {
     for (size_t row = 0; row < factor.count / 2; row++) {
-        vu32 *low = steps + place_of_element(&factor, 2 * row);
-        vu32 *high = steps + place_of_element(&factor, 2 * row + 1);
+        vu32 *low = slices + place_of_element(&factor, 2 * row);
+        vu32 *high = slices + place_of_element(&factor, 2 * row + 1);
         UNROLLED_FOR (size_t vector = 0; vector < ROW_VECTORS; vector++) {
             vu32 pair = factor.rows[row * ROW_VECTORS + vector];
             low[place_of_lanes(&factor, vector)] = widened_plain_half(pair << 16);
@@ -99,17 +99,21 @@ INLINE void widen_plain_halves(struct factor factor, vu32 *steps) {
 }
 
 // The common formats get loops of their own.
-static void widen_factor(const struct factor *factor, vu32 *steps) {
+static void widen_factor(const struct factor *factor, vu32 *slices) {
     if (factor->element == ELEMENT_F16 && has_plain_halves(factor))
-        widen_plain_halves(*factor, steps);
+        widen_plain_halves(*factor, slices);
     else if (factor->element == ELEMENT_F16)
-        widen_as(*factor, ELEMENT_F16, factor->flushes, steps);
+        widen_as(*factor, ELEMENT_F16, factor->flushes, slices);
     else if (factor->element == ELEMENT_BF16)
-        widen_as(*factor, ELEMENT_BF16, factor->flushes, steps);
+        widen_as(*factor, ELEMENT_BF16, factor->flushes, slices);
+    else if (factor->element == ELEMENT_FP8)
+        widen_as(*factor, ELEMENT_FP8, false, slices);
+    else if (factor->element == ELEMENT_FP8_FNUZ)
+        widen_as(*factor, ELEMENT_FP8_FNUZ, false, slices);
     else if (factor->element == ELEMENT_I8)
-        widen_as(*factor, ELEMENT_I8, false, steps);
+        widen_as(*factor, ELEMENT_I8, false, slices);
     else
-        widen_as(*factor, factor->element, factor->flushes, steps);
+        widen_as(*factor, factor->element, factor->flushes, slices);
 }
 
 static void move_lanes(const struct instruction *instruction, bool is_b, const vu32 *from, vu32 *to) {
@@ -129,9 +133,8 @@ INLINE bool always_flushes(const struct isa_target *target, const struct isa_mat
            !isa_has(target, FEATURE_CDNA3);
 }
 
-// `kept` is DENORMAL_INPUTS_KEPT or DENORMAL_OUTPUTS_KEPT.
-INLINE bool mode_flushes(const struct wave *wave, const struct isa_matrix *shape, unsigned kept) {
-    return shape->a == ELEMENT_F32 && !(wave->mode >> MODE_DENORMAL_F32_SHIFT & kept);
+INLINE bool mode_flushes(const struct wave *wave, const struct isa_matrix *shape) {
+    return shape->a == ELEMENT_F32 && !(wave->mode >> MODE_DENORMAL_F32_SHIFT & DENORMAL_INPUTS_KEPT);
 }
 
 INLINE struct factor describe_factor(struct wave *wave, const struct instruction *instruction, bool is_b) {
@@ -143,7 +146,7 @@ INLINE struct factor describe_factor(struct wave *wave, const struct instruction
         .element = has_formats(instruction) ? (enum element)instruction->modifiers[is_b ? MOD_BLGP : MOD_CBSZ]
                                             : element_on(target, is_b ? shape->b : shape->a),
         .width = (unsigned)shape->size * shape->blocks,
-        .flushes = always_flushes(target, shape) || mode_flushes(wave, shape, DENORMAL_INPUTS_KEPT),
+        .flushes = always_flushes(target, shape) || mode_flushes(wave, shape),
     };
     factor.count = shape->depth * factor.width / WAVE_LANES >> (is_sparse(instruction) && !is_b);
     factor.run = operand->dwords == 8 ? factor.count / 2 : factor.count;
@@ -151,23 +154,22 @@ INLINE struct factor describe_factor(struct wave *wave, const struct instruction
 }
 
 INLINE const float *stage_factor(struct wave *wave, const struct instruction *instruction, bool is_b,
-                                 struct staging *staging) {
-    struct factor factor = describe_factor(wave, instruction, is_b);
+                                 struct factor factor, struct staging *staging) {
     if (instruction->modifiers[is_b ? MOD_BLGP : MOD_CBSZ] &&
-        matrix_broadcasts(isa_operation(instruction->opcode))) {
+        matrix_broadcasts(dispatch_of(wave)->target, isa_operation(instruction->opcode))) {
         move_lanes(instruction, is_b, factor.rows, staging->moved[is_b]);
         factor.rows = staging->moved[is_b];
     }
     if (factor.element == ELEMENT_F32 && !factor.flushes &&
         !overlap(&instruction->operands[ROLE_SRC0 + is_b], &instruction->operands[ROLE_DST]))
         return (const float *)factor.rows;
-    vu32 *steps = is_b ? staging->b : staging->a;
+    vu32 *slices = is_b ? staging->b : staging->a;
     struct factor kept = factor; // so that the path above needs no copy in memory
-    widen_factor(&kept, steps);
-    return (const float *)steps;
+    widen_factor(&kept, slices);
+    return (const float *)slices;
 }
 
-// Each two elements of a sparse A stand for four steps, and two bits say which one each is. The index
+// Each two elements of a sparse A stand for four slices of B, and two bits say which one each is. The index
 // register has room for several sets of those; abid picks one.
 static const uint32_t *stage_indices(struct wave *wave, const struct instruction *instruction, vu32 *starts) {
     struct factor a = describe_factor(wave, instruction, false);
@@ -175,18 +177,18 @@ static const uint32_t *stage_indices(struct wave *wave, const struct instruction
     unsigned set = instruction->modifiers[MOD_CBSZ] & 3 ? 0 : (unsigned)instruction->modifiers[MOD_ABID];
     unsigned first_bit = set * 2 * a.count % 32;
     for (size_t vector = 0; vector < ROW_VECTORS; vector++) {
-        unsigned first_step = (unsigned)vector * VECTOR_LANES / a.width * a.count;
+        unsigned first_slice = (unsigned)vector * VECTOR_LANES / a.width * a.count;
         for (unsigned index = 0; index < a.count; index++) {
-            vu32 step = (first_step + index) / 2 * 4 + (indices[vector] >> (first_bit + 2 * index) & 3);
-            starts[place_of_lanes(&a, vector) + place_of_element(&a, index)] = step * a.width;
+            vu32 slice = (first_slice + index) / 2 * 4 + (indices[vector] >> (first_bit + 2 * index) & 3);
+            starts[place_of_lanes(&a, vector) + place_of_element(&a, index)] = slice * a.width;
         }
     }
     return (const uint32_t *)starts;
 }
 
 // op_sel and op_sel_hi pick a byte of a register. Of a constant, the exponent counts.
-static const double *stage_scales(struct wave *wave, const struct instruction *instruction, bool is_b,
-                                  double scales[WAVE_LANES]) {
+static const int32_t *stage_scales(struct wave *wave, const struct instruction *instruction, bool is_b,
+                                   int32_t scales[WAVE_LANES]) {
     const struct operand *operand = &instruction->operands[ROLE_SRC3 + is_b];
     unsigned byte = (instruction->modifiers[MOD_OP_SEL] >> is_b & 1) |
                     (instruction->modifiers[MOD_OP_SEL_HI] >> is_b & 1) << 1;
@@ -196,14 +198,9 @@ static const double *stage_scales(struct wave *wave, const struct instruction *i
             scale = bit_field(wave->registers[operand_slot(operand) + lane], 8 * byte, 8);
         else if (operand->kind == OPERAND_CONSTANT)
             scale = bit_field(operand->value, FRACTION_BITS, 8);
-        scales[lane] = scale == SCALE_NAN ? NAN : double_from_bits((scale - SCALE_OF_ONE + 1023) << 52);
+        scales[lane] = scale == SCALE_NAN ? NAN_EXPONENT : (int32_t)scale - SCALE_OF_ONE;
     }
     return scales;
-}
-
-static void flush_rows(vu32 *to, const vu32 *from, size_t rows) {
-    for (size_t i = 0; i < rows * ROW_VECTORS; i++)
-        to[i] = flushed(from[i]);
 }
 
 INLINE const vu32 *stage_accumulator(struct wave *wave, const struct instruction *instruction, vu32 *copy) {
@@ -219,48 +216,33 @@ INLINE const vu32 *stage_accumulator(struct wave *wave, const struct instruction
     return memcpy(copy, rows_of(wave, c), sizeof(vu32) * ROW_VECTORS * d->dwords);
 }
 
-INLINE enum summation summation_for(const struct isa_target *target, const struct instruction *instruction) {
-    const struct isa_matrix *shape = shape_of(instruction);
-    if (shape->a == ELEMENT_F32)
-        return SUM_CHAINED;
-    if (shape->a == ELEMENT_I8)
-        return SUM_INTEGERS;
-    if (has_formats(instruction))
-        return SUM_SCALED;
-    return always_flushes(target, shape) ? SUM_FLUSHED : SUM_DOT;
-}
-
 // Not inlined, so that the handler can leave by a jump.
 __attribute__((noinline)) static void execute(struct wave *wave, const struct instruction *instruction) {
-    const struct isa_target *target = dispatch_of(wave)->target;
+    const struct dispatch *dispatch = dispatch_of(wave);
     const struct isa_matrix *shape = shape_of(instruction);
-    bool is_cdna3_up = isa_has(target, FEATURE_CDNA3);
+    struct factor a = describe_factor(wave, instruction, false), b = describe_factor(wave, instruction, true);
+    unsigned depth = is_sparse(instruction) ? shape->depth / 2U : shape->depth;
     struct staging staging;
     struct product product = {
         .size = shape->size,
         .blocks = shape->blocks,
-        .depth = is_sparse(instruction) ? shape->depth / 2U : shape->depth,
-        .summation = summation_for(target, instruction),
-        .saturates = is_cdna3_up && wave->mode & MODE_FP16_OVERFLOW,
-        .a = stage_factor(wave, instruction, false, &staging),
-        .b = stage_factor(wave, instruction, true, &staging),
+        .depth = depth,
+        .rule = sum_rule_for(dispatch->target, a.element, b.element, depth, a.count, wave->mode),
+        .a = stage_factor(wave, instruction, false, a, &staging),
+        .b = stage_factor(wave, instruction, true, b, &staging),
         .c = stage_accumulator(wave, instruction, staging.c),
         .d = rows_of(wave, &instruction->operands[ROLE_DST]),
     };
     if (is_sparse(instruction))
         product.b_starts = stage_indices(wave, instruction, staging.b_starts);
-    if (has_formats(instruction)) {
+    if (has_formats(instruction) && instruction->operands[ROLE_SRC3].kind != OPERAND_NONE) {
         product.a_scales = stage_scales(wave, instruction, false, staging.scales[0]);
         product.b_scales = stage_scales(wave, instruction, true, staging.scales[1]);
     }
-    // From CDNA 3 on, MODE applies to the factors alone.
-    if (!is_cdna3_up && mode_flushes(wave, shape, DENORMAL_INPUTS_KEPT)) {
-        flush_rows(staging.c, product.c, result_rows(&product));
-        product.c = staging.c;
-    }
-    AT_THIS_LEVEL(multiply_matrices)(&product);
-    if (!is_cdna3_up && mode_flushes(wave, shape, DENORMAL_OUTPUTS_KEPT))
-        flush_rows(product.d, product.d, result_rows(&product));
+    if (dispatch->avoids_fast_paths)
+        AT_THIS_LEVEL(multiply_by_reference)(&product);
+    else
+        AT_THIS_LEVEL(multiply_matrices)(&product);
 }
 
 static bool is_documented_scale(const struct operand *scale) {
@@ -283,14 +265,12 @@ INLINE const char *find_undefined(const struct wave *wave, const struct instruct
             return "a scaled MFMA with this scale: only VGPRs and float constants are documented";
         return NULL;
     }
+    if (isa_has(dispatch_of(wave)->target, FEATURE_CDNA3))
+        return NULL; // captures show what these do with any cbsz, abid and blgp
     if (1 << cbsz > shape->blocks)
-        return "an MFMA whose cbsz spans more blocks than it has: the result is undefined";
+        return "an MFMA whose cbsz spans more blocks than it has: before gfx942 the result is undefined";
     if (instruction->modifiers[MOD_ABID] >> cbsz)
-        return "an MFMA whose abid is not among the 2^cbsz blocks: the result is undefined";
-    if (blgp && shape->blocks == 1 && shape->a != ELEMENT_F32 &&
-        isa_has(dispatch_of(wave)->target, FEATURE_CDNA3))
-        return "an MFMA of this shape with blgp: from gfx942 on, only those of f32 or of several blocks take "
-               "it";
+        return "an MFMA whose abid is not among the 2^cbsz blocks: before gfx942 the result is undefined";
     return NULL;
 }
 
@@ -304,7 +284,8 @@ static struct op *matrix_product(struct wave *wave, struct op *op) {
 }
 
 static const struct semantics rows[] = {
-    SEMANTICS(MICRO_FLOAT_MATRIX, matrix_product, .flags = SEM_WHOLE_INSTRUCTION | SEM_APPROXIMATE),
+    SEMANTICS(MICRO_FLOAT_MATRIX, matrix_product,
+              .flags = SEM_WHOLE_INSTRUCTION | SEM_APPROXIMATE | SEM_EXACT_FROM_CDNA3),
     SEMANTICS(MICRO_INTEGER_MATRIX, matrix_product, .flags = SEM_WHOLE_INSTRUCTION),
 };
 

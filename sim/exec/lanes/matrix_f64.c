@@ -1,6 +1,7 @@
 // The two f64 MFMA shapes. In both, each 16 lanes hold one step of A and of B, and one row of the result.
 #define REAL_BITS 64
 #include "sim/exec/lanes/real.h"
+#include "sim/exec/ops/matrix_sum.h"
 #include "sim/exec/worker.h"
 
 enum { DEPTH = 4, WIDTH = WAVE_LANES / DEPTH, MAX_PAIRS = 4 };
@@ -10,19 +11,22 @@ struct doubles {
     vbits even[ROW_VECTORS], odd[ROW_VECTORS];
 };
 
-// blgp has a bit for each of A, B and C, which negates it.
+// blgp has a bit for each of A, B and C, which negates it. On gfx950, that of cbsz first clears the sign.
 INLINE void read_doubles(struct wave *wave, const struct instruction *instruction, unsigned source,
                          size_t pair, struct doubles *to) {
     const struct operand *operand = &instruction->operands[ROLE_SRC0 + source];
     uint64_t sign = instruction->modifiers[MOD_BLGP] >> source & 1 ? SIGN_BIT : 0;
+    bool is_absolute =
+        instruction->modifiers[MOD_CBSZ] >> source & 1 && isa_has(dispatch_of(wave)->target, FEATURE_CDNA4);
+    uint64_t kept = is_absolute ? ~SIGN_BIT : UINT64_MAX;
     for (size_t i = 0; i < ROW_VECTORS; i++) {
         if (operand->kind == OPERAND_CONSTANT) {
-            to->even[i] = to->odd[i] = all(operand->value ^ sign);
+            to->even[i] = to->odd[i] = all((operand->value & kept) ^ sign);
             continue;
         }
         const vu32 *low = row_at(wave, operand_slot(operand)) + 2 * pair * ROW_VECTORS + i;
-        to->even[i] = join_lanes(*low, low[ROW_VECTORS], false) ^ sign;
-        to->odd[i] = join_lanes(*low, low[ROW_VECTORS], true) ^ sign;
+        to->even[i] = (join_lanes(*low, low[ROW_VECTORS], false) & kept) ^ sign;
+        to->odd[i] = (join_lanes(*low, low[ROW_VECTORS], true) & kept) ^ sign;
     }
 }
 
@@ -40,11 +44,27 @@ INLINE vbits spread_row(const struct doubles *a, size_t step, size_t pair, size_
     return spread;
 }
 
-INLINE vbits with_default_nan(vbits value) {
-    return pick(is_nan(value), all(DEFAULT_NAN), value);
+// Hosts differ in which NaN they give, so sums with one are done again by the reference.
+INLINE vbits fused_step(vbits a, vbits b, vbits c, bool uses_reference) {
+    if (!uses_reference)
+        return fused(a, b, c);
+    BY_ELEMENT(c, i, matrix_fma(a[i], b[i], c[i], REAL_BITS));
+    return c;
+}
+
+// Adds the products to vector `i` of a pair of rows, whose even and odd lanes are in `sums`.
+INLINE void add_products(const struct doubles *a, const struct doubles *b, size_t pair, size_t i,
+                         bool has_blocks, bool uses_reference, vbits sums[2]) {
+    UNROLLED_FOR (size_t step = 0; step < DEPTH; step++) {
+        vbits row = spread_row(a, step, pair, i * VECTOR_LANES, has_blocks);
+        size_t columns = (step * WIDTH + i * VECTOR_LANES % WIDTH) / VECTOR_LANES;
+        sums[0] = fused_step(row, b->even[columns], sums[0], uses_reference);
+        sums[1] = fused_step(row, b->odd[columns], sums[1], uses_reference);
+    }
 }
 
 INLINE void multiply(struct wave *wave, const struct instruction *instruction, size_t pairs) {
+    bool uses_reference = dispatch_of(wave)->avoids_fast_paths;
     struct doubles a, b, c[MAX_PAIRS];
     read_doubles(wave, instruction, 0, 0, &a);
     read_doubles(wave, instruction, 1, 0, &b);
@@ -53,15 +73,15 @@ INLINE void multiply(struct wave *wave, const struct instruction *instruction, s
     for (size_t pair = 0; pair < pairs; pair++) {
         vu32 *low = row_at(wave, operand_slot(&instruction->operands[ROLE_DST])) + 2 * pair * ROW_VECTORS;
         for (size_t i = 0; i < ROW_VECTORS; i++) {
-            vbits even = c[pair].even[i], odd = c[pair].odd[i];
-            UNROLLED_FOR (size_t step = 0; step < DEPTH; step++) {
-                vbits row = spread_row(&a, step, pair, i * VECTOR_LANES, pairs == 1);
-                size_t columns = (step * WIDTH + i * VECTOR_LANES % WIDTH) / VECTOR_LANES;
-                even = fused(row, b.even[columns], even);
-                odd = fused(row, b.odd[columns], odd);
+            vbits sums[2] = {c[pair].even[i], c[pair].odd[i]};
+            add_products(&a, &b, pair, i, pairs == 1, false, sums);
+            if (any_bit((vu32)unordered_f64(real(sums[0]), real(sums[1]))) || uses_reference) {
+                sums[0] = c[pair].even[i];
+                sums[1] = c[pair].odd[i];
+                add_products(&a, &b, pair, i, pairs == 1, true, sums);
             }
-            low[i] = low_dwords(with_default_nan(even), with_default_nan(odd));
-            low[ROW_VECTORS + i] = high_dwords(with_default_nan(even), with_default_nan(odd));
+            low[i] = low_dwords(sums[0], sums[1]);
+            low[ROW_VECTORS + i] = high_dwords(sums[0], sums[1]);
         }
     }
 }
@@ -74,7 +94,7 @@ __attribute__((noinline)) static void execute(struct wave *wave, const struct in
         multiply(wave, instruction, 1);
 }
 
-// EXEC and MODE do not matter. From CDNA 3 on, neither do cbsz and abid.
+// EXEC and MODE do not matter. Neither does abid from gfx942 on, nor cbsz on gfx942.
 static struct op *matrix_product(struct wave *wave, struct op *op) {
     const int32_t *modifiers = op->instruction->modifiers;
     if (modifiers[MOD_CBSZ] | modifiers[MOD_ABID] | modifiers[MOD_BLGP] &&
@@ -86,7 +106,8 @@ static struct op *matrix_product(struct wave *wave, struct op *op) {
 }
 
 static const struct semantics rows[] = {
-    SEMANTICS(MICRO_F64_MATRIX, matrix_product, .flags = SEM_WHOLE_INSTRUCTION | SEM_APPROXIMATE),
+    SEMANTICS(MICRO_F64_MATRIX, matrix_product,
+              .flags = SEM_WHOLE_INSTRUCTION | SEM_APPROXIMATE | SEM_EXACT_FROM_CDNA3),
 };
 
 DEFINE_LANE_TABLE(matrix_f64, rows);

@@ -69,6 +69,11 @@ INLINE vsigned is_infinite(vbits value) {
     return magnitude(value) == INFINITY_BITS;
 }
 
+// Whether it is finite and not zero.
+INLINE vsigned has_exponent(vbits value) {
+    return ~is_zero(value) & is_below(value, INFINITY_BITS);
+}
+
 INLINE vsigned is_nan(vbits value) {
     return REAL_NAME(unordered)(real(value), real(value));
 }

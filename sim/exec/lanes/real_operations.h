@@ -62,10 +62,6 @@ INLINE vbits scaled(vbits value, vsigned exponent) {
     return times_power(value, limited(exponent, LOWEST, EXPONENT_BIAS));
 }
 
-INLINE vsigned has_exponent(vbits value) {
-    return ~is_zero(value) & is_below(value, INFINITY_BITS);
-}
-
 // How far a denormal is scaled up to become normal.
 INLINE vsigned normalising_shift(vbits value) {
     return is_below(value, SMALLEST_NORMAL) & FRACTION_BITS;
@@ -73,7 +69,7 @@ INLINE vsigned normalising_shift(vbits value) {
 
 INLINE vbits mantissa_of(vbits value) {
     vbits normal = times_power(value, normalising_shift(value));
-    return pick(has_exponent(value), (normal & ~INFINITY_BITS) | POWER_OF_TWO(-1), quieted(value));
+    return pick(has_exponent(value), (normal & ~INFINITY_BITS) | POWER_OF_TWO(-1), value);
 }
 
 INLINE vsigned exponent_of(vbits value) {
@@ -111,7 +107,7 @@ INLINE vbits division_input(vbits value, vbits denominator, vbits numerator) {
     vsigned down = huge_denominator & (is_denominator | ~tiny_quotient);
     vbits result = times_power(value, ((vsigned)up & DIVISION_SCALE) | (down & -DIVISION_SCALE));
     return pick(is_zero(denominator) | is_zero(numerator), all(DEFAULT_NAN),
-                pick(is_nan(value), value | QUIET_BIT, result));
+                pick(is_nan(value), value, result));
 }
 
 // Scaling the rounded sum is wrong where it or the result is denormal or overflows; those lanes are done
@@ -130,10 +126,21 @@ INLINE vbits fused_and_scaled(vbits a, vbits b, vbits c, vsigned flag) {
     return result;
 }
 
-INLINE vbits division_result(vbits quotient, vbits denominator, vbits numerator) {
+// An estimate that is not finite means overflow, and a great gap between the exponents means underflow. Both
+// are made by a product, which the host rounds as MODE says. An f16 overflows later, when it is narrowed.
+INLINE vbits signed_quotient(vbits quotient, vbits denominator, vbits numerator, bool is_half) {
+    vbits sign = (denominator ^ numerator) & SIGN_BIT, result = magnitude(quotient) | sign;
     vsigned underflows = exponent_gap(denominator, numerator) < -(EXPONENT_BIAS + FRACTION_BITS);
-    vbits result = pick(is_nan(quotient), all(INFINITY_BITS), magnitude(quotient));
-    result &= ~(vbits)(underflows | is_infinite(denominator) | is_zero(numerator));
+    vsigned is_outside = underflows | ~is_below(quotient, INFINITY_BITS);
+    if (!any_bit((vu32)is_outside))
+        return result;
+    vbits factor = pick(underflows, all(SMALLEST_NORMAL), all(POWER_OF_TWO(is_half ? 32 : EXPONENT_BIAS)));
+    return pick(is_outside, times(factor | sign, factor), result);
+}
+
+INLINE vbits division_result(vbits quotient, vbits denominator, vbits numerator, bool is_half) {
+    vbits result = magnitude(signed_quotient(quotient, denominator, numerator, is_half));
+    result &= ~(vbits)(is_infinite(denominator) | is_zero(numerator));
     result = pick(is_zero(denominator) | is_infinite(numerator), all(INFINITY_BITS), result);
     result |= (denominator ^ numerator) & SIGN_BIT;
     vsigned invalid =
@@ -147,7 +154,7 @@ REALWISE(clamp, 1, REAL_RESULT | LONG, clamped(a, in->mode))
 REALWISE(omod, 3, REAL_RESULT | NAN_1 | LONG, output_modified(a, b, c))
 REALWISE(add, 2, REAL_RESULT | NAN_2, real(a) + real(b))
 REALWISE(mul, 2, REAL_RESULT | NAN_2, real(a) * real(b))
-REALWISE(fused_mad, 3, REAL_RESULT | NAN_3 | TAKES_SCALARS, fused(a, b, c))
+REALWISE(fused_mad, 3, REAL_RESULT | NAN_3 | FUSES | TAKES_SCALARS, fused(a, b, c))
 REALWISE(min, 2, REAL_RESULT | LONG, extreme(a, b, false, in->mode))
 REALWISE(max, 2, REAL_RESULT | LONG, extreme(a, b, true, in->mode))
 REALWISE(to_floor, 1, REAL_RESULT | NAN_1, REAL_NAME(whole_below)(real(a)))
@@ -156,16 +163,16 @@ REALWISE(round_to_zero, 1, REAL_RESULT | NAN_1, REAL_NAME(whole_part)(real(a)))
 REALWISE(round_to_even, 1, REAL_RESULT | NAN_1, REAL_NAME(whole_nearby)(real(a)))
 REALWISE(fract, 1, REAL_RESULT | NAN_1 | LONG, fraction_of(a, POWER_OF_TWO(0) - 1))
 REALWISE(load_exponent, 2, REAL_RESULT | NAN_1 | LONG, scaled(a, int32_source(b)))
-REALWISE(mantissa, 1, REAL_RESULT | LONG, mantissa_of(a))
+REALWISE(mantissa, 1, REAL_RESULT | NAN_1 | LONG, mantissa_of(a))
 REALWISE(binary_exponent, 1, DWORD | LONG, exponent_of(a))
 // gfx6 has a NaN for the mantissa of an infinity, and -1 for the exponent of what is not finite.
-REALWISE(mantissa_gfx6, 1, REAL_RESULT | LONG, pick(is_infinite(a), all(DEFAULT_NAN), mantissa_of(a)))
+REALWISE(mantissa_gfx6, 1, REAL_RESULT | NAN_1 | LONG, pick(is_infinite(a), all(DEFAULT_NAN), mantissa_of(a)))
 REALWISE(binary_exponent_gfx6, 1, DWORD | LONG, exponent_of(a) | ~is_below(a, INFINITY_BITS))
 BY_GENERATION(frexp_mantissa, mantissa_gfx6, ISA_GFX7, mantissa)
 BY_GENERATION(frexp_exponent, binary_exponent_gfx6, ISA_GFX7, binary_exponent)
 REALWISE_WITH_MASK(div_scale, 3, REAL_RESULT | MASK | LONG, division_input(a, b, c),
                    quotient_is_extreme(b, c))
-REALWISE(div_fmas, 3, REAL_RESULT | NAN_3 | LONG, fused_and_scaled(a, b, c, flag))
-REALWISE(div_fixup, 3, REAL_RESULT | LONG, division_result(a, b, c))
+REALWISE(div_fmas, 3, REAL_RESULT | NAN_3 | FUSES | LONG, fused_and_scaled(a, b, c, flag))
+REALWISE(div_fixup, 3, REAL_RESULT | LONG, division_result(a, b, c, false))
 
 #endif

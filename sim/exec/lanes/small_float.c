@@ -50,6 +50,8 @@ INLINE vu32 encode(vu32 code, vbits value, enum element element, uint32_t mode) 
     vu32 signs = value >> (32 - format.bits) & sign;
     if (format.specials == SPECIALS_MINUS_ZERO_IS_NAN)
         signs &= (vu32)(code != 0);
+    if (element == ELEMENT_FP8 || element == ELEMENT_BF8) // each makes only one NaN
+        return pick(is_nan(value), splat(element == ELEMENT_FP8 ? 0xff : 0xfe), code | signs);
     return code | signs;
 }
 
@@ -63,29 +65,46 @@ struct job {
     uint32_t mode;
 };
 
+// MODE applies to f32 sources, and to the wider side of a scaled conversion. `kept` is DENORMAL_INPUTS_KEPT
+// or DENORMAL_OUTPUTS_KEPT.
+INLINE vu32 flushed_by_mode(const struct job *job, vu32 code, enum element element, unsigned kept) {
+    struct element_format format = format_of(element);
+    unsigned field =
+        job->mode >> (element == ELEMENT_F32 ? MODE_DENORMAL_F32_SHIFT : MODE_DENORMAL_F64_SHIFT);
+    if (field & kept || format.bits < (job->flags & SCALED ? 16 : 32))
+        return code;
+    uint32_t sign = sign_code(format);
+    return pick((code & (sign - (1U << format.fraction_bits))) == 0, code & sign, code);
+}
+
 INLINE vbits read_element(const struct job *job, size_t vector, unsigned index) {
     unsigned source = job->flags & PAIRED ? index % 2 : 0;
     unsigned bits = format_of(job->from).bits;
     unsigned first_bit = job->first_source_bit + (job->flags & PAIRED ? index / 2 : index) * bits;
-    vbits value = widened_element(packed_element(job->sources[source] + vector, first_bit, bits), job->from);
-    if (job->from == ELEMENT_F32 && !(job->mode >> MODE_DENORMAL_F32_SHIFT & DENORMAL_INPUTS_KEPT))
-        value = flushed(value);
+    vu32 code = packed_element(job->sources[source] + vector, first_bit, bits);
+    vbits value = widened_element(flushed_by_mode(job, code, job->from, DENORMAL_INPUTS_KEPT), job->from);
     return (value & job->sign_kept[source]) ^ job->sign_flipped[source];
 }
 
 // A scale multiplies on the way from a small float, and divides on the way to one. Stochastic rounding adds
-// the random number to the part that is cut off.
+// the random number to the part that is cut off. For a small float, that part is no longer than it is for a
+// normal result.
 INLINE vu32 converted(const struct job *job, vbits value, vi32 scale, vu32 random) {
     if (job->to == ELEMENT_F32 && !(job->flags & SCALED))
         return value;
-    value = pick(scale == SCALE_NAN, all(DEFAULT_NAN), value);
-    bool widens = format_of(job->to).bits > format_of(job->from).bits;
-    struct between_codes place =
-        locate(value, widens ? scale - SCALE_OF_ONE : SCALE_OF_ONE - scale, format_of(job->to));
+    struct element_format from = format_of(job->from), to = format_of(job->to);
+    bool widens = to.bits > from.bits;
+    vbits nan = (value & SIGN_BIT) | (widens ? DEFAULT_NAN : DEFAULT_NAN & ~SIGN_BIT);
+    value = pick(scale == SCALE_NAN, nan, value);
+    struct between_codes place = locate(value, widens ? scale - SCALE_OF_ONE : SCALE_OF_ONE - scale, to);
     vi32 rounds_up = (place.part | (place.below & 1)) > SIGN_BIT;
-    if (job->flags & STOCHASTIC)
-        rounds_up = place.part > ~random;
-    return encode(place.below - (vu32)rounds_up, value, job->to, job->mode);
+    if (job->flags & STOCHASTIC) {
+        uint32_t counted =
+            to.bits > 8 ? UINT32_MAX : ~(UINT32_MAX >> (from.fraction_bits - to.fraction_bits));
+        rounds_up = (place.part & counted) > ~random;
+    }
+    vu32 code = encode(place.below - (vu32)rounds_up, value, job->to, job->mode);
+    return widens ? flushed_by_mode(job, code, job->to, DENORMAL_OUTPUTS_KEPT) : code;
 }
 
 // `results` points into the first row, and its bits for the elements are zero.

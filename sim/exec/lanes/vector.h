@@ -186,6 +186,10 @@ INLINE vu32 max_signed(vu32 a, vu32 b) {
     return AVX_OR((vu32)AVX(max_epi32)((avx_bits)a, (avx_bits)b), choose((vi32)a > (vi32)b, a, b));
 }
 
+INLINE vu32 absolute(vu32 value) {
+    return AVX_OR((vu32)AVX(abs_epi32)((avx_bits)value), choose((vi32)value < 0, -value, value));
+}
+
 INLINE uint32_t largest_element(vu32 value) {
 #if defined(GCNSIM_LEVEL_AVX512)
     return _mm512_reduce_max_epu32((__m512i)value);
@@ -273,6 +277,18 @@ FLOAT_PRIMITIVE(vf64, whole_part_f64(vf64 a), AVX_ROUND(pd, a, TRUNC), trunc(a[i
 // By the current rounding mode.
 FLOAT_PRIMITIVE(vf32, whole_nearby_f32(vf32 a), AVX_ROUND(ps, a, RINT), rintf(a[i]))
 FLOAT_PRIMITIVE(vf64, whole_nearby_f64(vf64 a), AVX_ROUND(pd, a, RINT), rint(a[i]))
+
+// Rounds toward minus infinity. Outside the range of an i32, the result is unspecified.
+INLINE vi32 integer_below(vf32 value) {
+#if defined(GCNSIM_LEVEL_AVX512)
+    return (vi32)_mm512_cvt_roundps_epi32(value, _MM_FROUND_TO_NEG_INF | _MM_FROUND_NO_EXC);
+#elif defined(GCNSIM_LEVEL_AVX2)
+    return __builtin_convertvector(whole_below_f32(value), vi32);
+#else
+    vi32 truncated = __builtin_convertvector(value, vi32);
+    return (vi32)((vu32)truncated + (vu32)(__builtin_convertvector(truncated, vf32) > value));
+#endif
+}
 
 // The f32 in the low dword of each element, as an f64, and back.
 INLINE vf64 f64_from_f32(vu64 value) {

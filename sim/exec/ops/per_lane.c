@@ -22,7 +22,15 @@ struct op *run_per_lane(struct wave *wave, struct op *op, lane_operation *operat
     return run_next(wave, op);
 }
 
-struct op *finish_with_nans(struct wave *wave, struct op *op, bool is_wide, unsigned source_count) {
+static uint64_t nan_by_rule(enum nan_rule rule, uint64_t sources[MAX_SOURCES], unsigned count,
+                            unsigned bits) {
+    if (rule == NAN_OF_DIFFERENCE)
+        sources[1] ^= UINT64_C(1) << (bits - 1);
+    return rule == NAN_OF_FMA ? nan_of_fma(sources, bits) : first_nan(sources, count, bits);
+}
+
+struct op *finish_with_nans(struct wave *wave, struct op *op, bool is_wide, unsigned source_count,
+                            enum nan_rule rule) {
     const struct source result = {.slot = SLOT_NAN_RESULT, .is_row = true};
     unsigned bits = is_wide ? 64 : 32;
     FOR_EACH_LANE (lane, read_pair(wave, op->lanes)) {
@@ -30,7 +38,8 @@ struct op *finish_with_nans(struct wave *wave, struct op *op, bool is_wide, unsi
         if (is_wide ? isnan(double_from_bits(value)) : isnan(float_from_bits(value))) {
             uint64_t sources[MAX_SOURCES];
             read_sources(wave, op, lane, sources);
-            value = nan_result(sources, source_count, bits);
+            value = nan_by_rule(rule, sources, source_count, bits);
+            value = wave->mode & MODE_IEEE ? nan_result(&value, 1, bits) : value;
         }
         write_lane(wave, op, lane, value, bits / 32);
     }

@@ -22,9 +22,13 @@ struct op *run_per_lane(struct wave *wave, struct op *op, lane_operation *operat
         return run_per_lane(wave, op, name##_lane, result_dwords);                       \
     }
 
+// Which NaN an operation gives. The first is the rule of `first_nan`, and lanewise.h describes the others.
+enum nan_rule { FIRST_NAN, NAN_OF_DIFFERENCE, NAN_OF_FMA };
+
 // Finishes a float op whose result, left at SLOT_NAN_RESULT, may have NaNs. Hosts differ in which NaN they
-// give, so each is replaced by that of `nan_result`.
-struct op *finish_with_nans(struct wave *wave, struct op *op, bool is_wide, unsigned source_count);
+// give, so each is replaced by that of the rule. It is quieted only in IEEE mode.
+struct op *finish_with_nans(struct wave *wave, struct op *op, bool is_wide, unsigned source_count,
+                            enum nan_rule rule);
 
 // The forms of integer operations that have the clamp bit set.
 op_handler mad_u24_saturating, mad_i24_saturating, mad_u64_saturating, mad_i64_saturating;

@@ -7,7 +7,7 @@
 #define PLAIN_TABLES(X) \
     X(scalar) X(control) X(cross_lane) X(rare_integer) X(rare_float) X(rearrange) X(interpolate) X(export)
 #define VECTOR_TABLES(X) X(integer) X(float32) X(float64) X(convert) X(transcendental) X(compare) X(transfer)
-#define LANE_TABLES(X) VECTOR_TABLES(X) X(matrix) X(matrix_f64) X(small_float)
+#define LANE_TABLES(X) VECTOR_TABLES(X) X(dot) X(matrix) X(matrix_f64) X(small_float)
 
 #define X(name) extern const struct semantics_table name##_semantics;
 PLAIN_TABLES(X)

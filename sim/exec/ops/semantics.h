@@ -14,6 +14,7 @@ enum micro_op {
     MICRO_FLUSH_F64,
     MICRO_WIDEN_F16, // from the half that the immediate's shift picks
     MICRO_NARROW_F16,
+    MICRO_NARROW_AND_FLUSH_F16,
     MICRO_CLAMP_F32,
     MICRO_CLAMP_F64,
     MICRO_OMOD_F32, // b is the factor, and c the type's smallest normal
@@ -89,6 +90,12 @@ enum semantics_flag {
     SEM_WHOLE_INSTRUCTION = 1 << 9, // the handler reads op->instruction, and applies its modifiers itself
     SEM_LEAVES_BLOCK = 1 << 10,     // it never goes on to the next op
     SEM_SATURATES = 1 << 11,        // a 16-bit integer result, even without the clamp bit
+
+    // These qualify SEM_APPROXIMATE.
+    SEM_EXACT_FROM_CDNA3 = 1 << 12, // captures show what the later targets do
+    SEM_EXACT_FROM_CDNA4 = 1 << 13,
+    SEM_ROUNDS_TO_A_SIDE = 1 << 14, // a low or high gcnsim_approximation sets its rounding mode
+    SEM_FUNCTION = 1 << 15,         // a reciprocal, root or transcendental; see lanes/approximation.h
 };
 
 struct semantics {
@@ -97,6 +104,11 @@ struct semantics {
     op_handler *run;            // NULL for a hint
     op_handler *run_saturating; // for an integer result with the clamp bit, where `run` would wrap
 };
+
+static inline bool is_approximate_on(const struct isa_target *target, unsigned flags) {
+    return flags & SEM_APPROXIMATE && !(flags & SEM_EXACT_FROM_CDNA3 && isa_has(target, FEATURE_CDNA3)) &&
+           !(flags & SEM_EXACT_FROM_CDNA4 && isa_has(target, FEATURE_CDNA4));
+}
 
 // A row of a table: the operation, then the handler and any other members by name.
 #define SEMANTICS(id, ...) {.operation = (id), .run = __VA_ARGS__}

@@ -5,13 +5,14 @@
 #include "sim/exec/dispatch.h"
 #include "sim/exec/schedule/code_cache.h"
 
-// A thread's translations for one kernel. They depend on its descriptor and on the SIMD level, and their ops
-// point into the address space.
+// A thread's translations for one kernel. They depend on its descriptor, the SIMD level and the
+// approximation, and their ops point into the address space.
 struct translations {
     struct translations *next;
     uint64_t entry, end_address, memory_version;
     unsigned vgpr_count, agpr_count, accum_offset;
     gcnsim_simd simd;
+    gcnsim_approximation approximation;
     unsigned vgprs_used, agprs_used;
     struct code_cache code;
 };

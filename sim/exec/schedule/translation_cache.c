@@ -21,7 +21,8 @@ void translation_cache_clear(struct translation_cache *cache) {
 static bool suits(const struct translations *kept, const struct translations *wanted) {
     return kept->entry == wanted->entry && kept->end_address == wanted->end_address &&
            kept->vgpr_count == wanted->vgpr_count && kept->agpr_count == wanted->agpr_count &&
-           kept->accum_offset == wanted->accum_offset && kept->simd == wanted->simd;
+           kept->accum_offset == wanted->accum_offset && kept->simd == wanted->simd &&
+           kept->approximation == wanted->approximation;
 }
 
 // Unlinks and returns the translations that suit, or NULL. If the search passes MAX_KEPT_SIZE bytes of more
@@ -53,6 +54,7 @@ struct translations *translation_cache_take(struct translation_cache *cache,
                                         .agpr_count = start->agpr_count,
                                         .accum_offset = start->accum_offset,
                                         .simd = dispatch->simd,
+                                        .approximation = dispatch->approximation,
                                         .vgprs_used = start->vgpr_count,
                                         .agprs_used = start->agpr_count};
     if (cache->first && cache->first->memory_version != wanted.memory_version)

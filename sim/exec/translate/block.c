@@ -85,7 +85,7 @@ static void translate_instruction(struct translator *translator, struct instruct
     unify_operands(&translator->unified, translator->dispatch->start.accum_offset);
     translator->instruction = &translator->unified;
     const struct semantics *semantics = semantics_of(translator, instruction->opcode);
-    enum opcode_status status = opcode_status(instruction->opcode, semantics);
+    enum opcode_status status = opcode_status(translator->dispatch->target, instruction->opcode, semantics);
     if (status == OPCODE_UNSUPPORTED || status == OPCODE_MISSING) {
         emit_unsupported(translator, status == OPCODE_MISSING ? "it is not implemented"
                                                               : unsupported_because(instruction->opcode));

@@ -153,6 +153,6 @@ void emit_unsupported(struct translator *translator, const char *why) {
 
 void emit_note_if_approximate(struct translator *translator, const struct semantics *semantics) {
     enum isa_opcode opcode = translator->instruction->opcode;
-    if (semantics->flags & SEM_APPROXIMATE)
+    if (is_approximate_on(translator->dispatch->target, semantics->flags))
         emit_operation(translator, MICRO_NOTE_APPROXIMATE)->immediate = opcode;
 }

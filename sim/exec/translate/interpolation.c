@@ -70,7 +70,7 @@ void translate_interpolation(struct translator *translator, const struct semanti
     struct source addend = addend_of(translator);
     enum rounding rounding =
         translator->mode >> (has_halves(translator) ? MODE_ROUND_F64_SHIFT : MODE_ROUND_F32_SHIFT) & 3;
-    emit_rounding(translator, rounding);
+    emit_rounding(translator, rounding_to_side(translator, rounding));
     emit_into(translator, result, OP_V_MAD_F32, slope, coordinate, addend);
     finish_value(&vector, result, dst->type);
     deliver_result(&vector, result, dst->type);

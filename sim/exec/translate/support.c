@@ -23,7 +23,8 @@ static bool is_described_by_table(enum isa_opcode opcode) {
            operation->op_class == CLASS_COUNTER;
 }
 
-enum opcode_status opcode_status(enum isa_opcode opcode, const struct semantics *semantics) {
+enum opcode_status opcode_status(const struct isa_target *target, enum isa_opcode opcode,
+                                 const struct semantics *semantics) {
     const struct isa_operation *operation = isa_operation(opcode);
     if (unsupported_because(opcode))
         return OPCODE_UNSUPPORTED;
@@ -35,5 +36,5 @@ enum opcode_status opcode_status(enum isa_opcode opcode, const struct semantics 
         return OPCODE_MISSING;
     if (!semantics->run)
         return OPCODE_NO_EFFECT;
-    return semantics->flags & SEM_APPROXIMATE ? OPCODE_APPROXIMATE : OPCODE_EXACT;
+    return is_approximate_on(target, semantics->flags) ? OPCODE_APPROXIMATE : OPCODE_EXACT;
 }

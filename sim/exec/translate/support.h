@@ -15,7 +15,8 @@ enum opcode_status {
 };
 
 // `semantics` are the opcode's, or NULL if it has none.
-enum opcode_status opcode_status(enum isa_opcode opcode, const struct semantics *semantics);
+enum opcode_status opcode_status(const struct isa_target *target, enum isa_opcode opcode,
+                                 const struct semantics *semantics);
 
 // NULL for an operation that is not on the list.
 const char *unsupported_because(enum isa_opcode opcode);

@@ -32,6 +32,9 @@ static enum rounding rounding_for(const struct vector_instruction *vector) {
     enum isa_type source = element_type(operand_in(translator, ROLE_SRC0)->type);
     if (vector->flags & SEM_ROUNDS_TO_ZERO)
         return ROUND_TOWARD_ZERO;
+    if (vector->flags & SEM_ROUNDS_TO_A_SIDE &&
+        is_approximate_on(translator->dispatch->target, vector->flags))
+        return rounding_to_side(translator, ROUND_NEAREST_EVEN);
     if (vector->flags & (SEM_APPROXIMATE | SEM_ROUNDS_TO_NEAREST) || result == TYPE_NONE ||
         !(is_float(result) || is_float(source)))
         return ROUND_NEAREST_EVEN;
@@ -55,7 +58,9 @@ static void emit_handler(struct vector_instruction *vector, op_handler *run, uns
     op->dst = (uint16_t)dst;
     op->mask_dst = (uint16_t)destination_of(operand_in(translator, ROLE_MASK_DST));
     op->lanes = (uint16_t)vector->lanes;
-    op->immediate = modifier(translator, MOD_BITOP3) | is_inverted(translator->operation);
+    op->immediate = vector->flags & SEM_FUNCTION
+                        ? translator->dispatch->approximation
+                        : modifier(translator, MOD_BITOP3) | is_inverted(translator->operation);
 }
 
 static void emit_packed(struct vector_instruction *vector, op_handler *run) {

@@ -18,6 +18,12 @@ static inline unsigned flush_operation(enum isa_type type) {
     return type == TYPE_F16 ? MICRO_FLUSH_F16 : type == TYPE_F32 ? MICRO_FLUSH_F32 : MICRO_FLUSH_F64;
 }
 
+// The rounding mode of an approximate sum: toward the side that the user chose, or else `usual`.
+static inline enum rounding rounding_to_side(const struct translator *translator, enum rounding usual) {
+    gcnsim_approximation side = translator->dispatch->approximation;
+    return side == GCNSIM_APPROXIMATE_LOW ? ROUND_DOWN : side == GCNSIM_APPROXIMATE_HIGH ? ROUND_UP : usual;
+}
+
 // Whether a value of this type loses its denormals. `kept` is DENORMAL_INPUTS_KEPT or DENORMAL_OUTPUTS_KEPT.
 bool flushes_denormals(const struct vector_instruction *vector, enum isa_type type, unsigned kept);
 

@@ -28,6 +28,11 @@ static void step(const struct vector_instruction *vector, unsigned slot, unsigne
     emit_into(vector->translator, slot, operation, in_slot(slot), constant(b), constant(c));
 }
 
+static void narrow_result(const struct vector_instruction *vector, unsigned slot) {
+    bool flushes = flushes_denormals(vector, TYPE_F16, DENORMAL_OUTPUTS_KEPT);
+    step(vector, slot, flushes ? MICRO_NARROW_AND_FLUSH_F16 : MICRO_NARROW_F16, 0, 0);
+}
+
 // omod does nothing in IEEE mode, or while denormal results are kept.
 static uint32_t omod_in_effect(const struct translator *translator, enum isa_type type) {
     bool is_off = translator->mode & MODE_IEEE || denormal_field(translator, type) & DENORMAL_OUTPUTS_KEPT;
@@ -41,7 +46,7 @@ static void apply_omod(const struct vector_instruction *vector, unsigned slot, e
     if (!omod)
         return;
     if (type == TYPE_F16) {
-        step(vector, slot, MICRO_NARROW_F16, 0, 0);
+        narrow_result(vector, slot);
         step(vector, slot, MICRO_WIDEN_F16, 0, 0);
     }
     if (type == TYPE_F64)
@@ -61,8 +66,9 @@ static void finish_float(const struct vector_instruction *vector, unsigned slot,
     if (modifier(vector->translator, MOD_CLAMP))
         step(vector, slot, type == TYPE_F64 ? MICRO_CLAMP_F64 : MICRO_CLAMP_F32, 0, 0);
     if (type == TYPE_F16)
-        step(vector, slot, MICRO_NARROW_F16, 0, 0);
-    flush_result(vector, slot, type);
+        narrow_result(vector, slot);
+    else
+        flush_result(vector, slot, type);
 }
 
 // Two f16 that the handler has already packed.

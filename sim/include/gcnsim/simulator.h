@@ -23,6 +23,18 @@ typedef struct gcnsim_range {
 gcnsim_status gcnsim_simulator_create(gcnsim_simulator **simulator, gcnsim_error *error);
 void gcnsim_simulator_destroy(gcnsim_simulator *simulator);
 
+// What an approximate opcode gives: the number nearest to the true value, or the one below or above it.
+// docs/fidelity.md says which opcodes it applies to.
+typedef enum gcnsim_approximation {
+    GCNSIM_APPROXIMATE_NEAREST,
+    GCNSIM_APPROXIMATE_LOW,
+    GCNSIM_APPROXIMATE_HIGH,
+} gcnsim_approximation;
+
+// Applies to later launches and draws, and to bare waves that are created later.
+gcnsim_status gcnsim_set_approximation(gcnsim_simulator *simulator, gcnsim_approximation approximation,
+                                       gcnsim_error *error);
+
 // Makes a zeroed buffer, which the simulator owns. Pages that nobody touches take no memory.
 // Findings refer to it by `label`, such as "buffer 'y'".
 gcnsim_status gcnsim_allocate(gcnsim_simulator *simulator, size_t size, const char *label,

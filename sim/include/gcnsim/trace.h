@@ -138,6 +138,7 @@ typedef struct gcnsim_trace_run {
     // The global variables that its recorded steps wrote, by address. Each lies within one of `buffers`.
     const gcnsim_trace_buffer *variables;
     size_t variable_count;
+    gcnsim_approximation approximation;
 } gcnsim_trace_run;
 
 typedef struct gcnsim_trace_wave {

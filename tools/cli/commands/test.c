@@ -42,8 +42,8 @@ static uint64_t count_cores(void) {
 }
 
 static void gather_rerun_options(struct testing *testing) {
-    static const char *const names[] = {"--check", "--no-check",  "--strict", "--suppress",
-                                        "--clang", "--max-steps", "--threads"};
+    static const char *const names[] = {"--check", "--no-check",  "--strict",  "--suppress",
+                                        "--clang", "--max-steps", "--threads", "--approximate"};
     const struct invocation *invocation = testing->invocation;
     for (size_t i = 0; i < invocation->option_count; i++) {
         const struct given_option *option = &invocation->options[i];

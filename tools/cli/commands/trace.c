@@ -2,6 +2,7 @@
 #include "cli/commands.h"
 #include "host/base/failure.h"
 #include "host/base/text.h"
+#include "host/report/approximation.h"
 #include "host/report/findings.h"
 #include "host/report/trace_text.h"
 #include "host/session/tracing.h"
@@ -41,10 +42,11 @@ static json_t *run_as_json(const gcnsim_trace_run *run) {
         json_array_append_new(buffers, json_pack("{s:o, s:o, s:o}", "label", json_text(run->buffers[i].label),
                                                  "address", json_hex(run->buffers[i].address), "size",
                                                  json_count(run->buffers[i].size)));
-    return json_pack("{s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:o}", "launch", json_count(run->number), "title",
-                     json_text(run->title), "kernel", json_text(run->name), "target", json_text(run->target),
-                     "grid", json_triple(run->geometry.grid), "block", json_triple(run->geometry.block),
-                     "waves", json_count(run->wave_count), "buffers", buffers);
+    return json_pack("{s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:s}", "launch", json_count(run->number),
+                     "title", json_text(run->title), "kernel", json_text(run->name), "target",
+                     json_text(run->target), "grid", json_triple(run->geometry.grid), "block",
+                     json_triple(run->geometry.block), "waves", json_count(run->wave_count), "buffers",
+                     buffers, "approximate", approximation_names[run->approximation]);
 }
 
 static json_t *ending_as_json(const gcnsim_trace_run *run) {

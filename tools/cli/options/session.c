@@ -74,9 +74,22 @@ static gcnsim_status read_check_options(const struct invocation *invocation, str
     return GCNSIM_OK;
 }
 
+static gcnsim_status read_approximation(const struct invocation *invocation,
+                                        gcnsim_approximation *approximation, gcnsim_error *error) {
+    const char *text = option_value(invocation, "--approximate");
+    for (unsigned i = 0; text && approximation_names[i]; i++) {
+        if (!strcasecmp(text, approximation_names[i])) {
+            *approximation = (gcnsim_approximation)i;
+            return GCNSIM_OK;
+        }
+    }
+    return text ? refuse(error, "--approximate takes nearest, low or high, not '%s'", text) : GCNSIM_OK;
+}
+
 gcnsim_status read_session_options(const struct invocation *invocation, struct session_options *options,
                                    gcnsim_error *error) {
     TRY(read_check_options(invocation, &options->checks, error));
+    TRY(read_approximation(invocation, &options->approximation, error));
     TRY(read_profile_options(invocation, &options->profile, error));
     return read_trace_options(invocation, &options->trace, error);
 }

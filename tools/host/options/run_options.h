@@ -31,13 +31,14 @@
     {"--threads", "N", "host threads (default: one per core); with 1, a run repeats exactly"}, \
     {"--simd", "LEVEL", "baseline, avx2 or avx512 (default: the host's best); results are the same"}
 
-// The checks, profile and trace of a session.
+// The checks, approximation, profile and trace of a session.
 #define SESSION_OPTIONS \
     {"--check", "[=LIST]", "run only the listed checks; all,-hazard leaves one out (default: all)"}, \
     {"--no-check", NULL, "turn the checks off, so that only faults fail a run"}, \
     {"--strict", NULL, "fail on warnings too"}, \
     {"--suppress", "FILE", "accept the findings that this YAML file describes; repeat it for more files"}, \
     {"--write-suppressions", "FILE", "write, or add to, a file that accepts the findings of this run"}, \
+    {"--approximate", "SIDE", "approximate opcodes give the nearest value (default), or the low or high neighbour"}, \
     {"--profile", "[=ROWS]", "count what ran, and print the top rows of each table (default 10), or 'all'"}, \
     {"--callgrind", "FILE", "write those counts for KCachegrind"}, \
     {"--lcov", "FILE", "write the coverage of source lines, for genhtml"}, \

@@ -1,6 +1,7 @@
 #include "host/report/trace_text.h"
 
 #include "host/base/text.h"
+#include "host/report/approximation.h"
 #include "host/report/findings.h"
 
 #include <inttypes.h>
@@ -109,6 +110,8 @@ void print_run_title(FILE *stream, const gcnsim_trace_run *run) {
     print_safely(stream, "launch %" PRIu64 ": %s%s%s%s[%s], grid %u,%u,%u, block %u,%u,%u", run->number,
                  run->title, *run->title ? (*run->name ? ": " : " ") : "", run->name, *run->name ? " " : "",
                  run->target, grid[0], grid[1], grid[2], block[0], block[1], block[2]);
+    if (run->approximation != GCNSIM_APPROXIMATE_NEAREST)
+        fprintf(stream, ", approximate %s", approximation_names[run->approximation]);
 }
 
 void print_finding_briefly(FILE *stream, const gcnsim_finding *finding) {

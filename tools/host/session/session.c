@@ -21,6 +21,7 @@ gcnsim_status start_session(struct session *session, gcnsim_error *error) {
 gcnsim_status attach_session(struct session *session, gcnsim_simulator *simulator, const char *title,
                              gcnsim_error *error) {
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    TRY(gcnsim_set_approximation(simulator, session->options.approximation, error));
     gcnsim_status status = apply_checking(&session->checking, simulator, error);
     pthread_mutex_lock(&lock);
     if (status == GCNSIM_OK && session->profile)

@@ -10,6 +10,7 @@
 #define HOST_SESSION_SESSION_H
 
 #include "host/base/output.h"
+#include "host/report/approximation.h"
 #include "host/session/checking.h"
 #include "host/session/tracing.h"
 
@@ -22,6 +23,7 @@ struct profile_options {
 
 // Zero is the default for every field.
 struct session_options {
+    gcnsim_approximation approximation;
     struct check_options checks;
     struct trace_options trace;
     struct profile_options profile;

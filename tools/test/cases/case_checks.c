@@ -42,6 +42,9 @@ gcnsim_status apply_case_checks(const struct test_case *test, const struct sessi
     if (!request->options.max_steps)
         request->options.max_steps = steps ? steps : UINT64_MAX;
     gcnsim_simulator *simulator = request->simulator;
+    unsigned approximation = session->options.approximation;
+    TRY(read_choice(setting(test, "approximate"), approximation_names, &approximation, error));
+    TRY(gcnsim_set_approximation(simulator, (gcnsim_approximation)approximation, error));
     TRY(apply_checking(&session->checking, simulator, error));
     TRY(choose_checks(test, &session->options.checks, simulator, &checks->are_on, error));
     checks->is_strict = session->options.checks.is_strict;
