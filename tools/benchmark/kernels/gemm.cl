@@ -1,9 +1,10 @@
-// C = A * B with MFMA, for square row-major matrices. The factors are f32 or f16, and C is f32.
+// C = A * B with MFMA, for square row-major matrices. The factors are f32, f16 or fp8, and C is f32.
 #pragma OPENCL EXTENSION cl_khr_fp16 : enable
 
 #define LANE (get_local_id(0) % 64)
 #define MFMA_F32(a, b, sum) __builtin_amdgcn_mfma_f32_32x32x2f32(a, b, sum, 0, 0, 0)
 #define MFMA_F16(a, b, sum) __builtin_amdgcn_mfma_f32_32x32x8f16(a, b, sum, 0, 0, 0)
+#define MFMA_FP8(a, b, sum) __builtin_amdgcn_mfma_f32_32x32x16_fp8_fp8(a, b, sum, 0, 0, 0)
 
 static void store_tile(global float *corner, uint side, float16 sum) {
     for (uint i = 0; i < 16; i++)
@@ -65,3 +66,7 @@ PLAIN(plain_f32, float, float, 1, MFMA_F32)
 PLAIN(plain_f16, half, half4, 4, MFMA_F16)
 TILED(tiled_f32, float, float, 1, MFMA_F32)
 TILED(tiled_f16, half, half4, 4, MFMA_F16)
+#if defined(__gfx942__) || defined(__gfx950__)
+PLAIN(plain_fp8, uchar, long, 8, MFMA_FP8)
+TILED(tiled_fp8, uchar, long, 8, MFMA_FP8)
+#endif
