@@ -91,6 +91,7 @@ static void read_variable(struct section_reader *reader, struct decoder *in, gcn
     require(in, variable->type);
     variable->kind = (gcnsim_variable_kind)get_at_most(in, GCNSIM_VARIABLE_CONSTANT);
     variable->line = (uint32_t)get_at_most(in, UINT32_MAX);
+    variable->last_line = (uint32_t)get_at_most(in, UINT32_MAX);
     variable->id = get_number(in);
     variable->offset = get_number(in);
     gcnsim_variable_location *locations = get_items(reader, in, &variable->location_count, sizeof *locations);

@@ -58,6 +58,7 @@ static void put_variable(struct debug_writer *writer, const gcnsim_variable *var
     put_type_number(writer, variable->type);
     put_number(body, variable->kind);
     put_number(body, variable->line);
+    put_number(body, variable->last_line);
     put_number(body, variable->id);
     put_number(body, variable->offset);
     put_number(body, variable->location_count);

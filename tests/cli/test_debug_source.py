@@ -130,11 +130,33 @@ class OpenCL(SourceTest):
         values = {"zebra[7]": "50", "apple[2][3]": "-35", "flags[16]": "116", "table": "{5, 1, 2, 3}"}
         self.assert_values(self.optimised, ["goto end"], values)
 
+    def test_arrays_in_lds_are_found_or_not_shown(self):
+        """Array N holds only N. Without the unused one the size fits, but with an unused twin it is ambiguous."""
+        arrays = ["char odd[33]", "short even[51]", "int b[100]", "int aa[100]", "double big[70]", "long16 wide[17]"]
+        for level, unused in [("-O0", "int spare[100]"), ("-O2", "int spare[333]"), ("-O2", "int spare[100]")]:
+            names = [re.search(r" (\w+)\[(\d+)", array).groups() for array in [*arrays, unused]]
+            source = "kernel void k(global long *io, int k) {\n" + "".join(f"local {a};\n" for a in [*arrays, unused])
+            for number, (name, count) in enumerate(names, 1):
+                source += f"for (int i = 0; i < {count}; i++) {name}[i] = {number} + io[i & 1];\n"
+            source += "barrier(CLK_LOCAL_MEM_FENCE);\nio[0] = odd[k] + even[k] + b[k] + aa[k] + big[k] + wide[k].s3;\n}"
+            self.write("lds.cl", source)
+            launch = ["lds.cl", level, "--grid", "1", "--arg", "zeros:i64:2", "--arg", "1", "--no-check"]
+            self.gcnsim(*launch, "--trace", "lds.trace")
+            shown = ["odd[32]", "even[50]", "b[99]", "aa[99]", "big[69]", "wide[16].sf"]
+            is_ambiguous = (level, unused) == ("-O2", "int spare[100]")
+            values = {name: "<optimized out>" if is_ambiguous else str(n) for n, name in enumerate(shown, 1)}
+            self.assert_values("lds.trace", ["goto end"], values, lane=0)
+
     def test_a_name_means_the_innermost_variable(self):
         answers = self.debug(self.plain, "break {add} if i == 2", "continue", "print me", "info locals", "lanes total")
         self.assertEqual(answers[2], "me = 2")
         self.assertRegex(answers[3], r"(?ms)^me = 5 \(hidden; from line \d+\)$.*^i = 2\nme = 2$")
         self.assertRegex(answers[4], r"\[0\] +~0 +35 +~0 +37 ")
+
+    def test_a_variable_whose_block_is_optimised_away_still_hides_the_outer_one(self):
+        inner, outer = self.debug(self.optimised, "break triple", "continue 2", "up", "print me", "info locals")[3:]
+        self.assertRegex(inner, r"^me = (1|<optimized out>)")
+        self.assertRegex(outer, r"(?m)^me = 5 \(hidden")
 
     def test_frames_have_their_own_variables(self):
         commands = ["break {return} if value == 1", "continue", "backtrace", "print total", "up", "print total", "down"]

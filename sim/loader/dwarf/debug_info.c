@@ -202,6 +202,7 @@ void debug_info_free(struct debug_info *info) {
     free(info->variables.items);
     free(info->locations.items);
     free(info->ranges.items);
+    free(info->ids.items);
     free((void *)info->scope_by_dword.items);
 }
 

@@ -25,6 +25,7 @@ struct debug_info {
     LIST(gcnsim_variable) variables;
     LIST(gcnsim_variable_location) locations;
     LIST(gcnsim_code_range) ranges;
+    LIST(uint64_t) ids;
     LIST(const gcnsim_scope *) scope_by_dword;
 };
 
@@ -71,6 +72,7 @@ gcnsim_pointer_space space_numbered(Dwarf_Die *die, uint64_t dwarf_space);
 
 // Returns false for an entry that is no named variable, parameter or template constant.
 bool describe_variable(struct debug_info *info, Dwarf_Die *die, gcnsim_variable *variable);
+uint64_t variable_id(Dwarf_Die *variable);
 bool is_located_in_lds(Dwarf_Die *variable);
 
 // scopes.c

@@ -5,12 +5,15 @@
 // only if it has the size that the kernel's descriptor states.
 #include "sim/loader/dwarf/internal.h"
 
+#include <inttypes.h>
+
 enum { MAX_LDS_VARIABLES = 128, MAX_LDS_BYTES = 1 << 20, WIDEST_ACCESS = 16, MOST_PARTS_OF_A_SPLIT = 16 };
 
 struct lds_variable {
     gcnsim_variable variable;
-    const char *symbol; // orders variables of the same alignment and size
-    uint64_t alignment;
+    const char *symbol;   // orders variables of the same alignment and size
+    const void *function; // its entry, or NULL for a global variable
+    uint64_t alignment, natural_alignment;
     bool is_placed;
 };
 
@@ -45,6 +48,8 @@ static uint64_t alignment_of(struct debug_info *info, Dwarf_Die *die, const gcns
 // `function` is NULL for a global variable.
 static const char *symbol_of(const struct layout *layout, Dwarf_Die *die, Dwarf_Die *function) {
     const char *name = text_attribute(die, DW_AT_name), *mangled = text_attribute(die, DW_AT_linkage_name);
+    if (!layout->sorts_by_symbol) // before clang 16, one function's variables keep the order of the source
+        return debug_format(layout->info, "%020" PRIu64, variable_id(die));
     if (*mangled || !function)
         return *mangled ? mangled : name;
     const char *owner = text_attribute(function, DW_AT_name);
@@ -65,8 +70,12 @@ static void add_candidate(struct layout *layout, Dwarf_Die *die, Dwarf_Die *func
         if (layout->variables[i].variable.id == variable.id)
             return;
     variable.kind = GCNSIM_VARIABLE_STATIC;
-    layout->variables[layout->count++] = (struct lds_variable){
-        variable, symbol_of(layout, die, function), alignment_of(layout->info, die, variable.type), false};
+    layout->variables[layout->count++] =
+        (struct lds_variable){.variable = variable,
+                              .symbol = symbol_of(layout, die, function),
+                              .function = function ? function->addr : NULL,
+                              .alignment = alignment_of(layout->info, die, variable.type),
+                              .natural_alignment = natural_alignment(layout->info, variable.type, 0)};
 }
 
 // Only its position tells a static variable from one that was optimised out: it comes before the parameters.
@@ -154,8 +163,11 @@ static uint64_t pack(struct layout *layout) {
 }
 
 // The struct is padded to the alignment of its members' types, or to that of dynamic LDS.
-static bool has_size(uint64_t end, uint32_t lds_size) {
-    for (uint64_t alignment = 1; alignment <= WIDEST_ACCESS; alignment *= 2)
+static bool has_size(const struct layout *layout, uint64_t end, uint32_t lds_size) {
+    uint64_t widest = WIDEST_ACCESS;
+    for (size_t i = 0; i < layout->count; i++)
+        widest = max_u64(widest, min_u64(layout->variables[i].natural_alignment, MAX_LDS_BYTES));
+    for (uint64_t alignment = 1; alignment <= widest; alignment *= 2)
         if (round_up(end, alignment) == lds_size)
             return true;
     return false;
@@ -168,7 +180,7 @@ static void drop_unused(struct layout *layout, uint32_t lds_size) {
     for (size_t i = 0; i < layout->count; i++) {
         struct layout rest = *layout;
         rest.variables[i] = rest.variables[--rest.count];
-        if (has_size(pack(&rest), lds_size)) {
+        if (has_size(&rest, pack(&rest), lds_size)) {
             unused = i;
             count++;
         }
@@ -193,7 +205,7 @@ static uint64_t first_doubtful_address(const struct layout *layout, uint64_t end
         const gcnsim_variable *variable = &layout->variables[i].variable;
         if (variable->offset + variable->type->size < end &&
             (may_be_split(variable->type) ||
-             (end != lds_size && has_size(end - variable->type->size, lds_size))))
+             (end != lds_size && has_size(layout, end - variable->type->size, lds_size))))
             address = min_u64(address, variable->offset);
     }
     return address;
@@ -203,7 +215,8 @@ static bool has_unknown_order(const struct layout *layout, const struct lds_vari
     for (const struct lds_variable *other = layout->variables; other < layout->variables + layout->count;
          other++)
         if (other != one && !compare_shapes(one, other) &&
-            (!layout->sorts_by_symbol || !strcmp(one->symbol, other->symbol)))
+            (layout->sorts_by_symbol ? !strcmp(one->symbol, other->symbol)
+                                     : one->function != other->function))
             return true;
     return false;
 }
@@ -227,11 +240,12 @@ static void add_lds_variables(struct debug_info *info, const gcnsim_kernel *kern
         end = pack(&layout);
     }
     // What several kernels reach through calls is packed by other rules.
-    if (!has_size(end, lds_size) && gcnsim_kernel_count(kernel->object) == 1 && layout.sorts_by_symbol) {
+    if (!has_size(&layout, end, lds_size) && gcnsim_kernel_count(kernel->object) == 1 &&
+        layout.sorts_by_symbol) {
         add_from_unit(&layout, &unit, NULL, 0);
         end = pack(&layout);
     }
-    uint64_t limit = has_size(end, lds_size) ? first_doubtful_address(&layout, end, lds_size) : 0;
+    uint64_t limit = has_size(&layout, end, lds_size) ? first_doubtful_address(&layout, end, lds_size) : 0;
     for (const struct lds_variable *one = layout.variables; one < layout.variables + layout.count; one++)
         if (one->variable.offset < limit && !has_unknown_order(&layout, one))
             PUSH_OR_JUMP(info->variables, one->variable);

@@ -80,6 +80,59 @@ static void add_variables(struct debug_info *info, Dwarf_Die *parent, bool is_ot
     }
 }
 
+// Lists the variables of the blocks that have code, by the ids that they get.
+static void list_block_variables(struct debug_info *info, Dwarf_Die *parent, unsigned depth) {
+    Dwarf_Die block, origin, die;
+    FOR_EACH_CHILD (info, block, parent) {
+        if (dwarf_tag(&block) != DW_TAG_lexical_block || depth == MAX_SCOPE_DEPTH)
+            continue;
+        list_block_variables(info, &block, depth + 1);
+        if (!dwarf_hasattr(&block, DW_AT_low_pc) && !dwarf_hasattr(&block, DW_AT_ranges))
+            continue;
+        FOR_EACH_CHILD (info, die,
+                        follow_attribute(&block, DW_AT_abstract_origin, &origin) ? &origin : &block)
+            PUSH_OR_JUMP(info->ids, variable_id(&die));
+    }
+}
+
+// Returns the line before the first declaration in `parent` that follows `line`, or `limit` if that is less.
+static uint32_t line_before_next(struct debug_info *info, Dwarf_Die *parent, Dwarf_Die *skipped,
+                                 uint32_t line, uint32_t limit) {
+    Dwarf_Die die, first;
+    FOR_EACH_CHILD (info, die, parent) {
+        bool is_block = dwarf_tag(&die) == DW_TAG_lexical_block && dwarf_child(&die, &first) == 0;
+        uint64_t next = number_attribute(is_block ? &first : &die, DW_AT_decl_line);
+        if (die.addr != skipped->addr && next > line)
+            limit = (uint32_t)min_u64(limit, next - 1);
+    }
+    return limit;
+}
+
+// Adds the variables of the blocks that the optimiser has dropped. Without them, such a name would mean an
+// outer variable.
+static void add_dropped_variables(struct debug_info *info, Dwarf_Die *parent, uint32_t limit,
+                                  unsigned depth) {
+    Dwarf_Die block, die;
+    FOR_EACH_CHILD (info, block, parent) {
+        if (dwarf_tag(&block) != DW_TAG_lexical_block || depth == MAX_SCOPE_DEPTH ||
+            dwarf_child(&block, &die) != 0)
+            continue;
+        uint32_t first_line = (uint32_t)number_attribute(&die, DW_AT_decl_line);
+        uint32_t last_line = first_line ? line_before_next(info, parent, &block, first_line, limit) : limit;
+        FOR_EACH_CHILD (info, die, &block) {
+            gcnsim_variable variable;
+            size_t index = LIST_COUNT_BELOW(info->ids, variable_id(&die));
+            if ((index < info->ids.count && info->ids.items[index] == variable_id(&die)) ||
+                !describe_variable(info, &die, &variable))
+                continue;
+            variable.last_line = (uint32_t)max_u64(last_line, 1);
+            variable.location_count = 0;
+            PUSH_OR_JUMP(info->variables, variable);
+        }
+        add_dropped_variables(info, &block, last_line, depth + 1);
+    }
+}
+
 // Parameters keep their order, and the rest go by line.
 static int compare_variables(const void *left, const void *right) {
     const gcnsim_variable *a = left, *b = right;
@@ -138,6 +191,12 @@ static void add_scope(struct debug_info *info, const struct function *function, 
     size_t count = list_entries_of(info, die, entries);
     for (size_t i = 0; i < count; i++)
         add_variables(info, &entries[i], i > 0 && i + 1 < count);
+    if (scope->kind != GCNSIM_SCOPE_BLOCK && scope->is_optimised) {
+        info->ids.count = 0;
+        list_block_variables(info, die, 0);
+        LIST_SORT(info->ids, compare_by_address);
+        add_dropped_variables(info, entries, UINT32_MAX, 0);
+    }
     LIST_SORT(info->variables, compare_variables);
     keep_variables(info, scope);
     assign_addresses(info, function, die, scope);

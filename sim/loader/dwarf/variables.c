@@ -97,19 +97,23 @@ static gcnsim_variable_kind kind_of_variable(const struct debug_info *info, int 
                                                                                      : GCNSIM_VARIABLE_LOCAL;
 }
 
+uint64_t variable_id(Dwarf_Die *variable) {
+    Dwarf_Die origin;
+    return dwarf_dieoffset(follow_attribute(variable, DW_AT_abstract_origin, &origin) ? &origin : variable);
+}
+
 bool describe_variable(struct debug_info *info, Dwarf_Die *die, gcnsim_variable *variable) {
     int tag = dwarf_tag(die);
     if ((tag != DW_TAG_variable && tag != DW_TAG_formal_parameter &&
          tag != DW_TAG_template_value_parameter) ||
         dwarf_hasattr(die, DW_AT_declaration))
         return false;
-    Dwarf_Die origin;
     Dwarf_Attribute attribute;
     *variable = (gcnsim_variable){
         .name = text_attribute(die, DW_AT_name),
         .type = type_of(info, die),
         .line = (uint32_t)number_attribute(die, DW_AT_decl_line),
-        .id = dwarf_dieoffset(follow_attribute(die, DW_AT_abstract_origin, &origin) ? &origin : die),
+        .id = variable_id(die),
     };
     info->locations.count = 0;
     if (dwarf_attr(die, DW_AT_location, &attribute) && !is_located_in_lds(die))

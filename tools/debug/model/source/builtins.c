@@ -66,7 +66,6 @@ bool find_builtin(struct evaluator *evaluator, const char *name, struct typed_va
         uint64_t bits;
     } numbers[] = {{"lane", integer, evaluator->lane},
                    {"wave", integer, evaluator->wave.index},
-                   {"step", wide, evaluator->position.step},
                    {"pc", wide, evaluator->frame.code.pc},
                    {"true", truth, 1},
                    {"false", truth, 0},

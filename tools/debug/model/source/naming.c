@@ -92,6 +92,28 @@ static struct source_name name_global(struct evaluator *evaluator, gcnsim_trace_
     return name;
 }
 
+// Dynamic LDS goes by the kernel's local pointer that lies nearest below it.
+static struct source_name name_lds(struct evaluator *evaluator, gcnsim_trace_span span) {
+    const gcnsim_scope *launch = evaluator->info.launch;
+    const gcnsim_variable *variable = gcnsim_find_lds_variable(launch, span.address);
+    if (variable)
+        return name_part(variable, span.address - variable->offset, span.size);
+    gcnsim_variable array = {0};
+    for (size_t i = 0; launch && i < launch->variable_count && span.address < evaluator->run->lds_size; i++) {
+        const gcnsim_variable *parameter = &launch->variables[i];
+        const gcnsim_source_type *type = parameter->type;
+        struct typed_value pointer;
+        uint64_t base;
+        if (type->kind == GCNSIM_KIND_POINTER && type->space == GCNSIM_POINTER_LDS && type->element &&
+            find_launch_value(evaluator, parameter->name, &pointer) &&
+            !read_scalar(evaluator, pointer, &base) && base <= span.address && base >= array.offset)
+            array = (gcnsim_variable){
+                .name = parameter->name, .type = array_of(evaluator, type->element, 0), .offset = base};
+    }
+    return array.name ? name_part(&array, span.address - array.offset, span.size)
+                      : (struct source_name){"", NULL};
+}
+
 static struct source_name name_location_in(struct evaluator *evaluator, const struct location *location) {
     gcnsim_trace_span span = location->span;
     struct value_piece wanted = {.kind = PIECE_MEMORY};
@@ -104,11 +126,7 @@ static struct source_name name_location_in(struct evaluator *evaluator, const st
         find_private_address(evaluator->run, evaluator->wave.index, span.address, &evaluator->lane,
                              &wanted.address))
         return name_in_frames(evaluator, &wanted, span.size);
-    const gcnsim_variable *variable = span.space == GCNSIM_SPACE_LDS
-                                          ? gcnsim_find_lds_variable(evaluator->info.launch, span.address)
-                                          : NULL;
-    return variable ? name_part(variable, span.address - variable->offset, span.size)
-                    : (struct source_name){"", NULL};
+    return span.space == GCNSIM_SPACE_LDS ? name_lds(evaluator, span) : (struct source_name){"", NULL};
 }
 
 struct source_name name_in_source(struct debugger *debugger, gcnsim_trace_position position,

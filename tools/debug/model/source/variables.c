@@ -1,17 +1,22 @@
 #include "debug/model/source/variables.h"
 
-static void add_scope(const gcnsim_scope *scope, struct variable_list *list) {
+static bool may_be_in_scope(const gcnsim_variable *variable, uint32_t line) {
+    return !variable->last_line || (line >= variable->line && line <= variable->last_line);
+}
+
+static void add_scope(const gcnsim_scope *scope, uint32_t line, struct variable_list *list) {
     if (scope->kind == GCNSIM_SCOPE_BLOCK)
-        add_scope(scope->parent, list);
+        add_scope(scope->parent, line, list);
     for (size_t i = 0; i < scope->variable_count; i++)
-        if (scope->variables[i].kind != GCNSIM_VARIABLE_CONSTANT)
+        if (scope->variables[i].kind != GCNSIM_VARIABLE_CONSTANT &&
+            may_be_in_scope(&scope->variables[i], line))
             LIST_PUSH(*list, &scope->variables[i]);
 }
 
 void list_variables(const struct frame *frame, struct variable_list *list) {
     list->count = 0;
     if (frame->code.scope)
-        add_scope(frame->code.scope, list);
+        add_scope(frame->code.scope, frame->line, list);
 }
 
 // A global variable goes by its name with or without its namespaces.
@@ -33,20 +38,23 @@ static const gcnsim_scope *enclosing_scope(const gcnsim_scope *scope) {
 // A block's variable hides an outer one only from the line that declares it.
 const gcnsim_variable *find_variable(const struct frame *frame, const char *name,
                                      struct gcnsim_suggestion *suggestion) {
-    const gcnsim_variable *declared_later = NULL;
+    const gcnsim_variable *latest = NULL, *declared_later = NULL;
     for (const gcnsim_scope *scope = frame->code.scope; scope; scope = enclosing_scope(scope)) {
         for (size_t i = 0; i < scope->variable_count; i++) {
             const gcnsim_variable *variable = &scope->variables[i];
             if (suggestion)
                 gcnsim_offer_suggestion(suggestion, variable->name);
-            if (!is_named(variable, name))
+            if (!is_named(variable, name) || !may_be_in_scope(variable, frame->line))
                 continue;
-            if (scope->kind == GCNSIM_SCOPE_UNIT || !frame->line || variable->line <= frame->line)
-                return variable;
-            declared_later = declared_later ? declared_later : variable;
+            if (scope->kind == GCNSIM_SCOPE_UNIT)
+                return latest ? latest : variable;
+            if (frame->line && variable->line > frame->line)
+                declared_later = declared_later ? declared_later : variable;
+            else if (!latest || (variable->last_line && variable->line > latest->line))
+                latest = variable;
         }
     }
-    return declared_later;
+    return latest ? latest : declared_later;
 }
 
 bool find_launch_value(struct evaluator *evaluator, const char *name, struct typed_value *value) {
