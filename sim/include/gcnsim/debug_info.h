@@ -91,8 +91,8 @@ typedef struct gcnsim_variable {
     const gcnsim_source_type *type;
     gcnsim_variable_kind kind;
     uint32_t line;
-    // If the compiler has dropped its block, it is listed with its function, and this is the last line that
-    // the block can reach. Otherwise 0.
+    // If the compiler has dropped its block, it is listed with the enclosing scope, and this is the last line
+    // that the block can reach. Otherwise 0.
     uint32_t last_line;
     uint64_t id; // the same wherever one variable is described
     const gcnsim_variable_location *locations;

@@ -108,6 +108,16 @@ static uint32_t line_before_next(struct debug_info *info, Dwarf_Die *parent, Dwa
     return limit;
 }
 
+static bool has_code(struct debug_info *info, Dwarf_Die *block) {
+    Dwarf_Die die;
+    FOR_EACH_CHILD (info, die, block) {
+        size_t index = LIST_COUNT_BELOW(info->ids, variable_id(&die));
+        if (index < info->ids.count && info->ids.items[index] == variable_id(&die))
+            return true;
+    }
+    return false;
+}
+
 // Adds the variables of the blocks that the optimiser has dropped. Without them, such a name would mean an
 // outer variable.
 static void add_dropped_variables(struct debug_info *info, Dwarf_Die *parent, uint32_t limit,
@@ -115,15 +125,13 @@ static void add_dropped_variables(struct debug_info *info, Dwarf_Die *parent, ui
     Dwarf_Die block, die;
     FOR_EACH_CHILD (info, block, parent) {
         if (dwarf_tag(&block) != DW_TAG_lexical_block || depth == MAX_SCOPE_DEPTH ||
-            dwarf_child(&block, &die) != 0)
+            dwarf_child(&block, &die) != 0 || has_code(info, &block))
             continue;
         uint32_t first_line = (uint32_t)number_attribute(&die, DW_AT_decl_line);
         uint32_t last_line = first_line ? line_before_next(info, parent, &block, first_line, limit) : limit;
         FOR_EACH_CHILD (info, die, &block) {
             gcnsim_variable variable;
-            size_t index = LIST_COUNT_BELOW(info->ids, variable_id(&die));
-            if ((index < info->ids.count && info->ids.items[index] == variable_id(&die)) ||
-                !describe_variable(info, &die, &variable))
+            if (!describe_variable(info, &die, &variable))
                 continue;
             variable.last_line = (uint32_t)max_u64(last_line, 1);
             variable.location_count = 0;
@@ -191,7 +199,7 @@ static void add_scope(struct debug_info *info, const struct function *function, 
     size_t count = list_entries_of(info, die, entries);
     for (size_t i = 0; i < count; i++)
         add_variables(info, &entries[i], i > 0 && i + 1 < count);
-    if (scope->kind != GCNSIM_SCOPE_BLOCK && scope->is_optimised) {
+    if (scope->is_optimised) {
         info->ids.count = 0;
         list_block_variables(info, die, 0);
         LIST_SORT(info->ids, compare_by_address);
