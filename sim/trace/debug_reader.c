@@ -204,7 +204,7 @@ static gcnsim_status add_debug_info(gcnsim_trace *trace, uint64_t code, gcnsim_e
 }
 
 gcnsim_status gcnsim_trace_read_debug_info(gcnsim_trace *trace, uint64_t run_index,
-                                           gcnsim_trace_debug_info *found, gcnsim_error *error) {
+                                           gcnsim_trace_debug_info *info, gcnsim_error *error) {
     const struct trace_run *run = find_trace_run(trace, run_index, error);
     if (!run)
         return GCNSIM_ERROR;
@@ -213,13 +213,13 @@ gcnsim_status gcnsim_trace_read_debug_info(gcnsim_trace *trace, uint64_t run_ind
         index++;
     if (index == trace->debug_infos.count)
         TRY(add_debug_info(trace, run->code, error));
-    const struct trace_debug_info *info = &trace->debug_infos.items[index];
-    if (info->is_out_of_memory || trace->arena.has_failed)
+    const struct trace_debug_info *joined = &trace->debug_infos.items[index];
+    if (joined->is_out_of_memory || trace->arena.has_failed)
         return fail_no_memory(error);
-    *found = (gcnsim_trace_debug_info){info->ranges.items, info->ranges.count, info->types.items,
-                                       info->types.count, NULL};
-    for (size_t i = 0; i < info->launches.count; i++)
-        if (info->launches.items[i].entry == run->info.entry)
-            found->launch = info->launches.items[i].scope;
+    *info = (gcnsim_trace_debug_info){joined->ranges.items, joined->ranges.count, joined->types.items,
+                                      joined->types.count, NULL};
+    for (size_t i = 0; i < joined->launches.count; i++)
+        if (joined->launches.items[i].entry == run->info.entry)
+            info->launch = joined->launches.items[i].scope;
     return GCNSIM_OK;
 }

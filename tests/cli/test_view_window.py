@@ -7,6 +7,7 @@ import time
 import unittest
 
 from shader_support import write_examples
+from source_support import OPENCL, line_of, record
 from support import GCNSIM, main
 from view_support import LAUNCH, ViewTest
 
@@ -36,8 +37,12 @@ class WindowTest(ViewTest):
         # SDL looks for the desktop's message bus, and that library keeps some memory to the end.
         self.environment["DBUS_SESSION_BUS_ADDRESS"] = "disabled:"
         self.environment["LSAN_OPTIONS"] = f"suppressions={self.write('leaks', 'leak:libdbus-1.so')}"
+        self.start(*self.words)
+
+    def start(self, *arguments):
+        self.log.write_text("")
         self.viewer = subprocess.Popen(
-            [GCNSIM, "view", *self.words], cwd=self.folder, env=self.environment, stderr=subprocess.PIPE, text=True
+            [GCNSIM, "view", *arguments], cwd=self.folder, env=self.environment, stderr=subprocess.PIPE, text=True
         )
         self.addCleanup(self.viewer.communicate)
         self.addCleanup(self.viewer.kill)
@@ -95,6 +100,23 @@ class Window(WindowTest):
         self.xdotool("key", "question")
         self.wait_until(lambda frame: any("Move; with Shift, backward" in row for row in frame.rows()))
         self.xdotool("key", "Escape")
+        self.quit()
+
+    def test_mouse_in_source(self):
+        self.quit()
+        self.start(record(self.folder, "O0.trace", OPENCL, "-O0"))
+        self.xdotool("type", f"/line {line_of('before')}")
+        self.xdotool("key", "Return")
+        self.wait_until(lambda frame: f"{line_of('before')} ▶ int total = 0; // before" in frame.rows("Source"))
+        _, y = self.frame.middle_of("Source", str(line_of("loop")))
+        self.click(self.frame.panels["Source"][0] + 14, y)
+        self.expect("", "Breakpoint 1 at")
+        self.xdotool("key", "c")
+        self.wait_until(lambda frame: frame.message == "Breakpoint 1")
+        self.click(*self.frame.middle_of("Source", "total"))
+        self.wait_until(lambda frame: frame.position.endswith("lane 0, total"))
+        self.click(*self.frame.middle_of("Source", "total"))
+        self.expect("total", "Write: total <not set> -> 0")
         self.quit()
 
     def test_mouse(self):

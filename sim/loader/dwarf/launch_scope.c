@@ -258,8 +258,9 @@ static void add_parameters(struct debug_info *info, const gcnsim_kernel_info *ke
         function = &origin;
     FOR_EACH_CHILD (info, die, function) {
         gcnsim_variable variable;
-        if (dwarf_tag(&die) != DW_TAG_formal_parameter || count++ >= kernel->parameter_count ||
-            !describe_variable(info, &die, &variable) ||
+        bool is_parameter = dwarf_tag(&die) == DW_TAG_formal_parameter;
+        count += is_parameter;
+        if (!is_parameter || count > kernel->parameter_count || !describe_variable(info, &die, &variable) ||
             variable.type->size != kernel->parameters[count - 1].size)
             continue;
         variable.offset = kernel->parameters[count - 1].offset;

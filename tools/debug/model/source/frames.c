@@ -51,7 +51,7 @@ static void describe_code(struct debugger *debugger, struct frame *frame, uint64
     const gcnsim_trace_line *line = NULL;
     find_line(debugger->trace, frame->run, pc, &line, NULL);
     frame->code = (gcnsim_frame){.name = line ? line->function : NULL, .pc = pc};
-    frame->is_own = has_source(line);
+    frame->is_own = line && has_source(line);
     frame->source = frame->is_own ? line->source : NULL;
     frame->file = frame->is_own ? line->source->path : NULL;
     frame->line = frame->is_own ? line->source_line : 0;
