@@ -208,7 +208,7 @@ static void draw_text(struct view *view, struct pen *pen, const char *text, uint
 static void draw_line(struct view *view, struct rect area, uint32_t line, int number_cells,
                       struct line_facts facts) {
     struct canvas *canvas = &view->canvas;
-    char text[MAX_SHOWN];
+    char text[MAX_SHOWN] = "";
     bool is_current =
         view->frame.source == view->source.file && view->frame.line == line && view->cursor->next;
     bool is_hovered = add_hit_area(view, area, (struct action){.kind = ACTION_PICK_LINE, .number = line});
