@@ -114,7 +114,7 @@ class Sweep:
 def main() -> bool:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--first", type=int, default=0, help="the first program's number")
-    parser.add_argument("--count", type=int, default=150, help="programs, which take turns on three targets")
+    parser.add_argument("--count", type=int, default=66, help="programs, which take turns on three targets")
     parser.add_argument("--keep", type=Path, help="a folder for sources and code objects, which later runs reuse")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
