@@ -62,6 +62,13 @@ void gcnsim_set_element_type(gcnsim_simulator *simulator, const gcnsim_buffer *b
         memory->regions[region - memory->regions].element_type = type;
 }
 
+void gcnsim_set_read_only(gcnsim_simulator *simulator, const gcnsim_buffer *buffer) {
+    struct address_space *memory = &simulator->memory;
+    const struct region *region = address_space_find(memory, buffer->address);
+    if (region && region->base == buffer->address)
+        memory->regions[region - memory->regions].writable = false;
+}
+
 gcnsim_status gcnsim_free(gcnsim_simulator *simulator, uint64_t address, gcnsim_error *error) {
     const struct region *region = address_space_overlap(&simulator->memory, address, 0);
     if (region && region->base == address && region->owner != OWNER_OTHER) {
@@ -72,6 +79,14 @@ gcnsim_status gcnsim_free(gcnsim_simulator *simulator, uint64_t address, gcnsim_
     if (freed)
         return fail(error, GCNSIM_ERROR, "%s has been freed already", freed->label);
     return fail(error, GCNSIM_ERROR, "no buffer starts at 0x%" PRIx64, address);
+}
+
+gcnsim_status gcnsim_unmap(gcnsim_simulator *simulator, uint64_t address, gcnsim_error *error) {
+    const struct region *region = address_space_overlap(&simulator->memory, address, 0);
+    if (!region || region->base != address || region->owner != OWNER_CALLER)
+        return fail(error, GCNSIM_ERROR, "no mapped buffer starts at 0x%" PRIx64, address);
+    address_space_unmap(&simulator->memory, address);
+    return GCNSIM_OK;
 }
 
 gcnsim_range gcnsim_written_range(const gcnsim_simulator *simulator, const gcnsim_buffer *buffer) {

@@ -109,6 +109,14 @@ static void work_on_thread(void *context, unsigned index, struct translation_cac
     kept->agprs_used = worker->agprs_used;
 }
 
+// The launching thread has no workgroup left, but others are still at work.
+static void report_last_groups(void *context) {
+    const struct worker_set *set = context;
+    const struct dispatch *dispatch = set->shared.dispatch;
+    if (dispatch->on_progress)
+        dispatch->on_progress(dispatch->context, set->shared.group_count - 1, set->shared.group_count);
+}
+
 static void merge_worker(struct outcome *outcome, struct worker *worker) {
     const struct outcome *own = &worker->outcome;
     outcome->wave_instructions += own->wave_instructions;
@@ -149,7 +157,8 @@ void dispatch_run(const struct dispatch *dispatch, struct outcome *outcome) {
     if (!set)
         return;
     shared_state_init(&set->shared, dispatch);
-    unsigned count = thread_pool_run(dispatch->thread_pool, set->shared.worker_count, work_on_thread, set);
+    unsigned count = thread_pool_run(dispatch->thread_pool, set->shared.worker_count, work_on_thread,
+                                     report_last_groups, set);
     outcome->status = GCNSIM_OK;
     for (unsigned i = 0; i < count; i++)
         merge_worker(outcome, &set->workers[i]);

@@ -162,3 +162,12 @@ gcnsim_status gcnsim_profile_attach(gcnsim_profile *profile, gcnsim_simulator *s
         free(attachment);
     return status;
 }
+
+void gcnsim_profile_detach(gcnsim_profile *profile, gcnsim_simulator *simulator) {
+    for (size_t i = simulator->observer_count; i--;) {
+        const struct observer *observer = &simulator->observers[i];
+        if (observer->release == release &&
+            ((const struct attachment *)observer->context)->profile == profile)
+            simulator_remove_observers(simulator, observer->context);
+    }
+}

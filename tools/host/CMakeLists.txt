@@ -24,6 +24,7 @@ add_library(gcnsim_host STATIC
   compile/flags.c
   compile/input.c
   compile/toolchain.c
+  compile/triton_metadata.c
   data/array_file.c
   data/generate.c
   data/npy.c

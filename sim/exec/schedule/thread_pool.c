@@ -3,6 +3,7 @@
 #include <pthread.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <time.h>
 #include <unistd.h>
 
 struct pool_thread {
@@ -125,18 +126,34 @@ static void post_job(struct thread_pool *pool, unsigned count, thread_job *job, 
     pthread_mutex_unlock(&pool->lock);
 }
 
-static unsigned close_job(struct thread_pool *pool) {
+// Returns false if no thread has finished within a fraction of a second.
+static bool wait_briefly(struct thread_pool *pool) {
+    enum { NANOSECONDS_PER_SECOND = 1000000000, PATIENCE = NANOSECONDS_PER_SECOND / 5 };
+    struct timespec end;
+    clock_gettime(CLOCK_MONOTONIC, &end);
+    end.tv_sec += (end.tv_nsec + PATIENCE) / NANOSECONDS_PER_SECOND;
+    end.tv_nsec = (end.tv_nsec + PATIENCE) % NANOSECONDS_PER_SECOND;
+    return pthread_cond_clockwait(&pool->job_done, &pool->lock, CLOCK_MONOTONIC, &end) == 0;
+}
+
+static unsigned close_job(struct thread_pool *pool, void (*while_waiting)(void *context)) {
     pthread_mutex_lock(&pool->lock);
     pool->max_threads = 0;
-    while (pool->working)
-        pthread_cond_wait(&pool->job_done, &pool->lock);
+    while (pool->working) {
+        if (wait_briefly(pool))
+            continue;
+        pthread_mutex_unlock(&pool->lock);
+        while_waiting(pool->context);
+        pthread_mutex_lock(&pool->lock);
+    }
     unsigned joined = pool->joined;
     pthread_mutex_unlock(&pool->lock);
     return joined;
 }
 
 // If the host refuses more threads, fewer do the work.
-unsigned thread_pool_run(struct thread_pool *pool, unsigned count, thread_job *job, void *context) {
+unsigned thread_pool_run(struct thread_pool *pool, unsigned count, thread_job *job,
+                         void (*while_waiting)(void *context), void *context) {
     if (count > 1) {
         reset_after_fork(pool);
         while (pool->thread_count < count - 1 && add_thread(pool))
@@ -144,5 +161,5 @@ unsigned thread_pool_run(struct thread_pool *pool, unsigned count, thread_job *j
         post_job(pool, count, job, context);
     }
     job(context, 0, &pool->cache);
-    return count > 1 ? close_job(pool) : 1;
+    return count > 1 ? close_job(pool, while_waiting) : 1;
 }

@@ -33,8 +33,9 @@ void thread_pool_destroy(struct thread_pool *thread_pool);
 
 // Runs `job` on the calling thread with index 0, and on up to `count - 1` others with the next indexes, and
 // waits for them all. A thread that has not begun when the caller's job ends is left out. Returns how many
-// took part.
+// took part. While the caller waits, it calls `while_waiting` a few times a second.
 typedef void thread_job(void *context, unsigned index, struct translation_cache *cache);
-unsigned thread_pool_run(struct thread_pool *thread_pool, unsigned count, thread_job *job, void *context);
+unsigned thread_pool_run(struct thread_pool *thread_pool, unsigned count, thread_job *job,
+                         void (*while_waiting)(void *context), void *context);
 
 #endif

@@ -55,6 +55,8 @@ void gcnsim_profile_destroy(gcnsim_profile *profile);
 // Adds all later runs of the simulator to the profile. Several simulators may share one, on any threads.
 gcnsim_status gcnsim_profile_attach(gcnsim_profile *profile, gcnsim_simulator *simulator,
                                     gcnsim_error *error);
+// Ends that, so that the simulator may outlive the profile.
+void gcnsim_profile_detach(gcnsim_profile *profile, gcnsim_simulator *simulator);
 
 // These count from index 0, and give NULL after the last. Their results stay valid when code objects are
 // closed, until the next run starts.

@@ -42,6 +42,13 @@ gcnsim_status gcnsim_code_address(gcnsim_simulator *simulator, const gcnsim_code
 gcnsim_status gcnsim_run_constructors(gcnsim_simulator *simulator, const gcnsim_code_object *object,
                                       gcnsim_error *error);
 
+// Makes a kernel's store to the buffer a fault.
+void gcnsim_set_read_only(gcnsim_simulator *simulator, const gcnsim_buffer *buffer);
+
+// Takes back mapped memory. Unlike after gcnsim_free, no later finding names it, so its address can serve
+// again.
+gcnsim_status gcnsim_unmap(gcnsim_simulator *simulator, uint64_t address, gcnsim_error *error);
+
 // Finds the buffer, or the section of a loaded code object, that holds a guest address.
 bool gcnsim_find_memory(const gcnsim_simulator *simulator, uint64_t address, gcnsim_buffer *buffer);
 

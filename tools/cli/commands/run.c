@@ -10,6 +10,7 @@
 #include "host/arguments/raw_kernarg.h"
 #include "host/base/failure.h"
 #include "host/base/text.h"
+#include "host/compile/triton_metadata.h"
 #include "host/data/unwritten.h"
 #include "host/data/values.h"
 #include "host/report/findings.h"
@@ -49,6 +50,8 @@ static gcnsim_status prepare(struct run *run, gcnsim_error *error) {
     TRY(open_invocation_file(invocation, &run->object, error));
     run->request.object = run->object;
     TRY(choose_kernel(run, error));
+    struct triton_metadata metadata = read_triton_metadata(invocation->file);
+    TRY(apply_triton_metadata(&metadata, run->request.kernel, &run->request.options, error));
     run->size_is_assumed = !run->request.options.dimensions;
     if (run->size_is_assumed)
         assume_one_workgroup(gcnsim_kernel_describe(run->request.kernel), &run->request.options);

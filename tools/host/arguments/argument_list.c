@@ -12,7 +12,7 @@
 // For a kernel without metadata: the most buffers made unasked, and how many if it states no kernarg size.
 enum { MOST_ASSUMED_BUFFERS = 512, BUFFERS_FOR_UNSIZED_KERNARG = 4 };
 
-static void append_arguments(struct argument_list *list, size_t count) {
+void append_arguments(struct argument_list *list, size_t count) {
     while (count--)
         LIST_PUSH(*list,
                   ((struct argument){.index = list->count, .target = gcnsim_kernel_target(list->kernel)}));
@@ -132,12 +132,16 @@ gcnsim_status complete_arguments(struct argument_list *list, gcnsim_launch_optio
     else if (!info->has_metadata && !list->count)
         TRY(append_kernarg_pointers(list, error));
     TRY(assume_defaults(list, options, error));
+    hand_over_arguments(list, options);
+    return GCNSIM_OK;
+}
 
+void hand_over_arguments(struct argument_list *list, gcnsim_launch_options *options) {
     list->for_launch = allocate(list->count, sizeof *list->for_launch);
     for (size_t i = 0; i < list->count; i++)
         list->for_launch[i] = launch_value(&list->items[i]);
     options->arguments = list->for_launch;
-    options->argument_count = list->kernarg ? info->parameter_count : list->count;
+    options->argument_count =
+        list->kernarg ? gcnsim_kernel_describe(list->kernel)->parameter_count : list->count;
     options->kernarg = (gcnsim_argument){list->kernarg, list->kernarg_size};
-    return GCNSIM_OK;
 }

@@ -11,6 +11,11 @@
 
 _Noreturn void exit_out_of_memory(void);
 
+// For a front end that lives in another program's process. If memory runs out on this thread during `work`,
+// only the cleanups that `work` added are run, and this returns false. What `work` allocated is then lost,
+// and what it was changing must not be used again.
+bool run_recoverably(void (*work)(void *context), void *context);
+
 // Registers a function that runs if memory runs out, such as one that removes a temporary file. It may run on
 // any thread and must not allocate. `context` identifies it, and must stay valid until remove_cleanup.
 void add_cleanup(void (*run)(void *context), void *context);

@@ -39,6 +39,21 @@ static gcnsim_status open_content(const char *path, struct file *file, const str
     return status;
 }
 
+gcnsim_status open_input_bytes(const char *name, const void *bytes, size_t size,
+                               const struct input_options *options, gcnsim_code_object **object,
+                               gcnsim_error *error) {
+    struct file file;
+    TRY(create_memory_file(&file, error));
+    file.is_stream = true;
+    gcnsim_status status = write_fully(file.descriptor, bytes, size)
+                               ? open_content(name, &file, options, object, error)
+                               : refuse(error, "out of memory for a copy of it");
+    close_file(&file);
+    if (status != GCNSIM_OK)
+        refuse(error, "%s: %s", name, error->message);
+    return status;
+}
+
 gcnsim_status open_input(const char *path, const struct input_options *options, gcnsim_code_object **object,
                          gcnsim_error *error) {
     struct file file;

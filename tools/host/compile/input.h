@@ -16,4 +16,9 @@ struct input_options {
 gcnsim_status open_input(const char *path, const struct input_options *options, gcnsim_code_object **object,
                          gcnsim_error *error);
 
+// The same for content that is in no file. `name` stands for its path.
+gcnsim_status open_input_bytes(const char *name, const void *bytes, size_t size,
+                               const struct input_options *options, gcnsim_code_object **object,
+                               gcnsim_error *error);
+
 #endif

@@ -31,7 +31,10 @@ static int spawn(char *const *words, const struct file *input, const struct prog
     }
     posix_spawn_file_actions_adddup2(&actions, result->output.descriptor, STDOUT_FILENO);
     posix_spawn_file_actions_adddup2(&actions, result->messages.descriptor, STDERR_FILENO);
-    signal(SIGCHLD, SIG_DFL); // if our parent ignored it, the exit status would be lost
+    // While SIGCHLD is ignored, the exit status is lost. A handler is the host program's own, and stays.
+    struct sigaction current;
+    if (sigaction(SIGCHLD, NULL, &current) == 0 && current.sa_handler == SIG_IGN)
+        signal(SIGCHLD, SIG_DFL);
     int cause = posix_spawnp(child, words[0], &actions, NULL, words, environ);
     posix_spawn_file_actions_destroy(&actions);
     return cause;

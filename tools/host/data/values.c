@@ -39,6 +39,10 @@ const char *type_name(gcnsim_type type) {
     return types[type].name;
 }
 
+const char *other_type_name(gcnsim_type type) {
+    return types[type].other_name;
+}
+
 size_t type_size(gcnsim_type type) {
     return types[type].size;
 }
@@ -89,6 +93,11 @@ static gcnsim_type type_named(const char *text, bool has_ocp_fp8) {
         if (!strcasecmp(text, types[type].name) || !strcasecmp(text, types[type].other_name))
             return type;
     return GCNSIM_TYPE_UNKNOWN;
+}
+
+gcnsim_type type_with_name(const char *text) {
+    gcnsim_type type = type_named(text, false);
+    return type == type_named(text, true) ? type : GCNSIM_TYPE_UNKNOWN;
 }
 
 bool is_type_name(const char *text) {

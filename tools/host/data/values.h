@@ -11,7 +11,8 @@
 enum { VALUE_TEXT_SIZE = 40 };
 
 const char *type_name(gcnsim_type type);
-size_t type_size(gcnsim_type type); // 0 for GCNSIM_TYPE_UNKNOWN
+const char *other_type_name(gcnsim_type type); // OpenCL's, or for a small float that of ml_dtypes
+size_t type_size(gcnsim_type type);            // 0 for GCNSIM_TYPE_UNKNOWN
 bool type_is_float(gcnsim_type type);
 
 // Whether it is bf16 or a float of 8 bits. NumPy and OpenCL C lack these, so integers often carry their bits.
@@ -32,6 +33,9 @@ gcnsim_type find_type(char letter, size_t size);
 
 // The target decides what fp8 and bf8 mean. Names such as fp8_ocp and bf8_fnuz mean the same on all.
 gcnsim_status parse_type(const char *text, const char *target, gcnsim_type *type, gcnsim_error *error);
+
+// By any name that means the same on all targets, ml_dtypes' among them; else GCNSIM_TYPE_UNKNOWN.
+gcnsim_type type_with_name(const char *text);
 
 // Whether the text is a type's name, or a spelling that parse_type corrects, such as "float".
 bool is_type_name(const char *text);

@@ -17,6 +17,7 @@ struct run_request {
     const gcnsim_vertices *vertices; // for RUN_VERTICES
 
     const struct suppressions *suppressions; // the simulator's, or NULL if it has only the session's
+    bool leaves_signals_alone;               // the caller handles Ctrl-C itself, as an interpreter does
     bool is_tallied_by_caller;               // as by a test, which leaves out the findings that it expects
 };
 

@@ -7,8 +7,12 @@
 #include <pthread.h>
 
 gcnsim_status start_session(struct session *session, gcnsim_error *error) {
+    TRY(start_checking(&session->checking, &session->options.checks, error));
+    return start_recording(session, error);
+}
+
+gcnsim_status start_recording(struct session *session, gcnsim_error *error) {
     const struct session_options *options = &session->options;
-    TRY(start_checking(&session->checking, &options->checks, error));
     if (options->profile.callgrind_path)
         TRY(prepare_output(options->profile.callgrind_path, &session->callgrind, error));
     if (options->profile.lcov_path)
@@ -20,11 +24,17 @@ gcnsim_status start_session(struct session *session, gcnsim_error *error) {
 
 gcnsim_status attach_session(struct session *session, gcnsim_simulator *simulator, const char *title,
                              gcnsim_error *error) {
-    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
     TRY(gcnsim_set_approximation(simulator, session->options.approximation, error));
-    gcnsim_status status = apply_checking(&session->checking, simulator, error);
+    TRY(apply_checking(&session->checking, simulator, error));
+    return attach_recording(session, simulator, title, error);
+}
+
+gcnsim_status attach_recording(struct session *session, gcnsim_simulator *simulator, const char *title,
+                               gcnsim_error *error) {
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    gcnsim_status status = GCNSIM_OK;
     pthread_mutex_lock(&lock);
-    if (status == GCNSIM_OK && session->profile)
+    if (session->profile)
         status = gcnsim_profile_attach(session->profile, simulator, error);
     if (status == GCNSIM_OK && session->recorder)
         status = gcnsim_record(session->recorder, simulator, title, error);
@@ -56,9 +66,11 @@ static gcnsim_status execute(const struct run_request *request, struct run_resul
 gcnsim_status run_in_session(struct session *session, const struct run_request *request,
                              struct run_result *result, gcnsim_error *error) {
     *result = (struct run_result){.object = request->object, .suppressions = request->suppressions};
-    begin_interruptible_run(request->simulator);
+    if (!request->leaves_signals_alone)
+        begin_interruptible_run(request->simulator);
     result->status = execute(request, result, error);
-    end_interruptible_run(request->simulator);
+    if (!request->leaves_signals_alone)
+        end_interruptible_run(request->simulator);
     if (!request->is_tallied_by_caller)
         add_to_tally(&session->checking, tally_of_run(&session->checking, result, NULL));
     return result->status;

@@ -49,6 +49,12 @@ gcnsim_status attach_session(struct session *session, gcnsim_simulator *simulato
 gcnsim_status run_in_session(struct session *session, const struct run_request *request,
                              struct run_result *result, gcnsim_error *error);
 
+// The parts of start_session and attach_session that concern the profile and the trace, for a front end that
+// records each run apart.
+gcnsim_status start_recording(struct session *session, gcnsim_error *error);
+gcnsim_status attach_recording(struct session *session, gcnsim_simulator *simulator, const char *title,
+                               gcnsim_error *error);
+
 // Writes the profile and closes the trace. The checks stay in force. `json` is as for finish_session.
 gcnsim_status finish_recording(struct session *session, json_t *json, gcnsim_error *error);
 

@@ -53,6 +53,23 @@ gcnsim_status choose_grid(struct setting items, struct setting groups, const str
                : GCNSIM_OK;
 }
 
+gcnsim_status read_launch_sizes(const struct node *grid, const struct node *block, const struct node *offset,
+                                gcnsim_launch_options *options, gcnsim_error *error) {
+    uint64_t grid_sizes[3], block_sizes[3];
+    unsigned block_count, offset_count;
+    TRY(read_sizes(grid, 1, UINT32_MAX, grid_sizes, &options->dimensions, error));
+    TRY(read_sizes(block, 1, UINT32_MAX, block_sizes, &block_count, error));
+    TRY(read_sizes(offset, 0, UINT64_MAX, options->offset, &offset_count, error));
+    for (unsigned axis = 0; axis < 3; axis++) {
+        options->grid[axis] = (uint32_t)grid_sizes[axis];
+        options->block[axis] = block_count ? (uint32_t)block_sizes[axis] : 0;
+        if (grid && axis >= options->dimensions && (block_sizes[axis] != 1 || options->offset[axis]))
+            return refuse_at(grid, error, "'%s' has more dimensions than the grid",
+                             block_sizes[axis] != 1 ? "block" : "offset");
+    }
+    return GCNSIM_OK;
+}
+
 struct parser {
     struct option_values *values;
     const char *option;
@@ -65,8 +82,13 @@ static struct node *new_node(struct parser parser, enum node_kind kind, const ch
     return node;
 }
 
-// `key` is NULL for a list. In a mapping, the value replaces any with the same key.
-static void add_item(struct node *node, const struct node *key, const struct node *value) {
+struct node *make_option_node(struct option_values *values, const char *option, enum node_kind kind,
+                              const char *text) {
+    return new_node((struct parser){values, option}, kind, text, strlen(text));
+}
+
+// In a mapping, the value replaces any with the same key.
+void add_node_item(struct node *node, const struct node *key, const struct node *value) {
     size_t at = key ? 0 : node->count;
     while (at < node->count && !is_word(node->keys[at], key->text))
         at++;
@@ -86,7 +108,8 @@ static struct node *parse_list(struct parser parser, const char *text, size_t le
     for (const char *end = text + length, *comma = text; comma; text = comma ? comma + 1 : end) {
         comma = memchr(text, ',', (size_t)(end - text));
         text += *text == ' ' && text < end;
-        add_item(list, NULL, new_node(parser, NODE_SCALAR, text, (size_t)((comma ? comma : end) - text)));
+        add_node_item(list, NULL,
+                      new_node(parser, NODE_SCALAR, text, (size_t)((comma ? comma : end) - text)));
     }
     return list;
 }
@@ -103,7 +126,7 @@ static size_t row_length(const char *text) {
 static struct node *add_rows(struct parser parser, struct node *rows, const char *text) {
     rows = rows ? rows : new_node(parser, NODE_LIST, "", 0);
     for (; *(text += strspn(text, " ")); text += row_length(text))
-        add_item(rows, NULL, parse_list(parser, text, row_length(text)));
+        add_node_item(rows, NULL, parse_list(parser, text, row_length(text)));
     return rows;
 }
 
@@ -111,10 +134,10 @@ static struct node *add_rows(struct parser parser, struct node *rows, const char
 static struct node *add_entry(struct parser parser, struct node *entries, const char *text) {
     const char *value = strchr(text, '=') + 1;
     entries = entries ? entries : new_node(parser, NODE_MAPPING, "", 0);
-    add_item(entries, new_node(parser, NODE_SCALAR, text, strcspn(text, "=")),
-             strpbrk(value, ":@")       ? new_node(parser, NODE_SCALAR, value, strlen(value))
-             : value[row_length(value)] ? add_rows(parser, NULL, value)
-                                        : parse_list(parser, value, strlen(value)));
+    add_node_item(entries, new_node(parser, NODE_SCALAR, text, strcspn(text, "=")),
+                  strpbrk(value, ":@")       ? new_node(parser, NODE_SCALAR, value, strlen(value))
+                  : value[row_length(value)] ? add_rows(parser, NULL, value)
+                                             : parse_list(parser, value, strlen(value)));
     return entries;
 }
 

@@ -6,6 +6,8 @@
 #include "host/base/allocate.h"
 #include "host/base/yaml.h"
 
+#include <gcnsim/launch.h>
+
 // Any level may be NULL. Each overrides those before it.
 struct setting {
     const struct node *inherited; // from the top of a test file
@@ -32,6 +34,10 @@ gcnsim_status visit_entries(struct setting setting, const char *name, entry_visi
 gcnsim_status choose_grid(struct setting items, struct setting groups, const struct node **grid,
                           bool *counts_groups, gcnsim_error *error);
 
+// Sets the grid, block and offset of a launch. Any node may be NULL; without a grid, `dimensions` is 0.
+gcnsim_status read_launch_sizes(const struct node *grid, const struct node *block, const struct node *offset,
+                                gcnsim_launch_options *options, gcnsim_error *error);
+
 enum option_syntax {
     SYNTAX_TEXT,
     SYNTAX_LIST,  // commas separate the items
@@ -48,5 +54,11 @@ struct option_values {
 gcnsim_status parse_option_value(struct option_values *values, const char *option, enum option_syntax syntax,
                                  const char *text, struct setting *setting, gcnsim_error *error);
 void free_option_values(struct option_values *values);
+
+// These build a value for a front end that has it in parts. `option` must outlive the node. `key` is NULL for
+// an item of a list.
+struct node *make_option_node(struct option_values *values, const char *option, enum node_kind kind,
+                              const char *text);
+void add_node_item(struct node *node, const struct node *key, const struct node *value);
 
 #endif

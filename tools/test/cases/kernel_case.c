@@ -4,6 +4,7 @@
 #include "host/arguments/image_argument.h"
 #include "host/arguments/raw_kernarg.h"
 #include "host/base/failure.h"
+#include "host/compile/triton_metadata.h"
 #include "test/expect/compare.h"
 
 #include <ctype.h>
@@ -32,27 +33,30 @@ static const struct node *launch_setting(const struct launch *launch, const char
     return value_of(launch_levels(launch, key));
 }
 
+static gcnsim_status take_triton_metadata(struct launch *launch, gcnsim_error *error) {
+    const struct node *file = setting(launch->run->test, "file");
+    if (!file)
+        return GCNSIM_OK;
+    char *path = path_beside(file, file->text);
+    struct triton_metadata metadata = read_triton_metadata(path);
+    free(path);
+    return blame(launch->node,
+                 apply_triton_metadata(&metadata, launch->request.kernel, &launch->request.options, error),
+                 error);
+}
+
 static gcnsim_status read_geometry(struct launch *launch, gcnsim_error *error) {
     gcnsim_launch_options *options = &launch->request.options;
     const struct node *grid_node;
-    uint64_t grid[3], block[3];
-    unsigned block_count, offset_count;
     TRY(choose_grid(launch_levels(launch, "grid"), launch_levels(launch, "groups"), &grid_node,
                     &options->grid_counts_groups, error));
-    TRY(read_sizes(grid_node, 1, UINT32_MAX, grid, &options->dimensions, error));
-    TRY(read_sizes(launch_setting(launch, "block"), 1, UINT32_MAX, block, &block_count, error));
-    TRY(read_sizes(launch_setting(launch, "offset"), 0, UINT64_MAX, options->offset, &offset_count, error));
-    for (unsigned axis = 0; axis < 3; axis++) {
-        options->grid[axis] = (uint32_t)grid[axis];
-        options->block[axis] = block_count ? (uint32_t)block[axis] : 0;
-        if (grid_node && axis >= options->dimensions && (block[axis] != 1 || options->offset[axis]))
-            return refuse_at(grid_node, error, "'%s' has more dimensions than the grid",
-                             block[axis] != 1 ? "block" : "offset");
-    }
+    TRY(read_launch_sizes(grid_node, launch_setting(launch, "block"), launch_setting(launch, "offset"),
+                          options, error));
+    TRY(take_triton_metadata(launch, error));
     const gcnsim_kernel_info *info = gcnsim_kernel_describe(launch->request.kernel);
     if (!grid_node)
         assume_one_workgroup(info, options);
-    if (!grid_node && !block_count && !info->required_block[0])
+    if (!grid_node && !options->block[0] && !info->required_block[0])
         add_assumption(&launch->run->result, "grid = %s",
                        sizes_text(options->grid, options->dimensions).text);
     struct label chosen = assumed_block(launch->request.kernel, options);
