@@ -1,5 +1,5 @@
 if(GCNSIM_PYTHON)
   add_test(NAME docs_examples COMMAND ${GCNSIM_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/run_examples.py)
-  set_tests_properties(docs_examples PROPERTIES ENVIRONMENT GCNSIM=$<TARGET_FILE:gcnsim>)
+  set_tests_properties(docs_examples PROPERTIES ENVIRONMENT "GCNSIM=$<TARGET_FILE:gcnsim>;GCNSIM_SANITIZE=${GCNSIM_SANITIZE}")
   add_test(NAME docs_includes COMMAND ${GCNSIM_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/test_includes.py)
 endif()

@@ -18,6 +18,7 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[2] / "tools" / "python")
 
 from toolchain import GCNSIM, ROOT
 
+PACKAGE = Path(GCNSIM).parent / "python"
 BLOCK = re.compile(r"^( *)```([^\n]*)\n(.*?)^\1```$", re.MULTILINE | re.DOTALL)
 # A command goes on after a backslash, and through a here-document.
 COMMAND = re.compile(r"^\$ ((?:.*\\\n)*(?:.*<< ?'?(\w+)'?.*\n(?s:.*?)^\2|.*))\n((?:(?!\$ ).*\n)*)", re.MULTILINE)
@@ -50,7 +51,8 @@ def fits(expected: str, printed: str) -> bool:
 
 def run_session(session: str, folder: Path) -> Iterator[str]:
     """Gives a complaint for each command that does not do as the page says."""
-    environment = os.environ | {"PATH": f"{Path(GCNSIM).parent}:{os.environ['PATH']}"}
+    environment = os.environ | {"PATH": f"{Path(GCNSIM).parent}:{Path(sys.executable).parent}:{os.environ['PATH']}"}
+    environment.setdefault("PYTHONPATH", str(PACKAGE))
     steps = [(command, expected) for command, _, expected in COMMAND.findall(session)]
     if not steps:
         yield f"a console block has no command:\n{session}"
@@ -73,6 +75,8 @@ def run_session(session: str, folder: Path) -> Iterator[str]:
 
 
 def run_page(page: Path) -> Iterator[str]:
+    if page.name == "python.md" and os.environ.get("GCNSIM_SANITIZE"):
+        return  # An interpreter cannot load a sanitized module, so none is built.
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         shutil.copytree(ROOT / "kernels", folder / "kernels")

@@ -20,6 +20,7 @@ FRONT_ENDS = {
     "tools/test": [],
     "tools/debug": [],
     "tools/hip": [],
+    "tools/python": [],
     "tools/benchmark": [],
     "tools/view": ["tools/debug/model", "tools/debug/open"],
     "tools/cli": ["tools/test", "tools/debug/diff/diff.h"],
