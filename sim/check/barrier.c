@@ -3,6 +3,7 @@
 #include "sim/check/checks.h"
 #include "sim/check/mention.h"
 #include "sim/exec/observe/finding_list.h"
+#include "sim/loader/producer.h"
 
 #include <stdlib.h>
 
@@ -51,6 +52,9 @@ static bool compare_waves(struct group *group, const struct wave *first, const s
         struct visit here = place_at_level(wave, level);
         if (here.pc == expected)
             continue;
+        // Triton has no such rule, and its compiler staggers the waves of a workgroup on purpose.
+        if (is_compiled_by_triton(dispatch_of(wave)->object, here.pc - dispatch_of(wave)->code_base))
+            return false;
         if (!group->parted_at)
             group->parted_at = here.pc;
         struct finding_site site = {WARNING_RULE("barrier", "divergence"),

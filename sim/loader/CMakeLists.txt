@@ -23,6 +23,7 @@ target_sources(gcnsim_library PRIVATE
   dwarf/frames.c
   dwarf/launch_scope.c
   dwarf/parameters.c
+  dwarf/producer.c
   dwarf/scopes.c
   dwarf/types.c
   dwarf/variables.c

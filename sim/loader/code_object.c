@@ -207,6 +207,11 @@ static bool describe_parameters(const gcnsim_code_object *object, void *kernel) 
             debug_describe_parameters(arena, &function, loaded->parameters, info->parameter_count);
         apply_signature(arena, info->name, loaded->parameters, info->parameter_count);
     }
+    // Triton's code works only with its largest block, but its metadata does not require that.
+    if (!loaded->is_described && !info->required_block[0] && info->max_block_size &&
+        lacks_name_or_type(info) && debug_is_from_triton(object, info->entry))
+        memcpy(((gcnsim_kernel *)kernel)->info.required_block, (uint32_t[]){info->max_block_size, 1, 1},
+               sizeof info->required_block);
     loaded->is_described = true;
     return !lacks_name_or_type(info);
 }

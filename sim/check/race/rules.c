@@ -3,6 +3,7 @@
 #include "decoder/decoder.h"
 #include "sim/check/race/register_marks.h"
 #include "sim/exec/worker.h"
+#include "sim/loader/producer.h"
 
 #define LOST_UPDATE ERROR_RULE("race", "lost-update")
 #define UNORDERED_LOAD ERROR_RULE("race", "unordered-load")
@@ -80,9 +81,18 @@ static bool may_be_widened(const struct dispatch *dispatch, const struct touch *
     return operation_of(dispatch, write)->access.kind == ACCESS_ATOMIC && is_narrow(dispatch, load);
 }
 
+// Where a block has fewer elements than threads, Triton has several waves load each element and only one
+// store it. In an update in place the others may then load the new value, but they usually do nothing with
+// it.
+static bool may_be_spare_load(const struct dispatch *dispatch, const struct touch *load,
+                              const struct touch *write) {
+    return load->timestamp.group == write->timestamp.group && load->pc < write->pc &&
+           write->kind == TOUCH_WRITE && is_compiled_by_triton(dispatch->object, load->pc);
+}
+
 static struct rule rule_of_load(const struct dispatch *dispatch, struct purpose_cache *cache,
                                 const struct touch *load, const struct touch *write) {
-    if (write->kind == TOUCH_WRITE && write->changes_nothing)
+    if ((write->kind == TOUCH_WRITE && write->changes_nothing) || may_be_spare_load(dispatch, load, write))
         return MAYBE_HARMLESS;
     enum load_purpose purpose = purpose_of(dispatch, cache, load->pc, write->pc);
     if (purpose == PURPOSE_UPDATE)

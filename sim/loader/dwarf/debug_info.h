@@ -18,6 +18,7 @@ bool debug_find_line(const gcnsim_code_object *object, uint64_t address, gcnsim_
 // An instruction that the optimiser has merged from several places in the source has no column.
 bool debug_has_column(const gcnsim_code_object *object, uint64_t address);
 bool debug_find_function(const gcnsim_code_object *object, uint64_t address, Dwarf_Die *function);
+bool debug_is_from_triton(const gcnsim_code_object *object, uint64_t address);
 void debug_info_free(struct debug_info *info);
 
 // Fills in the names and types that the parameters lack, if the function has the same number of parameters.

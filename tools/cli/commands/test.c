@@ -130,8 +130,26 @@ static gcnsim_status conclude(const struct suite *suite, gcnsim_error *error) {
     return status;
 }
 
+// A selection that matches nothing is no error here: the list is empty.
+static gcnsim_status list_tests(struct testing *testing, gcnsim_error *error) {
+    struct suite *suite = &testing->suite;
+    if (load_suite(suite, testing->invocation->files, &testing->selection, error) != GCNSIM_OK &&
+        !suite->files)
+        return GCNSIM_ERROR;
+    for (size_t i = 0; i < suite->entries.count; i++)
+        if (!suite->entries.items[i].run.test)
+            return refuse(error, "%s", suite->entries.items[i].run.result.message);
+    if (testing->stream)
+        print_test_list(testing->stream, suite);
+    else
+        add_test_list_to_json(testing->invocation->json, suite);
+    return GCNSIM_OK;
+}
+
 static gcnsim_status run_tests(struct testing *testing, gcnsim_error *error) {
     TRY(read_options(testing, error));
+    if (option_value(testing->invocation, "--list"))
+        return list_tests(testing, error);
     TRY(prepare_junit(testing, error));
     defer_interruption();
     TRY(load_suite(&testing->suite, testing->invocation->files, &testing->selection, error));
@@ -161,6 +179,7 @@ static const struct command_option options[] = {
     {"--filter", "TEXT", "run only the cases with this in their name"},
     {"--case", "NAME", "run only the case of this name"},
     {"--shard", "I/N", "run every Nth test, starting with the Ith; I counts from 1"},
+    {"--list", NULL, "name the chosen tests, and run none"},
     {"--jobs", "N", "tests to run at once (default: one per core); the output is the same"},
     {"--junit", "FILE", "write the results as JUnit XML too"},
     {"--quiet", NULL, "leave out the tests that pass"},

@@ -127,6 +127,28 @@ void print_explanation(FILE *stream, const struct suite_entry *entry, const char
     print_view_of_failure(stream, entry, options);
 }
 
+void print_test_list(FILE *stream, const struct suite *suite) {
+    for (size_t i = 0; i < suite->entries.count; i++) {
+        const struct test_run *run = &suite->entries.items[i].run;
+        print_safely(stream, "%s: %s", suite->entries.items[i].path, run->test->name);
+        if (run->target)
+            print_safely(stream, " [%s]", run->target);
+        fputc('\n', stream);
+    }
+}
+
+void add_test_list_to_json(json_t *json, const struct suite *suite) {
+    json_t *tests = json_array();
+    for (size_t i = 0; i < suite->entries.count; i++) {
+        const struct test_run *run = &suite->entries.items[i].run;
+        json_array_append_new(tests, json_pack("{s:o, s:I, s:o, s:o}", "file",
+                                               json_text(suite->entries.items[i].path), "line",
+                                               (json_int_t)run->test->node->line, "name",
+                                               json_text(run->test->name), "target", json_text(run->target)));
+    }
+    json_object_set_new(json, "tests", tests);
+}
+
 void print_summary(FILE *stream, const struct suite *suite) {
     struct tally tally = count_verdicts(suite->entries.items, suite->entries.count);
     fprintf(stream, "%zu passed", tally.counts[VERDICT_PASSED]);

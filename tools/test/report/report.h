@@ -25,6 +25,10 @@ void print_heading(FILE *stream, const struct suite_entry *entry);
 // are words for the commands that it shows, ending with NULL.
 void print_explanation(FILE *stream, const struct suite_entry *entry, const char *const *options);
 
+// The tests of a suite that has not run, and whose files all loaded.
+void print_test_list(FILE *stream, const struct suite *suite);
+void add_test_list_to_json(json_t *json, const struct suite *suite);
+
 void print_summary(FILE *stream, const struct suite *suite);
 void add_suite_to_json(json_t *json, const struct suite *suite, const char *const *options);
 void print_junit(FILE *stream, const struct suite *suite, const char *const *options);
