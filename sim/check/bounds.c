@@ -1,8 +1,11 @@
 // The bounds check: accesses that miss their allocation, and that hardware would let pass without a fault.
+#include "isa/buffer_resource.h"
 #include "sim/check/checks.h"
 #include "sim/check/memory_checks.h"
 #include "sim/check/neighbours/arrays.h"
+#include "sim/exec/exports.h"
 #include "sim/exec/memory/overhang.h"
+#include "sim/exec/stage.h"
 #include "sim/launch/segments.h"
 #include "sim/memory/address_map.h"
 #include "sim/support/error.h"
@@ -148,10 +151,32 @@ static void check_allocations(void *state, const struct instruction_event *event
     check_each_access(state, &listed);
 }
 
-static struct instruction_hooks describe(void *run, const struct instruction_event *event, void *note) {
-    (void)run, (void)note;
-    return (struct instruction_hooks){.after =
-                                          may_access_memory(event->instruction) ? check_allocations : NULL};
+// Where a pixel shader's helper lanes read does not matter, since nothing keeps their results.
+static uint64_t lanes_that_count(const struct wave *wave) {
+    const struct stage *stage = dispatch_of(wave)->stage;
+    return stage && stage->kind == GCNSIM_STAGE_PIXEL ? stage->exports->waves[wave->group->index].covered
+                                                      : ALL_LANES;
+}
+
+static void report_buffer_range(const struct instruction_event *event, const gcnsim_access *access,
+                                uint64_t lanes) {
+    const struct dispatch *dispatch = dispatch_of(event->wave);
+    const uint32_t *resource = event->wave->worker->log.exceeded;
+    uint64_t base = buffer_base(resource), size = buffer_get(resource, BUFFER_RECORDS);
+    const struct region *region = address_space_find(dispatch->memory, base);
+    struct finding_site site = site_of(event, ERROR_RULE("bounds", "buffer-range"), lanes);
+    const char *verb = verb_for(event, access), *effect = access->is_write ? "is dropped" : "gives zero";
+    if (!region || !dispatch->must_stay_in_range) {
+        note_finding(site,
+                     "%s at address 0x%" PRIx64 " is outside the range of its buffer resource, so it %s",
+                     verb, access->address, effect);
+        return;
+    }
+    if (dispatch->target->generation != ISA_GFX8)
+        size *= max_u64(buffer_get(resource, BUFFER_STRIDE), 1);
+    site.buffer = base;
+    note_finding(site, "%s at byte %d is outside the %" PRIu64 " bytes that are bound of %s, so it %s", verb,
+                 (int32_t)(access->address - base), size, region->label, effect);
 }
 
 // A wave access never has dropped lanes, so only the list of accesses matters here.
@@ -165,7 +190,8 @@ static void check_buffer_range(void *state, const struct instruction_event *even
     size_t count = 0;
     for (size_t i = 0; i < event->access_count; i++) {
         const gcnsim_access *access = &event->accesses[i];
-        if (access->is_dropped && access->space != GCNSIM_SPACE_LDS) {
+        if (access->is_dropped && access->space != GCNSIM_SPACE_LDS &&
+            (family == FAMILY_SMEM || lanes_that_count(event->wave) >> access->lane & 1)) {
             first = first ? first : access;
             lanes |= lane_bit(access->lane);
             count++;
@@ -174,10 +200,21 @@ static void check_buffer_range(void *state, const struct instruction_event *even
     // Compilers round the dwords of a scalar load up to a power of two.
     if (!first || (family == FAMILY_SMEM && !first->is_write && 2 * count < event->access_count))
         return;
-    note_finding(
-        site_of(event, ERROR_RULE("bounds", "buffer-range"), family == FAMILY_SMEM ? event->exec : lanes),
-        "%s at address 0x%" PRIx64 " is outside the range of its buffer resource, so it %s",
-        verb_for(event, first), first->address, first->is_write ? "is dropped" : "gives zero");
+    report_buffer_range(event, first, family == FAMILY_SMEM ? event->exec : lanes);
+}
+
+static void check_allocations_and_range(void *state, const struct instruction_event *event) {
+    check_allocations(state, event);
+    check_buffer_range(state, event);
+}
+
+static struct instruction_hooks describe(void *run, const struct instruction_event *event, void *note) {
+    (void)run, (void)note;
+    if (!may_access_memory(event->instruction))
+        return (struct instruction_hooks){0};
+    return (struct instruction_hooks){.after = dispatch_of(event->wave)->must_stay_in_range
+                                                   ? check_allocations_and_range
+                                                   : check_allocations};
 }
 
 const struct observer bounds_check = {.start_run = start_run,

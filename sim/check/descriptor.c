@@ -4,6 +4,7 @@
 
 #include "sim/check/checks.h"
 #include "sim/effects/unified_file.h"
+#include "sim/exec/exports.h"
 #include "sim/loader/code_object.h"
 #include "sim/support/error.h"
 
@@ -135,6 +136,8 @@ static struct instruction_hooks describe(void *context, const struct instruction
     struct entry *entry = note;
     add_registers(dispatch, &event->uses->reads, entry);
     add_registers(dispatch, &event->uses->writes, entry);
+    if (family == FAMILY_EXPORT && is_placeholder_source(entry->stray.first, dispatch->start.vgpr_count))
+        entry->stray.count = 0;
     if (family == FAMILY_SCRATCH)
         entry->sgprs.reserved = (uint8_t)for_flat_scratch(dispatch->target);
     bool may_matter = entry->stray.count || entry->sgprs.reserved ||

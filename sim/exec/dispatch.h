@@ -20,6 +20,7 @@ struct wave_template {
     uint32_t mode;
     uint32_t sgprs[SCALAR_REGISTER_COUNT];
     int workgroup_id_sgprs[3], workgroup_info_sgpr, scratch_offset_sgpr; // or NO_SGPR
+    uint32_t first_workgroup[3];                                         // is added to the ids in those SGPRs
     unsigned work_item_ids;
     unsigned vgpr_count, agpr_count; // a unified file is all VGPRs
     unsigned accum_offset;           // see unified_file.h
@@ -66,6 +67,7 @@ struct dispatch {
     gcnsim_simd simd;                      // one that the host has
     bool avoids_fast_paths;                // lets tests compare fast paths with their reference
     bool checks_stage, checks_descriptors; // these two checks have rules that the engine applies
+    bool must_stay_in_range;               // as in gcnsim_shader
     struct observer_set observers;
     struct finding_list *findings;
     struct thread_pool *thread_pool;

@@ -26,6 +26,7 @@ struct wave_exports {
 
 struct gcnsim_exports {
     gcnsim_color_format color_formats[COLOR_TARGET_COUNT];
+    uint32_t vgpr_count; // that each wave has; 0 if unknown
     size_t wave_count;
     struct wave_exports waves[];
 };
@@ -45,6 +46,11 @@ static inline const struct operand *export_source(const struct instruction *inst
 
 static inline uint32_t export_bits(bool is_compressed, unsigned channel, uint32_t dword) {
     return is_compressed ? dword >> 16 * (channel % 2) & UINT16_MAX : dword;
+}
+
+// Mesa's ACO may enable a channel that has no value. It then names v128, which the shader does not have.
+static inline bool is_placeholder_source(unsigned vgpr, uint32_t vgpr_count) {
+    return vgpr == 128 && vgpr_count && vgpr >= vgpr_count;
 }
 
 // Whether the export's EXEC says which pixels are valid.

@@ -91,6 +91,7 @@ static void list_vgprs(const gcnsim_shader *shader, struct lister lister) {
     } else if (shader->stage == GCNSIM_STAGE_VERTEX) {
         list(lister, file, VERTEX_ID_VGPR, 1, "vertex id");
         list(lister, file, STEPPED_INSTANCE_ID_VGPR, 1, "instance id");
+        list(lister, file, PRIMITIVE_ID_VGPR, shader->has_primitive_id, "primitive id");
         list(lister, file, INSTANCE_ID_VGPR, 1, "instance id");
     }
     int next = 0;

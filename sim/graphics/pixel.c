@@ -95,7 +95,8 @@ static void store_parameters(const struct pixel_run *run, struct wave *wave, siz
 
 struct pixel {
     uint32_t x, y;
-    bool is_covered, is_front_facing;
+    bool is_covered;
+    uint32_t face; // as the input front_face gives it
     struct point point;
 };
 
@@ -114,8 +115,7 @@ static uint32_t input_value(const struct pixel *pixel, uint32_t input, unsigned 
     case GCNSIM_INPUT_POS_Y: return bits_from_float((float)pixel->y + 0.5F);
     case GCNSIM_INPUT_POS_Z: return bits_from_float(point->z);
     case GCNSIM_INPUT_POS_W: return bits_from_float(point->w);
-    // Some drivers compare this with 0 as an integer, and some as a float. These values suit both.
-    case GCNSIM_INPUT_FRONT_FACE: return bits_from_float(pixel->is_front_facing);
+    case GCNSIM_INPUT_FRONT_FACE: return pixel->face;
     case GCNSIM_INPUT_SAMPLE_COVERAGE: return pixel->is_covered;
     case GCNSIM_INPUT_POS_FIXED: return pixel->y << 16 | pixel->x;
     default: return 0;
@@ -135,13 +135,20 @@ static void load_inputs(const gcnsim_shader *shader, struct wave *wave, const st
     }
 }
 
-static struct pixel pixel_of(const gcnsim_draw *draw, const struct primitive *primitive, size_t item) {
+static uint32_t encode_face(gcnsim_face_encoding encoding, bool is_front) {
+    if (encoding == GCNSIM_FACE_INTEGER)
+        return is_front;
+    return bits_from_float(is_front ? 1.0F : encoding == GCNSIM_FACE_SIGN ? -1.0F : 0.0F);
+}
+
+static struct pixel pixel_of(const struct pixel_run *run, const struct primitive *primitive, size_t item) {
+    const gcnsim_draw *draw = run->draw;
     const gcnsim_quad *quad = &draw->quads[item / QUAD_LANES];
     unsigned corner = item % QUAD_LANES;
     struct pixel pixel = {.x = quad->x + corner % 2,
                           .y = quad->y + corner / 2,
                           .is_covered = quad->coverage >> corner & 1,
-                          .is_front_facing = primitive->is_front_facing};
+                          .face = encode_face(run->run.shader->face_encoding, primitive->is_front_facing)};
     struct point *point = &pixel.point;
     *point = point_in(primitive, pixel.x + 0.5, pixel.y + 0.5);
     for (unsigned i = 0; draw->barycentrics && i < 2; i++) {
@@ -164,7 +171,7 @@ static void fill_wave(const struct stage *stage, struct wave *wave) {
             store_parameters(run, wave, own.quads[i].primitive, i * QUAD_LANES);
         }
         for (unsigned lane = i * QUAD_LANES; lane < (i + 1) * QUAD_LANES; lane++) {
-            pixels[lane] = pixel_of(run->draw, &primitive, wave->group->index * WAVE_LANES + lane);
+            pixels[lane] = pixel_of(run, &primitive, wave->group->index * WAVE_LANES + lane);
             covered |= (uint64_t)pixels[lane].is_covered << lane;
         }
     }

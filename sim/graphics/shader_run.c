@@ -60,6 +60,7 @@ static gcnsim_status start_registers(struct dispatch *dispatch, const gcnsim_sha
         start->vgpr_count = (unsigned)round_up(shader->vgpr_count, 4);
     struct system_sgprs sgprs = system_sgprs_of(shader);
     memcpy(start->workgroup_id_sgprs, sgprs.workgroup_ids, sizeof sgprs.workgroup_ids);
+    memcpy(start->first_workgroup, shader->first_workgroup, sizeof start->first_workgroup);
     start->workgroup_info_sgpr = sgprs.workgroup_info;
     start->scratch_offset_sgpr = sgprs.scratch_offset;
     return mode_bits(&shader->mode, &start->mode, error);
@@ -86,6 +87,7 @@ static gcnsim_status prepare(struct shader_run *run, gcnsim_error *error) {
     run->stage.shader = shader;
     run->stage.shown_targets = shader->shown_targets;
     dispatch->stage = &run->stage;
+    dispatch->must_stay_in_range = shader->must_stay_in_range;
     TRY(give_scratch(dispatch, shader->scratch_size, error));
     TRY(start_registers(dispatch, shader, error));
     TRY(enter_shader(dispatch, shader, error));
@@ -95,6 +97,8 @@ static gcnsim_status prepare(struct shader_run *run, gcnsim_error *error) {
     dispatch->lds_size =
         (uint32_t)round_up(min_u64(shader->lds_size, target->lds_bytes + 1), target->lds_granule);
     TRY(run->prepare(run, error));
+    if (run->stage.exports)
+        run->stage.exports->vgpr_count = dispatch->start.vgpr_count;
     if (dispatch->lds_size > target->lds_bytes)
         return fail(error, GCNSIM_ERROR, "the shader needs more than the %u bytes of LDS that %s has",
                     target->lds_bytes, target->name);

@@ -1,6 +1,7 @@
 // The vertex stage: a lane for each vertex of each instance.
 #include "sim/exec/worker.h"
 #include "sim/graphics/inputs.h"
+#include "sim/graphics/primitive.h"
 #include "sim/graphics/shader_run.h"
 
 #include <stdio.h>
@@ -26,6 +27,9 @@ static void fill_wave(const struct stage *stage, struct wave *wave) {
         wave->registers[vgpr_slot(VERTEX_ID_VGPR) + lane] = vertex_id(run->vertices, first + lane);
         wave->registers[vgpr_slot(STEPPED_INSTANCE_ID_VGPR) + lane] = instance;
         wave->registers[vgpr_slot(INSTANCE_ID_VGPR) + lane] = instance;
+        if (run->run.shader->has_primitive_id)
+            wave->registers[vgpr_slot(PRIMITIVE_ID_VGPR) + lane] =
+                (uint32_t)((first + lane) % run->vertices->count / PRIMITIVE_VERTICES);
     }
 }
 

@@ -28,6 +28,7 @@ target_sources(gcnsim_library PRIVATE
   dwarf/types.c
   dwarf/variables.c
   shader/code.c
+  shader/driver_code.c
   shader/metadata.c
   shader/raw.c
   shader/registers.c

@@ -2,6 +2,7 @@
 
 #include "decoder/decoder.h"
 #include "sim/loader/object.h"
+#include "sim/loader/shader/shader.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -174,6 +175,8 @@ static void emit_piece(struct listing *listing, uint64_t address, const struct p
         const struct relocation *relocation = relocation_within(listing->object, address, line.size);
         line.kind = GCNSIM_LISTING_INSTRUCTION;
         line.remark = relocation && relocation->symbol->name[0] ? relocation->symbol->name : piece->problem;
+        if (!line.remark)
+            line.remark = source_name_in(listing->object, &piece->instruction);
     }
     emit(listing, line);
 }

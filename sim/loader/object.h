@@ -136,6 +136,7 @@ struct gcnsim_code_object {
     LIST(struct printf_format) formats;
     LIST(const char *) undefined_symbols;
     LIST(const char *) offered_targets;
+    const struct gcnsim_driver_code *source_names; // of a driver's shader, with only the names set; or NULL
 };
 
 // container.c: adds a module with a copy of each code object in the file that suits `wanted`.

@@ -14,7 +14,7 @@ struct export_site {
 struct export_reader {
     gcnsim_trace *trace;
     const struct trace_listing *listing;
-    const gcnsim_exports *formats; // has only the colour formats
+    const gcnsim_exports *formats; // has no waves
     gcnsim_trace_state *state;     // allocated at the first export
 };
 
@@ -109,7 +109,7 @@ gcnsim_status gcnsim_trace_read_exports(gcnsim_trace *trace, uint64_t number, gc
         TRY(find_sites(trace->runs.items[wave.run].info.target, listing, error));
     if (!listing->export_sites.count)
         return GCNSIM_OK;
-    gcnsim_exports formats = {0};
+    gcnsim_exports formats = {.vgpr_count = trace->runs.items[wave.run].info.allocated_vgprs};
     memcpy(formats.color_formats, stage->color_formats, sizeof formats.color_formats);
     struct export_reader reader = {trace, listing, &formats, NULL};
     gcnsim_status status =

@@ -11,6 +11,7 @@ enum { MAX_LISTED_ACCESSES = 64 * WAVE_LANES };
 struct access_log {
     size_t wave_count, list_count;
     bool used_derivatives; // the last image instruction's result depended on the other lanes of each quad
+    uint32_t exceeded[4];  // the buffer resource of the last access that was dropped
     struct wave_access waves[MAX_WAVE_ACCESSES];
     uint8_t replaced[MAX_WAVE_ACCESSES][WAVE_LANES * MAX_TRANSFER_SIZE];
     gcnsim_access list[MAX_LISTED_ACCESSES];

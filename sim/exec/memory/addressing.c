@@ -10,7 +10,7 @@ uint64_t flat_scratch_base(const struct wave *wave) {
     const struct isa_target *target = dispatch_of(wave)->target;
     uint64_t pair = read_pair(wave, isa_flat_scratch_register(target));
     if (isa_has(target, FEATURE_ABSOLUTE_FLAT_SCRATCH) || isa_has(target, FEATURE_ARCHITECTED_FLAT_SCRATCH))
-        return pair;
+        return pair & low_bits(BUFFER_ADDRESS_BITS); // Mesa sets the bits above, which no address has
     return ADDRESS_HIDDEN_PRIVATE_BASE + (pair >> 32) * FLAT_SCRATCH_OFFSET_UNIT;
 }
 

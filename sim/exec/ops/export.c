@@ -25,6 +25,9 @@ unsigned channels_written_by(const gcnsim_exports *exports, const struct instruc
     // In a compressed export, the lower enable bit of each pair enables both channels of the register.
     if (instruction->modifiers[MOD_COMPRESSED])
         channels |= (channels & 0x5) << 1;
+    FOR_EACH_LANE (channel, channels)
+        if (is_placeholder_source(export_source(instruction, channel)->index, exports->vgpr_count))
+            channels &= ~(1U << channel);
     return channels & channels_of_format(format_of_target(exports, target));
 }
 

@@ -85,7 +85,8 @@ static void start_sgprs(struct wave *wave, uint64_t exec) {
     wave->registers[SLOT_SCC] = 0;
     write_pair(wave, REG_EXEC, exec);
     for (unsigned axis = 0; axis < 3; axis++)
-        set_if_enabled(wave, start->workgroup_id_sgprs[axis], wave->group->id[axis]);
+        set_if_enabled(wave, start->workgroup_id_sgprs[axis],
+                       start->first_workgroup[axis] + wave->group->id[axis]);
     set_if_enabled(wave, start->workgroup_info_sgpr, workgroup_info(wave));
     set_if_enabled(wave, start->scratch_offset_sgpr, (uint32_t)(wave->scratch_address - ADDRESS_SCRATCH));
     if (isa_has(dispatch->target, FEATURE_ARCHITECTED_FLAT_SCRATCH))

@@ -7,6 +7,7 @@
 #include <gcnsim/code_object.h>
 #include <gcnsim/dataflow.h>
 #include <gcnsim/debug_info.h>
+#include <gcnsim/driver.h>
 #include <gcnsim/launch.h>
 #include <gcnsim/layout.h>
 #include <gcnsim/listing.h>

@@ -67,6 +67,14 @@ typedef enum gcnsim_color_format {
     GCNSIM_COLOR_32_ABGR,
 } gcnsim_color_format;
 
+// The values of the input `front_face` for a front and a back face. SPI_BARYC_CNTL chooses between the last
+// two.
+typedef enum gcnsim_face_encoding {
+    GCNSIM_FACE_ONE_OR_ZERO, // 1.0 and 0, which suit code that tests for "not zero" or for "above zero"
+    GCNSIM_FACE_SIGN,        // 1.0 and -1.0
+    GCNSIM_FACE_INTEGER,     // 1 and 0
+} gcnsim_face_encoding;
+
 enum { GCNSIM_MAX_ATTRIBUTES = 32, GCNSIM_MAX_USER_SGPRS = 64, GCNSIM_MAX_TABLE_SIZE = 1 << 20 };
 
 typedef enum gcnsim_placement {
@@ -117,6 +125,13 @@ typedef struct gcnsim_shader {
 
     // A bit for each export target that goes into a picture. A NaN there is a finding of the stage check.
     uint32_t shown_targets;
+
+    gcnsim_face_encoding face_encoding; // for a pixel shader
+    bool has_primitive_id;              // a vertex shader gets the number of its triangle in v2
+    uint32_t first_workgroup[3];        // is added to a compute shader's workgroup ids
+    // The bounds check reports an access outside the range of a buffer resource. Vulkan forbids that, unless
+    // robust buffer access is on.
+    bool must_stay_in_range;
 } gcnsim_shader;
 
 // Makes a code object of bare machine code, as drivers dump it.

@@ -5,11 +5,16 @@
 #include "sim/target/float_mode.h"
 
 enum {
+    SPI_SHADER_PGM_LO_PS = 0x2c08,
+    SPI_SHADER_PGM_LO_VS = 0x2c48,
     COMPUTE_NUM_THREAD_X = 0x2e07,
+    COMPUTE_PGM_LO = 0x2e0c,
     COMPUTE_TMPRING_SIZE = 0x2e18,
+    COMPUTE_USER_DATA_0 = 0x2e40,
     SPI_PS_INPUT_CNTL_0 = 0xa191,
     SPI_PS_INPUT_ENA = 0xa1b3,
     SPI_PS_INPUT_ADDR = 0xa1b4,
+    SPI_BARYC_CNTL = 0xa1b8,
     SPI_TMPRING_SIZE = 0xa1ba,
     SPI_SHADER_COL_FORMAT = 0xa1c5,
 };
@@ -84,6 +89,8 @@ static void apply_pixel_register(gcnsim_shader *shader, uint32_t number, uint32_
         shader->input_ena = field(value, 0, GCNSIM_INPUT_COUNT);
     if (number == SPI_PS_INPUT_ADDR)
         shader->input_addr = field(value, 0, GCNSIM_INPUT_COUNT);
+    if (number == SPI_BARYC_CNTL)
+        shader->face_encoding = field(value, 24, 1) ? GCNSIM_FACE_INTEGER : GCNSIM_FACE_SIGN;
     if (number - SPI_PS_INPUT_CNTL_0 < GCNSIM_MAX_ATTRIBUTES)
         shader->attributes[number - SPI_PS_INPUT_CNTL_0] = value;
     for (unsigned mrt = 0; number == SPI_SHADER_COL_FORMAT && mrt < COUNT_OF(shader->color_formats); mrt++)
@@ -101,4 +108,57 @@ void apply_register(gcnsim_shader *shader, enum hardware_stage stage, uint32_t n
         shader->block[number - COMPUTE_NUM_THREAD_X] = field(value, 0, 16);
     else if (stage == STAGE_PS)
         apply_pixel_register(shader, number, value);
+}
+
+uint32_t gcnsim_read_driver_register(const gcnsim_driver_registers *registers, uint32_t number) {
+    if (number - GCNSIM_FIRST_SH_REGISTER < GCNSIM_REGISTER_RANGE)
+        return registers->sh[number - GCNSIM_FIRST_SH_REGISTER];
+    if (number - GCNSIM_FIRST_CONTEXT_REGISTER < GCNSIM_REGISTER_RANGE)
+        return registers->context[number - GCNSIM_FIRST_CONTEXT_REGISTER];
+    return 0;
+}
+
+static enum hardware_stage hardware_stage_of(gcnsim_stage stage) {
+    return stage == GCNSIM_STAGE_PIXEL ? STAGE_PS : stage == GCNSIM_STAGE_VERTEX ? STAGE_VS : STAGE_CS;
+}
+
+uint64_t gcnsim_driver_code_address(const gcnsim_driver_registers *registers, gcnsim_stage stage) {
+    static const uint32_t numbers[STAGE_COUNT] = {
+        [STAGE_VS] = SPI_SHADER_PGM_LO_VS, [STAGE_PS] = SPI_SHADER_PGM_LO_PS, [STAGE_CS] = COMPUTE_PGM_LO};
+    const uint32_t *address = &registers->sh[numbers[hardware_stage_of(stage)] - GCNSIM_FIRST_SH_REGISTER];
+    return (uint64_t)field(address[1], 0, 8) << 40 | (uint64_t)address[0] << 8;
+}
+
+// Mesa passes the way to scratch in the first two user SGPRs.
+static gcnsim_binding user_data_of(const gcnsim_shader *shader, const gcnsim_driver_registers *registers) {
+    enum hardware_stage stage = hardware_stage_of(shader->stage);
+    uint32_t number = stage == STAGE_CS ? COMPUTE_USER_DATA_0 : rsrc1_numbers[stage] + 2;
+    uint32_t first = shader->scratch_size ? 2 : 0;
+    return (gcnsim_binding){GCNSIM_IN_SGPRS, first,
+                            .dwords = &registers->sh[number - GCNSIM_FIRST_SH_REGISTER + first],
+                            .dword_count = (uint32_t)max_u64(shader->user_sgpr_count, first) - first};
+}
+
+gcnsim_status gcnsim_shader_from_driver(const gcnsim_code_object *object, gcnsim_stage stage,
+                                        const gcnsim_driver_registers *registers, gcnsim_shader *shader,
+                                        gcnsim_binding *user_data, gcnsim_error *error) {
+    enum hardware_stage own = hardware_stage_of(stage);
+    TRY(gcnsim_find_shader(object, NULL, stage, shader, error));
+    for (uint32_t i = 0; i < GCNSIM_REGISTER_RANGE; i++) {
+        apply_register(shader, own, GCNSIM_FIRST_SH_REGISTER + i, registers->sh[i]);
+        apply_register(shader, own, GCNSIM_FIRST_CONTEXT_REGISTER + i, registers->context[i]);
+    }
+    // A driver leaves nothing out, so a field of zeros means what it says.
+    uint32_t rsrc1 = gcnsim_read_driver_register(registers, rsrc1_numbers[own]);
+    uint32_t rsrc2 = gcnsim_read_driver_register(registers, rsrc1_numbers[own] + 1);
+    for (unsigned axis = 0; axis < 3; axis++)
+        shader->has_workgroup_id[axis] = own == STAGE_CS && field(rsrc2, 7 + axis, 1);
+    shader->has_primitive_id = own == STAGE_VS && field(rsrc1, 24, 2) >= 2;
+    if (!field(rsrc2, 0, 1))
+        shader->scratch_size = 0;
+    shader->driver = GCNSIM_DRIVER_MESA;
+    *user_data = user_data_of(shader, registers);
+    shader->bindings = user_data;
+    shader->binding_count = user_data->dword_count != 0;
+    return GCNSIM_OK;
 }

@@ -4,12 +4,27 @@
 
 #include "sim/loader/object.h"
 
+#include <gcnsim/driver.h>
 #include <gcnsim/shader.h>
 
 // The stages of hardware, as PAL lists them.
 enum hardware_stage { STAGE_LS, STAGE_HS, STAGE_ES, STAGE_GS, STAGE_VS, STAGE_PS, STAGE_CS, STAGE_COUNT };
 
-// shader_registers.c
+// raw.c
+
+// The bytes after `code_size` are constants. `name` is that of the one function, or NULL for none.
+gcnsim_status wrap_code(const struct isa_target *target, struct span bytes, size_t code_size,
+                        const char *name, gcnsim_code_object **object, gcnsim_error *error);
+
+// driver_code.c
+
+struct instruction;
+
+// What the shader's source calls the attribute that the instruction reads, or the target that it exports to.
+// NULL if that is unknown.
+const char *source_name_in(const gcnsim_code_object *object, const struct instruction *instruction);
+
+// registers.c
 
 // Returns a shader with a driver's usual settings.
 gcnsim_shader default_shader(const gcnsim_code_object *object, gcnsim_stage stage);
@@ -21,7 +36,7 @@ enum hardware_stage stage_of_register(uint32_t number);
 // Applies a register's value to the shader, if the register concerns that stage.
 void apply_register(gcnsim_shader *shader, enum hardware_stage stage, uint32_t number, uint32_t value);
 
-// shader_metadata.c
+// metadata.c
 
 struct stated_shader {
     gcnsim_shader shader;
@@ -36,7 +51,7 @@ struct stated_shaders {
 gcnsim_status read_shader_metadata(const gcnsim_code_object *object, struct stated_shaders *found,
                                    gcnsim_error *error);
 
-// shader_code.c
+// code.c
 
 // What can be inferred from a shader's instructions.
 struct shader_traits {
