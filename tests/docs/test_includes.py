@@ -12,7 +12,19 @@ LIBRARY += ["sim/assembler", "sim/exec", "sim/services", "sim/report", "sim/devi
 LIBRARY += ["sim/wave", "sim/check", "sim/profile", "sim/trace", "sim/dataflow", "sim"]
 HOST = [
     f"tools/host/{name}"
-    for name in ("base", "data", "compile", "image", "arguments", "report", "settings", "session", "shader", "options")
+    for name in (
+        "base",
+        "data",
+        "compile",
+        "spirv",
+        "image",
+        "arguments",
+        "report",
+        "settings",
+        "session",
+        "shader",
+        "options",
+    )
 ]
 
 # Beside the host layer, a front end may use only these.
@@ -21,6 +33,7 @@ FRONT_ENDS = {
     "tools/debug": [],
     "tools/hip": [],
     "tools/python": [],
+    "tools/vulkan": [],
     "tools/benchmark": [],
     "tools/view": ["tools/debug/model", "tools/debug/open"],
     "tools/cli": ["tools/test", "tools/debug/diff/diff.h"],

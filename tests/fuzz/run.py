@@ -20,6 +20,7 @@ FUZZERS = {
     "arguments": (seeds.arguments, 2048),
     "text_data": (seeds.text_data, 2048),
     "expressions": (seeds.expressions, 256),
+    "pm4": (seeds.pm4, 1024),
     "test_files": (seeds.test_files, 4096),
     "traces": (seeds.traces, 32768),
 }

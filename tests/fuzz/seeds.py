@@ -93,6 +93,17 @@ def loader(folder: Path) -> Iterator[bytes]:
     return (path.read_bytes() for path in fixtures.iterdir())
 
 
+def pm4(_: Path) -> Iterator[bytes]:
+    """Each opcode, after a dispatch's registers, with fields that are small or that point into the packets."""
+    generator = random.Random(1)
+    registers = [0xC0077600, 0x207, 64, 1, 1, 0, 0, 1, 0]
+    for opcode in range(0x10, 0xA0):
+        for count in range(2, 8):
+            body = [generator.choice([0, 1, 0x100, 0x110, 0x500, 1 << 29, 1 << 30]) for _ in range(count)]
+            dwords = [*registers, 3 << 30 | (count - 1) << 16 | opcode << 8, *body]
+            yield bytes([opcode + count]) + np.array(dwords, "<u4").tobytes()
+
+
 def copy_examples(folder: Path, *flags: str) -> None:
     """Puts the bundled tests in the folder, with code objects in place of sources that would need a compiler."""
     shutil.copytree(KERNELS, folder, dirs_exist_ok=True)

@@ -21,7 +21,7 @@ add_executable(gcnsim
   options/shader.c
   options/view_invocation.c
   run/exec_report.c
-  run/hip_program.c
+  run/program.c
   run/progress.c
   run/results.c
   run/saves.c

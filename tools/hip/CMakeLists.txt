@@ -74,8 +74,5 @@ target_link_options(gcnsim_hip_redirect PRIVATE -fno-sanitize=all -nostdlib)
 
 install(TARGETS gcnsim_hip gcnsim_hip_redirect LIBRARY DESTINATION ${install_folder})
 
-file(RELATIVE_PATH installed_from_program ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR}/gcnsim)
-set_property(SOURCE ../cli/run/hip_program.c TARGET_DIRECTORY gcnsim
-  PROPERTY COMPILE_DEFINITIONS INSTALLED_HIP_FOLDER="${installed_from_program}")
 add_dependencies(gcnsim gcnsim_hip gcnsim_hip_redirect)
 target_link_libraries(gcnsim PRIVATE ${CMAKE_DL_LIBS})

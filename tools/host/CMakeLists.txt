@@ -12,6 +12,7 @@ add_library(gcnsim_host STATIC
   base/allocate.c
   base/failure.c
   base/file.c
+  base/installation.c
   base/interruption.c
   base/number.c
   base/output.c
@@ -72,10 +73,26 @@ add_library(gcnsim_host STATIC
   shader/attributes.c
   shader/bindings.c
   shader/exports.c
+  shader/module/arguments.c
+  shader/module/defaults.c
+  shader/module/images.c
+  shader/module/interface.c
+  shader/module/launch.c
+  shader/module/names.c
+  shader/module/results.c
+  shader/module/setup.c
+  shader/module/values.c
   shader/request.c
   shader/scene.c
   shader/setup.c
+  spirv/field.c
+  spirv/glsl.c
+  spirv/module.c
+  spirv/radv.c
 )
 target_include_directories(gcnsim_host PUBLIC .. ${PROJECT_SOURCE_DIR})
 target_link_libraries(gcnsim_host PUBLIC gcnsim_library PkgConfig::JANSSON PkgConfig::PNG m
   PRIVATE PkgConfig::YAML)
+
+file(RELATIVE_PATH installed_from_program ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR}/gcnsim)
+set_property(SOURCE base/installation.c PROPERTY COMPILE_DEFINITIONS INSTALLED_FOLDER="${installed_from_program}")

@@ -97,14 +97,17 @@ static bool takes_all_keys(const struct case_kind *kind, const struct node *node
 static gcnsim_status choose_kind(struct test_case *test, gcnsim_error *error) {
     const struct case_kind *inherited = kind_decided_by(test->defaults), *own = kind_decided_by(test->node);
     const struct node *stray, *file = setting(test, "file");
-    if (inherited && (!own || takes_all_keys(inherited, test->node, &stray)))
+    struct code_settings code = code_of_case(test);
+    if (names_shader_file(&code))
+        test->kind = &stage_case;
+    else if (inherited && (!own || takes_all_keys(inherited, test->node, &stray)))
         test->kind = inherited;
     else if (own)
         test->kind = own;
     else
         test->kind =
             !file || lookup(test->node, "asm") || has_ending(file->text, ".s") ? &wave_case : &kernel_case;
-    if (lookup(test->node, "function") && lookup(test->node, "args"))
+    if (test->kind != &stage_case && lookup(test->node, "function") && lookup(test->node, "args"))
         return refuse_at(lookup(test->node, "args"), error,
                          "a function's arguments are in v0, v1 and on, so set them under 'given'");
     if (!takes_all_keys(test->kind, test->node, &stray))

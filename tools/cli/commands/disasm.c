@@ -3,6 +3,7 @@
 #include "cli/listing/line_filter.h"
 #include "cli/listing/source_lines.h"
 #include "cli/options/options.h"
+#include "cli/run/shader.h"
 #include "host/base/failure.h"
 #include "host/base/text.h"
 #include "host/compile/flags.h"
@@ -72,6 +73,11 @@ static gcnsim_status list_object(const gcnsim_code_object *object, const char *n
     return status;
 }
 
+static gcnsim_status list_shader(void *context, struct shader_request *request, gcnsim_error *error) {
+    (void)context;
+    return list_object(request->main.shader.object, NULL, error);
+}
+
 static gcnsim_status execute(const struct invocation *invocation, gcnsim_error *error) {
     const char *kernel = option_value(invocation, "--kernel");
     if (option_value(invocation, "--bytes")) {
@@ -84,6 +90,11 @@ static gcnsim_status execute(const struct invocation *invocation, gcnsim_error *
     }
     if (!invocation->file)
         return refuse(error, "disasm needs a file, or --bytes to read standard input");
+    if (is_shader_file(invocation->file))
+        return run_shader_command(
+            invocation, &(struct shader_results){.show = list_shader, .only_compiles = true}, error);
+    if (option_value(invocation, "--arg"))
+        return refuse(error, "--arg changes the code only of GLSL and SPIR-V");
     gcnsim_code_object *object;
     TRY(open_invocation_file(invocation, &object, error));
     gcnsim_status status = list_object(object, kernel, error);
@@ -99,6 +110,8 @@ const struct command disasm_command = {
         (const struct command_option[]){
             {"--kernel", "NAME", "list only this kernel; mangled or plain"},
             {"--bytes", NULL, "instead of FILE, read one instruction's bytes a line from standard input"},
+            {"--arg", "NAME=SPEC",
+             "for GLSL and SPIR-V: compile with this argument, such as a specialisation constant"},
             INPUT_OPTIONS,
             {0},
         },

@@ -59,7 +59,8 @@ static gcnsim_status execute(const struct invocation *invocation, gcnsim_error *
     struct drawing drawing = {.invocation = invocation};
     gcnsim_status status = prepare_picture(&drawing, error);
     if (status == GCNSIM_OK)
-        status = run_shader_command(invocation, &(struct shader_output){true, show, &drawing}, error);
+        status =
+            run_shader_command(invocation, &(struct shader_results){true, show, .context = &drawing}, error);
     free_output(&drawing.output);
     return status;
 }
@@ -81,7 +82,9 @@ const struct command draw_command = {
     .usage = "FILE -o OUT.png [options]",
     .options = options,
     .details =
-        "FILE is an ELF file from llc, .ll or .s source, raw code with --target, or a *.test.yaml file.\n"
+        "FILE is a fragment shader in GLSL or SPIR-V, whose values --arg gives, or a *.test.yaml file. It "
+        "may\n"
+        "also be machine code: an ELF file from llc, .ll or .s source, or raw code with --target.\n"
         "A rectangle's vertices are its top left, top right and bottom left corners.\n"
         "\n"
         "PLACE is s4 or s[4:7] for SGPRs; s4+32 or s[4:5]+32 for byte 32 of the table that they point to.\n"
@@ -94,6 +97,7 @@ const struct command draw_command = {
         "  address:@data.npy                a buffer's address\n"
         "\n"
         "Examples:\n"
+        "  gcnsim draw lit.frag --vertex-shader mesh.vert --arg albedo=image:@tiles.png -o lit.png\n"
         "  gcnsim draw shader.ll -o out.png\n"
         "  gcnsim draw dump.bin --target gfx803 -o out.png --given s0=image:@wall.png --given "
         "s8=sampler:linear\n"

@@ -1,9 +1,9 @@
-// gcnsim exec: runs a program against the stand-in for libamdhip64, and judges the kernels that it launched.
+// gcnsim exec: runs a HIP or Vulkan program on the simulator, and judges what it launched.
 #include "cli/commands.h"
 #include "cli/options/options.h"
 #include "cli/options/view_invocation.h"
 #include "cli/run/exec_report.h"
-#include "cli/run/hip_program.h"
+#include "cli/run/program.h"
 #include "host/base/failure.h"
 #include "host/base/file.h"
 #include "host/base/output.h"
@@ -19,7 +19,8 @@
 #include <unistd.h>
 
 static const struct command_option options[] = {
-    {"--target", "gfxNNN", "the device's processor (default: one that the program has code for)"},
+    {"--target", "gfxNNN",
+     "the device's processor (default: one that the program has code for, else gfx900)"},
     {"--json", "FILE", "write each process's findings as JSON"},
     {"--junit", "FILE", "write them as JUnit XML, with a test for each process"},
     SESSION_OPTIONS,
@@ -134,15 +135,18 @@ static void warn_of_outcome(const struct execution *execution) {
     bool has_files = session->trace.path || session->profile.callgrind_path || session->profile.lcov_path ||
                      execution->settings.save_path;
     if (!shared->processes)
-        print_safely(stderr, "gcnsim: warning: '%s' never loaded libamdhip64, so nothing was simulated\n",
-                     execution->invocation->file);
+        print_safely(
+            stderr,
+            "gcnsim: warning: '%s' never loaded libamdhip64 or a Vulkan driver, so nothing was simulated\n",
+            execution->invocation->file);
     else if (has_files && !shared->launches)
         fputs("gcnsim: warning: no kernel was launched, so no file was written\n", stderr);
     else if (traced_kernel && !shared->tracing_processes)
         print_safely(stderr,
                      "gcnsim: warning: no trace was written, since no launch fits --trace-kernel %s\n",
                      traced_kernel);
-    if (shared->processes && WIFSIGNALED(execution->outcome) && WTERMSIG(execution->outcome) == SIGSEGV)
+    if (shared->processes > shared->vulkan_processes && WIFSIGNALED(execution->outcome) &&
+        WTERMSIG(execution->outcome) == SIGSEGV)
         fputs("gcnsim: note: the program crashed in host code. Unlike some devices, gcnsim does not let host "
               "code follow a pointer from hipMalloc\n",
               stderr);
@@ -232,7 +236,7 @@ static gcnsim_status run_program(struct execution *execution, gcnsim_error *erro
             TRY(check_writable(option_value(execution->invocation, report_options[i]), error));
     TRY(start_session(session, error));
     TRY(share_settings(execution, error));
-    TRY(run_hip_program(execution->invocation->files, execution->shared, &execution->outcome, error));
+    TRY(run_simulated_program(execution->invocation->files, execution->shared, &execution->outcome, error));
     return print_summary(execution, error);
 }
 
@@ -254,11 +258,12 @@ static gcnsim_status execute(const struct invocation *invocation, gcnsim_error *
 
 const struct command exec_command = {
     .name = "exec",
-    .summary = "run a HIP program on the simulator",
+    .summary = "run a HIP or Vulkan compute program on the simulator",
     .usage = "[options] -- PROGRAM [ARGS...]",
     .options = options,
     .details =
-        "The program, and any that it starts, gets gcnsim's libamdhip64 in place of ROCm's.\n"
+        "The program, and any that it starts, gets gcnsim's libamdhip64 in place of ROCm's, and\n"
+        "Mesa's RADV on the simulator as its only Vulkan driver.\n"
         "\n"
         "Exit status: 1 if a kernel faulted, trapped, reached the step limit or failed a check; else 3 if\n"
         "there was code that gcnsim cannot execute, or a process exited with 0 after a call that is not\n"

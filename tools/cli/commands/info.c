@@ -2,6 +2,7 @@
 #include "cli/commands.h"
 #include "cli/listing/shader_info.h"
 #include "cli/options/options.h"
+#include "cli/run/shader.h"
 #include "host/base/failure.h"
 #include "host/base/text.h"
 #include "host/data/values.h"
@@ -223,7 +224,33 @@ static gcnsim_status describe(const struct invocation *invocation, const gcnsim_
     return GCNSIM_OK;
 }
 
+static gcnsim_status describe_shader_file(void *context, struct shader_request *request,
+                                          gcnsim_error *error) {
+    json_t *json = ((const struct invocation *)context)->json;
+    const struct shader_stage *stage = &request->main;
+    (void)error;
+    if (!json) {
+        printf("%s, compiled by Mesa's RADV\n", gcnsim_code_object_target(stage->shader.object));
+        print_shader(&stage->shader, NULL);
+        print_module_arguments(stage->module);
+        return GCNSIM_OK;
+    }
+    json_t *shaders = json_array();
+    add_shader_to_json(&stage->shader, shaders);
+    json_object_set_new(json_array_get(shaders, 0), "arguments", module_arguments_as_json(stage->module));
+    add_file(json, stage->shader.object);
+    json_object_set_new(json, "shaders", shaders);
+    return GCNSIM_OK;
+}
+
 static gcnsim_status execute(const struct invocation *invocation, gcnsim_error *error) {
+    if (is_shader_file(invocation->file))
+        return run_shader_command(
+            invocation,
+            &(struct shader_results){false, describe_shader_file, (void *)invocation, .only_compiles = true},
+            error);
+    if (option_value(invocation, "--arg"))
+        return refuse(error, "--arg changes the code only of GLSL and SPIR-V");
     gcnsim_code_object *object;
     TRY(open_invocation_file(invocation, &object, error));
     gcnsim_status status = describe(invocation, object, error);
@@ -238,6 +265,8 @@ const struct command info_command = {
     .options =
         (const struct command_option[]){
             {"--kernel", "NAME", "show only this kernel; mangled or plain"},
+            {"--arg", "NAME=SPEC",
+             "for GLSL and SPIR-V: compile with this argument, such as a specialisation constant"},
             INPUT_OPTIONS,
             JSON_OPTION,
             {0},

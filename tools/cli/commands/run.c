@@ -185,6 +185,10 @@ static gcnsim_status launch(struct run *run, gcnsim_error *error) {
 }
 
 static gcnsim_status execute(const struct invocation *invocation, gcnsim_error *error) {
+    if (is_shader_file(invocation->file))
+        return run_stage_command(invocation, error);
+    if (option_value(invocation, "--robust"))
+        return refuse(error, "--robust is for GLSL and SPIR-V");
     for (size_t i = 0; i < invocation->option_count; i++)
         if (is_stage_option(invocation->options[i].name))
             return run_stage_command(invocation, error);
@@ -205,7 +209,7 @@ static const struct command_option options[] = {LAUNCH_OPTIONS, SESSION_OPTIONS,
 
 const struct command run_command = {
     .name = "run",
-    .summary = "launch a kernel",
+    .summary = "launch a kernel, or run a shader",
     .usage = "FILE [options]",
     .options = options,
     .details =
@@ -232,6 +236,7 @@ const struct command run_command = {
         "  gcnsim kernel.hsaco --grid 64\n"
         "  gcnsim saxpy.cl --grid 1024 --arg x=@x.npy --arg y=fill:f32:1024:1 --arg a=2.5 --save y=y.npy\n"
         "  gcnsim matmul.cl --target gfx803 -DTILE=8 --grid 64,64 --json\n"
+        "  gcnsim scale.comp --groups 4 --arg values=iota:f32:256 --arg gain=2.5\n"
         "  gcnsim blur.ll --stage compute --grid 64 --given s0=buffer:zeros:f32:64 --save s0=out.npy\n",
     .execute = execute,
 };

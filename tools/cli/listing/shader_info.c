@@ -1,6 +1,8 @@
 #include "cli/listing/shader_info.h"
 
 #include "host/base/text.h"
+#include "host/data/values.h"
+#include "host/shader/exports.h"
 
 #include <inttypes.h>
 
@@ -49,7 +51,7 @@ void print_shader(const gcnsim_shader *shader, void *context) {
                input_addr(shader), shader->input_addr ? "" : " (assumed)", shader->attribute_count);
     if (shader->stage == GCNSIM_STAGE_OTHER)
         return;
-    puts("  launch layout, unless more user SGPRs are given:");
+    puts(shader->bindings ? "  launch layout:" : "  launch layout, unless more user SGPRs are given:");
     list_inputs(shader, NULL);
 }
 
@@ -68,4 +70,75 @@ void add_shader_to_json(const gcnsim_shader *shader, void *context) {
     if (shader->block[0])
         json_object_set_new(json, "required_block", json_triple(shader->block));
     json_array_append_new(context, json);
+}
+
+static struct glsl_type_text type_of_argument(const struct module_stage *stage,
+                                              const struct module_argument *argument) {
+    const struct spirv_variable *variable = instance_of(stage, argument)->variable;
+    struct field field = argument->field;
+    struct glsl_type_text type = {""};
+    field.depth = 0; // an input repeats for each vertex
+    if (has_texels(variable->kind))
+        snprintf(type.text, sizeof type.text, "%s%s%s", name_image_kind(variable->image_kind),
+                 *variable->format ? " " : "", variable->format);
+    return has_texels(variable->kind) || variable->kind == VARIABLE_SAMPLER ? type : name_field_type(&field);
+}
+
+static void print_place(const struct spirv_variable *variable, const struct field *field) {
+    struct extent extent = extent_of(field);
+    printf("%s", name_variable_kind(variable->kind));
+    if (has_descriptor(variable->kind))
+        printf(", set %u, binding %u", variable->set, variable->binding);
+    if (variable->kind == VARIABLE_CONSTANT) {
+        char text[VALUE_TEXT_SIZE];
+        format_value(common_type(field), &variable->default_bits, text);
+        printf(" %u, by default %s", variable->constant_id, text);
+    }
+    if (variable->kind == VARIABLE_INPUT)
+        printf(", location %u", (unsigned)field->offset / LOCATION_SIZE);
+    if (is_block(variable->kind))
+        printf(", offset %u", (unsigned)field->offset);
+    if (is_block(variable->kind) && (extent.per_element || type_of_field(field)->kind == TYPE_ARRAY))
+        printf(", stride %u", type_of_field(field)->stride);
+    puts(variable->is_used ? "" : ", not used");
+}
+
+void print_module_arguments(const struct module_stage *stage) {
+    if (stage->arguments.count)
+        puts("  arguments:");
+    for (const struct module_argument *argument = stage->arguments.items;
+         argument < stage->arguments.items + stage->arguments.count; argument++) {
+        print_safely(stdout, "    %-20s %-12s ", argument->name.text, type_of_argument(stage, argument).text);
+        print_place(instance_of(stage, argument)->variable, &argument->field);
+    }
+    if (stage->outputs.count)
+        puts("  outputs:");
+    for (const struct shader_output *output = stage->outputs.items;
+         output < stage->outputs.items + stage->outputs.count; output++)
+        print_safely(stdout, "    %-20s %s.%.*s\n", output->name.text,
+                     name_export_target(output->target).text, (int)output->channel_count,
+                     &"xyzw"[output->first_channel]);
+}
+
+json_t *module_arguments_as_json(const struct module_stage *stage) {
+    json_t *list = json_array();
+    for (const struct module_argument *argument = stage->arguments.items;
+         argument < stage->arguments.items + stage->arguments.count; argument++) {
+        const struct spirv_variable *variable = instance_of(stage, argument)->variable;
+        json_t *json =
+            json_pack("{s:o, s:s, s:s}", "name", json_text(argument->name.text), "kind",
+                      name_variable_kind(variable->kind), "type", type_of_argument(stage, argument).text);
+        if (has_descriptor(variable->kind))
+            json_object_update_new(
+                json, json_pack("{s:i, s:i}", "set", (int)variable->set, "binding", (int)variable->binding));
+        if (is_block(variable->kind))
+            json_object_set_new(json, "offset", json_integer((json_int_t)argument->field.offset));
+        if (variable->kind == VARIABLE_INPUT)
+            json_object_set_new(json, "location",
+                                json_integer((json_int_t)argument->field.offset / LOCATION_SIZE));
+        if (variable->kind == VARIABLE_CONSTANT)
+            json_object_set_new(json, "id", json_integer(variable->constant_id));
+        json_array_append_new(list, json);
+    }
+    return list;
 }

@@ -26,6 +26,8 @@ gcnsim_status read_shader_options(const struct invocation *invocation, struct op
     } rows[] = {
         {"--stage", SYNTAX_TEXT, &own->stage, false},
         {"--kernel", SYNTAX_TEXT, &own->function, false},
+        {"--arg", SYNTAX_ARGUMENT, &own->args, false},
+        {"--robust", SYNTAX_TEXT, &own->robust, false},
         {"--grid", SYNTAX_LIST, &own->grid, false},
         {"--groups", SYNTAX_LIST, &own->groups, false},
         {"--block", SYNTAX_LIST, &own->block, false},
@@ -61,8 +63,9 @@ gcnsim_status read_shader_options(const struct invocation *invocation, struct op
         for (size_t row = 0; row < sizeof rows / sizeof *rows; row++) {
             if (strcmp(option->name, rows[row].name) != 0)
                 continue;
-            TRY(parse_option_value(values, option->name, rows[row].syntax, option->value, rows[row].setting,
-                                   error));
+            TRY(parse_option_value(values, option->name, rows[row].syntax,
+                                   rows[row].setting == &own->robust ? "true" : option->value,
+                                   rows[row].setting, error));
             if (rows[row].is_for_vertices && settings->is_for_picture)
                 own->vertex_shader.option = rows[row].setting->option;
         }

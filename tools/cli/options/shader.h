@@ -2,7 +2,7 @@
 #ifndef CLI_OPTIONS_SHADER_H
 #define CLI_OPTIONS_SHADER_H
 
-#include "host/options/command.h"
+#include "host/options/run_options.h"
 #include "host/shader/settings.h"
 
 // clang-format off
@@ -23,12 +23,14 @@
     {"--instances", "N", "how often it gets them"}
 
 #define DRAW_OPTIONS \
+    {"--arg", "[NAME=]SPEC", "a buffer, image, constant or input of GLSL or SPIR-V, by the shader's own name"}, \
+    ROBUST_OPTION, \
     {"--size", "W,H", "of the picture (default 256,256)"}, \
     {"--rectangle", "X,Y,W,H", "shade this part of it (default: all)"}, \
     {"--triangle", "VERTICES", "or these, as in '0,0 64,0 0,64'; each is x,y[,depth[,w]]"}, \
     {"--front", "WINDING", "clockwise (default) or counterclockwise"}, \
     {"--background", "R,G,B[,A]", "where nothing is drawn (default: transparent)"}, \
-    {"--show", "TARGET", "mrt0 (default) to mrt7, or mrtz"}, \
+    {"--show", "TARGET", "mrt0 (default) to mrt7, mrtz, or the name of an output"}, \
     {"--function", "NAME", "the pixel shader, if the file has several"}, \
     {"--lds", "BYTES", "before the parameters"}, \
     {"--vertex-shader", "FILE", "gives the positions and attributes; it may be the same file"}, \

@@ -11,7 +11,7 @@
 
 struct shader_command {
     const struct invocation *invocation;
-    const struct shader_output *output;
+    const struct shader_results *output;
     struct session session;
     struct code_store code;
     struct test_file file;
@@ -56,7 +56,8 @@ static gcnsim_status prepare(struct shader_command *command, gcnsim_error *error
     struct run_request *run = &command->request.run;
     gcnsim_launch_options launch;
     TRY(read_launch_options(command->invocation, &launch, error));
-    run->options = (gcnsim_launch_options){.threads = launch.threads, .max_steps = launch.max_steps};
+    run->options = (gcnsim_launch_options){
+        .threads = launch.threads, .max_steps = launch.max_steps, .simd = launch.simd};
     TRY(read_session_options(command->invocation, &command->session.options, error));
     TRY(read_settings(command, error));
 
@@ -71,8 +72,8 @@ static gcnsim_status prepare(struct shader_command *command, gcnsim_error *error
     command->code.options = read_input_options(command->invocation);
     const char *target =
         test && !command->code.options.target ? target_at(test, 0) : command->code.options.target;
-    TRY(find_code(&command->code, &command->settings.main.code, target, &run->object, error));
-    name_target(target, run->object, command->target);
+    TRY(prepare_code(&command->code, &command->settings.main.code, target, &run->object, command->target,
+                     error));
     command->memory =
         (struct named_memory){.simulator = run->simulator, .object = run->object, .target = command->target};
     command->request.memory = &command->memory;
@@ -120,6 +121,8 @@ static gcnsim_status report_stage(void *context, const struct shader_stage *stag
 
 static gcnsim_status run(struct shader_command *command, gcnsim_error *error) {
     TRY(prepare(command, error));
+    if (command->output->only_compiles)
+        return command->output->show(command->output->context, &command->request, error);
     TRY(run_shader_request(&command->session, &command->request, report_stage, command, error));
     print_suppressed_count(stderr, "gcnsim: ", &command->session.checking, "\n");
     json_t *json = command->invocation->json;
@@ -133,10 +136,11 @@ static gcnsim_status run(struct shader_command *command, gcnsim_error *error) {
     return command->status;
 }
 
-gcnsim_status run_shader_command(const struct invocation *invocation, const struct shader_output *output,
+gcnsim_status run_shader_command(const struct invocation *invocation, const struct shader_results *output,
                                  gcnsim_error *error) {
     struct shader_command command = {.invocation = invocation, .output = output, .code = EMPTY_CODE_STORE};
-    gcnsim_status status = finish_session(&command.session, run(&command, error), invocation->json, error);
+    gcnsim_status status = finish_session(&command.session, run(&command, error),
+                                          output->only_compiles ? NULL : invocation->json, error);
     free_shader_request(&command.request);
     gcnsim_simulator_destroy(command.request.run.simulator);
     free_named_memory(&command.memory);

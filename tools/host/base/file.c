@@ -118,7 +118,27 @@ bool is_yaml_name(const char *path) {
     return has_ending(path, ".yaml") || has_ending(path, ".yml");
 }
 
+const char *glsl_stage_ending(const char *path) {
+    static const char *const stages[] = {"comp", "vert", "frag", "geom",  "tesc",  "tese",  "mesh",
+                                         "task", "rgen", "rint", "rahit", "rchit", "rmiss", "rcall"};
+    for (size_t i = 0; i < COUNT_OF(stages); i++) {
+        char ending[16], longer[16];
+        snprintf(ending, sizeof ending, ".%s", stages[i]);
+        snprintf(longer, sizeof longer, ".%s.glsl", stages[i]);
+        if (has_ending(path, ending) || has_ending(path, longer))
+            return stages[i];
+    }
+    return NULL;
+}
+
+bool is_spirv(const void *bytes, size_t size) {
+    uint32_t first = size >= sizeof first ? (uint32_t)load_bytes(bytes, sizeof first) : 0;
+    return first == SPIRV_MAGIC || first == __builtin_bswap32(SPIRV_MAGIC);
+}
+
 enum language language_of(const char *path) {
+    if (glsl_stage_ending(path) || has_ending(path, ".glsl"))
+        return SOURCE_GLSL;
     if (has_ending(path, ".cl"))
         return SOURCE_OPENCL;
     if (has_ending(path, ".hip"))

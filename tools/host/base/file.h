@@ -45,10 +45,18 @@ bool has_ending(const char *path, const char *ending);
 
 bool is_yaml_name(const char *path);
 
-enum language { NOT_SOURCE, SOURCE_OPENCL, SOURCE_HIP, SOURCE_LLVM_IR, SOURCE_ASSEMBLY };
+enum language { NOT_SOURCE, SOURCE_OPENCL, SOURCE_HIP, SOURCE_LLVM_IR, SOURCE_ASSEMBLY, SOURCE_GLSL };
 
 // The language that the ending of a file's name stands for.
 enum language language_of(const char *path);
+
+// The stage that the name of a GLSL file gives, such as "frag" for a.frag or a.frag.glsl; or NULL.
+const char *glsl_stage_ending(const char *path);
+
+#define SPIRV_MAGIC 0x07230203U
+
+// Whether the bytes begin as SPIR-V does, in either byte order.
+bool is_spirv(const void *bytes, size_t size);
 
 // What follows the last slash.
 const char *file_name(const char *path);

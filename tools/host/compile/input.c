@@ -17,6 +17,9 @@ static gcnsim_status open_content(const char *path, struct file *file, const str
         warn_of_unused_flags(path, NOT_SOURCE, false, options);
         return gcnsim_code_object_open(file->bytes, file->size, options->target, object, error);
     }
+    if (is_spirv(file->bytes, file->size) || language_of(path) == SOURCE_GLSL)
+        return refuse(
+            error, "this is GLSL or SPIR-V, which needs a regular file and cannot stand beside machine code");
     if (is_yaml_name(path))
         return refuse(error, "this is no code; 'gcnsim test' runs test files");
     if (gcnsim_is_trace(file->bytes, file->size))
@@ -30,7 +33,7 @@ static gcnsim_status open_content(const char *path, struct file *file, const str
     if (language_of(path) == NOT_SOURCE)
         return refuse(error,
                       "this is not a code object, an offload bundle or a host binary, and its name does not "
-                      "end in .cl, .hip, .ll or .s as that of source does%s",
+                      "end in .cl, .hip, .ll, .s, .comp, .vert or .frag as that of source does%s",
                       may_be_code ? "; raw code needs a target" : "");
     struct file code;
     TRY(compile(path, file, options, &code, error));

@@ -264,6 +264,8 @@ static gcnsim_status build_texture(const struct texture_request *request, char *
                                    struct texel_files *files, struct texture *texture, gcnsim_error *error) {
     struct texture_spec spec;
     TRY(parse_texture_spec(text, &spec, error));
+    if (!spec.format)
+        spec.format = request->format;
     if (!spec.has_kind) {
         spec.has_kind = request->has_kind;
         spec.kind = request->kind;

@@ -20,6 +20,7 @@ struct texture_request {
     uint64_t seed;      // of random texels
     bool has_kind;      // whether `kind` stands in if the SPEC names none; otherwise the size decides
     gcnsim_image_kind kind;
+    const gcnsim_format *format; // stands in if the SPEC names none; may be NULL
 };
 
 // The simulator owns its memory, so there is nothing to free.

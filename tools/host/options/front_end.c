@@ -8,14 +8,6 @@
 #include <string.h>
 #include <unistd.h>
 
-gcnsim_status find_beside_program(const char *name, char path[PATH_MAX], gcnsim_error *error) {
-    if (!realpath("/proc/self/exe", path))
-        return refuse(error, "cannot find gcnsim's own folder: %s", strerror(errno));
-    size_t length = (size_t)(file_name(path) - path);
-    snprintf(path + length, PATH_MAX - length, "%s", name);
-    return GCNSIM_OK;
-}
-
 #define FRONT_END_USAGE "[draw|exec] FILE|TRACE [options]"
 #define FRONT_END_DETAILS                                                                                 \
     "FILE is a kernel or a test file, which is run and recorded first. With 'draw' or 'exec' in front,\n" \

@@ -3,9 +3,8 @@
 #ifndef HOST_OPTIONS_FRONT_END_H
 #define HOST_OPTIONS_FRONT_END_H
 
+#include "host/base/installation.h"
 #include "host/options/run_options.h"
-
-#include <limits.h>
 
 // clang-format off
 #define CURSOR_OPTIONS \
@@ -21,9 +20,6 @@
     {"--case", "NAME", "the case of a test file"}, LAUNCH_OPTIONS, SESSION_OPTIONS, INPUT_OPTIONS, \
     {"--json", NULL, "print the run's JSON object on standard output, and all else on standard error"}
 // clang-format on
-
-// Resolves `name` against the folder of the running program.
-gcnsim_status find_beside_program(const char *name, char path[PATH_MAX], gcnsim_error *error);
 
 // Each command's `execute` replaces this process by gcnsim-COMMAND, and returns only if it cannot.
 extern const struct command debug_command, viewer_command;

@@ -10,6 +10,8 @@
 #define NUMBER_TEXT(macro) TEXT_OF(macro)
 
 // clang-format off
+#define ROBUST_OPTION {"--robust", NULL, "for GLSL and SPIR-V: allow accesses outside a buffer, as robust access does"}
+
 #define LAUNCH_OPTIONS \
     {"--kernel", "NAME", "mangled or plain; needless when the file has one kernel"}, \
     {"--grid", "X[,Y[,Z]]", "size in work-items (default: one workgroup)"}, \
@@ -21,6 +23,7 @@
     {"--save", "ARG=FILE", "write a buffer, by name or index from 0: .npy, .csv, .tsv, .txt or raw"}, \
     {"--cooperative", NULL, "keep all workgroups resident, and prepare a grid-wide sync"}, \
     {"--lds", "BYTES", "dynamic LDS"}, \
+    ROBUST_OPTION, \
     SIMULATION_OPTIONS
 
 // These can apply to every launch of a program.

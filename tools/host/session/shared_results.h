@@ -21,6 +21,7 @@ struct exec_settings {
 
 struct shared_results {
     atomic_uint processes;           // that loaded the runtime
+    atomic_uint vulkan_processes;    // for which that was the Vulkan driver
     atomic_uint launching_processes; // that launched a kernel
     atomic_uint tracing_processes;   // that launched a kernel which --trace-kernel lets through
     atomic_uint saving_processes;    // that saved a test, or tried to

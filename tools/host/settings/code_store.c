@@ -18,6 +18,7 @@ struct stored_code {
     gcnsim_status status;
     gcnsim_error error;
     gcnsim_code_object *object;
+    struct spirv_module *module; // instead of the object
 };
 
 struct request {
@@ -25,6 +26,9 @@ struct request {
     char *path; // NULL for assembly in the test file
     struct words flags;
     struct input_options options;
+    bool is_module;
+    const char *entry; // of a module, or NULL
+    gcnsim_stage stage;
 };
 
 const struct node *code_node(const struct code_settings *code, bool *is_inline) {
@@ -95,6 +99,8 @@ static char *key_of_request(const struct request *request) {
     else
         fprintf(stream, "asm %p", (const void *)request->node);
     fprintf(stream, "\n%s", request->options.target ? request->options.target : "");
+    if (request->is_module)
+        fprintf(stream, "\nmodule %d %s", request->stage, request->entry ? request->entry : "");
     for (size_t i = 0; i < request->flags.count; i++)
         fprintf(stream, "\n%s", request->flags.items[i]);
     fclose(stream);
@@ -115,8 +121,16 @@ static struct stored_code *find_entry(struct code_store *store, const char *key)
     return entry;
 }
 
+static gcnsim_status make_code(const struct request *request, struct stored_code *entry) {
+    if (request->is_module)
+        return load_module(request->path, &request->options, request->entry, request->stage, &entry->module,
+                           &entry->error);
+    return request->path ? open_input(request->path, &request->options, &entry->object, &entry->error)
+                         : assemble_inline(request, &entry->object, &entry->error);
+}
+
 static gcnsim_status serve(struct code_store *store, const struct request *request,
-                           const gcnsim_code_object **object, gcnsim_error *error) {
+                           const struct stored_code **result, gcnsim_error *error) {
     char *key = key_of_request(request);
     pthread_mutex_lock(&store->lock);
     struct stored_code *entry = find_entry(store, key);
@@ -125,12 +139,10 @@ static gcnsim_status serve(struct code_store *store, const struct request *reque
 
     pthread_mutex_lock(&entry->lock);
     if (!entry->is_made)
-        entry->status = request->path
-                            ? open_input(request->path, &request->options, &entry->object, &entry->error)
-                            : assemble_inline(request, &entry->object, &entry->error);
+        entry->status = make_code(request, entry);
     entry->is_made = true;
     pthread_mutex_unlock(&entry->lock);
-    *object = entry->object;
+    *result = entry;
     *error = entry->error;
     return request->path ? blame(request->node, entry->status, error) : entry->status;
 }
@@ -163,20 +175,61 @@ static gcnsim_status prepare_request(const struct code_store *store, const struc
     return GCNSIM_OK;
 }
 
-gcnsim_status find_code(struct code_store *store, const struct code_settings *code, const char *target,
-                        const gcnsim_code_object **object, gcnsim_error *error) {
-    struct request request = {.options = {.target = target, .clang = store->options.clang}};
+// `*entry` stays as it is if the settings are wrong.
+static gcnsim_status find_entry_for(struct code_store *store, const struct code_settings *code,
+                                    struct request request, const struct stored_code **entry,
+                                    gcnsim_error *error) {
     gcnsim_status status = prepare_request(store, code, &request, error);
     if (status == GCNSIM_OK)
-        status = serve(store, &request, object, error);
+        status = serve(store, &request, entry, error);
     free_words(&request.flags);
     free(request.path);
     return status;
 }
 
+gcnsim_status find_code(struct code_store *store, const struct code_settings *code, const char *target,
+                        const gcnsim_code_object **object, gcnsim_error *error) {
+    const struct stored_code *entry = NULL;
+    gcnsim_status status = find_entry_for(
+        store, code, (struct request){.options = {.target = target, .clang = store->options.clang}}, &entry,
+        error);
+    *object = entry ? entry->object : NULL;
+    return status;
+}
+
+bool names_shader_file(const struct code_settings *code) {
+    bool is_inline;
+    const struct node *node = code_node(code, &is_inline);
+    char *path = node && !is_inline ? path_beside(node, node->text) : NULL;
+    bool is_shader = path && is_shader_file(path);
+    free(path);
+    return is_shader;
+}
+
+gcnsim_status find_module(struct code_store *store, const struct code_settings *code, const char *name,
+                          gcnsim_stage stage, struct spirv_module **module, gcnsim_error *error) {
+    const struct stored_code *entry = NULL;
+    gcnsim_status status = find_entry_for(
+        store, code, (struct request){.is_module = true, .entry = name, .stage = stage}, &entry, error);
+    *module = entry ? entry->module : NULL;
+    return status;
+}
+
+gcnsim_status prepare_code(struct code_store *store, const struct code_settings *code, const char *target,
+                           const gcnsim_code_object **object, char name[TARGET_NAME_SIZE],
+                           gcnsim_error *error) {
+    if (!names_shader_file(code))
+        TRY(find_code(store, code, target, object, error));
+    else if (target)
+        TRY(gcnsim_check_target(target, error));
+    name_target(target || *object ? target : DEFAULT_SHADER_TARGET, *object, name);
+    return GCNSIM_OK;
+}
+
 void free_code_store(struct code_store *store) {
     for (size_t i = 0; i < store->entries.count; i++) {
         gcnsim_code_object_close(store->entries.items[i]->object);
+        free_module(store->entries.items[i]->module);
         free(store->entries.items[i]);
     }
     free((void *)store->entries.items);

@@ -255,6 +255,8 @@ static gcnsim_status adopt_variable(struct named_memory *memory, const struct no
                                     struct memory_block *block, gcnsim_error *error) {
     const struct node *symbol = lookup(node, "symbol"), *value = lookup(node, "value");
     TRY(need_text(symbol, "'symbol'", error));
+    if (!memory->object)
+        return refuse_at(symbol, error, "a shader in GLSL or SPIR-V has no variables in memory");
     if (lookup(node, "address"))
         return refuse_at(lookup(node, "address"), error, "a variable's address cannot be chosen");
     if (lookup(node, "undefined"))

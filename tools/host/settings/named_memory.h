@@ -19,7 +19,7 @@ struct memory_block {
 
 struct named_memory {
     gcnsim_simulator *simulator;      // where the blocks are mapped
-    const gcnsim_code_object *object; // a block may be one of its variables
+    const gcnsim_code_object *object; // a block may be one of its variables; NULL for a shader file
     const char *target;               // decides what fp8 and bf8 mean
     gcnsim_simulator *storage;        // runs nothing, but owns the host memory of blocks and other data
     LIST(struct memory_block) blocks;

@@ -87,9 +87,9 @@ struct node *make_option_node(struct option_values *values, const char *option, 
     return new_node((struct parser){values, option}, kind, text, strlen(text));
 }
 
-// In a mapping, the value replaces any with the same key.
+// In a mapping, the value replaces any with the same key, unless that is empty.
 void add_node_item(struct node *node, const struct node *key, const struct node *value) {
-    size_t at = key ? 0 : node->count;
+    size_t at = key && *key->text ? 0 : node->count;
     while (at < node->count && !is_word(node->keys[at], key->text))
         at++;
     node->count += at == node->count;
@@ -131,10 +131,12 @@ static struct node *add_rows(struct parser parser, struct node *rows, const char
 }
 
 // A SPEC has commas of its own, so it stays one text. `entries` may be NULL.
-static struct node *add_entry(struct parser parser, struct node *entries, const char *text) {
-    const char *value = strchr(text, '=') + 1;
+static struct node *add_entry(struct parser parser, struct node *entries, const char *text, bool has_name) {
+    size_t length = strcspn(text, has_name ? "=" : "=:@");
+    const char *value = text[length] == '=' ? text + length + 1 : text;
+    const struct node *key = new_node(parser, NODE_SCALAR, text, value == text ? 0 : length);
     entries = entries ? entries : new_node(parser, NODE_MAPPING, "", 0);
-    add_node_item(entries, new_node(parser, NODE_SCALAR, text, strcspn(text, "=")),
+    add_node_item(entries, key,
                   strpbrk(value, ":@")       ? new_node(parser, NODE_SCALAR, value, strlen(value))
                   : value[row_length(value)] ? add_rows(parser, NULL, value)
                                              : parse_list(parser, value, strlen(value)));
@@ -150,7 +152,8 @@ gcnsim_status parse_option_value(struct option_values *values, const char *optio
     switch (syntax) {
     case SYNTAX_TEXT: setting->option = new_node(parser, NODE_SCALAR, text, strlen(text)); break;
     case SYNTAX_LIST: setting->option = parse_list(parser, text, strlen(text)); break;
-    case SYNTAX_ENTRY: setting->option = add_entry(parser, earlier, text); break;
+    case SYNTAX_ENTRY:
+    case SYNTAX_ARGUMENT: setting->option = add_entry(parser, earlier, text, syntax == SYNTAX_ENTRY); break;
     case SYNTAX_ROWS: setting->option = add_rows(parser, earlier, text); break;
     }
     return GCNSIM_OK;

@@ -40,9 +40,10 @@ gcnsim_status read_launch_sizes(const struct node *grid, const struct node *bloc
 
 enum option_syntax {
     SYNTAX_TEXT,
-    SYNTAX_LIST,  // commas separate the items
-    SYNTAX_ENTRY, // NAME=VALUE, where blanks and commas make lists; a repeated option adds an entry
-    SYNTAX_ROWS,  // blanks separate lists; a repeated option adds more of them
+    SYNTAX_LIST,     // commas separate the items
+    SYNTAX_ENTRY,    // NAME=VALUE, where blanks and commas make lists; a repeated option adds an entry
+    SYNTAX_ARGUMENT, // the same, but the name may be left out
+    SYNTAX_ROWS,     // blanks separate lists; a repeated option adds more of them
 };
 
 // Owns the values that were parsed from options. It starts as zeros.

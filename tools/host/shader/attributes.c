@@ -170,6 +170,8 @@ static gcnsim_status assume_attributes(struct reader *reader) {
 }
 
 gcnsim_status read_attributes(const struct stage_setup *setup, gcnsim_error *error) {
+    if (setup->stage->module)
+        return read_fragment_inputs(setup, error);
     gcnsim_draw *draw = &setup->stage->draw;
     struct reader reader = {setup, .vertex_count = draw->primitive_count * PRIMITIVE_VERTICES};
     TRY(visit_entries(setup->settings->attributes, "attributes", measure, &reader, error));

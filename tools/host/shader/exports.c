@@ -1,6 +1,7 @@
 #include "host/shader/exports.h"
 
 #include "host/base/failure.h"
+#include "host/data/values.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -31,6 +32,15 @@ unsigned exported_channels(const struct shader_stage *stage, unsigned target) {
     return channels;
 }
 
+gcnsim_type type_of_channel(const struct shader_stage *stage, unsigned target, unsigned channel) {
+    for (size_t i = 0; stage->module && i < stage->module->outputs.count; i++) {
+        const struct shader_output *output = &stage->module->outputs.items[i];
+        if (output->target == target && channel - output->first_channel < output->channel_count)
+            return output->type;
+    }
+    return GCNSIM_TYPE_UNKNOWN;
+}
+
 bool parse_export_name(const char *text, struct export_name *name) {
     for (size_t i = 0; i < sizeof kinds / sizeof *kinds; i++) {
         if (strncasecmp(text, kinds[i].prefix, strlen(kinds[i].prefix)) != 0)
@@ -47,6 +57,17 @@ bool parse_export_name(const char *text, struct export_name *name) {
         return !rest[channel ? 2 : 0];
     }
     return false;
+}
+
+// An integer output's value N is painted as N/255.
+static void paint_item(const struct shader_stage *stage, size_t item, unsigned target, uint8_t *pixel) {
+    gcnsim_type type = type_of_channel(stage, target, 0);
+    if (!gcnsim_paint_export(stage->result.exports, item, target, pixel) || !type || type_is_float(type))
+        return;
+    gcnsim_export export = export_of(stage, item, target);
+    for (unsigned channel = 0; channel < CHANNELS; channel++)
+        if (export.channels >> channel & 1 && !(type == GCNSIM_TYPE_I32 && (int32_t)export.bits[channel] < 0))
+            pixel[channel] = (uint8_t)min_u64(export.bits[channel], UINT8_MAX);
 }
 
 static size_t pixel_index(const gcnsim_draw *draw, size_t item) {
@@ -75,7 +96,7 @@ gcnsim_status paint(struct shader_request *request, struct picture *picture, gcn
     warn_if_blank(request);
     for (size_t item = 0; item < stage->item_count; item++)
         if (is_valid_item(stage, item))
-            gcnsim_paint_export(stage->result.exports, item, request->shown_target,
-                                &picture->pixels[pixel_index(&stage->draw, item) * CHANNELS]);
+            paint_item(stage, item, request->shown_target,
+                       &picture->pixels[pixel_index(&stage->draw, item) * CHANNELS]);
     return GCNSIM_OK;
 }

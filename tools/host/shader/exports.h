@@ -22,6 +22,9 @@ static inline bool is_valid_item(const struct shader_stage *stage, size_t item) 
     return gcnsim_is_valid(stage->result.exports, item);
 }
 
+// The type that the shader's source gives a channel, or GCNSIM_TYPE_UNKNOWN.
+gcnsim_type type_of_channel(const struct shader_stage *stage, unsigned target, unsigned channel);
+
 // Returns a bit for each channel that any item has written.
 unsigned exported_channels(const struct shader_stage *stage, unsigned target);
 

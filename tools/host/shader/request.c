@@ -19,12 +19,27 @@ static gcnsim_status blame_stage(const struct shader_stage *stage, gcnsim_status
     return stage->place ? blame(stage->place, status, error) : status;
 }
 
+enum { NO_SOURCE = GCNSIM_TARGET_COUNT, SOURCE_IS_PRIMITIVE_ID };
+
+// The export target of the vertex stage that feeds a parameter. Shader files are compiled apart, and meet by
+// location.
+static unsigned source_of(const struct shader_request *request, unsigned parameter) {
+    const struct module_stage *fragment = request->main.module;
+    if (!fragment)
+        return GCNSIM_TARGET_PARAM0 + parameter;
+    if (fragment->location_of[parameter] == NO_LOCATION)
+        return parameter < fragment->parameter_count ? SOURCE_IS_PRIMITIVE_ID : NO_SOURCE;
+    int source = request->vertex.module->parameter_of[fragment->location_of[parameter]];
+    return source == NO_PARAMETER ? NO_SOURCE : GCNSIM_TARGET_PARAM0 + (unsigned)source;
+}
+
 // Gives the draw the positions and parameters that the vertex stage has exported.
 static gcnsim_status take_vertices(struct shader_request *request, gcnsim_error *error) {
     const struct shader_stage *vertices = &request->vertex;
     gcnsim_draw *draw = &request->main.draw;
     for (unsigned parameter = 0; parameter < GCNSIM_MAX_ATTRIBUTES; parameter++) {
-        unsigned channels = exported_channels(vertices, GCNSIM_TARGET_PARAM0 + parameter);
+        unsigned source = source_of(request, parameter);
+        unsigned channels = source == SOURCE_IS_PRIMITIVE_ID ? 1 : exported_channels(vertices, source);
         draw->missing_channels[parameter] = (uint8_t)(0xf & ~channels);
         draw->parameter_count = channels ? parameter + 1 : draw->parameter_count;
     }
@@ -42,11 +57,31 @@ static gcnsim_status take_vertices(struct shader_request *request, gcnsim_error 
         memcpy(positions, position.values, sizeof position.values);
         positions[3] = position.channels >> 3 ? positions[3] : 1;
         for (unsigned i = 0; i < draw->parameter_count; i++, parameters += CHANNELS) {
-            gcnsim_export parameter = export_of(vertices, item, GCNSIM_TARGET_PARAM0 + i);
+            gcnsim_export parameter = export_of(vertices, item, source_of(request, i));
+            if (source_of(request, i) == SOURCE_IS_PRIMITIVE_ID)
+                store_bytes(parameter.values, item % vertices->vertices.count / PRIMITIVE_VERTICES,
+                            sizeof(uint32_t));
             memcpy(parameters, parameter.values, sizeof parameter.values);
         }
     }
     return GCNSIM_OK;
+}
+
+// The driver gives every launch the same addresses, so its memory is mapped only while its stage runs.
+static void run_with_driver_memory(struct session *session, const struct run_request *run,
+                                   struct shader_stage *stage, gcnsim_error *error) {
+    static const gcnsim_report nothing = {.printed = "", .printed_errors = "", .name = ""};
+    const struct driver_launch *launch = stage->module ? &stage->module->launch : &(struct driver_launch){0};
+    size_t mapped = 0;
+    while (mapped < launch->memory.count &&
+           !gcnsim_map(run->simulator, &launch->memory.items[mapped], "the driver's memory", error))
+        mapped++;
+    if (mapped == launch->memory.count)
+        run_in_session(session, run, &stage->result, error);
+    else
+        stage->result = (struct run_result){GCNSIM_ERROR, &nothing, .object = run->object};
+    while (mapped--)
+        gcnsim_free(run->simulator, launch->memory.items[mapped].address, NULL);
 }
 
 static void run_stage(struct session *session, struct run_request run, struct shader_stage *stage,
@@ -67,7 +102,7 @@ static void run_stage(struct session *session, struct run_request run, struct sh
         stage->item_count =
             (size_t)vertices->count * (vertices->instance_count ? vertices->instance_count : 1);
     }
-    run_in_session(session, &run, &stage->result, error);
+    run_with_driver_memory(session, &run, stage, error);
 }
 
 gcnsim_status run_shader_request(struct session *session, struct shader_request *request,
@@ -97,6 +132,7 @@ static void free_stage(struct shader_stage *stage) {
     free((void *)stage->draw.quads);
     free(stage->bindings.items);
     free(stage->resources.items);
+    free_module_stage(stage->module);
 }
 
 void free_shader_request(struct shader_request *request) {

@@ -6,6 +6,7 @@
 #include "host/image/texture.h"
 #include "host/session/session.h"
 #include "host/settings/named_memory.h"
+#include "host/shader/module/stage.h"
 
 enum { CHANNELS = 4, QUAD_PIXELS = 4, PRIMITIVE_VERTICES = 3 };
 
@@ -19,11 +20,12 @@ struct resource {
 struct shader_stage {
     gcnsim_shader shader; // run_shader_request gives it the bindings
     LIST(gcnsim_binding) bindings;
-    LIST(struct resource) resources; // one for each binding
-    gcnsim_vertices vertices;        // for a vertex shader
-    gcnsim_draw draw;                // for a pixel shader; the stage owns the quads
-    bool has_picture;                // the quads come from the rasteriser; otherwise the draw has one wave's
-    const struct node *place;        // what a message about the whole stage names, or NULL
+    LIST(struct resource) resources;
+    struct module_stage *module; // NULL unless the shader is GLSL or SPIR-V
+    gcnsim_vertices vertices;    // for a vertex shader
+    gcnsim_draw draw;            // for a pixel shader; the stage owns the quads
+    bool has_picture;            // the quads come from the rasteriser; otherwise the draw has one wave's
+    const struct node *place;    // what a message about the whole stage names, or NULL
 
     // Running it sets these. An item is a vertex, or a corner of a quad.
     struct run_result result;

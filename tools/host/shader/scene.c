@@ -91,8 +91,8 @@ static struct node replace_cross(const struct node *node, char *text, size_t siz
     return changed;
 }
 
-static gcnsim_status read_size(const struct stage_setup *setup, const uint32_t default_size[2],
-                               gcnsim_error *error) {
+gcnsim_status read_picture_size(const struct stage_setup *setup, const uint32_t default_size[2],
+                                uint32_t size[2], gcnsim_error *error) {
     const struct node *node = value_of(setup->settings->size);
     uint64_t sizes[3] = {DEFAULT_SIDE, DEFAULT_SIDE};
     if (node) {
@@ -106,8 +106,8 @@ static gcnsim_status read_size(const struct stage_setup *setup, const uint32_t d
         sizes[0] = default_size[0];
         sizes[1] = default_size[1];
     }
-    setup->stage->draw.width = (uint32_t)sizes[0];
-    setup->stage->draw.height = (uint32_t)sizes[1];
+    size[0] = (uint32_t)sizes[0];
+    size[1] = (uint32_t)sizes[1];
     return GCNSIM_OK;
 }
 
@@ -178,7 +178,10 @@ static gcnsim_status read_picture_scene(const struct stage_setup *setup, const u
     if (any_wave_value(settings) && !setup->is_for_picture)
         return refuse_at(any_wave_value(settings), error,
                          "this describes one wave, but the case draws a picture");
-    TRY(read_size(setup, default_size, error));
+    uint32_t size[2];
+    TRY(read_picture_size(setup, default_size, size, error));
+    setup->stage->draw.width = size[0];
+    setup->stage->draw.height = size[1];
     if (!value_of(settings->vertex_shader))
         return read_primitives(setup, error);
     const struct node *stray = any_value(settings->attributes, settings->triangles, settings->rectangle);
@@ -190,10 +193,14 @@ static gcnsim_status read_picture_scene(const struct stage_setup *setup, const u
 
 static gcnsim_status read_shown_target(const struct stage_setup *setup, gcnsim_error *error) {
     const struct node *node = value_of(setup->settings->show);
-    struct export_name name = {GCNSIM_TARGET_MRT0, -1};
-    if (node &&
-        (!parse_export_name(node->text, &name) || name.channel >= 0 || name.target > GCNSIM_TARGET_MRTZ))
-        return refuse_at(node, error, "a picture shows one of mrt0 to mrt7, or mrtz");
+    struct export_name name = {GCNSIM_TARGET_MRT0, .channel = -1};
+    struct shader_output output;
+    if (node && find_named_output(setup->stage->module, node->text, &output))
+        name.target = output.target;
+    else if (node &&
+             (!parse_export_name(node->text, &name) || name.channel >= 0 || name.target > GCNSIM_TARGET_MRTZ))
+        return refuse_at(node, error, "a picture shows one of mrt0 to mrt7, or mrtz%s",
+                         setup->stage->module ? ", or an output by its name" : "");
     setup->request->shown_target = name.target;
     setup->stage->shader.shown_targets = 1U << name.target;
     return GCNSIM_OK;
@@ -216,13 +223,18 @@ static gcnsim_status read_background(const struct node *node, uint8_t color[CHAN
     return GCNSIM_OK;
 }
 
+gcnsim_status read_front(const struct stage_setup *setup, bool *is_counterclockwise, gcnsim_error *error) {
+    static const char *const windings[] = {"clockwise", "counterclockwise", NULL};
+    unsigned winding = 0;
+    TRY(read_choice(value_of(setup->settings->front), windings, &winding, error));
+    *is_counterclockwise = winding;
+    return GCNSIM_OK;
+}
+
 gcnsim_status read_scene(const struct stage_setup *setup, const struct shader_settings *all,
                          gcnsim_error *error) {
-    static const char *const windings[] = {"clockwise", "counterclockwise", NULL};
     const struct stage_settings *settings = setup->settings;
-    unsigned winding = 0;
-    TRY(read_choice(value_of(settings->front), windings, &winding, error));
-    setup->stage->draw.is_front_counterclockwise = winding;
+    TRY(read_front(setup, &setup->stage->draw.is_front_counterclockwise, error));
     bool is_painted = all->is_for_picture || all->expects_picture;
     setup->stage->has_picture = is_painted || value_of(settings->vertex_shader) ||
                                 any_value(settings->size, settings->triangles, settings->rectangle);

@@ -106,11 +106,11 @@ static gcnsim_status read_settings(const struct stage_setup *setup, gcnsim_error
 }
 
 // 'vertices' is a count, or a list of ids.
-static gcnsim_status read_vertices(const struct stage_setup *setup, gcnsim_error *error) {
+gcnsim_status read_vertices(const struct stage_setup *setup, uint32_t usual_count, gcnsim_error *error) {
     enum { MOST_VERTICES = 1 << 22 };
     gcnsim_vertices *vertices = &setup->stage->vertices;
     const struct node *node = value_of(setup->settings->vertices);
-    vertices->count = setup->is_for_picture ? PRIMITIVE_VERTICES : GCNSIM_LANES;
+    vertices->count = usual_count ? usual_count : setup->is_for_picture ? PRIMITIVE_VERTICES : GCNSIM_LANES;
     if (node && node->kind == NODE_LIST) {
         TRY(need_items(node, "'vertices'", error));
         void *ids;
@@ -151,8 +151,8 @@ static gcnsim_status read_grid(const struct stage_setup *setup, gcnsim_error *er
 }
 
 // If a case chooses its own stage, the keys at the top of the file may be meant for cases of another.
-static gcnsim_status check_stage_settings(const struct stage_settings *settings, gcnsim_stage stage,
-                                          gcnsim_error *error) {
+gcnsim_status check_stage_settings(const struct stage_settings *settings, gcnsim_stage stage,
+                                   gcnsim_error *error) {
 #define PIXEL_ROW(name) {GCNSIM_STAGE_PIXEL, #name, settings->name},
 #define VERTEX_ROW(name) {GCNSIM_STAGE_VERTEX, #name, settings->name},
 #define COMPUTE_ROW(name) {GCNSIM_STAGE_COMPUTE, #name, settings->name},
@@ -171,11 +171,21 @@ static gcnsim_status check_stage_settings(const struct stage_settings *settings,
     return GCNSIM_OK;
 }
 
+const struct node *place_of_settings(const struct stage_settings *settings) {
+    static const struct node command_line = {.path = "", .text = ""};
+    return settings->place ? settings->place : &command_line;
+}
+
 // Finds the shader, and applies the settings that all stages have. If `stage` is unknown, the code decides.
 static gcnsim_status set_up_shader(const struct stage_setup *setup, const gcnsim_code_object *object,
                                    gcnsim_stage stage, gcnsim_error *error) {
-    static const struct node command_line = {.path = "", .text = ""};
-    const struct node *place = setup->settings->place ? setup->settings->place : &command_line;
+    const struct node *place = place_of_settings(setup->settings);
+    const struct node *stray = own_value(setup->settings->args) ? own_value(setup->settings->args)
+                                                                : own_value(setup->settings->robust);
+    if (stray)
+        return refuse_at(stray, error,
+                         "this is for GLSL and SPIR-V; a shader in machine code takes 'given', as in s0: "
+                         "\"buffer:zeros:f32:64\"");
     const struct node *function = value_of(setup->settings->function);
     gcnsim_shader *shader = &setup->stage->shader;
     setup->stage->place = place;
@@ -194,7 +204,8 @@ static gcnsim_status choose_stage(const struct shader_settings *settings, gcnsim
     static const char *const names[] = {"pixel", "vertex", "compute", NULL};
     const struct node *node = value_of(settings->main.stage);
     unsigned index = 0;
-    TRY(read_choice(node, names, &index, error));
+    if (!node || !is_word(node, "fragment"))
+        TRY(read_choice(node, names, &index, error));
     if (node || settings->is_for_picture || value_of(settings->main.vertex_shader))
         *stage = GCNSIM_STAGE_PIXEL + index;
     return settings->is_for_picture && index ? refuse_at(node, error, "only a pixel shader draws a picture")
@@ -209,11 +220,16 @@ static gcnsim_status read_vertex_stage(const struct stage_setup *setup, struct c
     if (code_node(&setup->settings->code, &is_inline))
         TRY(find_code(store, &setup->settings->code, gcnsim_code_object_target(object), &object, error));
     TRY(set_up_shader(setup, object, GCNSIM_STAGE_VERTEX, error));
-    TRY(read_vertices(setup, error));
+    TRY(read_vertices(setup, 0, error));
+    return use_for_triangles(setup, error);
+}
+
+gcnsim_status use_for_triangles(const struct stage_setup *setup, gcnsim_error *error) {
     setup->stage->shader.shown_targets = 1U << GCNSIM_TARGET_POS0;
     if (setup->stage->vertices.count % PRIMITIVE_VERTICES)
-        return refuse_at(value_of(setup->settings->vertices), error,
-                         "%u vertices are no whole number of triangles", setup->stage->vertices.count);
+        return refuse_at(value_of(setup->settings->vertices) ? value_of(setup->settings->vertices)
+                                                             : setup->stage->place,
+                         error, "%u vertices are no whole number of triangles", setup->stage->vertices.count);
     return GCNSIM_OK;
 }
 
@@ -222,11 +238,13 @@ gcnsim_status read_shader_request(const struct shader_settings *settings, struct
     const struct stage_setup setup = {request, &settings->main, &request->main, settings->is_for_picture};
     gcnsim_stage stage = GCNSIM_STAGE_UNKNOWN;
     TRY(choose_stage(settings, &stage, error));
+    if (!request->memory->object)
+        return read_module_request(settings, stage, store, request, error);
     TRY(set_up_shader(&setup, request->memory->object, stage, error));
     stage = request->main.shader.stage;
     TRY(check_stage_settings(&settings->main, stage, error));
     if (stage != GCNSIM_STAGE_PIXEL)
-        return stage == GCNSIM_STAGE_VERTEX ? read_vertices(&setup, error) : read_grid(&setup, error);
+        return stage == GCNSIM_STAGE_VERTEX ? read_vertices(&setup, 0, error) : read_grid(&setup, error);
     if (value_of(settings->main.vertex_shader))
         TRY(read_vertex_stage(&(struct stage_setup){request, &settings->vertex, &request->vertex, true},
                               store, error));

@@ -13,8 +13,7 @@ static gcnsim_status prepare(struct test_run *run, gcnsim_error *error) {
     request->is_tallied_by_caller = true;
     TRY(apply_case_checks(run->test, run->options->session, request, &run->checks, error));
     struct code_settings code = code_of_case(run->test);
-    TRY(find_code(run->options->code, &code, run->target, &request->object, error));
-    name_target(run->target, request->object, run->result.target);
+    TRY(prepare_code(run->options->code, &code, run->target, &request->object, run->result.target, error));
     run->memory = (struct named_memory){
         .simulator = request->simulator, .object = request->object, .target = run->result.target};
     return map_blocks(&run->memory, setting_levels(run->test, "memory"), error);

@@ -25,10 +25,13 @@ gcnsim_status read_case_settings(const struct test_case *test, struct shader_set
     static const char *const keys[] = {"asm", "file", "flags", "expect",
                                        COMMON_SETTINGS(KEY) VERTEX_SETTINGS(KEY) NULL};
     const struct node *vertex = setting(test, "vertex_shader");
-    if (vertex && (vertex->kind != NODE_MAPPING || vertex->count))
+    bool is_file_name = vertex && vertex->kind == NODE_SCALAR && *vertex->text;
+    if (vertex && !is_file_name && (vertex->kind != NODE_MAPPING || vertex->count))
         TRY(CHECK_KEYS(vertex, "'vertex_shader'", error, keys));
     take_stage_settings(test, &settings->main);
     take_stage_settings(&(struct test_case){.node = vertex}, &settings->vertex);
+    if (is_file_name)
+        settings->vertex.code.file.own = vertex;
     const struct node *expected = lookup(lookup(test->node, "expect"), "picture");
     settings->expects_picture = expected != NULL;
     if (!expected || value_of(settings->main.size))
@@ -53,6 +56,7 @@ static gcnsim_status judge_stage(void *context, const struct shader_stage *stage
     struct shader_under_test *subject = context;
     struct test_run *run = subject->run;
     subject->stage = stage;
+    run->request.object = stage->shader.object;
     subject->expect = lookup(stage->place, "expect");
     take_remarks(subject->request, &run->result);
     TRY(check_shader_names(run, subject->expect, stage, error));

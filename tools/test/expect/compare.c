@@ -11,6 +11,13 @@
 #include <math.h>
 #include <string.h>
 
+static gcnsim_status read_bound(const struct node *node, double *bound, gcnsim_error *error) {
+    TRY(read_real(node, bound, error));
+    return isfinite(*bound) && *bound >= 0
+               ? GCNSIM_OK
+               : refuse_at(node, error, "a tolerance must be a finite number, 0 or more");
+}
+
 // Leaves the tolerance as it is if the mapping has none of its keys.
 static gcnsim_status read_tolerance(const struct node *mapping, struct tolerance *tolerance,
                                     gcnsim_error *error) {
@@ -18,9 +25,7 @@ static gcnsim_status read_tolerance(const struct node *mapping, struct tolerance
     bool is_set = false;
     for (int i = 0; tolerance_keys[i]; i++) {
         const struct node *node = lookup(mapping, tolerance_keys[i]);
-        TRY(read_real(node, &bounds[i], error));
-        if (!isfinite(bounds[i]) || bounds[i] < 0)
-            return refuse_at(node, error, "a tolerance must be a finite number, 0 or more");
+        TRY(read_bound(node, &bounds[i], error));
         is_set |= node != NULL;
     }
     if (is_set)
@@ -34,8 +39,12 @@ gcnsim_status read_case_tolerance(const struct test_case *test, struct tolerance
     *tolerance = (struct tolerance){0};
     if (!node)
         return GCNSIM_OK;
-    if (node->kind != NODE_MAPPING)
+    if (node->kind == NODE_LIST)
         return refuse_at(node, error, "say which tolerance, as in {abs: 1e-6}, {rel: 1e-5} or {ulp: 2}");
+    if (node->kind == NODE_SCALAR) {
+        tolerance->is_set = true;
+        return read_bound(node, &tolerance->absolute, error);
+    }
     TRY(CHECK_KEYS(node, "'tolerance'", error, tolerance_keys));
     return read_tolerance(node, tolerance, error);
 }

@@ -1,6 +1,7 @@
 // Compares a shader's exports, valid pixels, buffers and images with what the case expects.
 #include "host/base/failure.h"
 #include "host/base/text.h"
+#include "host/data/values.h"
 #include "host/report/findings.h"
 #include "test/expect/compare.h"
 #include "test/expect/shader.h"
@@ -169,12 +170,12 @@ static gcnsim_status compare_gathered(const struct view *view, struct export_nam
     return GCNSIM_OK;
 }
 
-static gcnsim_status expect_channel(const struct view *view, const struct node *key, struct export_name name,
+static gcnsim_status expect_channel(const struct view *view, const char *what, struct export_name name,
                                     const struct node *node, gcnsim_error *error) {
     const struct shader_under_test *subject = view->subject;
     struct label title;
-    snprintf(title.text, sizeof title.text, "%.*s.%c%s%.60s", (int)strcspn(key->text, "."), key->text,
-             "xyzw"[name.channel], view->key ? " of " : "", view->key ? view->key->text : "");
+    snprintf(title.text, sizeof title.text, "%.90s%s%.60s", what, view->key ? " of " : "",
+             view->key ? view->key->text : "");
     if (!view->count) {
         add_failure(&subject->run->result, node, "%s has no value: the primitives cover no pixel",
                     title.text);
@@ -183,8 +184,12 @@ static gcnsim_status expect_channel(const struct view *view, const struct node *
     size_t valid_end = view->key ? 0 : view->count;
     while (valid_end && !is_valid_item(subject->stage, valid_end - 1))
         valid_end--;
-    const struct shape shape = {title.text, view->key ? LAYOUT_SCALAR : LAYOUT_LANES, .count = view->count,
-                                .width = sizeof(uint32_t), .written_size = valid_end * sizeof(uint32_t)};
+    const struct shape shape = {title.text,
+                                view->key ? LAYOUT_SCALAR : LAYOUT_LANES,
+                                .count = view->count,
+                                .width = sizeof(uint32_t),
+                                .type = type_of_channel(subject->stage, name.target, (unsigned)name.channel),
+                                .written_size = valid_end * sizeof(uint32_t)};
     struct gathered gathered = {.actual = allocate(view->count, sizeof *gathered.actual)};
     struct pattern pattern;
     gcnsim_status status = read_pattern(&subject->run->memory, node, &shape, &pattern, error);
@@ -199,16 +204,48 @@ static gcnsim_status expect_channel(const struct view *view, const struct node *
     return status;
 }
 
-static gcnsim_status expect_export(const struct view *view, const struct node *key, struct export_name name,
-                                   const struct node *node, gcnsim_error *error) {
-    if (name.channel >= 0)
-        return expect_channel(view, key, name, node, error);
-    if (node->kind != NODE_LIST || !node->count || node->count > CHANNELS)
+static gcnsim_status expect_output(const struct view *view, const struct node *key,
+                                   const struct shader_output *output, const struct node *node,
+                                   gcnsim_error *error) {
+    struct export_name name = {output->target, (int)output->first_channel};
+    if (output->channel_count == 1)
+        return expect_channel(view, key->text, name, node, error);
+    if (node->kind != NODE_LIST || !node->count || node->count > output->channel_count)
         return refuse_at(node, error, "%s takes a list of its channels, from x; or expect %s.x", key->text,
                          key->text);
-    for (name.channel = 0; name.channel < (int)node->count; name.channel++)
-        TRY(expect_channel(view, key, name, node->items[name.channel], error));
+    for (size_t i = 0; i < node->count; i++, name.channel++) {
+        struct label what;
+        snprintf(what.text, sizeof what.text, "%.88s.%c", key->text, "xyzw"[i]);
+        TRY(expect_channel(view, what.text, name, node->items[i], error));
+    }
     return GCNSIM_OK;
+}
+
+// An output by the name that the source gives it, or an export target.
+static bool find_export(const struct shader_stage *stage, const char *text, struct shader_output *output) {
+    struct export_name name;
+    if (find_named_output(stage->module, text, output))
+        return true;
+    if (!parse_export_name(text, &name))
+        return false;
+    *output = (struct shader_output){.target = name.target,
+                                     .first_channel = name.channel < 0 ? 0 : (unsigned)name.channel,
+                                     .channel_count = name.channel < 0 ? CHANNELS : 1};
+    return true;
+}
+
+static gcnsim_status refuse_unknown_result(const struct module_stage *stage, const struct node *key,
+                                           gcnsim_error *error) {
+    refuse_at(key, error, "'%.80s' cannot be expected here; the shader has", key->text);
+    size_t count = 0;
+    for (size_t i = 0; i < stage->outputs.count; i++)
+        refuse(error, "%s%s %s", error->message, count++ ? "," : "", stage->outputs.items[i].name.text);
+    for (size_t i = 0; i < stage->arguments.count; i++) {
+        const struct spirv_variable *variable = instance_of(stage, &stage->arguments.items[i])->variable;
+        if (has_descriptor(variable->kind) && variable->kind != VARIABLE_SAMPLER && !variable->is_read_only)
+            refuse(error, "%s%s %s", error->message, count++ ? "," : "", stage->arguments.items[i].name.text);
+    }
+    return refuse(error, "%s%s", error->message, count ? "" : " no results");
 }
 
 static gcnsim_status expect_valid_mask(const struct view *view, const struct node *node,
@@ -253,12 +290,14 @@ static gcnsim_status expect_valid(const struct view *view, const struct node *no
 
 static gcnsim_status expect_in_view(const struct view *view, const struct node *key, const struct node *value,
                                     gcnsim_error *error) {
-    struct export_name name;
+    struct shader_output output;
     bool has_exports = view->subject->stage->result.exports;
-    if (has_exports && parse_export_name(key->text, &name))
-        return expect_export(view, key, name, value, error);
+    if (has_exports && find_export(view->subject->stage, key->text, &output))
+        return expect_output(view, key, &output, value, error);
     if (has_exports && is_word(key, "valid"))
         return expect_valid(view, value, error);
+    if (view->subject->stage->module)
+        return refuse_unknown_result(view->subject->stage->module, key, error);
     return refuse_at(
         key, error, "'%.80s' cannot be expected here; expect %s", key->text,
         view->key     ? "an export such as mrt0 or mrt0.x, or 'valid'"
@@ -315,11 +354,33 @@ static gcnsim_status expect_resource(const struct shader_under_test *subject, co
     return expect_values(subject->run, node, &shape, block.buffer.data, error);
 }
 
+// A field is compared without the padding of its layout, so the address of a wrong value is corrected
+// afterwards.
+static gcnsim_status expect_field(const struct shader_under_test *subject, const struct field_values *values,
+                                  const struct node *node, gcnsim_error *error) {
+    struct test_result *result = &subject->run->result;
+    struct field member = values->field;
+    if (!values->block.type && !lookup(node, "type"))
+        return refuse_at(node, error, "%s mixes types, so expect its members, such as %s.%s",
+                         values->block.name, values->block.name, select_member(&member, 0));
+    struct shape shape = shape_of_block(&values->block);
+    size_t known = result->failures.count;
+    TRY(expect_values(subject->run, node, &shape, values->block.buffer.data, error));
+    for (struct failure *failure = result->failures.items + known;
+         failure < result->failures.items + result->failures.count; failure++)
+        failure->site.address =
+            values->address + (values->block.type
+                                   ? scalar_at(&values->field, failure->site.address / shape.width).offset
+                                   : values->field.offset + failure->site.address);
+    return GCNSIM_OK;
+}
+
 // The buffer or image that 'given' has under this key, or NULL.
 static const struct resource *find_resource(const struct shader_stage *stage, const struct node *key) {
     for (size_t i = 0; i < stage->resources.count; i++) {
         const struct resource *resource = &stage->resources.items[i];
-        if (is_word(key, resource->key) && (resource->block.buffer.data || resource->texture.buffer.data))
+        bool has_name = stage->module ? !strcmp(key->text, resource->key) : is_word(key, resource->key);
+        if (has_name && (resource->block.buffer.data || resource->texture.buffer.data))
             return resource;
     }
     return NULL;
@@ -334,6 +395,13 @@ gcnsim_status check_shader_names(const struct test_run *run, const struct node *
         struct export_name name;
         bool is_export = parse_export_name(key->text, &name) ||
                          (stage->result.exports && (is_word(key, "valid") || is_word(key, "picture")));
+        struct field_values values;
+        if (block && read_field_values(stage->module, key->text, &values) &&
+            values.address != block->buffer.address)
+            return refuse_at(key, error,
+                             "'%s' names both memory and another buffer of the shader; pass the memory in "
+                             "'args', or rename it",
+                             key->text);
         if (block && (is_export || (resource && resource->block.name != block->name)))
             return refuse_at(key, error, "'%s' names both memory and %s; rename the memory", key->text,
                              is_export ? "what the code exports" : "another entry of 'given'");
@@ -349,6 +417,9 @@ gcnsim_status expect_shaded(void *context, const struct node *key, const struct 
     const struct resource *resource = find_resource(subject->stage, key);
     if (resource)
         return expect_resource(subject, resource, value, error);
+    struct field_values values;
+    if (read_field_values(subject->stage->module, key->text, &values))
+        return expect_field(subject, &values, value, error);
     struct view view = {subject, NULL, 0, subject->stage->item_count};
     TRY(narrow_view(&view, key, error));
     if (!view.key)

@@ -1,7 +1,8 @@
-#include "cli/run/hip_program.h"
+#include "cli/run/program.h"
 
 #include "host/base/failure.h"
-#include "host/options/front_end.h"
+#include "host/base/file.h"
+#include "host/base/installation.h"
 #include "host/session/environment.h"
 
 #include <dlfcn.h>
@@ -36,23 +37,42 @@ static void preload_sanitizer(void) {
         prepend_to_variable("LD_PRELOAD", library.dli_fname);
 }
 
+// The variables that will name the file hold lists with colons between the paths.
+static gcnsim_status find_for_variable(const char *build_folder, const char *name, char path[PATH_MAX],
+                                       gcnsim_error *error) {
+    if (find_installed(build_folder, name, path, error) != GCNSIM_OK)
+        return refuse(error, "gcnsim's runtime is not installed: %s", error->message);
+    return strchr(path, ':')
+               ? refuse(error, "the dynamic linker cannot take '%s', since the path has a colon", path)
+               : GCNSIM_OK;
+}
+
 static gcnsim_status redirect_hip(gcnsim_error *error) {
-    static const char *const folders[] = {"hip/", INSTALLED_HIP_FOLDER "/"};
-    char folder[PATH_MAX], path[PATH_MAX + sizeof "redirect.so"];
-    for (size_t i = 0; i < sizeof folders / sizeof *folders; i++) {
-        TRY(find_beside_program(folders[i], folder, error));
-        snprintf(path, sizeof path, "%sredirect.so", folder);
-        if (access(path, R_OK) != 0)
-            continue;
-        if (strchr(path, ':'))
-            return refuse(error, "the dynamic linker cannot take '%s', since the path has a colon", path);
-        set_variable(FOLDER_VARIABLE, folder);
-        prepend_to_variable("LD_AUDIT", path);
-        // With LD_AUDIT, glibc sets thread-local storage aside before it knows what libraries need.
-        prepend_to_variable("GLIBC_TUNABLES", "glibc.rtld.optional_static_tls=8192");
-        return GCNSIM_OK;
-    }
-    return refuse(error, "gcnsim's HIP runtime is not installed: '%s' is missing", path);
+    char path[PATH_MAX];
+    TRY(find_for_variable("hip", "redirect.so", path, error));
+    prepend_to_variable("LD_AUDIT", path);
+    // With LD_AUDIT, glibc sets thread-local storage aside before it knows what libraries need.
+    prepend_to_variable("GLIBC_TUNABLES", "glibc.rtld.optional_static_tls=8192");
+    path[file_name(path) - path] = '\0';
+    set_variable(FOLDER_VARIABLE, path);
+    return GCNSIM_OK;
+}
+
+// Makes gcnsim's driver the only one. Mesa's layer that orders devices, and its presentation through DRI3,
+// would ask the display server for a real GPU.
+static gcnsim_status redirect_vulkan(gcnsim_error *error) {
+    static const char *const other_drivers[] = {"VK_ADD_DRIVER_FILES", "VK_LOADER_DRIVERS_SELECT",
+                                                "VK_LOADER_DRIVERS_DISABLE"};
+    char path[PATH_MAX];
+    TRY(find_for_variable("vulkan", "vulkan_icd.json", path, error));
+    set_variable("VK_DRIVER_FILES", path);
+    set_variable("VK_ICD_FILENAMES", path);
+    for (size_t i = 0; i < COUNT_OF(other_drivers); i++)
+        unsetenv(other_drivers[i]);
+
+    set_variable("NODEVICE_SELECT", "1");
+    set_variable("MESA_VK_WSI_DEBUG", "sw");
+    return GCNSIM_OK;
 }
 
 static _Noreturn void become_program(char **words, const sigset_t *mask, struct shared_results *shared) {
@@ -88,9 +108,10 @@ static gcnsim_status run_to_end(char **words, struct shared_results *shared, int
     return GCNSIM_OK;
 }
 
-gcnsim_status run_hip_program(char **words, struct shared_results *shared, int *outcome,
-                              gcnsim_error *error) {
+gcnsim_status run_simulated_program(char **words, struct shared_results *shared, int *outcome,
+                                    gcnsim_error *error) {
     TRY(redirect_hip(error));
+    TRY(redirect_vulkan(error));
     preload_sanitizer();
     return run_to_end(words, shared, outcome, error);
 }
