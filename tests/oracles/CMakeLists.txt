@@ -27,3 +27,11 @@ gcnsim_add_oracle(sampling compare_sampling.py --count 37 --target gfx700 --targ
 gcnsim_add_oracle(piglit run_piglit.py --every 40)
 gcnsim_add_oracle(mutation mutate.py --target gfx942 --source kernels --kernel "stencil|uniform|wave_sum" --every 2)
 gcnsim_add_oracle(shortened_nops mutate.py --shorten --target gfx950 --source matrix --kernel 16x16x32_f16 --every 2)
+
+if(TARGET vulkan_test_support)
+  add_executable(run_shader run_shader.c)
+  target_link_libraries(run_shader PRIVATE vulkan_test_support)
+  gcnsim_add_oracle(lavapipe_gfx700 compare_lavapipe.py --target gfx700 subgroup_scan storage_images discard)
+  gcnsim_add_oracle(lavapipe_gfx803 compare_lavapipe.py --target gfx803 constant_array textures facing)
+  gcnsim_add_oracle(lavapipe_gfx900 compare_lavapipe.py --target gfx900 scratch layouts interpolation)
+endif()
