@@ -25,6 +25,7 @@ add_library(gcnsim_python MODULE
   native/results.c
   native/settings.c
   native/shader.c
+  native/shader_file.c
   native/simulator.c
   native/wave.c
 )

@@ -8,8 +8,14 @@
 #include <string.h>
 #include <unistd.h>
 
+static const char *program_path = "/proc/self/exe";
+
+void set_program_path(const char *path) {
+    program_path = copy_text(path);
+}
+
 gcnsim_status find_beside_program(const char *name, char path[PATH_MAX], gcnsim_error *error) {
-    if (!realpath("/proc/self/exe", path))
+    if (!realpath(program_path, path))
         return refuse(error, "cannot find gcnsim's own folder: %s", strerror(errno));
     size_t length = (size_t)(file_name(path) - path);
     snprintf(path + length, PATH_MAX - length, "%s", name);

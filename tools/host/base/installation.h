@@ -13,4 +13,8 @@ gcnsim_status find_beside_program(const char *name, char path[PATH_MAX], gcnsim_
 gcnsim_status find_installed(const char *build_folder, const char *name, char path[PATH_MAX],
                              gcnsim_error *error);
 
+// For a front end that lives in another program: names the gcnsim program that the others count from. Call it
+// once, before any of them.
+void set_program_path(const char *path);
+
 #endif

@@ -15,6 +15,9 @@ struct memory_block {
     gcnsim_type number_type;
     bool is_undefined;   // it starts as never written
     size_t written_size; // in bytes, up to the last that the code has written
+    // It is a caller's array of values, which a shader file gets in place only where its layout has no
+    // padding.
+    bool is_array, is_read_only;
 };
 
 struct named_memory {

@@ -8,7 +8,8 @@ from ._core import TARGETS
 from ._core import VERSION as __version__
 from ._errors import ArgumentError, Error, InputError, KernelError, KernelWarning, UnsupportedError
 from ._image import Image
-from ._module import Kernel, Module, Parameter, compile, load, local
+from ._load import compile, load
+from ._module import Kernel, Module, Parameter, local
 from ._options import configure, configured
 from ._report import Finding, Report, on_report
 from ._shader import Picture, ShaderReport, draw, shade

@@ -2,12 +2,10 @@
 
 import ctypes
 import dataclasses
-import os
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from . import _core, _options
-from ._errors import InputError
 from ._options import RUN_OPTIONS, Settings
 from ._report import Report, conclude
 
@@ -15,8 +13,6 @@ if TYPE_CHECKING:
     from numpy.typing import DTypeLike, NDArray
 
 Size = int | Sequence[int]
-
-_ENDINGS = {"opencl": "cl", "hip": "hip", "llvm": "ll", "asm": "s"}
 
 
 @dataclasses.dataclass(frozen=True)
@@ -128,25 +124,6 @@ class Kernel:
             memory,
         )
         return conclude(Report, outcome, settings.trace)
-
-
-def load(file: str | os.PathLike[str] | bytes, **options: Any) -> Module:
-    """Loads any file that the command line takes, and compiles it if it is source. Bytes are a binary's content."""
-    _options.check_names(options)
-    if isinstance(file, bytes | bytearray | memoryview):
-        return Module(_core.open_code("<bytes>", bytes(file), _options.for_input(options)), options)
-    if "\n" in os.fsdecode(file):
-        raise InputError("load takes the name of a file; gcnsim.compile takes source text")
-    return Module(_core.open_code(file, None, _options.for_input(options)), options)
-
-
-def compile(source: str, language: str, **options: Any) -> Module:
-    """Compiles source text in "opencl", "hip", "llvm" or "asm"."""
-    _options.check_names(options)
-    if language not in _ENDINGS:
-        raise InputError(f"unknown language {language!r}; choose from {', '.join(_ENDINGS)}")
-    code = _core.open_code(f"<source>.{_ENDINGS[language]}", source.encode(), _options.for_input(options))
-    return Module(code, options)
 
 
 def local(size: int) -> str:

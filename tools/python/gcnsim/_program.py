@@ -8,9 +8,11 @@ import sys
 from pathlib import Path
 from typing import Any
 
+from . import _core
 from ._errors import InputError
 
 PROGRAM = str(Path(__file__).parent / "bin" / "gcnsim")
+_core.set_program(os.fsencode(PROGRAM))
 
 
 def file_word(path: str | os.PathLike[str]) -> str:

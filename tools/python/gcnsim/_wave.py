@@ -5,9 +5,11 @@ from typing import TYPE_CHECKING, Any
 
 from . import _core, _options
 from ._errors import InputError
-from ._module import Module, compile
+from ._load import compile
+from ._module import Module
 from ._options import Settings
 from ._report import Report, conclude
+from ._shader import Shader
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike, DTypeLike, NDArray
@@ -69,6 +71,8 @@ class Wave:
         mode: Mapping[str, object] | None = None,
         **options: Any,
     ) -> None:
+        if isinstance(code, Shader):
+            raise InputError("a bare wave cannot run GLSL or SPIR-V; gcnsim.shade runs one stage")
         self._module = code.copy(**options) if isinstance(code, Module) else compile(code, "asm", **options)
         self._simulator, self._settings = self._module._simulator, self._module._settings
         self._loans: list[object] = []

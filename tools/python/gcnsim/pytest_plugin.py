@@ -168,13 +168,16 @@ class Simulator:
     def wave(self, code: str | Module, **options: Any) -> Wave:
         return Wave(code, **options)
 
-    def draw(self, file: str | os.PathLike[str], **keywords: Any) -> Picture:
+    def _find(self, file: str | os.PathLike[str] | Module) -> Path | Module:
+        return file if isinstance(file, Module) else self._folder / file
+
+    def draw(self, file: str | os.PathLike[str] | Module, **keywords: Any) -> Picture:
         if isinstance(keywords.get("vertex_shader"), str | os.PathLike):
             keywords["vertex_shader"] = self._folder / keywords["vertex_shader"]
-        return draw(self._folder / file, **keywords)
+        return draw(self._find(file), **keywords)
 
-    def shade(self, file: str | os.PathLike[str], **keywords: Any) -> ShaderReport:
-        return shade(self._folder / file, **keywords)
+    def shade(self, file: str | os.PathLike[str] | Module, **keywords: Any) -> ShaderReport:
+        return shade(self._find(file), **keywords)
 
 
 @pytest.fixture(scope="session")

@@ -44,7 +44,7 @@ static gcnsim_status prepare_and_run(struct launch *launch) {
     run->call.is_about_argument = true;
     TRY(take_arguments(run, launch->positional, launch->named, &launch->arguments));
     if (launch->memory != Py_None)
-        TRY(add_named_arrays(run, launch->memory));
+        TRY(add_named_arrays(run, launch->memory, "memory"));
     run->call.is_about_argument = false;
     TRY(read_geometry(launch, &request->options));
     TRY(apply_triton_metadata(&code->triton, request->kernel, &request->options, &run->call.error));

@@ -14,26 +14,26 @@ gcnsim_status add_array(struct run *run, const char *name, PyObject *object, str
     return borrow_array(object, &(*mapping)->array, &run->call.error);
 }
 
-static gcnsim_status add_named_array(struct run *run, PyObject *key, PyObject *object) {
+static gcnsim_status add_named_array(struct run *run, PyObject *key, PyObject *object, const char *what) {
     gcnsim_error *error = &run->call.error;
     const char *name;
     struct mapping *mapping;
     if (!PyUnicode_Check(key))
-        return refuse(error, "memory: each key must be a name, not a %s", class_name(key).text);
+        return refuse(error, "%s: each key must be a name, not a %s", what, class_name(key).text);
     TRY(text_of(key, &name, error));
     if (add_array(run, name, object, &mapping) != GCNSIM_OK)
-        return refuse(error, "memory '%s': %s", name, error->message);
+        return refuse(error, "%s '%s': %s", what, name, error->message);
     return GCNSIM_OK;
 }
 
-gcnsim_status add_named_arrays(struct run *run, PyObject *arrays) {
+gcnsim_status add_named_arrays(struct run *run, PyObject *arrays, const char *what) {
     if (!PyDict_Check(arrays))
-        return refuse(&run->call.error, "memory: give a dictionary of names and arrays");
+        return refuse(&run->call.error, "%s: give a dictionary of names and arrays", what);
     PyObject *items = PyDict_Items(arrays);
     gcnsim_status status = python_status(items);
     for (Py_ssize_t i = 0; status == GCNSIM_OK && i < PyList_Size(items); i++) {
         PyObject *item = PyList_GetItem(items, i);
-        status = add_named_array(run, PyTuple_GetItem(item, 0), PyTuple_GetItem(item, 1));
+        status = add_named_array(run, PyTuple_GetItem(item, 0), PyTuple_GetItem(item, 1), what);
     }
     Py_XDECREF(items);
     return status;

@@ -1,8 +1,25 @@
 // The extension module gcnsim._core. It keeps to the stable ABI, so one build serves every Python from 3.11.
 #include "python/native/module.h"
 
+#include "host/base/installation.h"
+
 #include <gcnsim/code_object.h>
 #include <gcnsim/marks.h>
+
+static gcnsim_status set_program_step(struct call *call, void *path) {
+    set_program_path(path);
+    call->result = Py_NewRef(Py_None);
+    return GCNSIM_OK;
+}
+
+PyObject *core_set_program(PyObject *module, PyObject *arguments) {
+    (void)module;
+    char *path;
+    struct call call = {0};
+    if (PyArg_ParseTuple(arguments, "y", &path))
+        run_step(&call, set_program_step, path);
+    return finish_call(&call);
+}
 
 static PyObject *list_targets(void) {
     size_t count = 0;

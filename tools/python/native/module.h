@@ -20,6 +20,9 @@
     X(map_for_wave, METH_VARARGS)    \
     X(run_wave, METH_VARARGS)        \
     X(wave_state, METH_O)            \
+    X(set_program, METH_VARARGS)     \
+    X(is_shader_file, METH_VARARGS)  \
+    X(open_shader, METH_VARARGS)     \
     X(run_shader, METH_VARARGS)
 
 #define DECLARE(name, convention) PyObject *core_##name(PyObject *module, PyObject *arguments);

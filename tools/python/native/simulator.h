@@ -63,8 +63,8 @@ PyObject *run_on_simulator(struct run *run, call_step *step);
 // Adds an array to those that map_arrays will map. `mapping` lasts until the run ends.
 gcnsim_status add_array(struct run *run, const char *name, PyObject *object, struct mapping **mapping);
 
-// The same for each entry of a dictionary.
-gcnsim_status add_named_arrays(struct run *run, PyObject *arrays);
+// The same for each entry of a dictionary. `what` tells in a message what they are.
+gcnsim_status add_named_arrays(struct run *run, PyObject *arrays, const char *what);
 
 gcnsim_status map_arrays(struct run *run, bool at_host_addresses);
 void release_arrays(struct run *run);

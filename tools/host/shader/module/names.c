@@ -309,6 +309,7 @@ void free_module_stage(struct module_stage *stage) {
     free(stage->instances.items);
     free(stage->arguments.items);
     free(stage->referenced.items);
+    free(stage->copied.items);
     free(stage->outputs.items);
     free(stage);
 }

@@ -81,3 +81,18 @@ void list_results(const struct module_stage *stage, void (*visit)(const char *na
             list_field(&argument->field, argument->name.text, visit, context);
     }
 }
+
+void return_copied_arrays(const struct module_stage *stage) {
+    for (size_t i = 0; stage && i < stage->copied.count; i++) {
+        const struct copied_array *copy = &stage->copied.items[i];
+        const gcnsim_buffer *buffer = &stage->slots.items[copy->slot].buffer, *array = &copy->array.buffer;
+        gcnsim_range written = written_span(stage, buffer);
+        struct field_values values = {copy->array, .field = copy->field};
+        if (written.begin == written.end)
+            continue;
+        if (copy->array.type)
+            pack_scalars(buffer, written, array->size / type_size(copy->array.type), &values);
+        else
+            memcpy(array->data, (const char *)buffer->data + copy->field.offset, array->size);
+    }
+}

@@ -47,6 +47,13 @@ struct shader_output {
     gcnsim_type type; // unknown if a value is not one channel
 };
 
+// A caller's array whose values were copied into a storage buffer, and are to be copied back.
+struct copied_array {
+    size_t slot;
+    struct field field;
+    struct memory_block array;
+};
+
 enum { NO_LOCATION = -1, NO_PARAMETER = -1 };
 
 struct module_stage {
@@ -59,6 +66,7 @@ struct module_stage {
     LIST(struct instance) instances;
     LIST(struct module_argument) arguments;
     LIST(struct memory_block) referenced; // buffers that were given for buffer references
+    LIST(struct copied_array) copied;
 
     struct driver_launch launch;
     LIST(struct shader_output) outputs;
@@ -107,6 +115,9 @@ bool read_field_values(const struct module_stage *stage, const char *name, struc
 // Visits the fields of the buffers that the shader may write, with structs split into their members.
 void list_results(const struct module_stage *stage, void (*visit)(const char *name, void *context),
                   void *context);
+
+// After a run, gives the caller's arrays what the shader has made of their copies.
+void return_copied_arrays(const struct module_stage *stage);
 
 // Finds an output by its name, or a channel of it by a name such as "color.r".
 bool find_named_output(const struct module_stage *stage, const char *name, struct shader_output *output);

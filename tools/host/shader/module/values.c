@@ -206,15 +206,19 @@ static gcnsim_status write_spec(const struct writer *writer, const struct field 
     return write_array(writer, field, node, &data);
 }
 
+static bool is_whole_buffer(const struct writer *writer, const struct field *field) {
+    const struct field *whole = &writer->instance->field;
+    return has_descriptor(writer->slot->kind) &&
+           (field->type == whole->type ||
+            (count_members(whole) == 1 && field->type == type_of_field(whole)->child && !field->offset));
+}
+
 // The buffer is the named memory itself, so that several bindings can share it.
 static gcnsim_status bind_named_memory(const struct writer *writer, const struct field *field,
                                        const struct node *node, uint64_t address) {
     struct memory_block block;
     const struct field *whole = &writer->instance->field;
-    bool is_whole =
-        field->type == whole->type ||
-        (count_members(whole) == 1 && field->type == type_of_field(whole)->child && !field->offset);
-    if (!is_whole || !has_descriptor(writer->slot->kind))
+    if (!is_whole_buffer(writer, field))
         return refuse_at(node, writer->error, "memory can be a whole buffer, but %s is none", writer->name);
     if (!find_block_from(writer->stage->memory, address, &block) || !block.buffer.size)
         return refuse_at(node, writer->error, "'%.80s' lies beyond the end of that memory", node->text);
@@ -225,6 +229,38 @@ static gcnsim_status bind_named_memory(const struct writer *writer, const struct
     writer->slot->buffer = block.buffer;
     writer->slot->is_named_memory = true;
     note_given(writer, whole, UINT64_MAX, UINT32_MAX);
+    return GCNSIM_OK;
+}
+
+// Whether the scalars follow each other with no gaps. Two elements of an array of open length tell that.
+static bool is_packed(const struct field *field, size_t scalar_size) {
+    struct extent extent = extent_of(field);
+    for (uint64_t i = 0; i < extent.fixed + 2 * extent.per_element; i++)
+        if (scalar_at(field, i).offset != i * scalar_size)
+            return false;
+    return true;
+}
+
+// An array without a type, such as one of structs, is bytes in the shader's own layout.
+static gcnsim_status give_array(const struct writer *writer, const struct field *field,
+                                const struct node *node, const struct memory_block *array) {
+    gcnsim_type common = common_type(field);
+    bool is_storage = writer->slot->kind == VARIABLE_STORAGE_BUFFER;
+    if (array->type && common &&
+        (is_misread_as(array->type, common) || type_size(array->type) != type_size(common)))
+        return refuse_at(node, writer->error, "the array holds %s, but %s is made of %s",
+                         type_name(array->type), writer->name, type_name(common));
+    if (array->type ? !common && is_storage : field->depth)
+        return refuse_at(node, writer->error,
+                         array->type ? "%s mixes types; give an array of structs, or each member by itself"
+                                     : "%s does not lie in one piece, so it takes numbers, and not bytes",
+                         writer->name);
+    if (is_storage && is_whole_buffer(writer, field) && (!array->type || is_packed(field, type_size(common))))
+        return bind_named_memory(writer, field, node, array->buffer.address);
+    TRY(array->type ? write_array(writer, field, node, array)
+                    : write_bytes(writer, field, node, &array->buffer));
+    if (is_storage && !array->is_read_only)
+        LIST_PUSH(writer->stage->copied, ((struct copied_array){writer->instance->slot, *field, *array}));
     return GCNSIM_OK;
 }
 
@@ -260,6 +296,9 @@ static gcnsim_status write_node(const struct writer *writer, const struct field 
     bool is_one_value = extent.fixed == 1 && !extent.per_element;
     bool is_address = is_one_value && common_type(field) == GCNSIM_TYPE_U64;
     uint64_t address, index = 0;
+    const struct memory_block *array = find_block(writer->stage->memory, node->text);
+    if (array && array->is_array && !(is_address && scalar_at(field, 0).type->is_pointer))
+        return give_array(writer, field, node, array);
     if (!is_address && find_address(writer->stage->memory, node->text, &address))
         return bind_named_memory(writer, field, node, address);
     if (is_data_spec(node) && !(is_address && scalar_at(field, 0).type->is_pointer))
