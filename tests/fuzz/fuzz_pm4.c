@@ -42,7 +42,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     gcnsim_error error = {"a shader was set up"};
     if (!gcnsim_simulator_create(&processor.simulator, NULL) &&
         !gcnsim_map(processor.simulator, &memory, "packets", NULL))
-        pm4_start(&processor, (struct indirect_buffer){BASE, (uint32_t)(memory.size / 4)});
+        pm4_start(&processor, (struct indirect_buffer){BASE, (uint32_t)(memory.size / 4), NULL});
     for (int i = 0; i < MOST_PACKETS && processor.depth && !processor.is_waiting; i++)
         if (!succeeds(pm4_step(&processor, &error), &error))
             assert(!processor.depth);

@@ -183,7 +183,7 @@ static void events(void) {
     REQUIRE(vkGetEventStatus(device, end) == VK_EVENT_RESET);
     expect_blocks(0, 0, 0, 0);
     CHECK(vkSetEvent(device, start));
-    while (vkGetEventStatus(device, end) != VK_EVENT_SET)
+    while (vkGetEventStatus(device, end) == VK_EVENT_RESET)
         continue;
     CHECK(vkQueueWaitIdle(queue));
     expect_blocks(101, 0, 0, 0);

@@ -38,6 +38,9 @@ class Exec(CliTest):
                 self.assertEqual(done.stdout.split(), PARTS)
                 self.assertNotRegex(done.stderr, "(?i)warning|error")
 
+    def test_a_submission_that_waits_outlasts_its_freed_buffer(self):
+        self.execute(["--target", "gfx600"], "events")
+
     def test_an_overrun_names_its_binding_unless_access_is_robust(self):
         messages = self.execute([], "overrun", code=1).stderr
         self.assertIn("store at byte 256 is outside the 256 bytes that are bound of allocation 1", messages)

@@ -41,7 +41,7 @@ static int tear_down(void **state) {
 static gcnsim_status run(const uint32_t *dwords, size_t size) {
     gcnsim_status status = GCNSIM_OK;
     memcpy(commands, dwords, size);
-    pm4_start(&processor, (struct indirect_buffer){COMMANDS, (uint32_t)(size / sizeof *dwords)});
+    pm4_start(&processor, (struct indirect_buffer){COMMANDS, (uint32_t)(size / sizeof *dwords), NULL});
     while (processor.depth && !processor.is_waiting)
         status = pm4_step(&processor, &error);
     return status;

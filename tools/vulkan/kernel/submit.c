@@ -71,6 +71,8 @@ static bool run_queue(void) {
         pm4_start(&processor, (struct indirect_buffer){0});
         processor.skips_predicated = false;
         waiting_since = 0;
+        for (size_t i = 0; i < queue.items[0].buffers.count; i++)
+            free(queue.items[0].buffers.items[i].copy);
         free(queue.items[0].buffers.items);
         memmove(queue.items, queue.items + 1, --queue.count * sizeof *queue.items);
         kernel.finished++;
@@ -96,6 +98,18 @@ bool wait_for_change(uint64_t deadline) {
     return true;
 }
 
+// On gfx6 RADV frees a buffer as soon as it has submitted it, since Linux keeps it until the work has ended.
+static struct indirect_buffer keep_buffer(uint64_t address, uint32_t size) {
+    struct indirect_buffer buffer = {address, size / 4, NULL};
+    gcnsim_buffer memory;
+    if (!gcnsim_find_memory(kernel.options.simulator, address, &memory) ||
+        size > memory.size - (address - memory.address))
+        return buffer;
+    buffer.copy = allocate(size, 1);
+    memcpy(buffer.copy, (char *)memory.data + (address - memory.address), size);
+    return buffer;
+}
+
 // The chunks for dependencies and lists of buffers need no work. Without a user fence, the driver asks with
 // DRM_AMDGPU_WAIT_CS.
 static void read_chunk(const struct drm_amdgpu_cs_chunk *chunk, struct submission *submission) {
@@ -104,7 +118,7 @@ static void read_chunk(const struct drm_amdgpu_cs_chunk *chunk, struct submissio
     const struct drm_amdgpu_cs_chunk_syncobj *timeline = user_pointer(chunk->chunk_data);
     size_t size = chunk->length_dw * sizeof(uint32_t);
     if (chunk->chunk_id == AMDGPU_CHUNK_ID_IB)
-        LIST_PUSH(submission->buffers, ((struct indirect_buffer){buffer->va_start, buffer->ib_bytes / 4}));
+        LIST_PUSH(submission->buffers, keep_buffer(buffer->va_start, buffer->ib_bytes));
     for (size_t i = 0; chunk->chunk_id == AMDGPU_CHUNK_ID_SYNCOBJ_OUT && i < size / sizeof *binary; i++)
         attach_fence(binary[i].handle, 0, kernel.submitted);
     for (size_t i = 0;

@@ -18,6 +18,8 @@ static gcnsim_status skip_dwords(const struct packet *packet, uint32_t count) {
     }
     buffer->address += count * sizeof(uint32_t);
     buffer->dwords -= count;
+    if (buffer->copy)
+        buffer->copy += count;
     return GCNSIM_OK;
 }
 
@@ -62,7 +64,7 @@ static gcnsim_status indirect_buffer(const struct packet *packet) {
         return refuse_variant(packet, "the nesting depth", MAX_BUFFER_DEPTH + 1);
     processor->depth += !is_chained;
     *current_buffer(processor) =
-        (struct indirect_buffer){address_at(packet, 0) & ~3ULL, field_at(packet, 2, 0, 20)};
+        (struct indirect_buffer){address_at(packet, 0) & ~3ULL, field_at(packet, 2, 0, 20), NULL};
     return GCNSIM_OK;
 }
 
@@ -212,11 +214,12 @@ static const struct packet_kind {
 static gcnsim_status execute(struct packet *packet, uint32_t header, struct indirect_buffer start) {
     const struct packet_kind *kind = &kinds[bit_field(header, 8, 8)];
     struct command_processor *processor = packet->processor;
-    void *dwords;
+    void *dwords = start.copy;
     // The largest count marks a packet with no body, which pads a buffer.
     packet->count = (uint32_t)((bit_field(header, 16, 14) + 1) & low_bits(14));
     TRY(skip_dwords(packet, packet->count));
-    TRY(reach_memory(packet, start.address, (1 + packet->count) * sizeof header, &dwords));
+    if (!dwords)
+        TRY(reach_memory(packet, start.address, (1 + packet->count) * sizeof header, &dwords));
     packet->body = (const uint32_t *)dwords + 1;
     if (!kind->execute) {
         refuse(packet->error, "it is not implemented");
@@ -236,8 +239,9 @@ static gcnsim_status fetch_and_execute(struct command_processor *processor, gcns
     enum { TYPE_FILLER = 2, TYPE_OPCODE };
     struct packet packet = {.processor = processor, .error = error};
     struct indirect_buffer start = *current_buffer(processor);
-    uint64_t header;
-    TRY(read_memory(&packet, start.address, 4, &header));
+    uint64_t header = start.copy ? *start.copy : 0;
+    if (!start.copy)
+        TRY(read_memory(&packet, start.address, 4, &header));
     TRY(skip_dwords(&packet, 1));
     if (header >> 30 != TYPE_OPCODE)
         return header >> 30 == TYPE_FILLER ? GCNSIM_OK
@@ -257,7 +261,7 @@ static void leave_finished_buffers(struct command_processor *processor) {
 }
 
 void pm4_start(struct command_processor *processor, struct indirect_buffer buffer) {
-    processor->buffers[0] = (struct indirect_buffer){buffer.address & ~3ULL, buffer.dwords};
+    processor->buffers[0] = (struct indirect_buffer){buffer.address & ~3ULL, buffer.dwords, buffer.copy};
     processor->depth = 1;
     processor->is_waiting = false;
     leave_finished_buffers(processor);

@@ -24,6 +24,7 @@ struct pm4_callbacks {
 struct indirect_buffer {
     uint64_t address;
     uint32_t dwords;
+    uint32_t *copy; // if not NULL, the packets are read from here
 };
 
 enum { MAX_BUFFER_DEPTH = 2, CLOCK_KHZ = 100000 };
