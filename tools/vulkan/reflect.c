@@ -461,7 +461,9 @@ gcnsim_status reflect(const uint32_t *words, size_t count, const char *name, gcn
         spvc_context_create_compiler(context, SPVC_BACKEND_NONE, parsed, SPVC_CAPTURE_MODE_TAKE_OWNERSHIP,
                                      &reflector.compiler))
         status = refuse(error, "the SPIR-V is invalid: %s", spvc_context_get_last_error_string(context));
-    else if ((status = choose_entry(&reflector, name, stage, &reflection->entry)) == GCNSIM_OK)
+    else
+        status = choose_entry(&reflector, name, stage, &reflection->entry);
+    if (status == GCNSIM_OK)
         status = read_entry(&reflector, &reflection->entry);
     spvc_context_destroy(context);
     reflection->variables = reflector.variables.items;

@@ -28,8 +28,8 @@ const struct node *code_node(const struct code_settings *code, bool *is_inline);
 // Whether the code is a file of GLSL or SPIR-V.
 bool names_shader_file(const struct code_settings *code);
 
-// For such a file. `entry` and `stage` are as for load_module. The module lasts as long as the store.
-gcnsim_status find_module(struct code_store *store, const struct code_settings *code, const char *entry,
+// For such a file. `name` and `stage` choose the entry point. The module lasts as long as the store.
+gcnsim_status find_module(struct code_store *store, const struct code_settings *code, const char *name,
                           gcnsim_stage stage, struct spirv_module **module, gcnsim_error *error);
 
 // For any other code. `target` may be NULL. The object lasts as long as the store. No test file may be freed

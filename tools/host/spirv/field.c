@@ -117,8 +117,9 @@ bool select_field(struct field *field, const char *path) {
             uint64_t index;
             bool overflows = false;
             path = parse_digits(path + 1, &index, &overflows);
-            if (!path || *path++ != ']' || overflows || !select_element(field, index))
+            if (!path || *path != ']' || overflows || !select_element(field, index))
                 return false;
+            path++;
             continue;
         }
         path += *path == '.';

@@ -45,7 +45,7 @@ bool is_shader_file(const char *path);
 // `entry` and `stage` choose among entry points; NULL and GCNSIM_STAGE_UNKNOWN match any. The options' target
 // is not used. glslang's messages go to standard error.
 gcnsim_status load_module(const char *path, const struct input_options *options, const char *entry,
-                          gcnsim_stage stage, struct spirv_module **module, gcnsim_error *error);
+                          gcnsim_stage stage, struct spirv_module **result, gcnsim_error *error);
 
 // `module` may be NULL.
 void free_module(struct spirv_module *module);

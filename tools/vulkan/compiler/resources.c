@@ -192,7 +192,7 @@ static void write_descriptor(const struct job *job, size_t index) {
                                         descriptor->binding,
                                         descriptor->element,
                                         1,
-                                        descriptor_types[kind],
+                                        descriptor_types[kind % COUNT_OF(descriptor_types)],
                                         &image,
                                         &buffer,
                                         &texels};

@@ -34,7 +34,10 @@ static struct hash_map records;
 
 static struct record *record_of(uint32_t key) {
     struct record *record = hash_map_find(&records, key, NULL, NULL);
-    if (!record && !hash_map_put(&records, key, NULL, NULL, record = allocate(1, sizeof *record)))
+    if (record)
+        return record;
+    record = allocate(1, sizeof *record);
+    if (!hash_map_put(&records, key, NULL, NULL, record))
         exit_out_of_memory();
     return record;
 }

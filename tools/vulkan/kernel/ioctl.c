@@ -36,8 +36,8 @@ int refuse_request(const char *what) {
 
 // The caller asks twice: for the length, and then with room for the text.
 static void give_text(char *room, __kernel_size_t *length, const char *text) {
-    if (room)
-        memcpy(room, text, min_u64(*length, strlen(text)));
+    for (size_t i = 0; room && i < *length && text[i]; i++)
+        room[i] = text[i];
     *length = strlen(text);
 }
 

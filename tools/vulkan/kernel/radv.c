@@ -4,6 +4,7 @@
 #include "vulkan/kernel/internal.h"
 
 #include <dlfcn.h>
+#include <limits.h>
 #include <link.h>
 #include <string.h>
 #include <sys/ioctl.h>
@@ -106,7 +107,9 @@ static bool redirect_all(void *driver) {
 }
 
 gcnsim_status load_radv(const struct kernel_options *options, struct radv *radv, gcnsim_error *error) {
-    const char *chosen = getenv(LIBRARY_VARIABLE), *name = chosen && *chosen ? chosen : "libvulkan_radeon.so";
+    const char *chosen = getenv(LIBRARY_VARIABLE);
+    char name[PATH_MAX];
+    snprintf(name, sizeof name, "%s", chosen && *chosen ? chosen : "libvulkan_radeon.so");
     TRY(start_kernel(options, error));
     snprintf(node_path, sizeof node_path, "/proc/self/fd/%d", kernel.file);
     pci.device_id = kernel.chip->pci_id;

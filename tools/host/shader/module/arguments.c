@@ -113,7 +113,7 @@ static gcnsim_status give_by_name(struct module_stage *const stages[2], struct g
                          "both shaders have a '%.80s'; write fragment.%.80s or vertex.%.80s", argument->name,
                          argument->name, argument->name);
     for (int i = 0; i < 2; i++) {
-        if (found[i].instance)
+        if (names[i] && found[i].instance)
             TRY(give_found(stages[i], &found[i], names[i], argument->value, error));
         argument->is_taken |= found[i].instance != NULL;
     }

@@ -43,7 +43,7 @@ static void add_leaves(struct leaves *leaves, const struct spirv_variable *varia
     }
     for (uint32_t i = 0; i < type->count.value && i < MAX_LOCATIONS; i++) {
         struct field part = *field;
-        struct label own;
+        struct label own = {""};
         if (type->kind == TYPE_STRUCT)
             snprintf(own.text, sizeof own.text, "%.70s%s%.80s", name, *name ? "." : "",
                      select_member(&part, i));

@@ -21,7 +21,7 @@ const char *name_variable_kind(enum variable_kind kind) {
                                         "specialisation constant",
                                         "input",
                                         "output"};
-    return names[kind];
+    return (size_t)kind < COUNT_OF(names) ? names[kind] : "";
 }
 
 // This name stays when a module's own names are stripped.
