@@ -122,13 +122,23 @@ static gcnsim_status choose_type(struct diff *diff, struct element *element, gcn
     return GCNSIM_OK;
 }
 
+static void note_runtime_buffer(struct diff *diff, const struct result *result) {
+    char *note = format_text("%s is the runtime's, and was not compared", result->label);
+    size_t index = 0;
+    while (index < diff->notes.count && strcmp(diff->notes.items[index], note) != 0)
+        index++;
+    if (index == diff->notes.count)
+        add_word(&diff->notes, "%s", note);
+    free(note);
+}
+
 // Returns false for memory that holds no results, or that the traces do not let us compare.
 static bool can_compare(struct diff *diff, const struct element *element) {
     const struct result *result = either(element),
                         *other = element->results[1] ? element->results[1] : result;
     bool is_written = result->is_written || other->is_written;
     if (result->owner == GCNSIM_OWNED_BY_RUNTIME && is_written)
-        remark(diff, &diff->notes, "%s is the runtime's, and was not compared", result->label);
+        note_runtime_buffer(diff, result);
     if (result->owner == GCNSIM_OWNED_BY_CODE && is_written && !diff->is_same_code)
         remark(diff, &diff->gaps,
                "the global variables in %s, since a trace does not name them and the code differs",
@@ -160,7 +170,8 @@ static gcnsim_status compare_pair(struct diff *diff, const struct result *a, con
         return GCNSIM_OK;
     TRY(choose_type(diff, &comparison.element, error));
     compare_pages(&comparison);
-    if (comparison.different_inputs && !diff->different_launches)
+    // Once a launch has left other values, later launches are bound to read them.
+    if (comparison.different_inputs && !diff->has_diverged)
         note_inputs(&comparison);
     if (!comparison.tally.compared)
         return GCNSIM_OK;
@@ -171,6 +182,7 @@ static gcnsim_status compare_pair(struct diff *diff, const struct result *a, con
     LIST_PUSH(diff->tallies, comparison.tally);
     diff->has_floats |= type_is_float(comparison.element.type);
     *differs |= comparison.tally.different > 0;
+    diff->has_inexact_results |= comparison.tally.different || comparison.tally.within_tolerance;
     if (comparison.tally.different && !diff->first_result.is_found)
         TRY(explain_element(diff, &comparison.first, &diff->first_result, error));
     return GCNSIM_OK;
@@ -247,6 +259,7 @@ gcnsim_status compare_results(struct diff *diff, bool *differs, gcnsim_error *er
     pair_by(diff, partners, hash_place, has_place);
     note_missing_stage(diff);
     diff->has_moved_buffers = false;
+    diff->has_diverged = diff->has_inexact_results;
     for (size_t i = 0; i < a->results.count && status == GCNSIM_OK; i++)
         status = compare_pair(diff, &a->results.items[i], partners[i], differs, error);
     for (size_t i = 0; i < b->results.count && status == GCNSIM_OK; i++)

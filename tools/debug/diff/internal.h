@@ -62,6 +62,8 @@ struct evidence {
     struct why why;
 };
 
+_Static_assert(2 * NAME_SIZE >= WHY_NAME_SIZE, "a place has room for any name");
+
 struct difference {
     bool is_found;
     uint64_t launch;        // of the first trace
@@ -96,6 +98,7 @@ struct diff {
     uint64_t launch_count, different_launches;
     uint64_t used_types; // a bit for each of the options' types that named a buffer
     bool has_floats;
+    bool has_inexact_results, has_diverged; // so far, and before the current launch
     LIST(struct tally) tallies;
     LIST(struct ending) endings;
     struct difference first_result, first_step;

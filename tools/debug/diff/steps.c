@@ -151,7 +151,9 @@ static gcnsim_status explain_step(const struct step_search *search, unsigned ind
                         error));
     if (!location)
         return GCNSIM_OK;
-    if (!index)
+    if (!index && evidence->why.root_count == 1 && *evidence->why.items->variable)
+        name_why_node(side->run, evidence->why.items, difference->place);
+    else if (!index)
         name_location(side->run, location, difference->place);
     enum value_format format = format_of_why_node(&difference->sides[0].why.items[0]);
     format_bits(location_size(location) > DWORD ? FORMAT_HEX64 : format, mismatch->values[index],
