@@ -29,6 +29,8 @@ static bool floats_agree(const struct element *element, const struct tolerance *
     uint64_t one = element->values[0], other = element->values[1];
     if (either(element)->kind != RESULT_EXPORT)
         return is_close(element->type, one, other, tolerance);
+    if (guess_format((uint32_t)one) == FORMAT_I32 && guess_format((uint32_t)other) == FORMAT_I32)
+        return false; // two integers, which would be denormals within any tolerance
     if (a->has_wide_channels || b->has_wide_channels)
         return is_close(GCNSIM_TYPE_F32, one, other, tolerance) &&
                (!isnan(load_real(GCNSIM_TYPE_F32, &one)) ||

@@ -152,7 +152,10 @@ static gcnsim_status explain_side(const struct diff *diff, unsigned index, const
     const struct side *side = &diff->sides[index];
     const struct result *own = element->results[index], *result = own ? own : element->results[!index];
     enum value_format guess = guess_format((uint32_t)element->values[0]);
-    if (element->type)
+    // An export may hold integers, which would read as denormals.
+    bool has_integers = result->kind == RESULT_EXPORT && guess == FORMAT_I32 &&
+                        guess_format((uint32_t)element->values[1]) == FORMAT_I32;
+    if (element->type && !has_integers)
         format_value(element->type, &element->values[index], evidence->value);
     else
         format_bits(guess == guess_format((uint32_t)element->values[1]) ? guess : FORMAT_HEX,

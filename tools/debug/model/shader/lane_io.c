@@ -7,12 +7,19 @@
 
 static const char channel_names[] = "xyzw";
 
+// A trace does not say which attributes and exports are integers. But the bits of a small integer would be a
+// denormal or an odd NaN, which no shader means.
+static void read_bits(struct io_value *value, uint32_t bits, bool is_half) {
+    value->type = is_half                                    ? GCNSIM_TYPE_F16
+                  : bits && guess_format(bits) == FORMAT_I32 ? GCNSIM_TYPE_I32
+                                                             : GCNSIM_TYPE_F32;
+    value->value = value->type == GCNSIM_TYPE_I32 ? (int32_t)bits : load_real(value->type, &bits);
+}
+
 static struct io_value input_value(const struct wave_attribute *attribute, uint32_t lane) {
     const gcnsim_instruction_info *info = &attribute->info;
-    struct io_value value = {.step = attribute->steps[lane],
-                             .reg = attribute->regs[lane],
-                             .is_half = info->result_type == GCNSIM_TYPE_F16};
-    value.value = load_real(value.is_half ? GCNSIM_TYPE_F16 : GCNSIM_TYPE_F32, &attribute->bits[lane]);
+    struct io_value value = {.step = attribute->steps[lane], .reg = attribute->regs[lane]};
+    read_bits(&value, attribute->bits[lane], info->result_type == GCNSIM_TYPE_F16);
     snprintf(value.slot, sizeof value.slot, "attr%u.%c%s", info->attribute % 100,
              channel_names[info->channel % VECTOR_SIZE], info->is_high_half ? ".hi" : "");
     snprintf(value.name, sizeof value.name, "%s", attribute->name ? attribute->name : value.slot);
@@ -64,8 +71,10 @@ static void add_output(struct lane_io *io, const gcnsim_trace_exports *exports,
         *value = (struct io_value){.step = output->steps[channel],
                                    .reg = output->sources[channel],
                                    .value = output->value.values[channel],
-                                   .is_half = output->value.compressed >> channel & 1 &&
-                                              format <= GCNSIM_COLOR_FP16};
+                                   .type = GCNSIM_TYPE_F32};
+        bool is_compressed = output->value.compressed >> channel & 1;
+        if (!is_compressed || format <= GCNSIM_COLOR_FP16)
+            read_bits(value, output->value.bits[channel], is_compressed);
         snprintf(value->slot, sizeof value->slot, "%.8s.%c", vector.slot, channel_names[channel]);
         snprintf(value->name, sizeof value->name, "%.60s.%c", vector.name, channel_names[channel]);
         vector.count = channel + 1;
@@ -136,14 +145,17 @@ const struct io_vector *find_io_at_cursor(struct debugger *debugger, const char 
 }
 
 const char *format_io_value(const struct io_value *value, int digits, char text[FORMATTED_SIZE]) {
-    gcnsim_type type = value->is_half ? GCNSIM_TYPE_F16 : GCNSIM_TYPE_F32;
-    uint32_t bits = 0;
-    store_real(type, value->value, &bits);
-    format_value(type, &bits, text);
-    if (!value->step)
+    if (!value->step) {
         snprintf(text, FORMATTED_SIZE, "-");
-    else if (digits && strlen(text) > (size_t)digits + strlen("0."))
-        snprintf(text, FORMATTED_SIZE, "%.*g", digits, value->value);
+    } else if (value->type == GCNSIM_TYPE_I32) {
+        snprintf(text, FORMATTED_SIZE, "%.0f", value->value);
+    } else {
+        uint32_t bits = 0;
+        store_real(value->type, value->value, &bits);
+        format_value(value->type, &bits, text);
+        if (digits && strlen(text) > (size_t)digits + strlen("0."))
+            snprintf(text, FORMATTED_SIZE, "%.*g", digits, value->value);
+    }
     return text;
 }
 

@@ -16,7 +16,7 @@ struct io_value {
     uint64_t step;           // 0 for a channel that the lane does not have
     gcnsim_register reg;
     double value;
-    bool is_half;
+    gcnsim_type type; // f16, f32 or i32
 };
 
 // An attribute or an export target.
