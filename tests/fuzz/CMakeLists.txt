@@ -1,7 +1,7 @@
 # The preset `fuzz` links the harnesses with libFuzzer. Any other build only compiles them, so that they keep up.
 add_custom_target(fuzzers)
 add_library(gcnsim_fuzz_support OBJECT confinement.c harness.c)
-target_link_libraries(gcnsim_fuzz_support PUBLIC gcnsim_tools_test gcnsim_debug_model gcnsim_decoder)
+target_link_libraries(gcnsim_fuzz_support PUBLIC gcnsim_tools_test gcnsim_debug_diff gcnsim_decoder)
 
 # The rest of the arguments are functions that the harness replaces.
 function(add_fuzzer name)

@@ -2,6 +2,7 @@
 //
 // Checksums and compression would keep nearly every mutation from the parser. So the linker's --wrap turns
 // them off, and the seeds are recorded here, in that form, from the test files in the folder `tests`.
+#include "debug/diff/diff.h"
 #include "debug/model/packed.h"
 #include "debug/model/shader/texture.h"
 #include "debug/model/stepping.h"
@@ -13,7 +14,14 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_ITEMS = 4, MOST_STEPS = 40, MOST_FOLLOWED = 6, SEED_SIZE = 48 << 10, MOST_PIXELS = 1 << 16 };
+enum {
+    MOST_ITEMS = 4,
+    MOST_STEPS = 40,
+    MOST_FOLLOWED = 6,
+    SEED_SIZE = 48 << 10,
+    MOST_PIXELS = 1 << 16,
+    MOST_COMPARED_STEPS = 2000
+};
 
 size_t store_plainly(void *context, void *to, size_t room, const void *from,
                      size_t size) __asm__("__wrap_ZSTD_compress2");
@@ -208,6 +216,14 @@ static void debug(gcnsim_trace *trace) {
     debugger_destroy(debugger);
 }
 
+static void compare_with(const char *other) {
+    struct diff_options options = {
+        {"input.trace", other}, .types = (const char *[]){NULL}, .why_limit = MOST_FOLLOWED};
+    json_t *json = json_object();
+    diff_traces(&options, json, &error);
+    json_decref(json);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     gcnsim_trace *trace;
     error = (gcnsim_error){""};
@@ -224,6 +240,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     for (uint64_t wave = 0; wave < summary->wave_count && wave < MOST_ITEMS; wave++)
         read_wave(trace, wave);
     debug(trace);
+    if (summary->step_count <= MOST_COMPARED_STEPS)
+        compare_with(size % 2 ? "input.trace" : "seeds/0.trace");
     gcnsim_trace_close(trace);
     return 0;
 }
