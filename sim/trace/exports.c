@@ -96,24 +96,24 @@ static gcnsim_status replay(struct export_reader *reader, gcnsim_trace_position 
     return GCNSIM_OK;
 }
 
-gcnsim_status gcnsim_trace_read_exports(gcnsim_trace *trace, uint64_t number, gcnsim_trace_exports *exports,
+gcnsim_status gcnsim_trace_read_exports(gcnsim_trace *trace, uint64_t wave, gcnsim_trace_exports *exports,
                                         gcnsim_error *error) {
-    gcnsim_trace_wave wave;
+    gcnsim_trace_wave info;
     struct trace_listing *listing;
     const gcnsim_trace_stage *stage;
     memset(exports, 0, offsetof(gcnsim_trace_exports, outputs));
-    TRY(gcnsim_trace_read_wave(trace, number, &wave, error));
-    TRY(gcnsim_trace_read_stage(trace, wave.run, &stage, error));
-    TRY(find_listing(trace, wave.run, &listing, error));
+    TRY(gcnsim_trace_read_wave(trace, wave, &info, error));
+    TRY(gcnsim_trace_read_stage(trace, info.run, &stage, error));
+    TRY(find_listing(trace, info.run, &listing, error));
     if (!listing->has_export_sites)
-        TRY(find_sites(trace->runs.items[wave.run].info.target, listing, error));
+        TRY(find_sites(trace->runs.items[info.run].info.target, listing, error));
     if (!listing->export_sites.count)
         return GCNSIM_OK;
-    gcnsim_exports formats = {.vgpr_count = trace->runs.items[wave.run].info.allocated_vgprs};
+    gcnsim_exports formats = {.vgpr_count = trace->runs.items[info.run].info.allocated_vgprs};
     memcpy(formats.color_formats, stage->color_formats, sizeof formats.color_formats);
     struct export_reader reader = {trace, listing, &formats, NULL};
     gcnsim_status status =
-        replay(&reader, (gcnsim_trace_position){number, wave.first_step}, wave.end_step, exports, error);
+        replay(&reader, (gcnsim_trace_position){wave, info.first_step}, info.end_step, exports, error);
     free(reader.state);
     return status;
 }

@@ -113,29 +113,29 @@ static gcnsim_status read_stage(gcnsim_trace *trace, uint64_t run, struct span c
     return stage->quad_count ? read_outcome(trace, run, stage, error) : GCNSIM_OK;
 }
 
-gcnsim_status gcnsim_trace_read_stage(gcnsim_trace *trace, uint64_t index, const gcnsim_trace_stage **stage,
+gcnsim_status gcnsim_trace_read_stage(gcnsim_trace *trace, uint64_t run, const gcnsim_trace_stage **stage,
                                       gcnsim_error *error) {
     static const gcnsim_trace_stage none;
-    struct trace_run *run = find_trace_run(trace, index, error);
+    struct trace_run *found = find_trace_run(trace, run, error);
     *stage = &none;
-    if (!run)
+    if (!found)
         return GCNSIM_ERROR;
-    if (run->stage) {
-        *stage = run->stage;
+    if (found->stage) {
+        *stage = found->stage;
         return GCNSIM_OK;
     }
     const void *bytes;
     size_t size;
     // A damaged section is reported once, and then counts as absent.
-    run->stage = &none;
-    TRY(gcnsim_trace_read_section(trace, index, STAGE_SECTION, &bytes, &size, error));
+    found->stage = &none;
+    TRY(gcnsim_trace_read_section(trace, run, STAGE_SECTION, &bytes, &size, error));
     if (!bytes)
         return GCNSIM_OK;
     gcnsim_trace_stage *read = arena_allocate(&trace->arena, 1, sizeof *read);
     if (!read)
         return fail_no_memory(error);
-    TRY(read_stage(trace, index, (struct span){bytes, size}, read, error));
-    *stage = run->stage = read;
+    TRY(read_stage(trace, run, (struct span){bytes, size}, read, error));
+    *stage = found->stage = read;
     return GCNSIM_OK;
 }
 

@@ -172,9 +172,9 @@ static void store_dword(struct result *result, uint64_t offset, uint32_t value, 
 }
 
 static struct result *export_result(struct side *side, unsigned target, const char *name) {
-    for (size_t i = side->results.count; i-- > 0 && side->results.items[i].kind == RESULT_EXPORT;)
-        if (side->results.items[i].address == target)
-            return &side->results.items[i];
+    for (size_t i = side->results.count; i && side->results.items[i - 1].kind == RESULT_EXPORT; i--)
+        if (side->results.items[i - 1].address == target)
+            return &side->results.items[i - 1];
     struct result result = {.kind = RESULT_EXPORT,
                             .address = target,
                             .type = target == TARGET_VALID ? GCNSIM_TYPE_U32 : GCNSIM_TYPE_F32};
@@ -235,7 +235,7 @@ static gcnsim_status collect_exports(const struct diff *diff, struct side *side,
     return GCNSIM_OK;
 }
 
-static void store_registers(struct side *side, gcnsim_register_file file, unsigned count, const char *label) {
+static void store_registers(struct side *side, gcnsim_register_file file, uint16_t count, const char *label) {
     const gcnsim_trace_state *state = debugger_cursor(side->debugger)->state;
     struct result *result =
         add_result(side, (struct result){.kind = RESULT_REGISTERS, .address = file}, label);

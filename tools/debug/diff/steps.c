@@ -108,8 +108,10 @@ static gcnsim_status find_partner(struct step_search *search, uint64_t number, g
     search->wave = number;
     search->partner_end = 0;
     TRY(gcnsim_trace_read_wave(a->trace, number, &wave, error));
-    if (gcnsim_trace_find_workgroup(b->trace, b->index, wave.workgroup, &search->partner, &ignored) ||
-        !counts_wave(b, search->partner += wave.index))
+    if (gcnsim_trace_find_workgroup(b->trace, b->index, wave.workgroup, &search->partner, &ignored))
+        return GCNSIM_OK;
+    search->partner += wave.index;
+    if (!counts_wave(b, search->partner))
         return GCNSIM_OK;
     uint32_t index = wave.index;
     TRY(gcnsim_trace_read_wave(b->trace, search->partner, &wave, error));

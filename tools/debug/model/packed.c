@@ -21,8 +21,10 @@ static void find_written_formats(struct debugger *debugger, struct packed_format
     gcnsim_error ignored;
     for (size_t i = 0; i < GCNSIM_TRACE_VECTORS; i++)
         found->formats[i] = FORMAT_COUNT;
-    while (at.step-- > cursor->wave.first_step && cursor->position.step - at.step <= MOST_STEPS_BACK &&
-           !gcnsim_trace_read_step(debugger->trace, at, &step, &ignored)) {
+    for (uint64_t left = min_u64(at.step - cursor->wave.first_step, MOST_STEPS_BACK); left; left--) {
+        at.step--;
+        if (gcnsim_trace_read_step(debugger->trace, at, &step, &ignored))
+            return;
         for (const gcnsim_trace_change *change = step.changes; change < step.changes + step.change_count;
              change++) {
             if (change->reg.file != GCNSIM_FILE_VECTOR || has_writer[change->reg.first] || !step.exec)

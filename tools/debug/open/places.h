@@ -15,8 +15,8 @@ gcnsim_status go_to_item(struct debug_session *session, uint64_t launch, size_t 
 gcnsim_status go_to_pixel(struct debug_session *session, uint64_t launch, struct pixel pixel,
                           struct subject *subject, gcnsim_error *error);
 
-// `value` counts within the failure, of the verdict of the cursor's run.
-gcnsim_status go_to_failure(struct debug_session *session, size_t failure, size_t value,
+// Takes a failure of the cursor's test case, and one of that failure's wrong values.
+gcnsim_status go_to_failure(struct debug_session *session, size_t index, size_t value_index,
                             struct subject *subject, gcnsim_error *error);
 
 #endif

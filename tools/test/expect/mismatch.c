@@ -144,16 +144,15 @@ static json_t *mismatches_as_json(const struct mismatches *mismatches) {
 static void add_place(json_t *json, const struct shape *shape, const struct mismatch *mismatch) {
     struct site site = site_of(shape, mismatch);
     size_t size = type_size(mismatch->piece->type), within = mismatch->offset % shape->width;
-    uint64_t bits = mismatch->actual;
+    uint64_t bits = mismatch->actual, address = shape->site.address + mismatch->offset;
     if (site.kind == SITE_REGISTER) {
         bits >>= 8 * DWORD * (site.reg.first - shape->site.reg.first - within / DWORD);
         json_object_update_new(
             json, json_pack("{s:i, s:i}", "file", (int)site.reg.file, "register", (int)site.reg.first));
     } else if (site.kind != SITE_NONE) {
-        json_object_update_new(
-            json, json_pack("{s:i, s:I, s:i}", "space",
-                            site.kind == SITE_LDS ? GCNSIM_SPACE_LDS : GCNSIM_SPACE_GLOBAL, "address",
-                            (json_int_t)(shape->site.address + mismatch->offset), "size", (int)size));
+        json_object_update_new(json, json_pack("{s:i, s:I, s:i}", "space",
+                                               site.kind == SITE_LDS ? GCNSIM_SPACE_LDS : GCNSIM_SPACE_GLOBAL,
+                                               "address", (json_int_t)address, "size", (int)size));
     }
     json_object_update_new(json,
                            json_pack("{s:I, s:I}", "lane", (json_int_t)site.lane, "bits", (json_int_t)bits));

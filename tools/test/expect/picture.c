@@ -100,7 +100,7 @@ static void trace_expected_picture(const struct test_run *run, const struct pict
                                    uint8_t within) {
     gcnsim_recorder *recorder = run->options->session->recorder;
     size_t size = (size_t)expected->width * expected->height * CHANNELS;
-    if (!recorder || run->is_rerun)
+    if (!recorder || run->is_rerun || !expected->pixels)
         return;
     uint8_t *bytes = allocate(size + 1, 1);
     memcpy(bytes, expected->pixels, size);

@@ -238,7 +238,7 @@ static void draw(struct view *view, struct pen *title, struct rect body) {
     view->picked_shader_row = clamp_int(view->picked_shader_row, 0, (int)rows.count - 1);
     const struct scroll *scroll = scroll_rows(view, PANEL_SHADER, body, (int64_t)rows.count,
                                               view->focus == PANEL_SHADER ? view->picked_shader_row : -1);
-    for (int i = 0; i < scroll->visible && (size_t)(scroll->top + i) < rows.count; i++)
+    for (int i = 0; rows.items && i < scroll->visible; i++)
         draw_row(view, row_area(view, body, i), rows.items[scroll->top + i],
                  view->focus == PANEL_SHADER && scroll->top + i == view->picked_shader_row);
     if (!rows.count)
@@ -253,7 +253,7 @@ static void move(struct view *view, int rows) {
 
 static void enter(struct view *view) {
     struct shader_rows rows = list_rows(view);
-    if ((size_t)view->picked_shader_row < rows.count)
+    if (rows.items && (size_t)view->picked_shader_row < rows.count)
         perform_action(view, action_of_row(view, rows.items[view->picked_shader_row]));
     free(rows.items);
 }
