@@ -38,6 +38,28 @@ OVERDRAW += ("--triangle=0,0 4,0 0,4", "--triangle=0,0 3,0 0,3", "--triangle=7,7
 FLAT = "s_mov_b32 m0, s0\n s_nop 0\n v_interp_mov_f32 v0, p0, attr0.x\n exp mrt0 v0, off, off, off done vm\n s_endpgm"
 
 
+NAMED = """\
+#version 450
+layout(location = 0) in vec2 uv;
+layout(location = 1) flat in int kind;
+layout(location = 0) out vec4 color;
+layout(location = 1) out int label;
+layout(binding = 0) uniform sampler2D wall;
+void main() {
+    color = texelFetch(wall, ivec2(uv * vec2(4, 2)), 0) + vec4(0, 0, uv.x, 0);
+    label = kind + 1;
+}
+"""
+
+# std140 puts each element 16 bytes after the one before.
+PADDED = """\
+#version 450
+layout(local_size_x = 4) in;
+layout(std140, binding = 0) buffer Values { uint values[4]; };
+void main() { values[gl_LocalInvocationIndex] = gl_LocalInvocationIndex + 1; }
+"""
+
+
 def write_shaders(test):
     write_examples(test)
     test.write("sample.s", SAMPLE)
@@ -61,13 +83,16 @@ class Terminal(CliTest):
 
     def test_a_pixel_leads_to_its_lane_and_export(self):
         shown = self.debug(
-            "info pixel; print attr0.y; why mrt0.g; print v5[19]; print v4[19]", self.record_ramp(), "--pixel=9,5"
+            "info pixel; print attr0.y; why mrt0.g; why #3; print v5[19]; print v4[19]",
+            self.record_ramp(),
+            "--pixel=9,5",
         )
         for line in (
             "workgroup (1,0,0), wave 0, lane 19, step 10; pixel 9,5",
             "lane 19: pixel 9,5, quad 4, bottom right, primitive 0\nin  attr0 = (0.59375, 0.34375)\n",
             "out mrt0 = (0.5938, 0.3438, 0, 1), colour 151,88,0,255\nThe test expects the colour 151,200,0,255",
             "attr0.y = 0.34375\n",
+            "#3     attr0.y (v3[19]) = 0.34375  ...\n",
             "attr0.y.p20 = 1  from the launch: vertex 2 minus vertex 0",
             "v5[19] = 0x3c000000 (0, 1)",
             "v4[19] = 0x358038c0 (0.5938, 0.3438)",
@@ -188,6 +213,31 @@ class Terminal(CliTest):
         )
         self.assertIn("vertex 5: expected 13, actual 12", shown)
         self.assertIn("param0.y = 12; the test expects 13", shown)
+
+    def test_glsl_goes_by_its_own_names(self):
+        self.write("named.frag", NAMED)
+        words = ("draw", "named.frag", "-o", "o.png", "--size=4,4", "--arg=wall=image:@texture.png", "--arg=kind=-3")
+        shown = self.debug("info pixel; info descriptors; why color.b; list; texture wall w.png", *words, "--pixel=2,3")
+        for line in (
+            "in  uv (attr0) = (0.625, 0.875)",
+            "in  kind (attr1) = -3",
+            "out color (mrt0) = ({!s}, {!s}, {!s}, {!s})".format(
+                *TEXTURE[1, 2] / np.float32(255) + np.float32([0, 0, 0.625, 0])
+            ),
+            "out label (mrt1) = -2",
+            "(wall)",
+            "wall[2,1] = 0xd8d0c8c0",
+        ):
+            self.assertIn(line, shown)
+        self.assertRegex(shown, r"uv\.x \(v\d+\[\d+\]\) = 0\.625  \.\.\.")
+        self.assertRegex(shown, r"exp mrt\d .*  ; (color|label)")
+        np.testing.assert_array_equal(read_png(self.folder / "w.png"), TEXTURE)
+
+    def test_a_wrong_value_in_a_padded_field(self):
+        self.write("padded.comp", PADDED)
+        self.write("p.test.yaml", "file: padded.comp\ncases: [{name: p, groups: 1, expect: {values: [1, 2, 9, 4]}}]")
+        shown = self.debug("failure; print mem[values+32]", "p.test.yaml")
+        self.assertRegex(shown, r"(?s)lane 2, .*\(3\); the test expects 9")
 
     def test_mistakes(self):
         trace = self.record_ramp()

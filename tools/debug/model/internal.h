@@ -94,6 +94,9 @@ void forget_wave_io(struct debugger *debugger);
 // Puts the nodes from `first` on, which are the inputs of the examined step, into a shader's terms.
 void adjust_shader_inputs(const struct debugger *debugger, struct why *why, size_t output, size_t first);
 
+// Names a register whose writer gave it an attribute's value. Returns false for any other node.
+bool name_interpolated(const gcnsim_instruction_info *info, struct why_node *node);
+
 // breakpoints.c
 
 // `line` is the instruction at the breakpoint's first address, in the run that is being searched.

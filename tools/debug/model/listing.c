@@ -94,6 +94,14 @@ bool describe_row(const struct listing *listing, const struct listing_row *row,
     return row && row->kind == ROW_INSTRUCTION && describe_line(listing->target, row->line, info);
 }
 
+const char *io_name_of(const struct listing *listing, const struct listing_row *row) {
+    gcnsim_instruction_info info;
+    return row && row->line->listing.remark && describe_row(listing, row, &info) &&
+                   (info.is_interpolation || info.is_export)
+               ? row->line->listing.remark
+               : NULL;
+}
+
 const char *describe_cost(const struct listing_row *row, char text[COST_TEXT_SIZE]) {
     double cost = row->bank_conflicts > 0 ? row->bank_conflicts : row->cache_lines;
     *text = '\0';

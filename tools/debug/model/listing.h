@@ -51,6 +51,9 @@ const struct listing_row *find_row(const struct listing *listing, uint64_t addre
 bool describe_row(const struct listing *listing, const struct listing_row *row,
                   gcnsim_instruction_info *info);
 
+// What the source calls the attribute or the export of an instruction, such as "uv.x"; or NULL.
+const char *io_name_of(const struct listing *listing, const struct listing_row *row);
+
 enum { COST_TEXT_SIZE = 40 };
 
 // "4 bank conflicts" or "2.5 cache lines", for one access on average. Empty without conflicts, and for one

@@ -222,7 +222,8 @@ static gcnsim_status take_buffer_type(struct debugger *debugger, struct why_node
     return GCNSIM_OK;
 }
 
-static gcnsim_status explain(struct debugger *debugger, struct why *why, size_t index, gcnsim_error *error) {
+static gcnsim_status explain(struct debugger *debugger, struct why *why, size_t index, bool is_requested,
+                             gcnsim_error *error) {
     struct why_node *node = &why->items[index];
     gcnsim_inputs inputs = {0};
     if (node->location.is_memory)
@@ -246,6 +247,11 @@ static gcnsim_status explain(struct debugger *debugger, struct why *why, size_t 
         registers_overlap(gcnsim_canonical_register(info.result, accum_offset), node->location.reg) &&
         info.result_type && (type_is_float(info.result_type) || !type_is_float(node->type)))
         node->type = info.result_type;
+    // An attribute is where a shader's data starts, so its interpolation is shown only on request.
+    if (is_described && name_interpolated(&info, node) && node->depth && !is_requested) {
+        node->origin = ORIGIN_UNEXPLORED;
+        return GCNSIM_OK;
+    }
     for (const struct why_node *other = why->items; other < why->items + why->count; other++)
         if (other != node && other->origin == ORIGIN_INSTRUCTION && other->input_count &&
             is_same_position(other->writer, node->writer) &&
@@ -297,7 +303,7 @@ static gcnsim_status follow(struct debugger *debugger, struct why *why, size_t f
             node->parent != start && why->items[node->parent].role == GCNSIM_INPUT_CONDITION;
         if (node->role == GCNSIM_INPUT_ADDRESS || is_in_condition)
             continue;
-        TRY(explain(debugger, why, i, error));
+        TRY(explain(debugger, why, i, false, error));
         limit -= why->items[i].origin == ORIGIN_INSTRUCTION;
     }
     name_nodes(debugger, why, start == SIZE_MAX ? 0 : first);
@@ -311,7 +317,7 @@ gcnsim_status explore_why(struct debugger *debugger, struct why *why, size_t nod
     why->was_interrupted = false;
     if (why->items[node].origin != ORIGIN_UNEXPLORED || !limit)
         return GCNSIM_OK;
-    TRY(explain(debugger, why, node, error));
+    TRY(explain(debugger, why, node, true, error));
     return follow(debugger, why, first, node, limit - 1, error);
 }
 

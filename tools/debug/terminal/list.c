@@ -21,6 +21,9 @@ static void print_instruction(const struct terminal *terminal, const struct list
     char cost[COST_TEXT_SIZE];
     if (*describe_cost(row, cost))
         printf(", %s", cost);
+    const char *name = io_name_of(debugger_listing(terminal->debugger), row);
+    if (name)
+        print_safely(stdout, "  ; %s", name);
     putchar('\n');
 }
 

@@ -65,7 +65,9 @@ static void show_instruction(struct terminal *terminal) {
     }
     show_frame(terminal);
     name_address(listing, cursor->state->pc, name);
-    print_safely(stdout, "=> %s  %s\n", name, row ? row->text : cursor->next->text);
+    const char *io_name = io_name_of(listing, row);
+    print_safely(stdout, "=> %s  %s%s%s\n", name, row ? row->text : cursor->next->text, io_name ? "  ; " : "",
+                 io_name ? io_name : "");
 }
 
 static void show_export(struct terminal *terminal) {
@@ -83,9 +85,11 @@ void show_position(struct terminal *terminal) {
     if (terminal->shown_launch != cursor->run->number) {
         print_run_title(stdout, cursor->run);
         putchar('\n');
-        show_verdict(terminal);
+        if (!terminal->shown_launch || terminal->shown_simulator != cursor->run->simulator)
+            show_verdict(terminal);
     }
     terminal->shown_launch = cursor->run->number;
+    terminal->shown_simulator = cursor->run->simulator;
     terminal->next_row = 0;
     print_wave_name(stdout, &cursor->wave);
     printf(", lane %u, step %" PRIu64, cursor->lane, cursor->position.step);

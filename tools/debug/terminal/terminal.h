@@ -22,7 +22,7 @@ struct terminal {
     const gcnsim_trace_source *shown_source; // with `shown_line`, what was last printed before an instruction
     uint32_t shown_line;
     struct frame shown_frame; // the last that was shown; its name is NULL if it was the outermost
-    uint64_t shown_launch;
+    uint64_t shown_launch, shown_simulator;
     size_t next_row;       // where a bare `list` goes on; 0 stands for the cursor
     struct words displays; // as "/FORMAT PLACE"; a deleted one is empty
     struct why why;

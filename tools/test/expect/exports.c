@@ -354,6 +354,20 @@ static gcnsim_status expect_resource(const struct shader_under_test *subject, co
     return expect_values(subject->run, node, &shape, block.buffer.data, error);
 }
 
+static uint64_t address_in_field(const struct field_values *values, size_t width, uint64_t offset) {
+    return values->address + (values->block.type ? scalar_at(&values->field, offset / width).offset
+                                                 : values->field.offset + offset);
+}
+
+static void correct_addresses(struct failure *failure, const struct field_values *values, size_t width) {
+    failure->site.address = address_in_field(values, width, failure->site.address);
+    for (size_t i = 0; i < json_array_size(failure->wrong_values); i++) {
+        json_t *address = json_object_get(json_array_get(failure->wrong_values, i), "address");
+        json_integer_set(address,
+                         (json_int_t)address_in_field(values, width, (uint64_t)json_integer_value(address)));
+    }
+}
+
 // A field is compared without the padding of its layout, so the address of a wrong value is corrected
 // afterwards.
 static gcnsim_status expect_field(const struct shader_under_test *subject, const struct field_values *values,
@@ -366,12 +380,8 @@ static gcnsim_status expect_field(const struct shader_under_test *subject, const
     struct shape shape = shape_of_block(&values->block);
     size_t known = result->failures.count;
     TRY(expect_values(subject->run, node, &shape, values->block.buffer.data, error));
-    for (struct failure *failure = result->failures.items + known;
-         failure < result->failures.items + result->failures.count; failure++)
-        failure->site.address =
-            values->address + (values->block.type
-                                   ? scalar_at(&values->field, failure->site.address / shape.width).offset
-                                   : values->field.offset + failure->site.address);
+    for (size_t i = known; i < result->failures.count; i++)
+        correct_addresses(&result->failures.items[i], values, shape.width);
     return GCNSIM_OK;
 }
 

@@ -217,6 +217,8 @@ static void draw_code_row(struct view *view, struct rect area, const struct list
         draw_cost(view, &pen, row);
     if (assembly)
         draw_comment(&pen, assembly);
+    else if (io_name_of(&view->listing, row))
+        print_left(&pen, mix(COLOR_PANEL, COLOR_SOURCE, 0.72), "  ; %s", io_name_of(&view->listing, row));
 }
 
 static void draw_source_row(struct view *view, struct rect area, const struct listing_row *row,

@@ -12,6 +12,24 @@ struct accessor {
     gcnsim_instruction_info info;
 };
 
+static const char *name_attribute(const gcnsim_trace_line *line, const gcnsim_instruction_info *info,
+                                  char text[IO_NAME_SIZE]) {
+    if (line->listing.remark)
+        snprintf(text, IO_NAME_SIZE, "%s", line->listing.remark);
+    else
+        snprintf(text, IO_NAME_SIZE, "attr%u.%c", info->attribute, "xyzw"[info->channel % VECTOR_SIZE]);
+    return text;
+}
+
+bool name_interpolated(const gcnsim_instruction_info *info, struct why_node *node) {
+    char name[IO_NAME_SIZE];
+    if (!info->is_interpolation || info->is_partial || node->location.is_memory)
+        return false;
+    snprintf(node->name, sizeof node->name, "%s (v%u[%u])", name_attribute(node->line, info, name),
+             node->location.reg.first, node->location.lane);
+    return true;
+}
+
 static void name_parameter(const struct accessor *accessor, struct why_node *node) {
     const gcnsim_instruction_info *info = &accessor->info;
     enum { M0_OPERAND = 124 };
@@ -21,12 +39,9 @@ static void name_parameter(const struct accessor *accessor, struct why_node *nod
                                            [GCNSIM_P20] = "vertex 2 minus vertex 0"};
     gcnsim_interpolant kind =
         gcnsim_interpolant_at(accessor->state->scalars[M0_OPERAND], node->location.span.address);
-    const char *name = accessor->line->listing.remark;
-    if (name)
-        snprintf(node->name, sizeof node->name, "%.60s.%s", name, endings[kind]);
-    else
-        snprintf(node->name, sizeof node->name, "attr%u.%c.%s", info->attribute,
-                 "xyzw"[info->channel % VECTOR_SIZE], endings[kind]);
+    char name[IO_NAME_SIZE];
+    snprintf(node->name, sizeof node->name, "%s.%s", name_attribute(accessor->line, info, name),
+             endings[kind]);
     snprintf(node->detail, sizeof node->detail, "%s", meanings[kind]);
     node->type = info->has_half_attribute ? GCNSIM_TYPE_F16 : GCNSIM_TYPE_F32;
 }
