@@ -127,6 +127,16 @@ class Diff(CliTest):
         self.assertIn("--type gives a buffer's type", self.diff("a", "b", "--ulp=1"))
         self.diff("a", "b", "--ulp=1", "--type=f32", code=0)
 
+    def test_an_image_goes_by_texel(self):
+        self.write(
+            "fill.cl",
+            "kernel void k(write_only image2d_t out) { write_imagef(out, (int2)(3, 2), (float4)(RED, 0, 0, 1)); }",
+        )
+        for name, red in (("a", "0.5f"), ("b", "0.75f")):
+            self.gcnsim("fill.cl", f"-DRED={red}", "--grid=1", "--arg=image:rgba32f:4,4:zeros", "--trace", name)
+        self.assertIn("out[3,2] is 0.5 in a, and 0.75 in b", self.diff("a", "b"))
+        self.diff("a", "b", "--abs=0.25", code=0)
+
     def test_global_variables_are_compared_by_name(self):
         source = "FIRST\nkernel void k(int n) { small = n; large[2] = n * FACTOR; }"
         for name, first, factor in (

@@ -184,6 +184,10 @@ gcnsim_status explain_element(struct diff *diff, const struct element *element, 
     name_element(diff, element, difference->place);
     for (unsigned i = 0; i < SIDES; i++)
         TRY(explain_side(diff, i, element, &difference->sides[i], error));
+    // Only the instruction that wrote a texel says where in its image that lies.
+    for (unsigned i = 0; i < SIDES && result->kind == RESULT_BUFFER; i++)
+        if (difference->sides[i].why.count && *difference->sides[i].why.items->name)
+            snprintf(difference->place, sizeof difference->place, "%s", difference->sides[i].why.items->name);
     return GCNSIM_OK;
 }
 

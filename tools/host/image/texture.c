@@ -96,6 +96,9 @@ static gcnsim_status allocate_texture(const struct texture_request *request, str
         return refuse(error, "the image takes %" PRIu64 " bytes; the most is %d", texture->layout.size,
                       MAX_TEXTURE_SIZE);
     TRY(gcnsim_allocate(request->simulator, texture->layout.size, request->label, &texture->buffer, error));
+    // A comparison of two traces can then apply a tolerance.
+    if (type_is_float(texture->image.format->type))
+        gcnsim_set_element_type(request->simulator, &texture->buffer, texture->image.format->type);
     return gcnsim_image_descriptor(request->target, &texture->image, texture->buffer.address,
                                    texture->descriptor, error);
 }
