@@ -1,8 +1,11 @@
 """Pixels, textures and failed tests in `gcnsim debug` and in screenshots of `gcnsim view`."""
 
+import unittest
+from pathlib import Path
+
 import numpy as np
 from shader_support import RAMP, expected_ramp, picture_of, ramp, write_examples
-from support import ROOT, CliTest, main
+from support import GCNSIM, ROOT, CliTest, main
 from test_stages import read_png
 from view_support import LAUNCH, ViewTest
 
@@ -214,6 +217,7 @@ class Terminal(CliTest):
         self.assertIn("vertex 5: expected 13, actual 12", shown)
         self.assertIn("param0.y = 12; the test expects 13", shown)
 
+    @unittest.skipUnless(Path(GCNSIM).with_name("vulkan").exists(), "the Vulkan driver was not built")
     def test_glsl_goes_by_its_own_names(self):
         self.write("named.frag", NAMED)
         words = ("draw", "named.frag", "-o", "o.png", "--size=4,4", "--arg=wall=image:@texture.png", "--arg=kind=-3")
