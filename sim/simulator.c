@@ -5,6 +5,7 @@
 #include "sim/wave/bare_wave.h"
 
 #include <gcnsim/check.h>
+#include <gcnsim/runtime.h>
 #include <stdlib.h>
 
 gcnsim_status gcnsim_simulator_create(gcnsim_simulator **simulator, gcnsim_error *error) {
@@ -48,6 +49,10 @@ gcnsim_status gcnsim_set_approximation(gcnsim_simulator *simulator, gcnsim_appro
         return fail(error, GCNSIM_ERROR, "%d is not a gcnsim_approximation", (int)approximation);
     simulator->approximation = approximation;
     return GCNSIM_OK;
+}
+
+void gcnsim_cancel_interrupt(gcnsim_simulator *simulator) {
+    simulator->interruption = false;
 }
 
 void gcnsim_interrupt(gcnsim_simulator *simulator) {

@@ -197,6 +197,8 @@ def test_images(kernels):
     result = np.zeros_like(source)
     invert(gcnsim.Image(source), gcnsim.Image(result), grid=(5, 3))
     assert (result == 255 - source).all()
+    with pytest.raises(gcnsim.ArgumentError, match=r"image2d_t to\): .*not contiguous"):
+        invert(gcnsim.Image(source), gcnsim.Image(result[::-1]), grid=(5, 3))
 
 
 def test_ml_dtypes(module, saxpy):
@@ -317,6 +319,16 @@ def test_a_kernel_without_metadata_from_bytes(kernels, tmp_path):
     assert out[0] == 1.5
     with pytest.raises(gcnsim.ArgumentError, match="no metadata"):
         store(out, 1.5, grid=1)
+
+
+def test_tritons_json_gives_the_block(kernels, tmp_path):
+    (tmp_path / "k.cl").write_text((kernels / "saxpy.cl").read_text())
+    (tmp_path / "k.json").write_text('\ufeff{"name": "saxpy", "num_warps": 3, "shared": 0}', encoding="utf-8")
+    kernel, (x, y) = gcnsim.load(tmp_path / "k.cl").kernel(), floats(256)
+    kernel(x, y, 1.0, 256, groups=1)
+    assert (y[191], y[192]) == (192, 1)
+    with pytest.raises(gcnsim.InputError, match="for a block of 192"):
+        kernel(x, y, 1.0, 256, groups=1, block=64)
 
 
 def test_description(saxpy):

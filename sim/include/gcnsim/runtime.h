@@ -42,6 +42,9 @@ gcnsim_status gcnsim_code_address(gcnsim_simulator *simulator, const gcnsim_code
 gcnsim_status gcnsim_run_constructors(gcnsim_simulator *simulator, const gcnsim_code_object *object,
                                       gcnsim_error *error);
 
+// Takes back a gcnsim_interrupt that came too late for its run, so that it does not stop the next.
+void gcnsim_cancel_interrupt(gcnsim_simulator *simulator);
+
 // Makes a kernel's store to the buffer a fault.
 void gcnsim_set_read_only(gcnsim_simulator *simulator, const gcnsim_buffer *buffer);
 

@@ -26,8 +26,9 @@ static bool takes_value(const struct argument *argument) {
 // The type of a parameter that is one number, if the metadata tells it.
 static gcnsim_type number_type(const struct argument *argument) {
     const gcnsim_parameter *parameter = argument->parameter;
-    return takes_value(argument) && parameter->size == type_size(parameter->type) ? parameter->type
-                                                                                  : GCNSIM_TYPE_UNKNOWN;
+    if (!parameter || parameter->kind != GCNSIM_PARAMETER_VALUE)
+        return GCNSIM_TYPE_UNKNOWN;
+    return parameter->size == type_size(parameter->type) ? parameter->type : GCNSIM_TYPE_UNKNOWN;
 }
 
 static gcnsim_status check_type(const struct argument *argument, gcnsim_type given, gcnsim_error *error) {
@@ -130,8 +131,8 @@ static gcnsim_status give_image(struct run *run, struct argument *argument, PyOb
     PyObject *texels = PyObject_GetAttrString(image, "texels");
     PyObject *spec = texels ? PyObject_CallMethod(image, "_spec", NULL) : NULL;
     gcnsim_status status = spec ? give_spec(run, argument, spec) : GCNSIM_ERROR;
-    if (status == GCNSIM_OK)
-        status = borrow_array(texels, &borrowed->texels, &run->call.error);
+    if (status == GCNSIM_OK && borrow_array(texels, &borrowed->texels, &run->call.error) != GCNSIM_OK)
+        status = refuse(&run->call.error, "%s: %s", argument_title(argument).text, run->call.error.message);
     Py_XDECREF(spec);
     Py_XDECREF(texels);
     return status;

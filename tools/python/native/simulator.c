@@ -3,6 +3,7 @@
 #include "python/native/module.h"
 
 #include <errno.h>
+#include <gcnsim/runtime.h>
 #include <time.h>
 
 static void destroy_simulator(PyObject *capsule) {
@@ -107,6 +108,7 @@ PyObject *run_on_simulator(struct run *run, call_step *step) {
         run_step(&run->call, drop_recording, run);
     if (run->is_locked) {
         run->simulator->is_broken |= run->call.ran_out_of_memory;
+        gcnsim_cancel_interrupt(run->simulator->simulator);
         release_arrays(run);
         pthread_mutex_unlock(&run->simulator->lock);
     }
