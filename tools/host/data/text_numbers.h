@@ -17,7 +17,8 @@ bool is_plain_integer(const char *text);
 // Whether the text starts with one to three digits, the mark, and exactly three digits, as 12,345 does.
 bool may_have_thousands(const char *text, char mark);
 
-// As parse_value, but it also takes a decimal comma, a typographic minus, and an integer that is written as a float.
+// As parse_value, but it also takes a decimal comma, a typographic minus, and an integer that is written as a
+// float.
 gcnsim_status parse_cell(const struct cell *cell, gcnsim_type type, void *value, gcnsim_error *error);
 
 #endif
