@@ -20,6 +20,9 @@ target_sources(gcnsim_library PRIVATE
   neighbours/sources.c
   race/access.c
   race/backlog.c
+  race/caches.c
+  race/fences.c
+  race/hand_over.c
   race/history.c
   race/lanes.c
   race/order.c

@@ -170,3 +170,9 @@ void gcnsim_mark_fine_grained(gcnsim_simulator *simulator, uint64_t address, siz
     if (coarse->begin >= coarse->end)
         *coarse = (gcnsim_range){0, 0};
 }
+
+void gcnsim_mark_uncached(gcnsim_simulator *simulator, uint64_t address) {
+    struct region *region = part_at(simulator, address, 1).region;
+    if (region)
+        region->is_uncached = true;
+}

@@ -28,6 +28,9 @@ gcnsim_status start_dispatch(gcnsim_simulator *simulator, const gcnsim_code_obje
                     MAX_THREADS);
     if (options->simd != GCNSIM_SIMD_BEST && !simd_is_available(options->simd))
         return fail(error, GCNSIM_ERROR, "this processor lacks the SIMD level that was asked for");
+    if ((unsigned)options->schedule.kind > GCNSIM_SCHEDULE_RANDOM)
+        return fail(error, GCNSIM_ERROR, "%u is no gcnsim_schedule_kind", (unsigned)options->schedule.kind);
+    unsigned threads = options->threads ? options->threads : usable_cores();
     if (code_object_ran_out_of_memory(object))
         return fail_no_memory(error); // the caller may have got wrong types for the arguments
     *dispatch = (struct dispatch){
@@ -36,7 +39,8 @@ gcnsim_status start_dispatch(gcnsim_simulator *simulator, const gcnsim_code_obje
         .target = code_object_target(object),
         .sram_ecc = code_object_uses_sram_ecc(object),
         .memory = &simulator->memory,
-        .threads = options->threads ? options->threads : usable_cores(),
+        .threads = options->schedule.kind == GCNSIM_SCHEDULE_RANDOM ? 1 : threads,
+        .schedule = options->schedule,
         .max_steps = options->max_steps ? options->max_steps : GCNSIM_DEFAULT_MAX_STEPS,
         .simd = options->simd == GCNSIM_SIMD_BEST ? best_simd() : options->simd,
         .approximation = simulator->approximation,

@@ -23,6 +23,7 @@ target_sources(gcnsim_library PRIVATE
   observe/batch.c
   observe/finding_list.c
   observe/observer_set.c
+  observe/place.c
   observe/plan.c
   ops/control.c
   ops/cross_lane.c
@@ -37,6 +38,8 @@ target_sources(gcnsim_library PRIVATE
   ops/scalar.c
   ops/semantics.c
   schedule/code_cache.c
+  schedule/hang.c
+  schedule/lds_loads.c
   schedule/run.c
   schedule/schedule.c
   schedule/stall.c

@@ -39,6 +39,7 @@ static void destroy_groups(const struct shared_state *shared, struct workgroup *
 void worker_prepare(struct worker *worker, struct shared_state *shared) {
     worker->dispatch = shared->dispatch;
     worker->shared = shared;
+    worker->random = shared->dispatch->schedule.seed;
     worker->vgprs_used = shared->dispatch->start.vgpr_count;
     worker->agprs_used = shared->dispatch->start.agpr_count;
 }

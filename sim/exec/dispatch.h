@@ -64,6 +64,7 @@ struct dispatch {
     unsigned threads;
     uint64_t max_steps;
     gcnsim_approximation approximation;
+    gcnsim_schedule schedule;
     gcnsim_simd simd;                      // one that the host has
     bool avoids_fast_paths;                // lets tests compare fast paths with their reference
     bool checks_stage, checks_descriptors; // these two checks have rules that the engine applies

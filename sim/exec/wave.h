@@ -63,6 +63,8 @@ struct wave {
     uint64_t gws_ticket;      // not 0 while it waits at a GWS resource
     struct wait_state wait;
     struct call_stack call_stack;
+    uint64_t launched_lanes;     // EXEC as it started
+    struct lds_loads *lds_loads; // NULL if loads into LDS land at once
 
     uint64_t expanded_lanes; // the mask that `lane_enables` was expanded from
     alignas(64) uint32_t lane_enables[WAVE_LANES];

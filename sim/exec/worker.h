@@ -20,11 +20,13 @@ struct workgroup {
     struct wave *waves;
     uint8_t *lds, *scratch;
     bool is_observed;
+    uint8_t place;                        // in this round of a random schedule
     void *observer_states[MAX_OBSERVERS]; // by observer; NULL for one that skips this workgroup
 };
 
-// There is a stall detector for each way of waiting, and one for waves that are blocked at a GWS resource.
-enum { GWS_STALL = WAITING_ACTIVITIES, STALL_COUNT };
+// There is a stall detector for each way of waiting, one for waves that are blocked at a GWS resource, and
+// one for waves that are proved to repeat.
+enum { GWS_STALL = WAITING_ACTIVITIES, HANG_STALL, STALL_COUNT };
 
 // What the workers of a dispatch share.
 struct shared_state {
@@ -39,6 +41,8 @@ struct shared_state {
     atomic_uint_fast64_t cutoff;
     atomic_uint places_noted;      // by note_interrupted_waves
     atomic_bool has_waiting_waves; // until then, threads need not share their progress
+    atomic_uint threads_started;
+    atomic_bool is_hung;
     alignas(64) atomic_uint_fast64_t next_group;
 
     // For each way of waiting: how often a more active wave has run, and whether all threads are stalled.
@@ -64,6 +68,8 @@ struct worker {
     bool saw_polling;                // a wave ran an instruction that is typical of polling
     bool saw_write;                  // a store or an atomic reached global memory
     bool saw_update;                 // an atomic changed a value there
+
+    uint64_t random; // the state of a random schedule
 
     gcnsim_status stop_status; // of the wave that has just stopped
     gcnsim_finding stop_finding;
@@ -138,11 +144,18 @@ void workgroup_start(struct worker *worker, struct workgroup *group, uint64_t in
 void run_wave(struct wave *wave, uint64_t steps);
 // Runs one instruction. Returns it, or NULL if there is none at the PC.
 const struct instruction *step_wave(struct wave *wave);
+// Runs one instruction, and lists its accesses even if nobody observes the wave. The event is valid until the
+// next instruction, unless the wave has ended or stopped.
+void step_with_accesses(struct wave *wave, struct instruction_event *event);
 
 // schedule.c
 
 // Runs workgroups until none are left. `on_round`, unless NULL, is called every so often.
 void run_workgroups(struct worker *worker, void (*on_round)(void *context), void *context);
+// Accounts for the event with which a wave has come back from running.
+void handle_event(struct worker *worker, struct wave *wave);
+// Lets the waves at a barrier go on if all have reached it, and returns whether it did.
+bool release_barrier(const struct worker *worker, struct workgroup *group);
 
 // stop.c
 

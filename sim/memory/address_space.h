@@ -25,6 +25,7 @@ struct region {
     struct pool *pool;               // NULL if it is not cut into blocks
     bool has_fine_grain;             // it is fine-grained, except in `coarse`
     gcnsim_range coarse;
+    bool is_uncached;
     char label[96];
 };
 
@@ -72,6 +73,12 @@ const struct region *address_space_nearest(const struct address_space *space, ui
 static inline bool region_holds(const struct region *region, uint64_t address, uint64_t size) {
     uint64_t offset = address - region->base;
     return offset < region->size && size <= region->size - offset;
+}
+
+// Whether another thread of the host may write to it while a kernel runs. That is so for memory which has the
+// same address on both sides, such as HIP's pinned and managed memory.
+static inline bool host_may_write(const struct region *region) {
+    return region->base == (uintptr_t)region->host;
 }
 
 // Returns the range of the region that the last launch wrote.

@@ -1,6 +1,7 @@
 #include "sim/trace/block_writer.h"
 
 #include "sim/effects/unified_file.h"
+#include "sim/exec/schedule/lds_loads.h"
 #include "sim/profile/profile.h"
 
 #include <errno.h>
@@ -100,14 +101,18 @@ static void put_lds(struct block_writer *writer, const struct recorded_group *gr
     size_t size = group->run->dispatch->lds_size;
     const uint8_t *lds = group->live->lds;
     const size_t stride = sizeof zero_column;
-    while (size >= stride && !memcmp(lds + size - stride, zero_column, stride))
+    bool has_late_loads = delays_lds_loads(group->run->dispatch);
+    while (!has_late_loads && size >= stride && !memcmp(lds + size - stride, zero_column, stride))
         size -= stride;
     if (!size)
         return;
     put_number(&writer->steps, ENTRY_LDS);
     put_number(&writer->steps, group->first_wave);
     put_number(&writer->steps, size);
-    buffer_append(&writer->steps, lds, size);
+    uint8_t *copy = buffer_append(&writer->steps, lds, size);
+    // A trace shows a load into LDS at its own step, so a keyframe has those that have yet to land.
+    if (copy)
+        add_lds_loads(group->live, copy);
     writer->weight += size;
 }
 

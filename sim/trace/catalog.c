@@ -38,6 +38,9 @@ static bool read_run(gcnsim_trace *trace, struct decoder *in) {
     info->allocated_agprs = bytes_left(in) ? (uint32_t)get_at_most(in, GCNSIM_TRACE_VECTORS) : 0;
     info->approximation = bytes_left(in) ? (gcnsim_approximation)get_at_most(in, GCNSIM_APPROXIMATE_HIGH)
                                          : GCNSIM_APPROXIMATE_NEAREST;
+    uint64_t schedule = bytes_left(in) ? get_number(in) : 0, seed = bytes_left(in) ? get_number(in) : 0;
+    if (schedule <= GCNSIM_SCHEDULE_RANDOM) // a later version may know more
+        info->schedule = (gcnsim_schedule){(gcnsim_schedule_kind)schedule, seed};
     return inputs && (in->is_bad || LIST_ADD(trace->runs, run));
 }
 

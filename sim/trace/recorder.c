@@ -119,6 +119,8 @@ static void catalog_run(const struct attachment *attachment, struct watched_run 
     put_number(record, dispatch->start.vgpr_count);
     put_number(record, dispatch->start.agpr_count);
     put_number(record, dispatch->approximation);
+    put_number(record, dispatch->schedule.kind);
+    put_number(record, dispatch->schedule.seed);
     add_to_catalog(&run->recorder->file, RECORD_RUN);
     for (size_t i = 0; i < dispatch->memory->count && dispatch->memory->count <= FEW_BUFFERS; i++)
         catalog_buffer(run, &dispatch->memory->regions[i]);

@@ -304,7 +304,8 @@ class Race(CheckTest):
 
     def test_a_grid_wide_barrier(self):
         for barrier, races in (("v_mov_b32 v1, 3; s_mov_b32 m0, 0; ds_gws_barrier v1 gds", False), ("s_barrier", True)):
-            body = f"""{START} s_lshl_b32 s10, s2, 2; v_mov_b32 v4, s10; global_store_dword v4, v5, s[4:5]; {barrier}
+            body = f"""{START} s_lshl_b32 s10, s2, 2; v_mov_b32 v4, s10; global_store_dword v4, v5, s[4:5]
+                s_waitcnt 0; buffer_wbinvl1_vol; {barrier}
                 v_xor_b32 v4, 4, v4; global_load_dword v1, v4, s[4:5]"""
             source = self.write("k.s", assembly("gfx900", body))
             found = self.findings(source, "--groups", "4", "--block", "64", "--cooperative", "--threads", "2")

@@ -7,13 +7,14 @@ import xml.etree.ElementTree as ET
 
 from support import GCNSIM, CliTest, main
 
-# The first wave of each workgroup loops on line 6, and the others wait for it on line 7.
+# The first wave of each workgroup counts for ever on lines 6 and 7, and the others wait for it on line 8.
 KERNEL = """.text
 .p2align 8
 stuck: v_readfirstlane_b32 s0, v0
     s_cmp_eq_u32 s0, 0
     s_cbranch_scc0 meet
-again: s_branch again
+again: s_add_u32 s0, s0, 1
+    s_branch again
 meet: s_barrier
     s_endpgm
 .rodata
@@ -41,8 +42,8 @@ class Interruption(CliTest):
         self.write("stuck.s", KERNEL)
         for number in (signal.SIGINT, signal.SIGTERM):
             told = self.stop("stuck.s", "--groups=1", "--block=256", number=number).stderr
-            self.assertIn("stuck.s:6: warning: a wave was running here [interrupt]", told)
-            self.assertRegex(told, r"stuck.s:7: .* waiting here .*\n.* s_barrier\n.* wave 1, .*step 4; 3 waves in all")
+            self.assertRegex(told, r"stuck.s:[67]: warning: a wave was running here \[interrupt\]")
+            self.assertRegex(told, r"stuck.s:8: .* waiting here .*\n.* s_barrier\n.* wave 1, .*step 4; 3 waves in all")
             self.assertIn("the run was interrupted after the first 0 of 1 workgroups", told)
             self.assertIn("interrupted", self.gcnsim("trace", "cut.trace", "--summary").stdout)
             self.assertIn("s_branch", self.gcnsim("trace", "cut.trace", "--wave=0", "--lane=0").stdout)

@@ -78,7 +78,7 @@ kernel void wait_for_fault(volatile global uint *out) {
     if (get_group_id(0) == 1) out[1 << 20] = 1;
     while (!out[0]);
 }
-kernel void endless(volatile global uint *out) { while (!out[0]); }
+kernel void endless(volatile global uint *out) { for (int tries = 0; !out[0]; tries++) __asm__("" :: "v"(tries)); }
 """
 
 # Wave 0 of workgroup 0 sets the barrier up for all 16 waves, and the others wait for its word.
@@ -91,6 +91,7 @@ kernel void k(volatile global uint *out) {
     while (!out[0]);
     for (uint phase = 1; phase <= 2; phase++) {
         atomic_inc(&out[phase]);
+        __builtin_amdgcn_fence(__ATOMIC_RELEASE, "agent");
         __builtin_amdgcn_ds_gws_barrier(15, 0);
         out[3 + get_global_id(0)] += out[phase];
     }
@@ -257,7 +258,8 @@ class Scheduling(LaunchTest):
 
     def test_an_endless_grid_stops_at_its_first_wave(self):
         for threads in (1, 2):
-            status, finding = self.stop("endless", "--groups=100000", "--max-steps=3000001", f"--threads={threads}")
+            options = ("--groups=100000", "--max-steps=3000001", f"--threads={threads}", "--no-check")
+            status, finding = self.stop("endless", *options)
             self.assertEqual(
                 (status, finding["workgroup"], finding["wave"], finding["step"]), ("limit", [0, 0, 0], 0, 3000001)
             )

@@ -12,7 +12,7 @@ KERNELS = """kernel void saxpy(global const float *x, global float *y, float a) 
     y[i] = a * x[i];
 }
 kernel void scatter(global int *out, ulong wild) { out[wild >> get_global_id(0) & 1 ? 1000 : 0] = get_global_id(0); }
-kernel void spin(global volatile int *flag) { while (!*flag); }
+kernel void spin(global volatile int *flag) { for (int tries = 0; !*flag; tries++) __asm__("" :: "v"(tries)); }
 kernel void give_up() { __builtin_trap(); }
 kernel void root(global float *x) { x[0] = native_rsqrt(x[1]); }
 """

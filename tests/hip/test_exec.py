@@ -176,6 +176,10 @@ class Programs(CliTest):
         results = [path.read_bytes() for path in self.folder.glob("use_variables.test.yaml.data/*-after.bin")]
         self.assertIn(b"".join(weight.to_bytes(4, "little") for weight in (1, 20, 300, 4000)), results)
 
+        self.run_program("--schedule=random:7", "--save-test=shuffled.test.yaml", "--save-kernel=reverse")
+        self.assertIn("schedule: random:7\n", (self.folder / "shuffled.test.yaml").read_text())
+        self.assertIn("1 passed", self.gcnsim("test", "shuffled.test.yaml").stdout)
+
         self.run_program("--save-test", "fault: é.test.yaml", mistake="crash", code=1)
         self.assertIn(OVERRUN, self.gcnsim("test", "fault: é.test.yaml", code=1).stdout)
         done = self.run_program(

@@ -35,6 +35,7 @@ MISTAKES = {
     "pool's new block": r"error: the value stored .* is calculated from byte 0 of device allocation #1",
     "pinned": r"error: gfx90a drops this float atomic, because byte 0 of pinned allocation #1 is fine-grained",
     "managed": r"error: gfx90a drops this float atomic, because byte 4096 of managed allocation #1 .*\[atomic\]",
+    "cached": r"error: no acquire: load at byte . of device allocation #1 .*\[race\]",
 }
 
 
@@ -56,6 +57,9 @@ class Memory(CliTest):
                 self.assertEqual(len(re.findall(r"(?m)^\S.*(warning|error):", told)), 1, told)
                 self.assertEqual(self.told(name, "mended"), "")
                 self.assertEqual(self.told(name, options=["--no-check"]), "")
+
+    def test_a_wait_for_the_host_is_no_hang(self):
+        self.assertEqual(self.told("host's flag", options=["--max-steps=0"]), "")
 
     def test_padding_and_folded_constants_are_quiet(self):
         self.assertEqual(self.told("padding"), "")

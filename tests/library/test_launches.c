@@ -98,7 +98,7 @@ static void interrupt_on_progress(void *simulator, uint64_t groups_done, uint64_
 static void an_interruption_stops_all_threads_of_one_launch(void **state) {
     gcnsim_simulator *simulator = gcnsim_test_simulator(state);
     const gcnsim_code_object *object =
-        gcnsim_test_assemble(state, "gfx900", KERNEL("spin", "1: s_branch 1b"));
+        gcnsim_test_assemble(state, "gfx900", KERNEL("spin", "1: s_add_u32 s0, s0, 1\n s_branch 1b"));
     uint32_t values[ITEMS] = {0};
     uint64_t address = gcnsim_test_array(state, values).address;
     gcnsim_launch_options options = {.dimensions = 1,
@@ -114,7 +114,7 @@ static void an_interruption_stops_all_threads_of_one_launch(void **state) {
     const gcnsim_report *report;
     gcnsim_assert_ok(gcnsim_find_kernel(object, NULL, &kernel, &error), &error);
     assert_int_equal(gcnsim_launch(simulator, kernel, &options, &report, &error), GCNSIM_INTERRUPTED);
-    assert_non_null(strstr(report->findings[report->finding_count - 2].instruction, "s_branch"));
+    assert_non_null(strstr(report->findings[report->finding_count - 2].message, "was running here"));
     assert_true(compute(simulator, gcnsim_test_assemble(state, "gfx900", source)));
 }
 

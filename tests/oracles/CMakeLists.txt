@@ -26,6 +26,7 @@ gcnsim_add_oracle(sampling compare_sampling.py --count 37 --target gfx700 --targ
 # `tools/dev test` gets the tests. Without them this is skipped.
 gcnsim_add_oracle(piglit run_piglit.py --every 40)
 gcnsim_add_oracle(mutation mutate.py --target gfx942 --source kernels --kernel "stencil|uniform|wave_sum" --every 2)
+gcnsim_add_oracle(fence_mutation mutate_fences.py --target gfx942 --kernel "release_acquire|committed")
 gcnsim_add_oracle(shortened_nops mutate.py --shorten --target gfx950 --source matrix --kernel 16x16x32_f16 --every 2)
 
 if(TARGET vulkan_test_support)

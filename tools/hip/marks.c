@@ -24,10 +24,18 @@ static bool is_fine_grained(const struct allocation *allocation) {
     }
 }
 
+static bool is_uncached(const struct allocation *allocation) {
+    return allocation->kind == DEVICE_MEMORY
+               ? allocation->flags == UNCACHED_MEMORY || allocation->flags == SIGNAL_MEMORY
+               : allocation->kind == PINNED_MEMORY && is_fine_grained(allocation);
+}
+
 bool mark_new_allocation(const struct allocation *allocation) {
     const gcnsim_buffer *buffer = &allocation->buffer;
     if (is_fine_grained(allocation))
         gcnsim_mark_fine_grained(runtime.simulator, buffer->address, buffer->size, true);
+    if (is_uncached(allocation))
+        gcnsim_mark_uncached(runtime.simulator, buffer->address);
     if (allocation->kind != DEVICE_MEMORY || allocation->flags == SIGNAL_MEMORY)
         return true;
     return poison_allocation(allocation) &&

@@ -6,6 +6,7 @@
 #include "host/base/failure.h"
 #include "host/base/file.h"
 #include "host/base/output.h"
+#include "host/base/schedule.h"
 #include "host/base/text.h"
 #include "host/report/findings.h"
 #include "sim/support/pages.h"
@@ -222,6 +223,8 @@ static gcnsim_status put_launch(struct saved_test *test, const gcnsim_launch_opt
         fprintf(test->text, "\n    stack: %u", options->stack_size);
     if (options->max_steps)
         fprintf(test->text, "\n    max_steps: %" PRIu64, options->max_steps);
+    if (options->schedule.kind != GCNSIM_SCHEDULE_IN_ORDER)
+        fprintf(test->text, "\n    schedule: %s", name_schedule(options->schedule).text);
     if (options->cooperative)
         fputs("\n    cooperative: true", test->text);
     if (options->argument_count)

@@ -16,6 +16,7 @@ add_library(gcnsim_host STATIC
   base/interruption.c
   base/number.c
   base/output.c
+  base/schedule.c
   base/text.c
   base/xml.c
   base/yaml.c

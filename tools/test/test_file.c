@@ -13,9 +13,9 @@ enum { KIND_COUNT = sizeof kinds / sizeof(struct case_kind *) };
 
 static const char *const file_keys[] = {"cases", NULL};
 static const char *const case_keys[] = {"name", "expect", NULL};
-static const char *const shared_keys[] = {"target",    "asm",       "file",        "flags",
-                                          "memory",    "check",     "strict",      "suppress",
-                                          "tolerance", "max_steps", "approximate", NULL};
+static const char *const shared_keys[] = {"target",      "asm",      "file",     "flags",     "memory",
+                                          "check",       "strict",   "suppress", "tolerance", "max_steps",
+                                          "approximate", "schedule", NULL};
 
 bool is_test_file_name(const char *path) {
     return has_ending(path, ".test.yaml") || has_ending(path, ".test.yml");

@@ -1,8 +1,8 @@
 // The race check's work for one instruction: it classifies the accesses, applies the order that they create,
 // and reports any race.
-#include "sim/check/mention.h"
 #include "sim/check/race/polling.h"
 #include "sim/check/race/race.h"
+#include "sim/effects/waits.h"
 #include "sim/exec/observe/finding_list.h"
 
 #include <inttypes.h>
@@ -14,12 +14,23 @@ static bool is_coherent(const struct instruction *instruction) {
     return modifiers[MOD_SC1] || (modifiers[MOD_GLC] && !modifiers[MOD_SLC]);
 }
 
+static void classify_atomic_read(const struct instruction_event *event, struct race_note *note) {
+    const struct dispatch *dispatch = dispatch_of(event->wave);
+    unsigned operations = 0, uses = find_uses(dispatch, note->pc, NO_STORE);
+    note->spins = is_polling_load(dispatch, event->pc, &operations);
+    unsigned enough = note->path == PATH_SCALAR ? 1U << CACHE_SCALAR_INVALIDATE : 1U << CACHE_INVALIDATE;
+    note->loop_invalidates = operations & enough;
+    note->reads_flag = note->spins || uses & USE_EQUALITY;
+    note->reads_data = !note->reads_flag && !(uses & (USE_HIDDEN | USE_EXPECTED));
+}
+
 void classify_accesses(const struct instruction_event *event, struct race_note *note) {
     const struct instruction *instruction = event->instruction;
     const struct isa_access *access = &isa_operation(instruction->opcode)->access;
     bool is_atomic = access->kind == ACCESS_ATOMIC;
     bool compares = is_compare_and_swap(access);
-    bool is_polling = access->kind == ACCESS_LOAD && is_polling_load(dispatch_of(event->wave), event->pc);
+    bool is_polling =
+        access->kind == ACCESS_LOAD && is_polling_load(dispatch_of(event->wave), event->pc, NULL);
     note->load_kinds[IN_LDS] = is_polling ? TOUCH_POLL : TOUCH_READ;
     bool is_atomic_load =
         is_coherent(instruction) &&
@@ -36,7 +47,15 @@ void classify_accesses(const struct instruction_event *event, struct race_note *
             note->is_returning_atomic && (compares || (is_atomic && access->atomic == ATOMIC_SWAP));
     }
     note->lane_size = access->flags & ACCESS_FORMAT || !access->size ? 4 : access->size;
-    note->pc = (uint32_t)(event->pc - dispatch_of(event->wave)->code_base);
+    note->cache_operation = cache_operation_of(instruction);
+    note->is_load = access->kind == ACCESS_LOAD;
+    note->is_store = access->kind == ACCESS_STORE;
+    note->is_vector = counts_on_vmcnt(isa_operation(instruction->opcode));
+    note->is_vector_write = note->is_vector && access->kind >= ACCESS_STORE;
+    note->path = cache_path_of(dispatch_of(event->wave)->target, instruction);
+    bool is_lds = isa_operation(instruction->opcode)->family == FAMILY_DS;
+    if (!is_lds && (note->is_load ? note->load_kinds[IN_GLOBAL] == TOUCH_POLL : note->is_returning_atomic))
+        classify_atomic_read(event, note);
 }
 
 void note_synchronisation(struct visit *visit, uint64_t channels, bool is_global) {
@@ -72,14 +91,24 @@ void note_race(struct visit *visit, uint64_t base, const struct conflict *confli
         acquire_store(&group->order, visit->touch.timestamp.wave, conflict->other.timestamp);
 }
 
-static const char *noun_for(const struct dispatch *dispatch, const struct touch *touch) {
+const char *noun_for(const struct dispatch *dispatch, const struct touch *touch) {
     struct instruction instruction;
-    if (touch->kind == TOUCH_READ)
-        return "load";
-    bool is_store =
-        touch->kind == TOUCH_WRITE || (decode_at(dispatch, dispatch->code_base + touch->pc, &instruction) &&
-                                       isa_operation(instruction.opcode)->access.kind == ACCESS_STORE);
-    return is_store ? "store" : "atomic";
+    if (touch->kind == TOUCH_READ || touch->kind == TOUCH_WRITE)
+        return touch->kind == TOUCH_READ ? "load" : "store";
+    enum isa_access_kind kind = decode_at(dispatch, dispatch->code_base + touch->pc, &instruction)
+                                    ? isa_operation(instruction.opcode)->access.kind
+                                    : ACCESS_ATOMIC;
+    return kind == ACCESS_LOAD ? "load" : kind == ACCESS_STORE ? "store" : "atomic";
+}
+
+struct mention mention_other_group(const struct group_order *order, const struct dispatch *dispatch,
+                                   struct timestamp other) {
+    struct mention mention = {""};
+    uint32_t width = groups_along(&dispatch->geometry, 0), height = groups_along(&dispatch->geometry, 1);
+    if (other.group != order->index)
+        snprintf(mention.text, sizeof mention.text, "workgroup (%u,%u,%u), ", other.group % width,
+                 other.group / width % height, other.group / width / height);
+    return mention;
 }
 
 // A race can show at either of its accesses, and unrolled code has many of both. So races are merged by the
@@ -103,48 +132,71 @@ static __attribute__((noinline)) void report(const struct race_group *group,
     site.cause = cause_of(group, race, is_global);
     const struct dispatch *dispatch = dispatch_of(event->wave);
     const struct touch *other = &race->conflict.other;
-    char place[96], workgroup[64] = "";
+    struct mention place, workgroup = mention_other_group(&group->order, dispatch, other->timestamp);
     if (is_global) {
         const struct region *region = address_space_find(dispatch->memory, race->address);
         site.buffer = region->base;
-        snprintf(place, sizeof place, "byte %" PRIu64 " of %.48s", race->address - region->base,
-                 region->label);
+        place = mention_byte(region, race->address);
     } else {
-        snprintf(place, sizeof place, "LDS address %" PRIu64, race->address);
+        snprintf(place.text, sizeof place.text, "LDS address %" PRIu64, race->address);
         site.subject = (struct finding_subject){.space = GCNSIM_SPACE_LDS, .address = race->address};
     }
-    if (other->timestamp.group != race->own.timestamp.group) {
-        uint32_t index = other->timestamp.group;
-        uint32_t width = groups_along(&dispatch->geometry, 0), height = groups_along(&dispatch->geometry, 1);
-        snprintf(workgroup, sizeof workgroup, "workgroup (%u,%u,%u), ", index % width, index / width % height,
-                 index / width / height);
-    }
     note_finding(site, "%s at %s races with the %s of %swave %u, lane %u, with no %s between them: %s",
-                 noun_for(dispatch, &race->own), place, noun_for(dispatch, other), workgroup,
+                 noun_for(dispatch, &race->own), place.text, noun_for(dispatch, other), workgroup.text,
                  other->timestamp.wave, lane_at(other, first_lane(other->bytes)),
-                 workgroup[0] ? "atomic hand-over" : "barrier",
+                 workgroup.text[0] ? "atomic hand-over" : "barrier",
                  cite_instruction(dispatch, dispatch->code_base + other->pc).text);
 }
 
+static void synchronise(const struct visit *visit, bool is_global) {
+    struct race_group *group = visit->group;
+    const struct race_note *note = visit->note;
+    struct timestamp now = visit->touch.timestamp;
+    if (visit->acquired[is_global]) {
+        acquire_on(&group->order, now.wave, visit->acquired[is_global], is_global);
+        note_acquire(&group->fences, now, is_global && note->is_vector);
+        if (is_global && note->reads_flag)
+            note_flag(&group->fences, now.wave, visit->words_start, visit->words_end, note->pc);
+    }
+    if (!visit->released[is_global])
+        return;
+    if (is_global)
+        publish_release(&group->fences, now, visit->released[is_global], visit->words_start, note->pc);
+    else
+        publish_within_group(&group->fences, now.wave);
+    release_on(&group->order, now.wave, visit->released[is_global], is_global);
+}
+
 void check_accesses(struct race_group *group, const struct instruction_event *event) {
-    unsigned wave = event->wave->index;
+    const struct race_note *note = event->note;
     struct visit visit; // not zeroed, since it is large and mostly unused
     visit.group = group;
-    visit.note = event->note;
-    visit.touch = (struct touch){.timestamp = next_timestamp(&group->order, wave), .pc = visit.note->pc};
+    visit.note = note;
+    visit.touch = (struct touch){.timestamp = next_timestamp(&group->order, event->wave->index),
+                                 .pc = note->pc,
+                                 .is_store = note->is_store,
+                                 .path = note->path};
     visit.has_waited = false;
+    visit.words_start = UINT64_MAX;
+    visit.words_end = visit.broken_lanes = visit.broken_halves = 0;
     for (unsigned space = IN_LDS; space <= IN_GLOBAL; space++)
         visit.acquired[space] = visit.released[space] = visit.races[space].lanes = 0;
+    if (note->is_vector) {
+        note_issue(&group->fences, visit.touch.timestamp);
+        if (note->is_vector_write)
+            note_vector_write(&group->fences, &visit.touch.timestamp,
+                              note->store_kinds[IN_GLOBAL] == TOUCH_WRITE);
+    }
     if (!visit_wave_accesses(&visit, event)) {
         struct instruction_event listed = with_access_list(event);
         visit_access_list(&visit, &listed);
     }
+    if (visit.broken_halves)
+        report_hand_overs(&visit, event);
     for (unsigned space = IN_LDS; space <= IN_GLOBAL; space++) {
         if (visit.races[space].lanes)
             report(group, event, &visit.races[space], space == IN_GLOBAL);
-        if (visit.acquired[space])
-            acquire_on(&group->order, wave, visit.acquired[space], space == IN_GLOBAL);
-        if (visit.released[space])
-            release_on(&group->order, wave, visit.released[space], space == IN_GLOBAL);
+        if (visit.acquired[space] | visit.released[space])
+            synchronise(&visit, space == IN_GLOBAL);
     }
 }

@@ -86,13 +86,17 @@ static uint32_t *supersede(const struct recorder *recorder, uint32_t *link, uint
 // A lane that walks through memory in a loop extends its own entry. Only the newest few entries are searched.
 static bool extend_entry(const struct recorder *recorder, struct line *line, const struct touch *touch,
                          uint64_t bytes) {
-    uint32_t entry = line->first;
+    uint32_t entry = line->first, fenced_until = recorder->order->waves[touch->timestamp.wave].fenced_until;
     for (unsigned tries = 0; entry && tries < EXTENSIBLE_ENTRIES; tries++) {
         struct touch *past = &recorder->history->touches[entry];
         if (past->pc == touch->pc && past->kind == touch->kind && past->first_lane == touch->first_lane &&
             past->lane_size == LINE_SIZE && !past->is_shared &&
-            is_fresh(recorder->order, past, touch->timestamp.wave)) {
+            is_fresh(recorder->order, past, touch->timestamp.wave) &&
+            (touch->kind == TOUCH_READ || past->timestamp.group_time > fenced_until)) {
             past->bytes |= bytes;
+            past->timestamp.extension =
+                (uint8_t)min_u64(touch->timestamp.group_time - past->timestamp.group_time, UINT8_MAX);
+            past->timestamp.in_flight = 0;
             past->changes_nothing &= touch->changes_nothing;
             return true;
         }
@@ -246,6 +250,10 @@ void record_touch(const struct recorder *recorder, struct line *line, const stru
     for (unsigned kind = TOUCH_READ; kind <= TOUCH_ATOMIC; kind++)
         if (races_with[touch->kind] >> kind & 1)
             set_redundant(line, kind, touch->bytes, 0);
+    if (touch->kind != TOUCH_READ)
+        line->is_stale_in_scalar_cache = line->had_scalar_load;
+    else if (touch->path == PATH_SCALAR)
+        line->had_scalar_load = true;
     if (touch->kind == TOUCH_WRITE)
         record_write(recorder, line, touch, unchanged, conflict);
     else

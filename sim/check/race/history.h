@@ -4,6 +4,7 @@
 #ifndef SIM_CHECK_RACE_HISTORY_H
 #define SIM_CHECK_RACE_HISTORY_H
 
+#include "sim/check/race/caches.h"
 #include "sim/check/race/order.h"
 
 #include <sched.h>
@@ -25,7 +26,9 @@ struct touch {
     uint32_t pc;         // from the code's base
     uint32_t value_hash; // of a write; 0 if unknown
     uint32_t next;       // in its list; 0 ends it
-    uint8_t kind : 7;
+    uint8_t kind : 4;
+    bool is_store : 1;        // and no read-modify-write, whatever its kind
+    uint8_t path : 2;         // enum cache_path
     bool changes_nothing : 1; // a write that left all its bytes as they were
     int8_t first_byte;        // of `first_lane`, which may start in the line before
     uint8_t first_lane;
@@ -39,6 +42,7 @@ struct line {
     _Atomic uint64_t redundant[2];
     uint32_t first;
     atomic_bool is_locked;
+    bool had_scalar_load, is_stale_in_scalar_cache; // the second if a write followed
 };
 
 struct history {
@@ -86,7 +90,7 @@ static inline bool is_redundant(const struct recorder *recorder, struct line *li
     const struct wave_order *wave = &recorder->order->waves[touch->timestamp.wave];
     return touch->kind <= TOUCH_ATOMIC &&
            !(touch->bytes & ~atomic_load_explicit(&line->redundant[touch->kind], memory_order_relaxed)) &&
-           !(recorder->history->is_global ? wave->remote_channels != 0 : wave->has_acquired);
+           !(recorder->history->is_global ? has_remote(wave) : wave->has_acquired);
 }
 
 // Adds the touch to the line, and fills in `conflict`. `unchanged` has the bytes that a write left as they

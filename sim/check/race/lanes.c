@@ -58,8 +58,12 @@ static uint64_t lanes_touching(const struct run *run, uint64_t bytes) {
 static void check_run(struct visit *visit, const struct run *run) {
     struct race_group *group = visit->group;
     struct touch *touch = &visit->touch;
-    if (touch->kind != TOUCH_READ && touch->kind != TOUCH_WRITE)
+    if (touch->kind != TOUCH_READ && touch->kind != TOUCH_WRITE) {
         note_synchronisation(visit, channels_of(run), run->is_global);
+        if (run->is_global)
+            note_words(visit, run->base + first_lane(touch->bytes),
+                       run->base + LINE_SIZE - (unsigned)__builtin_clzll(touch->bytes));
+    }
     if (!run->is_global)
         flush_backlog(group);
     struct line *line = run->first->space == GCNSIM_SPACE_GDS ? NULL
@@ -68,6 +72,9 @@ static void check_run(struct visit *visit, const struct run *run) {
                             : &group->lds_lines[run->base / LINE_SIZE];
     if (!line)
         return;
+    if (run->is_global && may_take_hand_over(visit))
+        visit->broken_lanes |=
+            lanes_touching(run, check_hand_overs(visit, line, run->base, group->thread->last_region->region));
     struct recorder recorder = recorder_for(group, run->is_global);
     // A lock in global memory may have been released by an atomic store, which looks like a plain one.
     if (touch->kind == TOUCH_POLL || (visit->note->may_take_lock && run->is_global))

@@ -27,20 +27,20 @@ static struct releases *releases_of(const struct launch_order *launch, uint32_t 
     return &launch->releases[group % launch->release_count];
 }
 
-static void raise_to(_Atomic uint32_t *time, uint32_t least) {
-    uint32_t old = *time;
-    while (old < least && !atomic_compare_exchange_weak(time, &old, least))
-        continue;
-}
-
-static void add_channels(_Atomic uint64_t *channels, uint64_t more) {
-    if (more & ~*channels)
-        *channels |= more;
+static void add_acquisition(struct acquisition *acquired, struct acquisition more) {
+    acquired->channels |= more.channels;
+    acquired->time = max_u64(acquired->time, more.time);
 }
 
 static void acquire_remote(struct wave_order *wave, uint64_t channels, uint64_t time) {
-    wave->remote_channels |= channels;
-    wave->remote_time = max_u64(wave->remote_time, time);
+    add_acquisition(&wave->remote[STAGE_READ], (struct acquisition){channels, time});
+}
+
+static void inherit_remote(struct wave_order *wave, const struct wave_order *other) {
+    if (!has_remote(other))
+        return;
+    for (enum acquire_stage stage = 0; stage < STAGE_IN_OWN_L1; stage++)
+        add_acquisition(&wave->remote[stage], other->remote[stage == STAGE_AWAITED ? STAGE_READ : stage]);
 }
 
 static void acquire_from(struct group_order *group, unsigned wave, unsigned other, uint32_t until) {
@@ -50,16 +50,16 @@ static void acquire_from(struct group_order *group, unsigned wave, unsigned othe
         acquirer->known[i] = (uint32_t)max_u64(acquirer->known[i], releaser->known[i]);
     acquirer->known[other] = (uint32_t)max_u64(acquirer->known[other], until);
     acquirer->has_acquired = true;
-    acquire_remote(acquirer, releaser->remote_channels, releaser->remote_time);
+    inherit_remote(acquirer, releaser);
 }
 
 void order_at_barrier(struct group_order *group) {
     struct wave_order *first = group->waves, *end = first + group->wave_count;
     group->barrier_time = group->time;
     for (const struct wave_order *wave = first; wave < end; wave++)
-        acquire_remote(first, wave->remote_channels, wave->remote_time);
+        inherit_remote(first, wave);
     for (struct wave_order *wave = first; wave < end; wave++) {
-        acquire_remote(wave, first->remote_channels, first->remote_time);
+        inherit_remote(wave, first);
         wave->released_channels = 0;
         wave->has_acquired = false;
     }
@@ -77,8 +77,8 @@ void release_on(struct group_order *group, unsigned wave, uint64_t channels, boo
         raise_to(&releases->until[i],
                  i == wave ? group->time : (uint32_t)max_u64(group->barrier_time, releaser->known[i]));
     add_channels(&releases->channels, channels);
-    FOR_EACH_LANE (channel, releaser->remote_channels ? channels : 0)
-        add_channels(&launch->carried[channel], releaser->remote_channels);
+    FOR_EACH_LANE (channel, has_remote(releaser) ? channels : 0)
+        add_channels(&launch->carried[channel], releaser->remote[STAGE_READ].channels);
     uint32_t none = 0;
     atomic_compare_exchange_strong(&releases->first, &none, saturated(++launch->time));
 }
@@ -112,9 +112,9 @@ void acquire_store(struct group_order *group, unsigned wave, struct timestamp st
     acquire_remote(&group->waves[wave], ALL_CHANNELS, store.launch_time + UINT64_C(1));
 }
 
-bool was_released_to(const struct group_order *group, unsigned wave, struct timestamp foreign) {
-    const struct wave_order *acquirer = &group->waves[wave];
-    struct releases *releases = releases_of(group->launch, foreign.group);
-    return foreign.launch_time < acquirer->remote_time && releases->channels & acquirer->remote_channels &&
-           foreign.group_time <= releases->until[foreign.wave] && releases->first <= acquirer->remote_time;
+bool was_released_to(const struct launch_order *launch, struct acquisition acquired,
+                     struct timestamp foreign) {
+    struct releases *releases = releases_of(launch, foreign.group);
+    return foreign.launch_time < acquired.time && releases->channels & acquired.channels &&
+           foreign.group_time <= releases->until[foreign.wave] && releases->first <= acquired.time;
 }

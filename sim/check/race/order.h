@@ -16,12 +16,19 @@ enum { CHANNEL_COUNT = 64 };
 
 #define ALL_CHANNELS UINT64_MAX
 
+// Grid-wide barriers and semaphores count as one word that no memory has.
+enum { GWS_ADDRESS };
+
 // When an access was made, and by whom.
 struct timestamp {
     uint32_t group;
     uint32_t group_time;  // counts the workgroup's memory instructions
     uint32_t launch_time; // counts the launch's releases
     uint8_t wave;
+    // These two are in group time, and saturate.
+    uint8_t extension; // how much later the last access was made that shares this timestamp
+    uint16_t
+        in_flight; // of a write: how long before it the wave's writes were last complete, or 0 if they are
 };
 
 // What a workgroup has released to the others.
@@ -38,13 +45,28 @@ struct launch_order {
     alignas(64) _Atomic uint64_t time;
 };
 
+// What other workgroups released on these channels before this launch time.
+struct acquisition {
+    uint64_t channels, time;
+};
+
+// How far a wave has got with an acquisition. Order needs only the first stage; fences.h has the others.
+enum acquire_stage {
+    STAGE_READ,
+    STAGE_AWAITED,        // the atomic read has returned
+    STAGE_VISIBLE,        // the vector caches were then invalidated
+    STAGE_SCALAR_VISIBLE, // the scalar cache was
+    STAGE_IN_OWN_L1,      // the wave itself invalidated L1; this does not pass to other waves
+    STAGE_COUNT,
+};
+
 struct wave_order {
     uint32_t known[MAX_GROUP_WAVES]; // its vector clock: a group time for each wave
     uint32_t released_until;
+    uint32_t fenced_until;      // its last write that it waited for, with no load in between
     uint64_t released_channels; // since the last barrier
     bool has_acquired;          // from its own workgroup, since the last barrier
-    // The wave is ordered after what other workgroups released on these channels before this launch time.
-    uint64_t remote_channels, remote_time;
+    struct acquisition remote[STAGE_COUNT];
 };
 
 struct group_order {
@@ -69,7 +91,23 @@ static inline uint32_t saturated(uint64_t time) {
 static inline struct timestamp next_timestamp(struct group_order *group, unsigned wave) {
     group->time = saturated(group->time + UINT64_C(1));
     uint64_t launch_time = atomic_load_explicit(&group->launch->time, memory_order_relaxed);
-    return (struct timestamp){group->index, group->time, saturated(launch_time), (uint8_t)wave};
+    return (struct timestamp){group->index, group->time, saturated(launch_time), (uint8_t)wave, 0, 0};
+}
+
+static inline void raise_to(_Atomic uint32_t *time, uint32_t least) {
+    uint32_t old = *time;
+    while (old < least && !atomic_compare_exchange_weak(time, &old, least))
+        continue;
+}
+
+static inline void add_channels(_Atomic uint64_t *channels, uint64_t more) {
+    if (more & ~*channels)
+        *channels |= more;
+}
+
+// Whether the wave has acquired from another workgroup.
+static inline bool has_remote(const struct wave_order *wave) {
+    return wave->remote[STAGE_READ].channels;
 }
 
 void order_at_barrier(struct group_order *group);
@@ -79,12 +117,14 @@ void acquire_on(struct group_order *group, unsigned wave, uint64_t channels, boo
 // Before gfx942 an atomic store is a plain store, so it shows as a release only when a wave polls for it.
 void acquire_store(struct group_order *group, unsigned wave, struct timestamp store);
 
-bool was_released_to(const struct group_order *group, unsigned wave, struct timestamp foreign);
+bool was_released_to(const struct launch_order *launch, struct acquisition acquired,
+                     struct timestamp foreign);
 
 // Whether an earlier access happens before the wave's next one.
 static inline bool is_ordered(const struct group_order *group, unsigned wave, struct timestamp earlier) {
     if (earlier.group != group->index)
-        return group->waves[wave].remote_channels && was_released_to(group, wave, earlier);
+        return has_remote(&group->waves[wave]) &&
+               was_released_to(group->launch, group->waves[wave].remote[STAGE_READ], earlier);
     return earlier.wave == wave || earlier.group_time <= group->barrier_time ||
            earlier.group_time <= group->waves[wave].known[earlier.wave];
 }

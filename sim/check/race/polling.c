@@ -1,6 +1,7 @@
 #include "sim/check/race/polling.h"
 
 #include "decoder/decoder.h"
+#include "sim/check/race/caches.h"
 #include "sim/check/race/register_marks.h"
 #include "sim/exec/worker.h"
 
@@ -48,7 +49,7 @@ static void follow(const struct isa_target *target, const struct instruction *in
     set_marks(variation, &uses.writes, !is_move || any_marked(variation, &uses.reads));
 }
 
-static bool is_in_polling_loop(const struct dispatch *dispatch, uint64_t pc) {
+static bool is_in_polling_loop(const struct dispatch *dispatch, uint64_t pc, unsigned *cache_operations) {
     struct loop loop;
     if (!find_loop(dispatch, pc, &loop))
         return false;
@@ -58,7 +59,11 @@ static bool is_in_polling_loop(const struct dispatch *dispatch, uint64_t pc) {
         follow(dispatch->target, &loop.instructions[i % loop.length], &variation);
     struct register_uses load;
     list_register_uses(dispatch->target, loop.instructions, &load);
-    return !any_marked(&variation, &load.reads);
+    if (any_marked(&variation, &load.reads))
+        return false;
+    for (unsigned i = 0; cache_operations && i < loop.length; i++)
+        *cache_operations |= 1U << cache_operation_of(&loop.instructions[i]);
+    return true;
 }
 
 static bool has_same_address(const struct instruction *a, const struct instruction *b) {
@@ -77,7 +82,7 @@ static bool reads_same_place(const struct instruction *a, const struct instructi
 }
 
 // Compilers peel the first iteration off a loop, so a polling load may stand just before its loop.
-static bool precedes_polling_loop(const struct dispatch *dispatch, uint64_t pc) {
+static bool precedes_polling_loop(const struct dispatch *dispatch, uint64_t pc, unsigned *cache_operations) {
     struct instruction first, next;
     struct register_uses first_uses, next_uses;
     if (!decode_at(dispatch, pc, &first))
@@ -89,7 +94,7 @@ static bool precedes_polling_loop(const struct dispatch *dispatch, uint64_t pc) 
     for (unsigned i = 0; i < MAX_LOOP_LENGTH && decode_at(dispatch, pc, &next); i++) {
         if (!may_be_in_loop(&next))
             return reads_same_place(&first, &next) && !any_marked(&changed, &first_uses.reads) &&
-                   is_in_polling_loop(dispatch, pc);
+                   is_in_polling_loop(dispatch, pc, cache_operations);
         list_register_uses(dispatch->target, &next, &next_uses);
         set_marks(&changed, &next_uses.writes, true);
         if (next.opcode != OP_S_BRANCH || !instruction_branch_target(&next, pc, &pc))
@@ -98,8 +103,9 @@ static bool precedes_polling_loop(const struct dispatch *dispatch, uint64_t pc) 
     return false;
 }
 
-bool is_polling_load(const struct dispatch *dispatch, uint64_t pc) {
-    return is_in_polling_loop(dispatch, pc) || precedes_polling_loop(dispatch, pc);
+bool is_polling_load(const struct dispatch *dispatch, uint64_t pc, unsigned *cache_operations) {
+    return is_in_polling_loop(dispatch, pc, cache_operations) ||
+           precedes_polling_loop(dispatch, pc, cache_operations);
 }
 
 bool is_load_of_update(const struct dispatch *dispatch, uint64_t pc) {

@@ -3,6 +3,7 @@
 
 #include "sim/check/checks.h"
 #include "sim/check/memory_checks.h"
+#include "sim/effects/waits.h"
 #include "sim/support/error.h"
 #include "sim/support/pages.h"
 
@@ -10,9 +11,6 @@
 #include <stdlib.h>
 
 enum { GLOBAL_HISTORY_SIZE = 512 << 20, LDS_ENTRIES_PER_BYTE = 8, SPARE_LDS_ENTRIES = 256 };
-
-// Grid-wide barriers and semaphores count as one word that no memory has.
-#define GWS_CHANNEL channel_of(0)
 
 static size_t lds_line_count(const struct dispatch *dispatch) {
     return dispatch->lds_size / LINE_SIZE + 1;
@@ -37,6 +35,7 @@ static void end_run(void *state, gcnsim_status status, const gcnsim_report *repo
     log_space_release(&run->log_space);
     group_pool_release(&run->groups);
     launch_order_release(&run->order);
+    launch_fences_release(&run->fences);
     pages_free(run->history.touches, run->history.capacity * sizeof(struct touch));
     pages_free(run->threads, run->thread_count * sizeof *run->threads);
     pthread_mutex_destroy(&run->atomics_lock);
@@ -75,6 +74,7 @@ static gcnsim_status start_run(void *context, const struct dispatch *dispatch, v
     size_t group_size = sizeof(struct race_group) + lds_line_count(dispatch) * sizeof(struct line) +
                         lds_capacity(dispatch) * sizeof(struct touch) + backlog_room(dispatch);
     if (!run->threads || !launch_order_init(&run->order, group_count) ||
+        !launch_fences_init(&run->fences, dispatch, run->order.release_count) ||
         !group_pool_init(&run->groups, dispatch, group_size) || !allocate_history(&run->history)) {
         end_run(run, GCNSIM_ERROR, NULL);
         return fail_no_memory(error);
@@ -101,6 +101,7 @@ static bool start_group(void *run_state, const struct workgroup *workgroup, void
     group->run = run;
     group->thread = &run->threads[workgroup->waves->worker->index];
     group_order_start(&group->order, &run->order, workgroup->index, workgroup->wave_count);
+    group_fences_start(&group->fences, &run->fences, &group->order);
     group->lock_channels = 0;
     group->barrier_pc = workgroup->waves->pc;
     group->lds.touches = (struct touch *)(group->lds_lines + lds_line_count(run->dispatch));
@@ -195,14 +196,43 @@ static bool is_gws(enum isa_opcode opcode) {
 
 static void reach_gws(void *state, const struct instruction_event *event) {
     struct race_group *group = state;
-    if (!event->wave->gws_ticket)
-        release_on(&group->order, event->wave->index, GWS_CHANNEL, true);
+    const struct race_note *note = event->note;
+    if (event->wave->gws_ticket)
+        return;
+    struct timestamp now = next_timestamp(&group->order, event->wave->index);
+    publish_release(&group->fences, now, channel_of(GWS_ADDRESS), GWS_ADDRESS, note->pc);
+    release_on(&group->order, now.wave, channel_of(GWS_ADDRESS), true);
 }
 
 static void pass_gws(void *state, const struct instruction_event *event) {
     struct race_group *group = state;
+    const struct race_note *note = event->note;
     flush_backlog(group);
-    acquire_on(&group->order, event->wave->index, GWS_CHANNEL, true);
+    acquire_on(&group->order, event->wave->index, channel_of(GWS_ADDRESS), true);
+    note_grid_barrier(&group->fences, event->wave->index, note->pc);
+}
+
+// For a cache operation, or an access with no active lane. vmcnt counts both.
+static __attribute__((noinline)) void follow_cache_operation(void *state,
+                                                             const struct instruction_event *event) {
+    struct race_group *group = state;
+    const struct race_note *note = event->note;
+    struct timestamp now = next_timestamp(&group->order, event->wave->index);
+    if (note->is_vector)
+        note_issue(&group->fences, now);
+    note_cache_operation(&group->fences, now, note->cache_operation);
+}
+
+// Most waits come before the workgroup's first write or atomic, and then they change nothing.
+static inline void wait_for(struct race_group *group, unsigned wave, unsigned count) {
+    const struct wave_fences *fences = &group->fences.waves[wave];
+    if (group->fences.has_written || fences->acquire_time || fences->write_back_time)
+        note_wait(&group->fences, wave, count);
+}
+
+static void follow_wait(void *state, const struct instruction_event *event) {
+    const struct race_note *note = event->note;
+    wait_for(state, event->wave->index, note->wait_count);
 }
 
 static void follow_accesses(void *state, const struct instruction_event *event) {
@@ -210,6 +240,8 @@ static void follow_accesses(void *state, const struct instruction_event *event) 
     struct race_run *run = group->run;
     if (event->access_count || event->wave_access_count)
         check_accesses(group, event);
+    else
+        follow_cache_operation(group, event);
     if (run->history.is_full && !run->has_reported_full && !atomic_exchange(&run->has_reported_full, true))
         note_run_finding(run->dispatch, WARNING_RULE("limit", "race-record"),
                          "the race check's record of global accesses is full or out of memory, so it may "
@@ -217,10 +249,17 @@ static void follow_accesses(void *state, const struct instruction_event *event) 
     finish_store(group);
 }
 
-static struct instruction_hooks describe(void *state, const struct instruction_event *event, void *note) {
+static struct instruction_hooks describe(void *state, const struct instruction_event *event, void *room) {
     const struct race_run *run = state;
+    struct race_note *note = room;
     const struct instruction *instruction = event->instruction;
     const struct isa_operation *operation = isa_operation(instruction->opcode);
+    note->pc = (uint32_t)(event->pc - run->dispatch->code_base);
+    unsigned count;
+    if (waits_for_vector_memory(run->dispatch->target, instruction, &count)) {
+        note->wait_count = (uint8_t)count;
+        return (struct instruction_hooks){.after = follow_wait};
+    }
     if (is_gws(instruction->opcode))
         return (struct instruction_hooks){reach_gws, pass_gws};
     bool is_private = operation->family == FAMILY_SCRATCH;
@@ -234,10 +273,27 @@ static struct instruction_hooks describe(void *state, const struct instruction_e
     return (struct instruction_hooks){others_may_see ? announce_store : NULL, follow_accesses};
 }
 
+// Only waits concern the check in a batch, and the strictest of them does the work of all.
+static size_t summarize(void *state, const struct instruction_event *events, size_t count, void *summary) {
+    const struct race_run *run = state;
+    unsigned *least = summary, left;
+    *least = ISSUE_RING - 1;
+    for (size_t i = 0; i < count; i++)
+        if (waits_for_vector_memory(run->dispatch->target, events[i].instruction, &left) && left < *least)
+            *least = left;
+    return count;
+}
+
+static bool pass_batch(void *state, const struct wave *wave, const void *summary) {
+    wait_for(state, wave->index, *(const unsigned *)summary);
+    return true;
+}
+
 static void pass_barrier(void *state, const struct workgroup *workgroup) {
     struct race_group *group = state;
     group->barrier_pc = workgroup->waves->pc;
     order_at_barrier(&group->order);
+    fences_at_barrier(&group->fences, workgroup);
     backlog_reset(&group->backlog);
     forget_lds(group);
 }
@@ -252,6 +308,9 @@ const struct observer race_check = {.start_run = start_run,
                                     .start_group = start_group,
                                     .describe = describe,
                                     .note_size = sizeof(struct race_note),
+                                    .summarize = summarize,
+                                    .pass_batch = pass_batch,
+                                    .summary_size = sizeof(unsigned),
                                     .pass_barrier = pass_barrier,
                                     .end_group = end_group,
                                     .end_run = end_run,

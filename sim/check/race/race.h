@@ -3,7 +3,9 @@
 #define SIM_CHECK_RACE_RACE_H
 
 #include "sim/check/group_pool.h"
+#include "sim/check/mention.h"
 #include "sim/check/race/backlog.h"
+#include "sim/check/race/fences.h"
 #include "sim/check/race/history.h"
 #include "sim/check/race/read_log.h"
 #include "sim/check/race/rules.h"
@@ -30,6 +32,7 @@ struct race_thread {
 struct race_run {
     const struct dispatch *dispatch;
     struct launch_order order;
+    struct launch_fences fences;
     struct history history;
     struct log_space log_space;
     struct group_pool groups;
@@ -46,6 +49,7 @@ struct race_group {
     struct race_run *run;
     struct race_thread *thread;
     struct group_order order;
+    struct group_fences fences;
     uint64_t lock_channels; // the words that it may hold as locks; a plain store unlocks them
     uint64_t barrier_pc;    // of the last barrier, or the entry point
     struct history lds;     // since the last barrier
@@ -62,6 +66,14 @@ struct race_note {
     uint8_t load_kinds[2], store_kinds[2]; // enum touch_kind
     bool is_returning_atomic;
     bool may_take_lock; // a swap or compare-and-swap that returns
+    bool is_load, is_store, is_vector, is_vector_write;
+    // Of an atomic read:
+    bool spins,
+        loop_invalidates; // it is in a polling loop, which may have an invalidation that is wide enough
+    bool reads_flag, reads_data; // by the use of its value; neither if that is unclear
+    uint8_t path;                // enum cache_path
+    uint8_t cache_operation;     // enum cache_operation
+    uint8_t wait_count;          // of an s_waitcnt
     uint8_t lane_size;
     uint32_t pc; // from the code's base
 };
@@ -74,6 +86,31 @@ struct race {
     struct rule rule;
 };
 
+// Why a write's value may not reach an access on another compute unit.
+enum fence_fault {
+    FAULT_NONE,
+    FAULT_WRITE_IN_FLIGHT,
+    FAULT_NO_WRITE_BACK,
+    FAULT_NARROW_WRITE_BACK,
+    FAULT_WRITE_BACK_IN_FLIGHT,
+    FAULT_NARROW_STORE,
+    FAULT_SPLIT_WAIT,
+    FAULT_NO_INVALIDATION,
+    FAULT_NARROW_INVALIDATION,
+    FAULT_SCALAR_CACHE,
+    FAULT_NARROW_LOAD,
+    FAULT_SPLIT_INVALIDATION,
+    FIRST_READER_FAULT = FAULT_NO_INVALIDATION, // those before it are the writer's
+};
+
+struct broken_hand_over {
+    enum fence_fault fault;
+    struct rule rule;
+    struct touch write;
+    uint64_t address;
+    uint32_t flag_pc; // the writer's
+};
+
 // The check's working state for one execution of an instruction.
 struct visit {
     struct race_group *group;
@@ -82,7 +119,23 @@ struct visit {
     bool has_waited;
     uint64_t acquired[2], released[2];
     struct race races[2];
+    uint64_t words_start, words_end; // around the global words that it accesses atomically
+    uint64_t broken_lanes;
+    unsigned broken_halves;            // a bit for each of `broken` that is filled in
+    struct broken_hand_over broken[2]; // the writer's half, and the reader's
 };
+
+static inline void note_words(struct visit *visit, uint64_t start, uint64_t end) {
+    visit->words_start = min_u64(visit->words_start, start);
+    visit->words_end = max_u64(visit->words_end, end);
+}
+
+// Whether the visit's touch of global memory can come after a write on another compute unit.
+static inline bool may_take_hand_over(const struct visit *visit) {
+    const struct race_group *group = visit->group;
+    return visit->acquired[IN_GLOBAL] || has_remote(&group->order.waves[visit->touch.timestamp.wave]) ||
+           group->run->fences.splits_workgroups;
+}
 
 static inline struct recorder recorder_for(struct race_group *group, bool is_global) {
     if (is_global)
@@ -104,6 +157,18 @@ void note_synchronisation(struct visit *visit, uint64_t channels, bool is_global
 // Notes that the visit's touch conflicts, in these lanes, in the line at `base`.
 void note_race(struct visit *visit, uint64_t base, const struct conflict *conflict, uint64_t lanes,
                bool is_global);
+
+// Pieces of messages: "load", and "workgroup (1,0,0), " unless that is the order's own.
+const char *noun_for(const struct dispatch *dispatch, const struct touch *touch);
+struct mention mention_other_group(const struct group_order *order, const struct dispatch *dispatch,
+                                   struct timestamp other);
+
+// hand_over.c
+
+// Judges the visit's touch of the line at `base` against the writes there, before it is recorded. Returns the
+// bytes whose value may not arrive.
+uint64_t check_hand_overs(struct visit *visit, struct line *line, uint64_t base, const struct region *region);
+void report_hand_overs(const struct visit *visit, const struct instruction_event *event);
 
 // lanes.c
 

@@ -24,7 +24,7 @@ struct read_log {
 // The time of a read, and its wave's last barrier and release before it.
 struct read_context {
     struct timestamp timestamp;
-    uint32_t pc;
+    uint32_t pc : 30, path : 2;
     uint32_t barrier_time, released_until;
 };
 

@@ -9,6 +9,7 @@ struct line_walk {
     struct recorder recorder;
     struct line *lines;
     uint64_t first_line; // the address of `lines`, in lines
+    bool checks_hand_overs;
 };
 
 // The part of a span that lies in one line.
@@ -59,6 +60,15 @@ static inline void place_lanes(const struct line_walk *walk, struct line_part pa
     touch->lane_size = is_one_lane ? LINE_SIZE : size;
 }
 
+static __attribute__((noinline)) void check_hand_overs_of_part(const struct line_walk *walk,
+                                                               struct line_part part, struct line *line,
+                                                               uint64_t address) {
+    unsigned first_byte = address % LINE_SIZE;
+    uint64_t bytes = check_hand_overs(walk->visit, line, address - first_byte, walk->access->region);
+    if (bytes)
+        walk->visit->broken_lanes |= lanes_touching(walk, part, bytes >> first_byte);
+}
+
 static inline void check_part(const struct line_walk *walk, struct line_part part, uint64_t address) {
     struct line *line = &walk->lines[address / LINE_SIZE - walk->first_line];
     struct touch *touch = &walk->visit->touch;
@@ -66,6 +76,8 @@ static inline void check_part(const struct line_walk *walk, struct line_part par
     touch->bytes = UINT64_MAX >> (LINE_SIZE - part.size) << first_byte;
     if (is_redundant(&walk->recorder, line, touch))
         return;
+    if (walk->checks_hand_overs)
+        check_hand_overs_of_part(walk, part, line, address);
     if (touch->kind == TOUCH_POLL) {
         acquire_stores(&walk->recorder, line, touch);
         return;
@@ -94,14 +106,15 @@ static void check_lines(const struct line_walk *walk) {
 }
 
 static void check_lds(struct visit *visit, const struct wave_access *access) {
-    check_lines(
-        &(struct line_walk){visit, access, recorder_for(visit->group, IN_LDS), visit->group->lds_lines, 0});
+    check_lines(&(struct line_walk){visit, access, recorder_for(visit->group, IN_LDS),
+                                    visit->group->lds_lines, 0, false});
 }
 
 static struct line_walk walk_of_region(struct visit *visit, const struct wave_access *access,
                                        const struct region_lines *region) {
-    return (struct line_walk){visit, access, recorder_for(visit->group, IN_GLOBAL), region->lines,
-                              region->region->base / LINE_SIZE};
+    return (struct line_walk){
+        visit, access, recorder_for(visit->group, IN_GLOBAL), region->lines, region->region->base / LINE_SIZE,
+        false};
 }
 
 // The accesses in a backlog never conflict, so there is nothing to report.
@@ -127,7 +140,8 @@ struct replay {
 static void record_logged_read(void *context, const struct read_context *read,
                                const struct wave_access *access) {
     struct replay *replay = context;
-    replay->visit.touch = (struct touch){.timestamp = read->timestamp, .pc = read->pc, .kind = TOUCH_READ};
+    replay->visit.touch =
+        (struct touch){.timestamp = read->timestamp, .pc = read->pc, .kind = TOUCH_READ, .path = read->path};
     replay->order.index = read->timestamp.group;
     replay->order.time = read->timestamp.group_time;
     replay->order.barrier_time = read->barrier_time;
@@ -157,10 +171,11 @@ static bool try_to_log(const struct visit *visit, const struct wave_access *acce
     struct race_group *group = visit->group;
     const struct touch *touch = &visit->touch;
     const struct wave_order *wave = &group->order.waves[touch->timestamp.wave];
-    if (touch->kind != TOUCH_READ || region->is_written || wave->has_acquired || wave->remote_channels)
+    if (touch->kind != TOUCH_READ || region->is_written || wave->has_acquired || has_remote(wave))
         return false;
     struct read_log *log = &region->logs[group->thread - group->run->threads];
-    struct read_context read = {touch->timestamp, touch->pc, group->order.barrier_time, wave->released_until};
+    struct read_context read = {touch->timestamp, touch->pc, touch->path, group->order.barrier_time,
+                                wave->released_until};
     spin_lock(&log->is_locked, group->run->history.needs_locks);
     bool is_logged = log_read(log, &group->run->log_space, &read, access);
     spin_unlock(&log->is_locked);
@@ -173,6 +188,7 @@ static void check_global(struct visit *visit, const struct wave_access *access) 
         return;
     prepare_region(visit->group, region, visit->touch.kind);
     struct line_walk walk = walk_of_region(visit, access, region);
+    walk.checks_hand_overs = may_take_hand_over(visit);
     check_lines(&walk);
 }
 
@@ -197,6 +213,8 @@ static void visit_wave_access(struct visit *visit, const struct wave_access *acc
         bool adds_none = !is_global && touch->kind != TOUCH_POLL &&
                          group->order.waves[touch->timestamp.wave].released_channels == ALL_CHANNELS;
         note_synchronisation(visit, adds_none ? ALL_CHANNELS : channels_of(access), is_global);
+        if (is_global)
+            note_words(visit, access->address + access->smallest, access->address + end_offset_of(access));
     }
     if (is_global) {
         check_global(visit, access);

@@ -1,15 +1,14 @@
 // What the counts of an s_waitcnt prove.
 #include "sim/check/waitcnt/waitcnt.h"
 
+#include "sim/effects/waits.h"
+
 #include <stdio.h>
 
 struct wait decode_wait(const struct isa_target *target, uint32_t immediate) {
-    const uint32_t words[MAX_INSTRUCTION_DWORDS] = {immediate};
     struct wait wait;
-    for (enum isa_counter counter = 0; counter < COUNTER_COUNT; counter++) {
-        struct isa_bits bits = isa_counter_bits(target, counter);
-        wait.counts[counter] = (uint8_t)isa_bits_get(&bits, words);
-    }
+    for (enum isa_counter counter = 0; counter < COUNTER_COUNT; counter++)
+        wait.counts[counter] = (uint8_t)wait_count(target, immediate, counter);
     return wait;
 }
 

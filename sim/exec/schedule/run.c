@@ -1,6 +1,8 @@
 // The loops that run one wave: block after block, or instruction by instruction for an observer.
 #include "sim/exec/observe/batch.h"
 #include "sim/exec/observe/plan.h"
+#include "sim/exec/schedule/lds_loads.h"
+#include "sim/exec/schedule/policy.h"
 #include "sim/exec/translate/translate.h"
 #include "sim/exec/worker.h"
 
@@ -188,17 +190,33 @@ static void stop_at_limit(struct wave *wave) {
     place_finding(wave, wave->pc, wave->steps, &wave->worker->stop_finding);
 }
 
-// A batch may run past `until`. Cutting it short would make the next slice build a new batch from its middle.
-static void run_instructions(struct wave *wave, uint64_t until, bool takes_batches) {
+// Runs one instruction while a load into LDS is in flight, or one that starts such a load.
+static __attribute__((noinline)) struct op *run_beside_lds_loads(struct wave *wave, struct block *block,
+                                                                 struct instruction_event *event) {
+    struct workgroup *group = wave->group;
+    bool is_observed = group->is_observed, is_load = is_load_into_lds(&block->stepped->instruction);
+    group->is_observed |= is_load; // so that its accesses are logged
+    struct op *exit = run_observed(wave, block, &dispatch_of(wave)->observers, group->observer_states, event);
+    group->is_observed = is_observed;
+    if (wave->event == EVENT_STOP)
+        return exit;
+    struct instruction_event listed = is_load ? with_access_list(event) : *event;
+    follow_lds_loads(wave, &listed);
+    return exit;
+}
+
+// Runs up to step `until`. A batch may run past that, but not past `batch_end`.
+static inline __attribute__((always_inline)) void run_steps(struct wave *wave, uint64_t until,
+                                                            uint64_t batch_end, const struct lds_loads *loads,
+                                                            struct instruction_event *event) {
     const struct dispatch *dispatch = dispatch_of(wave);
     const struct access_log *log = &wave->worker->log;
-    struct instruction_event event; // run_observed fills in the rest
-    event.wave = wave;
-    event.accesses = log->list;
-    event.wave_accesses = log->waves;
+    event->wave = wave; // run_observed fills in the rest
+    event->accesses = log->list;
+    event->wave_accesses = log->waves;
     const struct observer_set *observers = &dispatch->observers;
     bool is_observed = wave->group->is_observed;
-    uint64_t limit = step_limit(wave), batch_limit = takes_batches ? limit : 0;
+    uint64_t limit = step_limit(wave), batch_limit = min_u64(limit, batch_end);
     wave->next_block = NULL;
     for (struct op *exit = NULL; wave->event == EVENT_NONE && wave->steps < until;) {
         if (wave->steps >= limit && wave->pc != dispatch->end_address) {
@@ -208,27 +226,47 @@ static void run_instructions(struct wave *wave, uint64_t until, bool takes_batch
         struct block *block = exit ? follow(wave, exit, false, true) : block_at_pc(wave, true);
         if (!block)
             return;
-        if (!block->stepped || !is_observed)
+        if (loads && block->stepped && (loads->count || is_load_into_lds(&block->stepped->instruction)))
+            exit = run_beside_lds_loads(wave, block, event);
+        else if (!block->stepped || !is_observed)
             exit = run_block(wave, block);
         else if (wave->steps + MAX_BATCH_LENGTH <= batch_limit && batch_from(wave, block, observers))
-            exit = run_batch(wave, block->stepped->batch, &event);
+            exit = run_batch(wave, block->stepped->batch, event);
         else
-            exit = run_observed(wave, block, observers, wave->group->observer_states, &event);
+            exit = run_observed(wave, block, observers, wave->group->observer_states, event);
     }
+}
+
+// Stops exactly at step `until`, whether or not the wave is observed.
+static void run_exactly(struct wave *wave, uint64_t until, struct instruction_event *event) {
+    run_steps(wave, until, until, wave->lds_loads, event);
 }
 
 void run_wave(struct wave *wave, uint64_t steps) {
     uint64_t until = wave->steps + steps;
-    if (!wave->group->is_observed && until + 2 * MAX_BLOCK_INSTRUCTIONS < step_limit(wave))
+    struct instruction_event event;
+    if (!is_in_order(wave->worker))
+        run_exactly(wave, until, &event);
+    else if (!wave->group->is_observed && until + 2 * MAX_BLOCK_INSTRUCTIONS < step_limit(wave))
         run_blocks(wave, until);
-    else
-        run_instructions(wave, until, true);
+    else // cutting a batch short would make the next slice build a new one from its middle
+        run_steps(wave, until, UINT64_MAX, NULL, &event);
 }
 
 const struct instruction *step_wave(struct wave *wave) {
     const struct block *block = block_at_pc(wave, true);
     if (!block)
         return NULL;
-    run_instructions(wave, wave->steps + 1, false);
+    struct instruction_event event;
+    run_exactly(wave, wave->steps + 1, &event);
     return block->stepped ? &block->stepped->instruction : NULL;
+}
+
+void step_with_accesses(struct wave *wave, struct instruction_event *event) {
+    bool is_observed = wave->group->is_observed;
+    *event = (struct instruction_event){0};
+    wave->group->is_observed = true;
+    run_exactly(wave, wave->steps + 1, event);
+    wave->group->is_observed = is_observed;
+    *event = with_access_list(event);
 }

@@ -3,7 +3,11 @@
 // Normally a thread holds one workgroup and runs it to its end. Real kernels also wait for each other through
 // memory, so waves run in time slices, and a thread whose workgroups do not end starts more of them. A
 // waiting wave (see waiting.h) runs only one pass of its loop, and only after another wave has made progress.
+// policy.h has what the other schedules do differently.
 #include "sim/exec/observe/observer_set.h"
+#include "sim/exec/schedule/hang.h"
+#include "sim/exec/schedule/lds_loads.h"
+#include "sim/exec/schedule/policy.h"
 #include "sim/exec/schedule/waiting.h"
 
 #include <limits.h>
@@ -20,6 +24,7 @@ enum {
     GROUPS_PER_ROUND = 256, // that may start and end between two calls of on_round
     EAGER_RESIDENTS = 64,   // workgroups that a thread starts while it waits for other threads
     LOCKSTEP_WAVES = 64,    // that start together once the code has outgrown the cache
+    RANDOM_RESIDENTS = 32,  // workgroups that can overtake each other in a random schedule
     WORK_PER_WAITING_STEP = 64,
     WAITING_SLICE = 64, // for a wave that waits in a loop with barriers
     LONGEST_SLICE = 1 << 18,
@@ -51,6 +56,7 @@ struct scheduler {
     uint64_t slice;        // in instructions
     bool runs_newest_first;
     unsigned groups_at_once;
+    struct hang_watch hang;
 };
 
 static uint64_t cutoff(const struct worker *worker) {
@@ -135,7 +141,7 @@ static unsigned room_to_double(const struct worker *worker) {
 }
 
 // A barrier waits only for the waves that are still alive.
-static bool release_barrier(const struct worker *worker, struct workgroup *group) {
+bool release_barrier(const struct worker *worker, struct workgroup *group) {
     if (!group->waves_alive || group->waves_at_barrier < group->waves_alive)
         return false;
     NOTIFY_OBSERVERS(&worker->dispatch->observers, group, pass_barrier, group);
@@ -146,11 +152,14 @@ static bool release_barrier(const struct worker *worker, struct workgroup *group
     return true;
 }
 
-static void handle_event(struct worker *worker, struct wave *wave) {
+void handle_event(struct worker *worker, struct wave *wave) {
     struct workgroup *group = wave->group;
     switch (wave->event) {
     case EVENT_BARRIER: group->waves_at_barrier++; break;
-    case EVENT_END: group->waves_alive--; break;
+    case EVENT_END:
+        land_lds_loads(wave);
+        group->waves_alive--;
+        break;
     case EVENT_STOP: {
         // An idle wave may be waiting for one that loops for ever. It ranks last, so that the looping wave is
         // reported.
@@ -186,7 +195,7 @@ static void run_slice(struct scheduler *scheduler, struct wave *wave) {
         note_activity(round, wave->wait.activity);
         return;
     }
-    enum activity activity = run_probed(wave, scheduler->slice);
+    enum activity activity = run_probed(wave, slice_length(worker, scheduler->slice));
     if (wave->event == EVENT_NONE && wave->wait.activity == ACTIVITY_POLLING && scheduler->forced_steps)
         run_unprobed(wave, min_u64(scheduler->forced_steps, TIME_SLICE));
     uint64_t steps = wave->steps - steps_before;
@@ -203,18 +212,45 @@ static void run_slice(struct scheduler *scheduler, struct wave *wave) {
     handle_event(worker, wave);
 }
 
-// Gives each wave a slice, or several where barriers cut them short.
+// An idle wave may be polling LDS for a load that nobody waits for.
+static void land_loads_if_idle(struct workgroup *group) {
+    bool has_idle = false;
+    for (unsigned i = 0; i < group->wave_count; i++)
+        has_idle |= group->waves[i].wait.activity == ACTIVITY_IDLE;
+    for (unsigned i = 0; has_idle && i < group->wave_count; i++)
+        land_lds_loads(&group->waves[i]);
+}
+
+// Gives each wave a slice, in the order of the schedule. Returns whether any has done more than wait.
+static bool run_slices(struct scheduler *scheduler, struct workgroup *group) {
+    struct worker *worker = scheduler->worker;
+    uint64_t steps_before = worker->outcome.wave_instructions,
+             waiting_before = scheduler->round.waiting_steps;
+    uint8_t order[MAX_GROUP_WAVES];
+    unsigned count = group->wave_count;
+    order_waves(worker, order, count);
+    for (unsigned i = 0; i < count && group->waves_alive; i++)
+        if (group->waves[order[i]].event == EVENT_NONE)
+            run_slice(scheduler, &group->waves[order[i]]);
+    uint64_t waiting_steps = scheduler->round.waiting_steps - waiting_before;
+    if (waiting_steps)
+        land_loads_if_idle(group);
+    return worker->outcome.wave_instructions - steps_before > waiting_steps;
+}
+
+// Gives each wave a slice, or several where barriers or the schedule cut them short.
 static void run_turn(struct scheduler *scheduler, struct workgroup *group) {
     struct worker *worker = scheduler->worker;
-    uint64_t until = worker->outcome.wave_instructions + scheduler->slice * group->wave_count;
+    uint64_t until =
+        worker->outcome.wave_instructions + turn_length(worker, scheduler->slice) * group->wave_count;
     uint64_t waiting_until = scheduler->round.waiting_steps + (uint64_t)WAITING_SLICE * group->wave_count;
     if (group->index >= cutoff(worker))
         group->waves_alive = 0;
+    bool goes_on;
     do {
-        for (unsigned i = 0; i < group->wave_count && group->waves_alive; i++)
-            if (group->waves[i].event == EVENT_NONE)
-                run_slice(scheduler, &group->waves[i]);
-    } while (release_barrier(worker, group) && worker->outcome.wave_instructions < until &&
+        goes_on = run_slices(scheduler, group) && !is_in_order(worker);
+        goes_on |= release_barrier(worker, group);
+    } while (goes_on && worker->outcome.wave_instructions < until &&
              scheduler->round.waiting_steps < waiting_until);
 }
 
@@ -229,6 +265,16 @@ static void reverse_residents(struct worker *worker) {
     worker->resident = reversed;
 }
 
+static void run_turns_at_random(struct scheduler *scheduler) {
+    struct worker *worker = scheduler->worker;
+    for (struct workgroup *group = worker->resident; group; group = group->next)
+        group->place = (uint8_t)draw_below(worker, ROUND_PLACES);
+    for (unsigned place = 0; place < ROUND_PLACES; place++)
+        for (struct workgroup *group = worker->resident; group; group = group->next)
+            if (group->place == place)
+                run_turn(scheduler, group);
+}
+
 // Gives each resident workgroup a turn, and returns whether any has ended.
 static bool run_round(struct scheduler *scheduler) {
     struct worker *worker = scheduler->worker;
@@ -236,9 +282,12 @@ static bool run_round(struct scheduler *scheduler) {
     uint64_t steps_before = worker->outcome.wave_instructions;
     if (scheduler->runs_newest_first)
         reverse_residents(worker);
+    if (is_random(worker))
+        run_turns_at_random(scheduler);
     for (struct workgroup **link = &worker->resident; *link;) {
         struct workgroup *group = *link;
-        run_turn(scheduler, group);
+        if (!is_random(worker))
+            run_turn(scheduler, group);
         if (group->waves_alive) {
             link = &group->next;
             continue;
@@ -319,6 +368,8 @@ static void boost_oldest(struct scheduler *scheduler, uint64_t steps) {
         uint64_t before = worker->outcome.wave_instructions;
         if (wave->wait.activity == ACTIVITY_IDLE)
             force_slice(worker, wave, steps);
+        else if (!is_in_order(worker) && !is_waiting(&wave->wait))
+            run_turn(scheduler, group); // which keeps its waves together
         else
             run_slice(scheduler, wave);
         release_barrier(worker, group);
@@ -397,19 +448,42 @@ static void share_out_extra_time(struct scheduler *scheduler, const struct round
         boost_oldest(scheduler, scheduler->forced_steps);
 }
 
+// Returns whether it has run any wave to see if it hangs.
+static bool inspect_if_suspect(struct scheduler *scheduler) {
+    struct worker *worker = scheduler->worker;
+    bool is_suspect = is_slow(scheduler) || scheduler->stalls[ACTIVITY_IDLE].is_total;
+    if (!is_suspect || !worker->resident || worker->outcome.wave_instructions < scheduler->hang.next_look)
+        return false;
+    look_for_hang(worker, &scheduler->hang, !room_to_double(worker));
+    return true;
+}
+
+// Stands in for a round while all of the thread's waves repeat. Returns whether the launch hangs.
+static bool watch_round(struct scheduler *scheduler) {
+    if (keep_watch(scheduler->worker, &scheduler->hang, scheduler->stalls[ACTIVITY_IDLE].has_changed))
+        return true;
+    scheduler->round =
+        (struct round){.activity = scheduler->hang.is_stuck ? ACTIVITY_IDLE : ACTIVITY_UNKNOWN};
+    share_progress(scheduler);
+    sched_yield();
+    return false;
+}
+
 static void end_round(struct scheduler *scheduler, bool has_ended) {
     struct worker *worker = scheduler->worker;
     if (has_ended)
         scheduler->last_end = worker->outcome.wave_instructions;
     bool has_admitted = admit_if_needed(scheduler, has_ended);
+    // Like a forced slice, an inspection is no activity. Otherwise it would keep the forced slices short.
+    bool has_acted = has_admitted || inspect_if_suspect(scheduler);
     if (has_admitted)
         note_activity(&scheduler->round, ACTIVITY_UNKNOWN);
     share_progress(scheduler);
     const struct round round = scheduler->round;
     scheduler->round.activity = ACTIVITY_IDLE;
-    if (worker->resident)
+    if (worker->resident && !scheduler->hang.is_stuck)
         share_out_extra_time(scheduler, &round);
-    if (!round.steps && !has_ended && !has_admitted)
+    if (!round.steps && !has_ended && !has_acted)
         wait_for_other_threads(scheduler, round.has_waiting);
     // Long slices and rounds in both directions let a chain of waiting workgroups pass in one round.
     scheduler->slice =
@@ -420,7 +494,6 @@ static void end_round(struct scheduler *scheduler, bool has_ended) {
 }
 
 static void abandon_residents(struct scheduler *scheduler) {
-    note_interrupted_waves(scheduler->worker);
     for (struct workgroup *group = scheduler->worker->resident; group; group = group->next)
         group->waves_alive = 0;
     run_round(scheduler);
@@ -431,22 +504,46 @@ static void count_thread(struct shared_state *shared, int change) {
         stall_count_thread(&shared->stalls[i], change);
 }
 
+// Workgroups still start in launch order, as on hardware, since a look-back scan relies on that.
+static void admit_for_overtaking(struct worker *worker) {
+    uint64_t fitting = max_u64(RESIDENT_MEMORY / workgroup_footprint(worker->shared), MIN_RESIDENT_LIMIT);
+    unsigned wanted = (unsigned)min_u64(fitting, RANDOM_RESIDENTS);
+    if (worker->resident_count < wanted)
+        admit(worker, wanted - worker->resident_count);
+}
+
+// Returns whether the thread must stop. Sets `has_ended` if a workgroup has.
+static bool take_round(struct scheduler *scheduler, bool *has_ended) {
+    struct worker *worker = scheduler->worker;
+    look_for_changes(scheduler);
+    if (scheduler->hang.is_stuck)
+        return watch_round(scheduler);
+    *has_ended = run_round(scheduler);
+    if (worker->resident && must_stop(worker->dispatch)) {
+        note_interrupted_waves(worker);
+        return true;
+    }
+    end_round(scheduler, *has_ended);
+    bound_code_cache(scheduler);
+    return false;
+}
+
 void run_workgroups(struct worker *worker, void (*on_round)(void *context), void *context) {
     struct scheduler scheduler = {.worker = worker, .slice = TIME_SLICE, .groups_at_once = 1};
     count_thread(worker->shared, 1);
+    worker->shared->threads_started++;
     for (unsigned number = 1;; number++) {
-        if (!worker->resident)
+        if (is_random(worker))
+            admit_for_overtaking(worker);
+        else if (!worker->resident)
             admit(worker, scheduler.groups_at_once);
         if (!worker->resident)
             break;
-        look_for_changes(&scheduler);
-        bool has_ended = run_round(&scheduler);
-        if (worker->resident && must_stop(worker->dispatch)) {
+        bool has_ended = false;
+        if (take_round(&scheduler, &has_ended)) {
             abandon_residents(&scheduler);
             break;
         }
-        end_round(&scheduler, has_ended);
-        bound_code_cache(&scheduler);
         if (on_round && (!has_ended || number % GROUPS_PER_ROUND == 0))
             on_round(context);
     }

@@ -1,7 +1,7 @@
 #include "sim/exec/schedule/waiting.h"
 
 #include "sim/exec/memory/wave_access.h"
-#include "sim/exec/worker.h"
+#include "sim/exec/schedule/policy.h"
 
 // These are numbers of instructions.
 enum {
@@ -127,13 +127,13 @@ static bool probe_instruction(struct wave *wave) {
     return wave->pc == probe->pc && (probe->has_read || probe->has_polled) && end_pass(wave);
 }
 
-// Returns whether the probe has ended. If an event interrupts it, the next call resumes it.
-static bool run_probe(struct wave *wave) {
+// Returns whether the probe has ended. If an event or step `until` interrupts it, the next call resumes it.
+static bool run_probe(struct wave *wave, uint64_t until) {
     if (!wave->wait.probe.has_start) {
         begin_pass(wave, fingerprint(wave));
         wave->wait.probed_at = wave->steps;
     }
-    while (wave->event == EVENT_NONE)
+    while (wave->event == EVENT_NONE && wave->steps < until)
         if (probe_instruction(wave))
             return true;
     return false;
@@ -161,7 +161,8 @@ enum activity run_probed(struct wave *wave, uint64_t steps) {
         exempt_waiting_steps(wave);
     while (wave->event == EVENT_NONE) {
         if (is_probe_due(wave)) {
-            if (!run_probe(wave) || is_waiting(wait))
+            bool may_overrun = is_waiting(wait) || is_in_order(wave->worker);
+            if (!run_probe(wave, may_overrun ? UINT64_MAX : until) || is_waiting(wait))
                 break;
             most = ACTIVITY_WORKING;
         } else if (wave->steps < until) {

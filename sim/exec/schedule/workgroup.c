@@ -1,4 +1,5 @@
 // Memory for a workgroup's waves, and their starting state.
+#include "sim/exec/schedule/lds_loads.h"
 #include "sim/exec/schedule/waiting.h"
 #include "sim/exec/stage.h"
 #include "sim/exec/worker.h"
@@ -20,10 +21,15 @@ void fill_work_item_ids(const struct dispatch *dispatch, const uint32_t size[3],
     }
 }
 
+static size_t lds_loads_size(const struct dispatch *dispatch) {
+    return delays_lds_loads(dispatch) ? sizeof(struct lds_loads) : 0;
+}
+
 static size_t mapping_size(const struct shared_state *shared) {
     const struct dispatch *dispatch = shared->dispatch;
     return HEADER_SIZE + dispatch->lds_size +
-           shared->waves_per_group * (sizeof(struct wave) + reachable_scratch(dispatch));
+           shared->waves_per_group *
+               (sizeof(struct wave) + lds_loads_size(dispatch) + reachable_scratch(dispatch));
 }
 
 size_t workgroup_footprint(const struct shared_state *shared) {
@@ -44,7 +50,8 @@ struct workgroup *workgroup_create(struct worker *worker) {
     if (!group)
         return NULL;
     group->waves = (struct wave *)((uint8_t *)group + HEADER_SIZE);
-    group->lds = (uint8_t *)(group->waves + wave_count);
+    struct lds_loads *lds_loads = (struct lds_loads *)(group->waves + wave_count);
+    group->lds = (uint8_t *)lds_loads + wave_count * lds_loads_size(dispatch);
     group->scratch = group->lds + dispatch->lds_size;
     for (unsigned index = 0; index < wave_count; index++) {
         struct wave *wave = &group->waves[index];
@@ -53,6 +60,7 @@ struct workgroup *workgroup_create(struct worker *worker) {
         wave->worker = worker;
         wave->lds = group->lds;
         wave->lds_size = dispatch->lds_size;
+        wave->lds_loads = delays_lds_loads(dispatch) ? &lds_loads[index] : NULL;
         wave->scratch = group->scratch + index * reachable_scratch(dispatch);
         wave->scratch_address = ADDRESS_SCRATCH + (uint64_t)index * dispatch->wave_scratch_size;
         write_pair(wave, SLOT_ALL_LANES, ALL_LANES);
@@ -112,6 +120,8 @@ static void start_wave(struct wave *wave, uint64_t exec, uint32_t ids[3][WAVE_LA
     wave->call_stack.depth = 0;
     wave->call_stack.last_return_step = 0;
     wait_state_reset(&wave->wait);
+    if (wave->lds_loads)
+        wave->lds_loads->first = wave->lds_loads->count = 0;
     start_sgprs(wave, exec);
     unsigned id_rows = worker->dispatch->start.work_item_ids;
     memcpy(&wave->registers[SLOT_FIRST_VGPR], ids, id_rows * row_size);
@@ -123,6 +133,7 @@ static void start_wave(struct wave *wave, uint64_t exec, uint32_t ids[3][WAVE_LA
     const struct stage *stage = worker->dispatch->stage;
     if (stage && stage->fill_wave)
         stage->fill_wave(stage, wave);
+    wave->launched_lanes = read_pair(wave, REG_EXEC);
 }
 
 // Returns whether the workgroup has the full size.

@@ -27,6 +27,18 @@ typedef enum gcnsim_simd {
     GCNSIM_SIMD_AVX512,
 } gcnsim_simd;
 
+// The order in which waves run, and when their loads into LDS land. Correct code works under every schedule.
+typedef enum gcnsim_schedule_kind {
+    GCNSIM_SCHEDULE_IN_ORDER,    // a wave runs on to its next barrier, and such loads land at once
+    GCNSIM_SCHEDULE_INTERLEAVED, // a workgroup's waves take one step each in turn; loads land at their wait
+    GCNSIM_SCHEDULE_RANDOM,      // waves and workgroups overtake each other, on one thread
+} gcnsim_schedule_kind;
+
+typedef struct gcnsim_schedule {
+    gcnsim_schedule_kind kind;
+    uint64_t seed; // a random schedule repeats exactly from it
+} gcnsim_schedule;
+
 // Called on the launching thread, a few times a second, while a launch lasts.
 typedef void gcnsim_progress_callback(void *context, uint64_t groups_done, uint64_t group_count);
 
@@ -49,6 +61,7 @@ typedef struct gcnsim_launch_options {
     void *context;
     // The kernarg segment starts with these bytes, and `arguments` and the hidden ones are written over them.
     gcnsim_argument kernarg;
+    gcnsim_schedule schedule;
 } gcnsim_launch_options;
 
 typedef struct gcnsim_geometry {

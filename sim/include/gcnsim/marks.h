@@ -1,5 +1,5 @@
 // What a runtime or a test can tell the checks about memory: which bytes were never written, where a pool's
-// blocks lie, and which memory is fine-grained. Each range must lie within one buffer.
+// blocks lie, and which memory is fine-grained or uncached. Each range must lie within one buffer.
 #ifndef GCNSIM_MARKS_H
 #define GCNSIM_MARKS_H
 
@@ -45,6 +45,10 @@ gcnsim_status gcnsim_mark_block(gcnsim_simulator *simulator, uint64_t address, s
 // Says whether the pages of a range are fine-grained, for the atomic check. A new buffer is not.
 void gcnsim_mark_fine_grained(gcnsim_simulator *simulator, uint64_t address, size_t size,
                               bool is_fine_grained);
+
+// Says that no cache holds the buffer at this address. The race check then asks for waits, but for no
+// write-back or invalidation.
+void gcnsim_mark_uncached(gcnsim_simulator *simulator, uint64_t address);
 
 #ifdef __cplusplus
 }

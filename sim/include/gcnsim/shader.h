@@ -238,7 +238,8 @@ typedef struct gcnsim_vertices {
 } gcnsim_vertices;
 
 // These run as gcnsim_launch does, with each wave as a workgroup of its own. `options` may be NULL, and only
-// its threads, step limit, SIMD level and progress count. The caller destroys `*exports`, however it ended.
+// its threads, step limit, schedule, SIMD level and progress count. The caller destroys `*exports`, however
+// it ended.
 gcnsim_status gcnsim_run_pixels(gcnsim_simulator *simulator, const gcnsim_shader *shader,
                                 const gcnsim_draw *draw, const gcnsim_launch_options *options,
                                 gcnsim_exports **exports, const gcnsim_report **report, gcnsim_error *error);

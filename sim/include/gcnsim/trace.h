@@ -139,6 +139,7 @@ typedef struct gcnsim_trace_run {
     const gcnsim_trace_buffer *variables;
     size_t variable_count;
     gcnsim_approximation approximation;
+    gcnsim_schedule schedule;
 } gcnsim_trace_run;
 
 typedef struct gcnsim_trace_wave {

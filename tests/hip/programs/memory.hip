@@ -6,6 +6,7 @@
 #include <cstdio>
 #include <map>
 #include <string>
+#include <thread>
 
 #define ME threadIdx.x
 
@@ -120,6 +121,19 @@ __global__ void add_floats(float *sum) {
     atomicAddNoRet(sum, 1);
 }
 
+// It waits for its stores, but never invalidates a cache.
+__global__ void pass_on(int *parts, int *done) {
+    parts[blockIdx.x] = 1;
+    __builtin_amdgcn_s_waitcnt(0);
+    if (atomicAdd(done, 1) == 1)
+        done[1] = parts[1 - blockIdx.x];
+}
+
+__global__ void wait_for_host(volatile int *flag) {
+    while (!*flag)
+        ;
+}
+
 static void on_heap(int size, int written, int index, int frees_before, int frees_after) {
     int **blocks = fresh<int *>(8);
     take_blocks<<<1, 8>>>(blocks, size, written);
@@ -232,6 +246,25 @@ static const std::map<std::string, void (*)(bool)> mistakes = {
          sums[1024] = 0;
          hipMemAdvise(sums, mended ? 8192 : 4096, hipMemAdviseSetCoarseGrain, 0);
          add_floats<<<1, 64>>>(sums + 1024);
+     }},
+    {"cached",
+     [](bool mended) {
+         const unsigned uncached = 3;
+         int *parts;
+         hipExtMallocWithFlags((void **)&parts, 8, mended ? uncached : 0);
+         pass_on<<<2, 1>>>(parts, zeros<int>(2));
+     }},
+    {"host's flag",
+     [](bool) {
+         int *flag;
+         hipHostMalloc(&flag, 4);
+         *flag = 0;
+         std::thread setter([=] {
+             std::this_thread::sleep_for(std::chrono::milliseconds(200));
+             __atomic_store_n(flag, 1, __ATOMIC_RELEASE);
+         });
+         wait_for_host<<<1, 1>>>(flag);
+         setter.join();
      }},
 };
 

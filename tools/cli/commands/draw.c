@@ -71,6 +71,7 @@ static const struct command_option options[] = {
     DRAW_OPTIONS,
     {"--threads", "N", "host threads (default: all)"},
     {"--max-steps", "N", "stop when one wave has run this many instructions; 0 lifts the limit"},
+    SCHEDULE_OPTION,
     SESSION_OPTIONS,
     INPUT_OPTIONS,
     JSON_OPTION,

@@ -63,8 +63,9 @@ static gcnsim_status read_options(struct testing *testing, gcnsim_error *error) 
     TRY(read_launch_options(invocation, &launch, error));
     suite->code.options = read_input_options(invocation);
     TRY(read_session_options(invocation, &testing->session.options, error));
-    suite->options =
-        (struct test_options){&testing->session, .threads = launch.threads, .max_steps = launch.max_steps};
+    suite->options = (struct test_options){&testing->session, .threads = launch.threads,
+                                           .max_steps = launch.max_steps, .schedule = launch.schedule,
+                                           .has_schedule = option_value(invocation, "--schedule")};
     testing->selection = (struct selection){.filter = option_value(invocation, "--filter"),
                                             .case_name = option_value(invocation, "--case"),
                                             .target = suite->code.options.target};
@@ -185,6 +186,7 @@ static const struct command_option options[] = {
     {"--quiet", NULL, "leave out the tests that pass"},
     {"--max-steps", "N", "instructions that a wave may run, whatever the files say; 0 lifts the limit"},
     {"--threads", "N", "host threads for each launch (default 1, with which a run repeats exactly)"},
+    SCHEDULE_OPTION,
     SESSION_OPTIONS,
     INPUT_OPTIONS,
     JSON_OPTION,

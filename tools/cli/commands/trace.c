@@ -1,6 +1,7 @@
 // gcnsim trace: prints a trace, one step to a line.
 #include "cli/commands.h"
 #include "host/base/failure.h"
+#include "host/base/schedule.h"
 #include "host/base/text.h"
 #include "host/report/approximation.h"
 #include "host/report/findings.h"
@@ -42,11 +43,12 @@ static json_t *run_as_json(const gcnsim_trace_run *run) {
         json_array_append_new(buffers, json_pack("{s:o, s:o, s:o}", "label", json_text(run->buffers[i].label),
                                                  "address", json_hex(run->buffers[i].address), "size",
                                                  json_count(run->buffers[i].size)));
-    return json_pack("{s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:s}", "launch", json_count(run->number),
+    return json_pack("{s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:s, s:s}", "launch", json_count(run->number),
                      "title", json_text(run->title), "kernel", json_text(run->name), "target",
                      json_text(run->target), "grid", json_triple(run->geometry.grid), "block",
                      json_triple(run->geometry.block), "waves", json_count(run->wave_count), "buffers",
-                     buffers, "approximate", approximation_names[run->approximation]);
+                     buffers, "approximate", approximation_names[run->approximation], "schedule",
+                     name_schedule(run->schedule).text);
 }
 
 static json_t *ending_as_json(const gcnsim_trace_run *run) {

@@ -1,6 +1,7 @@
 #include "cli/options/options.h"
 #include "host/base/failure.h"
 #include "host/base/number.h"
+#include "host/base/schedule.h"
 
 #include <string.h>
 
@@ -78,6 +79,21 @@ static gcnsim_status read_simd(const struct invocation *invocation, gcnsim_simd 
     return GCNSIM_OK;
 }
 
+static gcnsim_status read_schedule(const struct invocation *invocation, gcnsim_schedule *schedule,
+                                   gcnsim_error *error) {
+    const char *text = option_value(invocation, "--schedule");
+    bool picks_seed;
+    if (!text)
+        return GCNSIM_OK;
+    if (parse_schedule(text, schedule, &picks_seed, error) != GCNSIM_OK)
+        return refuse(error, "--schedule: %s", error->message);
+    if (picks_seed)
+        fprintf(stderr, "gcnsim: assuming --schedule %s\n", name_schedule(*schedule).text);
+    if (invocation->json)
+        json_object_set_new(invocation->json, "schedule", json_string(name_schedule(*schedule).text));
+    return GCNSIM_OK;
+}
+
 gcnsim_status read_launch_options(const struct invocation *invocation, gcnsim_launch_options *options,
                                   gcnsim_error *error) {
     uint64_t lds = 0, stack = 0, threads = 0, steps = 0;
@@ -92,6 +108,7 @@ gcnsim_status read_launch_options(const struct invocation *invocation, gcnsim_la
         .cooperative = option_value(invocation, "--cooperative") != NULL,
         .max_steps = !steps && option_value(invocation, "--max-steps") ? UINT64_MAX : steps,
     };
+    TRY(read_schedule(invocation, &options->schedule, error));
     TRY(read_simd(invocation, &options->simd, error));
     return read_geometry(invocation, options, error);
 }

@@ -1,6 +1,7 @@
 #include "cli/options/view_invocation.h"
 
 #include "cli/options/options.h"
+#include "host/base/schedule.h"
 #include "host/base/text.h"
 #include "host/report/view_command.h"
 
@@ -21,8 +22,13 @@ static bool only_affects_output(const char *name) {
 static void add_option_words(const struct command *command, const struct given_option *given,
                              struct words *words) {
     const char *attached;
-    if (given->name[1] == '-' && *given->value && !starts_with(given->value, "--") &&
-        !takes_only_attached_value(find_option(command, given->name, &attached))) {
+    gcnsim_schedule schedule;
+    if (!strcmp(given->name, "--schedule") &&
+        !parse_schedule(given->value, &schedule, NULL, &(gcnsim_error){""})) {
+        add_word(words, "%s", given->name);
+        add_word(words, "%s", name_schedule(schedule).text); // with the seed that was picked
+    } else if (given->name[1] == '-' && *given->value && !starts_with(given->value, "--") &&
+               !takes_only_attached_value(find_option(command, given->name, &attached))) {
         add_word(words, "%s", given->name);
         add_word(words, "%s", given->value);
     } else {

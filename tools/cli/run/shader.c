@@ -4,6 +4,7 @@
 #include "cli/options/shader.h"
 #include "cli/run/results.h"
 #include "host/base/failure.h"
+#include "host/base/schedule.h"
 #include "host/base/text.h"
 #include "host/report/findings.h"
 #include "test/cases/run.h"
@@ -56,8 +57,10 @@ static gcnsim_status prepare(struct shader_command *command, gcnsim_error *error
     struct run_request *run = &command->request.run;
     gcnsim_launch_options launch;
     TRY(read_launch_options(command->invocation, &launch, error));
-    run->options = (gcnsim_launch_options){
-        .threads = launch.threads, .max_steps = launch.max_steps, .simd = launch.simd};
+    run->options = (gcnsim_launch_options){.threads = launch.threads,
+                                           .max_steps = launch.max_steps,
+                                           .simd = launch.simd,
+                                           .schedule = launch.schedule};
     TRY(read_session_options(command->invocation, &command->session.options, error));
     TRY(read_settings(command, error));
 
@@ -68,6 +71,11 @@ static gcnsim_status prepare(struct shader_command *command, gcnsim_error *error
     command->checks.is_strict = command->session.options.checks.is_strict;
     if (test)
         TRY(apply_case_checks(test, &command->session, run, &command->checks, error));
+    bool picks_seed = false;
+    if (test && !option_value(command->invocation, "--schedule"))
+        TRY(read_case_schedule(test, &run->options.schedule, &picks_seed, error));
+    if (picks_seed)
+        fprintf(stderr, "gcnsim: assuming --schedule %s\n", name_schedule(run->options.schedule).text);
 
     command->code.options = read_input_options(command->invocation);
     const char *target =

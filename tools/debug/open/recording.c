@@ -1,6 +1,7 @@
 #include "debug/open/recording.h"
 
 #include "host/base/file.h"
+#include "host/base/schedule.h"
 #include "host/base/text.h"
 #include "host/options/front_end.h"
 #include "host/report/view_command.h"
@@ -63,6 +64,7 @@ static gcnsim_status run_gcnsim(const struct recording *recording, char **words,
     char program[PATH_MAX];
     struct sigaction ignore = {.sa_handler = SIG_IGN}, old;
     TRY(find_beside_program("gcnsim", program, error));
+    share_picked_seed(); // each recording must go the same way
     fflush(NULL);
     signal(SIGCHLD, SIG_DFL);
     sigaction(SIGINT, &ignore, &old);

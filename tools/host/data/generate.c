@@ -3,6 +3,7 @@
 #include "host/base/failure.h"
 #include "host/data/values.h"
 #include "sim/support/pages.h"
+#include "sim/support/random.h"
 
 #include <gcnsim/marks.h>
 #include <math.h>
@@ -75,14 +76,6 @@ static void count_up(gcnsim_type type, uint64_t count, void *data) {
         for (uint64_t i = 0; i < count; i++)
             store_integer(type, i, (char *)data + i * size);
     }
-}
-
-// SplitMix64.
-static uint64_t next_random(uint64_t *state) {
-    uint64_t bits = *state += 0x9e3779b97f4a7c15;
-    bits = (bits ^ bits >> 30) * 0xbf58476d1ce4e5b9;
-    bits = (bits ^ bits >> 27) * 0x94d049bb133111eb;
-    return bits ^ bits >> 31;
 }
 
 // Floats lie in [0, 1), with no more bits than the type holds, so that none rounds up to 1.

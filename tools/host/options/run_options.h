@@ -32,7 +32,11 @@
     {"--max-steps", "N", "instructions that a wave may run (default " NUMBER_TEXT(GCNSIM_DEFAULT_MAX_STEPS) \
                          "); 0 lifts the limit"}, \
     {"--threads", "N", "host threads (default: one per core); with 1, a run repeats exactly"}, \
-    {"--simd", "LEVEL", "baseline, avx2 or avx512 (default: the host's best); results are the same"}
+    {"--simd", "LEVEL", "baseline, avx2 or avx512 (default: the host's best); results are the same"}, \
+    SCHEDULE_OPTION
+
+#define SCHEDULE_OPTION \
+    {"--schedule", "ORDER", "of waves and their loads into LDS: in-order (default), interleaved or random[:SEED]"}
 
 // The checks, approximation, profile and trace of a session.
 #define SESSION_OPTIONS \

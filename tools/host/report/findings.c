@@ -45,19 +45,6 @@ struct finding_text finding_text(const gcnsim_finding *finding) {
     return text;
 }
 
-struct lane_ranges lane_ranges(uint64_t lanes) {
-    struct lane_ranges ranges = {"none"};
-    for (char *end = ranges.text; lanes;) {
-        uint64_t above_run = lanes & (lanes + (lanes & -lanes));
-        int first = __builtin_ctzll(lanes), last = first + __builtin_popcountll(lanes ^ above_run) - 1;
-        end += snprintf(end, sizeof ",63", "%s%d", end > ranges.text ? "," : "", first);
-        if (last > first)
-            end += snprintf(end, sizeof "-63", "-%d", last);
-        lanes = above_run;
-    }
-    return ranges;
-}
-
 void print_finding_position(FILE *stream, const gcnsim_finding *finding) {
     const uint32_t *group = finding->workgroup;
     fprintf(stream, "workgroup (%u,%u,%u), wave %u, ", group[0], group[1], group[2], finding->wave);

@@ -2,6 +2,8 @@
 #ifndef HOST_REPORT_FINDINGS_H
 #define HOST_REPORT_FINDINGS_H
 
+#include "sim/support/lane_ranges.h"
+
 #include <gcnsim/launch.h>
 #include <jansson.h>
 #include <stdio.h>
@@ -30,12 +32,5 @@ json_t *finding_as_json(const gcnsim_code_object *object, const gcnsim_finding *
 
 // Debug information has absolute paths. This makes one relative again if it lies in the current folder.
 const char *as_user_named(const char *path);
-
-struct lane_ranges {
-    char text[160];
-};
-
-// Such as "0,40-63", or "none".
-struct lane_ranges lane_ranges(uint64_t lanes);
 
 #endif

@@ -1,5 +1,6 @@
 #include "host/report/trace_text.h"
 
+#include "host/base/schedule.h"
 #include "host/base/text.h"
 #include "host/report/approximation.h"
 #include "host/report/findings.h"
@@ -112,6 +113,8 @@ void print_run_title(FILE *stream, const gcnsim_trace_run *run) {
                  run->target, grid[0], grid[1], grid[2], block[0], block[1], block[2]);
     if (run->approximation != GCNSIM_APPROXIMATE_NEAREST)
         fprintf(stream, ", approximate %s", approximation_names[run->approximation]);
+    if (run->schedule.kind != GCNSIM_SCHEDULE_IN_ORDER)
+        fprintf(stream, ", schedule %s", name_schedule(run->schedule).text);
 }
 
 void print_finding_briefly(FILE *stream, const gcnsim_finding *finding) {

@@ -12,7 +12,7 @@
 struct exec_settings {
     const char *target;
     struct session_options session;
-    gcnsim_launch_options launch; // the stack size, step limit, threads and SIMD level
+    gcnsim_launch_options launch; // the stack size, step limit, threads, schedule and SIMD level
     const char *save_path, *save_kernel;
     uint64_t save_launch;     // counts from 1
     const char *view_command; // for print_view_command

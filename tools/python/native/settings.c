@@ -2,6 +2,7 @@
 #include "python/native/module.h"
 #include "python/native/simulator.h"
 
+#include "host/base/schedule.h"
 #include "host/settings/value.h"
 
 enum { MOST_THREADS = 1024 };
@@ -38,6 +39,14 @@ static gcnsim_status read_recording(const struct node *options, struct session_o
     return blame(group, parse_group_range(group->text, &trace->groups[trace->group_count++], error), error);
 }
 
+// A call has nowhere to print a seed that it picks, so the caller must give one.
+static gcnsim_status read_schedule(const struct node *node, gcnsim_schedule *schedule, gcnsim_error *error) {
+    bool picks_seed = false;
+    if (node)
+        TRY(blame(node, parse_schedule(node->text, schedule, &picks_seed, error), error));
+    return picks_seed ? refuse_at(node, error, "give a seed, as in 'random:1'") : GCNSIM_OK;
+}
+
 static gcnsim_status read_launch(const struct node *options, gcnsim_launch_options *launch,
                                  gcnsim_error *error) {
     static const char *const levels[] = {"best", "baseline", "avx2", "avx512", NULL};
@@ -50,7 +59,7 @@ static gcnsim_status read_launch(const struct node *options, gcnsim_launch_optio
     TRY(read_count(steps, 0, UINT64_MAX, &launch->max_steps, error));
     if (steps && !launch->max_steps)
         launch->max_steps = UINT64_MAX;
-    return GCNSIM_OK;
+    return read_schedule(lookup(options, "schedule"), &launch->schedule, error);
 }
 
 static void destroy_settings(PyObject *capsule) {

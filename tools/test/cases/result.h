@@ -2,6 +2,7 @@
 #ifndef TEST_CASES_RESULT_H
 #define TEST_CASES_RESULT_H
 
+#include "host/base/schedule.h"
 #include "host/session/totals.h"
 #include "host/settings/code_store.h"
 #include "host/settings/pattern.h"
@@ -36,6 +37,7 @@ struct test_result {
     gcnsim_status status;
     char *message;                 // the cause of an error
     char target[TARGET_NAME_SIZE]; // empty if neither the case nor any code said
+    struct schedule_name schedule; // for a command that repeats the run; empty if the file says it all
     LIST(struct failure) failures;
     char *warnings; // lines that are safe to print, as are `notes`; or NULL
     char *notes;    // what may explain a failure, such as the text of printf

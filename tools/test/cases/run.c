@@ -5,12 +5,33 @@
 
 #include <time.h>
 
+gcnsim_status read_case_schedule(const struct test_case *test, gcnsim_schedule *schedule, bool *picks_seed,
+                                 gcnsim_error *error) {
+    const struct node *node = setting(test, "schedule");
+    if (!node)
+        return GCNSIM_OK;
+    TRY(need_text(node, "'schedule'", error));
+    return blame(node, parse_schedule(node->text, schedule, picks_seed, error), error);
+}
+
+static gcnsim_status choose_schedule(struct test_run *run, gcnsim_error *error) {
+    gcnsim_schedule *schedule = &run->request.options.schedule;
+    bool picks_seed = false;
+    TRY(read_case_schedule(run->test, schedule, &picks_seed, error));
+    if (run->options->has_schedule)
+        *schedule = run->options->schedule;
+    if (run->options->has_schedule || picks_seed)
+        run->result.schedule = name_schedule(*schedule);
+    return GCNSIM_OK;
+}
+
 static gcnsim_status prepare(struct test_run *run, gcnsim_error *error) {
     struct run_request *request = &run->request;
     // A test has one thread unless it is given more, so that it repeats exactly.
     request->options.threads = run->options->threads ? run->options->threads : 1;
     request->options.max_steps = run->options->max_steps;
     request->is_tallied_by_caller = true;
+    TRY(choose_schedule(run, error));
     TRY(apply_case_checks(run->test, run->options->session, request, &run->checks, error));
     struct code_settings code = code_of_case(run->test);
     TRY(prepare_code(run->options->code, &code, run->target, &request->object, run->result.target, error));

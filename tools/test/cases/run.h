@@ -14,8 +14,10 @@
 struct test_options {
     struct session *session; // of the command, and already started
     struct code_store *code;
-    unsigned threads;   // for each launch; 0 stands for 1
-    uint64_t max_steps; // unless it is 0, it replaces that of the case
+    unsigned threads;         // for each launch; 0 stands for 1
+    uint64_t max_steps;       // unless it is 0, it replaces that of the case
+    gcnsim_schedule schedule; // replaces that of the case, if `has_schedule`
+    bool has_schedule;
 };
 
 // The checks that a case and the command ask for together.
@@ -60,6 +62,10 @@ void free_test_run(struct test_run *run);
 // suppressions and step limit. A limit that the request already has stays. The caller frees the suppressions.
 gcnsim_status apply_case_checks(const struct test_case *test, const struct session *session,
                                 struct run_request *request, struct case_checks *checks, gcnsim_error *error);
+
+// Leaves the schedule alone if the case has none. `picks_seed` is as for parse_schedule.
+gcnsim_status read_case_schedule(const struct test_case *test, gcnsim_schedule *schedule, bool *picks_seed,
+                                 gcnsim_error *error);
 
 // Compares how a run ended with `expect`, which may be NULL, and adds the run to the tally. `error` holds the
 // library's message. Unless the run was stopped unexpectedly, `compare` then gets each entry of `expect` that

@@ -72,6 +72,8 @@ static char *command_text(const char *command, const struct suite_entry *entry, 
         fputs(" --target ", stream);
         print_shell_word(stream, entry->run.result.target);
     }
+    if (*entry->run.result.schedule.text)
+        fprintf(stream, " --schedule %s", entry->run.result.schedule.text);
     for (; options && *options; options++) {
         fputc(' ', stream);
         print_shell_word(stream, *options);
