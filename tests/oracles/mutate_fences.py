@@ -50,7 +50,7 @@ def judge(source: Path, variant: str, kernel: str) -> tuple[str, set[int]]:
     if "waitcnt" in errors:
         return "Caught: `waitcnt`, since a register is used early", lines
     if loss and "race" in errors:
-        return f"Caught: `{races[0]}`", lines
+        return "Caught: `race`", lines
     if loss or races:
         return f"FAILED: {loss or 'nothing is lost'}, and the check finds {races or 'nothing'}", lines
     return "Harmless", lines
