@@ -68,6 +68,7 @@ CASES = [
     ("if (!group) p[me] = 5; CHAIN(POLL, ADD(p + me, 1), , SET)", RELEASE, RELEASE),
     ("if (!group) p[me] = 5; CHAIN(POLL, SWAP_ADD(p + me, 1), , FENCE; SET)", "", ""),
     ("if (!group) p[me] = 5; CHAIN(POLL, SWAP_ADD(p + me, 1), , SET)", RELEASE, RELEASE),
+    ("if (!group) p[me] = 5; WAIT; CHAIN(POLL, , , SET); SYNC; ADD(p + me, 1)", "", RELEASE),
     ("LAST(WRITE; SYNC, SWAP_ADD(out, VOLATILE(p + me)))", RELEASE, RELEASE),
     ("LOCK; FENCE; *p += 1; FENCE; atomic_xchg(flag, 0)", "", ""),
     ("LOCK; *p += 1; FENCE; atomic_xchg(flag, 0)", ACQUIRE, ACQUIRE),

@@ -171,11 +171,26 @@ static uint64_t judge_atomic_read(const struct meeting *meeting, bool is_after) 
     return bytes;
 }
 
+// With several L2 caches an atomic never follows a plain store safely without a release, whatever the flag.
+static bool updates_unreleased_store(const struct meeting *meeting) {
+    const struct visit *visit = meeting->visit;
+    bool is_update = visit->touch.kind == TOUCH_ATOMIC || visit->touch.kind == TOUCH_COMPARE_SWAP;
+    if (!is_update || visit->note->is_store || visit->note->spins || meeting->write->kind != TOUCH_WRITE ||
+        !needs_write_back(meeting) || is_released(meeting))
+        return false;
+    struct race_group *group = visit->group;
+    return rule_of_global_race(group->run->dispatch, &group->thread->purposes, &visit->touch,
+                               &(struct conflict){.other = *meeting->write})
+               .severity == GCNSIM_SEVERITY_ERROR;
+}
+
 static uint64_t judge_between_groups(const struct meeting *meeting, bool is_after) {
     const struct visit *visit = meeting->visit;
     // The device library's malloc passes blocks and its own records on with relaxed atomics.
     if (meeting->address - ADDRESS_DEVICE_HEAP < HEAP_SIZE && visit->touch.kind != TOUCH_READ)
         return 0;
+    if (is_after && updates_unreleased_store(meeting))
+        return note_fault(meeting, fault_of_release(meeting), MISSING_RELEASE);
     if (visit->touch.kind == TOUCH_POLL || visit->note->is_returning_atomic)
         return judge_atomic_read(meeting, is_after);
     if (!is_after)
