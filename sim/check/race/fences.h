@@ -87,7 +87,7 @@ static inline void note_issue(struct group_fences *group, struct timestamp now) 
 // Call this before a vector store or atomic is recorded. It fills in how much is in flight at `now`.
 void note_vector_write(struct group_fences *group, struct timestamp *now, bool is_plain);
 // The wave has waited until at most `count` vector memory instructions are in flight.
-void note_wait(struct group_fences *group, unsigned wave, unsigned count);
+void note_wait(struct group_fences *group, unsigned index, unsigned count);
 void note_cache_operation(struct group_fences *group, struct timestamp now, enum cache_operation operation);
 void fences_at_barrier(struct group_fences *group, const struct workgroup *workgroup);
 

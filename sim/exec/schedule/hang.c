@@ -170,7 +170,7 @@ static bool is_settled(const struct inspection *inspection) {
 // The waves take single steps in turn, which suits every schedule.
 static enum verdict follow_group(struct inspection *inspection) {
     struct workgroup *group = inspection->group;
-    for (unsigned left = (unsigned)min_u64(LONGEST_CYCLE, MOST_STEPS / group->wave_count); left; left--) {
+    for (unsigned steps = 0; steps < LONGEST_CYCLE && steps * group->wave_count < MOST_STEPS; steps++) {
         for (struct wave *wave = group->waves; wave < group->waves + group->wave_count; wave++) {
             const struct followed_wave *followed = &inspection->waves[wave->index];
             if (wave->event == EVENT_NONE && (!followed->has_repeated || followed->has_barrier))
