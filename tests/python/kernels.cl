@@ -34,6 +34,10 @@ kernel void racy(global uint *total) {
         *total += get_group_id(0) + 1;
 }
 
+kernel void count_waves(volatile global uint *total) {
+    *total += 1;
+}
+
 kernel void split(global uint *out) {
     if (get_local_id(0) < 64) {
         out[get_local_id(0)] = 1;

@@ -1,4 +1,7 @@
-"""Threads, signals and a lack of memory: nothing may hurt the interpreter."""
+"""Threads, signals and a lack of memory: nothing may hurt the interpreter.
+
+A kernel that waits for the host is launched with `memory`. Without host addresses, its wait would be a deadlock.
+"""
 
 import os
 import signal
@@ -25,7 +28,7 @@ def once_set(flags, action):
 def test_other_threads_run_during_a_launch(module):
     flags = np.zeros(2, np.uint32)
     once_set(flags, lambda: flags.fill(1))
-    assert module.kernel("wait_for_host")(flags, 0, groups=1, check=False, max_steps=0).status == "ok"
+    assert module.kernel("wait_for_host")(flags, 0, groups=1, check=False, max_steps=0, memory={}).status == "ok"
 
 
 @pytest.mark.parametrize("waiter", [0, 1], ids=["on the calling thread", "on another thread"])
@@ -33,7 +36,7 @@ def test_ctrl_c(module, waiter):
     flags, kernel = np.zeros(2, np.uint32), module.kernel("wait_for_host")
     once_set(flags, lambda: os.kill(os.getpid(), signal.SIGINT))
     with pytest.raises(KeyboardInterrupt):
-        kernel(flags, waiter, groups=2, threads=2, check=False, max_steps=0)
+        kernel(flags, waiter, groups=2, threads=2, check=False, max_steps=0, memory={})
     flags[1] = 1
     assert kernel(flags, waiter, groups=2, check=False).status == "ok"
 
@@ -58,7 +61,7 @@ def test_a_signal_handler_runs_and_cannot_deadlock(module):
 
     earlier = signal.signal(signal.SIGUSR1, handle)
     once_set(flags, lambda: os.kill(os.getpid(), signal.SIGUSR1))
-    kernel(flags, 0, groups=1, check=False, max_steps=0)
+    kernel(flags, 0, groups=1, check=False, max_steps=0, memory={})
     signal.signal(signal.SIGUSR1, earlier)
     assert "already running" in errors[0]
 

@@ -257,6 +257,15 @@ def test_checks_suppressions_and_strict(module, tmp_path):
         split(out, grid=128, block=128, strict=True)
 
 
+def test_schedules(module):
+    totals = {name: np.zeros(1, np.uint32) for name in ("in-order", "interleaved")}
+    for name, total in totals.items():
+        assert module.kernel("count_waves")(total, grid=256, block=256, check=False, schedule=name).schedule == name
+    assert (totals["in-order"][0], totals["interleaved"][0]) == (4, 1)
+    with pytest.raises(gcnsim.KernelError, match=r"The schedule was random:\d+"):
+        module.kernel("racy")(totals["in-order"], groups=2, schedule="random")
+
+
 def test_printf(module, capsys):
     assert module.kernel("greet")(7, grid=2).printed == "hello 7\nhello 7\n"
     assert capsys.readouterr().out == "hello 7\nhello 7\n"
@@ -275,7 +284,7 @@ def test_profile_and_trace(saxpy, tmp_path):
 
 
 def test_an_error_leads_to_the_viewer(saxpy, tmp_path):
-    with pytest.raises(gcnsim.KernelError, match='trace_group="1,0,0"'):
+    with pytest.raises(gcnsim.KernelError, match=r"To open the viewer there, .*trace.group=.?1,0,0"):
         saxpy(*floats(100), 1.0, 128, grid=128, block=64)
     with pytest.raises(gcnsim.KernelError, match=r"-m gcnsim view \S+run.trace --workgroup 1 --wave 0") as failure:
         saxpy(*floats(100), 1.0, 128, grid=128, block=64, trace=tmp_path / "run.trace", trace_group="1,0,0")

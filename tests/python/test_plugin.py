@@ -65,7 +65,9 @@ def test_options_reach_test_files(pytester, run):
     hasty = "asm: |\n  v_mov_b32 v1, 1\n  v_mov_b32_dpp v2, v1 row_shr:1\ncases:\n  - expect: {v1: 1}"
     pytester.makefile(".test.yaml", hasty=hasty, other_targets=CASES)
     run("--gcnsim=gfx906").assert_outcomes(failed=1)
-    run("--gcnsim=gfx906", "--gcnsim-check=all,-hazard").assert_outcomes(passed=1)
+    run(
+        "--gcnsim=gfx906", "--gcnsim-check=all,-hazard", "--gcnsim-schedule=interleaved", "--gcnsim-approximate=low"
+    ).assert_outcomes(passed=1)
 
 
 def test_a_bad_target(run):

@@ -68,6 +68,7 @@ class Report:
     suppressed: tuple[Finding, ...] = ()
     warnings: tuple[str, ...] = ()  # about the arguments and settings
     approximate: tuple[str, ...] = ()  # opcodes whose last bits may differ from hardware
+    schedule = "in-order"  # a random one has its seed
     printed = ""
     printed_errors = ""
     profile: Mapping[str, Any] | None = None
@@ -123,6 +124,8 @@ advise_tracing: Callable[[str], str] = _advise_keywords
 
 def _explain(report: Report, message: str) -> str:
     lines = [str(report) if report.findings or report.warnings else message]
+    if report.schedule != Report.schedule:
+        lines.append(f"The schedule was {report.schedule}")
     places = [finding for finding in report.findings if finding.workgroup]
     place = next((finding for finding in places if finding.severity == "error"), places[0] if places else None)
     if place and place.workgroup and not report.trace:
@@ -135,6 +138,7 @@ def _fill(report: Report, details: Mapping[str, Any], trace: str | None) -> None
     report.suppressed = tuple(map(_finding, details.get("suppressed", ())))
     report.warnings = tuple(details.get("warnings", ()))
     report.approximate = tuple(dict.fromkeys(details.get("approximate", ())))
+    report.schedule = details.get("schedule", Report.schedule)
     report.profile = details.get("profile")
     report.trace = Trace(trace) if trace else None
     for key, stream in (("printed", sys.stdout), ("printed_errors", sys.stderr)):

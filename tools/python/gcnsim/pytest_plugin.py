@@ -43,6 +43,8 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     add("--gcnsim-strict", action="store_true", help="fail on warnings too")
     add("--gcnsim-suppress", metavar="FILE", action="append", default=[], help="accept the findings in this file")
     add("--gcnsim-accept-compiler-faults", action="store_true", help="accept the known faults of Triton's compiler")
+    add("--gcnsim-schedule", metavar="ORDER", help="of waves: in-order, interleaved or random[:SEED]")
+    add("--gcnsim-approximate", metavar="SIDE", help="what approximate opcodes give: nearest, low or high")
     add("--gcnsim-trace", metavar="FOLDER", help="keep a trace of the last run of each test that fails")
     add("--gcnsim-trace-group", metavar="X[,Y[,Z]]", help="record only this workgroup")
 
@@ -57,6 +59,8 @@ def _chosen_options(config: pytest.Config) -> dict[str, Any]:
         "check": False if check == "none" else check,
         "strict": config.getoption("gcnsim_strict") or None,
         "suppress": files or None,
+        "schedule": config.getoption("gcnsim_schedule"),
+        "approximate": config.getoption("gcnsim_approximate"),
         # Each of pytest-xdist's workers has a core to itself.
         "threads": 1 if "PYTEST_XDIST_WORKER" in os.environ else None,
     }
@@ -114,6 +118,8 @@ def pytest_runtest_protocol(item: pytest.Item) -> Generator[None, Any, None]:
         for finding in report.findings:
             findings.setdefault((finding.check, finding.rule, finding.file, finding.pc), report.describe(finding))
         findings.update({warning: warning for warning in report.warnings})
+        if report.schedule != Report.schedule:
+            findings[report.schedule] = f"The schedule was {report.schedule}"
 
     with contextlib.ExitStack() as stack:
         stack.enter_context(on_report(note))
@@ -200,9 +206,10 @@ def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> "CaseFile 
     return collector
 
 
-def _check_words(config: pytest.Config) -> list[str]:
+def _option_words(config: pytest.Config) -> list[str]:
     options = _chosen_options(config)
     words = [f"--suppress={file}" for file in options.get("suppress", ())]
+    words += [f"--{name}={options[name]}" for name in ("schedule", "approximate") if name in options]
     if "check" in options:
         words.append(f"--check={options['check']}" if options["check"] else "--no-check")
     return words + ["--strict"] * ("strict" in options)
@@ -212,7 +219,7 @@ class CaseFile(pytest.File):
     """A *.test.yaml file, which `gcnsim test` lists and runs."""
 
     def collect(self) -> Iterator["Case"]:
-        self.words = ["test", str(self.path), *_check_words(self.config)]
+        self.words = ["test", str(self.path), *_option_words(self.config)]
         target = self.config.getoption("gcnsim")
         self.target_words = [f"--target={target}"] if target else []
         listing = _program.run_for_json(*self.words, *self.target_words, "--list")

@@ -1,6 +1,7 @@
 // Collects what a run reports, for Python's Report.
 #include "python/native/simulator.h"
 
+#include "host/base/schedule.h"
 #include "host/base/text.h"
 #include "host/report/findings.h"
 #include "host/report/view_command.h"
@@ -19,7 +20,7 @@ static void append_detail(struct run *run, const char *key, json_t *item) {
         exit_out_of_memory();
 }
 
-static void set_printed_text(json_t *json, const char *key, char *text) {
+static void set_text(json_t *json, const char *key, char *text) {
     if (json_object_set_new(json, key, json_text(text ? text : "")) != 0)
         exit_out_of_memory();
     free(text);
@@ -34,11 +35,11 @@ static json_t *describe_finding(const struct run_result *result, const gcnsim_fi
     FILE *stream = open_text_stream(&text, NULL);
     print_finding(stream, result->object, name, finding);
     fclose(stream);
-    set_printed_text(json, "text", text);
+    set_text(json, "text", text);
     stream = open_text_stream(&cursor, NULL);
     print_view_command(stream, "", (struct view_position){launch, finding});
     fclose(stream);
-    set_printed_text(json, "cursor", cursor);
+    set_text(json, "cursor", cursor);
     return json;
 }
 
@@ -95,7 +96,10 @@ gcnsim_status end_running(struct run *run) {
     acquire_gil(&run->call);
     TRY(PyErr_Occurred() ? GCNSIM_ERROR : status);
     if (run->status != GCNSIM_OK)
-        set_printed_text(details_of(run), "message", copy_text(run->cause.message));
+        set_text(details_of(run), "message", copy_text(run->cause.message));
+    gcnsim_schedule schedule = run->settings->launch.schedule;
+    if (schedule.kind != GCNSIM_SCHEDULE_IN_ORDER)
+        set_text(details_of(run), "schedule", copy_text(name_schedule(schedule).text));
     PyObject *details = run->details ? from_json(json_incref(run->details)) : Py_NewRef(Py_None);
     run->call.result = Py_BuildValue("(sKdN)", gcnsim_status_name(run->status),
                                      (unsigned long long)run->wave_instructions, run->seconds, details);

@@ -39,14 +39,6 @@ static gcnsim_status read_recording(const struct node *options, struct session_o
     return blame(group, parse_group_range(group->text, &trace->groups[trace->group_count++], error), error);
 }
 
-// A call has nowhere to print a seed that it picks, so the caller must give one.
-static gcnsim_status read_schedule(const struct node *node, gcnsim_schedule *schedule, gcnsim_error *error) {
-    bool picks_seed = false;
-    if (node)
-        TRY(blame(node, parse_schedule(node->text, schedule, &picks_seed, error), error));
-    return picks_seed ? refuse_at(node, error, "give a seed, as in 'random:1'") : GCNSIM_OK;
-}
-
 static gcnsim_status read_launch(const struct node *options, gcnsim_launch_options *launch,
                                  gcnsim_error *error) {
     static const char *const levels[] = {"best", "baseline", "avx2", "avx512", NULL};
@@ -59,7 +51,9 @@ static gcnsim_status read_launch(const struct node *options, gcnsim_launch_optio
     TRY(read_count(steps, 0, UINT64_MAX, &launch->max_steps, error));
     if (steps && !launch->max_steps)
         launch->max_steps = UINT64_MAX;
-    return read_schedule(lookup(options, "schedule"), &launch->schedule, error);
+    const struct node *order = lookup(options, "schedule");
+    return order ? blame(order, parse_schedule(order->text, &launch->schedule, NULL, error), error)
+                 : GCNSIM_OK;
 }
 
 static void destroy_settings(PyObject *capsule) {

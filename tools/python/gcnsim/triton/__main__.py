@@ -26,6 +26,7 @@ def parse_arguments() -> argparse.Namespace:
         help="accept the known faults of Triton's compiler",
     )
     add("--approximate", metavar="SIDE", help="approximate opcodes give the nearest value, or the low or high one")
+    add("--schedule", metavar="ORDER", help="of waves: in-order, interleaved or random[:SEED]")
     add("--threads", metavar="N", help="host threads (default: one per core)")
     add("--max-steps", metavar="N", help="instructions that a wave may run; 0 lifts the limit")
     add("--trace", metavar="FILE", help="record each launch here, in place of the one before")
