@@ -26,6 +26,14 @@ static struct definedness *map_of(struct part part) {
     return part.region ? part.region->definedness : NULL;
 }
 
+// As part_at, for a caller that is about to read the range's definedness.
+static struct part current_part_at(const gcnsim_simulator *simulator, uint64_t address, size_t size) {
+    struct part part = part_at(simulator, address, size);
+    if (map_of(part) && map_of(part)->is_host_mapped)
+        define_changed_dwords(map_of(part), part.region->host, part.begin, part.end);
+    return part;
+}
+
 static gcnsim_status refuse_range(uint64_t address, size_t size, gcnsim_error *error) {
     return fail(error, GCNSIM_ERROR, "the %zu bytes at 0x%" PRIx64 " do not lie within one buffer", size,
                 address);
@@ -50,6 +58,7 @@ gcnsim_status gcnsim_mark_undefined(gcnsim_simulator *simulator, uint64_t addres
     if (!region->definedness)
         return fail_no_memory(error);
     region->definedness->is_device_only = flags & GCNSIM_DEVICE_ONLY;
+    region->definedness->is_host_mapped = flags & GCNSIM_HOST_MAPPED;
     reset_defined(region->definedness, part.begin, part.end, false);
     return GCNSIM_OK;
 }
@@ -71,7 +80,7 @@ static void copy_runs(struct definedness *to, uint64_t to_begin, const struct de
 }
 
 void gcnsim_mark_copied(gcnsim_simulator *simulator, uint64_t to, uint64_t from, size_t size) {
-    struct part target = part_at(simulator, to, size), source = part_at(simulator, from, size);
+    struct part target = part_at(simulator, to, size), source = current_part_at(simulator, from, size);
     if (!map_of(target) || is_all_defined(map_of(source))) {
         gcnsim_mark_defined(simulator, to, size);
         return;
@@ -85,27 +94,14 @@ void gcnsim_mark_copied(gcnsim_simulator *simulator, uint64_t to, uint64_t from,
     }
 }
 
-// A byte alone may equal the poison by chance, so all unwritten bytes of a dword are judged together.
-static void mark_changed_run(struct part part, uint64_t begin, uint64_t end) {
-    for (uint64_t next; begin < end; begin = next) {
-        next = min_u64(round_up(begin + 1, 4), end);
-        unsigned size = (unsigned)(next - begin);
-        if (load_bytes(part.region->host + begin, size) != bit_field(GCNSIM_POISON, begin % 4 * 8, 8 * size))
-            set_defined(map_of(part), begin, next, true);
-    }
-}
-
 void gcnsim_mark_changed(gcnsim_simulator *simulator, uint64_t address, size_t size) {
     struct part part = part_at(simulator, address, size);
-    for (uint64_t at = part.begin; map_of(part) && at < part.end;) {
-        uint64_t begin = find_byte(map_of(part), at, part.end, false);
-        at = find_byte(map_of(part), begin, part.end, true);
-        mark_changed_run(part, begin, at);
-    }
+    if (map_of(part))
+        define_changed_dwords(map_of(part), part.region->host, part.begin, part.end);
 }
 
 gcnsim_range gcnsim_find_undefined(const gcnsim_simulator *simulator, uint64_t address, size_t size) {
-    struct part part = part_at(simulator, address, size);
+    struct part part = current_part_at(simulator, address, size);
     if (!map_of(part))
         return (gcnsim_range){size, size};
     uint64_t begin = find_byte(map_of(part), part.begin, part.end, false);

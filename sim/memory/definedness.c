@@ -3,6 +3,7 @@
 #include "sim/support/bits.h"
 #include "sim/support/pages.h"
 
+#include <gcnsim/marks.h>
 #include <stdlib.h>
 
 enum { WORD_BITS = 64 };
@@ -82,4 +83,29 @@ uint64_t find_byte(const struct definedness *map, uint64_t begin, uint64_t end, 
             return begin / WORD_BITS * WORD_BITS + (unsigned)__builtin_ctzll(found);
     }
     return end;
+}
+
+// A byte alone may equal the poison by chance, so all undefined bytes of a dword are judged together.
+static void define_changed_run(struct definedness *map, const uint8_t *bytes, uint64_t begin, uint64_t end) {
+    uint64_t changed = begin; // where the current series of changed dwords starts
+    for (uint64_t next; begin < end; begin = next) {
+        next = min_u64(round_up(begin + 1, 4), end);
+        unsigned size = (unsigned)(next - begin);
+        if (load_bytes(bytes + begin, size) != bit_field(GCNSIM_POISON, begin % 4 * 8, 8 * size))
+            continue;
+        if (changed < begin)
+            set_defined(map, changed, begin, true);
+        changed = next;
+    }
+    if (changed < end)
+        set_defined(map, changed, end, true);
+}
+
+void define_changed_dwords(struct definedness *map, const uint8_t *bytes, uint64_t begin, uint64_t end) {
+    end = min_u64(round_up(end, 4), map->size);
+    for (uint64_t at = begin - begin % 4; at < end;) {
+        uint64_t first = find_byte(map, at, end, false);
+        at = find_byte(map, first, end, true);
+        define_changed_run(map, bytes, first, at);
+    }
 }

@@ -13,6 +13,7 @@ struct definedness {
     bool is_usually_defined;
     atomic_bool has_exceptions;
     bool is_device_only; // see GCNSIM_DEVICE_ONLY
+    bool is_host_mapped; // see GCNSIM_HOST_MAPPED
 };
 
 // All bytes start as defined. Returns NULL if memory runs out.
@@ -30,5 +31,9 @@ void reset_defined(struct definedness *map, uint64_t begin, uint64_t end, bool i
 
 // Returns the first byte from `begin` on that is defined, or that is not, or else `end`.
 uint64_t find_byte(const struct definedness *map, uint64_t begin, uint64_t end, bool is_defined);
+
+// Marks each dword that overlaps the range as defined, if it no longer holds poison. `bytes` are the
+// region's.
+void define_changed_dwords(struct definedness *map, const uint8_t *bytes, uint64_t begin, uint64_t end);
 
 #endif

@@ -231,6 +231,40 @@ static void overrun(void) {
     expect_blocks(0, 102, 0, 0);
 }
 
+// The host writes the first block of a new buffer, and a fill the second. The third stays as it came.
+static struct buffer begin_partly_written(VkCommandBuffer *commands) {
+    struct buffer fresh = create_buffer(3 * 4UL * BLOCK);
+    memset(fresh.data, 0xff, 4UL * BLOCK);
+    bind_buffer(set, 0, VK_DESCRIPTOR_TYPE_STORAGE_BUFFER,
+                (VkDescriptorBufferInfo){fresh.handle, 0, VK_WHOLE_SIZE});
+    *commands = begin();
+    vkCmdFillBuffer(*commands, fresh.handle, 4UL * BLOCK, 4UL * BLOCK, 0);
+    barrier(*commands);
+    return fresh;
+}
+
+static void add_to_blocks(uint32_t count) {
+    VkCommandBuffer commands;
+    begin_partly_written(&commands);
+    vkCmdDispatch(commands, count, 1, 1);
+    run_commands(commands);
+}
+
+static void written(void) {
+    add_to_blocks(2);
+}
+
+static void unwritten(void) {
+    add_to_blocks(3);
+}
+
+static void read_back(void) {
+    VkCommandBuffer commands;
+    struct buffer fresh = begin_partly_written(&commands);
+    vkCmdCopyBuffer(commands, fresh.handle, values.handle, 1, &(VkBufferCopy){0, 0, fresh.size});
+    run_commands(commands);
+}
+
 static void blit(void) {
     VkCommandBuffer commands = begin();
     struct image image = create_image(commands, VK_IMAGE_VIEW_TYPE_2D, VK_FORMAT_R8G8B8A8_UNORM,
@@ -248,15 +282,12 @@ int main(int count, char **words) {
     static const struct {
         const char *name;
         void (*run)(void);
-    } parts[] = {{"dispatches", dispatches},
-                 {"secondary", long_and_secondary},
-                 {"copies", copies},
-                 {"images", images},
-                 {"semaphores", semaphores},
-                 {"events", events},
-                 {"queries", queries},
-                 {"overrun", overrun},
-                 {"blit", blit}};
+    } parts[] = {{"dispatches", dispatches}, {"secondary", long_and_secondary},
+                 {"copies", copies},         {"images", images},
+                 {"semaphores", semaphores}, {"events", events},
+                 {"queries", queries},       {"overrun", overrun},
+                 {"written", written},       {"unwritten", unwritten},
+                 {"read-back", read_back},   {"blit", blit}};
     start_vulkan(count > 1 && !strcmp(words[1], "robust"));
     values = create_buffer(COUNT * sizeof *numbers);
     numbers = values.data;

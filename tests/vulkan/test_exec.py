@@ -47,6 +47,14 @@ class Exec(CliTest):
         self.assertIn("in launch 1, of pipeline1\n  the buffer is binding 0 of set 0, 'values'\n", messages)
         self.assertEqual(self.execute([], "robust", "overrun").stderr, "")
 
+    def test_new_memory_is_never_written_until_the_host_or_the_device_writes_it(self):
+        self.assertEqual(self.execute(["--strict"], "written").stderr, "")
+        messages = self.execute([], "unwritten", code=1).stderr
+        self.assertRegex(messages, r"error: .* from byte 512 of allocation 2, which was never initialised.*\[uninit\]")
+        messages = self.execute([], "read-back").stderr
+        self.assertIn("warning: a copy to host-visible memory takes bytes 512-767 of allocation 2", messages)
+        self.assertEqual(self.execute(["--no-check"], "unwritten", "read-back").stderr, "")
+
     def test_a_draw_is_named_and_the_program_hears_of_it(self):
         done = self.execute([], "blit", code=3)
         self.assertRegex(done.stderr, "the packet DRAW_.*blits")

@@ -183,6 +183,11 @@ class ShaderFiles(CliTest):
         self.gcnsim(*words, "--robust", "--save", "values=out.npy")
         self.assertEqual(np.load(self.folder / "out.npy").tolist(), [0, 2, 4, 6, 8, 10])
 
+    def test_an_argument_may_be_never_written(self):
+        self.write("scale.comp", SCALE)
+        done = self.gcnsim("scale.comp", "--groups", "1", "--arg", "undefined:f32:4", "--arg", "2", code=1)
+        self.assertIn("calculated from byte 0 of buffer 'values', which was never initialised", done.stderr)
+
     def test_stripped_spirv_is_known_by_content_and_goes_by_place(self):
         self.write("scale.comp", SCALE)
         self.glslang("-g0", "scale.comp", "-o", "stripped")

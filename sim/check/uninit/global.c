@@ -2,6 +2,8 @@
 // LDS and scratch, these outlast the launch, and have no room for single bits or for origins.
 #include "sim/check/uninit/memory.h"
 
+#include <gcnsim/marks.h>
+
 // An origin's number holds the region's index and then the offset. An offset that is too large for the rest
 // of the bits loses its low ones, and the highest bit of the rest says so.
 static unsigned offset_bits(const struct address_space *memory) {
@@ -35,10 +37,21 @@ struct global_place global_place_of(const struct address_space *memory, struct o
     return place;
 }
 
+// An atomic has already changed the memory, so it is judged by the value that it found.
+static void notice_host_writes(const struct region *region, const gcnsim_access *access) {
+    uint64_t offset = access->address - region->base, end = offset + access->size;
+    if (!access->is_write)
+        define_changed_dwords(region->definedness, region->host, offset, end);
+    else if ((uint32_t)access->value_before != GCNSIM_POISON)
+        set_defined(region->definedness, offset, end, true);
+}
+
 struct tracked read_global(const struct tracker *tracker, const struct region *region,
                            const gcnsim_access *access) {
     struct tracked read = {.bits.value = access->value_before};
     uint64_t offset = access->address - region->base, end = offset + access->size;
+    if (region->definedness->is_host_mapped)
+        notice_host_writes(region, access);
     for (uint64_t at = offset; (at = find_byte(region->definedness, at, end, false)) < end; at++)
         read.bits.undefined |= UINT64_C(0xff) << 8 * (at - offset);
     if (read.bits.undefined)
@@ -70,6 +83,9 @@ bool move_defined_global_wave(const struct wave_access *access) {
     struct definedness *map = access->region->definedness;
     uint64_t start = access->address - access->region->base, size = end_offset_of(access) - access->smallest;
     uint64_t starts = span_starts(access);
+    if (map->is_host_mapped && access->kind == ACCESS_LOAD && size <= SHORT_RANGE)
+        define_changed_dwords(map, access->region->host, start + access->smallest,
+                              start + access->smallest + size);
     // One look at the whole range is cheaper than one for each lane.
     if (starts & (starts - 1) && size <= SHORT_RANGE &&
         move_defined_bytes(map, start + access->smallest, size, false))

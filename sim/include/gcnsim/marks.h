@@ -17,6 +17,9 @@ enum gcnsim_mark_flag {
     // The caller reads the buffer only after asking gcnsim_find_undefined. So a kernel that merely copies
     // never-written bytes into it gets no warning.
     GCNSIM_DEVICE_ONLY = 2,
+    // The host may write the buffer at any time without saying so, as through a mapping. A dword counts as
+    // written once it no longer holds poison.
+    GCNSIM_HOST_MAPPED = 4,
 };
 
 // Fills a range with poison, and makes the uninit check treat it as never written. From then on the check

@@ -3,6 +3,7 @@
 
 #include "host/base/failure.h"
 #include "host/base/text.h"
+#include "host/data/unwritten.h"
 #include "host/report/findings.h"
 #include "host/session/process.h"
 
@@ -126,6 +127,21 @@ static gcnsim_status run_dispatch(struct command_processor *processor, const str
     return launch(&request, &markers, error);
 }
 
+// The driver makes large copies with a shader, which the uninit check watches like any other.
+static void check_copy(struct command_processor *processor, uint64_t to, uint64_t from, uint32_t size) {
+    gcnsim_range gap = find_unwritten_data(processor->simulator, from, size);
+    if (gap.begin == gap.end || !locate_memory(to).is_host_visible)
+        return;
+    struct memory_place source = locate_memory(from);
+    char *message = format_text("a copy to host-visible memory takes bytes %" PRIu64 "-%" PRIu64
+                                " of %s, which were never "
+                                "initialised; write or fill them first, or copy less",
+                                source.offset + gap.begin, source.offset + gap.end - 1, source.label);
+    gcnsim_finding_site site = {"uninit", "copied-to-host", "driver", "driver", {0}};
+    report_call_finding(&process, processor->simulator, &site, GCNSIM_SEVERITY_WARNING, message);
+    free(message);
+}
+
 // A launch that was stopped has been reported by its finding.
 static void report(gcnsim_status status, const gcnsim_error *error) {
     if (*error->message)
@@ -133,7 +149,8 @@ static void report(gcnsim_status status, const gcnsim_error *error) {
 }
 
 static gcnsim_status create_device(gcnsim_error *error) {
-    struct kernel_options options = {.callbacks.dispatch = run_dispatch, .report_failure = report};
+    struct kernel_options options = {.callbacks = {.dispatch = run_dispatch, .copy = check_copy},
+                                     .report_failure = report};
     TRY(start_process(&process, error));
     process.shared->vulkan_processes++;
     if (process.settings.save_path)

@@ -30,6 +30,15 @@ void label_next_allocation(const char *label, uint64_t size);
 // Visits the mapped memory that the driver has allocated for itself. Call it from a callback.
 void list_driver_memory(void (*visit)(const gcnsim_buffer *buffer, void *context), void *context);
 
+struct memory_place {
+    const char *label; // NULL if the address is in no allocation of the application
+    uint64_t offset;
+    bool is_host_visible;
+};
+
+// Call it from a callback.
+struct memory_place locate_memory(uint64_t address);
+
 // Goes on with a submission that waits for the host to write to memory.
 void resume_submissions(void);
 

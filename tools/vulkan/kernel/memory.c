@@ -3,6 +3,7 @@
 #include "vulkan/kernel/internal.h"
 
 #include <fcntl.h>
+#include <gcnsim/marks.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -12,6 +13,8 @@ struct buffer_object {
     uint64_t used_size; // what the application asked for; else the whole
     off_t offset;       // in the file, or -1 for the application's own memory
     char *label;        // NULL for the driver's
+    bool is_host_visible;
+    bool needs_poison; // when it is first mapped
     LIST(gcnsim_buffer) mappings;
 };
 
@@ -63,7 +66,11 @@ int create_buffer(void *data) {
         munmap(host, size);
         return ENOMEM;
     }
-    request->out = (struct drm_amdgpu_gem_create_out){.handle = add_object(host, size, file_size)};
+    uint32_t handle = add_object(host, size, file_size);
+    struct buffer_object *object = find_object(handle);
+    object->is_host_visible = !(request->in.domain_flags & AMDGPU_GEM_CREATE_NO_CPU_ACCESS);
+    object->needs_poison = object->label && !(request->in.domain_flags & AMDGPU_GEM_CREATE_VRAM_CLEARED);
+    request->out = (struct drm_amdgpu_gem_create_out){.handle = handle};
     file_size += (off_t)size;
     return 0;
 }
@@ -71,6 +78,7 @@ int create_buffer(void *data) {
 int create_user_buffer(void *data) {
     struct drm_amdgpu_gem_userptr *request = data;
     request->handle = add_object(user_pointer(request->addr), request->size, -1);
+    find_object(request->handle)->is_host_visible = true;
     return 0;
 }
 
@@ -117,7 +125,12 @@ static int map(struct buffer_object *object, const struct drm_amdgpu_gem_va *req
                    NULL))
         return EINVAL;
     LIST_PUSH(object->mappings, buffer);
-    return 0;
+    if (!object->needs_poison)
+        return 0;
+    object->needs_poison = false;
+    unsigned flags = object->is_host_visible ? GCNSIM_HOST_MAPPED : GCNSIM_DEVICE_ONLY;
+    return gcnsim_mark_undefined(kernel.options.simulator, buffer.address, buffer.size, flags, NULL) ? ENOMEM
+                                                                                                     : 0;
 }
 
 int change_mapping(void *data) {
@@ -143,4 +156,16 @@ void list_driver_memory(void (*visit)(const gcnsim_buffer *buffer, void *context
     for (const struct buffer_object *object = objects.items; object < objects.items + objects.count; object++)
         for (size_t i = 0; !object->label && i < object->mappings.count; i++)
             visit(&object->mappings.items[i], context);
+}
+
+struct memory_place locate_memory(uint64_t address) {
+    for (const struct buffer_object *object = objects.items; object < objects.items + objects.count;
+         object++) {
+        for (size_t i = 0; object->label && i < object->mappings.count; i++) {
+            uint64_t offset = address - object->mappings.items[i].address;
+            if (offset < object->mappings.items[i].size)
+                return (struct memory_place){object->label, offset, object->is_host_visible};
+        }
+    }
+    return (struct memory_place){0};
 }

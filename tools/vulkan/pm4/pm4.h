@@ -18,6 +18,8 @@ struct pm4_callbacks {
                               gcnsim_error *error);
     // The packet is not interpreted. Without this callback, a draw is unsupported.
     gcnsim_status (*draw)(struct command_processor *processor, gcnsim_error *error);
+    // Called before DMA copies a range. It may be NULL.
+    void (*copy)(struct command_processor *processor, uint64_t to, uint64_t from, uint32_t size);
 };
 
 // What is left to execute of an indirect buffer.

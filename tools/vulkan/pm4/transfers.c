@@ -2,6 +2,7 @@
 #include "sim/support/clock.h"
 #include "vulkan/pm4/packet.h"
 
+#include <gcnsim/marks.h>
 #include <gcnsim/runtime.h>
 #include <inttypes.h>
 #include <string.h>
@@ -34,6 +35,7 @@ static gcnsim_status write_memory(const struct packet *packet, uint64_t address,
     void *host;
     TRY(reach_memory(packet, address, size, &host));
     memmove(host, data, size);
+    gcnsim_mark_defined(packet->processor->simulator, address, size);
     return GCNSIM_OK;
 }
 
@@ -78,6 +80,28 @@ gcnsim_status copy_data(const struct packet *packet) {
     return write_memory(packet, address_at(packet, 3), &value, size);
 }
 
+static gcnsim_status fill_memory(const struct packet *packet, uint64_t address, uint32_t value,
+                                 uint32_t size) {
+    void *host;
+    TRY(reach_memory(packet, address, size, &host));
+    for (uint32_t done = 0; done < size; done += sizeof value)
+        memcpy((char *)host + done, &value, min_u64(sizeof value, size - done));
+    gcnsim_mark_defined(packet->processor->simulator, address, size);
+    return GCNSIM_OK;
+}
+
+static gcnsim_status copy_memory(const struct packet *packet, uint64_t to, uint64_t from, uint32_t size) {
+    struct command_processor *processor = packet->processor;
+    void *source, *destination;
+    TRY(reach_memory(packet, from, size, &source));
+    TRY(reach_memory(packet, to, size, &destination));
+    if (processor->callbacks.copy)
+        processor->callbacks.copy(processor, to, from, size);
+    gcnsim_mark_copied(processor->simulator, to, from, size);
+    memmove(destination, source, size);
+    return GCNSIM_OK;
+}
+
 // CP_DMA and DMA_DATA have the same fields, in different dwords.
 struct dma_layout {
     unsigned control, source, destination, command;
@@ -95,16 +119,8 @@ static gcnsim_status transfer(const struct packet *packet, struct dma_layout at)
     // A prefetch goes nowhere, or before gfx9 onto itself.
     if (!size || to == DMA_TO_NOWHERE || (from != DMA_FROM_DATA && source == destination))
         return GCNSIM_OK;
-    void *host;
-    if (from != DMA_FROM_DATA) {
-        TRY(reach_memory(packet, source, size, &host));
-        return write_memory(packet, destination, host, size);
-    }
-    uint32_t value = packet->body[at.source];
-    TRY(reach_memory(packet, destination, size, &host));
-    for (uint32_t done = 0; done < size; done += sizeof value)
-        memcpy((char *)host + done, &value, min_u64(sizeof value, size - done));
-    return GCNSIM_OK;
+    return from == DMA_FROM_DATA ? fill_memory(packet, destination, packet->body[at.source], size)
+                                 : copy_memory(packet, destination, source, size);
 }
 
 gcnsim_status cp_dma(const struct packet *packet) {

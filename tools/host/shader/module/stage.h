@@ -67,6 +67,7 @@ struct module_stage {
     LIST(struct module_argument) arguments;
     LIST(struct memory_block) referenced; // buffers that were given for buffer references
     LIST(struct copied_array) copied;
+    bool has_undefined; // an argument was given as never written
 
     struct driver_launch launch;
     LIST(struct shader_output) outputs;

@@ -7,6 +7,7 @@
 #include "host/settings/value.h"
 
 #include <ctype.h>
+#include <gcnsim/marks.h>
 #include <inttypes.h>
 #include <string.h>
 
@@ -35,6 +36,11 @@ gcnsim_status allocate_argument(const struct module_stage *stage, const char *na
     gcnsim_set_element_type(stage->memory->simulator, buffer, type);
     if (size)
         memcpy(buffer->data, bytes, size);
+    if (!stage->has_undefined)
+        return GCNSIM_OK;
+    // The members of a block are given one by one, and only those of an `undefined` SPEC hold poison.
+    TRY(gcnsim_mark_undefined(stage->memory->simulator, buffer->address, size, GCNSIM_KEEP_CONTENTS, error));
+    gcnsim_mark_changed(stage->memory->simulator, buffer->address, size);
     return GCNSIM_OK;
 }
 
@@ -93,6 +99,7 @@ static gcnsim_status give_referenced(const struct writer *writer, const struct n
     TRY(load_spec(stage->memory, node, (struct data_use){.seed = seed_of(writer->name)}, &data,
                   writer->error));
     own = data;
+    stage->has_undefined |= data.is_undefined;
     TRY(allocate_argument(stage, writer->name, data.buffer.data, data.buffer.size, data.type, &own.buffer,
                           writer->error));
     own.name = copy_text(writer->name);
@@ -192,6 +199,7 @@ static gcnsim_status write_spec(const struct writer *writer, const struct field 
             node, writer->error,
             "it holds %s, but %s is made of %s; give %s values, or the bits in hex or a raw file",
             type_name(data.type), writer->name, type_name(common), type_name(common));
+    writer->stage->has_undefined |= data.is_undefined;
     // A file with no type of its own holds bytes, although it is read in the field's type.
     bool is_raw =
         !data.type ||
