@@ -89,6 +89,7 @@ ONLY_GCNSIM_ACCEPTS = [
     r"^v_cmp.*(row_|quad_perm|wave_)",
     r"^image_",
     r"^v_(add|sub)\w*_[iu]32\w* \S+, (?!vcc)\S+, \S+ =>",  # the carry is left out
+    r"^global_.*(v\[\d+:\d+\]|\[v\d+,v\d+\]),.* s\[",  # the offset from a scalar base is a pair, as up to LLVM 11
     r"^ds_gws.* gds offset|^exp .* (done|vm|compr) ",
     r"^s_cbranch_join shared_base|^v_cvt_(pk_)?f32_[bf][fp]8.* (clamp|mul|div|sext)",
     r"^v_cvt_(rpi|flr)_i32_f32.* clamp|^v_frexp_exp_i32_f32.* clamp|^v_cmp\w+ (neg\(|-?\|)",

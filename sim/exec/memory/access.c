@@ -45,7 +45,9 @@ static uint8_t *find_host(struct wave *wave, struct op *op, unsigned lane, struc
 uint8_t *reach(struct wave *wave, struct op *op, unsigned lane, struct place place, unsigned size,
                bool is_write) {
     uint8_t *host = find_host(wave, op, lane, place, size, is_write);
-    if (place.is_dropped && (op->access->family == FAMILY_BUFFER || op->access->family == FAMILY_SMEM))
+    // An interpolation reads LDS without being a memory instruction, and has no `access`.
+    if (place.is_dropped && op->access &&
+        (op->access->family == FAMILY_BUFFER || op->access->family == FAMILY_SMEM))
         memcpy(wave->worker->log.exceeded, resource_of(wave, op), sizeof wave->worker->log.exceeded);
     if (wave->group->is_observed)
         log_lane_access(&wave->worker->log,
