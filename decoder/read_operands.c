@@ -67,7 +67,7 @@ static enum isa_type constant_type(const struct reader *reader, const struct isa
     if (spec->type == TYPE_DWORDS)
         return isa_spelling_type(spec);
     // A source of v_mad_mix and v_fma_mix is an f32 unless its op_sel_hi bit is set.
-    if (operation->op_class == CLASS_MIXED &&
+    if (operation->op_class == CLASS_MIXED && spec->role >= ROLE_SRC0 &&
         !modifier_bit(reader->instruction, MOD_OP_SEL_HI, spec->role - ROLE_SRC0))
         return TYPE_F32;
     if (spec->type == TYPE_F16 && reader->variant.set.era == ERA_OLD)

@@ -106,10 +106,11 @@ cases: [{given: {v0: fp8:1.5, v2: 0}, expect: {v1: 1.5, v2: bf8:%s, v3: {all: [b
 
 class Traces(ViewTest):
     def record(self, name):
-        self.write("copy.cl", COPY)
+        # With debug information, y would be the kernel's pointer to uchar, and not the buffer.
+        self.compile("copy.cl", COPY, "-cl-kernel-arg-info", target="gfx950", out="copy.o")
         values = (f"--arg=list:{name}:1.5,-2,0.25,3", f"--arg=zeros:{name}:4")
         grid = 8 if name == "bf16" else 4
-        printed = self.gcnsim("copy.cl", "--target=gfx950", f"--grid={grid}", *values, "--trace=t.trace").stdout
+        printed = self.gcnsim("copy.o", f"--grid={grid}", *values, "--trace=t.trace").stdout
         self.assertRegex(printed, r"1\.5 +-2 +0\.25 +3\n")
 
     def test_the_debugger_and_the_viewer_know_the_type(self):

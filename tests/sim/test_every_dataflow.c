@@ -149,7 +149,7 @@ static void check_output(gcnsim_place output) {
 }
 
 // An index writes registers that the instruction does not name.
-static void check_changed_register(gcnsim_register_file file, unsigned count) {
+static void check_changed_register(gcnsim_register_file file, uint16_t count) {
     for (gcnsim_register reg = {file, 0, 1}; reg.first < count; reg.first++) {
         size_t size = has_lanes(reg) ? sizeof *m.v : 4;
         if (memcmp(register_in(&before, reg, 0), register_in(&after, reg, 0), size) != 0) {

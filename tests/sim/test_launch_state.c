@@ -166,7 +166,7 @@ static const gcnsim_finding *error_of_rule(const struct fixture *fixture, const 
         if (!strcmp(found->rule, rule) && found->severity == GCNSIM_SEVERITY_ERROR)
             return found;
     fail_msg("there is no error of the rule %s", rule);
-    return NULL;
+    abort(); // the analyser does not know that fail_msg never returns
 }
 
 static void check_packet(const uint32_t packet[16]) {

@@ -31,7 +31,7 @@ struct global_place global_place_of(const struct address_space *memory, struct o
     if (index >= memory->count)
         return (struct global_place){0};
     struct global_place place = {&memory->regions[index], origin.number & low_bits(bits),
-                                 !(origin.number >> bits & 1)};
+                                 !bit_field(origin.number, bits, 1)};
     if (!place.is_exact)
         place.offset <<= coarse_shift(place.region, bits);
     return place;

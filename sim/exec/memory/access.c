@@ -45,16 +45,19 @@ static uint8_t *find_host(struct wave *wave, struct op *op, unsigned lane, struc
 uint8_t *reach(struct wave *wave, struct op *op, unsigned lane, struct place place, unsigned size,
                bool is_write) {
     uint8_t *host = find_host(wave, op, lane, place, size, is_write);
-    // An interpolation reads LDS without being a memory instruction, and has no `access`.
-    if (place.is_dropped && op->access &&
-        (op->access->family == FAMILY_BUFFER || op->access->family == FAMILY_SMEM))
-        memcpy(wave->worker->log.exceeded, resource_of(wave, op), sizeof wave->worker->log.exceeded);
     if (wave->group->is_observed)
         log_lane_access(&wave->worker->log,
                         (gcnsim_access){place.address, place.space, (uint8_t)lane, (uint8_t)size, is_write,
                                         place.is_dropped, 0, 0},
                         host);
     return host;
+}
+
+uint8_t *reach_for_access(struct wave *wave, struct op *op, unsigned lane, struct place place, unsigned size,
+                          bool is_write) {
+    if (place.is_dropped && (op->access->family == FAMILY_BUFFER || op->access->family == FAMILY_SMEM))
+        memcpy(wave->worker->log.exceeded, resource_of(wave, op), sizeof wave->worker->log.exceeded);
+    return reach(wave, op, lane, place, size, is_write);
 }
 
 void note_fault(struct fault *fault, unsigned lane, struct place place, unsigned size) {
@@ -87,7 +90,7 @@ bool move_lane(struct wave *wave, struct op *op, unsigned lane, uint8_t *bytes, 
         if (!is_write && overhangs(wave, op, place, piece) &&
             finish_widened_load(wave, op, lane, place.address - byte, bytes, byte))
             return false;
-        uint8_t *host = reach(wave, op, lane, place, piece, is_write);
+        uint8_t *host = reach_for_access(wave, op, lane, place, piece, is_write);
         if (host) {
             memcpy(is_write ? host : bytes + byte, is_write ? bytes + byte : host, piece);
         } else if (place.is_dropped) {
@@ -132,8 +135,9 @@ static void update_lane(struct wave *wave, struct op *op, unsigned lane, struct 
     uint64_t second_data = read_lane64(wave, &access->second_data, lane), old = 0;
     if (!overhangs(wave, op, place, access->size) ||
         !apply_widened_atomic(wave, op, lane, place.address, data, second_data, &old)) {
-        uint8_t *host =
-            is_aligned || place.is_dropped ? reach(wave, op, lane, place, access->size, true) : NULL;
+        uint8_t *host = is_aligned || place.is_dropped
+                            ? reach_for_access(wave, op, lane, place, access->size, true)
+                            : NULL;
         if (host)
             old = apply_atomic(wave, access, host,
                                place.space == GCNSIM_SPACE_GLOBAL || place.space == GCNSIM_SPACE_GDS, data,

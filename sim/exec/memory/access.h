@@ -81,6 +81,9 @@ op_handler access_by_lane;
 // invalid. If the wave is observed, this also logs the access.
 uint8_t *reach(struct wave *wave, struct op *op, unsigned lane, struct place place, unsigned size,
                bool is_write);
+// The same for an op that has an `access`. It also notes the buffer resource whose range was exceeded.
+uint8_t *reach_for_access(struct wave *wave, struct op *op, unsigned lane, struct place place, unsigned size,
+                          bool is_write);
 
 // Copies a lane's `size` bytes to or from memory, and returns whether all were copied. Bytes that a range
 // check drops are left as they are. An invalid address is added to `fault`.

@@ -55,7 +55,7 @@ static struct op *move_scalars(struct wave *wave, struct op *op) {
         unsigned piece = bytes_in_reach(op, region, place);
         if (!piece)
             break;
-        uint8_t *host = reach(wave, op, 0, place, piece, is_write);
+        uint8_t *host = reach_for_access(wave, op, 0, place, piece, is_write);
         if (host)
             memcpy(is_write ? host : bytes + byte, is_write ? bytes + byte : host, piece);
         else if (!place.is_dropped)
@@ -73,7 +73,8 @@ static struct op *update_scalars(struct wave *wave, struct op *op) {
     uint64_t second_data = read_scalar64(wave, &access->second_data), old = 0;
     if (!overhangs(wave, op, place, access->size) ||
         !apply_widened_atomic(wave, op, 0, place.address, data, second_data, &old)) {
-        uint8_t *host = place.address % access->size ? NULL : reach(wave, op, 0, place, access->size, true);
+        uint8_t *host =
+            place.address % access->size ? NULL : reach_for_access(wave, op, 0, place, access->size, true);
         if (!host && !place.is_dropped)
             return stop_at_fault(wave, op, &(struct fault){1, place, access->size});
         old = host ? apply_atomic(wave, access, host, true, data, second_data) : 0;
