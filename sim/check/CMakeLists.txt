@@ -5,6 +5,7 @@ target_sources(gcnsim_library PRIVATE
   checks.c
   descriptor.c
   descriptor_fields.c
+  footprint.c
   group_pool.c
   lane_stores.c
   mention.c

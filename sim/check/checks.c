@@ -81,6 +81,7 @@ gcnsim_status gcnsim_set_checks(gcnsim_simulator *simulator, const char *list, g
     TRY(read_list(list, &chosen, error));
     struct enabled_checks *enabled = &simulator->checks;
     simulator_remove_observers(simulator, enabled);
+    simulator->chosen_checks = chosen;
     enabled->has_stage = is_chosen(chosen, &stage_check);
     enabled->has_descriptor = is_chosen(chosen, &descriptor_check);
     enabled->has_uninit = is_chosen(chosen, &uninit_check);
@@ -94,6 +95,13 @@ gcnsim_status gcnsim_set_checks(gcnsim_simulator *simulator, const char *list, g
         TRY(add_check(simulator, lane_stores_check, error));
     return enabled->has_uninit || enabled->has_bounds ? add_check(simulator, neighbours_check, error)
                                                       : GCNSIM_OK;
+}
+
+bool gcnsim_has_check(const gcnsim_simulator *simulator, const char *name) {
+    for (unsigned i = 0; checks[i].name; i++)
+        if (!strcasecmp(name, checks[i].name))
+            return simulator->chosen_checks >> i & 1;
+    return false;
 }
 
 void gcnsim_set_strict(gcnsim_simulator *simulator, bool is_strict) {

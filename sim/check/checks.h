@@ -16,6 +16,7 @@
     X("atomic", atomic_check, true)         \
     X("descriptor", descriptor_check, true) \
     X("stage", stage_check, true)           \
+    X("stream", stream_check, true)         \
     X("buffer-range", buffer_range_check, false)
 
 #define X(name, symbol, is_default) extern const struct observer symbol;

@@ -89,6 +89,13 @@ gcnsim_status gcnsim_unmap(gcnsim_simulator *simulator, uint64_t address, gcnsim
     return GCNSIM_OK;
 }
 
+void gcnsim_free_all(gcnsim_simulator *simulator, uint64_t *addresses, size_t count) {
+    if (!count)
+        return;
+    qsort(addresses, count, sizeof *addresses, compare_by_address);
+    address_space_free_all(&simulator->memory, addresses, count);
+}
+
 gcnsim_range gcnsim_written_range(const gcnsim_simulator *simulator, const gcnsim_buffer *buffer) {
     const struct region *region = address_space_find(&simulator->memory, buffer->address);
     return region ? region_written(&simulator->memory, region) : (gcnsim_range){0, 0};

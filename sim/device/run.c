@@ -50,6 +50,8 @@ gcnsim_status start_dispatch(gcnsim_simulator *simulator, const gcnsim_code_obje
         .interruption = &simulator->interruption,
         .findings = &simulator->report.found,
         .on_progress = options->on_progress,
+        .on_stall = options->on_stall,
+        .on_footprint = options->on_footprint,
         .context = options->context,
     };
     return gcnsim_code_address(simulator, object, &dispatch->code_base, error);

@@ -2,6 +2,7 @@ find_package(Threads REQUIRED)
 target_link_libraries(gcnsim_library PRIVATE Threads::Threads)
 
 target_sources(gcnsim_library PRIVATE
+  clock.c
   dispatch.c
   exports.c
   stop.c

@@ -121,6 +121,7 @@ static void report_last_groups(void *context) {
 static void merge_worker(struct outcome *outcome, struct worker *worker) {
     const struct outcome *own = &worker->outcome;
     outcome->wave_instructions += own->wave_instructions;
+    outcome->waited_ticks = max_u64(outcome->waited_ticks, own->waited_ticks);
     merge_stop(outcome, own->status, &own->stop);
     for (enum isa_opcode opcode = 0; opcode < OP_COUNT; opcode++)
         outcome->approximate[opcode] |= own->approximate[opcode];

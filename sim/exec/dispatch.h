@@ -74,6 +74,8 @@ struct dispatch {
     struct thread_pool *thread_pool;
     const atomic_bool *interruption; // stops the run once it is set; may be NULL
     gcnsim_progress_callback *on_progress;
+    gcnsim_stall_callback *on_stall;
+    gcnsim_footprint_callback *on_footprint;
     void *context;
     message_handler *on_message;
     void *message_context;
@@ -89,7 +91,7 @@ struct group_finding {
 struct outcome {
     gcnsim_status status; // GCNSIM_ERROR means that memory ran out
     struct group_finding stop;
-    uint64_t wave_instructions;
+    uint64_t wave_instructions, waited_ticks;
     bool approximate[OP_COUNT];
 };
 

@@ -5,6 +5,7 @@
 #include "isa/mode.h"
 #include "isa/registers.h"
 #include "sim/exec/call_stack.h"
+#include "sim/exec/clock.h"
 #include "sim/exec/schedule/waiting.h"
 #include "sim/support/bits.h"
 
@@ -65,6 +66,7 @@ struct wave {
     struct call_stack call_stack;
     uint64_t launched_lanes;     // EXEC as it started
     struct lds_loads *lds_loads; // NULL if loads into LDS land at once
+    struct wave_clock clock;
 
     uint64_t expanded_lanes; // the mask that `lane_enables` was expanded from
     alignas(64) uint32_t lane_enables[WAVE_LANES];

@@ -90,6 +90,12 @@ static gcnsim_status check_surface(const gcnsim_image *image, const struct surfa
         (surface->width != surface->height || surface->slices % CUBE_FACES))
         return fail(error, GCNSIM_ERROR, "a cube has 6 square faces, not %u of %u x %u texels",
                     surface->slices, surface->width, surface->height);
+    if (surface->pitch && (surface->pitch < surface->width || surface->pitch > MAX_IMAGE_SIDE ||
+                           surface->pitch % row_alignment(surface) || surface->levels > 1))
+        return fail(
+            error, GCNSIM_ERROR,
+            "an image's own pitch must be a multiple of %u texels, from its width to %d, with one level",
+            row_alignment(surface), MAX_IMAGE_SIDE);
     if (surface->levels > gcnsim_full_level_count(image))
         return fail(error, GCNSIM_ERROR, "%s of this size cannot have %u levels; the most is %u", kind,
                     surface->levels, gcnsim_full_level_count(image));
@@ -115,6 +121,7 @@ static gcnsim_status surface_for(const char *target, const gcnsim_image *image, 
                                 .height = image->height ? image->height : 1,
                                 .slices = image->slices ? image->slices : least_slices,
                                 .levels = image->levels ? image->levels : 1,
+                                .pitch = image->pitch,
                                 .is_3d = image->kind == GCNSIM_IMAGE_3D,
                                 .pads_to_power_of_two = image->levels > 1};
     return check_surface(image, surface, error);

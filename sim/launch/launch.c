@@ -95,7 +95,7 @@ static gcnsim_status prepare_services(gcnsim_simulator *simulator, struct launch
                     groups, GCNSIM_MAX_COOPERATIVE_WAVES);
     if (!has_hidden(dispatch->kernel, HIDDEN_HOSTCALL_BUFFER) && !has_hidden(dispatch->kernel, HIDDEN_HEAP))
         return GCNSIM_OK;
-    TRY(hostcall_begin(&simulator->hostcall, dispatch, error));
+    TRY(hostcall_begin(&simulator->hostcall, dispatch, launch->plan.options->heap_size, error));
     launch->hostcall = &simulator->hostcall;
     simulator->checks.has_missed_heap_calls |= !simulator->checks.has_uninit && !simulator->checks.has_bounds;
     return GCNSIM_OK;

@@ -48,7 +48,8 @@ gcnsim_occupancy gcnsim_kernel_occupancy(const gcnsim_kernel *kernel, uint32_t b
     uint64_t waves_by_sgprs = (target->generation < ISA_GFX8 ? OLD_SGPR_FILE : SGPR_FILE) / layout.sgpr_count;
 
     gcnsim_occupancy occupancy = {.max_waves_per_simd = wave_slots_per_simd(target),
-                                  .groups_per_unit = UINT32_MAX};
+                                  .groups_per_unit = UINT32_MAX,
+                                  .waves_by_registers = (uint32_t)min_u64(waves_by_vgprs, waves_by_sgprs)};
     limit_by(&occupancy, "wave slots", (uint64_t)occupancy.max_waves_per_simd * SIMDS / waves);
     limit_by(&occupancy, "VGPRs", waves_by_vgprs * SIMDS / waves);
     limit_by(&occupancy, "SGPRs", waves_by_sgprs * SIMDS / waves);

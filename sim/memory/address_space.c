@@ -140,14 +140,35 @@ void address_space_unmap(struct address_space *space, uint64_t base) {
     space->count--;
 }
 
-void address_space_free(struct address_space *space, const struct region *region) {
+static void release_buffer(struct address_space *space, const struct region *region) {
     if (!space->freed)
         space->freed = calloc(FREED_REMEMBERED, sizeof *space->freed);
     if (space->freed)
         space->freed[space->freed_count++ % FREED_REMEMBERED] = *region;
     if (region->owner == OWNER_SIMULATOR)
         pages_free(region->host, region->size);
+}
+
+void address_space_free(struct address_space *space, const struct region *region) {
+    release_buffer(space, region);
     address_space_unmap(space, region->base);
+}
+
+void address_space_free_all(struct address_space *space, const uint64_t *addresses, size_t count) {
+    size_t kept = 0, next = 0;
+    for (size_t i = 0; i < space->count; i++) {
+        struct region region = space->regions[i];
+        space->regions[i] = (struct region){0};
+        while (next < count && addresses[next] < region.base)
+            next++;
+        if (next < count && addresses[next] == region.base && region.owner != OWNER_OTHER) {
+            release_buffer(space, &region);
+            free_marks(space, &region);
+        } else {
+            space->regions[kept++] = region;
+        }
+    }
+    space->count = kept;
 }
 
 const struct region *address_space_find_freed(const struct address_space *space, uint64_t address) {

@@ -61,6 +61,8 @@ void address_space_unmap(struct address_space *space, uint64_t base);
 
 // Unmaps a buffer, frees its memory if that is the simulator's, and remembers what it was.
 void address_space_free(struct address_space *space, const struct region *region);
+// The same for the buffers that start at these addresses, which are in ascending order.
+void address_space_free_all(struct address_space *space, const uint64_t *addresses, size_t count);
 // The buffer that held the address until it was freed, or NULL.
 const struct region *address_space_find_freed(const struct address_space *space, uint64_t address);
 

@@ -65,6 +65,7 @@ gcnsim_status report_add_outcome(struct report *report, const struct dispatch *d
     gcnsim_report *view = &report->view;
     view->name = dispatch->name;
     view->wave_instructions = outcome->wave_instructions;
+    view->waited_ticks = outcome->waited_ticks;
     add_approximations(report, dispatch->target, outcome);
     bool is_stopped = outcome->status != GCNSIM_OK && outcome->status != GCNSIM_ERROR;
     if (!merge_by_cause(dispatch, policy, &report->merged) ||

@@ -13,7 +13,7 @@ uint64_t heap_take(struct heap *heap, uint64_t size) {
     for (; index < heap->blocks.count && !range_fits(offset, size, heap->blocks.items[index].offset); index++)
         offset = round_up(heap->blocks.items[index].offset + heap->blocks.items[index].size, alignment);
     struct heap_block block = {offset, size};
-    if (!size || !range_fits(offset, size, HEAP_SIZE) || !LIST_ADD(heap->blocks, block))
+    if (!size || !range_fits(offset, size, heap->size) || !LIST_ADD(heap->blocks, block))
         return 0;
     struct heap_block *place = &heap->blocks.items[index];
     memmove(place + 1, place, (heap->blocks.count - 1 - index) * sizeof block);

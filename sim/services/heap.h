@@ -5,7 +5,7 @@
 #include "sim/support/list.h"
 
 // The heap starts with the device library's own bookkeeping, which must start as zeros.
-enum { HEAP_RECORD_SIZE = 2 << 20, HEAP_SIZE = HEAP_RECORD_SIZE + (256 << 20) };
+enum { HEAP_RECORD_SIZE = 2 << 20, DEFAULT_HEAP_SIZE = 256 << 20 };
 
 // The device library tells its own pieces from whole blocks by their alignment.
 enum { HEAP_BLOCK_ALIGNMENT = 4096 };
@@ -15,6 +15,7 @@ struct heap_block {
 };
 
 struct heap {
+    uint64_t size;                  // with the bookkeeping
     LIST(struct heap_block) blocks; // those in use, in order
 };
 

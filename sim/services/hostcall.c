@@ -62,8 +62,9 @@ static void serve_memory(struct hostcall *hostcall, const struct wave *wave, uin
         fill_with_dword(hostcall->heap_memory + (slot[0] - ADDRESS_DEVICE_HEAP), 0, size, GCNSIM_POISON);
     if (!slot[0] && !hostcall->has_run_out)
         note_run_finding(dispatch_of(wave), WARNING_RULE("limit", "heap"),
-                         "the device heap (%d MiB) has no room for %" PRIu64 " bytes, so malloc gave null",
-                         (HEAP_SIZE - HEAP_RECORD_SIZE) >> 20, size);
+                         "the device heap (%" PRIu64 " MiB) has no room for %" PRIu64
+                         " bytes, so malloc gave null",
+                         (hostcall->heap.size - HEAP_RECORD_SIZE) >> 20, size);
     hostcall->has_run_out |= !slot[0];
 }
 
@@ -114,9 +115,13 @@ static bool map_pages(struct address_space *memory, uint64_t base, size_t size, 
     return *host;
 }
 
-gcnsim_status hostcall_begin(struct hostcall *hostcall, struct dispatch *dispatch, gcnsim_error *error) {
+gcnsim_status hostcall_begin(struct hostcall *hostcall, struct dispatch *dispatch, uint64_t heap_size,
+                             gcnsim_error *error) {
     uint8_t *buffer = (uint8_t *)hostcall->buffer;
-    if (!map_pages(dispatch->memory, ADDRESS_DEVICE_HEAP, HEAP_SIZE, "the device heap",
+    if (!hostcall->heap_memory)
+        hostcall->heap.size =
+            HEAP_RECORD_SIZE + max_u64(min_u64(heap_size, ADDRESS_SPACING / 2), DEFAULT_HEAP_SIZE);
+    if (!map_pages(dispatch->memory, ADDRESS_DEVICE_HEAP, hostcall->heap.size, "the device heap",
                    &hostcall->heap_memory) ||
         !map_pages(dispatch->memory, ADDRESS_HOSTCALL_BUFFER, sizeof *hostcall->buffer, "the hostcall buffer",
                    &buffer))
@@ -136,6 +141,6 @@ void hostcall_release(struct hostcall *hostcall) {
     if (hostcall->buffer)
         pthread_mutex_destroy(&hostcall->lock);
     pages_free(hostcall->buffer, sizeof *hostcall->buffer);
-    pages_free(hostcall->heap_memory, HEAP_SIZE);
+    pages_free(hostcall->heap_memory, hostcall->heap.size);
     free(hostcall->heap.blocks.items);
 }

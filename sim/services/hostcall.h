@@ -23,7 +23,8 @@ struct hostcall {
 };
 
 // Maps the buffer and the heap on first use, and installs the dispatch's handler for s_sendmsg.
-gcnsim_status hostcall_begin(struct hostcall *hostcall, struct dispatch *dispatch, gcnsim_error *error);
+gcnsim_status hostcall_begin(struct hostcall *hostcall, struct dispatch *dispatch, uint64_t heap_size,
+                             gcnsim_error *error);
 void hostcall_release(struct hostcall *hostcall);
 
 #endif

@@ -1,8 +1,10 @@
 // OpenCL's printf. The buffer starts with two dwords, the bytes used and the buffer's size. Each call then
 // appends its format's id and its arguments, whose sizes the metadata lists beside the format.
+// HIP uses the same buffer under -mprintf-kind=buffered, with records of its own.
 #include "sim/services/printf_buffer.h"
 #include "sim/loader/object.h"
 #include "sim/services/printf_conversion.h"
+#include "sim/services/printf_messages.h"
 #include "sim/support/list.h"
 #include "sim/support/memory_stream.h"
 #include "sim/support/span.h"
@@ -157,8 +159,50 @@ static gcnsim_status print_records(const gcnsim_code_object *object, struct span
     return GCNSIM_OK;
 }
 
+// HIP's formats all have the id 0, and read "0:HASH,format".
+static bool has_hip_formats(const gcnsim_code_object *object) {
+    return object->formats.count && !object->formats.items[object->formats.count - 1].id &&
+           strchr(object->formats.items[0].text, ',');
+}
+
+static const char *find_hip_format(const gcnsim_code_object *object, uint64_t hash) {
+    for (size_t i = 0; i < object->formats.count; i++) {
+        const char *text = object->formats.items[i].text;
+        char *end;
+        if (!strncmp(text, "0:", 2) && strtoull(text + 2, &end, 16) == hash && *end == ',')
+            return end + 1;
+    }
+    return NULL;
+}
+
+// A record starts with a dword that has its size, and says whether the format's hash or its text follows.
+static gcnsim_status print_hip_records(const gcnsim_code_object *object, struct span records, FILE *output,
+                                       gcnsim_error *error) {
+    enum { HAS_HASH = 2, SIZE_SHIFT = 2, HASH_SIZE = 8 };
+    for (size_t size; records.size >= ID_SIZE && ftell(output) <= MAX_TEXT_SIZE;
+         records = span_after(records, size)) {
+        uint64_t control = load_bytes(records.bytes, ID_SIZE);
+        size_t start = ID_SIZE + (control & HAS_HASH ? HASH_SIZE : 0);
+        size = control == UNWRITTEN ? ID_SIZE : control >> SIZE_SHIFT;
+        if (control == UNWRITTEN)
+            continue;
+        if (size < start || size > records.size || (size - start) % 8)
+            return fail(error, GCNSIM_ERROR, "the printf buffer has a call of an impossible size");
+        const char *format = control & HAS_HASH
+                                 ? find_hip_format(object, load_bytes(records.bytes + ID_SIZE, HASH_SIZE))
+                                 : NULL;
+        // A wave that was stopped may not have stored the hash.
+        if (format || !(control & HAS_HASH))
+            print_hip_message(output, format, (struct span){records.bytes + start, size - start});
+    }
+    return GCNSIM_OK;
+}
+
 // The device library drops a call that does not fit and leaves no mark, so a full buffer is the only sign.
 static bool some_call_lacks_room(const gcnsim_code_object *object, size_t room) {
+    enum { LONG_HIP_CALL = 256 }; // the metadata does not give their sizes
+    if (has_hip_formats(object))
+        return room < LONG_HIP_CALL;
     struct call call;
     for (size_t i = 0; i < object->formats.count; i++)
         if (read_call(object->formats.items[i].text, &call) && call.record_size > room)
@@ -189,7 +233,9 @@ gcnsim_status printf_buffer_format(const gcnsim_code_object *object, const uint8
     FILE *output = open_memstream(text, text_size);
     if (!output)
         return fail_no_memory(error);
-    gcnsim_status status = print_records(object, (struct span){buffer + HEADER_SIZE, used}, output, error);
+    struct span records = {buffer + HEADER_SIZE, used};
+    gcnsim_status status = has_hip_formats(object) ? print_hip_records(object, records, output, error)
+                                                   : print_records(object, records, output, error);
     if (!close_memory_stream(output, text, text_size))
         status = fail_no_memory(error);
     if (status != GCNSIM_OK) {

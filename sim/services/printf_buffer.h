@@ -1,4 +1,4 @@
-// The buffer through which OpenCL kernels print.
+// The buffer through which OpenCL kernels print, and HIP kernels under -mprintf-kind=buffered.
 #ifndef SIM_SERVICES_PRINTF_BUFFER_H
 #define SIM_SERVICES_PRINTF_BUFFER_H
 

@@ -62,8 +62,10 @@ static void print_conversion(FILE *output, struct span *format, struct span *arg
     }
 }
 
-static void print_formatted(FILE *output, struct span arguments) {
-    for (struct span format = take_string(&arguments); format.size;) {
+void print_hip_message(FILE *output, const char *known_format, struct span arguments) {
+    struct span format = known_format ? (struct span){(const uint8_t *)known_format, strlen(known_format)}
+                                      : take_string(&arguments);
+    while (format.size) {
         int character = format.bytes[0];
         format = span_after(format, 1);
         if (character == '%')
@@ -85,8 +87,9 @@ static int64_t print_message(struct messages *messages, const struct lane_messag
         messages->has_lost_text = true;
         return -1;
     }
-    print_formatted(stream->file, (struct span){(const uint8_t *)(message->words.items + 1),
-                                                (message->words.count - 1) * WORD});
+    print_hip_message(
+        stream->file, NULL,
+        (struct span){(const uint8_t *)(message->words.items + 1), (message->words.count - 1) * WORD});
     return ftell(stream->file) - start;
 }
 

@@ -3,6 +3,7 @@
 #define SIM_SERVICES_PRINTF_MESSAGES_H
 
 #include "sim/support/list.h"
+#include "sim/support/span.h"
 
 #include <stdio.h>
 
@@ -27,6 +28,9 @@ struct messages {
     } streams[STREAM_COUNT];
     bool has_lost_text;
 };
+
+// If `known_format` is NULL, the format comes first among the arguments.
+void print_hip_message(FILE *output, const char *known_format, struct span arguments);
 
 // Takes one piece, and leaves the answer in the slot. Returns false if the piece belongs to no message.
 bool messages_take_piece(struct messages *messages, uint64_t slot[SLOT_WORDS]);

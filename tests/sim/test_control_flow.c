@@ -156,6 +156,14 @@ static void the_clock_advances(void **state) {
     assert_true(sgpr_pair(4) > sgpr_pair(0) && sgpr_pair(6) > sgpr_pair(2));
 }
 
+static void a_long_wait_for_the_clock_ends_near_its_deadline(void **state) {
+    (void)state;
+    enum { TICKS = 2000000000 }; // far beyond the step limit
+    machine_reset("gfx900");
+    run("1: s_memtime s[0:1]\n s_waitcnt 0\n s_cmp_lt_u32 s0, %d\n s_cbranch_scc1 1b", TICKS);
+    assert_in_range(sgpr_pair(0), TICKS, TICKS + TICKS / 16);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(conditional_branches_test_scc_vcc_and_exec),
@@ -169,6 +177,7 @@ int main(void) {
         cmocka_unit_test(timing_and_profiling_instructions_change_nothing),
         cmocka_unit_test(waves_end_trap_or_name_what_is_unsupported),
         cmocka_unit_test(the_clock_advances),
+        cmocka_unit_test(a_long_wait_for_the_clock_ends_near_its_deadline),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -146,9 +146,8 @@ static struct op *send_message(struct wave *wave, struct op *op) {
     return refused ? stop_unsupported(wave, op, refused) : run_next(wave, op);
 }
 
-// Time is the wave's own count of instructions, so that a run repeats and a wait for the clock ends.
 static struct op *read_clock(struct wave *wave, struct op *op) {
-    write_pair(wave, op->dst, wave->steps + op->step);
+    write_pair(wave, op->dst, read_wave_clock(wave, op->pc, wave->steps + op->step));
     return run_next(wave, op);
 }
 
@@ -263,9 +262,14 @@ static struct op *order_accesses(struct wave *wave, struct op *op) {
     return run_next(wave, op);
 }
 
-static struct op *note_polling(struct wave *wave, struct op *op) {
+static struct op *note_sleep(struct wave *wave, struct op *op) {
     wave->worker->saw_polling = true;
     return order_accesses(wave, op);
+}
+
+static struct op *note_polling(struct wave *wave, struct op *op) {
+    wave->clock.has_polled = true;
+    return note_sleep(wave, op);
 }
 
 #define LEAVING(opcode, handler) SEMANTICS(opcode, handler, .flags = SEM_LEAVES_BLOCK)
@@ -300,7 +304,7 @@ static const struct semantics rows[] = {
     SEMANTICS(OP_S_SETHALT, set_halt),
     SEMANTICS(OP_S_SETKILL, set_kill),
     SEMANTICS(OP_S_SENDMSG, send_message),
-    SEMANTICS(OP_S_SLEEP, note_polling),
+    SEMANTICS(OP_S_SLEEP, note_sleep),
 
     SEMANTICS(OP_S_MEMTIME, read_clock, .flags = SEM_APPROXIMATE),
     SEMANTICS(OP_S_MEMREALTIME, read_clock, .flags = SEM_APPROXIMATE),

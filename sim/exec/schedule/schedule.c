@@ -30,6 +30,7 @@ enum {
     LONGEST_SLICE = 1 << 18,
     FIRST_FORCED_STEPS = 8,
     MAX_FORCED_STEPS = 1 << 24,
+    TICKS_PER_FORCED_STEP = 1024,
 };
 
 // What the waves of one thread did in a round, in which each resident workgroup has a turn.
@@ -469,6 +470,25 @@ static bool watch_round(struct scheduler *scheduler) {
     return false;
 }
 
+// Asks the caller whether it may still end a wait that no wave can. If not, only a timeout can.
+static bool waits_for_caller(struct scheduler *scheduler, const struct round *round) {
+    const struct dispatch *dispatch = scheduler->worker->dispatch;
+    bool is_stalled = scheduler->stalls[ACTIVITY_POLLING].is_total || (is_slow(scheduler) && round->has_polling);
+    if (!scheduler->worker->resident || !is_stalled)
+        return false;
+    bool is_idle = scheduler->stalls[ACTIVITY_IDLE].is_total;
+    bool may_end = dispatch->on_stall && dispatch->on_stall(dispatch->context, is_idle);
+    for (struct workgroup *group = scheduler->worker->resident; group; group = group->next) {
+        for (struct wave *wave = group->waves; wave < group->waves + group->wave_count; wave++) {
+            if (may_end)
+                wave->wait.exempt_steps = max_u64(wave->wait.exempt_steps, wave->steps);
+            else
+                let_time_pass(wave, TICKS_PER_FORCED_STEP * scheduler->forced_steps);
+        }
+    }
+    return may_end && is_idle;
+}
+
 static void end_round(struct scheduler *scheduler, bool has_ended) {
     struct worker *worker = scheduler->worker;
     if (has_ended)
@@ -481,7 +501,7 @@ static void end_round(struct scheduler *scheduler, bool has_ended) {
     share_progress(scheduler);
     const struct round round = scheduler->round;
     scheduler->round.activity = ACTIVITY_IDLE;
-    if (worker->resident && !scheduler->hang.is_stuck)
+    if (!waits_for_caller(scheduler, &round) && worker->resident && !scheduler->hang.is_stuck)
         share_out_extra_time(scheduler, &round);
     if (!round.steps && !has_ended && !has_acted)
         wait_for_other_threads(scheduler, round.has_waiting);

@@ -39,7 +39,7 @@ static uint64_t hash_dwords(uint64_t hash, const uint32_t *dwords, size_t count)
 
 static uint64_t fingerprint(const struct wave *wave) {
     const struct worker *worker = wave->worker;
-    uint64_t hash = hash_dwords(wave->mode, wave->registers, SLOT_ZERO);
+    uint64_t hash = hash_dwords(wave->mode + wave->clock.step, wave->registers, SLOT_ZERO);
     hash = hash_dwords(hash, &wave->registers[SLOT_FIRST_VGPR], (size_t)worker->vgprs_used * WAVE_LANES);
     return hash_dwords(hash, &wave->registers[SLOT_FIRST_AGPR], (size_t)worker->agprs_used * WAVE_LANES);
 }

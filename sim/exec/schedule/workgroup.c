@@ -122,6 +122,7 @@ static void start_wave(struct wave *wave, uint64_t exec, uint32_t ids[3][WAVE_LA
     wait_state_reset(&wave->wait);
     if (wave->lds_loads)
         wave->lds_loads->first = wave->lds_loads->count = 0;
+    wave->clock = (struct wave_clock){0};
     start_sgprs(wave, exec);
     unsigned id_rows = worker->dispatch->start.work_item_ids;
     memcpy(&wave->registers[SLOT_FIRST_VGPR], ids, id_rows * row_size);

@@ -12,6 +12,8 @@ extern "C" {
 // names such as "waitcnt,race"; "all,-hazard" leaves one out, and "" turns every check off.
 gcnsim_status gcnsim_set_checks(gcnsim_simulator *simulator, const char *list, gcnsim_error *error);
 
+bool gcnsim_has_check(const gcnsim_simulator *simulator, const char *name);
+
 // Whether a warning gives a run the status GCNSIM_FINDINGS, as an error does.
 void gcnsim_set_strict(gcnsim_simulator *simulator, bool is_strict);
 

@@ -42,6 +42,28 @@ typedef struct gcnsim_schedule {
 // Called on the launching thread, a few times a second, while a launch lasts.
 typedef void gcnsim_progress_callback(void *context, uint64_t groups_done, uint64_t group_count);
 
+// Called again and again, on any of the launch's threads, while all waves only poll memory or one has polled for
+// long. `is_idle` says that no wave even changes a register. Return true if the caller may still write what they
+// wait for: the wait is then no deadlock, and does not count towards the step limit. The callback may sleep, and
+// may write to buffers and mark them, but must not allocate, map or free any.
+typedef bool gcnsim_stall_callback(void *context, bool is_idle);
+
+typedef enum gcnsim_use { GCNSIM_USE_READ, GCNSIM_USE_WRITE, GCNSIM_USE_ATOMIC } gcnsim_use;
+
+#define GCNSIM_MAX_FOOTPRINT_RANGES 16384
+
+// The bytes of one buffer, or one section of a code object, that a launch has used in one way.
+typedef struct gcnsim_footprint {
+    uint64_t address; // of the buffer
+    gcnsim_use use;
+    bool has_changed;           // false if it only stored values that were there already
+    const gcnsim_range *ranges; // in ascending order; any beyond the limit above are left out
+    size_t range_count;
+} gcnsim_footprint;
+
+// Called for each footprint at the end of a launch, if the check "stream" is on.
+typedef void gcnsim_footprint_callback(void *context, const gcnsim_footprint *footprint);
+
 // Zero is the default for every field but `dimensions` and `grid`.
 typedef struct gcnsim_launch_options {
     unsigned dimensions;
@@ -59,6 +81,9 @@ typedef struct gcnsim_launch_options {
     bool cooperative; // all workgroups run at once, and can wait for each other in a grid-wide sync
     gcnsim_progress_callback *on_progress;
     void *context;
+    gcnsim_stall_callback *on_stall;
+    gcnsim_footprint_callback *on_footprint;
+    uint64_t heap_size; // for malloc in kernels, if more than 256 MiB; the first launch that needs it decides
     // The kernarg segment starts with these bytes, and `arguments` and the hidden ones are written over them.
     gcnsim_argument kernarg;
     gcnsim_schedule schedule;
@@ -111,7 +136,8 @@ typedef struct gcnsim_report {
     size_t printed_errors_size;
     const gcnsim_finding *suppressed; // accepted through gcnsim_set_suppressions, and not among `findings`
     size_t suppressed_count;
-    const char *name; // of the kernel, shader or function that ran; may be empty
+    const char *name;      // of the kernel, shader or function that ran; may be empty
+    uint64_t waited_ticks; // the most that any wave's clock was put forward, because it was waiting for that
 } gcnsim_report;
 
 // Checks the sizes in `options` against the kernel, and fills in the defaults, as a launch does.

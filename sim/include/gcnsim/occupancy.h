@@ -12,7 +12,8 @@ typedef struct gcnsim_occupancy {
     uint32_t groups_per_unit; // 0 if not even one workgroup fits
     uint32_t waves_per_simd;  // on the fullest of the unit's four
     uint32_t max_waves_per_simd;
-    const char *limited_by; // "wave slots", "VGPRs", "SGPRs", "LDS" or "barriers"
+    const char *limited_by;      // "wave slots", "VGPRs", "SGPRs", "LDS" or "barriers"
+    uint32_t waves_by_registers; // that the register files of one SIMD have room for
 } gcnsim_occupancy;
 
 // `block_size` is in work-items.

@@ -63,6 +63,7 @@ typedef struct gcnsim_image {
     uint32_t width, height;
     uint32_t slices; // the depth of a 3D image, the layers of an array, or six for each cube
     uint32_t levels;
+    uint32_t pitch; // in texels, for rows that are further apart than they need be; otherwise 0
 } gcnsim_image;
 
 // Texel (x, y) of slice z is at offset + z * slice_pitch + y * row_pitch + x * the format's size.

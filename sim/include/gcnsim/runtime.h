@@ -52,6 +52,10 @@ void gcnsim_set_read_only(gcnsim_simulator *simulator, const gcnsim_buffer *buff
 // again.
 gcnsim_status gcnsim_unmap(gcnsim_simulator *simulator, uint64_t address, gcnsim_error *error);
 
+// As gcnsim_free for each address, but in one pass over the simulator's buffers. It sorts `addresses`, and
+// skips any at which no buffer starts.
+void gcnsim_free_all(gcnsim_simulator *simulator, uint64_t *addresses, size_t count);
+
 // Finds the buffer, or the section of a loaded code object, that holds a guest address.
 bool gcnsim_find_memory(const gcnsim_simulator *simulator, uint64_t address, gcnsim_buffer *buffer);
 

@@ -73,7 +73,7 @@ static gcnsim_status complete_spec(const struct texel_files *files, struct textu
 static gcnsim_image image_from(const struct texture_spec *spec) {
     static const gcnsim_image_kind kinds[] = {GCNSIM_IMAGE_1D, GCNSIM_IMAGE_2D, GCNSIM_IMAGE_3D};
     gcnsim_image image = {
-        spec->has_kind ? spec->kind : kinds[spec->size_count - 1], spec->format, spec->sizes[0], 1, 1, 1};
+        spec->has_kind ? spec->kind : kinds[spec->size_count - 1], spec->format, spec->sizes[0], 1, 1, 1, 0};
     if (image.kind == GCNSIM_IMAGE_CUBE) {
         image.height = image.width;
         image.slices = CUBE_FACES;
