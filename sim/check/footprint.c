@@ -35,8 +35,11 @@ static size_t count_chunks(const struct region *region) {
 static struct byte_set *set_for(struct footprints *run, const struct region *region, gcnsim_use use) {
     size_t index = (size_t)(region - run->dispatch->memory->regions);
     struct byte_set *set = run->sets[index][use], *other = NULL;
-    if (set || !(set = calloc(1, sizeof *set + count_chunks(region) * sizeof *set->chunks)))
+    if (set)
         return set;
+    set = calloc(1, sizeof *set + count_chunks(region) * sizeof *set->chunks);
+    if (!set)
+        return NULL;
     set->region = index;
     set->use = use;
     if (!atomic_compare_exchange_strong(&run->sets[index][use], &other, set)) {
@@ -50,7 +53,10 @@ static struct byte_set *set_for(struct footprints *run, const struct region *reg
 static struct chunk *chunk_at(struct byte_set *set, uint64_t offset) {
     _Atomic(struct chunk *) *place = &set->chunks[offset / CHUNK_BYTES];
     struct chunk *chunk = *place, *other = NULL;
-    if (chunk || !(chunk = calloc(1, sizeof *chunk)) || atomic_compare_exchange_strong(place, &other, chunk))
+    if (chunk)
+        return chunk;
+    chunk = calloc(1, sizeof *chunk);
+    if (!chunk || atomic_compare_exchange_strong(place, &other, chunk))
         return chunk;
     free(chunk);
     return other;

@@ -23,7 +23,7 @@ struct gcnsim_simulator {
     size_t observer_count;
     gcnsim_observer user_observer;
     struct enabled_checks checks;
-    unsigned chosen_checks; // a bit for each row of FOR_EACH_CHECK
+    unsigned chosen_checks;   // a bit for each row of FOR_EACH_CHECK
     atomic_bool interruption; // set by gcnsim_interrupt, and cleared once a run has stopped for it
     gcnsim_approximation approximation;
     struct policy policy;

@@ -6,7 +6,7 @@ enum {
     LONGEST_LOOP = 1024, // instructions between two readings of a wait
     REPEATS_UNTIL_WAIT = 64,
     OVERSHOOT_DIVISOR = 16, // a wait lasts at most this fraction longer than it was meant to
-    LONGEST_SKIP = 1 << 17,
+    LONGEST_SKIP = 1 << 20,
 };
 
 static void skip(struct wave *wave, uint64_t ticks) {

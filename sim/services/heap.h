@@ -6,6 +6,7 @@
 
 // The heap starts with the device library's own bookkeeping, which must start as zeros.
 enum { HEAP_RECORD_SIZE = 2 << 20, DEFAULT_HEAP_SIZE = 256 << 20 };
+#define LARGEST_HEAP_SIZE (ADDRESS_SPACING / 2)
 
 // The device library tells its own pieces from whole blocks by their alignment.
 enum { HEAP_BLOCK_ALIGNMENT = 4096 };

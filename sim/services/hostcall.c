@@ -120,7 +120,7 @@ gcnsim_status hostcall_begin(struct hostcall *hostcall, struct dispatch *dispatc
     uint8_t *buffer = (uint8_t *)hostcall->buffer;
     if (!hostcall->heap_memory)
         hostcall->heap.size =
-            HEAP_RECORD_SIZE + max_u64(min_u64(heap_size, ADDRESS_SPACING / 2), DEFAULT_HEAP_SIZE);
+            HEAP_RECORD_SIZE + max_u64(min_u64(heap_size, LARGEST_HEAP_SIZE), DEFAULT_HEAP_SIZE);
     if (!map_pages(dispatch->memory, ADDRESS_DEVICE_HEAP, hostcall->heap.size, "the device heap",
                    &hostcall->heap_memory) ||
         !map_pages(dispatch->memory, ADDRESS_HOSTCALL_BUFFER, sizeof *hostcall->buffer, "the hostcall buffer",

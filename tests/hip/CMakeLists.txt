@@ -14,3 +14,5 @@ add_test(NAME hip_exec COMMAND ${GCNSIM_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/t
 set_tests_properties(hip_exec PROPERTIES ENVIRONMENT GCNSIM=$<TARGET_FILE:gcnsim>)
 add_test(NAME hip_memory COMMAND ${GCNSIM_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/test_memory.py)
 set_tests_properties(hip_memory PROPERTIES ENVIRONMENT GCNSIM=$<TARGET_FILE:gcnsim>)
+add_test(NAME hip_streams COMMAND ${GCNSIM_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/test_streams.py)
+set_tests_properties(hip_streams PROPERTIES ENVIRONMENT GCNSIM=$<TARGET_FILE:gcnsim>)

@@ -62,6 +62,12 @@ class Programs(CliTest):
         self.assertNotIn("points to host memory", done.stderr)
         self.assertIn("points to host memory", self.run_program(mistake="host", code=1).stderr)
 
+    def test_freed_memory_is_known_where_address_space_is_short(self):
+        if b"libasan" in subprocess.check_output(["ldd", GCNSIM]):
+            self.skipTest("the sanitizer needs more address space")
+        script = f"ulimit -v 4000000; exec {shlex.quote(str(self.program))} freed"
+        self.assertIn("which has been freed", self.gcnsim("exec", "--", "sh", "-c", script, code=1).stderr)
+
     def test_exit_status(self):
         done = self.run_program(mistake="assert", code=1)
         self.assertIn("assertion `number > 0' failed", done.stderr)
@@ -179,6 +185,7 @@ class Programs(CliTest):
         self.run_program("--schedule=random:7", "--save-test=shuffled.test.yaml", "--save-kernel=reverse")
         self.assertIn("schedule: random:7\n", (self.folder / "shuffled.test.yaml").read_text())
         self.assertIn("1 passed", self.gcnsim("test", "shuffled.test.yaml").stdout)
+        self.assertRegex((self.folder / "use_variables.test.yaml").read_text(), r"(?s)expect:.*variable\d+_total: ")
 
         self.run_program("--save-test", "fault: é.test.yaml", mistake="crash", code=1)
         self.assertIn(OVERRUN, self.gcnsim("test", "fault: é.test.yaml", code=1).stdout)
@@ -271,7 +278,7 @@ class Library(CliTest):
     def test_the_rest_refuse_by_name(self):
         listing = subprocess.check_output(["nm", "-D", "--without-symbol-versions", STAND_IN], text=True)
         names = [name for name in re.findall(r" W (\S+)", listing) if not name.endswith("_spt")]
-        self.assertIn("hipMallocArray", names)
+        self.assertIn("hipMemAddressReserve", names)
         script = f"print(all(hip[name]() == hip.hipGetLastError() == 801 for name in {names}))"
         done = self.python(script, code=3)
         self.assertEqual(done.stdout, "True\n")

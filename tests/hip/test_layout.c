@@ -1,5 +1,6 @@
 // The stand-in's structures and numbers, against HIP's own headers: Debian's, or those of ROCm 6 and later.
-#include "hip/abi.h"
+#include "hip/graph/abi.h"
+#include "hip/texture/abi.h"
 
 #include <hip/hip_runtime_api.h>
 #include <setjmp.h>
@@ -117,10 +118,58 @@ static void test_copy_2d(void **state) {
     SAME(Height);
 }
 
+static void test_nodes(void **state) {
+    (void)state;
+    {
+        typedef struct hip_kernel_node OURS;
+        typedef hipKernelNodeParams THEIRS;
+        SAME_SIZE;
+        SAME_3(func, gridDim, sharedMemBytes);
+    }
+    {
+        typedef struct hip_fill_node OURS;
+        typedef hipMemsetParams THEIRS;
+        SAME_SIZE;
+        SAME_3(elementSize, height, pitch);
+        SAME_3(dst, value, width);
+    }
+    assert_int_equal(sizeof(struct hip_host_node), sizeof(hipHostNodeParams));
+    assert_int_equal(sizeof(struct hip_pool_properties), sizeof(hipMemPoolProps));
+}
+
+static void test_textures(void **state) {
+    (void)state;
+    {
+        typedef struct hip_resource OURS;
+        typedef hipResourceDesc THEIRS;
+        SAME_SIZE;
+        SAME_PLACE(desc, res.linear.desc);
+        SAME_PLACE(width, res.linear.sizeInBytes);
+        SAME_PLACE(pitchInBytes, res.pitch2D.pitchInBytes);
+    }
+    {
+        typedef struct hip_texture OURS;
+        typedef hipTextureDesc THEIRS;
+        SAME_SIZE;
+        SAME_3(filterMode, readMode, normalizedCoords);
+    }
+    {
+        typedef struct hip_texture_reference OURS;
+        typedef textureReference THEIRS;
+        SAME_SIZE;
+        SAME_3(addressMode, channelDesc, format);
+        SAME_PLACE(textureObject, textureObject);
+    }
+    assert_int_equal(sizeof(struct hip_array_3d_descriptor), sizeof(HIP_ARRAY3D_DESCRIPTOR));
+    assert_int_equal(sizeof(struct hip_driver_resource), sizeof(HIP_RESOURCE_DESC));
+    assert_int_equal(sizeof(struct hip_driver_texture), sizeof(HIP_TEXTURE_DESC));
+    assert_int_equal(sizeof(struct hip_resource_view), sizeof(struct hipResourceViewDesc));
+}
+
 static void test_numbers(void **state) {
     (void)state;
     static const long pairs[][2] = {
-#define ERROR(name, number) {number, hipError##name},
+#define ERROR(name, number, text) {number, hipError##name},
 #include "hip/errors.def"
 #define ATTRIBUTE(name, number, property) {number, hipDeviceAttribute##name},
 #if HIP_VERSION_MAJOR < 6
@@ -153,7 +202,14 @@ static void test_numbers(void **state) {
         {STREAM_PER_THREAD, (long)hipStreamPerThread},
         {STREAM_NON_BLOCKING, hipStreamNonBlocking},
         {EVENT_WITHOUT_TIMING, hipEventDisableTiming},
-        {BOTH_RELEASE_SCOPES, hipEventReleaseToDevice | hipEventReleaseToSystem},
+        {EVENT_RELEASE_FLAGS & 0xc0000000, hipEventReleaseToDevice | hipEventReleaseToSystem},
+        {NODE_EVENT_RECORD + (HIP_VERSION_MAJOR < 6), hipGraphNodeTypeEventRecord},
+        {CAPTURE_RELAXED, hipStreamCaptureModeRelaxed},
+        {CAPTURE_SPOILT, hipStreamCaptureStatusInvalidated},
+        {UPDATE_PARAMETERS_CHANGED, hipGraphExecUpdateErrorParametersChanged},
+        {FORMAT_I32, HIP_AD_FORMAT_SIGNED_INT32},
+        {RESOURCE_PITCHED, hipResourceTypePitch2D},
+        {ADDRESS_BORDER, hipAddressModeBorder},
         {BOTH_COHERENCES, hipHostMallocCoherent | hipHostMallocNonCoherent},
         {ATTACH_GLOBAL, hipMemAttachGlobal},
         {ATTACH_HOST, hipMemAttachHost},
@@ -186,6 +242,8 @@ int main(void) {
         cmocka_unit_test(test_launch_parameters),
         cmocka_unit_test(test_copy_3d),
         cmocka_unit_test(test_copy_2d),
+        cmocka_unit_test(test_nodes),
+        cmocka_unit_test(test_textures),
         cmocka_unit_test(test_numbers),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

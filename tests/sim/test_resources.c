@@ -26,7 +26,7 @@ static void buffers_count_records_as_the_target_does(void **state) {
 
 static void images_with_mip_maps(void **state) {
     (void)state;
-    gcnsim_image image = {GCNSIM_IMAGE_2D_ARRAY, format_named("RGBA8_UNORM"), 100, 5, 3, 3};
+    gcnsim_image image = {GCNSIM_IMAGE_2D_ARRAY, format_named("RGBA8_UNORM"), 100, 5, 3, .levels = 3};
     gcnsim_image_layout layout;
     uint32_t words[8];
     // Sizes are padded to 128 x 8 x 4, 64 x 2 x 4 and 64 x 1 x 4.

@@ -10,14 +10,10 @@ string(REGEX MATCHALL "[A-Za-z0-9_]+" names "${lines}")
 set(stubs "#include \"hip/runtime.h\"\n")
 set(script "")
 foreach(name IN LISTS names)
-  string(REGEX REPLACE "_spt$" "" meaning ${name})
-  if(";${aliases}" MATCHES ";${meaning}=([A-Za-z0-9_]+)")
-    set(meaning ${CMAKE_MATCH_1})
-  endif()
-  if(meaning STREQUAL name)
-    string(APPEND stubs "__attribute__((weak)) hipError_t ${name}(void) { return refuse_call(__func__); } // NOLINT\n")
+  if(";${aliases}" MATCHES ";${name}=([A-Za-z0-9_]+)")
+    string(APPEND script "${name} = ${CMAKE_MATCH_1};\n")
   else()
-    string(APPEND script "${name} = ${meaning};\n")
+    string(APPEND stubs "__attribute__((weak)) hipError_t ${name}(void) { return refuse_call(__func__); } // NOLINT\n")
   endif()
 endforeach()
 file(CONFIGURE OUTPUT unsupported.c CONTENT "${stubs}")
@@ -27,10 +23,19 @@ add_library(gcnsim_hip SHARED
   allocation.c
   caller.c
   copy.c
+  copy_calls.c
   device.c
   errors.c
   function.c
+  graph/capture.c
+  graph/dot.c
+  graph/executable.c
+  graph/graph.c
+  graph/node_calls.c
+  graph/node_queries.c
+  graph/user_object.c
   handles.c
+  host_memory.c
   launch.c
   marks.c
   memory.c
@@ -38,12 +43,25 @@ add_library(gcnsim_hip SHARED
   module_calls.c
   other_exports.c
   outcome.c
+  pointers.c
+  pool.c
   properties.c
+  queue/event.c
+  queue/order.c
+  queue/per_thread.c
+  queue/queue.c
+  queue/signals.c
+  queue/stream.c
+  queue/transfer.c
   registration.c
+  rtc/calls.c
+  rtc/program.c
   runtime.c
   save_test.c
-  stream.c
   target.c
+  texture/array.c
+  texture/object.c
+  texture/reference.c
   watch.c
   ${CMAKE_CURRENT_BINARY_DIR}/unsupported.c
 )

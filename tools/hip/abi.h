@@ -23,7 +23,8 @@ struct hip_properties_5 {
     size_t maxSharedMemoryPerMultiProcessor;
     int isMultiGpuBoard, canMapHostMemory, gcnArch;
     char gcnArchName[256];
-    int integrated, cooperativeLaunch, cooperativeMultiDeviceLaunch, texture_limits[7];
+    int integrated, cooperativeLaunch, cooperativeMultiDeviceLaunch;
+    int maxTexture1DLinear, maxTexture1D, maxTexture2D[2], maxTexture3D[3];
     void *hdp_registers[2];
     size_t memPitch, textureAlignment, texturePitchAlignment;
     int kernelExecTimeoutEnabled, ECCEnabled, tccDriver, unmatched_launches[4], isLargeBar, asicRevision;
@@ -41,7 +42,11 @@ struct hip_properties_6 {
     int major, minor;
     size_t textureAlignment, texturePitchAlignment;
     int deviceOverlap, multiProcessorCount, kernelExecTimeoutEnabled, integrated, canMapHostMemory;
-    int computeMode, texture_limits[26], surface_limits[14];
+    int computeMode, maxTexture1D, maxTexture1DMipmap, maxTexture1DLinear, maxTexture2D[2],
+        other_2d_limits[7];
+    int maxTexture3D[3], other_3d_limits[4], maxTexture1DLayered[2], maxTexture2DLayered[3], cube_limits[2];
+    int maxSurface1D, maxSurface2D[2], maxSurface3D[3], maxSurface1DLayered[2], maxSurface2DLayered[3],
+        cube_surface_limits[3];
     size_t surfaceAlignment;
     int concurrentKernels, ECCEnabled, pciBusID, pciDeviceID, pciDomainID, tccDriver, asyncEngineCount;
     int unifiedAddressing, memoryClockRate, memoryBusWidth, l2CacheSize, persistingL2CacheMaxSize;
@@ -55,7 +60,7 @@ struct hip_properties_6 {
     int pageableMemoryAccessUsesHostPageTables, directManagedMemAccessFromHost;
     int maxBlocksPerMultiProcessor, accessPolicyMaxWindowSize;
     size_t reservedSharedMemPerBlock;
-    int hostRegisterSupported, other_features[12], reserved[63 + 32];
+    int hostRegisterSupported, other_features[3], memoryPoolsSupported, more_features[8], reserved[63 + 32];
     char gcnArchName[256];
     size_t maxSharedMemoryPerMultiProcessor;
     int clockInstructionRate;
@@ -136,6 +141,48 @@ struct hip_copy_2d {
     size_t dstPitch, WidthInBytes, Height;
 };
 
+// Half of HIP_MEMCPY3D.
+struct hip_driver_copy_end {
+    size_t x, y, z, lod;
+    int type;
+    void *host, *device, *array;
+    size_t pitch, height;
+};
+
+struct hip_driver_copy_3d {
+    struct hip_driver_copy_end src, dst;
+    struct hip_extent extent;
+};
+
+struct hip_driver_copy_end_5 {
+    unsigned x, y, z, lod;
+    int type;
+    void *host, *device, *array;
+    unsigned pitch, height;
+};
+
+struct hip_driver_copy_3d_5 {
+    struct hip_driver_copy_end_5 src, dst;
+    unsigned width, height, depth;
+};
+
+struct hip_location {
+    int type, id;
+};
+
+struct hip_access {
+    struct hip_location location;
+    unsigned flags;
+};
+
+struct hip_pool_properties {
+    int allocType, handleTypes;
+    struct hip_location location;
+    void *win32SecurityAttributes;
+    size_t maxSize; // reserved in HIP 5.2
+    unsigned char reserved[56];
+};
+
 // What the compiler passes to __hipRegisterFatBinary.
 struct hip_fat_binary {
     uint32_t magic, version;
@@ -155,9 +202,18 @@ enum { MEMORY_5_HOST, MEMORY_5_DEVICE, MEMORY_5_ARRAY };
 enum { MEMORY_6_UNREGISTERED, MEMORY_6_HOST, MEMORY_6_DEVICE, MEMORY_6_MANAGED, MEMORY_6_ARRAY = 10 };
 enum { LIMIT_STACK_SIZE, LIMIT_HEAP_SIZE = 2 };
 enum { EXTRA_BUFFER = 1, EXTRA_BUFFER_SIZE, EXTRA_END };
-enum { STREAM_PER_THREAD = 2, STREAM_NON_BLOCKING = 1, EVENT_WITHOUT_TIMING = 2 };
+enum { STREAM_PER_THREAD = 2, STREAM_NON_BLOCKING = 1 };
+enum { EVENT_WITHOUT_TIMING = 2, EVENT_INTERPROCESS = 4, EVENT_EXTERNAL = 1 };
+enum { WAIT_AT_LEAST, WAIT_EQUAL, WAIT_AND, WAIT_NOR };
+enum { MULTI_DEVICE_FLAGS = 3, OCCUPANCY_FLAGS = 1, LAST_CACHE_CONFIG = 3, LAST_BANK_CONFIG = 2 };
+enum { HOST_ALLOC_FLAGS = 7, REGISTER_FLAGS = 15, SCHEDULE_FLAGS = 7 };
+enum { SET_PREFERRED = 3, UNSET_PREFERRED, SET_ACCESSED_BY, UNSET_ACCESSED_BY };
+enum { RANGE_READ_MOSTLY = 1, RANGE_PREFERRED, RANGE_ACCESSED_BY, RANGE_PREFETCHED, RANGE_COHERENCY = 100 };
+enum { GRAIN_FINE, GRAIN_COARSE, GRAIN_MIXED };
+enum { POOL_PINNED = 1, LOCATION_DEVICE = 1, ACCESS_READ_WRITE = 3 };
+enum { POOL_LAST_REUSE = 3, POOL_THRESHOLD, POOL_RESERVED, POOL_MOST_RESERVED, POOL_USED, POOL_MOST_USED };
 
-enum { ATTACH_GLOBAL = 1, ATTACH_HOST = 2 };
+enum { ATTACH_GLOBAL = 1, ATTACH_HOST = 2, ATTACH_SINGLE = 4 };
 enum { FINE_GRAINED_MEMORY = 1, SIGNAL_MEMORY = 2, UNCACHED_MEMORY = 3, LAST_KIND_OF_MEMORY = 4 };
 enum { SET_READ_MOSTLY = 1, UNSET_READ_MOSTLY = 2, SET_COARSE_GRAIN = 100, UNSET_COARSE_GRAIN = 101 };
 enum {
@@ -169,7 +225,7 @@ enum {
 #define HOST_NON_COHERENT 0x80000000U
 enum { DEVICE_FLAGS = 0x1f };
 #define BOTH_COHERENCES 0xc0000000U     // of pinned memory
-#define BOTH_RELEASE_SCOPES 0xc0000000U // of an event
+#define EVENT_RELEASE_FLAGS 0xe0000000U // of which an event may have one
 #define EVENT_FLAGS 0xe0000007U
 enum { SET_DYNAMIC_LDS = 8, SET_CARVEOUT };
 enum { NO_SUCH_DEVICE = -2, CPU_DEVICE };
@@ -191,12 +247,15 @@ enum {
     POINTER_TYPE = 2,
     POINTER_ON_DEVICE,
     POINTER_ON_HOST,
-    POINTER_BUFFER_ID = 7,
+    POINTER_SYNCS = 6,
+    POINTER_BUFFER_ID,
     POINTER_IS_MANAGED,
     POINTER_DEVICE,
     POINTER_RANGE_START = 11,
     POINTER_RANGE_SIZE,
     POINTER_IS_MAPPED,
+    POINTER_FLAGS = 16,
+    POINTER_POOL,
 };
 
 #endif

@@ -1,15 +1,14 @@
 #include "hip/allocation.h"
 
+#include "hip/host_memory.h"
 #include "hip/marks.h"
+#include "hip/pool.h"
+#include "hip/queue/queue.h"
+#include "host/base/failure.h"
 #include "host/base/text.h"
-#include "sim/support/pages.h"
 
 #include <gcnsim/marks.h>
 #include <search.h>
-#include <stdlib.h>
-#include <string.h>
-#include <sys/mman.h>
-#include <sys/resource.h>
 #include <unistd.h>
 
 // Device addresses lie where neither the simulator nor an x86-64 or AArch64 host puts anything. The first
@@ -19,55 +18,56 @@
 #define END_ADDRESS (CROWDED_ADDRESS + (UINT64_C(1) << 44))
 #define WIDE_GAP (UINT64_C(1) << 35)
 #define NARROW_GAP (UINT64_C(1) << 23)
+// The simulator's own memory lies below this, and most of the host's above.
+#define END_OF_SIMULATOR (UINT64_C(5) << 44)
 
-enum {
-    FREED_KEPT = 4096,
-    SMALLEST_IN_PAGES = 1 << 17,
-    SMALLEST_IN_HUGE_PAGES = 8 << 20,
-    HOST_GAP = 1 << 16, // follows pinned and managed memory, so that an overrun lands in no other allocation
-    VECTOR_ALIGNMENT = 64,
-};
+enum { UNMAPPING_BATCH_DIVISOR = 8 }; // so that freeing in any order takes linear time
 
 static void *allocations;
-static void *quarantined; // those of `freed` that keep their host addresses
-static unsigned long long allocation_count, freed_count;
-static struct allocation freed[FREED_KEPT];
-static size_t used_size;
+static unsigned long long allocation_count;
+static size_t live_count, host_visible_count, used_size;
 
-static int compare_ranges(const void *first, const void *second) {
-    const gcnsim_buffer *a = first, *b = second;
-    if (a->address < b->address)
-        return b->address - a->address < a->size ? 0 : -1;
-    return a->address - b->address < b->size ? 0 : 1;
-}
+// What update_memory_map has to do.
+static LIST(uint64_t) to_map, to_unmap;
+static LIST(struct allocation *) to_retire; // removed, but perhaps still in use by the running kernel
 
-static struct allocation *find_in(void *const *tree, const void *pointer, size_t size) {
+struct allocation *find_allocation(const void *pointer, size_t size) {
     gcnsim_buffer range = {.address = (uintptr_t)pointer, .size = size};
-    struct allocation **found = (struct allocation **)tfind(&range, tree, compare_ranges);
+    struct allocation **found = (struct allocation **)tfind(&range, &allocations, compare_ranges);
     return found ? *found : NULL;
 }
 
-struct allocation *find_allocation(const void *pointer, size_t size) {
-    return find_in(&allocations, pointer, size);
+const char *find_device_memory(const void *pointer, gcnsim_buffer *buffer) {
+    const struct allocation *allocation = find_allocation(pointer, 1);
+    if (allocation) {
+        *buffer = allocation->buffer;
+        return allocation->label;
+    }
+    if ((uintptr_t)pointer >= END_OF_SIMULATOR || !wait_for_simulator_unless_stalled())
+        return NULL;
+    update_memory_map();
+    return gcnsim_find_memory(runtime.simulator, (uintptr_t)pointer, buffer) ? "the device's own memory"
+                                                                             : NULL;
 }
 
-const struct allocation *find_freed_allocation(const void *pointer) {
-    if (!is_device_address(pointer))
-        return find_in(&quarantined, pointer, 1);
-    for (unsigned age = 1; age <= FREED_KEPT && age <= freed_count; age++) {
-        const struct allocation *allocation = &freed[(freed_count - age) % FREED_KEPT];
-        if ((uintptr_t)pointer - allocation->buffer.address < allocation->buffer.size)
-            return allocation;
-    }
-    return NULL;
+bool is_known_to_device(const void *pointer) {
+    gcnsim_buffer buffer;
+    return find_device_memory(pointer, &buffer) != NULL;
 }
 
 bool is_device_address(const void *pointer) {
     return (uintptr_t)pointer >= FIRST_ADDRESS && (uintptr_t)pointer < END_ADDRESS;
 }
 
+bool has_host_visible_memory(void) {
+    return host_visible_count > 0;
+}
+
 size_t total_device_memory(void) {
-    return (size_t)sysconf(_SC_PHYS_PAGES) * (size_t)sysconf(_SC_PAGESIZE);
+    static size_t total;
+    if (!total)
+        total = (size_t)sysconf(_SC_PHYS_PAGES) * (size_t)sysconf(_SC_PAGESIZE);
+    return total;
 }
 
 size_t free_device_memory(void) {
@@ -91,81 +91,78 @@ static uint64_t take_device_address(size_t size) {
     return 0;
 }
 
-// 0 for memory from the heap.
-static size_t mapped_size(const struct allocation *allocation) {
-    size_t size = allocation->buffer.size;
-    return allocation->kind != DEVICE_MEMORY ? size + HOST_GAP : size >= SMALLEST_IN_PAGES ? size : 0;
+static void unmap_removed(void) {
+    gcnsim_free_all(runtime.simulator, to_unmap.items, to_unmap.count);
+    to_unmap.count = 0;
 }
 
-// Pinned and managed memory gives up its pages when it is freed, but not yet its addresses. Otherwise the
-// next allocation would get them, and a use after free would go unnoticed.
-static void start_quarantine(struct allocation *allocation) {
-    void *data = allocation->buffer.data;
-    size_t size = mapped_size(allocation);
-    if (mmap(data, size, PROT_NONE, MAP_FIXED | MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0) != data ||
-        !tsearch(allocation, &quarantined, compare_ranges))
-        munmap(data, size);
-}
-
-static void end_quarantine(struct allocation *allocation) {
-    if (find_in(&quarantined, allocation->buffer.data, 1) != allocation)
-        return;
-    tdelete(allocation, &quarantined, compare_ranges);
-    munmap(allocation->buffer.data, mapped_size(allocation));
-}
-
-// There is no quarantine under a limit on address space, since the program may need those addresses.
-static bool deserves_quarantine(const struct allocation *allocation) {
-    struct rlimit limit;
-    return (allocation->kind == PINNED_MEMORY || allocation->kind == MANAGED_MEMORY) &&
-           !getrlimit(RLIMIT_AS, &limit) && limit.rlim_cur == RLIM_INFINITY;
-}
-
-static void *take_host_memory(const struct allocation *allocation) {
-    size_t size = mapped_size(allocation);
-    void *data = NULL;
-    if (!size)
-        return posix_memalign(&data, VECTOR_ALIGNMENT, allocation->buffer.size)
-                   ? NULL
-                   : memset(data, 0, allocation->buffer.size);
-    data = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (data == MAP_FAILED)
-        return NULL;
-    if (size >= SMALLEST_IN_HUGE_PAGES)
-        madvise(data, size, MADV_HUGEPAGE);
-    return data;
-}
-
-bool poison_allocation(const struct allocation *allocation) {
-    const gcnsim_buffer *buffer = &allocation->buffer;
-    if (mapped_size(allocation))
-        return pages_fill(buffer->data, buffer->size, GCNSIM_POISON);
-    fill_with_dword(buffer->data, 0, buffer->size, GCNSIM_POISON);
-    return true;
-}
-
-static void release(struct allocation *allocation) {
-    if (allocation->kind != REGISTERED_MEMORY && allocation->buffer.data) {
-        if (mapped_size(allocation))
-            munmap(allocation->buffer.data, mapped_size(allocation));
-        else
-            free(allocation->buffer.data);
+static gcnsim_status map_now(struct allocation *allocation, gcnsim_error *error) {
+    gcnsim_buffer *buffer = &allocation->buffer;
+    // A buffer that has yet to be unmapped may be in the way.
+    if (gcnsim_map(runtime.simulator, buffer, allocation->label, error)) {
+        unmap_removed();
+        TRY(gcnsim_map(runtime.simulator, buffer, allocation->label, error));
     }
+    allocation->is_mapped = true;
+    if (!mark_new_allocation(allocation))
+        return refuse(error, "out of memory for the checks of %s", allocation->label);
+    if (allocation->was_used_unmapped)
+        gcnsim_mark_changed(runtime.simulator, buffer->address, buffer->size);
+    allocation->was_used_unmapped = false;
+    return GCNSIM_OK;
+}
+
+static void retire(struct allocation *allocation) {
+    if (allocation->kind != VARIABLE_MEMORY)
+        retire_host_memory(allocation);
     free(allocation);
 }
 
-static bool map_allocation(struct allocation *allocation) {
-    gcnsim_error error;
-    if (!allocation->buffer.data || !allocation->buffer.address)
-        return false;
-    if (gcnsim_map(runtime.simulator, &allocation->buffer, allocation->label, &error)) {
-        explain(hipErrorOutOfMemory, "%s", error.message);
-        return false;
+void update_memory_map(void) {
+    unmap_removed();
+    while (to_retire.count)
+        retire(to_retire.items[--to_retire.count]);
+    for (size_t i = 0; i < to_map.count; i++) {
+        struct allocation *allocation = find_allocation((void *)to_map.items[i], 1);
+        gcnsim_error error;
+        if (allocation && allocation->is_active && !allocation->is_mapped && map_now(allocation, &error))
+            report_own_error(&error);
     }
-    if (mark_new_allocation(allocation) && tsearch(allocation, &allocations, compare_ranges))
-        return true;
-    gcnsim_free(runtime.simulator, allocation->buffer.address, &error);
-    return false;
+    to_map.count = 0;
+}
+
+static gcnsim_status activate(struct allocation *allocation, gcnsim_error *error) {
+    allocation->is_active = true;
+    allocation->freed.call = NULL;
+    if (allocation->kind == DEVICE_MEMORY && !poison_allocation(allocation))
+        return refuse(error, "out of memory for %s", allocation->label);
+    if (!is_kernel_running())
+        return map_now(allocation, error);
+    LIST_PUSH(to_map, allocation->buffer.address);
+    return GCNSIM_OK;
+}
+
+void activate_allocation(struct allocation *allocation) {
+    gcnsim_error error;
+    if (!allocation->is_active && activate(allocation, &error))
+        report_own_error(&error);
+}
+
+static void deactivate(struct allocation *allocation, const struct caller *caller) {
+    if (allocation->is_mapped)
+        LIST_PUSH(to_unmap, allocation->buffer.address);
+    if (allocation->is_active)
+        allocation->freed = *caller;
+    allocation->is_active = allocation->is_mapped = false;
+    if (!is_kernel_running() && to_unmap.count > live_count / UNMAPPING_BATCH_DIVISOR)
+        unmap_removed();
+}
+
+static void enter(struct allocation *allocation) {
+    must_exist(tsearch(allocation, &allocations, compare_ranges));
+    live_count++;
+    host_visible_count += is_host_visible(allocation);
+    used_size += allocation->kind == DEVICE_MEMORY ? allocation->buffer.size : 0;
 }
 
 hipError_t add_allocation(enum allocation_kind kind, size_t size, unsigned flags, void *registered,
@@ -173,72 +170,100 @@ hipError_t add_allocation(enum allocation_kind kind, size_t size, unsigned flags
     static const char *const kind_names[] = {"device", "pinned", "managed", "registered"};
     REQUIRE(size <= (kind == DEVICE_MEMORY ? free_device_memory() : total_device_memory()),
             hipErrorOutOfMemory);
-    struct allocation *allocation = malloc(sizeof *allocation);
-    REQUIRE(allocation, hipErrorOutOfMemory);
-    *allocation = (struct allocation){.buffer.size = size,
-                                      .kind = kind,
-                                      .flags = flags,
-                                      .number = ++allocation_count,
-                                      .made = current_caller()};
-    snprintf(allocation->label, sizeof allocation->label, "%s allocation #%llu", kind_names[kind],
-             allocation->number);
-    gcnsim_buffer *buffer = &allocation->buffer;
-    buffer->data = kind == REGISTERED_MEMORY ? registered : take_host_memory(allocation);
-    buffer->address = kind == DEVICE_MEMORY ? take_device_address(size) : (uintptr_t)buffer->data;
-    if (!map_allocation(allocation)) {
-        release(allocation);
-        return failure(hipErrorOutOfMemory);
+    struct allocation made = {
+        .buffer.size = size, .kind = kind, .flags = flags, .made = current_caller(), .is_taken = true};
+    uint64_t address = kind == DEVICE_MEMORY ? take_device_address(size) : 0;
+    REQUIRE(address || kind != DEVICE_MEMORY, hipErrorOutOfMemory);
+    made.buffer.data = kind == REGISTERED_MEMORY ? registered : take_host_memory(&made);
+    REQUIRE(made.buffer.data, hipErrorOutOfMemory);
+    made.buffer.address = address ? address : (uintptr_t)made.buffer.data;
+    made.number = ++allocation_count;
+    snprintf(made.label, sizeof made.label, "%s allocation #%llu", kind_names[kind], made.number);
+    // Memory that the program has unmapped without unregistering it may come back from the system.
+    for (struct allocation *stale; (stale = find_allocation((void *)made.buffer.address, size));)
+        remove_allocation(stale, &made.made);
+    struct allocation *allocation = allocate(1, sizeof *allocation);
+    *allocation = made;
+    enter(allocation);
+    gcnsim_error error;
+    if (activate(allocation, &error)) {
+        remove_allocation(allocation, &made.made);
+        return explain(hipErrorOutOfMemory, "%s", error.message);
     }
-    used_size += kind == DEVICE_MEMORY ? size : 0;
     *added = allocation;
     return hipSuccess;
 }
 
-void remove_allocation(struct allocation *allocation) {
-    gcnsim_error error;
-    gcnsim_free(runtime.simulator, allocation->buffer.address, &error);
-    tdelete(allocation, &allocations, compare_ranges);
-    used_size -= allocation->kind == DEVICE_MEMORY ? allocation->buffer.size : 0;
-    allocation->freed = current_caller();
-    struct allocation *record = &freed[freed_count++ % FREED_KEPT];
-    end_quarantine(record);
-    *record = *allocation;
-    if (deserves_quarantine(record)) {
-        start_quarantine(record);
-        allocation->buffer.data = NULL;
-    }
-    release(allocation);
+void add_variable(const char *name, gcnsim_buffer variable) {
+    if (!variable.size || find_allocation((void *)variable.address, variable.size))
+        return;
+    struct allocation *allocation = allocate(1, sizeof *allocation);
+    *allocation = (struct allocation){variable, VARIABLE_MEMORY, .is_internal = true, .is_active = true};
+    snprintf(allocation->label, sizeof allocation->label, "variable '%.60s'", name);
+    enter(allocation);
 }
 
-// Goes from high addresses to low, so that the simulator removes each from the end of its sorted list.
-static void remove_allocations_in(uint64_t address, uint64_t end) {
+void remove_allocation(struct allocation *allocation, const struct caller *caller) {
+    set_taken(allocation, false);
+    leave_pool(allocation);
+    deactivate(allocation, caller);
+    tdelete(allocation, &allocations, compare_ranges);
+    live_count--;
+    host_visible_count -= is_host_visible(allocation);
+    used_size -= allocation->kind == DEVICE_MEMORY ? allocation->buffer.size : 0;
+    free_history(allocation->history);
+    free(allocation->advice);
+    free(allocation->registrations.items);
+    if (is_kernel_running())
+        LIST_PUSH(to_retire, allocation);
+    else
+        retire(allocation);
+}
+
+void free_allocation(struct allocation *allocation, const struct caller *caller) {
+    if (allocation->graph_references)
+        deactivate(allocation, caller);
+    else
+        remove_allocation(allocation, caller);
+}
+
+void retain_graph_memory(const void *pointer) {
+    struct allocation *allocation = find_allocation(pointer, 1);
+    if (allocation)
+        allocation->graph_references++;
+}
+
+// Memory that a launch has allocated outlasts the graph, until the program frees it.
+void release_graph_memory(const void *pointer) {
+    struct allocation *allocation = find_allocation(pointer, 1);
+    if (allocation && !--allocation->graph_references && !allocation->is_taken && !allocation->is_active)
+        remove_allocation(allocation, &allocation->freed);
+}
+
+static void remove_allocations_in(uint64_t address, uint64_t end, const struct caller *caller) {
     struct allocation *middle = address < end ? find_allocation((void *)address, end - address) : NULL;
     if (!middle)
         return;
     uint64_t start = middle->buffer.address;
-    remove_allocations_in(start + middle->buffer.size, end);
-    if (!middle->is_variable)
-        remove_allocation(middle);
-    remove_allocations_in(address, start);
+    remove_allocations_in(start + middle->buffer.size, end, caller);
+    if (!middle->is_internal)
+        remove_allocation(middle, caller);
+    remove_allocations_in(address, start, caller);
 }
 
 void remove_all_allocations(void) {
-    remove_allocations_in(0, UINT64_MAX);
+    struct caller caller = current_caller();
+    remove_allocations_in(0, UINT64_MAX, &caller);
 }
 
 void print_allocation_history(uint64_t address) {
     const struct allocation *found = address ? find_allocation((void *)address, 1) : NULL;
-    for (unsigned age = 1; address && !found && age <= FREED_KEPT && age <= freed_count; age++)
-        if (freed[(freed_count - age) % FREED_KEPT].buffer.address == address)
-            found = &freed[(freed_count - age) % FREED_KEPT];
-    if (!found)
+    if (address && !found)
+        found = find_freed_at(address);
+    if (!found || !found->number)
         return;
-    char text[CALLER_TEXT_SIZE];
-    describe_caller(&found->made, text);
-    print_safely(stderr, "  #%llu was made by %s", found->number, text);
-    if (found->freed.call) {
-        describe_caller(&found->freed, text);
-        print_safely(stderr, ", and freed by %s", text);
-    }
+    print_safely(stderr, "  #%llu was made by %s", found->number, locate_caller(&found->made).text);
+    if (found->freed.call)
+        print_safely(stderr, ", and freed by %s", locate_caller(&found->freed).text);
     fputc('\n', stderr);
 }

@@ -2,6 +2,7 @@
 
 #include "hip/runtime.h"
 #include "host/base/file.h"
+#include "sim/support/hash_map.h"
 
 #include <dwarf.h>
 #include <elfutils/libdwfl.h>
@@ -11,9 +12,16 @@
 #include <unistd.h>
 
 struct caller current_caller(void) {
-    struct caller caller = {.call = runtime.call};
+    struct caller caller = {.call = current_call()};
     backtrace(caller.frames, CALLER_FRAMES);
     return caller;
+}
+
+uint64_t hash_caller(const struct caller *caller) {
+    uint64_t hash = 0;
+    for (int i = 0; i < CALLER_FRAMES; i++)
+        hash = add_to_hash(hash, (uintptr_t)caller->frames[i]);
+    return hash;
 }
 
 // HIP's headers wrap its functions in templates, which are of no interest.
@@ -58,7 +66,9 @@ static void leave_inlined_wrappers(Dwarf_Die *unit, Dwarf_Die *scope, Dwarf_Addr
 }
 
 // False for a frame that is not the program's own.
-static bool describe_frame(Dwfl_Module *module, Dwarf_Addr address, const char *call, char *text) {
+static bool describe_frame(Dwfl_Module *module, Dwarf_Addr address, struct call_place *place) {
+    const char *call = place->call;
+    char *text = place->text;
     GElf_Off offset;
     GElf_Sym symbol;
     const char *function = dwfl_module_addrinfo(module, address, &offset, &symbol, NULL, NULL, NULL);
@@ -73,8 +83,11 @@ static bool describe_frame(Dwfl_Module *module, Dwarf_Addr address, const char *
         leave_inlined_wrappers(unit, unit, in_unit, &file, &line);
     if (file && line) {
         snprintf(text, CALLER_TEXT_SIZE, "%s at %s:%d", call, file_name(file), line);
+        snprintf(place->file, sizeof place->file, "%s", file);
+        place->line = (unsigned)line;
         return !is_in_hip_header(file);
     }
+    *place->file = '\0';
     Dwarf_Addr start;
     const char *path = dwfl_module_info(module, NULL, &start, NULL, NULL, NULL, NULL, NULL);
     snprintf(text, CALLER_TEXT_SIZE, "%s in %s+0x%" PRIx64, call, function ? function : file_name(path),
@@ -89,22 +102,32 @@ static int find_no_debug_file(Dwfl_Module *module, void **data, const char *name
     return -1;
 }
 
-void describe_caller(const struct caller *caller, char text[CALLER_TEXT_SIZE]) {
+struct call_place locate_caller(const struct caller *caller) {
     static const Dwfl_Callbacks callbacks = {.find_elf = dwfl_linux_proc_find_elf,
                                              .find_debuginfo = find_no_debug_file};
-    snprintf(text, CALLER_TEXT_SIZE, "%s", caller->call);
+    struct call_place place = {.call = caller->call};
+    snprintf(place.text, sizeof place.text, "%s", caller->call);
     Dwfl *process = dwfl_begin(&callbacks);
     if (process && !dwfl_linux_proc_report(process, getpid()) && !dwfl_report_end(process, NULL, NULL)) {
-        const Dwfl_Module *own = dwfl_addrmodule(process, (uintptr_t)describe_caller);
+        const Dwfl_Module *own = dwfl_addrmodule(process, (uintptr_t)locate_caller);
         bool has_met_runtime = false; // a sanitizer's frame may come before ours
         for (int i = 0; i < CALLER_FRAMES && caller->frames[i]; i++) {
             Dwarf_Addr address = (uintptr_t)caller->frames[i] - 1;
             Dwfl_Module *module = dwfl_addrmodule(process, address);
             if (module == own)
                 has_met_runtime = true;
-            else if (module && has_met_runtime && describe_frame(module, address, caller->call, text))
+            else if (module && has_met_runtime && describe_frame(module, address, &place))
                 break;
         }
     }
     dwfl_end(process);
+    return place;
+}
+
+bool report_finding_at(const struct call_place *place, const char *check, const char *rule,
+                       const char *kernel, gcnsim_severity severity, const char *message) {
+    gcnsim_location location = {
+        .file = *place->file ? place->file : NULL, .line = *place->file ? place->line : 0, .directory = "."};
+    gcnsim_finding_site site = {check, rule, kernel ? kernel : place->call, place->call, location};
+    return report_call_finding(&runtime.process, runtime.simulator, &site, severity, message);
 }

@@ -1,25 +1,16 @@
-// Copying and filling memory. The forms without "Async" also report a kernel's failure.
 #include "hip/copy.h"
 
 #include "hip/allocation.h"
-#include "hip/marks.h"
 #include "hip/module.h"
-#include "hip/stream.h"
-#include "sim/support/bits.h"
+#include "hip/queue/transfer.h"
+#include "hip/texture/array.h"
 
-#include <gcnsim/marks.h>
-#include <string.h>
+#include <limits.h>
 
-// Rows and slices of memory.
-struct box {
-    const void *start;
-    size_t pitch, rows_per_slice;
-};
-
-hipError_t translate_pointer(const void *pointer, size_t size, uint8_t **data) {
-    REQUIRE_VALID(pointer);
+// The size is checked if the device knows the pointer.
+static hipError_t check_range(const void *pointer, size_t size) {
+    REQUIRE_VALID(pointer && size < SIZE_MAX);
     gcnsim_buffer buffer;
-    *data = (uint8_t *)pointer;
     const char *label = find_device_memory(pointer, &buffer);
     if (!label) {
         const struct allocation *freed = find_freed_allocation(pointer);
@@ -34,260 +25,132 @@ hipError_t translate_pointer(const void *pointer, size_t size, uint8_t **data) {
         return explain_buffer(buffer.address, hipErrorInvalidValue,
                               "%zu bytes from offset %zu run past the end of %s (%zu bytes)", size, offset,
                               label, buffer.size);
-    *data = (uint8_t *)buffer.data + offset;
     return hipSuccess;
 }
 
-static hipError_t translate_box(struct box box, struct hip_extent extent, uint8_t **data) {
-    REQUIRE(extent.width <= box.pitch, hipErrorInvalidPitchValue);
-    REQUIRE_VALID(extent.depth == 1 || extent.height <= box.rows_per_slice);
-    size_t size;
-    REQUIRE_VALID(!__builtin_mul_overflow(extent.depth - 1, box.rows_per_slice, &size) &&
-                  !__builtin_add_overflow(size, extent.height - 1, &size) &&
-                  !__builtin_mul_overflow(size, box.pitch, &size) &&
-                  !__builtin_add_overflow(size, extent.width, &size));
-    return translate_pointer(box.start, size, data);
-}
-
-static size_t row_offset(struct box box, size_t row, size_t slice) {
-    return (slice * box.rows_per_slice + row) * box.pitch;
-}
-
-static bool is_empty(struct hip_extent extent) {
-    return !extent.width || !extent.height || !extent.depth;
-}
-
-static bool is_known_to_device(const void *pointer) {
-    gcnsim_buffer buffer;
-    return gcnsim_find_memory(runtime.simulator, (uintptr_t)pointer, &buffer);
-}
-
-hipError_t check_known_to_device(const void *pointer) {
+hipError_t check_device_range(const void *pointer, size_t size) {
+    HIP_TRY(check_range(pointer, size));
     return is_known_to_device(pointer) ? hipSuccess
                                        : explain(hipErrorInvalidValue, "%p is not device memory", pointer);
 }
 
-// As in HIP, the pointers decide the direction, whatever `kind` says.
-static hipError_t copy_box(struct box to, struct box from, struct hip_extent extent, int kind, void *stream) {
-    HIP_TRY(check_stream(stream));
-    REQUIRE((unsigned)kind <= COPY_DEFAULT || kind == COPY_WITHOUT_CU, hipErrorInvalidMemcpyDirection);
-    if (is_empty(extent))
-        return hipSuccess;
-    uint8_t *destination, *source;
-    HIP_TRY(translate_box(to, extent, &destination));
-    HIP_TRY(translate_box(from, extent, &source));
-    if (kind != COPY_HOST_TO_HOST && kind != COPY_DEFAULT && !is_known_to_device(to.start) &&
-        !is_known_to_device(from.start))
-        return explain(hipErrorInvalidValue, "neither %p nor %p is device memory", to.start, from.start);
-    for (size_t slice = 0; slice < extent.depth; slice++) {
-        for (size_t row = 0; row < extent.height; row++) {
-            size_t to_offset = row_offset(to, row, slice), from_offset = row_offset(from, row, slice);
-            memmove(destination + to_offset, source + from_offset, extent.width);
-            mark_copy((const uint8_t *)to.start + to_offset, (const uint8_t *)from.start + from_offset,
-                      extent.width);
-        }
-    }
+hipError_t check_direction(int direction) {
+    REQUIRE((unsigned)direction <= COPY_DEFAULT || direction == COPY_WITHOUT_CU,
+            hipErrorInvalidMemcpyDirection);
     return hipSuccess;
 }
 
-static hipError_t then_synchronise(hipError_t result) {
-    return result ? result : synchronise();
+static hipError_t find_box(struct copy_end end, struct hip_extent extent, struct box *box) {
+    if (end.array)
+        return find_array_box(end.array, end.position, extent, box);
+    size_t pitch = end.pitch ? end.pitch : extent.width,
+           rows = end.rows_per_slice ? end.rows_per_slice : extent.height;
+    *box = (struct box){end.pointer, pitch, 0};
+    REQUIRE_VALID(end.pointer && extent.width <= pitch && extent.height <= rows &&
+                  !__builtin_mul_overflow(pitch, rows, &box->slice_pitch));
+    struct hip_position at = end.position;
+    size_t size = box_size(*box, extent),
+           offset = box_size(*box, (struct hip_extent){at.x, at.y + 1, at.z + 1});
+    HIP_TRY(check_range(end.pointer, offset > SIZE_MAX - size ? SIZE_MAX : offset + size));
+    box->start = (const void *)((uintptr_t)end.pointer + offset);
+    return hipSuccess;
 }
 
-hipError_t hipMemcpy2DAsync(void *to, size_t to_pitch, const void *from, size_t from_pitch, size_t width,
-                            size_t height, int kind, void *stream) {
-    BEGIN_CALL;
-    return copy_box((struct box){to, to_pitch, 0}, (struct box){from, from_pitch, 0},
-                    (struct hip_extent){width, height, 1}, kind, stream);
+// As in HIP, the pointers decide the direction, whatever the program says.
+hipError_t prepare_copy(struct work *work, struct copy_end to, struct copy_end from, struct hip_extent extent,
+                        int direction) {
+    HIP_TRY(check_direction(direction));
+    *work = new_work(WORK_COPY);
+    struct copy_work *copy = &work->copy;
+    *copy = (struct copy_work){.extent = is_empty(extent) ? (struct hip_extent){0} : extent,
+                               .direction = direction};
+    if (is_empty(extent))
+        return hipSuccess;
+    HIP_TRY(find_box(to, extent, &copy->to));
+    HIP_TRY(find_box(from, extent, &copy->from));
+    if (direction != COPY_HOST_TO_HOST && direction != COPY_DEFAULT && !is_known_to_device(copy->to.start) &&
+        !is_known_to_device(copy->from.start))
+        return explain(hipErrorInvalidValue, "neither %p nor %p is device memory", to.pointer, from.pointer);
+    return hipSuccess;
 }
 
-hipError_t hipMemcpy2D(void *to, size_t to_pitch, const void *from, size_t from_pitch, size_t width,
-                       size_t height, int kind) {
-    BEGIN_CALL;
-    return then_synchronise(hipMemcpy2DAsync(to, to_pitch, from, from_pitch, width, height, kind, NULL));
+hipError_t prepare_linear_copy(struct work *work, void *to, const void *from, size_t size, int direction) {
+    return prepare_copy(work, (struct copy_end){.pointer = to}, (struct copy_end){.pointer = from},
+                        (struct hip_extent){size, 1, 1}, direction);
 }
 
-hipError_t hipMemcpyAsync(void *to, const void *from, size_t size, int kind, void *stream) {
-    BEGIN_CALL;
-    return hipMemcpy2DAsync(to, size, from, size, size, 1, kind, stream);
+// Here an array's positions count its elements. `element_size` is 0 until an array has set it.
+static hipError_t read_end(const void *array, struct hip_pitched_pointer memory, struct hip_position at,
+                           size_t *element_size, struct copy_end *end) {
+    REQUIRE_VALID(!array != !memory.ptr);
+    REQUIRE(memory.pitch >= memory.xsize, hipErrorInvalidPitchValue);
+    REQUIRE_VALID(memory.pitch < INT_MAX);
+    *end = (struct copy_end){memory.ptr, memory.pitch, memory.ysize, at, array};
+    if (!array)
+        return hipSuccess;
+    REQUIRE_VALID(find_handle(HANDLE_ARRAY, array) &&
+                  (!*element_size || *element_size == element_size_of(array)));
+    *element_size = element_size_of(array);
+    REQUIRE_VALID(!__builtin_mul_overflow(at.x, *element_size, &end->position.x));
+    return hipSuccess;
 }
 
-hipError_t hipMemcpyWithStream(void *to, const void *from, size_t size, int kind, void *stream) {
-    BEGIN_CALL;
-    return then_synchronise(hipMemcpyAsync(to, from, size, kind, stream));
+static bool fits_row(struct copy_end end, size_t width) {
+    return width <= end.pitch && end.position.x <= end.pitch - width;
 }
 
-hipError_t hipMemcpy(void *to, const void *from, size_t size, int kind) {
-    BEGIN_CALL;
-    return hipMemcpyWithStream(to, from, size, kind, NULL);
+hipError_t prepare_3d_copy(struct work *work, const struct hip_copy_3d *copy) {
+    REQUIRE_VALID(copy);
+    struct copy_end to, from;
+    struct hip_extent extent = copy->extent;
+    size_t element_size = 0;
+    HIP_TRY(read_end(copy->dstArray, copy->dstPtr, copy->dstPos, &element_size, &to));
+    HIP_TRY(read_end(copy->srcArray, copy->srcPtr, copy->srcPos, &element_size, &from));
+    if (element_size)
+        REQUIRE_VALID(!__builtin_mul_overflow(extent.width, element_size, &extent.width));
+    else
+        REQUIRE_VALID(fits_row(to, extent.width) && fits_row(from, extent.width));
+    return prepare_copy(work, to, from, extent, copy->kind);
 }
 
-#define DIRECTED_COPIES(name, kind)                                                 \
-    hipError_t name(void *to, const void *from, size_t size) {                      \
-        BEGIN_CALL;                                                                 \
-        return hipMemcpy(to, from, size, kind);                                     \
-    }                                                                               \
-    hipError_t name##Async(void *to, const void *from, size_t size, void *stream) { \
-        BEGIN_CALL;                                                                 \
-        return hipMemcpyAsync(to, from, size, kind, stream);                        \
+static hipError_t read_driver_end(const struct hip_driver_copy_end *given, struct copy_end *end) {
+    bool is_old = runtime.release == 5;
+    *end = (struct copy_end){
+        .pitch = given->pitch, .rows_per_slice = given->height, .position = {given->x, given->y, given->z}};
+    if (given->type == (is_old ? MEMORY_5_ARRAY : MEMORY_6_ARRAY))
+        end->array = given->array;
+    else
+        end->pointer = given->type == (is_old ? MEMORY_5_HOST : MEMORY_6_HOST) ? given->host : given->device;
+    return given->type == (is_old ? MEMORY_5_DEVICE : MEMORY_6_DEVICE) ? check_device_range(end->pointer, 0)
+                                                                       : hipSuccess;
+}
+
+hipError_t prepare_driver_copy(struct work *work, const struct hip_driver_copy_3d *copy) {
+    REQUIRE_VALID(copy);
+    struct copy_end to = {0}, from = {0};
+    if (!is_empty(copy->extent)) {
+        HIP_TRY(read_driver_end(&copy->dst, &to));
+        HIP_TRY(read_driver_end(&copy->src, &from));
     }
-
-DIRECTED_COPIES(hipMemcpyHtoD, COPY_TO_DEVICE)
-DIRECTED_COPIES(hipMemcpyDtoH, COPY_TO_HOST)
-DIRECTED_COPIES(hipMemcpyDtoD, COPY_ON_DEVICE)
-
-hipError_t hipMemcpyPeerAsync(void *to, int to_device, const void *from, int from_device, size_t size,
-                              void *stream) {
-    BEGIN_CALL;
-    REQUIRE_DEVICE(to_device | from_device);
-    return hipMemcpyDtoDAsync(to, from, size, stream);
+    return prepare_copy(work, to, from, copy->extent, COPY_DEFAULT);
 }
 
-hipError_t hipMemcpyPeer(void *to, int to_device, const void *from, int from_device, size_t size) {
-    BEGIN_CALL;
-    return then_synchronise(hipMemcpyPeerAsync(to, to_device, from, from_device, size, NULL));
-}
-
-static struct box box_at(struct hip_pitched_pointer pointer, struct hip_position at) {
-    struct box box = {NULL, pointer.pitch, pointer.ysize};
-    if (pointer.ptr)
-        box.start = (void *)((uintptr_t)pointer.ptr + row_offset(box, at.y, at.z) + at.x);
-    return box;
-}
-
-static hipError_t refuse_arrays(void) {
-    return explain(hipErrorNotSupported, "arrays are not implemented");
-}
-
-hipError_t hipMemcpy3DAsync(const struct hip_copy_3d *copy, void *stream) {
-    BEGIN_CALL;
-    REQUIRE_VALID(copy);
-    if (copy->srcArray || copy->dstArray)
-        return refuse_arrays();
-    return copy_box(box_at(copy->dstPtr, copy->dstPos), box_at(copy->srcPtr, copy->srcPos), copy->extent,
-                    copy->kind, stream);
-}
-
-hipError_t hipMemcpy3D(const struct hip_copy_3d *copy) {
-    BEGIN_CALL;
-    return then_synchronise(hipMemcpy3DAsync(copy, NULL));
-}
-
-static struct box box_of_type(int type, void *host, void *device, size_t pitch, size_t x, size_t y) {
-    bool is_host = type == (runtime.release == 5 ? MEMORY_5_HOST : MEMORY_6_HOST);
-    return box_at((struct hip_pitched_pointer){.ptr = is_host || !device ? host : device, .pitch = pitch},
-                  (struct hip_position){x, y, 0});
-}
-
-hipError_t hipMemcpyParam2DAsync(const struct hip_copy_2d *copy, void *stream) {
-    BEGIN_CALL;
-    REQUIRE_VALID(copy);
-    int array = runtime.release == 5 ? MEMORY_5_ARRAY : MEMORY_6_ARRAY;
-    if (copy->srcMemoryType == array || copy->dstMemoryType == array)
-        return refuse_arrays();
-    size_t width = copy->WidthInBytes;
-    return copy_box(box_of_type(copy->dstMemoryType, copy->dstHost, copy->dstDevice,
-                                copy->dstPitch ? copy->dstPitch : width, copy->dstXInBytes, copy->dstY),
-                    box_of_type(copy->srcMemoryType, copy->srcHost, copy->srcDevice,
-                                copy->srcPitch ? copy->srcPitch : width, copy->srcXInBytes, copy->srcY),
-                    (struct hip_extent){width, copy->Height, 1}, COPY_DEFAULT, stream);
-}
-
-hipError_t hipMemcpyParam2D(const struct hip_copy_2d *copy) {
-    BEGIN_CALL;
-    return then_synchronise(hipMemcpyParam2DAsync(copy, NULL));
-}
-
-static hipError_t locate_in_variable(const void *symbol, size_t size, size_t offset, void **pointer) {
+hipError_t locate_in_variable(const void *symbol, size_t size, size_t offset, void **pointer) {
     gcnsim_buffer variable;
     HIP_TRY(find_host_variable(symbol, &variable));
+    *pointer = (void *)(variable.address + offset);
     if (offset > variable.size || size > variable.size - offset)
         return explain(hipErrorInvalidValue, "%zu bytes from offset %zu run past the variable's %zu", size,
                        offset, variable.size);
-    *pointer = (void *)(variable.address + offset);
     return hipSuccess;
 }
 
-hipError_t hipMemcpyToSymbolAsync(const void *symbol, const void *from, size_t size, size_t offset, int kind,
-                                  void *stream) {
-    BEGIN_CALL;
-    void *to = NULL;
-    HIP_TRY(locate_in_variable(symbol, size, offset, &to));
-    return hipMemcpyAsync(to, from, size, kind, stream);
-}
-
-hipError_t hipMemcpyToSymbol(const void *symbol, const void *from, size_t size, size_t offset, int kind) {
-    BEGIN_CALL;
-    return then_synchronise(hipMemcpyToSymbolAsync(symbol, from, size, offset, kind, NULL));
-}
-
-hipError_t hipMemcpyFromSymbolAsync(void *to, const void *symbol, size_t size, size_t offset, int kind,
-                                    void *stream) {
-    BEGIN_CALL;
-    void *from = NULL;
-    HIP_TRY(locate_in_variable(symbol, size, offset, &from));
-    return hipMemcpyAsync(to, from, size, kind, stream);
-}
-
-hipError_t hipMemcpyFromSymbol(void *to, const void *symbol, size_t size, size_t offset, int kind) {
-    BEGIN_CALL;
-    return then_synchronise(hipMemcpyFromSymbolAsync(to, symbol, size, offset, kind, NULL));
-}
-
-// The extent's width counts elements.
-static hipError_t fill_box(struct box box, struct hip_extent extent, uint32_t value, size_t element_size,
-                           void *stream) {
-    HIP_TRY(check_stream(stream));
-    if (is_empty(extent))
-        return hipSuccess;
-    REQUIRE_VALID(!__builtin_mul_overflow(extent.width, element_size, &extent.width));
-    REQUIRE_VALID(extent.width <= box.pitch);
-    uint8_t *data;
-    HIP_TRY(translate_box(box, extent, &data));
-    HIP_TRY(check_known_to_device(box.start));
-    for (size_t i = 0; i < extent.height * extent.depth; i++) {
-        uint8_t *row = data + row_offset(box, i % extent.height, i / extent.height);
-        gcnsim_mark_defined(runtime.simulator, (uintptr_t)box.start + (size_t)(row - data), extent.width);
-        memcpy(row, &value, element_size);
-        for (size_t done = element_size; done < extent.width; done *= 2)
-            memcpy(row + done, row, min_u64(done, extent.width - done));
-    }
+hipError_t prepare_fill(struct work *work, struct box box, struct hip_extent extent, uint64_t value,
+                        size_t element_size) {
+    REQUIRE_VALID(!__builtin_mul_overflow(extent.width, element_size, &extent.width) &&
+                  extent.width <= box.pitch);
+    HIP_TRY(check_device_range(box.start, box_size(box, extent)));
+    *work = new_work(WORK_FILL);
+    work->fill = (struct fill_work){box, extent, value, element_size, false};
     return hipSuccess;
-}
-
-#define FILLS(name, type, element_size)                                                         \
-    hipError_t name##Async(void *to, type value, size_t count, void *stream) {                  \
-        BEGIN_CALL;                                                                             \
-        return fill_box((struct box){to, SIZE_MAX, 0}, (struct hip_extent){count, 1, 1}, value, \
-                        element_size, stream);                                                  \
-    }                                                                                           \
-    hipError_t name(void *to, type value, size_t count) {                                       \
-        BEGIN_CALL;                                                                             \
-        return name##Async(to, value, count, NULL);                                             \
-    }
-
-FILLS(hipMemset, int, 1)
-FILLS(hipMemsetD8, uint8_t, 1)
-FILLS(hipMemsetD16, uint16_t, 2)
-FILLS(hipMemsetD32, int, 4)
-
-hipError_t hipMemset2DAsync(void *to, size_t pitch, int value, size_t width, size_t height, void *stream) {
-    BEGIN_CALL;
-    return fill_box((struct box){to, pitch, 0}, (struct hip_extent){width, height, 1}, value, 1, stream);
-}
-
-hipError_t hipMemset2D(void *to, size_t pitch, int value, size_t width, size_t height) {
-    BEGIN_CALL;
-    return hipMemset2DAsync(to, pitch, value, width, height, NULL);
-}
-
-hipError_t hipMemset3DAsync(struct hip_pitched_pointer to, int value, struct hip_extent extent,
-                            void *stream) {
-    BEGIN_CALL;
-    return fill_box(box_at(to, (struct hip_position){0}), extent, value, 1, stream);
-}
-
-hipError_t hipMemset3D(struct hip_pitched_pointer to, int value, struct hip_extent extent) {
-    BEGIN_CALL;
-    return hipMemset3DAsync(to, value, extent, NULL);
 }

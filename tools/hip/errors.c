@@ -20,7 +20,7 @@ hipError_t hipGetLastError(void) {
 static const char *find_name(hipError_t error) {
     switch (error) {
     case hipSuccess: return "hipSuccess";
-#define ERROR(name, number) \
+#define ERROR(name, number, text) \
     case number: return "hipError" #name;
 #include "hip/errors.def"
 #undef ERROR
@@ -34,14 +34,29 @@ const char *hipGetErrorName(hipError_t error) {
 
 // HIP 5.2 gives the name here too.
 const char *hipGetErrorString(hipError_t error) {
-    return hipGetErrorName(error);
+    static const struct {
+        int number;
+        const char *text;
+    } rows[] = {
+        {hipSuccess, "no error"},
+#define ERROR(name, number, text) {number, text},
+#include "hip/errors.def"
+#undef ERROR
+    };
+    for (size_t i = 0; runtime.release > 5 && i < sizeof rows / sizeof *rows; i++)
+        if (rows[i].number == (int)error)
+            return rows[i].text;
+    return runtime.release > 5 ? "unknown error" : hipGetErrorName(error);
 }
 
 hipError_t hipDrvGetErrorName(hipError_t error, const char **name) {
-    REQUIRE_VALID(find_name(error));
-    return GIVE(name, find_name(error));
+    if (name)
+        *name = hipGetErrorName(error);
+    return name && find_name(error) ? hipSuccess : hipErrorInvalidValue;
 }
 
 hipError_t hipDrvGetErrorString(hipError_t error, const char **text) {
-    return hipDrvGetErrorName(error, text);
+    if (text)
+        *text = hipGetErrorString(error);
+    return text && find_name(error) ? hipSuccess : hipErrorInvalidValue;
 }

@@ -1,6 +1,7 @@
 // Questions about a kernel: its attributes, and how many of its blocks fit on the device.
 #include "hip/device.h"
 #include "hip/module.h"
+#include "sim/support/bits.h"
 
 #include <gcnsim/layout.h>
 #include <gcnsim/occupancy.h>
@@ -22,6 +23,7 @@ static struct hip_function_attributes attributes_of(const gcnsim_kernel *kernel)
 hipError_t hipFuncGetAttributes(struct hip_function_attributes *attributes, const void *stub) {
     BEGIN_CALL;
     struct symbol *symbol;
+    REQUIRE_VALID(attributes);
     HIP_TRY(find_kernel(HANDLE_HOST_FUNCTION, stub, &symbol));
     return GIVE(attributes, attributes_of(symbol->kernel));
 }
@@ -52,48 +54,60 @@ hipError_t hipFuncSetAttribute(const void *stub, int attribute, int value) {
     BEGIN_CALL;
     struct hip_function_attributes all;
     HIP_TRY(hipFuncGetAttributes(&all, stub));
-    REQUIRE_VALID(attribute == SET_CARVEOUT ||
+    REQUIRE_VALID((attribute == SET_CARVEOUT && value >= -1 && value <= 100) ||
                   (attribute == SET_DYNAMIC_LDS && value >= 0 && value <= all.maxDynamicSharedSizeBytes));
     return hipSuccess;
 }
 
-hipError_t hipFuncSetCacheConfig(const void *stub) {
-    BEGIN_CALL;
-    REQUIRE(find_handle(HANDLE_HOST_FUNCTION, stub), hipErrorInvalidDeviceFunction);
+static hipError_t check_preference(const void *function, unsigned preference, unsigned last) {
+    REQUIRE(function, hipErrorInvalidDeviceFunction);
+    REQUIRE_VALID(preference <= last);
     return hipSuccess;
 }
 
-static int blocks_per_unit(const gcnsim_kernel *kernel, int block_size, size_t lds_size) {
-    if ((unsigned)block_size > gcnsim_kernel_describe(kernel)->max_block_size || lds_size > UINT32_MAX)
-        return 0;
-    return (int)gcnsim_kernel_occupancy(kernel, block_size, (uint32_t)lds_size).groups_per_unit;
+hipError_t hipFuncSetCacheConfig(const void *function, unsigned preference) {
+    BEGIN_CALL;
+    return check_preference(function, preference, LAST_CACHE_CONFIG);
+}
+
+hipError_t hipFuncSetSharedMemConfig(const void *function, unsigned banks) {
+    BEGIN_CALL;
+    return check_preference(function, banks, LAST_BANK_CONFIG);
+}
+
+// HIP counts at most 8 waves for each SIMD, whatever the processor has room for, and ignores barriers.
+static int threads_per_unit(const gcnsim_kernel *kernel) {
+    enum { SIMDS = 4, MOST_WAVES = 8 };
+    uint32_t waves = gcnsim_kernel_occupancy(kernel, GCNSIM_LANES, 0).waves_by_registers;
+    return (int)min_u64(waves, MOST_WAVES) * SIMDS * GCNSIM_LANES;
+}
+
+int blocks_per_unit(const gcnsim_kernel *kernel, int block_size, size_t dynamic_lds_size) {
+    uint64_t lds_size = gcnsim_kernel_describe(kernel)->lds_size + min_u64(dynamic_lds_size, UINT32_MAX);
+    uint64_t count =
+        block_size > MAX_BLOCK_SIZE ? 0 : threads_per_unit(kernel) / round_up(block_size, GCNSIM_LANES);
+    return (int)(lds_size ? min_u64(count, device_info().lds_size / lds_size) : count);
 }
 
 static hipError_t count_blocks(enum handle_kind kind, const void *handle, int *count, int block_size,
                                size_t lds_size) {
     struct symbol *symbol;
+    REQUIRE_VALID(count && (handle || kind == HANDLE_HOST_FUNCTION));
     HIP_TRY(find_kernel(kind, handle, &symbol));
     REQUIRE_VALID(block_size > 0);
     return GIVE(count, blocks_per_unit(symbol->kernel, block_size, lds_size));
 }
 
-// The largest of the sizes that keep the most threads on a compute unit.
+// Unlike HIP, it keeps within the kernel's launch bounds, since a larger block could not be launched.
 static hipError_t choose_block(enum handle_kind kind, const void *handle, int *grid_size, int *block_size,
                                size_t lds_size, int limit) {
     struct symbol *symbol;
+    REQUIRE_VALID(grid_size && block_size && (handle || kind == HANDLE_HOST_FUNCTION));
     HIP_TRY(find_kernel(kind, handle, &symbol));
-    REQUIRE_VALID(grid_size && block_size && limit >= 0);
-    int largest = (int)gcnsim_kernel_describe(symbol->kernel)->max_block_size, best_size = 0, best_count = 0;
-    for (int size = limit && limit < largest ? limit : largest; size > 0;
-         size = (size - 1) / GCNSIM_LANES * GCNSIM_LANES) {
-        int count = blocks_per_unit(symbol->kernel, size, lds_size);
-        if (count * size > best_count * best_size) {
-            best_size = size;
-            best_count = count;
-        }
-    }
-    *block_size = best_size;
-    *grid_size = best_count * COMPUTE_UNITS;
+    uint64_t size = round_up(limit > 0 ? limit : MAX_BLOCK_SIZE, GCNSIM_LANES);
+    size = min_u64(size, min_u64(gcnsim_kernel_describe(symbol->kernel)->max_block_size, MAX_BLOCK_SIZE));
+    *block_size = (int)min_u64(size, threads_per_unit(symbol->kernel));
+    *grid_size = blocks_per_unit(symbol->kernel, *block_size, lds_size) * COMPUTE_UNITS;
     return hipSuccess;
 }
 
@@ -119,4 +133,27 @@ hipError_t hipModuleOccupancyMaxPotentialBlockSize(int *grid_size, int *block_si
                                                    size_t lds_size, int limit) {
     BEGIN_CALL;
     return choose_block(HANDLE_FUNCTION, function, grid_size, block_size, lds_size, limit);
+}
+
+hipError_t hipOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int *count, const void *stub, int block_size,
+                                                                 size_t lds_size, unsigned flags) {
+    BEGIN_CALL;
+    REQUIRE_FLAGS(flags <= OCCUPANCY_FLAGS, flags);
+    return hipOccupancyMaxActiveBlocksPerMultiprocessor(count, stub, block_size, lds_size);
+}
+
+hipError_t hipModuleOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int *count, const void *function,
+                                                                       int block_size, size_t lds_size,
+                                                                       unsigned flags) {
+    BEGIN_CALL;
+    REQUIRE_FLAGS(flags <= OCCUPANCY_FLAGS, flags);
+    return hipModuleOccupancyMaxActiveBlocksPerMultiprocessor(count, function, block_size, lds_size);
+}
+
+hipError_t hipModuleOccupancyMaxPotentialBlockSizeWithFlags(int *grid_size, int *block_size,
+                                                            const void *function, size_t lds_size, int limit,
+                                                            unsigned flags) {
+    BEGIN_CALL;
+    REQUIRE_FLAGS(flags <= OCCUPANCY_FLAGS, flags);
+    return hipModuleOccupancyMaxPotentialBlockSize(grid_size, block_size, function, lds_size, limit);
 }

@@ -13,6 +13,13 @@ enum handle_kind {
     HANDLE_HOST_VARIABLE, // a device variable's shadow in host code
     HANDLE_STREAM,
     HANDLE_EVENT,
+    HANDLE_GRAPH,
+    HANDLE_NODE,
+    HANDLE_EXECUTABLE,
+    HANDLE_USER_OBJECT,
+    HANDLE_POOL,
+    HANDLE_ARRAY,
+    HANDLE_TEXTURE,      // or a surface
     HANDLE_RETIRED_CODE, // a code object that a trace or a profile may still need
     HANDLE_SAVED_ALLOCATION,
     HANDLE_COUNTER,

@@ -2,6 +2,7 @@
 #define HIP_LAUNCH_H
 
 #include "hip/module.h"
+#include "hip/queue/work.h"
 
 // The common form of all of HIP's ways to launch a kernel.
 struct launch {
@@ -13,6 +14,8 @@ struct launch {
     void **extra;     // or a list that leads to all of them in one buffer
 };
 
-hipError_t launch_symbol(const struct symbol *symbol, const struct launch *launch);
+// Checks the launch, and copies its arguments. It ignores the stream and the events.
+hipError_t prepare_launch(struct work *work, enum handle_kind kind, const void *handle,
+                          const struct launch *launch);
 
 #endif

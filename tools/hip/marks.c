@@ -1,6 +1,7 @@
 #include "hip/marks.h"
 
 #include "hip/handles.h"
+#include "hip/queue/queue.h"
 #include "host/base/allocate.h"
 #include "host/base/text.h"
 #include "host/data/unwritten.h"
@@ -10,11 +11,12 @@
 #include <string.h>
 
 // For pinned memory these are the rules of HIP's own runtime.
-static bool is_fine_grained(const struct allocation *allocation) {
+bool is_fine_grained(const struct allocation *allocation) {
     unsigned flags = allocation->flags;
     const char *coherent = getenv("HIP_HOST_COHERENT");
     switch (allocation->kind) {
     case DEVICE_MEMORY: return flags == FINE_GRAINED_MEMORY || flags == UNCACHED_MEMORY;
+    case VARIABLE_MEMORY: return false;
     case MANAGED_MEMORY: return true;
     case REGISTERED_MEMORY: return !(flags & REGISTER_COARSE_GRAINED);
     default:
@@ -36,55 +38,50 @@ bool mark_new_allocation(const struct allocation *allocation) {
         gcnsim_mark_fine_grained(runtime.simulator, buffer->address, buffer->size, true);
     if (is_uncached(allocation))
         gcnsim_mark_uncached(runtime.simulator, buffer->address);
-    if (allocation->kind != DEVICE_MEMORY || allocation->flags == SIGNAL_MEMORY)
+    if (allocation->kind != DEVICE_MEMORY)
         return true;
-    return poison_allocation(allocation) &&
-           !gcnsim_mark_undefined(runtime.simulator, buffer->address, buffer->size,
+    return !gcnsim_mark_undefined(runtime.simulator, buffer->address, buffer->size,
                                   GCNSIM_KEEP_CONTENTS | GCNSIM_DEVICE_ONLY, NULL);
 }
 
 static bool is_on_host(const void *pointer) {
     const struct allocation *allocation = find_allocation(pointer, 1);
     gcnsim_buffer buffer;
-    return allocation ? allocation->kind != DEVICE_MEMORY
+    return allocation ? is_host_visible(allocation)
                       : !gcnsim_find_memory(runtime.simulator, (uintptr_t)pointer, &buffer);
 }
 
 // A program may repeat a copy thousands of times, so each place is reported once. Finding the place is slow,
 // so the call stack is tried first.
-static bool is_new_place(char place[CALLER_TEXT_SIZE]) {
-    struct caller caller = current_caller();
-    uint64_t stack = 0;
-    for (int i = 0; i < CALLER_FRAMES; i++)
-        stack = add_to_hash(stack, (uintptr_t)caller.frames[i]);
-    if (count_occurrence((const void *)(uintptr_t)stack) > 1)
+static bool is_new_place(const struct caller *caller, struct call_place *place) {
+    if (count_occurrence((const void *)(uintptr_t)hash_caller(caller)) > 1)
         return false;
-    describe_caller(&caller, place);
-    return count_occurrence((const void *)(uintptr_t)add_to_hash(0, hash_bytes(place, strlen(place)))) == 1;
+    *place = locate_caller(caller);
+    return count_occurrence(
+               (const void *)(uintptr_t)add_to_hash(0, hash_bytes(place->text, strlen(place->text)))) == 1;
 }
 
-static void report_unwritten_copy(const void *from, gcnsim_range gap) {
-    char place[CALLER_TEXT_SIZE];
-    if (!is_new_place(place))
+static void report_unwritten_copy(const struct caller *caller, const void *from, gcnsim_range gap) {
+    struct call_place place;
+    if (!is_new_place(caller, &place))
         return;
     const struct allocation *allocation = find_allocation(from, 1);
     size_t offset = allocation ? (uintptr_t)from - allocation->buffer.address : 0;
     char *message =
         format_text("%s: the host gets bytes %zu-%zu of %s, which were never initialised; write or "
                     "fill them first, or copy less",
-                    place, offset + gap.begin, offset + gap.end - 1,
+                    place.text, offset + gap.begin, offset + gap.end - 1,
                     allocation ? allocation->label : "a block from a kernel's malloc");
-    gcnsim_finding_site site = {"uninit", "copied-to-host", runtime.call, runtime.call, {0}};
-    if (report_call_finding(&runtime.process, runtime.simulator, &site, GCNSIM_SEVERITY_WARNING, message))
+    if (report_finding_at(&place, "uninit", "copied-to-host", NULL, GCNSIM_SEVERITY_WARNING, message))
         print_allocation_history(allocation ? allocation->buffer.address : 0);
     free(message);
 }
 
-void mark_copy(const void *to, const void *from, size_t size) {
+void mark_copy(const struct caller *caller, const void *to, const void *from, size_t size) {
     gcnsim_range gap =
         is_on_host(to) ? find_unwritten_data(runtime.simulator, (uintptr_t)from, size) : (gcnsim_range){0, 0};
     if (gap.begin < gap.end)
-        report_unwritten_copy(from, gap);
+        report_unwritten_copy(caller, from, gap);
     gcnsim_mark_copied(runtime.simulator, (uintptr_t)to, (uintptr_t)from, size);
 }
 
@@ -93,16 +90,20 @@ void mark_copy(const void *to, const void *from, size_t size) {
 void gcnsim_hip_mark_unused(const void *pointer, size_t size) {
     LOCK;
     gcnsim_error error;
-    if (!runtime.is_unusable && gcnsim_mark_unused(runtime.simulator, (uintptr_t)pointer, size, &error))
+    if (!is_runtime_usable())
+        return;
+    wait_for_simulator();
+    if (gcnsim_mark_unused(runtime.simulator, (uintptr_t)pointer, size, &error))
         report_own_error(&error);
 }
 
 void gcnsim_hip_mark_block(const void *pointer, size_t size) {
     LOCK;
     gcnsim_error error;
-    const struct allocation *allocation = find_allocation(pointer, 1);
-    if (runtime.is_unusable)
+    if (!is_runtime_usable())
         return;
+    wait_for_simulator();
+    const struct allocation *allocation = find_allocation(pointer, 1);
     if (gcnsim_mark_block(runtime.simulator, (uintptr_t)pointer, size, &error) ||
         (allocation && allocation->kind == DEVICE_MEMORY &&
          gcnsim_mark_undefined(runtime.simulator, (uintptr_t)pointer, size, GCNSIM_DEVICE_ONLY, &error)))

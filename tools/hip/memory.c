@@ -1,15 +1,18 @@
-// Allocating and freeing memory, and questions about pointers.
+// Allocating, registering and freeing memory.
 #include "hip/allocation.h"
-#include "hip/module.h"
-#include "hip/stream.h"
+#include "hip/graph/capture.h"
+#include "hip/pool.h"
+#include "sim/support/bits.h"
 
-#include <gcnsim/marks.h>
-#include <string.h>
+#include <errno.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 enum { PITCH_ALIGNMENT = 256 };
 
 static hipError_t allocate_for_program(enum allocation_kind kind, void **pointer, size_t size,
                                        unsigned flags) {
+    HIP_TRY(check_unsafe_call());
     HIP_TRY(GIVE(pointer, NULL));
     if (!size)
         return hipSuccess;
@@ -19,11 +22,12 @@ static hipError_t allocate_for_program(enum allocation_kind kind, void **pointer
     return hipSuccess;
 }
 
+// The host writes signals directly.
 hipError_t hipExtMallocWithFlags(void **pointer, size_t size, unsigned flags) {
     BEGIN_CALL;
     REQUIRE_FLAGS(flags <= LAST_KIND_OF_MEMORY && (flags != SIGNAL_MEMORY || size == sizeof(uint64_t)),
                   flags);
-    return allocate_for_program(DEVICE_MEMORY, pointer, size, flags);
+    return allocate_for_program(flags == SIGNAL_MEMORY ? PINNED_MEMORY : DEVICE_MEMORY, pointer, size, flags);
 }
 
 hipError_t hipMalloc(void **pointer, size_t size) {
@@ -31,17 +35,11 @@ hipError_t hipMalloc(void **pointer, size_t size) {
     return allocate_for_program(DEVICE_MEMORY, pointer, size, 0);
 }
 
-hipError_t hipMallocAsync(void **pointer, size_t size, void *stream) {
-    BEGIN_CALL;
-    HIP_TRY(check_stream(stream));
-    return hipMalloc(pointer, size);
-}
-
 hipError_t hipMalloc3D(struct hip_pitched_pointer *pointer, struct hip_extent extent) {
     BEGIN_CALL;
-    REQUIRE_VALID(pointer);
-    size_t pitch = (extent.width + PITCH_ALIGNMENT - 1) & -(size_t)PITCH_ALIGNMENT, size;
-    REQUIRE(pitch >= extent.width && !__builtin_mul_overflow(pitch, extent.height, &size) &&
+    size_t pitch = round_up(extent.width, PITCH_ALIGNMENT), size;
+    REQUIRE_VALID(pointer && (pitch >= extent.width || !extent.height || !extent.depth));
+    REQUIRE(!__builtin_mul_overflow(pitch, extent.height, &size) &&
                 !__builtin_mul_overflow(size, extent.depth, &size),
             hipErrorOutOfMemory);
     *pointer = (struct hip_pitched_pointer){NULL, pitch, extent.width, extent.height};
@@ -61,7 +59,7 @@ hipError_t hipMallocPitch(void **pointer, size_t *pitch, size_t width, size_t he
 hipError_t hipMemAllocPitch(void **pointer, size_t *pitch, size_t width, size_t height,
                             unsigned element_size) {
     BEGIN_CALL;
-    REQUIRE_VALID(element_size == 4 || element_size == 8 || element_size == 16);
+    REQUIRE_VALID(width && height && (element_size == 4 || element_size == 8 || element_size == 16));
     return hipMallocPitch(pointer, pitch, width, height);
 }
 
@@ -69,6 +67,12 @@ hipError_t hipHostMalloc(void **pointer, size_t size, unsigned flags) {
     BEGIN_CALL;
     REQUIRE_FLAGS((flags & BOTH_COHERENCES) != BOTH_COHERENCES, flags);
     return allocate_for_program(PINNED_MEMORY, pointer, size, flags);
+}
+
+hipError_t hipHostAlloc(void **pointer, size_t size, unsigned flags) {
+    BEGIN_CALL;
+    REQUIRE_FLAGS(flags <= HOST_ALLOC_FLAGS || runtime.release == 5, flags);
+    return hipHostMalloc(pointer, size, flags);
 }
 
 hipError_t hipMallocHost(void **pointer, size_t size) {
@@ -85,7 +89,9 @@ hipError_t hipMallocManaged(void **pointer, size_t size, unsigned flags) {
 }
 
 static hipError_t refuse_to_free(const void *pointer, const struct allocation *around) {
-    const struct allocation *freed = around ? NULL : find_freed_allocation(pointer);
+    const struct allocation *freed = !around ? find_freed_allocation(pointer)
+                                     : around->is_taken || around->is_internal ? NULL
+                                                                               : around;
     if (freed)
         return explain_buffer(freed->buffer.address, hipErrorInvalidValue, "%s was freed before",
                               freed->label);
@@ -98,23 +104,34 @@ static hipError_t refuse_to_free(const void *pointer, const struct allocation *a
     return explain(hipErrorInvalidValue, "%p is no allocation", pointer);
 }
 
+hipError_t find_freeable(const void *pointer, struct allocation **allocation) {
+    const struct allocation *found = *allocation = find_allocation(pointer, 1);
+    if (found && found->buffer.address == (uintptr_t)pointer && found->is_taken && !found->is_internal &&
+        found->kind != REGISTERED_MEMORY)
+        return hipSuccess;
+    refuse_to_free(pointer, found);
+    return hipErrorInvalidValue;
+}
+
+hipError_t free_after_all_work(const void *pointer) {
+    if (!pointer)
+        return hipSuccess;
+    struct allocation *allocation;
+    HIP_TRY(find_freeable(pointer, &allocation));
+    set_taken(allocation, false);
+    hipError_t result = synchronise_device();
+    struct caller caller = current_caller();
+    allocation = find_allocation(pointer, 1); // another thread may have reset the device meanwhile
+    if (allocation)
+        free_allocation(allocation, &caller);
+    return result;
+}
+
 // As in HIP, it also takes pinned memory.
 hipError_t hipFree(void *pointer) {
     BEGIN_CALL;
-    if (!pointer)
-        return hipSuccess;
-    struct allocation *allocation = find_allocation(pointer, 1);
-    if (!allocation || allocation->buffer.address != (uintptr_t)pointer || allocation->is_variable ||
-        allocation->kind == REGISTERED_MEMORY)
-        return refuse_to_free(pointer, allocation);
-    remove_allocation(allocation);
-    return hipSuccess;
-}
-
-hipError_t hipFreeAsync(void *pointer, void *stream) {
-    BEGIN_CALL;
-    HIP_TRY(check_stream(stream));
-    return hipFree(pointer);
+    HIP_TRY(check_unsafe_call());
+    return free_after_all_work(pointer);
 }
 
 hipError_t hipHostFree(void *pointer) {
@@ -124,35 +141,56 @@ hipError_t hipHostFree(void *pointer) {
                                                            : hipFree(pointer);
 }
 
+static bool is_mapped_on_host(void *pointer, size_t size) {
+    size_t offset = (uintptr_t)pointer % (size_t)getpagesize();
+    return msync((char *)pointer - offset, offset + size, MS_ASYNC) == 0 || errno != ENOMEM;
+}
+
+// Registrations may overlap, and the device's map may not. So those that do are joined.
 hipError_t hipHostRegister(void *pointer, size_t size, unsigned flags) {
     BEGIN_CALL;
+    HIP_TRY(check_unsafe_call());
     REQUIRE_VALID(pointer && size && size <= total_device_memory() && !is_device_address(pointer));
-    REQUIRE(!find_allocation(pointer, size), hipErrorHostMemoryAlreadyRegistered);
-    struct allocation *allocation;
-    return add_allocation(REGISTERED_MEMORY, size, flags, pointer, &allocation);
+    REQUIRE_VALID(is_mapped_on_host(pointer, size));
+    REQUIRE_FLAGS(flags <= REGISTER_FLAGS, flags);
+    gcnsim_range own = {(uintptr_t)pointer, (uintptr_t)pointer + size}, all = own;
+    struct allocation *other = find_allocation(pointer, size), joined = {0}, *allocation;
+    REQUIRE(!other || other->kind == REGISTERED_MEMORY, hipErrorHostMemoryAlreadyRegistered);
+    struct caller caller = current_caller();
+    for (; other && other->kind == REGISTERED_MEMORY; other = find_allocation(pointer, size)) {
+        all = (gcnsim_range){min_u64(all.begin, other->buffer.address),
+                             max_u64(all.end, other->buffer.address + other->buffer.size)};
+        for (size_t i = 0; i < other->registrations.count; i++)
+            LIST_PUSH(joined.registrations, other->registrations.items[i]);
+        remove_allocation(other, &caller);
+    }
+    LIST_PUSH(joined.registrations, own);
+    hipError_t result =
+        other ? failure(hipErrorHostMemoryAlreadyRegistered)
+              : add_allocation(REGISTERED_MEMORY, all.end - all.begin, flags, (void *)all.begin, &allocation);
+    if (result)
+        free(joined.registrations.items);
+    else
+        allocation->registrations = joined.registrations;
+    return result;
 }
 
 hipError_t hipHostUnregister(void *pointer) {
     BEGIN_CALL;
+    HIP_TRY(check_unsafe_call());
     REQUIRE_VALID(pointer);
+    hipError_t result = synchronise_device();
     struct allocation *allocation = find_allocation(pointer, 1);
-    REQUIRE(allocation && allocation->kind == REGISTERED_MEMORY && allocation->buffer.data == pointer,
-            hipErrorHostMemoryNotRegistered);
-    remove_allocation(allocation);
-    return hipSuccess;
-}
-
-hipError_t hipHostGetFlags(unsigned *flags, void *pointer) {
-    BEGIN_CALL;
-    const struct allocation *allocation = find_allocation(pointer, 1);
-    REQUIRE_VALID(allocation && allocation->kind != DEVICE_MEMORY);
-    return GIVE(flags, allocation->flags);
-}
-
-hipError_t hipHostGetDevicePointer(void **on_device, void *pointer, unsigned flags) {
-    BEGIN_CALL;
-    HIP_TRY(hipHostGetFlags(&flags, pointer));
-    return GIVE(on_device, pointer);
+    size_t i = 0;
+    while (allocation && i < allocation->registrations.count &&
+           allocation->registrations.items[i].begin != (uintptr_t)pointer)
+        i++;
+    REQUIRE(allocation && i < allocation->registrations.count, hipErrorHostMemoryNotRegistered);
+    allocation->registrations.items[i] = allocation->registrations.items[--allocation->registrations.count];
+    struct caller caller = current_caller();
+    if (!allocation->registrations.count)
+        remove_allocation(allocation, &caller);
+    return result;
 }
 
 hipError_t hipMemGetInfo(size_t *free_size, size_t *total_size) {
@@ -162,111 +200,4 @@ hipError_t hipMemGetInfo(size_t *free_size, size_t *total_size) {
     if (total_size)
         *total_size = total_device_memory();
     return hipSuccess;
-}
-
-hipError_t hipMemGetAddressRange(void **start, size_t *size, void *pointer) {
-    BEGIN_CALL;
-    gcnsim_buffer buffer;
-    REQUIRE(find_device_memory(pointer, &buffer), hipErrorInvalidDevicePointer);
-    if (start)
-        *start = (void *)buffer.address;
-    if (size)
-        *size = buffer.size;
-    return hipSuccess;
-}
-
-hipError_t hipMemPtrGetInfo(void *pointer, size_t *size) {
-    BEGIN_CALL;
-    const struct allocation *allocation = find_allocation(pointer, 1);
-    REQUIRE_VALID(allocation);
-    return GIVE(size, allocation->buffer.size);
-}
-
-static int memory_type(enum allocation_kind kind) {
-    if (runtime.release == 5)
-        return kind == DEVICE_MEMORY ? MEMORY_5_DEVICE : MEMORY_5_HOST;
-    return kind == DEVICE_MEMORY    ? MEMORY_6_DEVICE
-           : kind == MANAGED_MEMORY ? MEMORY_6_MANAGED
-                                    : MEMORY_6_HOST;
-}
-
-hipError_t hipPointerGetAttributes(struct hip_pointer_attributes *attributes, void *pointer) {
-    BEGIN_CALL;
-    REQUIRE_VALID(attributes && pointer);
-    gcnsim_buffer buffer;
-    if (!gcnsim_find_memory(runtime.simulator, (uintptr_t)pointer, &buffer)) {
-        REQUIRE_VALID(runtime.release > 5);
-        *attributes =
-            (struct hip_pointer_attributes){.type = MEMORY_6_UNREGISTERED, .device = NO_SUCH_DEVICE};
-        return hipSuccess;
-    }
-    const struct allocation *allocation = find_allocation(pointer, 1); // none for a device variable
-    enum allocation_kind kind = allocation ? allocation->kind : DEVICE_MEMORY;
-    *attributes = (struct hip_pointer_attributes){.type = memory_type(kind),
-                                                  .devicePointer = pointer,
-                                                  .hostPointer = kind == DEVICE_MEMORY ? NULL : pointer,
-                                                  .isManaged = kind == MANAGED_MEMORY,
-                                                  .allocationFlags = allocation ? allocation->flags : 0};
-    return hipSuccess;
-}
-
-hipError_t hipPointerGetAttribute(void *value, int attribute, void *pointer) {
-    BEGIN_CALL;
-    struct hip_pointer_attributes all;
-    HIP_TRY(hipPointerGetAttributes(&all, pointer));
-    REQUIRE_VALID(value && all.devicePointer);
-    const struct allocation *allocation = find_allocation(pointer, 1);
-    switch (attribute) {
-    case POINTER_TYPE: return GIVE((int *)value, all.type);
-    case POINTER_ON_DEVICE: return GIVE((void **)value, all.devicePointer);
-    case POINTER_ON_HOST: REQUIRE_VALID(all.hostPointer); return GIVE((void **)value, all.hostPointer);
-    case POINTER_BUFFER_ID: REQUIRE_VALID(allocation); return GIVE((uint32_t *)value, allocation->number);
-    case POINTER_IS_MANAGED: return GIVE((bool *)value, all.isManaged);
-    case POINTER_DEVICE: return GIVE((int *)value, all.device);
-    case POINTER_RANGE_START: return hipMemGetAddressRange((void **)value, NULL, pointer);
-    case POINTER_RANGE_SIZE: return hipMemGetAddressRange(NULL, value, pointer);
-    case POINTER_IS_MAPPED: return GIVE((bool *)value, true);
-    default: return explain(hipErrorNotSupported, "pointer attribute %d is not implemented", attribute);
-    }
-}
-
-hipError_t hipDrvPointerGetAttributes(unsigned count, const int *attributes, void **values, void *pointer) {
-    BEGIN_CALL;
-    REQUIRE_VALID(count && attributes && values);
-    for (unsigned i = 0; i < count; i++)
-        HIP_TRY(hipPointerGetAttribute(values[i], attributes[i], pointer));
-    return hipSuccess;
-}
-
-// The host and the device share managed memory, so there is nothing to move.
-static hipError_t check_hint(const void *pointer, size_t size, int device) {
-    const struct allocation *allocation = find_allocation(pointer, 1);
-    REQUIRE_VALID(pointer && size);
-    REQUIRE_VALID(!allocation ||
-                  size <= allocation->buffer.address + allocation->buffer.size - (uintptr_t)pointer);
-    REQUIRE(device == 0 || device == CPU_DEVICE, hipErrorInvalidDevice);
-    return hipSuccess;
-}
-
-hipError_t hipMemPrefetchAsync(const void *pointer, size_t size, int device, void *stream) {
-    BEGIN_CALL;
-    HIP_TRY(check_stream(stream));
-    return check_hint(pointer, size, device);
-}
-
-hipError_t hipMemAdvise(const void *pointer, size_t size, int advice, int device) {
-    BEGIN_CALL;
-    bool ignores_device = advice == SET_READ_MOSTLY || advice == UNSET_READ_MOSTLY;
-    HIP_TRY(check_hint(pointer, size, ignores_device ? 0 : device));
-    const struct allocation *allocation = find_allocation(pointer, 1);
-    if (allocation && allocation->kind != DEVICE_MEMORY &&
-        (advice == SET_COARSE_GRAIN || advice == UNSET_COARSE_GRAIN))
-        gcnsim_mark_fine_grained(runtime.simulator, (uintptr_t)pointer, size, advice == UNSET_COARSE_GRAIN);
-    return hipSuccess;
-}
-
-hipError_t hipStreamAttachMemAsync(void *stream, void *pointer, size_t size, unsigned flags) {
-    BEGIN_CALL;
-    (void)flags;
-    return hipMemPrefetchAsync(pointer, size ? size : 1, 0, stream);
 }

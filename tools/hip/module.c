@@ -2,6 +2,7 @@
 
 #include "hip/allocation.h"
 #include "hip/launch.h"
+#include "hip/queue/queue.h"
 #include "hip/watch.h"
 #include "host/base/failure.h"
 
@@ -33,7 +34,7 @@ struct module *add_module(const void *bytes, bool is_embedded) {
 struct symbol *add_symbol(struct module *module, enum handle_kind kind, const void *handle,
                           const char *name) {
     struct symbol *symbol = allocate(1, sizeof *symbol);
-    *symbol = (struct symbol){module->symbols, module, name, kind, handle ? handle : symbol, NULL, NULL};
+    *symbol = (struct symbol){module->symbols, module, name, kind, .handle = handle ? handle : symbol};
     module->symbols = symbol;
     return must_exist(add_handle(kind, symbol->handle, symbol) ? symbol : NULL);
 }
@@ -74,9 +75,19 @@ hipError_t find_module_kernel(struct module *module, const char *name, const gcn
 // The compiler gathers the destructors of device code into one kernel. The simulator runs the constructors.
 static void run_destructors(struct module *module) {
     gcnsim_error error;
-    struct symbol symbol = {.module = module, .name = "amdgcn.device.fini"};
-    if (!gcnsim_find_kernel(module->object, symbol.name, &symbol.kernel, &error))
-        launch_symbol(&symbol, &(struct launch){.grid = {1, 1, 1}, .block = {1, 1, 1}});
+    const gcnsim_kernel *kernel;
+    if (gcnsim_find_kernel(module->object, "amdgcn.device.fini", &kernel, &error))
+        return;
+    struct symbol *symbol = add_symbol(module, HANDLE_FUNCTION, NULL, gcnsim_kernel_describe(kernel)->name);
+    symbol->kernel = kernel;
+    struct work work;
+    if (prepare_launch(&work, HANDLE_FUNCTION, symbol,
+                       &(struct launch){.grid = {1, 1, 1}, .block = {1, 1, 1}}))
+        return;
+    struct command *command = create_command(work, 0, 0);
+    release_command(command);
+    wait_for_command(command);
+    hold_command(&command, NULL);
 }
 
 // Device code reaches a managed variable through a pointer that has the variable's name.
@@ -118,17 +129,49 @@ static hipError_t read_module(struct module *module) {
 }
 
 hipError_t open_module(struct module *module) {
-    if (!module->object && !module->failure) {
+    if (!module->object && !module->failure)
         module->failure = read_module(module);
-        if (!module->failure)
-            point_at_managed_variables(module);
-    }
     return module->failure ? failure(module->failure) : hipSuccess;
 }
 
+static void note_variable(const char *name, void *context) {
+    struct module *module = context;
+    gcnsim_buffer buffer;
+    if (gcnsim_find_variable(runtime.simulator, module->object, name, &buffer, NULL))
+        return;
+    LIST_PUSH(module->variables, ((struct variable){copy_text(name), buffer}));
+    add_variable(name, buffer);
+}
+
+// All variables are found now, since the program may ask for one while a kernel is waiting for it.
+void load_module(struct module *module) {
+    if (module->is_loaded)
+        return;
+    module->is_loaded = true;
+    point_at_managed_variables(module);
+    gcnsim_error error;
+    gcnsim_status status = gcnsim_run_constructors(runtime.simulator, module->object, &error);
+    if (!has_ended(status))
+        report_failure(&runtime.process, status, &error);
+    gcnsim_list_variables(module->object, note_variable, module);
+}
+
+static void forget_variables(struct module *module) {
+    for (size_t i = 0; i < module->variables.count; i++) {
+        struct allocation *allocation = find_allocation((void *)module->variables.items[i].buffer.address, 1);
+        if (allocation && allocation->kind == VARIABLE_MEMORY)
+            remove_allocation(allocation, &(struct caller){0});
+        free(module->variables.items[i].name);
+    }
+    free(module->variables.items);
+}
+
 void remove_module(struct module *module) {
-    if (module->object && !runtime.is_unusable && !runtime.is_launching) {
+    remove_handle(HANDLE_MODULE, module);
+    if (module->object && is_runtime_usable()) {
+        drain_queue();
         run_destructors(module);
+        wait_for_simulator();
         retire_code_object(module->object);
     }
     for (struct symbol *symbol = module->symbols, *next; symbol; symbol = next) {
@@ -136,14 +179,13 @@ void remove_module(struct module *module) {
         // The stub of a template's kernel is registered by each file that uses it.
         if (find_handle(symbol->kind, symbol->handle) == symbol)
             remove_handle(symbol->kind, symbol->handle);
+        if (symbol->owns_handle)
+            free((void *)symbol->handle);
         free(symbol);
     }
-    for (size_t i = 0; i < module->variables.count; i++)
-        free(module->variables.items[i].label);
-    free(module->variables.items);
+    forget_variables(module);
     module->previous->next = module->next;
     module->next->previous = module->previous;
-    remove_handle(HANDLE_MODULE, module);
     free(module->copy);
     free(module->path);
     free(module);
@@ -167,57 +209,36 @@ hipError_t find_kernel(enum handle_kind kind, const void *handle, struct symbol 
     return hipSuccess;
 }
 
-static const struct known_variable *variable_at(const struct module *module, uint64_t address) {
+const struct variable *find_module_variable(struct module *module, const char *name) {
+    if (!module->is_loaded)
+        wait_for_simulator();
+    load_module(module);
     for (size_t i = 0; i < module->variables.count; i++)
-        if (address - module->variables.items[i].buffer.address < module->variables.items[i].buffer.size)
+        if (!strcmp(module->variables.items[i].name, name))
             return &module->variables.items[i];
     return NULL;
 }
 
-void remember_variable(struct module *module, const char *name, gcnsim_buffer variable) {
-    if (variable.size && !variable_at(module, variable.address))
-        LIST_PUSH(module->variables, ((struct known_variable){variable, format_text("variable '%s'", name)}));
-}
-
-const char *find_device_memory(const void *pointer, gcnsim_buffer *buffer) {
-    if (!gcnsim_find_memory(runtime.simulator, (uintptr_t)pointer, buffer))
-        return NULL;
-    const struct allocation *allocation = find_allocation(pointer, 1);
-    if (allocation)
-        return allocation->label;
-    for (const struct module *module = NULL; (module = next_module(module));) {
-        const struct known_variable *variable = variable_at(module, (uintptr_t)pointer);
-        if (variable) {
-            *buffer = variable->buffer;
-            return variable->label;
-        }
-    }
-    return "the device's own memory";
-}
-
-gcnsim_status find_module_variable(const struct module *module, const char *name, gcnsim_buffer *variable,
-                                   gcnsim_error *error) {
-    gcnsim_status status = gcnsim_find_variable(runtime.simulator, module->object, name, variable, error);
-    if (status != GCNSIM_OK && status != GCNSIM_ERROR) // a constructor has stopped
-        report_failure(&runtime.process, status, error);
-    return status;
-}
-
 hipError_t find_host_variable(const void *shadow, gcnsim_buffer *variable) {
     const struct allocation *managed = find_allocation(shadow, 1);
-    if (managed && managed->is_variable && managed->buffer.data == shadow) {
+    if (managed && managed->is_internal && managed->kind == MANAGED_MEMORY &&
+        managed->buffer.data == shadow) {
         *variable = managed->buffer;
         return hipSuccess;
     }
-    const struct symbol *symbol = find_handle(HANDLE_HOST_VARIABLE, shadow);
+    struct symbol *symbol = find_handle(HANDLE_HOST_VARIABLE, shadow);
     if (!symbol)
         return explain(hipErrorInvalidSymbol, "%p is no __device__ or __constant__ variable", shadow);
     if (symbol->managed)
         return find_host_variable(symbol->managed, variable);
-    HIP_TRY(open_module(symbol->module));
-    gcnsim_error error;
-    if (find_module_variable(symbol->module, symbol->name, variable, &error))
-        return explain(hipErrorInvalidSymbol, "%s", error.message);
-    remember_variable(symbol->module, symbol->name, *variable);
+    if (!symbol->variable.address) {
+        HIP_TRY(open_module(symbol->module));
+        const struct variable *found = find_module_variable(symbol->module, symbol->name);
+        if (!found)
+            return explain(hipErrorInvalidSymbol, "the code for %s lacks variable '%s'", device_target(),
+                           symbol->name);
+        symbol->variable = found->buffer;
+    }
+    *variable = symbol->variable;
     return hipSuccess;
 }

@@ -16,12 +16,13 @@ struct symbol {
     const void *handle;
     const gcnsim_kernel *kernel; // once it has been used
     void *managed;               // the memory of a __managed__ variable
+    gcnsim_buffer variable;      // once it has been used
+    bool owns_handle;            // which is a texture reference
 };
 
-// A variable whose address the program has been given.
-struct known_variable {
+struct variable {
+    char *name;
     gcnsim_buffer buffer;
-    char *label;
 };
 
 struct module {
@@ -34,7 +35,8 @@ struct module {
     gcnsim_code_object *object; // once it is open
     hipError_t failure;         // why it could not be opened
     struct symbol *symbols;
-    LIST(struct known_variable) variables;
+    bool is_loaded;                  // into the simulator
+    LIST(struct variable) variables; // once it is loaded
 };
 
 // Iterates from the oldest module to the newest. Pass NULL to start; returns NULL at the end.
@@ -49,22 +51,17 @@ struct symbol *add_symbol(struct module *module, enum handle_kind kind, const vo
 void locate_module(struct module *module);
 
 hipError_t open_module(struct module *module);
+// Loads an open module into the simulator, unless it is there already. No kernel may be using the simulator.
+void load_module(struct module *module);
 void remove_module(struct module *module);
 
 // Finds a kernel by its stub in host code, or by a hipFunction_t, and opens its module.
 hipError_t find_kernel(enum handle_kind kind, const void *handle, struct symbol **symbol);
 
 hipError_t find_module_kernel(struct module *module, const char *name, const gcnsim_kernel **kernel);
-gcnsim_status find_module_variable(const struct module *module, const char *name, gcnsim_buffer *variable,
-                                   gcnsim_error *error);
+// Returns NULL if the open module has no such variable.
+const struct variable *find_module_variable(struct module *module, const char *name);
 hipError_t find_host_variable(const void *shadow, gcnsim_buffer *variable);
-
-// Remembers a variable's extent and name for find_device_memory.
-void remember_variable(struct module *module, const char *name, gcnsim_buffer variable);
-
-// Finds the allocation or variable that holds the address. Returns its label, or NULL if kernels cannot reach
-// it.
-const char *find_device_memory(const void *pointer, gcnsim_buffer *buffer);
 
 // The processor that the device is, with any features.
 const char *device_target(void);

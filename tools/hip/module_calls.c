@@ -1,6 +1,7 @@
 // The functions for modules that a program loads itself, and for finding kernels and variables.
 #include "hip/module.h"
 #include "hip/save_test.h"
+#include "hip/texture/abi.h"
 #include "host/base/file.h"
 
 #include <stdlib.h>
@@ -34,7 +35,7 @@ static hipError_t open_image(struct module *module, size_t limit, const char *pa
     return hipSuccess;
 }
 
-static hipError_t load_module(struct module **handle, const void *image, size_t limit, const char *path) {
+static hipError_t load_image(struct module **handle, const void *image, size_t limit, const char *path) {
     REQUIRE_VALID(handle && image);
     struct module *module = add_module(image, false);
     hipError_t result = open_image(module, limit, path);
@@ -47,24 +48,25 @@ static hipError_t load_module(struct module **handle, const void *image, size_t 
 
 hipError_t hipModuleLoadData(struct module **module, const void *image) {
     BEGIN_CALL;
-    return load_module(module, image, SIZE_MAX, "the module");
+    return load_image(module, image, SIZE_MAX, "the module");
 }
 
 hipError_t hipModuleLoad(struct module **module, const char *path) {
     BEGIN_CALL;
-    REQUIRE_VALID(path);
+    REQUIRE_VALID(module && path && *path);
     struct file file;
     gcnsim_error error;
     if (open_file(path, &file, &error))
         return explain(hipErrorFileNotFound, "%s", error.message);
     hipError_t result = map_file(&file, &error) ? explain(hipErrorFileNotFound, "%s: %s", path, error.message)
-                                                : load_module(module, file.bytes, file.size, path);
+                                                : load_image(module, file.bytes, file.size, path);
     close_file(&file);
     return result;
 }
 
 static hipError_t check_module(const struct module *module) {
-    REQUIRE(find_handle(HANDLE_MODULE, module) && !module->is_embedded, hipErrorInvalidHandle);
+    REQUIRE(module, hipErrorInvalidHandle);
+    REQUIRE(find_handle(HANDLE_MODULE, module) && !module->is_embedded, hipErrorNotFound);
     return hipSuccess;
 }
 
@@ -88,7 +90,7 @@ static hipError_t give_function(struct symbol **function, struct module *module,
 
 hipError_t hipModuleGetFunction(struct symbol **function, struct module *module, const char *name) {
     BEGIN_CALL;
-    REQUIRE_VALID(name);
+    REQUIRE_VALID(function && name && *name);
     HIP_TRY(check_module(module));
     const gcnsim_kernel *kernel;
     HIP_TRY(find_module_kernel(module, name, &kernel));
@@ -104,22 +106,40 @@ hipError_t hipGetFuncBySymbol(struct symbol **function, const void *stub) {
 
 hipError_t hipModuleGetGlobal(void **pointer, size_t *size, struct module *module, const char *name) {
     BEGIN_CALL;
-    REQUIRE_VALID(name);
+    REQUIRE_VALID((pointer || size) && name && *name);
     HIP_TRY(check_module(module));
-    gcnsim_buffer variable;
-    gcnsim_error error;
     // A __managed__ variable's own symbol is only a pointer to its memory, which has this name.
     char *managed = format_text("%s.managed", name);
-    bool is_found = !find_module_variable(module, managed, &variable, &error) ||
-                    !find_module_variable(module, name, &variable, &error);
+    const struct variable *variable = find_module_variable(module, managed);
     free(managed);
-    REQUIRE(is_found, hipErrorNotFound);
-    remember_variable(module, name, variable);
+    if (!variable)
+        variable = find_module_variable(module, name);
+    REQUIRE(variable, hipErrorNotFound);
     if (pointer)
-        *pointer = (void *)variable.address;
+        *pointer = (void *)variable->buffer.address;
     if (size)
-        *size = variable.size;
+        *size = variable->buffer.size;
     return hipSuccess;
+}
+
+hipError_t hipModuleGetTexRef(struct hip_texture_reference **reference, struct module *module,
+                              const char *name) {
+    BEGIN_CALL;
+    REQUIRE_VALID(reference && name && *name);
+    HIP_TRY(check_module(module));
+    const struct variable *variable = find_module_variable(module, name);
+    REQUIRE(variable && variable->buffer.size == sizeof **reference, hipErrorNotFound);
+    struct symbol *symbol = module->symbols;
+    while (symbol && symbol->name != variable->name)
+        symbol = symbol->next;
+    if (!symbol) {
+        struct hip_texture_reference *made = allocate(1, sizeof *made);
+        *made = (struct hip_texture_reference){
+            .readMode = READ_NORMALIZED, .numChannels = 1, .format = FORMAT_F32};
+        symbol = add_symbol(module, HANDLE_HOST_VARIABLE, made, variable->name);
+        symbol->owns_handle = true;
+    }
+    return GIVE(reference, (struct hip_texture_reference *)symbol->handle);
 }
 
 const char *hipKernelNameRef(const void *function) {

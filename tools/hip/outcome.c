@@ -1,6 +1,7 @@
 #include "hip/outcome.h"
 
 #include "hip/allocation.h"
+#include "hip/queue/queue.h"
 #include "host/base/failure.h"
 #include "host/base/text.h"
 #include "host/report/findings.h"
@@ -46,9 +47,9 @@ static void print_findings(const struct symbol *symbol, const gcnsim_launch_opti
         print_allocation_history(finding->buffer);
         if (is_stop && status == GCNSIM_FAULT)
             point_out_host_pointers(info, options);
-        if (is_stop && status == GCNSIM_LIMIT)
-            fputs("  a launch here runs to its end at once, so a kernel cannot wait for what the program "
-                  "does next\n",
+        if (is_stop && status == GCNSIM_LIMIT && is_another_launch_ready())
+            fputs("  kernels run one at a time here, so this one cannot wait for one that was launched after "
+                  "it\n",
                   stderr);
         print_launch_view_command(&runtime.process, finding);
     }
@@ -67,24 +68,22 @@ static hipError_t error_for(gcnsim_status status, const gcnsim_report *report) {
     case GCNSIM_TRAP: return report->printed_errors_size ? hipErrorAssert : hipErrorLaunchFailure;
     case GCNSIM_LIMIT: return hipErrorLaunchTimeOut;
     case GCNSIM_UNSUPPORTED: return hipErrorNotSupported;
+    case GCNSIM_ERROR: return hipErrorLaunchFailure;
     default: return hipSuccess;
     }
 }
 
-hipError_t report_outcome(const struct symbol *symbol, const gcnsim_launch_options *options,
-                          gcnsim_status status, const gcnsim_report *report, const gcnsim_error *error) {
+void report_outcome(const struct symbol *symbol, const gcnsim_launch_options *options, gcnsim_status status,
+                    const gcnsim_report *report, const gcnsim_error *error) {
     print_kernel_text(stdout, report->printed, report->printed_size);
     print_kernel_text(stderr, report->printed_errors, report->printed_errors_size);
     print_findings(symbol, options, status, report);
     if (!runtime.kernel_error)
         runtime.kernel_error = error_for(status, report);
     const char *name = gcnsim_kernel_describe(symbol->kernel)->plain_name;
-    if (status == GCNSIM_UNSUPPORTED && !report->finding_count)
-        return explain(hipErrorNotSupported, "%s: %s", name, error->message);
-    if (status != GCNSIM_ERROR)
-        return hipSuccess;
+    if (status != GCNSIM_ERROR && (status != GCNSIM_UNSUPPORTED || report->finding_count))
+        return;
     gcnsim_error cause;
     refuse(&cause, "cannot launch %s: %s", name, error->message);
-    report_own_error(&cause);
-    return failure(hipErrorLaunchFailure);
+    report_failure(&runtime.process, status, &cause);
 }

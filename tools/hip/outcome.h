@@ -4,8 +4,8 @@
 
 #include "hip/module.h"
 
-// Returns what the launching call is to return.
-hipError_t report_outcome(const struct symbol *symbol, const gcnsim_launch_options *options,
-                          gcnsim_status status, const gcnsim_report *report, const gcnsim_error *error);
+// Also sets the error that the next call to synchronise returns.
+void report_outcome(const struct symbol *symbol, const gcnsim_launch_options *options, gcnsim_status status,
+                    const gcnsim_report *report, const gcnsim_error *error);
 
 #endif

@@ -108,8 +108,11 @@ char *la_objsearch(const char *name, uintptr_t *cookie, unsigned flag) {
             file = at + 1;
     if (flag == LA_SER_ORIG && !has_program_started && after(file, "libtsan.so"))
         restart_with_more_storage();
-    const char *version = after(file, library);
-    if (flag != LA_SER_ORIG || !release || !version)
+    // The default folders are searched last, so by then there is no libhiprtc. gcnsim's library stands in.
+    const char *version = flag == LA_SER_ORIG      ? after(file, library)
+                          : flag == LA_SER_DEFAULT ? after(file, "libhiprtc.so")
+                                                   : NULL;
+    if (!release || !version)
         return (char *)name;
     if (version[0] == '.' && version[1] >= '5' && version[1] <= '7')
         *release = version[1];

@@ -45,14 +45,17 @@ void __hipRegisterManagedVar(struct module *module, void **pointer, const void *
     if (!symbol || runtime.is_unusable ||
         add_allocation(MANAGED_MEMORY, size ? size : 1, 0, NULL, &allocation))
         return;
-    allocation->is_variable = true;
+    allocation->is_internal = true;
     *pointer = symbol->managed = memcpy(allocation->buffer.data, initial, size);
 }
 
-// A program may declare textures and never use them. The functions that bind one refuse.
-void __hipRegisterTexture(void) {
+void __hipRegisterTexture(struct module *module, const void *shadow, const char *host_name,
+                          const char *name) {
+    __hipRegisterVar(module, shadow, host_name, name);
 }
 
-void __hipRegisterSurface(void) {
+void __hipRegisterSurface(struct module *module, const void *shadow, const char *host_name,
+                          const char *name) {
+    __hipRegisterVar(module, shadow, host_name, name);
 }
 // NOLINTEND(bugprone-reserved-identifier)

@@ -1,5 +1,5 @@
 // The state of the stand-in for libamdhip64, and how its functions begin and fail.
-// There is one device. A call does its work before it returns, and holds one lock while it does.
+// There is one device. A call holds one lock, except while it waits for the queue.
 #ifndef HIP_RUNTIME_H
 #define HIP_RUNTIME_H
 
@@ -8,10 +8,11 @@
 
 #include <gcnsim/launch.h>
 #include <gcnsim/runtime.h>
+#include <pthread.h>
 
 typedef enum {
     hipSuccess,
-#define ERROR(name, number) hipError##name = (number),
+#define ERROR(name, number, text) hipError##name = (number),
 #include "hip/errors.def"
 #undef ERROR
 } hipError_t;
@@ -21,10 +22,11 @@ struct runtime {
     struct process process;
     gcnsim_launch_options launch_defaults; // those of the settings, as hipDeviceSetLimit has changed them
     gcnsim_simulator *simulator;
-    const char *call;        // the function that the program called
     hipError_t kernel_error; // is returned by the next call that synchronises
-    bool is_launching;       // another call sees this only from a signal handler
-    bool is_unusable;        // it could not start, or this is the child of a process that is writing a trace
+    unsigned thread_count;   // of the program's threads that have made a call
+    bool checks_streams;
+    bool is_hidden;   // by HIP_VISIBLE_DEVICES
+    bool is_unusable; // it could not start, or this is a child that cannot go on with its parent's work
 };
 
 extern struct runtime runtime;
@@ -34,11 +36,21 @@ extern struct runtime runtime;
 bool lock_runtime(const char *call);
 void unlock_runtime(const bool *is_locked);
 
+// The function that the program called on this thread.
+const char *current_call(void);
+
+// Gives up the lock until the condition is signalled. Returns false if the seconds, which may be infinite,
+// pass first.
+bool wait_for_signal(pthread_cond_t *condition, double seconds);
+
+// False also in a signal handler that has interrupted such a wait.
+bool is_runtime_usable(void);
+
 // Begins a function that returns hipError_t.
 #define BEGIN_CALL \
     LOCK;          \
-    REQUIRE(!runtime.is_unusable && !runtime.is_launching, refuse_unusable())
-hipError_t refuse_unusable(void);
+    HIP_TRY(begin_call())
+hipError_t begin_call(void);
 
 void set_last_error(hipError_t error);
 
@@ -62,7 +74,10 @@ hipError_t refuse_call(const char *name);
 hipError_t report_own_error(const gcnsim_error *error);
 
 // Returns the error of a kernel that has failed since the last such call.
-hipError_t synchronise(void);
+hipError_t take_kernel_error(void);
+
+// The answer of a query. From ROCm 7 it is no error for hipGetLastError.
+hipError_t not_ready(void);
 
 #define REQUIRE(condition, error)  \
     do {                           \

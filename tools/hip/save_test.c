@@ -11,6 +11,7 @@
 #include "host/report/findings.h"
 #include "sim/support/pages.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <gcnsim/marks.h>
 #include <inttypes.h>
@@ -18,6 +19,14 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+
+struct saved_variable {
+    const char *name;
+    gcnsim_buffer buffer;
+    void *before;   // the launch
+    char block[64]; // its name in the test
+    bool is_listed; // under `memory`
+};
 
 // Each allocation keeps its address in the test, but the code does not. Loading the code into a fresh
 // simulator gives its address in the test, and the initial values of its variables.
@@ -27,13 +36,13 @@ struct saved_test {
     gcnsim_simulator *fresh;
     uint64_t code_shift;
     LIST(const struct allocation *) reached; // by pointers from the arguments and variables
+    LIST(struct saved_variable) variables;
     size_t block_count;
     bool points_elsewhere;     // into another module or the device heap
     LIST(struct output) files; // written, but not yet under their names; they own their paths
     FILE *text;
     char *characters;
     size_t length;
-    gcnsim_status status; // of the variable that was saved last
     gcnsim_error error;
 };
 
@@ -67,7 +76,7 @@ static void follow_pointers(struct saved_test *test, uint8_t *bytes, size_t size
         const struct allocation *allocation = find_allocation((void *)word, 1);
         if (!allocation)
             allocation = find_allocation((void *)(word - 1), 1);
-        if (allocation) {
+        if (allocation && allocation->kind != VARIABLE_MEMORY) {
             reach(test, allocation);
         } else if (gcnsim_find_memory(test->fresh, word + test->code_shift, &buffer)) {
             word += test->code_shift;
@@ -166,31 +175,57 @@ static void start_block(struct saved_test *test) {
     fputs(test->block_count++ ? "\n      " : "\n    memory:\n      ", test->text);
 }
 
-static gcnsim_status put_variable_if_changed(struct saved_test *test, const char *name, uint8_t **copy) {
-    const gcnsim_code_object *object = test->symbol->module->object;
-    gcnsim_buffer now, at_start;
-    TRY(gcnsim_find_variable(runtime.simulator, object, name, &now, &test->error));
-    TRY(gcnsim_find_variable(test->fresh, object, name, &at_start, &test->error));
-    TRY(copy_for_test(test, now.data, now.size, copy));
-    if (*copy && !memcmp(*copy, at_start.data, now.size))
-        return GCNSIM_OK;
-    char block[64];
-    snprintf(block, sizeof block, "variable%zu", test->block_count + 1);
-    start_block(test);
-    fprintf(test->text, "%s: {symbol: ", block);
-    put_string(test, name);
-    fputs(", value: ", test->text);
-    TRY(put_file(test, "@", block, *copy, now.size));
-    fputc('}', test->text);
-    return GCNSIM_OK;
+static void note_variable(const char *name, void *context) {
+    struct saved_test *test = context;
+    struct saved_variable variable = {.name = name};
+    snprintf(variable.block, sizeof variable.block, "variable%zu_%.32s", test->variables.count + 1, name);
+    for (char *letter = variable.block; *letter; letter++)
+        if (!isalnum((unsigned char)*letter))
+            *letter = '_';
+    LIST_PUSH(test->variables, variable);
 }
 
-static void visit_variable(const char *name, void *context) {
-    struct saved_test *test = context;
-    uint8_t *copy = NULL;
-    if (test->status == GCNSIM_OK)
-        test->status = put_variable_if_changed(test, name, &copy);
+// The caller closes the mapping.
+static void list_variable(struct saved_test *test, struct saved_variable *variable) {
+    start_block(test);
+    fprintf(test->text, "%s: {symbol: ", variable->block);
+    put_string(test, variable->name);
+    variable->is_listed = true;
+}
+
+static gcnsim_status put_variable_if_changed(struct saved_test *test, struct saved_variable *variable) {
+    const gcnsim_code_object *object = test->symbol->module->object;
+    gcnsim_buffer *now = &variable->buffer, at_start;
+    uint8_t *copy;
+    TRY(gcnsim_find_variable(runtime.simulator, object, variable->name, now, &test->error));
+    TRY(gcnsim_find_variable(test->fresh, object, variable->name, &at_start, &test->error));
+    variable->before = malloc(now->size + 1);
+    if (!variable->before)
+        return refuse(&test->error, "out of memory for a copy of %zu bytes", now->size);
+    memcpy(variable->before, now->data, now->size);
+    gcnsim_status status = copy_for_test(test, now->data, now->size, &copy);
+    if (copy && memcmp(copy, at_start.data, now->size) != 0) {
+        list_variable(test, variable);
+        fputs(", value: ", test->text);
+        status = put_file(test, "@", variable->block, copy, now->size);
+        fputc('}', test->text);
+    }
     free(copy);
+    return status;
+}
+
+static gcnsim_status expect_variable(struct saved_test *test, const struct saved_variable *variable) {
+    char name[sizeof variable->block + sizeof "-after"];
+    uint8_t *copy;
+    snprintf(name, sizeof name, "%s-after", variable->block);
+    gcnsim_status status = copy_for_test(test, variable->buffer.data, variable->buffer.size, &copy);
+    if (copy) {
+        fprintf(test->text, "      %s: ", variable->block);
+        status = put_file(test, "@", name, copy, variable->buffer.size);
+        fputc('\n', test->text);
+    }
+    free(copy);
+    return status;
 }
 
 static gcnsim_status put_argument(struct saved_test *test, const gcnsim_argument *argument, bool is_pointer) {
@@ -236,8 +271,9 @@ static gcnsim_status put_launch(struct saved_test *test, const gcnsim_launch_opt
 }
 
 static gcnsim_status put_memory(struct saved_test *test) {
-    gcnsim_list_variables(test->symbol->module->object, visit_variable, test);
-    TRY(test->status);
+    gcnsim_list_variables(test->symbol->module->object, note_variable, test);
+    for (size_t i = 0; i < test->variables.count; i++)
+        TRY(put_variable_if_changed(test, &test->variables.items[i]));
     // The list grows as pointers are found in what is on it.
     for (size_t i = 0; i < test->reached.count; i++) {
         const struct allocation *allocation = test->reached.items[i];
@@ -279,6 +315,8 @@ static void put_session_options(struct saved_test *test) {
     }
 }
 
+static const char start_of_expectations[] = "\n    expect:\n      status: ok\n";
+
 // The file is complete before the launch, which may never end.
 static gcnsim_status save_start(struct saved_test *test, const gcnsim_launch_options *options) {
     const struct module *module = test->symbol->module;
@@ -300,11 +338,33 @@ static gcnsim_status save_start(struct saved_test *test, const gcnsim_launch_opt
     put_session_options(test);
     TRY(put_launch(test, options));
     TRY(put_memory(test));
-    fputs("\n    expect:\n      status: ok\n", test->text);
+    fputs(start_of_expectations, test->text);
     return write_text(test);
 }
 
+static bool has_changed(const struct saved_variable *variable) {
+    return memcmp(variable->before, variable->buffer.data, variable->buffer.size) != 0;
+}
+
+// Only now is it known which other variables need a name, so the text goes on from the end of `memory`.
+static gcnsim_status expect_variables(struct saved_test *test) {
+    test->length -= strlen(start_of_expectations);
+    for (size_t i = 0; i < test->variables.count; i++) {
+        struct saved_variable *variable = &test->variables.items[i];
+        if (!variable->is_listed && has_changed(variable)) {
+            list_variable(test, variable);
+            fputc('}', test->text);
+        }
+    }
+    fputs(start_of_expectations, test->text);
+    for (size_t i = 0; i < test->variables.count; i++)
+        if (has_changed(&test->variables.items[i]))
+            TRY(expect_variable(test, &test->variables.items[i]));
+    return GCNSIM_OK;
+}
+
 static gcnsim_status save_results(struct saved_test *test) {
+    TRY(expect_variables(test));
     for (size_t i = 0, count = test->reached.count; i < count; i++) {
         const struct allocation *allocation = test->reached.items[i];
         gcnsim_range written = gcnsim_written_range(runtime.simulator, &allocation->buffer);
@@ -338,6 +398,9 @@ static void close_test(struct saved_test *test, gcnsim_status status) {
     gcnsim_simulator_destroy(test->fresh);
     forget_files(test);
     free(test->files.items);
+    for (size_t i = 0; i < test->variables.count; i++)
+        free(test->variables.items[i].before);
+    free(test->variables.items);
     free(test->characters);
     free((void *)test->reached.items);
 }

@@ -187,7 +187,8 @@ static bool updates_unreleased_store(const struct meeting *meeting) {
 static uint64_t judge_between_groups(const struct meeting *meeting, bool is_after) {
     const struct visit *visit = meeting->visit;
     // The device library's malloc passes blocks and its own records on with relaxed atomics.
-    if (meeting->address - ADDRESS_DEVICE_HEAP < HEAP_SIZE && visit->touch.kind != TOUCH_READ)
+    if (meeting->address - ADDRESS_DEVICE_HEAP < HEAP_RECORD_SIZE + LARGEST_HEAP_SIZE &&
+        visit->touch.kind != TOUCH_READ)
         return 0;
     if (is_after && updates_unreleased_store(meeting))
         return note_fault(meeting, fault_of_release(meeting), MISSING_RELEASE);

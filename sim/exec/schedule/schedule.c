@@ -58,6 +58,7 @@ struct scheduler {
     bool runs_newest_first;
     unsigned groups_at_once;
     struct hang_watch hang;
+    bool may_caller_act; // so a wait is no hang; true until the caller is asked
 };
 
 static uint64_t cutoff(const struct worker *worker) {
@@ -453,7 +454,8 @@ static void share_out_extra_time(struct scheduler *scheduler, const struct round
 static bool inspect_if_suspect(struct scheduler *scheduler) {
     struct worker *worker = scheduler->worker;
     bool is_suspect = is_slow(scheduler) || scheduler->stalls[ACTIVITY_IDLE].is_total;
-    if (!is_suspect || !worker->resident || worker->outcome.wave_instructions < scheduler->hang.next_look)
+    if (!is_suspect || scheduler->may_caller_act || !worker->resident ||
+        worker->outcome.wave_instructions < scheduler->hang.next_look)
         return false;
     look_for_hang(worker, &scheduler->hang, !room_to_double(worker));
     return true;
@@ -473,11 +475,14 @@ static bool watch_round(struct scheduler *scheduler) {
 // Asks the caller whether it may still end a wait that no wave can. If not, only a timeout can.
 static bool waits_for_caller(struct scheduler *scheduler, const struct round *round) {
     const struct dispatch *dispatch = scheduler->worker->dispatch;
-    bool is_stalled = scheduler->stalls[ACTIVITY_POLLING].is_total || (is_slow(scheduler) && round->has_polling);
+    bool is_stalled =
+        scheduler->stalls[ACTIVITY_POLLING].is_total || (is_slow(scheduler) && round->has_polling);
+    scheduler->may_caller_act = dispatch->on_stall && !is_slow(scheduler);
     if (!scheduler->worker->resident || !is_stalled)
         return false;
     bool is_idle = scheduler->stalls[ACTIVITY_IDLE].is_total;
     bool may_end = dispatch->on_stall && dispatch->on_stall(dispatch->context, is_idle);
+    scheduler->may_caller_act = may_end;
     for (struct workgroup *group = scheduler->worker->resident; group; group = group->next) {
         for (struct wave *wave = group->waves; wave < group->waves + group->wave_count; wave++) {
             if (may_end)

@@ -42,10 +42,10 @@ typedef struct gcnsim_schedule {
 // Called on the launching thread, a few times a second, while a launch lasts.
 typedef void gcnsim_progress_callback(void *context, uint64_t groups_done, uint64_t group_count);
 
-// Called again and again, on any of the launch's threads, while all waves only poll memory or one has polled for
-// long. `is_idle` says that no wave even changes a register. Return true if the caller may still write what they
-// wait for: the wait is then no deadlock, and does not count towards the step limit. The callback may sleep, and
-// may write to buffers and mark them, but must not allocate, map or free any.
+// Called again and again, on any of the launch's threads, while all waves only poll memory or one has polled
+// for long. `is_idle` says that no wave even changes a register. Return true if the caller may still write
+// what they wait for: the wait is then no deadlock, and does not count towards the step limit. The callback
+// may sleep, and may write to buffers and mark them, but must not allocate, map or free any.
 typedef bool gcnsim_stall_callback(void *context, bool is_idle);
 
 typedef enum gcnsim_use { GCNSIM_USE_READ, GCNSIM_USE_WRITE, GCNSIM_USE_ATOMIC } gcnsim_use;

@@ -171,7 +171,8 @@ static void test_host_memory() {
     OK(hipHostMalloc(&pinned, 256));
     OK(hipMallocManaged(&managed, 256));
     OK(hipHostRegister(own.data(), 256, 0));
-    EXPECT(hipHostRegister(&own[1], 4, 0) == hipErrorHostMemoryAlreadyRegistered);
+    OK(hipHostRegister(&own[1], 4, 0));
+    OK(hipHostUnregister(&own[1]));
     OK(hipHostGetDevicePointer((void **)&mapped, own.data(), 0));
     OK(hipMemPrefetchAsync(managed, 256, 0, 0));
     pinned[63] = managed[63] = 1;
@@ -267,10 +268,10 @@ static void test_errors() {
 
     int grid, block, warp_size;
     hipFuncAttributes attributes;
-    OK(hipOccupancyMaxPotentialBlockSize(&grid, &block, add, 0, 300));
+    OK(hipOccupancyMaxPotentialBlockSize(&grid, &block, add, 0, 320));
     OK(hipFuncGetAttributes(&attributes, (void *)add));
     OK(hipDeviceGetAttribute(&warp_size, hipDeviceAttributeWarpSize, 0));
-    EXPECT(grid > 0 && block > 0 && block <= 300 && attributes.maxThreadsPerBlock == 1024 && warp_size == 64);
+    EXPECT(grid > 0 && block == 320 && attributes.maxThreadsPerBlock == 1024 && warp_size == 64);
 }
 
 // AMD's runtime refuses each of these, by its source for ROCm 5.2 and for later releases.

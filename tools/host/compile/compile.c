@@ -224,6 +224,7 @@ static gcnsim_status forward_messages(const struct job *job, const struct progra
                                       gcnsim_error *error) {
     static const char anonymous[] = "<stdin>";
     const char *text = result->messages.bytes, *end = text + result->messages.size;
+    FILE *stream = job->options->messages ? job->options->messages : stderr;
     refuse(error, "%s failed", job->clang.program);
     for (bool has_error = false; text < end;) {
         const char *newline = memchr(text, '\n', (size_t)(end - text));
@@ -234,9 +235,9 @@ static gcnsim_status forward_messages(const struct job *job, const struct progra
         text += is_anonymous ? strlen(anonymous) : 0;
         size_t length = (size_t)(line_end - text);
         length -= length && text[length - 1] == '\r';
-        print_safely(stderr, "%s", name);
-        print_lines_safely(stderr, text, length);
-        fputc('\n', stderr);
+        print_safely(stream, "%s", name);
+        print_lines_safely(stream, text, length);
+        fputc('\n', stream);
         if (!has_error && memmem(text, length, "error: ", strlen("error: "))) {
             refuse(error, "it does not compile: %s%.*s", name, (int)length, text);
             has_error = true;
@@ -426,6 +427,12 @@ static gcnsim_status translate(struct job *job, const struct file *source, struc
 gcnsim_status compile(const char *path, const struct file *source, const struct input_options *options,
                       struct file *code, gcnsim_error *error) {
     struct job job = {.path = path, .language = language_of(path), .options = options, .copy = CLOSED_FILE};
+    return translate(&job, source, code, error);
+}
+
+gcnsim_status compile_hip(const char *name, const struct file *source, const struct input_options *options,
+                          struct file *code, gcnsim_error *error) {
+    struct job job = {name, SOURCE_HIP, options, .copy = CLOSED_FILE};
     return translate(&job, source, code, error);
 }
 

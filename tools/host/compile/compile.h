@@ -10,6 +10,10 @@
 gcnsim_status compile(const char *path, const struct file *source, const struct input_options *options,
                       struct file *code, gcnsim_error *error);
 
+// The same for HIP under any name. If `source` is a stream, no file need have that name.
+gcnsim_status compile_hip(const char *name, const struct file *source, const struct input_options *options,
+                          struct file *code, gcnsim_error *error);
+
 // The same for assembly under any name. The result is relocatable, even where clang makes it.
 gcnsim_status assemble_source(const char *path, const struct file *source,
                               const struct input_options *options, struct file *code, gcnsim_error *error);

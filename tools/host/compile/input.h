@@ -3,12 +3,14 @@
 #define HOST_COMPILE_INPUT_H
 
 #include <gcnsim/code_object.h>
+#include <stdio.h>
 
 struct input_options {
     const char *target; // or NULL
     const char *clang;  // or NULL for the newest on PATH
     const char *const *compiler_flags;
     size_t compiler_flag_count;
+    FILE *messages; // for the compiler's; NULL for standard error
 };
 
 // Binaries are recognised by content. Source is recognised by its ending, and compiled; the compiler's own
