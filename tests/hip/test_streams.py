@@ -47,7 +47,7 @@ class Streams(CliTest):
         self.assertEqual(self.gcnsim("exec", "--", program).stdout, "lane 0 of two: 0.50\nlane 1 of two: 1.50\n")
 
     def test_pools_textures_and_compiling(self):
-        for part in ("pool", "texture", "rtc"):
+        for part in ("pool", "texture", "mipmap", "rtc"):
             with self.subTest(part):
                 self.run_part(part)
 

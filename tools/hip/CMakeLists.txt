@@ -60,6 +60,7 @@ add_library(gcnsim_hip SHARED
   save_test.c
   target.c
   texture/array.c
+  texture/mipmap.c
   texture/object.c
   texture/reference.c
   watch.c

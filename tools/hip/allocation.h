@@ -28,8 +28,9 @@ struct allocation {
     bool syncs_operations; // copies and fills without "Async" wait, even where they need not
 
     // In a stream's order, memory comes and goes later than the calls that ask for that.
-    bool is_taken;  // as far as the calls go
-    bool is_active; // as far as the commands that have run go; kernels can use it
+    bool is_taken;   // as far as the calls go
+    bool is_active;  // as far as the commands that have run go; kernels can use it
+    bool is_freeing; // hipFreeAsync was called, and its command has not run
     bool is_mapped, was_used_unmapped;
     struct pool *pool;         // or NULL
     unsigned graph_references; // from the nodes that allocate it anew in each launch

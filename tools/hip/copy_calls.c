@@ -39,6 +39,8 @@ static bool must_wait_for_copy(struct work *work, bool is_async) {
     const struct allocation *to = find_allocation(copy->to.start, 1),
                             *from = find_allocation(copy->from.start, 1);
     size_t size = box_size(copy->from, copy->extent);
+    if (to && from && runtime.release >= 7 && is_host_visible(to) && is_host_visible(from))
+        return true;
     if (to && from && !is_async) {
         bool is_on_device =
             !is_host_visible(to) && !is_host_visible(from) && !is_array(to) && !is_array(from);

@@ -19,6 +19,7 @@ enum handle_kind {
     HANDLE_USER_OBJECT,
     HANDLE_POOL,
     HANDLE_ARRAY,
+    HANDLE_MIPMAP,
     HANDLE_TEXTURE,      // or a surface
     HANDLE_RETIRED_CODE, // a code object that a trace or a profile may still need
     HANDLE_SAVED_ALLOCATION,

@@ -194,6 +194,9 @@ hipError_t hipMemAdvise(const void *pointer, size_t size, int advice, int device
     bool ignores_device = advice == SET_READ_MOSTLY || advice == UNSET_READ_MOSTLY;
     REQUIRE(ignores_device || device == 0 || device == CPU_DEVICE, hipErrorInvalidDevice);
     HIP_TRY(check_range(pointer, size));
+    const struct allocation *allocation = find_allocation(pointer, 1);
+    if (allocation && allocation->kind == DEVICE_MEMORY)
+        return explain(hipErrorInvalidValue, "%s is not managed or host memory", allocation->label);
     if (ignores_device)
         set_advice(pointer, size, ADVICE_READ_MOSTLY, advice == SET_READ_MOSTLY);
     else if (advice == SET_PREFERRED || advice == UNSET_PREFERRED)

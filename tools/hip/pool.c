@@ -5,11 +5,14 @@
 #include "hip/graph/capture.h"
 #include "sim/support/bits.h"
 
+#include <string.h>
+
 struct pool {
     struct pool *next;
     uint64_t limit, threshold;
     int32_t reuse[POOL_LAST_REUSE + 1]; // by attribute
     uint64_t used, most_used, cached, most_reserved;
+    uint64_t freeing;            // the part of `cached` that a stream has yet to free
     LIST(uint64_t) cached_sizes; // of freed blocks that a real pool would keep
     size_t references;           // from its handle and its allocations
 };
@@ -19,15 +22,20 @@ static struct pool graph_pool = {NEW_POOL, .threshold = UINT64_MAX}, default_poo
 static struct pool *current_pool = &default_pool;
 
 // A block is reused only if it is at most an eighth too large, and only the last few are looked at.
-static void take_cached_block(struct pool *pool, uint64_t size) {
+static uint64_t *find_cached_block(const struct pool *pool, uint64_t size) {
     enum { MOST_LOOKED_AT = 64 };
     uint64_t *sizes = pool->cached_sizes.items;
-    for (size_t i = pool->cached_sizes.count; i && pool->cached_sizes.count - i < MOST_LOOKED_AT; i--) {
-        if (sizes[i - 1] >= size && sizes[i - 1] - size <= size / 8) {
-            pool->cached -= sizes[i - 1];
-            sizes[i - 1] = sizes[--pool->cached_sizes.count];
-            return;
-        }
+    for (size_t i = pool->cached_sizes.count; i && pool->cached_sizes.count - i < MOST_LOOKED_AT; i--)
+        if (sizes[i - 1] >= size && sizes[i - 1] - size <= size / 8)
+            return &sizes[i - 1];
+    return NULL;
+}
+
+static void take_cached_block(struct pool *pool, uint64_t size) {
+    uint64_t *block = find_cached_block(pool, size);
+    if (block) {
+        pool->cached -= *block;
+        *block = pool->cached_sizes.items[--pool->cached_sizes.count];
     }
 }
 
@@ -59,14 +67,23 @@ static void release_pool(struct pool *pool) {
 }
 
 void leave_pool(struct allocation *allocation) {
+    if (allocation->is_freeing)
+        allocation->pool->freeing -= allocation->buffer.size;
+    allocation->is_freeing = false;
     if (allocation->pool)
         release_pool(allocation->pool);
     allocation->pool = NULL;
 }
 
+// The oldest blocks go first, and those that a stream may still use stay.
 static void trim(struct pool *pool, uint64_t kept) {
-    while (pool->cached > kept)
-        pool->cached -= pool->cached_sizes.items[--pool->cached_sizes.count];
+    uint64_t *sizes = pool->cached_sizes.items;
+    size_t dropped = 0;
+    while (pool->cached > kept && pool->cached - sizes[dropped] >= pool->freeing)
+        pool->cached -= sizes[dropped++];
+    pool->cached_sizes.count -= dropped;
+    if (dropped)
+        memmove(sizes, sizes + dropped, pool->cached_sizes.count * sizeof *sizes);
 }
 
 void release_cached_memory(void) {
@@ -84,9 +101,18 @@ bool is_pool_on_device(const struct hip_pool_properties *properties) {
            !properties->location.id;
 }
 
+static hipError_t check_limit(const struct pool *pool, size_t size) {
+    REQUIRE(!pool->limit || (size <= pool->limit && pool->used <= pool->limit - size), hipErrorOutOfMemory);
+    if (pool->limit && runtime.release == 6 && pool->most_reserved > pool->limit - size &&
+        !find_cached_block(pool, size))
+        return explain(hipErrorOutOfMemory,
+                       "HIP 6 counts a pool's peak size against its maxSize, even after a trim");
+    return hipSuccess;
+}
+
 static hipError_t prepare_allocation(struct work *work, struct pool *pool, size_t size,
                                      struct allocation **allocation) {
-    REQUIRE(!pool->limit || (size <= pool->limit && pool->used <= pool->limit - size), hipErrorOutOfMemory);
+    HIP_TRY(check_limit(pool, size));
     HIP_TRY(add_allocation(DEVICE_MEMORY, size, 0, NULL, allocation));
     (*allocation)->is_taken = false;
     (*allocation)->pool = pool;
@@ -142,6 +168,8 @@ hipError_t hipFreeAsync(void *pointer, void *handle) {
     } else if (allocation && allocation->pool) {
         HIP_TRY(find_freeable(pointer, &allocation));
         set_taken(allocation, false);
+        allocation->is_freeing = !allocation->graph_references;
+        allocation->pool->freeing += allocation->is_freeing ? allocation->buffer.size : 0;
     } else {
         return free_after_all_work(pointer);
     }

@@ -33,6 +33,10 @@ __global__ void paint(hipSurfaceObject_t surface) {
     surf2Dwrite(10.0f * threadIdx.x, surface, threadIdx.x * sizeof(float), 1);
 }
 
+__global__ void sample_levels(hipTextureObject_t texture, float *out) {
+    out[threadIdx.x] = tex2DLod<float>(texture, 0.5f, 0.5f, threadIdx.x * 0.5f);
+}
+
 static hipStream_t first, second;
 static hipEvent_t start, stop;
 
@@ -165,13 +169,24 @@ static void built_graph(bool has_edge) {
 
 static void pool() {
     hipMemPool_t pool;
-    hipMemPoolProps properties = {hipMemAllocationTypePinned, hipMemHandleTypeNone, {hipMemLocationTypeDevice}};
+    hipMemPoolProps properties = {
+        hipMemAllocationTypePinned, hipMemHandleTypeNone, {hipMemLocationTypeDevice}};
     void *memory;
-    uint64_t used, most;
+    uint64_t used, most, reserved;
     OK(hipMemPoolCreate(&pool, &properties));
     OK(hipMallocFromPoolAsync(&memory, 4096, pool, first));
+    EXPECT(hipMemAdvise(memory, 4096, hipMemAdviseSetReadMostly, 0) == hipErrorInvalidValue);
+    std::atomic<bool> released{false};
+    OK(hipStreamAddCallback(first, wait_for_release, &released, 0));
     OK(hipFreeAsync(memory, first));
+    // The block cannot be given up before the stream has reached the free.
+    OK(hipMemPoolTrimTo(pool, 0));
+    OK(hipMemPoolGetAttribute(pool, hipMemPoolAttrReservedMemCurrent, &reserved));
+    EXPECT(reserved == 4096);
+    released = true;
     OK(hipStreamSynchronize(first));
+    OK(hipMemPoolGetAttribute(pool, hipMemPoolAttrReservedMemCurrent, &reserved));
+    EXPECT(reserved == 0);
     OK(hipMemPoolGetAttribute(pool, hipMemPoolAttrUsedMemCurrent, &used));
     OK(hipMemPoolGetAttribute(pool, hipMemPoolAttrUsedMemHigh, &most));
     EXPECT(used == 0 && most == 4096);
@@ -202,9 +217,56 @@ static void texture_and_surface() {
     OK(hipFreeArray(array));
 }
 
+static void mipmapped_array() {
+    hipMipmappedArray_t mipmap;
+    hipChannelFormatDesc format = hipCreateChannelDesc<float>();
+    EXPECT(hipMallocMipmappedArray(&mipmap, &format, {8, 4, 0}, 5, 0) == hipErrorInvalidValue);
+    OK(hipMallocMipmappedArray(&mipmap, &format, {8, 4, 0}, 3, 0));
+    hipArray *levels[4];
+    EXPECT(hipGetMipmappedArrayLevel(&levels[3], mipmap, 3) == hipErrorInvalidValue);
+    for (int i = 0; i < 3; i++) {
+        vector<float> texels(32, 100 * i);
+        OK(hipGetMipmappedArrayLevel(&levels[i], mipmap, i));
+        OK(hipMemcpy2DToArray(levels[i], 0, 0, texels.data(), 32, 32 >> i, 4 >> i, hipMemcpyHostToDevice));
+    }
+    hipResourceDesc resource = {hipResourceTypeMipmappedArray};
+    resource.res.mipmap.mipmap = mipmap;
+    hipTextureDesc sampling = {{hipAddressModeClamp, hipAddressModeClamp}, hipFilterModeLinear};
+    hipTextureObject_t texture;
+    EXPECT(hipCreateTextureObject(&texture, &resource, &sampling, nullptr) == hipErrorInvalidValue);
+    sampling.normalizedCoords = 1;
+    sampling.mipmapFilterMode = hipFilterModeLinear;
+    OK(hipCreateTextureObject(&texture, &resource, &sampling, nullptr));
+    Device<float> out(6);
+    sample_levels<<<1, 6>>>(texture, out.data);
+    EXPECT(out.read() == vector<float>({0, 50, 100, 150, 200, 200}));
+    OK(hipDestroyTextureObject(texture));
+
+    // A level serves as any other array, and outlasts the handle of the whole.
+    OK(hipFreeMipmappedArray(mipmap));
+    EXPECT(hipFreeMipmappedArray(mipmap) == hipErrorInvalidValue);
+    resource = {hipResourceTypeArray};
+    resource.res.array.array = levels[1];
+    sampling.normalizedCoords = 0;
+    hipSurfaceObject_t surface;
+    OK(hipCreateSurfaceObject(&surface, &resource));
+    OK(hipCreateTextureObject(&texture, &resource, &sampling, nullptr));
+    paint<<<1, 4>>>(surface);
+    sample<<<1, 6>>>(texture, out.data);
+    EXPECT(out.read() == vector<float>({0, 5, 10, 15, 20, 25}));
+    vector<float> texels(8);
+    OK(hipMemcpy2DFromArray(texels.data(), 16, levels[1], 0, 0, 16, 2, hipMemcpyDeviceToHost));
+    EXPECT(texels == vector<float>({100, 100, 100, 100, 0, 10, 20, 30}));
+    OK(hipDestroyTextureObject(texture));
+    OK(hipDestroySurfaceObject(surface));
+    for (int i = 0; i < 3; i++)
+        OK(hipFreeArray(levels[i]));
+}
+
 static void compiled_at_run_time() {
-    const char *source = "#include \"gain.h\"\n"
-                         "template <typename T> __global__ void scale(T *v) { v[threadIdx.x] *= GAIN + MORE; }";
+    const char *source =
+        "#include \"gain.h\"\n"
+        "template <typename T> __global__ void scale(T *v) { v[threadIdx.x] *= GAIN + MORE; }";
     const char *header = "#define GAIN 4\n", *header_name = "gain.h", *option = "-DMORE=1", *symbol;
     hiprtcProgram program;
     size_t size;
@@ -238,6 +300,7 @@ int main(int, char **words) {
         {"missing edge", [] { built_graph(false); }},
         {"pool", pool},
         {"texture", texture_and_surface},
+        {"mipmap", mipmapped_array},
         {"rtc", compiled_at_run_time},
     };
     OK(hipStreamCreateWithFlags(&first, hipStreamNonBlocking));

@@ -3,6 +3,7 @@
 #include "hip/device.h"
 #include "hip/graph/capture.h"
 #include "hip/module.h"
+#include "hip/texture/mipmap.h"
 #include "sim/support/bits.h"
 
 #include <string.h>
@@ -79,7 +80,8 @@ hipError_t find_array_box(const struct array *array, struct hip_position at, str
         return explain_buffer((uintptr_t)array->data, hipErrorInvalidValue,
                               "the copy runs past an array of %u by %u by %u elements of %zu bytes",
                               layout->width, layout->height, layout->slices, element_size_of(array));
-    box->start = (const uint8_t *)array->data + at.z * box->slice_pitch + at.y * box->pitch + at.x;
+    box->start =
+        (const uint8_t *)array->data + layout->offset + at.z * box->slice_pitch + at.y * box->pitch + at.x;
     return hipSuccess;
 }
 
@@ -103,19 +105,18 @@ static hipError_t describe_image(const struct hip_array_3d_descriptor *given, gc
     return hipSuccess;
 }
 
-hipError_t hipArray3DCreate(struct array **handle, const struct hip_array_3d_descriptor *given) {
-    BEGIN_CALL;
-    HIP_TRY(check_unsafe_call());
-    REQUIRE_VALID(handle && given);
+hipError_t allocate_array(const struct hip_array_3d_descriptor *given, unsigned levels, struct array *array) {
     gcnsim_image image;
     gcnsim_image_layout layout;
     struct allocation *allocation;
     HIP_TRY(describe_image(given, &image));
     HIP_TRY(check_images());
-    REQUIRE_VALID(!gcnsim_lay_out_image(device_target(), &image, &layout, NULL));
+    image.levels = levels;
+    gcnsim_error error;
+    if (gcnsim_lay_out_image(device_target(), &image, &layout, &error))
+        return explain(hipErrorInvalidValue, "%s", error.message);
     HIP_TRY(add_allocation(DEVICE_MEMORY, layout.size, 0, NULL, &allocation));
     allocation->is_internal = true;
-    struct array *array = *handle = allocate(1, sizeof *array);
     *array = (struct array){(void *)allocation->buffer.address,
                             channels_of(given->Format, given->NumChannels),
                             .width = image.width,
@@ -126,8 +127,28 @@ hipError_t hipArray3DCreate(struct array **handle, const struct hip_array_3d_des
                             .flags = given->Flags,
                             .image = image,
                             .layout = layout.levels[0]};
-    if (!add_handle(HANDLE_ARRAY, array, array))
+    return hipSuccess;
+}
+
+void free_array_memory(const struct array *array) {
+    struct caller caller = current_caller();
+    remove_allocation(find_allocation(array->data, 1), &caller);
+}
+
+struct array *add_array_handle(const struct array *array) {
+    struct array *handle = memcpy(allocate(1, sizeof *array), array, sizeof *array);
+    if (!add_handle(HANDLE_ARRAY, handle, handle))
         exit_out_of_memory();
+    return handle;
+}
+
+hipError_t hipArray3DCreate(struct array **handle, const struct hip_array_3d_descriptor *given) {
+    BEGIN_CALL;
+    HIP_TRY(check_unsafe_call());
+    REQUIRE_VALID(handle && given);
+    struct array array;
+    HIP_TRY(allocate_array(given, 1, &array));
+    *handle = add_array_handle(&array);
     return hipSuccess;
 }
 
@@ -159,8 +180,10 @@ hipError_t hipFreeArray(struct array *array) {
     REQUIRE(find_handle(HANDLE_ARRAY, array), array ? hipErrorContextIsDestroyed : hipErrorInvalidValue);
     remove_handle(HANDLE_ARRAY, array);
     hipError_t result = synchronise_device();
-    struct caller caller = current_caller();
-    remove_allocation(find_allocation(array->data, 1), &caller);
+    if (array->mipmap)
+        release_mipmap(array->mipmap);
+    else
+        free_array_memory(array);
     free(array);
     return result;
 }
@@ -197,21 +220,4 @@ hipError_t hipArrayGetInfo(struct hip_channel_format *channels, struct hip_exten
     if (flags)
         *flags = array->flags;
     return hipSuccess;
-}
-
-// HIP has mipmapped arrays only on Windows. Its other functions for them can be given no valid one.
-hipError_t hipMallocMipmappedArray(const void *handle, const void *description) {
-    BEGIN_CALL;
-    REQUIRE_VALID(handle && description);
-    return explain(hipErrorNotSupported, "HIP has no mipmapped arrays on Linux");
-}
-
-hipError_t hipFreeMipmappedArray(void) {
-    BEGIN_CALL;
-    return failure(hipErrorInvalidValue);
-}
-
-hipError_t hipGetMipmappedArrayLevel(void **level, const void *array) {
-    BEGIN_CALL;
-    return failure(level && !array ? hipErrorInvalidHandle : hipErrorInvalidValue);
 }

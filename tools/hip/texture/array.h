@@ -10,7 +10,7 @@
 
 // Programs built with HIP 5.2 can read the fields up to `is_driver`.
 struct array {
-    void *data; // its device address
+    void *data; // the device address of the whole image
     struct hip_channel_format desc;
     unsigned type, width, height, depth; // a size is 0 in a dimension that it lacks
     int format;
@@ -19,7 +19,16 @@ struct array {
     unsigned texture_type, flags;
     gcnsim_image image;
     gcnsim_image_level layout;
+    struct mipmap *mipmap; // of which it is a level, or NULL
+    unsigned level;
 };
+
+// Fills in `array` as the first level of a new image.
+hipError_t allocate_array(const struct hip_array_3d_descriptor *given, unsigned levels, struct array *array);
+void free_array_memory(const struct array *array);
+
+// Returns a copy that the program can use.
+struct array *add_array_handle(const struct array *array);
 
 size_t element_size_of(const struct array *array);
 

@@ -4,6 +4,7 @@
 #include "hip/device.h"
 #include "hip/module.h"
 #include "hip/queue/stream.h"
+#include "hip/texture/mipmap.h"
 
 #include <string.h>
 
@@ -45,10 +46,23 @@ static hipError_t describe_memory(const struct hip_resource *resource, gcnsim_im
     return check_device_range(resource->handle, (height - 1) * pitch + width * texel);
 }
 
+// NULL if the resource is plain memory, or its handle is not valid.
+static const struct array *array_of(const struct hip_resource *resource) {
+    if (resource->resType == RESOURCE_ARRAY)
+        return find_handle(HANDLE_ARRAY, resource->handle);
+    const struct mipmap *mipmap = find_handle(HANDLE_MIPMAP, resource->handle);
+    return mipmap && resource->resType == RESOURCE_MIPMAP ? &mipmap->whole : NULL;
+}
+
+// Sets BASE_LEVEL and LAST_LEVEL, which every generation has in the same bits.
+static void show_one_level(uint32_t *descriptor, unsigned level) {
+    enum { WORD = 3, BASE_SHIFT = 12, LAST_SHIFT = 16, MASK = 0xff << BASE_SHIFT };
+    descriptor[WORD] = (descriptor[WORD] & ~(uint32_t)MASK) | level << BASE_SHIFT | level << LAST_SHIFT;
+}
+
 static hipError_t write_image(const struct texture *given, uint32_t *descriptor) {
     const struct hip_resource *resource = &given->resource;
-    const struct array *array =
-        resource->resType == RESOURCE_ARRAY ? find_handle(HANDLE_ARRAY, resource->handle) : NULL;
+    const struct array *array = array_of(resource);
     REQUIRE_VALID(array || resource->resType == RESOURCE_LINEAR || resource->resType == RESOURCE_PITCHED);
     struct hip_channel_format channels = given->view.format ? channels_of_view(given->view.format)
                                          : array            ? array->desc
@@ -64,23 +78,31 @@ static hipError_t write_image(const struct texture *given, uint32_t *descriptor)
     if (gcnsim_opencl_image(device_target(), &image, resource->resType == RESOURCE_LINEAR, address,
                             descriptor, &error))
         return explain(hipErrorInvalidValue, "%s", error.message);
+    if (array && array->mipmap)
+        show_one_level(descriptor, array->level);
     return hipSuccess;
 }
 
-// As in HIP, the first address mode serves all axes, and the border is always transparent black.
-static hipError_t write_sampler(const struct hip_texture *texture, uint32_t *descriptor) {
+// As in HIP, the border is always transparent black.
+static hipError_t write_sampler(const struct hip_texture *texture, bool has_levels, uint32_t *descriptor) {
     static const gcnsim_address_mode modes[] = {[ADDRESS_WRAP] = GCNSIM_ADDRESS_REPEAT,
                                                 [ADDRESS_CLAMP] = GCNSIM_ADDRESS_CLAMP,
                                                 [ADDRESS_MIRROR] = GCNSIM_ADDRESS_MIRROR,
                                                 [ADDRESS_BORDER] = GCNSIM_ADDRESS_BORDER};
-    unsigned asked = (unsigned)texture->addressMode[0];
-    REQUIRE_VALID(asked <= ADDRESS_BORDER);
-    gcnsim_address_mode mode =
-        texture->normalizedCoords || asked == ADDRESS_BORDER ? modes[asked] : GCNSIM_ADDRESS_CLAMP;
     gcnsim_filter filter =
         texture->filterMode == FILTER_LINEAR ? GCNSIM_FILTER_LINEAR : GCNSIM_FILTER_NEAREST;
-    gcnsim_sampler sampler = {filter, filter, .address = {mode, mode, mode},
-                              .is_unnormalized = !texture->normalizedCoords, .is_for_opencl = true};
+    gcnsim_sampler sampler = {filter, filter, .is_unnormalized = !texture->normalizedCoords,
+                              .is_for_opencl = true};
+    for (unsigned axis = 0; axis < 3; axis++) {
+        // In older releases the first address mode serves all axes.
+        unsigned asked = (unsigned)texture->addressMode[runtime.release >= 7 ? axis : 0];
+        REQUIRE_VALID(asked <= ADDRESS_BORDER);
+        sampler.address[axis] =
+            texture->normalizedCoords || asked == ADDRESS_BORDER ? modes[asked] : GCNSIM_ADDRESS_CLAMP;
+    }
+    if (has_levels)
+        sampler.mip_filter =
+            texture->mipmapFilterMode == FILTER_LINEAR ? GCNSIM_MIP_LINEAR : GCNSIM_MIP_NEAREST;
     REQUIRE_VALID(!gcnsim_sampler_descriptor(device_target(), &sampler, descriptor, NULL));
     return hipSuccess;
 }
@@ -89,7 +111,7 @@ static hipError_t create_object(void **handle, const struct texture *given) {
     struct descriptors descriptors = {0};
     struct allocation *allocation;
     HIP_TRY(write_image(given, descriptors.image));
-    HIP_TRY(write_sampler(&given->texture, descriptors.sampler));
+    HIP_TRY(write_sampler(&given->texture, given->resource.resType == RESOURCE_MIPMAP, descriptors.sampler));
     HIP_TRY(add_allocation(PINNED_MEMORY, sizeof descriptors, 0, NULL, &allocation));
     allocation->is_internal = true;
     *handle = memcpy(allocation->buffer.data, &descriptors, sizeof descriptors);
@@ -103,8 +125,9 @@ hipError_t hipCreateTextureObject(void **handle, const struct hip_resource *reso
     BEGIN_CALL;
     HIP_TRY(check_images());
     REQUIRE_VALID(handle && resource && texture && (!view || resource->resType <= RESOURCE_MIPMAP));
-    REQUIRE(resource->resType != RESOURCE_MIPMAP && !texture->maxAnisotropy && texture->mipmapLevelBias == 0,
-            hipErrorNotSupported);
+    if (resource->resType == RESOURCE_MIPMAP && !texture->normalizedCoords)
+        return explain(hipErrorInvalidValue, "a texture of a mipmapped array needs normalized coordinates");
+    REQUIRE(!texture->maxAnisotropy && texture->mipmapLevelBias == 0, hipErrorNotSupported);
     return create_object(
         handle, &(struct texture){*resource, *texture, view ? *view : (struct hip_resource_view){0}});
 }

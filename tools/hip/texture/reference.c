@@ -1,6 +1,7 @@
 // Texture references, the older way: a variable whose copy on the device holds a texture object.
 #include "hip/copy.h"
 #include "hip/device.h"
+#include "hip/texture/mipmap.h"
 #include "hip/texture/object.h"
 
 #define BEGIN_REFERENCE_CALL(reference) \
@@ -25,7 +26,8 @@ static hipError_t bind(struct hip_texture_reference *reference, struct hip_resou
         .filterMode = reference->filterMode,
         .readMode = reference->readMode,
         .sRGB = reference->sRGB,
-        .normalizedCoords = reference->normalized};
+        .normalizedCoords = reference->normalized,
+        .mipmapFilterMode = reference->mipmapFilterMode};
     HIP_TRY(hipUnbindTexture(reference));
     HIP_TRY(hipCreateTextureObject(&reference->textureObject, &resource, &texture, NULL));
     return hipMemcpyToSymbol(reference, reference, sizeof *reference, 0, COPY_TO_DEVICE);
@@ -80,6 +82,22 @@ hipError_t hipTexRefSetArray(struct hip_texture_reference *reference, struct arr
     return hipBindTextureToArray(reference, array, &array->desc);
 }
 
+hipError_t hipBindTextureToMipmappedArray(struct hip_texture_reference *reference, struct mipmap *mipmap,
+                                          const struct hip_channel_format *channels) {
+    BEGIN_REFERENCE_CALL(reference);
+    REQUIRE_VALID(mipmap && channels);
+    return bind(reference, (struct hip_resource){RESOURCE_MIPMAP, .handle = mipmap});
+}
+
+hipError_t hipTexRefSetMipmappedArray(struct hip_texture_reference *reference, struct mipmap *mipmap,
+                                      unsigned flags) {
+    BEGIN_REFERENCE_CALL(reference);
+    REQUIRE_VALID(find_handle(HANDLE_MIPMAP, mipmap) && flags == OVERRIDE_FORMAT);
+    reference->format = mipmap->format;
+    reference->numChannels = (int)mipmap->channel_count;
+    return hipBindTextureToMipmappedArray(reference, mipmap, &mipmap->desc);
+}
+
 hipError_t hipTexRefSetAddress(size_t *offset, struct hip_texture_reference *reference, void *pointer,
                                size_t size) {
     BEGIN_REFERENCE_CALL(reference);
@@ -95,22 +113,27 @@ hipError_t hipTexRefSetAddress2D(struct hip_texture_reference *reference,
     return hipBindTexture2D(NULL, reference, pointer, &channels, shape->Width, shape->Height, pitch);
 }
 
-static hipError_t give_resource(void **handle, const struct hip_texture_reference *reference,
-                                bool wants_array) {
+// RESOURCE_LINEAR stands for pitched memory too.
+static hipError_t give_resource(void **handle, const struct hip_texture_reference *reference, int type) {
     struct hip_resource resource;
     HIP_TRY(hipGetTextureObjectResourceDesc(&resource, reference->textureObject));
-    REQUIRE_VALID((resource.resType == RESOURCE_ARRAY) == wants_array);
+    REQUIRE_VALID(type == (resource.resType == RESOURCE_PITCHED ? RESOURCE_LINEAR : resource.resType));
     return GIVE(handle, resource.handle);
 }
 
 hipError_t hipTexRefGetArray(void **array, const struct hip_texture_reference *reference) {
     BEGIN_REFERENCE_CALL(reference);
-    return give_resource(array, reference, true);
+    return give_resource(array, reference, RESOURCE_ARRAY);
+}
+
+hipError_t hipTexRefGetMipMappedArray(void **mipmap, const struct hip_texture_reference *reference) {
+    BEGIN_REFERENCE_CALL(reference);
+    return give_resource(mipmap, reference, RESOURCE_MIPMAP);
 }
 
 hipError_t hipTexRefGetAddress(void **pointer, const struct hip_texture_reference *reference) {
     BEGIN_REFERENCE_CALL(reference);
-    return give_resource(pointer, reference, false);
+    return give_resource(pointer, reference, RESOURCE_LINEAR);
 }
 
 hipError_t hipGetTextureReference(const void **reference, const void *symbol) {
