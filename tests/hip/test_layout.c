@@ -11,7 +11,7 @@
 #define SAME_PLACE(ours, theirs) assert_int_equal(offsetof(OURS, ours), offsetof(THEIRS, theirs))
 #define SAME(field)           \
     SAME_PLACE(field, field); \
-    assert_int_equal(sizeof((OURS){0}.field), sizeof((THEIRS){0}.field))
+    assert_int_equal(sizeof(((OURS *)NULL)->field), sizeof(((THEIRS *)NULL)->field))
 #define SAME_3(a, b, c) \
     SAME(a);            \
     SAME(b);            \

@@ -26,12 +26,13 @@ static uint32_t number_of(const struct address_space *memory, const struct regio
 
 struct global_place global_place_of(const struct address_space *memory, struct origin origin) {
     unsigned bits = offset_bits(memory);
-    size_t index = origin.number >> (bits + 1);
+    size_t index = origin.number >> bits >> 1;
+    uint64_t coarse_flag = UINT64_C(1) << bits;
     // The caller of a bare wave may have unmapped buffers since.
     if (index >= memory->count)
         return (struct global_place){0};
-    struct global_place place = {&memory->regions[index], origin.number & low_bits(bits),
-                                 !bit_field(origin.number, bits, 1)};
+    struct global_place place = {&memory->regions[index], origin.number & (coarse_flag - 1),
+                                 !(origin.number & coarse_flag)};
     if (!place.is_exact)
         place.offset <<= coarse_shift(place.region, bits);
     return place;
