@@ -68,7 +68,7 @@ static gcnsim_status reply_at_dispatch(struct command_processor *processor,
 
 static gcnsim_status reply_with_launch(gcnsim_error *error) {
     struct kernel_options options = {job.request->target, .has_wide_addresses = true,
-                                     .callbacks = {reply_at_dispatch, reply_at_draw},
+                                     .callbacks = {.dispatch = reply_at_dispatch, .draw = reply_at_draw},
                                      .report_failure = reply_with_failure};
     struct radv radv;
     TRY(gcnsim_simulator_create(&options.simulator, error));
