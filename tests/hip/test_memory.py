@@ -52,11 +52,16 @@ class Memory(CliTest):
     def test_each_mistake_is_named_and_its_twin_is_quiet(self):
         for name, pattern in MISTAKES.items():
             with self.subTest(name):
-                told = self.told(name, code=int(pattern.startswith("error")))
+                told = self.told(name, options=["--threads=1"], code=int(pattern.startswith("error")))
                 self.assertRegex(told, pattern)
                 self.assertEqual(len(re.findall(r"(?m)^\S.*(warning|error):", told)), 1, told)
                 self.assertEqual(self.told(name, "mended"), "")
                 self.assertEqual(self.told(name, options=["--no-check"]), "")
+
+    def test_an_overrun_is_an_error_in_any_order_of_workgroups(self):
+        orders = [["--threads=1", f"--schedule=random:{seed}"] for seed in range(1, 9)]
+        told = "".join(self.told("variable", options=order, code=1) for order in orders)
+        self.assertIn("does overrun variable 'first'", told)
 
     def test_a_wait_for_the_host_is_no_hang(self):
         self.assertEqual(self.told("host's flag", options=["--max-steps=0"]), "")

@@ -54,6 +54,26 @@ static struct reference *reference_in(uint64_t tag) {
     return tag & TAG_REFERENCE ? (struct reference *)(uintptr_t)(tag & ~TAG_REFERENCE) : NULL;
 }
 
+static struct mention mention_variable(const struct variable *variable) {
+    struct arena arena = {0};
+    const char *name = plain_name(&arena, variable->name);
+    struct mention mention;
+    snprintf(mention.text, sizeof mention.text, "variable '%.60s'", name ? name : variable->name);
+    arena_free(&arena);
+    return mention;
+}
+
+// Threads decide whether an overrun comes before the access that proves it, which must not change the
+// outcome.
+static void confirm_doubt(const struct neighbours_run *run, const struct reference *reference) {
+    const struct variable *variable = reference->variable;
+    uint64_t pc = reference->doubted_pc;
+    if (variable && pc)
+        note_run_finding(run->dispatch, ERROR_RULE("bounds", "variable"),
+                         "%s does overrun %s, since another access through the same pointer lies inside it",
+                         cite_instruction(run->dispatch, pc).text, mention_variable(variable).text);
+}
+
 // A reference to the start of a variable serves that one if it ever reaches it. Any other serves the first
 // variable that it reaches.
 static void learn_variable(const struct neighbours_run *run, uint64_t tag, uint64_t address) {
@@ -62,8 +82,9 @@ static void learn_variable(const struct neighbours_run *run, uint64_t tag, uint6
         return;
     const struct variable *named = variable_starting_at(run, reference->address), *none = NULL;
     const struct variable *reached = variable_at(run, address);
-    if (reached && (!named || reached == named))
-        atomic_compare_exchange_strong(&reference->variable, &none, reached);
+    if (reached && (!named || reached == named) &&
+        atomic_compare_exchange_strong(&reference->variable, &none, reached))
+        confirm_doubt(run, reference);
 }
 
 static struct miss judge_reference(const struct neighbours_run *run, const struct reach *reach) {
@@ -147,15 +168,6 @@ static bool is_widened(const struct instruction_event *event, const struct reach
             (reach->address % reach->size == 0 && may_be_widened(event, reach->address, end)));
 }
 
-static struct mention mention_variable(const struct variable *variable) {
-    struct arena arena = {0};
-    const char *name = plain_name(&arena, variable->name);
-    struct mention mention;
-    snprintf(mention.text, sizeof mention.text, "variable '%.60s'", name ? name : variable->name);
-    arena_free(&arena);
-    return mention;
-}
-
 static struct mention mention_extent(const struct neighbours_run *run, const struct reach *reach,
                                      const struct miss *miss) {
     struct mention mention;
@@ -204,6 +216,9 @@ static void report(const struct neighbours_run *run, const struct instruction_ev
                    const struct reach *reach, const struct miss *miss, uint64_t lanes) {
     struct finding_site site = site_of(event, rule_for(miss), lanes);
     site.buffer = miss->region ? miss->region->base : 0;
+    if (miss->kind == MISS_MAYBE_VARIABLE &&
+        !atomic_exchange(&reference_in(reach->tag)->doubted_pc, event->pc))
+        confirm_doubt(run, reference_in(reach->tag));
     if (count_known_finding(site))
         return;
     enum isa_access_kind kind = isa_operation(event->instruction->opcode)->access.kind;

@@ -24,6 +24,7 @@ struct reference {
     uint64_t pc, address;
     bool has_twin;                             // another reference nearby has the same address
     _Atomic(const struct variable *) variable; // once an access has shown which it is
+    _Atomic uint64_t doubted_pc; // of an access that left the named variable before `variable` was known
 };
 
 struct local_argument {
