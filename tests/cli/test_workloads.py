@@ -6,7 +6,8 @@ from support import ROOT, TARGETS, CliTest, main
 
 sys.path.insert(0, str(ROOT / "tools" / "benchmark"))
 
-from launch import compile_for, run_native, run_simulated
+from launch import compile_for, run_simulated
+from native import run_native
 from suite import further_launches, launches
 
 

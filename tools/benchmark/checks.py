@@ -18,7 +18,7 @@ from suite import add_launch_options, chosen_launches
 def measure(launch: Launch, options: argparse.Namespace, folder: Path) -> float:
     """Prints one row, and returns its ratio. The two kinds of run take turns."""
     code = compile_for(options.target, launch.name, folder)
-    flags = ["--threads", options.threads, *options.flag]
+    flags = ["--threads", str(options.threads), *options.flag]
     plain = checked = float("inf")
     for _ in range(options.repeats):
         want, report = run_simulated(launch, code, folder, *flags, "--no-check")

@@ -1,4 +1,4 @@
-"""One kernel launch, run natively on PoCL or simulated through the gcnsim command line."""
+"""One kernel launch, and running it through the gcnsim command line."""
 
 import json
 import subprocess
@@ -15,6 +15,7 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "python"))
 from toolchain import GCNSIM, compile_source
 
 Array = NDArray[Any]
+MODES: dict[str, list[str]] = {"unchecked": ["--no-check"], "checked": []}
 
 
 @dataclass
@@ -42,28 +43,6 @@ def compile_for(target: str, name: str, folder: Path) -> Path:
 
 def run_command(code: Path, *flags: str) -> list[str]:
     return [GCNSIM, "run", str(code), *flags]
-
-
-def run_native(launch: Launch, repeats: int = 1) -> tuple[Array, float]:
-    """The answer and the best kernel time on PoCL; compile time is left out."""
-    import pyopencl as cl  # late, so that the caller can set PoCL's thread count first
-
-    pocl = next(platform for platform in cl.get_platforms() if platform.name == "Portable Computing Language")
-    context = cl.Context(pocl.get_devices()[:1])
-    queue = cl.CommandQueue(context, properties=cl.command_queue_properties.PROFILING_ENABLE)
-    kernel = cl.Kernel(cl.Program(context, source_of(launch.name).read_text()).build(cache_dir=False), launch.name)
-    best = float("inf")
-    for _ in range(repeats):
-        args = [
-            cl.Buffer(context, cl.mem_flags.COPY_HOST_PTR, hostbuf=arg) if isinstance(arg, np.ndarray) else arg
-            for arg in launch.args
-        ]
-        event = kernel(queue, launch.grid, launch.block, *args)
-        event.wait()
-        best = min(best, (event.profile.end - event.profile.start) * 1e-9)
-    answer = np.empty_like(launch.args[launch.result])
-    cl.enqueue_copy(queue, answer, args[launch.result])
-    return answer, best
 
 
 def launch_flags(launch: Launch, folder: Path) -> list[str]:

@@ -46,6 +46,7 @@ def further_launches(scale: int = 1) -> list[Launch]:
     rng = np.random.default_rng(2)
     n = (1 << 22) // scale
     side = max(16, round(n**0.5) // 16 * 16)
+    width, height = side - 3, side - 5  # so that the last workgroups hang over the border
     f16, u64 = np.float16, np.uint64
     return [
         Launch("stencil", (side, side), (16, 16),
@@ -57,14 +58,17 @@ def further_launches(scale: int = 1) -> list[Launch]:
                [rng.random(n // 4 + 16).astype(f16), np.zeros(n // 4, f16), rng.random(16).astype(f16)], 1,
                tolerance=1e-3),
         Launch("collatz", (n // 16,), (256,), [rng.integers(1, 10**5, n // 16, u32)], 0),
+        Launch("blur", (side, side), (16, 16),
+               [rng.integers(0, 256, width * height, np.uint8), np.zeros(width * height, np.uint8),
+                np.int32(width), np.int32(height)], 1),
     ]  # fmt: skip
 
 
 def add_launch_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("names", nargs="*", help="kernels to run (default: all)")
-    parser.add_argument("--further", action="store_true", help="run six kernels of other kinds instead")
+    parser.add_argument("--further", action="store_true", help="run seven kernels of other kinds instead")
     parser.add_argument("--target", default="gfx900")
-    parser.add_argument("--threads", default="1", help="host threads, for both sides")
+    parser.add_argument("--threads", type=int, default=1, help="host threads, for both sides")
     parser.add_argument("--scale", type=int, default=1, help="divide the work by this power of two, up to 1024")
     parser.add_argument("--repeats", type=int, default=3, help="the best of this many runs counts")
     parser.add_argument("--flag", action="append", default=[], help="passed on to gcnsim, as in --flag=--simd=avx2")
