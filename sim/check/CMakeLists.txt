@@ -12,7 +12,9 @@ target_sources(gcnsim_library PRIVATE
   hazard/clause.c
   hazard/facts.c
   hazard/hazard.c
+  hazard/proof.c
   hazard/rules.c
+  hazard/window.c
   neighbours/accesses.c
   neighbours/arrays.c
   neighbours/choices.c
@@ -44,8 +46,10 @@ target_sources(gcnsim_library PRIVATE
   uninit/uninit.c
   uninit/vector.c
   uninit/waves.c
+  waitcnt/claims.c
   waitcnt/counters.c
   waitcnt/lds.c
   waitcnt/operands.c
+  waitcnt/proof.c
   waitcnt/waitcnt.c
 )

@@ -3,12 +3,12 @@
 #include "sim/exec/worker.h"
 
 #include "sim/check/checks.h"
+#include "sim/check/group_pool.h"
 #include "sim/effects/unified_file.h"
 #include "sim/exec/exports.h"
+#include "sim/flow/graph.h"
 #include "sim/loader/code_object.h"
 #include "sim/support/error.h"
-
-#include <stdlib.h>
 
 // What an instruction, or a workgroup so far, needs of the SGPRs.
 struct sgpr_demand {
@@ -22,12 +22,13 @@ struct entry {
 };
 
 struct run {
+    struct group_pool pool;
     unsigned sgprs;
-    bool has_xnack;
+    struct sgpr_demand at_start;
 };
 
 struct group {
-    const struct run *run;
+    struct run *run;
     struct sgpr_demand sgprs;
 };
 
@@ -126,23 +127,45 @@ static void check_registers(void *state, const struct instruction_event *event) 
 }
 
 // Indexed registers are not checked, because compilers index with whatever an inactive lane holds.
+static struct entry needs_of(const struct dispatch *dispatch, const struct instruction *instruction,
+                             const struct register_uses *uses, bool is_indexed) {
+    enum isa_family family = isa_operation(instruction->opcode)->family;
+    struct entry entry = {0};
+    if (has_moving_registers(instruction->opcode) || (is_indexed && family == FAMILY_VALU))
+        return entry;
+    add_registers(dispatch, &uses->reads, &entry);
+    add_registers(dispatch, &uses->writes, &entry);
+    if (family == FAMILY_EXPORT && is_placeholder_source(entry.stray.first, dispatch->start.vgpr_count))
+        entry.stray.count = 0;
+    if (family == FAMILY_SCRATCH)
+        entry.sgprs.reserved = (uint8_t)for_flat_scratch(dispatch->target);
+    return entry;
+}
+
 static struct instruction_hooks describe(void *context, const struct instruction_event *event, void *note) {
     const struct run *run = context;
     const struct dispatch *dispatch = dispatch_of(event->wave);
-    enum isa_opcode opcode = event->instruction->opcode;
-    enum isa_family family = isa_operation(opcode)->family;
-    if (has_moving_registers(opcode) || (event->wave->mode & MODE_GPR_INDEX && family == FAMILY_VALU))
-        return (struct instruction_hooks){0};
     struct entry *entry = note;
-    add_registers(dispatch, &event->uses->reads, entry);
-    add_registers(dispatch, &event->uses->writes, entry);
-    if (family == FAMILY_EXPORT && is_placeholder_source(entry->stray.first, dispatch->start.vgpr_count))
-        entry->stray.count = 0;
-    if (family == FAMILY_SCRATCH)
-        entry->sgprs.reserved = (uint8_t)for_flat_scratch(dispatch->target);
+    *entry = needs_of(dispatch, event->instruction, event->uses, event->wave->mode & MODE_GPR_INDEX);
     bool may_matter = entry->stray.count || entry->sgprs.reserved ||
                       entry->sgprs.numbered + for_flat_scratch(dispatch->target) > run->sgprs;
     return (struct instruction_hooks){.before = may_matter ? check_registers : NULL};
+}
+
+// The waves of a workgroup may take different paths, so all reachable code must fit together.
+static bool prove(void *context, const struct dispatch *dispatch, struct flow_graph *graph) {
+    const struct run *run = context;
+    struct sgpr_demand demand = run->at_start;
+    for (uint32_t number = 0; number < graph->nodes.count; number++) {
+        const struct flow_instruction *next = flow_fetch(graph, number);
+        if (!next)
+            return false;
+        struct entry entry = needs_of(dispatch, &next->instruction, &next->uses, next->is_indexed);
+        demand = merged(demand, entry.sgprs);
+        if (entry.stray.count || exceeds(demand, run))
+            return false;
+    }
+    return true;
 }
 
 static size_t summarize(void *run, const struct instruction_event *events, size_t count, void *summary) {
@@ -168,14 +191,17 @@ static bool pass_batch(void *state, const struct wave *wave, const void *summary
 }
 
 static bool start_group(void *context, const struct workgroup *workgroup, void **state) {
-    (void)workgroup;
     struct run *run = context;
-    struct group *group = malloc(sizeof *group);
+    struct group *group = group_pool_take(&run->pool, workgroup);
     if (!group)
         return false;
-    *group = (struct group){run, {.reserved = run->has_xnack ? FOR_XNACK_MASK : 0}};
+    *group = (struct group){run, run->at_start};
     *state = group;
     return true;
+}
+
+static void end_group(void *state, const struct workgroup *workgroup) {
+    group_pool_give_back(&((struct group *)state)->run->pool, workgroup, state);
 }
 
 // Only a kernel has a descriptor, but a shader's metadata may limit its VGPRs.
@@ -185,27 +211,28 @@ static gcnsim_status start_run(void *context, const struct dispatch *dispatch, v
     *state = NULL;
     if (!dispatch->kernel && dispatch->start.vgpr_count >= VGPR_COUNT)
         return GCNSIM_OK;
-    struct run *run = malloc(sizeof *run);
+    struct run *run = create_pooled_run(sizeof *run, dispatch, sizeof(struct group));
     if (!run)
         return fail_no_memory(error);
-    *run = (struct run){.sgprs = SCALAR_REGISTER_COUNT};
+    run->sgprs = SCALAR_REGISTER_COUNT;
     if (dispatch->kernel) {
         gcnsim_layout layout = gcnsim_kernel_layout(dispatch->kernel);
         check_descriptor_fields(dispatch, &layout);
-        *run = (struct run){allocated_sgprs(dispatch->target, &layout),
-                            code_object_needs_xnack(dispatch->object)};
+        run->sgprs = allocated_sgprs(dispatch->target, &layout);
+        run->at_start.reserved = code_object_needs_xnack(dispatch->object) ? FOR_XNACK_MASK : 0;
     }
     *state = run;
     return GCNSIM_OK;
 }
 
 const struct observer descriptor_check = {.start_run = start_run,
+                                          .prove = prove,
                                           .start_group = start_group,
                                           .describe = describe,
                                           .note_size = sizeof(struct entry),
                                           .summarize = summarize,
                                           .pass_batch = pass_batch,
                                           .summary_size = sizeof(struct sgpr_demand),
-                                          .end_group = free_group_state,
-                                          .end_run = free_run_state,
+                                          .end_group = end_group,
+                                          .end_run = end_pooled_run,
                                           .takes_wave_accesses = true};

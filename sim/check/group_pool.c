@@ -45,3 +45,17 @@ void group_pool_give_back(struct group_pool *pool, const struct workgroup *group
     spare->next = *spares;
     *spares = spare;
 }
+
+void *create_pooled_run(size_t size, const struct dispatch *dispatch, size_t state_size) {
+    struct group_pool *pool = calloc(1, size);
+    if (pool && group_pool_init(pool, dispatch, state_size))
+        return pool;
+    free(pool);
+    return NULL;
+}
+
+void end_pooled_run(void *run, gcnsim_status status, const gcnsim_report *report) {
+    (void)status, (void)report;
+    group_pool_release(run);
+    free(run);
+}

@@ -1,5 +1,6 @@
 // Code objects in a simulator's memory, with their global variables.
 #include "sim/device/simulator.h"
+#include "sim/exec/observe/proofs.h"
 #include "sim/loader/code_object.h"
 #include "sim/support/error.h"
 #include "sim/support/pages.h"
@@ -19,6 +20,7 @@ struct loaded_code {
     uint8_t *host;
     uint64_t base, size;
     bool is_constructed;
+    struct proofs proofs;
 };
 
 static bool map_image(struct address_space *memory, const struct loaded_code *code) {
@@ -47,6 +49,7 @@ static void remove_code(struct address_space *memory, struct loaded_code **link)
          code->base && (region = address_space_overlap(memory, code->base, code->size));)
         address_space_unmap(memory, region->base);
     memory->version++;
+    proofs_release(&code->proofs);
     pages_free(code->host, code->size);
     code_object_release(code->object);
     free(code);
@@ -123,6 +126,10 @@ gcnsim_status gcnsim_code_address(gcnsim_simulator *simulator, const gcnsim_code
     TRY(load(simulator, object, &code, error));
     *address = code->base;
     return GCNSIM_OK;
+}
+
+struct proofs *simulator_proofs(gcnsim_simulator *simulator, const gcnsim_code_object *object) {
+    return &(*link_to(simulator, object))->proofs;
 }
 
 gcnsim_status simulator_begin_construction(gcnsim_simulator *simulator, const gcnsim_code_object *object,

@@ -2,6 +2,7 @@
 
 #include "sim/device/simulator.h"
 #include "sim/exec/observe/observer_set.h"
+#include "sim/exec/observe/proofs.h"
 #include "sim/loader/code_object.h"
 #include "sim/support/error.h"
 
@@ -70,8 +71,11 @@ gcnsim_status run_dispatch(gcnsim_simulator *simulator, struct dispatch *dispatc
                            gcnsim_error *error) {
     struct report *report = &simulator->report;
     TRY(observers_start_run(dispatch, simulator->observers, simulator->observer_count, error));
+    struct proofs *proofs = simulator_proofs(simulator, dispatch->object);
+    drop_proved_observers(proofs, dispatch);
     struct outcome outcome;
     dispatch_run(dispatch, &outcome);
+    count_work_for_proofs(proofs, dispatch, &outcome);
     if (outcome.status == GCNSIM_INTERRUPTED)
         simulator->interruption = false;
     gcnsim_status finished = finish ? finish(context, error) : GCNSIM_OK;

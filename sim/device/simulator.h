@@ -33,6 +33,8 @@ struct gcnsim_simulator {
 // Loads the code object and notes that its constructors have run. `*is_first` says whether that is new.
 gcnsim_status simulator_begin_construction(gcnsim_simulator *simulator, const gcnsim_code_object *object,
                                            bool *is_first, gcnsim_error *error);
+// The code object must be loaded.
+struct proofs *simulator_proofs(gcnsim_simulator *simulator, const gcnsim_code_object *object);
 void simulator_unload_all(gcnsim_simulator *simulator);
 
 // Destroys the bare waves that run this code object, or all if it is NULL.

@@ -26,6 +26,7 @@ target_sources(gcnsim_library PRIVATE
   observe/observer_set.c
   observe/place.c
   observe/plan.c
+  observe/proofs.c
   ops/control.c
   ops/cross_lane.c
   ops/export.c

@@ -7,9 +7,9 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[2]
 
 # Each folder may include only itself and those before it.
-LIBRARY = ["isa", "decoder", "sim/support", "sim/target", "sim/effects", "sim/memory", "sim/format", "sim/loader"]
-LIBRARY += ["sim/assembler", "sim/exec", "sim/services", "sim/report", "sim/device", "sim/launch", "sim/graphics"]
-LIBRARY += ["sim/wave", "sim/check", "sim/profile", "sim/trace", "sim/dataflow", "sim"]
+LIBRARY = ["isa", "decoder", "sim/support", "sim/target", "sim/effects", "sim/memory", "sim/flow", "sim/format"]
+LIBRARY += ["sim/loader", "sim/assembler", "sim/exec", "sim/services", "sim/report", "sim/device", "sim/launch"]
+LIBRARY += ["sim/graphics", "sim/wave", "sim/check", "sim/profile", "sim/trace", "sim/dataflow", "sim"]
 HOST = [
     f"tools/host/{name}"
     for name in (

@@ -17,15 +17,17 @@ static bool add_to_clause(struct clause *clause, const struct hazard_facts *fact
     return common;
 }
 
-void follow_clause(struct clause *clause, const struct hazard_facts *facts,
-                   const struct instruction_event *event) {
+bool extend_clause(struct clause *clause, const struct hazard_facts *facts) {
     uint32_t kind = facts->traits & (IS_SMEM | IS_VMEM);
     if (kind != clause->kind)
         *clause = (struct clause){.kind = kind};
-    if (!kind)
-        return;
     bool follows_load = clause->has_results;
-    if (add_to_clause(clause, facts) && follows_load) {
+    return !kind || !add_to_clause(clause, facts) || !follows_load;
+}
+
+void follow_clause(struct clause *clause, const struct hazard_facts *facts,
+                   const struct instruction_event *event) {
+    if (!extend_clause(clause, facts)) {
         struct finding_site site = site_of(event, ERROR_RULE("hazard", "xnack-clause"), 0);
         site.cause = CAUSE_IS_RULE;
         note_finding(
@@ -33,7 +35,7 @@ void follow_clause(struct clause *clause, const struct hazard_facts *facts,
             "1 wait state is missing after %s: an XNACK repeats these memory instructions together, but "
             "they overwrite their own sources; put s_nop 0 first",
             cite_instruction(dispatch_of(event->wave), clause->last_pc).text);
-        *clause = (struct clause){.kind = kind};
+        *clause = (struct clause){.kind = clause->kind};
         add_to_clause(clause, facts);
     }
     clause->last_pc = event->pc;

@@ -140,8 +140,9 @@ static unsigned number_of(gcnsim_register reg) {
     return reg.first + (reg.file == GCNSIM_FILE_VECTOR ? FIRST_VGPR : has_lanes(reg) ? FIRST_AGPR : 0);
 }
 
-static void add_registers(struct hazard_facts *facts, const struct instruction_event *event) {
-    const struct register_list *reads = &event->uses->reads, *writes = &event->uses->writes;
+static void add_registers(struct hazard_facts *facts, const struct instruction *instruction,
+                          const struct register_uses *uses) {
+    const struct register_list *reads = &uses->reads, *writes = &uses->writes;
     for (unsigned i = 0; i < reads->count; i++) {
         gcnsim_register reg = reads->registers[i];
         // A load that keeps half of its register does not send the old value anywhere.
@@ -149,10 +150,10 @@ static void add_registers(struct hazard_facts *facts, const struct instruction_e
             continue;
         if (has_lanes(reg))
             add_operand(facts, number_of(reg), reg.count,
-                        vector_source_uses(event->instruction, facts->traits, reg, reads->roles[i]));
+                        vector_source_uses(instruction, facts->traits, reg, reads->roles[i]));
         else if (reg.file == GCNSIM_FILE_SCALAR)
             add_operand(facts, reg.first, reg.count,
-                        scalar_source_uses(event->instruction, facts->traits, reg, reads->roles[i]));
+                        scalar_source_uses(instruction, facts->traits, reg, reads->roles[i]));
     }
     for (unsigned i = 0; i < writes->count; i++) {
         gcnsim_register reg = writes->registers[i];
@@ -171,15 +172,14 @@ static void add_hardware_register(struct hazard_facts *facts, const struct instr
         add_operand(facts, FIRST_HARDWARE_REGISTER + id, 1, is_get ? HARDWARE_READ : HARDWARE_WRITE);
 }
 
-struct hazard_facts hazard_facts_of(const struct instruction_event *event) {
-    const struct isa_target *target = dispatch_of(event->wave)->target;
-    const struct instruction *instruction = event->instruction;
+struct hazard_facts hazard_facts_of(const struct isa_target *target, const struct instruction *instruction,
+                                    const struct register_uses *uses) {
     struct hazard_facts facts = {.traits =
                                      family_traits(target, instruction) | opcode_traits(instruction->opcode),
                                  .opcode = (uint16_t)instruction->opcode};
     if (facts.traits & IS_MFMA)
         facts.pass_class = (uint8_t)(__builtin_ctz(matrix_passes(target, instruction, facts.traits)) - 1);
-    add_registers(&facts, event);
+    add_registers(&facts, instruction, uses);
     add_hardware_register(&facts, instruction);
     return facts;
 }

@@ -119,7 +119,8 @@ enum { MAX_RULES = 64 };
 unsigned select_hazard_rules(const struct isa_target *target, const struct hazard_rule *rules[MAX_RULES]);
 
 // facts.c
-struct hazard_facts hazard_facts_of(const struct instruction_event *event);
+struct hazard_facts hazard_facts_of(const struct isa_target *target, const struct instruction *instruction,
+                                    const struct register_uses *uses);
 
 // clause.c
 
@@ -131,6 +132,9 @@ struct clause {
     uint64_t read[REGISTER_NUMBERS / 64], written[REGISTER_NUMBERS / 64];
 };
 
+// Adds an instruction to the clause, or starts another. Returns false if it must not be part of this one.
+bool extend_clause(struct clause *clause, const struct hazard_facts *facts);
+// The same, with a finding in that case.
 void follow_clause(struct clause *clause, const struct hazard_facts *facts,
                    const struct instruction_event *event);
 

@@ -5,7 +5,6 @@
 #include "sim/check/waitcnt/waitcnt.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 
 struct lds_use {
     uint64_t number;  // with `queue`, its ticket
@@ -36,27 +35,24 @@ struct early_access {
     struct wait wait;
 };
 
-bool lds_history_create(struct lds_history *history, const struct workgroup *group) {
-    history->count = group->waves->lds_size / 4;
-    size_t ring_entries = (size_t)group->wave_count * RING_SIZE;
-    size_t size = ring_entries * sizeof *history->set_aside + history->count * sizeof *history->dwords;
-    history->set_aside = history->count ? malloc(size) : NULL;
-    history->dwords = history->set_aside ? (struct lds_dword *)(history->set_aside + ring_entries) : NULL;
-    history->is_cleared = history->crossed_barrier = false;
-    memset(history->waves, 0, group->wave_count * sizeof *history->waves);
-    return history->dwords || !history->count;
+size_t lds_history_room(const struct dispatch *dispatch) {
+    size_t rings =
+        (size_t)count_group_waves(&dispatch->geometry) * RING_SIZE * sizeof(struct lds_instruction);
+    return dispatch->lds_size ? rings + dispatch->lds_size / 4 * sizeof(struct lds_dword) : 0;
 }
 
-void lds_history_destroy(struct lds_history *history) {
-    free(history->set_aside);
+void lds_history_start(struct lds_history *history, const struct workgroup *group, void *room) {
+    history->count = group->waves->lds_size / 4;
+    history->set_aside = room;
+    history->dwords = history->count
+                          ? (struct lds_dword *)(history->set_aside + (size_t)group->wave_count * RING_SIZE)
+                          : NULL;
+    history->is_cleared = history->crossed_barrier = false;
+    memset(history->waves, 0, group->wave_count * sizeof *history->waves);
 }
 
 static bool is_loading_into_lds(const struct wave_progress *wave) {
     return wave->last_load_into_lds > wave->now.done[QUEUE_VECTOR_MEMORY];
-}
-
-static bool is_busy(const struct progress *progress, enum queue queue) {
-    return progress->issued[queue] > progress->done[queue];
 }
 
 // Returns NULL for an access that reached no LDS.

@@ -36,7 +36,7 @@ static uint64_t lanes_selected(const struct instruction_event *event) {
 
 static uint64_t lanes_used(const struct instruction_event *event, gcnsim_register reg) {
     const struct isa_operation *operation = isa_operation(event->instruction->opcode);
-    if (!has_lanes(reg) || operation->family == FAMILY_MATRIX)
+    if (!event->wave || !has_lanes(reg) || operation->family == FAMILY_MATRIX)
         return ALL_LANES;
     bool has_one_lane = operation->op_class == CLASS_READ_LANE || operation->op_class == CLASS_WRITE_LANE;
     return has_one_lane ? lanes_selected(event) : event->exec;
@@ -50,10 +50,10 @@ struct footprint read_footprint(const struct instruction_event *event, unsigned 
 }
 
 // Only a load can write a half and leave the other alone, and not even that with SRAM ECC.
-struct footprint write_footprint(const struct instruction_event *event, unsigned index) {
+struct footprint write_footprint(const struct dispatch *dispatch, const struct instruction_event *event,
+                                 unsigned index) {
     gcnsim_register reg = event->uses->writes.registers[index];
     const struct isa_access *access = &isa_operation(event->instruction->opcode)->access;
-    const struct dispatch *dispatch = dispatch_of(event->wave);
     bool is_narrow = access->flags & ACCESS_D16 && !dispatch->sram_ecc &&
                      loads_half(dispatch->target, event->instruction, 0);
     return (struct footprint){lanes_used(event, reg), reg, is_narrow ? d16_half(access) : BOTH_HALVES};

@@ -79,6 +79,10 @@ void pass_through(struct progress *progress, enum isa_counter counter, struct wa
 // Makes the wait just strict enough for the operation. Returns whether it had to change.
 bool extend_wait(struct wait *wait, const struct progress *progress, struct ticket ticket);
 
+static inline bool is_busy(const struct progress *progress, enum queue queue) {
+    return progress->issued[queue] > progress->done[queue];
+}
+
 // operands.c
 
 enum { LOW_HALF = 1, HIGH_HALF = 2, BOTH_HALVES = 3 };
@@ -90,9 +94,10 @@ struct footprint {
     unsigned halves;
 };
 
-// Of the register at `index` of the event's reads or writes.
+// Of the register at `index` of the event's reads or writes. An event of a proof may use any lane.
 struct footprint read_footprint(const struct instruction_event *event, unsigned index);
-struct footprint write_footprint(const struct instruction_event *event, unsigned index);
+struct footprint write_footprint(const struct dispatch *dispatch, const struct instruction_event *event,
+                                 unsigned index);
 
 // lds.c
 
@@ -120,9 +125,9 @@ struct lds_history {
     struct wave_progress waves[MAX_GROUP_WAVES];
 };
 
-// Returns false without memory.
-bool lds_history_create(struct lds_history *history, const struct workgroup *group);
-void lds_history_destroy(struct lds_history *history);
+// The bytes that a history needs beside its structure.
+size_t lds_history_room(const struct dispatch *dispatch);
+void lds_history_start(struct lds_history *history, const struct workgroup *group, void *room);
 void lds_history_pass_barrier(struct lds_history *history, const struct workgroup *group);
 
 // Checks the instruction's LDS accesses, and records them under its ticket.

@@ -12,6 +12,7 @@
 enum { MAX_OBSERVERS = 20, MAX_BATCH_LENGTH = 32 };
 
 struct dispatch;
+struct flow_graph;
 
 // One instruction of one wave. The event and all that it points to are valid only during the hook.
 struct instruction_event {
@@ -34,6 +35,8 @@ typedef void instruction_hook(void *state, const struct instruction_event *event
 
 typedef bool batch_hook(void *state, const struct wave *wave, const void *summary);
 
+typedef bool observer_proof(void *run, const struct dispatch *dispatch, struct flow_graph *graph);
+
 struct instruction_hooks {
     instruction_hook *before, *after;
 };
@@ -45,6 +48,10 @@ struct observer {
     // skip the run. `dispatch` is valid until end_run.
     gcnsim_status (*start_run)(void *context, const struct dispatch *dispatch, void **run,
                                gcnsim_error *error);
+    // May be called after start_run. Returns true only if no path through the graph can give a finding. The
+    // run then ends for this observer before any wave starts. The verdict also serves later runs, so it may
+    // depend only on the code object and on what `struct premises` in proofs.c lists.
+    observer_proof *prove;
     // Called once the waves have their registers. `*state` starts as `run`; set it to the state for the
     // workgroup, or to NULL to skip the workgroup. Returns false if memory runs out.
     bool (*start_group)(void *run, const struct workgroup *group, void **state);

@@ -2,11 +2,19 @@
 
 #include <stdlib.h>
 
+static void find_common_abilities(struct observer_set *observers) {
+    observers->takes_wave_accesses = observers->takes_batches = true;
+    for (size_t i = 0; i < observers->count; i++) {
+        const struct observer *observer = observers->members[i].observer;
+        observers->takes_wave_accesses &= observer->takes_wave_accesses;
+        observers->takes_batches &= !observer->before && !observer->after;
+    }
+}
+
 gcnsim_status observers_start_run(struct dispatch *dispatch, const struct observer *all, size_t count,
                                   gcnsim_error *error) {
     struct observer_set *observers = &dispatch->observers;
     observers->count = 0;
-    observers->takes_wave_accesses = observers->takes_batches = true;
     observers->serial = max_u64(observers->serial, dispatch->memory->launch) + 1;
     for (const struct observer *observer = all; observer < all + count; observer++) {
         void *run = observer->context;
@@ -20,12 +28,20 @@ gcnsim_status observers_start_run(struct dispatch *dispatch, const struct observ
             continue;
         observers->members[observers->count].observer = observer;
         observers->members[observers->count++].run = run;
-        observers->takes_wave_accesses &= observer->takes_wave_accesses;
-        observers->takes_batches &= !observer->before && !observer->after;
         if (observer->needs_one_thread)
             dispatch->threads = 1;
     }
+    find_common_abilities(observers);
     return GCNSIM_OK;
+}
+
+void observers_leave_run(struct observer_set *observers, size_t member) {
+    const struct observer *observer = observers->members[member].observer;
+    if (observer->end_run)
+        observer->end_run(observers->members[member].run, GCNSIM_OK, &(gcnsim_report)EMPTY_REPORT);
+    for (observers->count--; member < observers->count; member++)
+        observers->members[member] = observers->members[member + 1];
+    find_common_abilities(observers);
 }
 
 void observers_end_run(struct dispatch *dispatch, gcnsim_status status, const gcnsim_report *report) {

@@ -9,6 +9,8 @@
 gcnsim_status observers_start_run(struct dispatch *dispatch, const struct observer *all, size_t count,
                                   gcnsim_error *error);
 void observers_end_run(struct dispatch *dispatch, gcnsim_status status, const gcnsim_report *report);
+// Ends the run for one member, before any workgroup has started. Later members move up.
+void observers_leave_run(struct observer_set *observers, size_t member);
 
 // Returns false if memory runs out. The caller must then not call observers_end_group.
 bool observers_start_group(const struct observer_set *observers, struct workgroup *group);
