@@ -24,15 +24,20 @@ target_sources(gcnsim_library PRIVATE
   race/access.c
   race/backlog.c
   race/caches.c
+  race/claims.c
   race/fences.c
   race/hand_over.c
   race/history.c
   race/lanes.c
   race/order.c
+  race/phases.c
   race/polling.c
   race/race.c
-  race/read_log.c
+  race/readers.c
+  race/region_log.c
+  race/regions.c
   race/rules.c
+  race/shortcuts.c
   race/waves.c
   uninit/bits.c
   uninit/classes.c

@@ -81,6 +81,20 @@ static void check_pairs(const struct instruction_event *event, const struct lane
         report(event, store, lanes, first, second);
 }
 
+// Whether each lane, active or not, starts a little way after the end of the one before. The compiler
+// vectorises the first loop.
+static bool all_lanes_ascend(const struct wave_access *access) {
+    enum { WHOLE_VECTORS = WAVE_LANES - 4, WIDEST_GAP = 1 << 24 }; // so that the gaps cannot add up to 2^32
+    const uint32_t *offsets = access->offsets;
+    uint32_t gaps = 0;
+#pragma GCC unroll 16
+    for (size_t lane = 0; lane < WHOLE_VECTORS; lane++)
+        gaps |= offsets[lane + 1] - offsets[lane] - access->size;
+    for (size_t lane = WHOLE_VECTORS; lane + 1 < WAVE_LANES; lane++)
+        gaps |= offsets[lane + 1] - offsets[lane] - access->size;
+    return gaps < WIDEST_GAP;
+}
+
 // Whether the spans of lanes lie one after another, and no lane repeats its neighbour's address.
 static bool is_ascending(const struct wave_access *access) {
     uint64_t end = 0;
@@ -97,7 +111,7 @@ static bool is_ascending(const struct wave_access *access) {
 static __attribute__((noinline)) void check_wave_access(const struct instruction_event *event,
                                                         unsigned index) {
     const struct wave_access *access = &event->wave_accesses[index];
-    if (access->space == GCNSIM_SPACE_SCRATCH || belongs_to_runtime(access->address) || is_ascending(access))
+    if (belongs_to_runtime(access->address) || is_ascending(access))
         return;
     struct lane_store store;
     start_store(event, index, &store);
@@ -147,7 +161,7 @@ static void check_store(void *state, const struct instruction_event *event) {
     for (unsigned i = 0; i < event->wave_access_count; i++) {
         const struct wave_access *access = &event->wave_accesses[i];
         uint64_t others = access->lanes & ~access->following;
-        if (others & (others - 1))
+        if (others & (others - 1) && access->space != GCNSIM_SPACE_SCRATCH && !all_lanes_ascend(access))
             check_wave_access(event, i);
     }
     if (event->wave_access_count || !event->access_count)

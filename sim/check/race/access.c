@@ -14,27 +14,25 @@ static bool is_coherent(const struct instruction *instruction) {
     return modifiers[MOD_SC1] || (modifiers[MOD_GLC] && !modifiers[MOD_SLC]);
 }
 
-static void classify_atomic_read(const struct instruction_event *event, struct race_note *note) {
-    const struct dispatch *dispatch = dispatch_of(event->wave);
+static void classify_atomic_read(const struct dispatch *dispatch, struct race_note *note) {
     unsigned operations = 0, uses = find_uses(dispatch, note->pc, NO_STORE);
-    note->spins = is_polling_load(dispatch, event->pc, &operations);
+    note->spins = is_polling_load(dispatch, dispatch->code_base + note->pc, &operations);
     unsigned enough = note->path == PATH_SCALAR ? 1U << CACHE_SCALAR_INVALIDATE : 1U << CACHE_INVALIDATE;
     note->loop_invalidates = operations & enough;
     note->reads_flag = note->spins || uses & USE_EQUALITY;
     note->reads_data = !note->reads_flag && !(uses & (USE_HIDDEN | USE_EXPECTED));
 }
 
-void classify_accesses(const struct instruction_event *event, struct race_note *note) {
-    const struct instruction *instruction = event->instruction;
+void classify_accesses(const struct dispatch *dispatch, const struct instruction *instruction,
+                       struct race_note *note) {
+    uint64_t pc = dispatch->code_base + note->pc;
     const struct isa_access *access = &isa_operation(instruction->opcode)->access;
     bool is_atomic = access->kind == ACCESS_ATOMIC;
     bool compares = is_compare_and_swap(access);
-    bool is_polling =
-        access->kind == ACCESS_LOAD && is_polling_load(dispatch_of(event->wave), event->pc, NULL);
+    bool is_polling = access->kind == ACCESS_LOAD && is_polling_load(dispatch, pc, NULL);
     note->load_kinds[IN_LDS] = is_polling ? TOUCH_POLL : TOUCH_READ;
     bool is_atomic_load =
-        is_coherent(instruction) &&
-        !(access->kind == ACCESS_LOAD && is_load_of_update(dispatch_of(event->wave), event->pc));
+        is_coherent(instruction) && !(access->kind == ACCESS_LOAD && is_load_of_update(dispatch, pc));
     note->load_kinds[IN_GLOBAL] = is_polling || is_atomic_load ? TOUCH_POLL : TOUCH_READ;
     if (access->kind == ACCESS_LOAD || access->kind == ACCESS_STORE) {
         note->store_kinds[IN_LDS] = TOUCH_WRITE;
@@ -52,10 +50,14 @@ void classify_accesses(const struct instruction_event *event, struct race_note *
     note->is_store = access->kind == ACCESS_STORE;
     note->is_vector = counts_on_vmcnt(isa_operation(instruction->opcode));
     note->is_vector_write = note->is_vector && access->kind >= ACCESS_STORE;
-    note->path = cache_path_of(dispatch_of(event->wave)->target, instruction);
+    note->path = cache_path_of(dispatch->target, instruction);
+    note->origin = origin_of_instruction(note->pc, note->path, note->is_store);
+    note->is_plain_load =
+        note->is_load && note->load_kinds[IN_GLOBAL] == TOUCH_READ && !loads_into_lds(instruction);
+    note->is_plain_store = note->is_store && note->store_kinds[IN_GLOBAL] == TOUCH_WRITE;
     bool is_lds = isa_operation(instruction->opcode)->family == FAMILY_DS;
     if (!is_lds && (note->is_load ? note->load_kinds[IN_GLOBAL] == TOUCH_POLL : note->is_returning_atomic))
-        classify_atomic_read(event, note);
+        classify_atomic_read(dispatch, note);
 }
 
 void note_synchronisation(struct visit *visit, uint64_t channels, bool is_global) {
@@ -167,27 +169,21 @@ static void synchronise(const struct visit *visit, bool is_global) {
     release_on(&group->order, now.wave, visit->released[is_global], is_global);
 }
 
-void check_accesses(struct race_group *group, const struct instruction_event *event) {
+void check_accesses(struct race_group *group, const struct instruction_event *event, struct timestamp now,
+                    size_t done) {
     const struct race_note *note = event->note;
     struct visit visit; // not zeroed, since it is large and mostly unused
     visit.group = group;
     visit.note = note;
-    visit.touch = (struct touch){.timestamp = next_timestamp(&group->order, event->wave->index),
-                                 .pc = note->pc,
-                                 .is_store = note->is_store,
-                                 .path = note->path};
+    visit.touch =
+        (struct touch){.timestamp = now, .pc = note->pc, .is_store = note->is_store, .path = note->path};
     visit.has_waited = false;
     visit.words_start = UINT64_MAX;
     visit.words_end = visit.broken_lanes = visit.broken_halves = 0;
     for (unsigned space = IN_LDS; space <= IN_GLOBAL; space++)
         visit.acquired[space] = visit.released[space] = visit.races[space].lanes = 0;
-    if (note->is_vector) {
-        note_issue(&group->fences, visit.touch.timestamp);
-        if (note->is_vector_write)
-            note_vector_write(&group->fences, &visit.touch.timestamp,
-                              note->store_kinds[IN_GLOBAL] == TOUCH_WRITE);
-    }
-    if (!visit_wave_accesses(&visit, event)) {
+    if (!event->wave_access_count || !visit_wave_accesses(&visit, event->wave_accesses + done,
+                                                          event->wave_accesses + event->wave_access_count)) {
         struct instruction_event listed = with_access_list(event);
         visit_access_list(&visit, &listed);
     }

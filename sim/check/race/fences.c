@@ -50,15 +50,15 @@ static __attribute__((noinline)) void share_news(struct group_fences *group) {
     group->has_news = false;
 }
 
-void note_vector_write(struct group_fences *group, struct timestamp *now, bool is_plain) {
-    struct wave_fences *wave = &group->waves[now->wave];
+uint16_t note_vector_write(struct group_fences *group, unsigned index, bool is_plain) {
+    struct wave_fences *wave = &group->waves[index];
     if (group->has_news)
         share_news(group);
-    if (wave->last_write > wave->completed)
-        now->in_flight = (uint16_t)min_u64(now->group_time - wave->completed, UINT16_MAX);
-    wave->last_write = now->group_time;
+    bool is_complete = wave->last_write <= wave->completed;
+    wave->last_write = group->order->time;
     group->has_written = true;
     group->has_plain_store |= is_plain;
+    return is_complete ? 0 : (uint16_t)min_u64(wave->last_write - wave->completed, UINT16_MAX);
 }
 
 // A compute unit keeps its vector memory instructions in order, so a wait also covers the writes of other

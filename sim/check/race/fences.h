@@ -79,13 +79,14 @@ static inline struct publication *publication_of(const struct launch_fences *lau
     return (struct publication *)(launch->publications + group % launch->count * launch->stride);
 }
 
-static inline void note_issue(struct group_fences *group, struct timestamp now) {
-    struct wave_fences *wave = &group->waves[now.wave];
-    wave->issue_times[wave->issued++ % ISSUE_RING] = now.group_time;
+// The wave's latest memory instruction counts on vmcnt.
+static inline void note_issue(struct group_fences *group, unsigned index, uint32_t time) {
+    struct wave_fences *wave = &group->waves[index];
+    wave->issue_times[wave->issued++ % ISSUE_RING] = time;
 }
 
-// Call this before a vector store or atomic is recorded. It fills in how much is in flight at `now`.
-void note_vector_write(struct group_fences *group, struct timestamp *now, bool is_plain);
+// Call this before a vector store or atomic is recorded. Returns the `in_flight` of its timestamp.
+uint16_t note_vector_write(struct group_fences *group, unsigned index, bool is_plain);
 // The wave has waited until at most `count` vector memory instructions are in flight.
 void note_wait(struct group_fences *group, unsigned index, unsigned count);
 void note_cache_operation(struct group_fences *group, struct timestamp now, enum cache_operation operation);

@@ -1,4 +1,5 @@
 // Splits a list of lane accesses into touches of lines, for the race check.
+#include "sim/check/race/parts.h"
 #include "sim/check/race/race.h"
 
 static enum touch_kind kind_of(const struct visit *visit, const gcnsim_access *access, bool is_global) {
@@ -27,15 +28,16 @@ struct run {
 
 // Fills in the touch's values, and returns the bytes that the write left as they were.
 static uint64_t describe_write(struct touch *touch, const struct run *run) {
-    uint64_t changed = 0, hash = 0;
+    uint8_t values[LINE_SIZE + 2 * sizeof(uint64_t)],
+        *line = values + sizeof(uint64_t); // accesses may overhang
+    uint64_t changed = 0;
     for (const gcnsim_access *access = run->first; access < run->end; access++) {
-        uint64_t bytes = bytes_in_line(access, run->base);
-        if (access == run->first || access->address != access[-1].address)
-            hash = add_to_hash(hash, access->value_after);
+        store_bytes(line + (int64_t)(access->address - run->base), access->value_after, access->size);
         if (access->value_before != access->value_after)
-            changed |= bytes;
+            changed |= bytes_in_line(access, run->base);
     }
-    touch->value_hash = finish_hash(hash);
+    touch->value_hash =
+        hash_values(line + first_lane(touch->bytes), (size_t)__builtin_popcountll(touch->bytes));
     touch->changes_nothing = !changed;
     return touch->bytes & ~changed;
 }
@@ -55,8 +57,29 @@ static uint64_t lanes_touching(const struct run *run, uint64_t bytes) {
     return lanes;
 }
 
-static void check_run(struct visit *visit, const struct run *run) {
+// Returns the run's line, or NULL if the touch cannot race or is only logged.
+static struct line *line_for(struct visit *visit, const struct run *run) {
     struct race_group *group = visit->group;
+    const struct touch *touch = &visit->touch;
+    if (!run->is_global) {
+        flush_backlog(group);
+        return &group->lds_lines[run->base / LINE_SIZE];
+    }
+    uint64_t address = max_u64(run->base, run->first->address);
+    struct region_state *region = run->first->space == GCNSIM_SPACE_GDS ? NULL : state_at(group, address);
+    if (!region)
+        return NULL;
+    if (touch->kind != TOUCH_READ && touch->kind != TOUCH_WRITE)
+        prepare_region(group, region, touch->kind);
+    else if (defer_touch(group, region, address, touch))
+        return NULL;
+    struct line *line = line_at(region, address);
+    if (may_take_hand_over(visit))
+        visit->broken_lanes |= lanes_touching(run, check_hand_overs(visit, line, run->base, region->region));
+    return line;
+}
+
+static void check_run(struct visit *visit, const struct run *run) {
     struct touch *touch = &visit->touch;
     if (touch->kind != TOUCH_READ && touch->kind != TOUCH_WRITE) {
         note_synchronisation(visit, channels_of(run), run->is_global);
@@ -64,26 +87,18 @@ static void check_run(struct visit *visit, const struct run *run) {
             note_words(visit, run->base + first_lane(touch->bytes),
                        run->base + LINE_SIZE - (unsigned)__builtin_clzll(touch->bytes));
     }
-    if (!run->is_global)
-        flush_backlog(group);
-    struct line *line = run->first->space == GCNSIM_SPACE_GDS ? NULL
-                        : run->is_global
-                            ? global_line(group, max_u64(run->base, run->first->address), touch->kind)
-                            : &group->lds_lines[run->base / LINE_SIZE];
+    uint64_t unchanged = touch->kind == TOUCH_WRITE ? describe_write(touch, run) : 0;
+    struct line *line = line_for(visit, run);
     if (!line)
         return;
-    if (run->is_global && may_take_hand_over(visit))
-        visit->broken_lanes |=
-            lanes_touching(run, check_hand_overs(visit, line, run->base, group->thread->last_region->region));
-    struct recorder recorder = recorder_for(group, run->is_global);
+    struct recorder recorder = recorder_for(visit->group, run->is_global);
     // A lock in global memory may have been released by an atomic store, which looks like a plain one.
     if (touch->kind == TOUCH_POLL || (visit->note->may_take_lock && run->is_global))
         acquire_stores(&recorder, line, touch);
     if (touch->kind == TOUCH_POLL || is_redundant(&recorder, line, touch))
         return;
     struct conflict conflict;
-    record_touch(&recorder, line, touch, touch->kind == TOUCH_WRITE ? describe_write(touch, run) : 0,
-                 &conflict);
+    record_touch(&recorder, line, touch, unchanged, &conflict);
     if (conflict.bytes)
         note_race(visit, run->base, &conflict, lanes_touching(run, conflict.bytes), run->is_global);
 }

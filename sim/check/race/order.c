@@ -20,6 +20,7 @@ void group_order_start(struct group_order *group, struct launch_order *launch, u
     group->index = (uint32_t)index;
     group->time = group->barrier_time = 0;
     group->wave_count = wave_count;
+    group->has_synchronised = false;
     memset(group->waves, 0, wave_count * sizeof *group->waves);
 }
 
@@ -56,6 +57,8 @@ static void acquire_from(struct group_order *group, unsigned wave, unsigned othe
 void order_at_barrier(struct group_order *group) {
     struct wave_order *first = group->waves, *end = first + group->wave_count;
     group->barrier_time = group->time;
+    if (!group->has_synchronised)
+        return;
     for (const struct wave_order *wave = first; wave < end; wave++)
         inherit_remote(first, wave);
     for (struct wave_order *wave = first; wave < end; wave++) {
@@ -68,6 +71,7 @@ void order_at_barrier(struct group_order *group) {
 void release_on(struct group_order *group, unsigned wave, uint64_t channels, bool is_global) {
     struct wave_order *releaser = &group->waves[wave];
     struct launch_order *launch = group->launch;
+    group->has_synchronised = true;
     releaser->released_until = group->time;
     releaser->released_channels |= channels;
     if (!is_global)
@@ -84,6 +88,7 @@ void release_on(struct group_order *group, unsigned wave, uint64_t channels, boo
 }
 
 void acquire_on(struct group_order *group, unsigned wave, uint64_t channels, bool is_global) {
+    group->has_synchronised = true;
     for (unsigned other = 0; other < group->wave_count; other++)
         if (other != wave && group->waves[other].released_channels & channels)
             acquire_from(group, wave, other, group->waves[other].released_until);
@@ -99,6 +104,7 @@ void acquire_on(struct group_order *group, unsigned wave, uint64_t channels, boo
 // The storing wave's clock at the time of the store is not kept, so everything before the store counts as
 // released.
 void acquire_store(struct group_order *group, unsigned wave, struct timestamp store) {
+    group->has_synchronised = true;
     if (store.group == group->index) {
         acquire_from(group, wave, store.wave, store.group_time);
         return;

@@ -71,8 +71,10 @@ struct wave_order {
 
 struct group_order {
     struct launch_order *launch;
-    uint32_t index, time, barrier_time;
-    unsigned wave_count;
+    uint32_t index, wave_count;
+    uint32_t time;
+    bool has_synchronised; // some wave has released or acquired
+    uint32_t barrier_time;
     struct wave_order waves[MAX_GROUP_WAVES];
 };
 
@@ -87,11 +89,18 @@ static inline uint32_t saturated(uint64_t time) {
     return (uint32_t)min_u64(time, UINT32_MAX - 1);
 }
 
-// Advances the workgroup's clock, and returns the timestamp for the wave's next memory instruction.
-static inline struct timestamp next_timestamp(struct group_order *group, unsigned wave) {
-    group->time = saturated(group->time + UINT64_C(1));
-    uint64_t launch_time = atomic_load_explicit(&group->launch->time, memory_order_relaxed);
-    return (struct timestamp){group->index, group->time, saturated(launch_time), (uint8_t)wave, 0, 0};
+// Call this for each memory instruction.
+static inline void advance_clock(struct group_order *group) {
+    group->time += group->time < UINT32_MAX - 1;
+}
+
+static inline uint32_t launch_time_of(const struct group_order *group) {
+    return saturated(atomic_load_explicit(&group->launch->time, memory_order_relaxed));
+}
+
+// The timestamp of the workgroup's latest memory instruction, which is the wave's.
+static inline struct timestamp timestamp_of(const struct group_order *group, unsigned wave) {
+    return (struct timestamp){group->index, group->time, launch_time_of(group), (uint8_t)wave, 0, 0};
 }
 
 static inline void raise_to(_Atomic uint32_t *time, uint32_t least) {

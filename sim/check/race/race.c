@@ -2,7 +2,6 @@
 #include "sim/check/race/race.h"
 
 #include "sim/check/checks.h"
-#include "sim/check/memory_checks.h"
 #include "sim/effects/waits.h"
 #include "sim/support/error.h"
 #include "sim/support/pages.h"
@@ -20,18 +19,12 @@ static uint32_t lds_capacity(const struct dispatch *dispatch) {
     return dispatch->lds_size * LDS_ENTRIES_PER_BYTE + SPARE_LDS_ENTRIES;
 }
 
-static size_t size_of_lines(const struct region *region) {
-    return (region->size / LINE_SIZE + 2) * sizeof(struct line);
-}
-
 static void end_run(void *state, gcnsim_status status, const gcnsim_report *report) {
     (void)status, (void)report;
     struct race_run *run = state;
-    for (struct region_lines *entry = run->newest_region, *next; entry; entry = next) {
-        next = entry->next;
-        pages_free(entry->lines, size_of_lines(entry->region));
-        free(entry);
-    }
+    release_regions(run);
+    for (unsigned i = 0; run->threads && i < run->thread_count; i++)
+        phases_release(&run->threads[i].phases);
     log_space_release(&run->log_space);
     group_pool_release(&run->groups);
     launch_order_release(&run->order);
@@ -60,12 +53,13 @@ static gcnsim_status start_run(void *context, const struct dispatch *dispatch, v
     *state = NULL;
     if (group_count == 1 && count_group_waves(&dispatch->geometry) == 1)
         return GCNSIM_OK;
-    size_t size = sizeof(struct race_run) + dispatch->memory->count * sizeof(struct region_lines *);
+    size_t size = sizeof(struct race_run) + dispatch->memory->count * sizeof(struct region_state *);
     struct race_run *run = pages_allocate(size, PAGES_SPARSE);
     if (!run)
         return fail_no_memory(error);
     run->size = size;
     run->dispatch = dispatch;
+    run->first_region = dispatch->memory->regions;
     pthread_mutex_init(&run->atomics_lock, NULL);
     pthread_mutex_init(&run->regions_lock, NULL);
     run->thread_count = (unsigned)min_u64(dispatch->threads, group_count);
@@ -99,7 +93,11 @@ static bool start_group(void *run_state, const struct workgroup *workgroup, void
     if (!group)
         return false;
     group->run = run;
-    group->thread = &run->threads[workgroup->waves->worker->index];
+    group->thread_index = workgroup->waves->worker->index;
+    group->thread = &run->threads[group->thread_index];
+    group->thread->blocks.space = &run->log_space;
+    group->phase_uses = uses_of_next_phase(&group->thread->phases, workgroup);
+    group->own_lines.count = 0;
     group_order_start(&group->order, &run->order, workgroup->index, workgroup->wave_count);
     group_fences_start(&group->fences, &run->fences, &group->order);
     group->lock_channels = 0;
@@ -111,54 +109,7 @@ static bool start_group(void *run_state, const struct workgroup *workgroup, void
     return true;
 }
 
-// Returns NULL if memory runs out.
-static struct region_lines *add_lines(struct race_run *run, const struct region *region) {
-    struct region_lines *entry =
-        aligned_alloc(alignof(struct region_lines), sizeof *entry + run->thread_count * sizeof *entry->logs);
-    if (!entry)
-        return NULL;
-    struct line *lines = region->writable ? pages_allocate(size_of_lines(region), PAGES_SPARSE) : NULL;
-    *entry = (struct region_lines){.region = region, .lines = lines, .next = run->newest_region};
-    for (unsigned i = 0; i < run->thread_count; i++)
-        read_log_init(&entry->logs[i], region);
-    run->newest_region = entry;
-    return entry;
-}
-
-// Returns NULL if memory runs out.
-static struct region_lines *lines_for(struct race_run *run, const struct region *region) {
-    size_t index = (size_t)(region - run->dispatch->memory->regions);
-    struct region_lines *entry = run->regions[index];
-    if (entry)
-        return entry;
-    pthread_mutex_lock(&run->regions_lock);
-    entry = run->regions[index];
-    if (!entry)
-        entry = run->regions[index] = add_lines(run, region);
-    pthread_mutex_unlock(&run->regions_lock);
-    if (!entry || (region->writable && !entry->lines))
-        run->history.is_full = true;
-    return entry;
-}
-
-struct region_lines *lines_of_region(struct race_run *run, const struct region *region) {
-    struct region_lines *entry = region->writable ? lines_for(run, region) : NULL;
-    return entry && entry->lines ? entry : NULL;
-}
-
-struct line *global_line(struct race_group *group, uint64_t address, enum touch_kind kind) {
-    struct region_lines *entry = group->thread->last_region;
-    if (!entry || !region_holds(entry->region, address, 1)) {
-        const struct region *region = address_space_find(group->run->dispatch->memory, address);
-        entry = group->thread->last_region = region ? lines_for(group->run, region) : NULL;
-    }
-    if (!entry || !entry->lines || belongs_to_runtime(address))
-        return NULL;
-    prepare_region(group, entry, kind);
-    return &entry->lines[address / LINE_SIZE - entry->region->base / LINE_SIZE];
-}
-
-static void finish_store(struct race_group *group) {
+void finish_store(struct race_group *group) {
     struct race_thread *thread = group->thread;
     uint32_t sequence = atomic_load_explicit(&thread->store_sequence, memory_order_relaxed);
     if (sequence % 2 == 0)
@@ -178,7 +129,9 @@ static void announce_store(void *state, const struct instruction_event *event) {
     if (note->is_returning_atomic)
         pthread_mutex_lock(&group->run->atomics_lock);
     group->thread->holds_atomics_lock = note->is_returning_atomic;
-    group->thread->store_sequence++;
+    uint32_t sequence = atomic_load_explicit(&group->thread->store_sequence, memory_order_relaxed);
+    atomic_store_explicit(&group->thread->store_sequence, sequence + 1, memory_order_relaxed);
+    atomic_thread_fence(memory_order_release); // whoever sees the store also sees the announcement
 }
 
 void wait_for_stores(const struct race_group *group) {
@@ -199,7 +152,8 @@ static void reach_gws(void *state, const struct instruction_event *event) {
     const struct race_note *note = event->note;
     if (event->wave->gws_ticket)
         return;
-    struct timestamp now = next_timestamp(&group->order, event->wave->index);
+    advance_clock(&group->order);
+    struct timestamp now = timestamp_of(&group->order, event->wave->index);
     publish_release(&group->fences, now, channel_of(GWS_ADDRESS), GWS_ADDRESS, note->pc);
     release_on(&group->order, now.wave, channel_of(GWS_ADDRESS), true);
 }
@@ -210,17 +164,6 @@ static void pass_gws(void *state, const struct instruction_event *event) {
     flush_backlog(group);
     acquire_on(&group->order, event->wave->index, channel_of(GWS_ADDRESS), true);
     note_grid_barrier(&group->fences, event->wave->index, note->pc);
-}
-
-// For a cache operation, or an access with no active lane. vmcnt counts both.
-static __attribute__((noinline)) void follow_cache_operation(void *state,
-                                                             const struct instruction_event *event) {
-    struct race_group *group = state;
-    const struct race_note *note = event->note;
-    struct timestamp now = next_timestamp(&group->order, event->wave->index);
-    if (note->is_vector)
-        note_issue(&group->fences, now);
-    note_cache_operation(&group->fences, now, note->cache_operation);
 }
 
 // Most waits come before the workgroup's first write or atomic, and then they change nothing.
@@ -235,18 +178,34 @@ static void follow_wait(void *state, const struct instruction_event *event) {
     wait_for(state, event->wave->index, note->wait_count);
 }
 
+// Whether nothing needs to know of a plain load. The other access of a ds_read2 is in the same memory.
+static inline bool may_skip_load(const struct race_group *group, const struct wave_access *access) {
+    if (access->space == GCNSIM_SPACE_LDS)
+        return only_reads_lds(group->phase_uses);
+    if (access->space != GCNSIM_SPACE_GLOBAL)
+        return access->space == GCNSIM_SPACE_SCRATCH;
+    return !access->region->writable ||
+           (!group->order.has_synchronised && is_well_read(&group->thread->well_read, access));
+}
+
 static void follow_accesses(void *state, const struct instruction_event *event) {
     struct race_group *group = state;
-    struct race_run *run = group->run;
-    if (event->access_count || event->wave_access_count)
-        check_accesses(group, event);
+    const struct race_note *note = event->note;
+    const struct wave_access *access = event->wave_accesses;
+    size_t count = event->wave_access_count;
+    advance_clock(&group->order);
+    if (note->is_vector) // vmcnt also counts cache operations, and accesses with no active lane
+        note_issue(&group->fences, event->wave->index, group->order.time);
+    if (count && note->is_plain_load && may_skip_load(group, access))
+        return;
+    // A store of a workgroup that holds a lock may unlock it.
+    bool is_plain = count && (note->is_plain_load || (note->is_plain_store && !group->lock_channels));
+    if (is_plain && access->space == GCNSIM_SPACE_GLOBAL && count == 1)
+        follow_plain_global_access(group, event);
+    else if (is_plain && access->space == GCNSIM_SPACE_LDS && !note->is_vector)
+        follow_plain_lds_accesses(group, event);
     else
-        follow_cache_operation(group, event);
-    if (run->history.is_full && !run->has_reported_full && !atomic_exchange(&run->has_reported_full, true))
-        note_run_finding(run->dispatch, WARNING_RULE("limit", "race-record"),
-                         "the race check's record of global accesses is full or out of memory, so it may "
-                         "have missed races among the later ones; a smaller launch avoids that");
-    finish_store(group);
+        follow_other_accesses(group, event);
 }
 
 static struct instruction_hooks describe(void *state, const struct instruction_event *event, void *room) {
@@ -263,10 +222,9 @@ static struct instruction_hooks describe(void *state, const struct instruction_e
     if (is_gws(instruction->opcode))
         return (struct instruction_hooks){reach_gws, pass_gws};
     bool is_private = operation->family == FAMILY_SCRATCH;
-    bool loads_into_lds = instruction->modifiers[MOD_LDS] || operation->access.flags & ACCESS_TO_LDS;
-    if (!may_access_memory(instruction) || (is_private && !loads_into_lds))
+    if (!may_access_memory(instruction) || (is_private && !loads_into_lds(instruction)))
         return (struct instruction_hooks){0};
-    classify_accesses(event, note);
+    classify_accesses(run->dispatch, instruction, note);
     bool is_lds = operation->family == FAMILY_DS && !instruction->modifiers[MOD_GDS];
     bool others_may_see =
         run->thread_count > 1 && operation->access.kind >= ACCESS_STORE && !is_lds && !is_private;
@@ -294,6 +252,7 @@ static void pass_barrier(void *state, const struct workgroup *workgroup) {
     group->barrier_pc = workgroup->waves->pc;
     order_at_barrier(&group->order);
     fences_at_barrier(&group->fences, workgroup);
+    group->phase_uses = uses_of_next_phase(&group->thread->phases, workgroup);
     backlog_reset(&group->backlog);
     forget_lds(group);
 }

@@ -7,30 +7,27 @@
 #include "sim/check/race/backlog.h"
 #include "sim/check/race/fences.h"
 #include "sim/check/race/history.h"
-#include "sim/check/race/read_log.h"
+#include "sim/check/race/phases.h"
+#include "sim/check/race/regions.h"
 #include "sim/check/race/rules.h"
 
 #include <pthread.h>
-
-struct region_lines {
-    const struct region *region;
-    struct line *lines; // NULL if there was no memory for them
-    struct region_lines *next;
-    atomic_bool is_written; // its read logs have then been replayed into `lines`
-    struct read_log logs[]; // for each thread
-};
 
 struct race_thread {
     // Odd from just before a store or atomic until it is recorded.
     alignas(64) _Atomic uint32_t store_sequence;
     alignas(64) bool holds_atomics_lock;
     struct entry_pool entry_pool;
-    struct region_lines *last_region;
+    struct block_pool blocks;
+    const struct region *last_region;
+    struct phases phases;
+    struct well_read well_read; // the latest such range
     struct purpose_cache purposes;
 };
 
 struct race_run {
     const struct dispatch *dispatch;
+    const struct region *first_region; // of the address space
     struct launch_order order;
     struct launch_fences fences;
     struct history history;
@@ -41,13 +38,15 @@ struct race_run {
     pthread_mutex_t atomics_lock, regions_lock;
     atomic_bool has_reported_full;
     size_t size;                              // of this structure, with `regions`
-    struct region_lines *newest_region;       // the head of a list of those in use
-    _Atomic(struct region_lines *) regions[]; // by index in the address space; NULL until first accessed
+    struct region_state *newest_region;       // the head of a list of those in use
+    _Atomic(struct region_state *) regions[]; // by index in the address space; NULL until first accessed
 };
 
 struct race_group {
     struct race_run *run;
     struct race_thread *thread;
+    unsigned thread_index;
+    unsigned phase_uses; // a set of enum phase_use
     struct group_order order;
     struct group_fences fences;
     uint64_t lock_channels; // the words that it may hold as locks; a plain store unlocks them
@@ -55,6 +54,7 @@ struct race_group {
     struct history lds;     // since the last barrier
     struct entry_pool lds_entry_pool;
     struct backlog backlog;
+    struct own_lines own_lines;
     struct line lds_lines[]; // followed by the entries of `lds` and of the backlog
 };
 
@@ -63,6 +63,8 @@ enum { IN_LDS, IN_GLOBAL };
 
 // How the check classifies an instruction's accesses.
 struct race_note {
+    log_origin origin;
+    bool is_plain_load, is_plain_store;    // in either memory
     uint8_t load_kinds[2], store_kinds[2]; // enum touch_kind
     bool is_returning_atomic;
     bool may_take_lock; // a swap or compare-and-swap that returns
@@ -143,15 +145,20 @@ static inline struct recorder recorder_for(struct race_group *group, bool is_glo
     return (struct recorder){&group->lds, &group->lds_entry_pool, &group->order};
 }
 
-static inline uint32_t finish_hash(uint64_t hash) {
-    return (uint32_t)(hash >> 32) | 1;
+static inline bool loads_into_lds(const struct instruction *instruction) {
+    return instruction->modifiers[MOD_LDS] ||
+           isa_operation(instruction->opcode)->access.flags & ACCESS_TO_LDS;
 }
 
 // access.c
 
-void classify_accesses(const struct instruction_event *event, struct race_note *note);
-// Records the accesses of an instruction, and reports those that race.
-void check_accesses(struct race_group *group, const struct instruction_event *event);
+// Fills in the note, whose pc must be set.
+void classify_accesses(const struct dispatch *dispatch, const struct instruction *instruction,
+                       struct race_note *note);
+// Records the accesses of an instruction, and reports those that race. Shortcuts have taken the first `done`
+// of its wave accesses.
+void check_accesses(struct race_group *group, const struct instruction_event *event, struct timestamp now,
+                    size_t done);
 // Notes that the visit's touch is an atomic or a poll on these channels.
 void note_synchronisation(struct visit *visit, uint64_t channels, bool is_global);
 // Notes that the visit's touch conflicts, in these lanes, in the line at `base`.
@@ -174,22 +181,26 @@ void report_hand_overs(const struct visit *visit, const struct instruction_event
 
 void visit_access_list(struct visit *visit, const struct instruction_event *event);
 
+// shortcuts.c
+
+// Each of these takes the accesses of an instruction. What no shortcut takes goes to check_accesses.
+void follow_plain_lds_accesses(struct race_group *group, const struct instruction_event *event);
+void follow_plain_global_access(struct race_group *group, const struct instruction_event *event);
+void follow_other_accesses(struct race_group *group, const struct instruction_event *event);
+
 // waves.c
 
 // Returns false, having done nothing, if the accesses must be looked at one by one.
-bool visit_wave_accesses(struct visit *visit, const struct instruction_event *event);
+bool visit_wave_accesses(struct visit *visit, const struct wave_access *first, const struct wave_access *end);
 // Records what is in the backlog, and closes it.
 void flush_backlog(struct race_group *group);
-// Call this before touching a region. For a write or an atomic, it first records the reads that were only
-// logged.
-void prepare_region(struct race_group *group, struct region_lines *region, enum touch_kind kind);
+// Records a region's log in the history.
+void record_log(struct race_group *group, const struct region_state *region, const struct region_log *log);
 
 // race.c
 
-// Returns NULL where nothing can race.
-struct region_lines *lines_of_region(struct race_run *run, const struct region *region);
-// The line of a global address that is about to be touched in this way, or NULL where nothing can race.
-struct line *global_line(struct race_group *group, uint64_t address, enum touch_kind kind);
+// Ends the announcement of a store, once it is recorded.
+void finish_store(struct race_group *group);
 // Waits until the stores that other threads have made are recorded, since the wave may have seen them.
 void wait_for_stores(const struct race_group *group);
 
