@@ -8,7 +8,7 @@ INLINE vi32 is_in_classes(vu32 top, vi32 rest, vu32 classes, unsigned exponent_b
     vi32 size = (vi32)((top & INT32_MAX) | ((vu32)rest & 1));
     // Classes 2 to 9 run from -infinity to +infinity.
     vi32 from_zero = -((size > 0) + (size >= (int32_t)smallest_normal) + (size >= infinity));
-    vu32 class = choose((vi32)top < 0, (vu32)(5 - from_zero), (vu32)(6 + from_zero));
+    vu32 class = (vu32)(6 + (from_zero ^ (vi32)top >> 31));
     class = choose(size > infinity, top >> (30 - exponent_bits) & 1, class);
     return (classes >> class & 1) != 0;
 }

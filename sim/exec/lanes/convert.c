@@ -8,22 +8,9 @@ INLINE vreal from_signed(vu32 value) {
     return __builtin_convertvector((vi32)value, vf32);
 }
 
-// Both halves are exact, so only their sum rounds.
-INLINE vreal from_unsigned(vu32 value) {
-    return from_signed(value >> 16) * 0x1p16F + from_signed(value & 0xffff);
-}
-
 // Conversions to integers truncate and saturate, and give 0 for a NaN.
 INLINE vu32 to_signed(vreal value) {
-    vsigned fits = is_below((vbits)value, POWER_OF_TWO(31));
-    vu32 truncated = (vu32) __builtin_convertvector(real((vbits)value & (vbits)fits), vi32);
-    return truncated | ((vu32)(value >= 0x1p31F) & INT32_MAX) | ((vu32)(value <= -0x1p31F) & SIGN_BIT);
-}
-
-INLINE vu32 to_unsigned(vreal value) {
-    vu32 top = (vu32)(value >= 0x1p31F);
-    vu32 rest = to_signed(value - real(top & POWER_OF_TWO(31)));
-    return (rest & (vu32)(value > 0)) | (top & SIGN_BIT);
+    return (truncated_to_signed(value) ^ (vu32)(value >= 0x1p31F)) & ~(vu32)is_nan((vbits)value);
 }
 
 // Here a NaN saturates by its sign.
@@ -43,8 +30,7 @@ INLINE vf64 f64_from_dword(vu64 value, uint32_t bias) {
 
 INLINE vu64 f64_to_dword(vf64 value, double lowest, double highest) {
     vf64 whole = (vf64)((vu64)whole_part_f64(value) & ~(vu64)unordered_f64(value, value));
-    whole = (vf64)choose64(whole < lowest, (vu64)((vf64){0} + lowest), (vu64)whole);
-    whole = (vf64)choose64(whole > highest, (vu64)((vf64){0} + highest), (vu64)whole);
+    whole = lesser_f64(greater_f64(whole, splat_f64(lowest)), splat_f64(highest));
     return (vu64)(whole + 0x1.8p52);
 }
 
@@ -63,14 +49,14 @@ LANEWISE(flush_halves, 1, DWORD, flushed_half(a & 0xffff) | flushed_half(a >> 16
 LANEWISE(pack_halves, 2, DWORD | LONG, narrowed_to_half(a, in->mode) | narrowed_to_half(b, in->mode) << 16)
 LANEWISE(quiet, 1, DWORD, quieted(a))
 LANEWISE(f32_i32, 1, DWORD, from_signed(a))
-LANEWISE(f32_u32, 1, DWORD, from_unsigned(a))
+LANEWISE(f32_u32, 1, DWORD, f32_from_unsigned(a))
 LANEWISE(f32_byte0, 1, DWORD, from_signed(a & 0xff))
 LANEWISE(f32_byte1, 1, DWORD, from_signed(a >> 8 & 0xff))
 LANEWISE(f32_byte2, 1, DWORD, from_signed(a >> 16 & 0xff))
 LANEWISE(f32_byte3, 1, DWORD, from_signed(a >> 24))
 LANEWISE(f32_sixteenths, 1, DWORD | LONG, from_signed(a << 28) * 0x1p-32F)
 LANEWISE(i32_f32, 1, DWORD, to_signed(real(a)))
-LANEWISE(u32_f32, 1, DWORD, to_unsigned(real(a)))
+LANEWISE(u32_f32, 1, DWORD, truncated_to_unsigned(real(a)))
 LANEWISE(i32_floor, 1, DWORD | LONG, to_signed_below(real(a)))
 LANEWISE(i32_half_up, 1, DWORD | LONG, to_signed_half_up(real(a)))
 LANEWISE64(f64_f32, 1, QWORD, f64_from_f32(a))

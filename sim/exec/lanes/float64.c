@@ -24,6 +24,9 @@ INLINE vsigned is_just_above_power(vbits value) {
 // Next to a power of two, hardware gives the number next to the power's reciprocal. Division needs that.
 INLINE vbits reciprocal_of(vbits value, gcnsim_approximation side) {
     vbits nearest = shortened(1 / real(value));
+    if (side == GCNSIM_APPROXIMATE_NEAREST &&
+        !any_bit((vu32)(is_just_below_power(value) | is_just_above_power(value))))
+        return nearest;
     vbits excess = fused(value ^ SIGN_BIT, nearest, all(POWER_OF_TWO(0))) ^ (value & SIGN_BIT);
     vsigned is_normal = ~is_below(value, SMALLEST_NORMAL) & is_below(value, INFINITY_BITS);
     vbits result =
@@ -39,8 +42,25 @@ INLINE vbits root_of(vbits value, gcnsim_approximation side) {
     return on_side(nearest, real(fused(root ^ SIGN_BIT, root, times(times(value, scale), scale))), side);
 }
 
+INLINE vbits shortened_reciprocal_root(vreal value) {
+#ifdef HOST_ESTIMATES_ROOTS
+    // One step of third order takes 14 bits to 40. That settles the rounding, except near a tie.
+    enum { MARGIN = 1 << (FRACTION_BITS + 1 - 40) };
+    vreal rough = rough_reciprocal_root_f64(value);
+    vreal shortfall = fused_f64(-(value * rough), rough, splat_f64(1));
+    vreal series = fused_f64(shortfall, splat_f64(0.375), splat_f64(0.5));
+    vbits refined = (vbits)fused_f64(rough * shortfall, series, rough);
+    vbits raised = refined + (LAST_PLACE / 2 + MARGIN);
+    if (!any_bit((vu32)(((raised & (LAST_PLACE - 2 * MARGIN)) == 0) | is_nan(refined))))
+        return raised & -LAST_PLACE;
+#endif
+    return shortened(1 / root_f64(value));
+}
+
 INLINE vbits reciprocal_root_of(vbits value, gcnsim_approximation side) {
-    vbits nearest = shortened(1 / root_f64(real(value)));
+    vbits nearest = shortened_reciprocal_root(real(value));
+    if (side == GCNSIM_APPROXIMATE_NEAREST && !any_bit((vu32)is_just_above_power(value)))
+        return nearest;
     vbits root = times(value, nearest), root_error = fused(value, nearest, root ^ SIGN_BIT);
     vbits excess =
         fused(root_error ^ SIGN_BIT, nearest, fused(root ^ SIGN_BIT, nearest, all(POWER_OF_TWO(0))));

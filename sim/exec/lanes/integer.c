@@ -39,12 +39,6 @@ INLINE vu32 funnel_right(vu32 high, vu32 low, vu32 count) {
     return low >> count | high << 1 << (31 - count);
 }
 
-INLINE vu32 count_ones(vu32 value) {
-    value -= value >> 1 & 0x55555555;
-    value = (value & 0x33333333) + (value >> 2 & 0x33333333);
-    return ((value + (value >> 4)) & 0x0f0f0f0f) * 0x01010101 >> 24;
-}
-
 INLINE vu32 swap_groups(vu32 value, unsigned size, uint32_t lower_groups) {
     return (value & lower_groups) << size | (value >> size & lower_groups);
 }
@@ -54,15 +48,19 @@ INLINE vu32 reversed(vu32 value) {
     return swap_groups(swap_groups(value, 8, 0x00ff00ff), 16, 0xffff);
 }
 
-// These two give -1 for 0.
+// The sign and exponent fields of an i32 as a float, less the bias. For 0 that is -127.
+INLINE vu32 float_exponent(vu32 value) {
+    return ((vu32) __builtin_convertvector((vi32)value, vf32) >> 23) - 127;
+}
+
+// These two give -1 for 0. With the bit below the highest one clear, the conversion cannot round up to a
+// power of two.
 INLINE vu32 leading_zeros(vu32 value) {
-    UNROLLED_FOR (unsigned shift = 1; shift < 32; shift *= 2)
-        value |= value >> shift;
-    return count_ones(~value) | (vu32)(value == 0);
+    return max_signed(31 - float_exponent(value & ~(value >> 1)), splat(0)) | (vu32)(value == 0);
 }
 
 INLINE vu32 trailing_zeros(vu32 value) {
-    return count_ones(~value & (value - 1)) | (vu32)(value == 0);
+    return (float_exponent(value & -value) & 31) | (vu32)(value == 0);
 }
 
 // The bits for the lanes below each lane, in the half of a mask that starts at `first`.

@@ -87,7 +87,11 @@ INLINE vbits quieted(vbits value) {
 }
 
 INLINE vbits flushed(vbits value) {
+#ifdef HOST_HAS_EXPONENT_INSTRUCTIONS
+    return REAL_NAME(host_flushed)(real(value));
+#else
     return value & ~((vbits)((value & INFINITY_BITS) == 0) >> 1);
+#endif
 }
 
 INLINE vbits infinity_to_largest(vbits value) {
@@ -105,6 +109,58 @@ INLINE vbits fused(vbits a, vbits b, vbits c) {
 INLINE vbits times(vbits a, vbits b) {
     return (vbits)(real(a) * real(b));
 }
+
+INLINE vsigned limited(vsigned value, int low, int high) {
+    vbits at_most_high = pick(value > high, all((real_bits)high), (vbits)value);
+    return (vsigned)pick(value < low, all((real_bits)low), at_most_high);
+}
+
+INLINE vbits times_power(vbits value, vsigned exponent) {
+    return times(value, ((vbits)exponent + EXPONENT_BIAS) << FRACTION_BITS);
+}
+
+// These are C's ldexp, and the two results of its frexp.
+#ifdef HOST_HAS_EXPONENT_INSTRUCTIONS
+INLINE vbits scaled(vbits value, vsigned exponent) {
+    return REAL_NAME(host_scaled)(real(value), (vbits)exponent);
+}
+
+INLINE vbits mantissa_of(vbits value) {
+    return REAL_NAME(host_mantissa_of)(real(value));
+}
+
+INLINE vsigned exponent_of(vbits value) {
+    return (vsigned)REAL_NAME(host_exponent_of)(real(value));
+}
+#else
+// Each step down stays a whole significand above the denormals, so that only the last step can round.
+INLINE vbits scaled(vbits value, vsigned exponent) {
+    enum { LOWEST = 1 - EXPONENT_BIAS, STEP_DOWN = LOWEST + FRACTION_BITS + 1 };
+    if (!any_bit((vu32)((exponent < LOWEST) | (exponent > EXPONENT_BIAS))))
+        return times_power(value, exponent);
+    for (unsigned i = 0; i < 2; i++) {
+        vsigned step = ((exponent > EXPONENT_BIAS) & EXPONENT_BIAS) | ((exponent < LOWEST) & STEP_DOWN);
+        value = times_power(value, step);
+        exponent -= step;
+    }
+    return times_power(value, limited(exponent, LOWEST, EXPONENT_BIAS));
+}
+
+// How far a denormal is scaled up to become normal.
+INLINE vsigned normalising_shift(vbits value) {
+    return is_below(value, SMALLEST_NORMAL) & FRACTION_BITS;
+}
+
+INLINE vbits mantissa_of(vbits value) {
+    vbits normal = times_power(value, normalising_shift(value));
+    return pick(has_exponent(value), (normal & ~INFINITY_BITS) | POWER_OF_TWO(-1), value);
+}
+
+INLINE vsigned exponent_of(vbits value) {
+    vsigned shift = normalising_shift(value);
+    return has_exponent(value) & (biased_exponent(times_power(value, shift)) - shift - (EXPONENT_BIAS - 1));
+}
+#endif
 
 // A tiny negative number would give 1, which hardware turns into the number below it.
 INLINE vbits fraction_of(vbits value, real_bits below_one) {

@@ -5,10 +5,12 @@
 #include "sim/exec/lanes/real.h"
 #include "sim/format/scalar_float.h"
 
-// The minimum or maximum of two numbers, neither of which is a NaN. -0 ranks below +0.
+// The minimum or maximum of two numbers, neither of which is a NaN. -0 ranks below +0: the two orders
+// of the sources give different results only for those.
 INLINE vbits ordered_extreme(vbits a, vbits b, bool is_max) {
-    vbits extreme = pick(is_max ? real(a) > real(b) : real(a) < real(b), a, b);
-    return pick(real(a) == real(b), is_max ? a & b : a | b, extreme);
+    if (is_max)
+        return (vbits)REAL_NAME(greater)(real(a), real(b)) & (vbits)REAL_NAME(greater)(real(b), real(a));
+    return (vbits)REAL_NAME(lesser)(real(a), real(b)) | (vbits)REAL_NAME(lesser)(real(b), real(a));
 }
 
 // A quiet NaN loses to the other input. In IEEE mode a signalling one wins, quieted.
@@ -24,7 +26,7 @@ INLINE vbits extreme(vbits a, vbits b, bool is_max, uint32_t mode) {
 
 INLINE vbits clamped(vbits value, uint32_t mode) {
     vbits one = all(POWER_OF_TWO(0));
-    vbits inside = pick(real(value) > real(one), one, value & (vbits)(real(value) > 0));
+    vbits inside = (vbits)REAL_NAME(lesser)(REAL_NAME(greater)(real(value), (vreal){0}), real(one));
     return mode & MODE_DX10_CLAMP ? inside : pick(is_nan(value), value, inside);
 }
 
@@ -40,43 +42,6 @@ INLINE vsigned int32_source(vbits value) {
     return (vsigned)(value << (REAL_BITS - 32)) >> (REAL_BITS - 32);
 }
 
-INLINE vsigned limited(vsigned value, int low, int high) {
-    vbits at_most_high = pick(value > high, all((real_bits)high), (vbits)value);
-    return (vsigned)pick(value < low, all((real_bits)low), at_most_high);
-}
-
-INLINE vbits times_power(vbits value, vsigned exponent) {
-    return times(value, ((vbits)exponent + EXPONENT_BIAS) << FRACTION_BITS);
-}
-
-// Each step down stays a whole significand above the denormals, so that only the last step can round.
-INLINE vbits scaled(vbits value, vsigned exponent) {
-    enum { LOWEST = 1 - EXPONENT_BIAS, STEP_DOWN = LOWEST + FRACTION_BITS + 1 };
-    if (!any_bit((vu32)((exponent < LOWEST) | (exponent > EXPONENT_BIAS))))
-        return times_power(value, exponent);
-    for (unsigned i = 0; i < 2; i++) {
-        vsigned step = ((exponent > EXPONENT_BIAS) & EXPONENT_BIAS) | ((exponent < LOWEST) & STEP_DOWN);
-        value = times_power(value, step);
-        exponent -= step;
-    }
-    return times_power(value, limited(exponent, LOWEST, EXPONENT_BIAS));
-}
-
-// How far a denormal is scaled up to become normal.
-INLINE vsigned normalising_shift(vbits value) {
-    return is_below(value, SMALLEST_NORMAL) & FRACTION_BITS;
-}
-
-INLINE vbits mantissa_of(vbits value) {
-    vbits normal = times_power(value, normalising_shift(value));
-    return pick(has_exponent(value), (normal & ~INFINITY_BITS) | POWER_OF_TWO(-1), value);
-}
-
-INLINE vsigned exponent_of(vbits value) {
-    vsigned shift = normalising_shift(value);
-    return has_exponent(value) & (biased_exponent(times_power(value, shift)) - shift - (EXPONENT_BIAS - 1));
-}
-
 // Division scales its inputs by 2^DIVISION_SCALE to keep clear of overflow and denormals. Where it scales
 // only one, the flag tells v_div_fmas to scale the quotient back.
 enum {
@@ -89,13 +54,26 @@ INLINE vsigned exponent_gap(vbits denominator, vbits numerator) {
     return biased_exponent(numerator) - biased_exponent(denominator);
 }
 
+// Whether in every lane both are so near to 1 that the division has no special case.
+INLINE bool is_plain_division(vbits denominator, vbits numerator) {
+    enum { REACH = (EXPONENT_BIAS + 1) / 4 };
+    _Static_assert(2 * REACH <= EXTREME_QUOTIENT && EXPONENT_BIAS - REACH > TINY_NUMERATOR, "none is scaled");
+    // From 2^-REACH up to 2^REACH, this leaves the top two bits of the exponent clear.
+    vbits offsets = (denominator - POWER_OF_TWO(-REACH)) | (numerator - POWER_OF_TWO(-REACH));
+    return !any_bit((vu32)(offsets & (SIGN_BIT >> 1 | SIGN_BIT >> 2)));
+}
+
 INLINE vsigned quotient_is_extreme(vbits denominator, vbits numerator) {
+    if (is_plain_division(denominator, numerator))
+        return (vsigned){0};
     vsigned gap = exponent_gap(denominator, numerator);
     return ~is_zero(denominator) & ~is_zero(numerator) &
            ((gap >= EXTREME_QUOTIENT) | (gap <= -EXTREME_QUOTIENT));
 }
 
 INLINE vbits division_input(vbits value, vbits denominator, vbits numerator) {
+    if (is_plain_division(denominator, numerator))
+        return value;
     vsigned gap = exponent_gap(denominator, numerator);
     vsigned is_denominator = real(value) == real(denominator);
     vsigned huge_quotient = gap >= EXTREME_QUOTIENT;
@@ -139,6 +117,8 @@ INLINE vbits signed_quotient(vbits quotient, vbits denominator, vbits numerator,
 }
 
 INLINE vbits division_result(vbits quotient, vbits denominator, vbits numerator, bool is_half) {
+    if (is_plain_division(denominator, numerator) && !any_bit((vu32)~is_below(quotient, INFINITY_BITS)))
+        return magnitude(quotient) | ((denominator ^ numerator) & SIGN_BIT);
     vbits result = magnitude(signed_quotient(quotient, denominator, numerator, is_half));
     result &= ~(vbits)(is_infinite(denominator) | is_zero(numerator));
     result = pick(is_zero(denominator) | is_infinite(numerator), all(INFINITY_BITS), result);

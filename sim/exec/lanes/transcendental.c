@@ -2,100 +2,153 @@
 // math library, so every host gives the same bits.
 #define REAL_BITS 32
 #include "sim/exec/lanes/approximation.h"
+#include "sim/exec/lanes/by_table.h"
 #include "sim/exec/lanes/half.h"
 
-#define LN_2 0.6931471805599453
-#define TWO_PI 6.283185307179586
+#define TWO_OVER_LN_2 2.8853900817779268
 #define SQRT_HALF_BITS 0x3f3504f3U
 
-#define WIDEN(value) __builtin_convertvector(value, vf64x2)
-#define NARROW(value) ((vbits) __builtin_convertvector(value, vf32))
+// What needs f64 is done twice, for the lower and the upper half of the lanes.
+#define LOWER(value) f64_from_half_of(value, false)
+#define UPPER(value) f64_from_half_of(value, true)
 
 // Only the sign of an excess counts. The factor keeps a small one from becoming zero.
-INLINE vreal sign_of(vf64x2 excess) {
-    return real(NARROW(excess * 0x1p700));
+INLINE vreal sign_of(vf64 lower_excess, vf64 upper_excess) {
+    return f32_from_halves(lower_excess * 0x1p700, upper_excess * 0x1p700);
 }
 
 // Compiled division needs the nearest reciprocal of a number that is just below a power of two. Hardware
 // gives it, so that one is never moved.
 INLINE struct estimate reciprocal(vbits value) {
     vreal nearest = 1 / real(value);
-    vreal excess = sign_of((1 - WIDEN(real(value)) * WIDEN(nearest)) * WIDEN(nearest));
-    return (struct estimate){(vbits)nearest, real((vbits)excess & ~(vbits)is_just_below_power(value))};
+    vbits excess = fused(value ^ SIGN_BIT, (vbits)nearest, all(POWER_OF_TWO(0))) ^ (value & SIGN_BIT);
+    return (struct estimate){(vbits)nearest, real(excess & ~(vbits)is_just_below_power(value))};
 }
 
 INLINE struct estimate square_root_of(vbits value) {
-    vreal nearest = root_f32(real(value));
-    return (struct estimate){(vbits)nearest, sign_of(WIDEN(real(value)) - WIDEN(nearest) * WIDEN(nearest))};
+    vreal x = real(value), nearest = root_f32(x);
+    return (struct estimate){(vbits)nearest, sign_of(LOWER(x) - LOWER(nearest) * LOWER(nearest),
+                                                     UPPER(x) - UPPER(nearest) * UPPER(nearest))};
 }
 
-// Root and division each round, so one Newton step takes their error out again.
+// For a normal number whose half is normal too. This leaves the host's multipliers free.
+INLINE vreal halved(vreal value) {
+    return real((vbits)value - SMALLEST_NORMAL);
+}
+
+// 1 - x * guess^2, in parts that are each exact. `root` is the product x * guess as an f32.
+INLINE vf64 root_shortfall(vf64 x, vf64 guess, vf64 root) {
+    return 1 - root * guess - (x * guess - root) * guess;
+}
+
+// The last Newton step allows for the rounding of its own product, so it takes a guess that is a few places
+// off to the nearest number.
 INLINE struct estimate reciprocal_root(vbits value) {
-    vreal guess = 1 / root_f32(real(value));
-    vreal root = real(value) * guess;
-    vreal root_error = fused_f32(real(value), guess, -root);
-    vreal shortfall = fused_f32(-root_error, guess, fused_f32(-root, guess, (vreal){0} + 1));
-    vbits refined = (vbits)fused_f32(guess * 0.5F, shortfall, guess);
-    vreal nearest = real(pick(is_nan(refined), (vbits)guess, refined));
-    // 1 - value * nearest^2, in parts that are each exact.
-    vf64x2 product = WIDEN(real(value)) * WIDEN(nearest), upper = WIDEN(real(value) * nearest);
+    vreal x = real(value), one = real(all(POWER_OF_TWO(0)));
+    vreal rough = rough_reciprocal_root_f32(x), guess = rough;
+#ifdef HOST_ESTIMATES_ROOTS
+    // A step falls a little short. Aiming one place higher puts the closest ties on the right side.
+    guess = fused_f32(halved(rough), fused_f32(-(x * rough), rough, real(all(POWER_OF_TWO(0) + 1))), rough);
+#endif
+    vreal root = x * guess;
+    vreal shortfall = fused_f32(-fused_f32(x, guess, -root), guess, fused_f32(-root, guess, one));
+    vbits refined = (vbits)fused_f32(halved(guess), shortfall, guess);
+    vreal nearest = real(pick(is_nan((vbits)(x * rough)), (vbits)rough, refined));
     return (struct estimate){(vbits)nearest,
-                             sign_of(1 - upper * WIDEN(nearest) - (product - upper) * WIDEN(nearest))};
+                             sign_of(root_shortfall(LOWER(x), LOWER(nearest), LOWER(x * nearest)),
+                                     root_shortfall(UPPER(x), UPPER(nearest), UPPER(x * nearest)))};
+}
+
+// The sum of terms[i] * x^i. The even and the odd terms are summed apart, which halves the latency.
+INLINE vf64 polynomial(vf64 x, const double *terms, int count) {
+    vf64 square = x * x, sums[2];
+    sums[(count - 1) % 2] = splat_f64(terms[count - 1]);
+    sums[count % 2] = splat_f64(terms[count - 2]);
+    _Pragma("GCC unroll 16") for (int i = count - 3; i >= 0; i--) sums[i % 2] =
+        multiply_add(sums[i % 2], square, splat_f64(terms[i]));
+    return multiply_add(sums[1], x, sums[0]);
 }
 
 // The series below have more terms if `is_precise`, which an excess needs.
 
+// 2^x - 1, for x of at most a half.
+INLINE vf64 power_series(vf64 x, bool is_precise) {
+    // (ln 2)^n / n!, from n = 1.
+    static const double terms[] = {0.6931471805599453,     0.24022650695910072,    0.05550410866482158,
+                                   0.009618129107628477,   0.0013333558146428443,  0.0001540353039338161,
+                                   1.5252733804059841e-05, 1.321548679014431e-06,  1.01780860092397e-07,
+                                   7.054911620801123e-09,  4.4455382718708116e-10, 2.5678435993488206e-11,
+                                   1.3691488853904128e-12};
+    return x * (is_precise ? polynomial(x, terms, 13) : polynomial(x, terms, 10));
+}
+
 INLINE struct estimate power_of_two(vbits value, bool is_precise) {
-    vbits limit = all(POWER_OF_TWO(7) | QUIET_BIT); // 192: past both overflow and underflow
-    vreal x = real(min_unsigned(magnitude(value), limit) | (value & SIGN_BIT));
+#ifdef HOST_HAS_TABLES
+    struct attempt attempt = power_by_table(real(value));
+    if (!is_precise && __builtin_expect(attempt.is_certain, true))
+        return (struct estimate){.nearest = (vbits)attempt.nearest};
+#endif
+    vreal limit = real(all(POWER_OF_TWO(7) | QUIET_BIT)); // 192: past both overflow and underflow
+    vreal x = lesser_f32(limit, greater_f32(-limit, real(value)));
     vreal whole = whole_nearby_f32(x);
-    vf64x2 t = WIDEN(x - whole) * LN_2;
-    int terms = is_precise ? 13 : 10;
-    vf64x2 rest = t * (1.0 / terms);
-    UNROLLED_FOR (int term = terms - 1; term > 0; term--)
-        rest = (rest + 1) * (t * (1.0 / term));
-    vreal significand = real(NARROW(rest + 1));
-    // In two halves, each of which is a normal f32.
-    vi32 exponent = __builtin_convertvector(whole, vi32);
-    vreal first = real((vbits)((exponent >> 1) + EXPONENT_BIAS) << FRACTION_BITS);
-    vreal second = real((vbits)(exponent - (exponent >> 1) + EXPONENT_BIAS) << FRACTION_BITS);
-    return (struct estimate){(vbits)(significand * first * second) | (vbits)is_nan(value),
-                             sign_of(rest - (WIDEN(significand) - 1))};
+    vf64 lower = power_series(LOWER(x - whole), is_precise),
+         upper = power_series(UPPER(x - whole), is_precise);
+    vreal significand = f32_from_halves(lower + 1, upper + 1);
+    return (struct estimate){(vbits)times_power_of_two(significand, whole),
+                             sign_of(lower - (LOWER(significand) - 1), upper - (UPPER(significand) - 1))};
 }
 
-// With the significand m near 1 and s = (m - 1) / (m + 1), ln m = 2 (s + s^3/3 + s^5/5 + ...).
+// With m near 1 and s = (m - 1) / (m + 1), ln m = 2 (s + s^3/3 + s^5/5 + ...). This gives log2 m.
+INLINE vf64 logarithm_series(vf64 m, bool is_precise) {
+    static const double terms[] = {TWO_OVER_LN_2,      TWO_OVER_LN_2 / 3,  TWO_OVER_LN_2 / 5,
+                                   TWO_OVER_LN_2 / 7,  TWO_OVER_LN_2 / 9,  TWO_OVER_LN_2 / 11,
+                                   TWO_OVER_LN_2 / 13, TWO_OVER_LN_2 / 15, TWO_OVER_LN_2 / 17,
+                                   TWO_OVER_LN_2 / 19, TWO_OVER_LN_2 / 21};
+    vf64 s = (m - 1) / (m + 1);
+    return s * (is_precise ? polynomial(s * s, terms, 11) : polynomial(s * s, terms, 8));
+}
+
 INLINE struct estimate logarithm(vbits value, bool is_precise) {
+#ifdef HOST_HAS_TABLES
+    struct attempt attempt = logarithm_by_table(real(value));
+    if (!is_precise && __builtin_expect(attempt.is_certain, true))
+        return (struct estimate){.nearest = (vbits)attempt.nearest};
+#endif
     vi32 exponent = (vi32)(value - SQRT_HALF_BITS) >> FRACTION_BITS;
-    vf64x2 significand = WIDEN(real(value - ((vbits)exponent << FRACTION_BITS)));
-    vf64x2 s = (significand - 1) / (significand + 1);
-    vf64x2 square = s * s;
-    int last_power = is_precise ? 21 : 15;
-    vf64x2 sum = square * (1.0 / last_power) + 1.0 / (last_power - 2);
-    UNROLLED_FOR (int power = last_power - 4; power > 0; power -= 2)
-        sum = sum * square + 1.0 / power;
-    // By way of f32, since GCC 12 crashes on the direct conversion with AVX-512 at -O0.
-    vf64x2 whole = WIDEN(__builtin_convertvector(exponent, vf32));
-    vf64x2 fraction = sum * s * (2 / LN_2);
-    vbits nearest = NARROW(fraction + whole);
-    vreal excess = sign_of(fraction - (WIDEN(real(nearest)) - whole));
-    nearest = pick(is_below(value, INFINITY_BITS), nearest, value) | (vbits)(real(value) < 0);
-    return (struct estimate){pick(is_zero(value), all(SIGN_BIT | INFINITY_BITS), nearest), excess};
+    vreal significand = real(value - ((vbits)exponent << FRACTION_BITS));
+    vreal whole = __builtin_convertvector(exponent, vf32);
+    vf64 lower = logarithm_series(LOWER(significand), is_precise);
+    vf64 upper = logarithm_series(UPPER(significand), is_precise);
+    vreal sum = f32_from_halves(lower + LOWER(whole), upper + UPPER(whole));
+    vreal excess = sign_of(lower - (LOWER(sum) - LOWER(whole)), upper - (UPPER(sum) - UPPER(whole)));
+    vbits special = pick(is_zero(value), all(SIGN_BIT | INFINITY_BITS), value | (vbits)(real(value) < 0));
+    return (struct estimate){pick(value - 1 < INFINITY_BITS - 1, (vbits)sum, special), excess};
 }
 
-// The sine of a quarter turn or less, given as the sum of two parts.
-INLINE struct estimate sine_series(vreal turns, vreal more_turns, bool is_precise) {
-    vf64x2 angle = (WIDEN(turns) + WIDEN(more_turns)) * TWO_PI;
-    vf64x2 square = angle * angle;
-    int last_power = is_precise ? 21 : 17;
-    vf64x2 sum = 1 - square * (1.0 / ((last_power - 1) * last_power));
-    UNROLLED_FOR (int power = last_power - 2; power > 1; power -= 2)
-        sum = 1 - sum * (square * (1.0 / ((power - 1) * power)));
-    vbits nearest = NARROW(sum * angle);
-    // Near its peak the sine is too flat for the series to tell, but it gets to 1 only at a quarter turn.
-    vsigned is_peak = magnitude(nearest) == POWER_OF_TWO(0);
-    vsigned is_quarter = (more_turns - 0.25F + turns == 0) | (more_turns + 0.25F + turns == 0);
-    vbits excess = (vbits)sign_of(sum * angle - WIDEN(real(nearest)));
-    return (struct estimate){nearest, real(pick(is_peak, (nearest ^ SIGN_BIT) & ~(vbits)is_quarter, excess))};
+INLINE vf64 sine_series(vf64 turns, bool is_precise) {
+    // (2 pi)^n / n! for odd n, with alternating signs.
+    static const double terms[] = {6.283185307179586,     -41.34170224039976,   81.60524927607506,
+                                   -76.70585975306139,    42.058693944897655,   -15.09464257682299,
+                                   3.819952584848282,     -0.7181223017785006,  0.10422916220813984,
+                                   -0.012031585942120627, 0.0011309237482517963};
+    vf64 square = turns * turns;
+    return turns * (is_precise ? polynomial(square, terms, 11) : polynomial(square, terms, 9));
+}
+
+// The sine of a quarter turn or less.
+INLINE struct estimate small_sine(vf64 lower_turns, vf64 upper_turns, bool is_precise) {
+    vf64 lower = sine_series(lower_turns, is_precise), upper = sine_series(upper_turns, is_precise);
+    vbits nearest = (vbits)f32_from_halves(lower, upper);
+    vbits excess = (vbits)sign_of(lower - LOWER(real(nearest)), upper - UPPER(real(nearest)));
+    return (struct estimate){nearest, real(excess)};
+}
+
+// Near its peak the sine is too flat for the series to tell the excess, but it gets to 1 only at the peak.
+INLINE struct estimate with_flat_peak(struct estimate estimate, vsigned is_at_peak) {
+    vbits inward = (estimate.nearest ^ SIGN_BIT) & ~(vbits)is_at_peak;
+    estimate.excess =
+        real(pick(magnitude(estimate.nearest) == POWER_OF_TWO(0), inward, (vbits)estimate.excess));
+    return estimate;
 }
 
 // The argument counts whole turns, so reducing it is exact.
@@ -106,15 +159,16 @@ INLINE vbits within_half_turn(vbits turns) {
 INLINE struct estimate sine(vbits turns, bool is_precise) {
     vbits reduced = within_half_turn(turns), sign = reduced & SIGN_BIT;
     vreal size = real(magnitude(reduced));
-    struct estimate result =
-        sine_series(real(pick(size > 0.25F, (vbits)(0.5F - size), (vbits)size)), (vreal){0}, is_precise);
-    return (struct estimate){
-        pick(is_zero(result.nearest), turns & (vbits)is_zero(turns), result.nearest | sign),
-        real((vbits)result.excess ^ sign)};
+    size = lesser_f32(0.5F - size, size);
+    struct estimate result = with_flat_peak(small_sine(LOWER(size), UPPER(size), is_precise), size == 0.25F);
+    return (struct estimate){pick(size == 0, turns & (vbits)is_zero(turns), result.nearest | sign),
+                             real((vbits)result.excess ^ sign)};
 }
 
 INLINE struct estimate cosine(vbits turns, bool is_precise) {
-    return sine_series(-real(magnitude(within_half_turn(turns))), (vreal){0} + 0.25F, is_precise);
+    vreal size = real(magnitude(within_half_turn(turns)));
+    return with_flat_peak(small_sine(0.25 - LOWER(size), 0.25 - UPPER(size), is_precise),
+                          (size == 0) | (size == 0.5F));
 }
 
 // Before gfx9, an argument of more than 256 turns is treated as zero.
