@@ -45,7 +45,8 @@ static struct visit place_at_level(const struct wave *wave, unsigned level) {
 
 // Returns whether the waves are at different barriers. The finding is placed where their call stacks first
 // differ, and later mismatches merge into it until the waves agree again.
-static bool compare_waves(struct group *group, const struct wave *first, const struct wave *wave) {
+static __attribute__((noinline)) bool compare_waves(struct group *group, const struct wave *first,
+                                                    const struct wave *wave) {
     uint64_t levels = max_u64(kept_calls(&first->call_stack), kept_calls(&wave->call_stack));
     for (unsigned level = 0; level <= levels; level++) {
         uint64_t expected = place_at_level(first, level).pc;
@@ -79,10 +80,10 @@ static void pass_barrier(void *state, const struct workgroup *workgroup) {
          wave++) {
         if (wave->event != EVENT_BARRIER)
             continue;
-        if (first)
-            are_apart |= compare_waves(group, first, wave);
-        else
+        if (!first)
             first = wave;
+        else if (wave->pc != first->pc || kept_calls(&wave->call_stack) || kept_calls(&first->call_stack))
+            are_apart |= compare_waves(group, first, wave);
     }
     if (!are_apart)
         group->parted_at = 0;

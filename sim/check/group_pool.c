@@ -9,24 +9,30 @@ struct pooled_state {
     alignas(64) uint8_t state[];
 };
 
+// The lists are far enough apart that threads share no cache line.
+struct spare_list {
+    struct pooled_state *first;
+    uint8_t padding[64];
+};
+
 static struct pooled_state **spares_for(struct group_pool *pool, const struct workgroup *group) {
-    return &pool->spares[group->waves->worker->index];
+    return &pool->spares[group->waves->worker->index].first;
 }
 
 bool group_pool_init(struct group_pool *pool, const struct dispatch *dispatch, size_t state_size) {
-    *pool = (struct group_pool){state_size, dispatch->threads,
-                                (struct pooled_state **)calloc(dispatch->threads, sizeof(void *))};
+    *pool =
+        (struct group_pool){state_size, dispatch->threads, calloc(dispatch->threads, sizeof *pool->spares)};
     return pool->spares;
 }
 
 void group_pool_release(struct group_pool *pool) {
     for (unsigned thread = 0; pool->spares && thread < pool->thread_count; thread++) {
-        for (struct pooled_state *spare = pool->spares[thread], *next; spare; spare = next) {
+        for (struct pooled_state *spare = pool->spares[thread].first, *next; spare; spare = next) {
             next = spare->next;
             pages_free(spare, sizeof *spare + pool->state_size);
         }
     }
-    free((void *)pool->spares);
+    free(pool->spares);
 }
 
 void *group_pool_take(struct group_pool *pool, const struct workgroup *group) {

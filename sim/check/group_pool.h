@@ -7,7 +7,7 @@
 struct group_pool {
     size_t state_size;
     unsigned thread_count;
-    struct pooled_state **spares; // a list for each thread
+    struct spare_list *spares; // for each thread
 };
 
 // Returns false if memory runs out.

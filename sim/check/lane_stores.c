@@ -95,32 +95,47 @@ static bool all_lanes_ascend(const struct wave_access *access) {
     return gaps < WIDEST_GAP;
 }
 
-// Whether the spans of lanes lie one after another, and no lane repeats its neighbour's address.
-static bool is_ascending(const struct wave_access *access) {
-    uint64_t end = 0;
-    FOR_EACH_LANE (lane, span_starts(access)) {
-        struct lane_span span = span_at(access, lane);
+// Whether there are a few spans of lanes that lie one after another.
+static bool has_few_ascending_spans(const struct wave_access *access) {
+    enum { FEW_SPANS = 4 };
+    uint64_t starts = span_starts(access), end = 0;
+    if (access->repeating || starts & starts >> 1 & starts >> 2)
+        return false;
+    for (unsigned i = 0; starts && i < FEW_SPANS; i++, starts &= starts - 1) {
+        struct lane_span span = span_at(access, first_lane(starts));
         if (span.offset < end)
             return false;
         end = (uint64_t)span.offset + span.size;
     }
-    return !access->repeating;
+    return !starts;
 }
 
 // A lane whose data is not in memory afterwards has lost to another lane, or to another thread's wave.
+static uint64_t find_losers(const struct wave_access *access, const struct lane_store *store) {
+    uint64_t losers = 0;
+    if (store->size < 4) {
+        FOR_EACH_LANE (lane, access->lanes)
+            if (load_element(access->host + access->offsets[lane], store->size) != data_at(store, lane, 0))
+                losers |= lane_bit(lane);
+    }
+    for (size_t dword = 0; dword < store->size / 4; dword++) {
+        FOR_EACH_LANE (lane, access->lanes)
+            if (load_bytes(access->host + access->offsets[lane] + 4 * dword, 4) !=
+                store->rows[dword * WAVE_LANES + lane])
+                losers |= lane_bit(lane);
+    }
+    return losers;
+}
+
 static __attribute__((noinline)) void check_wave_access(const struct instruction_event *event,
                                                         unsigned index) {
     const struct wave_access *access = &event->wave_accesses[index];
-    if (belongs_to_runtime(access->address) || is_ascending(access))
+    if (access->space == GCNSIM_SPACE_SCRATCH || has_few_ascending_spans(access) ||
+        all_lanes_ascend(access) || belongs_to_runtime(access->address))
         return;
     struct lane_store store;
     start_store(event, index, &store);
-    uint64_t losers = 0;
-    for (unsigned byte = 0; byte < store.size; byte += 4)
-        FOR_EACH_LANE (lane, access->lanes)
-            losers |= (uint64_t)(load_element(access->host + access->offsets[lane] + byte,
-                                              piece_size_of(access)) != data_at(&store, lane, byte))
-                      << lane;
+    uint64_t losers = find_losers(access, &store);
     if (!losers)
         return;
     store.lanes = access->lanes;
@@ -161,7 +176,7 @@ static void check_store(void *state, const struct instruction_event *event) {
     for (unsigned i = 0; i < event->wave_access_count; i++) {
         const struct wave_access *access = &event->wave_accesses[i];
         uint64_t others = access->lanes & ~access->following;
-        if (others & (others - 1) && access->space != GCNSIM_SPACE_SCRATCH && !all_lanes_ascend(access))
+        if (others & (others - 1))
             check_wave_access(event, i);
     }
     if (event->wave_access_count || !event->access_count)

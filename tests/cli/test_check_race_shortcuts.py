@@ -54,6 +54,14 @@ class Shortcuts(CheckTest):
         zeros = "global_store_dword v2, v4, s[4:5];"
         self.assert_one(self.launch(zeros + at_last(load(4000))), "warning", rule="maybe-harmless")
 
+    def test_stores_of_waves_that_have_acquired(self):
+        ticket = "v_mov_b32 v5, 1; ds_add_rtn_u32 v5, v4, v5; s_waitcnt lgkmcnt(0);"
+        stores = "v_add_u32 v5, 1, v1; global_store_dword v2, v5, s[4:5];"
+        neighbours = at_last(load(4 * (GROUPS * 128 - 70)))
+        self.assertEqual(self.launch(ticket + stores + ticket + neighbours), [])
+        self.assert_one(self.launch(ticket + stores + neighbours), "error", "store of wave 0, lane 58,")
+        self.assert_one(self.launch(ticket + stores + at_last(load(4000))), "error", "(7,0,0), wave 1, lane 40,")
+
     def test_rows_of_bytes_that_share_lines(self):
         rows = """v_lshrrev_b32 v5, 4, v1; v_and_b32 v6, 15, v1; v_mad_u32_u24 v5, v5, 17, v6; v_or_b32 v7, 1, v1
             global_store_byte v5, v7, s[4:5];"""

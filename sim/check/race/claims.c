@@ -111,7 +111,8 @@ static __attribute__((noinline)) struct own_line *split_own_line(const struct cl
 }
 
 // Returns the workgroup's entry for a line or page, as the claimant's wave sees it.
-static inline struct own_line *own_line_for(const struct claimant *claimant, uint64_t key, uint64_t touched) {
+static inline __attribute__((always_inline)) struct own_line *own_line_for(const struct claimant *claimant,
+                                                                           uint64_t key, uint64_t touched) {
     struct own_line *entry = touched ? find_own_line(claimant->own, key) : NULL;
     if (!entry && (touched != UINT64_MAX || key == key_of_page(key)))
         return add_own_line(claimant, key);
@@ -138,16 +139,14 @@ claim_line(const struct claimant *claimant, struct line_claims *claims, uint64_t
     }
     struct own_line *own = own_line_for(claimant, key, claims->touched);
     uint64_t foreign = claims->touched & ~own->bytes;
+    if (bytes & (claimant->is_exclusive ? foreign | claims->shared | own->by_earlier_waves.touched
+                                        : (foreign & claims->written) | own->by_earlier_waves.written))
+        return false;
     if (claimant->is_write) {
-        if (bytes & (foreign | claims->shared | own->by_earlier_waves.touched))
-            return false;
         claims->written |= bytes;
         own->by_wave.written |= bytes;
-    } else {
-        if (bytes & ((foreign & claims->written) | own->by_earlier_waves.written))
-            return false;
-        claims->shared |= bytes & foreign;
     }
+    claims->shared |= bytes & foreign;
     claims->touched |= bytes;
     own->bytes |= bytes & ~foreign;
     own->by_wave.touched |= bytes;
@@ -170,49 +169,10 @@ claim_in_page(const struct claimant *claimant, struct claim_page *page, uint64_t
     return true;
 }
 
-static __attribute__((noinline)) bool claim_by_lines(const struct claimant *claimant, struct claim_page *page,
-                                                     uint64_t start, uint64_t end) {
-    uint64_t bytes = UINT64_MAX << start % LINE_SIZE;
-    for (uint64_t line = start / LINE_SIZE * LINE_SIZE; line < end; line += LINE_SIZE, bytes = UINT64_MAX)
-        if (!claim_in_page(claimant, page, line, bytes & low_bits((unsigned)(end - line))))
-            return false;
-    return true;
-}
-
 static inline struct claim_page *lock_page(const struct region_claims *claims, uint64_t address) {
     struct claim_page *page = &claims->pages[address / PAGE_SIZE - claims->first_page];
     spin_lock(&page->is_locked, claims->needs_locks);
     return page;
-}
-
-// Claims a range within one page.
-static inline bool claim_range(const struct region_claims *claims, const struct claimant *claimant,
-                               uint64_t start, uint64_t end) {
-    struct claim_page *page = lock_page(claims, start);
-    bool is_claimed;
-    if (page->is_split || (start | end) % LINE_SIZE) {
-        is_claimed = claim_by_lines(claimant, page, start, end);
-    } else {
-        uint64_t lines = UINT64_MAX >> (PAGE_LINES - (end - start) / LINE_SIZE)
-                                           << start / LINE_SIZE % PAGE_LINES;
-        is_claimed = claim_line(claimant, &page->whole, key_of_page(start), lines);
-    }
-    spin_unlock(&page->is_locked);
-    return is_claimed;
-}
-
-bool claim_access(const struct region_claims *claims, const struct claimant *claimant,
-                  const struct wave_access *access) {
-    FOR_EACH_LANE (lane, span_starts(access)) {
-        struct lane_span span = span_at(access, lane);
-        for (uint64_t start = access->address + span.offset, end = start + span.size, stop; start < end;
-             start = stop) {
-            stop = min_u64(end, round_up(start + 1, PAGE_SIZE));
-            if (!claim_range(claims, claimant, start, stop))
-                return false;
-        }
-    }
-    return true;
 }
 
 bool claim_bytes(const struct region_claims *claims, const struct claimant *claimant, uint64_t address,
@@ -221,4 +181,66 @@ bool claim_bytes(const struct region_claims *claims, const struct claimant *clai
     bool is_claimed = claim_in_page(claimant, page, address / LINE_SIZE * LINE_SIZE, bytes);
     spin_unlock(&page->is_locked);
     return is_claimed;
+}
+
+static __attribute__((noinline)) bool claim_split_lines(const struct region_claims *claims,
+                                                        const struct claimant *claimant, uint64_t start,
+                                                        uint64_t end) {
+    for (uint64_t line = start; line < end; line += LINE_SIZE)
+        if (!claim_bytes(claims, claimant, line, UINT64_MAX))
+            return false;
+    return true;
+}
+
+// Claims whole lines within one page.
+static inline __attribute__((always_inline)) bool claim_lines(const struct region_claims *claims,
+                                                              const struct claimant *claimant, uint64_t start,
+                                                              uint64_t end) {
+    struct claim_page *page = lock_page(claims, start);
+    uint64_t lines = UINT64_MAX >> (PAGE_LINES - (end - start) / LINE_SIZE) << start / LINE_SIZE % PAGE_LINES;
+    bool is_split = page->is_split,
+         is_claimed = !is_split && claim_line(claimant, &page->whole, key_of_page(start), lines);
+    spin_unlock(&page->is_locked);
+    return is_split ? claim_split_lines(claims, claimant, start, end) : is_claimed;
+}
+
+static inline bool is_whole_lines_of_a_page(uint64_t start, uint64_t end) {
+    return (start | end) % LINE_SIZE == 0 && start / PAGE_SIZE == (end - 1) / PAGE_SIZE;
+}
+
+// Neighbouring spans in one line are claimed together.
+static __attribute__((noinline)) bool claim_spans(const struct region_claims *claims,
+                                                  const struct claimant *claimant,
+                                                  const struct wave_access *access) {
+    uint64_t line = 0, bytes = 0;
+    FOR_EACH_LANE (lane, span_starts(access)) {
+        struct lane_span span = span_at(access, lane);
+        uint64_t start = access->address + span.offset, end = start + span.size;
+        if (is_whole_lines_of_a_page(start, end)) {
+            if (!claim_lines(claims, claimant, start, end))
+                return false;
+            continue;
+        }
+        for (uint64_t size; start < end; start += size) {
+            if (start - line >= LINE_SIZE) {
+                if (bytes && !claim_bytes(claims, claimant, line, bytes))
+                    return false;
+                line = start / LINE_SIZE * LINE_SIZE;
+                bytes = 0;
+            }
+            size = min_u64(end, line + LINE_SIZE) - start;
+            bytes |= UINT64_MAX >> (LINE_SIZE - size) << start % LINE_SIZE;
+        }
+    }
+    return !bytes || claim_bytes(claims, claimant, line, bytes);
+}
+
+bool claim_access(const struct region_claims *claims, const struct claimant *claimant,
+                  const struct wave_access *access) {
+    uint64_t starts = span_starts(access);
+    uint64_t start = access->address + access->smallest,
+             end = access->address + access->largest + access->size;
+    if (!(starts & (starts - 1)) && is_whole_lines_of_a_page(start, end))
+        return claim_lines(claims, claimant, start, end);
+    return claim_spans(claims, claimant, access);
 }

@@ -56,6 +56,7 @@ struct claimant {
     struct own_lines *own; // NULL for a read that no workgroup is to own
     uint32_t barrier_time, wave;
     bool is_write;
+    bool is_exclusive; // it must not even share bytes with other readers; so is every write
 };
 
 // Returns false if memory runs out.

@@ -29,24 +29,23 @@ static inline uint64_t bytes_of_part(struct line_part part) {
     return UINT64_MAX >> (LINE_SIZE - part.size) << part.address % LINE_SIZE;
 }
 
-// Folds the halves of a full product together, so that every bit of the factors reaches the whole result.
-static inline uint64_t mix_values(uint64_t hash, uint64_t first, uint64_t second) {
-    __uint128_t product =
-        (__uint128_t)(first ^ hash ^ UINT64_C(0xa5f1c3d7934e68b5)) * (second ^ UINT64_C(0xc96b2e1d57a8f39b));
-    return (uint64_t)product ^ (uint64_t)(product >> 64);
+// The rotation brings the high bits, which a product does not spread, down to where the next product does.
+static inline uint64_t mix_value(uint64_t hash, uint64_t value) {
+    return add_to_hash(hash << 27 | hash >> 37, value);
 }
 
 // Hashes the contiguous bytes of a write. The result is odd.
 static inline uint32_t hash_values(const uint8_t *values, size_t size) {
     uint64_t hash = 0;
-#pragma GCC unroll 4
-    for (; size >= 16; size -= 16, values += 16)
-        hash = mix_values(hash, load_bytes(values, 8), load_bytes(values + 8, 8));
-    for (; size >= 4; size -= 4, values += 4)
-        hash = mix_values(hash, load_bytes(values, 4), 0);
-    for (; size; size--, values++)
-        hash = mix_values(hash, *values, 0);
-    return (uint32_t)(hash >> 32) | 1;
+    size_t at = 0;
+#pragma GCC unroll 8
+    for (; at + 8 <= size; at += 8)
+        hash = mix_value(hash, load_bytes(values + at, 8));
+    if (size & 4)
+        hash = mix_value(hash, load_bytes(values + at, 4));
+    for (at += size & 4; at < size; at++)
+        hash = mix_value(hash, values[at]);
+    return (uint32_t)(mix_value(hash, 0) >> 32) | 1;
 }
 
 #endif

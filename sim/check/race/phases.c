@@ -83,7 +83,7 @@ static void follow_block(struct search *search, uint64_t pc) {
     }
 }
 
-static unsigned search_phase(const struct dispatch *dispatch, uint64_t pc) {
+static __attribute__((noinline)) unsigned search_phase(const struct dispatch *dispatch, uint64_t pc) {
     struct search search = {.dispatch = dispatch};
     add_pending(&search, pc);
     while (search.pending.count)
@@ -93,16 +93,14 @@ static unsigned search_phase(const struct dispatch *dispatch, uint64_t pc) {
     return may_skip_something(search.uses) ? search.uses : PHASE_ANYTHING;
 }
 
+// The map's items point into `labels`, and their place there is the set of uses.
 static unsigned uses_from(struct phases *phases, const struct dispatch *dispatch, uint64_t pc) {
-    unsigned *uses = hash_map_find(&phases->by_pc, pc, NULL, NULL);
-    if (uses)
-        return *uses;
-    uses = malloc(sizeof *uses);
-    if (!uses || !hash_map_put(&phases->by_pc, pc, NULL, NULL, uses)) {
-        free(uses);
-        return PHASE_ANYTHING;
-    }
-    return *uses = search_phase(dispatch, pc);
+    const char *label = hash_map_find(&phases->by_pc, pc, NULL, NULL);
+    if (label)
+        return (unsigned)(label - phases->labels);
+    unsigned uses = search_phase(dispatch, pc);
+    hash_map_put(&phases->by_pc, pc, NULL, NULL, &phases->labels[uses]); // or else it is searched again
+    return uses;
 }
 
 unsigned uses_of_next_phase(struct phases *phases, const struct workgroup *group) {
@@ -121,7 +119,5 @@ unsigned uses_of_next_phase(struct phases *phases, const struct workgroup *group
 }
 
 void phases_release(struct phases *phases) {
-    for (size_t i = 0; i < phases->by_pc.capacity; i++)
-        free(phases->by_pc.entries[i].item);
     free(phases->by_pc.entries);
 }

@@ -17,6 +17,7 @@ enum phase_use {
 // One thread's knowledge of phases. It starts as zeros.
 struct phases {
     struct hash_map by_pc;
+    char labels[PHASE_ANYTHING + 1];
     size_t lds_accesses; // that were not skipped; reading the code pays only after many
 };
 

@@ -15,6 +15,9 @@ enum { KNOWN_DIFFERENCES = 63, DIFFERENCE_HASH_BITS = 10, LAYOUT_HASH_BITS = 4, 
 // The low bits of a code byte are the index of a known difference, or NEW_DIFFERENCE.
 enum { NEW_DIFFERENCE = KNOWN_DIFFERENCES, DIFFERENCE_MASK = 63, NEW_LANES = 64, NEW_SPANS = 128 };
 
+// New spans are a byte of these bits, those masks, and the offsets.
+enum { HAS_FOLLOWING = 1, HAS_REPEATING = 2 };
+
 // What is logged as a difference from the entry before. Two dwords share a word, so that it is quick to
 // subtract and compare.
 enum {
@@ -178,6 +181,7 @@ static inline uint32_t find_moved(const uint32_t *offsets, const uint32_t *known
                                       1U << 21, 1U << 22, 1U << 23, 1U << 24, 1U << 25, 1U << 26, 1U << 27,
                                       1U << 28, 1U << 29, 1U << 30, 1U << 31};
     uint32_t moved = 0;
+#pragma GCC unroll 8
     for (unsigned i = 0; i < 32; i++)
         moved |= -(uint32_t)(offsets[i] - known[i] != distance) & bits[i];
     return moved;
@@ -188,7 +192,8 @@ static bool has_same_offsets(const struct layout *layout, const struct wave_acce
     if (access->largest - access->smallest > INT32_MAX)
         return false;
     uint32_t distance = access->offsets[first_lane(starts)] - layout->offsets[first_lane(starts)];
-    for (unsigned i = 0; i < FEW_SPANS; i++) {
+    bool looks_scattered = starts & starts >> 1 & starts >> 2;
+    for (unsigned i = 0; !looks_scattered && i < FEW_SPANS; i++) {
         starts &= starts - 1;
         if (!starts)
             return true;
@@ -211,8 +216,13 @@ static void put_spans(struct region_log *log, struct layout *layout, const struc
     uint8_t *end = log->end;
     uint32_t smallest = access->smallest;
     layout->known = access->largest - smallest > INT32_MAX ? 0 : starts;
-    put(&end, layout->following = access->following, sizeof(uint64_t));
-    put(&end, layout->repeating = access->repeating, sizeof(uint64_t));
+    layout->following = access->following;
+    layout->repeating = access->repeating;
+    put(&end, (access->following ? HAS_FOLLOWING : 0) | (access->repeating ? HAS_REPEATING : 0), 1);
+    if (access->following)
+        put(&end, access->following, sizeof(uint64_t));
+    if (access->repeating)
+        put(&end, access->repeating, sizeof(uint64_t));
     const uint8_t *first = end;
     FOR_EACH_LANE (lane, starts)
         put(&end, layout->offsets[lane] = access->offsets[lane] - smallest, sizeof(uint32_t));
@@ -232,20 +242,29 @@ static inline __attribute__((always_inline)) uint32_t sum_up(const uint8_t *valu
     return hash_values(values, size) - are_equal(values, old, size);
 }
 
+// Scattered lanes mostly store a dword each.
+static uint32_t sum_up_part(const uint8_t *values, const uint8_t *old, size_t size) {
+    return size == sizeof(uint32_t) ? sum_up(values, old, sizeof(uint32_t)) : sum_up(values, old, size);
+}
+
+// The parts are those of FOR_EACH_PART.
+static inline void put_span_values(uint8_t **end, const uint8_t *values, const uint8_t *old, size_t size,
+                                   uint64_t address) {
+    size_t at = min_u64(size, -address % LINE_SIZE);
+    if (at)
+        put(end, sum_up_part(values, old, at), sizeof(uint32_t));
+    for (; at + LINE_SIZE <= size; at += LINE_SIZE)
+        put(end, sum_up(values + at, old + at, LINE_SIZE), sizeof(uint32_t));
+    if (at < size)
+        put(end, sum_up_part(values + at, old + at, size - at), sizeof(uint32_t));
+}
+
 static __attribute__((noinline)) void put_values(struct region_log *log, const struct wave_access *access) {
     uint8_t *end = log->end;
     FOR_EACH_LANE (lane, span_starts(access)) {
-        struct lane_span span = span_at(access, lane);
-        const uint8_t *values = access->host + span.offset,
-                      *old = access->replaced + replaced_at(access, lane, 0);
-        size_t room = LINE_SIZE - (access->address + span.offset) % LINE_SIZE;
-        for (size_t at = 0, size; at < span.size; at += size, room = LINE_SIZE) {
-            size = min_u64(room, span.size - at);
-            put(&end,
-                size == LINE_SIZE ? sum_up(values + at, old + at, LINE_SIZE)
-                                  : sum_up(values + at, old + at, size),
-                sizeof(uint32_t));
-        }
+        size_t offset = access->offsets[lane], lanes = 1 + first_lane(~(access->following >> lane >> 1));
+        put_span_values(&end, access->host + offset, access->replaced + lane * access->size,
+                        lanes * access->size, access->address + offset);
     }
     log->end = end;
 }
@@ -344,8 +363,9 @@ static void take_lanes(struct layout *layout, const uint8_t **at, unsigned code,
     if (code & NEW_LANES)
         set_lanes(layout, take(at, sizeof(uint64_t)));
     if (code & NEW_SPANS) {
-        layout->following = take(at, sizeof(uint64_t));
-        layout->repeating = take(at, sizeof(uint64_t));
+        uint64_t masks = take(at, 1);
+        layout->following = masks & HAS_FOLLOWING ? take(at, sizeof(uint64_t)) : 0;
+        layout->repeating = masks & HAS_REPEATING ? take(at, sizeof(uint64_t)) : 0;
     }
     access->lanes = layout->lanes;
     access->following = layout->following;

@@ -127,12 +127,18 @@ void prepare_region(struct race_group *group, struct region_state *state, enum t
 
 // Logging
 
-// A wave that has acquired is not logged, because the log has no room for its clocks. Nor are the writes of
-// split workgroups, whose waves need fences between them.
-static inline bool may_defer(const struct race_group *group, unsigned wave, bool is_write) {
+// The log has no room for the clocks of a wave that has acquired. They matter only where the wave meets the
+// access of another, so it may still log what it can claim exclusively.
+static inline bool has_clocks(const struct race_group *group, unsigned wave) {
     const struct wave_order *order = &group->order.waves[wave];
-    return !(group->order.has_synchronised && (order->has_acquired || has_remote(order))) &&
-           !(is_write && group->run->fences.splits_workgroups);
+    return group->order.has_synchronised && (order->has_acquired || has_remote(order));
+}
+
+// The waves of a split workgroup need fences between them, so its writes are not logged.
+static inline bool may_defer(const struct race_group *group, const struct region_state *state, unsigned wave,
+                             bool is_write) {
+    return is_write ? !group->run->fences.splits_workgroups
+                    : !has_clocks(group, wave) || state->stage == REGION_CLAIMED;
 }
 
 // Returns this thread's log, locked, or NULL if the region takes no such access in its log.
@@ -158,14 +164,17 @@ static inline bool needs_claim(const struct region_state *state, const struct th
 }
 
 static inline struct claimant claimant_of(struct race_group *group, unsigned wave, bool is_write) {
-    return (struct claimant){&group->thread->blocks, &group->own_lines, group->order.barrier_time, wave,
-                             is_write};
+    return (struct claimant){&group->thread->blocks,
+                             &group->own_lines,
+                             group->order.barrier_time,
+                             wave,
+                             is_write,
+                             is_write || has_clocks(group, wave)};
 }
 
-static __attribute__((noinline)) bool claim_and_log(struct race_group *group,
-                                                    const struct region_state *state,
-                                                    struct thread_log *thread,
-                                                    const struct wave_access *access, log_origin origin) {
+static inline bool claim_and_log(struct race_group *group, const struct region_state *state,
+                                 struct thread_log *thread, const struct wave_access *access,
+                                 log_origin origin) {
     struct claimant claimant = claimant_of(group, wave_of_origin(origin), access->kind == ACCESS_STORE);
     uint32_t lines_before = group->own_lines.count;
     bool is_claimed = claim_access(&state->claims, &claimant, access);
@@ -199,8 +208,9 @@ static inline bool log_unclaimed_read(struct race_group *group, const struct reg
 bool defer_wave_access(struct race_group *group, const struct wave_access *access, log_origin origin) {
     bool is_write = access->kind == ACCESS_STORE;
     struct region_state *state = state_of_writable(group->run, access->region);
-    struct thread_log *thread =
-        state && may_defer(group, wave_of_origin(origin), is_write) ? open_log(group, state, is_write) : NULL;
+    struct thread_log *thread = state && may_defer(group, state, wave_of_origin(origin), is_write)
+                                    ? open_log(group, state, is_write)
+                                    : NULL;
     if (!thread)
         return false;
     bool is_logged = needs_claim(state, thread) ? claim_and_log(group, state, thread, access, origin)
@@ -215,7 +225,8 @@ bool defer_touch(struct race_group *group, struct region_state *state, uint64_t 
                  const struct touch *touch) {
     bool is_write = touch->kind == TOUCH_WRITE;
     unsigned wave = touch->timestamp.wave;
-    struct thread_log *thread = may_defer(group, wave, is_write) ? open_log(group, state, is_write) : NULL;
+    struct thread_log *thread =
+        may_defer(group, state, wave, is_write) ? open_log(group, state, is_write) : NULL;
     if (!thread) {
         prepare_region(group, state, touch->kind);
         return false;
