@@ -45,7 +45,7 @@ gcnsim_status gcnsim_mark_undefined(gcnsim_simulator *simulator, uint64_t addres
     struct region *region = part.region;
     if (!region)
         return size ? refuse_range(address, size, error) : GCNSIM_OK;
-    if (!(flags & GCNSIM_KEEP_CONTENTS)) {
+    if (!(flags & (GCNSIM_KEEP_CONTENTS | GCNSIM_ONLY_POISON))) {
         if (region->owner != OWNER_SIMULATOR || size < region->size)
             fill_with_dword(region->host, part.begin, part.end, GCNSIM_POISON);
         else if (!pages_fill(region->host, size, GCNSIM_POISON))
@@ -60,6 +60,8 @@ gcnsim_status gcnsim_mark_undefined(gcnsim_simulator *simulator, uint64_t addres
     region->definedness->is_device_only = flags & GCNSIM_DEVICE_ONLY;
     region->definedness->is_host_mapped = flags & GCNSIM_HOST_MAPPED;
     reset_defined(region->definedness, part.begin, part.end, false);
+    if (flags & GCNSIM_ONLY_POISON)
+        define_changed_dwords(region->definedness, region->host, part.begin, part.end);
     return GCNSIM_OK;
 }
 

@@ -106,8 +106,6 @@ static gcnsim_status map_now(struct allocation *allocation, gcnsim_error *error)
     allocation->is_mapped = true;
     if (!mark_new_allocation(allocation))
         return refuse(error, "out of memory for the checks of %s", allocation->label);
-    if (allocation->was_used_unmapped)
-        gcnsim_mark_changed(runtime.simulator, buffer->address, buffer->size);
     allocation->was_used_unmapped = false;
     return GCNSIM_OK;
 }

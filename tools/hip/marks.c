@@ -40,8 +40,9 @@ bool mark_new_allocation(const struct allocation *allocation) {
         gcnsim_mark_uncached(runtime.simulator, buffer->address);
     if (allocation->kind != DEVICE_MEMORY)
         return true;
+    unsigned extent = allocation->was_used_unmapped ? GCNSIM_ONLY_POISON : GCNSIM_KEEP_CONTENTS;
     return !gcnsim_mark_undefined(runtime.simulator, buffer->address, buffer->size,
-                                  GCNSIM_KEEP_CONTENTS | GCNSIM_DEVICE_ONLY, NULL);
+                                  extent | GCNSIM_DEVICE_ONLY, NULL);
 }
 
 static bool is_on_host(const void *pointer) {

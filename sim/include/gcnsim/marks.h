@@ -20,6 +20,7 @@ enum gcnsim_mark_flag {
     // The host may write the buffer at any time without saying so, as through a mapping. A dword counts as
     // written once it no longer holds poison.
     GCNSIM_HOST_MAPPED = 4,
+    GCNSIM_ONLY_POISON = 8, // keep the contents, and mark only the dwords that hold poison
 };
 
 // Fills a range with poison, and makes the uninit check treat it as never written. From then on the check

@@ -183,7 +183,5 @@ gcnsim_status mark_poison(gcnsim_simulator *simulator, uint64_t address, const s
                           gcnsim_error *error) {
     if (!array->is_poisoned)
         return GCNSIM_OK;
-    TRY(gcnsim_mark_undefined(simulator, address, array->size, GCNSIM_KEEP_CONTENTS, error));
-    gcnsim_mark_changed(simulator, address, array->size);
-    return GCNSIM_OK;
+    return gcnsim_mark_undefined(simulator, address, array->size, GCNSIM_ONLY_POISON, error);
 }

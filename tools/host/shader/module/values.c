@@ -39,9 +39,7 @@ gcnsim_status allocate_argument(const struct module_stage *stage, const char *na
     if (!stage->has_undefined)
         return GCNSIM_OK;
     // The members of a block are given one by one, and only those of an `undefined` SPEC hold poison.
-    TRY(gcnsim_mark_undefined(stage->memory->simulator, buffer->address, size, GCNSIM_KEEP_CONTENTS, error));
-    gcnsim_mark_changed(stage->memory->simulator, buffer->address, size);
-    return GCNSIM_OK;
+    return gcnsim_mark_undefined(stage->memory->simulator, buffer->address, size, GCNSIM_ONLY_POISON, error);
 }
 
 // Marks the arguments that the bytes of a field, up to `end`, belong to.
