@@ -129,8 +129,10 @@ static gcnsim_status run_dispatch(struct command_processor *processor, const str
 
 // The driver makes large copies with a shader, which the uninit check watches like any other.
 static void check_copy(struct command_processor *processor, uint64_t to, uint64_t from, uint32_t size) {
+    if (!locate_memory(to).is_host_visible)
+        return;
     gcnsim_range gap = find_unwritten_data(processor->simulator, from, size);
-    if (gap.begin == gap.end || !locate_memory(to).is_host_visible)
+    if (gap.begin == gap.end)
         return;
     struct memory_place source = locate_memory(from);
     char *message = format_text("a copy to host-visible memory takes bytes %" PRIu64 "-%" PRIu64

@@ -2,8 +2,11 @@
 // driver maps by itself for the host.
 #include "vulkan/kernel/internal.h"
 
+#include "sim/support/hash_map.h"
+
 #include <fcntl.h>
 #include <gcnsim/marks.h>
+#include <gcnsim/runtime.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -21,6 +24,7 @@ struct buffer_object {
 // A handle is an index plus 1. libdrm has a table of them, so they are reused to keep them small.
 static LIST(struct buffer_object) objects;
 static LIST(uint32_t) free_handles;
+static struct hash_map mapped_handles; // for an address, the handle that was last mapped there
 static off_t file_size;
 
 static _Thread_local struct {
@@ -125,6 +129,8 @@ static int map(struct buffer_object *object, const struct drm_amdgpu_gem_va *req
                    NULL))
         return EINVAL;
     LIST_PUSH(object->mappings, buffer);
+    if (!hash_map_put(&mapped_handles, buffer.address, NULL, NULL, (void *)(uintptr_t)request->handle))
+        exit_out_of_memory();
     if (!object->needs_poison)
         return 0;
     object->needs_poison = false;
@@ -159,13 +165,12 @@ void list_driver_memory(void (*visit)(const gcnsim_buffer *buffer, void *context
 }
 
 struct memory_place locate_memory(uint64_t address) {
-    for (const struct buffer_object *object = objects.items; object < objects.items + objects.count;
-         object++) {
-        for (size_t i = 0; object->label && i < object->mappings.count; i++) {
-            uint64_t offset = address - object->mappings.items[i].address;
-            if (offset < object->mappings.items[i].size)
-                return (struct memory_place){object->label, offset, object->is_host_visible};
-        }
-    }
-    return (struct memory_place){0};
+    gcnsim_buffer mapping;
+    if (!gcnsim_find_memory(kernel.options.simulator, address, &mapping))
+        return (struct memory_place){0};
+    const struct buffer_object *object =
+        find_object((uint32_t)(uintptr_t)hash_map_find(&mapped_handles, mapping.address, NULL, NULL));
+    if (!object || !object->label)
+        return (struct memory_place){0};
+    return (struct memory_place){object->label, address - mapping.address, object->is_host_visible};
 }
