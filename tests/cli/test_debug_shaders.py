@@ -1,5 +1,7 @@
 """Pixels, textures and failed tests in `gcnsim debug` and in screenshots of `gcnsim view`."""
 
+import json
+import re
 import unittest
 from pathlib import Path
 
@@ -191,13 +193,23 @@ class Terminal(CliTest):
         self.assertIn("attr0.x.p10 = 2", shown)
         self.assert_refused(["debug", OLD_DRAW, "--pixel=1,1"], "the trace has no pixels")
 
+    def test_the_printed_trace_says_which_tests_failed(self):
+        self.gcnsim("test", "values.test.yaml", "--trace=values.trace", code=1)
+        for options in ([], ["--summary"]):
+            endings = re.findall(r"(?m)^launch \d: ([^[\n]*)$", self.gcnsim("trace", "values.trace", *options).stdout)
+            self.assertEqual(endings[:3], ["ok; test passed", "test failed", "test failed"])
+        launches = self.gcnsim_json("trace", "values.trace")["launches"]
+        self.assertEqual([launch["test"] for launch in launches[:3]], ["passed", "failed", "failed"])
+        end = json.loads(self.gcnsim("trace", "values.trace", "--launch=2", "--jsonl").stdout.splitlines()[-1])
+        self.assertEqual((end["type"], end["status"], end["test"]), ("end", "ok", "failed"))
+
     def test_a_failed_test_shows_what_it_expected(self):
         self.gcnsim("test", "values.test.yaml", "--trace=values.trace", code=1)
         commands = (
             "info launches; launch 2; info test; failure; print v1[40]; print v1[6]; launch 3; failure; print out[70]"
         )
         shown = self.debug(commands, "values.trace")
-        self.assertRegex(shown, r"passes .*: ok; test passed\n.*register .*: ok; test failed\n")
+        self.assertRegex(shown, r"passes .*: ok; test passed\n.*register .*\d: test failed\n")
         self.assertIn("The test FAILED: v1 is wrong in lanes 5,40; lane 5: expected 9, actual 2", shown)
         self.assertRegex(
             shown, r"failure 1: values.test.yaml:10: v1 is wrong.*\n.*\n  lane 5 +u32 +0x00000009  9 +0x00000002  2"

@@ -36,7 +36,7 @@ FRONT_ENDS = {
     "tools/vulkan": [],
     "tools/benchmark": [],
     "tools/view": ["tools/debug/model", "tools/debug/open"],
-    "tools/cli": ["tools/test", "tools/debug/diff/diff.h"],
+    "tools/cli": ["tools/test", "tools/debug/diff/diff.h", "tools/debug/model/verdict.h"],
 }
 FOLDERS = sorted([*LIBRARY, *HOST, *FRONT_ENDS], key=len, reverse=True)
 

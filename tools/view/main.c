@@ -37,8 +37,6 @@ static uint64_t most_telling_launch(gcnsim_trace *trace) {
     struct verdict verdict = {0};
     uint64_t index = 0;
     for (; (run = gcnsim_trace_run_at(trace, index)); index++) {
-        if (index && gcnsim_trace_run_at(trace, index - 1)->simulator == run->simulator)
-            continue;
         read_verdict(trace, index, &verdict);
         if (has_failed(&verdict))
             break;

@@ -1,5 +1,6 @@
 // gcnsim trace: prints a trace, one step to a line.
 #include "cli/commands.h"
+#include "debug/model/verdict.h"
 #include "host/base/failure.h"
 #include "host/base/schedule.h"
 #include "host/base/text.h"
@@ -19,6 +20,7 @@ struct printer {
     uint64_t launch, wave, lane; // or ANY
     gcnsim_group_range groups;
     uint64_t runs_begun, steps_printed;
+    struct verdict verdict;
 };
 
 static const char *const extent_names[] = {[GCNSIM_TRACE_WHOLE] = "whole",
@@ -51,21 +53,24 @@ static json_t *run_as_json(const gcnsim_trace_run *run) {
                      name_schedule(run->schedule).text);
 }
 
-static json_t *ending_as_json(const gcnsim_trace_run *run) {
+static json_t *ending_as_json(const gcnsim_trace_run *run, const struct verdict *verdict) {
     json_t *findings = json_array();
     for (size_t i = 0; i < run->finding_count; i++)
         json_array_append_new(findings, finding_as_json(NULL, &run->findings[i]));
-    return json_pack("{s:o, s:o}", "status",
-                     json_text(run->has_ended ? gcnsim_status_name(run->status) : NULL), "findings",
-                     findings);
+    const char *test = !verdict->is_known ? NULL : verdict->has_passed ? "passed" : "failed";
+    return json_pack("{s:o, s:o, s:s*}", "status",
+                     json_text(run->has_ended ? gcnsim_status_name(run->status) : NULL), "findings", findings,
+                     "test", test);
 }
 
-static void add_summary_to_json(json_t *json, const gcnsim_trace *trace) {
+static void add_summary_to_json(json_t *json, struct printer *printer) {
+    gcnsim_trace *trace = printer->trace;
     const gcnsim_trace_summary *summary = gcnsim_trace_describe(trace);
     json_t *launches = json_array();
     for (uint64_t i = 0; i < summary->run_count; i++) {
         json_t *launch = run_as_json(gcnsim_trace_run_at(trace, i));
-        json_object_update_new(launch, ending_as_json(gcnsim_trace_run_at(trace, i)));
+        read_verdict(trace, i, &printer->verdict);
+        json_object_update_new(launch, ending_as_json(gcnsim_trace_run_at(trace, i), &printer->verdict));
         json_array_append_new(launches, launch);
     }
     json_object_update_new(json, json_pack("{s:s, s:o, s:o, s:o}", "extent", extent_names[summary->extent],
@@ -86,15 +91,17 @@ static void print_beginning(const struct printer *printer, const gcnsim_trace_ru
     putchar('\n');
 }
 
-static void print_ending(const struct printer *printer, const gcnsim_trace_run *run) {
+static void print_ending(struct printer *printer, uint64_t index) {
+    const gcnsim_trace_run *run = gcnsim_trace_run_at(printer->trace, index);
+    read_verdict(printer->trace, index, &printer->verdict);
     if (printer->as_json) {
-        print_json_line("end", run->number, ending_as_json(run));
+        print_json_line("end", run->number, ending_as_json(run, &printer->verdict));
         return;
     }
     for (size_t i = 0; i < run->finding_count; i++)
         print_finding_briefly(stdout, &run->findings[i]);
-    printf("launch %" PRIu64 ": %s\n", run->number,
-           run->has_ended ? gcnsim_status_name(run->status) : "the trace ends before it does");
+    printf("launch %" PRIu64 ": ", run->number);
+    print_outcome(stdout, run, &printer->verdict, "the trace ends before it does");
 }
 
 // Prints the end of each earlier run, and then the heading of this run if it exists.
@@ -103,7 +110,7 @@ static void advance_to_run(struct printer *printer, uint64_t index) {
         const gcnsim_trace_run *last = gcnsim_trace_run_at(printer->trace, printer->runs_begun - 1);
         const gcnsim_trace_run *next = gcnsim_trace_run_at(printer->trace, printer->runs_begun);
         if (shows_run(printer, last))
-            print_ending(printer, last);
+            print_ending(printer, printer->runs_begun - 1);
         if (shows_run(printer, next))
             print_beginning(printer, next);
     }
@@ -196,9 +203,9 @@ static gcnsim_status print_steps(struct printer *printer, gcnsim_error *error) {
         if (step.position.wave != wave_number) {
             wave_number = step.position.wave;
             TRY(gcnsim_trace_read_wave(trace, wave_number, &wave, error));
+            advance_to_run(printer, wave.run);
             TRY(gcnsim_trace_read_listing(trace, wave.run, &lines, &line_count, error));
             TRY(gcnsim_trace_read_step_in_order(trace, order, &step, error)); // those may have dropped it
-            advance_to_run(printer, wave.run);
         }
         if (!shows_wave(printer, &wave))
             continue;
@@ -244,10 +251,11 @@ static gcnsim_status execute(const struct invocation *invocation, gcnsim_error *
     TRY(read_filters(invocation, &printer, error));
     TRY(gcnsim_trace_open(invocation->file, &printer.trace, error));
     if (invocation->json)
-        add_summary_to_json(invocation->json, printer.trace);
+        add_summary_to_json(invocation->json, &printer);
     else
         status = print_trace(&printer, option_value(invocation, "--summary") != NULL, error);
     warn_of_extent(invocation->file, gcnsim_trace_describe(printer.trace));
+    free_verdict(&printer.verdict);
     gcnsim_trace_close(printer.trace);
     return status;
 }

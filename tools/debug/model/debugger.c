@@ -109,7 +109,7 @@ static void forget_what_was_read(struct debugger *debugger) {
     forget_wave_io(debugger);
     free_verdict(&debugger->verdict);
     debugger->packed.position.step = 0;
-    debugger->judged_run = debugger->expecting_run = NULL;
+    debugger->expecting_run = NULL;
 }
 
 gcnsim_status debugger_replace_trace(struct debugger *debugger, gcnsim_trace *trace, gcnsim_error *error) {

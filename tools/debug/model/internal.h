@@ -53,7 +53,7 @@ struct debugger {
     struct packed_formats packed;
     struct verdict verdict;
     struct expected_picture expected;
-    const gcnsim_trace_run *judged_run, *expecting_run; // that the last two are for, or NULL
+    const gcnsim_trace_run *expecting_run; // that `expected` is for, or NULL
 };
 
 // Searches call this for each step. It asks the interrupt callback once in a while.

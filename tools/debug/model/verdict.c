@@ -76,13 +76,19 @@ static void read_failure(const json_t *json, struct verdict *verdict) {
 
 // A case has a simulator of its own, and its verdict lies with the last of its runs.
 void read_verdict(gcnsim_trace *trace, uint64_t run, struct verdict *verdict) {
+    if (run >= verdict->first_run && run < verdict->end_run)
+        return;
+    free_verdict(verdict);
     uint64_t simulator = gcnsim_trace_run_at(trace, run)->simulator;
+    while (run && gcnsim_trace_run_at(trace, run - 1)->simulator == simulator)
+        run--;
+    verdict->first_run = run;
     while (gcnsim_trace_run_at(trace, run + 1) && gcnsim_trace_run_at(trace, run + 1)->simulator == simulator)
         run++;
+    verdict->end_run = run + 1;
     const void *bytes;
     size_t size;
     gcnsim_error ignored;
-    free_verdict(verdict);
     if (gcnsim_trace_read_section(trace, run, TEST_SECTION, &bytes, &size, &ignored) || !bytes)
         return;
     json_t *json = verdict->json = json_loadb(bytes, size, JSON_ALLOW_NUL, NULL);
@@ -103,15 +109,20 @@ void free_verdict(struct verdict *verdict) {
 }
 
 const struct verdict *debugger_verdict(struct debugger *debugger) {
-    const gcnsim_trace_run *run = debugger->cursor.run;
-    if (!debugger->judged_run || debugger->judged_run->simulator != run->simulator)
-        read_verdict(debugger->trace, debugger->cursor.wave.run, &debugger->verdict);
-    debugger->judged_run = run;
+    read_verdict(debugger->trace, debugger->cursor.wave.run, &debugger->verdict);
     return &debugger->verdict;
 }
 
 const char *verdict_text(const struct verdict *verdict) {
     return !verdict->is_known ? "" : verdict->has_passed ? "test passed" : "test failed";
+}
+
+void print_outcome(FILE *stream, const gcnsim_trace_run *run, const struct verdict *verdict,
+                   const char *cut_short) {
+    if (!run->has_ended || run->status != GCNSIM_OK || !has_failed(verdict))
+        fprintf(stream, "%s%s", run->has_ended ? gcnsim_status_name(run->status) : cut_short,
+                verdict->is_known ? "; " : "");
+    fprintf(stream, "%s\n", verdict_text(verdict));
 }
 
 // A value wider than a dword is matched by its first.

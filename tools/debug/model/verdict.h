@@ -5,6 +5,7 @@
 #include "debug/model/location.h"
 
 #include <jansson.h>
+#include <stdio.h>
 
 struct wrong_value {
     const char *at, *expected, *actual; // such as "lane 3", "2.5" and "nan"
@@ -36,10 +37,12 @@ struct verdict {
     const char *message; // why the case could not be run to its end; may be empty
     LIST(struct test_failure) failures;
     LIST(struct wrong_value) values;
-    json_t *json; // owns the texts
+    json_t *json;                // owns the texts
+    uint64_t first_run, end_run; // the runs of its case
 };
 
-// For a run that is no test, and in a trace that does not say, the verdict is not known.
+// For a run that is no test, and in a trace that does not say, the verdict is not known. Going through
+// a trace's runs with one `verdict` reads each case's only once.
 void read_verdict(gcnsim_trace *trace, uint64_t run, struct verdict *verdict);
 void free_verdict(struct verdict *verdict);
 
@@ -52,6 +55,11 @@ static inline bool has_failed(const struct verdict *verdict) {
 
 // "test passed" or "test failed", or "" if it is not known.
 const char *verdict_text(const struct verdict *verdict);
+
+// Ends a line with the run's status and its verdict, but never says "ok" of a failed test. `cut_short` stands
+// for the status if the trace has none.
+void print_outcome(FILE *stream, const gcnsim_trace_run *run, const struct verdict *verdict,
+                   const char *cut_short);
 
 // The wrong value that a location holds at the cursor, given its present bits; or NULL.
 const struct wrong_value *wrong_value_in(struct debugger *debugger, const struct location *location,

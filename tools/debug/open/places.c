@@ -70,19 +70,19 @@ gcnsim_status go_to_item(struct debug_session *session, uint64_t launch, size_t 
 // Among the draws, one that covers the pixel is best, and then one whose test failed.
 static bool choose_draw(gcnsim_trace *trace, uint64_t launch, struct pixel pixel, uint64_t *chosen) {
     const gcnsim_trace_run *run;
+    struct verdict verdict = {0};
     int best = -1;
     for (uint64_t i = 0; (run = gcnsim_trace_run_at(trace, i)); i++) {
         if ((launch && run->number != launch) || !stage_of(trace, i)->quad_count)
             continue;
-        struct verdict verdict = {0};
         read_verdict(trace, i, &verdict);
         int fit = 2 * (next_fragment(stage_of(trace, i), pixel, 0) != NO_ITEM) + has_failed(&verdict);
-        free_verdict(&verdict);
         if (fit > best) {
             best = fit;
             *chosen = i;
         }
     }
+    free_verdict(&verdict);
     return best >= 0;
 }
 

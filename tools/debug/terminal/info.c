@@ -69,8 +69,8 @@ static gcnsim_status info_launches(struct terminal *terminal, struct request req
         fputs(run == terminal->cursor->run ? "* " : "  ", stdout);
         print_run_title(stdout, run);
         read_verdict(debugger_trace(terminal->debugger), i, &verdict);
-        printf(": %s%s%s\n", run->has_ended ? gcnsim_status_name(run->status) : "cut short",
-               verdict.is_known ? "; " : "", verdict_text(&verdict));
+        fputs(": ", stdout);
+        print_outcome(stdout, run, &verdict, "cut short");
     }
     free_verdict(&verdict);
     return GCNSIM_OK;
