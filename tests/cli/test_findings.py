@@ -214,6 +214,17 @@ class Suppressions(FindingsTest):
         self.gcnsim(*RUN, "--check=hazard", "--write-suppressions", "s.yaml", code=1)
         self.assertEqual(path.read_text(), written)
 
+    def test_writing_adds_only_where_the_entries_would_join_the_list(self):
+        for mine in ("---\n# none yet\n", "%YAML 1.1\n---\n- check: race\n", "- check: race\r"):
+            self.write("s.yaml", mine)
+            self.gcnsim(*RUN, "--write-suppressions", "s.yaml", code=1)
+            self.gcnsim(*RUN, "--suppress", "s.yaml")
+        path = self.folder / "s.yaml"
+        for mine in (b"- check: race\n...\n", b"--- []\n", b" - check: race\n", "- check: race\n".encode("utf-16")):
+            path.write_bytes(mine)
+            self.assert_refused([*RUN, "--write-suppressions", "s.yaml"], "cannot add to 's.yaml'")
+            self.assertEqual(path.read_bytes(), mine)
+
     def test_writing_spares_other_files_and_expected_findings(self):
         other = self.write("other.test.yaml", CASE)
         self.assert_refused([*RUN, "--write-suppressions", other.name], "adds to a suppression file")

@@ -21,6 +21,7 @@ FUZZERS = {
     "text_data": (seeds.text_data, 2048),
     "expressions": (seeds.expressions, 256),
     "pm4": (seeds.pm4, 1024),
+    "suppressions": (seeds.suppressions, 512),
     "test_files": (seeds.test_files, 4096),
     "traces": (seeds.traces, 32768),
 }

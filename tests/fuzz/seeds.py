@@ -104,6 +104,20 @@ def pm4(_: Path) -> Iterator[bytes]:
             yield bytes([opcode + count]) + np.array(dwords, "<u4").tobytes()
 
 
+def suppressions(_: Path) -> Iterator[bytes]:
+    """The first 16 bytes name a finding's kernel and file."""
+    files = [
+        "",
+        "# Reviewed\n- check: race\n  rule: lost-update\n  kernel: sum\n  file: sum.cl\n  line: [1, 3-5]\n",
+        '\ufeff---\r\n- {Check: "*", kernel: s?m, line: 4}\r\n- file: "src/[a-s]*.cl" # all of it\r\n',
+        "- &first\n  rule: lost-*\n  reason: |\n    Two\n    lines\n- <<: *first\n  kernel: 'a::b<1>'",
+        "%YAML 1.1\n---\n- check: hazard\n",
+        "[{check: race}]\n",
+    ]
+    for names in (b"sum\0\0\0\0\0sum.cl\0\0", b"a::b<1>\0" + bytes(8), b"\xc3\xa9*[ #: x/y z.cl"):
+        yield from (names + text.encode(coding) for text in files for coding in ("utf-8", "utf-16"))
+
+
 def copy_examples(folder: Path, *flags: str) -> None:
     """Puts the bundled tests in the folder, with code objects in place of sources that would need a compiler."""
     shutil.copytree(KERNELS, folder, dirs_exist_ok=True)

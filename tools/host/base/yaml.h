@@ -32,6 +32,9 @@ struct document {
 
 // Aliases and << are resolved. The document must be freed even if this fails.
 gcnsim_status read_document(const char *path, struct document *document, gcnsim_error *error);
+// The same for text in memory. `path` names it in messages.
+gcnsim_status parse_document(const char *path, const char *text, size_t size, struct document *document,
+                             gcnsim_error *error);
 void free_document(struct document *document);
 
 // As refuse(), after "FILE:LINE: ". A node with no line comes from an option, which its path names.

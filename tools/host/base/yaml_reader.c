@@ -14,7 +14,8 @@ enum { MOST_MIB = 16, MOST_NODES = 2000000, MOST_DEPTH = 32 };
 
 struct reader {
     struct document *document;
-    const struct file *file;
+    const char *text;
+    size_t size;
     yaml_parser_t parser;
     yaml_event_t event;
     json_t *anchors; // each name's index in `anchored`
@@ -48,8 +49,8 @@ static gcnsim_status refuse_syntax(const struct reader *reader) {
         exit_out_of_memory();
     if (parser->error == YAML_READER_ERROR) {
         size_t line = 0;
-        for (size_t i = 0; i < parser->problem_offset && i < reader->file->size; i++)
-            line += reader->file->bytes[i] == '\n';
+        for (size_t i = 0; i < parser->problem_offset && i < reader->size; i++)
+            line += reader->text[i] == '\n';
         return REFUSE_LINE(reader, line, "%s; save the file as UTF-8", parser->problem);
     }
     if (parser->context)
@@ -198,7 +199,7 @@ static gcnsim_status read_anchor_and_tag(struct reader *reader, const struct nod
                                          const yaml_char_t *anchor, const yaml_char_t *tag) {
     static const char standard[] = "tag:yaml.org,2002:";
     if (tag && strncmp((const char *)tag, standard, strlen(standard)) != 0)
-        return REFUSE_HERE(reader, "test files have no tags; put text that starts with ! in quotes");
+        return REFUSE_HERE(reader, "YAML's tags have no meaning here; put text that starts with ! in quotes");
     if (!anchor)
         return GCNSIM_OK;
     if (json_object_set_new(reader->anchors, (const char *)anchor,
@@ -254,20 +255,13 @@ static gcnsim_status read_stream(struct reader *reader) {
     return GCNSIM_OK;
 }
 
-static gcnsim_status parse(struct file *file, struct document *document, gcnsim_error *error) {
-    if (file->size > (size_t)MOST_MIB << 20)
-        return refuse(error, "%s: a test file may have %d MiB; keep data in .npy files", document->path,
-                      MOST_MIB);
-    TRY(map_file(file, error));
-    if (language_of(document->path) != NOT_SOURCE || gcnsim_is_binary(file->bytes, file->size))
-        return refuse(
-            error,
-            "%s: this is code; name it under 'file' in a *.test.yaml file, or launch it with 'gcnsim run'",
-            document->path);
-    struct reader reader = {.document = document, .file = file, .error = error};
+gcnsim_status parse_document(const char *path, const char *text, size_t size, struct document *document,
+                             gcnsim_error *error) {
+    *document = (struct document){.path = copy_text(path)};
+    struct reader reader = {.document = document, .text = text, .size = size, .error = error};
     if (!yaml_parser_initialize(&reader.parser))
         exit_out_of_memory();
-    yaml_parser_set_input_string(&reader.parser, (const unsigned char *)file->bytes, file->size);
+    yaml_parser_set_input_string(&reader.parser, (const unsigned char *)text, size);
     reader.anchors = must_exist(json_object());
     gcnsim_status status = read_stream(&reader);
     json_decref(reader.anchors);
@@ -277,11 +271,25 @@ static gcnsim_status parse(struct file *file, struct document *document, gcnsim_
     return status;
 }
 
+static gcnsim_status parse_file(const char *path, struct file *file, struct document *document,
+                                gcnsim_error *error) {
+    if (file->size > (size_t)MOST_MIB << 20)
+        return refuse(error, "%s: a YAML file may have %d MiB; keep data in .npy files", path, MOST_MIB);
+    TRY(map_file(file, error));
+    if (language_of(path) != NOT_SOURCE || gcnsim_is_binary(file->bytes, file->size))
+        return refuse(
+            error,
+            "%s: this is code, not YAML; to test it, name it under 'file' in a *.test.yaml file, or "
+            "launch it with 'gcnsim run'",
+            path);
+    return parse_document(path, file->bytes, file->size, document, error);
+}
+
 gcnsim_status read_document(const char *path, struct document *document, gcnsim_error *error) {
-    *document = (struct document){.path = copy_text(path)};
+    *document = (struct document){0};
     struct file file;
     TRY(open_file(path, &file, error));
-    gcnsim_status status = parse(&file, document, error);
+    gcnsim_status status = parse_file(path, &file, document, error);
     close_file(&file);
     return status;
 }

@@ -106,7 +106,9 @@ static void print_draft(FILE *stream, json_t *draft) {
         print_value(stream, pattern);
     }
     const char **lines = sorted_keys(json_object_get(draft, "lines"));
-    for (size_t i = 0; lines[i]; i++)
+    // DWARF gives line 0 to code that belongs to no one line. Only an entry for any line matches that.
+    bool has_line_zero = lines[0] && !lines[0][strspn(lines[0], "0")];
+    for (size_t i = 0; !has_line_zero && lines[i]; i++)
         fprintf(stream, "%s%s%s", i ? ", " : "  line: [", lines[i] + strspn(lines[i], "0"),
                 lines[i + 1] ? "" : "]\n");
     free((void *)lines);
@@ -137,21 +139,23 @@ struct old_file {
     struct suppressions known;
 };
 
-// Entries are added as text, which keeps the user's comments. That needs a list that starts in the first
-// column.
-static bool can_append(const struct file *text) {
-    const char *start = text->bytes + byte_order_mark_size(text->bytes, text->size),
-               *end = text->bytes + text->size;
-    while (start < end) {
-        const char *newline = memchr(start, '\n', (size_t)(end - start)), *first = start;
-        while (first < end && (*first == ' ' || *first == '\t' || *first == '\r'))
-            first++;
-        bool is_marker = end - start >= 3 && !memcmp(start, "---", 3);
-        if (first < end && *first != '\n' && *first != '#' && !is_marker)
-            return *start == '-';
-        start = newline ? newline + 1 : end;
-    }
-    return true;
+// Entries are added as text, which keeps the user's comments. A trial shows whether they would join the list.
+static bool can_append(const struct old_file *old) {
+    char *text = NULL;
+    size_t size;
+    FILE *stream = open_text_stream(&text, &size);
+    fwrite(old->text.bytes, 1, old->text.size, stream);
+    fputs("\n- check: trial\n", stream);
+    fclose(stream);
+    struct document trial;
+    gcnsim_error ignored;
+    const struct node *before = old->known.files.items[0].root;
+    bool joins = parse_document("", text, size, &trial, &ignored) == GCNSIM_OK && trial.root &&
+                 trial.root->count == (before ? before->count : 0) + 1 &&
+                 lookup(trial.root->items[trial.root->count - 1], "check");
+    free_document(&trial);
+    free(text);
+    return joins;
 }
 
 static gcnsim_status read_old_file(const char *path, struct old_file *old, gcnsim_error *error) {
@@ -163,11 +167,12 @@ static gcnsim_status read_old_file(const char *path, struct old_file *old, gcnsi
                       error->message);
     TRY(open_file(path, &old->text, error));
     TRY(map_file(&old->text, error));
-    return can_append(&old->text)
-               ? GCNSIM_OK
-               : refuse(error,
-                        "cannot add to '%s', since its entries do not start with '- ' in the first column",
-                        path);
+    if (can_append(old))
+        return GCNSIM_OK;
+    return refuse(error,
+                  "cannot add to '%s': it must be UTF-8, start each entry with '- ' in the first column, and "
+                  "not end with '...'",
+                  path);
 }
 
 // With NULL for `drafts`, it only checks that the file can be updated.

@@ -76,7 +76,9 @@ gcnsim_status add_suppression_file(struct suppressions *suppressions, const char
     LIST_PUSH(suppressions->files, document);
     TRY(status);
     const struct node *root = document.root;
-    if (root && root->kind != NODE_LIST)
+    if (!root || (root->kind == NODE_SCALAR && !*root->text)) // only comments, and perhaps ---
+        return GCNSIM_OK;
+    if (root->kind != NODE_LIST)
         return refuse_at(root, error,
                          "a suppression file is a list: start each entry with '- ', as in '- check: race'");
     for (size_t i = 0; i < item_count(root); i++)
