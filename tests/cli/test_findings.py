@@ -225,6 +225,12 @@ class Suppressions(FindingsTest):
             self.assert_refused([*RUN, "--write-suppressions", "s.yaml"], "cannot add to 's.yaml'")
             self.assertEqual(path.read_bytes(), mine)
 
+    def test_a_reason_is_copied_whatever_characters_it_has(self):
+        self.write("old.yaml", r'- {check: "*", reason: "a\x7f\x85\u2028\uffff\n\"\\ é😀"}')
+        self.gcnsim(*RUN, "--suppress", "old.yaml", "--write-suppressions", "s.yaml")
+        self.assertIn(r'reason: "a\u007f\u0085\u2028\uffff\n\"\\ é😀"', (self.folder / "s.yaml").read_text())
+        self.gcnsim(*RUN, "--suppress", "s.yaml")
+
     def test_writing_spares_other_files_and_expected_findings(self):
         other = self.write("other.test.yaml", CASE)
         self.assert_refused([*RUN, "--write-suppressions", other.name], "adds to a suppression file")

@@ -8,6 +8,7 @@
 #include "host/base/output.h"
 #include "host/base/schedule.h"
 #include "host/base/text.h"
+#include "host/base/yaml_writer.h"
 #include "host/report/findings.h"
 #include "sim/support/pages.h"
 
@@ -114,20 +115,12 @@ static void forget_files(struct saved_test *test) {
     }
 }
 
-// JSON's strings are YAML's too.
-static void put_string(struct saved_test *test, const char *text) {
-    json_t *string = json_text(text);
-    if (json_dumpf(string, test->text, JSON_ENCODE_ANY) != 0)
-        exit_out_of_memory();
-    json_decref(string);
-}
-
 // Writes a file in the test's folder of data, and its name in the test.
 static gcnsim_status put_file(struct saved_test *test, const char *prefix, const char *name,
                               const void *bytes, size_t size) {
     char path[PATH_MAX + 100];
     snprintf(path, sizeof path, "%s%s.data/%s.bin", prefix, file_name(test->path), name);
-    put_string(test, path);
+    print_yaml_string(test->text, path);
     snprintf(path, sizeof path, "%s.data/%s.bin", test->path, name);
     return stage_file(test, path, bytes, size);
 }
@@ -189,7 +182,7 @@ static void note_variable(const char *name, void *context) {
 static void list_variable(struct saved_test *test, struct saved_variable *variable) {
     start_block(test);
     fprintf(test->text, "%s: {symbol: ", variable->block);
-    put_string(test, variable->name);
+    print_yaml_string(test->text, variable->name);
     variable->is_listed = true;
 }
 
@@ -248,7 +241,7 @@ static gcnsim_status put_launch(struct saved_test *test, const gcnsim_launch_opt
     const gcnsim_kernel_info *info = gcnsim_kernel_describe(test->symbol->kernel);
     const uint32_t *grid = options->grid, *block = options->block;
     fprintf(test->text, "\ncases:\n  - name: launch %llu\n    kernel: ", runtime.process.launches);
-    put_string(test, info->name);
+    print_yaml_string(test->text, info->name);
     fprintf(test->text, "\n    %s: [%u, %u, %u]\n    block: [%u, %u, %u]",
             options->grid_counts_groups ? "groups" : "grid", grid[0], grid[1], grid[2], block[0], block[1],
             block[2]);
@@ -302,7 +295,7 @@ static void put_session_options(struct saved_test *test) {
         fputs("\ncheck: false", test->text);
     } else if (checks->list) {
         fputs("\ncheck: ", test->text);
-        put_string(test, checks->list);
+        print_yaml_string(test->text, checks->list);
     }
     gcnsim_approximation approximation = runtime.process.settings.session.approximation;
     if (approximation != GCNSIM_APPROXIMATE_NEAREST)
@@ -311,7 +304,7 @@ static void put_session_options(struct saved_test *test) {
         fputs("\nstrict: true", test->text);
     for (size_t i = 0; i < checks->suppression_path_count; i++) {
         fputs(i ? "\n  - " : "\nsuppress:\n  - ", test->text);
-        put_string(test, checks->suppression_paths[i]);
+        print_yaml_string(test->text, checks->suppression_paths[i]);
     }
 }
 
@@ -334,7 +327,7 @@ static gcnsim_status save_start(struct saved_test *test, const gcnsim_launch_opt
     fputs("# Saved by gcnsim exec. Expected memory is what the launch left there.\nfile: ", test->text);
     TRY(put_file(test, "", "code", module->bytes, module->size));
     fputs("\ntarget: ", test->text);
-    put_string(test, device_target());
+    print_yaml_string(test->text, device_target());
     put_session_options(test);
     TRY(put_launch(test, options));
     TRY(put_memory(test));

@@ -21,6 +21,7 @@ add_library(gcnsim_host STATIC
   base/xml.c
   base/yaml.c
   base/yaml_reader.c
+  base/yaml_writer.c
   compile/assemble.c
   compile/compile.c
   compile/flags.c

@@ -5,6 +5,7 @@
 #include "host/base/file.h"
 #include "host/base/output.h"
 #include "host/base/text.h"
+#include "host/base/yaml_writer.h"
 #include "host/session/suppressions.h"
 
 #include <stdlib.h>
@@ -87,13 +88,12 @@ static void drop_known(json_t *drafts, const struct suppressions *known) {
     }
 }
 
-// A JSON string is a YAML string too.
 static void print_value(FILE *stream, const json_t *value) {
     const char *text = json_string_value(value);
     if (*text >= 'a' && *text <= 'z' && !text[strspn(text, "abcdefghijklmnopqrstuvwxyz0123456789_.-")])
         fputs(text, stream);
     else
-        json_dumpf(value, stream, JSON_ENCODE_ANY);
+        print_yaml_string(stream, text);
     fputc('\n', stream);
 }
 
