@@ -29,10 +29,12 @@ static void prepend_to_variable(const char *name, const char *item) {
     free(value);
 }
 
-// A runtime that was built with AddressSanitizer needs its library to come first in the program.
+// A runtime that was built with ASan or TSan needs its library to come first in the program.
 static void preload_sanitizer(void) {
     Dl_info library;
     void *function = dlsym(RTLD_DEFAULT, "__asan_init");
+    if (!function)
+        function = dlsym(RTLD_DEFAULT, "__tsan_init");
     if (function && dladdr(function, &library) && strstr(library.dli_fname, ".so"))
         prepend_to_variable("LD_PRELOAD", library.dli_fname);
 }
