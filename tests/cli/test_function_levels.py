@@ -28,9 +28,9 @@ kernel void digest(global const uint *starts, global uint8 *digests, uint runs) 
 }
 """
 
-# Zeros, infinities and the edges of the denormals; then the closest ties of the reciprocal root and the logarithm.
+# Zeros, infinities and the edges of the denormals; then the closest calls of rsq, log and cos.
 HARD_INPUTS = [sign | size for sign in (0, 1 << 31) for size in (0, 0x00800000, 0x7F800000)]
-HARD_INPUTS += [0x3F09F038, 0x3F7FFFFE, 0x3F838C5F, 0x3F83E6B3, 0x3F83EA09, 0x3F83F9FE]
+HARD_INPUTS += [0x3F09F038, 0x3F7FFFFE, 0x3F838C5F, 0x3F83E6B3, 0x3F83EA09, 0x3F83F9FE, 0x3BBA80F1]
 
 
 def wider_levels():

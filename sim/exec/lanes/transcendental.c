@@ -5,6 +5,7 @@
 #include "sim/exec/lanes/by_table.h"
 #include "sim/exec/lanes/half.h"
 
+#define TWO_PI 6.283185307179586
 #define TWO_OVER_LN_2 2.8853900817779268
 #define SQRT_HALF_BITS 0x3f3504f3U
 
@@ -125,14 +126,23 @@ INLINE struct estimate logarithm(vbits value, bool is_precise) {
     return (struct estimate){pick(value - 1 < INFINITY_BITS - 1, (vbits)sum, special), excess};
 }
 
+// One cosine is within an f64's last place of an f32, so the sign of its excess depends on each rounding
+// here. This is therefore the same at every level.
+INLINE vf64 precise_sine_series(vf64 turns) {
+    vf64 angle = turns * TWO_PI, square = angle * angle, sum = splat_f64(1);
+    UNROLLED_FOR (int power = 21; power > 1; power -= 2)
+        sum = 1 - sum * (square * (1.0 / ((power - 1) * power)));
+    return sum * angle;
+}
+
 INLINE vf64 sine_series(vf64 turns, bool is_precise) {
     // (2 pi)^n / n! for odd n, with alternating signs.
-    static const double terms[] = {6.283185307179586,     -41.34170224039976,   81.60524927607506,
-                                   -76.70585975306139,    42.058693944897655,   -15.09464257682299,
-                                   3.819952584848282,     -0.7181223017785006,  0.10422916220813984,
-                                   -0.012031585942120627, 0.0011309237482517963};
-    vf64 square = turns * turns;
-    return turns * (is_precise ? polynomial(square, terms, 11) : polynomial(square, terms, 9));
+    static const double terms[] = {6.283185307179586,  -41.34170224039976,  81.60524927607506,
+                                   -76.70585975306139, 42.058693944897655,  -15.09464257682299,
+                                   3.819952584848282,  -0.7181223017785006, 0.10422916220813984};
+    if (is_precise)
+        return precise_sine_series(turns);
+    return turns * polynomial(turns * turns, terms, 9);
 }
 
 // The sine of a quarter turn or less.
