@@ -63,6 +63,15 @@ class FunctionLevels(CliTest):
                     wrong = [(FUNCTIONS[which], hex(starts[wave])) for wave, _, which in np.argwhere(got != want)[:8]]
                     self.assertEqual(wrong, [])
 
+    def test_the_closest_cosine_has_the_right_neighbours(self):
+        """By long double, the cosine of this many turns lies 6.7e-17 above the f32 0x3f7fd619."""
+        source = "kernel void cosine(global float *x) { *x = __builtin_amdgcn_cosf(*x); }"
+        launch = [self.compile("cosine.cl", source), "--grid", "1", "--arg", "@turns.npy", "--save", "0=cosine.npy"]
+        np.save(self.folder / "turns.npy", np.array([0x3BBA80F1], np.uint32).view(np.float32))
+        for side, want in (("low", 0x3F7FD619), ("high", 0x3F7FD61A)):
+            self.gcnsim("run", *launch, "--approximate", side)
+            self.assertEqual(np.load(self.folder / "cosine.npy").view(np.uint32)[0], want)
+
 
 if __name__ == "__main__":
     main()

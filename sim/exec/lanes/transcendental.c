@@ -46,10 +46,13 @@ INLINE vf64 root_shortfall(vf64 x, vf64 guess, vf64 root) {
 // off to the nearest number.
 INLINE struct estimate reciprocal_root(vbits value) {
     vreal x = real(value), one = real(all(POWER_OF_TWO(0)));
-    vreal rough = rough_reciprocal_root_f32(x), guess = rough;
+    vreal rough = rough_reciprocal_root_f32(x);
 #ifdef HOST_ESTIMATES_ROOTS
     // A step falls a little short. Aiming one place higher puts the closest ties on the right side.
-    guess = fused_f32(halved(rough), fused_f32(-(x * rough), rough, real(all(POWER_OF_TWO(0) + 1))), rough);
+    vreal guess =
+        fused_f32(halved(rough), fused_f32(-(x * rough), rough, real(all(POWER_OF_TWO(0) + 1))), rough);
+#else
+    vreal guess = rough;
 #endif
     vreal root = x * guess;
     vreal shortfall = fused_f32(-fused_f32(x, guess, -root), guess, fused_f32(-root, guess, one));
