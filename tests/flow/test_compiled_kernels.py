@@ -30,7 +30,8 @@ class CompiledKernels(unittest.TestCase):
             self.assertEqual(watching, {name: [] for name in watching})
 
     def test_benchmark_kernels(self):
-        for target, names in ("gfx900", ["matmul", "spmv"]), ("gfx942", ["reduce", "options"]):
+        kernels = {"gfx803": ["spmv"], "gfx900": ["matmul"], "gfx942": ["reduce", "options"]}
+        for target, names in kernels.items():
             for name in names:
                 self.assert_proved(ROOT / "tools" / "benchmark" / "kernels" / f"{name}.cl", target)
 

@@ -16,14 +16,16 @@ struct loaded {
     gcnsim_code_object *object;
     struct tracker tracker;
     const gcnsim_report *report;
+    uint32_t lds_size;
 };
 
 static void load(struct loaded *loaded, const char *target, const char *code, const char *fields) {
     char text[MAX_CODE];
     snprintf(text, sizeof text,
              ".text; k: %s; s_endpgm; .rodata; .p2align 6; .amdhsa_kernel k; .amdhsa_next_free_vgpr 8;"
-             ".amdhsa_next_free_sgpr 10; .amdhsa_group_segment_fixed_size 1024; %s; .end_amdhsa_kernel",
+             ".amdhsa_next_free_sgpr 10; %s; .end_amdhsa_kernel",
              code, fields);
+    loaded->lds_size = 0;
     loaded->object = assemble_lines(target, text);
     loaded->simulator = checking_simulator(PROVING_CHECKS);
     assert_int_equal(add_tracker(loaded->simulator, &loaded->tracker), GCNSIM_OK);
@@ -36,7 +38,10 @@ static void unload(struct loaded *loaded) {
 
 // Returns the checks that watched.
 static unsigned launch(struct loaded *loaded, uint32_t waves) {
-    gcnsim_launch_options options = {.dimensions = 1, .grid = {waves * WAVE_LANES}, .block = {WAVE_LANES}};
+    gcnsim_launch_options options = {.dimensions = 1,
+                                     .grid = {waves * WAVE_LANES},
+                                     .block = {WAVE_LANES},
+                                     .dynamic_lds_size = loaded->lds_size};
     gcnsim_error error;
     gcnsim_status status = gcnsim_launch(loaded->simulator, gcnsim_kernel_at(loaded->object, 0), &options,
                                          &loaded->report, &error);
@@ -91,6 +96,7 @@ static void a_check_watches_if_any_path_may_give_a_finding(void **state) {
     for (size_t i = 0; i < LENGTH(cases); i++) {
         struct loaded loaded;
         load(&loaded, cases[i].target, cases[i].code, "");
+        loaded.lds_size = 1024;
         if (launch(&loaded, 4) != cases[i].watching)
             fail_msg("%s: checks %u watched", cases[i].code, loaded.tracker.watching);
         unload(&loaded);
@@ -129,6 +135,16 @@ static void long_code_is_proved_once_it_has_work_to_do(void **state) {
     unload(&loaded);
 }
 
+static void a_verdict_without_lds_does_not_serve_a_launch_with_some(void **state) {
+    (void)state;
+    struct loaded loaded;
+    load(&loaded, "gfx803", NEVER("flat_load_dword v1, v[2:3]; s_waitcnt vmcnt(0);" USE_V1), "");
+    assert_int_equal(launch(&loaded, 1), 0);
+    loaded.lds_size = 256;
+    assert_int_equal(launch(&loaded, 1), WAITCNT);
+    unload(&loaded);
+}
+
 static void a_verdict_ends_when_the_host_changes_the_code(void **state) {
     (void)state;
     struct loaded loaded;
@@ -150,6 +166,7 @@ int main(void) {
         cmocka_unit_test(a_check_watches_if_any_path_may_give_a_finding),
         cmocka_unit_test(a_proved_descriptor_check_still_judges_the_descriptor),
         cmocka_unit_test(long_code_is_proved_once_it_has_work_to_do),
+        cmocka_unit_test(a_verdict_without_lds_does_not_serve_a_launch_with_some),
         cmocka_unit_test(a_verdict_ends_when_the_host_changes_the_code),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -17,7 +17,7 @@ static enum queue export_queue(int32_t target) {
                                              : QUEUE_COLOUR_EXPORT;
 }
 
-static void choose_queues(const struct isa_target *target, const struct instruction *instruction,
+static void choose_queues(const struct dispatch *dispatch, const struct instruction *instruction,
                           struct entry *entry) {
     const struct isa_operation *operation = isa_operation(instruction->opcode);
     bool is_gds = instruction->modifiers[MOD_GDS];
@@ -37,8 +37,9 @@ static void choose_queues(const struct isa_target *target, const struct instruct
     default:
         entry->queue = QUEUE_VECTOR_MEMORY;
         entry->is_flat = operation->family == FAMILY_FLAT;
+        entry->may_go_to_lds = entry->is_flat && dispatch->lds_size;
         entry->uses_lds = instruction->modifiers[MOD_LDS] || operation->access.flags & ACCESS_TO_LDS;
-        if (target->generation == ISA_GFX6 && instruction->operands[ROLE_DATA0].kind)
+        if (dispatch->target->generation == ISA_GFX6 && instruction->operands[ROLE_DATA0].kind)
             entry->source_queue = QUEUE_STORE_DATA;
     }
     entry->is_operation = true;
@@ -53,7 +54,7 @@ void describe_for_waits(const struct dispatch *dispatch, const struct instructio
     entry->used = entry->written;
     for (unsigned i = 0; i < uses->reads.count; i++)
         add_to_filter(&entry->used, uses->reads.registers[i]);
-    choose_queues(dispatch->target, instruction, entry);
+    choose_queues(dispatch, instruction, entry);
     assert(!entry->is_operation || uses->writes.count <= 1);
     if (entry->is_operation && uses->writes.count)
         entry->result = write_footprint(dispatch, event, 0);

@@ -38,6 +38,8 @@ struct entry {
     bool is_operation;           // one that a counter counts
     uint8_t queue, source_queue; // either may be QUEUE_NONE
     bool is_flat, uses_lds;
+    bool may_go_to_lds; // it is flat, and there is LDS; without any, such an address is the bounds check's
+                        // matter
     struct footprint result; // an operation has at most one; the count is 0 without it
 };
 

@@ -143,13 +143,13 @@ static bool follow_instruction(struct proof *proof, const struct flow_instructio
     if (next->instruction.opcode == OP_S_BARRIER)
         return !has_lds_in_flight(proof);
     if (may_conflict(&proof->wave, &entry.used, &entry.written) &&
-        find_conflict(proof->dispatch, &proof->wave, &proof->progress, &event, entry.is_flat).claim)
+        find_conflict(proof->dispatch, &proof->wave, &proof->progress, &event, entry.may_go_to_lds).claim)
         return false;
     if (!entry.is_operation)
         return true;
     if ((entry.uses_lds && entry.queue == QUEUE_VECTOR_MEMORY) || !has_room(proof))
         return false;
-    if (entry.is_flat)
+    if (entry.may_go_to_lds)
         return issue_flat(proof, &event, room);
     issue_and_claim(&proof->wave, &proof->progress, proof->limits, &event, 0, NULL);
     return true;

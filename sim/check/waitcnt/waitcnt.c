@@ -67,8 +67,8 @@ static uint64_t lanes_in_lds(const struct instruction_event *event) {
 static __attribute__((noinline)) void check_registers(struct wave_claims *wave, struct progress *progress,
                                                       const struct entry *entry,
                                                       const struct instruction_event *event) {
-    struct conflict conflict =
-        find_conflict(dispatch_of(event->wave), wave, progress, event, entry->is_flat && lanes_in_lds(event));
+    struct conflict conflict = find_conflict(dispatch_of(event->wave), wave, progress, event,
+                                             entry->may_go_to_lds && lanes_in_lds(event));
     if (!conflict.claim)
         return;
     report(event, &conflict, share_cause(wave, conflict.claim));
@@ -90,7 +90,7 @@ static void issue_operation(void *state, const struct instruction_event *event) 
     const struct entry *entry = event->note;
     check_instruction(group, event);
     issue_and_claim(&group->waves[event->wave->index], &group->lds.waves[event->wave->index].now,
-                    group->limits, event, entry->is_flat ? lanes_in_lds(event) : 0, &group->lds);
+                    group->limits, event, entry->may_go_to_lds ? lanes_in_lds(event) : 0, &group->lds);
 }
 
 static void wait_for(struct group *group, unsigned wave, struct wait wait) {

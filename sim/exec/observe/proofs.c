@@ -12,6 +12,7 @@ struct premises {
     uint64_t entry, end_address;
     uint32_t mode;
     struct allocation allocation;
+    bool has_lds;
 };
 
 struct verdict {
@@ -32,7 +33,7 @@ struct entry {
 static bool has_premises(const void *item, const void *key) {
     const struct premises *a = &((const struct entry *)item)->premises, *b = key;
     return a->kernel == b->kernel && a->entry == b->entry && a->end_address == b->end_address &&
-           a->mode == b->mode && a->allocation.vgprs == b->allocation.vgprs &&
+           a->mode == b->mode && a->has_lds == b->has_lds && a->allocation.vgprs == b->allocation.vgprs &&
            a->allocation.agprs == b->allocation.agprs &&
            a->allocation.accum_offset == b->allocation.accum_offset;
 }
@@ -40,8 +41,9 @@ static bool has_premises(const void *item, const void *key) {
 // Returns NULL if memory runs out.
 static struct entry *entry_for(struct proofs *proofs, const struct dispatch *dispatch) {
     const struct wave_template *start = &dispatch->start;
-    struct premises premises = {dispatch->kernel, start->pc, dispatch->end_address, start->mode,
-                                allocation_of(start)};
+    struct premises premises = {dispatch->kernel,      start->pc,
+                                dispatch->end_address, start->mode,
+                                allocation_of(start),  dispatch->lds_size > 0};
     struct entry *entry = hash_map_find(&proofs->entries, start->pc, has_premises, &premises);
     if (entry)
         return entry;
