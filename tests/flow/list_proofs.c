@@ -1,5 +1,5 @@
 // list_proofs FILE...: prints a line for each kernel of the code objects, with its name and then the checks
-// that have no proof for it in a large launch. It runs nothing.
+// that have no proof for it in a large launch with no dynamic LDS. It runs nothing.
 #include "sim/device/run.h"
 #include "sim/exec/observe/observer_set.h"
 #include "sim/exec/observe/proofs.h"
@@ -20,6 +20,7 @@ static gcnsim_status list_kernel(gcnsim_simulator *simulator, const gcnsim_kerne
     dispatch.geometry = (gcnsim_geometry){{1 << 30, 1, 1}, {WAVE_LANES, 1, 1}};
     dispatch.start = wave_template_for(&plan, &layout, &(struct segments){0});
     dispatch.entry = dispatch.start.pc;
+    dispatch.lds_size = kernel->info.lds_size;
     TRY(observers_start_run(&dispatch, simulator->observers, simulator->observer_count, error));
     drop_proved_observers(simulator_proofs(simulator, kernel->object), &dispatch);
     unsigned watching = watching_checks(&dispatch.observers);
