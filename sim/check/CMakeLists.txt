@@ -54,6 +54,7 @@ target_sources(gcnsim_library PRIVATE
   waitcnt/claims.c
   waitcnt/counters.c
   waitcnt/lds.c
+  waitcnt/masks.c
   waitcnt/operands.c
   waitcnt/proof.c
   waitcnt/waitcnt.c

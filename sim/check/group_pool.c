@@ -20,8 +20,9 @@ static struct pooled_state **spares_for(struct group_pool *pool, const struct wo
 }
 
 bool group_pool_init(struct group_pool *pool, const struct dispatch *dispatch, size_t state_size) {
-    *pool =
-        (struct group_pool){state_size, dispatch->threads, calloc(dispatch->threads, sizeof *pool->spares)};
+    *pool = (struct group_pool){.state_size = state_size,
+                                .thread_count = dispatch->threads,
+                                .spares = calloc(dispatch->threads, sizeof *pool->spares)};
     return pool->spares;
 }
 
@@ -29,7 +30,10 @@ void group_pool_release(struct group_pool *pool) {
     for (unsigned thread = 0; pool->spares && thread < pool->thread_count; thread++) {
         for (struct pooled_state *spare = pool->spares[thread].first, *next; spare; spare = next) {
             next = spare->next;
-            pages_free(spare, sizeof *spare + pool->state_size);
+            if (pool->uses_heap)
+                free(spare);
+            else
+                pages_free(spare, sizeof *spare + pool->state_size);
         }
     }
     free(pool->spares);
@@ -39,6 +43,9 @@ void *group_pool_take(struct group_pool *pool, const struct workgroup *group) {
     struct pooled_state **spares = spares_for(pool, group), *taken = *spares;
     if (taken)
         *spares = taken->next;
+    else if (pool->uses_heap)
+        taken = aligned_alloc(alignof(struct pooled_state),
+                              round_up(sizeof *taken + pool->state_size, alignof(struct pooled_state)));
     else
         taken = pages_allocate(sizeof *taken + pool->state_size, PAGES_SPARSE);
     return taken ? taken->state : NULL;
@@ -54,10 +61,12 @@ void group_pool_give_back(struct group_pool *pool, const struct workgroup *group
 
 void *create_pooled_run(size_t size, const struct dispatch *dispatch, size_t state_size) {
     struct group_pool *pool = calloc(1, size);
-    if (pool && group_pool_init(pool, dispatch, state_size))
-        return pool;
-    free(pool);
-    return NULL;
+    if (!pool || !group_pool_init(pool, dispatch, state_size)) {
+        free(pool);
+        return NULL;
+    }
+    pool->uses_heap = true;
+    return pool;
 }
 
 void end_pooled_run(void *run, gcnsim_status status, const gcnsim_report *report) {

@@ -8,6 +8,7 @@ struct group_pool {
     size_t state_size;
     unsigned thread_count;
     struct spare_list *spares; // for each thread
+    bool uses_heap;            // which is quicker for a small launch, but leaves a new state undefined
 };
 
 // Returns false if memory runs out.
@@ -19,7 +20,8 @@ void group_pool_release(struct group_pool *pool);
 void *group_pool_take(struct group_pool *pool, const struct workgroup *group);
 void group_pool_give_back(struct group_pool *pool, const struct workgroup *group, void *state);
 
-// Returns the zeroed state of a run, whose first member is a pool, or NULL if memory runs out.
+// Returns the zeroed state of a run, whose first member is a pool that uses the heap, or NULL if memory runs
+// out.
 void *create_pooled_run(size_t size, const struct dispatch *dispatch, size_t state_size);
 // The end_run hook for such a state.
 void end_pooled_run(void *run, gcnsim_status status, const gcnsim_report *report);

@@ -45,6 +45,7 @@ bool flow_form_blocks(struct flow_graph *graph, struct flow_edge *edges, size_t 
     size_t edge = 0;
     for (uint32_t index = 0; index < graph->block_count; index++) {
         struct flow_block *block = &graph->blocks[index];
+        block->pc = graph->nodes.items[block->first].pc;
         block->successors = next;
         for (; edge < edge_count && edges[edge].from < block->end; edge++)
             if (!edge || compare_edges(&edges[edge - 1], &edges[edge]))

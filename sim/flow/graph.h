@@ -26,6 +26,7 @@ struct flow_instruction {
 };
 
 struct flow_block {
+    uint64_t pc;
     uint32_t first, end;        // the numbers of its instructions, for flow_fetch
     const uint32_t *successors; // indices of blocks
     uint32_t successor_count;

@@ -9,6 +9,8 @@
 #define USE_V1 "v_mov_b32 v7, v1;"
 #define DPP_OF_V1 "v_mov_b32_dpp v2, v1 row_shr:1;"
 #define NEVER(code) "s_cbranch_scc0 8f;" code "8:;"
+#define IF(code) "s_and_saveexec_b64 s[4:5], vcc; s_cbranch_execz 7f;" code "7:;"
+#define ELSE(code) "s_andn2_b64 exec, s[4:5], exec; s_cbranch_execz 7f;" code "7: s_mov_b64 exec, s[4:5];"
 #define NOPS(count) ".rept " #count "; s_nop 0; .endr;"
 
 struct loaded {
@@ -73,6 +75,14 @@ static void a_check_watches_if_any_path_may_give_a_finding(void **state) {
         {"gfx803", LOAD("v5") "v_movrels_b32 v7, v1", WAITCNT},
         {"gfx900", LOAD("v3") NEVER("image_load v7, v1, s[0:7] dmask:1;"), WAITCNT},
         {"gfx900", LOAD("v4") NEVER("image_load v7, v1, s[0:7] dmask:1;"), 0},
+        {"gfx900", IF(LOAD("v1")) ELSE(USE_V1), 0},
+        {"gfx900", IF(LOAD("v1")) ELSE("") USE_V1, WAITCNT},
+        {"gfx900", IF(LOAD("v1")) ELSE("v_readlane_b32 s6, v1, 0;"), WAITCNT},
+        {"gfx900", IF(LOAD("v1") "s_mov_b32 exec_hi, 0;") ELSE(USE_V1), WAITCNT},
+        {"gfx900", IF("s_buffer_load_dword s6, s[0:3], 0;") ELSE("v_mov_b32 v1, s6;"), WAITCNT},
+        {"gfx900", LOAD("v1") IF("s_waitcnt vmcnt(0);") ELSE("s_waitcnt vmcnt(0);") USE_V1, 0},
+        {"gfx900", LOAD("v1") IF("s_waitcnt vmcnt(0);") ELSE("") USE_V1, WAITCNT},
+        {"gfx900", LOAD("v1") IF("") ELSE("s_waitcnt vmcnt(0);") USE_V1, WAITCNT},
         {"gfx900", LDS_WRITE "s_waitcnt lgkmcnt(0); s_barrier", 0},
         {"gfx900", LDS_WRITE "s_barrier", WAITCNT},
         {"gfx900", LDS_WRITE NEVER("s_endpgm_saved;"), WAITCNT},

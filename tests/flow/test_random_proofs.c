@@ -10,7 +10,7 @@
 enum { LINES = 14, FUNCTION_LINES = 3, ALL_LINES = LINES + FUNCTION_LINES, GROUPS = 12, BLOCK = 128 };
 enum { VM, LGKM, EXPORT, WAIT_STATES, GUARDS };
 
-static unsigned long program_count = 60;
+static unsigned long program_count = 96;
 
 // In a pattern, V is one of v8 to v11, S one of s8 to s10, N a number below 4, and L a later line.
 static const struct pattern {
@@ -62,8 +62,37 @@ static const struct pattern {
 
 enum { CONTROL_PATTERNS = 8 };
 
+// Every other program is about lanes. M is one of three masks, and the last two patterns are branches.
+static const char *const lane_patterns[] = {
+    "buffer_load_dword V, off, s[0:3], 0",
+    "buffer_load_dword V, off, s[0:3], 0",
+    "ds_read_b32 V, v1",
+    "v_mov_b32 V, V",
+    "v_or_b32 V, V, V",
+    "v_readlane_b32 S, V, N",
+    "s_mov_b64 M, exec",
+    "s_mov_b64 exec, M",
+    "s_not_b64 exec, M",
+    "s_wqm_b64 M, M",
+    "s_and_b64 M, M, M",
+    "s_or_b64 M, M, M",
+    "s_xor_b64 exec, M, M",
+    "s_andn2_b64 exec, M, exec",
+    "s_and_saveexec_b64 M, M",
+    "s_or_saveexec_b64 M, M",
+    "s_andn2_saveexec_b64 M, M",
+    "s_not_b32 exec_hi, exec_hi",
+    "v_cmpx_lt_u32 vcc, N, v0",
+    "s_mov_b64 exec, -1",
+    "s_cbranch_execz L",
+    "s_cbranch_execnz L",
+};
+
+static const char *const masks[] = {"exec", "vcc", "s[16:17]"};
+
 struct program {
     const char *target;
+    bool is_about_lanes;
     struct line {
         unsigned guards[GUARDS];
         char text[128];
@@ -74,19 +103,26 @@ static unsigned below(uint64_t *random, size_t limit) {
     return (unsigned)(next_random(random) % limit);
 }
 
-static void write_line(struct program *program, unsigned index, uint64_t *random) {
+static const char *choose_pattern(const struct program *program, bool may_branch, uint64_t *random) {
+    if (program->is_about_lanes)
+        return lane_patterns[below(random, LENGTH(lane_patterns) - (may_branch ? 0 : 2))];
     const struct pattern *pattern;
     do
-        pattern = &patterns[below(random, LENGTH(patterns) - (index < LINES ? 0 : CONTROL_PATTERNS))];
+        pattern = &patterns[below(random, LENGTH(patterns) - (may_branch ? 0 : CONTROL_PATTERNS))];
     while (!memmem(pattern->targets, strlen(pattern->targets), program->target + 3, 3));
+    return pattern->text;
+}
+
+static void write_line(struct program *program, unsigned index, uint64_t *random) {
     struct line *line = &program->lines[index];
     *line = (struct line){.guards[WAIT_STATES] = 24};
     FILE *out = fmemopen(line->text, sizeof line->text, "w");
-    for (const char *next = pattern->text; *next; next++) {
+    for (const char *next = choose_pattern(program, index < LINES, random); *next; next++) {
         bool is_alone = next[1] < 'A' && next[1] != '0';
         switch (is_alone ? *next : 0) {
         case 'V': fprintf(out, "v%u", 8 + below(random, 4)); break;
         case 'S': fprintf(out, "s%u", 8 + below(random, 3)); break;
+        case 'M': fputs(masks[below(random, LENGTH(masks))], out); break;
         case 'N': fprintf(out, "%u", below(random, 4)); break;
         case 'L': fprintf(out, "line%u", index + 1 + below(random, min_u64(4, LINES - index))); break;
         default: fputc(*next, out);
@@ -119,7 +155,8 @@ static void print_program(const struct program *program, char text[MAX_CODE]) {
         "here: s_add_u32 s14, s4, function - here; s_addc_u32 s15, s5, 0;"
         "v_lshlrev_b32 v1, 2, v0; v_xor_b32 v2, 256, v1; v_mov_b32 v4, v1; v_mov_b32 v5, 0x10000;"
         "v_mov_b32 v6, s4; v_mov_b32 v7, s5; s_lshl_b64 vcc, -1, 32; v_cndmask_b32 v14, v4, v6, vcc;"
-        "v_cndmask_b32 v15, v5, v7, vcc;",
+        "v_cndmask_b32 v15, v5, v7, vcc; s_bfm_b64 s[16:17], 40, 2; s_bitcmp1_b32 s6, 3; s_cselect_b64 exec, "
+        "s[16:17], exec;",
         out);
     for (unsigned i = 0; i < ALL_LINES; i++) {
         fprintf(out, "line%u: %s", i, i == LINES ? "s_endpgm; function:" : "");
@@ -127,7 +164,7 @@ static void print_program(const struct program *program, char text[MAX_CODE]) {
     }
     fprintf(out,
             "s_setpc_b64 s[12:13]; .rodata; .p2align 6; .amdhsa_kernel k; .amdhsa_next_free_vgpr 20; %s;"
-            ".amdhsa_next_free_sgpr 16; .amdhsa_group_segment_fixed_size 512; .end_amdhsa_kernel",
+            ".amdhsa_next_free_sgpr 18; .amdhsa_group_segment_fixed_size 512; .end_amdhsa_kernel",
             memmem(CDNA2_UP, strlen(CDNA2_UP), program->target + 3, 3) ? ".amdhsa_accum_offset 20" : "");
     fclose(out);
 }
@@ -195,7 +232,7 @@ static void proved_programs_have_no_findings(void **state) {
     unsigned long faulty_without_guards = 0;
     for (uint64_t seed = 0; seed < program_count; seed++) {
         uint64_t random = seed;
-        struct program program = {.target = targets[seed % LENGTH(targets)]};
+        struct program program = {.target = targets[seed / 2 % LENGTH(targets)], .is_about_lanes = seed % 2};
         for (unsigned i = 0; i < ALL_LINES; i++)
             write_line(&program, i, &random);
         assert_true(is_proved(&judges, &program));
@@ -215,7 +252,7 @@ static void proved_programs_have_no_findings(void **state) {
         run(judges.watcher, &program, 0, &status);
         faulty_without_guards += status == GCNSIM_FINDINGS;
     }
-    assert_true(faulty_without_guards > program_count * 3 / 4);
+    assert_true(faulty_without_guards > program_count / 2);
     gcnsim_simulator_destroy(judges.prover);
     gcnsim_simulator_destroy(judges.watcher);
 }

@@ -123,7 +123,7 @@ static void claim_result(struct wave_claims *wave, const struct instruction_even
     struct footprint result = entry->result;
     result.lanes = has_lanes(result.reg) ? event->exec & lanes : lanes;
     if (result.reg.count)
-        add_claim(wave, (struct claim){result, entry->written, ticket, ticket, event->pc, false, 0});
+        add_claim(wave, (struct claim){result, entry->written, ticket, ticket, event->pc, false, 0, {0}});
 }
 
 // A store reads only its data late. Exports and GDS read all their VGPRs late, and EXEC too.
@@ -139,7 +139,7 @@ static void claim_sources(struct wave_claims *wave, const struct instruction_eve
         struct register_filter filter = {0};
         add_to_filter(&filter, reg);
         add_claim(wave,
-                  (struct claim){read_footprint(event, i), filter, ticket, reading, event->pc, true, 0});
+                  (struct claim){read_footprint(event, i), filter, ticket, reading, event->pc, true, 0, {0}});
     }
 }
 

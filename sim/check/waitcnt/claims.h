@@ -3,6 +3,7 @@
 #ifndef SIM_CHECK_WAITCNT_CLAIMS_H
 #define SIM_CHECK_WAITCNT_CLAIMS_H
 
+#include "sim/check/waitcnt/masks.h"
 #include "sim/check/waitcnt/waitcnt.h"
 
 // More than the counters can count. If a wave has more claims, the oldest is forgotten.
@@ -21,7 +22,8 @@ struct claim {
     struct ticket reading; // for registers that it reads: the end of that. Otherwise the same.
     uint64_t pc;
     bool is_source;
-    uint64_t cause; // that of an earlier finding whose fix would settle this claim too, or 0
+    uint64_t cause;          // that of an earlier finding whose fix would settle this claim too, or 0
+    struct lane_masks masks; // only in a proof
 };
 
 struct wave_claims {

@@ -24,6 +24,8 @@ static unsigned halves_read(const struct instruction *instruction, enum operand_
 static uint64_t lanes_selected(const struct instruction_event *event) {
     const struct operand *select = &event->instruction->operands[ROLE_SRC1];
     const struct operand *result = &event->instruction->operands[ROLE_DST];
+    if (!event->wave)
+        return ALL_LANES;
     if (select->kind == OPERAND_NONE)
         return lane_bit(first_active_lane(event->exec));
     if (select->kind == OPERAND_CONSTANT)
@@ -36,7 +38,7 @@ static uint64_t lanes_selected(const struct instruction_event *event) {
 
 static uint64_t lanes_used(const struct instruction_event *event, gcnsim_register reg) {
     const struct isa_operation *operation = isa_operation(event->instruction->opcode);
-    if (!event->wave || !has_lanes(reg) || operation->family == FAMILY_MATRIX)
+    if (!has_lanes(reg) || operation->family == FAMILY_MATRIX)
         return ALL_LANES;
     bool has_one_lane = operation->op_class == CLASS_READ_LANE || operation->op_class == CLASS_WRITE_LANE;
     return has_one_lane ? lanes_selected(event) : event->exec;

@@ -1,5 +1,5 @@
-// Proves that no path lacks a wait. It follows a wave that stands for all: every lane is active, each flat
-// instruction goes to both kinds of memory, and an operation is in flight if it is on any path.
+// Proves that no path lacks a wait. It follows a wave that stands for all: each flat instruction goes to both
+// kinds of memory, and an operation is in flight if it is on any path.
 //
 // Addresses are unknown, so the rules of lds.c hold only if they never apply: nothing loads into LDS, and no
 // LDS access is in flight when a barrier lets other waves go on.
@@ -21,12 +21,19 @@ union claim_key {
 // A loaded state has issued this many operations in each queue, which is more than any age.
 enum { ISSUED_BEFORE = 256 };
 
+// That wave has two lanes, which stand for all that may be active and all that are sure to be idle.
+enum { ACTIVE_LANES = 1, IDLE_LANES = 2 };
+
+// A fact's certainties are its claim's masks.
+enum { COVERING, AVOIDING };
+
 static const enum queue lds_queues[] = {QUEUE_LDS, QUEUE_FLAT_LDS};
 
 struct proof {
     const struct dispatch *dispatch;
     struct flow_graph *graph;
     struct wait limits;
+    uint64_t idle_successor; // the PC at which the last block goes on only if EXEC is 0; or 0
     struct progress progress;
     struct wave_claims wave;
 };
@@ -46,14 +53,23 @@ static struct flow_fact fact_of(const struct claim *claim, const struct progress
     key.queue = (uint8_t)claim->ticket.queue;
     key.reading_queue = (uint8_t)claim->reading.queue;
     key.reading_age = key.reading_queue == key.queue ? 0 : age_of(progress, claim->reading);
-    return (struct flow_fact){key.bits, age_of(progress, claim->ticket)};
+    return (struct flow_fact){key.bits,
+                              age_of(progress, claim->ticket),
+                              {[COVERING] = claim->masks.covering, [AVOIDING] = claim->masks.avoiding}};
 }
 
-static struct claim claim_of(union claim_key key, uint32_t age) {
-    struct claim claim = {.footprint = {ALL_LANES, {key.file, key.first, key.count}, key.halves},
-                          .ticket = {ISSUED_BEFORE - age, key.queue},
+static uint64_t lanes_of(const struct claim *claim) {
+    return claim->masks.avoiding & pair_bit(REG_EXEC) ? IDLE_LANES : ALL_LANES;
+}
+
+static struct claim claim_of(const struct flow_fact *fact) {
+    union claim_key key = {.bits = fact->key};
+    struct claim claim = {.footprint = {0, {key.file, key.first, key.count}, key.halves},
+                          .ticket = {ISSUED_BEFORE - fact->age, key.queue},
                           .reading = {ISSUED_BEFORE - key.reading_age, key.reading_queue},
-                          .is_source = key.is_source};
+                          .is_source = key.is_source,
+                          .masks = {fact->certainties[COVERING], fact->certainties[AVOIDING]}};
+    claim.footprint.lanes = lanes_of(&claim);
     if (key.reading_queue == key.queue)
         claim.reading = claim.ticket;
     add_to_filter(&claim.filter, claim.footprint.reg);
@@ -70,7 +86,7 @@ static bool save_state(struct proof *proof, struct flow_facts *facts) {
         union claim_key key = {.bits = 0};
         key.queue = (uint8_t)lds_queues[i];
         if (is_busy(&proof->progress, lds_queues[i]) &&
-            !add_flow_fact(facts, (struct flow_fact){key.bits, 0}))
+            !add_flow_fact(facts, (struct flow_fact){.key = key.bits}))
             return false;
     }
     return true;
@@ -92,7 +108,7 @@ static bool load_state(struct proof *proof, struct flow_facts *facts) {
         if (!key.count)
             continue;
         progress->done[key.reading_queue] = 0;
-        add_claim(&proof->wave, claim_of(key, facts->list.items[i].age));
+        add_claim(&proof->wave, claim_of(&facts->list.items[i]));
     }
     facts->list.count = 0;
     return true;
@@ -105,6 +121,16 @@ static bool has_room(struct proof *proof) {
     return proof->wave.count <= MAX_CLAIMS - MAX_REGISTER_USES;
 }
 
+static void issue_in_active_lanes(struct proof *proof, const struct instruction_event *event,
+                                  uint64_t flat_lds_lanes) {
+    struct claim *claim = proof->wave.claims + proof->wave.count;
+    issue_and_claim(&proof->wave, &proof->progress, proof->limits, event, flat_lds_lanes, NULL);
+    for (; claim < proof->wave.claims + proof->wave.count; claim++) {
+        claim->masks.covering = has_lanes(claim->footprint.reg) ? pair_bit(REG_EXEC) : 0;
+        claim->footprint.lanes = ALL_LANES;
+    }
+}
+
 // Merges the state after going to LDS with that after going elsewhere, which also covers a mixture of lanes.
 static bool issue_flat(struct proof *proof, const struct instruction_event *event, struct flow_facts *facts) {
     drop_settled_claims(&proof->wave, &proof->progress);
@@ -112,12 +138,12 @@ static bool issue_flat(struct proof *proof, const struct instruction_event *even
     struct wave_claims wave;
     size_t size = offsetof(struct wave_claims, claims) + proof->wave.count * sizeof(struct claim);
     memcpy(&wave, &proof->wave, size);
-    issue_and_claim(&proof->wave, &proof->progress, proof->limits, event, ALL_LANES, NULL);
+    issue_in_active_lanes(proof, event, ACTIVE_LANES);
     if (!save_state(proof, facts))
         return false;
     proof->progress = progress;
     memcpy(&proof->wave, &wave, size);
-    issue_and_claim(&proof->wave, &proof->progress, proof->limits, event, 0, NULL);
+    issue_in_active_lanes(proof, event, 0);
     return save_state(proof, facts) && load_state(proof, facts);
 }
 
@@ -132,7 +158,7 @@ static bool follow_instruction(struct proof *proof, const struct flow_instructio
     const struct instruction_event event = {.instruction = &next->instruction,
                                             .uses = &next->uses,
                                             .pc = next->pc,
-                                            .exec = ALL_LANES,
+                                            .exec = ACTIVE_LANES,
                                             .note = &entry};
     describe_for_waits(proof->dispatch, &event, &entry);
     if (entry.waits) {
@@ -151,8 +177,30 @@ static bool follow_instruction(struct proof *proof, const struct flow_instructio
         return false;
     if (entry.may_go_to_lds)
         return issue_flat(proof, &event, room);
-    issue_and_claim(&proof->wave, &proof->progress, proof->limits, &event, 0, NULL);
+    issue_in_active_lanes(proof, &event, 0);
     return true;
+}
+
+static void follow_scalar_results(struct proof *proof, const struct flow_instruction *next) {
+    const struct register_list *writes = &next->uses.writes;
+    bool has_any = false;
+    for (unsigned i = 0; i < writes->count; i++)
+        has_any |= writes->registers[i].file == GCNSIM_FILE_SCALAR;
+    for (struct claim *claim = proof->wave.claims; has_any && claim < proof->wave.claims + proof->wave.count;
+         claim++) {
+        if (!has_lanes(claim->footprint.reg))
+            continue;
+        follow_masks(&claim->masks, &next->instruction, writes);
+        claim->footprint.lanes = lanes_of(claim);
+    }
+}
+
+static uint64_t idle_successor_of(const struct flow_instruction *last) {
+    enum isa_opcode opcode = last->instruction.opcode;
+    uint64_t next = last->pc + last->instruction.size, target = next;
+    if (opcode == OP_S_CBRANCH_EXECZ || opcode == OP_S_CBRANCH_EXECNZ)
+        instruction_branch_target(&last->instruction, last->pc, &target);
+    return target == next ? 0 : opcode == OP_S_CBRANCH_EXECZ ? target : next;
 }
 
 static bool follow_block(void *context, const struct flow_block *block, struct flow_facts *facts) {
@@ -163,9 +211,21 @@ static bool follow_block(void *context, const struct flow_block *block, struct f
         const struct flow_instruction *next = flow_fetch(proof->graph, number);
         if (!next || !follow_instruction(proof, next, facts))
             return false;
+        follow_scalar_results(proof, next);
+        proof->idle_successor = idle_successor_of(next);
     }
     // A wave that has ended no longer holds up a barrier.
     return !(block->may_end_wave && has_lds_in_flight(proof)) && save_state(proof, facts);
+}
+
+// If EXEC is 0 though it covers an operation's lanes, the operation had none.
+static bool follow_edge(void *context, const struct flow_block *next, struct flow_fact *fact) {
+    const struct proof *proof = context;
+    union claim_key key = {.bits = fact->key};
+    if (next->pc != proof->idle_successor || key.file == GCNSIM_FILE_SCALAR)
+        return true;
+    fact->certainties[AVOIDING] |= pair_bit(REG_EXEC);
+    return !(fact->certainties[COVERING] & pair_bit(REG_EXEC));
 }
 
 bool prove_waits(void *run, const struct dispatch *dispatch, struct flow_graph *graph) {
@@ -174,5 +234,5 @@ bool prove_waits(void *run, const struct dispatch *dispatch, struct flow_graph *
     proof.dispatch = dispatch;
     proof.graph = graph;
     proof.limits = decode_wait(dispatch->target, UINT16_MAX);
-    return flow_solve(graph, follow_block, &proof);
+    return flow_solve(graph, &(struct flow_analysis){follow_block, follow_edge, &proof});
 }

@@ -94,7 +94,8 @@ struct footprint {
     unsigned halves;
 };
 
-// Of the register at `index` of the event's reads or writes. An event of a proof may use any lane.
+// Of the register at `index` of the event's reads or writes. In a proof the event has no wave, and an
+// instruction that selects a lane may use any.
 struct footprint read_footprint(const struct instruction_event *event, unsigned index);
 struct footprint write_footprint(const struct dispatch *dispatch, const struct instruction_event *event,
                                  unsigned index);
