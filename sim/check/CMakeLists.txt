@@ -29,6 +29,7 @@ target_sources(gcnsim_library PRIVATE
   race/hand_over.c
   race/history.c
   race/lanes.c
+  race/log_replay.c
   race/order.c
   race/phases.c
   race/polling.c

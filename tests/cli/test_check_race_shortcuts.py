@@ -74,6 +74,27 @@ class Shortcuts(CheckTest):
         self.assert_one(self.launch(UPDATE + at_last(store(neighbours, 255, "byte"))), "error", "of wave 0, lane 58,")
         self.assertEqual(self.launch(UPDATE + "s_barrier;" + at_last(store(neighbours, 255, "byte"))), [])
 
+    def test_pages_that_unaligned_stores_have_filled(self):
+        stores = "v_add_u32 v5, 1, v1; global_store_dword v2, v5, s[4:5] offset:4;"
+        self.assertEqual(self.launch(stores + "global_load_dword v6, v2, s[4:5] offset:4"), [])
+        self.assert_one(self.launch(stores + at_last(load(8196))), "error", "(16,0,0), wave 0, lane 0,")
+        lines = f"s_cmp_eq_u32 s2, {GROUPS - 1}; s_cbranch_scc0 done; v_add_u32 v5, 8192, v3"
+        found = self.launch(f"{stores}{lines}; global_load_dword v6, v5, s[4:5]; done:")
+        self.assert_one(found, "error", "load at byte 8192 of", "(15,0,0), wave 1, lane 63,")
+
+    def test_stores_with_lanes_out_of_range(self):
+        # Each workgroup's resource ends after 100 dwords.
+        stores = """s_lshl_b32 s9, s2, 9; s_add_u32 s12, s4, s9; s_mov_b32 s13, s5; s_mov_b32 s14, 400
+            s_mov_b32 s15, 0x27000; v_add_u32 v5, 1, v1; buffer_store_dword v5, v3, s[12:15], 0 offen;"""
+        self.assertEqual(self.launch(stores + at_last(load(512 * 9 + 400))), [])
+        self.assert_one(self.launch(stores + at_last(load(512 * 9 + 396))), "error", "(9,0,0), wave 1, lane 35,")
+
+    def test_more_stores_than_the_log_holds(self):
+        stores = "v_lshlrev_b32 v5, 3, v0;" + repeat(3000, "v_add_u32 v6, s8, v1; global_store_dword v5, v6, s[4:5]")
+        self.assertEqual(self.launch(stores, dwords=256, groups=1), [])
+        found = self.launch(stores + "v_cmpx_eq_u32 vcc, 64, v0;" + load(24), dwords=256, groups=1)
+        self.assert_one(found, "error", "wave 0, lane 3,")
+
     def test_a_store_by_the_first_of_two_readers(self):
         # The first workgroup stores so late that the second has loaded too.
         wait = repeat(5000, "s_nop 0")
@@ -105,6 +126,14 @@ class Shortcuts(CheckTest):
         found = self.launch(gather + at_last(store(4000, 1)), dwords=1024)
         self.assert_one(found, "error", "load of workgroup (190,0,0), wave 0, lane 5,")
         self.assert_one(self.launch(gather + at_last(store(8, 1)), dwords=1024), "error", "store at byte 8 ")
+
+    def test_a_table_that_has_been_gathered_from_in_full(self):
+        gather = "v_mul_u32_u24 v5, 37, v1; v_and_b32 v5, 511, v5; v_lshlrev_b32 v5, 2, v5; v_xor_b32 v5, s9, v5"
+        gathers = repeat(4, f"s_mul_i32 s9, s2, 28; s_and_b32 s9, s9, 2044; {gather}; global_load_dword v6, v5, s[4:5]")
+        self.assertEqual(self.launch(gathers, dwords=512), [])
+        # Many of the workgroups after the store load its element, and each of those loads races.
+        found = self.launch(gathers + f"v_cmpx_eq_u32 vcc, {150 * 128}, v1; {store(2044, 1)}", dwords=512)
+        self.assertGreater(sum(finding["count"] for finding in found), 8)
 
     def test_a_workgroup_that_returns_to_bytes_it_has_forgotten(self):
         stores = repeat(400, "v_lshl_add_u32 v5, s8, 9, v3; global_store_short v5, v1, s[4:5]")

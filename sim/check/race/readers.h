@@ -21,6 +21,7 @@ struct readers {
     uint64_t *has_enough;     // a bit for each element; far fewer cache lines than `counts`
     uint8_t *counts;          // for each element, after the bits
     size_t size;              // of both
+    size_t elements_left;     // that have not had enough readers
     unsigned element_size;
     uint32_t newest_group;
 };

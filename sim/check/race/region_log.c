@@ -1,7 +1,5 @@
-// An entry is a code byte and then, as far as they are needed: a new difference, new lanes, new spans, and
-// either a touch or the values of a store.
-#include "sim/check/race/region_log.h"
-
+// Writes a region's log.
+#include "sim/check/race/log_format.h"
 #include "sim/check/race/parts.h"
 
 #include <stdlib.h>
@@ -9,62 +7,6 @@
 // A log is bounded. Once a buffer has been read many times, further reads are redundant and so cheap to
 // record directly.
 enum { CHUNK_SIZE = 16 << 10, LARGEST_ENTRY = 1024, LOG_BYTES_PER_BYTE = 32, LEAST_ALLOWANCE = 1 << 20 };
-
-enum { KNOWN_DIFFERENCES = 63, DIFFERENCE_HASH_BITS = 10, LAYOUT_HASH_BITS = 4, FEW_SPANS = 8 };
-
-// The low bits of a code byte are the index of a known difference, or NEW_DIFFERENCE.
-enum { NEW_DIFFERENCE = KNOWN_DIFFERENCES, DIFFERENCE_MASK = 63, NEW_LANES = 64, NEW_SPANS = 128 };
-
-// New spans are a byte of these bits, those masks, and the offsets.
-enum { HAS_FOLLOWING = 1, HAS_REPEATING = 2 };
-
-// What is logged as a difference from the entry before. Two dwords share a word, so that it is quick to
-// subtract and compare.
-enum {
-    WORD_ADDRESS,
-    WORD_ORIGIN,  // its lane size is 0 for a touch
-    WORD_GROUP,   // and its time
-    WORD_BARRIER, // its time, and the launch time
-    WORD_RELEASE, // the wave's `released_until` and `fenced_until`
-    WORD_COUNT,
-};
-
-struct header {
-    uint64_t words[WORD_COUNT];
-};
-
-// How an instruction's lanes lay in its latest access. Fewer of those lanes, or all of them moved by one
-// distance, still fit it.
-struct layout {
-    uint64_t lanes, following, repeating;
-    uint64_t known;               // the lanes that have an offset
-    uint32_t offsets[WAVE_LANES]; // from the smallest
-};
-
-// What the writer and a reader of the log both keep up to date.
-struct context {
-    struct header last;
-    unsigned next_difference;
-    struct header differences[KNOWN_DIFFERENCES];
-    struct layout layouts[1 << LAYOUT_HASH_BITS];
-};
-
-struct chunk {
-    struct chunk *next;
-    const uint8_t *end; // of its entries, unless it is the last
-    uint8_t bytes[];
-};
-
-struct region_log {
-    uint8_t *end, *limit; // an entry may start before the limit
-    struct chunk *first, *last;
-    struct log_space *space;
-    size_t allowance; // the bytes that it may still take
-    size_t irregular_spans;
-    struct header difference; // of the latest entry
-    struct context context;
-    uint8_t difference_by_hash[1 << DIFFERENCE_HASH_BITS];
-};
 
 struct region_log *region_log_create(const struct region *region, struct log_space *space) {
     struct region_log *log = calloc(1, sizeof *log);
@@ -82,25 +24,6 @@ size_t count_irregular_spans(const struct region_log *log) {
 static inline uint64_t join(uint32_t low, uint32_t high) {
     return low | (uint64_t)high << 32;
 }
-
-static inline unsigned layout_index(uint32_t pc) {
-    return (unsigned)(add_to_hash(0, pc / 4) >> (64 - LAYOUT_HASH_BITS));
-}
-
-static inline void set_lanes(struct layout *layout, uint64_t lanes) {
-    layout->lanes = lanes;
-    layout->following &= lanes & lanes << 1;
-    layout->repeating &= lanes & lanes << 1;
-}
-
-static unsigned remember_difference(struct context *context, const struct header *difference) {
-    unsigned index = context->next_difference;
-    context->differences[index] = *difference;
-    context->next_difference = (index + 1) % KNOWN_DIFFERENCES;
-    return index;
-}
-
-// Writing
 
 static inline void put(uint8_t **end, uint64_t value, size_t size) {
     store_bytes(*end, value, size);
@@ -189,6 +112,7 @@ static inline uint32_t find_moved(const uint32_t *offsets, const uint32_t *known
 
 // Offsets are compared modulo 2^32, which is exact while both sets span less than half of that.
 static bool has_same_offsets(const struct layout *layout, const struct wave_access *access, uint64_t starts) {
+    enum { FEW_SPANS = 8 };
     if (access->largest - access->smallest > INT32_MAX)
         return false;
     uint32_t distance = access->offsets[first_lane(starts)] - layout->offsets[first_lane(starts)];
@@ -230,6 +154,7 @@ static void put_spans(struct region_log *log, struct layout *layout, const struc
     log->end = end;
 }
 
+// Most stores differ in their first bytes.
 static inline bool are_equal(const uint8_t *a, const uint8_t *b, size_t size) {
     if (size >= 4 ? load_bytes(a, 4) != load_bytes(b, 4) : *a != *b)
         return false;
@@ -318,99 +243,4 @@ bool log_touch(struct region_log *log, uint64_t address, const struct touch *tou
     memcpy(log->end, touch, sizeof *touch);
     log->end += sizeof *touch;
     return true;
-}
-
-// Reading
-
-static uint64_t take(const uint8_t **at, size_t size) {
-    *at += size;
-    return load_bytes(*at - size, size);
-}
-
-static void take_header(struct context *context, const uint8_t **at, unsigned index) {
-    if (index == NEW_DIFFERENCE) {
-        struct header difference = {{0}};
-        FOR_EACH_LANE (i, take(at, sizeof(uint16_t)))
-            difference.words[i / 2] |= take(at, sizeof(uint32_t)) << i % 2 * 32;
-        index = remember_difference(context, &difference);
-    }
-    for (unsigned i = 0; i < WORD_COUNT; i++)
-        context->last.words[i] += context->differences[index].words[i];
-}
-
-static struct logged_access unpack(const struct header *header) {
-    const uint64_t *words = header->words;
-    log_origin origin = words[WORD_ORIGIN];
-    bool is_write = origin >> ORIGIN_IS_WRITE & 1;
-    struct timestamp timestamp = {.group = (uint32_t)(words[WORD_GROUP] >> 32),
-                                  .group_time = (uint32_t)words[WORD_GROUP],
-                                  .launch_time = (uint32_t)(words[WORD_BARRIER] >> 32),
-                                  .wave = (uint8_t)wave_of_origin(origin),
-                                  .in_flight = (uint16_t)(origin >> ORIGIN_IN_FLIGHT)};
-    return (struct logged_access){
-        .touch = {.timestamp = timestamp,
-                  .pc = (uint32_t)origin,
-                  .kind = is_write ? TOUCH_WRITE : TOUCH_READ,
-                  .is_store = is_write,
-                  .path = bit_field(origin, ORIGIN_PATH, ORIGIN_IS_WRITE - ORIGIN_PATH)},
-        .barrier_time = (uint32_t)words[WORD_BARRIER],
-        .released_until = (uint32_t)words[WORD_RELEASE],
-        .fenced_until = (uint32_t)(words[WORD_RELEASE] >> 32),
-        .address = words[WORD_ADDRESS]};
-}
-
-static void take_lanes(struct layout *layout, const uint8_t **at, unsigned code, struct wave_access *access) {
-    if (code & NEW_LANES)
-        set_lanes(layout, take(at, sizeof(uint64_t)));
-    if (code & NEW_SPANS) {
-        uint64_t masks = take(at, 1);
-        layout->following = masks & HAS_FOLLOWING ? take(at, sizeof(uint64_t)) : 0;
-        layout->repeating = masks & HAS_REPEATING ? take(at, sizeof(uint64_t)) : 0;
-    }
-    access->lanes = layout->lanes;
-    access->following = layout->following;
-    access->repeating = layout->repeating;
-    FOR_EACH_LANE (lane, span_starts(access)) {
-        if (code & NEW_SPANS)
-            layout->offsets[lane] = (uint32_t)take(at, sizeof(uint32_t));
-        access->offsets[lane] = layout->offsets[lane];
-    }
-}
-
-void take_logged_values(const uint8_t **values, struct touch *touch) {
-    uint32_t hash = (uint32_t)take(values, sizeof hash);
-    touch->value_hash = hash | 1;
-    touch->changes_nothing = hash % 2 == 0;
-}
-
-// Returns the next entry.
-static const uint8_t *replay_entry(struct context *context, const uint8_t *at, struct wave_access *access,
-                                   log_handler *handler, void *handler_context) {
-    unsigned code = *at++;
-    take_header(context, &at, code & DIFFERENCE_MASK);
-    struct logged_access logged = unpack(&context->last);
-    access->size = (uint8_t)(context->last.words[WORD_ORIGIN] >> ORIGIN_LANE_SIZE);
-    if (!access->size) {
-        memcpy(&logged.touch, at, sizeof logged.touch);
-        handler(handler_context, &logged);
-        return at + sizeof logged.touch;
-    }
-    access->address = logged.address;
-    take_lanes(&context->layouts[layout_index(logged.touch.pc)], &at, code, access);
-    logged.access = access;
-    if (logged.touch.kind == TOUCH_WRITE) {
-        logged.values = at;
-        FOR_EACH_PART (part, access)
-            at += sizeof(uint32_t);
-    }
-    handler(handler_context, &logged);
-    return at;
-}
-
-void replay_log(const struct region_log *log, log_handler *handler, void *context) {
-    struct context reader = {0};
-    struct wave_access access = {.space = GCNSIM_SPACE_GLOBAL, .dword_stride = 4};
-    for (const struct chunk *chunk = log->first; chunk; chunk = chunk->next)
-        for (const uint8_t *at = chunk->bytes; at < (chunk->next ? chunk->end : log->end);)
-            at = replay_entry(&reader, at, &access, handler, context);
 }

@@ -182,13 +182,20 @@ static inline bool claim_and_log(struct race_group *group, const struct region_s
     return is_claimed && log_wave(thread->log, access, access->lanes, &group->order, origin);
 }
 
-static __attribute__((noinline)) bool log_gather(struct race_group *group, struct thread_log *thread,
-                                                 const struct wave_access *access, log_origin origin) {
+static __attribute__((noinline)) bool log_gather(struct race_group *group, const struct region_state *state,
+                                                 struct thread_log *thread, const struct wave_access *access,
+                                                 log_origin origin) {
+    struct readers *readers = &thread->readers;
     uint64_t lanes = access->lanes;
-    if (thread->readers.counts)
-        lanes = count_readers(&thread->readers, access, group->order.index);
-    else if (group->order.index != thread->readers.newest_group)
-        consider_counting(&thread->readers, access, group->order.index, count_irregular_spans(thread->log));
+    if (readers->counts)
+        lanes = count_readers(readers, access, group->order.index);
+    else if (group->order.index != readers->newest_group)
+        consider_counting(readers, access, group->order.index, count_irregular_spans(thread->log));
+    if (readers->counts && !readers->elements_left) {
+        uint64_t base = state->region->base, size = state->region->size;
+        group->thread->well_read =
+            (struct well_read){base, base + size - size % readers->element_size, state};
+    }
     return !lanes || log_wave(thread->log, access, lanes, &group->order, origin);
 }
 
@@ -198,7 +205,7 @@ static inline bool log_unclaimed_read(struct race_group *group, const struct reg
     uint64_t starts = span_starts(access);
     thread->has_unclaimed_reads = true;
     if (starts & (starts - 1))
-        return log_gather(group, thread, access, origin);
+        return log_gather(group, state, thread, access, origin);
     if (count_range_readers(&thread->readers, access, group->order.index))
         group->thread->well_read =
             (struct well_read){thread->readers.common.start, thread->readers.common.end, state};
