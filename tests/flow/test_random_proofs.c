@@ -32,6 +32,8 @@ static const struct pattern {
     {GFX7_UP, "flat_load_dword V, v[14:15]"},
     {"600 700 803 900", "s_mov_b32 m0, 0x100; s_nop 0; ds_write_b32 v3, V gds; s_mov_b32 m0, -1"},
     {ALL, "s_barrier"},
+    {ALL, "s_barrier; ds_read_b32 V, v1"},
+    {ALL, "s_barrier; ds_write_b32 v1, V"},
     {ALL, "v_mov_b32 V, V"},
     {ALL, "v_or_b32 V, S, V"},
     {ALL, "v_rcp_f32 V, V"},
