@@ -113,17 +113,22 @@ static void reach_barrier(void *state, const struct instruction_event *event) {
     note_barrier(state, event->wave->index, event->pc, event->step);
 }
 
+static instruction_hook *choose_hook(const struct instruction_event *event, const struct entry *entry) {
+    enum isa_opcode opcode = event->instruction->opcode;
+    if (event->wave->mode & MODE_VSKIP && !isa_is_scalar(isa_operation(opcode)))
+        return NULL;
+    if (entry->waits)
+        return follow_wait;
+    if (opcode == OP_S_BARRIER)
+        return reach_barrier;
+    return entry->is_operation ? issue_operation : check_instruction;
+}
+
 static struct instruction_hooks describe(void *run, const struct instruction_event *event, void *note) {
     (void)run;
     struct entry *entry = note;
     describe_for_waits(dispatch_of(event->wave), event, entry);
-    if (event->wave->mode & MODE_VSKIP && !isa_is_scalar(isa_operation(event->instruction->opcode)))
-        return (struct instruction_hooks){0};
-    instruction_hook *hook = entry->waits                                 ? follow_wait
-                             : event->instruction->opcode == OP_S_BARRIER ? reach_barrier
-                             : entry->is_operation                        ? issue_operation
-                                                                          : check_instruction;
-    return (struct instruction_hooks){.after = hook};
+    return (struct instruction_hooks){.after = choose_hook(event, entry)};
 }
 
 static size_t summarize(void *run, const struct instruction_event *events, size_t count, void *room) {
