@@ -57,7 +57,7 @@ static struct instruction_hooks describe(void *run, const struct instruction_eve
     const struct isa_operation *operation = isa_operation(event->instruction->opcode);
     bool applies = operation->access.kind == ACCESS_ATOMIC && operation->access.atomic >= ATOMIC_FCMPSWAP &&
                    operation->family != FAMILY_DS;
-    return (struct instruction_hooks){.after = applies ? check_atomic : NULL};
+    return after_access_hook(applies ? check_atomic : NULL);
 }
 
 const struct observer atomic_check = {

@@ -132,7 +132,7 @@ static bool is_surely_inside(const struct allocations *sizes, const struct wave 
     return (private_address_at(end - 1 - wave->scratch_address) | 3) < sizes->private_size;
 }
 
-static void check_allocations(void *state, const struct instruction_event *event) {
+static __attribute__((noinline)) void check_closely(void *state, const struct instruction_event *event) {
     const struct allocations *sizes = state;
     struct served_array *arrays = ((struct bounds_note *)event->note)->arrays;
     bool is_inside = event->wave_access_count;
@@ -149,6 +149,21 @@ static void check_allocations(void *state, const struct instruction_event *event
         return;
     struct instruction_event listed = with_access_list(event);
     check_each_access(state, &listed);
+}
+
+static inline bool is_plainly_inside(const struct allocations *sizes, const struct instruction_event *event,
+                                     size_t index) {
+    const struct wave_access *access = &event->wave_accesses[index];
+    const struct bounds_note *note = event->note;
+    return access->space == GCNSIM_SPACE_GLOBAL ||
+           (access->space == GCNSIM_SPACE_LDS && access->largest + access->size <= sizes->lds_size &&
+            stays_in_array(access, &note->arrays[index]));
+}
+
+static void check_allocations(void *state, const struct instruction_event *event) {
+    size_t count = event->wave_access_count;
+    if (!count || !is_plainly_inside(state, event, 0) || (count > 1 && !is_plainly_inside(state, event, 1)))
+        check_closely(state, event);
 }
 
 // Where a pixel shader's helper lanes read does not matter, since nothing keeps their results.
@@ -212,9 +227,12 @@ static struct instruction_hooks describe(void *run, const struct instruction_eve
     (void)run, (void)note;
     if (!may_access_memory(event->instruction))
         return (struct instruction_hooks){0};
-    return (struct instruction_hooks){.after = dispatch_of(event->wave)->must_stay_in_range
-                                                   ? check_allocations_and_range
-                                                   : check_allocations};
+    bool checks_range = dispatch_of(event->wave)->must_stay_in_range;
+    // A scalar load of global memory faults if it misses, so there is nothing left to find.
+    const struct isa_operation *operation = isa_operation(event->instruction->opcode);
+    if (operation->family == FAMILY_SMEM && !operation->access.flags && !checks_range)
+        return (struct instruction_hooks){0};
+    return after_access_hook(checks_range ? check_allocations_and_range : check_allocations);
 }
 
 const struct observer bounds_check = {.start_run = start_run,

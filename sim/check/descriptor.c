@@ -233,6 +233,7 @@ const struct observer descriptor_check = {.start_run = start_run,
                                           .summarize = summarize,
                                           .pass_batch = pass_batch,
                                           .summary_size = sizeof(struct sgpr_demand),
+                                          .stays_passed = true,
                                           .end_group = end_group,
                                           .end_run = end_pooled_run,
                                           .takes_wave_accesses = true};

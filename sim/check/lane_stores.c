@@ -200,7 +200,7 @@ static struct instruction_hooks describe(void *run, const struct instruction_eve
     bool applies = operation->access.kind == ACCESS_STORE && (data == OPERAND_VGPR || data == OPERAND_AGPR) &&
                    operation->family != FAMILY_SCRATCH && operation->family != FAMILY_IMAGE &&
                    !(operation->access.flags & ACCESS_FORMAT) && !has_scope(event);
-    return (struct instruction_hooks){.after = applies ? check_store : NULL};
+    return after_access_hook(applies ? check_store : NULL);
 }
 
 const struct observer lane_stores_check = {.describe = describe, .takes_wave_accesses = true};

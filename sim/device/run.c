@@ -31,6 +31,8 @@ gcnsim_status start_dispatch(gcnsim_simulator *simulator, const gcnsim_code_obje
         return fail(error, GCNSIM_ERROR, "this processor lacks the SIMD level that was asked for");
     if ((unsigned)options->schedule.kind > GCNSIM_SCHEDULE_RANDOM)
         return fail(error, GCNSIM_ERROR, "%u is no gcnsim_schedule_kind", (unsigned)options->schedule.kind);
+    if ((unsigned)options->jit > GCNSIM_JIT_NEVER)
+        return fail(error, GCNSIM_ERROR, "%u is no gcnsim_jit", (unsigned)options->jit);
     unsigned threads = options->threads ? options->threads : usable_cores();
     if (code_object_ran_out_of_memory(object))
         return fail_no_memory(error); // the caller may have got wrong types for the arguments
@@ -44,6 +46,7 @@ gcnsim_status start_dispatch(gcnsim_simulator *simulator, const gcnsim_code_obje
         .schedule = options->schedule,
         .max_steps = options->max_steps ? options->max_steps : GCNSIM_DEFAULT_MAX_STEPS,
         .simd = options->simd == GCNSIM_SIMD_BEST ? best_simd() : options->simd,
+        .jit = options->jit,
         .approximation = simulator->approximation,
         .checks_stage = simulator->checks.has_stage,
         .checks_descriptors = simulator->checks.has_descriptor,

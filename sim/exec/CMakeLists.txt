@@ -12,6 +12,16 @@ target_sources(gcnsim_library PRIVATE
   image/sample.c
   image/texel_access.c
   image/view.c
+  jit/affine_ops.c
+  jit/affine_rows.c
+  jit/code_memory.c
+  jit/compiler.c
+  jit/guards.c
+  jit/hot.c
+  jit/loop_code.c
+  jit/patcher.c
+  jit/specialise.c
+  jit/vector_loop.c
   memory/access.c
   memory/access_log.c
   memory/addressing.c
@@ -22,6 +32,7 @@ target_sources(gcnsim_library PRIVATE
   memory/overhang.c
   memory/scalar_access.c
   observe/batch.c
+  observe/batch_hooks.c
   observe/finding_list.c
   observe/observer_set.c
   observe/place.c
@@ -44,6 +55,7 @@ target_sources(gcnsim_library PRIVATE
   schedule/lds_loads.c
   schedule/run.c
   schedule/schedule.c
+  schedule/shared_code.c
   schedule/stall.c
   schedule/thread_pool.c
   schedule/translation_cache.c
@@ -70,21 +82,30 @@ target_compile_options(gcnsim_library PRIVATE ${engine_options})
 # Compilers expand a copy of a wave's SGPRs to a string instruction, which is slower than the library's.
 set_source_files_properties(schedule/workgroup.c TARGET_DIRECTORY gcnsim_library PROPERTIES COMPILE_OPTIONS -fno-builtin-memcpy)
 
+string(REGEX MATCH "^(x86_64|AMD64)$" is_x86_64 ${CMAKE_SYSTEM_PROCESSOR})
+include(jit/stencils/stencils.cmake)
+
+# The JIT has stencils for the ops in these files.
+set(common_lane_sources
+  lanes/affine.c
+  lanes/compare.c
+  lanes/convert.c
+  lanes/float32.c
+  lanes/float64.c
+  lanes/integer.c
+  lanes/transcendental.c
+)
+
 # Compiles the lane code for one SIMD level. The rest of the arguments are its compiler options.
 function(add_simd_level level)
   add_library(gcnsim_lanes_${level} OBJECT
-    lanes/compare.c
-    lanes/convert.c
+    ${common_lane_sources}
     lanes/dot.c
-    lanes/float32.c
-    lanes/float64.c
-    lanes/integer.c
     lanes/matrix.c
     lanes/matrix_f64.c
     lanes/matrix_product.c
     lanes/matrix_steps.c
     lanes/small_float.c
-    lanes/transcendental.c
     lanes/transfer.c
   )
   target_include_directories(gcnsim_lanes_${level} PRIVATE ../include)
@@ -93,9 +114,19 @@ function(add_simd_level level)
   target_sources(gcnsim_library PRIVATE $<TARGET_OBJECTS:gcnsim_lanes_${level}>)
 endfunction()
 
+function(add_avx_level level)
+  add_simd_level(${level} ${ARGN})
+  target_sources(gcnsim_lanes_${level} PRIVATE jit/stencils/glue.c)
+  add_stencils(gcnsim_lanes_${level} ${level} SOURCES ${common_lane_sources} OPTIONS ${ARGN})
+  add_stencils(gcnsim_lanes_${level} ${level} SOURCES jit/stencils/glue.c OPTIONS ${ARGN} -DPINS_OPERANDS)
+endfunction()
+
 add_simd_level(baseline)
-if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64)$")
+if(is_x86_64)
   set(avx2_options -mavx2 -mfma -mf16c -mbmi -mbmi2)
-  add_simd_level(avx2 -DGCNSIM_LEVEL_AVX2 ${avx2_options})
-  add_simd_level(avx512 -DGCNSIM_LEVEL_AVX512 ${avx2_options} -mavx512f -mavx512dq -mavx512bw -mavx512vl)
+  add_avx_level(avx2 -DGCNSIM_LEVEL_AVX2 ${avx2_options})
+  add_avx_level(avx512 -DGCNSIM_LEVEL_AVX512 ${avx2_options} -mavx512f -mavx512dq -mavx512bw -mavx512vl)
+  add_stencils(gcnsim_library scalar SOURCES jit/guards.c memory/scalar_access.c ops/control.c ops/scalar.c
+    OPTIONS ${avx2_options})
 endif()
+link_stencils()

@@ -1,6 +1,6 @@
 // Runs a dispatch: starts a worker on each thread, and merges their outcomes.
 #include "sim/exec/schedule/thread_pool.h"
-#include "sim/exec/worker.h"
+#include "sim/exec/schedule/translation_cache.h"
 #include "sim/loader/code_object.h"
 #include "sim/support/clock.h"
 #include "sim/support/pages.h"
@@ -87,16 +87,17 @@ static void work(struct worker *worker) {
 
 struct worker_set {
     struct shared_state shared;
+    struct translations *translations;
     struct worker workers[];
 };
 
-static void work_on_thread(void *context, unsigned index, struct translation_cache *cache) {
+static void work_on_thread(void *context, unsigned index) {
     struct worker_set *set = context;
     struct worker *worker = &set->workers[index];
     worker_prepare(worker, &set->shared);
     worker->index = index;
-    struct translations *kept = translation_cache_take(cache, worker->dispatch);
-    if (!kept || !worker_track_writes(worker)) {
+    struct own_code *kept = &set->translations->threads.items[index];
+    if (!worker_track_writes(worker)) {
         worker->outcome.status = GCNSIM_ERROR;
         return;
     }
@@ -105,9 +106,7 @@ static void work_on_thread(void *context, unsigned index, struct translation_cac
     worker->agprs_used = kept->agprs_used;
     work(worker);
     code_cache_clear(&worker->temporary_code);
-    kept->code = worker->code;
-    kept->vgprs_used = worker->vgprs_used;
-    kept->agprs_used = worker->agprs_used;
+    *kept = (struct own_code){worker->code, worker->vgprs_used, worker->agprs_used};
 }
 
 // The launching thread has no workgroup left, but others are still at work.
@@ -128,11 +127,17 @@ static void merge_worker(struct outcome *outcome, struct worker *worker) {
     worker_publish_writes(worker);
 }
 
-void shared_state_init(struct shared_state *shared, const struct dispatch *dispatch) {
+static unsigned count_workers(const struct dispatch *dispatch) {
+    return (unsigned)min_u64(dispatch->threads, count_groups(&dispatch->geometry));
+}
+
+void shared_state_init(struct shared_state *shared, const struct dispatch *dispatch,
+                       struct shared_code *code) {
     const gcnsim_geometry *geometry = &dispatch->geometry;
     shared->dispatch = dispatch;
     shared->group_count = count_groups(geometry);
-    shared->worker_count = (unsigned)min_u64(dispatch->threads, shared->group_count);
+    shared->worker_count = count_workers(dispatch);
+    shared->code = code;
     shared->waves_per_group = count_group_waves(geometry);
     fill_work_item_ids(dispatch, geometry->block, shared->work_item_ids);
     atomic_init(&shared->cutoff, shared->group_count);
@@ -155,10 +160,13 @@ void dispatch_run(const struct dispatch *dispatch, struct outcome *outcome) {
     *outcome = (struct outcome){.status = GCNSIM_ERROR};
     dispatch->memory->launch++;
     size_t size = sizeof(struct worker_set) + dispatch->threads * sizeof(struct worker);
-    struct worker_set *set = pages_allocate(size, PAGES_SPARSE);
+    struct translations *translations =
+        translation_cache_take(translations_of(dispatch->thread_pool), dispatch, count_workers(dispatch));
+    struct worker_set *set = translations ? pages_allocate(size, PAGES_SPARSE) : NULL;
     if (!set)
         return;
-    shared_state_init(&set->shared, dispatch);
+    set->translations = translations;
+    shared_state_init(&set->shared, dispatch, &translations->shared);
     unsigned count = thread_pool_run(dispatch->thread_pool, set->shared.worker_count, work_on_thread,
                                      report_last_groups, set);
     outcome->status = GCNSIM_OK;

@@ -59,13 +59,15 @@ struct dispatch {
     uint32_t spare_scratch_size; // bytes beyond that which do not fault; the bounds check reports them
     bool has_dynamic_stack;
     const struct stage *stage; // NULL for a kernel
+    bool is_bare_wave;         // so the caller can read its registers however it stops
     bool is_cooperative;       // all workgroups may be resident at once, and GWS resource 0 is their barrier
 
     unsigned threads;
     uint64_t max_steps;
     gcnsim_approximation approximation;
     gcnsim_schedule schedule;
-    gcnsim_simd simd;                      // one that the host has
+    gcnsim_simd simd; // one that the host has
+    gcnsim_jit jit;
     bool avoids_fast_paths;                // lets tests compare fast paths with their reference
     bool checks_stage, checks_descriptors; // these two checks have rules that the engine applies
     bool must_stay_in_range;               // as in gcnsim_shader

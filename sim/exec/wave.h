@@ -20,7 +20,9 @@ enum {
     SLOT_ALL_LANES = SLOT_ZERO + 2,
     SLOT_DISCARD = SLOT_ALL_LANES + 2,
     SLOT_FIRST_TEMPORARY = SLOT_DISCARD + 2,
-    SCALAR_SLOT_COUNT = 3 * WAVE_LANES,
+    SLOT_VECTOR_LANES = 3 * WAVE_LANES - 2, // the lanes that compiled code has left to the interpreter
+    SLOT_FIRST_AFFINE = 3 * WAVE_LANES,     // the first lane's values of affine rows; see jit/affine.h
+    SCALAR_SLOT_COUNT = 4 * WAVE_LANES,
 
     TEMPORARY_ROW_COUNT = 20,
     SLOT_NAN_RESULT = SCALAR_SLOT_COUNT, // two rows
@@ -29,6 +31,7 @@ enum {
     SLOT_FIRST_AGPR = SLOT_FIRST_VGPR + VGPR_COUNT * WAVE_LANES,
     // One spare row, since a 64-bit operation fetches two rows even of a 32-bit source.
     SLOT_COUNT = SLOT_FIRST_AGPR + (VGPR_COUNT + 1) * WAVE_LANES,
+    ROW_COUNT = SLOT_COUNT / WAVE_LANES,
 };
 
 #define ALL_LANES UINT64_MAX
@@ -43,11 +46,12 @@ enum wave_event {
     EVENT_STOP, // it ends the launch with a finding
 };
 
-enum { MAX_SOURCES = 3 };
+enum { MAX_SOURCES = 3, MAX_PARTIAL_MASKS = 4 };
 
 struct wave {
     uint64_t pc;
     uint64_t steps; // instructions run, not counting those of the block that is running
+    uint64_t until; // compiled code goes on from block to block before this step
     uint32_t mode;
     enum wave_event event;
     unsigned index; // in its workgroup
@@ -68,7 +72,8 @@ struct wave {
     struct lds_loads *lds_loads; // NULL if loads into LDS land at once
     struct wave_clock clock;
 
-    uint64_t expanded_lanes; // the mask that `lane_enables` was expanded from
+    uint64_t partial_masks[MAX_PARTIAL_MASKS]; // compiled code collects lane masks here, vector by vector
+    uint64_t expanded_lanes;                   // the mask that `lane_enables` was expanded from
     alignas(64) uint32_t lane_enables[WAVE_LANES];
     alignas(64) uint32_t broadcasts[2 * MAX_SOURCES][WAVE_LANES];
     alignas(64) uint32_t registers[SLOT_COUNT];
@@ -106,9 +111,13 @@ static inline uint64_t lane_bit(unsigned lane) {
     return UINT64_C(1) << lane;
 }
 
-// The mask must not be empty.
+// For these two, the mask must not be empty.
 static inline unsigned first_lane(uint64_t lanes) {
     return (unsigned)__builtin_ctzll(lanes);
+}
+
+static inline unsigned last_lane(uint64_t lanes) {
+    return WAVE_LANES - 1 - (unsigned)__builtin_clzll(lanes);
 }
 
 // Declares `lane` and runs the statement that follows for each lane of a mask, lowest first.

@@ -5,7 +5,10 @@
 #include "decoder/decoder.h"
 #include "sim/exec/dispatch.h"
 #include "sim/exec/gds.h"
+#include "sim/exec/image/view_cache.h"
 #include "sim/exec/memory/access_log.h"
+#include "sim/exec/memory/lane_layout.h"
+#include "sim/exec/memory/stream.h"
 #include "sim/exec/observe/observer.h"
 #include "sim/exec/schedule/code_cache.h"
 #include "sim/exec/schedule/stall.h"
@@ -31,6 +34,7 @@ enum { GWS_STALL = WAITING_ACTIVITIES, HANG_STALL, STALL_COUNT };
 // What the workers of a dispatch share.
 struct shared_state {
     const struct dispatch *dispatch;
+    struct shared_code *code;
     uint64_t group_count;
     unsigned worker_count;
     unsigned waves_per_group;
@@ -56,6 +60,7 @@ struct worker {
     unsigned index; // below the dispatch's number of threads
     struct code_cache code;
     struct code_cache temporary_code; // for the instructions inside batches of long code; see batch.c
+    struct block *first_block;        // that the last wave to start has run, or NULL
     struct outcome outcome;
     gcnsim_range *written;                  // for each region
     size_t *written_regions, written_count; // those whose range is not empty
@@ -74,7 +79,15 @@ struct worker {
     gcnsim_status stop_status; // of the wave that has just stopped
     gcnsim_finding stop_finding;
 
+    struct watched_step *watched; // the next access of the batch that is running
+    bool is_batch_in_doubt;
+    uint64_t epoch; // changes whenever another wave runs, or an ordinary hook is called
+
+    struct semantics_cache semantics;
+    struct stream streams[TRACKED_STREAMS];
+    struct lane_layout layouts[CACHED_LAYOUTS + 1]; // by address register; the last is for scratch
     struct access_log log;
+    struct view_cache views[CACHED_VIEWS];
 };
 
 static inline const struct dispatch *dispatch_of(const struct wave *wave) {
@@ -119,7 +132,8 @@ static inline bool is_code_address(const struct dispatch *dispatch, uint64_t pc)
 // dispatch.c
 
 // `shared` and `worker` must start as zeros.
-void shared_state_init(struct shared_state *shared, const struct dispatch *dispatch);
+void shared_state_init(struct shared_state *shared, const struct dispatch *dispatch,
+                       struct shared_code *code);
 void worker_prepare(struct worker *worker, struct shared_state *shared);
 void shared_state_release(struct shared_state *shared);
 // Call this before a worker runs. Returns false if memory runs out.

@@ -44,7 +44,7 @@ static bool suits(enum data_format data, enum number_format number, unsigned wid
     return number == NUMBER_SRGB ? width == 8 : number < NUMBER_FLOAT;
 }
 
-bool format_of(unsigned data_format, enum number_format number, struct format *format) {
+bool join_formats(unsigned data_format, enum number_format number, struct format *format) {
     if (data_format >= COUNT_OF(widths_by_data_format))
         return false;
     *format = (struct format){.data = data_format, .number = number};

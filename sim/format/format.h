@@ -57,7 +57,7 @@ struct format {
 };
 
 // Returns false for a pair that hardware does not define.
-bool format_of(unsigned data_format, enum number_format number, struct format *format);
+bool join_formats(unsigned data_format, enum number_format number, struct format *format);
 
 static inline bool format_is_integer(const struct format *format) {
     return format->number == NUMBER_UINT || format->number == NUMBER_SINT;

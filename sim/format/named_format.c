@@ -135,7 +135,7 @@ gcnsim_status gcnsim_find_format(const char *name, const gcnsim_format **format,
 
 static struct format bits_of(const struct named_format *named) {
     struct format format;
-    format_of(named->data, named->number, &format);
+    join_formats(named->data, named->number, &format);
     return format;
 }
 

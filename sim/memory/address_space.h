@@ -77,6 +77,11 @@ static inline bool region_holds(const struct region *region, uint64_t address, u
     return offset < region->size && size <= region->size - offset;
 }
 
+// Whether kernels cannot write to it, and all of it has a value. No check has anything to say of reading it.
+static inline bool is_constant_region(const struct region *region) {
+    return !region->writable && !region->definedness && !region->given;
+}
+
 // Whether another thread of the host may write to it while a kernel runs. That is so for memory which has the
 // same address on both sides, such as HIP's pinned and managed memory.
 static inline bool host_may_write(const struct region *region) {

@@ -43,11 +43,11 @@ static gcnsim_status enter_code(struct dispatch *dispatch, gcnsim_error *error) 
 static gcnsim_status describe_run(struct bare_wave *bare, const gcnsim_code_object *object,
                                   const gcnsim_wave_options *options, gcnsim_error *error) {
     struct dispatch *dispatch = &bare->dispatch;
-    gcnsim_launch_options host = {.threads = 1, .simd = options->simd};
+    gcnsim_launch_options host = {.threads = 1, .simd = options->simd, .jit = options->jit};
     TRY(start_dispatch(bare->simulator, object, &host, dispatch, error));
     uint64_t stack_size = options->stack_size ? options->stack_size : GCNSIM_DEFAULT_STACK_SIZE;
     TRY(give_scratch(dispatch, stack_size, error));
-    dispatch->has_dynamic_stack = true;
+    dispatch->has_dynamic_stack = dispatch->is_bare_wave = true;
     dispatch->geometry = (gcnsim_geometry){{WAVE_LANES, 1, 1}, {WAVE_LANES, 1, 1}};
     dispatch->lds_size = dispatch->target->lds_bytes;
     dispatch->findings = &bare->report.found;

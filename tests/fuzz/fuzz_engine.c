@@ -86,7 +86,8 @@ static void run_bare_wave(gcnsim_simulator *simulator, const gcnsim_code_object 
                               .no_ieee = setup->sampler[1] & 8};
     gcnsim_wave *wave;
     ending->status = gcnsim_wave_create(simulator, object,
-                                        &(gcnsim_wave_options){NULL, 64, mode, options->simd}, &wave, &error);
+                                        &(gcnsim_wave_options){NULL, 64, mode, options->simd, options->jit},
+                                        &wave, &error);
     if (ending->status)
         return;
     gcnsim_wave_write(wave, sgprs, 0, ending->sgprs, &error);

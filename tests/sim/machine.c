@@ -72,8 +72,8 @@ static const char *on_message(void *state, const struct wave *wave, uint32_t mes
     return message == LOAD_STATE || message == SAVE_STATE || is_interrupt(message) ? NULL : UNKNOWN_MESSAGE;
 }
 
-static void run_once(gcnsim_simd level, const struct observer *observer, struct machine_state *state,
-                     struct outcome *outcome) {
+static void run_once(gcnsim_simd level, gcnsim_jit jit, const struct observer *observer,
+                     struct machine_state *state, struct outcome *outcome) {
     struct address_space memory = {0};
     struct region data = {
         .base = MEMORY_ADDRESS, .size = MEMORY_SIZE, .host = (uint8_t *)state->memory, .writable = true};
@@ -97,6 +97,7 @@ static void run_once(gcnsim_simd level, const struct observer *observer, struct 
         .max_steps = machine_setup.max_steps,
         .approximation = machine_setup.approximation,
         .simd = level,
+        .jit = jit,
         .observers = {.count = observer != NULL,
                       .members = {{observer, observer && observer->context ? observer->context : state}}},
         .avoids_fast_paths = state == &m,
@@ -129,15 +130,15 @@ static void assert_same_state(const struct machine_state *other, const char *how
              (unsigned)load_bytes(program + 8, 4));
 }
 
-static void compare_run(gcnsim_simd level, const struct observer *observer, const struct machine_state *start,
-                        const char *how) {
+static void compare_run(gcnsim_simd level, gcnsim_jit jit, const struct observer *observer,
+                        const struct machine_state *start, const char *how) {
     static struct machine_state state;
     static struct outcome outcome;
     if (!simd_is_available(level)) // simd_level.c reports the level as skipped
         return;
     machine_compared_levels |= 1U << level;
     memcpy(&state, start, sizeof state);
-    run_once(level, observer, &state, &outcome);
+    run_once(level, jit, observer, &state, &outcome);
     assert_int_equal(outcome.status, machine_outcome.status);
     assert_int_equal(outcome.wave_instructions, machine_outcome.wave_instructions);
     assert_string_equal(outcome.stop.finding.message, machine_outcome.stop.finding.message);
@@ -184,7 +185,7 @@ gcnsim_status try_run_code_once(const uint8_t *code, size_t size, const struct o
     memcpy(program + 4, code, size);
     store_bytes(program + 4 + size, (uint64_t)END_PROGRAM << 32 | SEND_MESSAGE | SAVE_STATE, 8);
     program_size = size + 12;
-    run_once(GCNSIM_SIMD_BASELINE, observer, &m, &machine_outcome);
+    run_once(GCNSIM_SIMD_BASELINE, GCNSIM_JIT_NEVER, observer, &m, &machine_outcome);
     return machine_outcome.status;
 }
 
@@ -196,11 +197,14 @@ gcnsim_status try_run_code(const uint8_t *code, size_t size) {
     memcpy(&start, &m, sizeof start);
     try_run_code_once(code, size, machine_setup.observer ? machine_setup.observer : &reference);
     log_digests(&start);
-    compare_run(GCNSIM_SIMD_BASELINE, NULL, &start, "the plain baseline run");
-    compare_run(GCNSIM_SIMD_AVX2, NULL, &start, "the plain AVX2 run");
-    compare_run(GCNSIM_SIMD_AVX512, NULL, &start, "the plain AVX-512 run");
+    // No code is compiled at the baseline level, so that run interprets the specialised ops.
+    compare_run(GCNSIM_SIMD_BASELINE, GCNSIM_JIT_ALWAYS, NULL, &start, "the plain baseline run");
+    compare_run(GCNSIM_SIMD_AVX2, GCNSIM_JIT_NEVER, NULL, &start, "the interpreted AVX2 run");
+    compare_run(GCNSIM_SIMD_AVX2, GCNSIM_JIT_ALWAYS, NULL, &start, "the compiled AVX2 run");
+    compare_run(GCNSIM_SIMD_AVX512, GCNSIM_JIT_NEVER, NULL, &start, "the interpreted AVX-512 run");
+    compare_run(GCNSIM_SIMD_AVX512, GCNSIM_JIT_ALWAYS, NULL, &start, "the compiled AVX-512 run");
     if (digests[0]) {
-        compare_run(GCNSIM_SIMD_BASELINE, &fast, &start, "the observed run with fast paths");
+        compare_run(best_simd(), GCNSIM_JIT_NEVER, &fast, &start, "the observed run with fast paths");
         assert_int_equal(digests[1], digests[0]);
     }
     return machine_outcome.status;

@@ -1,5 +1,6 @@
 // A bare wave for instruction tests: set registers and memory, run some assembly, and look at what changed.
-// Each run is made at every SIMD level, both plain and observed, and fails the test unless all agree.
+// Each run is made at every SIMD level, interpreted, compiled and observed, and fails the test unless all
+// agree.
 #ifndef TESTS_SIM_MACHINE_H
 #define TESTS_SIM_MACHINE_H
 

@@ -61,7 +61,7 @@ def measure_compiler(folder: Path) -> None:
     for instructions in (2_000, 20_000):
         command = run_command(long_kernel(instructions, folder), *HOT)
         for name, flags in MODES.items():
-            never, hot = (peak_memory([*command, *flags, "--compile", when]) / MIB for when in ("never", "hot"))
+            never, hot = (peak_memory([*command, *flags, "--jit", when]) / MIB for when in ("never", "hot"))
             print(f"{instructions:,} hot instructions, {name}: {never:.1f} MiB + {hot - never:.1f} MiB for compiling")
 
 

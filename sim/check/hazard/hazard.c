@@ -93,7 +93,7 @@ static struct instruction_hooks describe(void *run, const struct instruction_eve
     struct entry *entry = note;
     *entry = describe_for_hazards(run, event->instruction, event->uses);
     if (entry->facts.traits & IS_SETREG)
-        return (struct instruction_hooks){keep_vskip, follow_setreg};
+        return (struct instruction_hooks){.before = keep_vskip, .after = follow_setreg};
     return (struct instruction_hooks){.after = follow_instruction};
 }
 

@@ -217,10 +217,10 @@ static struct instruction_hooks describe(void *state, const struct instruction_e
     unsigned count;
     if (waits_for_vector_memory(run->dispatch->target, instruction, &count)) {
         note->wait_count = (uint8_t)count;
-        return (struct instruction_hooks){.after = follow_wait};
+        return after_access_hook(follow_wait);
     }
     if (is_gws(instruction->opcode))
-        return (struct instruction_hooks){reach_gws, pass_gws};
+        return (struct instruction_hooks){.before = reach_gws, .after = pass_gws};
     bool is_private = operation->family == FAMILY_SCRATCH;
     if (!may_access_memory(instruction) || (is_private && !loads_into_lds(instruction)))
         return (struct instruction_hooks){0};
@@ -228,23 +228,8 @@ static struct instruction_hooks describe(void *state, const struct instruction_e
     bool is_lds = operation->family == FAMILY_DS && !instruction->modifiers[MOD_GDS];
     bool others_may_see =
         run->thread_count > 1 && operation->access.kind >= ACCESS_STORE && !is_lds && !is_private;
-    return (struct instruction_hooks){others_may_see ? announce_store : NULL, follow_accesses};
-}
-
-// Only waits concern the check in a batch, and the strictest of them does the work of all.
-static size_t summarize(void *state, const struct instruction_event *events, size_t count, void *summary) {
-    const struct race_run *run = state;
-    unsigned *least = summary, left;
-    *least = ISSUE_RING - 1;
-    for (size_t i = 0; i < count; i++)
-        if (waits_for_vector_memory(run->dispatch->target, events[i].instruction, &left) && left < *least)
-            *least = left;
-    return count;
-}
-
-static bool pass_batch(void *state, const struct wave *wave, const void *summary) {
-    wait_for(state, wave->index, *(const unsigned *)summary);
-    return true;
+    instruction_hook *before = others_may_see ? announce_store : NULL;
+    return (struct instruction_hooks){before, follow_accesses, before, follow_accesses};
 }
 
 static void pass_barrier(void *state, const struct workgroup *workgroup) {
@@ -267,9 +252,6 @@ const struct observer race_check = {.start_run = start_run,
                                     .start_group = start_group,
                                     .describe = describe,
                                     .note_size = sizeof(struct race_note),
-                                    .summarize = summarize,
-                                    .pass_batch = pass_batch,
-                                    .summary_size = sizeof(unsigned),
                                     .pass_barrier = pass_barrier,
                                     .end_group = end_group,
                                     .end_run = end_run,

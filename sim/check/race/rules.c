@@ -11,7 +11,7 @@
 #define MAYBE_ATOMIC WARNING_RULE("race", "maybe-atomic")
 #define MAYBE_HARMLESS WARNING_RULE("race", "maybe-harmless")
 
-enum { LOOKAHEAD = 64, WRITE_BACK_LOOKAHEAD = 256, DWORD = 4 };
+enum { LOOKAHEAD = 64, WRITE_BACK_LOOKAHEAD = 256, DWORD_SIZE = 4 };
 
 enum load_purpose {
     PURPOSE_UNKNOWN,
@@ -84,7 +84,8 @@ unsigned find_uses(const struct dispatch *dispatch, uint32_t load_pc, uint32_t s
 
 unsigned uses_of_load(const struct dispatch *dispatch, struct purpose_cache *cache, uint32_t load_pc,
                       uint32_t store_pc) {
-    struct known_uses *known = &cache->entries[(load_pc + 3 * store_pc) / DWORD % COUNT_OF(cache->entries)];
+    struct known_uses *known =
+        &cache->entries[(load_pc + 3 * store_pc) / DWORD_SIZE % COUNT_OF(cache->entries)];
     if (!known->is_known || known->load_pc != load_pc || known->store_pc != store_pc)
         *known = (struct known_uses){load_pc, store_pc, find_uses(dispatch, load_pc, store_pc), true};
     return known->uses;
@@ -129,7 +130,7 @@ static const struct isa_operation *operation_of(const struct dispatch *dispatch,
 
 static bool is_narrow(const struct dispatch *dispatch, const struct touch *touch) {
     const struct isa_access *access = &operation_of(dispatch, touch)->access;
-    return !(access->flags & ACCESS_FORMAT) && access->size && access->size < DWORD;
+    return !(access->flags & ACCESS_FORMAT) && access->size && access->size < DWORD_SIZE;
 }
 
 // From gfx942 on, every atomic load and store has a cache bit. Before that, no store has one, and neither has
@@ -148,7 +149,7 @@ static bool may_be_widened(const struct dispatch *dispatch, const struct touch *
                            const struct touch *write) {
     const struct isa_operation *operation = operation_of(dispatch, load);
     if (operation->family == FAMILY_SMEM)
-        return operation->access.size > 2 * DWORD || is_narrow(dispatch, write);
+        return operation->access.size > 2 * DWORD_SIZE || is_narrow(dispatch, write);
     return operation_of(dispatch, write)->access.kind == ACCESS_ATOMIC && is_narrow(dispatch, load);
 }
 

@@ -60,7 +60,7 @@ static uint64_t lanes_in_doubt(const struct tracker *tracker) {
         if (!undefined || reads->roles[i] == ROLE_IMPLIED)
             continue;
         bool is_mask = is_lane_mask(&tracker->instruction->operands[reads->roles[i]]);
-        lanes |= is_mask ? load_bytes(&tracker->wave->scalars[reg.first], 8) : undefined;
+        lanes |= is_mask ? undefined_bits_of_pair(tracker->wave, reg.first) : undefined;
     }
     return lanes;
 }
@@ -92,7 +92,7 @@ static uint64_t lanes_with_like_shadows(const struct vector_step *step, uint64_t
         lanes = lanes_fed_like_first(step, operand_row(&operands[ROLE_SRC0]) + i, lanes);
     for (enum operand_role role = ROLE_SRC0; role <= ROLE_SRC3; role++)
         if (is_lane_mask(&operands[role]))
-            lanes = same_as_first(load_bytes(&tracker->wave->scalars[operands[role].index], 8), lanes);
+            lanes = same_as_first(undefined_bits_of_pair(tracker->wave, operands[role].index), lanes);
     return lanes;
 }
 

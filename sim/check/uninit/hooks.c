@@ -5,7 +5,7 @@
 
 // An undefined bit of EXEC is an undefined branch for its lane. Once reported, EXEC counts as defined.
 static void check_exec(const struct tracker *tracker) {
-    if (!load_bytes(&tracker->wave->scalars[REG_EXEC], 8))
+    if (!undefined_bits_of_pair(tracker->wave, REG_EXEC))
         return;
     const struct register_list *reads = &tracker->event->uses->reads;
     for (unsigned i = 0; i < reads->count; i++) {
@@ -126,6 +126,33 @@ static void after_access(void *state, const struct instruction_event *event) {
         define_writes(&tracker, event->exec);
 }
 
+static __attribute__((noinline)) void track_in_batch(void *state, const struct instruction_event *event) {
+    struct tracker tracker = tracker_for(state, event);
+    if (move_defined_waves(&tracker))
+        return;
+    track_each_access(state, event);
+    const struct register_list *writes = &event->uses->writes;
+    uint64_t lanes = is_scalar(event->instruction) ? ALL_LANES : event->exec;
+    if (undefined_lanes_in(tracker.wave, writes) & lanes)
+        doubt_batch(event);
+}
+
+// Whether the access touches only memory that is known to be defined already.
+static inline bool is_plainly_defined(const struct uninit_group *group, const struct wave_access *access) {
+    if (access->space == GCNSIM_SPACE_GLOBAL)
+        return !access->region->given && is_all_defined(access->region->definedness);
+    return access->space == GCNSIM_SPACE_LDS && access->largest + access->size <= group->lds.defined_end;
+}
+
+// The batch's pass has found the sources defined, and has marked the results as defined too.
+static void after_access_in_batch(void *state, const struct instruction_event *event) {
+    const struct uninit_group *group = state;
+    size_t count = event->wave_access_count;
+    if (!count || !is_plainly_defined(group, event->wave_accesses) ||
+        (count > 1 && !is_plainly_defined(group, event->wave_accesses + 1)))
+        track_in_batch(state, event);
+}
+
 // A packed operation may take both its elements from one register of a pair, and never read the other.
 static gcnsim_register selected_registers(const struct instruction *instruction, unsigned role,
                                           gcnsim_register reg) {
@@ -183,13 +210,15 @@ static struct instruction_hooks describe_access(const struct instruction_event *
                                                 struct uninit_note *note) {
     if (takes_derivatives(event)) {
         note->track = check_derivatives;
-        return (struct instruction_hooks){track_instruction, track_sample};
+        return (struct instruction_hooks){.before = track_instruction, .after = track_sample};
     }
     note->track = check_memory_sources;
     note_registers(note, event, isa_operation(event->instruction->opcode)->access.flags & ACCESS_D16);
+    note->has_short_cut = note->has_all_reads;
     if (note->has_all_reads)
-        return (struct instruction_hooks){before_access, after_access};
-    return (struct instruction_hooks){track_instruction, track_each_access};
+        return (struct instruction_hooks){before_access, after_access,
+                                          .after_in_batch = after_access_in_batch};
+    return (struct instruction_hooks){.before = track_instruction, .after = track_each_access};
 }
 
 // For the instructions that have no short cut. Returns NULL for any other.
@@ -242,7 +271,8 @@ static bool has_row(const struct row_list *list, uint16_t row) {
     return row == NO_ROW;
 }
 
-static void add_to_summary(struct uninit_summary *summary, const struct uninit_note *note) {
+static void add_to_summary(struct uninit_summary *summary, const struct uninit_note *note,
+                           const struct register_list *writes) {
     for (size_t i = 0; i < COUNT_OF(note->read_scalars.words); i++) {
         summary->read_scalars.words[i] |= note->read_scalars.words[i] & ~summary->written_scalars.words[i];
         summary->written_scalars.words[i] |= note->written_scalars.words[i];
@@ -250,12 +280,14 @@ static void add_to_summary(struct uninit_summary *summary, const struct uninit_n
     for (size_t i = 0; i < COUNT_OF(note->read_rows); i++)
         if (!has_row(&summary->read, note->read_rows[i]) && !has_row(&summary->written, note->read_rows[i]))
             summary->read.rows[summary->read.count++] = note->read_rows[i];
-    for (size_t i = 0; i < COUNT_OF(note->written_rows); i++)
-        if (!has_row(&summary->written, note->written_rows[i]))
-            summary->written.rows[summary->written.count++] = note->written_rows[i];
+    for (const gcnsim_register *reg = writes->registers; reg < writes->registers + writes->count; reg++)
+        for (uint16_t row = (uint16_t)row_of(*reg); has_lanes(*reg) && row < row_of(*reg) + reg->count; row++)
+            if (!has_row(&summary->written, row))
+                summary->written.rows[summary->written.count++] = row;
 }
 
-// A summary covers only vector instructions that run with the EXEC that the batch starts with.
+// A summary covers only vector instructions that run with the EXEC that the batch starts with. So if a load
+// turns out to be undefined, whatever the pass has marked too early is overwritten before it is read.
 size_t summarise_for_uninit(void *run, const struct instruction_event *events, size_t count, void *room) {
     (void)run;
     struct uninit_summary *summary = room;
@@ -272,7 +304,7 @@ size_t summarise_for_uninit(void *run, const struct instruction_event *events, s
             !is_scalar(events[i].instruction) && share_scalars(&summary->written_scalars, &exec);
         if (!note->has_short_cut || !has_room || has_other_lanes)
             return i;
-        add_to_summary(summary, note);
+        add_to_summary(summary, note, &events[i].uses->writes);
     }
     return count;
 }

@@ -2,7 +2,7 @@
 #include "sim/check/uninit/uninit.h"
 
 static struct shadow scalar_shadow(const struct tracker *tracker, unsigned slot) {
-    struct shadow shadow = {tracker->wave->scalars[slot], tracker->wave->scalar_origins[slot]};
+    struct shadow shadow = shadow_of_scalar(tracker->wave, slot);
     bool is_input = tracker->group->is_shader && slot < GCNSIM_MAX_USER_SGPRS;
     if (shadow.undefined && shadow.origin.kind == ORIGIN_HERE)
         shadow.origin = origin_at(tracker, is_input ? ORIGIN_INPUT_SCALAR : ORIGIN_SCALAR, slot);
@@ -23,8 +23,9 @@ struct tracked read_scalars(const struct tracker *tracker, unsigned slot, unsign
 void write_scalars(struct wave_shadow *wave, unsigned slot, unsigned dwords, uint64_t undefined,
                    struct origin origin) {
     for (unsigned i = 0; i < dwords; i++) {
-        set_scalar_shadow(wave, slot + i, (uint32_t)(undefined >> 32 * i));
-        wave->scalar_origins[slot + i] = origin;
+        wave->scalars[slot + i] = (struct shadow){(uint32_t)(undefined >> 32 * i), origin};
+        put_scalar(&wave->undefined_scalars, slot + i, wave->scalars[slot + i].undefined);
+        put_scalar(&wave->described_scalars, slot + i, true);
     }
 }
 

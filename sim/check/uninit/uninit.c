@@ -12,7 +12,6 @@
 struct uninit_run {
     const struct dispatch *dispatch;
     struct group_pool groups;
-    uint32_t first_scalars[SLOT_SCC + 2];
     struct scalar_set first_undefined;
     uint64_t defined_rows; // a bit for each of the first VGPRs
     bool is_shader, is_bare_wave;
@@ -28,7 +27,8 @@ static size_t shadow_size(size_t size) {
 }
 
 static void define_first_scalars(struct uninit_run *run, unsigned first, unsigned count) {
-    memset(&run->first_scalars[first], 0, count * sizeof *run->first_scalars);
+    for (unsigned slot = first; slot < first + count; slot++)
+        put_scalar(&run->first_undefined, slot, false);
 }
 
 static void describe_kernel_start(struct uninit_run *run) {
@@ -53,15 +53,11 @@ static void describe_shader_start(struct uninit_run *run) {
 
 // A wave gets what its descriptor enables, or its stage gives. The trap handler's registers are left out.
 static void describe_start(struct uninit_run *run) {
-    uint32_t *scalars = run->first_scalars;
-    memset(scalars, 0xff, (REG_VCC + 2) * sizeof *scalars);
-    scalars[REG_M0] = UINT32_MAX;
-    scalars[SLOT_SCC] = 1;
+    for (unsigned slot = 0; slot <= SLOT_SCC; slot++)
+        put_scalar(&run->first_undefined, slot, slot < REG_VCC + 2 || slot == REG_M0 || slot == SLOT_SCC);
     if (run->dispatch->target->generation >= ISA_GFX8)
         define_first_scalars(run, REG_XNACK_MASK, 2);
     (run->is_shader ? describe_shader_start : describe_kernel_start)(run);
-    for (unsigned slot = 0; slot <= SLOT_SCC; slot++)
-        put_scalar(&run->first_undefined, slot, scalars[slot]);
 }
 
 static gcnsim_status start_run(void *context, const struct dispatch *dispatch, void **state,
@@ -103,17 +99,17 @@ static uint8_t *start_memory(struct memory_shadow *memory, uint8_t *room, size_t
 }
 
 static void start_rows(struct wave_shadow *wave, unsigned first, unsigned count) {
-    memset(&wave->undefined_lanes[first], 0xff, count * sizeof *wave->undefined_lanes);
-    for (unsigned row = first; row < first + count; row++)
+    for (unsigned row = first; row < first + count; row++) {
+        wave->undefined_lanes[row] = ALL_LANES;
         wave->rows[row].described_lanes = 0;
+    }
 }
 
 // Only the rows that this thread has seen in use need a reset, since the previous wave changed no others.
 static void start_registers(struct wave_shadow *wave, const struct uninit_run *run,
                             const struct worker *worker) {
-    memcpy(wave->scalars, run->first_scalars, sizeof wave->scalars);
     wave->undefined_scalars = run->first_undefined;
-    memset(wave->scalar_origins, 0, sizeof wave->scalar_origins);
+    wave->described_scalars = (struct scalar_set){0};
     start_rows(wave, 0, wave->has_started ? worker->vgprs_used : VGPR_COUNT);
     start_rows(wave, VGPR_COUNT, wave->has_started ? worker->agprs_used : VGPR_COUNT);
     if (run->is_bare_wave)
@@ -169,6 +165,7 @@ const struct observer uninit_check = {.start_run = start_run,
                                       .summarize = summarise_for_uninit,
                                       .pass_batch = pass_defined_batch,
                                       .summary_size = sizeof(struct uninit_summary),
+                                      .stays_passed = true,
                                       .wave_changed = wave_changed,
                                       .end_group = end_group,
                                       .end_run = end_run,

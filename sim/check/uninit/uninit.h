@@ -90,6 +90,11 @@ static inline void put_scalar(struct scalar_set *set, unsigned slot, bool is_mem
     set->words[bit / 64] = (set->words[bit / 64] & ~lane_bit(bit % 64)) | (uint64_t)is_member << bit % 64;
 }
 
+static inline bool has_scalar(const struct scalar_set *set, unsigned slot) {
+    unsigned bit = slot < SLOT_SCC ? slot : UNUSED_SCALAR;
+    return slot <= SLOT_SCC && slot != UNUSED_SCALAR && set->words[bit / 64] >> bit % 64 & 1;
+}
+
 static inline uint64_t share_scalars(const struct scalar_set *a, const struct scalar_set *b) {
     return (a->words[0] & b->words[0]) | (a->words[1] & b->words[1]);
 }
@@ -109,8 +114,8 @@ struct wave_shadow {
     uint64_t covered_lanes;              // helper lanes have no effect, so they give no finding
     uint64_t lanes_without_derivatives;  // of the sample that is running
     struct scalar_set undefined_scalars; // those with any undefined bit
-    uint32_t scalars[SLOT_SCC + 2];
-    struct origin scalar_origins[SLOT_SCC + 2];
+    struct scalar_set described_scalars; // by `scalars`; the other undefined ones were never written
+    struct shadow scalars[SLOT_SCC + 1];
     struct memory_shadow scratch;
     // The lanes with any undefined bit, which is all that most instructions look at.
     uint64_t undefined_lanes[SHADOW_ROWS + 1];
@@ -272,9 +277,18 @@ static inline uint64_t lanes_like_first(const struct wave_shadow *wave, unsigned
     return lanes_like(wave, row, lanes, first_lane(lanes));
 }
 
-static inline void set_scalar_shadow(struct wave_shadow *wave, unsigned slot, uint32_t undefined) {
-    wave->scalars[slot] = undefined;
-    put_scalar(&wave->undefined_scalars, slot, undefined);
+// The origin of a scalar that was never written is ORIGIN_HERE.
+static inline struct shadow shadow_of_scalar(const struct wave_shadow *wave, unsigned slot) {
+    if (!has_scalar(&wave->undefined_scalars, slot))
+        return (struct shadow){0};
+    if (has_scalar(&wave->described_scalars, slot))
+        return wave->scalars[slot];
+    return (struct shadow){.undefined = slot == SLOT_SCC ? 1 : UINT32_MAX};
+}
+
+static inline uint64_t undefined_bits_of_pair(const struct wave_shadow *wave, unsigned slot) {
+    return shadow_of_scalar(wave, slot).undefined | (uint64_t)shadow_of_scalar(wave, slot + 1).undefined
+                                                        << 32;
 }
 
 // The lanes for which a register has an undefined bit. A scalar's count for all.
@@ -286,7 +300,8 @@ static inline uint64_t undefined_lanes_of(const struct wave_shadow *wave, gcnsim
         return lanes;
     }
     for (unsigned i = 0; i < reg.count; i++)
-        lanes |= wave->scalars[reg.file == GCNSIM_FILE_SCALAR ? reg.first + i : SLOT_SCC];
+        lanes |=
+            has_scalar(&wave->undefined_scalars, reg.file == GCNSIM_FILE_SCALAR ? reg.first + i : SLOT_SCC);
     return lanes ? ALL_LANES : 0;
 }
 
@@ -305,8 +320,8 @@ static inline void define_writes(const struct tracker *tracker, uint64_t lanes) 
             if (has_lanes(*reg))
                 tracker->wave->undefined_lanes[row_of(*reg) + i] &= ~lanes;
             else if (reg->file != GCNSIM_FILE_MODE)
-                set_scalar_shadow(tracker->wave, reg->file == GCNSIM_FILE_SCALAR ? reg->first + i : SLOT_SCC,
-                                  0);
+                put_scalar(&tracker->wave->undefined_scalars,
+                           reg->file == GCNSIM_FILE_SCALAR ? reg->first + i : SLOT_SCC, false);
         }
     }
 }
@@ -370,15 +385,8 @@ static inline uint64_t undefined_lanes_read(const struct wave_shadow *wave, cons
 }
 
 static inline void define_scalars(struct wave_shadow *wave, const struct scalar_set *written) {
-    if (!share_scalars(written, &wave->undefined_scalars))
-        return;
-    for (unsigned word = 0; word < COUNT_OF(written->words); word++) {
-        FOR_EACH_LANE (bit, written->words[word]) {
-            size_t slot = (size_t)64 * word + bit;
-            wave->scalars[slot == UNUSED_SCALAR ? SLOT_SCC : slot] = 0;
-        }
+    for (unsigned word = 0; word < COUNT_OF(written->words); word++)
         wave->undefined_scalars.words[word] &= ~written->words[word];
-    }
 }
 
 // The same as define_writes, for a note that has all the writes.

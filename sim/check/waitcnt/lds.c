@@ -56,7 +56,7 @@ static bool is_loading_into_lds(const struct wave_progress *wave) {
 }
 
 // Returns NULL for an access that reached no LDS.
-static struct lds_dword *dword_of(const struct lds_history *history, const gcnsim_access *access) {
+static struct lds_dword *lds_dword_of(const struct lds_history *history, const gcnsim_access *access) {
     bool is_in_lds =
         access->space == GCNSIM_SPACE_LDS && !access->is_dropped && access->address / 4 < history->count;
     return is_in_lds ? &history->dwords[access->address / 4] : NULL;
@@ -124,7 +124,7 @@ static void check_accesses(struct lds_history *history, const struct instruction
     struct early_access early = {.wait = no_wait()};
     for (size_t i = 0; i < event->access_count; i++) {
         const gcnsim_access *access = &event->accesses[i];
-        const struct lds_dword *dword = dword_of(history, access);
+        const struct lds_dword *dword = lds_dword_of(history, access);
         if (dword)
             compare(history, &dword->write, use, access, &early);
         if (dword && access->is_write)
@@ -138,7 +138,7 @@ static void record_access(struct lds_history *history, const gcnsim_access *acce
     if (!history->is_cleared)
         memset(history->dwords, 0, history->count * sizeof *history->dwords);
     history->is_cleared = true;
-    struct lds_dword *dword = dword_of(history, access);
+    struct lds_dword *dword = lds_dword_of(history, access);
     if (!dword)
         return;
     struct lds_use *last = access->is_write ? &dword->write : &dword->read;

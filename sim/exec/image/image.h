@@ -9,14 +9,6 @@
 
 enum { SAMPLER_SOURCE = SOFFSET_SOURCE };
 
-// The descriptor that an op last decoded. The op usually gets the same one the next time.
-struct view_cache {
-    bool is_valid, forces_srgb;
-    uint32_t resource[IMAGE_RESOURCE_DWORDS];
-    struct image_view view;
-    struct address_plan plan;
-};
-
 // What an image op's `access` points to.
 struct image_access {
     struct access access;
@@ -25,7 +17,6 @@ struct image_access {
     unsigned mask; // dmask
     struct component_rows data;
     unsigned status_slot; // of the VGPR that tfe adds to a result, or 0
-    struct view_cache *cache;
 };
 
 // One execution of an op.
@@ -33,6 +24,7 @@ struct image_job {
     struct wave *wave;
     struct op *op;
     const struct image_access *access;
+    struct view_cache *cache;
     const struct image_view *view;
     const struct address_plan *plan;
     uint64_t lanes;

@@ -4,17 +4,17 @@
 
 static gcnsim_status refresh_cache(const struct image_job *job, bool forces_srgb, gcnsim_error *error) {
     const struct instruction *instruction = job->access->access.instruction;
-    struct view_cache *cache = job->access->cache;
+    struct view_cache *cache = job->cache;
     uint32_t resource[IMAGE_RESOURCE_DWORDS] = {0};
     memcpy(resource, resource_of(job->wave, job->op),
            instruction->modifiers[MOD_R128] ? SHORT_IMAGE_RESOURCE_DWORDS * sizeof *resource
                                             : sizeof resource);
-    if (cache->is_valid && cache->forces_srgb == forces_srgb &&
+    if (cache->pc == job->op->pc && cache->forces_srgb == forces_srgb &&
         !memcmp(cache->resource, resource, sizeof resource))
         return GCNSIM_OK;
     gcnsim_status status =
         decode_image(dispatch_of(job->wave)->target, resource, forces_srgb, &cache->view, error);
-    cache->is_valid = status == GCNSIM_OK;
+    cache->pc = status == GCNSIM_OK ? job->op->pc : 0;
     cache->forces_srgb = forces_srgb;
     memcpy(cache->resource, resource, sizeof resource);
     cache->plan = plan_address(instruction, cache->view.type);
@@ -37,7 +37,7 @@ static gcnsim_status do_job(struct image_job *job, gcnsim_error *error) {
     const struct image_access *access = job->access;
     TRY(refresh_cache(job, access->has_sampler && sampler_get(sampler_of(job), SAMPLER_FORCE_SRGB), error));
     if (access->access.instruction->modifiers[MOD_LWE] &&
-        image_get(access->cache->resource, IMAGE_MIN_LOD_WARNING))
+        image_get(job->cache->resource, IMAGE_MIN_LOD_WARNING))
         return fail(error, GCNSIM_UNSUPPORTED, "the image asks for LOD warnings");
     if (dispatch_of(job->wave)->checks_descriptors)
         check_view(job);
@@ -74,11 +74,13 @@ static void write_results(struct image_job *job) {
 // Returns the op if it stops the wave. It is not inlined, so that its large frame is gone before the next op.
 __attribute__((noinline)) static struct op *run_job(struct wave *wave, struct op *op) {
     const struct image_access *access = (const struct image_access *)op->access;
+    struct view_cache *cache = &wave->worker->views[op->pc / 8 % CACHED_VIEWS];
     struct image_job job = {.wave = wave,
                             .op = op,
                             .access = access,
-                            .view = &access->cache->view,
-                            .plan = &access->cache->plan,
+                            .cache = cache,
+                            .view = &cache->view,
+                            .plan = &cache->plan,
                             .lanes = read_pair(wave, op->lanes)};
     wave->worker->log.used_derivatives = false;
     gcnsim_error error;

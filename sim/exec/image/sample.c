@@ -63,7 +63,7 @@ static bool trades_quality(const struct image_job *job, const struct sampling *s
     bool for_levels = sampler_get(sampler, SAMPLER_SECOND_LOD_BIAS) ||
                       (sampler_get(sampler, SAMPLER_PERF_MIP) && sampling->mip_filter == GCNSIM_MIP_LINEAR);
     bool for_slices = sampler_get(sampler, SAMPLER_PERF_Z) && blends_texels(job, sampling);
-    return image_get(job->access->cache->resource, IMAGE_PERF_MODULATION) &&
+    return image_get(job->cache->resource, IMAGE_PERF_MODULATION) &&
            ((for_levels && job->view->level_count > 1) || (for_slices && job->view->type == IMAGE_TYPE_3D));
 }
 

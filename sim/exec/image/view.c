@@ -42,8 +42,8 @@ static const char *kind_of_foreign_format(const struct isa_target *target, unsig
 static gcnsim_status decode_format(const struct isa_target *target, const uint32_t *resource,
                                    bool forces_srgb, struct format *format, gcnsim_error *error) {
     unsigned data = image_get(resource, IMAGE_DATA_FORMAT), number = image_get(resource, IMAGE_NUMBER_FORMAT);
-    if ((forces_srgb && number == NUMBER_UNORM && format_of(data, NUMBER_SRGB, format)) ||
-        format_of(data, number, format))
+    if ((forces_srgb && number == NUMBER_UNORM && join_formats(data, NUMBER_SRGB, format)) ||
+        join_formats(data, number, format))
         return GCNSIM_OK;
     if (kind_of_foreign_format(target, data))
         return fail(error, GCNSIM_UNSUPPORTED, "the image is %s (data format %u)",
@@ -55,7 +55,7 @@ static gcnsim_status decode_format(const struct isa_target *target, const uint32
 static void tabulate_bytes(struct image_view *view) {
     view->has_byte_values = view->format.widths[0] == 8 && view->format.size == view->format.component_count;
     struct format four_bytes;
-    if (!view->has_byte_values || !format_of(DATA_8_8_8_8, view->format.number, &four_bytes))
+    if (!view->has_byte_values || !join_formats(DATA_8_8_8_8, view->format.number, &four_bytes))
         return;
     for (unsigned byte = 0; byte < 256; byte++) {
         uint32_t components[MAX_COMPONENTS];

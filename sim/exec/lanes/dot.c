@@ -37,16 +37,9 @@ LANEWISE(aligned_f16, 3, DWORD | LONG, aligned_dot(a, b, c, ELEMENT_F16, false))
 LANEWISE(aligned_bf16, 3, DWORD | LONG, aligned_dot(a, b, c, ELEMENT_BF16, false))
 LANEWISE(reference_f16, 3, DWORD | LONG, aligned_dot(a, b, c, ELEMENT_F16, true))
 LANEWISE(reference_bf16, 3, DWORD | LONG, aligned_dot(a, b, c, ELEMENT_BF16, true))
-
-static struct op *dot2_f16(struct wave *wave, struct op *op) {
-    if (!isa_has(dispatch_of(wave)->target, FEATURE_CDNA4))
-        return flushing_f16(wave, op);
-    return (dispatch_of(wave)->avoids_fast_paths ? reference_f16 : aligned_f16)(wave, op);
-}
-
-static struct op *dot2_bf16(struct wave *wave, struct op *op) {
-    return (dispatch_of(wave)->avoids_fast_paths ? reference_bf16 : aligned_bf16)(wave, op);
-}
+CHOICE(exact_f16, dispatch->avoids_fast_paths, reference_f16, aligned_f16)
+CHOICE(dot2_f16, isa_has(dispatch->target, FEATURE_CDNA4), exact_f16, flushing_f16)
+CHOICE(dot2_bf16, dispatch->avoids_fast_paths, reference_bf16, aligned_bf16)
 
 enum {
     F16_FLAGS = SEM_NEVER_FLUSHES | SEM_APPROXIMATE | SEM_EXACT_FROM_CDNA4 | SEM_ROUNDS_TO_A_SIDE,

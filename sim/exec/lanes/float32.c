@@ -52,9 +52,9 @@ INLINE vbits strict_extreme3(vbits a, vbits b, vbits c, bool is_max) {
 }
 
 LANEWISE(div_fixup_half, 3, DWORD | LONG, division_result(a, b, c, true))
-LANEWISE(sub, 2, DWORD | NAN_2 | SUBTRACTS, real(a) - real(b))
+LANEWISE(sub, 2, DWORD | NAN_2 | KEEPS_NANS | SUBTRACTS, real(a) - real(b))
 LANEWISE(mul_legacy, 2, DWORD | NAN_2, legacy_product(a, b))
-LANEWISE(mad, 3, DWORD | NAN_3 | TAKES_SCALARS, flushed_sum(times(flushed(a), flushed(b)), c))
+LANEWISE(mad, 3, DWORD | NAN_3 | KEEPS_NANS | TAKES_SCALARS, flushed_sum(times(flushed(a), flushed(b)), c))
 LANEWISE(mad_legacy, 3, DWORD | NAN_3 | LONG, flushed_sum(legacy_product(flushed(a), flushed(b)), c))
 LANEWISE(mad_half, 3, DWORD | NAN_3 | LONG, unfused_half(a, b, c))
 LANEWISE(fma_half, 3, DWORD | NAN_3 | FUSES | LONG, fused_half(a, b, c, in->mode))
@@ -69,10 +69,7 @@ LANEWISE(minimum3, 3, DWORD | LONG, strict_extreme3(a, b, c, false))
 LANEWISE(maximum3, 3, DWORD | LONG, strict_extreme3(a, b, c, true))
 LANEWISE(min_legacy, 2, DWORD, pick(real(a) < real(b), a, b))
 LANEWISE(max_legacy, 2, DWORD, pick(real(a) >= real(b), a, b))
-
-static struct op *med3(struct wave *wave, struct op *op) {
-    return (isa_has(dispatch_of(wave)->target, FEATURE_CDNA4) ? med3_by_rank : med3_by_value)(wave, op);
-}
+CHOICE(med3, isa_has(dispatch->target, FEATURE_CDNA4), med3_by_rank, med3_by_value)
 
 static const struct semantics rows[] = {
     SEMANTICS(MICRO_FLUSH_F32, flush),

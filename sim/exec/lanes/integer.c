@@ -101,13 +101,13 @@ INLINE vu32 dot_product(vu32 a, vu32 b, unsigned width, bool is_signed) {
     return sum;
 }
 
-// These have the carry or borrow in the sign bit. `flag` is -1 where there is one coming in.
-INLINE vu32 carry_of(vu32 a, vu32 b, vi32 flag) {
-    return (a & b) | ((a | b) & ~(a + b - (vu32)flag));
+// `flag` is -1 where a carry or a borrow comes in.
+INLINE vi32 carry_of(vu32 a, vu32 b, vi32 flag) {
+    return (vi32)((a & b) | ((a | b) & ~(a + b - (vu32)flag))) >> 31;
 }
 
-INLINE vu32 borrow_of(vu32 a, vu32 b, vi32 flag) {
-    return (~a & b) | ((~a | b) & (a - b + (vu32)flag));
+INLINE vi32 borrow_of(vu32 a, vu32 b, vi32 flag) {
+    return (vi32)((~a & b) | ((~a | b) & (a - b + (vu32)flag))) >> 31;
 }
 
 INLINE vu32 saturate_signed(vu32 result, vu32 a, vu32 overflow) {
@@ -131,7 +131,7 @@ INLINE struct lane_outputs shifted_right(vu32 low, vu32 high, vu32 count, vu32 f
 INLINE struct lane_outputs added(vu32 low, vu32 high, vu32 other_low, vu32 other_high) {
     vu32 sum = low + other_low;
     vu32 top = high + other_high - (vu32)(sum < low);
-    return (struct lane_outputs){sum, top, (vi32)((high & other_high) | ((high | other_high) & ~top))};
+    return (struct lane_outputs){sum, top, (vi32)((high & other_high) | ((high | other_high) & ~top)) >> 31};
 }
 
 INLINE struct lane_outputs multiplied_and_added(const struct lane_inputs *in) {
@@ -190,13 +190,19 @@ INLINE struct op *on_halves(struct wave *wave, struct op *op, bool subtracts) {
                                  : on_halves_with(wave, op, subtracts, false, false);
 }
 
-static struct op *add_halves(struct wave *wave, struct op *op) {
+static struct op *add_both_halves(struct wave *wave, struct op *op) {
     return on_halves(wave, op, false);
 }
 
-static struct op *subtract_halves(struct wave *wave, struct op *op) {
+static struct op *subtract_both_halves(struct wave *wave, struct op *op) {
     return on_halves(wave, op, true);
 }
+
+// In compiled code the halves are two ops, and the carry stays in a host register anyway.
+#define LOW_HALF(name, both_halves, alone)                                        \
+    static const struct op_info name = {both_halves,           STENCIL_OF(alone), \
+                                        .kind = KIND_LANEWISE, .source_count = 2, \
+                                        .source_dwords = 1,    .shape = DWORD | MASK | CARRIES_ON};
 
 // Bit 64 of the 65-bit sum of two signed numbers.
 INLINE vi64 signed_sum_is_negative(vu64 a, vu64 b) {
@@ -204,7 +210,7 @@ INLINE vi64 signed_sum_is_negative(vu64 a, vu64 b) {
 }
 
 LANEWISE(move, 1, DWORD, a)
-LANEWISE(select_by_mask, 2, DWORD | TAKES_SCALARS, choose(flag, b, a))
+LANEWISE(select_by_mask, 2, DWORD | TAKES_FLAG | TAKES_SCALARS, choose(flag, b, a))
 LANEWISE(bit_not, 1, DWORD, ~a)
 LANEWISE(bit_and, 2, DWORD, (a & b))
 LANEWISE(bit_or, 2, DWORD, a | b)
@@ -250,15 +256,19 @@ LANEWISE(add_signed_saturating, 2, DWORD, saturate_signed(a + b, a, ~(a ^ b) & (
 LANEWISE(sub_signed_saturating, 2, DWORD, saturate_signed(a - b, a, (a ^ b) & (a ^ (a - b))))
 LANEWISE_WITH_MASK(add_carry, 2, DWORD | MASK | TAKES_SCALARS, a + b, a + b < a)
 LANEWISE_WITH_MASK(sub_borrow, 2, DWORD | MASK | TAKES_SCALARS, a - b, a < b)
-LANEWISE_WITH_MASK(addc, 2, DWORD | MASK | TAKES_SCALARS, a + b - (vu32)flag, carry_of(a, b, flag))
-LANEWISE_WITH_MASK(subb, 2, DWORD | MASK | TAKES_SCALARS, a - b + (vu32)flag, borrow_of(a, b, flag))
-LANEWISE(add_flag, 2, DWORD | TAKES_SCALARS, a + b - (vu32)flag)
-LANEWISE(subtract_flag, 2, DWORD | TAKES_SCALARS, a - b + (vu32)flag)
+LANEWISE_WITH_MASK(addc, 2, DWORD | MASK | TAKES_FLAG | TAKES_SCALARS, a + b - (vu32)flag,
+                   carry_of(a, b, flag))
+LANEWISE_WITH_MASK(subb, 2, DWORD | MASK | TAKES_FLAG | TAKES_SCALARS, a - b + (vu32)flag,
+                   borrow_of(a, b, flag))
+LANEWISE(add_flag, 2, DWORD | TAKES_FLAG | TAKES_SCALARS, a + b - (vu32)flag)
+LANEWISE(subtract_flag, 2, DWORD | TAKES_FLAG | TAKES_SCALARS, a - b + (vu32)flag)
+LOW_HALF(add_halves, add_both_halves, add_carry)
+LOW_HALF(subtract_halves, subtract_both_halves, sub_borrow)
 // Without a carry-in, the flag is zero.
-LANEWISE_WITH_MASK(addc_saturating, 2, DWORD | MASK | LONG,
-                   (a + b - (vu32)flag) | sign_of(carry_of(a, b, flag)), carry_of(a, b, flag))
-LANEWISE_WITH_MASK(subb_saturating, 2, DWORD | MASK | LONG,
-                   (a - b + (vu32)flag) & ~sign_of(borrow_of(a, b, flag)), borrow_of(a, b, flag))
+LANEWISE_WITH_MASK(addc_saturating, 2, DWORD | MASK | TAKES_FLAG | LONG,
+                   (a + b - (vu32)flag) | (vu32)carry_of(a, b, flag), carry_of(a, b, flag))
+LANEWISE_WITH_MASK(subb_saturating, 2, DWORD | MASK | TAKES_FLAG | LONG,
+                   (a - b + (vu32)flag) & ~(vu32)borrow_of(a, b, flag), borrow_of(a, b, flag))
 
 LANEWISE(mul, 2, DWORD, (a * b))
 LANEWISE(mad, 3, DWORD | TAKES_SCALARS, c + a * b)
@@ -299,18 +309,17 @@ LANEWISE(lshl_near, 1, DWORD, a << in->immediate)
 LANEWISE(lshr_near, 1, DWORD, a >> in->immediate)
 LANEWISE(ashr_near, 1, DWORD, (vi32)a >> in->immediate)
 LANEWISE(lshl_add_near, 3, DWORD | TAKES_SCALARS, (a << in->immediate) + c)
-LANEWISE(alignbit_near, 2, DWORD | TAKES_SCALARS, b >> in->immediate | a << (32 - in->immediate))
+LANEWISE(alignbit_near, 2, DWORD | TAKES_SCALARS, b >> in->immediate | a << in->complement)
 LANEWISE_ROWS(lshl64_near, 1, QWORD,
               ((struct lane_outputs){.low = in->low[0] << in->immediate,
-                                     .high = in->high[0] << in->immediate |
-                                             in->low[0] >> (32 - in->immediate)}))
+                                     .high = in->high[0] << in->immediate | in->low[0] >> in->complement}))
 LANEWISE_ROWS(lshr64_near, 1, QWORD,
-              ((struct lane_outputs){.low = in->low[0] >> in->immediate | in->high[0] << (32 - in->immediate),
+              ((struct lane_outputs){.low = in->low[0] >> in->immediate | in->high[0] << in->complement,
                                      .high = in->high[0] >> in->immediate}))
 LANEWISE_ROWS(add64, 3, QWORD | TAKES_SCALARS, added(in->low[0], in->high[0], in->low[2], in->high[2]))
 LANEWISE_ROWS(lshl_add64, 3, QWORD | TAKES_SCALARS, shifted_and_added(in))
 LANEWISE_ROWS(mad_u64, 3, QWORD | MASK | TAKES_SCALARS, multiplied_and_added(in))
-LANEWISE_ROWS(mad_u64_alone, 3, QWORD | TAKES_SCALARS, multiplied_and_added(in))
+LANEWISE64(mad_u64_alone, 3, QWORD | TAKES_SCALARS, multiply_wide(a, b) + c)
 LANEWISE64_WITH_MASK(mad_i64, 3, QWORD | MASK, multiply_wide_signed(a, b) + c,
                      signed_sum_is_negative(multiply_wide_signed(a, b), c))
 
@@ -392,60 +401,60 @@ static const struct semantics rows[] = {
     SEMANTICS(OP_V_ADD_LSHL_U32, add_lshl),
     SEMANTICS(OP_V_LSHL_OR_B32, lshl_or),
 
-    SEMANTICS(OP_V_ADD_U32, add, .run_saturating = add_unsigned_saturating),
-    SEMANTICS(OP_V_SUB_U32, sub, .run_saturating = sub_unsigned_saturating),
-    SEMANTICS(OP_V_SUBREV_U32, sub, .run_saturating = sub_unsigned_saturating),
-    SEMANTICS(OP_V_ADD_I32, add, .run_saturating = add_signed_saturating),
-    SEMANTICS(OP_V_SUB_I32, sub, .run_saturating = sub_signed_saturating),
-    SEMANTICS(OP_V_ADD_CO_U32, add_carry, .run_saturating = addc_saturating),
-    SEMANTICS(OP_V_SUB_CO_U32, sub_borrow, .run_saturating = subb_saturating),
-    SEMANTICS(OP_V_SUBREV_CO_U32, sub_borrow, .run_saturating = subb_saturating),
-    SEMANTICS(OP_V_ADDC_CO_U32, addc, .run_saturating = addc_saturating),
-    SEMANTICS(OP_V_SUBB_CO_U32, subb, .run_saturating = subb_saturating),
-    SEMANTICS(OP_V_SUBBREV_CO_U32, subb, .run_saturating = subb_saturating),
+    SEMANTICS(OP_V_ADD_U32, add, .saturating = &add_unsigned_saturating),
+    SEMANTICS(OP_V_SUB_U32, sub, .saturating = &sub_unsigned_saturating),
+    SEMANTICS(OP_V_SUBREV_U32, sub, .saturating = &sub_unsigned_saturating),
+    SEMANTICS(OP_V_ADD_I32, add, .saturating = &add_signed_saturating),
+    SEMANTICS(OP_V_SUB_I32, sub, .saturating = &sub_signed_saturating),
+    SEMANTICS(OP_V_ADD_CO_U32, add_carry, .saturating = &addc_saturating),
+    SEMANTICS(OP_V_SUB_CO_U32, sub_borrow, .saturating = &subb_saturating),
+    SEMANTICS(OP_V_SUBREV_CO_U32, sub_borrow, .saturating = &subb_saturating),
+    SEMANTICS(OP_V_ADDC_CO_U32, addc, .saturating = &addc_saturating),
+    SEMANTICS(OP_V_SUBB_CO_U32, subb, .saturating = &subb_saturating),
+    SEMANTICS(OP_V_SUBBREV_CO_U32, subb, .saturating = &subb_saturating),
     SEMANTICS(OP_V_ADD3_U32, add3),
     SEMANTICS(OP_V_XAD_U32, xad),
-    SEMANTICS(OP_V_ADD_U16, add, .run_saturating = add),
-    SEMANTICS(OP_V_SUB_U16, sub, .run_saturating = sub_unsigned_saturating),
-    SEMANTICS(OP_V_SUBREV_U16, sub, .run_saturating = sub_unsigned_saturating),
-    SEMANTICS(OP_V_ADD_I16, add, .run_saturating = add),
-    SEMANTICS(OP_V_SUB_I16, sub, .run_saturating = sub),
-    SEMANTICS(OP_V_PK_ADD_U16, add, .run_saturating = add),
-    SEMANTICS(OP_V_PK_ADD_I16, add, .run_saturating = add),
-    SEMANTICS(OP_V_PK_SUB_U16, sub, .run_saturating = sub_unsigned_saturating),
-    SEMANTICS(OP_V_PK_SUB_I16, sub, .run_saturating = sub),
+    SEMANTICS(OP_V_ADD_U16, add, .saturating = &add),
+    SEMANTICS(OP_V_SUB_U16, sub, .saturating = &sub_unsigned_saturating),
+    SEMANTICS(OP_V_SUBREV_U16, sub, .saturating = &sub_unsigned_saturating),
+    SEMANTICS(OP_V_ADD_I16, add, .saturating = &add),
+    SEMANTICS(OP_V_SUB_I16, sub, .saturating = &sub),
+    SEMANTICS(OP_V_PK_ADD_U16, add, .saturating = &add),
+    SEMANTICS(OP_V_PK_ADD_I16, add, .saturating = &add),
+    SEMANTICS(OP_V_PK_SUB_U16, sub, .saturating = &sub_unsigned_saturating),
+    SEMANTICS(OP_V_PK_SUB_I16, sub, .saturating = &sub),
 
     SEMANTICS(OP_V_MUL_LO_U32, mul),
     SEMANTICS(OP_V_MUL_LO_I32, mul),
     SEMANTICS(OP_V_MUL_HI_U32, mul_hi_unsigned),
     SEMANTICS(OP_V_MUL_HI_I32, mul_hi_signed),
-    SEMANTICS(OP_V_MUL_U32_U24, mul_u24, .run_saturating = mad_u24_saturating),
-    SEMANTICS(OP_V_MUL_I32_I24, mul_i24, .run_saturating = mad_i24_saturating),
-    SEMANTICS(OP_V_MAD_U32_U24, mad_u24, .run_saturating = mad_u24_saturating),
-    SEMANTICS(OP_V_MAD_I32_I24, mad_i24, .run_saturating = mad_i24_saturating),
+    SEMANTICS(OP_V_MUL_U32_U24, mul_u24, .saturating = OPAQUE(mad_u24_saturating)),
+    SEMANTICS(OP_V_MUL_I32_I24, mul_i24, .saturating = OPAQUE(mad_i24_saturating)),
+    SEMANTICS(OP_V_MAD_U32_U24, mad_u24, .saturating = OPAQUE(mad_u24_saturating)),
+    SEMANTICS(OP_V_MAD_I32_I24, mad_i24, .saturating = OPAQUE(mad_i24_saturating)),
     SEMANTICS(OP_V_MUL_HI_U32_U24, mul_hi_u24),
     SEMANTICS(OP_V_MUL_HI_I32_I24, mul_hi_i24),
-    SEMANTICS(OP_V_MAD_U32_U16, mad, .run_saturating = mad_u24_saturating),
-    SEMANTICS(OP_V_MAD_I32_I16, mad, .run_saturating = mad_i24_saturating),
-    SEMANTICS(OP_V_MAD_U64_U32, mad_u64, .run_saturating = mad_u64_saturating),
-    SEMANTICS(OP_V_MAD_I64_I32, mad_i64, .run_saturating = mad_i64_saturating),
-    SEMANTICS(OP_V_MUL_LO_U16, mul, .run_saturating = mul),
-    SEMANTICS(OP_V_MAD_LEGACY_U16, mad, .run_saturating = mad),
-    SEMANTICS(OP_V_MAD_LEGACY_I16, mad, .run_saturating = mad),
-    SEMANTICS(OP_V_MAD_U16, mad, .run_saturating = mad),
-    SEMANTICS(OP_V_MAD_I16, mad, .run_saturating = mad),
-    SEMANTICS(OP_V_PK_MUL_LO_U16, mul, .run_saturating = mul),
-    SEMANTICS(OP_V_PK_MAD_U16, mad, .run_saturating = mad),
-    SEMANTICS(OP_V_PK_MAD_I16, mad, .run_saturating = mad),
-    SEMANTICS(OP_V_DOT2_U32_U16, dot2_u16, .run_saturating = dot2_u16_saturating),
-    SEMANTICS(OP_V_DOT2_I32_I16, dot2_i16, .run_saturating = dot2_i16_saturating),
-    SEMANTICS(OP_V_DOT2C_I32_I16, dot2_i16, .run_saturating = dot2_i16_saturating),
-    SEMANTICS(OP_V_DOT4_U32_U8, dot4_u8, .run_saturating = dot4_u8_saturating),
-    SEMANTICS(OP_V_DOT4_I32_I8, dot4_i8, .run_saturating = dot4_i8_saturating),
-    SEMANTICS(OP_V_DOT4C_I32_I8, dot4_i8, .run_saturating = dot4_i8_saturating),
-    SEMANTICS(OP_V_DOT8_U32_U4, dot8_u4, .run_saturating = dot8_u4_saturating),
-    SEMANTICS(OP_V_DOT8_I32_I4, dot8_i4, .run_saturating = dot8_i4_saturating),
-    SEMANTICS(OP_V_DOT8C_I32_I4, dot8_i4, .run_saturating = dot8_i4_saturating),
+    SEMANTICS(OP_V_MAD_U32_U16, mad, .saturating = OPAQUE(mad_u24_saturating)),
+    SEMANTICS(OP_V_MAD_I32_I16, mad, .saturating = OPAQUE(mad_i24_saturating)),
+    SEMANTICS(OP_V_MAD_U64_U32, mad_u64, .saturating = OPAQUE(mad_u64_saturating)),
+    SEMANTICS(OP_V_MAD_I64_I32, mad_i64, .saturating = OPAQUE(mad_i64_saturating)),
+    SEMANTICS(OP_V_MUL_LO_U16, mul, .saturating = &mul),
+    SEMANTICS(OP_V_MAD_LEGACY_U16, mad, .saturating = &mad),
+    SEMANTICS(OP_V_MAD_LEGACY_I16, mad, .saturating = &mad),
+    SEMANTICS(OP_V_MAD_U16, mad, .saturating = &mad),
+    SEMANTICS(OP_V_MAD_I16, mad, .saturating = &mad),
+    SEMANTICS(OP_V_PK_MUL_LO_U16, mul, .saturating = &mul),
+    SEMANTICS(OP_V_PK_MAD_U16, mad, .saturating = &mad),
+    SEMANTICS(OP_V_PK_MAD_I16, mad, .saturating = &mad),
+    SEMANTICS(OP_V_DOT2_U32_U16, dot2_u16, .saturating = OPAQUE(dot2_u16_saturating)),
+    SEMANTICS(OP_V_DOT2_I32_I16, dot2_i16, .saturating = OPAQUE(dot2_i16_saturating)),
+    SEMANTICS(OP_V_DOT2C_I32_I16, dot2_i16, .saturating = OPAQUE(dot2_i16_saturating)),
+    SEMANTICS(OP_V_DOT4_U32_U8, dot4_u8, .saturating = OPAQUE(dot4_u8_saturating)),
+    SEMANTICS(OP_V_DOT4_I32_I8, dot4_i8, .saturating = OPAQUE(dot4_i8_saturating)),
+    SEMANTICS(OP_V_DOT4C_I32_I8, dot4_i8, .saturating = OPAQUE(dot4_i8_saturating)),
+    SEMANTICS(OP_V_DOT8_U32_U4, dot8_u4, .saturating = OPAQUE(dot8_u4_saturating)),
+    SEMANTICS(OP_V_DOT8_I32_I4, dot8_i4, .saturating = OPAQUE(dot8_i4_saturating)),
+    SEMANTICS(OP_V_DOT8C_I32_I4, dot8_i4, .saturating = OPAQUE(dot8_i4_saturating)),
 
     SEMANTICS(OP_V_MIN_U32, min_u),
     SEMANTICS(OP_V_MAX_U32, max_u),

@@ -3,41 +3,10 @@
 #ifndef SIM_EXEC_LANES_LANEWISE_H
 #define SIM_EXEC_LANES_LANEWISE_H
 
-#include "sim/exec/lanes/vector.h"
+#include "sim/exec/jit/stencils/lanewise.h"
+#include "sim/exec/lanes/lane_function.h"
 #include "sim/exec/ops/per_lane.h"
 #include "sim/exec/ops/semantics.h"
-
-// What an operation gives. These are constants to each handler, so only the needed code is left.
-enum shape {
-    DWORD = 1 << 0,
-    QWORD = 1 << 1,
-    MASK = 1 << 2,
-    // The result is a float, and the host's NaNs give way to those of `finish_with_nans`. How many sources
-    // count:
-    NAN_1 = 1 << 3,
-    NAN_2 = 2 << 3,
-    NAN_3 = 3 << 3,
-    LONG = 1 << 5, // too long to unroll, and worth skipping for idle lanes
-    // The operation is common, and often has scalars as its second or third source. Each such case gets its
-    // own code.
-    TAKES_SCALARS = 1 << 6,
-    SUBTRACTS = 1 << 7, // with NAN_2: a NaN in the second source changes its sign
-    FUSES = 1 << 8,     // with NAN_3: zero times infinity makes a new NaN, even if the third source is one
-};
-
-struct lane_inputs {
-    vu32 low[MAX_SOURCES], high[MAX_SOURCES];
-    vi32 flag;
-    vu32 lane;
-    uint32_t mode, immediate;
-};
-
-struct lane_outputs {
-    vu32 low, high;
-    vi32 flag;
-};
-
-typedef struct lane_outputs lane_function(const struct lane_inputs *in);
 
 INLINE vu32 *row_at(struct wave *wave, unsigned slot) {
     return (vu32 *)&wave->registers[slot];
@@ -98,7 +67,7 @@ INLINE void write_row(struct wave *wave, unsigned slot, uint64_t lanes, const vu
         row[i] = blend(enables[i], values[i], row[i]);
 }
 
-// 64-bit work takes the even lanes of two rows as one vector, and the odd lanes as another.
+// Products and matrices take the even lanes of two rows as one vector, and the odd lanes as another.
 INLINE vu64 join_lanes(vu32 low, vu32 high, bool odd) {
     return odd ? merge_dwords((vu64)low >> 32, (vu64)high) : merge_dwords((vu64)low, (vu64)high << 32);
 }
@@ -128,7 +97,8 @@ INLINE struct lane_outputs compute_vector(const struct row_inputs *from, lane_fu
     struct lane_inputs in = {.flag = condition_from_mask(from->flags, i),
                              .lane = lane_numbers() + i * VECTOR_LANES,
                              .mode = from->mode,
-                             .immediate = from->immediate};
+                             .immediate = from->immediate,
+                             .complement = 32 - from->immediate};
     UNROLLED_FOR (unsigned source = 0; source < MAX_SOURCES; source++) {
         in.low[source] = from->rows[0][source][i];
         in.high[source] = from->rows[1][source][i];
@@ -176,7 +146,7 @@ INLINE unsigned fetched_rows(enum shape shape, unsigned source_count, unsigned s
 INLINE struct op *run_with_scalars(struct wave *wave, struct op *op, lane_function *function,
                                    enum shape shape, unsigned source_count, unsigned source_dwords,
                                    unsigned scalars) {
-    struct row_inputs in = {.flags = read_scalar64(wave, &op->sources[FLAG_SOURCE]),
+    struct row_inputs in = {.flags = shape & TAKES_FLAG ? read_scalar64(wave, &op->sources[FLAG_SOURCE]) : 0,
                             .mode = wave->mode,
                             .immediate = op->immediate};
     vu32 fetched[2][MAX_SOURCES][ROW_VECTORS];
@@ -241,9 +211,17 @@ INLINE struct op *run_lanewise(struct wave *wave, struct op *op, lane_function *
     return run_with_scalars(wave, op, function, shape, count, dwords, 0);
 }
 
-#define UNUSED __attribute__((unused))
+// Makes the opcode `name` of the function `name_lanes`.
+#define DEFINE_LANEWISE(name, count, dwords, its_shape)                            \
+    static struct op *name##_handler(struct wave *wave, struct op *op) {           \
+        return run_lanewise(wave, op, name##_lanes, its_shape, count, dwords);     \
+    }                                                                              \
+    LANEWISE_STENCIL(name, its_shape)                                              \
+    static const struct op_info name = {                                           \
+        name##_handler,          STENCIL_OF(name),          .kind = KIND_LANEWISE, \
+        .source_count = (count), .source_dwords = (dwords), .shape = (its_shape)};
 
-// Defines the handler `name` for `count` 32-bit sources. The expressions see them as `a`, `b` and `c`, the
+// Defines the opcode `name` for `count` 32-bit sources. The expressions see them as `a`, `b` and `c`, the
 // lane mask source as `flag`, and the rest as `in`.
 #define LANEWISE_WITH_MASK(name, count, shape, value, condition)                       \
     INLINE struct lane_outputs name##_lanes(const struct lane_inputs *in) {            \
@@ -251,38 +229,32 @@ INLINE struct op *run_lanewise(struct wave *wave, struct op *op, lane_function *
         UNUSED vi32 flag = in->flag;                                                   \
         return (struct lane_outputs){.low = (vu32)(value), .flag = (vi32)(condition)}; \
     }                                                                                  \
-    static struct op *name(struct wave *wave, struct op *op) {                         \
-        return run_lanewise(wave, op, name##_lanes, shape, count, 1);                  \
-    }
+    DEFINE_LANEWISE(name, count, 1, shape)
 
 // The same with 64-bit elements. The upper half of a 32-bit source is unspecified.
-#define LANEWISE64_WITH_MASK(name, count, shape, value, condition)                             \
-    INLINE vu64 name##_half(const struct lane_inputs *in, bool odd, vu64 *holds) {             \
-        UNUSED vu64 a = join_lanes(in->low[0], in->high[0], odd),                              \
-                    b = join_lanes(in->low[1], in->high[1], odd),                              \
-                    c = join_lanes(in->low[2], in->high[2], odd);                              \
-        UNUSED vi64 flag = (vi64)join_lanes((vu32)in->flag, (vu32)in->flag, odd);              \
-        *holds = (vu64)(condition);                                                            \
-        return (vu64)(value);                                                                  \
-    }                                                                                          \
-    INLINE struct lane_outputs name##_lanes(const struct lane_inputs *in) {                    \
-        vu64 holds[2];                                                                         \
-        vu64 even = name##_half(in, false, &holds[0]), odd = name##_half(in, true, &holds[1]); \
-        return (struct lane_outputs){low_dwords(even, odd), high_dwords(even, odd),            \
-                                     (vi32)merge_dwords(holds[0], holds[1])};                  \
-    }                                                                                          \
-    static struct op *name(struct wave *wave, struct op *op) {                                 \
-        return run_lanewise(wave, op, name##_lanes, shape, count, 2);                          \
-    }
+#define LANEWISE64_WITH_MASK(name, count, shape, value, condition)                                 \
+    INLINE vu64 name##_half(const struct lane_inputs *in, bool second, vu64 *holds) {              \
+        UNUSED vu64 a = pair_up(in->low[0], in->high[0], second),                                  \
+                    b = pair_up(in->low[1], in->high[1], second),                                  \
+                    c = pair_up(in->low[2], in->high[2], second);                                  \
+        UNUSED vi64 flag = (vi64)pair_up((vu32)in->flag, (vu32)in->flag, second);                  \
+        *holds = (vu64)(condition);                                                                \
+        return (vu64)(value);                                                                      \
+    }                                                                                              \
+    INLINE struct lane_outputs name##_lanes(const struct lane_inputs *in) {                        \
+        vu64 holds[2];                                                                             \
+        vu64 first = name##_half(in, false, &holds[0]), second = name##_half(in, true, &holds[1]); \
+        return (struct lane_outputs){unpair(first, second, false), unpair(first, second, true),    \
+                                     (vi32)unpair(holds[0], holds[1], true)};                      \
+    }                                                                                              \
+    DEFINE_LANEWISE(name, count, 2, shape)
 
 // A 64-bit result of 64-bit sources, worked out on the separate rows. `value` sees them in `in`.
 #define LANEWISE_ROWS(name, count, shape, value)                            \
     INLINE struct lane_outputs name##_lanes(const struct lane_inputs *in) { \
         return value;                                                       \
     }                                                                       \
-    static struct op *name(struct wave *wave, struct op *op) {              \
-        return run_lanewise(wave, op, name##_lanes, shape, count, 2);       \
-    }
+    DEFINE_LANEWISE(name, count, 2, shape)
 
 #define LANEWISE(name, count, shape, value) LANEWISE_WITH_MASK(name, count, shape, value, splat(0))
 #define LANEWISE64(name, count, shape, value) LANEWISE64_WITH_MASK(name, count, shape, value, splat(0))

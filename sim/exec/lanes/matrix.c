@@ -284,9 +284,9 @@ static struct op *matrix_product(struct wave *wave, struct op *op) {
 }
 
 static const struct semantics rows[] = {
-    SEMANTICS(MICRO_FLOAT_MATRIX, matrix_product,
-              .flags = SEM_WHOLE_INSTRUCTION | SEM_APPROXIMATE | SEM_EXACT_FROM_CDNA3),
-    SEMANTICS(MICRO_INTEGER_MATRIX, matrix_product, .flags = SEM_WHOLE_INSTRUCTION),
+    HANDLER(MICRO_FLOAT_MATRIX, matrix_product,
+            .flags = SEM_WHOLE_INSTRUCTION | SEM_APPROXIMATE | SEM_EXACT_FROM_CDNA3),
+    HANDLER(MICRO_INTEGER_MATRIX, matrix_product, .flags = SEM_WHOLE_INSTRUCTION),
 };
 
 DEFINE_LANE_TABLE(matrix, rows);

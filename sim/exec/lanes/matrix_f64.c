@@ -106,8 +106,8 @@ static struct op *matrix_product(struct wave *wave, struct op *op) {
 }
 
 static const struct semantics rows[] = {
-    SEMANTICS(MICRO_F64_MATRIX, matrix_product,
-              .flags = SEM_WHOLE_INSTRUCTION | SEM_APPROXIMATE | SEM_EXACT_FROM_CDNA3),
+    HANDLER(MICRO_F64_MATRIX, matrix_product,
+            .flags = SEM_WHOLE_INSTRUCTION | SEM_APPROXIMATE | SEM_EXACT_FROM_CDNA3),
 };
 
 DEFINE_LANE_TABLE(matrix_f64, rows);

@@ -35,11 +35,9 @@ enum { FRACTION_BITS = 52, EXPONENT_BIAS = 1023 };
 #define DEFAULT_NAN (SIGN_BIT | INFINITY_BITS | QUIET_BIT)
 #define POWER_OF_TWO(exponent) ((real_bits)((exponent) + EXPONENT_BIAS) << FRACTION_BITS)
 
-// Defines a handler that runs `older` on the targets before generation `first`, and `newer` from there on.
-#define BY_GENERATION(name, older, first, newer)                                            \
-    static struct op *name(struct wave *wave, struct op *op) {                              \
-        return (dispatch_of(wave)->target->generation < (first) ? older : newer)(wave, op); \
-    }
+// Defines an opcode that is `older` on the targets before generation `first`, and `newer` from there on.
+#define BY_GENERATION(name, older, first, newer) \
+    CHOICE(name, dispatch->target->generation < (first), older, newer)
 
 INLINE vreal real(vbits value) {
     return (vreal)value;

@@ -99,8 +99,12 @@ INLINE vbits fused_and_scaled(vbits a, vbits b, vbits c, vsigned flag) {
     vbits result = times_power(sum, scale);
     vsigned delicate = flag & (is_below(sum, POWER_OF_TWO(DIVISION_SCALE + 1 - EXPONENT_BIAS) + 1) |
                                (down & ~is_below(sum, INFINITY_BITS - 1)));
+#ifdef MAKING_STENCILS
+    result |= (vbits)delicate; // a stencil cannot call, but a NaN hands the vector to the interpreter
+#else
     BY_ELEMENT(result, i,
                delicate[i] ? (real_bits)fma_scaled(a[i], b[i], c[i], REAL_BITS, (int)scale[i]) : result[i]);
+#endif
     return result;
 }
 
@@ -132,9 +136,9 @@ INLINE vbits division_result(vbits quotient, vbits denominator, vbits numerator,
 REALWISE(flush, 1, REAL_RESULT, flushed(a))
 REALWISE(clamp, 1, REAL_RESULT | LONG, clamped(a, in->mode))
 REALWISE(omod, 3, REAL_RESULT | NAN_1 | LONG, output_modified(a, b, c))
-REALWISE(add, 2, REAL_RESULT | NAN_2, real(a) + real(b))
-REALWISE(mul, 2, REAL_RESULT | NAN_2, real(a) * real(b))
-REALWISE(fused_mad, 3, REAL_RESULT | NAN_3 | FUSES | TAKES_SCALARS, fused(a, b, c))
+REALWISE(add, 2, REAL_RESULT | NAN_2 | KEEPS_NANS, real(a) + real(b))
+REALWISE(mul, 2, REAL_RESULT | NAN_2 | KEEPS_NANS, real(a) * real(b))
+REALWISE(fused_mad, 3, REAL_RESULT | NAN_3 | KEEPS_NANS | FUSES | TAKES_SCALARS, fused(a, b, c))
 REALWISE(min, 2, REAL_RESULT | LONG, extreme(a, b, false, in->mode))
 REALWISE(max, 2, REAL_RESULT | LONG, extreme(a, b, true, in->mode))
 REALWISE(to_floor, 1, REAL_RESULT | NAN_1, REAL_NAME(whole_below)(real(a)))
@@ -152,7 +156,7 @@ BY_GENERATION(frexp_mantissa, mantissa_gfx6, ISA_GFX7, mantissa)
 BY_GENERATION(frexp_exponent, binary_exponent_gfx6, ISA_GFX7, binary_exponent)
 REALWISE_WITH_MASK(div_scale, 3, REAL_RESULT | MASK | LONG, division_input(a, b, c),
                    quotient_is_extreme(b, c))
-REALWISE(div_fmas, 3, REAL_RESULT | NAN_3 | FUSES | LONG, fused_and_scaled(a, b, c, flag))
+REALWISE(div_fmas, 3, REAL_RESULT | TAKES_FLAG | NAN_3 | FUSES | LONG, fused_and_scaled(a, b, c, flag))
 REALWISE(div_fixup, 3, REAL_RESULT | LONG, division_result(a, b, c, false))
 
 #endif

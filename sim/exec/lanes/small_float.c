@@ -221,26 +221,16 @@ LANEWISE(from_ocp_fp8, 1, DWORD, widened_element(a, ELEMENT_FP8))
 LANEWISE(from_ocp_bf8, 1, DWORD, widened_element(a, ELEMENT_BF8))
 LANEWISE(from_fnuz_fp8, 1, DWORD, widened_element(a, ELEMENT_FP8_FNUZ))
 LANEWISE(from_fnuz_bf8, 1, DWORD, widened_element(a, ELEMENT_BF8_FNUZ))
-
-static bool has_ocp_formats(const struct wave *wave) {
-    return element_on(dispatch_of(wave)->target, ELEMENT_FP8) == ELEMENT_FP8;
-}
-
-static struct op *from_fp8(struct wave *wave, struct op *op) {
-    return (has_ocp_formats(wave) ? from_ocp_fp8 : from_fnuz_fp8)(wave, op);
-}
-
-static struct op *from_bf8(struct wave *wave, struct op *op) {
-    return (has_ocp_formats(wave) ? from_ocp_bf8 : from_fnuz_bf8)(wave, op);
-}
+CHOICE(from_fp8, element_on(dispatch->target, ELEMENT_FP8) == ELEMENT_FP8, from_ocp_fp8, from_fnuz_fp8)
+CHOICE(from_bf8, element_on(dispatch->target, ELEMENT_BF8) == ELEMENT_BF8, from_ocp_bf8, from_fnuz_bf8)
 
 static const struct semantics rows[] = {
     SEMANTICS(OP_V_PRNG_B32, random_number),
     SEMANTICS(OP_V_CVT_F32_BF16, from_bf16, .flags = SEM_NEVER_FLUSHES),
     SEMANTICS(OP_V_CVT_F32_FP8, from_fp8, .flags = SEM_NEVER_FLUSHES),
     SEMANTICS(OP_V_CVT_F32_BF8, from_bf8, .flags = SEM_NEVER_FLUSHES),
-    SEMANTICS(MICRO_EXACT_CONVERSION, convert, .flags = SEM_WHOLE_INSTRUCTION),
-    SEMANTICS(MICRO_APPROXIMATE_CONVERSION, convert, .flags = SEM_WHOLE_INSTRUCTION | SEM_APPROXIMATE),
+    HANDLER(MICRO_EXACT_CONVERSION, convert, .flags = SEM_WHOLE_INSTRUCTION),
+    HANDLER(MICRO_APPROXIMATE_CONVERSION, convert, .flags = SEM_WHOLE_INSTRUCTION | SEM_APPROXIMATE),
 };
 
 DEFINE_LANE_TABLE(small_float, rows);

@@ -223,17 +223,16 @@ INLINE vbits infinity_to_zero(vbits value) {
     return pick(is_infinite(value), value & SIGN_BIT, value);
 }
 
-// Defines a handler from an expression in `a` and `side`. The usual side gets code of its own, which leaves
+// Defines an opcode from an expression in `a` and `side`. The usual side gets code of its own, which leaves
 // out the excess.
-#define FUNCTION(name, shape, value)                                                               \
-    INLINE vbits name##_on(vbits a, gcnsim_approximation side) {                                   \
-        return value;                                                                              \
-    }                                                                                              \
-    LANEWISE(name##_nearest, 1, DWORD | NAN_1 | (shape), name##_on(a, GCNSIM_APPROXIMATE_NEAREST)) \
-    LANEWISE(name##_aside, 1, DWORD | NAN_1 | LONG, name##_on(a, in->immediate))                   \
-    static struct op *name(struct wave *wave, struct op *op) {                                     \
-        return (op->immediate ? name##_aside : name##_nearest)(wave, op);                          \
-    }
+#define FUNCTION(name, shape, value)                                             \
+    INLINE vbits name##_on(vbits a, gcnsim_approximation side) {                 \
+        return value;                                                            \
+    }                                                                            \
+    LANEWISE(name##_nearest, 1, DWORD | NAN_1 | KEEPS_NANS | (shape),            \
+             name##_on(a, GCNSIM_APPROXIMATE_NEAREST))                           \
+    LANEWISE(name##_aside, 1, DWORD | NAN_1 | LONG, name##_on(a, in->immediate)) \
+    CHOICE(name, dispatch->approximation == GCNSIM_APPROXIMATE_NEAREST, name##_nearest, name##_aside)
 
 #define HALF_FUNCTION(name, estimate) \
     LANEWISE(name, 1, DWORD | NAN_1 | LONG, for_half(estimate, in->immediate))
@@ -278,24 +277,24 @@ HALF_FUNCTION(cos_half_near_zero, cosine(within_old_domain(a), true))
 BY_GENERATION(sin_half, sin_half_near_zero, ISA_GFX9, sin_half_anywhere)
 BY_GENERATION(cos_half, cos_half_near_zero, ISA_GFX9, cos_half_anywhere)
 
-enum { BY_MODE = SEM_APPROXIMATE | SEM_FUNCTION, FLUSHING = BY_MODE | SEM_NEVER_FLUSHES };
+enum { BY_MODE = SEM_APPROXIMATE | SEM_FUNCTION, IGNORES_MODE = BY_MODE | SEM_NEVER_FLUSHES };
 
 static const struct semantics rows[] = {
-    SEMANTICS(OP_V_RCP_F32, rcp, .flags = FLUSHING),
-    SEMANTICS(OP_V_RCP_IFLAG_F32, rcp, .flags = FLUSHING),
-    SEMANTICS(OP_V_RSQ_F32, rsq, .flags = FLUSHING),
-    SEMANTICS(OP_V_SQRT_F32, square_root, .flags = FLUSHING),
-    SEMANTICS(OP_V_EXP_F32, exp_base_2, .flags = FLUSHING),
-    SEMANTICS(OP_V_LOG_F32, log_base_2, .flags = FLUSHING),
-    SEMANTICS(OP_V_EXP_LEGACY_F32, exp_base_2, .flags = FLUSHING),
-    SEMANTICS(OP_V_LOG_LEGACY_F32, log_base_2, .flags = FLUSHING),
+    SEMANTICS(OP_V_RCP_F32, rcp, .flags = IGNORES_MODE),
+    SEMANTICS(OP_V_RCP_IFLAG_F32, rcp, .flags = IGNORES_MODE),
+    SEMANTICS(OP_V_RSQ_F32, rsq, .flags = IGNORES_MODE),
+    SEMANTICS(OP_V_SQRT_F32, square_root, .flags = IGNORES_MODE),
+    SEMANTICS(OP_V_EXP_F32, exp_base_2, .flags = IGNORES_MODE),
+    SEMANTICS(OP_V_LOG_F32, log_base_2, .flags = IGNORES_MODE),
+    SEMANTICS(OP_V_EXP_LEGACY_F32, exp_base_2, .flags = IGNORES_MODE),
+    SEMANTICS(OP_V_LOG_LEGACY_F32, log_base_2, .flags = IGNORES_MODE),
     SEMANTICS(OP_V_SIN_F32, sin_turns, .flags = BY_MODE),
     SEMANTICS(OP_V_COS_F32, cos_turns, .flags = BY_MODE),
-    SEMANTICS(OP_V_RCP_CLAMP_F32, rcp_clamp, .flags = FLUSHING),
-    SEMANTICS(OP_V_RSQ_CLAMP_F32, rsq_clamp, .flags = FLUSHING),
-    SEMANTICS(OP_V_LOG_CLAMP_F32, log_clamp, .flags = FLUSHING),
-    SEMANTICS(OP_V_RCP_LEGACY_F32, rcp_legacy, .flags = FLUSHING),
-    SEMANTICS(OP_V_RSQ_LEGACY_F32, rsq_legacy, .flags = FLUSHING),
+    SEMANTICS(OP_V_RCP_CLAMP_F32, rcp_clamp, .flags = IGNORES_MODE),
+    SEMANTICS(OP_V_RSQ_CLAMP_F32, rsq_clamp, .flags = IGNORES_MODE),
+    SEMANTICS(OP_V_LOG_CLAMP_F32, log_clamp, .flags = IGNORES_MODE),
+    SEMANTICS(OP_V_RCP_LEGACY_F32, rcp_legacy, .flags = IGNORES_MODE),
+    SEMANTICS(OP_V_RSQ_LEGACY_F32, rsq_legacy, .flags = IGNORES_MODE),
 
     SEMANTICS(OP_V_RCP_F16, rcp_half, .flags = BY_MODE),
     SEMANTICS(OP_V_RSQ_F16, rsq_half, .flags = BY_MODE),

@@ -172,6 +172,16 @@ INLINE vi32 condition_from_mask(uint64_t mask, unsigned vector) {
 #endif
 }
 
+// Chooses by the low bits of a lane mask.
+INLINE vu32 choose_lanes(uint64_t lanes, vu32 if_set, vu32 if_clear) {
+#ifdef GCNSIM_LEVEL_AVX512
+    __asm__("" : "+v"(if_clear)); // or GCC makes a masked store, whose result a load must wait long for
+    return (vu32)_mm512_mask_mov_epi32((__m512i)if_clear, (__mmask16)lanes, (__m512i)if_set);
+#else
+    return choose(condition_from_mask(lanes, 0), if_set, if_clear);
+#endif
+}
+
 INLINE bool any_bit(vu32 value) {
 #if defined(GCNSIM_LEVEL_AVX512)
     return _mm512_test_epi32_mask((__m512i)value, (__m512i)value);
@@ -248,10 +258,34 @@ INLINE vu32 count_ones(vu32 value) {
 
 // The low dword of each element of `low`, under the high dword of that of `high`.
 INLINE vu64 merge_dwords(vu64 low, vu64 high) {
-#ifdef GCNSIM_LEVEL_AVX2
+#if defined(GCNSIM_LEVEL_AVX512)
+    return (vu64)_mm512_ternarylogic_epi64((__m512i)low, (__m512i)high, _mm512_set1_epi64(UINT32_MAX), 0xe4);
+#elif defined(GCNSIM_LEVEL_AVX2)
     return (vu64)_mm256_blend_epi32((__m256i)low, (__m256i)high, 0xaa);
 #else
     return (low & UINT32_MAX) | (high & ~(uint64_t)UINT32_MAX);
+#endif
+}
+
+// Makes 64-bit elements of half of the lanes: of each four, the first two or the second two.
+INLINE vu64 pair_up(vu32 low, vu32 high, bool second) {
+#ifdef AVX
+    return (vu64)(second ? AVX(unpackhi_epi32)((avx_bits)low, (avx_bits)high)
+                         : AVX(unpacklo_epi32)((avx_bits)low, (avx_bits)high));
+#else
+    return (vu64)(second ? (vu32){low[2], high[2], low[3], high[3]}
+                         : (vu32){low[0], high[0], low[1], high[1]});
+#endif
+}
+
+// The reverse: the low or the high dwords of both halves.
+INLINE vu32 unpair(vu64 first, vu64 second, bool high) {
+#ifdef AVX
+    return (vu32)(high ? AVX(shuffle_ps)((vf32)first, (vf32)second, 0xdd)
+                       : AVX(shuffle_ps)((vf32)first, (vf32)second, 0x88));
+#else
+    vu32 a = (vu32)first, b = (vu32)second;
+    return high ? (vu32){a[1], a[3], b[1], b[3]} : (vu32){a[0], a[2], b[0], b[2]};
 #endif
 }
 
@@ -535,6 +569,15 @@ INLINE vi64 unordered_f64(vf64 a, vf64 b) {
     return (vi64)_mm512_movm_epi64(_mm512_cmp_pd_mask(a, b, _CMP_UNORD_Q));
 #else
     return AVX_OR((vi64)_mm256_cmp_pd(a, b, _CMP_UNORD_Q), (a != a) | (b != b));
+#endif
+}
+
+// The mask of the dwords that are f32 NaNs.
+INLINE unsigned lanes_with_nan(vu32 value) {
+#ifdef GCNSIM_LEVEL_AVX512
+    return _mm512_cmp_ps_mask((vf32)value, (vf32)value, _CMP_UNORD_Q);
+#else
+    return lane_mask_of(unordered_f32((vf32)value, (vf32)value));
 #endif
 }
 

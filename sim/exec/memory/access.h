@@ -9,8 +9,9 @@
 enum {
     ADDRESS_SOURCE, // the VGPR part, or its first row
     DATA_SOURCE,
-    BASE_SOURCE,    // the scalar part, or a buffer's resource
-    SOFFSET_SOURCE, // of a buffer or a scalar access
+    BASE_SOURCE,                          // the scalar part, or a buffer's resource
+    SOFFSET_SOURCE,                       // of a buffer or a scalar access
+    HIGH_ADDRESS_SOURCE = SOFFSET_SOURCE, // of a range in global memory
 };
 
 struct access {
@@ -46,6 +47,10 @@ struct fault {
     unsigned size;
 };
 
+static inline unsigned dwords_of_access(const struct access *access) {
+    return (access->size + 3U) / 4;
+}
+
 static inline const uint32_t *resource_of(const struct wave *wave, const struct op *op) {
     return &wave->registers[op->sources[BASE_SOURCE].slot];
 }
@@ -55,11 +60,18 @@ static inline uint32_t lds_limit(const struct wave *wave, const struct access *a
                                  : wave->lds_size;
 }
 
+static inline const struct region *last_region(const struct op *op) {
+    return atomic_load_explicit(&op->region, memory_order_relaxed);
+}
+
 // Returns the region that holds an address, or NULL. The op caches it for its next access.
 static inline const struct region *region_for(const struct wave *wave, struct op *op, uint64_t address) {
-    if (!op->region || !region_holds(op->region, address, 1))
-        op->region = address_space_find(dispatch_of(wave)->memory, address);
-    return op->region;
+    const struct region *region = last_region(op);
+    if (!region || !region_holds(region, address, 1)) {
+        region = address_space_find(dispatch_of(wave)->memory, address);
+        atomic_store_explicit(&op->region, region, memory_order_relaxed);
+    }
+    return region;
 }
 
 // addressing.c
@@ -115,31 +127,43 @@ uint64_t apply_atomic(const struct wave *wave, const struct access *access, uint
 
 // scalar_access.c
 
-// Picks the handler for a scalar load, store or atomic.
-op_handler *scalar_access_handler(const struct access *access, bool is_observed);
+// Picks the opcode for a scalar load, store or atomic. The length is that in the block's variant.
+const struct op_info *scalar_access_info(const struct access *access, unsigned block_length);
 
 // The shapes of access that have fast paths: a name, the kind, the bytes of a lane, and whether a load
 // extends the sign.
+#define PLAIN_TRANSFERS(X)               \
+    X(LOAD_U8, ACCESS_LOAD, 1, false)    \
+    X(LOAD_I8, ACCESS_LOAD, 1, true)     \
+    X(LOAD_U16, ACCESS_LOAD, 2, false)   \
+    X(LOAD_I16, ACCESS_LOAD, 2, true)    \
+    X(LOAD_32, ACCESS_LOAD, 4, false)    \
+    X(LOAD_64, ACCESS_LOAD, 8, false)    \
+    X(LOAD_96, ACCESS_LOAD, 12, false)   \
+    X(LOAD_128, ACCESS_LOAD, 16, false)  \
+    X(STORE_8, ACCESS_STORE, 1, false)   \
+    X(STORE_16, ACCESS_STORE, 2, false)  \
+    X(STORE_32, ACCESS_STORE, 4, false)  \
+    X(STORE_64, ACCESS_STORE, 8, false)  \
+    X(STORE_96, ACCESS_STORE, 12, false) \
+    X(STORE_128, ACCESS_STORE, 16, false)
 #define TRANSFERS(X)                      \
-    X(LOAD_U8, ACCESS_LOAD, 1, false)     \
-    X(LOAD_I8, ACCESS_LOAD, 1, true)      \
-    X(LOAD_U16, ACCESS_LOAD, 2, false)    \
-    X(LOAD_I16, ACCESS_LOAD, 2, true)     \
-    X(LOAD_32, ACCESS_LOAD, 4, false)     \
-    X(LOAD_64, ACCESS_LOAD, 8, false)     \
-    X(LOAD_96, ACCESS_LOAD, 12, false)    \
-    X(LOAD_128, ACCESS_LOAD, 16, false)   \
-    X(STORE_8, ACCESS_STORE, 1, false)    \
-    X(STORE_16, ACCESS_STORE, 2, false)   \
-    X(STORE_32, ACCESS_STORE, 4, false)   \
-    X(STORE_64, ACCESS_STORE, 8, false)   \
-    X(STORE_96, ACCESS_STORE, 12, false)  \
-    X(STORE_128, ACCESS_STORE, 16, false) \
+    PLAIN_TRANSFERS(X)                    \
     X(ATOMIC_32, ACCESS_ATOMIC, 4, false) \
     X(ATOMIC_64, ACCESS_ATOMIC, 8, false)
 
 #define X(name, kind, size, is_signed) TRANSFER_##name,
 enum transfer { TRANSFERS(X) };
 #undef X
+
+static inline enum transfer transfer_for(const struct access *access) {
+    unsigned dwords = access->size / 4;
+    if (access->kind == ACCESS_ATOMIC)
+        return TRANSFER_ATOMIC_32 + dwords - 1;
+    if (access->kind == ACCESS_STORE)
+        return dwords ? TRANSFER_STORE_32 + dwords - 1 : TRANSFER_STORE_8 + access->size - 1U;
+    return dwords ? TRANSFER_LOAD_32 + dwords - 1
+                  : TRANSFER_LOAD_U8 + 2U * (access->size - 1) + access->is_signed;
+}
 
 #endif

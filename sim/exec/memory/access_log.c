@@ -58,15 +58,13 @@ void log_lane_access(struct access_log *log, gcnsim_access access, const uint8_t
     log->list[log->list_count++] = access;
 }
 
-void close_access_log(struct access_log *log, struct instruction_event *event, bool needs_list) {
+void close_listed_accesses(struct access_log *log, struct instruction_event *event) {
     for (size_t i = 0; i < log->list_count; i++)
         if (log->list[i].is_write && log->hosts[i])
             log->list[i].value_after = load_element(log->hosts[i], log->list[i].size);
-    event->wave_access_count = log->list_count ? 0 : log->wave_count;
-    if (needs_list || log->list_count)
-        move_to_list(log);
+    move_to_list(log);
     event->access_count = log->list_count;
-    log->wave_count = log->list_count = 0;
+    log->list_count = 0;
 }
 
 struct instruction_event with_access_list(const struct instruction_event *event) {

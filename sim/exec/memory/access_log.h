@@ -30,7 +30,16 @@ static inline struct wave_access *log_wave_access(struct access_log *log) {
 
 void save_overwritten_bytes(struct access_log *log, struct wave_access *access);
 
+void close_listed_accesses(struct access_log *log, struct instruction_event *event);
+
 // Once the instruction has run, gives its event the accesses and empties the log.
-void close_access_log(struct access_log *log, struct instruction_event *event, bool needs_list);
+static inline void close_access_log(struct access_log *log, struct instruction_event *event,
+                                    bool needs_list) {
+    event->access_count = 0;
+    event->wave_access_count = log->list_count ? 0 : log->wave_count;
+    if (needs_list || log->list_count)
+        close_listed_accesses(log, event);
+    log->wave_count = 0;
+}
 
 #endif

@@ -73,7 +73,7 @@ struct op *access_through_format(struct wave *wave, struct op *op) {
                                     : buffer_get(resource, BUFFER_DATA_FORMAT);
     unsigned number_format = is_typed ? (unsigned)instruction->modifiers[MOD_NUMBER_FORMAT]
                                       : buffer_get(resource, BUFFER_NUMBER_FORMAT);
-    if (!format_of(data_format, number_format, &conversion.format))
+    if (!join_formats(data_format, number_format, &conversion.format))
         return stop_wave(wave, op, GCNSIM_FAULT, ILLEGAL_INSTRUCTION_RULE, read_pair(wave, REG_EXEC),
                          "data format %u with number format %u is not a buffer format", data_format,
                          number_format);

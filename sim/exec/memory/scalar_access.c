@@ -1,5 +1,6 @@
 // Scalar loads, stores and atomics.
 #include "isa/buffer_resource.h"
+#include "sim/exec/jit/stencils/scalar.h"
 #include "sim/exec/memory/overhang.h"
 
 enum { SCRATCH_OFFSET_SCALE = 64, MAX_SCALAR_ACCESS = 64 };
@@ -8,10 +9,14 @@ static uint16_t access_flags(const struct op *op) {
     return isa_operation(op->access->instruction->opcode)->access.flags;
 }
 
+static inline uint64_t aligned_sum(uint64_t base, uint64_t offset, uint32_t immediate) {
+    return (base + offset + (uint64_t)(int32_t)immediate) & ~UINT64_C(3);
+}
+
 static uint64_t plain_address(const struct wave *wave, const struct op *op, unsigned offset_scale) {
-    uint64_t offset = (uint64_t)read_scalar32(wave, &op->sources[SOFFSET_SOURCE]) * offset_scale;
-    return (read_scalar64(wave, &op->sources[BASE_SOURCE]) + offset + (uint64_t)(int32_t)op->immediate) &
-           ~UINT64_C(3);
+    return aligned_sum(read_scalar64(wave, &op->sources[BASE_SOURCE]),
+                       (uint64_t)read_scalar32(wave, &op->sources[SOFFSET_SOURCE]) * offset_scale,
+                       op->immediate);
 }
 
 // A scalar access uses a resource's stride only to work out the buffer's size.
@@ -84,26 +89,19 @@ static struct op *update_scalars(struct wave *wave, struct op *op) {
     return run_next(wave, op);
 }
 
-#define FAST_LOAD(size)                                                                   \
-    static struct op *load_##size(struct wave *wave, struct op *op) {                     \
-        uint64_t address = plain_address(wave, op, 1);                                    \
-        const struct region *region = op->region;                                         \
-        if (!region || !region_holds(region, address, size))                              \
-            return move_scalars(wave, op);                                                \
-        memcpy(&wave->registers[op->dst], region->host + (address - region->base), size); \
-        return run_next(wave, op);                                                        \
-    }
+// Returns false unless all bytes are in the region that the op last used, which may have to be constant.
+static inline bool load_from_last_region(const struct op *op, uint64_t address, unsigned size, uint32_t *dst,
+                                         bool must_be_constant) {
+    const struct region *region = last_region(op);
+    if (!region || !region_holds(region, address, size) || (must_be_constant && !is_constant_region(region)))
+        return false;
+    memcpy(dst, region->host + (address - region->base), size);
+    return true;
+}
 
-FAST_LOAD(4)
-FAST_LOAD(8)
-FAST_LOAD(16)
-FAST_LOAD(32)
-FAST_LOAD(64)
-
-static struct op *load_observed(struct wave *wave, struct op *op) {
+static inline struct op *load_observed(struct wave *wave, struct op *op, unsigned size) {
     uint64_t address = plain_address(wave, op, 1);
-    const struct region *region = op->region;
-    unsigned size = op->access->size;
+    const struct region *region = last_region(op);
     if (!region || !region_holds(region, address, size) || !wave->group->is_observed ||
         dispatch_of(wave)->avoids_fast_paths)
         return move_scalars(wave, op);
@@ -122,11 +120,45 @@ static struct op *load_observed(struct wave *wave, struct op *op) {
     return run_next(wave, op);
 }
 
-op_handler *scalar_access_handler(const struct access *access, bool is_observed) {
-    static op_handler *const fast_loads[] = {load_4, load_8, load_16, load_32, load_64};
+#define LOAD(size, wave, op, is_constant) \
+    load_from_last_region(op, plain_address(wave, op, 1), size, &(wave)->registers[(op)->dst], is_constant)
+#define LOAD_STENCIL(name, size, is_constant)                                                             \
+    STENCIL(name, JUMP_UNLESS(load_from_last_region(OP, aligned_sum(SOURCE64(2), SOURCE32(3), IMMEDIATE), \
+                                                    size, DESTINATION, is_constant)))
+
+_Static_assert(BASE_SOURCE == 2 && SOFFSET_SOURCE == 3, "the stencils name these sources by number");
+
+// In a batch, the next op calls the hooks. They have nothing to see in a constant region.
+#define FAST_LOADS(size)                                                                            \
+    static struct op *run_load_##size(struct wave *wave, struct op *op) {                           \
+        return LOAD(size, wave, op, false) ? run_next(wave, op) : move_scalars(wave, op);           \
+    }                                                                                               \
+    static struct op *run_batch_load_##size(struct wave *wave, struct op *op) {                     \
+        return LOAD(size, wave, op, true) ? run_next(wave, op + 1) : load_observed(wave, op, size); \
+    }                                                                                               \
+    static struct op *run_stepped_load_##size(struct wave *wave, struct op *op) {                   \
+        return load_observed(wave, op, size);                                                       \
+    }                                                                                               \
+    LOAD_STENCIL(load_##size, size, false)                                                          \
+    LOAD_STENCIL(batch_load_##size, size, true)                                                     \
+    static const struct op_info loads_##size[] = {                                                  \
+        {run_load_##size, STENCIL_OF(load_##size), .kind = KIND_SCALAR_LOAD},                       \
+        {run_stepped_load_##size, .kind = KIND_SCALAR_LOAD},                                        \
+        {run_batch_load_##size, STENCIL_OF(batch_load_##size), .kind = KIND_SCALAR_LOAD,            \
+         .shape = HAS_HOOKS}};
+
+FAST_LOADS(4)
+FAST_LOADS(8)
+FAST_LOADS(16)
+FAST_LOADS(32)
+FAST_LOADS(64)
+
+const struct op_info *scalar_access_info(const struct access *access, unsigned block_length) {
+    static const struct op_info *const loads[] = {loads_4, loads_8, loads_16, loads_32, loads_64};
+    static const struct op_info update = {.run = update_scalars}, move = {.run = move_scalars};
     if (access->kind == ACCESS_ATOMIC)
-        return update_scalars;
+        return &update;
     if (access->kind == ACCESS_STORE || isa_operation(access->instruction->opcode)->access.flags)
-        return move_scalars;
-    return is_observed ? load_observed : fast_loads[__builtin_ctz(access->size / 4)];
+        return &move;
+    return &loads[__builtin_ctz(access->size / 4)][min_u64(block_length, 2)];
 }

@@ -25,7 +25,7 @@ struct wave_access {
     // A lane is following if it starts where the previous lane ends, and repeating if it starts at the same
     // offset. A following lane is never next to a repeating one, so each span of lanes is of one kind.
     uint64_t following, repeating;
-    uint32_t offsets[WAVE_LANES];
+    uint32_t offsets[WAVE_LANES]; // only those of `lanes` count
 };
 
 // Returns the size of a chunk: the bytes of one lane that are contiguous in memory.

@@ -9,7 +9,7 @@
 
 #include <gcnsim/observer.h>
 
-enum { MAX_OBSERVERS = 20, MAX_BATCH_LENGTH = 32 };
+enum { MAX_OBSERVERS = 20, MAX_BATCH_LENGTH = 64 };
 
 struct dispatch;
 struct flow_graph;
@@ -39,7 +39,20 @@ typedef bool observer_proof(void *run, const struct dispatch *dispatch, struct f
 
 struct instruction_hooks {
     instruction_hook *before, *after;
+    // These let an access or an s_waitcnt be in a batch, and are called there in place of the two above. Only
+    // a store or an atomic to global memory can have the first. A wait's hook is put off until the next
+    // access or the end of the batch. Neither is called for a scalar load from a constant region. A wave that
+    // steps through such a batch gets the ordinary hooks, even if the observer's pass has succeeded.
+    instruction_hook *before_in_batch, *after_in_batch;
 };
+
+// For an `after` hook, or NULL, that works the same in a batch.
+static inline struct instruction_hooks after_access_hook(instruction_hook *hook) {
+    return (struct instruction_hooks){.after = hook, .after_in_batch = hook};
+}
+
+// For a hook in a batch: the wave runs the rest of the batch step by step.
+void doubt_batch(const struct instruction_event *event);
 
 // A run is a launch, a draw or the life of a bare wave. Any hook may be NULL. Those of a workgroup are called
 // on the thread that runs it, which may interleave it with others.
@@ -65,14 +78,18 @@ struct observer {
     struct instruction_hooks (*describe)(void *run, const struct instruction_event *event, void *note);
     size_t note_size;
     // Summarises a batch (see batch.h) in `summary`, which is `summary_size` zeroed bytes. Returns how many
-    // of the first instructions the summary covers. The events are as for `describe`. The summary may point
-    // to their notes only if `summary_keeps_notes` is set, which costs memory.
+    // of the first instructions the summary covers. The events are as for `describe`, and include an access
+    // only if that has no hook or has one for batches. The summary may point to their notes only if
+    // `summary_keeps_notes` is set, which costs memory.
     size_t (*summarize)(void *run, const struct instruction_event *events, size_t count, void *summary);
     // Called before a batch runs. It either has the effect of all hooks of the batch and returns true, or
     // returns false to have those hooks called. It must return false if they might find something.
     batch_hook *pass_batch;
     size_t summary_size;
     bool summary_keeps_notes;
+    // Once a pass has succeeded for a wave, it would succeed again with no effect for those lanes or fewer,
+    // until an ordinary hook is called or a batch is doubted. The engine then leaves it out.
+    bool stays_passed;
     // Every wave that is alive has reached a barrier, and they are about to go on.
     void (*pass_barrier)(void *state, const struct workgroup *group);
     // The caller has written to a bare wave's registers or LDS between two steps.

@@ -14,15 +14,33 @@ struct planned_call {
 struct plan {
     uint64_t observers_serial;
     size_t capacity; // in bytes
-    const struct planned_call *after;
-    struct planned_call before[]; // followed by the `after` calls, and then by the notes
+    uint8_t *notes;
+    const struct planned_call *after, *before_in_batch, *after_in_batch;
+    uint64_t members, members_in_batch; // a bit for each observer that has hooks, and hooks for batches
+    struct planned_call before[];       // followed by the other calls, and then by the notes
 };
+
+// Unrolling gives each hook its own call site, which the host's branch predictor can learn.
+static inline __attribute__((always_inline)) void
+make_calls(const struct planned_call *call, void *const *states, struct instruction_event *event) {
+#pragma GCC unroll 4
+    for (size_t i = 0; i < MAX_OBSERVERS; i++, call++) {
+        if (!call->hook)
+            return;
+        event->note = call->note;
+        if (states[call->member])
+            call->hook(states[call->member], event);
+    }
+}
+
+static inline bool may_have_batch_hooks(const struct instruction *instruction) {
+    return may_access_memory(instruction) || instruction->opcode == OP_S_WAITCNT;
+}
 
 // Asks the observers about the event's instruction. Reuses the memory of `old`, which may be NULL. Returns
 // NULL if memory runs out.
 struct plan *make_plan(struct plan *old, const struct instruction_event *event);
-void *note_in(struct plan *plan, const struct observer_set *observers, size_t member);
-bool plan_calls(const struct plan *plan, size_t member);
+void *note_in(const struct plan *plan, const struct observer_set *observers, size_t member);
 
 // Returns NULL if memory runs out.
 static inline struct plan *current_plan(struct stepped_instruction *stepped,

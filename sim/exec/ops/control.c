@@ -1,5 +1,6 @@
 // Program flow, hardware registers and hints. The translator gives each scalar op the address of the next
 // instruction as its third source.
+#include "sim/exec/jit/stencils/scalar.h"
 #include "sim/exec/ops/semantics.h"
 #include "sim/exec/stage.h"
 #include "sim/exec/worker.h"
@@ -19,14 +20,22 @@ static struct op *jump(struct wave *wave, struct op *op, uint64_t pc) {
     return leave_with(wave, op, EVENT_JUMP);
 }
 
-static struct op *branch(struct wave *wave, struct op *op) {
+static struct op *take_branch(struct wave *wave, struct op *op) {
     return leave_with(wave, op, EVENT_NONE);
 }
 
-#define BRANCH_IF(name, condition)                             \
-    static struct op *name(struct wave *wave, struct op *op) { \
-        return (condition) ? op : run_next(wave, op);          \
-    }
+static const struct op_info branch = {take_branch, .kind = KIND_JUMP};
+
+// The stencil's target is the next op, since the code that leaves the block follows it.
+#define BRANCH_IF(name, condition)                                       \
+    static inline bool name##_holds(const struct wave *wave) {           \
+        return condition;                                                \
+    }                                                                    \
+    static struct op *name##_handler(struct wave *wave, struct op *op) { \
+        return name##_holds(wave) ? op : run_next(wave, op);             \
+    }                                                                    \
+    STENCIL(name, JUMP_IF(!name##_holds(current_wave)))                  \
+    static const struct op_info name = {name##_handler, STENCIL_OF(name), .kind = KIND_BRANCH};
 
 BRANCH_IF(if_scc0, !wave->registers[SLOT_SCC])
 BRANCH_IF(if_scc1, wave->registers[SLOT_SCC])
@@ -110,6 +119,8 @@ static struct op *end_program(struct wave *wave, struct op *op) {
     return leave_with(wave, op, EVENT_END);
 }
 
+static const struct op_info end = {end_program, .kind = KIND_END};
+
 static struct op *barrier(struct wave *wave, struct op *op) {
     return leave_with(wave, op, EVENT_BARRIER);
 }
@@ -143,7 +154,7 @@ static struct op *send_message(struct wave *wave, struct op *op) {
     const char *refused = is_interrupt(message) ? NULL : UNKNOWN_MESSAGE;
     if (dispatch->on_message)
         refused = dispatch->on_message(dispatch->message_context, wave, message);
-    return refused ? stop_unsupported(wave, op, refused) : run_next(wave, op);
+    return refused ? stop_unsupported(wave, op, refused) : jump(wave, op, next_pc(op));
 }
 
 static struct op *read_clock(struct wave *wave, struct op *op) {
@@ -250,10 +261,18 @@ static struct op *set_rounding(struct wave *wave, struct op *op) {
     return run_next(wave, op);
 }
 
-static struct op *note_approximate(struct wave *wave, struct op *op) {
-    wave->worker->outcome.approximate[op->immediate] = true;
+static inline void mark_approximate(struct wave *wave, uint32_t opcode) {
+    wave->worker->outcome.approximate[opcode] = true;
+}
+
+static struct op *run_approximate(struct wave *wave, struct op *op) {
+    mark_approximate(wave, op->immediate);
     return run_next(wave, op);
 }
+
+STENCIL(note_approximate, mark_approximate(current_wave, IMMEDIATE))
+static const struct op_info note_approximate = {run_approximate, STENCIL_OF(note_approximate),
+                                                .kind = KIND_SCALAR};
 
 // Other threads must see accesses in the order that the kernel's waits give them.
 static struct op *order_accesses(struct wave *wave, struct op *op) {
@@ -272,23 +291,23 @@ static struct op *note_polling(struct wave *wave, struct op *op) {
     return note_sleep(wave, op);
 }
 
-#define LEAVING(opcode, handler) SEMANTICS(opcode, handler, .flags = SEM_LEAVES_BLOCK)
+#define LEAVING(opcode, handler) HANDLER(opcode, handler, .flags = SEM_LEAVES_BLOCK)
 
 static const struct semantics rows[] = {
     LEAVING(MICRO_CONTINUE, continue_at_target),
-    SEMANTICS(MICRO_SET_ROUNDING, set_rounding),
+    HANDLER(MICRO_SET_ROUNDING, set_rounding),
     SEMANTICS(MICRO_NOTE_APPROXIMATE, note_approximate),
-    SEMANTICS(MICRO_ORDER_ACCESSES, order_accesses),
-    SEMANTICS(MICRO_NOTE_POLLING, note_polling),
+    HANDLER(MICRO_ORDER_ACCESSES, order_accesses),
+    HANDLER(MICRO_NOTE_POLLING, note_polling),
 
-    LEAVING(OP_S_BRANCH, branch),
+    SEMANTICS(OP_S_BRANCH, branch, .flags = SEM_LEAVES_BLOCK),
     SEMANTICS(OP_S_CBRANCH_SCC0, if_scc0),
     SEMANTICS(OP_S_CBRANCH_SCC1, if_scc1),
     SEMANTICS(OP_S_CBRANCH_VCCZ, if_vccz),
     SEMANTICS(OP_S_CBRANCH_VCCNZ, if_vccnz),
     SEMANTICS(OP_S_CBRANCH_EXECZ, if_execz),
     SEMANTICS(OP_S_CBRANCH_EXECNZ, if_execnz),
-    SEMANTICS(OP_S_GETPC_B64, get_pc),
+    HANDLER(OP_S_GETPC_B64, get_pc),
     LEAVING(OP_S_CALL_B64, call),
     LEAVING(OP_S_SETPC_B64, set_pc),
     LEAVING(OP_S_SWAPPC_B64, swap_pc),
@@ -296,19 +315,19 @@ static const struct semantics rows[] = {
     LEAVING(OP_S_CBRANCH_G_FORK, fork_absolute),
     LEAVING(OP_S_CBRANCH_JOIN, join),
     LEAVING(OP_S_BARRIER, barrier),
-    LEAVING(OP_S_ENDPGM, end_program),
+    SEMANTICS(OP_S_ENDPGM, end, .flags = SEM_LEAVES_BLOCK),
     LEAVING(OP_S_ENDPGM_SAVED, end_program),
     LEAVING(OP_S_ENDPGM_ORDERED_PS_DONE, end_program),
     LEAVING(OP_S_TRAP, trap),
     LEAVING(OP_S_SENDMSGHALT, halt),
-    SEMANTICS(OP_S_SETHALT, set_halt),
-    SEMANTICS(OP_S_SETKILL, set_kill),
-    SEMANTICS(OP_S_SENDMSG, send_message),
-    SEMANTICS(OP_S_SLEEP, note_sleep),
+    HANDLER(OP_S_SETHALT, set_halt),
+    HANDLER(OP_S_SETKILL, set_kill),
+    LEAVING(OP_S_SENDMSG, send_message),
+    HANDLER(OP_S_SLEEP, note_sleep),
 
-    SEMANTICS(OP_S_MEMTIME, read_clock, .flags = SEM_APPROXIMATE),
-    SEMANTICS(OP_S_MEMREALTIME, read_clock, .flags = SEM_APPROXIMATE),
-    SEMANTICS(OP_S_GETREG_B32, get_register),
+    HANDLER(OP_S_MEMTIME, read_clock, .flags = SEM_APPROXIMATE),
+    HANDLER(OP_S_MEMREALTIME, read_clock, .flags = SEM_APPROXIMATE),
+    HANDLER(OP_S_GETREG_B32, get_register),
     LEAVING(OP_S_SETREG_B32, set_register),
     LEAVING(OP_S_SETREG_IMM32_B32, set_register),
     LEAVING(OP_S_SETVSKIP, set_vskip),
@@ -317,11 +336,11 @@ static const struct semantics rows[] = {
     LEAVING(OP_S_SET_GPR_IDX_IDX, set_index),
     LEAVING(OP_S_SET_GPR_IDX_MODE, set_index_mode),
 
-    SEMANTICS(MICRO_GWS, run_gws, .flags = SEM_WHOLE_INSTRUCTION),
+    HANDLER(MICRO_GWS, run_gws, .flags = SEM_WHOLE_INSTRUCTION),
 
     // Hints do nothing: every instruction completes before the next starts, there are no caches, and no
     // debugger or profiler is attached.
-    SEMANTICS(MICRO_HINT, NULL),
+    {.operation = MICRO_HINT},
 };
 
 DEFINE_SEMANTICS_TABLE(control_semantics, rows);

@@ -120,12 +120,12 @@ static struct op *read_lds_direct(struct wave *wave, struct op *op) {
 }
 
 static const struct semantics rows[] = {
-    SEMANTICS(MICRO_MAP_LANES, map_lanes),           SEMANTICS(MICRO_READ_INDEXED, read_indexed),
-    SEMANTICS(MICRO_WRITE_INDEXED, write_indexed),   SEMANTICS(MICRO_READ_LDS_DIRECT, read_lds_direct),
-    SEMANTICS(OP_V_READLANE_B32, read_lane),         SEMANTICS(OP_V_READFIRSTLANE_B32, read_first_lane),
-    SEMANTICS(OP_V_WRITELANE_B32, write_lane),       SEMANTICS(OP_V_SWAP_B32, swap_rows),
-    SEMANTICS(OP_DS_SWIZZLE_B32, map_lanes),         SEMANTICS(OP_DS_PERMUTE_B32, permute),
-    SEMANTICS(OP_DS_BPERMUTE_B32, permute_backward),
+    HANDLER(MICRO_MAP_LANES, map_lanes),           HANDLER(MICRO_READ_INDEXED, read_indexed),
+    HANDLER(MICRO_WRITE_INDEXED, write_indexed),   HANDLER(MICRO_READ_LDS_DIRECT, read_lds_direct),
+    HANDLER(OP_V_READLANE_B32, read_lane),         HANDLER(OP_V_READFIRSTLANE_B32, read_first_lane),
+    HANDLER(OP_V_WRITELANE_B32, write_lane),       HANDLER(OP_V_SWAP_B32, swap_rows),
+    HANDLER(OP_DS_SWIZZLE_B32, map_lanes),         HANDLER(OP_DS_PERMUTE_B32, permute),
+    HANDLER(OP_DS_BPERMUTE_B32, permute_backward),
 };
 
 DEFINE_SEMANTICS_TABLE(cross_lane_semantics, rows);

@@ -148,6 +148,6 @@ static struct op *export(struct wave *wave, struct op *op) {
     return run_next(wave, op);
 }
 
-static const struct semantics rows[] = {SEMANTICS(OP_EXP, export, .flags = SEM_WHOLE_INSTRUCTION)};
+static const struct semantics rows[] = {HANDLER(OP_EXP, export, .flags = SEM_WHOLE_INSTRUCTION)};
 
 DEFINE_SEMANTICS_TABLE(export_semantics, rows);

@@ -40,14 +40,14 @@ static struct op *read_parameter(struct wave *wave, struct op *op) {
 }
 
 static const struct semantics rows[] = {
-    SEMANTICS(OP_V_INTERP_MOV_F32, read_parameter),
+    HANDLER(OP_V_INTERP_MOV_F32, read_parameter),
     // The translator follows each read with a v_mad_f32. The manuals do not say whether hardware fuses it.
-    SEMANTICS(OP_V_INTERP_P1_F32, read_parameter, .flags = SEM_APPROXIMATE),
-    SEMANTICS(OP_V_INTERP_P2_F32, read_parameter, .flags = SEM_APPROXIMATE),
-    SEMANTICS(OP_V_INTERP_P1LL_F16, read_parameter, .flags = SEM_APPROXIMATE),
-    SEMANTICS(OP_V_INTERP_P1LV_F16, read_parameter, .flags = SEM_APPROXIMATE),
-    SEMANTICS(OP_V_INTERP_P2_LEGACY_F16, read_parameter, .flags = SEM_APPROXIMATE),
-    SEMANTICS(OP_V_INTERP_P2_F16, read_parameter, .flags = SEM_APPROXIMATE),
+    HANDLER(OP_V_INTERP_P1_F32, read_parameter, .flags = SEM_APPROXIMATE),
+    HANDLER(OP_V_INTERP_P2_F32, read_parameter, .flags = SEM_APPROXIMATE),
+    HANDLER(OP_V_INTERP_P1LL_F16, read_parameter, .flags = SEM_APPROXIMATE),
+    HANDLER(OP_V_INTERP_P1LV_F16, read_parameter, .flags = SEM_APPROXIMATE),
+    HANDLER(OP_V_INTERP_P2_LEGACY_F16, read_parameter, .flags = SEM_APPROXIMATE),
+    HANDLER(OP_V_INTERP_P2_F16, read_parameter, .flags = SEM_APPROXIMATE),
 };
 
 DEFINE_SEMANTICS_TABLE(interpolate_semantics, rows);

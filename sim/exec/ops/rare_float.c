@@ -100,20 +100,20 @@ PER_LANE(pack_norm_u16, uint32_t, 1, unorm16(a) | unorm16(b) << 16)
 PER_LANE(pack_norm_i16, uint32_t, 1, snorm16(a) | snorm16(b) << 16)
 
 static const struct semantics rows[] = {
-    SEMANTICS(OP_V_CUBEID_F32, cube_face),
-    SEMANTICS(OP_V_CUBESC_F32, cube_s),
-    SEMANTICS(OP_V_CUBETC_F32, cube_t),
-    SEMANTICS(OP_V_CUBEMA_F32, cube_major),
-    SEMANTICS(OP_V_TRIG_PREOP_F64, trig_preop, .flags = SEM_ROUNDS_TO_ZERO),
-    SEMANTICS(OP_V_MULLIT_F32, mullit),
-    SEMANTICS(OP_V_CVT_PK_U8_F32, pack_byte),
-    SEMANTICS(OP_V_CVT_PKACCUM_U8_F32, pack_byte),
-    SEMANTICS(OP_V_CVT_NORM_U16_F16, norm_u16),
-    SEMANTICS(OP_V_CVT_NORM_I16_F16, norm_i16),
-    SEMANTICS(OP_V_CVT_PKNORM_U16_F32, pack_norm_u16, .flags = SEM_ROUNDS_TO_NEAREST),
-    SEMANTICS(OP_V_CVT_PKNORM_I16_F32, pack_norm_i16, .flags = SEM_ROUNDS_TO_NEAREST),
-    SEMANTICS(OP_V_CVT_PKNORM_U16_F16, pack_norm_u16, .flags = SEM_ROUNDS_TO_NEAREST),
-    SEMANTICS(OP_V_CVT_PKNORM_I16_F16, pack_norm_i16, .flags = SEM_ROUNDS_TO_NEAREST),
+    HANDLER(OP_V_CUBEID_F32, cube_face),
+    HANDLER(OP_V_CUBESC_F32, cube_s),
+    HANDLER(OP_V_CUBETC_F32, cube_t),
+    HANDLER(OP_V_CUBEMA_F32, cube_major),
+    HANDLER(OP_V_TRIG_PREOP_F64, trig_preop, .flags = SEM_ROUNDS_TO_ZERO),
+    HANDLER(OP_V_MULLIT_F32, mullit),
+    HANDLER(OP_V_CVT_PK_U8_F32, pack_byte),
+    HANDLER(OP_V_CVT_PKACCUM_U8_F32, pack_byte),
+    HANDLER(OP_V_CVT_NORM_U16_F16, norm_u16),
+    HANDLER(OP_V_CVT_NORM_I16_F16, norm_i16),
+    HANDLER(OP_V_CVT_PKNORM_U16_F32, pack_norm_u16, .flags = SEM_ROUNDS_TO_NEAREST),
+    HANDLER(OP_V_CVT_PKNORM_I16_F32, pack_norm_i16, .flags = SEM_ROUNDS_TO_NEAREST),
+    HANDLER(OP_V_CVT_PKNORM_U16_F16, pack_norm_u16, .flags = SEM_ROUNDS_TO_NEAREST),
+    HANDLER(OP_V_CVT_PKNORM_I16_F16, pack_norm_i16, .flags = SEM_ROUNDS_TO_NEAREST),
 };
 
 DEFINE_SEMANTICS_TABLE(rare_float_semantics, rows);

@@ -140,7 +140,7 @@ PER_LANE(pack_u8_i16, uint32_t, 1,
 PER_LANE(ashr_pack_u8, int32_t, 1, saturated_pair(a >> (c & 31), b >> (c & 31), 8, false))
 PER_LANE(ashr_pack_i8, int32_t, 1, saturated_pair(a >> (c & 31), b >> (c & 31), 8, true))
 
-#define SATURABLE(opcode, name) SEMANTICS(opcode, name, .run_saturating = name##_saturating)
+#define SATURABLE(opcode, name) HANDLER(opcode, name, .saturating = OPAQUE(name##_saturating))
 
 static const struct semantics rows[] = {
     SATURABLE(OP_V_SAD_U8, sad_u8),
@@ -151,12 +151,12 @@ static const struct semantics rows[] = {
     SATURABLE(OP_V_QSAD_PK_U16_U8, qsad),
     SATURABLE(OP_V_MQSAD_PK_U16_U8, mqsad),
     SATURABLE(OP_V_MQSAD_U32_U8, mqsad_u32),
-    SEMANTICS(OP_V_LERP_U8, lerp),
-    SEMANTICS(OP_V_CVT_PK_U16_U32, pack_u16),
-    SEMANTICS(OP_V_CVT_PK_I16_I32, pack_i16),
-    SEMANTICS(OP_V_SAT_PK_U8_I16, pack_u8_i16),
-    SEMANTICS(OP_V_ASHR_PK_U8_I32, ashr_pack_u8),
-    SEMANTICS(OP_V_ASHR_PK_I8_I32, ashr_pack_i8),
+    HANDLER(OP_V_LERP_U8, lerp),
+    HANDLER(OP_V_CVT_PK_U16_U32, pack_u16),
+    HANDLER(OP_V_CVT_PK_I16_I32, pack_i16),
+    HANDLER(OP_V_SAT_PK_U8_I16, pack_u8_i16),
+    HANDLER(OP_V_ASHR_PK_U8_I32, ashr_pack_u8),
+    HANDLER(OP_V_ASHR_PK_I8_I32, ashr_pack_i8),
 };
 
 DEFINE_SEMANTICS_TABLE(rare_integer_semantics, rows);

@@ -85,12 +85,12 @@ static struct op *swap_lanes(struct wave *wave, struct op *op) {
 }
 
 static const struct semantics rows[] = {
-    SEMANTICS(OP_DS_READ_B64_TR_B4, read_transposed_b4, .flags = SEM_WHOLE_INSTRUCTION | SEM_APPROXIMATE),
-    SEMANTICS(OP_DS_READ_B96_TR_B6, read_transposed_b6, .flags = SEM_WHOLE_INSTRUCTION | SEM_APPROXIMATE),
-    SEMANTICS(OP_DS_READ_B64_TR_B8, read_transposed_b8, .flags = SEM_WHOLE_INSTRUCTION),
-    SEMANTICS(OP_DS_READ_B64_TR_B16, read_transposed_b16, .flags = SEM_WHOLE_INSTRUCTION),
-    SEMANTICS(OP_V_PERMLANE16_SWAP_B32, swap_lanes, .flags = SEM_WHOLE_INSTRUCTION),
-    SEMANTICS(OP_V_PERMLANE32_SWAP_B32, swap_lanes, .flags = SEM_WHOLE_INSTRUCTION),
+    HANDLER(OP_DS_READ_B64_TR_B4, read_transposed_b4, .flags = SEM_WHOLE_INSTRUCTION | SEM_APPROXIMATE),
+    HANDLER(OP_DS_READ_B96_TR_B6, read_transposed_b6, .flags = SEM_WHOLE_INSTRUCTION | SEM_APPROXIMATE),
+    HANDLER(OP_DS_READ_B64_TR_B8, read_transposed_b8, .flags = SEM_WHOLE_INSTRUCTION),
+    HANDLER(OP_DS_READ_B64_TR_B16, read_transposed_b16, .flags = SEM_WHOLE_INSTRUCTION),
+    HANDLER(OP_V_PERMLANE16_SWAP_B32, swap_lanes, .flags = SEM_WHOLE_INSTRUCTION),
+    HANDLER(OP_V_PERMLANE32_SWAP_B32, swap_lanes, .flags = SEM_WHOLE_INSTRUCTION),
 };
 
 DEFINE_SEMANTICS_TABLE(rearrange_semantics, rows);

@@ -7,7 +7,7 @@
 #define PLAIN_TABLES(X) \
     X(scalar) X(control) X(cross_lane) X(rare_integer) X(rare_float) X(rearrange) X(interpolate) X(export)
 #define VECTOR_TABLES(X) X(integer) X(float32) X(float64) X(convert) X(transcendental) X(compare) X(transfer)
-#define LANE_TABLES(X) VECTOR_TABLES(X) X(dot) X(matrix) X(matrix_f64) X(small_float)
+#define LANE_TABLES(X) VECTOR_TABLES(X) X(affine) X(dot) X(matrix) X(matrix_f64) X(small_float)
 
 #define X(name) extern const struct semantics_table name##_semantics;
 PLAIN_TABLES(X)
@@ -83,4 +83,13 @@ const struct semantics *find_semantics(gcnsim_simd level, unsigned operation) {
             if ((*table)->rows[i].operation == operation)
                 return &(*table)->rows[i];
     return NULL;
+}
+
+const struct semantics *cached_semantics(struct semantics_cache *cache, gcnsim_simd level,
+                                         unsigned operation) {
+    operation = semantics_key(operation);
+    const struct semantics **recent = &cache->recent[operation % COUNT_OF(cache->recent)];
+    if (!*recent || (*recent)->operation != operation)
+        *recent = find_semantics(level, operation);
+    return *recent;
 }

@@ -1,4 +1,4 @@
-// How the engine finds the handler for an operation.
+// How the engine finds the op for an operation.
 #ifndef SIM_EXEC_OPS_SEMANTICS_H
 #define SIM_EXEC_OPS_SEMANTICS_H
 
@@ -40,12 +40,13 @@ enum micro_op {
     MICRO_LSHL_64_NEAR,
     MICRO_LSHR_64_NEAR,
 
-    MICRO_SCALAR_AND, // these three leave SCC alone
+    MICRO_RAMP, // a + lane * immediate
+    MICRO_GUARD_AFFINE,
+
+    MICRO_SCALAR_AND,    // these four leave SCC alone
+    MICRO_SCALAR_NEGATE, // 32 bits to 64
     MICRO_SCALAR_COUNT,
     MICRO_SCALAR_IS_ZERO,
-    MICRO_SCALAR_COMPARE_U32, // the immediate holds the outcomes
-    MICRO_SCALAR_COMPARE_I32,
-    MICRO_SCALAR_COMPARE_U64,
 
     MICRO_CONTINUE, // at the target, after looking again at MODE and M0
     MICRO_SET_ROUNDING,
@@ -62,19 +63,26 @@ enum micro_op {
     MICRO_EXACT_CONVERSION,
     MICRO_APPROXIMATE_CONVERSION,
 
-    // Each is followed by one for every other set of ordered outcomes. The immediate, if set, inverts them.
+    // Each is followed by one for every other set of ordered outcomes. For lanes, the immediate, if set,
+    // inverts them.
     MICRO_COMPARE_U32,
     MICRO_COMPARE_I32 = MICRO_COMPARE_U32 + OUTCOME_UNORDERED,
     MICRO_COMPARE_F32 = MICRO_COMPARE_I32 + OUTCOME_UNORDERED,
     MICRO_COMPARE_U64 = MICRO_COMPARE_F32 + OUTCOME_UNORDERED,
     MICRO_COMPARE_I64 = MICRO_COMPARE_U64 + OUTCOME_UNORDERED,
     MICRO_COMPARE_F64 = MICRO_COMPARE_I64 + OUTCOME_UNORDERED,
+    MICRO_SCALAR_COMPARE_U32 = MICRO_COMPARE_F64 + OUTCOME_UNORDERED,
+    MICRO_SCALAR_COMPARE_I32 = MICRO_SCALAR_COMPARE_U32 + OUTCOME_UNORDERED,
+    MICRO_SCALAR_COMPARE_U64 = MICRO_SCALAR_COMPARE_I32 + OUTCOME_UNORDERED,
 
     // Fast paths, each followed by one for every other enum transfer.
-    MICRO_GLOBAL_TRANSFER = MICRO_COMPARE_F64 + OUTCOME_UNORDERED,
+    MICRO_GLOBAL_TRANSFER = MICRO_SCALAR_COMPARE_U64 + OUTCOME_UNORDERED,
     MICRO_LDS_TRANSFER = MICRO_GLOBAL_TRANSFER + 32,
     MICRO_BUFFER_TRANSFER = MICRO_LDS_TRANSFER + 32,
     MICRO_SCRATCH_TRANSFER = MICRO_BUFFER_TRANSFER + 32,
+    // Guards that move one range of memory for all lanes. The address is the first lane's.
+    MICRO_GLOBAL_RANGE = MICRO_SCRATCH_TRANSFER + 32,
+    MICRO_LDS_RANGE = MICRO_GLOBAL_RANGE + 32,
 };
 
 enum semantics_flag {
@@ -101,8 +109,8 @@ enum semantics_flag {
 struct semantics {
     unsigned operation; // an enum isa_opcode or enum micro_op
     unsigned flags;
-    op_handler *run;            // NULL for a hint
-    op_handler *run_saturating; // for an integer result with the clamp bit, where `run` would wrap
+    const struct op_info *info;       // NULL for a hint
+    const struct op_info *saturating; // for an integer result with the clamp bit, where `info` would wrap
 };
 
 static inline bool is_approximate_on(const struct isa_target *target, unsigned flags) {
@@ -110,20 +118,44 @@ static inline bool is_approximate_on(const struct isa_target *target, unsigned f
            !(flags & SEM_EXACT_FROM_CDNA4 && isa_has(target, FEATURE_CDNA4));
 }
 
-// A row of a table: the operation, then the handler and any other members by name.
-#define SEMANTICS(id, ...) {.operation = (id), .run = __VA_ARGS__}
+// A row of a table: the operation, then its op_info and any other members by name.
+#define SEMANTICS(id, ...) {.operation = (id), .info = &__VA_ARGS__}
+
+// The same for a plain handler, of which nothing more is known.
+#define HANDLER(id, handler, ...) {.operation = (id), .info = OPAQUE(handler), __VA_ARGS__}
+#define OPAQUE(handler) (&(const struct op_info){.run = (handler)})
 
 struct semantics_table {
     const struct semantics *rows;
     size_t count;
 };
 
+// When only a file's stencils are wanted, nothing refers to its table, so the compiler drops the handlers.
+#ifdef MAKING_STENCILS
+#define DEFINE_SEMANTICS_TABLE(name, rows) _Static_assert(COUNT_OF(rows), "")
+#else
 #define DEFINE_SEMANTICS_TABLE(name, rows) const struct semantics_table name = {rows, COUNT_OF(rows)}
+#endif
 
 // The number under which the tables list an operation: its own, or the micro-op that serves its class.
 unsigned semantics_key(unsigned operation);
 
 // Returns NULL if nothing implements the operation.
 const struct semantics *find_semantics(gcnsim_simd level, unsigned operation);
+
+// Searching the tables is slow, so each thread keeps its recent results. It starts as zeros.
+struct semantics_cache {
+    const struct semantics *recent[256];
+};
+
+const struct semantics *cached_semantics(struct semantics_cache *cache, gcnsim_simd level,
+                                         unsigned operation);
+
+// The variant of an opcode that applies to the dispatch.
+static inline const struct op_info *variant_for(const struct op_info *info, const struct dispatch *dispatch) {
+    while (info->choose)
+        info = info->choose(dispatch);
+    return info;
+}
 
 #endif

@@ -1,4 +1,4 @@
-// Translated blocks by address. Each thread has its own, so ops can remember things without locks.
+// Translated blocks by address, and the memory for them. It has no lock of its own.
 #ifndef SIM_EXEC_SCHEDULE_CODE_CACHE_H
 #define SIM_EXEC_SCHEDULE_CODE_CACHE_H
 
@@ -6,7 +6,7 @@
 #include "sim/support/arena.h"
 #include "sim/support/hash_map.h"
 
-enum { MAX_CODE_CACHE_SIZE = 768 << 20, RECENT_SEMANTICS = 128 };
+enum { MAX_CODE_CACHE_SIZE = 768 << 20 };
 
 struct code_cache {
     struct hash_map blocks;
@@ -14,8 +14,6 @@ struct code_cache {
     uint8_t *next;       // the unused part of the newest chunk, which has `room` bytes
     size_t room;
     size_t size; // bytes in all chunks
-    // Searching the tables of semantics is slow, so recent results are cached by operation.
-    const struct semantics *recent_semantics[RECENT_SEMANTICS];
 };
 
 void code_cache_clear(struct code_cache *cache);

@@ -1,10 +1,10 @@
 // The loops that run one wave: block after block, or instruction by instruction for an observer.
+#include "sim/exec/jit/hot.h"
 #include "sim/exec/observe/batch.h"
-#include "sim/exec/observe/plan.h"
 #include "sim/exec/schedule/lds_loads.h"
 #include "sim/exec/schedule/policy.h"
+#include "sim/exec/schedule/shared_code.h"
 #include "sim/exec/translate/translate.h"
-#include "sim/exec/worker.h"
 
 #include <inttypes.h>
 
@@ -41,46 +41,52 @@ static inline void leave_block(struct wave *wave, const struct op *exit) {
     }
 }
 
-// Returns the block that follows an exit, and caches it in the exit op. `is_fixed` says that the exit always
-// leads to the same block.
-static inline struct block *follow(struct wave *wave, struct op *exit, bool is_fixed, bool single_step) {
-    struct block *block = exit->target;
-    if (!block ||
-        (!is_fixed && (block->pc != wave->pc || block->variant != translation_variant(wave, single_step))))
-        block = exit->target = block_at_pc(wave, single_step);
+static inline bool is_at(const struct wave *wave, const struct block *block, bool single_step) {
+    return block && block->pc == wave->pc && block->variant == translation_variant(wave, single_step);
+}
+
+// Returns the block that the wave goes on with.
+static inline struct block *resume(struct wave *wave, bool single_step) {
+    if (is_at(wave, wave->next_block, single_step))
+        return wave->next_block;
+    struct block *block = block_at_pc(wave, single_step);
+    if (!wave->steps)
+        wave->worker->first_block = block;
+    return block;
+}
+
+// Returns the single step at the PC. `link` is the thread's own, and remembers the last one.
+static inline struct block *follow_step(struct wave *wave, struct block *_Atomic *link) {
+    struct block *block = atomic_load_explicit(link, memory_order_relaxed);
+    if (!is_at(wave, block, true))
+        atomic_store_explicit(link, block = block_at_pc(wave, true), memory_order_relaxed);
+    return block;
+}
+
+// Returns the block that follows an exit, and links the two. A jump keeps its first link, so that threads do
+// not keep writing to it. Any thread may follow a link, so it leads only to a shared block.
+static struct block *follow_exit(struct wave *wave, struct op *exit) {
+    struct block *linked = atomic_load_explicit(&exit->target, memory_order_acquire);
+    if (is_at(wave, linked, false))
+        return linked;
+    struct block *block = block_at_pc(wave, false);
+    if (!linked && block && block->is_shared)
+        atomic_store_explicit(&exit->target, block, memory_order_release);
     return block;
 }
 
 // Stops at the first block boundary from step `until` on.
 static void run_blocks(struct wave *wave, uint64_t until) {
-    struct block *block = wave->next_block ? wave->next_block : block_at_pc(wave, false);
+    struct block *block = resume(wave, false);
+    wave->until = until;
     while (block) {
-        struct op *exit = block->ops->run(wave, block->ops);
-        if (wave->event == EVENT_NONE && exit->target && wave->steps < until) {
-            wave->steps += exit->step;
-            block = exit->target;
-            continue;
-        }
-        enum wave_event event = wave->event;
+        struct op *exit = run_ops(wave, block);
         leave_block(wave, exit);
-        block = event <= EVENT_BARRIER ? follow(wave, exit, event != EVENT_JUMP, false) : NULL;
+        block = wave->event <= EVENT_BARRIER ? follow_exit(wave, exit) : NULL;
         if (wave->event != EVENT_NONE || wave->steps >= until)
             break;
     }
     wave->next_block = block;
-}
-
-// Unrolling gives each hook its own call site, which the host's branch predictor can learn.
-static inline __attribute__((always_inline)) void
-make_calls(const struct planned_call *call, void *const *states, struct instruction_event *event) {
-#pragma GCC unroll 4
-    for (size_t i = 0; i < MAX_OBSERVERS; i++, call++) {
-        if (!call->hook)
-            return;
-        event->note = call->note;
-        if (states[call->member])
-            call->hook(states[call->member], event);
-    }
 }
 
 // Works out the indexed registers for this execution, and returns whether they differ from the last.
@@ -95,7 +101,7 @@ static bool move_registers(const struct wave *wave, struct stepped_instruction *
 }
 
 static inline struct op *run_block(struct wave *wave, struct block *block) {
-    struct op *exit = block->ops->run(wave, block->ops);
+    struct op *exit = run_ops(wave, block);
     if (wave->event == EVENT_NONE) { // as nearly always
         wave->steps += exit->step;
         wave->pc = exit->target_pc;
@@ -112,6 +118,7 @@ static inline __attribute__((always_inline)) struct op *run_observed(struct wave
                                                                      void *const *states,
                                                                      struct instruction_event *event) {
     struct stepped_instruction *stepped = block->stepped;
+    wave->worker->epoch++;
     event->instruction = &stepped->instruction;
     event->uses = &stepped->uses;
     event->text = stepped->text;
@@ -136,23 +143,23 @@ static inline __attribute__((always_inline)) struct op *run_observed(struct wave
     return exit;
 }
 
-// Runs a batch one instruction at a time. Only the observers with a bit in `members` have their hooks called.
-static __attribute__((noinline)) struct op *step_through(struct wave *wave, struct batch *batch,
-                                                         uint64_t members, struct instruction_event *event) {
+// Runs a batch one instruction at a time, from index `first`. Only the observers with a bit in `members` have
+// their hooks called.
+static __attribute__((noinline)) void step_through(struct wave *wave, struct batch *batch, size_t first,
+                                                   uint64_t members, struct instruction_event *event) {
     void *states[MAX_OBSERVERS] = {0};
     FOR_EACH_LANE (member, members)
         states[member] = wave->group->observer_states[member];
-    struct op *exit = NULL;
-    for (size_t i = 0; i < batch->length && wave->event == EVENT_NONE; i++) {
+    for (size_t i = first; i < batch->length && wave->event == EVENT_NONE; i++) {
         if (!batch->steps[i])
             batch->steps[i] = block_at_pc(wave, true);
         if (batch->steps[i])
-            exit = run_observed(wave, batch->steps[i], &dispatch_of(wave)->observers, states, event);
+            run_observed(wave, batch->steps[i], &dispatch_of(wave)->observers, states, event);
     }
-    return exit;
 }
 
-static inline struct op *run_batch(struct wave *wave, struct batch *batch, struct instruction_event *event) {
+// Returns a bit for each observer whose summary does not rule out a finding.
+static inline uint64_t pass_summaries(const struct wave *wave, const struct batch *batch) {
     void *const *states = wave->group->observer_states;
     uint64_t unsure = 0;
 #pragma GCC unroll 4
@@ -163,11 +170,57 @@ static inline struct op *run_batch(struct wave *wave, struct batch *batch, struc
         if (states[pass->member] && !pass->pass(states[pass->member], wave, pass->summary))
             unsure |= lane_bit((unsigned)pass->member);
     }
-    return unsure ? step_through(wave, batch, unsure, event) : run_block(wave, batch->whole);
+    return unsure;
 }
 
-static inline const struct batch *batch_from(const struct wave *wave, struct block *block,
-                                             const struct observer_set *observers) {
+static inline uint64_t pass_batch(const struct wave *wave, struct batch *batch) {
+    uint64_t epoch = wave->worker->epoch, exec = read_pair(wave, REG_EXEC);
+    bool is_current = batch->passed_in == epoch;
+    if (is_current && !(exec & ~batch->passed_lanes))
+        return 0;
+    uint64_t unsure = pass_summaries(wave, batch);
+    if (!unsure && batch->stays_passed) {
+        batch->passed_lanes = exec | (is_current ? batch->passed_lanes : 0);
+        batch->passed_in = epoch;
+    }
+    return unsure;
+}
+
+// The batch's block has ended at `exit` with more to do than to go on.
+static __attribute__((noinline)) void finish_batch(struct wave *wave, struct batch *batch, struct op *exit,
+                                                   struct instruction_event *event) {
+    struct worker *worker = wave->worker;
+    worker->log.wave_count = worker->log.list_count = 0; // an access may have faulted
+    leave_block(wave, exit);
+    if (!worker->is_batch_in_doubt)
+        return;
+    worker->is_batch_in_doubt = false;
+    worker->epoch++;
+    step_through(wave, batch, exit->step, batch->watchers, event);
+}
+
+static inline __attribute__((always_inline)) void run_batch(struct wave *wave, struct batch *batch,
+                                                            struct instruction_event *event) {
+    struct worker *worker = wave->worker;
+    uint64_t unsure = pass_batch(wave, batch);
+    if (unsure) {
+        step_through(wave, batch, 0, unsure | batch->watchers, event);
+        return;
+    }
+    worker->watched = batch->watched;
+    struct op *exit = run_ops(wave, batch->whole);
+    if (batch->has_waits)
+        catch_up(wave, exit->step + 1U);
+    if ((wave->event != EVENT_NONE && wave->event != EVENT_BARRIER) || worker->is_batch_in_doubt) {
+        finish_batch(wave, batch, exit, event);
+        return;
+    }
+    wave->steps += exit->step;
+    wave->pc = exit->target_pc;
+}
+
+static inline struct batch *batch_from(const struct wave *wave, struct block *block,
+                                       const struct observer_set *observers) {
     struct stepped_instruction *stepped = block->stepped;
     if (stepped->batch_serial != observers->serial) {
         stepped->batch = make_batch(wave, block);
@@ -205,36 +258,50 @@ static __attribute__((noinline)) struct op *run_beside_lds_loads(struct wave *wa
     return exit;
 }
 
+// Runs one instruction, or a batch if `may_batch`. Returns the link to what follows, unless the wave has
+// stopped.
+static inline __attribute__((always_inline)) struct block *_Atomic *
+run_step(struct wave *wave, struct block *block, bool may_batch, const struct lds_loads *loads,
+         struct instruction_event *event) {
+    const struct observer_set *observers = &dispatch_of(wave)->observers;
+    struct batch *batch;
+    struct op *exit;
+    if (loads && block->stepped && (loads->count || is_load_into_lds(&block->stepped->instruction))) {
+        exit = run_beside_lds_loads(wave, block, event);
+    } else if (!block->stepped || !wave->group->is_observed) {
+        exit = run_block(wave, block);
+    } else if (may_batch && (batch = batch_from(wave, block, observers))) {
+        run_batch(wave, batch, event);
+        return &batch->next[wave->pc != batch->end_pc];
+    } else {
+        exit = run_observed(wave, block, observers, wave->group->observer_states, event);
+    }
+    return exit ? &exit->target : NULL;
+}
+
 // Runs up to step `until`. A batch may run past that, but not past `batch_end`.
 static inline __attribute__((always_inline)) void run_steps(struct wave *wave, uint64_t until,
                                                             uint64_t batch_end, const struct lds_loads *loads,
                                                             struct instruction_event *event) {
-    const struct dispatch *dispatch = dispatch_of(wave);
     const struct access_log *log = &wave->worker->log;
     event->wave = wave; // run_observed fills in the rest
     event->accesses = log->list;
     event->wave_accesses = log->waves;
-    const struct observer_set *observers = &dispatch->observers;
-    bool is_observed = wave->group->is_observed;
-    uint64_t limit = step_limit(wave), batch_limit = min_u64(limit, batch_end);
-    wave->next_block = NULL;
-    for (struct op *exit = NULL; wave->event == EVENT_NONE && wave->steps < until;) {
-        if (wave->steps >= limit && wave->pc != dispatch->end_address) {
+    uint64_t limit = step_limit(wave),
+             batch_limit = min_u64(limit - min_u64(limit, MASK_LOOKAHEAD), batch_end);
+    struct block *block = resume(wave, true);
+    wave->until = 0;
+    wave->worker->epoch++;
+    while (block && wave->event == EVENT_NONE && wave->steps < until) {
+        if (wave->steps >= limit && wave->pc != dispatch_of(wave)->end_address) {
             stop_at_limit(wave);
-            return;
+            break;
         }
-        struct block *block = exit ? follow(wave, exit, false, true) : block_at_pc(wave, true);
-        if (!block)
-            return;
-        if (loads && block->stepped && (loads->count || is_load_into_lds(&block->stepped->instruction)))
-            exit = run_beside_lds_loads(wave, block, event);
-        else if (!block->stepped || !is_observed)
-            exit = run_block(wave, block);
-        else if (wave->steps + MAX_BATCH_LENGTH <= batch_limit && batch_from(wave, block, observers))
-            exit = run_batch(wave, block->stepped->batch, event);
-        else
-            exit = run_observed(wave, block, observers, wave->group->observer_states, event);
+        struct block *_Atomic *link =
+            run_step(wave, block, wave->steps + MAX_BATCH_LENGTH <= batch_limit, loads, event);
+        block = wave->event <= EVENT_BARRIER ? follow_step(wave, link) : NULL;
     }
+    wave->next_block = block;
 }
 
 // Stops exactly at step `until`, whether or not the wave is observed.

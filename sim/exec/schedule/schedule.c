@@ -387,6 +387,7 @@ static void bound_code_cache(struct scheduler *scheduler) {
     if (worker->code.size < MAX_CODE_CACHE_SIZE)
         return;
     code_cache_clear(&worker->code);
+    worker->first_block = NULL;
     for (struct workgroup *group = worker->resident; group; group = group->next)
         for (unsigned i = 0; i < group->wave_count; i++)
             group->waves[i].next_block = NULL;

@@ -1,5 +1,7 @@
 #include "sim/exec/schedule/thread_pool.h"
 
+#include "sim/exec/schedule/translation_cache.h"
+
 #include <pthread.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -10,11 +12,10 @@ struct pool_thread {
     struct pool_thread *next;
     struct thread_pool *pool;
     pthread_t id;
-    struct translation_cache cache;
 };
 
 struct thread_pool {
-    struct translation_cache cache; // for the thread that calls thread_pool_run
+    struct translation_cache cache;
     pid_t process;
     struct pool_thread *threads;
     unsigned thread_count;
@@ -42,7 +43,7 @@ static void *run_jobs(void *argument) {
         unsigned index = pool->joined++;
         pool->working++;
         pthread_mutex_unlock(&pool->lock);
-        pool->job(pool->context, index, &thread->cache);
+        pool->job(pool->context, index);
         pthread_mutex_lock(&pool->lock);
         if (--pool->working == 0)
             pthread_cond_signal(&pool->job_done);
@@ -55,7 +56,6 @@ static void free_threads(struct thread_pool *pool) {
     while (pool->threads) {
         struct pool_thread *thread = pool->threads;
         pool->threads = thread->next;
-        translation_cache_clear(&thread->cache);
         free(thread);
     }
     pool->thread_count = 0;
@@ -75,6 +75,10 @@ static void reset_after_fork(struct thread_pool *pool) {
 
 struct thread_pool *thread_pool_create(void) {
     return calloc(1, sizeof(struct thread_pool));
+}
+
+struct translation_cache *translations_of(struct thread_pool *pool) {
+    return &pool->cache;
 }
 
 void thread_pool_destroy(struct thread_pool *pool) {
@@ -160,6 +164,6 @@ unsigned thread_pool_run(struct thread_pool *pool, unsigned count, thread_job *j
             continue;
         post_job(pool, count, job, context);
     }
-    job(context, 0, &pool->cache);
+    job(context, 0);
     return count > 1 ? close_job(pool, while_waiting) : 1;
 }

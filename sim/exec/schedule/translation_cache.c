@@ -1,7 +1,4 @@
-// The translations that a thread keeps between launches.
-#include "sim/exec/schedule/thread_pool.h"
-
-#include <stdlib.h>
+#include "sim/exec/schedule/translation_cache.h"
 
 enum { MAX_KEPT_SIZE = 64 << 20 };
 
@@ -9,7 +6,10 @@ static void drop_from(struct translations **link) {
     while (*link) {
         struct translations *dropped = *link;
         *link = dropped->next;
-        code_cache_clear(&dropped->code);
+        for (size_t i = 0; i < dropped->threads.count; i++)
+            code_cache_clear(&dropped->threads.items[i].code);
+        shared_code_release(&dropped->shared);
+        free(dropped->threads.items);
         free(dropped);
     }
 }
@@ -18,21 +18,20 @@ void translation_cache_clear(struct translation_cache *cache) {
     drop_from(&cache->first);
 }
 
-static bool suits(const struct translations *kept, const struct translations *wanted) {
-    return kept->entry == wanted->entry && kept->end_address == wanted->end_address &&
-           kept->vgpr_count == wanted->vgpr_count && kept->agpr_count == wanted->agpr_count &&
-           kept->accum_offset == wanted->accum_offset && kept->simd == wanted->simd &&
-           kept->approximation == wanted->approximation;
+// The threads' own caches count as one, so that more threads do not keep fewer kernels.
+static size_t size_of(const struct translations *kept) {
+    size_t own = kept->threads.count ? kept->threads.items->code.size : 0;
+    return sizeof *kept + own + kept->shared.blocks.size + size_of_hot_code(&kept->shared);
 }
 
 // Unlinks and returns the translations that suit, or NULL. If the search passes MAX_KEPT_SIZE bytes of more
 // recently used ones, it frees the rest of the list.
 static struct translations *unlink_suitable(struct translation_cache *cache,
-                                            const struct translations *wanted) {
+                                            const struct translation_key *key) {
     size_t size = 0;
     struct translations **link = &cache->first;
-    for (; *link && !suits(*link, wanted); link = &(*link)->next) {
-        size += (*link)->code.size + sizeof **link;
+    for (; *link && memcmp(&(*link)->key, key, sizeof *key) != 0; link = &(*link)->next) {
+        size += size_of(*link);
         if (size > MAX_KEPT_SIZE) {
             drop_from(link);
             break;
@@ -44,29 +43,28 @@ static struct translations *unlink_suitable(struct translation_cache *cache,
     return found;
 }
 
-struct translations *translation_cache_take(struct translation_cache *cache,
-                                            const struct dispatch *dispatch) {
+struct translations *translation_cache_take(struct translation_cache *cache, const struct dispatch *dispatch,
+                                            unsigned thread_count) {
     const struct wave_template *start = &dispatch->start;
-    const struct translations wanted = {.entry = start->pc,
-                                        .end_address = dispatch->end_address,
-                                        .memory_version = dispatch->memory->version,
-                                        .vgpr_count = start->vgpr_count,
-                                        .agpr_count = start->agpr_count,
-                                        .accum_offset = start->accum_offset,
-                                        .simd = dispatch->simd,
-                                        .approximation = dispatch->approximation,
-                                        .vgprs_used = start->vgpr_count,
-                                        .agprs_used = start->agpr_count};
-    if (cache->first && cache->first->memory_version != wanted.memory_version)
+    const struct translation_key key = {start->pc,         dispatch->end_address,  start->vgpr_count,
+                                        start->agpr_count, start->accum_offset,    dispatch->simd,
+                                        dispatch->jit,     dispatch->approximation};
+    if (cache->first && cache->first->memory_version != dispatch->memory->version)
         translation_cache_clear(cache);
-    struct translations *taken = unlink_suitable(cache, &wanted);
+    struct translations *taken = unlink_suitable(cache, &key);
     if (!taken) {
-        taken = malloc(sizeof *taken);
+        taken = calloc(1, sizeof *taken);
         if (!taken)
             return NULL;
-        *taken = wanted;
+        taken->key = key;
+        taken->memory_version = dispatch->memory->version;
+        shared_code_init(&taken->shared);
     }
     taken->next = cache->first;
     cache->first = taken;
+    const struct own_code empty = {.vgprs_used = start->vgpr_count, .agprs_used = start->agpr_count};
+    while (taken->threads.count < thread_count)
+        if (!LIST_ADD(taken->threads, empty))
+            return NULL;
     return taken;
 }

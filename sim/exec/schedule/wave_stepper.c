@@ -11,7 +11,8 @@ struct wave_stepper *wave_stepper_create(const struct dispatch *dispatch) {
     struct wave_stepper *stepper = pages_allocate(sizeof *stepper, PAGES_SPARSE);
     if (!stepper)
         return NULL;
-    shared_state_init(&stepper->shared, dispatch);
+    shared_code_init(&stepper->code);
+    shared_state_init(&stepper->shared, dispatch, &stepper->code);
     worker_prepare(&stepper->worker, &stepper->shared);
     struct workgroup *group = stepper->worker.resident = workgroup_create(&stepper->worker);
     if (!group) {
@@ -30,6 +31,7 @@ void wave_stepper_destroy(struct wave_stepper *stepper) {
         workgroup_destroy(&stepper->shared, stepper->worker.resident);
     code_cache_clear(&stepper->worker.code);
     code_cache_clear(&stepper->worker.temporary_code);
+    shared_code_release(&stepper->code);
     shared_state_release(&stepper->shared);
     pages_free(stepper, sizeof *stepper);
 }
@@ -41,13 +43,13 @@ static void forget_stale_translations(struct wave_stepper *stepper) {
         return;
     stepper->memory_version = version;
     code_cache_clear(&stepper->worker.code);
-    stepper->wave->next_block = NULL;
+    shared_code_clear(&stepper->code);
+    stepper->wave->next_block = stepper->worker.first_block = NULL;
 }
 
 // With no other wave to wait for, a barrier opens at once.
 static void run_to_event(struct wave_stepper *stepper) {
     struct wave *wave = stepper->wave;
-    wave->next_block = NULL; // the owner may have changed MODE
     do {
         wave->event = EVENT_NONE;
         if (must_stop(stepper->worker.dispatch)) {

@@ -2,11 +2,12 @@
 #ifndef SIM_EXEC_SCHEDULE_WAVE_STEPPER_H
 #define SIM_EXEC_SCHEDULE_WAVE_STEPPER_H
 
-#include "sim/exec/worker.h"
+#include "sim/exec/schedule/shared_code.h"
 
 struct wave_stepper {
     struct shared_state shared;
     struct worker worker;
+    struct shared_code code;
     struct wave *wave;
     uint64_t memory_version; // for which the translations were made
 };

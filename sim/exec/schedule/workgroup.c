@@ -1,5 +1,6 @@
 // Memory for a workgroup's waves, and their starting state.
 #include "sim/exec/schedule/lds_loads.h"
+#include "sim/exec/schedule/shared_code.h"
 #include "sim/exec/schedule/waiting.h"
 #include "sim/exec/stage.h"
 #include "sim/exec/worker.h"
@@ -115,7 +116,7 @@ static void start_wave(struct wave *wave, uint64_t exec, uint32_t ids[3][WAVE_LA
     wave->mode = worker->dispatch->start.mode;
     wave->steps = 0;
     wave->event = EVENT_NONE;
-    wave->next_block = NULL;
+    wave->next_block = worker->first_block;
     wave->gws_ticket = 0;
     wave->call_stack.depth = 0;
     wave->call_stack.last_return_step = 0;
@@ -159,6 +160,7 @@ void workgroup_start(struct worker *worker, struct workgroup *group, uint64_t in
     uint32_t size[3];
     uint32_t partial_ids[MAX_GROUP_WAVES][3][WAVE_LANES];
     group->index = index;
+    learn_used_registers(worker);
     bool is_full = place_in_grid(&worker->dispatch->geometry, group, size);
     if (!is_full)
         fill_work_item_ids(worker->dispatch, size, partial_ids);

@@ -1,6 +1,7 @@
 // Decodes a block's instructions, and hands each to the translation of its family.
 #include "decoder/decoder.h"
 #include "sim/effects/unified_file.h"
+#include "sim/exec/observe/batch.h"
 #include "sim/exec/translate/support.h"
 #include "sim/exec/translate/translate.h"
 #include "sim/exec/translate/translator.h"
@@ -17,13 +18,15 @@ void translate_scalar(struct translator *translator, const struct semantics *sem
     enum isa_type type = operand_in(translator, ROLE_SRC0)->type;
     unsigned operation = instruction->opcode;
     if (!semantics)
-        operation = type == TYPE_I32   ? MICRO_SCALAR_COMPARE_I32
-                    : type == TYPE_U32 ? MICRO_SCALAR_COMPARE_U32
-                                       : MICRO_SCALAR_COMPARE_U64;
+        operation = translator->operation->outcomes % OUTCOME_UNORDERED +
+                    (type == TYPE_I32   ? MICRO_SCALAR_COMPARE_I32
+                     : type == TYPE_U32 ? MICRO_SCALAR_COMPARE_U32
+                                        : MICRO_SCALAR_COMPARE_U64);
     uint64_t next_pc = translator->pc + instruction->size;
     struct op *op = emit_into(translator, destination_of(operand_in(translator, ROLE_DST)), operation, a, b,
                               constant(next_pc));
-    op->immediate = translator->operation->outcomes;
+    op->replaces_scc = translator->operation->implicit_writes & IMPLICIT_SCC;
+    op->reads_scc = translator->operation->implicit_reads & IMPLICIT_SCC;
     if (!instruction_branch_target(instruction, translator->pc, &op->target_pc))
         op->target_pc = next_pc;
 }
@@ -71,6 +74,8 @@ static struct op *warn_of_exceptions(struct wave *wave, struct op *op) {
     return run_next(wave, op);
 }
 
+static const struct op_info exceptions_warning = {.run = warn_of_exceptions};
+
 static void translate_instruction(struct translator *translator, struct instruction *instruction,
                                   uint32_t index_state) {
     const struct isa_operation *operation = isa_operation(instruction->opcode);
@@ -102,6 +107,15 @@ static void translate_instruction(struct translator *translator, struct instruct
 #endif
 }
 
+// In a batch, which never has an index from M0.
+static void translate_watched_access(struct translator *translator, struct instruction *instruction) {
+    if (is_visible_write(instruction))
+        emit(translator, &hooks_before_access);
+    translate_instruction(translator, instruction, 0);
+    if (!translator->is_finished)
+        emit(translator, &hooks_after_access)->target_pc = translator->pc + instruction->size;
+}
+
 // Returns false after emitting the reason why there is no instruction here.
 static bool fetch(struct translator *translator, struct instruction *instruction) {
     const struct dispatch *dispatch = translator->dispatch;
@@ -123,8 +137,7 @@ static struct stepped_instruction *describe_for_observers(struct translator *tra
     char text[sizeof((gcnsim_finding *)NULL)->instruction];
     print_instruction(target, instruction, NULL, text);
     size_t text_size = strlen(text) + 1;
-    struct stepped_instruction *stepped =
-        code_cache_allocate(&translator->worker->code, sizeof *stepped + text_size);
+    struct stepped_instruction *stepped = code_cache_allocate(translator->cache, sizeof *stepped + text_size);
     if (!stepped) {
         translator->is_out_of_memory = true;
         return NULL;
@@ -144,26 +157,28 @@ static struct stepped_instruction *describe_for_observers(struct translator *tra
 
 static struct block *store_block(const struct translator *translator, uint64_t pc, uint64_t variant,
                                  struct stepped_instruction *stepped) {
-    struct code_cache *cache = &translator->worker->code;
+    struct code_cache *cache = translator->cache;
     size_t ops_size = translator->op_count * sizeof(struct op);
     struct block *block =
         translator->is_out_of_memory ? NULL : code_cache_allocate(cache, sizeof *block + ops_size);
     if (!block)
         return NULL;
-    *block = (struct block){.pc = pc, .variant = variant, .stepped = stepped};
+    *block = (struct block){
+        .pc = pc, .variant = variant, .stepped = stepped, .op_count = (uint16_t)translator->op_count};
     memcpy(block->ops, translator->ops, ops_size);
     return code_cache_add(cache, block) ? block : NULL;
 }
 
-struct block *translate_block(struct worker *worker, uint64_t pc, uint64_t variant) {
+struct block *translate_block(struct worker *worker, struct code_cache *cache, uint64_t pc,
+                              uint64_t variant) {
     struct translator translator;
     memset(&translator, 0, offsetof(struct translator, ops));
     translator.worker = worker;
     translator.dispatch = worker->dispatch;
+    translator.cache = cache;
     translator.mode = (uint32_t)variant;
     translator.pc = pc;
-    unsigned length = (unsigned)(variant >> VARIANT_LENGTH_SHIFT);
-    translator.is_stepping = length;
+    unsigned length = translator.length = length_in_variant(variant);
     // Any instruction may change M0, and with it the index that the next one gets.
     bool depends_on_m0 = translator.mode & MODE_GPR_INDEX;
     unsigned longest = depends_on_m0 ? 1 : length ? length : MAX_BLOCK_INSTRUCTIONS;
@@ -177,10 +192,13 @@ struct block *translate_block(struct worker *worker, uint64_t pc, uint64_t varia
         }
         translator.step++;
         if (translator.step == 1 && translator.mode & MODE_EXCEPTIONS)
-            emit(&translator, warn_of_exceptions);
+            emit(&translator, &exceptions_warning);
         if (!fetch(&translator, &instruction))
             break;
-        translate_instruction(&translator, &instruction, (uint32_t)(variant >> VARIANT_M0_SHIFT));
+        if (length > 1 && is_plain_access(&instruction))
+            translate_watched_access(&translator, &instruction);
+        else
+            translate_instruction(&translator, &instruction, (uint32_t)(variant >> VARIANT_M0_SHIFT));
         if (length == 1)
             stepped = describe_for_observers(&translator, &instruction);
         uint64_t target;

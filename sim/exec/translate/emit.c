@@ -5,33 +5,22 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-struct op *emit(struct translator *translator, op_handler *run) {
+struct op *emit(struct translator *translator, const struct op_info *info) {
     assert(translator->op_count < MAX_BLOCK_OPS);
     struct op *op = &translator->ops[translator->op_count++];
-    *op = (struct op){.run = run,
-                      .dst = SLOT_DISCARD,
-                      .mask_dst = SLOT_DISCARD,
-                      .lanes = REG_EXEC,
-                      .step = (uint16_t)translator->step,
-                      .pc = translator->pc,
-                      .sources = {constant(0), constant(0), constant(0), constant(0)}};
+    *op = blank_op(variant_for(info, translator->dispatch), translator->pc, translator->step);
     return op;
 }
 
 const struct semantics *semantics_of(const struct translator *translator, unsigned operation) {
-    operation = semantics_key(operation);
-    const struct semantics **recent =
-        &translator->worker->code.recent_semantics[operation % RECENT_SEMANTICS];
-    if (!*recent || (*recent)->operation != operation)
-        *recent = find_semantics(translator->dispatch->simd, operation);
-    return *recent;
+    return cached_semantics(&translator->worker->semantics, translator->dispatch->simd, operation);
 }
 
 struct op *emit_operation(struct translator *translator, unsigned operation) {
     const struct semantics *semantics = semantics_of(translator, operation);
-    assert(semantics && semantics->run);
+    assert(semantics && semantics->info);
     translator->is_finished |= (semantics->flags & SEM_LEAVES_BLOCK) != 0;
-    return emit(translator, semantics->run);
+    return emit(translator, semantics->info);
 }
 
 struct op *emit_into(struct translator *translator, unsigned dst, unsigned operation, struct source a,
@@ -75,12 +64,12 @@ unsigned temporary_rows(struct translator *translator, unsigned count) {
 
 unsigned temporary_scalar(struct translator *translator) {
     unsigned slot = SLOT_FIRST_TEMPORARY + 2 * translator->temporary_scalars++;
-    assert(slot + 2 <= SCALAR_SLOT_COUNT);
+    assert(slot + 2 <= SLOT_VECTOR_LANES);
     return slot;
 }
 
 const void *keep(struct translator *translator, const void *bytes, size_t size) {
-    void *copy = code_cache_allocate(&translator->worker->code, size);
+    void *copy = code_cache_allocate(translator->cache, size);
     translator->is_out_of_memory |= !copy;
     return copy ? memcpy(copy, bytes, size) : NULL;
 }
@@ -140,7 +129,8 @@ void emit_stop(struct translator *translator, gcnsim_status status, struct rule 
     va_start(arguments, format);
     vsnprintf(finding.message, sizeof finding.message, format, arguments);
     va_end(arguments);
-    struct op *op = emit(translator, stop);
+    static const struct op_info info = {.run = stop};
+    struct op *op = emit(translator, &info);
     op->immediate = status;
     op->finding = keep(translator, &finding, sizeof finding);
     translator->is_finished = true;

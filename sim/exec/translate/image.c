@@ -55,11 +55,8 @@ void translate_image(struct translator *translator) {
     else if (image.access.returns && modifier(translator, MOD_GLC))
         emit_operation(translator, MICRO_NOTE_POLLING);
     image.access.instruction = keep(translator, translator->instruction, sizeof *translator->instruction);
-    image.cache = code_cache_allocate(&translator->worker->code, sizeof *image.cache);
-    translator->is_out_of_memory |= !image.cache;
-    if (image.cache)
-        image.cache->is_valid = false;
-    struct op *op = emit(translator, run_image_op);
+    static const struct op_info info = {.run = run_image_op};
+    struct op *op = emit(translator, &info);
     op->access = keep(translator, &image, sizeof image);
     op->sources[ADDRESS_SOURCE] = source_of(translator, operand_in(translator, ROLE_ADDRESS));
     op->sources[DATA_SOURCE] = in_slot(image.data.slot);

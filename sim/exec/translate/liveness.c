@@ -3,10 +3,6 @@
 #include "decoder/decoder.h"
 #include "sim/exec/translate/translator.h"
 
-// Near its step limit a wave runs one instruction at a time, for longer than this. So no mask that was left
-// out is still missing when the wave pauses.
-enum { LOOKAHEAD = 40 };
-
 struct search {
     const struct dispatch *dispatch;
     unsigned first; // of the mask's two registers
@@ -42,9 +38,9 @@ static bool cannot_stop(const struct instruction *instruction) {
 static bool is_transparent(const struct search *search, const struct instruction *instruction) {
     const struct isa_operation *operation = isa_operation(instruction->opcode);
     return operation->op_class != CLASS_JUMP && operation->op_class != CLASS_CALL &&
-           !(operation->implicit_writes & IMPLICIT_MODE) && instruction->opcode != OP_S_GETREG_B32 &&
+           !(operation->implicit_writes & IMPLICIT_MODE) && instruction->opcode != OP_S_GETREG_B32 && instruction->opcode != OP_S_SENDMSG &&
            !has_moving_registers(instruction->opcode) &&
-           (search->dispatch->kernel || cannot_stop(instruction));
+           (!search->dispatch->is_bare_wave || cannot_stop(instruction));
 }
 
 // NOLINTNEXTLINE(misc-no-recursion): the lookahead bounds the depth.
@@ -79,7 +75,7 @@ static bool may_be_read(struct search *search, uint64_t pc, unsigned halves) {
 bool mask_is_unused(const struct translator *translator, unsigned slot) {
     // Named registers other than VCC are read without being listed, so they always count as used.
     bool is_ordinary = slot + 1 < isa_flat_scratch_register(translator->dispatch->target) || slot == REG_VCC;
-    struct search search = {translator->dispatch, slot, LOOKAHEAD};
-    return is_ordinary && !translator->is_stepping && !(translator->mode & MODE_GPR_INDEX) &&
+    struct search search = {translator->dispatch, slot, MASK_LOOKAHEAD};
+    return is_ordinary && translator->length != 1 && !(translator->mode & MODE_GPR_INDEX) &&
            !may_be_read(&search, translator->pc + translator->instruction->size, 3);
 }

@@ -19,28 +19,19 @@ static uint16_t flags_of(const struct translator *translator) {
     return translator->operation->access.flags;
 }
 
-static enum transfer transfer_for(const struct access *access) {
-    unsigned dwords = access->size / 4;
-    if (access->kind == ACCESS_ATOMIC)
-        return TRANSFER_ATOMIC_32 + dwords - 1;
-    if (access->kind == ACCESS_STORE)
-        return dwords ? TRANSFER_STORE_32 + dwords - 1 : TRANSFER_STORE_8 + access->size - 1U;
-    return dwords ? TRANSFER_LOAD_32 + dwords - 1
-                  : TRANSFER_LOAD_U8 + 2U * (access->size - 1) + access->is_signed;
-}
-
-static op_handler *handler_for(const struct translator *translator, const struct access *access) {
+static const struct op_info *info_for(const struct translator *translator, const struct access *access) {
+    static const struct op_info formatted = {.run = access_through_format}, by_lane = {.run = access_by_lane};
     if (access->family == FAMILY_SMEM)
-        return scalar_access_handler(access, translator->is_stepping);
+        return scalar_access_info(access, translator->length);
     if (access->is_formatted)
-        return access_through_format;
+        return &formatted;
     if (translator->dispatch->avoids_fast_paths || access->is_gds)
-        return access_by_lane;
+        return &by_lane;
     unsigned first = access->family == FAMILY_DS        ? MICRO_LDS_TRANSFER
                      : access->family == FAMILY_BUFFER  ? MICRO_BUFFER_TRANSFER
                      : access->family == FAMILY_SCRATCH ? MICRO_SCRATCH_TRANSFER
                                                         : MICRO_GLOBAL_TRANSFER;
-    return semantics_of(translator, first + transfer_for(access))->run;
+    return semantics_of(translator, first + transfer_for(access))->info;
 }
 
 // Unaligned addresses work in LDS from gfx9, and in buffers from gfx7, as the HSA runtime configures the
@@ -60,7 +51,7 @@ static void emit_request(struct translator *translator, struct request request) 
         has_scalars ? source_of(translator, operand_in(translator, ROLE_OFFSET)) : constant(0);
     request.access.ignored_bits = ignored_address_bits(translator->dispatch->target, &request.access);
     request.access.instruction = translator->instruction;
-    struct op *op = emit(translator, handler_for(translator, &request.access));
+    struct op *op = emit(translator, info_for(translator, &request.access));
     request.access.instruction = keep(translator, translator->instruction, sizeof *translator->instruction);
     op->access = keep(translator, &request.access, sizeof request.access);
     op->sources[ADDRESS_SOURCE] = request.address;
@@ -265,7 +256,7 @@ void translate_memory(struct translator *translator) {
 }
 
 void translate_lane_exchange(struct translator *translator, const struct semantics *semantics) {
-    struct op *op = emit(translator, semantics->run);
+    struct op *op = emit(translator, semantics->info);
     op->dst = (uint16_t)destination_of(operand_in(translator, ROLE_DST));
     op->sources[ADDRESS_SOURCE] = source_of(translator, operand_in(translator, ROLE_ADDRESS));
     op->sources[DATA_SOURCE] = source_of(translator, operand_in(translator, ROLE_DATA0));

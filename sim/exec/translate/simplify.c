@@ -3,11 +3,11 @@
 #include "sim/exec/translate/translator.h"
 
 static void replace(struct translator *translator, struct op *op, unsigned operation) {
-    op->run = semantics_of(translator, operation)->run;
+    change_op(op, semantics_of(translator, operation)->info);
 }
 
 static bool runs(const struct translator *translator, const struct op *op, unsigned operation) {
-    return op->run == semantics_of(translator, operation)->run;
+    return op->info == semantics_of(translator, operation)->info;
 }
 
 // Many hosts shift all elements by one count faster than each by its own.
@@ -38,15 +38,14 @@ static bool reads_pair(const struct op *op, unsigned slot) {
 }
 
 // An add and the add with carry after it become one op, if nothing reads the second carry.
-static bool join_halves(struct translator *translator, struct op *high, unsigned low_half, unsigned joined) {
+static void join_halves(struct translator *translator, struct op *high, unsigned low_half, unsigned joined) {
     struct op *low = high - 1;
     unsigned carry = high->mask_dst;
     if (high == translator->ops || !runs(translator, low, low_half) || low->mask_dst != carry ||
         high->sources[FLAG_SOURCE].slot != carry || low->lanes != high->lanes || reads_pair(high, carry) ||
         !low->sources[1].is_row || !high->sources[1].is_row)
-        return false;
+        return;
     replace(translator, low, joined);
-    return true;
 }
 
 static void drop_unused_carry(struct translator *translator, struct op *op) {
@@ -63,9 +62,12 @@ static void drop_unused_carry(struct translator *translator, struct op *op) {
     for (size_t i = 0; i < COUNT_OF(forms); i++) {
         if (!runs(translator, op, forms[i].with_carry))
             continue;
-        if (mask_is_unused(translator, op->mask_dst) &&
-            !(forms[i].joined && join_halves(translator, op, forms[i].low_half, forms[i].joined)))
-            replace(translator, op, forms[i].without);
+        if (!mask_is_unused(translator, op->mask_dst))
+            return;
+        if (forms[i].joined)
+            join_halves(translator, op, forms[i].low_half, forms[i].joined);
+        replace(translator, op, forms[i].without);
+        op->mask_dst = SLOT_DISCARD;
         return;
     }
 }

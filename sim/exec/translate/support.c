@@ -34,7 +34,7 @@ enum opcode_status opcode_status(const struct isa_target *target, enum isa_opcod
         return OPCODE_EXACT;
     if (!semantics)
         return OPCODE_MISSING;
-    if (!semantics->run)
+    if (!semantics->info)
         return OPCODE_NO_EFFECT;
     return is_approximate_on(target, semantics->flags) ? OPCODE_APPROXIMATE : OPCODE_EXACT;
 }

@@ -7,7 +7,11 @@
 enum { MAX_BLOCK_INSTRUCTIONS = 128, VARIANT_M0_SHIFT = 32, VARIANT_LENGTH_SHIFT = 48 };
 
 // A block does not end for lack of room before it has this many.
-enum { SURE_BLOCK_OPS = 192 };
+enum { SURE_BLOCK_OPS = 192, MAX_INSTRUCTION_OPS = 64, MAX_BLOCK_OPS = SURE_BLOCK_OPS + MAX_INSTRUCTION_OPS };
+
+// A lane mask that is overwritten within this many instructions may be left out. Near its step limit a wave
+// runs one instruction at a time, for longer than this, so no mask is missing when the wave pauses.
+enum { MASK_LOOKAHEAD = 40 };
 
 // The state that a translation depends on: MODE, the index in M0 while it applies, and whether to stop after
 // one instruction. The same code is translated again for each variant that runs it.
@@ -18,19 +22,18 @@ static inline uint64_t translation_variant(const struct wave *wave, bool single_
            (uint64_t)single_step << VARIANT_LENGTH_SHIFT;
 }
 
+// Returns 0 unless the block is for an observed wave.
+static inline unsigned length_in_variant(uint64_t variant) {
+    return (unsigned)(variant >> VARIANT_LENGTH_SHIFT);
+}
+
 // As for a single step, but to stop after this many instructions.
 static inline uint64_t lengthened_variant(uint64_t variant, size_t length) {
     return (variant & low_bits(VARIANT_LENGTH_SHIFT)) | (uint64_t)length << VARIANT_LENGTH_SHIFT;
 }
 
-// Adds the block to the worker's cache. Returns NULL without memory. Code that cannot run becomes an op that
-// says why, since a wave may never get there.
-struct block *translate_block(struct worker *worker, uint64_t pc, uint64_t variant);
-
-// Translates the block unless the cache has it.
-static inline struct block *find_block(struct worker *worker, uint64_t pc, uint64_t variant) {
-    struct block *block = code_cache_find(&worker->code, pc, variant);
-    return block ? block : translate_block(worker, pc, variant);
-}
+// Adds the block to the cache. Returns NULL without memory. Code that cannot run becomes an op that says why,
+// since a wave may never get there.
+struct block *translate_block(struct worker *worker, struct code_cache *cache, uint64_t pc, uint64_t variant);
 
 #endif

@@ -5,13 +5,12 @@
 #include "sim/exec/ops/semantics.h"
 #include "sim/exec/translate/translate.h"
 
-enum { MAX_INSTRUCTION_OPS = 64, MAX_BLOCK_OPS = SURE_BLOCK_OPS + MAX_INSTRUCTION_OPS };
-
 struct translator {
     struct worker *worker;
     const struct dispatch *dispatch;
+    struct code_cache *cache; // that gets the block
     uint32_t mode;
-    bool is_stepping; // an observer may want every register and access
+    unsigned length;  // for an observed wave: 1 for a single step, or that of a batch; otherwise 0
     bool is_finished; // the last op never goes on to another
     bool is_out_of_memory;
     enum rounding rounding; // the host's, after the last op
@@ -37,21 +36,6 @@ static inline uint32_t modifier(const struct translator *translator, enum modifi
     return (uint32_t)translator->instruction->modifiers[which];
 }
 
-static inline struct source constant(uint64_t value) {
-    return (struct source){.constant = value, .slot = SLOT_ZERO};
-}
-
-static inline struct source in_slot(unsigned slot) {
-    return (struct source){.slot = slot, .is_row = slot >= SCALAR_SLOT_COUNT};
-}
-
-// The dword at `index` of a source of several.
-static inline struct source dword_of(struct source source, unsigned index) {
-    if (source.slot == SLOT_ZERO)
-        return constant(index < 2 ? bit_field(source.constant, 32 * index, 32) : 0);
-    return in_slot(source.slot + index * (source.is_row ? WAVE_LANES : 1));
-}
-
 // liveness.c
 
 // Whether nothing can read the lane mask that the current instruction writes to this slot.
@@ -63,8 +47,8 @@ void simplify_last_op(struct translator *translator);
 
 // emit.c
 
-// Adds an op that writes the lanes in EXEC, discards its results and has zeros for sources.
-struct op *emit(struct translator *translator, op_handler *run);
+// Adds a blank op.
+struct op *emit(struct translator *translator, const struct op_info *info);
 // The same for an opcode or micro-op, which must have a handler.
 struct op *emit_operation(struct translator *translator, unsigned operation);
 const struct semantics *semantics_of(const struct translator *translator, unsigned operation);

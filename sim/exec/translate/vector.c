@@ -42,7 +42,8 @@ static enum rounding rounding_for(const struct vector_instruction *vector) {
     return translator->mode >> (is_single ? MODE_ROUND_F32_SHIFT : MODE_ROUND_F64_SHIFT) & 3;
 }
 
-static void emit_handler(struct vector_instruction *vector, op_handler *run, unsigned dst, unsigned element) {
+static void emit_handler(struct vector_instruction *vector, const struct op_info *info, unsigned dst,
+                         unsigned element) {
     struct translator *translator = vector->translator;
     struct source sources[MAX_SOURCES];
     for (unsigned i = 0; i < MAX_SOURCES; i++)
@@ -51,7 +52,7 @@ static void emit_handler(struct vector_instruction *vector, op_handler *run, uns
         sources[i].is_narrow = operand_in(translator, ROLE_SRC0 + i)->dwords < 2 &&
                                !is_64_bit(operand_in(translator, ROLE_SRC0 + i)->type);
     bool is_reversed = vector->flags & SEM_REVERSED || translator->operation->effects & EFFECT_REVERSED;
-    struct op *op = emit(translator, run);
+    struct op *op = emit(translator, info);
     for (unsigned i = 0; i < MAX_SOURCES; i++)
         op->sources[is_reversed && i < 2 ? 1 - i : i] = sources[i];
     op->sources[FLAG_SOURCE] = vector->mask_source;
@@ -63,7 +64,7 @@ static void emit_handler(struct vector_instruction *vector, op_handler *run, uns
                         : modifier(translator, MOD_BITOP3) | is_inverted(translator->operation);
 }
 
-static void emit_packed(struct vector_instruction *vector, op_handler *run) {
+static void emit_packed(struct vector_instruction *vector, const struct op_info *info) {
     struct translator *translator = vector->translator;
     enum isa_type type = element_type(operand_in(translator, ROLE_DST)->type);
     unsigned results = temporary_rows(translator, 2);
@@ -74,7 +75,7 @@ static void emit_packed(struct vector_instruction *vector, op_handler *run) {
             emit_into(translator, slot, OP_V_MOV_B32, prepare_source(vector, element, 0), constant(0),
                       constant(0));
         else
-            emit_handler(vector, run, slot, element);
+            emit_handler(vector, info, slot, element);
         finish_value(vector, slot, type);
         translator->temporary_rows = rows_in_use;
     }
@@ -83,15 +84,15 @@ static void emit_packed(struct vector_instruction *vector, op_handler *run) {
     deliver_result(vector, results, TYPE_U32);
 }
 
-static void emit_plain(struct vector_instruction *vector, op_handler *run) {
+static void emit_plain(struct vector_instruction *vector, const struct op_info *info) {
     struct translator *translator = vector->translator;
     const struct operand *dst = operand_in(translator, ROLE_DST);
     if (dst->kind != OPERAND_VGPR && dst->kind != OPERAND_AGPR) {
-        emit_handler(vector, run, destination_of(dst), 0);
+        emit_handler(vector, info, destination_of(dst), 0);
         return;
     }
     unsigned slot = temporary_rows(translator, dst->dwords);
-    emit_handler(vector, run, slot, 0);
+    emit_handler(vector, info, slot, 0);
     finish_value(vector, slot, dst->type);
     deliver_result(vector, slot, dst->type);
 }
@@ -102,13 +103,13 @@ void translate_vector(struct translator *translator, const struct semantics *sem
     struct vector_instruction vector = {.translator = translator, .flags = semantics->flags};
     if (!fetch_sources(&vector))
         return;
-    bool saturates = modifier(translator, MOD_CLAMP) && semantics->run_saturating;
-    op_handler *run = saturates ? semantics->run_saturating : semantics->run;
+    bool saturates = modifier(translator, MOD_CLAMP) && semantics->saturating;
+    const struct op_info *info = saturates ? semantics->saturating : semantics->info;
     emit_rounding(translator, rounding_for(&vector));
     if (is_packed(translator->instruction))
-        emit_packed(&vector, run);
+        emit_packed(&vector, info);
     else
-        emit_plain(&vector, run);
+        emit_plain(&vector, info);
     simplify_last_op(translator);
     emit_rounding(translator, ROUND_NEAREST_EVEN);
     if (translator->operation->implicit_writes & IMPLICIT_EXEC)

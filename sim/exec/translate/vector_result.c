@@ -91,7 +91,7 @@ static bool saturates(const struct vector_instruction *vector) {
     const struct translator *translator = vector->translator;
     return vector->flags & SEM_SATURATES ||
            (modifier(translator, MOD_CLAMP) &&
-            semantics_of(translator, translator->instruction->opcode)->run_saturating);
+            semantics_of(translator, translator->instruction->opcode)->saturating);
 }
 
 void finish_value(struct vector_instruction *vector, unsigned slot, enum isa_type type) {

@@ -64,8 +64,9 @@ static struct op *refuse_long_shifts(struct wave *wave, struct op *op) {
 }
 
 static void check_shift_count(struct translator *translator, struct source count) {
+    static const struct op_info info = {.run = refuse_long_shifts};
     if (count.slot != SLOT_ZERO || count.constant > LONGEST_SHIFT_BEFORE_ADD)
-        emit(translator, refuse_long_shifts)->sources[0] = count;
+        emit(translator, &info)->sources[0] = count;
 }
 
 bool fetch_sources(struct vector_instruction *vector) {

@@ -27,6 +27,13 @@ typedef enum gcnsim_simd {
     GCNSIM_SIMD_AVX512,
 } gcnsim_simd;
 
+// Which code is compiled to host code. Results, findings and step counts are the same for all three.
+typedef enum gcnsim_jit {
+    GCNSIM_JIT_HOT,    // what has run often
+    GCNSIM_JIT_ALWAYS, // all, when it first runs; this is for testing gcnsim
+    GCNSIM_JIT_NEVER,
+} gcnsim_jit;
+
 // The order in which waves run, and when their loads into LDS land. Correct code works under every schedule.
 typedef enum gcnsim_schedule_kind {
     GCNSIM_SCHEDULE_IN_ORDER,    // a wave runs on to its next barrier, and such loads land at once
@@ -87,6 +94,7 @@ typedef struct gcnsim_launch_options {
     // The kernarg segment starts with these bytes, and `arguments` and the hidden ones are written over them.
     gcnsim_argument kernarg;
     gcnsim_schedule schedule;
+    gcnsim_jit jit;
 } gcnsim_launch_options;
 
 typedef struct gcnsim_geometry {

@@ -44,6 +44,7 @@ typedef struct gcnsim_wave_options {
     uint32_t stack_size; // scratch for each lane
     gcnsim_float_mode mode;
     gcnsim_simd simd;
+    gcnsim_jit jit;
 } gcnsim_wave_options;
 
 // The wave starts with all lanes on, M0 at -1, FLAT_SCRATCH set up, and the other registers and the target's

@@ -42,8 +42,8 @@ static uint64_t count_cores(void) {
 }
 
 static void gather_rerun_options(struct testing *testing) {
-    static const char *const names[] = {"--check", "--no-check",  "--strict",  "--suppress",
-                                        "--clang", "--max-steps", "--threads", "--approximate"};
+    static const char *const names[] = {"--check",     "--no-check", "--strict",      "--suppress", "--clang",
+                                        "--max-steps", "--threads",  "--approximate", "--jit"};
     const struct invocation *invocation = testing->invocation;
     for (size_t i = 0; i < invocation->option_count; i++) {
         const struct given_option *option = &invocation->options[i];
@@ -63,8 +63,11 @@ static gcnsim_status read_options(struct testing *testing, gcnsim_error *error) 
     TRY(read_launch_options(invocation, &launch, error));
     suite->code.options = read_input_options(invocation);
     TRY(read_session_options(invocation, &testing->session.options, error));
-    suite->options = (struct test_options){&testing->session, .threads = launch.threads,
-                                           .max_steps = launch.max_steps, .schedule = launch.schedule,
+    suite->options = (struct test_options){&testing->session,
+                                           .threads = launch.threads,
+                                           .max_steps = launch.max_steps,
+                                           .jit = launch.jit,
+                                           .schedule = launch.schedule,
                                            .has_schedule = option_value(invocation, "--schedule")};
     testing->selection = (struct selection){.filter = option_value(invocation, "--filter"),
                                             .case_name = option_value(invocation, "--case"),
@@ -186,6 +189,7 @@ static const struct command_option options[] = {
     {"--quiet", NULL, "leave out the tests that pass"},
     {"--max-steps", "N", "instructions that a wave may run, whatever the files say; 0 lifts the limit"},
     {"--threads", "N", "host threads for each launch (default 1, with which a run repeats exactly)"},
+    JIT_OPTION,
     SCHEDULE_OPTION,
     SESSION_OPTIONS,
     INPUT_OPTIONS,

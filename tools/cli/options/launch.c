@@ -64,18 +64,25 @@ static gcnsim_status read_geometry(const struct invocation *invocation, gcnsim_l
     return GCNSIM_OK;
 }
 
-static gcnsim_status read_simd(const struct invocation *invocation, gcnsim_simd *simd, gcnsim_error *error) {
-    const char *text = option_value(invocation, "--simd");
-    if (!text)
-        *simd = GCNSIM_SIMD_BEST;
-    else if (!strcasecmp(text, "baseline"))
-        *simd = GCNSIM_SIMD_BASELINE;
-    else if (!strcasecmp(text, "avx2"))
-        *simd = GCNSIM_SIMD_AVX2;
-    else if (!strcasecmp(text, "avx512"))
-        *simd = GCNSIM_SIMD_AVX512;
-    else
-        return refuse(error, "--simd takes baseline, avx2 or avx512, not '%s'", text);
+// Sets `choice` to the index of the option's value among three, if the option is given.
+static gcnsim_status read_one_of(const struct invocation *invocation, const char *name,
+                                 const char *const words[3], int *choice, gcnsim_error *error) {
+    const char *text = option_value(invocation, name);
+    for (int i = 0; text && i < 3; i++)
+        if (!strcasecmp(text, words[i]))
+            *choice = i;
+    return text && *choice < 0
+               ? refuse(error, "%s takes %s, %s or %s, not '%s'", name, words[0], words[1], words[2], text)
+               : GCNSIM_OK;
+}
+
+static gcnsim_status read_host_options(const struct invocation *invocation, gcnsim_launch_options *options,
+                                       gcnsim_error *error) {
+    int level = -1, jit = -1;
+    TRY(read_one_of(invocation, "--simd", (const char *[]){"baseline", "avx2", "avx512"}, &level, error));
+    TRY(read_one_of(invocation, "--jit", (const char *[]){"hot", "always", "never"}, &jit, error));
+    options->simd = level < 0 ? GCNSIM_SIMD_BEST : (gcnsim_simd)(GCNSIM_SIMD_BASELINE + level);
+    options->jit = jit < 0 ? GCNSIM_JIT_HOT : (gcnsim_jit)jit;
     return GCNSIM_OK;
 }
 
@@ -109,6 +116,6 @@ gcnsim_status read_launch_options(const struct invocation *invocation, gcnsim_la
         .max_steps = !steps && option_value(invocation, "--max-steps") ? UINT64_MAX : steps,
     };
     TRY(read_schedule(invocation, &options->schedule, error));
-    TRY(read_simd(invocation, &options->simd, error));
+    TRY(read_host_options(invocation, options, error));
     return read_geometry(invocation, options, error);
 }

@@ -60,6 +60,7 @@ static gcnsim_status prepare(struct shader_command *command, gcnsim_error *error
     run->options = (gcnsim_launch_options){.threads = launch.threads,
                                            .max_steps = launch.max_steps,
                                            .simd = launch.simd,
+                                           .jit = launch.jit,
                                            .schedule = launch.schedule};
     TRY(read_session_options(command->invocation, &command->session.options, error));
     TRY(read_settings(command, error));

@@ -33,7 +33,11 @@
                          "); 0 lifts the limit"}, \
     {"--threads", "N", "host threads (default: one per core); with 1, a run repeats exactly"}, \
     {"--simd", "LEVEL", "baseline, avx2 or avx512 (default: the host's best); results are the same"}, \
+    JIT_OPTION, \
     SCHEDULE_OPTION
+
+#define JIT_OPTION \
+    {"--jit", "WHEN", "compile to host code: hot (default), always or never; results are the same"}
 
 #define SCHEDULE_OPTION \
     {"--schedule", "ORDER", "of waves and their loads into LDS: in-order (default), interleaved or random[:SEED]"}

@@ -11,7 +11,7 @@ from . import _core
 
 INPUT_OPTIONS = frozenset({"target", "clang", "flags"})
 RUN_OPTIONS = frozenset(
-    {"check", "strict", "suppress", "threads", "max_steps", "stack", "simd", "approximate", "schedule"}
+    {"check", "strict", "suppress", "threads", "max_steps", "stack", "simd", "jit", "approximate", "schedule"}
     | {"profile", "trace", "trace_group", "trace_from", "trace_limit"}
 )
 

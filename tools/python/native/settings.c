@@ -45,6 +45,10 @@ static gcnsim_status read_launch(const struct node *options, gcnsim_launch_optio
     unsigned simd = GCNSIM_SIMD_BEST;
     TRY(read_choice(lookup(options, "simd"), levels, &simd, error));
     launch->simd = simd;
+    static const char *const jit_modes[] = {"hot", "always", "never", NULL};
+    unsigned jit = GCNSIM_JIT_HOT;
+    TRY(read_choice(lookup(options, "jit"), jit_modes, &jit, error));
+    launch->jit = jit;
     TRY(read_dword(lookup(options, "stack"), 1, UINT32_MAX, &launch->stack_size, error));
     TRY(read_dword(lookup(options, "threads"), 1, MOST_THREADS, &launch->threads, error));
     const struct node *steps = lookup(options, "max_steps");

@@ -36,7 +36,8 @@ static gcnsim_status create_step(struct call *call, void *context) {
     const struct code *code = PyCapsule_GetPointer(given->object, CODE_CAPSULE);
     TRY(python_status(code));
     const gcnsim_launch_options *launch = &given->run.settings->launch;
-    gcnsim_wave_options options = {.stack_size = launch->stack_size, .simd = launch->simd};
+    gcnsim_wave_options options = {
+        .stack_size = launch->stack_size, .simd = launch->simd, .jit = launch->jit};
     const struct node *keywords;
     TRY(to_node(call, "", given->options, &keywords));
     TRY(read_text(lookup(keywords, "function"), &options.function, &call->error));

@@ -30,6 +30,7 @@ static gcnsim_status prepare(struct test_run *run, gcnsim_error *error) {
     // A test has one thread unless it is given more, so that it repeats exactly.
     request->options.threads = run->options->threads ? run->options->threads : 1;
     request->options.max_steps = run->options->max_steps;
+    request->options.jit = run->options->jit;
     request->is_tallied_by_caller = true;
     TRY(choose_schedule(run, error));
     TRY(apply_case_checks(run->test, run->options->session, request, &run->checks, error));

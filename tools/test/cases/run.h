@@ -14,8 +14,9 @@
 struct test_options {
     struct session *session; // of the command, and already started
     struct code_store *code;
-    unsigned threads;         // for each launch; 0 stands for 1
-    uint64_t max_steps;       // unless it is 0, it replaces that of the case
+    unsigned threads;   // for each launch; 0 stands for 1
+    uint64_t max_steps; // unless it is 0, it replaces that of the case
+    gcnsim_jit jit;
     gcnsim_schedule schedule; // replaces that of the case, if `has_schedule`
     bool has_schedule;
 };
