@@ -1,6 +1,7 @@
 #include "tests/sim/machine.h"
 
 #include "sim/exec/schedule/thread_pool.h"
+#include "sim/exec/schedule/translation_cache.h"
 #include "sim/memory/address_map.h"
 #include "tests/sim/assemble.h"
 
@@ -109,6 +110,8 @@ static void run_once(gcnsim_simd level, gcnsim_jit jit, const struct observer *o
     };
     finding_list_clear(&machine_findings);
     dispatch_run(&dispatch, outcome);
+    if (machine_setup.inspect_code && jit == GCNSIM_JIT_ALWAYS)
+        machine_setup.inspect_code(&translations_of(dispatch.thread_pool)->first->shared);
     thread_pool_destroy(dispatch.thread_pool);
     address_space_release(&memory);
 }

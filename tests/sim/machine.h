@@ -26,6 +26,8 @@ struct machine_state {
     uint32_t memory[MEMORY_SIZE / 4];
 };
 
+struct shared_code;
+
 // The one machine of a test program.
 extern struct machine_state m;
 extern struct machine_setup {
@@ -33,8 +35,9 @@ extern struct machine_setup {
     bool sram_ecc;
     uint64_t max_steps;
     gcnsim_approximation approximation;
-    unsigned vgpr_count, agpr_count; // the allocation; all registers after a reset
-    const struct observer *observer; // for the observed run at the baseline level
+    unsigned vgpr_count, agpr_count;                      // the allocation; all registers after a reset
+    const struct observer *observer;                      // for the observed run at the baseline level
+    void (*inspect_code)(const struct shared_code *code); // sees the translations of each compiled run
 } machine_setup;
 extern struct outcome machine_outcome;
 extern unsigned

@@ -37,7 +37,11 @@ static inline bool depend(const struct scalar_uses *a, const struct scalar_uses 
            overlap(&a->writes, &b->writes);
 }
 
-// Adds the uses of an op of KIND_SCALAR or KIND_LANEWISE.
+static inline bool is_temporary_row(unsigned slot) {
+    return slot >= SLOT_FIRST_TEMPORARY_ROW && slot < SLOT_FIRST_VGPR;
+}
+
+// Adds the uses of an op of KIND_SCALAR or KIND_LANEWISE. Compiled code may fill a temporary only for EXEC.
 static inline void add_scalar_uses(struct scalar_uses *uses, const struct op *op) {
     const struct op_info *info = op->info;
     for (unsigned i = 0; i < info->source_count; i++)
@@ -49,6 +53,7 @@ static inline void add_scalar_uses(struct scalar_uses *uses, const struct op *op
         return;
     }
     add_slots(&uses->reads, op->lanes, 2);
+    add_slots(&uses->reads, REG_EXEC, is_temporary_row(op->dst) ? 2 : 0);
     add_slots(&uses->reads, op->sources[FLAG_SOURCE].slot, info->shape & TAKES_FLAG ? 2 : 0);
     add_slots(&uses->writes, op->mask_dst, info->shape & MASK ? 2 : 0);
 }

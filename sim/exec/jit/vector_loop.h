@@ -43,10 +43,6 @@ struct vector_loop {
     struct loop_op ops[MAX_LOOP_OPS];
 };
 
-static inline bool is_temporary_row(unsigned slot) {
-    return slot >= SLOT_FIRST_TEMPORARY_ROW && slot < SLOT_FIRST_VGPR;
-}
-
 // Whether the op reads an operand register, and from which source.
 bool find_operand(const struct op *op, enum operand_register where, struct source *source);
 
