@@ -1,8 +1,10 @@
 """Ctrl-C and SIGTERM. Each run records a trace, whose appearance shows that the waves have started."""
 
 import json
+import os
 import signal
 import subprocess
+import unittest
 import xml.etree.ElementTree as ET
 
 from support import GCNSIM, CliTest, main
@@ -61,6 +63,7 @@ class Interruption(CliTest):
         self.assertIn("the wave was interrupted here", done.stdout)
         self.assertIn("1 passed, 1 failed; interrupted, so 1 more did not run", done.stdout)
 
+    @unittest.skipIf(os.environ.get("GCNSIM_SANITIZE") == "thread", "TSan holds a signal back until waitid returns")
     def test_a_suite_that_is_compiling_leaves_its_reports(self):
         self.write("clang", "#!/bin/sh\ntouch compiling\nexec sleep 100\n").chmod(0o755)
         self.write("slow.cl", "kernel void k() {}")
