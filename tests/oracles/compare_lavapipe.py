@@ -1,3 +1,4 @@
+#!/usr/bin/python3
 """Runs the shaders in shaders/ on lavapipe, Mesa's Vulkan driver for CPUs, and expects the same from gcnsim.
 
 gcnsim runs each from its GLSL file, with all checks and --strict. It also runs the compute shaders inside the Vulkan

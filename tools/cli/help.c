@@ -8,8 +8,8 @@ static const char program_usage[] = "Usage: gcnsim FILE [options]           shor
 
 static const char program_description[] =
     "gcnsim runs AMD GCN kernels and shaders on the CPU, instruction by instruction.\n"
-    "FILE is a code object, an offload bundle, a host binary that embeds one, or source (.cl, .hip, .ll, "
-    ".s).\n";
+    "FILE is a code object, an offload bundle, a host binary that embeds one, SPIR-V, or source\n"
+    "(.cl, .hip, .ll, .s, .comp, .vert, .frag).\n";
 
 // An option as help shows it, such as "--grid X[,Y[,Z]]".
 struct option_form {
