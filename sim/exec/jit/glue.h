@@ -18,8 +18,8 @@ enum operand_register {
     MAX_REGISTERS = 24, // with the cache registers, which follow
 };
 
-// A pass of a loop takes one host vector, or two.
-enum { MAX_PASS_VECTORS = 2 };
+// A pass of a loop takes one, two or four host vectors.
+enum { MAX_PASS_VECTORS = 4 };
 
 struct glue {
     const struct stencil *enter; // NULL at a level that has no JIT
@@ -33,7 +33,7 @@ struct glue {
     struct vector_glue {
         const struct stencil *load_flag;
         const struct stencil *note_nans[MAX_OP_RESULTS], *collect_mask[MAX_OP_RESULTS];
-        const struct stencil *blend_row[MAX_REGISTERS];
+        const struct stencil *blend_row[MAX_REGISTERS]; // only for the first two
     } in_vector[MAX_PASS_VECTORS];
 
     // These go by register. The last two go by any register and then an operand register.

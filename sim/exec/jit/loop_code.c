@@ -33,11 +33,23 @@ static bool is_needed_later(const struct allocator *allocator, struct holding he
     return held.value && held.value->last_reader >= allocator->pasted[held.vector];
 }
 
+// A value that is stored in its row at once can be loaded from there again.
+static bool can_reload(const struct value *value) {
+    return value->slot >= SCALAR_SLOT_COUNT && value->last_reader < MAX_LOOP_OPS;
+}
+
+// If there is no free register, a value that can be reloaded gives way.
 static void keep_in_cache(struct allocator *allocator, unsigned from) {
+    unsigned count = allocator->glue->register_count;
     if (find_register(allocator, allocator->holds[from], OPERAND_REGISTER_COUNT) < MAX_REGISTERS)
         return;
     unsigned to = find_register(allocator, (struct holding){0}, OPERAND_REGISTER_COUNT);
-    assert(to < allocator->glue->register_count);
+    if (to >= count && can_reload(allocator->holds[from].value))
+        return;
+    if (to >= count)
+        for (to = OPERAND_REGISTER_COUNT; to < count && !can_reload(allocator->holds[to].value); to++)
+            continue;
+    assert(to < count);
     PASTE(allocator->patcher, allocator->glue->to_cache[to][from]);
     allocator->holds[to] = allocator->holds[from];
 }
@@ -82,7 +94,7 @@ static void place_operands(struct allocator *allocator, const struct loop_op *op
             continue;
         if (is_needed_later(allocator, held) || is_operand_below(op, vector, where, held))
             keep_in_cache(allocator, where);
-        if (!wanted.value) {
+        if (!wanted.value || (can_reload(wanted.value) && find_register(allocator, wanted, 0) == MAX_REGISTERS)) {
             load_operand(allocator, source, vector, where);
             continue;
         }
@@ -195,14 +207,14 @@ static void paste_nan_test(struct compiler *compiler, const struct vector_loop *
                                          (uintptr_t)interpret_rest, record});
 }
 
-// Two vectors take turns as in A B B A A B, so that every other op finds its first source in place.
+// The vectors take turns as in A B C C B A, so that at each turn an op finds its first source in place.
 static void paste_pass(struct compiler *compiler, const struct vector_loop *loop, unsigned vectors,
                        size_t end) {
     struct allocator allocator = {&compiler->patcher, compiler->glue, .loop = loop};
     if (loop->may_make_nans)
         PASTE(&compiler->patcher, compiler->glue->forget_nans);
     for (size_t i = 0; i < loop->op_count * vectors; i++)
-        paste_next_op(&allocator, (i + 1) / 2 % vectors);
+        paste_next_op(&allocator, i / vectors % 2 ? vectors - 1 - i % vectors : i % vectors);
     if (loop->may_make_nans)
         paste_nan_test(compiler, loop, end);
     for (size_t i = 0; i < loop->written_count * vectors; i++)
@@ -210,25 +222,30 @@ static void paste_pass(struct compiler *compiler, const struct vector_loop *loop
             store_value(&allocator, (struct holding){loop->written[i / vectors].value, i % vectors});
 }
 
+// Counts those that must stay in registers.
 static size_t most_live_values(const struct vector_loop *loop) {
     size_t live = 0, most = 0, dying[MAX_LOOP_OPS + 1] = {0};
     for (size_t i = 0; i < loop->op_count; i++) {
         for (const struct value *result = loop->ops[i].results;
-             result < loop->ops[i].results + MAX_OP_RESULTS; result++)
-            dying[result->last_reader]++;
-        live += MAX_OP_RESULTS - dying[i];
+             result < loop->ops[i].results + MAX_OP_RESULTS; result++) {
+            dying[result->last_reader] += !can_reload(result);
+            live += !can_reload(result);
+        }
+        live -= dying[i];
         most = max_u64(most, live);
     }
     return most;
 }
 
-// A long chain of ops on one vector keeps the host waiting for each result, and a second vector fills that
-// time. Where lanes may be idle, a short loop gains more by skipping single vectors.
+// A long chain of ops on one vector keeps the host waiting for each result, and more vectors fill that time.
+// Where lanes may be idle, skipping them gains more, especially in a short loop.
 static unsigned vectors_in_pass(const struct vector_loop *loop, const struct glue *glue) {
     enum { SHORT_LOOP = 8 };
-    bool has_room =
-        OPERAND_REGISTER_COUNT + MAX_PASS_VECTORS * most_live_values(loop) <= glue->register_count;
-    return has_room && (loop->lanes == SLOT_ALL_LANES || loop->op_count > SHORT_LOOP) ? MAX_PASS_VECTORS : 1;
+    unsigned vectors = loop->lanes == SLOT_ALL_LANES ? MAX_PASS_VECTORS : loop->op_count > SHORT_LOOP ? 2 : 1;
+    size_t live = most_live_values(loop);
+    while (vectors > 1 && OPERAND_REGISTER_COUNT + vectors * live > glue->register_count)
+        vectors /= 2;
+    return vectors;
 }
 
 void paste_loop(struct compiler *compiler, const struct vector_loop *loop) {
@@ -242,7 +259,8 @@ void paste_loop(struct compiler *compiler, const struct vector_loop *loop) {
         PASTE(patcher, glue->skip_idle_pass[vectors - 1], [HOLE_TARGET] = next);
     paste_pass(compiler, loop, vectors, end);
     place_label(patcher, next);
-    PASTE(patcher, glue->next_pass[vectors - 1], [HOLE_TARGET] = top);
+    if (vectors * glue->vector_lanes < WAVE_LANES)
+        PASTE(patcher, glue->next_pass[vectors - 1], [HOLE_TARGET] = top);
     for (size_t i = 0, count = list_masks(loop, masks); i < count; i++)
         PASTE(patcher, glue->commit_mask, [HOLE_SOURCE_0] = offset_of_partial_mask(loop, masks[i]),
               [HOLE_DESTINATION] = offset_of_slot(masks[i]));

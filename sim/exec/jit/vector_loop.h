@@ -1,4 +1,4 @@
-// A vector loop runs several lanewise ops on one or two host vectors of lanes, and then on the next. Results
+// A vector loop runs several lanewise ops on a few host vectors of lanes, and then on the next. Results
 // stay in host registers from op to op, and only a row's last value is stored. Passes with no active lane are
 // skipped.
 //

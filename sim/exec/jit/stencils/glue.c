@@ -71,23 +71,22 @@ STENCIL(commit_mask, store_bytes(DESTINATION, PARTIAL_MASK, 8); PARTIAL_MASK = 0
 
 // `v` is the vector in the pass, and `r` a register.
 #define FOR_RESULT(r, v)                                                                    \
-    STENCIL(note_nans_##r##_##v, nan_lanes |= lanes_with_nan(vector_##r) << v * VECTOR_LANES) \
+    STENCIL(note_nans_##r##_##v, nan_lanes |= (uint64_t)lanes_with_nan(vector_##r) << v * VECTOR_LANES) \
     STENCIL(collect_mask_##r##_##v,                                                         \
-        PARTIAL_MASK |= (lane_mask_of((vi32)vector_##r) << v * VECTOR_LANES & lanes_left) << current_lane)
+        PARTIAL_MASK |= ((uint64_t)lane_mask_of((vi32)vector_##r) << v * VECTOR_LANES & lanes_left) << current_lane)
 
 #define FOR_VECTOR(v)                                                                       \
     STENCIL(skip_idle_pass_##v, JUMP_IF(!(lanes_left & low_bits((v + 1) * VECTOR_LANES))))  \
     STENCIL(next_pass_##v,                                                                  \
         current_lane += (v + 1) * VECTOR_LANES;                                             \
         current_vector += (v + 1) * VECTOR_BYTES;                                           \
-        lanes_left >>= (v + 1) * VECTOR_LANES;                                              \
+        lanes_left = lanes_left >> v * VECTOR_LANES >> VECTOR_LANES;                        \
         JUMP_IF(lanes_left != 0))                                                           \
     STENCIL(load_flag_##v,                                                                  \
         vector_3 = (vu32)condition_from_mask(SOURCE64(0) >> current_lane >> v * VECTOR_LANES, 0)) \
     FOR_RESULT(0, v) FOR_RESULT(1, v) FOR_RESULT(2, v)
 
-FOR_VECTOR(0)
-FOR_VECTOR(1)
+FOR_VECTOR(0) FOR_VECTOR(1) FOR_VECTOR(2) FOR_VECTOR(3)
 
 #define LOADS(r, host)                                                                      \
     STENCIL(load_row_##r, vector_##r = ROW(hole_source_0))                                  \
@@ -136,7 +135,7 @@ const struct glue AT_THIS_LEVEL(glue) = {
     NAMED(commit_mask),
     .vector_lanes = VECTOR_LANES,
     .register_count = OPERAND_REGISTER_COUNT CACHE_REGISTERS(ONE_MORE),
-    VECTOR_ROWS(0) VECTOR_ROWS(1)
+    VECTOR_ROWS(0) VECTOR_ROWS(1) VECTOR_ROWS(2) VECTOR_ROWS(3)
     OPERAND_REGISTERS(LOAD_ROWS)
     OPERAND_REGISTERS(READ_ROWS)
     CACHE_REGISTERS(READ_ROWS)
