@@ -79,9 +79,6 @@ target_sources(gcnsim_library PRIVATE
 set(engine_options -frounding-math -fno-math-errno -fno-strict-aliasing -Wno-psabi)
 target_compile_options(gcnsim_library PRIVATE ${engine_options})
 
-# Compilers expand a copy of a wave's SGPRs to a string instruction, which is slower than the library's.
-set_source_files_properties(schedule/workgroup.c TARGET_DIRECTORY gcnsim_library PROPERTIES COMPILE_OPTIONS -fno-builtin-memcpy)
-
 string(REGEX MATCH "^(x86_64|AMD64)$" is_x86_64 ${CMAKE_SYSTEM_PROCESSOR})
 include(jit/stencils/stencils.cmake)
 

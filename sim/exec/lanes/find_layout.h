@@ -87,4 +87,26 @@ INLINE uint32_t find_layout(struct lane_layout *layout, const vu32 places[ROW_VE
     return describe_layout(layout);
 }
 
+// A quick test that shows most scattered layouts to be so, from two lanes of the first active vector.
+INLINE bool is_surely_scattered(const uint32_t places[WAVE_LANES], uint64_t lanes, uint32_t chunk) {
+    unsigned first = first_lane(lanes);
+    unsigned last = last_lane(lanes & ALL_LANES >> (WAVE_LANES - 1 - (first | (VECTOR_LANES - 1))));
+    uint32_t distance = places[last] - places[first];
+    return distance && distance != (last - first) * chunk;
+}
+
+// Fills in just the offsets and lanes of a layout, which is all that moving scattered lanes takes. Returns
+// false if an offset is above `highest` or has any of `odd_bits`.
+INLINE bool list_offsets(struct lane_layout *layout, const vu32 places[ROW_VECTORS], uint32_t bias,
+                         uint64_t lanes, uint32_t highest, uint32_t odd_bits) {
+    vu32 *offsets = (vu32 *)layout->offsets, largest = splat(highest), bits = {0};
+    UNROLLED_FOR (unsigned i = 0; i < ROW_VECTORS; i++) {
+        offsets[i] = choose_lanes(lanes >> i * VECTOR_LANES, places[i] + bias, splat(0));
+        largest = max_unsigned(largest, offsets[i]);
+        bits |= offsets[i];
+    }
+    layout->lanes = lanes;
+    return !any_bit((largest ^ highest) | (bits & odd_bits));
+}
+
 #endif

@@ -170,6 +170,32 @@ INLINE uint32_t first_address(const struct wave *wave, const struct op *op, uint
     return read_lane32(wave, &op->sources[ADDRESS_SOURCE], first_lane(lanes));
 }
 
+// Unless it is observed, a scattered access needs no description of its layout, which takes long to make.
+INLINE bool needs_only_offsets(const struct wave *wave, const struct op *op, struct shape_of_access shape,
+                               uint64_t lanes) {
+    const struct source *source = &op->sources[ADDRESS_SOURCE];
+    return !wave->group->is_observed && source->is_row &&
+           is_surely_scattered(&wave->registers[source->slot], lanes, shape.size);
+}
+
+// Each lane's place from `host` is its first address row plus `bias`. Returns false, having done nothing, if
+// any lies outside `size` bytes or is misaligned.
+INLINE bool try_scattered(struct wave *wave, const struct op *op, struct shape_of_access shape, uint8_t *host,
+                          uint64_t size, uint32_t bias, struct stream *stream) {
+    struct lane_layout layout;
+    if (size < shape.size ||
+        !list_offsets(&layout, row_at(wave, op->sources[ADDRESS_SOURCE].slot), bias,
+                      read_pair(wave, op->lanes), (uint32_t)(size - shape.size), odd_bits_for(op, shape)))
+        return false;
+    if (stream)
+        prefetch_for_later_waves(stream, (uintptr_t)host, &layout, shape.size);
+    if (shape.kind == ACCESS_ATOMIC)
+        update(wave, op, host, &layout, shape.size, false);
+    else
+        move_scattered(data_rows(wave, op, shape), host, &layout, shape, 4);
+    return true;
+}
+
 INLINE struct op *in_lds(struct wave *wave, struct op *op, struct shape_of_access shape) {
     uint64_t lanes = read_pair(wave, op->lanes);
     if (!lanes)
@@ -179,6 +205,9 @@ INLINE struct op *in_lds(struct wave *wave, struct op *op, struct shape_of_acces
         if (fits_in_lds(wave, op, first, size_of_run(lanes, shape)))
             return transfer_run(wave, op, shape, lds_window(wave, first), lanes);
     }
+    if (needs_only_offsets(wave, op, shape, lanes) &&
+        try_scattered(wave, op, shape, wave->lds, lds_limit(wave, op->access), op->immediate, NULL))
+        return run_next(wave, op);
     const struct lane_layout *layout;
     uint32_t lowest = lay_out(wave, op, shape, lanes, op->immediate, &layout);
     if (!fits_in_lds(wave, op, lowest, (uint64_t)layout->largest + shape.size) ||
@@ -217,10 +246,27 @@ INLINE struct op *in_scratch(struct wave *wave, struct op *op, struct shape_of_a
                     (struct window){GCNSIM_SPACE_SCRATCH, wave->scratch + start, base, NULL, lowest}, layout);
 }
 
+// The arguments are those of in_region. A store must note the range that it writes, so it cannot go this way.
+INLINE bool try_gather(struct wave *wave, struct op *op, struct shape_of_access shape, uint64_t base,
+                       uint32_t bias, uint32_t highest) {
+    uint32_t first = first_address(wave, op, read_pair(wave, op->lanes)) + bias;
+    const struct region *region = region_with(wave, op, shape, base + first, shape.size);
+    if (!region || first > highest)
+        return false;
+    uint64_t start = max_u64(base, region->base);
+    uint64_t end = min_u64(base + highest + shape.size, region->base + region->size);
+    return start <= base + first && start < end && !(start & odd_bits_for(op, shape)) &&
+           try_scattered(wave, op, shape, region->host + (start - region->base), end - start,
+                         bias - (uint32_t)(start - base), stream_of(wave, op));
+}
+
 // Each lane's address is `base` plus a 32-bit offset of at most `highest`: its first address row plus `bias`.
 INLINE struct op *in_region(struct wave *wave, struct op *op, struct shape_of_access shape, uint64_t base,
                             uint32_t bias, uint32_t highest) {
     uint64_t lanes = read_pair(wave, op->lanes);
+    if (shape.kind == ACCESS_LOAD && needs_only_offsets(wave, op, shape, lanes) &&
+        try_gather(wave, op, shape, base, bias, highest))
+        return run_next(wave, op);
     const struct lane_layout *layout = NULL;
     uint32_t lowest = is_one_run(wave, op, shape, lanes) ? first_address(wave, op, lanes) + bias
                                                          : lay_out(wave, op, shape, lanes, bias, &layout);

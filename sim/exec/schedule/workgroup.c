@@ -90,13 +90,16 @@ static uint32_t workgroup_info(const struct wave *wave) {
 static void start_sgprs(struct wave *wave, uint64_t exec) {
     const struct dispatch *dispatch = dispatch_of(wave);
     const struct wave_template *start = &dispatch->start;
-    memcpy(wave->registers, start->sgprs, sizeof start->sgprs);
+    size_t size = sizeof start->sgprs;
+    __asm__("" : "+r"(size)); // compilers expand a copy of known size to a string instruction, which is slower
+    memcpy(wave->registers, start->sgprs, size);
     wave->registers[SLOT_SCC] = 0;
     write_pair(wave, REG_EXEC, exec);
     for (unsigned axis = 0; axis < 3; axis++)
         set_if_enabled(wave, start->workgroup_id_sgprs[axis],
                        start->first_workgroup[axis] + wave->group->id[axis]);
-    set_if_enabled(wave, start->workgroup_info_sgpr, workgroup_info(wave));
+    if (start->workgroup_info_sgpr != NO_SGPR)
+        wave->registers[start->workgroup_info_sgpr] = workgroup_info(wave);
     set_if_enabled(wave, start->scratch_offset_sgpr, (uint32_t)(wave->scratch_address - ADDRESS_SCRATCH));
     if (isa_has(dispatch->target, FEATURE_ARCHITECTED_FLAT_SCRATCH))
         write_pair(wave, isa_flat_scratch_register(dispatch->target), wave->scratch_address);
