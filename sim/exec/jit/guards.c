@@ -3,8 +3,22 @@
 #include "sim/exec/jit/stencils/scalar.h"
 #include "sim/exec/worker.h"
 
-// About as many failures cost as much as rewriting the block.
-enum { TOLERATED_FAILURES = 256 };
+// Rewriting a block costs about as much as one period of failures. They are tolerated while the wave runs
+// many more steps elsewhere, as when only the waves at a picture's border fail.
+enum { FAILURES_PER_PERIOD = 256, STEPS_PER_FALLBACK_STEP = 16 };
+
+// The clock is the thread's own and restarts with each launch, which can only misjudge a period.
+static bool fails_too_often(const struct wave *wave, struct fallback *fallback) {
+    unsigned failures = atomic_fetch_add_explicit(&fallback->failures, 1, memory_order_relaxed);
+    if (dispatch_of(wave)->jit == GCNSIM_JIT_ALWAYS)
+        return true;
+    if (failures % FAILURES_PER_PERIOD)
+        return false;
+    uint64_t now = wave->worker->outcome.wave_instructions + wave->steps;
+    uint64_t period = now - atomic_exchange_explicit(&fallback->period_start, now, memory_order_relaxed);
+    uint64_t steps = fallback->block->ops[fallback->block->op_count - 1].step - fallback->resume->step + 1U;
+    return failures && period < steps * FAILURES_PER_PERIOD * STEPS_PER_FALLBACK_STEP;
+}
 
 struct op *take_fallback(struct wave *wave, struct op *op) {
     struct fallback *fallback = op->fallback;
@@ -13,8 +27,7 @@ struct op *take_fallback(struct wave *wave, struct op *op) {
         for (unsigned lane = 0; lane < WAVE_LANES; lane++)
             wave->registers[row->slot + lane] = base + lane * row->stride;
     }
-    unsigned tolerated = dispatch_of(wave)->jit == GCNSIM_JIT_ALWAYS ? 0 : TOLERATED_FAILURES;
-    if (atomic_fetch_add_explicit(&fallback->failures, 1, memory_order_relaxed) == tolerated)
+    if (fails_too_often(wave, fallback))
         withdraw_assumption(wave, fallback);
     return fallback->resume->run(wave, fallback->resume);
 }

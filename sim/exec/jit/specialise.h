@@ -21,6 +21,7 @@ struct fallback {
     struct op *resume;          // among the block's original ops
     struct assumptions allowed; // which leave this guard out
     atomic_uint failures;
+    atomic_uint_fast64_t period_start; // see guards.c
     size_t row_count;
     struct pending_row rows[];
 };
