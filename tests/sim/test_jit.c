@@ -198,7 +198,9 @@ static void a_nan_in_one_vector_takes_the_rule_of_the_interpreter(void **state) 
     }
 }
 
-static struct { size_t lanewise_ops, ranges, compiled_blocks; } found;
+static struct {
+    size_t lanewise_ops, ranges, compiled_blocks;
+} found;
 
 static void count_hot_ops(const struct shared_code *code) {
     memset(&found, 0, sizeof found);

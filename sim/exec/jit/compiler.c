@@ -190,7 +190,7 @@ static void paste_detours(struct compiler *compiler) {
 
 bool compile_ops(struct hot_block *hot, size_t op_count, uint64_t pc, const struct glue *glue,
                  struct code_cache *data, struct code_memory *memory) {
-    struct compiler compiler = {.glue = glue, .data = data};
+    struct compiler compiler = {.glue = glue, .op_count = op_count, .data = data};
     struct patcher *patcher = &compiler.patcher;
     size_t body = new_label(patcher);
     PASTE(patcher, glue->enter, [HOLE_BODY] = body);

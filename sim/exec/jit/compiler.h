@@ -17,6 +17,7 @@ struct detour {
 
 struct compiler {
     const struct glue *glue;
+    size_t op_count;
     struct patcher patcher;
     struct code_cache *data; // for what the code points to
     LIST(struct detour) detours;

@@ -94,7 +94,8 @@ static void place_operands(struct allocator *allocator, const struct loop_op *op
             continue;
         if (is_needed_later(allocator, held) || is_operand_below(op, vector, where, held))
             keep_in_cache(allocator, where);
-        if (!wanted.value || (can_reload(wanted.value) && find_register(allocator, wanted, 0) == MAX_REGISTERS)) {
+        if (!wanted.value ||
+            (can_reload(wanted.value) && find_register(allocator, wanted, 0) == MAX_REGISTERS)) {
             load_operand(allocator, source, vector, where);
             continue;
         }
@@ -238,10 +239,13 @@ static size_t most_live_values(const struct vector_loop *loop) {
 }
 
 // A long chain of ops on one vector keeps the host waiting for each result, and more vectors fill that time.
-// Where lanes may be idle, skipping them gains more, especially in a short loop.
-static unsigned vectors_in_pass(const struct vector_loop *loop, const struct glue *glue) {
-    enum { SHORT_LOOP = 8 };
-    unsigned vectors = loop->lanes == SLOT_ALL_LANES ? MAX_PASS_VECTORS : loop->op_count > SHORT_LOOP ? 2 : 1;
+// Where lanes may be idle, skipping them gains more, and so does smaller code in a long block.
+static unsigned vectors_in_pass(const struct vector_loop *loop, const struct compiler *compiler) {
+    enum { SHORT_LOOP = 8, LONG_BLOCK = 96 };
+    const struct glue *glue = compiler->glue;
+    unsigned vectors = loop->lanes == SLOT_ALL_LANES && compiler->op_count < LONG_BLOCK ? MAX_PASS_VECTORS
+                       : loop->op_count > SHORT_LOOP                                    ? 2
+                                                                                        : 1;
     size_t live = most_live_values(loop);
     while (vectors > 1 && OPERAND_REGISTER_COUNT + vectors * live > glue->register_count)
         vectors /= 2;
@@ -251,7 +255,7 @@ static unsigned vectors_in_pass(const struct vector_loop *loop, const struct glu
 void paste_loop(struct compiler *compiler, const struct vector_loop *loop) {
     struct patcher *patcher = &compiler->patcher;
     const struct glue *glue = compiler->glue;
-    unsigned vectors = vectors_in_pass(loop, glue), masks[MAX_PARTIAL_MASKS];
+    unsigned vectors = vectors_in_pass(loop, compiler), masks[MAX_PARTIAL_MASKS];
     size_t top = new_label(patcher), next = new_label(patcher), end = new_label(patcher);
     PASTE(patcher, glue->start_loop, [HOLE_SOURCE_0] = offset_of_slot(loop->lanes));
     place_label(patcher, top);

@@ -307,7 +307,7 @@ LANEWISE_ROWS(ashr64, 2, QWORD, shifted_right(in->low[0], in->high[0], in->low[1
 LANEWISE64(and_xor64, 3, QWORD, (a & b) ^ c)
 LANEWISE(lshl_near, 1, DWORD, a << in->immediate)
 LANEWISE(lshr_near, 1, DWORD, a >> in->immediate)
-LANEWISE(ashr_near, 1, DWORD, (vi32)a >> in->immediate)
+LANEWISE(ashr_near, 1, DWORD, (vi32)a >> (vi32)splat(in->immediate))
 LANEWISE(lshl_add_near, 3, DWORD | TAKES_SCALARS, (a << in->immediate) + c)
 LANEWISE(alignbit_near, 2, DWORD | TAKES_SCALARS, b >> in->immediate | a << in->complement)
 LANEWISE_ROWS(lshl64_near, 1, QWORD,
@@ -388,7 +388,7 @@ static const struct semantics rows[] = {
     SEMANTICS(OP_V_LSHLREV_B64, lshl64),
     SEMANTICS(OP_V_LSHRREV_B64, lshr64),
     SEMANTICS(OP_V_ASHRREV_I64, ashr64),
-    SEMANTICS(OP_V_LSHLREV_B16, lshl16),
+    SEMANTICS(OP_V_LSHLREV_B16, lshl16, .flags = SEM_LOW_HALVES),
     SEMANTICS(OP_V_LSHRREV_B16, lshr16),
     SEMANTICS(OP_V_ASHRREV_I16, lshr16),
     SEMANTICS(OP_V_PK_LSHLREV_B16, lshl16),
@@ -414,11 +414,11 @@ static const struct semantics rows[] = {
     SEMANTICS(OP_V_SUBBREV_CO_U32, subb, .saturating = &subb_saturating),
     SEMANTICS(OP_V_ADD3_U32, add3),
     SEMANTICS(OP_V_XAD_U32, xad),
-    SEMANTICS(OP_V_ADD_U16, add, .saturating = &add),
-    SEMANTICS(OP_V_SUB_U16, sub, .saturating = &sub_unsigned_saturating),
-    SEMANTICS(OP_V_SUBREV_U16, sub, .saturating = &sub_unsigned_saturating),
-    SEMANTICS(OP_V_ADD_I16, add, .saturating = &add),
-    SEMANTICS(OP_V_SUB_I16, sub, .saturating = &sub),
+    SEMANTICS(OP_V_ADD_U16, add, .flags = SEM_LOW_HALVES, .saturating = &add),
+    SEMANTICS(OP_V_SUB_U16, sub, .flags = SEM_LOW_HALVES, .saturating = &sub_unsigned_saturating),
+    SEMANTICS(OP_V_SUBREV_U16, sub, .flags = SEM_LOW_HALVES, .saturating = &sub_unsigned_saturating),
+    SEMANTICS(OP_V_ADD_I16, add, .flags = SEM_LOW_HALVES, .saturating = &add),
+    SEMANTICS(OP_V_SUB_I16, sub, .flags = SEM_LOW_HALVES, .saturating = &sub),
     SEMANTICS(OP_V_PK_ADD_U16, add, .saturating = &add),
     SEMANTICS(OP_V_PK_ADD_I16, add, .saturating = &add),
     SEMANTICS(OP_V_PK_SUB_U16, sub, .saturating = &sub_unsigned_saturating),
@@ -438,11 +438,11 @@ static const struct semantics rows[] = {
     SEMANTICS(OP_V_MAD_I32_I16, mad, .saturating = OPAQUE(mad_i24_saturating)),
     SEMANTICS(OP_V_MAD_U64_U32, mad_u64, .saturating = OPAQUE(mad_u64_saturating)),
     SEMANTICS(OP_V_MAD_I64_I32, mad_i64, .saturating = OPAQUE(mad_i64_saturating)),
-    SEMANTICS(OP_V_MUL_LO_U16, mul, .saturating = &mul),
-    SEMANTICS(OP_V_MAD_LEGACY_U16, mad, .saturating = &mad),
-    SEMANTICS(OP_V_MAD_LEGACY_I16, mad, .saturating = &mad),
-    SEMANTICS(OP_V_MAD_U16, mad, .saturating = &mad),
-    SEMANTICS(OP_V_MAD_I16, mad, .saturating = &mad),
+    SEMANTICS(OP_V_MUL_LO_U16, mul, .flags = SEM_LOW_HALVES, .saturating = &mul),
+    SEMANTICS(OP_V_MAD_LEGACY_U16, mad, .flags = SEM_LOW_HALVES, .saturating = &mad),
+    SEMANTICS(OP_V_MAD_LEGACY_I16, mad, .flags = SEM_LOW_HALVES, .saturating = &mad),
+    SEMANTICS(OP_V_MAD_U16, mad, .flags = SEM_LOW_HALVES, .saturating = &mad),
+    SEMANTICS(OP_V_MAD_I16, mad, .flags = SEM_LOW_HALVES, .saturating = &mad),
     SEMANTICS(OP_V_PK_MUL_LO_U16, mul, .saturating = &mul),
     SEMANTICS(OP_V_PK_MAD_U16, mad, .saturating = &mad),
     SEMANTICS(OP_V_PK_MAD_I16, mad, .saturating = &mad),

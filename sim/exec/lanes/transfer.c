@@ -378,10 +378,10 @@ PLAIN_TRANSFERS(X)
 
 #define ROW(first, name, handler) \
     SEMANTICS((first) + TRANSFER_##name, (const struct op_info){handler, .kind = KIND_ACCESS}),
-#define TRANSFER_ROWS(name, ...)                                                              \
-    ROW(MICRO_GLOBAL_TRANSFER, name, global_##name)                                           \
-    ROW(MICRO_LDS_TRANSFER, name, lds_##name) ROW(MICRO_BUFFER_TRANSFER, name, buffer_##name) \
-        ROW(MICRO_SCRATCH_TRANSFER, name, scratch_##name)
+#define TRANSFER_ROWS(name, ...)                    \
+    ROW(MICRO_GLOBAL_TRANSFER, name, global_##name) \
+    ROW(MICRO_LDS_TRANSFER, name, lds_##name)       \
+    ROW(MICRO_BUFFER_TRANSFER, name, buffer_##name) ROW(MICRO_SCRATCH_TRANSFER, name, scratch_##name)
 #define RANGE_ROWS(name, ...) \
     ROW(MICRO_GLOBAL_RANGE, name, global_range_##name) ROW(MICRO_LDS_RANGE, name, lds_range_##name)
 static const struct semantics rows[] = {TRANSFERS(TRANSFER_ROWS) PLAIN_TRANSFERS(RANGE_ROWS)};

@@ -5,6 +5,7 @@
 #include <assert.h>
 
 void save_overwritten_bytes(struct access_log *log, struct wave_access *access) {
+    enum { FEW_SPANS = 8 };
     uint8_t *replaced = log->replaced[access - log->waves];
     access->replaced = replaced;
     size_t chunk = chunk_of(access);
@@ -12,6 +13,10 @@ void save_overwritten_bytes(struct access_log *log, struct wave_access *access) 
         const uint8_t *host = access->host + step;
         if (access->following == ALL_LANES << 1) {
             memcpy(replaced + step, host + access->smallest, WAVE_LANES * chunk);
+        } else if (__builtin_popcountll(span_starts(access)) <= FEW_SPANS && !access->repeating) {
+            FOR_EACH_LANE (lane, span_starts(access))
+                memcpy(replaced + replaced_at(access, lane, step), host + access->offsets[lane],
+                       span_at(access, lane).size);
         } else if (chunk == 4) {
             FOR_EACH_LANE (lane, access->lanes)
                 memcpy(replaced + replaced_at(access, lane, step), host + access->offsets[lane], 4);

@@ -104,6 +104,8 @@ enum semantics_flag {
     SEM_EXACT_FROM_CDNA4 = 1 << 13,
     SEM_ROUNDS_TO_A_SIDE = 1 << 14, // a low or high gcnsim_approximation sets its rounding mode
     SEM_FUNCTION = 1 << 15,         // a reciprocal, root or transcendental; see lanes/approximation.h
+
+    SEM_LOW_HALVES = 1 << 16, // unless it saturates, the upper halves of its 16-bit sources do not matter
 };
 
 struct semantics {

@@ -91,7 +91,8 @@ static void start_sgprs(struct wave *wave, uint64_t exec) {
     const struct dispatch *dispatch = dispatch_of(wave);
     const struct wave_template *start = &dispatch->start;
     size_t size = sizeof start->sgprs;
-    __asm__("" : "+r"(size)); // compilers expand a copy of known size to a string instruction, which is slower
+    __asm__(""
+            : "+r"(size)); // compilers expand a copy of known size to a string instruction, which is slower
     memcpy(wave->registers, start->sgprs, size);
     wave->registers[SLOT_SCC] = 0;
     write_pair(wave, REG_EXEC, exec);

@@ -3,11 +3,29 @@
 #include "decoder/decoder.h"
 #include "sim/exec/translate/translator.h"
 
+// Only a bare wave needs to keep within MASK_LOOKAHEAD, since its caller sees it at the step limit.
+enum { KERNEL_LOOKAHEAD = 160, MAX_FORKS = 32 };
+
 struct search {
     const struct dispatch *dispatch;
     unsigned first; // of the mask's two registers
     unsigned instructions_left;
+    size_t fork_count;
+    struct fork {
+        uint64_t pc;
+        unsigned halves;
+    } forks[MAX_FORKS]; // the conditional branches that it has followed both ways
 };
+
+// Returns whether the search has come to this branch before, and else notes that it has.
+static bool has_followed(struct search *search, struct fork fork) {
+    for (size_t i = 0; i < search->fork_count; i++)
+        if (search->forks[i].pc == fork.pc && search->forks[i].halves == fork.halves)
+            return true;
+    if (search->fork_count < MAX_FORKS)
+        search->forks[search->fork_count++] = fork;
+    return false;
+}
 
 // Which halves of the mask, as two bits, lie in the range.
 static unsigned halves_in(const struct search *search, gcnsim_register reg) {
@@ -38,8 +56,8 @@ static bool cannot_stop(const struct instruction *instruction) {
 static bool is_transparent(const struct search *search, const struct instruction *instruction) {
     const struct isa_operation *operation = isa_operation(instruction->opcode);
     return operation->op_class != CLASS_JUMP && operation->op_class != CLASS_CALL &&
-           !(operation->implicit_writes & IMPLICIT_MODE) && instruction->opcode != OP_S_GETREG_B32 && instruction->opcode != OP_S_SENDMSG &&
-           !has_moving_registers(instruction->opcode) &&
+           !(operation->implicit_writes & IMPLICIT_MODE) && instruction->opcode != OP_S_GETREG_B32 &&
+           instruction->opcode != OP_S_SENDMSG && !has_moving_registers(instruction->opcode) &&
            (!search->dispatch->is_bare_wave || cannot_stop(instruction));
 }
 
@@ -66,7 +84,8 @@ static bool may_be_read(struct search *search, uint64_t pc, unsigned halves) {
         pc = instruction.opcode == OP_S_BRANCH ? branch_target : pc + instruction.size;
         if (branches && instruction.opcode != OP_S_BRANCH) {
             search->instructions_left--;
-            return may_be_read(search, branch_target, halves) || may_be_read(search, pc, halves);
+            return !has_followed(search, (struct fork){pc, halves}) &&
+                   (may_be_read(search, branch_target, halves) || may_be_read(search, pc, halves));
         }
     }
     return false;
@@ -75,7 +94,10 @@ static bool may_be_read(struct search *search, uint64_t pc, unsigned halves) {
 bool mask_is_unused(const struct translator *translator, unsigned slot) {
     // Named registers other than VCC are read without being listed, so they always count as used.
     bool is_ordinary = slot + 1 < isa_flat_scratch_register(translator->dispatch->target) || slot == REG_VCC;
-    struct search search = {translator->dispatch, slot, MASK_LOOKAHEAD};
+    struct search search = {.dispatch = translator->dispatch,
+                            .first = slot,
+                            .instructions_left =
+                                translator->dispatch->is_bare_wave ? MASK_LOOKAHEAD : KERNEL_LOOKAHEAD};
     return is_ordinary && translator->length != 1 && !(translator->mode & MODE_GPR_INDEX) &&
            !may_be_read(&search, translator->pc + translator->instruction->size, 3);
 }

@@ -213,7 +213,9 @@ struct source prepare_source(struct vector_instruction *vector, unsigned index, 
     change_sign(&source);
     if (flushes_denormals(vector, source.type, DENORMAL_INPUTS_KEPT))
         step(&source, flush_operation(source.type), 0, 0);
-    if (is_16_bit(source.type))
+    bool is_ready =
+        vector->flags & SEM_LOW_HALVES && !source.shift && !modifier(vector->translator, MOD_CLAMP);
+    if (is_16_bit(source.type) && !is_ready)
         extend(&source, vector->flags & SEM_RAW_SOURCES);
     return source.value;
 }
