@@ -241,11 +241,9 @@ static size_t most_live_values(const struct vector_loop *loop) {
 // A long chain of ops on one vector keeps the host waiting for each result, and more vectors fill that time.
 // Where lanes may be idle, skipping them gains more, and so does smaller code in a long block.
 static unsigned vectors_in_pass(const struct vector_loop *loop, const struct compiler *compiler) {
-    enum { SHORT_LOOP = 8, LONG_BLOCK = 96 };
+    enum { LONG_BLOCK = 96 };
     const struct glue *glue = compiler->glue;
-    unsigned vectors = loop->lanes == SLOT_ALL_LANES && compiler->op_count < LONG_BLOCK ? MAX_PASS_VECTORS
-                       : loop->op_count > SHORT_LOOP                                    ? 2
-                                                                                        : 1;
+    unsigned vectors = loop->lanes == SLOT_ALL_LANES && compiler->op_count < LONG_BLOCK ? MAX_PASS_VECTORS : 2;
     size_t live = most_live_values(loop);
     while (vectors > 1 && OPERAND_REGISTER_COUNT + vectors * live > glue->register_count)
         vectors /= 2;
