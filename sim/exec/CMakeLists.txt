@@ -50,6 +50,7 @@ target_sources(gcnsim_library PRIVATE
   ops/rearrange.c
   ops/scalar.c
   ops/semantics.c
+  schedule/admission.c
   schedule/code_cache.c
   schedule/hang.c
   schedule/lds_loads.c

@@ -5,26 +5,20 @@
 // waiting wave (see waiting.h) runs only one pass of its loop, and only after another wave has made progress.
 // policy.h has what the other schedules do differently.
 #include "sim/exec/observe/observer_set.h"
+#include "sim/exec/schedule/admission.h"
 #include "sim/exec/schedule/hang.h"
 #include "sim/exec/schedule/lds_loads.h"
 #include "sim/exec/schedule/policy.h"
 #include "sim/exec/schedule/waiting.h"
 
-#include <limits.h>
 #include <sched.h>
 
 enum {
     TIME_SLICE = 4096,          // instructions
     STEPS_UNTIL_SLOW = 1 << 22, // with no workgroup ending; then the scheduler suspects a wait
-    RESIDENT_MEMORY = 32 << 20, // for the workgroups of all threads
-    MIN_RESIDENT_LIMIT = 2,
-    DEVICE_WAVES = 64 * 40,        // that a GPU with 64 compute units holds at once
-    WHOLE_GRID_MEMORY = 256 << 20, // the limit for keeping all of a grid of up to DEVICE_WAVES resident
-    MAX_GROUPS_TAKEN = 64,
-    GROUPS_PER_ROUND = 256, // that may start and end between two calls of on_round
-    EAGER_RESIDENTS = 64,   // workgroups that a thread starts while it waits for other threads
-    LOCKSTEP_WAVES = 64,    // that start together once the code has outgrown the cache
-    RANDOM_RESIDENTS = 32,  // workgroups that can overtake each other in a random schedule
+    GROUPS_PER_ROUND = 256,     // that may start and end between two calls of on_round
+    EAGER_RESIDENTS = 64,       // workgroups that a thread starts while it waits for other threads
+    LOCKSTEP_WAVES = 64,        // that start together once the code has outgrown the cache
     WORK_PER_WAITING_STEP = 64,
     WAITING_SLICE = 64, // for a wave that waits in a loop with barriers
     LONGEST_SLICE = 1 << 18,
@@ -60,87 +54,6 @@ struct scheduler {
     struct hang_watch hang;
     bool may_caller_act; // so a wait is no hang; true until the caller is asked
 };
-
-static uint64_t cutoff(const struct worker *worker) {
-    return atomic_load_explicit(&worker->shared->cutoff, memory_order_relaxed);
-}
-
-// Of two stops of the same rank, the one with the lower `order` is reported.
-static void stop_launch(struct worker *worker, gcnsim_status status, uint64_t group, uint64_t order) {
-    merge_stop(&worker->outcome, status, &(struct group_finding){worker->stop_finding, order});
-    uint64_t first_abandoned = status == GCNSIM_ERROR ? 0 : group;
-    uint_fast64_t known = cutoff(worker);
-    while (first_abandoned < known &&
-           !atomic_compare_exchange_weak(&worker->shared->cutoff, &known, first_abandoned))
-        continue;
-}
-
-// Threads take workgroups in launch order. While many are left they take several at once, so that two threads
-// seldom write to the same cache lines.
-static bool take_group(struct worker *worker, uint64_t *index) {
-    struct shared_state *shared = worker->shared;
-    if (worker->next_group == worker->end_group) {
-        uint64_t left = shared->group_count - min_u64(worker->end_group, shared->group_count);
-        uint64_t taken = min_u64(1 + left / (UINT64_C(256) * shared->worker_count), MAX_GROUPS_TAKEN);
-        worker->next_group = atomic_fetch_add_explicit(&shared->next_group, taken, memory_order_relaxed);
-        worker->end_group = worker->next_group + taken;
-    }
-    if (worker->next_group >= cutoff(worker))
-        return false;
-    *index = worker->next_group++;
-    return true;
-}
-
-static struct workgroup **end_of_residents(struct worker *worker) {
-    struct workgroup **link = &worker->resident;
-    while (*link)
-        link = &(*link)->next;
-    return link;
-}
-
-static void admit(struct worker *worker, unsigned count) {
-    struct workgroup **end = end_of_residents(worker);
-    uint64_t index;
-    for (; count && take_group(worker, &index); count--) {
-        struct workgroup *group = worker->spare;
-        if (group)
-            worker->spare = group->next;
-        else
-            group = workgroup_create(worker);
-        if (!group) {
-            worker->next_group--;
-            if (!worker->resident)
-                stop_launch(worker, GCNSIM_ERROR, index, index);
-            return;
-        }
-        workgroup_start(worker, group, index);
-        if (!observers_start_group(&worker->dispatch->observers, group))
-            stop_launch(worker, GCNSIM_ERROR, index, index);
-        group->next = NULL;
-        *end = group;
-        end = &group->next;
-        worker->resident_count++;
-    }
-}
-
-// Programs often size a grid to fill the device and then let all its workgroups wait for each other, so all
-// of such a grid must be able to be resident.
-static bool may_hold_whole_grid(const struct shared_state *shared) {
-    return shared->dispatch->is_cooperative ||
-           (shared->group_count <= DEVICE_WAVES / shared->waves_per_group &&
-            shared->group_count * workgroup_footprint(shared) <= WHOLE_GRID_MEMORY);
-}
-
-// Returns how many more workgroups the thread may start. At most it doubles the number that it holds.
-static unsigned room_to_double(const struct worker *worker) {
-    const struct shared_state *shared = worker->shared;
-    uint64_t next = worker->next_group < worker->end_group ? worker->next_group : shared->next_group;
-    if (next >= cutoff(worker))
-        return 0;
-    size_t share = RESIDENT_MEMORY / shared->worker_count / workgroup_footprint(shared);
-    uint64_t limit = may_hold_whole_grid(shared) ? UINT_MAX : max_u64(share, MIN_RESIDENT_LIMIT);
-    return (unsigned)min_u64(worker->resident_count, limit - min_u64(limit, worker->resident_count));
-}
 
 // A barrier waits only for the waves that are still alive.
 bool release_barrier(const struct worker *worker, struct workgroup *group) {
@@ -528,14 +441,6 @@ static void abandon_residents(struct scheduler *scheduler) {
 static void count_thread(struct shared_state *shared, int change) {
     for (unsigned i = 0; i < STALL_COUNT; i++)
         stall_count_thread(&shared->stalls[i], change);
-}
-
-// Workgroups still start in launch order, as on hardware, since a look-back scan relies on that.
-static void admit_for_overtaking(struct worker *worker) {
-    uint64_t fitting = max_u64(RESIDENT_MEMORY / workgroup_footprint(worker->shared), MIN_RESIDENT_LIMIT);
-    unsigned wanted = (unsigned)min_u64(fitting, RANDOM_RESIDENTS);
-    if (worker->resident_count < wanted)
-        admit(worker, wanted - worker->resident_count);
 }
 
 // Returns whether the thread must stop. Sets `has_ended` if a workgroup has.
