@@ -3,6 +3,7 @@
 #include "sim/exec/schedule/translation_cache.h"
 
 #include <pthread.h>
+#include <sched.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <time.h>
@@ -99,6 +100,18 @@ void thread_pool_destroy(struct thread_pool *pool) {
     free(pool);
 }
 
+// Linux may leave a new thread on its creator's core for several milliseconds, which is much of a short run.
+// Barring it from that core for a moment moves it at once. If any call fails, it just stays.
+static void move_off_this_core(pthread_t thread) {
+    cpu_set_t allowed;
+    if (sched_getaffinity(0, sizeof allowed, &allowed) != 0)
+        return;
+    cpu_set_t others = allowed;
+    CPU_CLR((size_t)sched_getcpu(), &others);
+    if (pthread_setaffinity_np(thread, sizeof others, &others) == 0)
+        pthread_setaffinity_np(thread, sizeof allowed, &allowed);
+}
+
 // The new thread blocks all signals, so that they go to the program's own threads.
 static bool add_thread(struct thread_pool *pool) {
     struct pool_thread *thread = malloc(sizeof *thread);
@@ -114,6 +127,7 @@ static bool add_thread(struct thread_pool *pool) {
         free(thread);
         return false;
     }
+    move_off_this_core(thread->id);
     pool->threads = thread;
     pool->thread_count++;
     return true;
