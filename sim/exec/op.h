@@ -127,7 +127,8 @@ struct block {
     atomic_uint runs_until_hot; // 0 if it is hot or never will be
     uint16_t op_count;
     bool is_shared;             // between threads
-    struct assumptions allowed; // the lock of the shared code guards this
+    struct assumptions allowed; // the lock of the shared code guards this and the next
+    uint64_t last_candidacy;    // see hot.c; 0 if there was none
     struct op ops[];
 };
 

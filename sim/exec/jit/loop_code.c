@@ -243,7 +243,8 @@ static size_t most_live_values(const struct vector_loop *loop) {
 static unsigned vectors_in_pass(const struct vector_loop *loop, const struct compiler *compiler) {
     enum { LONG_BLOCK = 96 };
     const struct glue *glue = compiler->glue;
-    unsigned vectors = loop->lanes == SLOT_ALL_LANES && compiler->op_count < LONG_BLOCK ? MAX_PASS_VECTORS : 2;
+    unsigned vectors =
+        loop->lanes == SLOT_ALL_LANES && compiler->op_count < LONG_BLOCK ? MAX_PASS_VECTORS : 2;
     size_t live = most_live_values(loop);
     while (vectors > 1 && OPERAND_REGISTER_COUNT + vectors * live > glue->register_count)
         vectors /= 2;

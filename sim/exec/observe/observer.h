@@ -1,5 +1,5 @@
 // The one interface through which checks, traces, profiles and callers watch a run. An observed workgroup
-// runs one instruction at a time, and any other runs at full speed.
+// runs in batches where all observers allow that, and otherwise one instruction at a time.
 #ifndef SIM_EXEC_OBSERVE_OBSERVER_H
 #define SIM_EXEC_OBSERVE_OBSERVER_H
 

@@ -5,13 +5,15 @@
 #include "sim/exec/ops/semantics.h"
 #include "sim/support/arena.h"
 #include "sim/support/hash_map.h"
+#include "sim/support/list.h"
 
 enum { MAX_CODE_CACHE_SIZE = 768 << 20 };
 
 struct code_cache {
     struct hash_map blocks;
-    struct arena chunks; // blocks are cut from large chunks, so that they lie close together
-    uint8_t *next;       // the unused part of the newest chunk, which has `room` bytes
+    struct arena chunks;      // blocks are cut from large chunks, so that they lie close together
+    LIST(void *) huge_chunks; // that follow once the cache is large
+    uint8_t *next;            // the unused part of the newest chunk, which has `room` bytes
     size_t room;
     size_t size; // bytes in all chunks
 };

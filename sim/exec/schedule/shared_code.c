@@ -15,6 +15,7 @@ void shared_code_clear(struct shared_code *code) {
     code_cache_clear(&code->blocks);
     code_cache_clear(&code->hot_forms);
     code_memory_release(&code->host_code);
+    code->hot_count = 0;
 }
 
 void shared_code_release(struct shared_code *code) {

@@ -14,6 +14,7 @@ struct shared_code {
     struct code_cache blocks;
     struct code_cache hot_forms;
     struct code_memory host_code;
+    uint64_t hot_count, candidacies; // how often a block has been made hot, and has asked to be
 };
 
 // `code` must start as zeros.

@@ -9,8 +9,8 @@ enum { MAX_BLOCK_INSTRUCTIONS = 128, VARIANT_M0_SHIFT = 32, VARIANT_LENGTH_SHIFT
 // A block does not end for lack of room before it has this many.
 enum { SURE_BLOCK_OPS = 192, MAX_INSTRUCTION_OPS = 64, MAX_BLOCK_OPS = SURE_BLOCK_OPS + MAX_INSTRUCTION_OPS };
 
-// A lane mask that is overwritten within this many instructions may be left out. Near its step limit a wave
-// runs one instruction at a time, for longer than this, so no mask is missing when the wave pauses.
+// A bare wave may leave out a lane mask that is overwritten within this many instructions. Near its step
+// limit it runs one instruction at a time, for longer than this, so no mask is missing when it pauses.
 enum { MASK_LOOKAHEAD = 40 };
 
 // The state that a translation depends on: MODE, the index in M0 while it applies, and whether to stop after
