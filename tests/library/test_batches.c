@@ -1,5 +1,5 @@
 // Checks pass over batches of instructions at once, unless something else watches each step. Random kernels
-// full of mistakes must get the same findings either way.
+// full of mistakes must get the same findings either way, whether the batches are interpreted or compiled.
 #include "checked_run.h"
 
 #include <gcnsim/observer.h>
@@ -136,7 +136,7 @@ static void ignore_step(const gcnsim_step *step, void *context) {
 }
 
 // All that a launch reports, and the memory that it leaves. The caller frees it.
-static char *outcome_of(gcnsim_simulator *simulator, const gcnsim_code_object *object) {
+static char *outcome_of(gcnsim_simulator *simulator, const gcnsim_code_object *object, gcnsim_jit jit) {
     gcnsim_error error;
     gcnsim_buffer buffer;
     gcnsim_assert_ok(gcnsim_allocate(simulator, 4 * BLOCK + 16, "data", &buffer, &error), &error);
@@ -145,7 +145,8 @@ static char *outcome_of(gcnsim_simulator *simulator, const gcnsim_code_object *o
                                      .block = {BLOCK},
                                      .threads = 1,
                                      .arguments = &(gcnsim_argument){&buffer.address, sizeof buffer.address},
-                                     .argument_count = 1};
+                                     .argument_count = 1,
+                                     .jit = jit};
     const gcnsim_report *report;
     gcnsim_status status = gcnsim_launch(simulator, gcnsim_kernel_at(object, 0), &options, &report, &error);
     if (status != GCNSIM_OK && status != GCNSIM_FINDINGS)
@@ -166,13 +167,15 @@ static char *outcome_of(gcnsim_simulator *simulator, const gcnsim_code_object *o
     return text;
 }
 
-static void compare_ways(const gcnsim_code_object *object, const char *kernel, const char *checks) {
+static void compare_ways(const gcnsim_code_object *object, const char *kernel, const char *checks,
+                         gcnsim_jit jit) {
     gcnsim_simulator *passing = checking_simulator("uninit,hazard"), *stepping = checking_simulator(checks);
     gcnsim_error error;
-    free(outcome_of(passing, object)); // leaves batches that were made for other checks
+    free(outcome_of(passing, object, jit)); // leaves batches that were made for other checks
     gcnsim_assert_ok(gcnsim_set_checks(passing, checks, &error), &error);
     gcnsim_assert_ok(gcnsim_observe(stepping, &(gcnsim_observer){.before = ignore_step}, &error), &error);
-    char *passed = outcome_of(passing, object), *stepped = outcome_of(stepping, object);
+    char *passed = outcome_of(passing, object, jit),
+         *stepped = outcome_of(stepping, object, GCNSIM_JIT_NEVER);
     if (strcmp(passed, stepped) != 0) {
         fprintf(stderr, "%s\nin batches: %s\nin steps: %s\n", kernel, passed, stepped);
         fail_msg("--check=%s differs on %s", checks, gcnsim_code_object_target(object));
@@ -195,7 +198,8 @@ static void batches_give_the_findings_of_steps(void **state) {
             write_kernel(out, target);
             fclose(out);
             gcnsim_code_object *object = assemble_lines(target, kernel);
-            compare_ways(object, kernel, checks[i % LENGTH(checks)]);
+            compare_ways(object, kernel, checks[i % LENGTH(checks)],
+                         i % 2 ? GCNSIM_JIT_ALWAYS : GCNSIM_JIT_NEVER);
             gcnsim_code_object_close(object);
         }
     }
@@ -218,7 +222,7 @@ static void long_code_gives_the_findings_of_steps(void **state) {
           ".end_amdhsa_kernel\n",
           out);
     fclose(out);
-    compare_ways(gcnsim_test_assemble(state, "gfx900", text), "long code", "all");
+    compare_ways(gcnsim_test_assemble(state, "gfx900", text), "long code", "all", GCNSIM_JIT_HOT);
     free(text);
 }
 

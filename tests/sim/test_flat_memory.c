@@ -254,6 +254,28 @@ static void faults_name_the_cause_and_the_lanes(void **state) {
     assert_fault(try_run("s_branch 100"), "ran out of the code", ALL_LANES);
 }
 
+// The stray lane is in the middle, where a look at the first and the last would miss it.
+static void a_gather_reaches_both_ends_of_a_buffer_and_no_further(void **state) {
+    (void)state;
+    enum { STRAY = 37 };
+    const char *load = "global_load_dword v2, v[0:1], off";
+    const int places[] = {0, COUNT_OF(m.memory) - 1, -1, COUNT_OF(m.memory)};
+    for (size_t i = 0; i < COUNT_OF(places); i++) {
+        prepare("gfx900", 0);
+        fill_pair(0, MEMORY_ADDRESS + 400, 12);
+        uint64_t address = MEMORY_ADDRESS + (uint64_t)(4 * (int64_t)places[i]);
+        m.v[0][STRAY] = (uint32_t)address;
+        m.v[1][STRAY] = (uint32_t)(address >> 32);
+        if (i < 2) {
+            run("%s", load);
+            assert_lanes(m.v[2], lane == STRAY ? (unsigned)places[i] : 100 + 3 * lane);
+        } else {
+            assert_fault(try_run("%s", load), places[i] < 0 ? "4 bytes before" : "4 bytes past",
+                         lane_bit(STRAY));
+        }
+    }
+}
+
 struct log {
     unsigned before, after;
     uint64_t store_exec;
@@ -308,6 +330,7 @@ int main(void) {
         cmocka_unit_test(scalar_offsets),
         cmocka_unit_test(a_scalar_load_may_run_over_the_end),
         cmocka_unit_test(faults_name_the_cause_and_the_lanes),
+        cmocka_unit_test(a_gather_reaches_both_ends_of_a_buffer_and_no_further),
         cmocka_unit_test(an_observer_sees_each_instruction_and_access),
 
     };

@@ -104,11 +104,18 @@ static void run_in_loop(void (*write_body)(FILE *text)) {
     try_run("again:\n %s s_sub_u32 s20, s20, 1\n s_cmp_lg_u32 s20, 0\n s_cbranch_scc1 again", body);
 }
 
+// Some lines are skipped by a branch, so that blocks are left from the middle and jump to each other.
 static void write_arithmetic(FILE *text) {
+    static const char *const conditions[] = {"execz", "execnz", "vccz", "vccnz", "scc0", "scc1"};
+    bool has_branches = below(2);
     unsigned rows = below(2) ? 6 : ROWS,
              kinds = below(2) ? COUNT_OF(arithmetic) : 1 + below(COUNT_OF(arithmetic));
-    for (unsigned count = 1 + below(60); count; count--)
+    for (unsigned count = 1 + below(60); count; count--) {
+        if (has_branches && !below(6))
+            fprintf(text, "s_cbranch_%s line%u\n", conditions[below(COUNT_OF(conditions))], 1 + below(count));
         write_line(text, arithmetic[below(kinds)], rows);
+        fprintf(text, "line%u:\n", count);
+    }
 }
 
 static void random_arithmetic(void **state) {
@@ -124,7 +131,7 @@ static void random_arithmetic(void **state) {
 static const char *const indices[] = {
     "v_add_u32 v30, N, v30",         "v_add_u32 v30, s12, v30", "v_add3_u32 v30, s12, v30, N",
     "v_and_b32 v30, 0xff, v30",      "v_mov_b32 V, v30",        "v_mov_b32 V, s12\n s_add_u32 s12, s12, N",
-    "v_add_co_u32 v30, M, s13, v30",
+    "v_add_co_u32 v30, M, s13, v30", "v_xor_b32 v30, 21, v30",
 };
 
 static const char *const addresses[] = {
