@@ -110,8 +110,8 @@ class Evidence:
 
 
 class Campaign:
-    def __init__(self, folder: Path, shorten: bool, every: int, verbose: bool):
-        self.folder, self.shorten, self.every, self.verbose = folder, shorten, every, verbose
+    def __init__(self, folder: Path, shorten: bool, every: int, verbose: bool, flags: list[str]):
+        self.folder, self.shorten, self.every, self.verbose, self.flags = folder, shorten, every, verbose, flags
         self.outcomes: Counter[tuple[str, str, str]] = Counter()  # by kind, outcome and target
         self.candidates = 0
 
@@ -138,7 +138,7 @@ class Campaign:
         return f"harmless: {reason}" if reason else "FAILED: missed"
 
     def mutate(self, code: Path, launch: Launch, target: str) -> None:
-        flags = ["--kernel", launch.name, *launch_flags(launch, self.folder)]
+        flags = ["--kernel", launch.name, *launch_flags(launch, self.folder), *self.flags]
         trace = self.folder / "whole.trace"
         if findings := findings_of(assembled(code, target, "-g"), *flags, "--trace", str(trace)):
             raise RuntimeError(f"{launch.name} on {target}, as compiled: {findings[0]}")
@@ -176,13 +176,14 @@ def main() -> bool:
     parser.add_argument("--kernel", default="", help="only kernels whose names match this regular expression")
     parser.add_argument("--every", type=int, default=1, help="try only every Nth mutant")
     parser.add_argument("--verbose", action="store_true", help="print each mutant with its outcome")
+    parser.add_argument("--flag", action="append", default=[], help="passed on to gcnsim, as in --flag=--jit=always")
     options = parser.parse_args()
     targets = options.target or (SHORTENING_TARGETS if options.shorten else REMOVAL_TARGETS)
     if not options.shorten and "gfx600" in targets:
         parser.error("gfx600 needs --shorten: the arguments do not cover its expcnt")
     sources = options.source or ["kernels", "matrix" if options.shorten else "workloads"]
     with tempfile.TemporaryDirectory() as folder:
-        campaign = Campaign(Path(folder), options.shorten, options.every, options.verbose)
+        campaign = Campaign(Path(folder), options.shorten, options.every, options.verbose, options.flag)
         for target in targets:
             for code, launch in compiled_launches(target, sources, campaign.folder):
                 if re.search(options.kernel, launch.name):

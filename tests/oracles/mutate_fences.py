@@ -37,11 +37,11 @@ def mutations(line: str) -> Iterator[tuple[str, str]]:
         yield "Cache bit", " ".join([name, *(word for word in words if word != bit)])
 
 
-def judge(source: Path, variant: str, kernel: str) -> tuple[str, set[int]]:
+def judge(source: Path, variant: str, kernel: str, flags: list[str]) -> tuple[str, set[int]]:
     """Returns the outcome, and the lines that ran."""
     target, _, split = variant.partition("-")
     trace = source.with_suffix(".trace")
-    findings = findings_of(assembled(source, target, "-g"), "--kernel", kernel, *LAUNCH, "--trace", str(trace))
+    findings = findings_of(assembled(source, target, "-g"), "--kernel", kernel, *LAUNCH, *flags, "--trace", str(trace))
     waves = read_waves(trace)
     loss = Replay(waves, has_several_l2=target in ("gfx942", "gfx950"), is_split=bool(split)).first_loss()
     lines = {step.line for wave in waves.values() for step in wave.steps}
@@ -66,14 +66,14 @@ def try_mutants(variant: str, folder: Path, options: argparse.Namespace) -> Iter
     )
     lines = whole.read_text().split("\n")
     for kernel in filter(re.compile(options.kernel).search, re.findall(r"\.amdhsa_kernel (\w+)", whole.read_text())):
-        outcome, executed = judge(whole, variant, kernel)
+        outcome, executed = judge(whole, variant, kernel, options.flag)
         if outcome != "Harmless":
             raise RuntimeError(f"{kernel} on {variant}, as compiled: {outcome}")
         for number in sorted(executed):
             for kind, text in sorted(mutations(lines[number - 1])):
                 mutant = folder / "mutant.s"
                 mutant.write_text("\n".join([*lines[: number - 1], text, *lines[number:]]))
-                outcome = judge(mutant, variant, kernel)[0]
+                outcome = judge(mutant, variant, kernel, options.flag)[0]
                 if options.verbose or outcome.startswith("FAILED"):
                     print(f"{variant} {kernel}:{number}: {lines[number - 1].strip()} -> {text}: {outcome}", flush=True)
                 yield kind, outcome
@@ -84,6 +84,7 @@ def main() -> bool:
     parser.add_argument("--target", action="append", choices=TARGETS + OTHER_TARGETS, help="may be repeated")
     parser.add_argument("--kernel", default="", help="only kernels whose names match this regular expression")
     parser.add_argument("--verbose", action="store_true", help="print each mutant with its outcome")
+    parser.add_argument("--flag", action="append", default=[], help="passed on to gcnsim, as in --flag=--jit=always")
     options = parser.parse_args()
     targets = options.target or TARGETS
     with tempfile.TemporaryDirectory() as folder:
