@@ -16,6 +16,7 @@ target_sources(gcnsim_library PRIVATE
   jit/affine_rows.c
   jit/code_memory.c
   jit/compiler.c
+  jit/evex.c
   jit/guards.c
   jit/hot.c
   jit/loop_code.c

@@ -26,14 +26,15 @@ struct glue {
     const struct stencil *call, *leave, *repeat, *jump;
     const struct stencil *start_loop, *forget_nans, *jump_at_nan, *interpret_rest, *invert, *commit_mask;
     unsigned vector_lanes, register_count;
+    uint8_t host_register[MAX_REGISTERS];
 
     // These go by the last vector of a pass.
     const struct stencil *skip_idle_pass[MAX_PASS_VECTORS], *next_pass[MAX_PASS_VECTORS];
     // These go by the vector in a pass.
     struct vector_glue {
         const struct stencil *load_flag;
-        const struct stencil *note_nans[MAX_OP_RESULTS], *collect_mask[MAX_OP_RESULTS];
-        const struct stencil *blend_row[MAX_REGISTERS]; // only for the first two
+        const struct stencil *collect_mask[MAX_OP_RESULTS];
+        const struct stencil *note_nans[MAX_REGISTERS], *blend_row[MAX_REGISTERS]; // only for the first two
     } in_vector[MAX_PASS_VECTORS];
 
     // These go by register. The last two go by any register and then an operand register.

@@ -1,4 +1,5 @@
 // The code of a vector loop, and which host register holds each of its values.
+#include "sim/exec/jit/evex.h"
 #include "sim/exec/jit/vector_loop.h"
 
 #include <assert.h>
@@ -146,8 +147,17 @@ static void store_value(struct allocator *allocator, struct holding held) {
               [HOLE_DESTINATION] = offset_in_pass(allocator, slot, held.vector));
 }
 
-static void paste_next_op(struct allocator *allocator, unsigned vector) {
-    const struct loop_op *op = &allocator->loop->ops[allocator->pasted[vector]++];
+// If all lanes are on, it does not matter which of them has made a NaN.
+static void take_result(struct allocator *allocator, struct holding result, unsigned where) {
+    unsigned vector = allocator->loop->lanes == SLOT_ALL_LANES ? 0 : result.vector;
+    allocator->holds[where] = result;
+    if (result.value->needs_nan_test)
+        PASTE(allocator->patcher, allocator->glue->in_vector[vector].note_nans[where]);
+    if (result.value->slot != SLOT_DISCARD && result.value->last_reader < MAX_LOOP_OPS)
+        store_value(allocator, result);
+}
+
+static void paste_on_operands(struct allocator *allocator, const struct loop_op *op, unsigned vector) {
     const struct op_info *info = op->op->info;
     unsigned dwords = result_dwords(info);
     uint32_t immediate = op->op->immediate;
@@ -158,14 +168,71 @@ static void paste_next_op(struct allocator *allocator, unsigned vector) {
           [HOLE_CONSTANT_1] = 32 - immediate);
     if (!dwords && immediate)
         PASTE(allocator->patcher, allocator->glue->invert);
-    for (unsigned i = 0; i < dwords + (info->shape & MASK ? 1 : 0); i++) {
-        const struct value *result = &op->results[i];
-        allocator->holds[i] = (struct holding){result, vector};
-        if (result->needs_nan_test)
-            PASTE(allocator->patcher, allocator->glue->in_vector[vector].note_nans[i]);
-        if (result->slot != SLOT_DISCARD && result->last_reader < MAX_LOOP_OPS)
-            store_value(allocator, allocator->holds[i]);
-    }
+    for (unsigned i = 0; i < dwords + (info->shape & MASK ? 1 : 0); i++)
+        take_result(allocator, (struct holding){&op->results[i], vector}, i);
+}
+
+// The fields must name the op's sources, which rules out instructions in which a field is no register. Only
+// with three sources is the first in `reg`. With two, an immediate might be the count of a shift, whose `reg`
+// is opcode.
+static bool is_one_instruction(const struct op_info *info, struct evex *instruction) {
+    if ((info->shape & (DWORD | QWORD | MASK | TAKES_FLAG)) != DWORD || info->source_dwords != 1 ||
+        !decode_evex(info->stencil, instruction) || instruction->reg != 0)
+        return false;
+    uint32_t named = 1U << instruction->vvvv | 1U << instruction->rm;
+    return info->source_count == 3
+               ? named == (1U << 1 | 1U << 2) && instruction->may_read_reg
+               : info->source_count == 2 && named == (1U << 0 | 1U << 1) && !instruction->has_immediate;
+}
+
+// Returns a register that holds a source. No value stays in those for high dwords, so it may be loaded there.
+static unsigned fetch_source(struct allocator *allocator, const struct loop_op *op, unsigned vector,
+                             unsigned index) {
+    const struct value *value = op->operands[index];
+    unsigned where = value ? find_register(allocator, (struct holding){value, vector}, 0) : MAX_REGISTERS;
+    if (where == MAX_REGISTERS)
+        load_operand(allocator, dword_of(op->op->sources[index], 0), vector, where = REGISTER_HIGH + index);
+    return where;
+}
+
+// The result takes the cache register of a first source that is used up, or else a free one.
+static unsigned place_for_result(const struct allocator *allocator, struct holding first) {
+    bool is_used_up = first.value && !is_needed_later(allocator, first);
+    unsigned where = is_used_up ? find_register(allocator, first, OPERAND_REGISTER_COUNT) : MAX_REGISTERS;
+    return where < MAX_REGISTERS ? where
+                                 : find_register(allocator, (struct holding){0}, OPERAND_REGISTER_COUNT);
+}
+
+// Runs an op of one instruction on its sources where they are. Returns false, having done nothing, if it
+// cannot.
+static bool paste_in_place(struct allocator *allocator, const struct loop_op *op, unsigned vector) {
+    const struct glue *glue = allocator->glue;
+    struct evex instruction, move;
+    unsigned to = place_for_result(allocator, (struct holding){op->operands[0], vector}),
+             hosts[MAX_SOURCES] = {0};
+    if (to >= glue->register_count || !is_one_instruction(op->op->info, &instruction) ||
+        !decode_evex(glue->to_operand[1][0], &move) || move.rm != 1)
+        return false;
+    for (unsigned i = 0; i < op->op->info->source_count; i++)
+        hosts[i] = glue->host_register[fetch_source(allocator, op, vector, i)];
+    instruction.reg = move.reg = glue->host_register[to];
+    instruction.vvvv = hosts[instruction.vvvv];
+    instruction.rm = hosts[instruction.rm];
+    move.rm = hosts[0];
+    if (instruction.may_read_reg && move.rm != move.reg)
+        paste_evex(allocator->patcher, move);
+    paste_evex(allocator->patcher, instruction);
+    take_result(allocator, (struct holding){op->results, vector}, to);
+    for (unsigned where = 0; where < glue->register_count; where++)
+        if (!is_needed_later(allocator, allocator->holds[where]))
+            allocator->holds[where] = (struct holding){0};
+    return true;
+}
+
+static void paste_next_op(struct allocator *allocator, unsigned vector) {
+    const struct loop_op *op = &allocator->loop->ops[allocator->pasted[vector]++];
+    if (!paste_in_place(allocator, op, vector))
+        paste_on_operands(allocator, op, vector);
 }
 
 // What the interpreter needs to finish a loop.

@@ -71,7 +71,6 @@ STENCIL(commit_mask, store_bytes(DESTINATION, PARTIAL_MASK, 8); PARTIAL_MASK = 0
 
 // `v` is the vector in the pass, and `r` a register.
 #define FOR_RESULT(r, v)                                                                    \
-    STENCIL(note_nans_##r##_##v, nan_lanes |= (uint64_t)lanes_with_nan(vector_##r) << v * VECTOR_LANES) \
     STENCIL(collect_mask_##r##_##v,                                                         \
         PARTIAL_MASK |= ((uint64_t)lane_mask_of((vi32)vector_##r) << v * VECTOR_LANES & lanes_left) << current_lane)
 
@@ -93,10 +92,11 @@ FOR_VECTOR(0) FOR_VECTOR(1) FOR_VECTOR(2) FOR_VECTOR(3)
     STENCIL(load_scalar_##r, vector_##r = splat(SLOT32(0)))                                 \
     STENCIL(load_constant_##r, vector_##r = splat(*(const uint32_t *)&hole_constant_0))
 
-#define BLEND(r, v)                                                                         \
+#define IN_VECTOR(r, v)                                                                     \
+    STENCIL(note_nans_##r##_##v, nan_lanes |= (uint64_t)lanes_with_nan(vector_##r) << v * VECTOR_LANES) \
     STENCIL(blend_row_##r##_##v,                                                            \
         ROW(hole_destination) = choose_lanes(lanes_left >> v * VECTOR_LANES, vector_##r, ROW(hole_destination)))
-#define STORES(r, host) STENCIL(store_row_##r, ROW(hole_destination) = vector_##r) BLEND(r, 0) BLEND(r, 1)
+#define STORES(r, host) STENCIL(store_row_##r, ROW(hole_destination) = vector_##r) IN_VECTOR(r, 0) IN_VECTOR(r, 1)
 
 #define WITH_EACH_OPERAND(X, r) X(r, 0) X(r, 1) X(r, 2) X(r, 3) X(r, 4) X(r, 5) X(r, 6)
 #define TO_OPERAND(r, operand) STENCIL(from_##r##_to_##operand, vector_##operand = vector_##r)
@@ -114,15 +114,14 @@ CACHE_REGISTERS(WRITES)
     .load_constant[r] = STENCIL_OF(load_constant_##r),
 #define TO_OPERAND_ROW(r, operand) .to_operand[r][operand] = STENCIL_OF(from_##r##_to_##operand),
 #define TO_CACHE_ROW(r, operand) .to_cache[r][operand] = STENCIL_OF(from_##operand##_to_##r),
-#define READ_ROWS(r, host)                                                                  \
-    .store_row[r] = STENCIL_OF(store_row_##r),                                               \
-    .in_vector[0].blend_row[r] = STENCIL_OF(blend_row_##r##_0),                             \
-    .in_vector[1].blend_row[r] = STENCIL_OF(blend_row_##r##_1),                             \
-    WITH_EACH_OPERAND(TO_OPERAND_ROW, r)
-#define WRITE_ROWS(r, host) WITH_EACH_OPERAND(TO_CACHE_ROW, r)
-#define RESULT_ROWS(r, v)                                                                   \
+#define IN_VECTOR_ROWS(r, v)                                                                \
     .in_vector[v].note_nans[r] = STENCIL_OF(note_nans_##r##_##v),                           \
-    .in_vector[v].collect_mask[r] = STENCIL_OF(collect_mask_##r##_##v),
+    .in_vector[v].blend_row[r] = STENCIL_OF(blend_row_##r##_##v),
+#define READ_ROWS(r, host)                                                                  \
+    .host_register[r] = host, .store_row[r] = STENCIL_OF(store_row_##r),                    \
+    IN_VECTOR_ROWS(r, 0) IN_VECTOR_ROWS(r, 1) WITH_EACH_OPERAND(TO_OPERAND_ROW, r)
+#define WRITE_ROWS(r, host) WITH_EACH_OPERAND(TO_CACHE_ROW, r)
+#define RESULT_ROWS(r, v) .in_vector[v].collect_mask[r] = STENCIL_OF(collect_mask_##r##_##v),
 #define VECTOR_ROWS(v)                                                                      \
     .skip_idle_pass[v] = STENCIL_OF(skip_idle_pass_##v), .next_pass[v] = STENCIL_OF(next_pass_##v), \
     .in_vector[v].load_flag = STENCIL_OF(load_flag_##v), RESULT_ROWS(0, v) RESULT_ROWS(1, v) RESULT_ROWS(2, v)
