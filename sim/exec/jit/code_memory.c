@@ -7,6 +7,9 @@
 
 enum { PAGE = 4096, CHUNK_SIZE = 1 << 20 };
 
+// Clang's UBSan reads the bytes before a function that is called through a pointer.
+enum { MARGIN = CODE_ALIGNMENT };
+
 static uint8_t *take_pages(struct code_memory *memory, size_t size) {
     size_t count = memory->chunks.count;
     if (!count || memory->chunks.items[count - 1].size - memory->used_in_last < size) {
@@ -24,12 +27,12 @@ static uint8_t *take_pages(struct code_memory *memory, size_t size) {
 }
 
 const uint8_t *code_memory_add(struct code_memory *memory, const uint8_t *bytes, size_t size) {
-    size_t room = round_up(size, PAGE);
+    size_t room = round_up(MARGIN + size, PAGE);
     uint8_t *pages = take_pages(memory, room);
     if (!pages)
         return NULL;
     // Pieces that all started a page would compete for the same few lines of the host's caches.
-    size_t offset = memory->stagger + size <= room ? memory->stagger : 0;
+    size_t offset = memory->stagger + size <= room ? max_u64(memory->stagger, MARGIN) : MARGIN;
     memory->stagger = round_up(offset + size, CODE_ALIGNMENT) % PAGE;
     memcpy(pages + offset, bytes, size);
     return mprotect(pages, room, PROT_READ | PROT_EXEC) ? NULL : pages + offset;
