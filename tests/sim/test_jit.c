@@ -205,6 +205,14 @@ static void a_nan_in_one_vector_takes_the_rule_of_the_interpreter(void **state) 
     }
 }
 
+static void an_operand_that_stops_the_wave_ends_its_block(void **state) {
+    (void)state;
+    machine_reset("gfx900");
+    assert_int_equal(try_run("s_add_u32 s0, 3, 4\n s_or_b32 s0, src_pops_exiting_wave_id, 50"),
+                     GCNSIM_UNSUPPORTED);
+    assert_int_equal(machine_outcome.stop.finding.step, 2);
+}
+
 static struct {
     size_t lanewise_ops, ranges, compiled_blocks;
 } found;
@@ -263,6 +271,7 @@ int main(void) {
         cmocka_unit_test(random_arithmetic),
         cmocka_unit_test(random_addresses),
         cmocka_unit_test(a_nan_in_one_vector_takes_the_rule_of_the_interpreter),
+        cmocka_unit_test(an_operand_that_stops_the_wave_ends_its_block),
         cmocka_unit_test(consecutive_addresses_are_not_built_lane_by_lane),
         cmocka_unit_test(every_stencil_can_be_used),
     };

@@ -100,6 +100,10 @@ static void translate_instruction(struct translator *translator, struct instruct
         note_used_registers(translator->worker, operand_in(translator, role));
     if (status != OPCODE_NO_EFFECT)
         translate_by_family(translator, semantics);
+    if (translator->ops_to_stop) { // an operand may stop the wave, and a block must end there
+        translator->op_count = translator->ops_to_stop;
+        return;
+    }
 #ifndef __x86_64__
     // x86 only lets a load pass an earlier store, and a load that could tell has a fence of its own.
     if (instruction->opcode == OP_S_WAITCNT)

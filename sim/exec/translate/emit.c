@@ -134,6 +134,8 @@ void emit_stop(struct translator *translator, gcnsim_status status, struct rule 
     op->immediate = status;
     op->finding = keep(translator, &finding, sizeof finding);
     translator->is_finished = true;
+    if (!translator->ops_to_stop)
+        translator->ops_to_stop = translator->op_count;
 }
 
 void emit_unsupported(struct translator *translator, const char *why) {

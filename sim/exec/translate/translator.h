@@ -25,6 +25,7 @@ struct translator {
     struct instruction unified; // what `instruction` points to: see unified_file.h
 
     size_t op_count;
+    size_t ops_to_stop; // up to and with the first that stops the wave, or 0
     struct op ops[MAX_BLOCK_OPS];
 };
 
