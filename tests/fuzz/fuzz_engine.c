@@ -1,9 +1,13 @@
-// Random code runs on registers that hold descriptors, addresses and small numbers. It runs twice: as fast as
-// the engine can, and step by step on the baseline SIMD level, with the observers that the input picks. Both
-// runs must end alike.
+// Random code runs on registers that hold descriptors, addresses and small numbers. It first runs step by
+// step on the baseline SIMD level, with the observers that the input picks. Then it runs in whole blocks,
+// both interpreted and compiled, and compiled with the same checks. All runs must end alike.
+#include "sim/exec/dispatch.h"
 #include "tests/decoder/random_instruction.h"
 #include "tests/fuzz/harness.h"
 
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum {
@@ -24,7 +28,15 @@ enum {
     WITH_PROFILE = 4,
     AS_WORKGROUPS = 8,
     KEEPS_ILLEGAL = 16,
-    HAS_ALL_LANES = 32
+    HAS_ALL_LANES = 32,
+    PREFERS_AVX2 = 64,
+};
+
+struct tier {
+    gcnsim_simd simd;
+    gcnsim_jit jit;
+    uint64_t max_steps;
+    unsigned observers; // WITH_ flags
 };
 
 // The start of the input. The code follows.
@@ -37,11 +49,25 @@ struct setup {
 
 struct ending {
     gcnsim_status status;
-    uint32_t sgprs[SGPRS], vgprs[GCNSIM_LANES][VGPRS];
-    uint8_t lds[1024], memory[MEMORY_SIZE];
+    uint64_t steps;
+    char findings[8 << 10]; // as text
+    struct {
+        uint32_t sgprs[SGPRS], vgprs[GCNSIM_LANES][VGPRS];
+        uint8_t lds[1024], memory[MEMORY_SIZE];
+    } state;
 };
 
 static gcnsim_error error;
+
+static void keep_report(const gcnsim_report *report, struct ending *ending) {
+    ending->steps = report->wave_instructions;
+    for (const gcnsim_finding *at = report->findings; at < report->findings + report->finding_count; at++) {
+        size_t used = strlen(ending->findings);
+        snprintf(ending->findings + used, sizeof ending->findings - used,
+                 "%s at %#" PRIx64 ", step %" PRIu64 ", lanes %#" PRIx64 ", %" PRIu64 " times: %s\n",
+                 at->rule, at->pc, at->step, at->lanes, at->count, at->message);
+    }
+}
 
 static void describe_resources(const struct setup *setup, uint32_t sgprs[SGPRS]) {
     static const char *const formats[] = {"rgba8", "srgba8", "rg16snorm", "r32ui", "rgba32f"};
@@ -90,21 +116,22 @@ static void run_bare_wave(gcnsim_simulator *simulator, const gcnsim_code_object 
                                         &wave, &error);
     if (ending->status)
         return;
-    gcnsim_wave_write(wave, sgprs, 0, ending->sgprs, &error);
+    gcnsim_wave_write(wave, sgprs, 0, ending->state.sgprs, &error);
     gcnsim_register exec;
     gcnsim_find_register(gcnsim_wave_target(wave), "exec", &exec, &error);
     if (!(setup->flags & HAS_ALL_LANES))
         gcnsim_wave_write(wave, exec, 0, (uint32_t[]){setup->exec, ~setup->exec << 1}, &error);
     for (uint32_t lane = 0; lane < GCNSIM_LANES; lane++) {
         for (unsigned vgpr = 0; vgpr < VGPRS; vgpr++)
-            ending->vgprs[lane][vgpr] = starting_value(vgpr, lane);
-        gcnsim_wave_write(wave, vgprs, lane, ending->vgprs[lane], &error);
+            ending->state.vgprs[lane][vgpr] = starting_value(vgpr, lane);
+        gcnsim_wave_write(wave, vgprs, lane, ending->state.vgprs[lane], &error);
     }
     ending->status = gcnsim_wave_run(wave, options->max_steps, &error);
-    gcnsim_wave_read(wave, sgprs, 0, ending->sgprs, &error);
+    keep_report(gcnsim_wave_report(wave), ending);
+    gcnsim_wave_read(wave, sgprs, 0, ending->state.sgprs, &error);
     for (uint32_t lane = 0; lane < GCNSIM_LANES; lane++)
-        gcnsim_wave_read(wave, vgprs, lane, ending->vgprs[lane], &error);
-    gcnsim_wave_read_lds(wave, 0, ending->lds, sizeof ending->lds, &error);
+        gcnsim_wave_read(wave, vgprs, lane, ending->state.vgprs[lane], &error);
+    gcnsim_wave_read_lds(wave, 0, ending->state.lds, sizeof ending->state.lds, &error);
 }
 
 // Two workgroups of two waves, which can race and meet at barriers.
@@ -115,37 +142,38 @@ static void run_workgroups(gcnsim_simulator *simulator, const gcnsim_code_object
     ending->status = gcnsim_find_shader(object, NULL, GCNSIM_STAGE_COMPUTE, &shader, &error);
     if (ending->status)
         return;
-    shader.bindings = &(gcnsim_binding){.dwords = ending->sgprs, .dword_count = GCNSIM_MAX_USER_SGPRS};
+    shader.bindings = &(gcnsim_binding){.dwords = ending->state.sgprs, .dword_count = GCNSIM_MAX_USER_SGPRS};
     shader.binding_count = 1;
-    shader.lds_size = sizeof ending->lds;
+    shader.lds_size = sizeof ending->state.lds;
     shader.scratch_size = 16;
     ending->status = gcnsim_run_compute(simulator, &shader, options, &report, &error);
+    keep_report(report, ending);
 }
 
-static void run(const gcnsim_code_object *object, const struct setup *setup, bool is_stepped,
+static void run(const gcnsim_code_object *object, const struct setup *setup, struct tier tier,
                 struct ending *ending) {
-    const unsigned observers = is_stepped ? setup->flags : 0;
     const gcnsim_launch_options options = {.dimensions = 1,
                                            .grid = {200},
                                            .block = {100, 1, 1},
                                            .threads = 1,
-                                           .max_steps = is_stepped ? STEPPED_LIMIT : FAST_LIMIT,
-                                           .simd = is_stepped ? GCNSIM_SIMD_BASELINE : GCNSIM_SIMD_BEST};
+                                           .max_steps = tier.max_steps,
+                                           .simd = tier.simd,
+                                           .jit = tier.jit};
     gcnsim_simulator *simulator;
     gcnsim_recorder *recorder = NULL;
     gcnsim_profile *profile = NULL;
     *ending = (struct ending){0};
-    describe_resources(setup, ending->sgprs);
-    memcpy(ending->memory, ending->sgprs, sizeof ending->sgprs);
+    describe_resources(setup, ending->state.sgprs);
+    memcpy(ending->state.memory, ending->state.sgprs, sizeof ending->state.sgprs);
     gcnsim_status status =
         gcnsim_simulator_create(&simulator, &error) ||
-        gcnsim_map(simulator, &(gcnsim_buffer){MEMORY_ADDRESS, ending->memory, MEMORY_SIZE}, "memory",
+        gcnsim_map(simulator, &(gcnsim_buffer){MEMORY_ADDRESS, ending->state.memory, MEMORY_SIZE}, "memory",
                    &error) ||
-        gcnsim_set_checks(simulator, observers & WITH_CHECKS ? "all" : "", &error);
+        gcnsim_set_checks(simulator, tier.observers & WITH_CHECKS ? "all" : "", &error);
     assert(status == GCNSIM_OK);
-    if (observers & WITH_TRACE && !gcnsim_recorder_create("/dev/null", NULL, &recorder, &error))
+    if (tier.observers & WITH_TRACE && !gcnsim_recorder_create("/dev/null", NULL, &recorder, &error))
         gcnsim_record(recorder, simulator, NULL, &error);
-    if (observers & WITH_PROFILE && !gcnsim_profile_create(&profile, &error))
+    if (tier.observers & WITH_PROFILE && !gcnsim_profile_create(&profile, &error))
         gcnsim_profile_attach(profile, simulator, &error);
     if (setup->flags & AS_WORKGROUPS)
         run_workgroups(simulator, object, &options, ending);
@@ -177,8 +205,34 @@ static size_t gather_code(const struct setup *setup, const uint8_t *bytes, size_
     return kept;
 }
 
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+static void assert_alike(const struct ending *expected, const struct ending *found, bool has_same_checks) {
+    assert(found->status == expected->status && found->steps == expected->steps);
+    assert(found->status != GCNSIM_OK || !memcmp(&found->state, &expected->state, sizeof found->state));
+    if (has_same_checks && strcmp(found->findings, expected->findings) != 0) {
+        fprintf(stderr, "step by step:\n%sin blocks:\n%s", expected->findings, found->findings);
+        abort();
+    }
+}
+
+static void compare_tiers(const gcnsim_code_object *object, const struct setup *setup) {
     static struct ending stepped, fast;
+    run(object, setup, (struct tier){GCNSIM_SIMD_BASELINE, GCNSIM_JIT_NEVER, STEPPED_LIMIT, setup->flags},
+        &stepped);
+    if (stepped.status == GCNSIM_LIMIT)
+        return;
+    bool takes_avx2 = setup->flags & PREFERS_AVX2 && simd_is_available(GCNSIM_SIMD_AVX2);
+    gcnsim_simd simd = takes_avx2 ? GCNSIM_SIMD_AVX2 : GCNSIM_SIMD_BEST;
+    const unsigned checks = setup->flags & WITH_CHECKS;
+    const struct tier tiers[] = {{simd, GCNSIM_JIT_NEVER, FAST_LIMIT, 0},
+                                 {simd, GCNSIM_JIT_ALWAYS, FAST_LIMIT, 0},
+                                 {simd, GCNSIM_JIT_ALWAYS, FAST_LIMIT, WITH_CHECKS}};
+    for (size_t i = 0; i < COUNT_OF(tiers) && tiers[i].observers <= checks; i++) {
+        run(object, setup, tiers[i], &fast);
+        assert_alike(&stepped, &fast, tiers[i].observers == checks);
+    }
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     struct setup setup;
     uint8_t code[MOST_CODE];
     gcnsim_code_object *object;
@@ -188,12 +242,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     size_t code_size = gather_code(&setup, data + sizeof setup, size - sizeof setup, code);
     if (gcnsim_code_object_from_code(code, code_size, pick_target(setup.target), &object, &error))
         return 0;
-    run(object, &setup, true, &stepped);
-    if (stepped.status != GCNSIM_LIMIT) {
-        run(object, &setup, false, &fast);
-        assert(fast.status == stepped.status);
-        assert(fast.status != GCNSIM_OK || !memcmp(&fast, &stepped, sizeof fast));
-    }
+    compare_tiers(object, &setup);
     gcnsim_code_object_close(object);
     return 0;
 }
