@@ -126,8 +126,9 @@ class Programs(CliTest):
         done = self.interrupt(
             "exec", "--max-steps=0", "--trace=cut.trace", "--", self.program, "endless", after="cut.trace"
         )
-        # The signal may come before the wave gets to its loop.
-        self.assertRegex(done.stderr, r"runtime.hip:\d+: warning: a wave was running here.*\n  wait_for_change\+")
+        # The signal may come at any instruction, and the compiler gives some of them no line.
+        self.assertRegex(done.stderr, r": warning: a wave was running here.*\n  wait_for_change\+")
+        self.assertRegex(done.stderr, r"runtime.hip:\d+: error: the run was interrupted")
         self.assertIn("interrupted", self.gcnsim("trace", "cut.trace", "--summary").stdout)
 
     def test_traces_and_profiles(self):
