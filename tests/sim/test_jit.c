@@ -210,7 +210,7 @@ static void an_operand_that_stops_the_wave_ends_its_block(void **state) {
     machine_reset("gfx900");
     assert_int_equal(try_run("s_add_u32 s0, 3, 4\n s_or_b32 s0, src_pops_exiting_wave_id, 50"),
                      GCNSIM_UNSUPPORTED);
-    assert_int_equal(machine_outcome.stop.finding.step, 2);
+    assert_int_equal(machine_outcome.stop.finding.step, 3); // the first step loads the machine's state
 }
 
 static struct {
