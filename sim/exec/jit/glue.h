@@ -24,7 +24,9 @@ enum { MAX_PASS_VECTORS = 4 };
 struct glue {
     const struct stencil *enter; // NULL at a level that has no JIT
     const struct stencil *call, *leave, *repeat, *jump;
-    const struct stencil *start_loop, *forget_nans, *jump_at_nan, *interpret_rest, *invert, *commit_mask;
+    const struct stencil *start_loop, *forget_nans, *jump_at_nan, *interpret_rest, *invert;
+    // A loop collects its first lane mask in a host register, and any others in the wave.
+    const struct stencil *commit_first_mask, *commit_mask;
     unsigned vector_lanes, register_count;
     uint8_t host_register[MAX_REGISTERS];
 
@@ -33,7 +35,7 @@ struct glue {
     // These go by the vector in a pass.
     struct vector_glue {
         const struct stencil *load_flag;
-        const struct stencil *collect_mask[MAX_OP_RESULTS];
+        const struct stencil *collect_first_mask[MAX_OP_RESULTS], *collect_mask[MAX_OP_RESULTS];
         const struct stencil *note_nans[MAX_REGISTERS], *blend_row[MAX_REGISTERS]; // only for the first two
     } in_vector[MAX_PASS_VECTORS];
 

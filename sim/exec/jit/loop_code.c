@@ -126,25 +126,30 @@ static size_t list_masks(const struct vector_loop *loop, unsigned slots[MAX_PART
     return count;
 }
 
-static uint64_t offset_of_partial_mask(const struct vector_loop *loop, unsigned slot) {
+static size_t index_of_mask(const struct vector_loop *loop, unsigned slot) {
     unsigned slots[MAX_PARTIAL_MASKS];
     size_t index = 0, count = list_masks(loop, slots);
     while (index < count && slots[index] != slot)
         index++;
+    return index;
+}
+
+static uint64_t offset_of_partial_mask(size_t index) {
     return offsetof(struct wave, partial_masks) + index * sizeof(uint64_t);
 }
 
 static void store_value(struct allocator *allocator, struct holding held) {
     const struct vector_glue *glue = &allocator->glue->in_vector[held.vector];
     unsigned slot = held.value->slot, from = register_of(allocator, held);
-    if (slot < SCALAR_SLOT_COUNT)
-        PASTE(allocator->patcher,
-              glue->collect_mask[from], [HOLE_SOURCE_0] = offset_of_partial_mask(allocator->loop, slot));
-    else
-        PASTE(allocator->patcher,
-              allocator->loop->lanes == SLOT_ALL_LANES ? allocator->glue->store_row[from]
-                                                       : glue->blend_row[from],
-              [HOLE_DESTINATION] = offset_in_pass(allocator, slot, held.vector));
+    if (slot < SCALAR_SLOT_COUNT) {
+        size_t index = index_of_mask(allocator->loop, slot);
+        PASTE(allocator->patcher, index ? glue->collect_mask[from] : glue->collect_first_mask[from],
+              [HOLE_SOURCE_0] = offset_of_partial_mask(index));
+        return;
+    }
+    PASTE(allocator->patcher,
+          allocator->loop->lanes == SLOT_ALL_LANES ? allocator->glue->store_row[from] : glue->blend_row[from],
+          [HOLE_DESTINATION] = offset_in_pass(allocator, slot, held.vector));
 }
 
 // If all lanes are on, it does not matter which of them has made a NaN.
@@ -332,7 +337,7 @@ void paste_loop(struct compiler *compiler, const struct vector_loop *loop) {
     if (vectors * glue->vector_lanes < WAVE_LANES)
         PASTE(patcher, glue->next_pass[vectors - 1], [HOLE_TARGET] = top);
     for (size_t i = 0, count = list_masks(loop, masks); i < count; i++)
-        PASTE(patcher, glue->commit_mask, [HOLE_SOURCE_0] = offset_of_partial_mask(loop, masks[i]),
-              [HOLE_DESTINATION] = offset_of_slot(masks[i]));
+        PASTE(patcher, i ? glue->commit_mask : glue->commit_first_mask,
+              [HOLE_SOURCE_0] = offset_of_partial_mask(i), [HOLE_DESTINATION] = offset_of_slot(masks[i]));
     place_label(patcher, end);
 }

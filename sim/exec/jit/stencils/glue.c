@@ -15,11 +15,12 @@
 #ifdef MAKING_STENCILS
 struct op *STENCIL_NAME(enter)(struct wave *wave) {
     struct wave *kept_wave = current_wave;
-    uint64_t kept_lanes = nan_lanes;
+    uint64_t kept_lanes = nan_lanes, kept_mask = first_mask;
     current_wave = wave;
     struct op *exit = hole_body();
     current_wave = kept_wave;
     nan_lanes = kept_lanes;
+    first_mask = kept_mask;
     LEAVE_AVX;
     return exit;
 }
@@ -56,10 +57,11 @@ STENCIL(jump, return hole_target())
 
 STENCIL(start_loop,
     lanes_left = load_bytes(IN_WAVE(hole_source_0), 8);
-    current_lane = 0;
+    current_lane = first_mask = 0;
     current_vector = (uint8_t *)current_wave)
 
 STENCIL(interpret_rest,
+    current_wave->partial_masks[0] = first_mask;
     LEAVE_AVX;
     ((void (*)(struct wave *, uint64_t, uint64_t))hole_function)(current_wave, hole_pointer,
                                                                  lanes_left << current_lane))
@@ -67,12 +69,15 @@ STENCIL(interpret_rest,
 STENCIL(forget_nans, nan_lanes = 0)
 STENCIL(jump_at_nan, JUMP_IF((nan_lanes & lanes_left) != 0))
 STENCIL(invert, vector_0 = ~vector_0)
+STENCIL(commit_first_mask, store_bytes(DESTINATION, first_mask, 8))
 STENCIL(commit_mask, store_bytes(DESTINATION, PARTIAL_MASK, 8); PARTIAL_MASK = 0)
 
 // `v` is the vector in the pass, and `r` a register.
+#define PART_OF_MASK(r, v)                                                                  \
+    (((uint64_t)lane_mask_of((vi32)vector_##r) << v * VECTOR_LANES & lanes_left) << current_lane)
 #define FOR_RESULT(r, v)                                                                    \
-    STENCIL(collect_mask_##r##_##v,                                                         \
-        PARTIAL_MASK |= ((uint64_t)lane_mask_of((vi32)vector_##r) << v * VECTOR_LANES & lanes_left) << current_lane)
+    STENCIL(collect_first_mask_##r##_##v, first_mask |= PART_OF_MASK(r, v))                 \
+    STENCIL(collect_mask_##r##_##v, PARTIAL_MASK |= PART_OF_MASK(r, v))
 
 #define FOR_VECTOR(v)                                                                       \
     STENCIL(skip_idle_pass_##v, JUMP_IF(!(lanes_left & low_bits((v + 1) * VECTOR_LANES))))  \
@@ -121,7 +126,9 @@ CACHE_REGISTERS(WRITES)
     .host_register[r] = host, .store_row[r] = STENCIL_OF(store_row_##r),                    \
     IN_VECTOR_ROWS(r, 0) IN_VECTOR_ROWS(r, 1) WITH_EACH_OPERAND(TO_OPERAND_ROW, r)
 #define WRITE_ROWS(r, host) WITH_EACH_OPERAND(TO_CACHE_ROW, r)
-#define RESULT_ROWS(r, v) .in_vector[v].collect_mask[r] = STENCIL_OF(collect_mask_##r##_##v),
+#define RESULT_ROWS(r, v)                                                                   \
+    .in_vector[v].collect_first_mask[r] = STENCIL_OF(collect_first_mask_##r##_##v),         \
+    .in_vector[v].collect_mask[r] = STENCIL_OF(collect_mask_##r##_##v),
 #define VECTOR_ROWS(v)                                                                      \
     .skip_idle_pass[v] = STENCIL_OF(skip_idle_pass_##v), .next_pass[v] = STENCIL_OF(next_pass_##v), \
     .in_vector[v].load_flag = STENCIL_OF(load_flag_##v), RESULT_ROWS(0, v) RESULT_ROWS(1, v) RESULT_ROWS(2, v)
@@ -131,7 +138,7 @@ CACHE_REGISTERS(WRITES)
 const struct glue AT_THIS_LEVEL(glue) = {
     NAMED(enter), NAMED(call), NAMED(leave), NAMED(repeat), NAMED(jump),
     NAMED(start_loop), NAMED(forget_nans), NAMED(jump_at_nan), NAMED(interpret_rest), NAMED(invert),
-    NAMED(commit_mask),
+    NAMED(commit_first_mask), NAMED(commit_mask),
     .vector_lanes = VECTOR_LANES,
     .register_count = OPERAND_REGISTER_COUNT CACHE_REGISTERS(ONE_MORE),
     VECTOR_ROWS(0) VECTOR_ROWS(1) VECTOR_ROWS(2) VECTOR_ROWS(3)
