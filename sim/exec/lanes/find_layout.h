@@ -6,17 +6,28 @@
 #include "sim/exec/lanes/vector_memory.h"
 #include "sim/exec/worker.h"
 
-// Returns the OR of the values of all active lanes, spread over one vector.
-INLINE vu32 bits_in_any_lane(uint64_t lanes, const vu32 values[ROW_VECTORS]) {
-    vu32 bits = {0};
+// Keeps GCC from loading a row once for several branches, which spills it where a row takes eight registers.
+#define FORGET_LOADS() __asm__ volatile("" ::: "memory")
+
+// Whether any active lane of `row` is not `distance` above its lane of `pattern`.
+INLINE bool strays_from(uint64_t lanes, const vu32 row[ROW_VECTORS], const vu32 pattern[ROW_VECTORS],
+                        uint32_t distance) {
     if (lanes == ALL_LANES) {
+        vu32 bits = {0};
         UNROLLED_FOR (unsigned i = 0; i < ROW_VECTORS; i++)
-            bits |= values[i];
-    } else {
-        UNROLLED_FOR (unsigned i = 0; i < ROW_VECTORS; i++)
-            bits = choose_lanes(lanes >> i * VECTOR_LANES, bits | values[i], bits);
+            bits |= (row[i] - pattern[i]) ^ distance;
+        return any_bit(bits);
     }
-    return bits;
+    FORGET_LOADS();
+    vi32 agrees[ROW_VECTORS];
+    UNROLLED_FOR (unsigned i = 0; i < ROW_VECTORS; i++)
+        agrees[i] = row[i] - pattern[i] == distance;
+    return lanes & ~wave_mask_of(agrees);
+}
+
+INLINE bool differs_from(uint64_t lanes, const vu32 row[ROW_VECTORS], uint32_t value) {
+    static const vu32 zeros[ROW_VECTORS];
+    return strays_from(lanes, row, zeros, value);
 }
 
 // Whether each host vector has at most one span of lanes. `joined` has the lanes that continue a span.
@@ -69,19 +80,19 @@ static __attribute__((noinline)) uint32_t describe_layout(struct lane_layout *la
     return lowest;
 }
 
-// Makes `layout` that of these places, and returns the lowest. `first` is the place of the first active lane.
-INLINE uint32_t find_layout(struct lane_layout *layout, const vu32 places[ROW_VECTORS], uint32_t first,
-                            uint64_t lanes, uint32_t chunk) {
+// Makes `layout` that of these places plus `bias`, and returns the lowest. `first` is the place of the first
+// active lane.
+INLINE uint32_t find_layout(struct lane_layout *layout, const vu32 places[ROW_VECTORS], uint32_t bias,
+                            uint32_t first, uint64_t lanes, uint32_t chunk) {
     if (layout->lanes == lanes && layout->chunk == chunk) {
-        uint32_t lowest = first - layout->offsets[first_lane(lanes)];
-        vu32 differences[ROW_VECTORS];
-        UNROLLED_FOR (unsigned i = 0; i < ROW_VECTORS; i++)
-            differences[i] = (places[i] - lowest) ^ ((const vu32 *)layout->offsets)[i];
-        if (!any_bit(bits_in_any_lane(lanes, differences)) && lowest + layout->largest >= lowest)
+        uint32_t distance = first - layout->offsets[first_lane(lanes)], lowest = distance + bias;
+        if (!strays_from(lanes, places, (const vu32 *)layout->offsets, distance) &&
+            lowest + layout->largest >= lowest)
             return lowest;
     }
+    FORGET_LOADS();
     UNROLLED_FOR (unsigned i = 0; i < ROW_VECTORS; i++)
-        ((vu32 *)layout->offsets)[i] = places[i];
+        ((vu32 *)layout->offsets)[i] = places[i] + bias;
     layout->lanes = lanes;
     layout->chunk = chunk;
     return describe_layout(layout);

@@ -71,9 +71,29 @@ INLINE void move_lane_at(uint32_t *value, uint8_t *host, struct shape_of_access 
     }
 }
 
+// Moves the `active` lanes of one vector, which lie one after another from `host`.
+INLINE void move_part_of_vector(vu32 *row, uintptr_t host, unsigned active, struct shape_of_access shape) {
+#if HAS_MASKED_MOVES
+    if (shape.size <= 4) {
+        if (shape.kind == ACCESS_LOAD)
+            *row = choose_lanes(active,
+                                sign_extended(load_masked((uint8_t *)host, active, shape.size), shape), *row);
+        else
+            store_masked((uint8_t *)host, active, *row, shape.size);
+        return;
+    }
+#endif
+    if (active == low_bits(VECTOR_LANES)) {
+        move_whole_vector(row, (uint8_t *)host, shape);
+        return;
+    }
+    FOR_EACH_LANE (lane, active)
+        move_lane_at((uint32_t *)row + lane, (uint8_t *)(host + lane * shape.size), shape, 4);
+}
+
 // Whether lanes that follow one another can move a vector at a time.
-INLINE bool can_move_vectors(uint64_t lanes, struct shape_of_access shape) {
-    return shape.size != 12 && (lanes == ALL_LANES || (HAS_MASKED_MOVES && shape.size <= 4));
+INLINE bool can_move_vectors(struct shape_of_access shape) {
+    return shape.size != 12;
 }
 
 // Each vector's lanes follow one another from its start, which is outside the memory if its first lanes are
@@ -87,23 +107,24 @@ INLINE void move_vectors(vu32 *row, uintptr_t host, const int64_t *starts, uint6
                               shape);
         return;
     }
+    // Without masked moves, the body is too long to unroll.
 #if HAS_MASKED_MOVES
-    UNROLLED_FOR (size_t i = 0; i < ROW_VECTORS; i++) {
-        unsigned active = (unsigned)bit_field(lanes, i * VECTOR_LANES, VECTOR_LANES);
-        uint8_t *place = (uint8_t *)(host + (starts ? (uintptr_t)starts[i] : i * vector_size));
-        if (active && shape.kind == ACCESS_LOAD)
-            row[i] =
-                choose_lanes(active, sign_extended(load_masked(place, active, shape.size), shape), row[i]);
-        else if (active)
-            store_masked(place, active, row[i], shape.size);
-    }
+#pragma GCC unroll 4
+#else
+#pragma GCC unroll 1
 #endif
+    for (size_t i = 0; i < ROW_VECTORS; i++) {
+        unsigned active = (unsigned)bit_field(lanes, i * VECTOR_LANES, VECTOR_LANES);
+        if (active)
+            move_part_of_vector(row + i, host + (starts ? (uintptr_t)starts[i] : i * vector_size), active,
+                                shape);
+    }
 }
 
 // Moves lanes that lie one after another. `host` is where lane 0 would be, even if that is outside the
 // memory.
 INLINE void move_run(vu32 *row, uintptr_t host, uint64_t lanes, struct shape_of_access shape) {
-    if (can_move_vectors(lanes, shape)) {
+    if (can_move_vectors(shape)) {
         move_vectors(row, host, NULL, lanes, shape);
         return;
     }
@@ -111,13 +132,12 @@ INLINE void move_run(vu32 *row, uintptr_t host, uint64_t lanes, struct shape_of_
         move_lane_at((uint32_t *)row + lane, (uint8_t *)(host + lane * shape.size), shape, 4);
 }
 
-INLINE void broadcast(vu32 *row, const uint8_t *host, const struct lane_layout *layout,
+INLINE void broadcast(vu32 *row, const uint8_t *host, const int64_t *starts, uint64_t lanes,
                       struct shape_of_access shape) {
-    uint64_t lanes = layout->lanes;
     UNROLLED_FOR (size_t i = 0; i < ROW_VECTORS; i++) {
         UNROLLED_FOR (size_t dword = 0; 4 * dword < shape.size; dword++) {
             vu32 *to = &row[dword * ROW_VECTORS + i];
-            const uint8_t *from = host + layout->vector_starts[i] + 4 * dword;
+            const uint8_t *from = host + starts[i] + 4 * dword;
             vu32 value = splat(extended((uint32_t)load_bytes(from, piece_of(shape)), shape));
             *to = lanes == ALL_LANES ? value : choose_lanes(lanes >> i * VECTOR_LANES, value, *to);
         }
@@ -166,12 +186,12 @@ INLINE void move_lanes(vu32 *row, uint8_t *host, const struct lane_layout *layou
                        struct shape_of_access shape, size_t dword_stride) {
     struct shape_of_access chunk = {shape.kind, dword_stride == 4 ? shape.size : piece_of(shape),
                                     shape.is_signed};
-    if (layout->order == LANES_FOLLOWING && can_move_vectors(layout->lanes, chunk)) {
+    if (layout->order == LANES_FOLLOWING && can_move_vectors(chunk)) {
         for (size_t i = 0; i < shape.size / chunk.size; i++)
             move_vectors(row + i * ROW_VECTORS, (uintptr_t)host + i * dword_stride, layout->vector_starts,
                          layout->lanes, chunk);
     } else if (layout->order == LANES_TOGETHER && shape.kind == ACCESS_LOAD && dword_stride == 4) {
-        broadcast(row, host, layout, shape);
+        broadcast(row, host, layout->vector_starts, layout->lanes, shape);
     } else {
         move_scattered(row, host, layout, shape, dword_stride);
     }

@@ -78,17 +78,17 @@ INLINE struct op *transfer(struct wave *wave, struct op *op, struct shape_of_acc
     return run_next(wave, op);
 }
 
+INLINE struct lane_layout *cached_layout(const struct wave *wave, const struct op *op) {
+    return &wave->worker->layouts[op->sources[ADDRESS_SOURCE].slot / WAVE_LANES % CACHED_LAYOUTS];
+}
+
 // Each lane's place is its first address row plus `bias`. Gives their layout, and returns the lowest.
 INLINE uint32_t lay_out(struct wave *wave, const struct op *op, struct shape_of_access shape, uint64_t lanes,
                         uint32_t bias, const struct lane_layout **found) {
-    const struct source *source = &op->sources[ADDRESS_SOURCE];
     const vu32 *address = open_source(wave, op, ADDRESS_SOURCE, 0);
-    struct lane_layout *layout = &wave->worker->layouts[source->slot / WAVE_LANES % CACHED_LAYOUTS];
-    vu32 places[ROW_VECTORS];
-    UNROLLED_FOR (unsigned i = 0; i < ROW_VECTORS; i++)
-        places[i] = address[i] + bias;
+    struct lane_layout *layout = cached_layout(wave, op);
     *found = layout;
-    return find_layout(layout, places, ((const uint32_t *)address)[first_lane(lanes)] + bias, lanes,
+    return find_layout(layout, address, bias, ((const uint32_t *)address)[first_lane(lanes)], lanes,
                        shape.size);
 }
 
@@ -105,10 +105,10 @@ INLINE bool is_one_run(struct wave *wave, const struct op *op, struct shape_of_a
         address[last] - address[first] != (last - first) * shape.size ||
         op->access->ignored_bits & shape.size)
         return false;
-    vu32 expected = address[first] + (lane_numbers() - first) * shape.size, differences[ROW_VECTORS];
-    UNROLLED_FOR (unsigned i = 0; i < ROW_VECTORS; i++, expected += VECTOR_LANES * shape.size)
-        differences[i] = row_at(wave, source->slot)[i] ^ expected;
-    return !any_bit(bits_in_any_lane(lanes, differences));
+    vu32 run[ROW_VECTORS];
+    UNROLLED_FOR (unsigned i = 0; i < ROW_VECTORS; i++)
+        run[i] = (lane_numbers() + i * VECTOR_LANES) * shape.size;
+    return !strays_from(lanes, row_at(wave, source->slot), run, address[first] - first * shape.size);
 }
 
 INLINE uint32_t size_of_run(uint64_t lanes, struct shape_of_access shape) {
@@ -196,6 +196,12 @@ INLINE bool try_scattered(struct wave *wave, const struct op *op, struct shape_o
     return true;
 }
 
+INLINE bool layout_fits_in_lds(const struct wave *wave, const struct op *op, struct shape_of_access shape,
+                               const struct lane_layout *layout, uint32_t lowest) {
+    return fits_in_lds(wave, op, lowest, (uint64_t)layout->largest + shape.size) &&
+           !((lowest | layout->any_bits) & odd_bits_for(op, shape));
+}
+
 INLINE struct op *in_lds(struct wave *wave, struct op *op, struct shape_of_access shape) {
     uint64_t lanes = read_pair(wave, op->lanes);
     if (!lanes)
@@ -210,10 +216,34 @@ INLINE struct op *in_lds(struct wave *wave, struct op *op, struct shape_of_acces
         return run_next(wave, op);
     const struct lane_layout *layout;
     uint32_t lowest = lay_out(wave, op, shape, lanes, op->immediate, &layout);
-    if (!fits_in_lds(wave, op, lowest, (uint64_t)layout->largest + shape.size) ||
-        (lowest | layout->any_bits) & odd_bits_for(op, shape))
+    if (!layout_fits_in_lds(wave, op, shape, layout, lowest))
         return access_by_lane(wave, op);
     return transfer(wave, op, shape, lds_window(wave, lowest), layout);
+}
+
+// A loop over a tile loads all lanes in the orderly layout that they had before. Kept apart from the
+// `general` path, this case needs no stack frame and takes half the time.
+INLINE struct op *in_lds_again(struct wave *wave, struct op *op, struct shape_of_access shape,
+                               op_handler *general) {
+    const struct source *source = &op->sources[ADDRESS_SOURCE];
+    const struct lane_layout *layout = cached_layout(wave, op);
+    if (shape.kind != ACCESS_LOAD || !can_move_vectors(shape) || layout->order == LANES_SCATTERED ||
+        (layout->lanes & read_pair(wave, op->lanes)) != ALL_LANES || layout->chunk != shape.size ||
+        !source->is_row)
+        return general(wave, op);
+    uint32_t distance = wave->registers[source->slot] - layout->offsets[0], lowest = distance + op->immediate;
+    if (strays_from(ALL_LANES, row_at(wave, source->slot), (const vu32 *)layout->offsets, distance) ||
+        !layout_fits_in_lds(wave, op, shape, layout, lowest))
+        return general(wave, op);
+    if (wave->group->is_observed)
+        log_access(wave, lds_window(wave, lowest), shape, (const vu32 *)layout->offsets, layout->largest,
+                   ALL_LANES, layout->following, layout->repeating);
+    vu32 *rows = data_rows(wave, op, shape);
+    if (layout->order == LANES_FOLLOWING)
+        move_vectors(rows, (uintptr_t)wave->lds + lowest, layout->vector_starts, ALL_LANES, shape);
+    else
+        broadcast(rows, wave->lds + lowest, layout->vector_starts, ALL_LANES, shape);
+    return run_next(wave, op);
 }
 
 // Where a lane's private address is in its wave's scratch.
@@ -224,17 +254,19 @@ INLINE struct op *in_scratch(struct wave *wave, struct op *op, struct shape_of_a
                              uint32_t bias) {
     uint64_t start = base - wave->scratch_address, lanes = read_pair(wave, op->lanes);
     const vu32 *address = open_source(wave, op, ADDRESS_SOURCE, 0);
-    vu32 places[ROW_VECTORS];
-    UNROLLED_FOR (unsigned i = 0; i < ROW_VECTORS; i++)
+    vu32 places[ROW_VECTORS], odd_bits[ROW_VECTORS];
+    UNROLLED_FOR (unsigned i = 0; i < ROW_VECTORS; i++) {
         places[i] = address[i] + bias;
+        odd_bits[i] = places[i] & (-(uint32_t)PRIVATE_ADDRESS_LIMIT | (piece_of(shape) - 1));
+    }
     if (shape.kind == ACCESS_ATOMIC || !lanes || start >= wave->scratch_size || start % 4 ||
-        any_bit(bits_in_any_lane(lanes, places) & (-(uint32_t)PRIVATE_ADDRESS_LIMIT | (piece_of(shape) - 1))))
+        differs_from(lanes, odd_bits, 0))
         return access_by_lane(wave, op);
     UNROLLED_FOR (unsigned i = 0; i < ROW_VECTORS; i++)
         places[i] = INTERLEAVED(places[i], lane_numbers() + i * VECTOR_LANES);
     struct lane_layout *layout = &wave->worker->layouts[CACHED_LAYOUTS];
     uint32_t lowest =
-        find_layout(layout, places, INTERLEAVED(first_address(wave, op, lanes) + bias, first_lane(lanes)),
+        find_layout(layout, places, 0, INTERLEAVED(first_address(wave, op, lanes) + bias, first_lane(lanes)),
                     lanes, piece_of(shape));
     uint64_t rows = (lowest + layout->largest) / SCRATCH_DWORD_STRIDE + (shape.size + 3) / 4;
     uint64_t end = start + rows * SCRATCH_DWORD_STRIDE;
@@ -288,11 +320,8 @@ INLINE bool find_common_high(struct wave *wave, const struct op *op, uint64_t *h
     uint64_t lanes = read_pair(wave, op->lanes);
     unsigned slot = op->sources[ADDRESS_SOURCE].slot + WAVE_LANES;
     uint32_t first = wave->registers[slot + first_lane(lanes)];
-    vu32 differences[ROW_VECTORS];
-    UNROLLED_FOR (unsigned i = 0; i < ROW_VECTORS; i++)
-        differences[i] = row_at(wave, slot)[i] ^ first;
     *high = (uint64_t)first << 32;
-    return !any_bit(bits_in_any_lane(lanes, differences));
+    return !differs_from(lanes, row_at(wave, slot), first);
 }
 
 // The fast paths of one shape, for each kind of memory. Handlers reach them by tail calls, which keeps the
@@ -342,7 +371,7 @@ INLINE struct op *by_resource(struct wave *wave, struct op *op, struct paths pat
 #define PATH static __attribute__((noinline)) struct op *
 
 #define X(name, kind, size, is_signed)                                                                    \
-    PATH lds_##name(struct wave *wave, struct op *op) {                                                   \
+    PATH lds_path_##name(struct wave *wave, struct op *op) {                                              \
         return in_lds(wave, op, (struct shape_of_access){kind, size, is_signed});                         \
     }                                                                                                     \
     PATH scratch_path_##name(struct wave *wave, struct op *op, uint64_t base, uint32_t bias) {            \
@@ -351,6 +380,9 @@ INLINE struct op *by_resource(struct wave *wave, struct op *op, struct paths pat
     PATH region_path_##name(struct wave *wave, struct op *op, uint64_t base, uint32_t bias,               \
                             uint32_t highest) {                                                           \
         return in_region(wave, op, (struct shape_of_access){kind, size, is_signed}, base, bias, highest); \
+    }                                                                                                     \
+    PATH lds_##name(struct wave *wave, struct op *op) {                                                   \
+        return in_lds_again(wave, op, (struct shape_of_access){kind, size, is_signed}, lds_path_##name);  \
     }                                                                                                     \
     static struct op *global_##name(struct wave *wave, struct op *op) {                                   \
         return by_address(wave, op, (struct paths){lds_##name, scratch_path_##name, region_path_##name}); \

@@ -161,6 +161,17 @@ INLINE uint64_t wave_mask_of(const vi32 conditions[ROW_VECTORS]) {
     return mask;
 }
 
+// For a value that is not in memory. In a stencil, GCC would move it through the stack.
+INLINE vu32 splat_computed(uint32_t value) {
+#ifdef GCNSIM_LEVEL_AVX2
+    __m128i first;
+    __asm__("vmovd %1, %0" : "=x"(first) : "r"(value));
+    return (vu32)_mm256_broadcastd_epi32(first);
+#else
+    return splat(value);
+#endif
+}
+
 // The condition for the lanes of a row's `vector`th vector, from a wave's mask.
 INLINE vi32 condition_from_mask(uint64_t mask, unsigned vector) {
     unsigned lane = vector * VECTOR_LANES;
@@ -168,7 +179,7 @@ INLINE vi32 condition_from_mask(uint64_t mask, unsigned vector) {
     return (vi32)_mm512_movm_epi32((__mmask16)(mask >> lane));
 #else
     vu32 bits = splat(1) << lane_numbers() << lane % 32;
-    return (splat((uint32_t)(mask >> (lane & 32))) & bits) == bits;
+    return (splat_computed((uint32_t)(mask >> (lane & 32))) & bits) == bits;
 #endif
 }
 
@@ -177,6 +188,9 @@ INLINE vu32 choose_lanes(uint64_t lanes, vu32 if_set, vu32 if_clear) {
 #ifdef GCNSIM_LEVEL_AVX512
     __asm__("" : "+v"(if_clear)); // or GCC makes a masked store, whose result a load must wait long for
     return (vu32)_mm512_mask_mov_epi32((__m512i)if_clear, (__mmask16)lanes, (__m512i)if_set);
+#elif defined(GCNSIM_LEVEL_AVX2)
+    // AVX2's blend looks only at the signs.
+    return blend((vi32)(splat_computed((uint32_t)lanes) << (31 - lane_numbers())), if_set, if_clear);
 #else
     return choose(condition_from_mask(lanes, 0), if_set, if_clear);
 #endif
