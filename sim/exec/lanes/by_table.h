@@ -3,7 +3,7 @@
 #ifndef SIM_EXEC_LANES_BY_TABLE_H
 #define SIM_EXEC_LANES_BY_TABLE_H
 
-#include "sim/exec/lanes/vector.h"
+#include "sim/exec/lanes/vector_float.h"
 
 #ifdef HOST_HAS_TABLES
 

@@ -5,6 +5,7 @@
 
 #include "sim/exec/jit/stencils/lanewise.h"
 #include "sim/exec/lanes/lane_function.h"
+#include "sim/exec/lanes/vector_float.h"
 #include "sim/exec/ops/per_lane.h"
 #include "sim/exec/ops/semantics.h"
 
