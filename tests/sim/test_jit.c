@@ -266,6 +266,27 @@ static void every_stencil_can_be_used(void **state) {
     assert_true(count > 400);
 }
 
+// The members of the glue from `start` up to `end` are all pointers to stencils.
+static void assert_glue_is_usable(const struct glue *glue, size_t start, size_t end) {
+    for (size_t offset = start; offset < end; offset += sizeof(void *)) {
+        const struct stencil *stencil = *(const struct stencil *const *)((const char *)glue + offset);
+        if (stencil && !is_usable(stencil))
+            fail_msg("the glue's stencil at offset %zu cannot be used", offset);
+    }
+}
+
+// Only their flags are read, so this covers levels that the host lacks.
+static void all_glue_can_be_used(void **state) {
+    (void)state;
+    for (gcnsim_simd level = GCNSIM_SIMD_AVX2; level <= GCNSIM_SIMD_AVX512; level++) {
+        const struct glue *glue = glue_for(level);
+        if (!glue)
+            skip();
+        assert_glue_is_usable(glue, 0, offsetof(struct glue, vector_lanes));
+        assert_glue_is_usable(glue, offsetof(struct glue, skip_idle_pass), sizeof *glue);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(random_arithmetic),
@@ -274,6 +295,7 @@ int main(void) {
         cmocka_unit_test(an_operand_that_stops_the_wave_ends_its_block),
         cmocka_unit_test(consecutive_addresses_are_not_built_lane_by_lane),
         cmocka_unit_test(every_stencil_can_be_used),
+        cmocka_unit_test(all_glue_can_be_used),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -2,6 +2,7 @@
 
 #include "sim/exec/jit/stencils/lanewise.h"
 #include "sim/exec/jit/stencils/vector_registers.h"
+#include "sim/exec/lanes/vector_float.h"
 
 #define ROW(hole) (*(vu32 *)(current_vector + (uintptr_t)(hole)))
 #define PARTIAL_MASK (*(uint64_t *)IN_WAVE(hole_source_0))
