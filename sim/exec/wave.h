@@ -55,6 +55,7 @@ struct wave {
     uint32_t mode;
     enum wave_event event;
     unsigned index; // in its workgroup
+    bool has_warned_of_exceptions;
     struct workgroup *group;
     struct worker *worker;
     struct block *next_block; // the translation at the PC, if known

@@ -133,6 +133,14 @@ static void assert_same_state(const struct machine_state *other, const char *how
              (unsigned)load_bytes(program + 8, 4));
 }
 
+// Sums the counts of the last run's findings, each weighted by where it is.
+static uint64_t digest_of_findings(void) {
+    uint64_t digest = 0;
+    for (const struct finding_record *record = machine_findings.newest; record; record = record->next)
+        digest += record->count * (record->pc + 1);
+    return digest;
+}
+
 static void compare_run(gcnsim_simd level, gcnsim_jit jit, const struct observer *observer,
                         const struct machine_state *start, const char *how) {
     static struct machine_state state;
@@ -141,7 +149,9 @@ static void compare_run(gcnsim_simd level, gcnsim_jit jit, const struct observer
         return;
     machine_compared_levels |= 1U << level;
     memcpy(&state, start, sizeof state);
+    uint64_t findings = digest_of_findings();
     run_once(level, jit, observer, &state, &outcome);
+    assert_int_equal(digest_of_findings(), findings);
     assert_int_equal(outcome.status, machine_outcome.status);
     assert_int_equal(outcome.wave_instructions, machine_outcome.wave_instructions);
     assert_string_equal(outcome.stop.finding.message, machine_outcome.stop.finding.message);

@@ -75,6 +75,18 @@ static void getreg_moves_the_field_down_and_setreg_changes_only_the_field(void *
     assert_int_equal(m.s[2], 0x391);
 }
 
+static void enabled_exceptions_give_one_warning_for_a_wave(void **state) {
+    (void)state;
+    machine_reset("gfx900");
+    run("s_setreg_imm32_b32 hwreg(HW_REG_MODE, 12, 7), 4\n"
+        "1: s_add_u32 s0, s0, 1\n s_cmp_lt_u32 s0, 5\n s_cbranch_scc1 1b");
+    const struct finding_record *warning = machine_findings.newest;
+    assert_non_null(warning);
+    assert_null(warning->next);
+    assert_non_null(strstr(warning->message, "exceptions"));
+    assert_int_equal(warning->count, 1);
+}
+
 static void memory_bases_hold_the_top_16_bits_of_each_aperture(void **state) {
     (void)state;
     machine_reset("gfx900");
@@ -171,6 +183,7 @@ int main(void) {
         cmocka_unit_test(calls_save_the_address_of_the_next_instruction),
         cmocka_unit_test(fork_runs_the_side_with_fewer_lanes_first),
         cmocka_unit_test(getreg_moves_the_field_down_and_setreg_changes_only_the_field),
+        cmocka_unit_test(enabled_exceptions_give_one_warning_for_a_wave),
         cmocka_unit_test(memory_bases_hold_the_top_16_bits_of_each_aperture),
         cmocka_unit_test(status_shows_the_condition_bits_and_trap_state_is_refused),
         cmocka_unit_test(vskip_skips_vector_and_memory_instructions_but_not_scalar_ones),

@@ -120,6 +120,7 @@ static void start_wave(struct wave *wave, uint64_t exec, uint32_t ids[3][WAVE_LA
     wave->mode = worker->dispatch->start.mode;
     wave->steps = 0;
     wave->event = EVENT_NONE;
+    wave->has_warned_of_exceptions = false;
     wave->next_block = worker->first_block;
     wave->gws_ticket = 0;
     wave->call_stack.depth = 0;

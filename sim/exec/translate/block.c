@@ -66,7 +66,11 @@ static void note_used_registers(struct worker *worker, const struct operand *ope
         *used = end;
 }
 
+// This starts each block. It warns once for a wave, so that the count does not depend on where blocks start.
 static struct op *warn_of_exceptions(struct wave *wave, struct op *op) {
+    if (wave->has_warned_of_exceptions)
+        return run_next(wave, op);
+    wave->has_warned_of_exceptions = true;
     struct finding_site site =
         site_of_op(wave, op, WARNING_RULE("descriptor", "exceptions"), read_pair(wave, REG_EXEC));
     site.cause = CAUSE_IS_RULE;
