@@ -82,6 +82,14 @@ static const char *const arithmetic[] = {
     "v_cmp_ne_u32 exec, X, V",
 };
 
+// Each draw is a statement of its own, since hosts order the parts of an expression differently.
+static uint64_t random_lanes(void) {
+    uint64_t lanes = (uint64_t)random_bits() << 32;
+    lanes |= random_bits();
+    lanes >>= below(64);
+    return lanes << below(32);
+}
+
 // Half of the programs have ordinary floats, so that their loops seldom leave the work to the interpreter.
 static void fill_at_random(void) {
     bool is_tame = below(2);
@@ -91,7 +99,7 @@ static void fill_at_random(void) {
             m.v[row][lane] = is_tame ? F32(1 + (float)below(1000) / 1000) : random_bits();
     for (unsigned i = 0; i < 8; i++)
         m.s[i] = random_bits();
-    m.exec = below(2) ? ALL_LANES : ((uint64_t)random_bits() << 32 | random_bits()) >> below(64) << below(32);
+    m.exec = below(2) ? ALL_LANES : random_lanes();
 }
 
 // The loop runs the body three times.
@@ -111,8 +119,10 @@ static void write_arithmetic(FILE *text) {
     unsigned rows = below(2) ? 6 : ROWS,
              kinds = below(2) ? COUNT_OF(arithmetic) : 1 + below(COUNT_OF(arithmetic));
     for (unsigned count = 1 + below(60); count; count--) {
-        if (has_branches && !below(6))
-            fprintf(text, "s_cbranch_%s line%u\n", conditions[below(COUNT_OF(conditions))], 1 + below(count));
+        if (has_branches && !below(6)) {
+            const char *condition = conditions[below(COUNT_OF(conditions))];
+            fprintf(text, "s_cbranch_%s line%u\n", condition, 1 + below(count));
+        }
         write_line(text, arithmetic[below(kinds)], rows);
         fprintf(text, "line%u:\n", count);
     }
@@ -182,7 +192,8 @@ static void random_addresses(void **state) {
         set_sgpr_pair(10, MEMORY_ADDRESS);
         fill_pair(32, MEMORY_ADDRESS, 0);
         fill_steps(m.v[30], below(200), 1);
-        m.v[30][below(WAVE_LANES)] += !below(8);
+        if (!below(8))
+            m.v[30][below(WAVE_LANES)]++;
         m.s[12] = below(90);
         m.s[13] = -below(80);
         run_in_loop(write_accesses);
