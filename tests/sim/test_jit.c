@@ -289,10 +289,10 @@ static void assert_glue_is_usable(const struct glue *glue, size_t start, size_t 
 // Only their flags are read, so this covers levels that the host lacks.
 static void all_glue_can_be_used(void **state) {
     (void)state;
+    if (!glue_for(GCNSIM_SIMD_AVX2))
+        skip();
     for (gcnsim_simd level = GCNSIM_SIMD_AVX2; level <= GCNSIM_SIMD_AVX512; level++) {
         const struct glue *glue = glue_for(level);
-        if (!glue)
-            skip();
         assert_glue_is_usable(glue, 0, offsetof(struct glue, vector_lanes));
         assert_glue_is_usable(glue, offsetof(struct glue, skip_idle_pass), sizeof *glue);
     }

@@ -1,6 +1,8 @@
 // Reads the undefined bits of operands, and follows them through scalar ALU instructions and branches.
 #include "sim/check/uninit/uninit.h"
 
+#include <assert.h>
+
 static struct shadow scalar_shadow(const struct tracker *tracker, unsigned slot) {
     struct shadow shadow = shadow_of_scalar(tracker->wave, slot);
     bool is_input = tracker->group->is_shader && slot < GCNSIM_MAX_USER_SGPRS;
@@ -23,6 +25,7 @@ struct tracked read_scalars(const struct tracker *tracker, unsigned slot, unsign
 void write_scalars(struct wave_shadow *wave, unsigned slot, unsigned dwords, uint64_t undefined,
                    struct origin origin) {
     for (unsigned i = 0; i < dwords; i++) {
+        assert(slot + i <= SLOT_SCC);
         wave->scalars[slot + i] = (struct shadow){(uint32_t)(undefined >> 32 * i), origin};
         put_scalar(&wave->undefined_scalars, slot + i, wave->scalars[slot + i].undefined);
         put_scalar(&wave->described_scalars, slot + i, true);

@@ -172,7 +172,8 @@ struct op *specialise(const struct wave *wave, struct block *block, struct code_
         return block->ops;
     run_pass(&specialiser, wave, block, data, specialiser.affine.useful);
     *op_count = specialiser.ops.count;
-    struct op *ops = specialiser.has_failed ? NULL : code_cache_allocate(data, *op_count * sizeof *ops);
+    bool is_whole = specialiser.ops.items && !specialiser.has_failed;
+    struct op *ops = is_whole ? code_cache_allocate(data, *op_count * sizeof *ops) : NULL;
     if (ops)
         memcpy(ops, specialiser.ops.items, *op_count * sizeof *ops);
     free(specialiser.ops.items);

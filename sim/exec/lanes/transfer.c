@@ -300,16 +300,17 @@ INLINE struct op *in_region(struct wave *wave, struct op *op, struct shape_of_ac
         try_gather(wave, op, shape, base, bias, highest))
         return run_next(wave, op);
     const struct lane_layout *layout = NULL;
-    uint32_t lowest = is_one_run(wave, op, shape, lanes) ? first_address(wave, op, lanes) + bias
-                                                         : lay_out(wave, op, shape, lanes, bias, &layout);
+    bool is_run = is_one_run(wave, op, shape, lanes);
+    uint32_t lowest =
+        is_run ? first_address(wave, op, lanes) + bias : lay_out(wave, op, shape, lanes, bias, &layout);
     uint64_t address = base + lowest,
-             size = layout ? (uint64_t)layout->largest + shape.size : size_of_run(lanes, shape);
+             size = is_run ? size_of_run(lanes, shape) : (uint64_t)layout->largest + shape.size;
     const struct region *region = region_with(wave, op, shape, address, size);
     if (!region || lowest + size - shape.size > highest ||
-        (address | (layout ? layout->any_bits : 0)) & odd_bits_for(op, shape))
+        (address | (is_run ? 0 : layout->any_bits)) & odd_bits_for(op, shape))
         return access_by_lane(wave, op);
     struct window window = global_window(wave, region, address, size, shape);
-    if (!layout)
+    if (is_run)
         return transfer_run(wave, op, shape, window, lanes);
     prefetch_for_later_waves(stream_of(wave, op), (uintptr_t)window.host, layout, shape.size);
     return transfer(wave, op, shape, window, layout);

@@ -264,16 +264,17 @@ static inline __attribute__((always_inline)) struct block *_Atomic *
 run_step(struct wave *wave, struct block *block, bool may_batch, const struct lds_loads *loads,
          struct instruction_event *event) {
     const struct observer_set *observers = &dispatch_of(wave)->observers;
-    struct batch *batch;
     struct op *exit;
     if (loads && block->stepped && (loads->count || is_load_into_lds(&block->stepped->instruction))) {
         exit = run_beside_lds_loads(wave, block, event);
     } else if (!block->stepped || !wave->group->is_observed) {
         exit = run_block(wave, block);
-    } else if (may_batch && (batch = batch_from(wave, block, observers))) {
-        run_batch(wave, batch, event);
-        return &batch->next[wave->pc != batch->end_pc];
     } else {
+        struct batch *batch = may_batch ? batch_from(wave, block, observers) : NULL;
+        if (batch) {
+            run_batch(wave, batch, event);
+            return &batch->next[wave->pc != batch->end_pc];
+        }
         exit = run_observed(wave, block, observers, wave->group->observer_states, event);
     }
     return exit ? &exit->target : NULL;
